@@ -1,0 +1,55 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"decant/engine/fault"
+)
+
+func init() { commands = append(commands, checkCommand, explainCommand) }
+
+func checkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check RECIPE",
+		Short: "Check a recipe against its input's columns, and write nothing",
+		Args:  cobra.ExactArgs(1),
+	}
+	f := addRecipeFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		session, r, err := f.open(command, args[0], nil)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		columns, err := session.Check(command.Context(), r)
+		if err == nil {
+			say("the recipe fits its input, and gives %s: %s", fault.Count(len(columns), "column"), fault.List(columns.Names()))
+		}
+		return err
+	}
+	return command
+}
+
+func explainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "explain RECIPE",
+		Short: "Print a recipe's plan and its SQL",
+		Args:  cobra.ExactArgs(1),
+	}
+	f := addRecipeFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		session, r, err := f.open(command, args[0], nil)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		plan, err := session.Explain(command.Context(), r)
+		if err == nil {
+			_, err = io.WriteString(newStdout(), plan)
+		}
+		return err
+	}
+	return command
+}

@@ -1,0 +1,60 @@
+// Command decant is a terminal workbench for reshaping data, and replays the recipes that it saves.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"decant/engine/fault"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1 // the data or the outside world failed
+	exitUsage       = 2 // the call or the recipe is wrong
+	exitInterrupted = 130
+)
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A closed pipe becomes an error, so that temporary files are still removed.
+	signal.Ignore(syscall.SIGPIPE)
+
+	started := false
+	root := rootCommand()
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil, errors.Is(err, syscall.EPIPE) && errors.Is(err, errStdout):
+		return exitDone
+	case ctx.Err() != nil:
+		return exitInterrupted
+	}
+	complain(err)
+	if !started || fault.AsUsage(err) != nil {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// commands holds the subcommands, each of which adds itself from its own file.
+var commands []func() *cobra.Command
+
+func rootCommand() *cobra.Command {
+	root := workbenchCommand()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"decant/engine/spec"
+	"decant/sessions"
+	"decant/sessions/recipe"
+	"decant/sources"
+)
+
+func init() { commands = append(commands, runCommand) }
+
+type runFlags struct {
+	*recipeFlags
+	output, format string
+	strict         bool
+}
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run RECIPE | INPUT",
+		Short: "Replay a recipe, or convert an input with no steps",
+		Args:  cobra.ExactArgs(1),
+	}
+	f := &runFlags{recipeFlags: addRecipeFlags(command)}
+	f.flags.StringVarP(&f.output, "output", "o", "", "write to this `PATH`, or - for standard output")
+	f.flags.StringVar(&f.format, "format", "", "the output's format, if its name does not tell")
+	f.flags.BoolVar(&f.strict, "strict", false, "fail on a warning")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		session, r, err := f.open(command, args[0], func(options *sessions.Options) { options.Strict = f.strict })
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		var report sessions.Report
+		err = session.Run(command.Context(), f.withOutput(r), &report)
+		tell(report.Notes)
+		return err
+	}
+	return command
+}
+
+func (f *runFlags) withOutput(r *recipe.Recipe) *recipe.Recipe {
+	output := r.Get("output")
+	if f.output != "" {
+		output = sources.Outputs.Redirect(output, locate(f.output, r))
+	} else if spec.IsEmpty(output) {
+		output = sources.Locate(sources.Stdout)
+	}
+	if f.format != "" {
+		output = spec.With(output, "format", spec.Scalar(f.format))
+	}
+	return r.With("output", output)
+}

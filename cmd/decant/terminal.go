@@ -1,0 +1,65 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/charmbracelet/x/term"
+
+	"decant/engine"
+	"decant/engine/fault"
+	"decant/engine/formula"
+)
+
+// say writes a line to standard error. Names and cells in it never act on the terminal.
+func say(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, fault.Printable(fmt.Sprintf(format, args...)))
+}
+
+func complain(err error) {
+	say("decant: %s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	if inFormula, ok := errors.AsType[*formula.Error](err); ok {
+		text, pointer := inFormula.Pointer()
+		say("    %s", text)
+		say("    %s", pointer)
+	}
+}
+
+func tell(notes []engine.Note) {
+	for _, note := range notes {
+		if note.Warning {
+			say("warning: %s", note)
+		} else {
+			say("note: %s", note)
+		}
+	}
+}
+
+var errStdout = errors.New("cannot write standard output")
+
+// stdout is standard output. On a terminal it shows control characters and does not send them.
+type stdout struct {
+	terminal bool
+}
+
+func newStdout() io.Writer { return stdout{terminal: term.IsTerminal(os.Stdout.Fd())} }
+
+func (s stdout) Write(p []byte) (int, error) {
+	shown := p
+	if s.terminal {
+		shown = bytes.Map(func(r rune) rune {
+			if r == '\n' || r == '\t' {
+				return r
+			}
+			return fault.PrintableRune(r)
+		}, p)
+	}
+	if _, err := os.Stdout.Write(shown); err != nil {
+		return 0, fmt.Errorf("%w: %w", errStdout, errors.Unwrap(err))
+	}
+	return len(p), nil
+}

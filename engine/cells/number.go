@@ -1,0 +1,194 @@
+// Package cells reads cells as values, and finds a column's type from its cells.
+// It is the one place that knows how people spell numbers and dates.
+package cells
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"strconv"
+
+	"decant/engine/rel"
+)
+
+// Number is a cell taken apart as a number.
+type Number struct {
+	Negative bool
+	Digits   int  // before the point, without leading zeros
+	Scale    int  // after the point
+	Exponent bool // as in 1e3
+	Grouped  bool // it has thousands separators
+	Padded   bool // it is spelt like a code: 007, or a telephone number
+
+	low  uint64 // all digits as one whole number, if they are at most rel.NarrowDigits
+	text []byte
+	mark byte // the decimal mark
+}
+
+// Trim returns a cell without the blanks around it.
+func Trim(cell []byte) []byte {
+	if n := len(cell); n > 0 && cell[0]-'!' < 0x5f && cell[n-1]-'!' < 0x5f {
+		return cell
+	}
+	return bytes.TrimSpace(cell)
+}
+
+// DecimalMark returns the decimal mark of a spelling.
+func DecimalMark(spelling rel.Spelling) byte {
+	if spelling == rel.DecimalComma {
+		return ','
+	}
+	return '.'
+}
+
+// Parse reads trimmed text as a number with the given decimal mark.
+func (n *Number) Parse(text []byte, mark byte) bool {
+	*n = Number{text: text, mark: mark}
+	at := 0
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		n.Negative, at = text[0] == '-', 1
+	}
+	first := at
+	at = n.digits(text, at)
+	whole := at - first
+	leadingZero := whole > 0 && text[first] == '0'
+	if at < len(text) && text[at] != mark && whole > 0 && whole <= 3 && !leadingZero {
+		at, whole = n.groups(text, at, whole)
+	}
+	n.Digits, n.Padded = whole, leadingZero && whole > 1
+	for i := first; n.Digits > 0 && text[i] == '0'; i++ {
+		n.Digits--
+	}
+	if at < len(text) && text[at] == mark {
+		end := n.digits(text, at+1)
+		if n.Scale, at = end-at-1, end; n.Scale == 0 {
+			return false
+		}
+	}
+	if whole+n.Scale == 0 {
+		return false
+	}
+	if at == len(text) {
+		const telephoneDigits = 8
+		n.Padded = n.Padded || text[0] == '+' && whole >= telephoneDigits && n.Scale == 0 && !n.Grouped
+		return true
+	}
+	if text[at]|0x20 != 'e' {
+		return false
+	}
+	_, err := strconv.ParseInt(string(text[at+1:]), 10, 16)
+	n.Exponent = true
+	return err == nil && !math.IsInf(n.Float(), 0)
+}
+
+func (n *Number) digits(text []byte, at int) int {
+	low := n.low
+	for ; at < len(text) && text[at]-'0' <= 9; at++ {
+		low = low*10 + uint64(text[at]-'0')
+	}
+	n.low = low
+	return at
+}
+
+var groupMarks = [][]byte{{','}, {'.'}, {' '}, {'\''}, []byte("\u00a0"), []byte("\u202f"), []byte("’")}
+
+// groups reads any further groups of three digits, all behind the same mark.
+func (n *Number) groups(text []byte, at, whole int) (int, int) {
+	for _, mark := range groupMarks {
+		for bytes.HasPrefix(text[at:], mark) {
+			start := at + len(mark)
+			if n.digits(text, start) != start+3 {
+				return at, whole // the caller refuses what is left
+			}
+			at, whole, n.Grouped = start+3, whole+3, true
+		}
+		if n.Grouped {
+			break
+		}
+	}
+	return at, whole
+}
+
+// Fits reports whether an exact type holds the number without rounding.
+func (n *Number) Fits(t rel.Type) bool {
+	room := rel.NarrowDigits
+	if t.Wide {
+		room = rel.WideDigits
+	}
+	return !n.Exponent && n.Scale <= t.Scale && n.Digits+t.Scale <= room
+}
+
+// Narrow returns the number in units of 10^-scale. It must fit a narrow type of that scale.
+func (n *Number) Narrow(scale int) int64 {
+	units := int64(n.low)
+	for range scale - n.Scale {
+		units *= 10
+	}
+	if n.Negative {
+		return -units
+	}
+	return units
+}
+
+// Wide returns the number in units of 10^-scale, as 128 bits. It must fit a wide type of that scale.
+func (n *Number) Wide(scale int) (low, high uint64) {
+	push := func(digit uint64) {
+		upper, lower := bits.Mul64(low, 10)
+		sum, carry := bits.Add64(lower, digit, 0)
+		low, high = sum, high*10+upper+carry
+	}
+	for _, c := range n.text {
+		if c-'0' <= 9 {
+			push(uint64(c - '0'))
+		}
+	}
+	for range scale - n.Scale {
+		push(0)
+	}
+	if n.Negative {
+		negated, borrow := bits.Sub64(0, low, 0)
+		return negated, -high - borrow
+	}
+	return low, high
+}
+
+// Float returns the nearest float.
+func (n *Number) Float() float64 {
+	var room [40]byte
+	value, _ := strconv.ParseFloat(string(n.AppendPlain(room[:0])), 64) // only range errors are left, which give an infinity
+	return value
+}
+
+// AppendPlain appends the number as JSON spells it, with every digit kept.
+func (n *Number) AppendPlain(out []byte) []byte {
+	if n.Negative {
+		out = append(out, '-')
+	}
+	leading := true
+	for i, c := range n.text {
+		switch {
+		case c-'0' <= 9:
+			if leading = leading && c == '0'; !leading {
+				out = append(out, c)
+			}
+		case c == n.mark || c|0x20 == 'e':
+			if leading {
+				out, leading = append(out, '0'), false
+			}
+			if c != n.mark {
+				return append(out, n.text[i:]...)
+			}
+			out = append(out, '.')
+		}
+	}
+	if leading {
+		out = append(out, '0')
+	}
+	return out
+}
+
+// ParseBool reads trimmed text as true or false, in any letter case.
+func ParseBool(text []byte) (value, ok bool) {
+	value = bytes.EqualFold(text, []byte("true"))
+	return value, value || bytes.EqualFold(text, []byte("false"))
+}

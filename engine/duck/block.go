@@ -1,0 +1,195 @@
+package duck
+
+import (
+	"encoding/binary"
+	"math"
+	"time"
+	"unsafe"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/rel"
+)
+
+// Reading is how a feed's column is made from a batch.
+type Reading uint8
+
+// The readings.
+const (
+	Ordinal Reading = iota // the row's number, as a BIGINT
+	Cell                   // a column's cells, as VARCHAR
+	Value                  // a column's values, parsed by its type
+	Cargo                  // several columns packed into one BLOB, which DuckDB carries unread
+)
+
+// FeedColumn is one SQL column of a feed.
+type FeedColumn struct {
+	Name    string
+	Reading Reading
+	// Index and Column are the batch's column, for Cell and Value.
+	Index  int
+	Column rel.Column
+	// Packed lists the batch's columns for Cargo. With Places, each row leads with its place.
+	Packed []int
+	Places bool
+}
+
+// PlaceBytes is the size of the place that leads a row of cargo.
+const PlaceBytes = 8
+
+// Block is a batch in the layout of DuckDB's vectors, ready to be copied into them.
+// Filling blocks is most of the cost of crossing, and runs on all cores.
+type Block struct {
+	// First is the ordinal of the first row.
+	First   int64
+	Rows    int
+	vectors []blockVector
+}
+
+type blockVector struct {
+	words []uint64 // the values; 64-bit words keep them aligned
+	width int      // of one value, in bytes
+	valid validity // empty if no row is null
+	heap  []byte   // long strings, in row order; their entries hold offsets into it
+}
+
+func slots[T any](v *blockVector, rows int) []T {
+	v.width = int(unsafe.Sizeof(*new(T)))
+	v.words = engine.Resize(v.words, (rows*v.width+7)/8)
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(v.words))), rows)
+}
+
+func (v *blockVector) setNull(row, rows int) {
+	for len(v.valid) < (rows+63)/64 {
+		v.valid = append(v.valid, math.MaxUint64)
+	}
+	v.valid[row>>6] &^= 1 << (row & 63)
+}
+
+// Fill converts a batch. It fails at the first row that has a cell which is no value of its column's type.
+func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, zone *time.Location) error {
+	b.Rows, b.vectors = batch.Rows, engine.Resize(b.vectors, len(columns))
+	var misfit *FeedColumn
+	misfitRow := batch.Rows
+	for i := range columns {
+		column, v := &columns[i], &b.vectors[i]
+		v.valid, v.heap = v.valid[:0], v.heap[:0]
+		switch column.Reading {
+		case Ordinal:
+		case Cell:
+			v.fillText(batch.Columns[column.Index])
+		case Cargo:
+			v.fillCargo(column, batch)
+		case Value:
+			if row := v.fillValues(batch.Columns[column.Index], column.Column.Type, zone); row < misfitRow {
+				misfit, misfitRow = column, row
+			}
+		}
+	}
+	if misfit != nil {
+		return batch.Place(misfitRow).Errorf("%s", cells.Misfit(misfit.Column, batch.Columns[misfit.Index].Bytes(misfitRow)))
+	}
+	return nil
+}
+
+// setString makes the entry for the string at data[from:from+size]. A long one is to be at offset in the heap.
+func setString(entry *stringEntry, data []byte, from, size, offset int) {
+	*entry = stringEntry{size: uint32(size)}
+	switch {
+	case size > inlineBytes:
+		entry.prefix, entry.rest = [4]byte(data[from:]), uintptr(offset)
+	case from+inlineBytes <= cap(data):
+		// Whole words, masked to the string's size, are far cheaper than a copy.
+		text := data[from : from+inlineBytes]
+		binary.LittleEndian.PutUint32(entry.prefix[:], binary.LittleEndian.Uint32(text)&uint32(1<<(8*uint(size))-1))
+		entry.rest = uintptr(binary.LittleEndian.Uint64(text[4:]) & (1<<(8*uint(max(size-4, 0))) - 1))
+	default:
+		copy(entry.bytes(), data[from:from+size])
+	}
+}
+
+func (v *blockVector) fillText(column engine.Vector) {
+	entries := slots[stringEntry](v, len(column.Cells))
+	for row, cell := range column.Cells {
+		if cell.IsNull() {
+			v.setNull(row, len(entries))
+		}
+		setString(&entries[row], column.Data, cell.Offset(), cell.Size(), len(v.heap))
+		if cell.Size() > inlineBytes {
+			v.heap = append(v.heap, cell.In(column.Data)...)
+		}
+	}
+}
+
+func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
+	packed := engine.Batch{Rows: batch.Rows, Columns: make([]engine.Vector, len(column.Packed))}
+	for i, index := range column.Packed {
+		packed.Columns[i] = batch.Columns[index]
+	}
+	entries := slots[stringEntry](v, batch.Rows)
+	heap, end := engine.Resize(v.heap, engine.PackedBytes(batch.Rows, len(packed.Columns), packed.TextBytes())), 0
+	for row := range entries {
+		start := end
+		if column.Places {
+			binary.LittleEndian.PutUint64(heap[end:], uint64(batch.Place(row)))
+			end += PlaceBytes
+		}
+		end = engine.PackRow(heap, end, packed.Columns, row)
+		if setString(&entries[row], heap, start, end-start, start); end-start <= inlineBytes {
+			end = start
+		}
+	}
+	v.heap = heap[:end]
+}
+
+// fillValues returns the row of the first misfit, or the number of rows.
+func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Location) int {
+	var number cells.Number
+	var moment cells.Moment
+	mark := cells.DecimalMark(t.Spelling)
+	switch {
+	case t.Kind.IsExact() && t.Wide:
+		return parse(v, column, func(text []byte) (value [2]uint64, ok bool) {
+			if ok = number.Parse(text, mark) && number.Fits(t); ok {
+				value[0], value[1] = number.Wide(t.Scale)
+			}
+			return value, ok
+		})
+	case t.Kind.IsExact():
+		return parse(v, column, func(text []byte) (int64, bool) {
+			ok := number.Parse(text, mark) && number.Fits(t)
+			return number.Narrow(t.Scale), ok
+		})
+	case t.Kind == rel.Float:
+		return parse(v, column, func(text []byte) (float64, bool) {
+			ok := number.Parse(text, mark)
+			return number.Float(), ok
+		})
+	case t.Kind == rel.Date:
+		return parse(v, column, func(text []byte) (int32, bool) {
+			const day = 24 * 60 * 60
+			ok := moment.Parse(text) && moment.Valid(t.Spelling) && !moment.HasTime
+			return int32(moment.Wall(t.Spelling, zone).Unix() / day), ok
+		})
+	case t.Kind == rel.Timestamp:
+		return parse(v, column, func(text []byte) (int64, bool) {
+			ok := moment.Parse(text) && moment.Valid(t.Spelling)
+			return moment.Wall(t.Spelling, zone).UnixMicro(), ok
+		})
+	}
+	return parse(v, column, cells.ParseBool)
+}
+
+// parse reads each cell. Empty text has no value, like null: it is how files that quote every cell write one.
+func parse[T any](v *blockVector, column engine.Vector, read func([]byte) (T, bool)) int {
+	values := slots[T](v, len(column.Cells))
+	for row, cell := range column.Cells {
+		text, ok := cells.Trim(cell.In(column.Data)), false
+		if len(text) == 0 {
+			v.setNull(row, len(values))
+		} else if values[row], ok = read(text); !ok {
+			return row
+		}
+	}
+	return len(values)
+}

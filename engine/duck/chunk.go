@@ -1,0 +1,89 @@
+package duck
+
+import (
+	"unsafe"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"decant/engine"
+)
+
+// chunkRows is the most rows in one of DuckDB's chunks.
+const chunkRows = 2048
+
+// inlineBytes is the size up to which DuckDB holds a string in its entry.
+const inlineBytes = 12
+
+// stringEntry has the layout of duckdb_string_t. Up to inlineBytes stand in prefix
+// and rest together, padded with zeros; otherwise rest points at the whole string.
+type stringEntry struct {
+	size   uint32
+	prefix [4]byte
+	rest   uintptr
+}
+
+func (e *stringEntry) bytes() []byte {
+	if e.size <= inlineBytes {
+		return unsafe.Slice(&e.prefix[0], e.size)
+	}
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&e.rest)), e.size)
+}
+
+// validity is DuckDB's bit for each row that is not null. It may be nil if none is.
+type validity []uint64
+
+func (v validity) valid(row int) bool { return v == nil || v[row>>6]&(1<<(row&63)) != 0 }
+
+// Chunk is some rows of a result, in DuckDB's memory.
+type Chunk struct {
+	Rows   int
+	handle mapping.DataChunk
+}
+
+// Close frees the chunk.
+func (c *Chunk) Close() { mapping.DestroyDataChunk(&c.handle) }
+
+func (c *Chunk) vector(column int) mapping.Vector {
+	return mapping.DataChunkGetVector(c.handle, mapping.IdxT(column))
+}
+
+// Int64s returns a BIGINT column that has no null.
+func (c *Chunk) Int64s(column int) []int64 {
+	return unsafe.Slice((*int64)(mapping.VectorGetData(c.vector(column))), c.Rows)
+}
+
+// Texts is a VARCHAR or BLOB column of a chunk.
+type Texts struct {
+	entries []stringEntry
+	valid   validity
+}
+
+// Texts returns a VARCHAR or BLOB column.
+func (c *Chunk) Texts(column int) Texts {
+	vector := c.vector(column)
+	texts := Texts{entries: unsafe.Slice((*stringEntry)(mapping.VectorGetData(vector)), c.Rows)}
+	if mask := mapping.VectorGetValidity(vector); mask != nil {
+		texts.valid = unsafe.Slice((*uint64)(mask), (c.Rows+63)/64)
+	}
+	return texts
+}
+
+// At returns one row's bytes, which last as long as the chunk, and whether it is not null.
+func (t Texts) At(row int) ([]byte, bool) {
+	if !t.valid.valid(row) {
+		return nil, false
+	}
+	return t.entries[row].bytes(), true
+}
+
+// AppendTo copies the column to the end of data, and sets one of cells for each row.
+func (t Texts) AppendTo(data []byte, cells []engine.Cell) []byte {
+	for row := range t.entries {
+		if cells[row] = 0; t.valid.valid(row) {
+			text := t.entries[row].bytes()
+			cells[row] = engine.NewCell(len(data), len(text), engine.Bare)
+			data = append(data, text...)
+		}
+	}
+	return data
+}

@@ -1,0 +1,172 @@
+// Package duck moves batches into and out of embedded DuckDB. It is the only cgo.
+//
+// It speaks the C API and not database/sql, because the driver holds a query's
+// whole result and makes one cgo call for each string.
+package duck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"decant/engine/scratch"
+	"decant/engine/sqlgen"
+)
+
+// Options configures a DB.
+type Options struct {
+	// Memory is the number of bytes beyond which DuckDB spills to disk.
+	Memory int64
+	// Files lists the only files that SQL may read or write.
+	Files []string
+	// AsWritten keeps operators in the order of the query, for SQL that counts
+	// rows on the way, relies on their order, or may fail on rows that a filter removed.
+	AsWritten bool
+}
+
+// The optimizers that move filters, joins or projections, and those that only cost time without tables.
+const reorderingOptimizers = "filter_pullup,filter_pushdown,cte_filter_pusher,in_clause,join_order,build_side_probe_side," +
+	"reorder_filter,join_filter_pushdown,outer_join_simplification,join_elimination,projection_pullup,projection_placement," +
+	"partial_aggregate_pushdown,common_subplan,window_self_join,statistics_propagation,compressed_materialization"
+
+// DB is an in-memory DuckDB that installs no extension, reaches no file but
+// Options.Files, and spills to a private folder.
+type DB struct {
+	handle mapping.Database
+	spill  *scratch.Folder
+}
+
+// Open starts a DB.
+func Open(options Options) (*DB, error) {
+	spill, err := scratch.NewFolder()
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{spill: spill}
+	if err := db.start(options); err != nil {
+		db.Close()
+		return nil, fmt.Errorf("starting DuckDB: %w", err)
+	}
+	return db, nil
+}
+
+func (db *DB) start(options Options) error {
+	settings := map[string]string{
+		"autoinstall_known_extensions": "false",
+		"autoload_known_extensions":    "false",
+		"allow_community_extensions":   "false",
+		"temp_directory":               db.spill.Path,
+		"memory_limit":                 strconv.FormatInt(options.Memory, 10) + "B",
+		// Together these make division by zero give null.
+		"ieee_floating_point_ops":   "false",
+		"error_on_division_by_zero": "false",
+	}
+	if options.AsWritten {
+		settings["disabled_optimizers"] = reorderingOptimizers
+	}
+	var config mapping.Config
+	mapping.CreateConfig(&config)
+	defer mapping.DestroyConfig(&config)
+	for name, value := range settings {
+		if mapping.SetConfig(config, name, value) == mapping.StateError {
+			return fmt.Errorf("setting %s was refused", name)
+		}
+	}
+	var message string
+	if mapping.OpenExt("", &db.handle, config, &message) == mapping.StateError {
+		return errors.New(message)
+	}
+	conn, err := db.Connect()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if err := errors.Join(registerFeed(conn), registerTally(conn)); err != nil {
+		return err
+	}
+	files := make([]string, len(options.Files))
+	for i, file := range options.Files {
+		files[i] = sqlgen.DuckDB{}.Text(file)
+	}
+	return conn.Exec(context.Background(), "SET GLOBAL TimeZone = 'UTC'; SET allowed_paths = ["+strings.Join(files, ", ")+
+		"]; SET enable_external_access = false; SET lock_configuration = true")
+}
+
+// Close ends the DB and removes what it spilled. Its connections are closed first.
+func (db *DB) Close() {
+	mapping.Close(&db.handle)
+	_ = db.spill.Close() // nothing can be done about litter at this point
+}
+
+// Conn is a connection, which runs one query at a time.
+type Conn struct {
+	mu     sync.Mutex // keeps an interrupt from meeting a closed handle
+	handle mapping.Connection
+}
+
+// Connect returns a new connection.
+func (db *DB) Connect() (*Conn, error) {
+	conn := &Conn{}
+	if mapping.Connect(db.handle, &conn.handle) == mapping.StateError {
+		return nil, errors.New("DuckDB refused a connection")
+	}
+	return conn, nil
+}
+
+// Close ends the connection.
+func (c *Conn) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	mapping.Disconnect(&c.handle)
+}
+
+// watch interrupts the connection's query when ctx ends, until stop is called.
+func (c *Conn) watch(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.handle.Ptr != nil {
+			mapping.Interrupt(c.handle)
+		}
+	})
+}
+
+// Exec runs statements whose results do not matter.
+func (c *Conn) Exec(ctx context.Context, sql string) error {
+	defer c.watch(ctx)()
+	var result mapping.Result
+	defer mapping.DestroyResult(&result)
+	if mapping.Query(c.handle, sql, &result) == mapping.StateError {
+		return failure(ctx, mapping.ResultError(&result))
+	}
+	return nil
+}
+
+// Error is an error of DuckDB's.
+type Error struct {
+	Class   string // as in "Binder", "Conversion" or "Out of Memory"
+	Message string // its first line, since the rest quotes SQL that the user did not write
+	Detail  string // the rest
+}
+
+func (e *Error) Error() string { return e.Message }
+
+func failure(ctx context.Context, message string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	first, rest, _ := strings.Cut(message, "\n")
+	class, text, found := strings.Cut(first, " Error: ")
+	if !found {
+		class, text = "", first
+	}
+	if class == "Out of Memory" {
+		text = "out of memory; raise the limit with --memory: " + text
+	}
+	return &Error{Class: class, Message: text, Detail: rest}
+}

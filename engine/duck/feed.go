@@ -1,0 +1,233 @@
+package duck
+
+/*
+#include "api.h"
+
+void decantFeedBind(void *);
+void decantFeedInit(void *);
+void decantFeedScan(void *, void *);
+static void *as_pointer(uintptr_t id) { return (void *)id; }
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"decant/engine/rel"
+)
+
+// Feed is a table that a query reads from Go while it runs.
+type Feed struct {
+	Columns []FeedColumn
+	// Sequential has one thread read the feed, so that rows flow in order.
+	Sequential bool
+	// Next returns the next block, or nil at the end. Done gets it back when it has been copied.
+	Next func() (*Block, error)
+	Done func(*Block)
+
+	id      uintptr
+	mu      sync.Mutex
+	current *reading
+}
+
+// reading is a block that threads are taking chunks from.
+type reading struct {
+	block  *Block
+	taken  int
+	copied atomic.Int64
+}
+
+// SQL refers to Go values by number, and any SQL can make a number up, so they are looked up and never cast.
+var (
+	registry sync.Map
+	lastID   atomic.Uintptr
+)
+
+func register(value any) uintptr {
+	id := lastID.Add(1)
+	registry.Store(id, value)
+	return id
+}
+
+func lookup[T any](id uintptr) (*T, bool) {
+	value, _ := registry.Load(id)
+	typed, ok := value.(*T)
+	return typed, ok
+}
+
+// Open returns the SQL that reads the feed, for use after FROM.
+func (f *Feed) Open() string {
+	f.id = register(f)
+	return fmt.Sprintf("decant_feed(%d)", f.id)
+}
+
+// Close ends the feed, once its query has ended.
+func (f *Feed) Close() { registry.Delete(f.id) }
+
+// Rewind forgets a block that a failed query left half read.
+func (f *Feed) Rewind() { f.current = nil }
+
+func registerFeed(conn *Conn) error {
+	function := mapping.CreateTableFunction()
+	defer mapping.DestroyTableFunction(&function)
+	id := mapping.CreateLogicalType(mapping.TypeBigInt)
+	defer mapping.DestroyLogicalType(&id)
+	mapping.TableFunctionSetName(function, "decant_feed")
+	mapping.TableFunctionAddParameter(function, id)
+	mapping.TableFunctionSetBind(function, C.decantFeedBind)
+	mapping.TableFunctionSetInit(function, C.decantFeedInit)
+	mapping.TableFunctionSetFunction(function, C.decantFeedScan)
+	if mapping.RegisterTableFunction(conn.handle, function) == mapping.StateError {
+		return errors.New("the feed function was refused")
+	}
+	return nil
+}
+
+func (c *FeedColumn) logicalType() mapping.LogicalType {
+	id, t := mapping.TypeBigInt, c.Column.Type
+	switch {
+	case c.Reading == Ordinal:
+	case c.Reading == Cell:
+		id = mapping.TypeVarchar
+	case c.Reading == Cargo:
+		id = mapping.TypeBlob
+	case t.Kind == rel.Decimal && t.Wide:
+		return mapping.CreateDecimalType(rel.WideDigits, uint8(t.Scale))
+	case t.Kind == rel.Decimal:
+		return mapping.CreateDecimalType(rel.NarrowDigits, uint8(t.Scale))
+	case t.Wide:
+		id = mapping.TypeHugeInt
+	case t.Kind == rel.Float:
+		id = mapping.TypeDouble
+	case t.Kind == rel.Boolean:
+		id = mapping.TypeBoolean
+	case t.Kind == rel.Date:
+		id = mapping.TypeDate
+	case t.Kind == rel.Timestamp:
+		id = mapping.TypeTimestamp
+	}
+	return mapping.CreateLogicalType(id)
+}
+
+//export decantFeedBind
+func decantFeedBind(pointer unsafe.Pointer) {
+	info := mapping.BindInfo{Ptr: pointer}
+	parameter := mapping.BindGetParameter(info, 0)
+	defer mapping.DestroyValue(&parameter)
+	feed, ok := lookup[Feed](uintptr(mapping.GetInt64(parameter)))
+	if !ok {
+		mapping.BindSetError(info, "no such feed")
+		return
+	}
+	for i := range feed.Columns {
+		logical := feed.Columns[i].logicalType()
+		mapping.BindAddResultColumn(info, feed.Columns[i].Name, logical)
+		mapping.DestroyLogicalType(&logical)
+	}
+	mapping.BindSetBindData(info, C.as_pointer(C.uintptr_t(feed.id)), nil)
+}
+
+//export decantFeedInit
+func decantFeedInit(pointer unsafe.Pointer) {
+	info := mapping.InitInfo{Ptr: pointer}
+	if feed, ok := lookup[Feed](uintptr(mapping.InitGetBindData(info))); ok && !feed.Sequential {
+		mapping.InitSetMaxThreads(info, mapping.IdxT(runtime.GOMAXPROCS(0)))
+	}
+}
+
+//export decantFeedScan
+func decantFeedScan(pointer, output unsafe.Pointer) {
+	info := mapping.FunctionInfo{Ptr: pointer}
+	feed, ok := lookup[Feed](uintptr(mapping.FunctionGetBindData(info)))
+	if !ok {
+		mapping.FunctionSetError(info, "no such feed")
+		return
+	}
+	r, from, to, err := feed.take()
+	if err != nil {
+		mapping.FunctionSetError(info, err.Error())
+	}
+	if r == nil {
+		return
+	}
+	chunk := Chunk{handle: mapping.DataChunk{Ptr: output}}
+	for i := range feed.Columns {
+		r.block.copyTo(chunk.vector(i), feed.Columns[i].Reading, i, from, to)
+	}
+	mapping.DataChunkSetSize(chunk.handle, mapping.IdxT(to-from))
+	if rows := int64(r.block.Rows); r.copied.Add(int64(to-from)) == rows {
+		feed.Done(r.block)
+	}
+}
+
+// take returns the rows for one chunk, or a nil reading at the end.
+func (f *Feed) take() (r *reading, from, to int, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.current == nil {
+		block, err := f.Next()
+		if block == nil {
+			return nil, 0, 0, err
+		}
+		f.current = &reading{block: block}
+	}
+	r, from = f.current, f.current.taken
+	if r.taken = min(from+chunkRows, r.block.Rows); r.taken == r.block.Rows {
+		f.current = nil
+	}
+	return r, from, r.taken, nil
+}
+
+func (b *Block) copyTo(vector mapping.Vector, reading Reading, column, from, to int) {
+	v, data, rows := &b.vectors[column], mapping.VectorGetData(vector), to-from
+	switch reading {
+	case Ordinal:
+		ordinals := unsafe.Slice((*int64)(data), rows)
+		for i := range ordinals {
+			ordinals[i] = b.First + int64(from+i)
+		}
+		return
+	case Value:
+		values := unsafe.Slice((*byte)(unsafe.Pointer(&v.words[0])), b.Rows*v.width)
+		copy(unsafe.Slice((*byte)(data), rows*v.width), values[from*v.width:])
+	case Cell, Cargo:
+		entries := unsafe.Slice((*stringEntry)(unsafe.Pointer(&v.words[0])), b.Rows)
+		copyStrings(vector, unsafe.Slice((*stringEntry)(data), rows), entries[from:to], v.heap)
+	}
+	if len(v.valid) > 0 {
+		mapping.VectorEnsureValidityWritable(vector)
+		copy(unsafe.Slice((*uint64)(mapping.VectorGetValidity(vector)), (rows+63)/64), v.valid[from/64:])
+	}
+}
+
+// copyStrings gives the vector all its long strings as one, in one call, and then
+// points each entry into that copy. DuckDB owns the memory, and Go's is free at once.
+func copyStrings(vector mapping.Vector, into, entries []stringEntry, heap []byte) {
+	first, last := 0, len(entries)-1
+	for len(heap) > 0 && first <= last && entries[first].size <= inlineBytes {
+		first++
+	}
+	if len(heap) == 0 || first > last {
+		copy(into, entries)
+		return
+	}
+	for entries[last].size <= inlineBytes {
+		last--
+	}
+	start, end := entries[first].rest, entries[last].rest+uintptr(entries[last].size)
+	C.duckdb_unsafe_vector_assign_string_element_len(vector.Ptr, 0, (*C.char)(unsafe.Pointer(&heap[start])), C.uint64_t(end-start))
+	shift := into[0].rest - start
+	for i, entry := range entries {
+		if entry.size > inlineBytes {
+			entry.rest += shift
+		}
+		into[i] = entry
+	}
+}

@@ -1,0 +1,163 @@
+package duck
+
+/*
+#include "api.h"
+*/
+import "C"
+
+import (
+	"context"
+	"unsafe"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+
+	"decant/engine/rel"
+)
+
+// Statement is a prepared query.
+type Statement struct {
+	conn   *Conn
+	handle mapping.PreparedStatement
+}
+
+// Prepare parses and binds one query.
+func (c *Conn) Prepare(sql string) (*Statement, error) {
+	s := &Statement{conn: c}
+	if mapping.Prepare(c.handle, sql, &s.handle) == mapping.StateError {
+		defer s.Close()
+		return nil, failure(context.Background(), mapping.PrepareError(s.handle))
+	}
+	return s, nil
+}
+
+// Close frees the statement.
+func (s *Statement) Close() { mapping.DestroyPrepare(&s.handle) }
+
+// ResultColumn describes a column of a query's result.
+type ResultColumn struct {
+	rel.Column
+	// Of a column of kind Other: it is a list, struct or map; or it is a timestamp with a time zone.
+	Nested, Zoned bool
+}
+
+// Columns describes the statement's result.
+func (s *Statement) Columns() []ResultColumn {
+	columns := make([]ResultColumn, mapping.PreparedStatementColumnCount(s.handle))
+	for i := range columns {
+		logical := mapping.PreparedStatementColumnLogicalType(s.handle, mapping.IdxT(i))
+		columns[i] = describe(logical)
+		columns[i].Name = mapping.PreparedStatementColumnName(s.handle, mapping.IdxT(i))
+		mapping.DestroyLogicalType(&logical)
+	}
+	return columns
+}
+
+func describe(logical mapping.LogicalType) (column ResultColumn) {
+	t := &column.Type
+	switch id := mapping.GetTypeId(logical); id {
+	case mapping.TypeSQLNull:
+	case mapping.TypeVarchar:
+		if t.Kind = rel.Text; mapping.LogicalTypeGetAlias(logical) == "JSON" {
+			t.Kind = rel.JSON
+		}
+	case mapping.TypeTinyInt, mapping.TypeSmallInt, mapping.TypeInteger, mapping.TypeUTinyInt, mapping.TypeUSmallInt, mapping.TypeUInteger:
+		t.Kind = rel.Integer
+	case mapping.TypeBigInt, mapping.TypeUBigInt, mapping.TypeHugeInt, mapping.TypeUHugeInt:
+		*t = rel.Exact(0) // a BIGINT can have 19 digits
+	case mapping.TypeDecimal:
+		t.Kind, t.Scale, t.Wide = rel.Decimal, int(mapping.DecimalScale(logical)), mapping.DecimalWidth(logical) > rel.NarrowDigits
+	case mapping.TypeFloat, mapping.TypeDouble:
+		t.Kind = rel.Float
+	case mapping.TypeBoolean:
+		t.Kind = rel.Boolean
+	case mapping.TypeDate:
+		t.Kind = rel.Date
+	case mapping.TypeTimestamp, mapping.TypeTimestampS, mapping.TypeTimestampMS, mapping.TypeTimestampNS:
+		t.Kind = rel.Timestamp
+	default:
+		t.Kind, column.Zoned = rel.Other, id == mapping.TypeTimestampTZ
+		column.Nested = id == mapping.TypeList || id == mapping.TypeArray || id == mapping.TypeStruct || id == mapping.TypeMap
+	}
+	return column
+}
+
+// Result is a query's rows, fetched as they are made.
+type Result struct {
+	ctx    context.Context
+	stop   func() bool
+	handle mapping.Result
+}
+
+// Query starts the statement.
+func (s *Statement) Query(ctx context.Context) (*Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	r := &Result{ctx: ctx, stop: s.conn.watch(ctx)}
+	var handle C.duckdb_result
+	state := C.duckdb_execute_prepared_streaming(s.handle.Ptr, &handle)
+	r.handle = *(*mapping.Result)(unsafe.Pointer(&handle))
+	if state != 0 {
+		defer r.Close()
+		return nil, failure(ctx, mapping.ResultError(&r.handle))
+	}
+	return r, nil
+}
+
+// Next returns the next chunk, or nil at the end.
+func (r *Result) Next() (*Chunk, error) {
+	handle := C.duckdb_fetch_chunk(*(*C.duckdb_result)(unsafe.Pointer(&r.handle)))
+	if handle != nil {
+		chunk := &Chunk{handle: mapping.DataChunk{Ptr: handle}}
+		chunk.Rows = int(mapping.DataChunkGetSize(chunk.handle))
+		return chunk, nil
+	}
+	if message := mapping.ResultError(&r.handle); message != "" {
+		return nil, failure(r.ctx, message)
+	}
+	return nil, r.ctx.Err()
+}
+
+// Each passes visit every chunk that is left.
+func (r *Result) Each(visit func(*Chunk)) error {
+	for {
+		chunk, err := r.Next()
+		if chunk == nil {
+			return err
+		}
+		visit(chunk)
+		chunk.Close()
+	}
+}
+
+// Close ends the query.
+func (r *Result) Close() {
+	r.stop()
+	mapping.DestroyResult(&r.handle)
+}
+
+// Strings runs a small query whose columns are all VARCHAR. Null comes as empty text.
+func (c *Conn) Strings(ctx context.Context, sql string) ([][]string, error) {
+	statement, err := c.Prepare(sql)
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close()
+	width := len(statement.Columns())
+	result, err := statement.Query(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+	var rows [][]string
+	err = result.Each(func(chunk *Chunk) {
+		for row := range chunk.Rows {
+			rows = append(rows, make([]string, width))
+			for i := range width {
+				text, _ := chunk.Texts(i).At(row)
+				rows[len(rows)-1][i] = string(text)
+			}
+		}
+	})
+	return rows, err
+}

@@ -1,0 +1,89 @@
+package duck
+
+/*
+void decantTally(void *, void *, void *);
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/duckdb/duckdb-go/v2/mapping"
+)
+
+// maxMarks is how many different marks a tally remembers.
+const maxMarks = 1000
+
+// Tally counts rows as they pass through a query, which saves running it twice.
+type Tally struct {
+	id    uintptr
+	mu    sync.Mutex
+	count int64
+	marks map[string]bool
+}
+
+// Open returns a condition that always holds, and that counts the rows where the text mark is not null.
+func (t *Tally) Open(mark string) string {
+	t.id, t.marks = register(t), map[string]bool{}
+	return fmt.Sprintf("decant_tally(%d, %s)", t.id, mark)
+}
+
+// Close ends the tally, once its query has ended.
+func (t *Tally) Close() { registry.Delete(t.id) }
+
+// Result returns the count and some of the marks, other than empty text.
+func (t *Tally) Result() (int64, []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.count, slices.Sorted(maps.Keys(t.marks))
+}
+
+func registerTally(conn *Conn) error {
+	function := mapping.CreateScalarFunction()
+	defer mapping.DestroyScalarFunction(&function)
+	set := func(setType func(mapping.ScalarFunction, mapping.LogicalType), id mapping.Type) {
+		logical := mapping.CreateLogicalType(id)
+		setType(function, logical)
+		mapping.DestroyLogicalType(&logical)
+	}
+	mapping.ScalarFunctionSetName(function, "decant_tally")
+	set(mapping.ScalarFunctionAddParameter, mapping.TypeBigInt)
+	set(mapping.ScalarFunctionAddParameter, mapping.TypeVarchar)
+	set(mapping.ScalarFunctionSetReturnType, mapping.TypeBoolean)
+	mapping.ScalarFunctionSetVolatile(function)
+	mapping.ScalarFunctionSetSpecialHandling(function)
+	mapping.ScalarFunctionSetFunction(function, C.decantTally)
+	if mapping.RegisterScalarFunction(conn.handle, function) == mapping.StateError {
+		return errors.New("the tally function was refused")
+	}
+	return nil
+}
+
+//export decantTally
+func decantTally(info, input, output unsafe.Pointer) {
+	chunk := Chunk{handle: mapping.DataChunk{Ptr: input}}
+	if chunk.Rows = int(mapping.DataChunkGetSize(chunk.handle)); chunk.Rows == 0 {
+		return
+	}
+	t, ok := lookup[Tally](uintptr(chunk.Int64s(0)[0]))
+	if !ok {
+		mapping.ScalarFunctionSetError(mapping.FunctionInfo{Ptr: info}, "no such tally")
+		return
+	}
+	holds, marks := unsafe.Slice((*bool)(mapping.VectorGetData(mapping.Vector{Ptr: output})), chunk.Rows), chunk.Texts(1)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for row := range holds {
+		holds[row] = true
+		if mark, marked := marks.At(row); marked {
+			if t.count++; len(mark) > 0 && len(t.marks) < maxMarks {
+				t.marks[string(mark)] = true
+			}
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package extract
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+
+	"decant/engine"
+)
+
+const defaultWindow = 512 << 10
+
+// Text is JSON in UTF-8: one document, JSON Lines, or documents back to back.
+type Text struct {
+	io.ReaderAt
+	Name string
+	// Passed, if set, is told the offset before which nothing is read again.
+	Passed func(offset int64)
+
+	window int
+}
+
+func (t Text) input(ctx context.Context) *input {
+	in := &input{ReaderAt: t.ReaderAt, origin: engine.Origin(t.Name), window: t.window, ends: map[int64]position{}, stopped: ctx.Err}
+	if in.window == 0 {
+		in.window = defaultWindow
+	}
+	return in
+}
+
+// Documents returns the rows of a text's documents. If outline is set, it sees each of them.
+func (r *Run) Documents(ctx context.Context, text Text, outline *Outline) engine.Stream {
+	return engine.Produce(ctx, func(ctx context.Context, send func(engine.Piece) error) error {
+		d := &documents{Run: r, input: text.input(ctx), outline: outline, at: position{line: 1}, send: send}
+		for !d.ended {
+			if err := d.advance(); err != nil {
+				return err
+			} else if clear(d.input.ends); text.Passed != nil {
+				text.Passed(d.at.offset)
+			}
+		}
+		return nil
+	})
+}
+
+type documents struct {
+	*Run
+	input   *input
+	outline *Outline
+	send    func(engine.Piece) error
+	at      position
+	ended   bool
+	spare   engine.Spares[block]
+}
+
+// block is a window's worth of whole documents.
+type block struct {
+	data []byte
+	tape tape
+}
+
+// advance reads on by about a window. Whole documents go to another core, and a larger one is walked here.
+func (d *documents) advance() error {
+	b := d.spare.Get()
+	b.data = engine.Resize(b.data, d.input.window)
+	size, err := d.input.ReadAt(b.data, d.at.offset)
+	if d.ended = errors.Is(err, io.EOF); !d.ended {
+		if err != nil {
+			return err
+		} else if size = lastBoundary(b.data[:size]); size == 0 {
+			d.spare.Put(b)
+			return d.walkHere()
+		}
+	}
+	b.data = b.data[:size]
+	start, last := d.at, d.ended
+	d.at = position{start.offset + int64(size), start.line + int64(bytes.Count(b.data, []byte{'\n'}))}
+	if size == 0 {
+		return nil
+	}
+	return d.send(func(emit engine.Emit) error {
+		defer d.spare.Put(b)
+		return d.walkBlock(b, start, last, emit)
+	})
+}
+
+// lastBoundary returns where the last document starts that can be told without parsing, or 0.
+// In valid JSON an opening bracket follows a closing one only between documents or inside a
+// string, and a string neither holds a line break nor has a letter after its closing quote.
+func lastBoundary(data []byte) int {
+	for at := len(data) - 3; at > 0; at-- {
+		if data[at]|0x20 != '{' {
+			continue
+		}
+		before := bytes.TrimRight(data[:at], " \t\r\n")
+		if len(before) == 0 || before[len(before)-1]|0x20 != '}' {
+			continue
+		}
+		if bytes.IndexByte(data[len(before):at], '\n') >= 0 || data[at+1] == '"' && (data[at+2]|0x20)-'a' < 26 {
+			return at
+		}
+	}
+	return 0
+}
+
+func (d *documents) walker(pass func(*engine.Builder) error) *walker {
+	w := d.Run.walker(pass)
+	w.inSource, w.place = true, func(n node) engine.Place { return d.input.origin + engine.Place(n.line()) }
+	return w
+}
+
+func (d *documents) visit(w *walker, root node) error {
+	if err := w.document(root); err != nil || d.outline == nil {
+		return err
+	}
+	return d.outline.add(root)
+}
+
+func (d *documents) walkBlock(b *block, start position, last bool, emit engine.Emit) error {
+	w := d.walker(func(full *engine.Builder) error { return full.Piece()(emit) })
+	t := &b.tape
+	t.reset(b.data, start.offset, start.line)
+	for at := t.skipSpace(0); at < len(b.data); at = t.skipSpace(at) {
+		var err error
+		t.tokens, t.spaced = t.tokens[:0], false
+		if at, err = t.parse(at, 0, true); errors.Is(err, errShort) && !last {
+			return t.located(errors.New("a document starts before the last one has ended"), d.input.origin)
+		} else if err != nil {
+			return t.located(err, d.input.origin)
+		} else if err := d.visit(w, node{tape: t}); err != nil {
+			return err
+		}
+	}
+	return w.finish()
+}
+
+func (d *documents) walkHere() error {
+	w := d.walker(func(full *engine.Builder) error {
+		if full.Rows() == 0 {
+			return nil
+		}
+		return d.send(full.Piece())
+	})
+	c := d.input.cursor(nil, d.at)
+	defer c.release()
+	for start := d.at.offset; !d.ended && c.at.offset-start < int64(d.input.window/2); {
+		_, root, err := c.next()
+		if d.ended = !root.exists(); err == nil && !d.ended {
+			err = d.visit(w, root)
+		}
+		if err != nil {
+			return err
+		} else if err := c.settle(); err != nil {
+			return err
+		}
+	}
+	d.at = c.at
+	return w.finish()
+}

@@ -1,0 +1,81 @@
+package extract
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/fault"
+	"decant/engine/rel"
+)
+
+// Keys finds the columns of records: every key, and nested ones as a.b.
+type Keys struct {
+	root  keyTree
+	count int
+	tape  tape
+}
+
+type keyTree struct {
+	names    []string // in order of first appearance
+	children map[string]*keyTree
+	hasValue bool // something other than an object or null has stood here
+}
+
+// Add looks at a column of records.
+func (k *Keys) Add(records engine.Vector) error {
+	for row, cell := range records.Cells {
+		text := records.Bytes(row)
+		if cell.IsNull() {
+			continue
+		}
+		if cell.Form() != engine.Literal || text[0] != '{' {
+			k.root.hasValue = true
+		} else if err := k.tape.parseAll(text); err != nil {
+			return err
+		} else if k.visit(&k.root, node{tape: &k.tape}); k.count > rel.MaxColumns {
+			return fmt.Errorf("the records have more than %s different keys, which is the limit for columns; "+
+				"for an object keyed by id, end the path in .*", fault.Number(rel.MaxColumns))
+		}
+	}
+	return nil
+}
+
+func (k *Keys) visit(t *keyTree, n node) {
+	if kind := n.kind(); kind != '{' {
+		t.hasValue = t.hasValue || kind != 'n'
+		return
+	}
+	for m := n.members(); m.next(); {
+		child := t.children[string(m.name.text())]
+		if child == nil {
+			if t.children == nil {
+				t.children = map[string]*keyTree{}
+			}
+			name := string(m.name.text())
+			child = &keyTree{}
+			t.names, t.children[name], k.count = append(t.names, name), child, k.count+1
+		}
+		k.visit(child, m.value)
+	}
+}
+
+// Columns returns each column's name and the keys that lead to it. Records that are no objects go in "value".
+func (k *Keys) Columns() (names []string, keys [][]string) {
+	var collect func(t *keyTree, path []string)
+	collect = func(t *keyTree, path []string) {
+		if t.hasValue || t.names == nil && path != nil {
+			name := strings.Join(path, ".")
+			if path == nil {
+				name = "value"
+			}
+			names, keys = append(names, name), append(keys, slices.Clone(path))
+		}
+		for _, name := range t.names {
+			collect(t.children[name], append(path, name))
+		}
+	}
+	collect(&k.root, nil)
+	return rel.FreeNames(names), keys
+}

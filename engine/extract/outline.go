@@ -1,0 +1,100 @@
+package extract
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// Outline is what documents hold outside their lists. It is safe for use from many goroutines.
+type Outline struct {
+	mu     sync.Mutex
+	lists  map[string]bool // paths to the elements of outermost lists of objects
+	others map[string]bool // paths to all else that is not an object
+	// quick stops at the first large list, to spare reading it.
+	quick bool
+}
+
+// maxOutlinePaths bounds an outline, which an object keyed by id would flood.
+const maxOutlinePaths = 200
+
+var errSeenEnough = errors.New("the outline has reached a large list")
+
+// Lists returns the paths to the elements of each outermost list of objects.
+func (o *Outline) Lists() []string { return o.sorted(&o.lists) }
+
+// Others returns the paths to the values outside those lists.
+func (o *Outline) Others() []string { return o.sorted(&o.others) }
+
+func (o *Outline) sorted(paths *map[string]bool) []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Sorted(maps.Keys(*paths))
+}
+
+func (o *Outline) add(root node) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.lists == nil {
+		o.lists, o.others = map[string]bool{}, map[string]bool{}
+	}
+	return o.visit(root, "$")
+}
+
+func (o *Outline) visit(n node, path string) (err error) {
+	record := func(paths map[string]bool, path string) {
+		if len(paths) < maxOutlinePaths {
+			paths[path] = true
+		}
+	}
+	m := n.members()
+	switch n.kind() {
+	case '{':
+		for err == nil && m.next() {
+			err = o.visit(m.value, path+Member(string(m.name.text())))
+		}
+	case '[':
+		found := m.next()
+		for found && m.value.kind() == 'n' {
+			found = m.next()
+		}
+		if path == "$" || found && m.value.kind() == '{' {
+			if record(o.lists, path+"[*]"); o.quick && n.large != nil {
+				err = errSeenEnough
+			}
+		} else if found {
+			record(o.others, path)
+		}
+	default:
+		record(o.others, path)
+	}
+	return cmp.Or(err, m.close())
+}
+
+// Survey outlines the start of a text, and reports whether it has several documents, each on a line of its own.
+func Survey(ctx context.Context, text Text) (outline *Outline, lines bool, err error) {
+	outline = &Outline{quick: true}
+	in := text.input(ctx)
+	c := in.cursor(nil, position{line: 1})
+	count, lastLine, lines := 0, int64(0), true
+	for ; c.at.offset < int64(in.window); count++ {
+		_, root, err := c.next()
+		if err == nil && root.exists() {
+			if err = outline.add(root); err == nil {
+				err = c.settle()
+			}
+		}
+		if errors.Is(err, errSeenEnough) {
+			return outline, false, nil
+		} else if err != nil {
+			return nil, false, err
+		} else if !root.exists() {
+			break
+		}
+		lines, lastLine = lines && root.line() > lastLine && root.line() == c.at.line && root.kind() == '{', c.at.line
+	}
+	return outline, lines && count > 1, nil
+}

@@ -1,0 +1,284 @@
+package extract
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/bits"
+	"unicode/utf8"
+)
+
+// MaxDepth is how deep objects and arrays may nest.
+const MaxDepth = 256
+
+// tape is an index over JSON text: one token for each value and member name, in
+// document order. Paths are followed on the tape, and cells are cut from the text,
+// so nothing is decoded, respelt or reordered.
+type tape struct {
+	data   []byte
+	offset int64 // of data in its input
+	tokens []token
+	base   int64  // the line that token lines count from
+	lines  uint32 // line breaks passed so far
+	spaced bool   // white space was seen between tokens
+	open   []uint32
+}
+
+type token struct {
+	start, end uint32
+	next       uint32 // the token after this value and all inside it
+	line       uint32 // with escapedBit
+}
+
+const escapedBit = 1 << 31
+
+var errShort = errors.New("the JSON is cut off")
+
+// syntaxError is a fault at an index of a tape's data.
+type syntaxError struct {
+	at    int
+	cause string
+}
+
+func (e *syntaxError) Error() string { return e.cause }
+
+func (t *tape) unexpected(at int, where string) error {
+	r, size := utf8.DecodeRune(t.data[at:])
+	if r == utf8.RuneError && size == 1 {
+		return &syntaxError{at, notUTF8}
+	}
+	return &syntaxError{at, fmt.Sprintf("unexpected %q %s", r, where)}
+}
+
+const notUTF8 = "the text is not UTF-8; name its encoding with --encoding"
+
+func (t *tape) reset(data []byte, offset, line int64) {
+	*t = tape{data: data, offset: offset, base: line, tokens: t.tokens[:0], open: t.open}
+}
+
+// skipSpace returns the index of the next token, or the length of the data.
+func (t *tape) skipSpace(at int) int {
+	if at < len(t.data) && t.data[at] > ' ' {
+		return at
+	}
+	return t.skipSomeSpace(at)
+}
+
+func (t *tape) skipSomeSpace(at int) int {
+	for ; at < len(t.data); at++ {
+		switch t.data[at] {
+		case '\n':
+			t.lines++
+		case ' ', '\t', '\r':
+		default:
+			return at
+		}
+		t.spaced = true
+	}
+	return at
+}
+
+// parse checks the value that starts at or after at, appends its tokens, and returns its end.
+// depth is that of the containers around it. final says that no text follows the data.
+//
+//nolint:gocyclo // one loop, since calls between its states would cost a third of its speed
+func (t *tape) parse(at, depth int, final bool) (int, error) {
+	data, tokens, open := t.data, t.tokens, t.open[:0]
+	var closer byte // of the innermost open container
+	var err error
+	wantName := false
+	for {
+		if at = t.skipSpace(at); at == len(data) {
+			return at, errShort
+		}
+		tok := token{start: uint32(at), next: uint32(len(tokens) + 1), line: t.lines}
+		switch c := data[at]; {
+		case c == '"':
+			var escaped uint32
+			at, escaped, err = t.scanString(at + 1)
+			tok.line |= escaped
+		case wantName:
+			return at, t.unexpected(at, "where a member's name should be")
+		case c == '{' || c == '[':
+			if depth+len(open) == MaxDepth {
+				return at, &syntaxError{at, fmt.Sprintf("the JSON nests past the depth limit of %d", MaxDepth)}
+			}
+			if at = t.skipSpace(at + 1); at == len(data) || data[at] != c+2 { // '{'+2 is '}', and '['+2 is ']'
+				open, tokens = append(open, uint32(len(tokens))), append(tokens, tok)
+				closer, wantName = c+2, c == '{'
+				continue
+			}
+			at++
+		case c == '-' || c-'0' <= 9:
+			at, err = t.scanNumber(at, final && len(open) == 0)
+		default:
+			at, err = t.scanWord(at)
+		}
+		if err != nil {
+			return at, err
+		}
+		tok.end = uint32(at)
+		tokens = append(tokens, tok)
+		for { // punctuation, up to the next value or name
+			if len(open) == 0 {
+				t.tokens, t.open = tokens, open
+				return at, nil
+			} else if at = t.skipSpace(at); at == len(data) {
+				return at, errShort
+			}
+			c := data[at]
+			if at++; wantName {
+				if wantName = false; c != ':' {
+					return at, t.unexpected(at-1, "after a member's name")
+				}
+				break
+			} else if c == ',' {
+				wantName = closer == '}'
+				break
+			} else if c != closer {
+				return at, t.unexpected(at-1, afterValue(closer))
+			}
+			closed := &tokens[open[len(open)-1]]
+			closed.end, closed.next = uint32(at), uint32(len(tokens))
+			if open = open[:len(open)-1]; len(open) > 0 {
+				closer = data[tokens[open[len(open)-1]].start] + 2
+			}
+		}
+	}
+}
+
+func afterValue(closer byte) string { return fmt.Sprintf("where ',' or '%c' should be", closer) }
+
+// scanString returns the end of the string whose content starts at from, and escapedBit if it has an escape.
+func (t *tape) scanString(from int) (end int, escaped uint32, err error) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	data, at := t.data, from
+	var seen uint64 // has a high bit if the string may hold more than ASCII
+	for {
+		for ; at+8 <= len(data); at += 8 {
+			word := binary.LittleEndian.Uint64(data[at:])
+			seen |= word
+			// The lowest byte that is a quote, a backslash or a control character gets its high bit set.
+			if stops := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs; stops != 0 {
+				at += bits.TrailingZeros64(stops) / 8
+				break
+			}
+		}
+		if at >= len(data) {
+			return at, 0, errShort
+		}
+		switch c := data[at]; {
+		case c == '"':
+			if seen&highs != 0 && !utf8.Valid(data[from:at]) {
+				return at, 0, &syntaxError{from, notUTF8}
+			}
+			return at + 1, escaped, nil
+		case c == '\\':
+			if at, err = t.scanEscape(at + 1); err != nil {
+				return at, 0, err
+			}
+			escaped = escapedBit
+		case c < ' ':
+			return at, 0, t.unexpected(at, "inside a string")
+		default:
+			seen |= uint64(c)
+			at++
+		}
+	}
+}
+
+func (t *tape) scanEscape(at int) (int, error) {
+	if at == len(t.data) {
+		return at, errShort
+	}
+	switch t.data[at] {
+	case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+		return at + 1, nil
+	case 'u':
+		for range 4 {
+			if at++; at == len(t.data) {
+				return at, errShort
+			} else if c := t.data[at]; c-'0' > 9 && (c|0x20)-'a' > 5 {
+				return at, t.unexpected(at, `in a \u escape`)
+			}
+		}
+		return at + 1, nil
+	}
+	return at, t.unexpected(at, "after a backslash")
+}
+
+// scanNumber returns the end of a number. Unless mayEnd, one that reaches the end of the data may go on.
+func (t *tape) scanNumber(at int, mayEnd bool) (end int, err error) {
+	data := t.data
+	if data[at] == '-' {
+		at++
+	}
+	if at < len(data) && data[at] == '0' {
+		if at++; at < len(data) && data[at]-'0' <= 9 {
+			return at, t.unexpected(at, "after a leading zero")
+		}
+	} else {
+		at, err = t.scanDigits(at)
+	}
+	if err == nil && at < len(data) && data[at] == '.' {
+		at, err = t.scanDigits(at + 1)
+	}
+	if err == nil && at < len(data) && data[at]|0x20 == 'e' {
+		if at++; at < len(data) && (data[at] == '+' || data[at] == '-') {
+			at++
+		}
+		at, err = t.scanDigits(at)
+	}
+	if at == len(data) && !mayEnd {
+		return at, errShort
+	}
+	return at, err
+}
+
+func (t *tape) scanDigits(from int) (int, error) {
+	data, at := t.data, from
+	for at < len(data) && data[at]-'0' <= 9 {
+		at++
+	}
+	if at > from {
+		return at, nil
+	} else if at == len(data) {
+		return at, errShort
+	}
+	return at, t.unexpected(at, "in a number")
+}
+
+func (t *tape) scanWord(at int) (int, error) {
+	word := "null"
+	switch t.data[at] {
+	case 't':
+		word = "true"
+	case 'f':
+		word = "false"
+	}
+	rest := t.data[at:min(at+len(word), len(t.data))]
+	if string(rest) != word[:len(rest)] {
+		return at, t.unexpected(at, "where a value should be")
+	} else if len(rest) < len(word) {
+		return at, errShort
+	}
+	return at + len(word), nil
+}
+
+// appendCompact appends valid JSON text without the white space between its tokens.
+func appendCompact(out, text []byte) []byte {
+	inString := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			out = append(out, c)
+			i++
+		case c == '"':
+			inString = !inString
+		case c <= ' ' && !inString:
+			continue
+		}
+		out = append(out, text[i])
+	}
+	return out
+}

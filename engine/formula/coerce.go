@@ -1,0 +1,265 @@
+package formula
+
+import (
+	"fmt"
+	"time"
+
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/rel"
+)
+
+// ValueOf returns a column read by its type, or why its spelling does not allow that.
+func ValueOf(schema rel.Schema, column int) (rel.Expr, error) {
+	if schema[column].Type.Spelling == rel.Unclear {
+		return nil, cells.Unclear(schema[column])
+	}
+	return rel.Value{Index: column, T: schema[column].Type}, nil
+}
+
+// NumberOf returns a column read as a number.
+func NumberOf(schema rel.Schema, column int) (rel.Expr, error) {
+	b := &binder{schema: schema}
+	number := b.asNumber(term{form: columnTerm, index: column})
+	if located, ok := b.err.(*Error); ok { //nolint:errorlint // made by fail, never wrapped
+		return nil, located.Err
+	}
+	return number, nil
+}
+
+// JSONOf returns a column's cells as JSON text, numbers spelt as they were read where JSON allows it.
+func JSONOf(schema rel.Schema, column int) rel.Expr {
+	t, cell := schema[column].Type, rel.Cell{Index: column, ByType: true}
+	var text rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
+	if t.Trusted() && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
+		text = rel.Spell{Arg: rel.Value{Index: column, T: t}}
+	}
+	if t.Kind == rel.JSON {
+		text = rel.If(rel.Apply("json_valid", rel.Boolean, cell), cell, text)
+	} else if t.Kind.IsNumber() && t.Spelling != rel.DecimalComma && t.Spelling != rel.Unclear {
+		const jsonNumber = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`
+		text = rel.If(rel.Apply("regexp_matches", rel.Boolean, cell, rel.TextOf(jsonNumber)), cell, text)
+	}
+	return rel.Apply("coalesce", rel.Text, text, rel.TextOf("null"))
+}
+
+func numberLiteral(text string) (rel.Expr, bool) {
+	var number cells.Number
+	if !number.Parse(cells.Trim([]byte(text)), '.') || number.Grouped {
+		return nil, false
+	}
+	t := rel.Exact(number.Scale)
+	if t.Wide = max(number.Digits, 1)+number.Scale > rel.NarrowDigits; number.Exponent {
+		t = rel.Of(rel.Float)
+	}
+	return rel.Literal{Text: string(number.AppendPlain(nil)), T: t}, number.Exponent || number.Fits(t)
+}
+
+func isPadded(text string) bool {
+	var number cells.Number
+	return number.Parse([]byte(text), '.') && number.Padded
+}
+
+// literalOf reads text as a constant of a kind's family, with every digit kept.
+func literalOf(text string, kind rel.Kind) (rel.Expr, bool) {
+	return literalIn(text, kind, time.UTC)
+}
+
+func literalIn(text string, kind rel.Kind, zone *time.Location) (rel.Expr, bool) {
+	trimmed := cells.Trim([]byte(text))
+	switch {
+	case kind.IsNumber():
+		return numberLiteral(text)
+	case kind.IsTime():
+		var moment cells.Moment
+		if !moment.Parse(trimmed) || !moment.Valid(rel.Plain) {
+			return nil, false
+		} else if moment.HasTime {
+			return rel.Literal{Text: moment.Wall(rel.Plain, zone).Format(cells.TimestampLayout), T: rel.Of(rel.Timestamp)}, true
+		}
+		return rel.Literal{Text: moment.Wall(rel.Plain, zone).Format(cells.DateLayout), T: rel.Of(rel.Date)}, true
+	case kind == rel.Boolean:
+		value, ok := cells.ParseBool(trimmed)
+		return rel.Literal{Text: fmt.Sprint(value), T: rel.Of(rel.Boolean)}, ok
+	}
+	return rel.TextOf(text), true
+}
+
+func (b *binder) typeOf(t term) rel.Type {
+	switch {
+	case t.form == columnTerm:
+		return b.schema[t.index].Type
+	case t.flexible():
+		return rel.Of(rel.Text)
+	}
+	return t.expr.Type()
+}
+
+func (b *binder) describe(t term) string {
+	switch t.form {
+	case columnTerm:
+		return fmt.Sprintf("%s column %q", b.typeOf(t), b.schema[t.index].Name)
+	case quotedTerm, paramTerm:
+		return fault.Quote(t.text)
+	case numberTerm:
+		return "the number " + t.text
+	case computedTerm:
+	}
+	return "a value of type " + b.typeOf(t).String()
+}
+
+// asText reads a term as text: a column as its cell.
+func (b *binder) asText(t term) rel.Expr {
+	switch kind := b.typeOf(t).Kind; {
+	case t.form == columnTerm:
+		return rel.Cell{Index: t.index}
+	case t.form != computedTerm:
+		return rel.TextOf(t.text)
+	case kind == rel.Text:
+		return t.expr
+	case t.nested:
+		return rel.Spell{Arg: rel.Apply("to_json", rel.JSON, t.expr)}
+	}
+	return rel.Spell{Arg: t.expr}
+}
+
+// asIs reads a term where its type does not matter.
+func (b *binder) asIs(t term) rel.Expr {
+	if t.form == computedTerm {
+		return t.expr
+	}
+	return b.asText(t)
+}
+
+// asValue reads a term by its own type. A parameter has the type that its spelling suggests.
+func (b *binder) asValue(t term) rel.Expr {
+	switch t.form {
+	case columnTerm:
+		value, err := ValueOf(b.schema, t.index)
+		if err != nil {
+			return b.fail(t.at, err)
+		}
+		return value
+	case paramTerm:
+		for _, kind := range []rel.Kind{rel.Decimal, rel.Date, rel.Boolean} {
+			if literal, ok := literalIn(t.text, kind, b.now.Location()); ok && !isPadded(t.text) {
+				return literal
+			}
+		}
+		return rel.TextOf(t.text)
+	case quotedTerm:
+		return rel.TextOf(t.text)
+	case computedTerm, numberTerm:
+	}
+	return t.expr
+}
+
+// as reads a term as a value of a kind's family.
+func (b *binder) as(t term, kind rel.Kind, what string) rel.Expr {
+	if t.flexible() {
+		if literal, ok := literalIn(t.text, kind, b.now.Location()); ok {
+			return literal
+		}
+		return b.fail(t.at, fault.Usagef("%s is not %s", b.describe(t), what))
+	}
+	value := b.asValue(t)
+	switch own := value.Type().Kind; {
+	case own == rel.Unknown:
+		return rel.Convert{Arg: value, T: rel.Of(kind)}
+	case family(own) == family(kind):
+		return value
+	case t.form == columnTerm:
+		return b.fail(t.at, fault.Typef("%s is not %s; if it has odd words, list them under the source's nulls, "+
+			"or else state its type under types or add a cast step", b.describe(t), what))
+	}
+	return b.fail(t.at, fault.Typef("%s is not %s; convert it with cast(… as %s)", b.describe(t), what, kind))
+}
+
+func (b *binder) asNumber(t term) rel.Expr { return b.as(t, rel.Integer, "a number") }
+
+func (b *binder) asTime(t term) rel.Expr { return b.as(t, rel.Date, "a date") }
+
+func (b *binder) condition(t term) rel.Expr { return b.as(t, rel.Boolean, "true or false") }
+
+// column reads a term as a whole formula's result.
+func (b *binder) column(t term) rel.Expr {
+	if t.form == columnTerm {
+		return b.schema.Ref(t.index)
+	}
+	value := b.asValue(t)
+	if literal, ok := value.(rel.Literal); ok && literal.T.Kind == rel.Decimal { // a constant stays as it was written
+		literal.T.Spelling = rel.FixedScale
+		return literal
+	} else if t.nested {
+		return rel.Apply("to_json", rel.JSON, value)
+	} else if value.Type().Kind == rel.Other {
+		return rel.Spell{Arg: value}
+	}
+	return value
+}
+
+func family(kind rel.Kind) rel.Kind {
+	switch {
+	case kind.IsNumber():
+		return rel.Float
+	case kind.IsTime():
+		return rel.Timestamp
+	case kind.IsText():
+		return rel.Text
+	}
+	return kind
+}
+
+// common reads terms as values of one type that holds them all. If there is none, it returns a term that clashes.
+func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
+	kind := rel.Unknown
+	for i, t := range terms {
+		if own := b.typeOf(t).Kind; t.flexible() || own == rel.Unknown {
+			continue
+		} else if kind != rel.Unknown && family(own) != family(kind) {
+			return nil, rel.Type{}, &terms[i]
+		} else if kind != rel.Text {
+			kind = own
+		}
+	}
+	values := make([]rel.Expr, len(terms))
+	var t rel.Type
+	for i, one := range terms {
+		ok := true
+		if one.flexible() && kind != rel.Unknown {
+			values[i], ok = literalIn(one.text, kind, b.now.Location())
+		} else {
+			values[i] = b.asValue(one)
+		}
+		if !ok || t.Kind != rel.Unknown && values[i].Type().Kind != rel.Unknown && family(t.Kind) != family(values[i].Type().Kind) {
+			return nil, t, &terms[i]
+		}
+		t = rel.Unify(t, values[i].Type().Computed())
+	}
+	for i, value := range values {
+		values[i] = convert(value, t)
+	}
+	return values, t, nil
+}
+
+// convert widens a value. DuckDB's own choice of a common type may round.
+func convert(value rel.Expr, t rel.Type) rel.Expr {
+	if value.Type().Computed() == t || t.Kind == rel.Other || t.Kind == rel.Unknown {
+		return value
+	}
+	return rel.Convert{Arg: value, T: t}
+}
+
+// blend is common for values that end up in one column: if they have no common type, they are text.
+func (b *binder) blend(terms []term) ([]rel.Expr, rel.Type) {
+	if values, t, clash := b.common(terms); clash == nil {
+		return values, t
+	}
+	texts := each(terms, b.asText)
+	for i, t := range terms {
+		if t.form == columnTerm {
+			texts[i] = rel.Cell{Index: t.index, ByType: true}
+		}
+	}
+	return texts, rel.Of(rel.Text)
+}

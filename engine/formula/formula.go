@@ -1,0 +1,209 @@
+// Package formula turns a SQL expression, as a user writes it, into a typed rel.Expr.
+//
+// DuckDB parses the text and types the functions. What is decided here is how each
+// column is read, as its cell or by its type, and that no conversion rounds in silence.
+package formula
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/clipperhouse/displaywidth"
+
+	"decant/engine/duck"
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/engine/sqlgen"
+)
+
+// Compiler compiles formulas.
+type Compiler struct {
+	Connect func() (*duck.Conn, error)
+	Params  spec.Params
+	// Now is the moment that now() and today() stand for, in the recipe's time zone.
+	Now time.Time
+}
+
+// Error is a fault at one place in a formula.
+type Error struct {
+	Formula string
+	Offset  int // in bytes
+	Err     error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Pointer returns the line of the formula that holds the fault, and a line to go under it that points at the place.
+func (e *Error) Pointer() (text, pointer string) {
+	start := strings.LastIndex(e.Formula[:e.Offset], "\n") + 1
+	text, _, _ = strings.Cut(e.Formula[start:], "\n")
+	return text, strings.Repeat(" ", displaywidth.String(fault.Printable(e.Formula[start:e.Offset]))) + "^"
+}
+
+// Value compiles a formula that gives a column. One that is just a column's name gives its Ref.
+func (c Compiler) Value(ctx context.Context, text string, schema rel.Schema) (rel.Expr, error) {
+	return c.compile(ctx, text, schema, (*binder).column)
+}
+
+// Condition compiles a formula that is true or false.
+func (c Compiler) Condition(ctx context.Context, text string, schema rel.Schema) (rel.Expr, error) {
+	return c.compile(ctx, text, schema, (*binder).condition)
+}
+
+func (c Compiler) compile(ctx context.Context, text string, schema rel.Schema, finish func(*binder, term) rel.Expr) (rel.Expr, error) {
+	conn, err := c.Connect()
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	b := &binder{conn: conn, schema: schema, formula: text, now: c.Now}
+	tree, err := b.parse(ctx, c.Params)
+	if err != nil {
+		return nil, err
+	}
+	expr := finish(b, b.bind(tree))
+	return expr, b.err
+}
+
+// syntax is a node of the tree that json_serialize_sql gives.
+type syntax struct {
+	Class, Type, Alias string
+	Location           json.RawMessage `json:"query_location"`
+
+	ColumnNames []string `json:"column_names"`
+	Identifier  string
+	Literal     struct{ Kind, Text string }
+
+	FunctionName string `json:"function_name"`
+	Arguments    []struct {
+		Name       string
+		Expression *syntax
+	}
+	Children            []*syntax
+	Left, Right         *syntax
+	Input, Lower, Upper *syntax
+	Child               *syntax
+	TypeExpr            *syntax     `json:"type_expr"`
+	TypeName            string      `json:"type_name"`
+	TryCast             bool        `json:"try_cast"`
+	Else                *syntax     `json:"else_expr"`
+	Checks              []caseCheck `json:"case_checks"`
+}
+
+type caseCheck struct {
+	When *syntax `json:"when_expr"`
+	Then *syntax `json:"then_expr"`
+}
+
+const (
+	opening         = "SELECT "
+	maxFormulaBytes = 64 << 10
+)
+
+func (s *syntax) offset() int {
+	offset, _ := strconv.Atoi(string(s.Location))
+	return offset - len(opening)
+}
+
+func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error) {
+	if len(b.formula) > maxFormulaBytes {
+		return nil, fault.Usagef("the formula is longer than the limit of %d KB", maxFormulaBytes>>10)
+	}
+	marked, err := b.markParams(params)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := b.conn.Strings(ctx, "SELECT CAST(json_serialize_sql("+sqlgen.DuckDB{}.Text(opening+marked)+
+		", skip_empty := true, skip_null := true, skip_default := true) AS VARCHAR)")
+	if err != nil {
+		return nil, err
+	}
+	var parsed struct {
+		Message    string `json:"error_message"`
+		Position   string
+		Statements []struct{ Node map[string]json.RawMessage }
+	}
+	if err := json.Unmarshal([]byte(rows[0][0]), &parsed); err != nil {
+		return nil, fault.Usagef("the formula cannot be read: %w", err)
+	} else if parsed.Message != "" {
+		offset, _ := strconv.Atoi(parsed.Position)
+		return nil, b.located(offset-len(opening), fault.About(b.formula, "%s%s", parsed.Message, syntaxHint(b.formula, parsed.Message, b.schema)))
+	}
+	var list []*syntax
+	if len(parsed.Statements) == 1 && onlySelects(parsed.Statements[0].Node) {
+		err = json.Unmarshal(parsed.Statements[0].Node["select_list"], &list)
+	}
+	if err != nil || len(list) != 1 || list[0].Alias != "" {
+		return nil, b.located(0, fault.About(b.formula, `a formula is one expression; a column's name with spaces goes in double quotes, as in "unit price"`))
+	}
+	return list[0], nil
+}
+
+func onlySelects(node map[string]json.RawMessage) bool {
+	for part := range node {
+		switch part {
+		case "type", "cte_map", "select_list", "aggregate_handling", "from_table":
+		default:
+			return false
+		}
+	}
+	return strings.Contains(string(node["from_table"]), `"type":"EMPTY"`) && !strings.Contains(string(node["from_table"]), "table")
+}
+
+func syntaxHint(formula, message string, schema rel.Schema) string {
+	for _, column := range schema {
+		if strings.Contains(message, strconv.Quote(column.Name)) {
+			return fmt.Sprintf("; if you mean the column, write it in double quotes: %q", column.Name)
+		}
+	}
+	return punctuationHint(formula)
+}
+
+func punctuationHint(text string) string {
+	switch {
+	case strings.Contains(text, "`"):
+		return "; a column's name goes in double quotes, not backticks"
+	case strings.ContainsAny(text, "（），＝＞＜‘’“”"):
+		return "; use plain brackets, commas and quotes, not full-width ones"
+	}
+	return ""
+}
+
+// markParams puts a SQL parameter, as long as the reference where that can be, in the place
+// of each ${name}. Values go into the tree after parsing, so none is ever read as SQL.
+func (b *binder) markParams(params spec.Params) (string, error) {
+	stem := "$q"
+	for strings.Contains(b.formula, stem) {
+		stem += "q"
+	}
+	b.params = map[string]string{}
+	return params.Expand(b.formula, func(p spec.Param) string {
+		marker := stem + strconv.Itoa(len(b.params)) + "_"
+		marker += strings.Repeat("_", max(len(p.Name)+len("${}")-len(marker), 0))
+		b.params[marker] = p.Value
+		return marker
+	})
+}
+
+// withParams puts the values of parameters into quoted text.
+func (b *binder) withParams(text string) string {
+	var pairs []string
+	for marker, value := range b.params {
+		pairs = append(pairs, marker, value)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+func (b *binder) located(offset int, err error) error {
+	if usage := fault.AsUsage(err); usage != nil {
+		usage.Subject = b.formula
+	}
+	return &Error{Formula: b.formula, Offset: min(max(offset, 0), len(b.formula)), Err: err}
+}

@@ -1,0 +1,151 @@
+package local
+
+import (
+	"slices"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/duck"
+	"decant/engine/rel"
+	"decant/engine/sqlgen"
+)
+
+// A run of computing operators is one query. If it only filters and derives, it is
+// run once for each batch (perBatch); otherwise once over all rows (wholeQuery).
+
+type crossing struct {
+	run
+	node  rel.Node
+	query *sqlgen.Query
+	joins []*countedJoin
+}
+
+func (r run) compute(node rel.Node) (engine.Stream, error) {
+	c, err := r.compile(node)
+	if err != nil {
+		return engine.Stream{}, err
+	}
+	if c.query.Result.InOrder {
+		return c.perBatch()
+	}
+	return c.wholeQuery()
+}
+
+func (r run) compile(node rel.Node) (*crossing, error) {
+	c := &crossing{run: r, node: node}
+	var err error
+	c.query, err = sqlgen.Compile(node, r.Log.Step(), sqlgen.Target{Dialect: sqlgen.DuckDB{}, IsLeaf: r.engine.isLeaf, Tally: c.tally})
+	return c, err
+}
+
+// isLeaf reports whether input is worked out apart from the query that holds parent.
+func (e *Engine) isLeaf(parent, input rel.Node) bool {
+	if !e.fusable(input) {
+		return true
+	}
+	computing, ok := parent.(rel.Computing)
+	if !ok {
+		return false
+	}
+	// Cells are parsed on their way in. A misfit must not stop the run if an earlier
+	// operator would have removed its row, so such a column is parsed only where it is read.
+	loose := false
+	for _, expr := range slices.Concat(computing.Exprs()...) {
+		rel.Walk(expr, func(e rel.Expr) {
+			value, isValue := e.(rel.Value)
+			loose = loose || isValue && value.T.Loose
+		})
+	}
+	// Feeding rows in order costs far less than an aggregate that sorts each group.
+	aggregate, ok := parent.(*rel.Aggregate)
+	return loose || ok && slices.ContainsFunc(aggregate.Aggs, rel.Agg.Sequential) && e.reorders(input)
+}
+
+func (e *Engine) fusable(node rel.Node) bool {
+	if e.Kept(node) != nil {
+		return false
+	} else if step, ok := node.(*rel.Step); ok {
+		return e.fusable(step.Input)
+	}
+	_, ok := node.(rel.Computing)
+	return ok
+}
+
+// reorders reports whether the query for node would give rows out of order.
+func (e *Engine) reorders(node rel.Node) bool {
+	switch node.(type) {
+	case *rel.Step, *rel.Project, *rel.Filter:
+		input := node.Inputs()[0]
+		return !e.isLeaf(node, input) && e.reorders(input)
+	}
+	return true
+}
+
+// feedColumns returns what the query has asked of a leaf.
+func feedColumns(leaf *sqlgen.Leaf) []duck.FeedColumn {
+	schema := leaf.Node.Schema()
+	columns := []duck.FeedColumn{{Name: leaf.Ordinal(), Reading: duck.Ordinal}}
+	for _, i := range leaf.Cells {
+		columns = append(columns, duck.FeedColumn{Name: leaf.CellName(i), Reading: duck.Cell, Index: i})
+	}
+	for _, i := range leaf.Values {
+		columns = append(columns, duck.FeedColumn{Name: leaf.ValueName(i), Reading: duck.Value, Index: i, Column: schema[i]})
+	}
+	return columns
+}
+
+// text returns a column's cells for a select list. The cast settles the type of a bare NULL.
+func text(column *sqlgen.Column) string { return "CAST(" + column.Cell() + " AS VARCHAR)" }
+
+// blame leads an error of DuckDB's with the steps that it may have come from.
+func (c *crossing) blame(err error) error { return blame(strings.Join(c.query.Steps, " or "), err) }
+
+type countedJoin struct {
+	*rel.Join
+	tallies [sqlgen.Counters]duck.Tally
+}
+
+func (c *crossing) tally(join *rel.Join, counter sqlgen.Counter, mark string) string {
+	if counter == sqlgen.LeftRows {
+		c.joins = append(c.joins, &countedJoin{Join: join})
+	}
+	return c.joins[len(c.joins)-1].tallies[counter].Open(mark)
+}
+
+func (c *crossing) reportJoins() error {
+	for _, join := range c.joins {
+		var counts rel.JoinCounts
+		counts.LeftRows, _ = join.tallies[sqlgen.LeftRows].Result()
+		paired, _ := join.tallies[sqlgen.PairedRows].Result()
+		counts.Unmatched, counts.Strays = join.tallies[sqlgen.StrayedRows].Result()
+		counts.Repeated = paired - counts.LeftRows
+		log := c.Log.For(stepOf(c.node, join.Join, c.Log.Step()))
+		for _, note := range join.Report(counts) {
+			log.Notef(0, "%s", note)
+		}
+	}
+	return nil
+}
+
+// stepOf returns the label of the step that holds node, given that of root, or nothing if root does not lead to node.
+func stepOf(root, node rel.Node, label string) string {
+	if root == node {
+		return label
+	} else if step, ok := root.(*rel.Step); ok {
+		label = step.Label
+	}
+	for _, input := range root.Inputs() {
+		if found := stepOf(input, node, label); found != "" {
+			return found
+		}
+	}
+	return ""
+}
+
+func (c *crossing) closeTallies() {
+	for _, join := range c.joins {
+		for i := range join.tallies {
+			join.tallies[i].Close()
+		}
+	}
+}

@@ -1,0 +1,172 @@
+// Package local runs plans on this machine. Go moves cells, as a pipeline of
+// batches on all cores; each run of computing operators is one DuckDB query.
+package local
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"decant/engine"
+	"decant/engine/duck"
+	"decant/engine/rel"
+	"decant/engine/store"
+)
+
+// Engine is the local engine.Backend.
+type Engine struct {
+	memory int64
+
+	mu   sync.Mutex
+	db   *duck.DB
+	kept map[rel.Node]*Kept
+}
+
+// New returns an engine whose DuckDB spills to disk beyond the given number of bytes.
+func New(memory int64) *Engine { return &Engine{memory: memory, kept: map[rel.Node]*Kept{}} }
+
+// Close frees the engine, once none of its streams is open.
+func (e *Engine) Close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.db != nil {
+		e.db.Close()
+		e.db = nil
+	}
+}
+
+// Connect returns a connection to the engine's DuckDB. That starts on first use,
+// so a plan that only moves cells never waits for it.
+func (e *Engine) Connect() (*duck.Conn, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.db == nil {
+		db, err := duck.Open(duck.Options{Memory: e.memory, AsWritten: true})
+		if err != nil {
+			return nil, err
+		}
+		e.db = db
+	}
+	return e.db.Connect()
+}
+
+// Rows implements engine.Backend.
+func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
+	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), places: use.Typed() || pass.Again}
+	return r.open(plan)
+}
+
+// run is one pass over a plan. Each operator has its own copy.
+type run struct {
+	engine.Pass
+	engine *Engine
+	ctx    context.Context
+	uses   map[rel.Node][]rel.Use
+	// places says that an operator further on may need to tell where a row was read.
+	places bool
+}
+
+func (r run) open(node rel.Node) (engine.Stream, error) {
+	if kept := r.engine.Kept(node); kept != nil {
+		r.Log.Add(kept.Notes...)
+		if r.Head {
+			return engine.Head(kept.Rows(), r.Log), nil
+		}
+		return kept.Rows(), nil
+	}
+	switch node := node.(type) {
+	case *rel.Scan:
+		return node.Source.(engine.Source).Rows(r.ctx, r.Pass, r.uses[node])
+	case *rel.Step:
+		r.Log = r.Log.For(node.Label)
+		return r.open(node.Input)
+	case *rel.Typed:
+		return r.typed(node)
+	case *rel.Unpivot:
+		return r.unpivot(node)
+	case *rel.Extract:
+		return r.extract(node)
+	case *rel.Limit:
+		return r.limit(node)
+	case *rel.Union:
+		return r.union(node), nil
+	case rel.Computing:
+		if project, ok := node.(*rel.Project); ok && project.OnlyPicks() {
+			return r.pick(project)
+		}
+		return r.compute(node)
+	}
+	return engine.Stream{}, fmt.Errorf("the local engine has no operator %q", node)
+}
+
+// located returns r for opening an input whose rows this operator may complain about.
+func (r run) located() run {
+	r.places = true
+	return r
+}
+
+// blame leads an error with the step that it arose in.
+func blame(step string, err error) error {
+	if err == nil || step == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", step, err)
+}
+
+// Kept is all the rows of a node, with the notes that making them gave.
+type Kept struct {
+	*store.Table
+	Notes []engine.Note
+}
+
+// unmarked returns the node below any that change no row.
+func unmarked(node rel.Node) rel.Node {
+	for {
+		switch node.(type) {
+		case *rel.Step, *rel.Typed:
+			node = node.Inputs()[0]
+		default:
+			return node
+		}
+	}
+}
+
+// Keep stores all rows of a node. Until Forget, plans that hold the node read them and do not work them out again.
+// The node's plan rests on no guess, since kept rows are not checked again.
+func (e *Engine) Keep(ctx context.Context, node rel.Node, pass engine.Pass) (*Kept, error) {
+	if kept := e.Kept(node); kept != nil {
+		return kept, nil
+	}
+	pass.Log = engine.NewLog().For(pass.Log.Step())
+	rows, err := e.Rows(ctx, node, pass, rel.UseCell)
+	if err != nil {
+		return nil, err
+	}
+	kept := &Kept{Table: store.NewTable(len(node.Schema()))}
+	if err := kept.Append(ctx, rows); err != nil {
+		return nil, err
+	}
+	kept.Notes = pass.Log.Notes()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.kept[unmarked(node)] = kept
+	return kept, nil
+}
+
+// Kept returns the stored rows of a node, or nil.
+func (e *Engine) Kept(node rel.Node) *Kept {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.kept[unmarked(node)]
+}
+
+// Forget lets go of the stored rows for which drop returns true.
+func (e *Engine) Forget(drop func(*Kept) bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for node, kept := range e.kept {
+		if drop(kept) {
+			delete(e.kept, node)
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package local
+
+import (
+	"fmt"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/rel"
+	"decant/engine/sqlgen"
+)
+
+// Explain implements engine.Backend. It lists the stages in the order in which rows
+// pass them, as in a replay, where no rows are kept.
+func (e *Engine) Explain(plan rel.Node) (string, error) {
+	x := explainer{run: run{Pass: engine.Pass{Log: engine.NewLog()}, engine: New(e.memory), uses: rel.Uses(plan, rel.UseCell)}}
+	_, err := x.stage(plan, "")
+	return x.text.String(), err
+}
+
+type explainer struct {
+	run
+	text   strings.Builder
+	stages int
+}
+
+// stage describes the stage that gives node's rows, after those that it reads, and returns its number.
+func (x *explainer) stage(node rel.Node, step string) (string, error) {
+	if marker, ok := node.(*rel.Step); ok {
+		return x.stage(marker.Input, marker.Label)
+	} else if typed, ok := node.(*rel.Typed); ok {
+		return x.stage(typed.Input, step)
+	}
+	if project, ok := node.(*rel.Project); x.engine.fusable(node) && (!ok || !project.OnlyPicks()) {
+		return x.query(node, step)
+	}
+	var inputs []string
+	for _, input := range node.Inputs() {
+		name, err := x.stage(input, step)
+		if err != nil {
+			return "", err
+		}
+		inputs = append(inputs, name)
+	}
+	what := node.String()
+	if inputs != nil {
+		what += ", from " + strings.Join(inputs, " and ")
+	}
+	return x.add("Go", what, ""), nil
+}
+
+func (x *explainer) query(node rel.Node, step string) (string, error) {
+	r := x.run
+	r.Log = r.Log.For(step)
+	c, err := r.compile(node)
+	if err != nil {
+		return "", err
+	}
+	defer c.closeTallies()
+	stages := map[*sqlgen.Leaf]string{}
+	for _, leaf := range c.query.Leaves {
+		if stages[leaf], err = x.stage(leaf.Node, leaf.Step); err != nil {
+			return "", err
+		}
+	}
+	from := func(leaf *sqlgen.Leaf) string { return stages[leaf] }
+	if c.query.Result.InOrder {
+		return x.add("DuckDB", "for each batch", c.query.SQL(c.planPerBatch().items, false, from)), nil
+	}
+	return x.add("DuckDB", "over all rows", c.query.SQL(c.planWhole().items, true, from)), nil
+}
+
+func (x *explainer) add(runner, what, sql string) string {
+	x.stages++
+	name := fmt.Sprintf("stage%d", x.stages)
+	fmt.Fprintf(&x.text, "%s  %s: %s\n", name, runner, what)
+	for line := range strings.Lines(sql) {
+		fmt.Fprintf(&x.text, "    %s\n", strings.TrimSuffix(line, "\n"))
+	}
+	return name
+}

@@ -1,0 +1,150 @@
+package local
+
+import (
+	"errors"
+	"sort"
+	"sync"
+
+	"decant/engine"
+	"decant/engine/duck"
+	"decant/engine/sqlgen"
+)
+
+// perBatch runs filters and formulas as one query for each batch. Order, bounded
+// memory and all cores come for free, and cells that are not computed on never cross.
+type perBatch struct {
+	*crossing
+	leaf     *sqlgen.Leaf
+	items    []string
+	computed []int // the output columns that follow the ordinal in the select list
+
+	mu       sync.Mutex
+	prepared []*batchQuery
+}
+
+// batchQuery is one worker's statement and memory.
+type batchQuery struct {
+	gathered
+	conn      *duck.Conn
+	statement *duck.Statement
+	feed      duck.Feed
+	block     duck.Block
+	pending   *duck.Block
+	data      []byte
+}
+
+func (c *crossing) planPerBatch() *perBatch {
+	p := &perBatch{crossing: c, leaf: c.query.Leaves[0], items: []string{c.query.Leaves[0].Ordinal()}}
+	for i, column := range c.query.Result.Columns {
+		if column.Leaf == nil {
+			p.items, p.computed = append(p.items, text(column)), append(p.computed, i)
+		}
+	}
+	return p
+}
+
+func (c *crossing) perBatch() (engine.Stream, error) {
+	p := c.planPerBatch()
+	in, err := c.located().open(p.leaf.Node)
+	if err != nil {
+		return in, err
+	}
+	return engine.Map(in, func(b *engine.Batch, q *batchQuery, emit engine.Emit) error {
+		if err := p.prepare(q); err != nil {
+			return err
+		}
+		return b.Bounded(func(part *engine.Batch, _ int) error {
+			if err := p.apply(part, q); err != nil {
+				return p.locate(err, part, q)
+			} else if len(q.rows) == 0 {
+				return nil
+			}
+			return emit(&q.batch)
+		})
+	}).Closing(p.close), nil
+}
+
+func (p *perBatch) prepare(q *batchQuery) (err error) {
+	if q.statement != nil {
+		return nil
+	}
+	if q.conn == nil {
+		if q.conn, err = p.engine.Connect(); err != nil {
+			return err
+		}
+		p.mu.Lock()
+		p.prepared = append(p.prepared, q)
+		p.mu.Unlock()
+	}
+	q.feed.Columns, q.feed.Sequential, q.feed.Done = feedColumns(p.leaf), true, func(*duck.Block) {}
+	q.feed.Next = func() (block *duck.Block, _ error) {
+		block, q.pending = q.pending, nil
+		return block, nil
+	}
+	q.statement, err = q.conn.Prepare(p.query.SQL(p.items, false, func(*sqlgen.Leaf) string { return q.feed.Open() }))
+	return p.blame(err)
+}
+
+func (p *perBatch) close() {
+	for _, q := range p.prepared {
+		if q.statement != nil {
+			q.statement.Close()
+		}
+		q.conn.Close()
+		q.feed.Close()
+	}
+}
+
+// apply leaves the result for one batch in q.batch.
+func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
+	if err := q.block.Fill(q.feed.Columns, b, p.Zone); err != nil {
+		return blame(p.leaf.Step, err)
+	}
+	q.feed.Rewind()
+	q.pending = &q.block
+	result, err := q.statement.Query(p.ctx)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	columns := p.query.Result.Columns
+	q.rows, q.data, q.cells = q.rows[:0], q.data[:0], engine.Resize(q.cells, len(columns))
+	for _, i := range p.computed {
+		q.cells[i] = engine.Resize(q.cells[i], b.Rows)
+	}
+	err = result.Each(func(chunk *duck.Chunk) {
+		for item, i := range p.computed {
+			q.data = chunk.Texts(item+1).AppendTo(q.data, q.cells[i][len(q.rows):])
+		}
+		for _, row := range chunk.Int64s(0) {
+			q.rows = append(q.rows, int32(row))
+		}
+	})
+	q.start(b, len(columns), p.places)
+	for i, column := range columns {
+		switch {
+		case column.Leaf == nil:
+			q.blank(i, q.data)
+		case len(q.rows) == b.Rows:
+			q.batch.Columns[i] = b.Columns[column.Index]
+		case p.uses[p.node][i] != 0:
+			q.take(i, b.Columns[column.Index])
+		}
+	}
+	return err
+}
+
+// locate finds the first row that makes a query fail, by running it on ever closer parts of the batch.
+func (p *perBatch) locate(err error, b *engine.Batch, q *batchQuery) error {
+	if _, ok := errors.AsType[*duck.Error](err); !ok {
+		return err
+	}
+	row := sort.Search(b.Rows-1, func(last int) bool {
+		failure := p.apply(b.Slice(0, last+1), q)
+		if failure != nil {
+			err = failure
+		}
+		return failure != nil
+	})
+	return p.blame(b.Place(row).Errorf("%w", err))
+}

@@ -1,0 +1,288 @@
+package local
+
+import (
+	"context"
+	"encoding/binary"
+	"io"
+	"sync"
+
+	"decant/engine"
+	"decant/engine/duck"
+	"decant/engine/sqlgen"
+)
+
+// wholeQuery streams all rows through one query that sorts, groups or joins, and
+// that spills when it must. Columns that it only carries go packed as one value.
+type wholeQuery struct {
+	*crossing
+	items    []string
+	computed []int   // the output columns that lead the select list
+	cargo    []cargo // the rest of the select list
+	feeders  []*feeder
+
+	conn      *duck.Conn
+	statement *duck.Statement
+	result    *duck.Result
+	spare     engine.Spares[fetched]
+}
+
+type cargo struct {
+	leaf    *sqlgen.Leaf
+	column  duck.FeedColumn
+	outputs []int // the output column of each packed one
+}
+
+func (c *crossing) planWhole() *wholeQuery {
+	w := &wholeQuery{crossing: c}
+	result, uses := c.query.Result, c.uses[c.node]
+	for i, column := range result.Columns {
+		if column.Leaf == nil && uses[i] != 0 {
+			w.items, w.computed = append(w.items, text(column)), append(w.computed, i)
+		}
+	}
+	for n, leaf := range result.Leaves {
+		load := cargo{leaf: leaf, column: duck.FeedColumn{Name: leaf.Name + "_cargo", Reading: duck.Cargo, Places: c.places && n == 0}}
+		for i, column := range result.Columns {
+			if column.Leaf == leaf && uses[i] != 0 {
+				load.column.Packed, load.outputs = append(load.column.Packed, column.Index), append(load.outputs, i)
+			}
+		}
+		if load.outputs != nil || load.column.Places {
+			w.items, w.cargo = append(w.items, load.column.Name), append(w.cargo, load)
+		}
+	}
+	if w.items == nil { // only the number of rows matters
+		w.items = []string{"1"}
+	}
+	return w
+}
+
+func (c *crossing) wholeQuery() (engine.Stream, error) {
+	w := c.planWhole()
+	ctx, cancel := context.WithCancel(c.ctx)
+	w.ctx = ctx
+	stream := engine.Stream{Next: w.next, Finish: w.finish, Close: func() {
+		cancel()
+		w.close()
+	}}
+	for _, leaf := range c.query.Leaves {
+		rows, err := w.located().open(leaf.Node)
+		if err != nil {
+			stream.Release()
+			return engine.Stream{}, err
+		}
+		columns := feedColumns(leaf)
+		for _, load := range w.cargo {
+			if load.leaf == leaf {
+				columns = append(columns, load.column)
+			}
+		}
+		w.feeders = append(w.feeders, w.startFeeder(leaf, columns, rows))
+	}
+	return stream, nil
+}
+
+func (w *wholeQuery) start() (err error) {
+	if w.conn, err = w.engine.Connect(); err != nil {
+		return err
+	}
+	feeders := w.feeders
+	sql := w.query.SQL(w.items, true, func(*sqlgen.Leaf) string {
+		f := feeders[0]
+		feeders = feeders[1:]
+		return f.Open()
+	})
+	if w.statement, err = w.conn.Prepare(sql); err != nil {
+		return err
+	}
+	// An input may be a query itself, which needs the threads that would sit waiting for it here.
+	for _, f := range w.feeders {
+		<-f.flowing
+	}
+	w.result, err = w.statement.Query(w.ctx)
+	return err
+}
+
+func (w *wholeQuery) next() (engine.Piece, error) {
+	const chunksInPiece = 4
+	if w.result == nil {
+		if err := w.start(); err != nil {
+			return nil, w.explain(err)
+		}
+	}
+	var chunks []*duck.Chunk
+	for len(chunks) < chunksInPiece {
+		chunk, err := w.result.Next()
+		if err != nil {
+			closeChunks(chunks)
+			return nil, w.explain(err)
+		} else if chunk == nil {
+			break
+		}
+		chunks = append(chunks, chunk)
+	}
+	if chunks == nil {
+		return nil, io.EOF
+	}
+	return func(emit engine.Emit) error {
+		defer closeChunks(chunks)
+		f := w.spare.Get()
+		defer w.spare.Put(f)
+		return emit(w.unload(chunks, f))
+	}, nil
+}
+
+func closeChunks(chunks []*duck.Chunk) {
+	for _, chunk := range chunks {
+		chunk.Close()
+	}
+}
+
+// explain prefers an input's own error to DuckDB's report of it.
+func (w *wholeQuery) explain(err error) error {
+	for _, f := range w.feeders {
+		select {
+		case <-f.ended:
+			if f.err != nil {
+				return f.err
+			}
+		default:
+		}
+	}
+	return w.blame(err)
+}
+
+// finish reads what the query left unread, as when a join's other side is empty, so that no fault in it is missed.
+func (w *wholeQuery) finish() error {
+	for _, f := range w.feeders {
+		for range f.blocks { //nolint:revive // only the error matters
+		}
+		if f.err != nil {
+			return f.err
+		}
+	}
+	return w.reportJoins()
+}
+
+func (w *wholeQuery) close() {
+	if w.result != nil {
+		w.result.Close()
+	}
+	if w.statement != nil {
+		w.statement.Close()
+	}
+	if w.conn != nil {
+		w.conn.Close()
+	}
+	for _, f := range w.feeders {
+		<-f.ended
+		f.Close()
+	}
+	w.closeTallies()
+}
+
+// fetched is the memory of one batch of the result.
+type fetched struct {
+	batch  engine.Batch
+	data   []byte
+	packed []engine.Vector
+}
+
+func (w *wholeQuery) unload(chunks []*duck.Chunk, f *fetched) *engine.Batch {
+	b := &f.batch
+	b.Rows, b.Columns, f.data = 0, engine.Resize(b.Columns, len(w.query.Result.Columns)), f.data[:0]
+	for _, chunk := range chunks {
+		b.Rows += chunk.Rows
+	}
+	for i, use := range w.uses[w.node] {
+		if use != 0 {
+			b.Columns[i].Cells = engine.Resize(b.Columns[i].Cells, b.Rows)
+		}
+	}
+	first := 0
+	for _, chunk := range chunks {
+		for item, i := range w.computed {
+			f.data = chunk.Texts(item).AppendTo(f.data, b.Columns[i].Cells[first:])
+		}
+		for n := range w.cargo {
+			f.unpack(&w.cargo[n], chunk.Texts(len(w.computed)+n), first, chunk.Rows)
+		}
+		first += chunk.Rows
+	}
+	for i := range b.Columns {
+		b.Columns[i].Data = f.data
+	}
+	return b
+}
+
+func (f *fetched) unpack(load *cargo, packed duck.Texts, first, rows int) {
+	b := &f.batch
+	f.packed = f.packed[:0]
+	for _, i := range load.outputs {
+		f.packed = append(f.packed, b.Columns[i])
+	}
+	if load.column.Places {
+		b.Places = engine.Resize(b.Places, b.Rows)
+		clear(b.Places[first : first+rows])
+	}
+	for row := range rows {
+		bytes, present := packed.At(row)
+		if !present { // the side that an outer join did not find
+			for _, column := range f.packed {
+				column.Cells[first+row] = 0
+			}
+			continue
+		}
+		if load.column.Places {
+			b.Places[first+row], bytes = engine.Place(binary.LittleEndian.Uint64(bytes)), bytes[duck.PlaceBytes:]
+		}
+		at := len(f.data)
+		f.data = append(f.data, bytes...)
+		engine.UnpackRow(f.data, at, f.packed, first+row)
+	}
+}
+
+// feeder converts an input's batches on all cores, and hands them to DuckDB in order.
+type feeder struct {
+	duck.Feed
+	blocks  chan *duck.Block
+	flowing chan struct{} // closed at the first block, or the end
+	ended   chan struct{} // closed once err is set
+	err     error
+}
+
+func (w *wholeQuery) startFeeder(leaf *sqlgen.Leaf, columns []duck.FeedColumn, rows engine.Stream) *feeder {
+	const queuedBlocks = 8
+	f := &feeder{blocks: make(chan *duck.Block, queuedBlocks), flowing: make(chan struct{}), ended: make(chan struct{})}
+	var spare engine.Spares[duck.Block]
+	f.Columns, f.Sequential, f.Done = columns, leaf.Sequential, spare.Put
+	f.Next = func() (*duck.Block, error) {
+		if block, ok := <-f.blocks; ok {
+			return block, nil
+		}
+		return nil, f.err
+	}
+	flow := sync.OnceFunc(func() { close(f.flowing) })
+	var ordinal int64
+	fill := func(b *engine.Batch, _ int, block **duck.Block) error {
+		*block = spare.Get()
+		return blame(leaf.Step, (*block).Fill(columns, b, w.Zone))
+	}
+	send := func(b *engine.Batch, block **duck.Block) error {
+		flow()
+		(*block).First, ordinal = ordinal, ordinal+int64(b.Rows)
+		select {
+		case f.blocks <- *block:
+			return nil
+		case <-w.ctx.Done():
+			return w.ctx.Err()
+		}
+	}
+	go func() {
+		f.err = engine.Drain(w.ctx, rows, fill, send)
+		close(f.ended)
+		close(f.blocks)
+		flow()
+	}()
+	return f
+}

@@ -1,0 +1,41 @@
+package engine
+
+import "encoding/binary"
+
+// A packed row is its cells one after another, each behind a varint of its size
+// and form. It is how rows are stored, and how they ride through DuckDB unread.
+
+// PackedBytes returns the most room that packing takes, Slack included.
+func PackedBytes(rows, columns, textBytes int) int {
+	return rows*(binary.MaxVarintLen64+columns*binary.MaxVarintLen32) + textBytes + Slack
+}
+
+// PackRow writes one row of columns at out[at:] and returns its end.
+func PackRow(out []byte, at int, columns []Vector, row int) int {
+	for i := range columns {
+		column := &columns[i]
+		cell := column.Cells[row]
+		if head := uint32(cell); head < 0x80 {
+			out[at] = byte(head)
+			at++
+		} else {
+			at += binary.PutUvarint(out[at:], uint64(head))
+		}
+		at = CopyCell(out, at, column.Data, cell)
+	}
+	return at
+}
+
+// UnpackRow sets one row of columns to views of the packed row at data[at:], and returns its end.
+func UnpackRow(data []byte, at int, columns []Vector, row int) int {
+	for i := range columns {
+		head, width := uint64(data[at]), 1
+		if head >= 0x80 {
+			head, width = binary.Uvarint(data[at:])
+		}
+		at += width
+		columns[i].Cells[row] = Cell(head).Shift(at)
+		at += int(head >> formBits)
+	}
+	return at
+}

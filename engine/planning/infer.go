@@ -1,0 +1,62 @@
+// Package planning holds the parts of a plan that are found by looking at rows:
+// column types, and the columns of JSON records. Sources and steps share them.
+package planning
+
+import (
+	"errors"
+	"slices"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/rel"
+)
+
+// Sampler shows rows to whatever is being planned.
+type Sampler interface {
+	// Sample passes visit a node's rows in order: all, or those that the first rows
+	// of its sources give. What is built on a part is a guess, which the run checks.
+	Sample(node rel.Node, visit engine.Emit) (whole bool, err error)
+}
+
+var errSettled = errors.New("every type is settled")
+
+// Infer gives the columns of node their types, with one hint for each.
+func Infer(sampler Sampler, node rel.Node, hints []cells.Hint) (rel.Node, error) {
+	guessers := make([]cells.Guesser, len(hints))
+	for i, hint := range hints {
+		guessers[i].Hint = hint
+	}
+	open := func(g cells.Guesser) bool { return !g.Settled() }
+	whole := true
+	if slices.ContainsFunc(guessers, open) {
+		var err error
+		whole, err = sampler.Sample(node, func(b *engine.Batch) error {
+			engine.EachColumn(len(guessers), func(i int) { guessers[i].Add(b.Columns[i]) })
+			if !slices.ContainsFunc(guessers, open) {
+				return errSettled
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errSettled) {
+			return nil, err
+		}
+	}
+	typed := &rel.Typed{Unary: rel.Over(node), Columns: slices.Clone(node.Schema())}
+	for i, t := range cells.Types(guessers) {
+		if !hints[i].Known {
+			typed.Columns[i].Type = t
+		}
+		typed.Guessed = append(typed.Guessed, !whole && open(guessers[i]))
+		typed.Pinned = append(typed.Pinned, hints[i].Pin.Kind != rel.Unknown)
+	}
+	return typed, nil
+}
+
+// InferNew gives types to count columns of node from position first. The others have theirs.
+func InferNew(sampler Sampler, node rel.Node, first, count int) (rel.Node, error) {
+	hints := make([]cells.Hint, len(node.Schema()))
+	for i := range hints {
+		hints[i].Known = i < first || i >= first+count
+	}
+	return Infer(sampler, node, hints)
+}

@@ -1,0 +1,133 @@
+package rel
+
+// Expr is a typed expression over one row. Its operands already have the types
+// that it needs, so an engine converts nothing on its own.
+type Expr interface {
+	Type() Type
+}
+
+// Ref passes a column on whole: cell, spelling and type. It stands only at the top of a Field.
+type Ref struct {
+	Index int
+	T     Type
+}
+
+// Cell reads a column as the text that it was read as.
+type Cell struct {
+	Index int
+	// ByType says that the expression around it was chosen by the column's type.
+	ByType bool
+}
+
+// Value reads a column by its type.
+type Value struct {
+	Index int
+	T     Type // the column's
+}
+
+// Literal is a constant in its plain spelling. One of kind Unknown is null.
+type Literal struct {
+	Text string
+	T    Type
+}
+
+// Call applies a function or an operator, by its name in formulas.
+type Call struct {
+	Name string
+	Args []Expr
+	T    Type
+}
+
+// Case gives the Then of the first When that holds, or Else.
+type Case struct {
+	When, Then []Expr
+	Else       Expr
+	T          Type
+}
+
+// Convert changes a value's type with no check that it keeps every digit.
+// With OrNull, a value that does not convert gives null and no error.
+type Convert struct {
+	Arg    Expr
+	T      Type
+	OrNull bool
+}
+
+// Spell writes a computed value as text, in its shortest form.
+type Spell struct {
+	Arg Expr
+}
+
+// Null is the null constant.
+var Null Expr = Literal{}
+
+// TextOf returns a text constant.
+func TextOf(text string) Expr { return Literal{Text: text, T: Of(Text)} }
+
+// Apply returns a call with a result of the given kind.
+func Apply(name string, result Kind, args ...Expr) Expr {
+	return Call{Name: name, Args: args, T: Of(result)}
+}
+
+// If returns then where cond holds, and otherwise elsewhere. Both have one type, or one is Null.
+func If(cond, then, otherwise Expr) Expr {
+	return Case{When: []Expr{cond}, Then: []Expr{then}, Else: otherwise, T: Unify(then.Type(), otherwise.Type())}
+}
+
+// Ref returns the Ref to column i.
+func (s Schema) Ref(i int) Expr { return Ref{Index: i, T: s[i].Type} }
+
+// Type implements Expr.
+func (e Ref) Type() Type { return e.T }
+
+// Type implements Expr.
+func (Cell) Type() Type { return Of(Text) }
+
+// Type implements Expr.
+func (e Value) Type() Type { return e.T.Computed() }
+
+// Type implements Expr.
+func (e Literal) Type() Type { return e.T }
+
+// Type implements Expr.
+func (e Call) Type() Type { return e.T }
+
+// Type implements Expr.
+func (e Case) Type() Type { return e.T }
+
+// Type implements Expr.
+func (e Convert) Type() Type { return e.T }
+
+// Type implements Expr.
+func (Spell) Type() Type { return Of(Text) }
+
+// Walk visits e and every expression inside it. A nil e is not visited.
+func Walk(e Expr, visit func(Expr)) {
+	if e == nil {
+		return
+	}
+	visit(e)
+	switch e := e.(type) {
+	case Call:
+		for _, arg := range e.Args {
+			Walk(arg, visit)
+		}
+	case Case:
+		for i := range e.When {
+			Walk(e.When[i], visit)
+			Walk(e.Then[i], visit)
+		}
+		Walk(e.Else, visit)
+	case Convert:
+		Walk(e.Arg, visit)
+	case Spell:
+		Walk(e.Arg, visit)
+	}
+}
+
+// The names of calls that convert to what is no column's type.
+const (
+	SmallInteger = "small integer" // an integer as a function's count or position
+	Interval     = "interval"      // from text such as '3 days'
+	TimeOfDay    = "time of day"
+)

@@ -1,0 +1,172 @@
+package rel
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Node is an operator in a plan. Nodes are pointers and never change once built,
+// so a node's identity stands for its rows. Every relation has an order.
+type Node interface {
+	Schema() Schema
+	Inputs() []Node
+	// Needs returns what the node asks of each input's columns, given what is asked of its own.
+	Needs(out []Use) [][]Use
+	// String names the operator for an explanation of the plan.
+	fmt.Stringer
+}
+
+// Use is what a consumer asks of a column.
+type Use uint8
+
+// The uses. A column with none may be left out of a batch.
+const (
+	UseCell Use = 1 << iota // its cells are read
+	useKind
+	UseType = UseCell | useKind // and the outcome depends on its type
+)
+
+// Typed reports whether the outcome depends on the column's type.
+func (u Use) Typed() bool { return u&useKind != 0 }
+
+// Uses returns what is asked of every column of every node, given what is asked of all the root's.
+func Uses(root Node, use Use) map[Node][]Use {
+	all := map[Node][]Use{}
+	var ask func(Node, []Use)
+	ask = func(node Node, uses []Use) {
+		known, seen := all[node]
+		for i := range known {
+			uses[i] |= known[i]
+		}
+		if all[node] = uses; seen && slices.Equal(known, uses) {
+			return
+		}
+		for i, needs := range node.Needs(uses) {
+			ask(node.Inputs()[i], needs)
+		}
+	}
+	ask(root, UseAll(root.Schema(), use))
+	return all
+}
+
+// UseAll returns the same use for every column of a schema.
+func UseAll(schema Schema, use Use) []Use {
+	uses := make([]Use, len(schema))
+	for i := range uses {
+		uses[i] = use
+	}
+	return uses
+}
+
+// Reads adds to uses what evaluating the expressions asks of their columns.
+func Reads(uses []Use, exprs ...Expr) []Use {
+	for _, expr := range exprs {
+		Walk(expr, func(e Expr) {
+			switch e := e.(type) {
+			case Ref:
+				uses[e.Index] |= UseCell
+			case Cell:
+				if uses[e.Index] |= UseCell; e.ByType {
+					uses[e.Index] |= UseType
+				}
+			case Value:
+				uses[e.Index] |= UseType
+			}
+		})
+	}
+	return uses
+}
+
+// Unary is the part that operators with one input share. On its own it passes every column through.
+type Unary struct {
+	Input Node
+}
+
+// Over returns the Unary of an input.
+func Over(input Node) Unary { return Unary{Input: input} }
+
+// Schema implements Node.
+func (u *Unary) Schema() Schema { return u.Input.Schema() }
+
+// Inputs implements Node.
+func (u *Unary) Inputs() []Node { return []Node{u.Input} }
+
+// Needs implements Node.
+func (u *Unary) Needs(out []Use) [][]Use { return [][]Use{slices.Clone(out)} }
+
+// unused returns a use of nothing for each input column.
+func (u *Unary) unused() []Use { return make([]Use, len(u.Input.Schema())) }
+
+// Scan reads a source. The engine knows which interfaces Source has to implement.
+type Scan struct {
+	Source  fmt.Stringer
+	Columns Schema
+	// Provisional means that the columns were found in the first rows only.
+	Provisional bool
+}
+
+// Schema implements Node.
+func (s *Scan) Schema() Schema { return s.Columns }
+
+// Inputs implements Node.
+func (*Scan) Inputs() []Node { return nil }
+
+// Needs implements Node.
+func (*Scan) Needs([]Use) [][]Use { return nil }
+
+func (s *Scan) String() string { return "read " + s.Source.String() }
+
+// Step marks the end of a recipe's step, so that the notes and errors of the
+// nodes below it can name the step. It changes no row.
+type Step struct {
+	Unary
+	Label   string // as in "r.yaml:4: filter"
+	columns Schema
+}
+
+// NewStep marks input as the end of a step.
+func NewStep(input Node, label string) *Step {
+	return &Step{Unary: Over(input), Label: label, columns: input.Schema()}
+}
+
+// Schema implements Node.
+func (s *Step) Schema() Schema { return s.columns }
+
+func (s *Step) String() string { return s.Label }
+
+// Typed gives its input's columns their types. It changes no row.
+type Typed struct {
+	Unary
+	Columns Schema
+	// Guessed marks the types that were found in the first rows only. An engine
+	// checks every cell of such a column if the outcome depends on its type.
+	Guessed []bool
+	// Pinned marks the columns whose kind the recipe states.
+	Pinned []bool
+}
+
+// Schema implements Node.
+func (t *Typed) Schema() Schema { return t.Columns }
+
+func (*Typed) String() string { return "type" }
+
+// Provisional reports whether a plan has columns that were found in the first rows only.
+func Provisional(root Node) bool {
+	scan, isScan := root.(*Scan)
+	extract, isExtract := root.(*Extract)
+	return isScan && scan.Provisional || isExtract && extract.Provisional || slices.ContainsFunc(root.Inputs(), Provisional)
+}
+
+// Guesses reports whether reading root could show that its plan was built on too few rows.
+func Guesses(root Node, use Use) bool {
+	for node, uses := range Uses(root, use) {
+		if typed, ok := node.(*Typed); ok {
+			for i, guessed := range typed.Guessed {
+				if guessed && uses[i].Typed() {
+					return true
+				}
+			}
+		}
+	}
+	return Provisional(root)
+}

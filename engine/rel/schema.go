@@ -1,0 +1,92 @@
+package rel
+
+import (
+	"slices"
+	"strconv"
+)
+
+// MaxColumns is the most columns that a relation may have.
+const MaxColumns = 20_000
+
+// Column is a named, typed column. Any text is a name, and case matters.
+type Column struct {
+	Name string
+	Type Type
+}
+
+// Schema is a relation's columns, in order.
+type Schema []Column
+
+// Index returns the position of the named column, or -1.
+func (s Schema) Index(name string) int {
+	return slices.IndexFunc(s, func(c Column) bool { return c.Name == name })
+}
+
+// Names returns the columns' names.
+func (s Schema) Names() []string {
+	names := make([]string, len(s))
+	for i, column := range s {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// Pick returns the columns at the given positions.
+func (s Schema) Pick(positions []int) Schema {
+	picked := make(Schema, len(positions))
+	for i, position := range positions {
+		picked[i] = s[position]
+	}
+	return picked
+}
+
+// Except returns, in order, the positions that are not among the given ones.
+func (s Schema) Except(positions ...int) []int {
+	left := make([]bool, len(s))
+	for _, position := range positions {
+		left[position] = true
+	}
+	rest := make([]int, 0, len(s))
+	for i := range s {
+		if !left[i] {
+			rest = append(rest, i)
+		}
+	}
+	return rest
+}
+
+// Untyped returns a schema of the given names whose types are yet to be found.
+func Untyped(names []string) Schema {
+	schema := make(Schema, len(names))
+	for i, name := range names {
+		schema[i].Name = name
+	}
+	return schema
+}
+
+// FreeNames returns names with each blank or repeated one made unique by a suffix
+// that no other name uses.
+func FreeNames(names []string) []string {
+	taken := make(map[string]bool, len(names))
+	for _, name := range names {
+		taken[name] = true
+	}
+	nextSuffix := make(map[string]int, len(names))
+	free := make([]string, len(names))
+	for i, name := range names {
+		stem, suffix := name, nextSuffix[name]
+		if name == "" {
+			stem, suffix = "column", i+1
+		}
+		if suffix == 0 {
+			free[i], nextSuffix[name] = name, 2
+			continue
+		}
+		for taken[stem+"_"+strconv.Itoa(suffix)] {
+			suffix++
+		}
+		free[i] = stem + "_" + strconv.Itoa(suffix)
+		taken[free[i]], nextSuffix[name] = true, suffix+1
+	}
+	return free
+}

@@ -1,0 +1,127 @@
+// Package rel is the plan: schemas, expressions and the operators that steps are
+// made of. It knows no engine and imports nothing else of decant's.
+package rel
+
+// Kind says how arithmetic, comparison, sorting and typed outputs read a column's cells.
+type Kind uint8
+
+// The kinds. Unknown is that of a column with no value in it. Other stands only
+// inside a formula, for what no column can hold, such as an interval or a list.
+const (
+	Unknown Kind = iota
+	Text
+	Integer
+	Decimal
+	Float
+	Boolean
+	Date
+	Timestamp
+	JSON
+	Other
+)
+
+var kindNames = [...]string{"empty", "text", "integer", "decimal", "float", "boolean", "date", "timestamp", "json", "other"}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// IsNumber reports whether k is Integer, Decimal or Float.
+func (k Kind) IsNumber() bool { return k == Integer || k == Decimal || k == Float }
+
+// IsExact reports whether k is Integer or Decimal.
+func (k Kind) IsExact() bool { return k == Integer || k == Decimal }
+
+// IsTime reports whether k is Date or Timestamp.
+func (k Kind) IsTime() bool { return k == Date || k == Timestamp }
+
+// IsText reports whether a value of this kind is just its cell.
+func (k Kind) IsText() bool { return k == Text || k == JSON }
+
+// Spelling says how a column's cells write their values.
+type Spelling uint8
+
+// The spellings.
+const (
+	Plain        Spelling = iota // 1234.5, 2025-12-31, 2025年1月2日
+	Padded                       // text made of digits, as in 007
+	Grouped                      // 1,234.5
+	DecimalComma                 // 1.234,5
+	FixedScale                   // a computed decimal that keeps its trailing zeros
+	DayFirst                     // 31/12/2025
+	MonthFirst                   // 12/31/2025
+	Unclear                      // it cannot be told, so computing on the column is refused
+)
+
+// The digits that an exact number holds, without and with Type.Wide.
+const (
+	NarrowDigits = 18
+	WideDigits   = 38
+)
+
+// Type is the type of a column or an expression.
+type Type struct {
+	Kind     Kind
+	Spelling Spelling
+	Scale    int  // digits after a decimal's point
+	Wide     bool // an exact number may need more than NarrowDigits
+	Loose    bool // some cells may be no value of this type; computing stops at the first
+}
+
+// Of returns the plain type of a kind.
+func Of(kind Kind) Type { return Type{Kind: kind} }
+
+// Exact returns the wide exact type with the given scale.
+func Exact(scale int) Type {
+	if scale == 0 {
+		return Type{Kind: Integer, Wide: true}
+	}
+	return Type{Kind: Decimal, Scale: scale, Wide: true}
+}
+
+// Computed returns the type of a value read from a cell of type t, which no longer has its spelling.
+func (t Type) Computed() Type { return Type{Kind: t.Kind, Scale: t.Scale, Wide: t.Wide} }
+
+// Trusted reports whether every cell is known to be a value of the type.
+func (t Type) Trusted() bool { return !t.Loose && t.Spelling != Unclear }
+
+func (t Type) String() string { return t.Kind.String() }
+
+// Unify returns the type of a column that holds the cells of two others.
+// Numbers or dates among words stay numbers or dates, so that they are never ordered as text.
+func Unify(a, b Type) Type {
+	switch {
+	case a == b || b.Kind == Unknown:
+		return a
+	case a.Kind == Unknown:
+		return b
+	case a.Kind.IsNumber() && b.Kind.IsNumber(), a.Kind.IsTime() && b.Kind.IsTime():
+		both := Type{Kind: max(a.Kind, b.Kind), Spelling: unifySpelling(a, b), Loose: a.Loose || b.Loose}
+		if both.Kind.IsExact() {
+			both.Scale, both.Wide = max(a.Scale, b.Scale), a.Wide || b.Wide || a.Scale != b.Scale
+		}
+		return both
+	case a.Spelling == Padded || b.Spelling == Padded:
+		return Type{Kind: Text, Spelling: Padded}
+	case b.Kind.IsNumber(), b.Kind.IsTime() && !a.Kind.IsNumber():
+		b.Loose = true
+		return b
+	case a.Kind.IsNumber(), a.Kind.IsTime(), a.Kind == b.Kind:
+		a.Loose = true
+		return a
+	}
+	return Of(Text)
+}
+
+func unifySpelling(a, b Type) Spelling {
+	// Whole numbers with no marks, and dates that lead with the year, read alike in every spelling.
+	neutral := func(t Type) bool { return t.Spelling == Plain && (t.Kind == Integer || t.Kind.IsTime()) }
+	pointed := func(t Type) bool { return t.Spelling == Plain || t.Spelling == Grouped || t.Spelling == FixedScale }
+	switch {
+	case a.Spelling == b.Spelling || neutral(b):
+		return a.Spelling
+	case neutral(a):
+		return b.Spelling
+	case pointed(a) && pointed(b):
+		return Grouped
+	}
+	return Unclear
+}

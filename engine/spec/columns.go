@@ -1,0 +1,56 @@
+package spec
+
+import (
+	"regexp"
+	"strings"
+
+	"decant/engine/fault"
+	"decant/engine/rel"
+)
+
+// In returns the column's position.
+func (c Column) In(schema rel.Schema) (int, error) {
+	if at := schema.Index(string(c)); at >= 0 {
+		return at, nil
+	}
+	return 0, fault.Unknown("column", string(c), schema.Names())
+}
+
+// In returns the positions of the columns, each once, in the order of the list.
+// An entry matches a name exactly, or else as a * pattern; one that matches nothing is an error.
+func (list Columns) In(schema rel.Schema) ([]int, error) {
+	byName := make(map[Column]int, len(schema))
+	for i, column := range schema {
+		byName[Column(column.Name)] = i
+	}
+	var positions []int
+	taken := make([]bool, len(schema))
+	for _, entry := range list {
+		at, exact := byName[entry]
+		matches := []int{at}
+		if !exact {
+			if matches = entry.Matches(schema); matches == nil && strings.Contains(string(entry), "*") {
+				return nil, fault.About(string(entry), "no column matches %q; there are %s", entry, fault.List(schema.Names()))
+			} else if matches == nil {
+				return nil, fault.Unknown("column", string(entry), schema.Names())
+			}
+		}
+		for _, at := range matches {
+			if !taken[at] {
+				positions, taken[at] = append(positions, at), true
+			}
+		}
+	}
+	return positions, nil
+}
+
+// Matches returns the positions of the columns that c matches as a * pattern.
+func (c Column) Matches(schema rel.Schema) (positions []int) {
+	pattern := regexp.MustCompile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(string(c), "")), `\*`, `.*`) + `$`)
+	for i, column := range schema {
+		if pattern.MatchString(column.Name) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}

@@ -1,0 +1,95 @@
+package spec
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"decant/engine/fault"
+)
+
+// Params gives the values that a recipe's text refers to.
+type Params struct {
+	// Values holds the parameters by name.
+	Values map[string]Param
+	// Folder is what the recipe's own paths are relative to.
+	Folder string
+	// Unresolved leaves references as they are written, for checking a recipe's shape alone.
+	Unresolved bool
+}
+
+// Param is the value of a ${name} or ${env:NAME}.
+type Param struct {
+	Name, Value string
+	// Outside means that it came from the command line or the environment, so a path that starts with it is not the recipe's own.
+	Outside bool
+	// Offset is where it stands in the text being expanded.
+	Offset int
+}
+
+// EnvPrefix starts the name of a parameter that is read from the environment.
+const EnvPrefix = "env:"
+
+// Expand returns text with each reference replaced by what write makes of its value. $${ is a plain ${.
+func (p Params) Expand(text string, write func(Param) string) (string, error) {
+	if p.Unresolved {
+		return text, nil
+	}
+	var out strings.Builder
+	for rest := text; ; {
+		before, after, found := strings.Cut(rest, "${")
+		if !found {
+			return out.String() + rest, nil
+		} else if plain, escaped := strings.CutSuffix(before, "$"); escaped {
+			out.WriteString(plain + "${")
+			rest = after
+			continue
+		}
+		name, after, closed := strings.Cut(after, "}")
+		if !closed {
+			return "", fault.About(text, "${ is not closed; write $${ for a plain ${")
+		}
+		param, err := p.lookup(name, text)
+		if err != nil {
+			return "", err
+		}
+		param.Name, param.Offset = name, len(text)-len(rest)+len(before)
+		out.WriteString(before + write(param))
+		rest = after
+	}
+}
+
+// Text returns text with each reference replaced by its value.
+func (p Params) Text(text string) (string, error) {
+	return p.Expand(text, func(param Param) string { return param.Value })
+}
+
+func (p Params) lookup(name, text string) (Param, error) {
+	if variable, ok := strings.CutPrefix(name, EnvPrefix); ok {
+		value, set := os.LookupEnv(variable)
+		if !set {
+			return Param{}, fault.About(text, "the environment variable %s is not set", variable)
+		}
+		return Param{Value: value, Outside: true}, nil
+	} else if param, ok := p.Values[name]; ok {
+		return param, nil
+	} else if len(p.Values) == 0 {
+		return Param{}, fault.About(text, "no parameter %q; declare it under params", name)
+	}
+	return Param{}, fault.About(text, "no parameter %q%s", name, fault.Suggest(name, slices.Sorted(maps.Keys(p.Values))))
+}
+
+// Plain returns text that expands to exactly the given text.
+func Plain(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+
+// HasReference reports whether text refers to a parameter.
+func HasReference(text string) bool {
+	return strings.Contains(strings.ReplaceAll(text, "$${", ""), "${")
+}
+
+var loneReference = regexp.MustCompile(`^\$\{[^{}]+\}$`)
+
+// IsReference reports whether text is one reference and nothing else.
+func IsReference(text string) bool { return loneReference.MatchString(text) }

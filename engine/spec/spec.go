@@ -1,0 +1,197 @@
+// Package spec is how a step, source or output declares its fields: as a struct.
+// Recipe validation, forms, the JSON Schema and the reference are all made from it.
+//
+// A field's name in a recipe is its Go name in snake case. Its tags are:
+//
+//	help     one line for the form and the reference
+//	default  its value when a recipe leaves it out
+//	choices  the values that it may have, with | between them
+//	spec     "required"; "short" on the field of a record that a lone scalar stands for;
+//	         "any" on a map whose value may also be given alone, for the key *
+//
+// An embedded struct adds its fields.
+package spec
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The types that a field can have besides string, bool, int, lists, maps and structs.
+// A pointer to any of them is nil when the field is left out.
+type (
+	// Column is the name of one input column.
+	Column string
+	// Columns is a list of names or * patterns.
+	Columns []Column
+	// Formula is a SQL expression. Its parameters are resolved when it is compiled.
+	Formula string
+	// Template is text, such as a query or URL, whose reader resolves its parameters.
+	Template string
+	// Secret is text that a workbench saves only if it is a ${env:…} reference.
+	Secret string
+	// File is a path, which decoding makes relative to the working folder.
+	File string
+	// JSONPath is a path into JSON.
+	JSONPath string
+	// Source is a source with steps of its own, left for the session to open.
+	Source struct{ Node *yaml.Node }
+	// Tree is YAML of any shape.
+	Tree struct{ Node *yaml.Node }
+	// Map is a mapping in the order written.
+	Map[T any] []Entry[T]
+	// Renames is a mapping whose keys are input columns.
+	Renames []Entry[string]
+)
+
+// Entry is one pair of a Map.
+type Entry[T any] struct {
+	Key   string
+	Value T
+}
+
+// Shape is what a field holds.
+type Shape uint8
+
+// The shapes.
+const (
+	TextShape Shape = iota
+	BoolShape
+	IntShape
+	ColumnShape
+	FormulaShape
+	TemplateShape
+	SecretShape
+	FileShape
+	JSONPathShape
+	ListShape
+	MapShape
+	RecordShape
+	SourceShape
+	TreeShape
+)
+
+// Field describes one field.
+type Field struct {
+	Name, Help string
+	Shape      Shape
+	Default    string
+	Choices    []string
+	Required   bool
+	Short      bool    // a scalar in the place of its record stands for it
+	Any        bool    // a map's value may be given alone
+	ColumnKeys bool    // a map's keys are input columns
+	Item       *Field  // of a list or map
+	Fields     []Field // of a record
+
+	index []int
+}
+
+// IsScalar reports whether the field holds one piece of text.
+func (f *Field) IsScalar() bool { return f.Shape < ListShape }
+
+// Names returns the names of a record's fields.
+func (f *Field) Names() []string {
+	names := make([]string, len(f.Fields))
+	for i, field := range f.Fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// Field returns the named field of a record, or nil.
+func (f *Field) Field(name string) *Field {
+	if at := slices.Index(f.Names(), name); at >= 0 {
+		return &f.Fields[at]
+	}
+	return nil
+}
+
+// ShortField returns the field of a record that a lone scalar stands for, or nil.
+func (f *Field) ShortField() *Field {
+	if at := slices.IndexFunc(f.Fields, func(field Field) bool { return field.Short }); at >= 0 {
+		return &f.Fields[at]
+	}
+	return nil
+}
+
+var (
+	described sync.Map
+	shapes    = map[reflect.Type]Shape{
+		reflect.TypeFor[Column](): ColumnShape, reflect.TypeFor[Formula](): FormulaShape, reflect.TypeFor[Template](): TemplateShape,
+		reflect.TypeFor[Secret](): SecretShape, reflect.TypeFor[File](): FileShape, reflect.TypeFor[JSONPath](): JSONPathShape,
+		reflect.TypeFor[Source](): SourceShape, reflect.TypeFor[Tree](): TreeShape,
+	}
+)
+
+// Describe returns the record that a struct, or a pointer to one, declares.
+func Describe(declaration any) *Field {
+	t := reflect.TypeOf(declaration)
+	if known, ok := described.Load(t); ok {
+		return known.(*Field)
+	}
+	field := describe(t)
+	described.Store(t, &field)
+	return &field
+}
+
+func describe(t reflect.Type) (f Field) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if shape, ok := shapes[t]; ok {
+		return Field{Shape: shape}
+	}
+	switch t.Kind() {
+	case reflect.String:
+	case reflect.Bool:
+		f.Shape = BoolShape
+	case reflect.Int:
+		f.Shape = IntShape
+	case reflect.Slice:
+		item := t.Elem()
+		if f.Shape = ListShape; strings.HasPrefix(item.Name(), "Entry[") {
+			f.Shape, f.ColumnKeys, item = MapShape, t == reflect.TypeFor[Renames](), item.Field(1).Type
+		}
+		f.Item = new(describe(item))
+	case reflect.Struct:
+		f.Shape = RecordShape
+		for _, member := range reflect.VisibleFields(t) {
+			if member.IsExported() && !member.Anonymous {
+				f.Fields = append(f.Fields, describeMember(member))
+			}
+		}
+	default:
+		panic(fmt.Sprintf("spec: a field cannot have type %s", t))
+	}
+	return f
+}
+
+func describeMember(member reflect.StructField) Field {
+	f, flags := describe(member.Type), strings.Split(member.Tag.Get("spec"), ",")
+	f.Name, f.Help, f.Default, f.index = snakeCase(member.Name), member.Tag.Get("help"), member.Tag.Get("default"), member.Index
+	f.Required, f.Short, f.Any = slices.Contains(flags, "required"), slices.Contains(flags, "short"), slices.Contains(flags, "any")
+	if choices := member.Tag.Get("choices"); choices != "" && f.Item != nil {
+		f.Item.Choices = strings.Split(choices, "|")
+	} else if choices != "" {
+		f.Choices = strings.Split(choices, "|")
+	}
+	return f
+}
+
+func snakeCase(name string) string {
+	var snake strings.Builder
+	for i, r := range name {
+		if unicode.IsUpper(r) && i > 0 && unicode.IsLower(rune(name[i-1])) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(r))
+	}
+	return snake.String()
+}

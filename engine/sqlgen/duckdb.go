@@ -1,0 +1,122 @@
+package sqlgen
+
+import (
+	"fmt"
+	"strings"
+
+	"decant/engine/rel"
+)
+
+// DuckDB is the dialect of the local engine, and the one that formulas are written in.
+type DuckDB struct{}
+
+// Text implements Dialect.
+func (DuckDB) Text(text string) string {
+	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	if strings.Contains(text, "\x00") { // it would end the query's C string
+		return "(" + strings.ReplaceAll(quoted, "\x00", "' || chr(0) || '") + ")"
+	}
+	return quoted
+}
+
+// Identifier quotes a name.
+func (DuckDB) Identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// TypeName implements Dialect.
+func (DuckDB) TypeName(t rel.Type) string {
+	switch t.Kind {
+	case rel.Integer:
+		if t.Wide {
+			return "HUGEINT"
+		}
+		return "BIGINT"
+	case rel.Decimal:
+		if t.Wide {
+			return fmt.Sprintf("DECIMAL(%d,%d)", rel.WideDigits, t.Scale)
+		}
+		return fmt.Sprintf("DECIMAL(%d,%d)", rel.NarrowDigits, t.Scale)
+	case rel.Float:
+		return "DOUBLE"
+	case rel.Boolean:
+		return "BOOLEAN"
+	case rel.Date:
+		return "DATE"
+	case rel.Timestamp:
+		return "TIMESTAMP"
+	case rel.Unknown, rel.Text, rel.JSON, rel.Other:
+	}
+	return "VARCHAR"
+}
+
+// Call implements Dialect.
+func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
+	if sql, ok := operator(call.Name, args); ok {
+		return sql, nil
+	}
+	switch call.Name {
+	case rel.SmallInteger:
+		return "CAST(" + args[0] + " AS INTEGER)", nil
+	case rel.Interval:
+		return "CAST(" + args[0] + " AS INTERVAL)", nil
+	case rel.TimeOfDay:
+		return "CAST(" + args[0] + " AS TIME)", nil
+	case "try":
+		return "TRY(" + args[0] + ")", nil
+	case "array_slice":
+		return "(" + args[0] + ")[" + strings.Join(args[1:], ":") + "]", nil
+	}
+	return d.Identifier(call.Name) + "(" + strings.Join(args, ", ") + ")", nil
+}
+
+// Spell implements Dialect.
+func (DuckDB) Spell(value string, t rel.Type) string {
+	switch {
+	case t.Kind == rel.Text:
+		return value
+	case t.Kind == rel.Decimal && t.Scale > 0 && t.Spelling != rel.FixedScale:
+		return "rtrim(rtrim(CAST(" + value + " AS VARCHAR), '0'), '.')"
+	case t.Kind == rel.Float: // adding zero turns -0 into 0; only a whole number ends in ".0"
+		return "replace(replace(CAST(" + value + " + CAST(0 AS DOUBLE) AS VARCHAR) || ';', '.0;', ''), ';', '')"
+	}
+	return "CAST(" + value + " AS VARCHAR)"
+}
+
+// Aggregate implements Dialect.
+func (d DuckDB) Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string {
+	order := ""
+	if agg.Sequential() && !inOrder {
+		order = " ORDER BY " + ordinal
+	}
+	switch agg.Op {
+	case rel.CountDistinct:
+		return "count(DISTINCT " + arg + ")"
+	case rel.Mean:
+		return "avg(" + arg + order + ")"
+	case rel.Median:
+		if t := agg.Arg.Type(); t.Kind.IsExact() { // one more digit, or the middle of two decimals is rounded
+			arg = "CAST(" + arg + " AS " + d.TypeName(rel.Exact(t.Scale+1)) + ")"
+		}
+		return "CAST(median(" + arg + ") AS DOUBLE)"
+	case rel.Stddev:
+		return "stddev_samp(" + arg + order + ")"
+	case rel.First:
+		return "arg_min_null(" + arg + ", " + ordinal + ")"
+	case rel.Last:
+		return "arg_max_null(" + arg + ", " + ordinal + ")"
+	case rel.Concat:
+		return "string_agg(" + arg + ", " + d.Text(agg.Separator) + order + ")"
+	case rel.List:
+		return "concat('[', string_agg(" + arg + ", ','" + order + "), ']')"
+	case rel.Count, rel.Sum, rel.Min, rel.Max:
+	}
+	return string(agg.Op) + "(" + arg + order + ")"
+}
+
+// Ordinal implements Dialect.
+func (d DuckDB) Ordinal(keys []OrderKey) string {
+	args := make([]string, len(keys))
+	for i, key := range keys {
+		args[i] = key.SQL + ", " + d.Text(key.Direction())
+	}
+	return "create_sort_key(" + strings.Join(args, ", ") + ")"
+}

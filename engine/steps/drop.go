@@ -1,0 +1,36 @@
+package steps
+
+import (
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "drop", Rank: 31,
+		Summary: "Remove some columns",
+		Aliases: []string{"remove columns", "delete columns", "删除列", "移除字段"},
+		New:     func() Step { return &dropStep{} },
+		Propose: proposeColumns,
+		Example: Example{
+			Input:  "id,name,tmp_a,tmp_b\n7,Lin,x,y\n",
+			Fields: `{columns: ["tmp_*"]}`,
+			Output: "id,name\n7,Lin\n",
+		},
+	})
+}
+
+type dropStep struct {
+	Columns spec.Columns `spec:"required" help:"The columns to remove: names or * patterns"`
+}
+
+func (s *dropStep) Build(_ Env, in rel.Node) (rel.Node, error) {
+	positions, err := s.Columns.In(in.Schema())
+	if err != nil {
+		return nil, err
+	} else if len(positions) == len(in.Schema()) {
+		return nil, fault.Usagef("no column would be left")
+	}
+	return pick(in, in.Schema().Except(positions...)), nil
+}

@@ -1,0 +1,80 @@
+package steps
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/planning"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "extract", Rank: 21,
+		Summary: "Open a column of JSON into columns and rows",
+		Details: "With neither fields nor rows, each cell is a record, or a list of records, and every key becomes a column. " +
+			"Such a key whose name is taken is named column.key. The new columns stand where the opened one stood.",
+		Aliases: []string{"json", "jsonpath", "flatten", "unnest", "expand", "json input", "解析JSON", "展开"},
+		New:     func() Step { return &extractStep{} },
+		Propose: proposeExtract,
+		Example: Example{
+			Input:  "id,lines\n1,\"[{\"\"sku\"\":\"\"a\"\",\"\"n\"\":2},{\"\"sku\"\":\"\"b\"\"}]\"\n2,[]\n",
+			Fields: `{column: lines, fields: {sku: "$[*].sku", n: "$[*].n"}}`,
+			Output: "id,sku,n\n1,a,2\n1,b,\n2,,\n",
+		},
+	})
+}
+
+type extractStep struct {
+	Column spec.Column `spec:"required" help:"The column that holds JSON"`
+	planning.JSON
+	KeepEmpty  bool `default:"true" help:"A parent whose list is empty or missing keeps one row of nulls"`
+	KeepColumn bool `help:"Keep the opened column too"`
+}
+
+func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	schema := in.Schema()
+	column, err := s.Column.In(schema)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.Plan(env, s.KeepEmpty, func(x planning.Extraction) rel.Node {
+		return &rel.Extract{Unary: rel.Over(in), Column: column, Paths: x.Paths, Columns: rel.Untyped(x.Names)}
+	})
+	if err != nil {
+		return nil, err
+	}
+	keep, at := schema.Except(column), column
+	if s.KeepColumn {
+		keep, at = schema.Except(), column+1
+	}
+	kept := schema.Pick(keep)
+	if len(s.Fields) == 0 { // these names are the data's, so a clash is not the user's to mend
+		for i, name := range found.Names {
+			if kept.Index(name) >= 0 {
+				found.Names[i] = string(s.Column) + "." + name
+			}
+		}
+		found.Names = rel.FreeNames(append(kept.Names(), found.Names...))[len(kept):]
+	}
+	return planning.InferNew(env, &rel.Extract{
+		Unary: rel.Over(in), Column: column, Paths: found.Paths, Keep: keep, At: at, Provisional: found.Provisional,
+		Columns: slices.Insert(kept, at, rel.Untyped(found.Names)...),
+	}, at, len(found.Names))
+}
+
+// proposeExtract takes the cursor's column if it holds JSON, and otherwise the first that does.
+func proposeExtract(view View) *yaml.Node {
+	for _, column := range append([]int{view.Column}, view.Columns.Except()...) {
+		if slices.ContainsFunc(view.Rows, func(row []string) bool {
+			return strings.HasPrefix(row[column], "{") || strings.HasPrefix(row[column], "[")
+		}) {
+			view.Column = column
+			break
+		}
+	}
+	return spec.Mapping("column", view.Name())
+}

@@ -1,0 +1,104 @@
+package steps
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/formula"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "group", Rank: 13,
+		Summary: "One row for each group, with counts, sums or joined values",
+		Details: "Groups come in order of first appearance, and null is a key like any other. " +
+			"count counts rows, or a column's cells that are not null. first, last and list keep nulls; the other ops skip them. " +
+			"concat and list follow the order of the input. stddev is that of a sample.",
+		Aliases: []string{"aggregate", "summarize", "group by", "frequency", "listagg", "group_concat", "分组", "聚合", "汇总"},
+		New:     func() Step { return &groupStep{} },
+		Propose: proposeGroup,
+		Example: Example{
+			Input:  "shop,item,qty\nA,tea,2\nB,rice,5\nA,milk,1\n",
+			Fields: "by: [shop]\naggregates:\n  - {name: total, op: sum, column: qty}\n  - {name: items, op: concat, column: item}",
+			Output: "shop,total,items\nA,3,\"tea,milk\"\nB,5,rice\n",
+		},
+	})
+}
+
+type groupStep struct {
+	By         spec.Columns `help:"The columns whose cells make a group; with none, all rows are one"`
+	Aggregates []aggregate  `help:"The columns to work out for each group"`
+}
+
+type aggregate struct {
+	Name      string      `help:"The new column; by default the op and the column, as in sum_qty"`
+	Op        rel.Op      `spec:"required" choices:"count|count_distinct|sum|mean|median|min|max|stddev|first|last|concat|list" help:"What to work out"`
+	Column    spec.Column `help:"The column to work on; count needs none"`
+	Separator string      `default:"," help:"What concat puts between values"`
+	Distinct  bool        `help:"Take each value once"`
+}
+
+func (s *groupStep) Build(_ Env, in rel.Node) (rel.Node, error) {
+	schema := in.Schema()
+	by, err := s.By.In(schema)
+	if err != nil {
+		return nil, err
+	} else if len(by)+len(s.Aggregates) == 0 {
+		return nil, fault.Usagef("give columns to group by, or aggregates")
+	}
+	group := &rel.Aggregate{Unary: rel.Over(in), Keys: schema.Refs(by)}
+	for _, aggregate := range s.Aggregates {
+		agg, err := aggregate.build(schema)
+		if err != nil {
+			return nil, err
+		}
+		group.Aggs = append(group.Aggs, agg)
+	}
+	return group, nil
+}
+
+func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {
+	agg = rel.Agg{Name: a.Name, Op: a.Op, Separator: a.Separator}
+	if a.Name == "" {
+		if agg.Name = string(a.Op); a.Column != "" {
+			agg.Name += "_" + string(a.Column)
+		}
+	}
+	if a.Column == "" && a.Op == rel.Count && !a.Distinct {
+		return agg, nil
+	} else if a.Column == "" {
+		return agg, fault.About(string(a.Op), "%s needs a column", a.Op)
+	}
+	at, err := a.Column.In(schema)
+	if err != nil {
+		return agg, err
+	}
+	switch agg.Distinct = a.Distinct; a.Op {
+	case rel.Count, rel.CountDistinct:
+		if agg.Arg, agg.Distinct = (rel.Cell{Index: at}), false; a.Distinct {
+			agg.Op = rel.CountDistinct
+		}
+	case rel.Concat:
+		agg.Arg = rel.Cell{Index: at}
+	case rel.List:
+		agg.Arg = formula.JSONOf(schema, at)
+	case rel.First, rel.Last:
+		agg.Arg, agg.Distinct = schema.Ref(at), false
+	case rel.Min, rel.Max:
+		agg.Arg, err = formula.ValueOf(schema, at)
+	case rel.Sum, rel.Mean, rel.Median, rel.Stddev:
+		agg.Arg, err = formula.NumberOf(schema, at)
+	}
+	return agg, err
+}
+
+func proposeGroup(view View) *yaml.Node {
+	by, aggregate := view.Name(), spec.Mapping("name", freeName(view.Columns, "rows"), "op", "count")
+	// Keys and values, as unpivot leaves them, are nearly always joined up next.
+	if view.Columns.Index("key") >= 0 && view.Columns.Index("value") >= 0 {
+		by, aggregate = "key", spec.Mapping("name", "values", "op", "concat", "column", "value")
+	}
+	return spec.Mapping("by", []string{by}, "aggregates", []*yaml.Node{aggregate})
+}

@@ -1,0 +1,157 @@
+// Package store keeps rows for reading again: in memory while they are few, and
+// in a temporary file beyond that.
+package store
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sort"
+	"sync"
+
+	"decant/engine"
+	"decant/engine/scratch"
+)
+
+const memoryBytes = 8 << 20
+
+// Table is a sequence of stored rows. It may be read while one goroutine appends to it.
+// Its file goes when the table is no longer reachable.
+type Table struct {
+	width int
+
+	mu     sync.Mutex
+	blocks []block
+	rows   int64
+	bytes  int64
+	file   *os.File
+	end    int64 // of the file
+}
+
+// block is a batch of packed rows, each behind the distance from the place of the row before.
+type block struct {
+	first    int64 // the number of its first row
+	rows     int
+	inMemory []byte
+	offset   int64
+	size     int
+}
+
+// NewTable returns an empty table with the given number of columns.
+func NewTable(width int) *Table { return &Table{width: width} }
+
+// Append stores all rows of a stream and closes it.
+func (t *Table) Append(ctx context.Context, s engine.Stream) error {
+	return engine.Drain(ctx, s, pack, t.add)
+}
+
+func pack(b *engine.Batch, textBytes int, packed *[]byte) error {
+	out := engine.Resize(*packed, engine.PackedBytes(b.Rows, len(b.Columns), textBytes))
+	at, previous := 0, engine.Place(0)
+	for row := range b.Rows {
+		place := b.Place(row)
+		at += binary.PutVarint(out[at:], int64(place-previous))
+		at, previous = engine.PackRow(out, at, b.Columns, row), place
+	}
+	*packed = out[:at]
+	return nil
+}
+
+func (t *Table) add(b *engine.Batch, packed *[]byte) error {
+	added := block{first: t.rows, rows: b.Rows, offset: t.end, size: len(*packed)}
+	if t.bytes+int64(added.size) <= memoryBytes {
+		added.inMemory = slices.Clone(*packed)
+	} else if err := t.write(*packed); err != nil {
+		return fmt.Errorf("keeping rows in a temporary file: %w", err)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.blocks = append(t.blocks, added)
+	t.rows, t.bytes = t.rows+int64(b.Rows), t.bytes+int64(added.size)
+	return nil
+}
+
+func (t *Table) write(packed []byte) error {
+	if t.file == nil {
+		file, err := scratch.File()
+		if err != nil {
+			return err
+		}
+		t.file = file
+	}
+	_, err := t.file.WriteAt(packed, t.end)
+	t.end += int64(len(packed))
+	return err
+}
+
+// Len returns the number of rows so far.
+func (t *Table) Len() int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.rows
+}
+
+// Bytes returns the room that the rows take, in memory and on disk together.
+func (t *Table) Bytes() int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.bytes
+}
+
+// Rows returns the rows stored so far.
+func (t *Table) Rows() engine.Stream { return t.Range(0, t.Len()) }
+
+// Range returns the rows in [from, to), counted from 0.
+func (t *Table) Range(from, to int64) engine.Stream {
+	t.mu.Lock()
+	blocks := t.blocks
+	t.mu.Unlock()
+	blocks = blocks[sort.Search(len(blocks), func(i int) bool { return blocks[i].first+int64(blocks[i].rows) > from }):]
+	var spare engine.Spares[unpacked]
+	return engine.Stream{Next: func() (engine.Piece, error) {
+		if len(blocks) == 0 || blocks[0].first >= to || from >= to {
+			return nil, io.EOF
+		}
+		b := blocks[0]
+		blocks = blocks[1:]
+		return func(emit engine.Emit) error {
+			u := spare.Get()
+			defer spare.Put(u)
+			if err := u.read(t, b); err != nil {
+				return err
+			}
+			return emit(u.batch.Slice(int(max(from-b.first, 0)), int(min(to-b.first, int64(b.rows)))))
+		}, nil
+	}}
+}
+
+type unpacked struct {
+	buffer []byte
+	batch  engine.Batch
+}
+
+func (u *unpacked) read(t *Table, b block) error {
+	data := b.inMemory
+	if data == nil {
+		u.buffer = engine.Resize(u.buffer, b.size)
+		if _, err := t.file.ReadAt(u.buffer, b.offset); err != nil {
+			return fmt.Errorf("reading kept rows: %w", err)
+		}
+		data = u.buffer
+	}
+	batch := &u.batch
+	batch.Rows, batch.Columns, batch.Places = b.rows, engine.Resize(batch.Columns, t.width), engine.Resize(batch.Places, b.rows)
+	for i := range batch.Columns {
+		batch.Columns[i] = engine.Vector{Data: data, Cells: engine.Resize(batch.Columns[i].Cells, b.rows)}
+	}
+	at, place := 0, engine.Place(0)
+	for row := range b.rows {
+		distance, width := binary.Varint(data[at:])
+		place += engine.Place(distance)
+		batch.Places[row], at = place, engine.UnpackRow(data, at+width, batch.Columns, row)
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package sessions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine"
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/sessions/recipe"
+	"decant/sources"
+)
+
+// Report tells how a replay went. It may be read while the replay runs.
+type Report struct {
+	// Rows counts the rows handed to the output so far.
+	Rows atomic.Int64
+	// These are set when the replay has ended.
+	Output string
+	Notes  []engine.Note
+}
+
+// job is a recipe that is ready to run.
+type job struct {
+	*planner
+	plan   rel.Node
+	output *sources.Output
+}
+
+// prepare plans a recipe from its first rows, and again from all if those do not settle it.
+func (s *Session) prepare(ctx context.Context, r *recipe.Recipe, mode mode) (*job, error) {
+	p, err := s.planner(ctx, r, mode)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{planner: p}
+	if j.output, err = p.output(r.Get("output")); err != nil {
+		return nil, p.locate(r.Get("output"), "output", err)
+	}
+	last, err := p.chain(r.Source(), r.Steps())
+	if j.plan = last.node; mode == guessMode && j.mayKnowBetter(err) {
+		return s.prepare(ctx, r, exactMode)
+	} else if err != nil {
+		return nil, err
+	}
+	return j, j.refuseOverwrite()
+}
+
+// mayKnowBetter reports whether a look at all rows could settle an error of planning.
+func (j *job) mayKnowBetter(err error) bool {
+	usage := fault.AsUsage(err)
+	return errors.Is(err, engine.ErrWrongGuess) ||
+		usage != nil && j.seen.guessed && (usage.OfType || j.plan != nil && rel.Provisional(j.plan))
+}
+
+func (p *planner) output(fields *yaml.Node) (*sources.Output, error) {
+	if spec.IsEmpty(fields) {
+		fields = spec.Mapping("file", sources.Stdout)
+	}
+	declared, err := sources.Outputs.Decode(fields, p.Params)
+	if err != nil {
+		return nil, err
+	}
+	return declared.Output(p.env())
+}
+
+func (j *job) refuseOverwrite() error {
+	written, err := os.Stat(j.output.Writes)
+	for _, read := range append(slices.Clone(j.seen.reads), j.recipe.Path) {
+		other, _ := os.Stat(read) // a place that is no file is compared by name
+		if read != "" && (read == j.output.Writes || err == nil && written.Mode().IsRegular() && os.SameFile(written, other)) {
+			return fault.Usagef("the output %s is also an input; write to another name", j.output.Name)
+		}
+	}
+	return nil
+}
+
+// Run replays a recipe into its output.
+func (s *Session) Run(ctx context.Context, r *recipe.Recipe, report *Report) error {
+	ctx, end, err := s.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer end()
+	if !s.options.Interactive { // a workbench has the exact plan's rows already
+		j, err := s.prepare(ctx, r, guessMode)
+		if err != nil {
+			return err
+		}
+		// A guess is only worth the risk if the output can be started over.
+		if guesses := rel.Guesses(j.plan, j.output.Use); !guesses || j.output.Atomic {
+			if err := j.run(report, guesses); !guesses || !errors.Is(err, engine.ErrWrongGuess) {
+				return err
+			}
+		}
+	}
+	j, err := s.prepare(ctx, r, exactMode)
+	if err != nil {
+		return err
+	}
+	return j.run(report, s.options.Interactive)
+}
+
+func (j *job) run(report *Report, again bool) error {
+	pass := engine.Pass{Again: again, Zone: j.Zone, Log: engine.NewLog()}
+	rows, err := j.engine.Rows(j.ctx, j.plan, pass, j.output.Use)
+	if err != nil {
+		return err
+	}
+	report.Rows.Store(0)
+	rows = engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
+		report.Rows.Add(int64(b.Rows))
+		return emit(b)
+	}).Then(func() error { return j.refuseWarnings(pass.Log) }).ClosingOnce()
+	defer rows.Release()
+	err = j.output.Write(j.ctx, j.plan.Schema(), rows, pass)
+	report.Output, report.Notes = j.output.Name, pass.Log.Notes()
+	return err
+}
+
+func (j *job) refuseWarnings(log *engine.Log) error {
+	warnings := slices.DeleteFunc(log.Notes(), func(note engine.Note) bool { return !note.Warning })
+	if j.options.Strict && len(warnings) > 0 {
+		return fmt.Errorf("stopped by --strict after %s", fault.Count(len(warnings), "warning"))
+	}
+	return nil
+}
+
+// Check plans a recipe against its input's columns, and returns the result's. It writes nothing.
+func (s *Session) Check(ctx context.Context, r *recipe.Recipe) (rel.Schema, error) {
+	return planned(ctx, s, r, func(j *job) (rel.Schema, error) { return j.plan.Schema(), nil })
+}
+
+// Explain describes how a recipe would run. It writes nothing.
+func (s *Session) Explain(ctx context.Context, r *recipe.Recipe) (string, error) {
+	return planned(ctx, s, r, func(j *job) (string, error) {
+		text, err := s.engine.Explain(j.plan)
+		return text + "write " + j.output.Name + "\n", err
+	})
+}
+
+func planned[T any](ctx context.Context, s *Session, r *recipe.Recipe, tell func(*job) (T, error)) (told T, err error) {
+	ctx, end, err := s.begin(ctx)
+	if err != nil {
+		return told, err
+	}
+	defer end()
+	j, err := s.prepare(ctx, r, guessMode)
+	if err != nil {
+		return told, err
+	}
+	return tell(j)
+}

@@ -1,0 +1,45 @@
+// Package encode writes rows as text: batches are encoded on all cores and written in order.
+package encode
+
+import (
+	"context"
+	"io"
+
+	"decant/engine"
+)
+
+// Layout is a text format.
+type Layout struct {
+	Head, Tail []byte
+	// Rows encodes a batch, given the size of its cells, in the memory of out.
+	Rows func(out []byte, b *engine.Batch, textBytes int) ([]byte, error)
+	// Lead is the number of bytes that start each row only to part it from the one before.
+	Lead int
+}
+
+// Write writes all rows of a stream and closes it. A run that fails before its first row writes nothing.
+func Write(ctx context.Context, w io.Writer, rows engine.Stream, layout Layout) error {
+	write := func(text []byte) (err error) {
+		if len(layout.Head) > 0 {
+			_, err = w.Write(layout.Head)
+		}
+		if layout.Head = nil; err == nil && len(text) > 0 {
+			_, err = w.Write(text)
+		}
+		return err
+	}
+	lead := layout.Lead
+	err := engine.Drain(ctx, rows,
+		func(b *engine.Batch, textBytes int, out *[]byte) (err error) {
+			*out, err = layout.Rows(*out, b, textBytes)
+			return err
+		},
+		func(_ *engine.Batch, out *[]byte) error {
+			defer func() { lead = 0 }()
+			return write((*out)[lead:])
+		})
+	if err != nil {
+		return err
+	}
+	return write(layout.Tail)
+}
