@@ -250,7 +250,7 @@ func Produce(ctx context.Context, produce func(ctx context.Context, send func(Pi
 		},
 		Close: func() {
 			cancel()
-			for range pieces { //nolint:revive // waits for the producer to return
+			for range pieces {
 			}
 		},
 	}

@@ -45,7 +45,7 @@ type sightings struct {
 	guessed bool     // some part was planned from the first rows only
 }
 
-// stage is a plan up to some step. Its key stands for all that its rows depend on.
+// stage is a plan up to some step. Its key stands for all that its rows depend on, but for the mode.
 type stage struct {
 	node rel.Node
 	key  string
@@ -91,13 +91,13 @@ func (p *planner) source(fields *yaml.Node) (stage, error) {
 		return stage{}, p.locate(fields, "source", err)
 	}
 	p.seen.reads = append(p.seen.reads, input.Reads...)
-	key, lasting := digest(p.keyOf(fields), p.mode, p.Zone.String()), *p
+	key, lasting := digest(p.keyOf(fields), p.Zone.String()), *p
 	lasting.ctx, lasting.label = p.Session.ctx, ""
 	if p.options.Interactive {
 		lasting.seen = &sightings{}
 	}
-	node, err := shared(p.ctx, p.Session, "plan "+key, func() (rel.Node, error) {
-		return remembered(p.Session, p.built, key, func() (rel.Node, error) { return input.Plan(lasting.ctx, &lasting) })
+	node, err := shared(p.ctx, p.Session, digest(key, p.mode), func() (rel.Node, error) {
+		return remembered(p.Session, p.built, digest(key, p.mode), func() (rel.Node, error) { return input.Plan(lasting.ctx, &lasting) })
 	})
 	return stage{node, key}, p.locate(fields, "source", err)
 }
@@ -116,7 +116,7 @@ func (p *planner) step(in stage, step recipe.Step) (stage, error) {
 		env.label = p.recipe.Place(step.Node, kind.Name)
 	}
 	key := digest(in.key, env.label, p.keyOf(step.Fields()))
-	node, err := remembered(p.Session, p.built, key, func() (rel.Node, error) {
+	node, err := remembered(p.Session, p.built, digest(key, p.mode), func() (rel.Node, error) {
 		out, err := kind.Build(&env, step.Fields(), p.Params, in.node)
 		if err != nil {
 			return nil, err

@@ -158,3 +158,12 @@ func planned[T any](ctx context.Context, s *Session, r *recipe.Recipe, tell func
 	}
 	return tell(j)
 }
+
+// Output returns where a recipe's rows would go. It touches nothing.
+func (s *Session) Output(r *recipe.Recipe) (*sources.Output, error) {
+	p, err := s.planner(s.ctx, r, headMode)
+	if err != nil {
+		return nil, err
+	}
+	return p.output(r.Get("output"))
+}

@@ -11,6 +11,7 @@ import (
 
 	"decant/engine/local"
 	"decant/engine/rel"
+	"decant/sessions/recipe"
 	"decant/sources"
 )
 
@@ -41,7 +42,7 @@ type Session struct {
 	busy   sync.WaitGroup // work that Close waits for
 	inputs map[string]*sources.Input
 	built  map[string]rel.Node
-	shown  []*local.Kept // least recently first
+	shown  []shown // least recently first
 }
 
 // New starts a session, which ends with ctx or Close.
@@ -124,4 +125,13 @@ func remembered[T any](s *Session, known map[string]T, key string, build func() 
 	}
 	known[key] = value
 	return value, nil
+}
+
+// Tables tests the connection in a recipe's source, and lists its tables.
+func (s *Session) Tables(ctx context.Context, r *recipe.Recipe) ([]string, error) {
+	settings, err := r.Settings(s.options.Set)
+	if err != nil {
+		return nil, err
+	}
+	return sources.Tables(ctx, r.Source(), settings.Params)
 }

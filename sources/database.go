@@ -18,7 +18,8 @@ import (
 
 func init() {
 	Sources.register(Kind[Source]{
-		Key: "database", Summary: "A table or query of MySQL or MariaDB", New: func() Source { return &databaseSource{} }, Scrub: scrubConnection,
+		Key: "database", Summary: "A table or query of MySQL or MariaDB", New: func() Source { return &databaseSource{} },
+		Remote: true, Scrub: scrubConnection,
 	})
 }
 
@@ -36,9 +37,13 @@ func (c Connection) connect(ctx context.Context) (*database.Conn, error) {
 	return database.Connect(ctx, address)
 }
 
-// Tables tests a connection and lists its tables.
-func (c Connection) Tables(ctx context.Context) ([]string, error) {
-	conn, err := c.connect(ctx)
+// Tables tests the connection in a database source's fields, and lists its tables.
+func Tables(ctx context.Context, fields *yaml.Node, params spec.Params) ([]string, error) {
+	var source databaseSource
+	if err := spec.Decode(fields, &source, params); err != nil {
+		return nil, err
+	}
+	conn, err := source.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -108,4 +113,9 @@ func (r *recorded) String() string { return r.name }
 
 func (r *recorded) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
 	return r.Recorder.Rows(ctx, pass)
+}
+
+// NeedsTable reports whether fields name a database, and nothing to read from it.
+func NeedsTable(fields *yaml.Node) bool {
+	return spec.Get(fields, "database") != nil && spec.Get(fields, "table") == nil && spec.Get(fields, "query") == nil
 }

@@ -69,6 +69,8 @@ type Kind[T any] struct {
 	Key     string
 	Summary string
 	New     func() T
+	// Remote says that opening it asks a server.
+	Remote bool
 	// Scrub returns the fields without any password that is written in them. It may be nil.
 	Scrub func(fields *yaml.Node) *yaml.Node
 }

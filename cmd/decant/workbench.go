@@ -1,5 +1,57 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
 
-func workbenchCommand() *cobra.Command { return &cobra.Command{Use: "decant"} }
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"decant/engine/fault"
+	"decant/sources/content"
+	"decant/tui"
+)
+
+func init() { commands = append(commands, demoCommand) }
+
+func workbenchCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "decant [INPUT | RECIPE]",
+		Short: "A terminal workbench for reshaping data",
+		Long: "decant opens a file, a database table or a recipe in a workbench: add steps from a menu,\n" +
+			"see the grid after each, and save a recipe that decant run replays without a screen.",
+		Args: cobra.MaximumNArgs(1),
+	}
+	f := addRecipeFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		var start tui.Start
+		if start.Options, err = f.options(); err != nil {
+			return err
+		}
+		if len(args) == 0 && !term.IsTerminal(os.Stdin.Fd()) {
+			args = []string{content.Stdin}
+		}
+		if len(args) > 0 {
+			if start.Recipe, err = f.recipe(args[0]); err != nil {
+				return err
+			}
+		}
+		return showWorkbench(command, start)
+	}
+	return command
+}
+
+func demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Open the workbench on built-in examples",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return showWorkbench(command, tui.Start{Demo: true}) },
+	}
+}
+
+func showWorkbench(command *cobra.Command, start tui.Start) error {
+	if !term.IsTerminal(os.Stdout.Fd()) {
+		return fault.Usagef("the workbench needs a terminal; without one, use decant run")
+	}
+	return tui.Run(command.Context(), start)
+}

@@ -184,8 +184,8 @@ func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Lo
 func parse[T any](v *blockVector, column engine.Vector, read func([]byte) (T, bool)) int {
 	values := slots[T](v, len(column.Cells))
 	for row, cell := range column.Cells {
-		text, ok := cells.Trim(cell.In(column.Data)), false
-		if len(text) == 0 {
+		var ok bool
+		if text := cells.Trim(cell.In(column.Data)); len(text) == 0 {
 			v.setNull(row, len(values))
 		} else if values[row], ok = read(text); !ok {
 			return row

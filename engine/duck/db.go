@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -62,6 +63,7 @@ func (db *DB) start(options Options) error {
 		"allow_community_extensions":   "false",
 		"temp_directory":               db.spill.Path,
 		"memory_limit":                 strconv.FormatInt(options.Memory, 10) + "B",
+		"threads":                      strconv.Itoa(runtime.GOMAXPROCS(0)),
 		// Together these make division by zero give null.
 		"ieee_floating_point_ops":   "false",
 		"error_on_division_by_zero": "false",

@@ -131,10 +131,10 @@ func exactFloat(number string) (float64, error) {
 func isScript(source string) bool {
 	operand := false // the last lexeme ended one, so a sign here is an operator
 	for _, word := range lexeme.FindAllString(source, -1) {
-		if word == "in" || strings.HasPrefix(word, "=~") || operand && len(word) == 1 && strings.Contains("+-*/%", word) {
+		if word == "in" || strings.HasPrefix(word, "=~") || operand && len(word) == 1 && strings.ContainsAny(word, "+-*/%") {
 			return true
 		}
-		operand = len(word) > 1 || !strings.Contains("=<>!&|([,.?-", word)
+		operand = len(word) > 1 || !strings.ContainsAny(word, "=<>!&|([,.?-")
 	}
 	return false
 }

@@ -114,7 +114,7 @@ func (l *large) end() (position, error) {
 
 func (n node) length() (int, error) {
 	m := n.members()
-	for m.next() { //nolint:revive // counts
+	for m.next() {
 	}
 	return m.index + 1, m.close()
 }

@@ -80,8 +80,7 @@ func (t *tape) skipSomeSpace(at int) int {
 
 // parse checks the value that starts at or after at, appends its tokens, and returns its end.
 // depth is that of the containers around it. final says that no text follows the data.
-//
-//nolint:gocyclo // one loop, since calls between its states would cost a third of its speed
+// It is one loop, since it runs for every token of the input.
 func (t *tape) parse(at, depth int, final bool) (int, error) {
 	data, tokens, open := t.data, t.tokens, t.open[:0]
 	var closer byte // of the innermost open container

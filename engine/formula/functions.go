@@ -115,7 +115,10 @@ func lookup(name string) (Function, bool) {
 }
 
 // Name returns the function's name.
-func (f Function) Name() string { return f.Signature[:strings.Index(f.Signature, "(")] }
+func (f Function) Name() string {
+	name, _, _ := strings.Cut(f.Signature, "(")
+	return name
+}
 
 func (f Function) parameters() (names []string, repeats bool) {
 	list, repeats := strings.CutSuffix(f.Signature[len(f.Name())+1:len(f.Signature)-1], ", …")

@@ -5,6 +5,8 @@ package local
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"decant/engine"
@@ -160,13 +162,15 @@ func (e *Engine) Kept(node rel.Node) *Kept {
 	return e.kept[unmarked(node)]
 }
 
-// Forget lets go of the stored rows for which drop returns true.
-func (e *Engine) Forget(drop func(*Kept) bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for node, kept := range e.kept {
-		if drop(kept) {
-			delete(e.kept, node)
+// Forget lets go of stored rows, except those of the given nodes and of the nodes below them.
+func (e *Engine) Forget(except []rel.Node) {
+	wanted := map[rel.Node]bool{}
+	for except = slices.Clone(except); len(except) > 0; except = except[1:] {
+		if node := except[0]; !wanted[node] {
+			wanted[node], except = true, append(except, node.Inputs()...)
 		}
 	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	maps.DeleteFunc(e.kept, func(node rel.Node, _ *Kept) bool { return !wanted[node] })
 }

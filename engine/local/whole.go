@@ -155,7 +155,7 @@ func (w *wholeQuery) explain(err error) error {
 // finish reads what the query left unread, as when a join's other side is empty, so that no fault in it is missed.
 func (w *wholeQuery) finish() error {
 	for _, f := range w.feeders {
-		for range f.blocks { //nolint:revive // only the error matters
+		for range f.blocks {
 		}
 		if f.err != nil {
 			return f.err

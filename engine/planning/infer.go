@@ -48,6 +48,7 @@ func Infer(sampler Sampler, node rel.Node, hints []cells.Hint) (rel.Node, error)
 		}
 		typed.Guessed = append(typed.Guessed, !whole && open(guessers[i]))
 		typed.Pinned = append(typed.Pinned, hints[i].Pin.Kind != rel.Unknown)
+		typed.Found = append(typed.Found, !hints[i].Known && !typed.Pinned[i])
 	}
 	return typed, nil
 }

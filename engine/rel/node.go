@@ -141,8 +141,8 @@ type Typed struct {
 	// Guessed marks the types that were found in the first rows only. An engine
 	// checks every cell of such a column if the outcome depends on its type.
 	Guessed []bool
-	// Pinned marks the columns whose kind the recipe states.
-	Pinned []bool
+	// Pinned marks the columns whose kind the recipe states, and Found those whose kind comes from their cells.
+	Pinned, Found []bool
 }
 
 // Schema implements Node.

@@ -5,6 +5,7 @@ package steps
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -146,4 +147,12 @@ func withColumn(in rel.Node, field rel.Field) rel.Node {
 		fields = append(fields, field)
 	}
 	return rel.NewProject(in, fields)
+}
+
+// ExampleStep returns the example as an item of a recipe's steps.
+func (k *Kind) ExampleStep() string {
+	if strings.HasPrefix(k.Example.Fields, "{") {
+		return "- " + k.Name + ": " + k.Example.Fields + "\n"
+	}
+	return "- " + k.Name + ":\n    " + strings.ReplaceAll(k.Example.Fields, "\n", "\n    ") + "\n"
 }

@@ -16,7 +16,7 @@ import (
 	"decant/engine/scratch"
 )
 
-const memoryBytes = 8 << 20
+const memoryBytes = 2 << 20
 
 // Table is a sequence of stored rows. It may be read while one goroutine appends to it.
 // Its file goes when the table is no longer reachable.

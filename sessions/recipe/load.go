@@ -37,7 +37,7 @@ func Load(path string) (*Recipe, error) {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fault.Usagef("%s: %w", path, failure.Err)
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // it is only read
 	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
 	if err != nil {
 		return nil, fault.Usagef("%w", err)

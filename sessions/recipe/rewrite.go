@@ -89,9 +89,11 @@ func (r *Recipe) MovedTo(path string) *Recipe {
 				params = spec.With(params, name, moved)
 			}
 		default:
-			if moved, err := filepath.Rel(to, filepath.Join(from, text)); err == nil {
-				return spec.Inherit(spec.Scalar(moved), node)
+			moved := filepath.Join(from, text)
+			if near, err := filepath.Rel(to, moved); err == nil && !strings.HasPrefix(near, "../../") {
+				moved = near
 			}
+			return spec.Inherit(spec.Scalar(moved), node)
 		}
 		return node
 	}

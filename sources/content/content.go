@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 )
 
 // Content is an input's bytes. ReadAt may be called from many goroutines.
@@ -25,8 +26,13 @@ const Stdin = "-"
 
 // Open returns the content of a file, a pipe or standard input. ctx ends a wait for a pipe.
 func Open(ctx context.Context, path string) (Content, error) {
-	if path == Stdin {
-		return Spool(ctx, io.NopCloser(os.Stdin)), nil
+	pipes.Lock()
+	defer pipes.Unlock()
+	if path == Stdin && pipes.open[path] == nil {
+		pipes.open[path] = lasting{Spool(ctx, os.Stdin)}
+	}
+	if pipe := pipes.open[path]; pipe != nil {
+		return pipe, nil
 	}
 	opened, err := os.Open(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
@@ -39,10 +45,21 @@ func Open(ctx context.Context, path string) (Content, error) {
 	case info.IsDir():
 		return nil, errors.Join(fmt.Errorf("%s is a folder", path), opened.Close())
 	case !info.Mode().IsRegular():
-		return Spool(ctx, opened), nil
+		pipes.open[path] = lasting{Spool(ctx, opened)}
+		return pipes.open[path], nil
 	}
 	return file{opened}, nil
 }
+
+// A pipe's bytes come once, so it stays open for whoever reads it next, with other settings.
+var pipes = struct {
+	sync.Mutex
+	open map[string]Content
+}{open: map[string]Content{}}
+
+type lasting struct{ Content }
+
+func (lasting) Close() error { return nil }
 
 type file struct{ *os.File }
 

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+)
+
+// The bytes that a terminal sends for keys.
+const (
+	enter, tab, shiftTab, backspace = "\r", "\t", "\x1b[Z", "\x7f"
+	up, down, right, left           = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
+	ctrlS, ctrlU                    = "\x13", "\x15"
+	// A lone escape byte would join up with the next key, so this is its unambiguous form.
+	escape = "\x1b[27u"
+)
+
+// patience is how long a screen may take to show something. It only ends a test that has failed.
+const patience = 90 * time.Second
+
+// screen is decant in a pseudo-terminal.
+type screen struct {
+	t       *testing.T
+	command *exec.Cmd
+	pty     *os.File
+	changed chan struct{}
+	ended   chan struct{}
+
+	mu       sync.Mutex
+	emulator *vt.Emulator
+	raw      strings.Builder // all that decant has written
+}
+
+// openScreen starts decant at 80x24, in a folder that is also its home.
+func openScreen(t *testing.T, folder string, args ...string) *screen {
+	t.Helper()
+	command := exec.Command(binary, args...)
+	command.Dir, command.Env = folder, environment(folder)
+	return startScreen(t, command, 80, 24)
+}
+
+func startScreen(t *testing.T, command *exec.Cmd, width, height int) *screen {
+	t.Helper()
+	terminal, err := pty.StartWithSize(command, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &screen{
+		t: t, command: command, pty: terminal, emulator: vt.NewEmulator(width, height),
+		changed: make(chan struct{}, 1), ended: make(chan struct{}),
+	}
+	go func() { _, _ = io.Copy(terminal, s.emulator) }() // its answers to queries
+	go func() {
+		defer close(s.ended)
+		_, _ = io.Copy(s, terminal) // it ends with an error when the process does
+		_ = command.Wait()
+	}()
+	t.Cleanup(func() {
+		_ = command.Process.Kill()
+		<-s.ended
+		_ = terminal.Close()
+	})
+	return s
+}
+
+func (s *screen) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	select {
+	case s.changed <- struct{}{}:
+	default:
+	}
+	s.raw.Write(p)
+	return s.emulator.Write(p)
+}
+
+func (s *screen) text() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.emulator.String()
+}
+
+func (s *screen) press(keys ...string) *screen {
+	s.t.Helper()
+	if _, err := io.WriteString(s.pty, strings.Join(keys, "")); err != nil {
+		s.t.Fatal(err)
+	}
+	return s
+}
+
+// until waits for a screen that passes a test, in which runs of spaces count as one.
+func (s *screen) until(what string, holds func(text string) bool) *screen {
+	s.t.Helper()
+	timeout := time.After(patience)
+	for !holds(squeeze(s.text())) {
+		select {
+		case <-s.changed:
+		case <-s.ended:
+			s.t.Fatalf("decant ended before the screen showed %s:\n%s", what, s.text())
+		case <-timeout:
+			s.t.Fatalf("the screen never showed %s:\n%s", what, s.text())
+		}
+	}
+	return s
+}
+
+func squeeze(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = strings.Join(strings.Fields(line), " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// shows waits until all the phrases are on the screen at once.
+func (s *screen) shows(phrases ...string) *screen {
+	s.t.Helper()
+	return s.until(strings.Join(phrases, " | "), func(text string) bool {
+		for _, phrase := range phrases {
+			if !strings.Contains(text, phrase) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// lacks waits until a phrase is off the screen.
+func (s *screen) lacks(phrase string) *screen {
+	s.t.Helper()
+	return s.until("the end of "+phrase, func(text string) bool { return !strings.Contains(text, phrase) })
+}
+
+// exits waits for decant to end, and returns its exit status.
+func (s *screen) exits() int {
+	s.t.Helper()
+	select {
+	case <-s.ended:
+	case <-time.After(patience):
+		s.t.Fatalf("decant did not end:\n%s", s.text())
+	}
+	return s.command.ProcessState.ExitCode()
+}

@@ -1,0 +1,63 @@
+package sessions_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"decant/engine/steps"
+	"decant/sessions"
+	"decant/sessions/recipe"
+)
+
+// load writes files into a new folder, and returns the recipe that reads in.csv there and has the given steps.
+func load(t testing.TB, files map[string]string, stepsYAML string) (*recipe.Recipe, error) {
+	t.Helper()
+	folder := t.TempDir()
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return recipe.Parse([]byte("version: 1\nsource: {file: in.csv}\nsteps:\n"+stepsYAML), filepath.Join(folder, "r.yaml"))
+}
+
+// run replays a recipe and returns its standard output.
+func run(t testing.TB, r *recipe.Recipe, options sessions.Options) (string, error) {
+	t.Helper()
+	var out strings.Builder
+	options.Stdout = &out
+	session := sessions.New(t.Context(), options)
+	defer session.Close()
+	err := session.Run(t.Context(), r, &sessions.Report{})
+	return out.String(), err
+}
+
+// runSteps replays steps over some CSV.
+func runSteps(t testing.TB, input, stepsYAML string) (string, error) {
+	t.Helper()
+	r, err := load(t, map[string]string{"in.csv": input}, stepsYAML)
+	if err != nil {
+		return "", err
+	}
+	return run(t, r, sessions.Options{})
+}
+
+func TestStepExamples(t *testing.T) {
+	for _, kind := range steps.Kinds() {
+		t.Run(kind.Name, func(t *testing.T) {
+			files := map[string]string{"in.csv": kind.Example.Input}
+			for name, text := range kind.Example.Files {
+				files[name] = text
+			}
+			r, err := load(t, files, kind.ExampleStep())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, err := run(t, r, sessions.Options{}); err != nil || got != kind.Example.Output {
+				t.Errorf("got %q, %v\nwant %q", got, err, kind.Example.Output)
+			}
+		})
+	}
+}

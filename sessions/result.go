@@ -1,0 +1,52 @@
+package sessions
+
+import (
+	"context"
+
+	"decant/engine"
+	"decant/engine/rel"
+	"decant/engine/store"
+)
+
+// Result is the rows of one stage.
+type Result struct {
+	Columns rel.Schema
+	// Exact says that it was made from all rows of the sources.
+	Exact bool
+	// Notes holds what this stage and those before it have to tell.
+	Notes []engine.Note
+	// First is the page that starts at the first row.
+	First *Page
+
+	table *store.Table
+}
+
+// Len returns the number of rows.
+func (r *Result) Len() int64 { return r.table.Len() }
+
+// Rows returns the rows in [from, to), counted from 0.
+func (r *Result) Rows(from, to int64) engine.Stream { return r.table.Range(from, to) }
+
+// PageRows is the number of rows in a full Page.
+const PageRows = 400
+
+// Page is some rows in memory.
+type Page struct {
+	From int64
+	*engine.Batch
+}
+
+// Page returns the rows from the given one on.
+func (r *Result) Page(ctx context.Context, from int64) (*Page, error) {
+	page, row := engine.NewBuilder(len(r.Columns)), make([]engine.Cell, len(r.Columns))
+	err := engine.Each(ctx, r.Rows(from, from+PageRows), func(b *engine.Batch) error {
+		for n := range b.Rows {
+			for i, column := range b.Columns {
+				row[i] = page.Adopt(column.Cells[n], column.Data)
+			}
+			page.AddRow(row, b.Place(n))
+		}
+		return nil
+	})
+	return &Page{From: from, Batch: page.Batch()}, err
+}

@@ -1,0 +1,148 @@
+package tui
+
+import (
+	"context"
+	"image"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"decant/tui/theme"
+)
+
+// dialog is a panel below the grid that takes the keys while it is on top.
+type dialog interface {
+	scope() scope
+	view(m *model, width, height int) panel
+}
+
+// typist is a dialog that takes the keys that are no action's, and pasted text.
+type typist interface {
+	typed(m *model, msg tea.Msg) tea.Cmd
+}
+
+// leaver is a dialog that has something to undo when the user goes back from it.
+type leaver interface {
+	leave(m *model) tea.Cmd
+}
+
+type panel struct {
+	title  string
+	lines  []string
+	cursor *image.Point
+}
+
+func (m *model) top() dialog {
+	if len(m.dialogs) == 0 {
+		return nil
+	}
+	return m.dialogs[len(m.dialogs)-1]
+}
+
+func (m *model) push(d dialog) tea.Cmd {
+	m.dialogs = append(m.dialogs, d)
+	return nil
+}
+
+func (m *model) pop() { m.dialogs = m.dialogs[:len(m.dialogs)-1] }
+
+// back closes the top dialog. Going back from the first screen quits.
+func (m *model) back() (cmd tea.Cmd) {
+	top := m.top()
+	m.pop()
+	if left, ok := top.(leaver); ok {
+		cmd = left.leave(m)
+	}
+	if m.history == nil && len(m.dialogs) == 0 {
+		return tea.Quit
+	}
+	return cmd
+}
+
+// pager shows styled lines, on the whole screen.
+type pager struct {
+	title string
+	lines []string
+	top   int
+}
+
+func (*pager) scope() scope { return inText }
+
+func (p *pager) view(_ *model, _, height int) panel {
+	p.top = max(min(p.top, len(p.lines)-height), 0)
+	return panel{title: p.title, lines: p.lines[p.top:min(p.top+height, len(p.lines))]}
+}
+
+func (p *pager) up(*model) tea.Cmd {
+	p.top--
+	return nil
+}
+
+func (p *pager) down(*model) tea.Cmd {
+	p.top++
+	return nil
+}
+
+// confirm asks a question of yes or no.
+type confirm struct {
+	question string
+	yes      func(m *model) tea.Cmd
+}
+
+func (*confirm) scope() scope { return inConfirm }
+
+func (c *confirm) view(_ *model, width, _ int) panel {
+	return panel{lines: theme.Wrap(c.question, width, theme.Strong)}
+}
+
+func (c *confirm) agree(m *model) tea.Cmd {
+	m.pop()
+	return c.yes(m)
+}
+
+// task shows that work is under way, which going back cancels.
+type task struct {
+	status func() string
+	cancel context.CancelFunc
+}
+
+func (*task) scope() scope { return inTask }
+
+func (t *task) view(_ *model, width, _ int) panel {
+	return panel{lines: theme.Wrap(t.status(), width, theme.Plain)}
+}
+
+func (t *task) leave(*model) tea.Cmd {
+	t.cancel()
+	return nil
+}
+
+// await runs work behind a task, and then what it returns, unless the user has cancelled it.
+func (m *model) await(status func() string, work func(ctx context.Context) outcome) tea.Cmd {
+	ctx, cancel := context.WithCancel(m.ctx)
+	t := &task{status: status, cancel: cancel}
+	m.push(t)
+	return tea.Batch(t.tick(), background(func() outcome {
+		defer cancel()
+		then := work(ctx)
+		return func(m *model) tea.Cmd {
+			if m.top() != dialog(t) {
+				return nil
+			}
+			m.pop()
+			return then(m)
+		}
+	}))
+}
+
+// tick redraws the status for as long as the task shows.
+func (t *task) tick() tea.Cmd {
+	return tea.Tick(100*time.Millisecond, func(time.Time) tea.Msg {
+		return outcome(func(m *model) tea.Cmd {
+			if m.top() != dialog(t) {
+				return nil
+			}
+			return t.tick()
+		})
+	})
+}

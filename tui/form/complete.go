@@ -1,0 +1,108 @@
+package form
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"decant/engine/formula"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+// Completion is one way to finish what is being typed.
+type Completion struct {
+	Text  string // takes the place of the last Typed bytes
+	Typed int
+	Shown string
+}
+
+// Completer returns the completions of the text before the cursor in a field.
+type Completer func(field *spec.Field, before string) []Completion
+
+// completions returns none where the text is already whole, so that tab moves on.
+func (f *Form) completions() []Completion {
+	if f.Complete == nil {
+		return nil
+	}
+	before, _ := f.focus.Split()
+	offers := f.Complete(f.focus.field, before)
+	if slices.ContainsFunc(offers, func(c Completion) bool { return c.Text == before[len(before)-c.Typed:] }) {
+		return nil
+	}
+	return offers
+}
+
+// Finish takes the first completion of a word that has been begun, and reports whether there was one.
+func (f *Form) Finish() bool {
+	offers := f.completions()
+	if len(offers) == 0 || offers[0].Typed == 0 {
+		return false
+	}
+	f.focus.Replace(offers[0].Typed, offers[0].Text)
+	return f.changed()
+}
+
+var lastWord = regexp.MustCompile(`("[^"]*|[\p{L}_][\p{L}\p{N}_]*)$`)
+
+// Columns completes the names of a schema's columns, and in a formula those of functions too.
+func Columns(schema rel.Schema) Completer {
+	return func(field *spec.Field, before string) (offers []Completion) {
+		typed, write := before, spec.Plain
+		switch {
+		case field.Shape == spec.ColumnShape:
+		case field.Shape == spec.ListShape && field.Item.Shape == spec.ColumnShape:
+			typed = strings.TrimLeft(before[strings.LastIndex(before, ",")+1:], " ")
+			write = func(name string) string { return ListItem(spec.Plain(name)) }
+		case field.Shape == spec.FormulaShape:
+			typed, write = lastWord.FindString(before), formula.Name
+			if rest := before[:len(before)-len(typed)]; typed == "" || strings.Count(rest, "'")%2 == 1 || strings.Count(rest, `"`)%2 == 1 {
+				return nil
+			}
+		default:
+			return nil
+		}
+		begun := strings.ToLower(strings.TrimPrefix(typed, `"`))
+		for _, column := range schema {
+			if strings.HasPrefix(strings.ToLower(column.Name), begun) {
+				offers = append(offers, Completion{Text: write(column.Name), Typed: len(typed), Shown: column.Name})
+			}
+		}
+		for _, function := range formula.Functions() {
+			if field.Shape == spec.FormulaShape && strings.HasPrefix(function.Name(), strings.ToLower(typed)) {
+				offers = append(offers, Completion{Text: function.Name() + "(", Typed: len(typed), Shown: function.Signature})
+			}
+		}
+		return offers
+	}
+}
+
+// Files completes paths that are relative to a folder.
+func Files(folder string) Completer {
+	listed, entries := "\x00", []os.DirEntry(nil)
+	return func(field *spec.Field, before string) (offers []Completion) {
+		if field.Shape != spec.FileShape {
+			return nil
+		}
+		inside, begun := filepath.Split(before)
+		if inside != listed {
+			path := inside
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(folder, inside)
+			}
+			listed = inside
+			entries, _ = os.ReadDir(path) // a folder that cannot be read has nothing to offer
+		}
+		for _, entry := range entries {
+			if name := entry.Name(); strings.HasPrefix(name, begun) && (begun != "" || name[0] != '.') {
+				if entry.IsDir() {
+					name += "/"
+				}
+				offers = append(offers, Completion{Text: name, Typed: len(begun), Shown: name})
+			}
+		}
+		return offers
+	}
+}

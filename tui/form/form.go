@@ -1,0 +1,251 @@
+// Package form edits a mapping of fields. Every form is made from a declaration, never by hand.
+//
+// A single value or a list of them is one line. A map or a list of records is a
+// small table that always ends in a blank row, for adding one more.
+package form
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
+)
+
+// Form is the inputs for a record's fields.
+type Form struct {
+	// Complete offers ways to finish the text before the cursor. It may be nil.
+	Complete Completer
+
+	original *yaml.Node
+	parts    []*part
+	focus    *cell
+	top      int
+}
+
+// part is one field.
+type part struct {
+	path    []string
+	field   *spec.Field
+	columns []*spec.Field // of its rows; just the field itself unless it is a table
+	rows    [][]*cell
+	edited  bool // one that is not keeps its node, with layout and comments
+}
+
+type cell struct {
+	*Input
+	part  *part
+	field *spec.Field
+	// original is what the cell held at first, which one line of text may not show exactly.
+	original *yaml.Node
+	initial  string
+}
+
+// New returns the form for a record, filled in from a mapping, which may be nil.
+func New(record *spec.Field, values *yaml.Node) *Form {
+	f := &Form{original: values}
+	f.addParts(record, values, nil)
+	f.focus = f.parts[0].rows[0][0]
+	return f
+}
+
+func (f *Form) addParts(record *spec.Field, values *yaml.Node, path []string) {
+	for i := range record.Fields {
+		field := &record.Fields[i]
+		value, p := spec.Get(values, field.Name), &part{path: append(slices.Clone(path), field.Name), field: field}
+		switch {
+		case field.Shape == spec.RecordShape:
+			f.addParts(field, value, p.path)
+			continue
+		case field.Shape == spec.MapShape:
+			p.fillMap(value)
+		case field.Shape == spec.ListShape && field.Item.Shape == spec.RecordShape:
+			p.fillRecords(value)
+		default:
+			p.columns = []*spec.Field{field}
+			p.addRow(value)
+		}
+		p.grow()
+		f.parts = append(f.parts, p)
+	}
+}
+
+func (p *part) fillMap(value *yaml.Node) {
+	key, item := &spec.Field{Name: "name"}, *p.field.Item
+	if item.Name = "value"; p.field.ColumnKeys {
+		key.Name, key.Shape, item.Name = "column", spec.ColumnShape, "new name"
+	} else if item.Shape == spec.JSONPathShape {
+		item.Name = "path"
+	}
+	p.columns = []*spec.Field{key, &item}
+	if !spec.IsEmpty(value) && value.Kind != yaml.MappingNode {
+		value = spec.Mapping("*", value)
+	}
+	for name, item := range spec.Pairs(value) {
+		p.addRow(name, item)
+	}
+}
+
+func (p *part) fillRecords(value *yaml.Node) {
+	for i := range p.field.Item.Fields {
+		p.columns = append(p.columns, &p.field.Item.Fields[i])
+	}
+	for _, item := range spec.Items(value) {
+		values := make([]*yaml.Node, len(p.columns))
+		for i, column := range p.columns {
+			if values[i] = spec.Get(item, column.Name); column.Short && item.Kind == yaml.ScalarNode {
+				values[i] = item
+			}
+		}
+		p.addRow(values...)
+	}
+}
+
+func (p *part) isTable() bool { return p.columns[0] != p.field }
+
+func (p *part) addRow(values ...*yaml.Node) {
+	row := make([]*cell, len(p.columns))
+	for i, field := range p.columns {
+		c := &cell{part: p, field: field}
+		if i < len(values) {
+			c.original = values[i]
+		}
+		c.Input = NewInput(toText(c.original, field))
+		c.initial, c.Placeholder, c.Choices, c.Hidden = c.Text(), field.Default, field.Choices, field.Shape == spec.SecretShape
+		if field.Shape == spec.BoolShape {
+			if c.Choices = []string{"true", "false"}; field.Default == "true" {
+				c.Choices = []string{"false", "true"}
+			}
+			c.Placeholder = c.Choices[1]
+		}
+		row[i] = c
+	}
+	p.rows = append(p.rows, row)
+}
+
+func blank(row []*cell) bool {
+	return !slices.ContainsFunc(row, func(c *cell) bool { return c.Text() != "" })
+}
+
+func (p *part) grow() {
+	if p.isTable() && (len(p.rows) == 0 || !blank(p.rows[len(p.rows)-1])) {
+		p.addRow()
+	}
+}
+
+func (c *cell) value() *yaml.Node {
+	if c.Text() == c.initial && !spec.IsEmpty(c.original) {
+		return c.original
+	}
+	return fromText(c.Text(), c.field)
+}
+
+func (p *part) value() *yaml.Node {
+	if !p.isTable() {
+		return p.rows[0][0].value()
+	}
+	pairs, items := spec.Mapping(), []*yaml.Node(nil)
+	for _, row := range slices.DeleteFunc(slices.Clone(p.rows), blank) {
+		if p.field.Shape == spec.ListShape {
+			items = append(items, record(row))
+		} else if key, value := row[0].value(), row[1].value(); key != nil && value != nil {
+			pairs = spec.With(pairs, key.Value, value)
+		}
+	}
+	if items != nil {
+		return spec.Node(items)
+	} else if pairs.Content != nil {
+		return pairs
+	}
+	return nil
+}
+
+func record(row []*cell) *yaml.Node {
+	item := spec.Mapping()
+	for _, c := range row {
+		item = spec.With(item, c.field.Name, c.value())
+	}
+	if short := row[0].part.field.Item.ShortField(); short != nil && len(item.Content) == 2 && item.Content[0].Value == short.Name {
+		return item.Content[1]
+	}
+	return item
+}
+
+// Values returns the mapping as it now stands.
+func (f *Form) Values() *yaml.Node {
+	values := spec.With(f.original, "", nil)
+	for _, p := range f.parts {
+		if p.edited {
+			values = withPath(values, p.path, p.value())
+		}
+	}
+	return values
+}
+
+func withPath(mapping *yaml.Node, path []string, value *yaml.Node) *yaml.Node {
+	if len(path) > 1 {
+		if value = withPath(spec.Get(mapping, path[0]), path[1:], value); len(value.Content) == 0 {
+			value = nil
+		}
+	}
+	return spec.With(mapping, path[0], value)
+}
+
+// Update gives a key or pasted text to the input in focus, and reports whether a value changed.
+func (f *Form) Update(msg tea.Msg) bool { return f.focus.Update(msg) && f.changed() }
+
+func (f *Form) changed() bool {
+	f.focus.part.edited = true
+	f.focus.part.grow()
+	return true
+}
+
+// Field returns the declaration of the input in focus.
+func (f *Form) Field() *spec.Field { return f.focus.field }
+
+// Focus moves to the first input of the named field.
+func (f *Form) Focus(name string) {
+	for _, p := range f.parts {
+		if p.path[0] == name {
+			f.focus = p.rows[0][0]
+			return
+		}
+	}
+}
+
+func (f *Form) rows() (rows [][]*cell) {
+	for _, p := range f.parts {
+		rows = append(rows, p.rows...)
+	}
+	return rows
+}
+
+// Step moves the focus by some inputs, round the ends.
+func (f *Form) Step(by int) {
+	cells := slices.Concat(f.rows()...)
+	f.focus = cells[(slices.Index(cells, f.focus)+by+len(cells))%len(cells)]
+}
+
+// StepRow moves the focus by some rows, round the ends.
+func (f *Form) StepRow(by int) {
+	rows := f.rows()
+	at := slices.IndexFunc(rows, func(row []*cell) bool { return slices.Contains(row, f.focus) })
+	next, column := rows[(at+by+len(rows))%len(rows)], 0
+	if next[0].part == f.focus.part && !blank(next) {
+		column = slices.Index(rows[at], f.focus)
+	}
+	f.focus = next[column]
+}
+
+// ClearRow empties the row in focus, which takes it out of a table.
+func (f *Form) ClearRow() {
+	for _, row := range f.focus.part.rows {
+		if slices.Contains(row, f.focus) {
+			for _, c := range row {
+				c.Set("")
+			}
+		}
+	}
+	f.changed()
+}

@@ -1,0 +1,105 @@
+package form
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"decant/engine/fault"
+	"decant/tui/theme"
+)
+
+// Input is one line of text being typed, or a choice among some.
+type Input struct {
+	// Placeholder shows while it is empty.
+	Placeholder string
+	// Choices, if set, are its only values.
+	Choices []string
+	Hidden  bool
+
+	// The editor only edits. Drawing is done here, where wide characters and the terminal's own cursor line up.
+	editor textinput.Model
+}
+
+// NewInput returns an input that holds text.
+func NewInput(text string) *Input {
+	in := &Input{editor: textinput.New()}
+	in.editor.KeyMap.Paste.SetEnabled(false) // a server has no clipboard; the terminal pastes
+	in.editor.SetVirtualCursor(false)
+	in.editor.Focus()
+	in.Set(text)
+	return in
+}
+
+// Text returns what the input holds.
+func (in *Input) Text() string { return in.editor.Value() }
+
+// Set replaces the text, and puts the cursor at its end.
+func (in *Input) Set(text string) {
+	in.editor.SetValue(text)
+	in.editor.CursorEnd()
+}
+
+// Split returns the text before and after the cursor.
+func (in *Input) Split() (before, after string) {
+	runes := []rune(in.Text())
+	return string(runes[:in.editor.Position()]), string(runes[in.editor.Position():])
+}
+
+// Replace puts text in the place of the size bytes before the cursor.
+func (in *Input) Replace(size int, text string) {
+	before, after := in.Split()
+	before = before[:len(before)-size] + text
+	in.editor.SetValue(before + after)
+	in.editor.SetCursor(len([]rune(before)))
+}
+
+// Update takes a key or pasted text, and reports whether the text changed.
+func (in *Input) Update(msg tea.Msg) bool {
+	before := in.Text()
+	if key, ok := msg.(tea.KeyPressMsg); ok && in.Choices != nil {
+		in.choose(key)
+	} else if in.Choices == nil {
+		in.editor, _ = in.editor.Update(msg) // its only commands blink a cursor that is not used
+	}
+	return in.Text() != before
+}
+
+// choose moves among the choices by arrows or space, or to the next that starts with a typed letter.
+func (in *Input) choose(key tea.KeyPressMsg) {
+	at, count := slices.Index(in.Choices, in.Text()), len(in.Choices)
+	switch key.String() {
+	case "right", "space":
+		in.Set(in.Choices[(at+1)%count])
+	case "left":
+		in.Set(in.Choices[(max(at, 0)+count-1)%count])
+	case "backspace", "delete", "ctrl+u":
+		in.Set("")
+	default:
+		for step := 1; step <= count && key.Text != ""; step++ {
+			if choice := in.Choices[(at+step)%count]; strings.HasPrefix(choice, key.Text) {
+				in.Set(choice)
+				return
+			}
+		}
+	}
+}
+
+// View draws the input in exactly width cells, and returns the cell that its cursor is on.
+func (in *Input) View(width int, focused bool) (view string, cursor int) {
+	if in.Text() == "" {
+		return theme.Fit(theme.Faint.Render(theme.Clip(in.Placeholder, width)), width), 0
+	}
+	before, after := in.Split()
+	if in.Hidden {
+		before, after = strings.Repeat("•", len([]rune(before))), strings.Repeat("•", len([]rune(after)))
+	}
+	before, after = fault.Printable(before), fault.Printable(after)
+	if excess := theme.Width(before) - (width - 1); focused && excess > 0 {
+		before = ansi.TruncateLeft(before, excess+2, "…")
+	}
+	return theme.Fit(before+after, width), min(theme.Width(before), width-1)
+}

@@ -1,0 +1,171 @@
+// Package tui is the workbench: one Bubble Tea model with a stack of dialogs.
+// Keys go through the table of actions, and all I/O is done in commands.
+package tui
+
+import (
+	"context"
+	"errors"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
+
+	"decant/sessions"
+	"decant/sessions/recipe"
+	"decant/sources"
+	"decant/tui/grid"
+	"decant/tui/theme"
+)
+
+// Start says what the workbench opens with.
+type Start struct {
+	Options sessions.Options
+	// Recipe is opened at once. Without one, the start screen shows, or with Demo the examples.
+	Recipe *recipe.Recipe
+	Demo   bool
+}
+
+// Run shows the workbench until the user quits.
+func Run(ctx context.Context, start Start) error {
+	start.Options.Interactive = true
+	m := &model{ctx: ctx, start: start, session: sessions.New(ctx, start.Options)}
+	defer func() { m.session.Close() }()
+	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
+	if errors.Is(err, tea.ErrProgramKilled) && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+type model struct {
+	ctx           context.Context
+	start         Start
+	session       *sessions.Session
+	width, height int
+
+	history *sessions.History // nil until something is open
+	path    string            // where the recipe is saved, if anywhere
+	stage   int               // the one selected: 0 is the source, and n the n-th step
+	draft   *draft            // what an open form would make of the recipe
+
+	preview preview
+	grid    grid.Grid
+	paging  bool // a page is being read
+	listTop int
+
+	dialogs []dialog
+	notice  notice
+}
+
+// draft is a recipe that is shown but not yet accepted.
+type draft struct {
+	recipe *recipe.Recipe
+	stage  int
+}
+
+// notice is a message that shows until the next key.
+type notice struct {
+	text  string
+	style lipgloss.Style
+}
+
+// outcome is the message of a finished command: what to do with the model, back on the UI loop.
+type outcome func(m *model) tea.Cmd
+
+// background runs work off the UI loop, and then what it returns on it.
+func background(work func() outcome) tea.Cmd { return func() tea.Msg { return work() } }
+
+func (m *model) Init() tea.Cmd {
+	switch {
+	case m.start.Recipe != nil:
+		return m.open(m.start.Recipe)
+	case m.start.Demo:
+		return m.push(demoPicker())
+	}
+	return m.push(startPicker())
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case outcome:
+		cmd = msg(m)
+	case tea.KeyPressMsg:
+		m.notice = notice{}
+		cmd = m.press(msg)
+	case tea.PasteMsg:
+		if top, ok := m.top().(typist); ok {
+			cmd = top.typed(m, msg)
+		}
+	}
+	m.grid.Show(m.shownResult())
+	return m, tea.Batch(cmd, m.loadPage())
+}
+
+// open starts on a recipe, with its last step selected.
+func (m *model) open(r *recipe.Recipe) tea.Cmd {
+	m.history, m.path, m.stage = sessions.NewHistory(r), r.Path, len(r.Steps())
+	m.dialogs, m.draft, m.grid, m.preview.stages = nil, nil, grid.Grid{}, nil
+	if sources.NeedsTable(r.Source()) {
+		return m.connect(r.Source())
+	}
+	return m.refresh()
+}
+
+// recipe returns the recipe on the screen, or nil.
+func (m *model) recipe() *recipe.Recipe {
+	if m.draft != nil {
+		return m.draft.recipe
+	} else if m.history != nil {
+		return m.history.Recipe()
+	}
+	return nil
+}
+
+// selected returns the stage on the screen.
+func (m *model) selected() int {
+	if m.draft != nil {
+		return m.draft.stage
+	}
+	return m.stage
+}
+
+// edit accepts a new version of the recipe and selects a stage of it.
+func (m *model) edit(r *recipe.Recipe, stage int) tea.Cmd {
+	if m.history == nil {
+		return m.open(r)
+	}
+	m.history.Edit(r)
+	m.draft, m.stage = nil, min(max(stage, 0), len(r.Steps()))
+	return m.refresh()
+}
+
+func (m *model) tell(text string) tea.Cmd {
+	m.notice = notice{text, theme.Good}
+	return nil
+}
+
+func (m *model) complain(err error) tea.Cmd {
+	m.notice = notice{err.Error(), theme.Bad}
+	return nil
+}
+
+func (m *model) loadPage() tea.Cmd {
+	from, wanted := m.grid.Wants()
+	if !wanted || m.paging {
+		return nil
+	}
+	m.paging = true
+	result := m.grid.Result
+	return background(func() outcome {
+		page, err := result.Page(m.ctx, from)
+		return func(m *model) tea.Cmd {
+			m.paging = false
+			if m.grid.Load(result, page); err != nil {
+				return m.complain(err)
+			}
+			return nil
+		}
+	})
+}

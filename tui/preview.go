@@ -1,0 +1,94 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"decant/sessions"
+)
+
+// typingPause is how long a form is left alone before all rows are read for it.
+const typingPause = 400 * time.Millisecond
+
+// preview is the newest request for rows, and what it has given so far.
+type preview struct {
+	number  int // outcomes of an older one are dropped
+	cancel  context.CancelFunc
+	working bool
+	// stages holds an outcome for each stage up to the first that failed.
+	stages []sessions.Outcome
+}
+
+// refresh previews the recipe on the screen, and cancels the preview before.
+func (m *model) refresh() tea.Cmd {
+	p := &m.preview
+	if p.cancel != nil {
+		p.cancel()
+	}
+	p.number++
+	if p.stages, p.working = nil, m.recipe() != nil; !p.working {
+		return nil
+	}
+	request := sessions.PreviewRequest{Recipe: m.recipe()}
+	if m.draft != nil {
+		request.Patience, request.HeadOnly = typingPause, m.draft.stage == 0
+	}
+	ctx, cancel := context.WithCancel(m.ctx)
+	p.cancel = cancel
+	// Each stage reports at most twice, so the work never waits for the screen.
+	outcomes, session := make(chan sessions.Outcome, 2*(len(request.Recipe.Steps())+1)), m.session
+	go func() {
+		defer close(outcomes)
+		session.Preview(ctx, request, func(o sessions.Outcome) { outcomes <- o })
+	}()
+	return awaitOutcome(p.number, outcomes)
+}
+
+func awaitOutcome(number int, outcomes <-chan sessions.Outcome) tea.Cmd {
+	return background(func() outcome {
+		o, more := <-outcomes
+		return func(m *model) tea.Cmd {
+			p := &m.preview
+			if number != p.number {
+				return nil
+			} else if p.working = more; !more {
+				return nil
+			}
+			if o.Stage == len(p.stages) {
+				p.stages = append(p.stages, o)
+			} else if p.stages[o.Stage] = o; o.Err != nil {
+				p.stages = p.stages[:o.Stage+1]
+			}
+			return tea.Batch(awaitOutcome(number, outcomes), m.offerRecords(o))
+		}
+	})
+}
+
+// failure returns the stage that failed, if one has.
+func (p *preview) failure() (sessions.Outcome, bool) {
+	if last := len(p.stages) - 1; last >= 0 && p.stages[last].Err != nil {
+		return p.stages[last], true
+	}
+	return sessions.Outcome{}, false
+}
+
+// result returns a stage's rows, or nil if it has none yet.
+func (p *preview) result(stage int) *sessions.Result {
+	if stage < 0 || stage >= len(p.stages) {
+		return nil
+	}
+	return p.stages[stage].Result
+}
+
+// shownResult returns the rows for the grid: the selected stage's, or else the last
+// good ones before a failure. While neither is there yet, the grid keeps what it has.
+func (m *model) shownResult() *sessions.Result {
+	if result := m.preview.result(m.selected()); result != nil || m.recipe() == nil {
+		return result
+	} else if failed, ok := m.preview.failure(); ok {
+		return m.preview.result(failed.Stage - 1)
+	}
+	return m.grid.Result
+}

@@ -1,0 +1,143 @@
+package tui
+
+import (
+	"errors"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/engine/steps"
+	"decant/sessions/recipe"
+	"decant/tui/form"
+)
+
+var errOnSource = errors.New("this is the source; select a step with ]")
+
+func (m *model) selectStep(by int) tea.Cmd {
+	m.stage = min(max(m.stage+by, 0), len(m.recipe().Steps()))
+	return nil
+}
+
+// addStep opens the menu. The step that is chosen goes after the selected one.
+func (m *model) addStep() tea.Cmd {
+	var entries []entry
+	for _, kind := range steps.Kinds() {
+		entries = append(entries, entry{name: kind.Name, about: kind.Summary, words: kind.Aliases, choose: func(m *model) tea.Cmd {
+			fields := spec.Mapping()
+			if view, ok := m.view(); ok && kind.Propose != nil {
+				fields = kind.Propose(view)
+			}
+			list := slices.Insert(m.recipe().Steps(), m.stage, recipe.NewStep(kind.Name, fields))
+			return m.stepForm(kind, list, m.stage+1)
+		}})
+	}
+	return m.push(newPicker("Add a step", entries))
+}
+
+// view returns what the grid shows, if it shows anything.
+func (m *model) view() (steps.View, bool) {
+	const sampleRows = 100
+	result := m.grid.Result
+	if result == nil || len(result.Columns) == 0 {
+		return steps.View{}, false
+	}
+	cell, _ := m.grid.Cell(m.grid.Row, m.grid.Column)
+	view := steps.View{Columns: result.Columns, Column: m.grid.Column, Cell: string(cell)}
+	for row := range min(result.First.Rows, sampleRows) {
+		texts := make([]string, len(result.Columns))
+		for i := range texts {
+			texts[i] = string(result.First.Columns[i].Bytes(row))
+		}
+		view.Rows = append(view.Rows, texts)
+	}
+	return view, true
+}
+
+func (m *model) editStep() tea.Cmd {
+	if m.stage == 0 {
+		return m.editSource()
+	}
+	list := m.recipe().Steps()
+	kind, err := steps.Find(list[m.stage-1].Kind())
+	if err != nil {
+		return m.complain(err)
+	}
+	return m.stepForm(kind, list, m.stage)
+}
+
+// noteField is the input that every step's form ends with.
+var noteField = spec.Field{Name: "note", Help: "A remark for whoever reads the recipe"}
+
+// stepForm edits the step of list that gives a stage.
+func (m *model) stepForm(kind *steps.Kind, list []recipe.Step, stage int) tea.Cmd {
+	base, step, record := m.history.Recipe(), list[stage-1], *kind.Fields()
+	record.Fields = append(slices.Clone(record.Fields), noteField)
+	f := form.New(&record, spec.With(step.Fields(), noteField.Name, spec.Get(step.Node, noteField.Name)))
+	var columns rel.Schema
+	f.Complete = func(field *spec.Field, before string) []form.Completion {
+		if input := m.preview.result(stage - 1); input != nil {
+			columns = input.Columns
+		}
+		return form.Columns(columns)(field, before)
+	}
+	return m.pushForm(draftForm(kind.Name+": "+kind.Summary, f, func(values *yaml.Node) *draft {
+		list := slices.Clone(list)
+		list[stage-1] = step.WithFields(spec.With(values, noteField.Name, nil)).WithNote(spec.GetText(values, noteField.Name))
+		return &draft{base.WithSteps(list), stage}
+	}))
+}
+
+// changeSteps edits the list of steps, given the index of the selected one, and selects the stage that change returns.
+func (m *model) changeSteps(change func(list []recipe.Step, at int) ([]recipe.Step, int)) tea.Cmd {
+	if m.stage == 0 {
+		return m.complain(errOnSource)
+	}
+	list, stage := change(m.recipe().Steps(), m.stage-1)
+	return m.edit(m.recipe().WithSteps(list), stage)
+}
+
+func (m *model) deleteStep() tea.Cmd {
+	return m.changeSteps(func(list []recipe.Step, at int) ([]recipe.Step, int) {
+		m.tell("deleted " + list[at].Kind() + "; u brings it back")
+		return slices.Delete(list, at, at+1), at
+	})
+}
+
+func (m *model) moveStep(by int) tea.Cmd {
+	return m.changeSteps(func(list []recipe.Step, at int) ([]recipe.Step, int) {
+		to := min(max(at+by, 0), len(list)-1)
+		list[at], list[to] = list[to], list[at]
+		return list, to + 1
+	})
+}
+
+func (m *model) toggleStep() tea.Cmd {
+	return m.changeSteps(func(list []recipe.Step, at int) ([]recipe.Step, int) {
+		list[at] = list[at].WithDisabled(!list[at].Disabled())
+		return list, at + 1
+	})
+}
+
+func (m *model) undo() tea.Cmd { return m.travel(m.history.Undo, "nothing to undo") }
+
+func (m *model) redo() tea.Cmd { return m.travel(m.history.Redo, "nothing to redo") }
+
+// travel moves through the history, and selects the first step that differs.
+func (m *model) travel(move func() bool, otherwise string) tea.Cmd {
+	before := m.recipe().Steps()
+	if !move() {
+		return m.tell(otherwise)
+	}
+	after := m.recipe().Steps()
+	for i, step := range after {
+		if i >= len(before) || step.Node != before[i].Node {
+			m.stage = i + 1
+			break
+		}
+	}
+	m.stage = min(m.stage, len(after))
+	return m.refresh()
+}

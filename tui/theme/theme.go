@@ -1,0 +1,71 @@
+// Package theme is the workbench's styles, and the measuring and cutting of text.
+//
+// Colours are the terminal's own sixteen, which suit its background, and nothing
+// rests on colour alone.
+package theme
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"decant/engine/fault"
+)
+
+// The styles.
+var (
+	Plain    = lipgloss.NewStyle()
+	Strong   = Plain.Bold(true)
+	Faint    = Plain.Faint(true)
+	Accent   = Strong.Foreground(lipgloss.Blue)
+	Selected = Plain.Reverse(true)
+	Bad      = Plain.Foreground(lipgloss.Red)
+	Caution  = Plain.Foreground(lipgloss.Yellow)
+	Good     = Plain.Foreground(lipgloss.Green)
+	Off      = Faint.Strikethrough(true)
+)
+
+// Width returns the number of terminal cells that text takes. It may be styled.
+func Width(text string) int { return ansi.StringWidth(text) }
+
+// Clip makes text that came from outside safe to show, in at most width cells.
+func Clip(text string, width int) string {
+	const mostBytesInCell = 32
+	if limit := mostBytesInCell * (width + 1); len(text) > limit { // a cell may be megabytes long
+		text = strings.ToValidUTF8(text[:max(limit, 0)], "")
+	}
+	return ansi.Truncate(fault.Printable(text), max(width, 0), "…")
+}
+
+// Fit cuts or pads styled text to exactly width cells.
+func Fit(styled string, width int) string {
+	styled = ansi.Truncate(styled, max(width, 0), "…")
+	return styled + strings.Repeat(" ", max(width-Width(styled), 0))
+}
+
+// FitRight is Fit with the padding on the left.
+func FitRight(styled string, width int) string {
+	styled = ansi.Truncate(styled, max(width, 0), "…")
+	return strings.Repeat(" ", max(width-Width(styled), 0)) + styled
+}
+
+// Spread puts styled text at both ends of a line. The left is cut first.
+func Spread(left, right string, width int) string {
+	right = ansi.Truncate(right, max(width-min(Width(left)+1, width/2), 0), "…")
+	return Fit(left, width-Width(right)) + right
+}
+
+// Wrap makes text that came from outside safe to show, in lines of at most width cells.
+func Wrap(text string, width int, style lipgloss.Style) []string {
+	lines := strings.Split(ansi.Wrap(fault.Printable(text), max(width, 1), ""), "\n")
+	for i, line := range lines {
+		lines[i] = style.Render(line)
+	}
+	return lines
+}
+
+// Window returns the first of count lines to show in height, so that focus is among them and top moves least.
+func Window(top, focus, count, height int) int {
+	return max(min(max(top, focus-height+1), focus, count-height), 0)
+}
