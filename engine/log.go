@@ -45,12 +45,15 @@ type Log struct {
 type sharedLog struct {
 	mu      sync.Mutex
 	notes   []Note
-	index   map[Note]int // by a note without its place and count
+	index   map[Note]int         // by a note without its place and count
+	rejects map[string]*rejected // by step
 	partial bool
 }
 
 // NewLog returns an empty log.
-func NewLog() *Log { return &Log{shared: &sharedLog{index: map[Note]int{}}} }
+func NewLog() *Log {
+	return &Log{shared: &sharedLog{index: map[Note]int{}, rejects: map[string]*rejected{}}}
+}
 
 // For returns a view of the log that files notes under a step.
 func (l *Log) For(step string) *Log { return &Log{step: step, shared: l.shared} }

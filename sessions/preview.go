@@ -105,7 +105,7 @@ func (p *planner) result(at stage) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		result.table, result.Exact, result.Notes = kept.Table, true, kept.Notes
+		result.table, result.Exact, result.Notes = kept.Table, true, kept.Log.Notes()
 	}
 	var err error
 	if result.First, err = result.Page(p.ctx, 0); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -16,6 +17,7 @@ import (
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sources"
+	"decant/sources/atomicfile"
 )
 
 // Report tells how a replay went. It may be read while the replay runs.
@@ -72,14 +74,25 @@ func (p *planner) output(fields *yaml.Node) (*sources.Output, error) {
 }
 
 func (j *job) refuseOverwrite() error {
-	written, err := os.Stat(j.output.Writes)
-	for _, read := range append(slices.Clone(j.seen.reads), j.recipe.Path) {
-		other, _ := os.Stat(read) // a place that is no file is compared by name
-		if read != "" && (read == j.output.Writes || err == nil && written.Mode().IsRegular() && os.SameFile(written, other)) {
-			return fault.Usagef("the output %s is also an input; write to another name", j.output.Name)
-		}
+	inputs := append(slices.Clone(j.seen.reads), j.recipe.Path)
+	if among(inputs, j.output.Writes) {
+		return fault.Usagef("the output %s is also an input; write to another name", j.output.Name)
+	} else if among(append(inputs, j.output.Writes), j.options.Rejects) {
+		return fault.Usagef("the rejects file %s is also an input or the output; write to another name", j.options.Rejects)
 	}
 	return nil
+}
+
+// among reports whether a place is one of some others: the same file, or else the same name.
+func among(places []string, place string) bool {
+	file, err := os.Stat(place)
+	return place != "" && slices.ContainsFunc(places, func(other string) bool {
+		otherFile, _ := os.Stat(other) // it is nil for what is no file
+		if err != nil {
+			return filepath.Clean(other) == filepath.Clean(place)
+		}
+		return file.Mode().IsRegular() && os.SameFile(file, otherFile)
+	})
 }
 
 // Run replays a recipe into its output.
@@ -118,14 +131,20 @@ func (j *job) run(report *Report, again bool) error {
 	rows = engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		report.Rows.Add(int64(b.Rows))
 		return emit(b)
-	}).Then(func() error { return j.refuseWarnings(pass.Log) }).ClosingOnce()
+	}).Then(func() error { return j.conclude(pass.Log) }).ClosingOnce()
 	defer rows.Release()
 	err = j.output.Write(j.ctx, j.plan.Schema(), rows, pass)
 	report.Output, report.Notes = j.output.Name, pass.Log.Notes()
 	return err
 }
 
-func (j *job) refuseWarnings(log *engine.Log) error {
+// conclude runs after the last row, while the output can still be given up.
+func (j *job) conclude(log *engine.Log) error {
+	if path := j.options.Rejects; path != "" {
+		if err := atomicfile.Write(path, 0o666, log.WriteRejects); err != nil {
+			return err
+		}
+	}
 	warnings := slices.DeleteFunc(log.Notes(), func(note engine.Note) bool { return !note.Warning })
 	if j.options.Strict && len(warnings) > 0 {
 		return fmt.Errorf("stopped by --strict after %s", fault.Count(len(warnings), "warning"))

@@ -23,7 +23,9 @@ type Options struct {
 	Memory int64
 	// Strict makes a warning fail a replay.
 	Strict bool
-	Stdout io.Writer
+	// Rejects is the file that a replay writes rejected rows to, if any.
+	Rejects string
+	Stdout  io.Writer
 	// Interactive keeps every source's rows, so that no edit reads a source again.
 	Interactive bool
 }

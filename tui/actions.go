@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"math"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -42,25 +41,12 @@ func on[D any](run func(d D, m *model) tea.Cmd) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd { return run(m.top().(D), m) }
 }
 
-func move(rows int64, columns int) func(*model) tea.Cmd {
-	return func(m *model) tea.Cmd {
-		m.grid.Move(rows, columns)
-		return nil
-	}
-}
-
-func turnPage(by int64) func(*model) tea.Cmd {
-	return func(m *model) tea.Cmd { return move(by*m.grid.Height(), 0)(m) }
-}
-
 func by(run func(m *model, by int) tea.Cmd, n int) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd { return run(m, n) }
 }
 
-const far = math.MaxInt32
-
 func actions() []action {
-	return []action{
+	return slices.Concat([]action{
 		{inSteps, keys("a"), "add", "Add a step after this one", (*model).addStep},
 		{inSteps, keys("e", "enter"), "edit", "Edit this step, or the source", (*model).editStep},
 		{inSteps, keys("d"), "delete", "Delete this step", (*model).deleteStep},
@@ -78,18 +64,7 @@ func actions() []action {
 		{inRecipe, keys("S"), "", "Save it under another name", (*model).saveAs},
 		{inRecipe, keys("?"), "help", "Show the keys", (*model).showHelp},
 		{inRecipe, keys("q", "ctrl+c"), "quit", "Quit", (*model).quit},
-
-		{inGrid, keys("up", "k"), "", "One row up", move(-1, 0)},
-		{inGrid, keys("down", "j"), "", "One row down", move(1, 0)},
-		{inGrid, keys("left", "h"), "", "One column left", move(0, -1)},
-		{inGrid, keys("right", "l"), "", "One column right", move(0, 1)},
-		{inGrid, keys("pgup", "ctrl+b"), "", "One page up", turnPage(-1)},
-		{inGrid, keys("pgdown", "ctrl+f"), "", "One page down", turnPage(1)},
-		{inGrid, keys("g", "home"), "", "The first row", move(-far*far, 0)},
-		{inGrid, keys("G", "end"), "", "The last row", move(far*far, 0)},
-		{inGrid, keys("0", "^"), "", "The first column", move(0, -far)},
-		{inGrid, keys("$"), "", "The last column", move(0, far)},
-
+	}, gridActions(), []action{
 		{inForm, keys("enter"), "accept", "Accept the form", on((*formDialog).submit)},
 		{inForm, keys("esc", "ctrl+c"), "back", "Go back, changing nothing", (*model).back},
 		{inForm, keys("tab"), "complete or next", "Complete the word, or go to the next input", on((*formDialog).tab)},
@@ -111,7 +86,7 @@ func actions() []action {
 		{inConfirm, keys("n", "esc", "ctrl+c"), "no", "No", (*model).back},
 
 		{inTask, keys("esc", "ctrl+c"), "cancel", "Cancel", (*model).back},
-	}
+	})
 }
 
 // scopes returns those whose keys work now.

@@ -10,19 +10,9 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"decant/sessions"
-	"decant/sessions/recipe"
-	"decant/sources"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
-
-// Start says what the workbench opens with.
-type Start struct {
-	Options sessions.Options
-	// Recipe is opened at once. Without one, the start screen shows, or with Demo the examples.
-	Recipe *recipe.Recipe
-	Demo   bool
-}
 
 // Run shows the workbench until the user quits.
 func Run(ctx context.Context, start Start) error {
@@ -42,11 +32,7 @@ type model struct {
 	session       *sessions.Session
 	width, height int
 
-	history *sessions.History // nil until something is open
-	path    string            // where the recipe is saved, if anywhere
-	stage   int               // the one selected: 0 is the source, and n the n-th step
-	draft   *draft            // what an open form would make of the recipe
-
+	editing
 	preview preview
 	grid    grid.Grid
 	paging  bool // a page is being read
@@ -54,12 +40,6 @@ type model struct {
 
 	dialogs []dialog
 	notice  notice
-}
-
-// draft is a recipe that is shown but not yet accepted.
-type draft struct {
-	recipe *recipe.Recipe
-	stage  int
 }
 
 // notice is a message that shows until the next key.
@@ -74,15 +54,7 @@ type outcome func(m *model) tea.Cmd
 // background runs work off the UI loop, and then what it returns on it.
 func background(work func() outcome) tea.Cmd { return func() tea.Msg { return work() } }
 
-func (m *model) Init() tea.Cmd {
-	switch {
-	case m.start.Recipe != nil:
-		return m.open(m.start.Recipe)
-	case m.start.Demo:
-		return m.push(demoPicker())
-	}
-	return m.push(startPicker())
-}
+func (m *model) Init() tea.Cmd { return m.begin() }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
@@ -101,44 +73,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	m.grid.Show(m.shownResult())
 	return m, tea.Batch(cmd, m.loadPage())
-}
-
-// open starts on a recipe, with its last step selected.
-func (m *model) open(r *recipe.Recipe) tea.Cmd {
-	m.history, m.path, m.stage = sessions.NewHistory(r), r.Path, len(r.Steps())
-	m.dialogs, m.draft, m.grid, m.preview.stages = nil, nil, grid.Grid{}, nil
-	if sources.NeedsTable(r.Source()) {
-		return m.connect(r.Source())
-	}
-	return m.refresh()
-}
-
-// recipe returns the recipe on the screen, or nil.
-func (m *model) recipe() *recipe.Recipe {
-	if m.draft != nil {
-		return m.draft.recipe
-	} else if m.history != nil {
-		return m.history.Recipe()
-	}
-	return nil
-}
-
-// selected returns the stage on the screen.
-func (m *model) selected() int {
-	if m.draft != nil {
-		return m.draft.stage
-	}
-	return m.stage
-}
-
-// edit accepts a new version of the recipe and selects a stage of it.
-func (m *model) edit(r *recipe.Recipe, stage int) tea.Cmd {
-	if m.history == nil {
-		return m.open(r)
-	}
-	m.history.Edit(r)
-	m.draft, m.stage = nil, min(max(stage, 0), len(r.Steps()))
-	return m.refresh()
 }
 
 func (m *model) tell(text string) tea.Cmd {

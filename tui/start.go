@@ -11,6 +11,25 @@ import (
 	"decant/tui/form"
 )
 
+// Start says what the workbench opens with.
+type Start struct {
+	Options sessions.Options
+	// Recipe is opened at once. Without one, the start screen shows, or with Demo the examples.
+	Recipe *recipe.Recipe
+	Demo   bool
+}
+
+// begin shows the first screen.
+func (m *model) begin() tea.Cmd {
+	switch {
+	case m.start.Recipe != nil:
+		return m.open(m.start.Recipe)
+	case m.start.Demo:
+		return m.push(demoPicker())
+	}
+	return m.push(startPicker())
+}
+
 func startPicker() *picker {
 	return newPicker("Open", []entry{
 		{name: "file", about: "A CSV or JSON file, or a recipe", choose: (*model).askFile},

@@ -13,8 +13,8 @@ func init() { commands = append(commands, runCommand) }
 
 type runFlags struct {
 	*recipeFlags
-	output, format string
-	strict         bool
+	output, format, rejects string
+	strict                  bool
 }
 
 func runCommand() *cobra.Command {
@@ -26,9 +26,10 @@ func runCommand() *cobra.Command {
 	f := &runFlags{recipeFlags: addRecipeFlags(command)}
 	f.flags.StringVarP(&f.output, "output", "o", "", "write to this `PATH`, or - for standard output")
 	f.flags.StringVar(&f.format, "format", "", "the output's format, if its name does not tell")
+	f.flags.StringVar(&f.rejects, "rejects", "", "write rejected rows to this `PATH`, as CSV")
 	f.flags.BoolVar(&f.strict, "strict", false, "fail on a warning")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		session, r, err := f.open(command, args[0], func(options *sessions.Options) { options.Strict = f.strict })
+		session, r, err := f.open(command, args[0], func(options *sessions.Options) { options.Strict, options.Rejects = f.strict, f.rejects })
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -70,7 +71,7 @@ type run struct {
 
 func (r run) open(node rel.Node) (engine.Stream, error) {
 	if kept := r.engine.Kept(node); kept != nil {
-		r.Log.Add(kept.Notes...)
+		r.Log.Include(kept.Log)
 		if r.Head {
 			return engine.Head(kept.Rows(), r.Log), nil
 		}
@@ -82,23 +83,20 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 	case *rel.Step:
 		r.Log = r.Log.For(node.Label)
 		return r.open(node.Input)
-	case *rel.Typed:
-		return r.typed(node)
-	case *rel.Unpivot:
-		return r.unpivot(node)
-	case *rel.Extract:
-		return r.extract(node)
-	case *rel.Limit:
-		return r.limit(node)
-	case *rel.Union:
-		return r.union(node), nil
 	case rel.Computing:
 		if project, ok := node.(*rel.Project); ok && project.OnlyPicks() {
 			return r.pick(project)
 		}
 		return r.compute(node)
 	}
-	return engine.Stream{}, fmt.Errorf("the local engine has no operator %q", node)
+	return operators[reflect.TypeOf(node)](r, node)
+}
+
+// operators holds those that Go runs. Each adds itself from its own file.
+var operators = map[reflect.Type]func(run, rel.Node) (engine.Stream, error){}
+
+func implement[N rel.Node](open func(run, N) (engine.Stream, error)) {
+	operators[reflect.TypeFor[N]()] = func(r run, node rel.Node) (engine.Stream, error) { return open(r, node.(N)) }
 }
 
 // located returns r for opening an input whose rows this operator may complain about.
@@ -115,10 +113,10 @@ func blame(step string, err error) error {
 	return fmt.Errorf("%s: %w", step, err)
 }
 
-// Kept is all the rows of a node, with the notes that making them gave.
+// Kept is all the rows of a node, with the log of making them.
 type Kept struct {
 	*store.Table
-	Notes []engine.Note
+	Log *engine.Log
 }
 
 // unmarked returns the node below any that change no row.
@@ -144,11 +142,10 @@ func (e *Engine) Keep(ctx context.Context, node rel.Node, pass engine.Pass) (*Ke
 	if err != nil {
 		return nil, err
 	}
-	kept := &Kept{Table: store.NewTable(len(node.Schema()))}
+	kept := &Kept{Table: store.NewTable(len(node.Schema())), Log: pass.Log}
 	if err := kept.Append(ctx, rows); err != nil {
 		return nil, err
 	}
-	kept.Notes = pass.Log.Notes()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.kept[unmarked(node)] = kept

@@ -6,6 +6,8 @@ import (
 	"decant/engine/rel"
 )
 
+func init() { implement(run.extract) }
+
 func (r run) extract(node *rel.Extract) (engine.Stream, error) {
 	plan, err := extract.Compile(node.Paths)
 	if err != nil {

@@ -6,6 +6,12 @@ import (
 	"decant/engine/rel"
 )
 
+func init() {
+	implement(run.typed)
+	implement(run.limit)
+	implement(run.union)
+}
+
 // typed checks the guessed types that the outcome depends on.
 func (r run) typed(node *rel.Typed) (engine.Stream, error) {
 	var doubtful []int
@@ -60,14 +66,14 @@ func (r run) arrange(input rel.Node, positions []int) (engine.Stream, error) {
 	}), nil
 }
 
-func (r run) union(node *rel.Union) engine.Stream {
+func (r run) union(node *rel.Union) (engine.Stream, error) {
 	return engine.Concat(len(node.Parts), func(part int) (engine.Stream, error) {
 		own, positions := node.Parts[part].Schema(), make([]int, len(node.Schema()))
 		for i, column := range node.Schema() {
 			positions[i] = own.Index(column.Name)
 		}
 		return r.arrange(node.Parts[part], positions)
-	})
+	}), nil
 }
 
 func (r run) limit(node *rel.Limit) (engine.Stream, error) {

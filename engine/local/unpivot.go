@@ -9,6 +9,8 @@ import (
 	"decant/engine/rel"
 )
 
+func init() { implement(run.unpivot) }
+
 // maxOutputCells bounds a batch that an operator has multiplied.
 const maxOutputCells = 1 << 20
 

@@ -25,6 +25,8 @@ func (q *Query) compile(node rel.Node) *Relation {
 		return q.sort(node)
 	case *rel.Aggregate:
 		return q.aggregate(node)
+	case *rel.Window:
+		return q.window(node)
 	case *rel.Join:
 		return q.join(node)
 	}

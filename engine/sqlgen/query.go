@@ -28,6 +28,8 @@ type Dialect interface {
 	Spell(value string, t rel.Type) string
 	// Aggregate writes agg over arg. ordinal rises in the rows' order; inOrder says that they also arrive so.
 	Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string
+	// Window writes a window's column over arg, given what stands inside OVER before any frame.
+	Window(column rel.WindowColumn, arg, over string) string
 	// Ordinal returns one value that rises in the order of several keys.
 	Ordinal(keys []OrderKey) string
 }

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"decant/engine/scratch"
+)
+
+// rejected is the rows that one step refused, as CSV in a temporary file.
+type rejected struct {
+	file   *os.File
+	writer *csv.Writer
+}
+
+// Reject records a row that is left out of the result, as its text. A step rejects its rows in their order.
+func (l *Log) Reject(place Place, reason, row string) error {
+	l.CountWarning(place, "rejected %s; --rejects writes them to a file", 1, "row")
+	l.shared.mu.Lock()
+	defer l.shared.mu.Unlock()
+	rows := l.shared.rejects[l.step]
+	if rows == nil {
+		file, err := scratch.File()
+		if err != nil {
+			return err
+		}
+		rows = &rejected{file: file, writer: csv.NewWriter(file)}
+		l.shared.rejects[l.step] = rows
+	}
+	step := l.step
+	if step == "" {
+		step = "source"
+	}
+	return rows.writer.Write([]string{step, place.String(), reason, row})
+}
+
+// RowText returns one row of a batch as a line of CSV, for Reject.
+func RowText(columns []Vector, row int) string {
+	cells := make([]string, len(columns))
+	for i := range columns {
+		cells[i] = string(columns[i].Bytes(row))
+	}
+	var line strings.Builder
+	_ = csv.NewWriter(&line).WriteAll([][]string{cells}) // a builder takes any write
+	return strings.TrimSuffix(line.String(), "\n")
+}
+
+// WriteRejects writes the rejected rows as CSV, step by step.
+func (l *Log) WriteRejects(w io.Writer) error {
+	l.shared.mu.Lock()
+	defer l.shared.mu.Unlock()
+	_, err := fmt.Fprintln(w, "step,line,reason,row")
+	for _, step := range slices.Sorted(maps.Keys(l.shared.rejects)) {
+		rows := l.shared.rejects[step]
+		if rows.writer.Flush(); err == nil {
+			err = rows.writer.Error()
+		}
+		if err == nil {
+			_, err = io.Copy(w, io.NewSectionReader(rows.file, 0, math.MaxInt64))
+		}
+	}
+	return err
+}
+
+// Include adds the notes and rejected rows of a run that has ended.
+func (l *Log) Include(ended *Log) {
+	l.Add(ended.Notes()...)
+	l.shared.mu.Lock()
+	defer l.shared.mu.Unlock()
+	maps.Copy(l.shared.rejects, ended.shared.rejects)
+}
