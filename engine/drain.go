@@ -1,12 +1,17 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"decant/engine/fault"
 )
 
 // Drain reads a stream to its end and closes it. prepare runs on all cores, with a
@@ -20,34 +25,34 @@ func Drain[Scratch any](
 ) error {
 	defer s.Release()
 	source := &dispenser{ctx: ctx, stream: s}
-	var failure error // written only by the holder of the turn
+	var failure error // only the holder of the turn touches it
+	consume := func(b *Batch, textBytes int, scratch *Scratch, turn turn) error {
+		if prepare != nil {
+			if err := prepare(b, textBytes, scratch); err != nil {
+				return err
+			}
+		}
+		turn.wait()
+		if err := cmp.Or(failure, ctx.Err()); err != nil || commit == nil {
+			return err
+		}
+		return commit(b, scratch)
+	}
 	var workers sync.WaitGroup
 	// One more than the cores, since a worker idles while it waits for its turn.
 	for range runtime.GOMAXPROCS(0) + 1 {
 		workers.Go(func() {
 			var scratch Scratch
 			for piece, turn := source.take(); piece != nil; piece, turn = source.take() {
-				err := piece(func(b *Batch) error {
-					return b.Bounded(func(part *Batch, textBytes int) error {
-						if prepare != nil {
-							if err := prepare(part, textBytes, &scratch); err != nil {
-								return err
-							}
-						}
-						if turn.wait(); failure != nil {
-							return failure
-						} else if err := ctx.Err(); err != nil || commit == nil {
-							return err
-						}
-						return commit(part, &scratch)
-					})
-				})
+				emit := func(b *Batch) error {
+					return b.Bounded(func(part *Batch, textBytes int) error { return consume(part, textBytes, &scratch, turn) })
+				}
+				err := fault.Catch(func() error { return piece(emit) })
 				if err != nil {
 					source.stopped.Store(true)
 				}
-				if turn.wait(); failure == nil {
-					failure = err
-				}
+				turn.wait()
+				failure = cmp.Or(failure, err)
 				turn.leave()
 			}
 		})
@@ -84,7 +89,10 @@ func (d *dispenser) take() (Piece, turn) {
 	var piece Piece
 	err := d.ctx.Err()
 	if err == nil {
-		piece, err = d.stream.Next()
+		err = fault.Catch(func() (err error) {
+			piece, err = d.stream.Next()
+			return err
+		})
 	}
 	if err != nil {
 		d.stopped.Store(true)
@@ -122,16 +130,21 @@ func (t turn) leave() {
 	close(t.done)
 }
 
-// EachColumn calls work for each number below count, on all cores.
+// EachColumn calls work for each number below count, on all cores. A panic in it goes on in the caller.
 func EachColumn(count int, work func(i int)) {
 	var next atomic.Int64
-	var workers sync.WaitGroup
+	var workers errgroup.Group
 	for range min(count, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
+		workers.Go(func() error {
+			return fault.Catch(func() error {
+				for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+					work(i)
+				}
+				return nil
+			})
 		})
 	}
-	workers.Wait()
+	if bug := workers.Wait(); bug != nil {
+		panic(bug)
+	}
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+
+	"decant/engine/fault"
 )
 
 // Emit receives a batch of at least one row.
@@ -227,17 +229,18 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 func Produce(ctx context.Context, produce func(ctx context.Context, send func(Piece) error) error) Stream {
 	ctx, cancel := context.WithCancel(ctx)
 	pieces := make(chan Piece, 2)
+	send := func(piece Piece) error {
+		select {
+		case pieces <- piece:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	var failure error
 	go func() {
 		defer close(pieces)
-		failure = produce(ctx, func(piece Piece) error {
-			select {
-			case pieces <- piece:
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		})
+		failure = fault.Catch(func() error { return produce(ctx, send) })
 	}()
 	return Stream{
 		Next: func() (Piece, error) {

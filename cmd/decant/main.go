@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"decant/engine/fault"
+	"decant/sources/atomicfile"
 )
 
 // The exit statuses.
@@ -33,9 +34,9 @@ func execute() int {
 	started := false
 	root := rootCommand()
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	err := root.ExecuteContext(ctx)
+	err := fault.Catch(func() error { return root.ExecuteContext(ctx) })
 	switch {
-	case err == nil, errors.Is(err, syscall.EPIPE) && errors.Is(err, errStdout):
+	case err == nil, errors.Is(err, atomicfile.ErrReaderLeft): // as when head has its lines
 		return exitDone
 	case ctx.Err() != nil:
 		return exitInterrupted
@@ -52,7 +53,7 @@ var commands []func() *cobra.Command
 
 func rootCommand() *cobra.Command {
 	root := workbenchCommand()
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
 	for _, command := range commands {
 		root.AddCommand(command())
 	}

@@ -13,6 +13,7 @@ import (
 	"decant/engine"
 	"decant/engine/fault"
 	"decant/engine/formula"
+	"decant/sources/atomicfile"
 )
 
 // say writes a line to standard error. Names and cells in it never act on the terminal.
@@ -27,6 +28,9 @@ func complain(err error) {
 		say("    %s", text)
 		say("    %s", pointer)
 	}
+	if bug, ok := errors.AsType[*fault.Bug](err); ok {
+		fmt.Fprintf(os.Stderr, "%s", bug.Stack)
+	}
 }
 
 func tell(notes []engine.Note) {
@@ -38,8 +42,6 @@ func tell(notes []engine.Note) {
 		}
 	}
 }
-
-var errStdout = errors.New("cannot write standard output")
 
 // stdout is standard output. On a terminal it shows control characters and does not send them.
 type stdout struct {
@@ -59,7 +61,7 @@ func (s stdout) Write(p []byte) (int, error) {
 		}, p)
 	}
 	if _, err := os.Stdout.Write(shown); err != nil {
-		return 0, fmt.Errorf("%w: %w", errStdout, errors.Unwrap(err))
+		return 0, atomicfile.Explain("standard output", err)
 	}
 	return len(p), nil
 }

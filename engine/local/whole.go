@@ -8,6 +8,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/duck"
+	"decant/engine/fault"
 	"decant/engine/sqlgen"
 )
 
@@ -279,7 +280,7 @@ func (w *wholeQuery) startFeeder(leaf *sqlgen.Leaf, columns []duck.FeedColumn, r
 		}
 	}
 	go func() {
-		f.err = engine.Drain(w.ctx, rows, fill, send)
+		f.err = fault.Catch(func() error { return engine.Drain(w.ctx, rows, fill, send) })
 		close(f.ended)
 		close(f.blocks)
 		flow()

@@ -1,15 +1,21 @@
-// Package scratch hands out temporary space that only the user can read.
+// Package scratch hands out temporary space that only the user can read, and that
+// does not pile up when a process is killed.
 package scratch
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
 )
+
+const prefix = ".decant-scratch-"
 
 // File returns a temporary file that has no name, so it goes with the process however that ends.
 func File() (*os.File, error) {
-	file, err := os.CreateTemp("", "decant-*")
+	file, err := os.CreateTemp("", prefix)
 	if err != nil {
 		return nil, explain(err)
 	}
@@ -19,20 +25,78 @@ func File() (*os.File, error) {
 	return file, nil
 }
 
-// Folder is a private temporary folder.
-type Folder struct{ Path string }
+// Folder is a private temporary folder. It is locked for as long as its process
+// lives, so one that is not locked is litter, which the next Folder beside it clears.
+type Folder struct {
+	Path string
+	lock *os.File
+}
 
-// NewFolder makes a Folder.
+// NewFolder makes a Folder among the system's temporary files.
 func NewFolder() (*Folder, error) {
-	path, err := os.MkdirTemp("", "decant-*")
+	folder, err := NewFolderIn(os.TempDir())
 	if err != nil {
 		return nil, explain(err)
 	}
-	return &Folder{Path: path}, nil
+	return folder, nil
+}
+
+// NewFolderIn makes a Folder inside another.
+func NewFolderIn(parent string) (*Folder, error) {
+	clearLitter(parent)
+	for {
+		path, err := os.MkdirTemp(parent, prefix)
+		if err != nil {
+			return nil, err
+		}
+		// Another process may take it for litter in the moment before it is locked.
+		if folder, err := claim(path); !errors.Is(err, errTaken) && !errors.Is(err, os.ErrNotExist) {
+			return folder, err
+		}
+	}
+}
+
+var errTaken = errors.New("another process has the folder")
+
+// claim locks a folder. Where the file system has no locks, the Folder's lock is nil.
+func claim(path string) (*Folder, error) {
+	lock, err := os.OpenFile(path, os.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil, err
+	}
+	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if _, gone := os.Lstat(path); errors.Is(err, syscall.EWOULDBLOCK) || gone != nil {
+		return nil, errors.Join(errTaken, lock.Close())
+	} else if err != nil {
+		return &Folder{Path: path}, lock.Close()
+	}
+	return &Folder{Path: path, lock: lock}, nil
+}
+
+// clearLitter is a courtesy, so what it cannot remove it leaves.
+func clearLitter(parent string) {
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
+		if info, err := entry.Info(); err != nil || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+			continue
+		}
+		if litter, err := claim(filepath.Join(parent, entry.Name())); err == nil && litter.lock != nil {
+			_ = litter.Close()
+		}
+	}
 }
 
 // Close removes the folder and all in it.
-func (f *Folder) Close() error { return os.RemoveAll(f.Path) }
+func (f *Folder) Close() error {
+	err := os.RemoveAll(f.Path)
+	if f.lock != nil {
+		err = errors.Join(err, f.lock.Close())
+	}
+	return err
+}
 
 func explain(err error) error {
 	return fmt.Errorf("no room for temporary data (TMPDIR names its folder): %w", err)

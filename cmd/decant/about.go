@@ -1,0 +1,57 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	mango "github.com/muesli/mango-cobra"
+	"github.com/muesli/roff"
+	"github.com/spf13/cobra"
+
+	"decant/engine/duck"
+	"decant/sessions/recipe"
+)
+
+func init() { commands = append(commands, schemaCommand, manCommand) }
+
+// version names the commit or tag that was built, which the Go toolchain records.
+func version() string {
+	name := "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		name = info.Main.Version
+	}
+	return fmt.Sprintf("%s (recipe format %d, DuckDB %s, %s, %s/%s)", name, recipe.Version, duck.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of a recipe, for editors",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			encoder := json.NewEncoder(newStdout())
+			encoder.SetIndent("", "  ")
+			encoder.SetEscapeHTML(false)
+			return encoder.Encode(recipe.Schema())
+		},
+	}
+}
+
+func manCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "man",
+		Short: "Print the man page",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			page, err := mango.NewManPage(1, command.Root())
+			if err != nil {
+				return err
+			}
+			page = page.WithSection("Exit status", "0 done; 1 the data or the outside world failed; 2 the call or the recipe is wrong; 130 interrupted.")
+			_, err = fmt.Fprintln(newStdout(), page.Build(roff.NewDocument()))
+			return err
+		},
+	}
+}
