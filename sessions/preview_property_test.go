@@ -1,0 +1,71 @@
+package sessions_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"decant/sessions"
+	"decant/sources"
+	"decant/sources/csv"
+)
+
+// Each of these keeps the columns k, n and s, so they follow one another in any order.
+var chainable = []string{
+	"filter: {where: n > 2}",
+	"filter: {where: \"s <> 'b' or k is null\"}",
+	"filter: {where: \"n <> 'NA'\"}",
+	"derive: {name: n, formula: n * 1.5 - 1}",
+	"derive: {name: n, formula: n / 3}",
+	"derive: {name: s, formula: k || n}",
+	"derive: {name: k, formula: 'coalesce(n, 0) % 3'}",
+	"sort: {by: [{column: n, descending: true}]}",
+	"sort: {by: [k, s]}",
+	"rename: {columns: {k: s, s: k}}",
+	"group: {by: [k], aggregates: [{name: n, op: sum, column: n}, {name: s, op: concat, column: s, distinct: true}]}",
+	"group: {by: [n, k], aggregates: [{name: s, op: last, column: s}]}",
+	"group: {by: [s], aggregates: [{name: n, op: mean, column: n}, {name: k, op: first, column: n}]}",
+	"unpivot: {keep: [n], key: k, value: s, drop_nulls: true}",
+}
+
+// A replay fuses steps and guesses types; a preview keeps each step's rows and knows the types.
+func TestExactPreviewEqualsReplay(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
+	row := func(t *rapid.T, numbers ...string) string {
+		return rapid.SampledFrom([]string{"1", "2", "", "10"}).Draw(t, "k") + "," + rapid.SampledFrom(numbers).Draw(t, "n") + "," +
+			rapid.SampledFrom([]string{"a", "b", "", `""`, "北京"}).Draw(t, "s") + ","
+	}
+	rapid.Check(t, func(draw *rapid.T) {
+		// Long first rows push the later ones, which may be of another type, past the part that is guessed from.
+		input, padding := "k,n,s,padding\n", strings.Repeat("x", rapid.SampledFrom([]int{0, 100_000}).Draw(draw, "padding"))
+		for range 6 {
+			input += row(draw, "1", "3", "12", "") + padding + "\n"
+		}
+		for range rapid.IntRange(0, 4).Draw(draw, "later rows") {
+			input += row(draw, "5", "2.50", "0.125", "-7", "4", "99999999999999999999", "007", "NA") + "\n"
+		}
+		list := rapid.SliceOfN(rapid.SampledFrom(chainable), 1, 4).Draw(draw, "steps")
+		r, err := load(t, map[string]string{"in.csv": input}, "- drop: {columns: [padding]}\n- "+strings.Join(list, "\n- "))
+		if err != nil {
+			draw.Fatal(err)
+		}
+		session := sessions.New(t.Context(), sessions.Options{Interactive: true})
+		defer session.Close()
+		var last sessions.Outcome
+		session.Preview(t.Context(), sessions.PreviewRequest{Recipe: r}, func(o sessions.Outcome) { last = o })
+		var previewed strings.Builder
+		if last.Err == nil {
+			last.Err = csv.Write(t.Context(), &previewed, last.Result.Columns.Names(), last.Result.Rows(0, last.Result.Len()), ',')
+		}
+		out := t.TempDir() + "/out.csv"
+		_, err = run(t, r.With("output", sources.Locate(out)), sessions.Options{})
+		replayed, _ := os.ReadFile(out)
+		if (err == nil) != (last.Err == nil) || string(replayed) != previewed.String() {
+			draw.Fatal(fmt.Sprint("the preview gave\n", &previewed, last.Err, "\nand the replay\n", string(replayed), err))
+		}
+	})
+}
