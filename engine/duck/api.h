@@ -6,6 +6,6 @@ typedef struct {
 	void *pointers[3];
 } duckdb_result;
 
-int duckdb_execute_prepared_streaming(void *statement, duckdb_result *result);
+int duckdb_pending_prepared_streaming(void *statement, void **pending);
 void *duckdb_fetch_chunk(duckdb_result result);
 void duckdb_unsafe_vector_assign_string_element_len(void *vector, uint64_t row, const char *text, uint64_t size);

@@ -40,6 +40,11 @@ type Chunk struct {
 	handle mapping.DataChunk
 }
 
+func chunkOf(pointer unsafe.Pointer) *Chunk {
+	handle := mapping.DataChunk{Ptr: pointer}
+	return &Chunk{Rows: int(mapping.DataChunkGetSize(handle)), handle: handle}
+}
+
 // Close frees the chunk.
 func (c *Chunk) Close() { mapping.DestroyDataChunk(&c.handle) }
 
@@ -60,12 +65,14 @@ type Texts struct {
 
 // Texts returns a VARCHAR or BLOB column.
 func (c *Chunk) Texts(column int) Texts {
-	vector := c.vector(column)
-	texts := Texts{entries: unsafe.Slice((*stringEntry)(mapping.VectorGetData(vector)), c.Rows)}
-	if mask := mapping.VectorGetValidity(vector); mask != nil {
-		texts.valid = unsafe.Slice((*uint64)(mask), (c.Rows+63)/64)
+	return Texts{entries: unsafe.Slice((*stringEntry)(mapping.VectorGetData(c.vector(column))), c.Rows), valid: c.validity(column)}
+}
+
+func (c *Chunk) validity(column int) validity {
+	if mask := mapping.VectorGetValidity(c.vector(column)); mask != nil {
+		return unsafe.Slice((*uint64)(mask), (c.Rows+63)/64)
 	}
-	return texts
+	return nil
 }
 
 // At returns one row's bytes, which last as long as the chunk, and whether it is not null.

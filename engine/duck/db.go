@@ -88,7 +88,7 @@ func (db *DB) start(options Options) error {
 		return err
 	}
 	defer conn.Close()
-	if err := errors.Join(registerFeed(conn), registerTally(conn)); err != nil {
+	if err := errors.Join(registerFeed(conn), registerFunctions(conn)); err != nil {
 		return err
 	}
 	files := make([]string, len(options.Files))

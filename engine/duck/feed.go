@@ -159,7 +159,14 @@ func decantFeedScan(pointer, output unsafe.Pointer) {
 	}
 	chunk := Chunk{handle: mapping.DataChunk{Ptr: output}}
 	for i := range feed.Columns {
-		r.block.copyTo(chunk.vector(i), feed.Columns[i].Reading, i, from, to)
+		if reading := feed.Columns[i].Reading; reading != Ordinal {
+			r.block.vectors[i].copyTo(chunk.vector(i), reading, from, to)
+			continue
+		}
+		ordinals := unsafe.Slice((*int64)(mapping.VectorGetData(chunk.vector(i))), to-from)
+		for n := range ordinals {
+			ordinals[n] = r.block.First + int64(from+n)
+		}
 	}
 	mapping.DataChunkSetSize(chunk.handle, mapping.IdxT(to-from))
 	if rows := int64(r.block.Rows); r.copied.Add(int64(to-from)) == rows {
@@ -185,21 +192,12 @@ func (f *Feed) take() (r *reading, from, to int, err error) {
 	return r, from, r.taken, nil
 }
 
-func (b *Block) copyTo(vector mapping.Vector, reading Reading, column, from, to int) {
-	v, data, rows := &b.vectors[column], mapping.VectorGetData(vector), to-from
-	switch reading {
-	case Ordinal:
-		ordinals := unsafe.Slice((*int64)(data), rows)
-		for i := range ordinals {
-			ordinals[i] = b.First + int64(from+i)
-		}
-		return
-	case Value:
-		values := unsafe.Slice((*byte)(unsafe.Pointer(&v.words[0])), b.Rows*v.width)
-		copy(unsafe.Slice((*byte)(data), rows*v.width), values[from*v.width:])
-	case Cell, Cargo:
-		entries := unsafe.Slice((*stringEntry)(unsafe.Pointer(&v.words[0])), b.Rows)
-		copyStrings(vector, unsafe.Slice((*stringEntry)(data), rows), entries[from:to], v.heap)
+func (v *blockVector) copyTo(vector mapping.Vector, reading Reading, from, to int) {
+	data, values, rows := mapping.VectorGetData(vector), unsafe.Pointer(unsafe.SliceData(v.words)), to-from
+	if reading == Value {
+		copy(unsafe.Slice((*byte)(data), rows*v.width), unsafe.Slice((*byte)(values), to*v.width)[from*v.width:])
+	} else {
+		copyStrings(vector, unsafe.Slice((*stringEntry)(data), rows), unsafe.Slice((*stringEntry)(values), to)[from:], v.heap)
 	}
 	if len(v.valid) > 0 {
 		mapping.VectorEnsureValidityWritable(vector)

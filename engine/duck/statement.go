@@ -94,12 +94,9 @@ func (s *Statement) Query(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{ctx: ctx, stop: s.conn.watch(ctx)}
-	var handle C.duckdb_result
-	state := C.duckdb_execute_prepared_streaming(s.handle.Ptr, &handle)
-	r.handle = *(*mapping.Result)(unsafe.Pointer(&handle))
-	if state != 0 {
+	if message, ok := s.execute(&r.handle); !ok {
 		defer r.Close()
-		return nil, failure(ctx, mapping.ResultError(&r.handle))
+		return nil, failure(ctx, message)
 	}
 	return r, nil
 }
@@ -108,9 +105,7 @@ func (s *Statement) Query(ctx context.Context) (*Result, error) {
 func (r *Result) Next() (*Chunk, error) {
 	handle := C.duckdb_fetch_chunk(*(*C.duckdb_result)(unsafe.Pointer(&r.handle)))
 	if handle != nil {
-		chunk := &Chunk{handle: mapping.DataChunk{Ptr: handle}}
-		chunk.Rows = int(mapping.DataChunkGetSize(chunk.handle))
-		return chunk, nil
+		return chunkOf(handle), nil
 	}
 	if message := mapping.ResultError(&r.handle); message != "" {
 		return nil, failure(r.ctx, message)

@@ -6,7 +6,6 @@ void decantTally(void *, void *, void *);
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,31 +42,14 @@ func (t *Tally) Result() (int64, []string) {
 	return t.count, slices.Sorted(maps.Keys(t.marks))
 }
 
-func registerTally(conn *Conn) error {
-	function := mapping.CreateScalarFunction()
-	defer mapping.DestroyScalarFunction(&function)
-	set := func(setType func(mapping.ScalarFunction, mapping.LogicalType), id mapping.Type) {
-		logical := mapping.CreateLogicalType(id)
-		setType(function, logical)
-		mapping.DestroyLogicalType(&logical)
-	}
-	mapping.ScalarFunctionSetName(function, "decant_tally")
-	set(mapping.ScalarFunctionAddParameter, mapping.TypeBigInt)
-	set(mapping.ScalarFunctionAddParameter, mapping.TypeVarchar)
-	set(mapping.ScalarFunctionSetReturnType, mapping.TypeBoolean)
-	mapping.ScalarFunctionSetVolatile(function)
-	mapping.ScalarFunctionSetSpecialHandling(function)
-	mapping.ScalarFunctionSetFunction(function, C.decantTally)
-	if mapping.RegisterScalarFunction(conn.handle, function) == mapping.StateError {
-		return errors.New("the tally function was refused")
-	}
-	return nil
+func init() {
+	functions = append(functions, function{"decant_tally", []mapping.Type{mapping.TypeBigInt, mapping.TypeVarchar}, mapping.TypeBoolean, C.decantTally, true})
 }
 
 //export decantTally
 func decantTally(info, input, output unsafe.Pointer) {
-	chunk := Chunk{handle: mapping.DataChunk{Ptr: input}}
-	if chunk.Rows = int(mapping.DataChunkGetSize(chunk.handle)); chunk.Rows == 0 {
+	chunk := chunkOf(input)
+	if chunk.Rows == 0 {
 		return
 	}
 	t, ok := lookup[Tally](uintptr(chunk.Int64s(0)[0]))

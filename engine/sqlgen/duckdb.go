@@ -69,12 +69,12 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 }
 
 // Spell implements Dialect.
-func (DuckDB) Spell(value string, t rel.Type) string {
+func (d DuckDB) Spell(value string, t rel.Type) string {
 	switch {
 	case t.Kind == rel.Text:
 		return value
-	case t.Kind == rel.Decimal && t.Scale > 0 && t.Spelling != rel.FixedScale:
-		return "rtrim(rtrim(CAST(" + value + " AS VARCHAR), '0'), '.')"
+	case t.Kind.IsExact() && t.Spelling != rel.FixedScale:
+		return "decant_spell(CAST(" + value + " AS " + d.TypeName(rel.Exact(t.Scale)) + "))"
 	case t.Kind == rel.Float: // adding zero turns -0 into 0; only a whole number ends in ".0"
 		return "replace(replace(CAST(" + value + " + CAST(0 AS DOUBLE) AS VARCHAR) || ';', '.0;', ''), ';', '')"
 	}
