@@ -1,0 +1,143 @@
+package web
+
+import (
+	"cmp"
+	"html"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/spec"
+)
+
+// Body is what a request carries, with its media type.
+type Body struct{ Text, Type string }
+
+const (
+	jsonType = "application/json"
+	formType = "application/x-www-form-urlencoded"
+)
+
+// IsJSON reports whether the body is JSON.
+func (b Body) IsJSON() bool { return strings.Contains(b.Type, "json") }
+
+// IsForm reports whether the body is written like a query string.
+func (b Body) IsForm() bool { return strings.HasPrefix(b.Type, formType) }
+
+var formStart = regexp.MustCompile(`^[\w.\[\]%-]+=`)
+
+// NewBody returns the body that a recipe's text, mapping or list stands for, with each parameter as a value in it.
+func NewBody(node *yaml.Node, headers spec.Map[string], params spec.Params) (body Body, err error) {
+	if spec.IsEmpty(node) {
+		return body, nil
+	}
+	for _, header := range headers {
+		if strings.EqualFold(header.Key, "Content-Type") {
+			body.Type = strings.ToLower(header.Value)
+		}
+	}
+	if node.Kind == yaml.ScalarNode {
+		body.Type = cmp.Or(body.Type, typeOf(node.Value, params))
+		body.Text, err = params.Expand(node.Value, func(param spec.Param) string { return body.escape(node.Value, param) })
+	} else if body.IsForm() {
+		body.Text, err = formOf(node, params)
+	} else {
+		body.Type = jsonType
+		body.Text, err = jsonOf(node, params)
+	}
+	if err == nil && body.IsJSON() && !strings.Contains(body.Type, "ndjson") && !jsontext.Value(body.Text).IsValid() {
+		err = fault.Usagef("the body is not valid JSON; for other text, give a Content-Type header")
+	}
+	return body, spec.At(node, err)
+}
+
+func typeOf(template string, params spec.Params) string {
+	text, _ := params.Text(template) // the caller expands it too, and reports the error
+	switch text = strings.TrimSpace(text); {
+	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["):
+		return jsonType
+	case strings.HasPrefix(text, "<"):
+		return "application/xml"
+	case formStart.MatchString(text):
+		return formType
+	}
+	return "text/plain; charset=utf-8"
+}
+
+var (
+	closedStrings = regexp.MustCompile(`^(?:[^"]|"(?:\\.|[^"\\])*")*`)
+	jsonLiteral   = regexp.MustCompile(`^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?|true|false|null)$`)
+)
+
+// escape writes a parameter for its place in a template.
+func (b Body) escape(template string, param spec.Param) string {
+	switch before := template[:param.Offset]; {
+	case spec.IsReference(template): // the parameter is the body
+	case b.IsJSON() && len(closedStrings.FindString(before)) < len(before):
+		quoted := QuoteJSON(param.Value)
+		return quoted[1 : len(quoted)-1]
+	case b.IsJSON():
+		return jsonValue(param.Value)
+	case b.IsForm():
+		return Escape(param.Value)
+	case strings.Contains(b.Type, "xml"):
+		return html.EscapeString(param.Value)
+	}
+	return param.Value
+}
+
+// QuoteJSON returns text as a JSON string.
+func QuoteJSON(text string) string {
+	quoted, _ := jsontext.AppendQuote(nil, text) // a recipe is UTF-8
+	return string(quoted)
+}
+
+// jsonValue writes text that stands in no quotes: 007 is a string, as it is no JSON number.
+func jsonValue(text string) string {
+	if jsonLiteral.MatchString(text) {
+		return text
+	}
+	return QuoteJSON(text)
+}
+
+func jsonOf(node *yaml.Node, params spec.Params) (string, error) {
+	if spec.IsEmpty(node) {
+		return "null", nil
+	} else if node.Kind == yaml.ScalarNode {
+		text, err := params.Text(node.Value)
+		if node.Style == 0 {
+			return jsonValue(text), err
+		}
+		return QuoteJSON(text), err
+	}
+	var members []string
+	for i, part := range node.Content {
+		text, err := jsonOf(part, params)
+		if err != nil {
+			return "", err
+		} else if node.Kind == yaml.SequenceNode {
+			members = append(members, text)
+		} else if i%2 == 1 {
+			members = append(members, QuoteJSON(node.Content[i-1].Value)+":"+text)
+		}
+	}
+	if node.Kind == yaml.SequenceNode {
+		return "[" + strings.Join(members, ",") + "]", nil
+	}
+	return "{" + strings.Join(members, ",") + "}", nil
+}
+
+func formOf(node *yaml.Node, params spec.Params) (string, error) {
+	var form struct{ Body spec.Map[[]string] }
+	err := spec.Decode(spec.Mapping("body", node), &form, params)
+	var pairs []string
+	for _, field := range form.Body {
+		for _, value := range field.Value {
+			pairs = append(pairs, Escape(field.Key)+"="+Escape(value))
+		}
+	}
+	return strings.Join(pairs, "&"), err
+}

@@ -1,0 +1,213 @@
+// Package web asks HTTP services, for the url source and the fetch step. It retries,
+// keeps credentials to one origin, and words errors that show no token.
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/time/rate"
+
+	"decant/engine/fault"
+	"decant/engine/spec"
+)
+
+// Options is the fields that say how a service is asked.
+type Options struct {
+	Headers spec.Map[string] `help:"Sent to the service's own origin only; a token is saved as a ${env:NAME} reference"`
+	Timeout string           `default:"30s" help:"How long the service may stay silent"`
+	Rate    string           `help:"The most requests in a second, minute or hour, as in 5/s, 100/m or 1000/h"`
+}
+
+// Client asks one service. It is safe for use from many goroutines.
+type Client struct {
+	// Confined refuses any request to another origin, where it would otherwise go without credentials.
+	Confined bool
+
+	origin  string
+	headers http.Header
+	timeout time.Duration
+	limiter *rate.Limiter
+	secrets []string
+}
+
+// NewClient returns the client for the service at an address. No message shows any of secrets.
+func NewClient(address *url.URL, options Options, secrets ...string) (c *Client, err error) {
+	c = &Client{origin: Origin(address), headers: http.Header{}}
+	if c.timeout, err = time.ParseDuration(options.Timeout); err != nil || c.timeout <= 0 {
+		return nil, fault.About(options.Timeout, "timeout is a time such as 30s or 2m, not %q", options.Timeout)
+	} else if c.limiter, err = parseRate(options.Rate); err != nil {
+		return nil, err
+	}
+	if user := address.User; user != nil {
+		password, _ := user.Password()
+		(&http.Request{Header: c.headers}).SetBasicAuth(user.Username(), password)
+	}
+	for _, header := range options.Headers {
+		value := strings.TrimSpace(header.Value)
+		if strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
+			return nil, fault.Usagef("the header %s holds a line break or another control character", header.Key)
+		} else if !headerName.MatchString(header.Key) {
+			return nil, fault.About(header.Key, "a header's name has only letters, digits and dashes; write headers as {Name: value}")
+		}
+		c.headers.Set(header.Key, value)
+	}
+	c.headers.Del("Accept-Encoding") // the transport unpacks only what it asked for itself
+	c.secrets = spellings(append(secretsOf(address, c.headers), secrets...))
+	return c, nil
+}
+
+func parseRate(text string) (*rate.Limiter, error) {
+	if text == "" {
+		return rate.NewLimiter(rate.Inf, 1), nil
+	}
+	number, unit, _ := strings.Cut(strings.ReplaceAll(text, " ", ""), "/")
+	count, err := strconv.ParseFloat(number, 64)
+	seconds, known := map[string]float64{"": 1, "s": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}[unit]
+	if err != nil || !known || !(count > 0) {
+		return nil, fault.About(text, "rate is written as in 5/s, 100/m or 1000/h, not %q", text)
+	}
+	return rate.NewLimiter(rate.Limit(count/seconds), 1), nil
+}
+
+// Request is one question to a service.
+type Request struct {
+	Method string
+	URL    *url.URL
+	Body   Body
+	// Limit bounds the answer's size in bytes, once it is unpacked.
+	Limit int64
+}
+
+// Answer is what came with a body.
+type Answer struct {
+	Header http.Header
+	// URL is where the body came from, after any redirect.
+	URL *url.URL
+}
+
+// Sink takes a body. It is reset when a dropped connection makes the body start over.
+type Sink interface {
+	io.Writer
+	Reset()
+}
+
+// ErrTooLarge is the error for a body beyond its request's limit.
+var ErrTooLarge = errors.New("the answer is larger than the limit")
+
+// Bytes is Do for a body that is held in memory. Its text is turned into UTF-8.
+func (c *Client) Bytes(ctx context.Context, request Request) ([]byte, Answer, error) {
+	var body bytes.Buffer
+	answer, err := c.Do(ctx, request, &body)
+	if err != nil {
+		return nil, answer, err
+	}
+	text, err := answer.decode(body.Bytes())
+	return text, answer, err
+}
+
+// attempt asks once, and reads the whole body.
+func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answer, error) {
+	if err := c.limiter.Wait(ctx); err != nil {
+		return Answer{}, final{err}
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(c.timeout, func() { cancel(fmt.Errorf("%w after %s of silence", errTimeout, c.timeout)) })
+	defer silence.Stop()
+
+	response, err := c.send(ctx, request)
+	if err != nil {
+		return Answer{}, cmp.Or(context.Cause(ctx), err)
+	}
+	defer func() { _ = response.Body.Close() }() // it was only read
+	if response.StatusCode/100 != 2 {
+		return Answer{}, c.refusal(response)
+	}
+	tooLarge := final{fmt.Errorf("%w of %s", ErrTooLarge, humanize.Bytes(uint64(request.Limit)))}
+	if response.ContentLength > request.Limit {
+		return Answer{}, tooLarge
+	}
+	into.Reset()
+	size, err := io.Copy(writerFunc(func(part []byte) (int, error) {
+		silence.Reset(c.timeout)
+		size, err := into.Write(part)
+		if err != nil {
+			return size, final{err}
+		}
+		return size, nil
+	}), io.LimitReader(response.Body, request.Limit+1))
+	if err != nil {
+		return Answer{}, cmp.Or(context.Cause(ctx), err)
+	} else if size > request.Limit {
+		return Answer{}, tooLarge
+	}
+	return Answer{Header: response.Header, URL: response.Request.URL}, nil
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func (c *Client) send(ctx context.Context, request Request) (*http.Response, error) {
+	address := *request.URL
+	address.User, address.RawQuery = nil, escapeTyped(address.RawQuery)
+	asked, err := http.NewRequestWithContext(ctx, request.Method, address.String(), strings.NewReader(request.Body.Text))
+	if err != nil {
+		return nil, final{withoutURL(err)}
+	} else if request.Body.Text != "" {
+		asked.Header.Set("Content-Type", request.Body.Type)
+	}
+	asked.Header.Set("User-Agent", "decant")
+	response, err := (&http.Client{Transport: guard{c}, CheckRedirect: checkRedirect}).Do(asked)
+	return response, withoutURL(err)
+}
+
+const maxRedirects = 10
+
+func checkRedirect(next *http.Request, before []*http.Request) error {
+	next.Header.Del("Referer") // it would hand on the query string
+	if len(before) > maxRedirects {
+		return final{fmt.Errorf("the service redirected more than %d times", maxRedirects)}
+	}
+	return nil
+}
+
+// MaxConcurrency is the most requests that may be open at once.
+const MaxConcurrency = 32
+
+var transport = func() *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.MaxIdleConnsPerHost = MaxConcurrency
+	return t
+}()
+
+// guard sees every request, those of redirects too. Credentials are added here and nowhere else.
+type guard struct{ *Client }
+
+func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
+	switch origin := Origin(request.URL); {
+	case origin == g.origin:
+		request = request.Clone(request.Context())
+		for name, values := range g.headers {
+			request.Header[name] = values
+		}
+		request.Host = cmp.Or(g.headers.Get("Host"), request.Host)
+	case g.Confined || request.URL.Scheme != "http" && request.URL.Scheme != "https":
+		return nil, final{fmt.Errorf("it leads to %s, which is outside %s", origin, g.origin)}
+	case request.ContentLength > 0:
+		return nil, final{fmt.Errorf("it leads to %s, and the request's body goes only to %s", origin, g.origin)}
+	}
+	return transport.RoundTrip(request)
+}

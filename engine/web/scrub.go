@@ -1,0 +1,152 @@
+package web
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
+)
+
+// Token is a credential that was typed into a recipe, and is saved as a reference.
+type Token struct {
+	// Variable is the environment variable that a replay reads it from.
+	Variable string
+	// Place says where it stood, as in "header Authorization".
+	Place string
+
+	value string
+}
+
+// Scrub returns the fields of a url source or a fetch step with each token
+// that is typed in them replaced by a reference to the environment.
+func Scrub(fields *yaml.Node) (*yaml.Node, []Token) {
+	var s scrubber
+	for _, key := range []string{"url", "origin"} {
+		if text := spec.GetText(fields, key); text != "" {
+			fields = withText(fields, key, s.url(text))
+		}
+	}
+	if headers := spec.Get(fields, "headers"); headers != nil {
+		for name, value := range spec.Pairs(headers) {
+			headers = withText(headers, name.Value, s.header(name.Value, value.Value))
+		}
+		fields = spec.With(fields, "headers", headers)
+	}
+	if body := spec.Get(fields, "body"); body != nil && body.Kind == yaml.ScalarNode {
+		fields = withText(fields, "body", s.bodyText(body.Value))
+	} else if body != nil {
+		fields = spec.With(fields, "body", s.bodyTree(body))
+	}
+	return fields, s.tokens
+}
+
+func withText(mapping *yaml.Node, key, text string) *yaml.Node {
+	if spec.GetText(mapping, key) == text {
+		return mapping
+	}
+	node := spec.Scalar(text)
+	node.Style = yaml.DoubleQuotedStyle // in a body, that keeps a token of digits a string
+	return spec.With(mapping, key, node)
+}
+
+type scrubber struct {
+	host   string
+	tokens []Token
+}
+
+var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
+
+// reference returns what stands in for a value: written itself, if that is empty or holds a reference already.
+// The variable is named for the host too, so that two services do not get each other's tokens.
+func (s *scrubber) reference(where, name, written, value string) string {
+	if written == "" || spec.HasReference(written) {
+		return written
+	}
+	variable := strings.Trim(notInVariable.ReplaceAllString(strings.ToUpper(s.host+"_"+name), "_"), "_")
+	if s.host == "" || variable == "" || variable[0] <= '9' {
+		variable = "API_" + variable
+	}
+	for slices.ContainsFunc(s.tokens, func(t Token) bool { return t.Variable == variable && t.value != value }) {
+		variable += "_2"
+	}
+	s.tokens = append(s.tokens, Token{Variable: variable, Place: where + " " + name, value: value})
+	return "${" + spec.EnvPrefix + variable + "}"
+}
+
+func (s *scrubber) url(text string) string {
+	parts := splitURL(text)
+	if !spec.HasReference(parts.host) {
+		s.host = parts.host
+	}
+	if user, password, _ := strings.Cut(strings.TrimSuffix(parts.user, "@"), ":"); password != "" {
+		parts.user = user + ":" + s.reference("the URL's", "password", password, unescaped(password, url.PathUnescape)) + "@"
+	} else if user != "" && !strings.HasPrefix(user, "${") { // a user alone is a key
+		parts.user = s.reference("the URL's", "user", user, unescaped(user, url.PathUnescape)) + parts.user[len(user):]
+	}
+	if parts.query != "" {
+		parts.query = "?" + s.query("the URL's", parts.query[1:])
+	}
+	return parts.scheme + parts.user + parts.host + parts.path + parts.query + parts.fragment
+}
+
+func unescaped(text string, unescape func(string) (string, error)) string {
+	if plain, err := unescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+func (s *scrubber) query(where, query string) string {
+	pairs := strings.Split(query, "&")
+	for i, pair := range pairs {
+		if name, value, ok := strings.Cut(pair, "="); ok && (namesSecret(name) || looksRandom(value)) {
+			pairs[i] = name + "=" + s.reference(where, name, value, unescaped(value, url.QueryUnescape))
+		}
+	}
+	return strings.Join(pairs, "&")
+}
+
+func (s *scrubber) header(name, value string) string {
+	scheme := authScheme.FindString(value)
+	if plainHeader.MatchString(name) || scheme == "" && !namesSecret(name) && !looksRandom(value) {
+		return value
+	}
+	token := value[len(scheme):]
+	return scheme + s.reference("the header", name, token, token)
+}
+
+var stringMember = regexp.MustCompile(`("([^"\\]*)"\s*:\s*")((?:\\.|[^"\\])*)"`)
+
+func (s *scrubber) bodyText(text string) string {
+	if formStart.MatchString(text) {
+		return s.query("the body's", text)
+	}
+	return stringMember.ReplaceAllStringFunc(text, func(member string) string {
+		m := stringMember.FindStringSubmatch(member)
+		lead, name, written := m[1], m[2], m[3]
+		if !namesSecret(name) {
+			return member
+		}
+		value, _ := jsontext.AppendUnquote(nil, `"`+written+`"`) // a bad escape is reported when the body is sent
+		return lead + s.reference("the body's", name, written, string(value)) + `"`
+	})
+}
+
+func (s *scrubber) bodyTree(node *yaml.Node) *yaml.Node {
+	out := new(*node)
+	out.Content = slices.Clone(node.Content)
+	for i, part := range node.Content {
+		out.Content[i] = s.bodyTree(part)
+	}
+	for name, value := range spec.Pairs(node) {
+		if namesSecret(name.Value) && value.Kind == yaml.ScalarNode {
+			out = withText(out, name.Value, s.reference("the body's", name.Value, value.Value, value.Value))
+		}
+	}
+	return out
+}

@@ -1,0 +1,113 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
+)
+
+var (
+	headerName  = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+	plainHeader = regexp.MustCompile(`(?i)^(accept.*|content-type|user-agent|host|origin|cache-control|.*version)$`)
+	secretName  = regexp.MustCompile(`(?i)(token|secret|password|passwd|pwd|key|auth|authorization|authentication|signature|cookie|session|sessionid|credentials?|jwt|ticket|appcode)$|^(sig|sign|ak|sk|tk|pass)$`)
+	harmless    = regexp.MustCompile(`(?i)(sort|order|search|group|primary|page|next)[-_]?(key|token)$`)
+	longRun     = regexp.MustCompile(`[A-Za-z0-9]{20,}`)
+	authScheme  = regexp.MustCompile(`^(?i:bearer|basic|token|appcode|apikey|key|bot|oauth) +`)
+)
+
+func namesSecret(name string) bool { return secretName.MatchString(name) && !harmless.MatchString(name) }
+
+// looksRandom reports whether text has a long run of mixed letters and digits, as keys do and words do not.
+func looksRandom(text string) bool {
+	return slices.ContainsFunc(longRun.FindAllString(text, -1), func(run string) bool {
+		return strings.ContainsAny(run, "0123456789") && strings.Trim(run, "0123456789") != ""
+	})
+}
+
+// secretsOf returns the values that a service might quote back and no message may show.
+func secretsOf(address *url.URL, headers http.Header) (secrets []string) {
+	if password, _ := address.User.Password(); address.User != nil {
+		secrets = append(secrets, cmp.Or(password, address.User.Username()))
+	}
+	for name, values := range address.Query() {
+		if namesSecret(name) || looksRandom(values[0]) {
+			secrets = append(secrets, values...)
+		}
+	}
+	for name, values := range headers {
+		if !plainHeader.MatchString(name) {
+			secrets = append(secrets, authScheme.ReplaceAllString(values[0], ""))
+		}
+		if cookies, err := http.ParseCookie(values[0]); err == nil && name == "Cookie" {
+			for _, cookie := range cookies {
+				secrets = append(secrets, cookie.Value)
+			}
+		}
+	}
+	return secrets
+}
+
+// Secrets returns the tokens in a source's fields: those typed there, and whatever comes from outside the recipe.
+func Secrets(fields *yaml.Node, params spec.Params) (secrets []string) {
+	_, tokens := Scrub(fields)
+	for _, token := range tokens {
+		secrets = append(secrets, token.value)
+	}
+	_, _ = params.Expand(spec.Fingerprint(fields), func(param spec.Param) string { // decoding reports the error
+		if param.Outside || namesSecret(param.Name) {
+			secrets = append(secrets, param.Value)
+		}
+		return ""
+	})
+	return secrets
+}
+
+// spellings returns each secret as it is, as in a URL and as in JSON, the longest first.
+func spellings(secrets []string) (all []string) {
+	const shortest = 4 // less would blank out parts of ordinary words
+	for _, secret := range secrets {
+		if quoted := QuoteJSON(secret); len(secret) >= shortest {
+			inJSON := quoted[1 : len(quoted)-1]
+			all = append(all, secret, Escape(secret), url.QueryEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+		}
+	}
+	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })
+	return all
+}
+
+// Redact returns text without any of the client's secrets.
+func (c *Client) Redact(text string) string {
+	for _, secret := range c.secrets {
+		text = strings.ReplaceAll(text, secret, "***")
+	}
+	return text
+}
+
+// Excerpt returns the start of a body on one line, for a message.
+func (c *Client) Excerpt(body []byte) string {
+	const read, shown = 64 << 10, 200
+	text := []rune(strings.Join(strings.Fields(c.Redact(string(body[:min(len(body), read)]))), " "))
+	if len(text) > shown {
+		return string(text[:shown]) + "…"
+	}
+	return string(text)
+}
+
+// hidden is an error whose text is redacted.
+type hidden struct {
+	cause error
+	text  string
+}
+
+func (h hidden) Error() string { return h.text }
+
+func (h hidden) Unwrap() error { return h.cause }
+
+func (c *Client) hide(err error) error { return hidden{err, c.Redact(err.Error())} }
