@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"decant/engine/fault"
 	"decant/engine/local"
 	"decant/engine/rel"
 	"decant/sessions/recipe"
@@ -26,6 +27,8 @@ type Options struct {
 	// Rejects is the file that a replay writes rejected rows to, if any.
 	Rejects string
 	Stdout  io.Writer
+	// Engine is the URL of the Spark cluster that runs recipes. With none, they run on this machine.
+	Engine string
 	// Interactive keeps every source's rows, so that no edit reads a source again.
 	Interactive bool
 }
@@ -101,7 +104,12 @@ func shared[T any](ctx context.Context, s *Session, key string, work func() (T, 
 			return nil, err
 		}
 		defer end()
-		return work()
+		var made T
+		err = fault.Catch(func() (err error) {
+			made, err = work()
+			return err
+		})
+		return made, err
 	}):
 		result, _ = outcome.Val.(T)
 		return result, outcome.Err

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"decant/engine/fault"
+	"decant/sessions"
 )
 
 func init() { commands = append(commands, checkCommand, explainCommand) }
@@ -16,9 +17,9 @@ func checkCommand() *cobra.Command {
 		Short: "Check a recipe against its input's columns, and write nothing",
 		Args:  cobra.ExactArgs(1),
 	}
-	f := addRecipeFlags(command)
+	f, engine := addRecipeFlags(command), addEngineFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		session, r, err := f.open(command, args[0], nil)
+		session, r, err := f.open(command, args[0], func(options *sessions.Options) { options.Engine = *engine })
 		if err != nil {
 			return err
 		}
