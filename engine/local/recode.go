@@ -1,0 +1,51 @@
+package local
+
+import (
+	"decant/engine"
+	"decant/engine/rel"
+)
+
+func init() { implement(run.recode) }
+
+type recodeScratch struct {
+	batch   engine.Batch
+	columns []engine.Vector
+	stored  map[*string]engine.Cell // the new texts that the column at hand has so far
+}
+
+func (r run) recode(node *rel.Recode) (engine.Stream, error) {
+	in, err := r.open(node.Input)
+	if err != nil {
+		return in, err
+	}
+	return engine.Map(in, func(b *engine.Batch, s *recodeScratch, emit engine.Emit) error {
+		return b.Bounded(func(part *engine.Batch, _ int) error {
+			s.batch = engine.Batch{Rows: part.Rows, Places: part.Places, Columns: append(s.batch.Columns[:0], part.Columns...)}
+			s.columns = engine.Resize(s.columns, len(node.Columns))
+			for i, column := range node.Columns {
+				s.recode(&s.columns[i], part.Columns[column], node.Values)
+				s.batch.Columns[column] = s.columns[i]
+			}
+			return emit(&s.batch)
+		})
+	}), nil
+}
+
+// recode copies a column with its cells swapped. One that stays keeps its form, so a JSON string is still one.
+func (s *recodeScratch) recode(to *engine.Vector, from engine.Vector, values map[string]*string) {
+	to.Data, to.Cells, s.stored = to.Data[:0], engine.Resize(to.Cells, len(from.Cells)), map[*string]engine.Cell{nil: 0}
+	for row, cell := range from.Cells {
+		text := from.Bytes(row)
+		value, listed := values[string(text)]
+		if !listed || cell.IsNull() {
+			to.Cells[row], to.Data = engine.NewCell(len(to.Data), len(text), cell.Form()), append(to.Data, text...)
+			continue
+		}
+		swapped, known := s.stored[value]
+		if !known {
+			swapped, to.Data = engine.NewCell(len(to.Data), len(*value), engine.Bare), append(to.Data, *value...)
+			s.stored[value] = swapped
+		}
+		to.Cells[row] = swapped
+	}
+}

@@ -1,0 +1,70 @@
+package steps
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "fill", Rank: 26,
+		Summary: "Fill nulls from the row above or below, or with a value",
+		Details: "With neither direction nor value, it fills down. With both, the value goes where nothing was found to copy.",
+		Aliases: []string{"fill down", "fillna", "ffill", "bfill", "if null", "default value", "merged cells", "填充", "向下填充", "空值"},
+		New:     func() Step { return &fillStep{} },
+		Propose: func(view View) *yaml.Node { return spec.With(proposeColumns(view), "direction", spec.Node("down")) },
+		Example: Example{
+			Input:  "region,city\n华南,深圳\n,广州\n华北,北京\n",
+			Fields: `{columns: [region], direction: down}`,
+			Output: "region,city\n华南,深圳\n华南,广州\n华北,北京\n",
+		},
+	})
+}
+
+type fillStep struct {
+	Columns   spec.Columns `spec:"required" help:"The columns to fill"`
+	Direction string       `choices:"down|up" help:"Copy the nearest cell above (down) or below (up)"`
+	Value     *string      `help:"What to put in"`
+	By        spec.Columns `help:"Copy only among rows that have the same cells in these columns"`
+	Empty     bool         `help:"Fill empty text too"`
+}
+
+func (s *fillStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	positions, err := s.Columns.In(in.Schema())
+	if err != nil {
+		return nil, err
+	}
+	if s.Empty {
+		in = &rel.Recode{Unary: rel.Over(in), Columns: positions, Values: map[string]*string{"": nil}}
+	}
+	if s.Direction != "" || s.Value == nil {
+		in, err = s.copy(in, positions)
+	} else if len(s.By) > 0 {
+		err = fault.Usagef("by goes with direction")
+	}
+	if err != nil || s.Value == nil {
+		return in, err
+	}
+	return editCells(env, in, positions, func(cell rel.Expr) rel.Expr { return callText("coalesce", cell, *s.Value) })
+}
+
+func (s *fillStep) copy(in rel.Node, positions []int) (rel.Node, error) {
+	schema := in.Schema()
+	by, err := s.By.In(schema)
+	if err != nil {
+		return nil, err
+	}
+	op := rel.FillDown
+	if s.Direction == "up" {
+		op = rel.FillUp
+	}
+	window, order := &rel.Window{Unary: rel.Over(in), Partition: by}, schema.Except()
+	for i, at := range positions {
+		window.Added = append(window.Added, rel.WindowColumn{Name: schema[at].Name, Op: op, Arg: schema.Ref(at)})
+		order[at] = len(schema) + i
+	}
+	return pick(window, order), nil
+}

@@ -1,0 +1,77 @@
+package steps
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/formula"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "nest", Rank: 28,
+		Summary: "Fold each group's rows into a JSON list",
+		Details: "Each row becomes an object, with numbers spelt as they were read. extract undoes it, and a JSON output writes the list in place.",
+		Aliases: []string{"to json", "json output", "collect", "implode", "json_agg", "嵌套", "生成JSON"},
+		New:     func() Step { return &nestStep{} },
+		Propose: func(view View) *yaml.Node {
+			if len(view.Columns) == 1 {
+				return spec.Mapping("name", "rows")
+			}
+			return spec.Mapping("by", []string{view.Name()}, "name", freeName(view.Columns, "rows"))
+		},
+		Example: Example{
+			Input:  "id,sku,n\n1,a,2\n1,b,\n",
+			Fields: `{by: [id], name: lines}`,
+			Output: "id,lines\n1,\"[{\"\"sku\"\":\"\"a\"\",\"\"n\"\":2},{\"\"sku\"\":\"\"b\"\",\"\"n\"\":null}]\"\n",
+		},
+	})
+}
+
+type nestStep struct {
+	By      spec.Columns `help:"The columns whose cells make a group; by default all that are not nested"`
+	Columns spec.Columns `help:"The columns that go into the objects; by default all that are not in by"`
+	Name    string       `default:"rows" help:"The new column"`
+	Object  bool         `help:"Make no groups: each row keeps its one object"`
+}
+
+func (s *nestStep) Build(_ Env, in rel.Node) (rel.Node, error) {
+	schema := in.Schema()
+	by, err := s.By.In(schema)
+	if err != nil {
+		return nil, err
+	}
+	nested := schema.Except(by...)
+	if len(s.Columns) > 0 {
+		if nested, err = s.Columns.In(schema); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case len(nested) == 0:
+		return nil, fault.Usagef("no column is left to nest")
+	case s.Object:
+		inBy := func(at int) bool { return slices.Contains(by, at) }
+		return insteadOf(in, slices.DeleteFunc(slices.Clone(nested), inBy), rel.Field{Name: s.Name, Expr: objectOf(schema, nested)}), nil
+	case len(by) == 0:
+		by = schema.Except(nested...)
+	}
+	list := rel.Agg{Name: s.Name, Op: rel.List, Arg: objectOf(schema, nested)}
+	return &rel.Aggregate{Unary: rel.Over(in), Keys: schema.Refs(by), Aggs: []rel.Agg{list}}, nil
+}
+
+// objectOf writes some columns as a JSON object. It is put together as text, since DuckDB's JSON functions respell numbers.
+func objectOf(schema rel.Schema, positions []int) rel.Expr {
+	var parts []rel.Expr
+	lead := "{"
+	for _, at := range positions {
+		key, _ := jsontext.AppendQuote([]byte(lead), schema[at].Name) // names are UTF-8
+		parts, lead = append(parts, rel.TextOf(string(key)+":"), formula.JSONOf(schema, at)), ","
+	}
+	return rel.Apply("concat", rel.JSON, append(parts, rel.TextOf("}"))...)
+}

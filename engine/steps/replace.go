@@ -1,0 +1,109 @@
+package steps
+
+import (
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "replace", Rank: 24,
+		Summary: "Replace text inside cells, or swap whole cells",
+		Details: "find is replaced wherever it stands in a cell. values and nulls match whole cells, each once, so two values may trade places. " +
+			`The columns then get their types from their cells again: "$5" without the "$" is a number. Digits that were text, by types or as JSON strings, stay text.`,
+		Aliases: []string{"substitute", "find and replace", "recode", "value mapper", "replace in string", "gsub", "null if", "替换", "值映射"},
+		New:     func() Step { return &replaceStep{} },
+		Propose: func(view View) *yaml.Node {
+			if view.Cell == "" {
+				return spec.Mapping("columns", []string{view.Name()}, "find", " ", "with", " ")
+			}
+			return spec.Mapping("columns", []string{view.Name()}, "find", spec.Plain(view.Cell), "with", spec.Plain(view.Cell))
+		},
+		Example: Example{
+			Input:  "item,price\ntea,5元\nrice,12.50元\n",
+			Fields: `{columns: [price], find: 元, with: ""}`,
+			Output: "item,price\ntea,5\nrice,12.50\n",
+		},
+	})
+}
+
+type replaceStep struct {
+	Columns    spec.Columns     `spec:"required" help:"The columns to change"`
+	Find       string           `help:"The text to look for"`
+	With       string           `help:"What takes its place; by default nothing"`
+	Regex      bool             `help:"find is a regular expression, and \\1 or $1 in with is its first group"`
+	IgnoreCase bool             `help:"find matches capitals and small letters alike"`
+	Values     spec.Map[string] `help:"A new cell for each old one, instead of find"`
+	Nulls      []string         `help:"Cells that become null, instead of find"`
+}
+
+func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	positions, err := s.Columns.In(in.Schema())
+	if err != nil {
+		return nil, err
+	}
+	switch wholeCells := len(s.Values)+len(s.Nulls) > 0; {
+	case wholeCells && (s.Find != "" || s.With != "" || s.Regex || s.IgnoreCase):
+		return nil, fault.Usagef("values and nulls match whole cells, and go instead of find, with, regex and ignore_case")
+	case wholeCells:
+		return s.recode(env, in, positions)
+	case s.Find == "":
+		return nil, fault.Usagef("give find, values or nulls")
+	case !s.Regex && !s.IgnoreCase:
+		return editCells(env, in, positions, func(cell rel.Expr) rel.Expr { return callText("replace", cell, s.Find, s.With) })
+	}
+	pattern, with, err := s.rewrite()
+	if err != nil {
+		return nil, err
+	}
+	return editCells(env, in, positions, func(cell rel.Expr) rel.Expr { return callText("regexp_replace", cell, pattern, with, "g") })
+}
+
+func (s *replaceStep) recode(env Env, in rel.Node, positions []int) (rel.Node, error) {
+	values := make(map[string]*string, len(s.Values))
+	for _, old := range s.Nulls {
+		values[old] = nil
+	}
+	for _, entry := range s.Values {
+		if _, twice := values[entry.Key]; twice {
+			return nil, fault.About(entry.Key, "%q is listed twice", entry.Key)
+		}
+		values[entry.Key] = &entry.Value
+	}
+	return typeAgain(env, in, &rel.Recode{Unary: rel.Over(in), Columns: positions, Values: values}, positions)
+}
+
+var withEscape = regexp.MustCompile(`(?s)\\.?|\$\d`)
+
+// rewrite returns the pattern and its replacement as RE2 takes them. RE2 leaves a
+// cell alone if the replacement is faulty, so that is refused here.
+func (s *replaceStep) rewrite() (pattern, with string, err error) {
+	if s.IgnoreCase {
+		pattern = "(?i)"
+	}
+	if !s.Regex {
+		return pattern + regexp.QuoteMeta(s.Find), strings.ReplaceAll(s.With, `\`, `\\`), nil
+	}
+	compiled, err := regexp.Compile(s.Find)
+	if err != nil {
+		return "", "", fault.About(s.Find, "find: %w", err)
+	}
+	plain := map[string]string{`\\`: `\\`, `\$`: "$", `\n`: "\n", `\t`: "\t"}
+	with = withEscape.ReplaceAllStringFunc(s.With, func(escape string) string {
+		if text, ok := plain[escape]; ok {
+			return text
+		} else if len(escape) != 2 || escape[1] < '0' || escape[1] > '9' {
+			err = fault.About(s.With, `with: %s means nothing; write \\ for a backslash`, escape)
+		} else if int(escape[1]-'0') > compiled.NumSubexp() {
+			err = fault.About(s.With, `with refers to %s, but find has %s; write \$ for a dollar sign`, escape, fault.Count(compiled.NumSubexp(), "group"))
+		}
+		return `\` + escape[1:]
+	})
+	return pattern + s.Find, with, err
+}

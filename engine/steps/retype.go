@@ -1,0 +1,86 @@
+package steps
+
+import (
+	"slices"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/planning"
+	"decant/engine/rel"
+)
+
+// hintsFor returns the hints under which only the given columns of out, which a step made from in, are typed by their cells.
+func hintsFor(in, out rel.Schema, positions []int) []cells.Hint {
+	// Beside numbers with decimal commas, 1.234 does not tell what it is.
+	marks := cells.EitherMark
+	if slices.ContainsFunc(in, func(c rel.Column) bool {
+		return c.Type.Kind.IsNumber() && (c.Type.Spelling == rel.DecimalComma || c.Type.Spelling == rel.Unclear)
+	}) {
+		marks = cells.OpenMark
+	}
+	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(out))
+	for _, at := range positions {
+		hints[at] = cells.Hint{Marks: marks}
+	}
+	return hints
+}
+
+// typeNew types the given columns of out by their cells.
+func typeNew(env Env, in, out rel.Node, positions []int) (rel.Node, error) {
+	return planning.Infer(env, out, hintsFor(in.Schema(), out.Schema(), positions))
+}
+
+// typeAgain types the columns whose cells a step has edited; in and out have them at the same positions.
+// What the cells alone would not tell is carried over: JSON, the order of day and month, and digits that are text.
+func typeAgain(env Env, in, out rel.Node, positions []int) (rel.Node, error) {
+	before := in.Schema()
+	hints, bare := hintsFor(before, out.Schema(), positions), make([]cells.Guesser, len(positions))
+	if slices.ContainsFunc(positions, func(at int) bool { return before[at].Type == rel.Of(rel.Text) }) {
+		if err := guessBare(env, in, positions, bare); err != nil {
+			return nil, err
+		}
+	}
+	for i, at := range positions {
+		t, looks := before[at].Type, bare[i].Type()
+		statedText := t == rel.Of(rel.Text) && looks.Kind != rel.Text && looks.Kind != rel.Unknown && !looks.Loose
+		if statedText || t.Kind == rel.JSON || t.Spelling == rel.DayFirst || t.Spelling == rel.MonthFirst {
+			hints[at].Pin = rel.Type{Kind: t.Kind, Spelling: t.Spelling}
+		}
+	}
+	return planning.Infer(env, out, hints)
+}
+
+// guessBare shows each guesser the first cells of its column as plain text, as if no type were stated and none were a JSON string.
+func guessBare(env Env, in rel.Node, positions []int, guessers []cells.Guesser) error {
+	const firstRows = 1000
+	var bare []engine.Cell
+	_, err := env.Sample(&rel.Limit{Unary: rel.Over(pick(in, positions)), Count: firstRows}, func(b *engine.Batch) error {
+		for i, column := range b.Columns {
+			bare = bare[:0]
+			for _, cell := range column.Cells {
+				bare = append(bare, engine.NewCell(cell.Offset(), cell.Size(), engine.Bare))
+			}
+			guessers[i].Add(engine.Vector{Data: column.Data, Cells: bare})
+		}
+		return nil
+	})
+	return err
+}
+
+// editCells returns in with edit applied to the text of some columns, which are then typed again.
+func editCells(env Env, in rel.Node, positions []int, edit func(cell rel.Expr) rel.Expr) (rel.Node, error) {
+	fields := in.Schema().Refs(in.Schema().Except())
+	for _, at := range positions {
+		fields[at].Expr = edit(rel.Cell{Index: at})
+	}
+	return typeAgain(env, in, rel.NewProject(in, fields), positions)
+}
+
+// callText applies a function that gives text to a value and some constants.
+func callText(name string, value rel.Expr, constants ...string) rel.Expr {
+	args := []rel.Expr{value}
+	for _, constant := range constants {
+		args = append(args, rel.TextOf(constant))
+	}
+	return rel.Apply(name, rel.Text, args...)
+}

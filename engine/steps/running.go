@@ -1,0 +1,85 @@
+package steps
+
+import (
+	"cmp"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/formula"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "running", Rank: 27,
+		Summary: "Add a row number, rank, running total, or an earlier or later row's cell",
+		Details: "The rows stay in their order; order only says how they are counted. Rows that tie share a rank: " +
+			"rank then skips (1, 1, 3) and dense_rank does not (1, 1, 2). Nulls rank last, and a total skips them.",
+		Aliases: []string{"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence", "序号", "排名", "累计", "窗口函数"},
+		New:     func() Step { return &runningStep{} },
+		Propose: func(view View) *yaml.Node {
+			if column := view.Columns[view.Column]; column.Type.Kind.IsNumber() && view.Column > 0 {
+				return spec.Mapping("name", spec.Plain(freeName(view.Columns, "total_"+column.Name)), "op", "total", "column", view.Name())
+			}
+			return spec.Mapping("name", freeName(view.Columns, "row"), "op", "row_number")
+		},
+		Example: Example{
+			Input:  "shop,qty\nA,2\nB,5\nA,1\n",
+			Fields: `{name: so_far, op: total, column: qty, by: [shop]}`,
+			Output: "shop,qty,so_far\nA,2,2\nB,5,5\nA,1,3\n",
+		},
+	})
+}
+
+type runningStep struct {
+	Name   string       `help:"The new column; by default the op"`
+	Op     string       `spec:"required" choices:"row_number|rank|dense_rank|lag|lead|total" help:"What to work out"`
+	Column spec.Column  `help:"The column for lag, lead and total; for a rank with no order, the one to rank by"`
+	By     spec.Columns `help:"Start afresh for each group of rows that have the same cells in these columns"`
+	Order  []sortKey    `help:"The order in which rows are counted; by default as they come"`
+	Offset int          `default:"1" help:"How many rows back lag looks, or lead ahead"`
+}
+
+func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
+	schema := in.Schema()
+	window, order := &rel.Window{Unary: rel.Over(in)}, s.Order
+	added := rel.WindowColumn{Name: cmp.Or(s.Name, s.Op), Op: rel.WindowOp(s.Op), Offset: s.Offset}
+	switch added.Op {
+	case rel.RowNumber:
+	case rel.Rank, rel.DenseRank:
+		if len(order) == 0 && s.Column == "" {
+			return nil, fault.About(s.Op, "%s needs an order", s.Op)
+		} else if len(order) == 0 {
+			order = []sortKey{{Column: s.Column}}
+		}
+	default:
+		if added.Op, added.Arg, err = s.reading(schema); err != nil {
+			return nil, err
+		}
+	}
+	if window.Partition, err = s.By.In(schema); err != nil {
+		return nil, err
+	}
+	window.Added = []rel.WindowColumn{added}
+	window.Order, err = sortKeys(order, schema)
+	return window, err
+}
+
+// reading returns the op and argument for lag, lead or total.
+func (s *runningStep) reading(schema rel.Schema) (rel.WindowOp, rel.Expr, error) {
+	if s.Column == "" {
+		return "", nil, fault.About(s.Op, "%s needs a column", s.Op)
+	} else if s.Offset < 1 {
+		return "", nil, fault.Usagef("offset is 1 or more; lag looks back and lead ahead")
+	}
+	at, err := s.Column.In(schema)
+	if err != nil {
+		return "", nil, err
+	} else if s.Op != "total" {
+		return rel.WindowOp(s.Op), schema.Ref(at), nil
+	}
+	number, err := formula.NumberOf(schema, at)
+	return rel.RunningSum, number, err
+}

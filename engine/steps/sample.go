@@ -1,0 +1,58 @@
+package steps
+
+import (
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "sample", Rank: 41,
+		Summary: "Keep rows drawn at random",
+		Details: "The rows keep their order, and the same seed draws the same rows on every run. " +
+			"With fraction, each row has that chance, so their number is close to the share and not exact.",
+		Aliases: []string{"random", "reservoir sampling", "tablesample", "抽样", "采样", "随机"},
+		New:     func() Step { return &sampleStep{} },
+		Propose: func(View) *yaml.Node { return spec.Mapping("rows", 100) },
+		Example: Example{
+			Input:  "n\n1\n2\n3\n4\n5\n6\n",
+			Fields: `{rows: 2, seed: 7}`,
+			Output: "n\n2\n5\n",
+		},
+	})
+}
+
+type sampleStep struct {
+	Rows     *int   `help:"How many rows to draw"`
+	Fraction string `help:"The share of rows to draw, such as 0.05 or 5%, instead of rows"`
+	Seed     int    `default:"1" help:"Another seed draws other rows"`
+}
+
+func (s *sampleStep) Build(_ Env, in rel.Node) (rel.Node, error) {
+	sample := &rel.Sample{Unary: rel.Over(in), Seed: uint64(s.Seed)}
+	switch {
+	case (s.Rows == nil) == (s.Fraction == ""):
+		return nil, fault.Usagef("give either rows or fraction")
+	case s.Rows != nil && *s.Rows < 0:
+		return nil, fault.Usagef("rows cannot be negative")
+	case s.Rows != nil:
+		sample.Count = int64(*s.Rows)
+		return sample, nil
+	}
+	number, percent := strings.CutSuffix(s.Fraction, "%")
+	fraction, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if percent {
+		fraction /= 100
+	}
+	if inRange := fraction >= 0 && fraction <= 1; err != nil || !inRange {
+		return nil, fault.About(s.Fraction, "fraction is between 0 and 1, as in 0.05 or 5%%, not %q", s.Fraction)
+	}
+	sample.Fraction = fraction
+	return sample, nil
+}

@@ -1,0 +1,140 @@
+package steps
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "split", Rank: 22,
+		Summary: "Cut a column's text into columns or rows",
+		Details: "The parts stand where the column stood, and get their types from their cells. An empty or missing part is null, " +
+			"and with rows a null cell keeps its row. Cells with more parts than there are names are counted in a note.",
+		Aliases: []string{"text to columns", "separate", "explode", "split fields", "split field to rows", "tokenize", "分列", "拆分", "列拆分为多行"},
+		New:     func() Step { return &splitStep{} },
+		Propose: proposeSplit,
+		Example: Example{
+			Input:  "id,place\n1,广东/深圳\n2,北京\n",
+			Fields: `{column: place, separator: /, into: [province, city]}`,
+			Output: "id,province,city\n1,广东,深圳\n2,北京,\n",
+		},
+	})
+}
+
+type splitStep struct {
+	Column     spec.Column `spec:"required" help:"The column to cut"`
+	Separator  string      `help:"The text between parts"`
+	Pattern    string      `help:"A regular expression for what stands between parts, instead of separator"`
+	Into       []string    `help:"A new column for each part; with rows, one name, by default the column's own"`
+	Rows       bool        `help:"Give each part a row of its own"`
+	Position   string      `help:"With rows, a new column that numbers each cell's parts from 1"`
+	Extra      rel.Surplus `default:"keep" choices:"keep|drop|fail" help:"What becomes of parts beyond the names; keep leaves them in the last column"`
+	Trim       bool        `help:"Take spaces off both ends of each part"`
+	KeepColumn bool        `help:"Keep the column that is cut too"`
+}
+
+func (s *splitStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	schema := in.Schema()
+	column, err := s.Column.In(schema)
+	if err != nil {
+		return nil, err
+	}
+	split := &rel.Split{Unary: rel.Over(in), Column: column, Separator: s.Separator, Rows: s.Rows, Surplus: s.Extra}
+	if split.Pattern, err = s.pattern(); err != nil {
+		return nil, err
+	} else if split.Into, err = s.names(schema); err != nil {
+		return nil, err
+	} else if err := checkColumns(rel.Untyped(split.Into)); err != nil {
+		return nil, err
+	}
+	if s.Trim {
+		split.Trim = spaces
+	}
+	order, at := schema.Except(column), column
+	if s.KeepColumn {
+		order, at = schema.Except(), column+1
+	}
+	all := split.Schema().Except()
+	out := pick(split, slices.Insert(order, at, all[len(schema):]...))
+	return typeNew(env, in, out, all[at:at+len(split.Into)])
+}
+
+func (s *splitStep) pattern() (*regexp.Regexp, error) {
+	if (s.Separator == "") == (s.Pattern == "") {
+		return nil, fault.Usagef(`give either separator or pattern; a space is written " "`)
+	} else if s.Pattern == "" {
+		return nil, nil
+	}
+	pattern, err := regexp.Compile(s.Pattern)
+	if err != nil {
+		return nil, fault.About(s.Pattern, "pattern: %w", err)
+	} else if pattern.MatchString("") {
+		return nil, fault.About(s.Pattern, "pattern matches empty text, so it would cut between all characters; for plain text, give separator")
+	}
+	return pattern, nil
+}
+
+func (s *splitStep) names(schema rel.Schema) ([]string, error) {
+	names := s.Into
+	switch {
+	case !s.Rows && len(names) == 0:
+		return nil, fault.Usagef("give into, with a name for each part, or rows: true")
+	case !s.Rows && s.Position != "":
+		return nil, fault.About(s.Position, "position goes with rows: true")
+	case s.Rows && len(names) > 1:
+		return nil, fault.Usagef("with rows, into is one name")
+	case len(names) == 0 && s.KeepColumn:
+		names = []string{freeName(schema, string(s.Column))}
+	case len(names) == 0:
+		names = []string{string(s.Column)}
+	}
+	if s.Position != "" {
+		names = append(names, s.Position)
+	}
+	return names, nil
+}
+
+// proposeSplit takes the separator that most of the column's cells hold. Many parts of uneven number are a list, which goes into rows.
+func proposeSplit(view View) *yaml.Node {
+	const mostColumns = 4
+	separator, holders := ",", 0
+	for _, candidate := range []string{",", "，", ";", "；", "、", "|", "\t", "\n", "/", " - ", "-", ":", "：", "_", "@", " "} {
+		count := 0
+		for _, row := range view.Rows {
+			if strings.Contains(row[view.Column], candidate) {
+				count++
+			}
+		}
+		if count > holders {
+			separator, holders = candidate, count
+		}
+	}
+	counts, padded := []int{}, false
+	for _, row := range view.Rows {
+		if cell := row[view.Column]; cell != "" {
+			counts, padded = append(counts, strings.Count(cell, separator)+1), padded || strings.Contains(cell, separator+" ")
+		}
+	}
+	fields := spec.Mapping("column", view.Name(), "separator", separator)
+	if padded {
+		fields = spec.With(fields, "trim", spec.Node(true))
+	}
+	parts := slices.Max(append(counts, 2))
+	if parts > mostColumns && slices.Min(counts) < parts {
+		return spec.With(fields, "rows", spec.Node(true))
+	}
+	names := make([]string, parts)
+	for i := range names {
+		names[i] = view.Name() + "_" + strconv.Itoa(i+1)
+	}
+	return spec.With(fields, "into", spec.Node(rel.FreeNames(append(view.Columns.Names(), names...))[len(view.Columns):]))
+}

@@ -1,0 +1,75 @@
+package steps
+
+import (
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine"
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "transpose", Rank: 42,
+		Summary: "Swap rows and columns",
+		Details: "The old names go down the first column. A blank or repeated new name gets a free suffix, with a note. " +
+			"The input may have " + fault.Number(rel.MaxColumns-1) + " rows and 1 GB of cells.",
+		Aliases: []string{"flip", "rotate", "转置", "行列互换"},
+		New:     func() Step { return &transposeStep{} },
+		Propose: func(view View) *yaml.Node { return spec.Mapping("header", spec.Plain(view.Columns[0].Name)) },
+		Example: Example{
+			Input:  "item,2024,2025\nsales,5,7\ncosts,3,4\n",
+			Fields: `{header: item, name: year}`,
+			Output: "year,sales,costs\n2024,5,3\n2025,7,4\n",
+		},
+	})
+}
+
+type transposeStep struct {
+	Header   spec.Column `help:"The column whose cells name the new columns; by default the first"`
+	Numbered bool        `help:"Name the new columns row_1, row_2 and so on, instead of by a header"`
+	Name     string      `help:"The new column for the old names; by default the header's name"`
+}
+
+func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
+	schema, header := in.Schema(), 0
+	if s.Header != "" && s.Numbered {
+		return nil, fault.Usagef("give header or numbered, not both")
+	} else if len(schema) == 0 {
+		return in, nil
+	} else if s.Header != "" {
+		if header, err = s.Header.In(schema); err != nil {
+			return nil, err
+		}
+	}
+	turned, names := schema.Except(header), []string{schema[header].Name}
+	if s.Numbered {
+		turned, names[0] = schema.Except(), "column"
+	}
+	if s.Name != "" {
+		names[0] = s.Name
+	}
+	// One row too many is enough to refuse.
+	first := &rel.Limit{Unary: rel.Over(in), Count: rel.MaxColumns}
+	err = env.Rows(first, func(b *engine.Batch) error {
+		for row := range b.Rows {
+			if s.Numbered {
+				names = append(names, "row_"+strconv.Itoa(len(names)))
+			} else {
+				names = append(names, string(b.Columns[header].Bytes(row)))
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	} else if len(names) > rel.MaxColumns {
+		return nil, fault.Usagef("each row would become a column, and the limit is %s; filter the rows first, or use unpivot", fault.Count(rel.MaxColumns, "column"))
+	}
+	names, notes := headerNames(names)
+	out := &rel.Transpose{Unary: rel.Over(first), Turned: turned, Columns: rel.Untyped(names)}
+	return typeNew(env, in, &rel.Remark{Unary: rel.Over(out), Notes: notes}, out.Columns.Except())
+}
