@@ -23,7 +23,7 @@ func init() {
 		Example: Example{
 			Input:  "n\n1\n2\n3\n4\n5\n6\n",
 			Fields: `{rows: 2, seed: 7}`,
-			Output: "n\n2\n5\n",
+			Output: "n\n5\n6\n",
 		},
 	})
 }
