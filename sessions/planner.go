@@ -66,7 +66,7 @@ func (p *planner) keyOf(fields *yaml.Node) string {
 	if resolved, err := p.Params.Expand(text, func(param spec.Param) string { return fmt.Sprintf("%#v", param) }); err == nil {
 		text = resolved
 	}
-	return digest(text, p.Params.Folder)
+	return digest(text, p.Params.Folder, p.readings.Load())
 }
 
 // input opens a source, once for the session.

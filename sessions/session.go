@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -42,6 +43,8 @@ type Session struct {
 	engine  *local.Engine
 	started time.Time
 	flights singleflight.Group
+	// readings counts the times that the user has asked for the sources to be read again.
+	readings atomic.Int64
 
 	mu     sync.Mutex
 	busy   sync.WaitGroup // work that Close waits for
