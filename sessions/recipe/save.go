@@ -61,6 +61,9 @@ func laidOut(node *yaml.Node, depth int) *yaml.Node {
 	if node.Line == 0 && depth > 0 && len(spec.Fingerprint(node)) <= shortLine+4*len(node.Content) && spec.Get(node, "steps") == nil {
 		out.Style = yaml.FlowStyle
 	}
+	if hasBlank(node) { // on one line, the encoder would turn it into empty text
+		out.Style = 0
+	}
 	// The encoder writes a comment that follows a list or mapping only if that is on one line.
 	for i := 1; i < len(out.Content) && node.Kind == yaml.MappingNode; i += 2 {
 		if value := out.Content[i]; value.Kind != yaml.ScalarNode && value.Style != yaml.FlowStyle && value.LineComment != "" {
@@ -69,4 +72,8 @@ func laidOut(node *yaml.Node, depth int) *yaml.Node {
 		}
 	}
 	return out
+}
+
+func hasBlank(node *yaml.Node) bool {
+	return spec.IsEmpty(node) || slices.ContainsFunc(node.Content, hasBlank)
 }
