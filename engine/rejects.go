@@ -40,6 +40,41 @@ func (l *Log) Reject(place Place, reason, row string) error {
 	return rows.writer.Write([]string{step, place.String(), reason, row})
 }
 
+// Refuse leaves a row out of a result, as Log.Reject does.
+type Refuse func(place Place, reason, row string)
+
+// Sift is Map for a step that refuses rows. They reach the log in their order, however the cores take turns.
+func Sift[Scratch any](s Stream, log *Log, step func(in *Batch, scratch *Scratch, refuse Refuse, emit Emit) error) Stream {
+	type refusal struct {
+		place       Place
+		reason, row string
+	}
+	var spare Spares[Scratch]
+	var queue turnstile
+	stopped := false // an earlier piece ended the stream, so later rows were never part of it
+	return s.Wrap(func(piece Piece) Piece {
+		turn := queue.join()
+		return func(emit Emit) error {
+			defer turn.leave()
+			var refused []refusal
+			refuse := func(place Place, reason, row string) { refused = append(refused, refusal{place, reason, row}) }
+			scratch := spare.Get()
+			err := piece(func(in *Batch) error { return step(in, scratch, refuse, emit) })
+			spare.Put(scratch)
+			if turn.wait(); stopped {
+				return err
+			}
+			stopped = err != nil
+			for _, r := range refused {
+				if err := log.Reject(r.place, r.reason, r.row); err != nil {
+					return err
+				}
+			}
+			return err
+		}
+	})
+}
+
 // RowText returns one row of a batch as a line of CSV, for Reject.
 func RowText(columns []Vector, row int) string {
 	cells := make([]string, len(columns))

@@ -19,12 +19,21 @@ func ValueOf(schema rel.Schema, column int) (rel.Expr, error) {
 
 // NumberOf returns a column read as a number.
 func NumberOf(schema rel.Schema, column int) (rel.Expr, error) {
+	return columnAs(schema, column, (*binder).asNumber)
+}
+
+// TimeOf returns a column read as a date or a timestamp.
+func TimeOf(schema rel.Schema, column int) (rel.Expr, error) {
+	return columnAs(schema, column, (*binder).asTime)
+}
+
+func columnAs(schema rel.Schema, column int, read func(*binder, term) rel.Expr) (rel.Expr, error) {
 	b := &binder{schema: schema}
-	number := b.asNumber(term{form: columnTerm, index: column})
+	value := read(b, term{form: columnTerm, index: column})
 	if located, ok := b.err.(*Error); ok { //nolint:errorlint // made by fail, never wrapped
 		return nil, located.Err
 	}
-	return number, nil
+	return value, nil
 }
 
 // JSONOf returns a column's cells as JSON text, numbers spelt as they were read where JSON allows it.

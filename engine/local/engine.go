@@ -14,11 +14,13 @@ import (
 	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/store"
+	"decant/engine/web"
 )
 
 // Engine is the local engine.Backend.
 type Engine struct {
-	memory int64
+	memory  int64
+	fetched web.Cache // the answers that fetch steps got
 
 	mu   sync.Mutex
 	db   *duck.DB
@@ -55,7 +57,7 @@ func (e *Engine) Connect() (*duck.Conn, error) {
 
 // Rows implements engine.Backend.
 func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
-	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), places: use.Typed() || pass.Again}
+	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), places: use.Typed() || pass.Again}
 	return r.open(plan)
 }
 
@@ -65,6 +67,7 @@ type run struct {
 	engine *Engine
 	ctx    context.Context
 	uses   map[rel.Node][]rel.Use
+	reread map[rel.Node]bool
 	// places says that an operator further on may need to tell where a row was read.
 	places bool
 }
@@ -79,6 +82,7 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 	}
 	switch node := node.(type) {
 	case *rel.Scan:
+		r.Again = r.Again || r.reread[node]
 		return node.Source.(engine.Source).Rows(r.ctx, r.Pass, r.uses[node])
 	case *rel.Step:
 		r.Log = r.Log.For(node.Label)
@@ -87,9 +91,29 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		if project, ok := node.(*rel.Project); ok && project.OnlyPicks() {
 			return r.pick(project)
 		}
-		return r.compute(node)
+		return r.computeWithJoins(node)
 	}
 	return operators[reflect.TypeOf(node)](r, node)
+}
+
+// reread returns the nodes that one pass may read more than once: those that stand
+// in the plan twice, and the right side of a join, whose keys may get a second look.
+func reread(plan rel.Node) map[rel.Node]bool {
+	again := map[rel.Node]bool{}
+	var visit func(node rel.Node, twice bool)
+	visit = func(node rel.Node, twice bool) {
+		known, seen := again[node]
+		if known {
+			return
+		}
+		again[node] = twice || seen
+		_, isJoin := node.(*rel.Join)
+		for i, input := range node.Inputs() {
+			visit(input, again[node] || isJoin && i == 1)
+		}
+	}
+	visit(plan, false)
+	return again
 }
 
 // operators holds those that Go runs. Each adds itself from its own file.

@@ -67,13 +67,41 @@ func (r run) arrange(input rel.Node, positions []int) (engine.Stream, error) {
 }
 
 func (r run) union(node *rel.Union) (engine.Stream, error) {
-	return engine.Concat(len(node.Parts), func(part int) (engine.Stream, error) {
-		own, positions := node.Parts[part].Schema(), make([]int, len(node.Schema()))
-		for i, column := range node.Schema() {
-			positions[i] = own.Index(column.Name)
+	r.tell(node.Notes)
+	open := func(part int) (engine.Stream, error) {
+		return r.arrange(node.Parts[part], node.Parts[part].Schema().Positions(node.Schema()))
+	}
+	// An assertion is checked when it is opened, which has to be before the first part gives a row.
+	early := map[int]engine.Stream{}
+	rows := engine.Concat(len(node.Parts), func(part int) (engine.Stream, error) {
+		if opened, ok := early[part]; ok {
+			delete(early, part)
+			return opened, nil
 		}
-		return r.arrange(node.Parts[part], positions)
-	}), nil
+		return open(part)
+	}).Closing(func() {
+		for _, opened := range early {
+			opened.Release()
+		}
+	})
+	for i, part := range node.Parts {
+		if rel.Holds[*rel.Assert](part) {
+			opened, err := open(i)
+			if err != nil {
+				rows.Release()
+				return engine.Stream{}, err
+			}
+			early[i] = opened
+		}
+	}
+	return rows, nil
+}
+
+// tell records what planning found out about an operator.
+func (r run) tell(notes []string) {
+	for _, note := range notes {
+		r.Log.Notef(0, "%s", note)
+	}
 }
 
 func (r run) limit(node *rel.Limit) (engine.Stream, error) {

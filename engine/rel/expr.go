@@ -125,6 +125,10 @@ func Walk(e Expr, visit func(Expr)) {
 	}
 }
 
+// TimeBucket names the call that gives the start of the span that a timestamp falls in. It takes the
+// spans' length, as an Interval of some milliseconds, days or months; the timestamp; and one at which a span starts.
+const TimeBucket = "time_bucket"
+
 // The names of calls that convert to what is no column's type.
 const (
 	SmallInteger = "small integer" // an integer as a function's count or position

@@ -150,6 +150,12 @@ func (t *Typed) Schema() Schema { return t.Columns }
 
 func (*Typed) String() string { return "type" }
 
+// Holds reports whether a plan has an operator of type N.
+func Holds[N Node](root Node) bool {
+	_, is := root.(N)
+	return is || slices.ContainsFunc(root.Inputs(), Holds[N])
+}
+
 // Provisional reports whether a plan has columns that were found in the first rows only.
 func Provisional(root Node) bool {
 	scan, isScan := root.(*Scan)

@@ -104,7 +104,9 @@ func (l *Limit) String() string { return fmt.Sprintf("limit %d after %d", l.Coun
 
 // Union gives the rows of each part in turn. Columns line up by name, and one that a part lacks is null.
 type Union struct {
-	Parts   []Node
+	Parts []Node
+	// Notes is what a run has to tell.
+	Notes   []string
 	columns Schema
 }
 
@@ -112,8 +114,9 @@ type Union struct {
 func NewUnion(parts ...Node) *Union {
 	columns := slices.Clone(parts[0].Schema())
 	for _, part := range parts[1:] {
-		for _, column := range part.Schema() {
-			if at := columns.Index(column.Name); at >= 0 {
+		own := part.Schema()
+		for i, at := range columns.Positions(own) {
+			if column := own[i]; at >= 0 {
 				columns[at].Type = Unify(columns[at].Type, column.Type)
 			} else {
 				columns = append(columns, column)
@@ -133,8 +136,8 @@ func (u *Union) Inputs() []Node { return u.Parts }
 func (u *Union) Needs(out []Use) [][]Use {
 	needs := make([][]Use, len(u.Parts))
 	for i, part := range u.Parts {
-		for _, column := range part.Schema() {
-			needs[i] = append(needs[i], out[u.columns.Index(column.Name)])
+		for _, at := range u.columns.Positions(part.Schema()) {
+			needs[i] = append(needs[i], out[at])
 		}
 	}
 	return needs

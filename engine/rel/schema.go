@@ -22,6 +22,19 @@ func (s Schema) Index(name string) int {
 	return slices.IndexFunc(s, func(c Column) bool { return c.Name == name })
 }
 
+// Positions returns, for each of some columns, the position of the one of its name, or -1.
+func (s Schema) Positions(columns Schema) []int {
+	byName := make(map[string]int, len(s))
+	for i, column := range s {
+		byName[column.Name] = i + 1
+	}
+	positions := make([]int, len(columns))
+	for i, column := range columns {
+		positions[i] = byName[column.Name] - 1
+	}
+	return positions
+}
+
 // Names returns the columns' names.
 func (s Schema) Names() []string {
 	names := make([]string, len(s))

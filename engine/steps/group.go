@@ -15,8 +15,11 @@ func init() {
 		Summary: "One row for each group, with counts, sums or joined values",
 		Details: "Groups come in order of first appearance, and null is a key like any other. " +
 			"count counts rows, or a column's cells that are not null. first, last and list keep nulls; the other ops skip them. " +
-			"concat and list follow the order of the input. stddev is that of a sample.",
-		Aliases: []string{"aggregate", "summarize", "group by", "frequency", "listagg", "group_concat", "分组", "聚合", "汇总"},
+			"concat and list follow the order of the input. stddev is that of a sample. " +
+			"window adds the keys window_start and window_end; a window holds its start and not its end. Windows follow the clock in the recipe's " +
+			"timezone: weeks start on Monday, several months or years are counted from 2000, and other sizes from 1970. " +
+			"Rows with no time are a group, and a window with no rows gives none.",
+		Aliases: []string{"aggregate", "summarize", "group by", "frequency", "listagg", "group_concat", "resample", "time bucket", "tumbling window", "时间窗口", "分组", "聚合", "汇总"},
 		New:     func() Step { return &groupStep{} },
 		Propose: proposeGroup,
 		Example: Example{
@@ -29,6 +32,7 @@ func init() {
 
 type groupStep struct {
 	By         spec.Columns `help:"The columns whose cells make a group; with none, all rows are one"`
+	Window     *timeWindow  `help:"Group by spans of time too"`
 	Aggregates []aggregate  `help:"The columns to work out for each group"`
 }
 
@@ -45,10 +49,17 @@ func (s *groupStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	by, err := s.By.In(schema)
 	if err != nil {
 		return nil, err
-	} else if len(by)+len(s.Aggregates) == 0 {
+	} else if len(by)+len(s.Aggregates) == 0 && s.Window == nil {
 		return nil, fault.Usagef("give columns to group by, or aggregates")
 	}
 	group := &rel.Aggregate{Unary: rel.Over(in), Keys: schema.Refs(by)}
+	if s.Window != nil {
+		bounds, err := s.Window.bounds(schema)
+		if err != nil {
+			return nil, err
+		}
+		group.Keys = append(group.Keys, bounds...)
+	}
 	for _, aggregate := range s.Aggregates {
 		agg, err := aggregate.build(schema)
 		if err != nil {

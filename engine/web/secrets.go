@@ -22,7 +22,9 @@ var (
 	authScheme  = regexp.MustCompile(`^(?i:bearer|basic|token|appcode|apikey|key|bot|oauth) +`)
 )
 
-func namesSecret(name string) bool { return secretName.MatchString(name) && !harmless.MatchString(name) }
+func namesSecret(name string) bool {
+	return secretName.MatchString(name) && !harmless.MatchString(name)
+}
 
 // looksRandom reports whether text has a long run of mixed letters and digits, as keys do and words do not.
 func looksRandom(text string) bool {

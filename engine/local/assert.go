@@ -1,0 +1,100 @@
+package local
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"decant/engine"
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/store"
+)
+
+func init() { implement(run.assert) }
+
+func (r run) assert(node *rel.Assert) (engine.Stream, error) {
+	in, err := r.located().open(node.Input)
+	if err != nil {
+		return in, err
+	}
+	schema := node.Schema()
+	// Steps that saw only the first rows may give sums or gaps that all rows would not.
+	// So such a pass learns only at its end whether a broken rule counts.
+	var doubt error
+	var doubted sync.Once
+	rows := engine.Sift(in, r.Log, func(b *engine.Batch, s *gathered, refuse engine.Refuse, emit engine.Emit) error {
+		s.rows = s.rows[:0]
+		for row := range b.Rows {
+			broken := slices.IndexFunc(node.Rules, func(rule rel.Rule) bool { return string(b.Columns[rule.Broken].Bytes(row)) == "true" })
+			if broken >= 0 && node.Reject {
+				refuse(b.Place(row), complaint(node.Rules[broken], schema, b, row), engine.RowText(b.Columns[:node.Width], row))
+				continue
+			} else if broken >= 0 {
+				failure := func() error {
+					return blame(r.Log.Step(), b.Place(row).Errorf("%s", complaint(node.Rules[broken], schema, b, row)))
+				}
+				if !r.Head {
+					return failure()
+				}
+				doubted.Do(func() { doubt = failure() })
+			}
+			s.rows = append(s.rows, int32(row))
+		}
+		return s.emitRows(&engine.Batch{Rows: b.Rows, Columns: b.Columns[:node.Width], Places: b.Places}, emit)
+	})
+	if !node.MayStop() {
+		return rows, nil
+	}
+	held := store.NewTable(node.Width)
+	if err := held.Append(r.ctx, rows); err != nil || r.Head && r.Log.Partial() {
+		return held.Rows(), err
+	} else if doubt != nil {
+		return engine.Stream{}, doubt
+	}
+	return held.Rows(), blame(r.Log.Step(), checkCount(node, held.Len()))
+}
+
+func checkCount(node *rel.Assert, rows int64) error {
+	if rows < node.MinRows {
+		return fmt.Errorf("found %s, and min_rows is %s", fault.Count(rows, "row"), fault.Number(node.MinRows))
+	} else if rows > node.MaxRows {
+		return fmt.Errorf("found %s, and max_rows is %s", fault.Count(rows, "row"), fault.Number(node.MaxRows))
+	}
+	return nil
+}
+
+func complaint(rule rel.Rule, schema rel.Schema, b *engine.Batch, row int) string {
+	if len(rule.Show) == 0 {
+		return rule.Reason
+	}
+	return rule.Reason + ": " + showCells(schema, b, rule.Show, row)
+}
+
+// showCells words some cells of a row for a message.
+func showCells(schema rel.Schema, b *engine.Batch, columns []int, row int) string {
+	shown := make([]string, len(columns))
+	for i, column := range columns {
+		text := "null"
+		if !b.Columns[column].Cells[row].IsNull() {
+			text = fault.Quote(b.Columns[column].Bytes(row))
+		}
+		shown[i] = schema[column].Name + " is " + text
+	}
+	return fault.List(shown)
+}
+
+// emitRows passes on the rows of a batch that g.rows lists, each at most once.
+func (g *gathered) emitRows(b *engine.Batch, emit engine.Emit) error {
+	switch len(g.rows) {
+	case 0:
+		return nil
+	case b.Rows:
+		return emit(b)
+	}
+	g.start(b, len(b.Columns), true)
+	for i, column := range b.Columns {
+		g.take(i, column)
+	}
+	return emit(&g.batch)
+}

@@ -1,0 +1,118 @@
+package local
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"time"
+
+	"golang.org/x/text/width"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/sqlgen"
+)
+
+// computeWithJoins is compute, followed by a look at the keys that the query's joins could not match.
+func (r run) computeWithJoins(node rel.Node) (engine.Stream, error) {
+	c, err := r.compile(node)
+	if err != nil {
+		return engine.Stream{}, err
+	} else if c.joins == nil {
+		return r.compute(node)
+	}
+	rows, err := c.wholeQuery()
+	return rows.Then(c.warnOfSpellings), err
+}
+
+var errFound = errors.New("what was looked for is found")
+
+// warnOfSpellings reads the right side of a join again if some keys found no match, to see whether it spells them otherwise.
+func (c *crossing) warnOfSpellings() error {
+	for _, join := range c.joins {
+		strays := map[string]string{} // by likeness
+		for _, key := range join.strays() {
+			var likeness []byte
+			for cell := range strings.SplitSeq(key, rel.KeySeparator) {
+				likeness = appendLikeness(likeness, []byte(cell))
+			}
+			strays[string(likeness)] = key
+		}
+		if len(strays) == 0 {
+			continue
+		}
+		left, right, err := c.findAlike(join.Join, strays)
+		if err != nil {
+			return err
+		} else if left != right {
+			show := func(key string) string { return fault.Quote(strings.ReplaceAll(key, rel.KeySeparator, ", ")) }
+			c.Log.For(stepOf(c.node, join.Join, c.Log.Step())).Warnf(0, "some keys differ only in spelling and did not match, such as %s here and %s "+
+				"on the other side; cast or clean the keys on both sides", show(left), show(right))
+		}
+	}
+	return nil
+}
+
+// findAlike returns the first key of a join's right side that is like a stray one, after that stray.
+func (r run) findAlike(join *rel.Join, strays map[string]string) (left, right string, err error) {
+	keys := rel.NewProject(join.Right, join.Right.Schema().Refs(join.RightKeys))
+	r.Log, r.uses, r.places = engine.NewLog(), rel.Uses(keys, rel.UseCell), false // its notes have been told
+	rows, err := r.open(keys)
+	if err != nil {
+		return "", "", err
+	}
+	type pair struct{ left, right string }
+	err = engine.Drain(r.ctx, rows, func(b *engine.Batch, _ int, found *pair) error {
+		var likeness []byte
+		key := make([][]byte, len(b.Columns))
+		for row := 0; row < b.Rows && found.left == found.right; row++ {
+			likeness = likeness[:0]
+			for i := range b.Columns {
+				key[i] = b.Columns[i].Bytes(row)
+				likeness = appendLikeness(likeness, key[i])
+			}
+			if stray, ok := strays[string(likeness)]; ok && len(key[0]) > 0 {
+				*found = pair{stray, string(bytes.Join(key, []byte(rel.KeySeparator)))}
+			}
+		}
+		return nil
+	}, func(_ *engine.Batch, found *pair) error {
+		if left, right = found.left, found.right; left != right {
+			return errFound
+		}
+		return nil
+	})
+	if errors.Is(err, errFound) {
+		err = nil
+	}
+	return left, right, err
+}
+
+// appendLikeness appends what is left of a key's cell without its spelling: case, width,
+// blanks around it, the zeros and marks of a number, and the way that a date is written.
+func appendLikeness(out, cell []byte) []byte {
+	text := cells.Trim(cell)
+	if bytes.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
+		text = width.Fold.Bytes(text)
+	}
+	var number cells.Number
+	var moment cells.Moment
+	switch {
+	case number.Parse(text, '.') && !number.Exponent:
+		if out = number.AppendPlain(out); number.Scale > 0 {
+			out = bytes.TrimSuffix(bytes.TrimRight(out, "0"), []byte("."))
+		}
+	case moment.Parse(text) && moment.Valid(rel.Plain):
+		out = moment.Wall(rel.Plain, time.UTC).AppendFormat(out, cells.TimestampLayout)
+	default:
+		out = append(out, bytes.ToLower(text)...)
+	}
+	return append(out, rel.KeySeparator...)
+}
+
+func (j *countedJoin) strays() []string {
+	_, keys := j.tallies[sqlgen.StrayedRows].Result()
+	return keys
+}

@@ -1,0 +1,120 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "assert", Rank: 60,
+		Summary: "Stop the run, or reject rows, unless the data is as expected",
+		Details: "All rows are checked before the first goes on, so a failed replay writes nothing, not even to standard output. " +
+			"The error names the first row at fault. A row where the condition is null fails it. " +
+			"unique takes its columns together as one key, compares cells as read, and passes a key that has a null. " +
+			"With on_error: reject, rows at fault are left out and --rejects writes them to a file; the first row of a repeated key stays, " +
+			"and min_rows and max_rows, which count the rows that are left, still stop the run. A preview of the first rows is never stopped.",
+		Aliases: []string{"validate", "check", "expect", "test", "data validator", "abort", "断言", "校验", "数据检验"},
+		New:     func() Step { return &assertStep{} },
+		Propose: func(view View) *yaml.Node { return spec.Mapping("not_null", []string{view.Name()}) },
+		Example: Example{
+			Input:  "id,qty\n1,5\n2,-1\n1,7\n3,2\n",
+			Fields: `{where: qty > 0, unique: [id], on_error: reject}`,
+			Output: "id,qty\n1,5\n3,2\n",
+		},
+	})
+}
+
+type assertStep struct {
+	Where   spec.Formula `help:"A condition that every row meets"`
+	NotNull spec.Columns `help:"Columns that have no null"`
+	Unique  spec.Columns `help:"Columns whose cells, taken together, no two rows share"`
+	MinRows int          `help:"The least number of rows"`
+	MaxRows *int         `help:"The greatest number of rows"`
+	OnError string       `default:"fail" choices:"fail|reject" help:"What becomes of a row at fault"`
+}
+
+func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	schema, rules := in.Schema(), newRules(in)
+	filled, err := s.NotNull.In(schema)
+	if err != nil {
+		return nil, err
+	}
+	for _, at := range filled {
+		rules.add(isNullCell(at), fmt.Sprintf("column %q is null", schema[at].Name), nil)
+	}
+	if s.Where != "" {
+		where, err := env.Condition(s.Where, schema)
+		if err != nil {
+			return nil, err
+		}
+		uses := rel.Reads(make([]rel.Use, len(schema)), where)
+		read := slices.DeleteFunc(schema.Except(), func(at int) bool { return uses[at] == 0 })
+		holds := rel.Apply("coalesce", rel.Boolean, where, rel.Literal{Text: "false", T: rel.Of(rel.Boolean)})
+		rules.add(rel.Apply("not", rel.Boolean, holds), string(s.Where)+" does not hold", read)
+	}
+	keys, err := s.Unique.In(schema)
+	if err != nil {
+		return nil, err
+	} else if len(keys) > 0 && s.OnError == "reject" && rules.list != nil {
+		// A row that is rejected anyway must not take its key from a later, sound one.
+		sound := rules.assert()
+		sound.Reject, rules = true, newRules(sound)
+	}
+	if len(keys) > 0 {
+		rules.unique(keys, "not unique")
+	}
+	node := rules.assert()
+	if node.Reject, node.MinRows = s.OnError == "reject", int64(s.MinRows); s.MaxRows != nil {
+		node.MaxRows = int64(*s.MaxRows)
+	}
+	if node.MinRows < 0 || node.MaxRows < node.MinRows {
+		return nil, fault.Usagef("min_rows and max_rows are 0 or more, and min_rows is not the greater")
+	} else if len(node.Rules) == 0 && node.MinRows == 0 && s.MaxRows == nil {
+		return nil, fault.Usagef("give something to check: where, not_null, unique, min_rows or max_rows")
+	}
+	return node, nil
+}
+
+// rules gathers what a rel.Assert checks.
+type rules struct {
+	in     rel.Node
+	width  int
+	fields []rel.Field // the columns to pass on, then one for each rule
+	list   []rel.Rule
+}
+
+func newRules(in rel.Node) *rules {
+	schema := in.Schema()
+	return &rules{in: in, width: len(schema), fields: schema.Refs(schema.Except())}
+}
+
+func (r *rules) add(broken rel.Expr, reason string, show []int) {
+	r.list = append(r.list, rel.Rule{Broken: len(r.fields), Reason: reason, Show: show})
+	r.fields = append(r.fields, rel.Field{Name: reason, Expr: broken})
+}
+
+// unique adds the rule that no row has the keys of an earlier one, unless one of them is null.
+func (r *rules) unique(keys []int, reason string) {
+	counted, isFirst := firstOfKey(r.in, keys)
+	sound := []rel.Expr{isFirst}
+	for _, key := range keys {
+		sound = append(sound, isNullCell(key))
+	}
+	r.in = counted
+	r.add(rel.Apply("not", rel.Boolean, rel.Apply("or", rel.Boolean, sound...)), reason, keys)
+}
+
+func (r *rules) assert() *rel.Assert {
+	return &rel.Assert{Unary: rel.Over(rel.NewProject(r.in, r.fields)), Width: r.width, Rules: r.list, MaxRows: rel.AnyRows}
+}
+
+func isNullCell(column int) rel.Expr {
+	return rel.Apply("is null", rel.Boolean, rel.Cell{Index: column})
+}

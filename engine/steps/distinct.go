@@ -1,0 +1,48 @@
+package steps
+
+import (
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "distinct", Rank: 16,
+		Summary: "Remove repeated rows",
+		Details: "Of the rows whose cells in the given columns are the same, the first is kept, whole and in its place. " +
+			"Cells are compared as read, so 1 and 1.0 differ; null is the same as null.",
+		Aliases: []string{"unique", "dedupe", "remove duplicates", "drop_duplicates", "uniq", "unique rows", "去重", "删除重复项", "去除重复记录"},
+		New:     func() Step { return &distinctStep{} },
+		Propose: func(View) *yaml.Node { return spec.Mapping() },
+		Example: Example{
+			Input:  "email,seen\nlin@example.com,May\nada@example.com,May\nlin@example.com,June\n",
+			Fields: `{columns: [email]}`,
+			Output: "email,seen\nlin@example.com,May\nada@example.com,May\n",
+		},
+	})
+}
+
+type distinctStep struct {
+	Columns spec.Columns `help:"The columns that make two rows the same; by default all"`
+}
+
+func (s *distinctStep) Build(_ Env, in rel.Node) (rel.Node, error) {
+	all := in.Schema().Except()
+	keys, err := s.Columns.In(in.Schema())
+	if err != nil {
+		return nil, err
+	} else if len(keys) == 0 {
+		keys = all
+	}
+	counted, isFirst := firstOfKey(in, keys)
+	return pick(&rel.Filter{Unary: rel.Over(counted), Where: isFirst}, all), nil
+}
+
+// firstOfKey returns in with one more column, and the condition on it that no earlier row has the same keys.
+func firstOfKey(in rel.Node, keys []int) (rel.Node, rel.Expr) {
+	counted := &rel.Window{Unary: rel.Over(in), Partition: keys, Added: []rel.WindowColumn{{Name: "occurrence", Op: rel.RowNumber}}}
+	integer := rel.Of(rel.Integer)
+	return counted, rel.Apply("=", rel.Boolean, rel.Value{Index: len(in.Schema()), T: integer}, rel.Literal{Text: "1", T: integer})
+}

@@ -1,0 +1,89 @@
+package steps
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"decant/engine/fault"
+	"decant/engine/formula"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+type timeWindow struct {
+	Column spec.Column `spec:"required" help:"The column of dates or timestamps"`
+	Size   string      `spec:"required" help:"The length of a window, as in 10s, 5m, 1h, day, week, month, 3 months or year"`
+}
+
+// windowUnit is a unit of a window's size, as some of an interval's units.
+type windowUnit struct {
+	names  string
+	count  int64
+	of     string
+	origin string // the day on which one window starts
+}
+
+const (
+	windowMilliseconds = "milliseconds"
+	unixEpoch          = "1970-01-01"
+)
+
+var (
+	windowUnits = []windowUnit{
+		{"ms millisecond 毫秒", 1, windowMilliseconds, unixEpoch},
+		{"s sec second 秒", time.Second.Milliseconds(), windowMilliseconds, unixEpoch},
+		{"m min minute 分 分钟", time.Minute.Milliseconds(), windowMilliseconds, unixEpoch},
+		{"h hour 小时", time.Hour.Milliseconds(), windowMilliseconds, unixEpoch},
+		{"d day 天 日", 1, "days", unixEpoch},
+		{"w week 周", 7, "days", "1970-01-05"}, // a Monday
+		{"mo month 月 个月", 1, "months", "2000-01-01"},
+		{"q quarter 季度", 3, "months", "2000-01-01"},
+		{"y year 年", 12, "months", "2000-01-01"},
+	}
+	windowSize = regexp.MustCompile(`^([1-9]\d{0,4})? *(\D+)$`)
+)
+
+// unit returns the whole size as a unit of its own.
+func (w *timeWindow) unit() (windowUnit, error) {
+	// A capital M is a month to some tools and a minute to others.
+	if match := windowSize.FindStringSubmatch(strings.TrimSpace(w.Size)); match != nil && match[2] != "M" {
+		count, _ := strconv.ParseInt(match[1], 10, 64) // 0 if there is none
+		for _, unit := range windowUnits {
+			for name := range strings.FieldsSeq(unit.names) {
+				if strings.EqualFold(match[2], name) || len(name) > 2 && strings.EqualFold(match[2], name+"s") {
+					unit.count *= max(count, 1)
+					return unit, nil
+				}
+			}
+		}
+	}
+	return windowUnit{}, fault.About(w.Size, "%q is no size of a window; write a count up to 99999 and a unit, "+
+		"as in 10s, 5m, 1h, day, week, month, 3 months or year", w.Size)
+}
+
+// bounds returns the start and the end of each row's window. They are dates if the column and the size are whole days.
+func (w *timeWindow) bounds(schema rel.Schema) ([]rel.Field, error) {
+	unit, err := w.unit()
+	if err != nil {
+		return nil, err
+	}
+	at, err := w.Column.In(schema)
+	if err != nil {
+		return nil, err
+	}
+	moment, err := formula.TimeOf(schema, at)
+	if err != nil {
+		return nil, err
+	}
+	timestamp := rel.Of(rel.Timestamp)
+	size := rel.Apply(rel.Interval, rel.Other, rel.TextOf(fmt.Sprintf("%d %s", unit.count, unit.of)))
+	start := rel.Apply(rel.TimeBucket, rel.Timestamp, size, rel.Convert{Arg: moment, T: timestamp}, rel.Literal{Text: unit.origin + " 00:00:00", T: timestamp})
+	end := rel.Apply("+", rel.Timestamp, start, size)
+	if date := rel.Of(rel.Date); moment.Type() == date && unit.of != windowMilliseconds {
+		start, end = rel.Convert{Arg: start, T: date}, rel.Convert{Arg: end, T: date}
+	}
+	return []rel.Field{{Name: "window_start", Expr: start}, {Name: "window_end", Expr: end}}, nil
+}

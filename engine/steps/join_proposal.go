@@ -1,0 +1,91 @@
+package steps
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
+)
+
+// KeyMatch is a pair of columns that a join might match by.
+type KeyMatch struct {
+	Left, Right string
+	// Rate is the share of the sampled left rows that find a match among the sampled right ones, from 0 to 1.
+	Rate float64
+	// Unique says that no sampled right row repeats a key, so the join would repeat no row.
+	Unique bool
+
+	score float64
+}
+
+// Node returns the pair as an item of a join's keys.
+func (m KeyMatch) Node() *yaml.Node {
+	if m.Left == m.Right {
+		return spec.Scalar(spec.Plain(m.Left))
+	}
+	return spec.Mapping("left", spec.Plain(m.Left), "right", spec.Plain(m.Right))
+}
+
+const (
+	maxProposedKeys = 8
+	// maxCrossedColumns is how many leading columns of each side are tried against all of the other's.
+	maxCrossedColumns = 64
+)
+
+// ProposeKeys returns the likeliest keys for joining two sides, best first. It reads only their Columns and Rows.
+func ProposeKeys(left, right View) []KeyMatch {
+	var matches []KeyMatch
+	namesakes := left.Columns.Positions(right.Columns)
+	for r := range right.Columns {
+		var candidates []int
+		if r < maxCrossedColumns {
+			candidates = left.Columns[:min(len(left.Columns), maxCrossedColumns)].Except()
+		}
+		if l := namesakes[r]; l >= len(candidates) {
+			candidates = append(candidates, l)
+		}
+		keys, filled := right.values(r)
+		for _, l := range candidates {
+			match := KeyMatch{Left: left.Columns[l].Name, Right: right.Columns[r].Name, Unique: len(keys) == filled}
+			for _, row := range left.Rows {
+				if keys[row[l]] {
+					match.Rate++
+				}
+			}
+			match.Rate /= float64(max(len(left.Rows), 1))
+			// Small numbers and flags match by chance. A key tells the right side's rows apart, and is named alike.
+			telling := float64(len(keys)) / float64(max(filled, 1))
+			if match.score = match.Rate*telling + nameLikeness(match.Left, match.Right)*(match.Rate+telling)/2; match.score > 0 {
+				matches = append(matches, match)
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b KeyMatch) int { return cmp.Compare(b.score, a.score) })
+	return matches[:min(len(matches), maxProposedKeys)]
+}
+
+// nameLikeness is highest for one name, and next for such as customer_id and id.
+func nameLikeness(a, b string) float64 {
+	switch a, b = strings.ToLower(a), strings.ToLower(b); {
+	case a == b:
+		return 0.5
+	case strings.HasSuffix(a, b), strings.HasSuffix(b, a), strings.HasPrefix(a, b), strings.HasPrefix(b, a):
+		return 0.25
+	}
+	return 0
+}
+
+// values returns the different cells of a column in the view's rows, and how many rows have one.
+func (v View) values(column int) (values map[string]bool, filled int) {
+	values = map[string]bool{}
+	for _, row := range v.Rows {
+		if row[column] != "" {
+			values[row[column]] = true
+			filled++
+		}
+	}
+	return values, filled
+}
