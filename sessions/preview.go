@@ -2,10 +2,12 @@ package sessions
 
 import (
 	"context"
-	"slices"
 	"time"
 
+	"decant/engine"
+	"decant/engine/fault"
 	"decant/engine/rel"
+	"decant/engine/spec"
 	"decant/engine/store"
 	"decant/sessions/recipe"
 )
@@ -14,7 +16,13 @@ import (
 type Outcome struct {
 	Stage  int
 	Result *Result // nil if Err is set
-	Err    error
+	// Notes holds what this stage has to tell, and Changes what it did to the columns.
+	Notes   []engine.Note
+	Changes Changes
+
+	Err error
+	// Doubtful says that Err comes from the first rows, which may lack a column or leave a type open that all rows settle.
+	Doubtful bool
 }
 
 // PreviewRequest says what to preview.
@@ -34,110 +42,116 @@ func (s *Session) Preview(ctx context.Context, request PreviewRequest, report fu
 		return
 	}
 	defer end()
-	if settled := s.previewIn(ctx, request.Recipe, headMode, report); settled || request.HeadOnly {
+	settled, stages := s.previewIn(ctx, request.Recipe, headMode, report), len(request.Recipe.Steps())+1
+	if ctx.Err() != nil {
+		return
+	}
+	if s.trim(stages, maxShownBytes); settled || request.HeadOnly {
 		return
 	}
 	select {
 	case <-ctx.Done():
 	case <-time.After(request.Patience):
 		s.previewIn(ctx, request.Recipe, exactMode, report)
+		s.trim(stages, maxShownBytes)
 	}
 }
 
 // previewIn reports whether reading all rows could change nothing.
 func (s *Session) previewIn(ctx context.Context, r *recipe.Recipe, mode mode, report func(Outcome)) (settled bool) {
 	p, err := s.planner(ctx, r, mode)
+	if err != nil {
+		report(Outcome{Err: err})
+		return true
+	}
 	steps := r.Steps()
-	var at stage
+	var before shown
 	settled = true
 	for n := 0; n <= len(steps); n++ {
-		if n > 0 {
-			at, err = p.step(at, steps[n-1])
-		} else if err == nil {
-			at, err = p.source(r.Source())
-		}
-		var result *Result
-		if err == nil {
-			result, err = p.result(at)
-		}
+		var now shown
+		err := fault.Catch(func() (err error) {
+			if n == 0 {
+				now.stage, err = p.source(r.Source())
+			} else {
+				now.stage, err = p.step(before.stage, steps[n-1])
+			}
+			now, err = p.show(now.stage, err)
+			return err
+		})
 		if ctx.Err() != nil {
 			return true
-		}
-		if report(Outcome{Stage: n, Result: result, Err: err}); err != nil {
-			// The first rows may lack a column, or leave a type open, that all rows settle.
+		} else if err != nil {
+			doubtful := mode == headMode && n > 0 && (!before.inHead || spec.Get(steps[n-1].Fields(), "with") != nil)
+			report(Outcome{Stage: n, Err: err, Doubtful: doubtful})
 			return n == 0
 		}
-		settled = settled && result.Exact
+		report(now.since(before, n))
+		before, settled = now, settled && now.result.Exact
 	}
 	return settled
 }
 
-// shown is a stage's rows as a preview last gave them.
-type shown struct {
-	stage
-	result *Result
+// since returns the outcome of stage n, which follows before.
+func (now shown) since(before shown, n int) Outcome {
+	outcome := Outcome{Stage: n, Result: now.result}
+	if n == 0 {
+		outcome.Notes = now.result.Notes
+	} else if now.key != before.key { // a disabled step has the key of its input
+		outcome.Notes, outcome.Changes = engine.NewNotes(now.result.Notes, before.result.Notes), changesOf(now.node, before.result.Columns)
+	}
+	return outcome
 }
 
-// The bounds on the results that a session holds on to. Each has a little in memory and the rest on disk.
-const (
-	maxShown      = 64
-	maxShownBytes = 4 << 30
-)
-
-// result returns a stage's rows: those already worked out, unless the planner's mode can do better.
-func (p *planner) result(at stage) (*Result, error) {
-	if known := p.show(at, nil); known != nil && (known.Exact || p.mode == headMode) {
+// show returns a stage with its rows, given the error of planning it. Rows that are worked out
+// already serve unless the planner's mode can do better. The first preview of the next step
+// then builds on the stage that gave them, so it has the types of all rows and repeats no work.
+func (p *planner) show(at stage, planning error) (shown, error) {
+	known, ok := p.recall(at.key)
+	switch {
+	case ok && p.mode == headMode && (known.result.Exact || planning == nil):
+		return known, nil
+	case planning != nil:
+		return shown{}, planning
+	case ok && known.result.Exact:
+		known.stage = at
 		return known, nil
 	}
-	result, pass := &Result{Columns: at.node.Schema()}, p.pass(p.mode == headMode)
-	if pass.Head {
-		rows, err := p.engine.Rows(p.ctx, at.node, pass, rel.UseCell)
-		if err != nil {
-			return nil, err
-		}
-		result.table = store.NewTable(len(result.Columns))
-		if err := result.table.Append(p.ctx, rows); err != nil {
-			return nil, err
-		}
-		result.Exact, result.Notes = !pass.Log.Partial(), pass.Log.Notes()
-	} else {
-		kept, err := p.engine.Keep(p.ctx, at.node, pass)
-		if err != nil {
-			return nil, err
-		}
-		result.table, result.Exact, result.Notes = kept.Table, true, kept.Log.Notes()
+	work := p.allRows
+	if p.mode == headMode {
+		work = p.firstRows
 	}
-	var err error
-	if result.First, err = result.Page(p.ctx, 0); err != nil {
-		return nil, err
+	result := &Result{Columns: at.node.Schema(), session: p.Session, zone: p.Zone, figures: map[int]Figures{}}
+	err := work(at.node, result)
+	if err == nil {
+		result.First, err = result.Page(p.ctx, 0)
 	}
-	return p.show(at, result), nil
+	if err != nil {
+		return shown{}, err
+	}
+	return p.remember(shown{stage: at, result: result, inHead: p.mode == headMode && result.Exact}), nil
 }
 
-// show records a stage's result, or looks it up if that is nil, and marks it as just used.
-func (s *Session) show(at stage, result *Result) *Result {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	latest := shown{at, result}
-	if i := slices.IndexFunc(s.shown, func(old shown) bool { return old.key == at.key }); i >= 0 {
-		if result == nil || s.shown[i].result.Exact {
-			latest = s.shown[i]
+func (p *planner) firstRows(node rel.Node, into *Result) error {
+	pass := p.pass(true)
+	rows, err := p.engine.Rows(p.ctx, node, pass, rel.UseCell)
+	if err != nil {
+		return err
+	}
+	table := store.NewTable(len(into.Columns))
+	err = table.Append(p.ctx, rows)
+	into.rows, into.Exact, into.Notes = rowsOf(table, into.Columns), !pass.Log.Partial(), pass.Log.Notes()
+	return err
+}
+
+func (p *planner) allRows(node rel.Node, into *Result) error {
+	rows, log := p.moved(node)
+	if log == nil {
+		kept, err := p.engine.Keep(p.ctx, node, p.pass(false))
+		if err != nil {
+			return err
 		}
-		s.shown = slices.Delete(s.shown, i, i+1)
+		rows, log = rowsOf(kept.Table, into.Columns), kept.Log
 	}
-	if latest.result == nil {
-		return nil
-	}
-	s.shown = append(s.shown, latest)
-	var nodes []rel.Node
-	var bytes int64
-	for i, one := range slices.Backward(s.shown) {
-		if bytes += one.result.table.Bytes(); len(nodes) == maxShown || len(nodes) > 0 && bytes > maxShownBytes {
-			s.shown = slices.Delete(s.shown, 0, i+1)
-			s.engine.Forget(nodes)
-			break
-		}
-		nodes = append(nodes, one.node)
-	}
-	return latest.result
+	into.rows, into.Exact, into.Notes = rows, true, log.Notes()
+	return nil
 }

@@ -2,10 +2,11 @@ package sessions
 
 import (
 	"context"
+	"sync"
+	"time"
 
 	"decant/engine"
 	"decant/engine/rel"
-	"decant/engine/store"
 )
 
 // Result is the rows of one stage.
@@ -18,14 +19,26 @@ type Result struct {
 	// First is the page that starts at the first row.
 	First *Page
 
-	table *store.Table
+	session *Session
+	zone    *time.Location
+	rows    storedRows
+
+	mu      sync.Mutex
+	figures map[int]Figures // by column
 }
 
 // Len returns the number of rows.
-func (r *Result) Len() int64 { return r.table.Len() }
+func (r *Result) Len() int64 { return r.rows.len() }
 
 // Rows returns the rows in [from, to), counted from 0.
-func (r *Result) Rows(from, to int64) engine.Stream { return r.table.Range(from, to) }
+func (r *Result) Rows(from, to int64) engine.Stream {
+	return engine.Concat(1, func(int) (engine.Stream, error) { return r.open(r.session.ctx, r.rows.plan(from, to)) })
+}
+
+// open runs a plan over the result's rows.
+func (r *Result) open(ctx context.Context, plan rel.Node) (engine.Stream, error) {
+	return r.session.engine.Rows(ctx, plan, engine.Pass{Zone: r.zone, Log: engine.NewLog()}, rel.UseCell)
+}
 
 // PageRows is the number of rows in a full Page.
 const PageRows = 400

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"image"
 	"time"
 
@@ -26,10 +27,39 @@ type leaver interface {
 	leave(m *model) tea.Cmd
 }
 
+// scroller is a dialog whose selection or window moves by lines.
+type scroller interface {
+	move(by int)
+}
+
+// filler is a dialog that may take the grid's room too.
+type filler interface {
+	wholeScreen()
+}
+
+// tallDialog is a dialog that may at times take all but a few of the grid's lines.
+type tallDialog interface {
+	tall() bool
+}
+
+// neighbour is a dialog that stands beside the grid, in the place of the step list.
+type neighbour interface {
+	dialog
+	beside()
+}
+
 type panel struct {
 	title  string
 	lines  []string
 	cursor *image.Point
+}
+
+// cursorAt returns where the cursor is when the first line starts at a point.
+func (p panel) cursorAt(x, y int) *image.Point {
+	if p.cursor == nil {
+		return nil
+	}
+	return &image.Point{X: x + p.cursor.X, Y: y + p.cursor.Y}
 }
 
 func (m *model) top() dialog {
@@ -70,8 +100,16 @@ func (*pager) scope() scope { return inText }
 
 func (p *pager) view(_ *model, _, height int) panel {
 	p.top = max(min(p.top, len(p.lines)-height), 0)
-	return panel{title: p.title, lines: p.lines[p.top:min(p.top+height, len(p.lines))]}
+	title, end := p.title, min(p.top+height, len(p.lines))
+	if len(p.lines) > height {
+		title += fmt.Sprintf(" · lines %d–%d of %d", p.top+1, end, len(p.lines))
+	}
+	return panel{title: title, lines: p.lines[p.top:end]}
 }
+
+func (*pager) wholeScreen() {}
+
+func (p *pager) move(by int) { p.top += by }
 
 func (p *pager) up(*model) tea.Cmd {
 	p.top--
@@ -102,14 +140,16 @@ func (c *confirm) agree(m *model) tea.Cmd {
 
 // task shows that work is under way, which going back cancels.
 type task struct {
-	status func() string
-	cancel context.CancelFunc
+	status  func() string
+	cancel  context.CancelFunc
+	started time.Time
 }
 
 func (*task) scope() scope { return inTask }
 
-func (t *task) view(_ *model, width, _ int) panel {
-	return panel{lines: theme.Wrap(t.status(), width, theme.Plain)}
+func (t *task) view(m *model, width, _ int) panel {
+	lines := theme.Wrap(t.status(), width-2, theme.Plain)
+	return panel{lines: append([]string{m.spinning(lines[0])}, indent(indent(lines[1:]))...)}
 }
 
 func (t *task) leave(*model) tea.Cmd {
@@ -120,9 +160,9 @@ func (t *task) leave(*model) tea.Cmd {
 // await runs work behind a task, and then what it returns, unless the user has cancelled it.
 func (m *model) await(status func() string, work func(ctx context.Context) outcome) tea.Cmd {
 	ctx, cancel := context.WithCancel(m.ctx)
-	t := &task{status: status, cancel: cancel}
+	t := &task{status: status, cancel: cancel, started: time.Now()}
 	m.push(t)
-	return tea.Batch(t.tick(), background(func() outcome {
+	return background(func() outcome {
 		defer cancel()
 		then := work(ctx)
 		return func(m *model) tea.Cmd {
@@ -132,17 +172,5 @@ func (m *model) await(status func() string, work func(ctx context.Context) outco
 			m.pop()
 			return then(m)
 		}
-	}))
-}
-
-// tick redraws the status for as long as the task shows.
-func (t *task) tick() tea.Cmd {
-	return tea.Tick(100*time.Millisecond, func(time.Time) tea.Msg {
-		return outcome(func(m *model) tea.Cmd {
-			if m.top() != dialog(t) {
-				return nil
-			}
-			return t.tick()
-		})
 	})
 }

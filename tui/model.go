@@ -5,9 +5,11 @@ package tui
 import (
 	"context"
 	"errors"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"decant/sessions"
 	"decant/tui/grid"
@@ -16,8 +18,7 @@ import (
 
 // Run shows the workbench until the user quits.
 func Run(ctx context.Context, start Start) error {
-	start.Options.Interactive = true
-	m := &model{ctx: ctx, start: start, session: sessions.New(ctx, start.Options)}
+	m := newModel(ctx, start)
 	defer func() { m.session.Close() }()
 	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	if errors.Is(err, tea.ErrProgramKilled) && ctx.Err() != nil {
@@ -36,10 +37,21 @@ type model struct {
 	preview preview
 	grid    grid.Grid
 	paging  bool // a page is being read
-	listTop int
+	surveys surveys
+	search  search
 
-	dialogs []dialog
-	notice  notice
+	dialogs  []dialog
+	notice   notice
+	activity activity
+	noMouse  bool
+
+	frame  tea.View
+	layout layout
+}
+
+func newModel(ctx context.Context, start Start) *model {
+	start.Options.Interactive = true
+	return &model{ctx: ctx, start: start, session: sessions.New(ctx, start.Options), frame: tea.View{AltScreen: true}}
 }
 
 // notice is a message that shows until the next key.
@@ -54,25 +66,44 @@ type outcome func(m *model) tea.Cmd
 // background runs work off the UI loop, and then what it returns on it.
 func background(work func() outcome) tea.Cmd { return func() tea.Msg { return work() } }
 
-func (m *model) Init() tea.Cmd { return m.begin() }
+func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.begin()) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	var cmd tea.Cmd
+	cmd := m.handle(msg)
+	m.grid.Show(m.shownResult())
+	resumed := m.resumeSearch()
+	// The frame is drawn here since it settles what is in view, and so what has to be read.
+	m.frame = m.draw()
+	return m, tea.Batch(cmd, resumed, m.loadPage(), m.survey(), m.spin())
+}
+
+func (m *model) View() tea.View { return m.frame }
+
+func (m *model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		theme.Suit(msg.IsDark())
+	case tea.ModeReportMsg:
+		if msg.Mode == ansi.ModeUnicodeCore && slices.Contains([]ansi.ModeSetting{ansi.ModeSet, ansi.ModeReset, ansi.ModePermanentlySet}, msg.Value) {
+			theme.MeasureClusters()
+		}
 	case outcome:
-		cmd = msg(m)
+		return msg(m)
 	case tea.KeyPressMsg:
 		m.notice = notice{}
-		cmd = m.press(msg)
+		return m.press(msg)
+	case tea.MouseClickMsg:
+		return m.click(msg.Mouse())
+	case tea.MouseWheelMsg:
+		return m.wheel(msg.Mouse())
 	case tea.PasteMsg:
 		if top, ok := m.top().(typist); ok {
-			cmd = top.typed(m, msg)
+			return top.typed(m, msg)
 		}
 	}
-	m.grid.Show(m.shownResult())
-	return m, tea.Batch(cmd, m.loadPage())
+	return nil
 }
 
 func (m *model) tell(text string) tea.Cmd {

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"decant/engine/fault"
 	"decant/sessions"
 )
 
@@ -17,6 +18,7 @@ type preview struct {
 	number  int // outcomes of an older one are dropped
 	cancel  context.CancelFunc
 	working bool
+	started time.Time
 	// stages holds an outcome for each stage up to the first that failed.
 	stages []sessions.Outcome
 }
@@ -27,7 +29,7 @@ func (m *model) refresh() tea.Cmd {
 	if p.cancel != nil {
 		p.cancel()
 	}
-	p.number++
+	p.number, p.started = p.number+1, time.Now()
 	if p.stages, p.working = nil, m.recipe() != nil; !p.working {
 		return nil
 	}
@@ -37,11 +39,16 @@ func (m *model) refresh() tea.Cmd {
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
 	p.cancel = cancel
-	// Each stage reports at most twice, so the work never waits for the screen.
-	outcomes, session := make(chan sessions.Outcome, 2*(len(request.Recipe.Steps())+1)), m.session
+	// Each stage reports at most twice, and a bug once, so the work never waits for the screen.
+	outcomes, session := make(chan sessions.Outcome, 2*(len(request.Recipe.Steps())+1)+1), m.session
 	go func() {
 		defer close(outcomes)
-		session.Preview(ctx, request, func(o sessions.Outcome) { outcomes <- o })
+		if bug := fault.Catch(func() error {
+			session.Preview(ctx, request, func(o sessions.Outcome) { outcomes <- o })
+			return nil
+		}); bug != nil {
+			outcomes <- sessions.Outcome{Err: bug}
+		}
 	}()
 	return awaitOutcome(p.number, outcomes)
 }
@@ -74,13 +81,16 @@ func (p *preview) failure() (sessions.Outcome, bool) {
 	return sessions.Outcome{}, false
 }
 
-// result returns a stage's rows, or nil if it has none yet.
-func (p *preview) result(stage int) *sessions.Result {
+// outcome returns what became of a stage, which is nothing if it has not reported yet.
+func (p *preview) outcome(stage int) sessions.Outcome {
 	if stage < 0 || stage >= len(p.stages) {
-		return nil
+		return sessions.Outcome{}
 	}
-	return p.stages[stage].Result
+	return p.stages[stage]
 }
+
+// result returns a stage's rows, or nil if it has none yet.
+func (p *preview) result(stage int) *sessions.Result { return p.outcome(stage).Result }
 
 // shownResult returns the rows for the grid: the selected stage's, or else the last
 // good ones before a failure. While neither is there yet, the grid keeps what it has.

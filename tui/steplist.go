@@ -8,41 +8,106 @@ import (
 
 	"decant/engine/fault"
 	"decant/engine/spec"
+	"decant/sessions"
 	"decant/sessions/recipe"
 	"decant/tui/theme"
 )
 
 func (m *model) stepList(width, height int) []string {
-	steps := m.recipe().Steps()
-	failed, broken := m.preview.failure()
+	last := len(m.recipe().Steps())
 	var lines []string
-	for stage := range len(steps) + 1 {
-		name, count, style := m.sourceName(), "", theme.Plain
-		if stage > 0 {
-			name = stepName(steps[stage-1])
+	m.layout.stages = m.layout.stages[:0]
+	first, end := 0, 0 // the lines of the selected stage
+	for stage := range last + 1 {
+		if lines = append(lines, m.stepLine(stage, width)); stage == m.selected() {
+			first, lines = len(lines)-1, append(lines, m.stepFacts(stage, width)...)
+			end = len(lines) - 1
 		}
-		switch result := m.preview.result(stage); {
-		case stage > 0 && steps[stage-1].Disabled():
-			count, style = "off", theme.Off
-		case broken && stage == failed.Stage:
-			count, style = "✗", theme.Bad
-		case broken && stage > failed.Stage:
-			style = theme.Faint
-		case result != nil && result.Exact:
-			count = fault.Number(result.Len())
-		default:
-			count = "…"
+		for len(m.layout.stages) < len(lines) {
+			m.layout.stages = append(m.layout.stages, stage)
 		}
-		marker := "   "
-		if stage == m.selected() {
-			marker, style = theme.Accent.Render(" ▸ "), style.Bold(true)
-		}
-		room := width - 4 - theme.Width(count)
-		lines = append(lines, theme.Spread(marker+style.Render(theme.Clip(name, room)), style.Faint(count != "✗").Strikethrough(false).Render(count), width))
 	}
-	lines = append(lines, theme.Faint.Render("   + add step"))
-	m.listTop = theme.Window(m.listTop, m.selected(), len(lines), height-1)
-	return append(append([]string{theme.Strong.Render(" Steps")}, lines[m.listTop:]...), make([]string, height)...)[:height]
+	lines, m.layout.stages = append(lines, theme.Faint.Render("   + add step")), append(m.layout.stages, last+1)
+	m.layout.listTop = theme.Window(theme.Window(m.layout.listTop, end, len(lines), height-1), first, len(lines), height-1)
+	return padded(append([]string{theme.Strong.Render(" Steps")}, lines[min(m.layout.listTop, len(lines)):]...), height)
+}
+
+// stepLine returns a stage's name, a mark if it has notes, and its number of rows.
+func (m *model) stepLine(stage, width int) string {
+	steps, own := m.recipe().Steps(), m.preview.outcome(stage)
+	failed, broken := m.preview.failure()
+	name, count, style := m.sourceName(), theme.Faint.Render("…"), theme.Plain
+	if stage > 0 {
+		name = stepName(steps[stage-1])
+	}
+	switch {
+	case stage > 0 && steps[stage-1].Disabled():
+		count, style = theme.Faint.Render("off"), theme.Off
+	case own.Doubtful:
+		count, style = theme.Caution.Render("?"), theme.Caution
+	case own.Err != nil:
+		count, style = theme.Bad.Render("✗"), theme.Bad
+	case broken && stage > failed.Stage:
+		count, style = "", theme.Faint
+	case own.Result != nil && own.Result.Exact:
+		count = theme.Faint.Render(fault.Number(own.Result.Len()))
+	}
+	if len(own.Notes) > 0 {
+		count = theme.Caution.Render("! ") + count
+	}
+	marker := "   "
+	if stage == m.selected() {
+		marker, style = theme.Accent.Render(" ▸ "), style.Bold(true)
+	}
+	return theme.Spread(marker+style.Render(theme.Clip(name, width-4-theme.Width(count))), count, width)
+}
+
+// stepFacts returns the lines below the selected step: its rows in and out, and the columns that it changed.
+func (m *model) stepFacts(stage, width int) (lines []string) {
+	const margin = "     "
+	width -= len(margin)
+	own, in := m.preview.outcome(stage), m.preview.result(stage-1)
+	if own.Result == nil || in == nil || in == own.Result {
+		return nil
+	}
+	if in.Exact && own.Result.Exact {
+		for _, line := range theme.Wrap(rowsInAndOut(in, own.Result, width), width, theme.Faint) {
+			lines = append(lines, margin+line)
+		}
+	}
+	for _, change := range changeLists(own.Changes) {
+		if len(change.names) > 0 {
+			lines = append(lines, margin+theme.Faint.Render(change.sign+" "+someNames(change.names, width-2)))
+		}
+	}
+	return lines
+}
+
+func rowsInAndOut(in, out *sessions.Result, width int) string {
+	counts := fault.Number(in.Len()) + " → " + fault.Count(out.Len(), "row")
+	if theme.Width(counts) > width {
+		return fault.Number(in.Len()) + " → " + fault.Number(out.Len())
+	}
+	return counts
+}
+
+// changeList is the columns that a step changed in one way.
+type changeList struct {
+	sign, verb string
+	names      []string
+}
+
+func changeLists(c sessions.Changes) []changeList {
+	return []changeList{{"+", "adds", c.Added}, {"*", "changes", c.Changed}, {"−", "removes", c.Removed}}
+}
+
+// someNames lists the names if they fit, and otherwise the first with the number of the others.
+func someNames(names []string, width int) string {
+	if all := strings.Join(names[:min(len(names), width)], ", "); len(names) == 1 || theme.Width(all) <= width {
+		return theme.Clip(all, width)
+	}
+	more := ", " + fault.Number(len(names)-1) + " more"
+	return theme.Clip(names[0], width-len(more)) + more
 }
 
 func (m *model) sourceName() string {

@@ -2,26 +2,27 @@ package tui
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"decant/engine/fault"
-	"decant/engine/formula"
 	"decant/tui/theme"
 )
 
 const (
 	minWidth, minHeight = 40, 12
-	leastGridLines      = 6
-	mostMessageLines    = 3
+	// A dialog leaves the grid usualGridLines, and a tall one leastGridLines.
+	usualGridLines, leastGridLines = 6, 4
 )
 
-func (m *model) View() tea.View {
+func (m *model) draw() tea.View {
 	view := tea.View{AltScreen: true}
+	if m.layout.bodyLines = 0; !m.noMouse {
+		view.MouseMode = tea.MouseModeCellMotion
+	}
 	if m.width < minWidth || m.height < minHeight {
 		if m.width > 0 {
 			view.SetContent(fmt.Sprintf("decant needs %d×%d", minWidth, minHeight))
@@ -30,27 +31,72 @@ func (m *model) View() tea.View {
 	}
 	bottom := slices.Concat(indent(m.messages()), []string{m.status(), m.footer()})
 	room := m.height - 1 - len(bottom)
-	var dialog []string
-	if top := m.top(); top != nil {
-		height := room - 1
-		if _, whole := top.(*pager); !whole && m.recipe() != nil {
-			height = max(min(height-leastGridLines, m.height/2), 2)
-		}
-		p := top.view(m, m.width-2, height)
-		dialog = append([]string{rule(p.title, m.width)}, indent(p.lines[:min(len(p.lines), height)])...)
-		if m.recipe() == nil {
-			dialog = append(dialog, make([]string, room-len(dialog))...)
-		}
-		if p.cursor != nil {
-			view.Cursor = tea.NewCursor(1+p.cursor.X, 1+room-len(dialog)+1+p.cursor.Y)
+	var body, below []string
+	var cursor *image.Point
+	if side, ok := m.shownDialog().(neighbour); ok && m.recipe() != nil {
+		body, cursor = m.bodyBeside(side, room)
+	} else {
+		below, cursor = m.dialogBelow(room)
+		listWidth, height := min(max(m.width/3, 20), 40), room-len(below)
+		if body = make([]string, height); m.recipe() != nil && height > 0 {
+			body = m.body(m.stepList(listWidth, height), listWidth)
 		}
 	}
-	lines := slices.Concat([]string{m.titleBar()}, m.body(room-len(dialog)), dialog, bottom)
+	if cursor != nil {
+		view.Cursor = tea.NewCursor(cursor.X, 1+cursor.Y)
+	}
+	lines := slices.Concat([]string{m.titleBar()}, body, below, bottom)
 	for i, line := range lines {
 		lines[i] = theme.Fit(line, m.width)
 	}
 	view.SetContent(strings.Join(lines, "\n"))
 	return view
+}
+
+// dialogBelow returns the lines of the dialog at the foot of some room, and its cursor in that room.
+func (m *model) dialogBelow(room int) ([]string, *image.Point) {
+	top := m.shownDialog()
+	if top == nil {
+		return nil, nil
+	}
+	height := room - 1
+	if _, whole := top.(filler); !whole && m.recipe() != nil {
+		if t, ok := top.(tallDialog); ok && t.tall() {
+			height = max(height-leastGridLines, 2)
+		} else {
+			height = max(min(height-usualGridLines, m.height/2), 2)
+		}
+	}
+	p := top.view(m, m.width-2, height)
+	lines := append([]string{rule(p.title, m.width)}, indent(p.lines[:min(len(p.lines), height)])...)
+	if m.recipe() == nil || room-len(lines) < leastGridLines {
+		lines = padded(lines, room)
+	}
+	return lines, p.cursorAt(1, room-len(lines)+1)
+}
+
+// bodyBeside returns the body with a dialog in the place of the step list, and the dialog's cursor in it.
+func (m *model) bodyBeside(d dialog, height int) ([]string, *image.Point) {
+	width := min(m.width/2, 60)
+	p := d.view(m, width-1, height-1)
+	lines := indent(append([]string{theme.Strong.Render(theme.Clip(p.title, width-1))}, p.lines...))
+	return m.body(padded(lines, height), width), p.cursorAt(1, 1)
+}
+
+// shownDialog returns the top dialog, or the one below a task that may yet end at once.
+func (m *model) shownDialog() dialog {
+	t, waiting := m.top().(*task)
+	if !waiting || slow(t.started) {
+		return m.top()
+	} else if len(m.dialogs) > 1 {
+		return m.dialogs[len(m.dialogs)-2]
+	}
+	return nil
+}
+
+// padded returns exactly height lines.
+func padded(lines []string, height int) []string {
+	return append(lines, make([]string, max(height-len(lines), 0))...)[:height]
 }
 
 func indent(lines []string) []string {
@@ -81,73 +127,45 @@ func (m *model) titleBar() string {
 	return theme.Spread(left, right, m.width)
 }
 
-func (m *model) body(height int) []string {
-	if m.recipe() == nil || height == 0 {
-		return make([]string, height)
-	}
-	listWidth := min(max(m.width/3, 20), 36)
-	lines, rows := m.stepList(listWidth, height), m.grid.View(m.width-listWidth-3, height)
+// body puts the grid to the right of some lines.
+func (m *model) body(lines []string, width int) []string {
+	m.layout.gridLeft, m.layout.bodyLines = width+3, len(lines)
+	m.markChanges()
+	rows := m.grid.View(m.width-m.layout.gridLeft-1, len(lines))
+	border := theme.Faint.Render(" │ ")
 	for i := range lines {
-		lines[i] = theme.Fit(lines[i], listWidth) + theme.Faint.Render(" │ ") + rows[i]
+		if lines[i] = theme.Fit(lines[i], width); i == 0 {
+			lines[i] += m.namesLine(rows[i])
+		} else {
+			lines[i] += border + rows[i]
+		}
 	}
 	return lines
 }
 
-func (m *model) status() string {
-	r, result := m.recipe(), m.grid.Result
-	if r == nil {
-		return ""
+// namesLine puts the border before the grid's first line, and an arrow on each side that has more columns.
+func (m *model) namesLine(names string) string {
+	lead, end := theme.Faint.Render(" │ "), ""
+	before, after := m.grid.Hidden()
+	if before {
+		lead = theme.Faint.Render(" │") + theme.Accent.Render("‹")
 	}
-	parts := []string{"source"}
-	if m.selected() > 0 {
-		parts[0] = fmt.Sprintf("step %d of %d", m.selected(), len(r.Steps()))
+	if after {
+		end = theme.Accent.Render("›")
 	}
-	_, broken := m.preview.failure()
-	switch own := m.preview.result(m.selected()); {
-	case own == nil && broken && result != nil:
-		parts = append(parts, "showing the rows before the fault")
-	case own == nil && broken:
-	case own == nil:
-		parts = append(parts, "working…")
-	case own.Exact:
-		parts = append(parts, fault.Count(own.Len(), "row")+" × "+fault.Count(len(own.Columns), "column"), "exact")
-	case m.preview.working:
-		parts = append(parts, fault.Count(len(own.Columns), "column"), "from the first rows; reading all…")
-	default:
-		parts = append(parts, fault.Count(len(own.Columns), "column"), "from the first rows")
-	}
-	place := ""
-	if result != nil && result.Len() > 0 {
-		place = theme.Faint.Render("row "+fault.Number(m.grid.Row+1)) + " "
-	}
-	return theme.Spread(" "+strings.Join(parts, " · "), place, m.width)
+	return lead + theme.Fit(names, m.width-m.layout.gridLeft-1) + end
 }
 
-// messages returns the lines for the most pressing thing to tell: a notice, a fault, or the run's notes.
-func (m *model) messages() (lines []string) {
-	width := m.width - 2
-	failed, broken := m.preview.failure()
-	switch result := m.preview.result(m.selected()); {
-	case m.notice.text != "":
-		lines = theme.Wrap(m.notice.text, width, m.notice.style)
-	case broken:
-		where := "source"
-		if failed.Stage > 0 {
-			where = fmt.Sprintf("step %d", failed.Stage)
-		}
-		lines = theme.Wrap("✗ "+where+": "+failed.Err.Error(), width, theme.Bad)
-		if inFormula, ok := errors.AsType[*formula.Error](failed.Err); ok && len(lines) == 1 {
-			text, pointer := inFormula.Pointer()
-			lines = append(lines, "  "+theme.Clip(text, width-2), "  "+theme.Bad.Render(pointer))
-		}
-	case result != nil:
-		for _, note := range result.Notes {
-			style := theme.Faint
-			if note.Warning {
-				style = theme.Caution
-			}
-			lines = append(lines, style.Render(theme.Clip("! "+note.String(), width)))
+// markChanges tells the grid which columns the selected step added or changed.
+func (m *model) markChanges() {
+	own := m.preview.outcome(m.selected())
+	if own.Result == nil && m.preview.working || own.Result == m.layout.marked && m.selected() == m.layout.markedStage {
+		return
+	}
+	m.layout.marked, m.layout.markedStage, m.grid.Marks = own.Result, m.selected(), map[string]string{}
+	for _, change := range changeLists(own.Changes) {
+		for _, name := range change.names {
+			m.grid.Marks[name] = change.sign
 		}
 	}
-	return lines[:min(len(lines), mostMessageLines)]
 }

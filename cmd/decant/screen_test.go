@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 )
@@ -27,7 +28,7 @@ const patience = 90 * time.Second
 
 // screen is decant in a pseudo-terminal.
 type screen struct {
-	t       *testing.T
+	t       testing.TB
 	command *exec.Cmd
 	pty     *os.File
 	changed chan struct{}
@@ -39,14 +40,14 @@ type screen struct {
 }
 
 // openScreen starts decant at 80x24, in a folder that is also its home.
-func openScreen(t *testing.T, folder string, args ...string) *screen {
+func openScreen(t testing.TB, folder string, args ...string) *screen {
 	t.Helper()
 	command := exec.Command(binary, args...)
 	command.Dir, command.Env = folder, environment(folder)
 	return startScreen(t, command, 80, 24)
 }
 
-func startScreen(t *testing.T, command *exec.Cmd, width, height int) *screen {
+func startScreen(t testing.TB, command *exec.Cmd, width, height int) *screen {
 	t.Helper()
 	terminal, err := pty.StartWithSize(command, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
 	if err != nil {
@@ -147,4 +148,42 @@ func (s *screen) exits() int {
 		s.t.Fatalf("decant did not end:\n%s", s.text())
 	}
 	return s.command.ProcessState.ExitCode()
+}
+
+// resize changes the size of the terminal.
+func (s *screen) resize(width, height int) *screen {
+	s.t.Helper()
+	s.mu.Lock()
+	s.emulator.Resize(width, height)
+	s.mu.Unlock()
+	if err := pty.Setsize(s.pty, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}); err != nil {
+		s.t.Fatal(err)
+	}
+	return s
+}
+
+// sent returns all that decant has written to the terminal.
+func (s *screen) sent() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.raw.String()
+}
+
+// find returns the cell at which a phrase first stands on the screen, counted from 0.
+func (s *screen) find(phrase string) (x, y int) {
+	s.t.Helper()
+	for y, line := range strings.Split(s.shows(phrase).text(), "\n") {
+		if before, _, found := strings.Cut(line, phrase); found {
+			return ansi.StringWidthWc(before), y
+		}
+	}
+	s.t.Fatalf("%s has left the screen:\n%s", phrase, s.text())
+	return 0, 0
+}
+
+// click presses and releases the left button on a phrase.
+func (s *screen) click(phrase string) *screen {
+	s.t.Helper()
+	x, y := s.find(phrase)
+	return s.press(ansi.MouseSgr(0, x, y, false), ansi.MouseSgr(0, x, y, true))
 }

@@ -13,10 +13,14 @@ import (
 	"sync"
 
 	"decant/engine"
+	"decant/engine/rel"
 	"decant/engine/scratch"
 )
 
-const memoryBytes = 2 << 20
+const (
+	memoryBytes = 2 << 20
+	startBytes  = 4 // of a column's start in its block
+)
 
 // Table is a sequence of stored rows. It may be read while one goroutine appends to it.
 // Its file goes when the table is no longer reachable.
@@ -31,7 +35,8 @@ type Table struct {
 	end    int64 // of the file
 }
 
-// block is a batch of packed rows, each behind the distance from the place of the row before.
+// block is a packed batch: where each column starts, the distance of each row's place from
+// the one before, and then column after column, so that a reader unpacks only those that it uses.
 type block struct {
 	first    int64 // the number of its first row
 	rows     int
@@ -49,12 +54,19 @@ func (t *Table) Append(ctx context.Context, s engine.Stream) error {
 }
 
 func pack(b *engine.Batch, textBytes int, packed *[]byte) error {
-	out := engine.Resize(*packed, engine.PackedBytes(b.Rows, len(b.Columns), textBytes))
-	at, previous := 0, engine.Place(0)
+	at := startBytes * len(b.Columns)
+	out := engine.Resize(*packed, at+engine.PackedBytes(b.Rows, len(b.Columns), textBytes))
+	previous := engine.Place(0)
 	for row := range b.Rows {
 		place := b.Place(row)
-		at += binary.PutVarint(out[at:], int64(place-previous))
-		at, previous = engine.PackRow(out, at, b.Columns, row), place
+		at, previous = at+binary.PutVarint(out[at:], int64(place-previous)), place
+	}
+	for i, column := range b.Columns {
+		binary.LittleEndian.PutUint32(out[startBytes*i:], uint32(at))
+		for _, cell := range column.Cells[:b.Rows] {
+			at += binary.PutUvarint(out[at:], uint64(uint32(cell))) // its size and form
+			at = engine.CopyCell(out, at, column.Data, cell)
+		}
 	}
 	*packed = out[:at]
 	return nil
@@ -105,7 +117,10 @@ func (t *Table) Bytes() int64 {
 func (t *Table) Rows() engine.Stream { return t.Range(0, t.Len()) }
 
 // Range returns the rows in [from, to), counted from 0.
-func (t *Table) Range(from, to int64) engine.Stream {
+func (t *Table) Range(from, to int64) engine.Stream { return t.Part(from, to, nil) }
+
+// Part is Range without the columns that have no use. With nil uses it has all.
+func (t *Table) Part(from, to int64, uses []rel.Use) engine.Stream {
 	t.mu.Lock()
 	blocks := t.blocks
 	t.mu.Unlock()
@@ -120,7 +135,7 @@ func (t *Table) Range(from, to int64) engine.Stream {
 		return func(emit engine.Emit) error {
 			u := spare.Get()
 			defer spare.Put(u)
-			if err := u.read(t, b); err != nil {
+			if err := u.read(t, b, uses); err != nil {
 				return err
 			}
 			return emit(u.batch.Slice(int(max(from-b.first, 0)), int(min(to-b.first, int64(b.rows)))))
@@ -133,7 +148,7 @@ type unpacked struct {
 	batch  engine.Batch
 }
 
-func (u *unpacked) read(t *Table, b block) error {
+func (u *unpacked) read(t *Table, b block, uses []rel.Use) error {
 	data := b.inMemory
 	if data == nil {
 		u.buffer = engine.Resize(u.buffer, b.size)
@@ -144,14 +159,26 @@ func (u *unpacked) read(t *Table, b block) error {
 	}
 	batch := &u.batch
 	batch.Rows, batch.Columns, batch.Places = b.rows, engine.Resize(batch.Columns, t.width), engine.Resize(batch.Places, b.rows)
-	for i := range batch.Columns {
-		batch.Columns[i] = engine.Vector{Data: data, Cells: engine.Resize(batch.Columns[i].Cells, b.rows)}
-	}
-	at, place := 0, engine.Place(0)
+	at, place := startBytes*t.width, engine.Place(0)
 	for row := range b.rows {
 		distance, width := binary.Varint(data[at:])
-		place += engine.Place(distance)
-		batch.Places[row], at = place, engine.UnpackRow(data, at+width, batch.Columns, row)
+		at, place = at+width, place+engine.Place(distance)
+		batch.Places[row] = place
+	}
+	for i := range batch.Columns {
+		if uses == nil || uses[i] != 0 {
+			batch.Columns[i] = engine.Vector{Data: data, Cells: engine.Resize(batch.Columns[i].Cells, b.rows)}
+			unpack(batch.Columns[i], int(binary.LittleEndian.Uint32(data[startBytes*i:])))
+		}
 	}
 	return nil
+}
+
+// unpack sets a column's cells to views of those that are packed at column.Data[at:].
+func unpack(column engine.Vector, at int) {
+	for row := range column.Cells {
+		head, width := binary.Uvarint(column.Data[at:])
+		cell := engine.Cell(head).Shift(at + width)
+		column.Cells[row], at = cell, at+width+cell.Size()
+	}
 }

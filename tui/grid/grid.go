@@ -2,18 +2,15 @@
 package grid
 
 import (
-	"strings"
-
-	"decant/engine/rel"
 	"decant/sessions"
 	"decant/tui/theme"
 )
 
 const (
-	headerLines = 2
-	gap         = 2
-	minWidth    = 4
-	maxWidth    = 36
+	gap      = 2
+	minWidth = 4
+	// A column is measured to be within these, but the user may make it narrower or wider.
+	usualMinWidth, usualMaxWidth = 7, 36
 )
 
 // Grid is a cursor and a window over a result.
@@ -21,15 +18,31 @@ type Grid struct {
 	Result *sessions.Result
 	Row    int64
 	Column int
+	// Marks holds a sign to go before the names of some columns.
+	Marks map[string]string
+	// Matches, if set, picks the cells to underline.
+	Matches func(cell []byte) bool
 
+	aim    int64 // the row that the user went to, which a shorter result may lack
 	page   *sessions.Page
 	top    int64
 	left   int
-	height int         // in rows, as last drawn
-	widths map[int]int // measured when a column first shows
+	frozen int            // how many of the first columns stay in view
+	widths map[int]int    // measured when a column first shows
+	chosen map[string]int // the widths that the user set, by name
+
+	// As last drawn:
+	header, height int // in lines
+	slots          []slot
 }
 
-// Show changes the result. The cursor stays on the column of the same name, if there is one.
+// slot is where a column stands on the screen.
+type slot struct {
+	column, x, width int
+}
+
+// Show changes the result. The cursor stays on the column of the same name, if there is one,
+// and comes back to its row when a result is long enough.
 func (g *Grid) Show(result *sessions.Result) {
 	if result == g.Result {
 		return
@@ -39,7 +52,7 @@ func (g *Grid) Show(result *sessions.Result) {
 			g.Column = same
 		}
 	}
-	if g.Result, g.page, g.widths = result, nil, map[int]int{}; result != nil {
+	if g.Result, g.page, g.widths, g.slots = result, nil, map[int]int{}, nil; result != nil {
 		g.page = result.First
 		g.Move(0, 0)
 	}
@@ -47,14 +60,85 @@ func (g *Grid) Show(result *sessions.Result) {
 
 // Move moves the cursor, and stops it at the edges.
 func (g *Grid) Move(rows int64, columns int) {
-	if g.Result != nil {
-		g.Row = max(min(g.Row+rows, g.Result.Len()-1), 0)
-		g.Column = max(min(g.Column+columns, len(g.Result.Columns)-1), 0)
+	if g.Result == nil {
+		return
+	} else if rows != 0 {
+		g.aim = max(min(g.Row+rows, g.Result.Len()-1), 0)
+	}
+	g.Row = max(min(g.aim, g.Result.Len()-1), 0)
+	g.Column = max(min(g.Column+columns, len(g.Result.Columns)-1), 0)
+}
+
+// GoTo puts the cursor on a cell. A row beyond the end of a partial result is reached when the exact one shows.
+func (g *Grid) GoTo(row int64, column int) {
+	g.aim, g.Column = row, column
+	if g.Move(0, 0); g.Result != nil && g.Result.Exact {
+		g.aim = g.Row
+	}
+	if g.Row < g.top || g.Row >= g.top+g.Height() {
+		g.top = g.Row - g.Height()/2
+	}
+}
+
+// Scroll moves the window and the cursor together.
+func (g *Grid) Scroll(rows int64) {
+	g.top += rows
+	g.Move(rows, 0)
+}
+
+// Click puts the cursor on the cell at a point of the view. A header only picks its column.
+func (g *Grid) Click(x, y int) {
+	for _, s := range g.slots {
+		if x >= s.x && x < s.x+s.width+gap {
+			if g.Column = s.column; y >= g.header && g.top+int64(y-g.header) < g.Result.Len() {
+				g.GoTo(g.top+int64(y-g.header), s.column)
+			}
+		}
+	}
+}
+
+// Freeze keeps the columns up to the cursor's in view, or lets them go if they are kept. It returns how many are.
+func (g *Grid) Freeze() int {
+	if g.frozen == g.Column+1 {
+		g.frozen = 0
+	} else {
+		g.frozen = g.Column + 1
+	}
+	return g.frozen
+}
+
+// Widen changes the width of the cursor's column, in every result that has a column of its name.
+func (g *Grid) Widen(by int) {
+	for _, s := range g.slots {
+		if s.column == g.Column {
+			if g.chosen == nil {
+				g.chosen = map[string]int{}
+			}
+			g.chosen[g.Result.Columns[s.column].Name] = max(s.width+by, minWidth)
+		}
 	}
 }
 
 // Height returns the number of rows on the screen.
 func (g *Grid) Height() int64 { return int64(max(g.height, 1)) }
+
+// Visible returns the columns on the screen.
+func (g *Grid) Visible() []int {
+	columns := make([]int, len(g.slots))
+	for i, s := range g.slots {
+		columns[i] = s.column
+	}
+	return columns
+}
+
+// Hidden reports whether there are columns out of view, to the left and to the right.
+func (g *Grid) Hidden() (before, after bool) {
+	if len(g.slots) == 0 {
+		return false, false
+	}
+	last := g.slots[len(g.slots)-1].column
+	return last >= len(g.slots), last < len(g.Result.Columns)-1
+}
 
 // Wants returns the first row of the page that the grid needs next, if it needs one.
 func (g *Grid) Wants() (from int64, wanted bool) {
@@ -71,17 +155,25 @@ func (g *Grid) Wants() (from int64, wanted bool) {
 
 // Load gives the grid a page of a result. One of an earlier result is ignored.
 func (g *Grid) Load(result *sessions.Result, page *sessions.Page) {
-	if result == g.Result {
-		g.page = page
-		for column, width := range g.widths {
-			g.widths[column] = max(width, g.measure(column))
-		}
+	if result != g.Result {
+		return
 	}
+	widths := map[int]int{}
+	g.page = page
+	for _, s := range g.slots { // those in view never narrow; the others are measured when they show
+		widths[s.column] = max(g.widths[s.column], g.measure(s.column))
+	}
+	g.widths = widths
+}
+
+// Loaded reports whether a row's cells are there to be read.
+func (g *Grid) Loaded(row int64) bool {
+	return g.page != nil && row >= g.page.From && row < g.page.From+int64(g.page.Rows)
 }
 
 // Cell returns a cell's text, and whether it is null. A row that is not loaded is empty.
 func (g *Grid) Cell(row int64, column int) (text []byte, null bool) {
-	if g.page == nil || row < g.page.From || row >= g.page.From+int64(g.page.Rows) {
+	if !g.Loaded(row) {
 		return nil, false
 	}
 	cells := &g.page.Columns[column]
@@ -89,98 +181,24 @@ func (g *Grid) Cell(row int64, column int) (text []byte, null bool) {
 }
 
 func (g *Grid) width(column int) int {
-	if g.widths[column] == 0 {
+	about := g.Result.Columns[column]
+	if width, set := g.chosen[about.Name]; set {
+		return width
+	} else if g.widths[column] == 0 {
 		g.widths[column] = g.measure(column)
 	}
-	return g.widths[column]
+	figures, _ := g.Result.Figures(column)
+	return max(g.widths[column], theme.Width(g.name(column, usualMaxWidth)), theme.Width(typeLine(about.Type, figures)))
 }
 
+// measure returns the width that the page's cells need.
 func (g *Grid) measure(column int) int {
-	about := g.Result.Columns[column]
-	width := max(minWidth, theme.Width(theme.Clip(about.Name, maxWidth)), len(TypeName(about.Type)))
-	for row := range g.page.Rows {
-		if text := g.page.Columns[column].Bytes(row); len(text) > width {
-			width = max(width, theme.Width(clip(text, maxWidth)))
+	width := usualMinWidth
+	for row := 0; row < g.page.Rows && width < usualMaxWidth; row++ {
+		if cell := g.page.Columns[column].Bytes(row); len(cell) > width {
+			text, _ := Look(cell, false, usualMaxWidth)
+			width = max(width, theme.Width(text))
 		}
 	}
 	return width
-}
-
-func clip(text []byte, width int) string {
-	return theme.Clip(string(text[:min(len(text), 64*maxWidth)]), width)
-}
-
-// TypeName returns how a column's type is shown. A question mark says that not every cell may be of it.
-func TypeName(t rel.Type) string {
-	if !t.Trusted() {
-		return t.String() + "?"
-	}
-	return t.String()
-}
-
-// View draws the grid in exactly height lines of at most width cells.
-func (g *Grid) View(width, height int) []string {
-	lines := make([]string, height)
-	if g.Result == nil || len(g.Result.Columns) == 0 || height <= headerLines {
-		return lines
-	}
-	g.scroll(width, height-headerLines)
-	drawn := make([]strings.Builder, min(int64(height), headerLines+g.Result.Len()-g.top))
-	for column, used := g.left, 0; column < len(g.Result.Columns) && width-used >= minWidth; column++ {
-		size := min(g.width(column), width-used)
-		for line := range drawn {
-			drawn[line].WriteString(g.draw(line, column, size) + strings.Repeat(" ", min(gap, width-used-size)))
-		}
-		used += size + gap
-	}
-	for line := range drawn {
-		lines[line] = drawn[line].String()
-	}
-	return lines
-}
-
-// scroll moves the window as little as it takes to show the cursor.
-func (g *Grid) scroll(width, rows int) {
-	g.height = rows
-	g.top = max(min(max(g.top, g.Row-int64(rows)+1), g.Row, g.Result.Len()-int64(rows)), 0)
-	first, used := g.Column, g.width(g.Column)
-	for first > min(g.left, g.Column) && used+gap+g.width(first-1) <= width {
-		first--
-		used += gap + g.width(first)
-	}
-	for last := g.Column + 1; last < len(g.Result.Columns) && used <= width; last++ {
-		used += gap + g.width(last)
-	}
-	for ; first > 0 && used+gap+g.width(first-1) <= width; first-- { // room to spare shows what lies to the left
-		used += gap + g.width(first-1)
-	}
-	g.left = first
-}
-
-func (g *Grid) draw(line, column, width int) string {
-	about, fit, style := g.Result.Columns[column], theme.Fit, theme.Plain
-	if about.Type.Kind.IsNumber() && !about.Type.Loose {
-		fit = theme.FitRight
-	}
-	switch line {
-	case 0:
-		if style = theme.Strong; column == g.Column {
-			style = theme.Accent
-		}
-		return fit(style.Render(theme.Clip(about.Name, width)), width)
-	case 1:
-		return fit(theme.Faint.Render(TypeName(about.Type)), width)
-	}
-	row := g.top + int64(line-headerLines)
-	text, null := g.Cell(row, column)
-	shown := clip(text, width)
-	if null {
-		shown, style = "null", theme.Faint
-	}
-	if row == g.Row && column == g.Column {
-		return style.Inherit(theme.Selected).Render(fit(shown, width))
-	} else if null {
-		return fit(style.Render(shown), width)
-	}
-	return fit(shown, width)
 }

@@ -1,7 +1,7 @@
 // Package theme is the workbench's styles, and the measuring and cutting of text.
 //
-// Colours are the terminal's own sixteen, which suit its background, and nothing
-// rests on colour alone.
+// Colours are the terminal's own sixteen until it has told its background, and
+// nothing rests on colour alone.
 package theme
 
 import (
@@ -24,10 +24,27 @@ var (
 	Caution  = Plain.Foreground(lipgloss.Yellow)
 	Good     = Plain.Foreground(lipgloss.Green)
 	Off      = Faint.Strikethrough(true)
+	Chart    = Plain.Foreground(lipgloss.Cyan)
+	Found    = Strong.Underline(true)
 )
 
+// Suit picks colours that are easy to read on a dark or a light background, as
+// the usual blue is not on black, nor the usual yellow on white.
+func Suit(dark bool) {
+	pick := lipgloss.LightDark(dark)
+	in := func(light, dark lipgloss.ANSIColor) lipgloss.Style { return Plain.Foreground(pick(light, dark)) }
+	Accent, Chart = in(25, 75).Bold(true), in(67, 67)
+	Bad, Caution, Good = in(160, 203), in(130, 179), in(28, 114)
+}
+
+// method is how the terminal measures emoji and other clusters. It has to be the renderer's, or columns would not line up.
+var method = ansi.WcWidth
+
+// MeasureClusters is for a terminal that has said that it gives a cluster the width of one character.
+func MeasureClusters() { method = ansi.GraphemeWidth }
+
 // Width returns the number of terminal cells that text takes. It may be styled.
-func Width(text string) int { return ansi.StringWidth(text) }
+func Width(text string) int { return method.StringWidth(text) }
 
 // Clip makes text that came from outside safe to show, in at most width cells.
 func Clip(text string, width int) string {
@@ -35,30 +52,30 @@ func Clip(text string, width int) string {
 	if limit := mostBytesInCell * (width + 1); len(text) > limit { // a cell may be megabytes long
 		text = strings.ToValidUTF8(text[:max(limit, 0)], "")
 	}
-	return ansi.Truncate(fault.Printable(text), max(width, 0), "…")
+	return method.Truncate(fault.Printable(text), max(width, 0), "…")
 }
 
 // Fit cuts or pads styled text to exactly width cells.
 func Fit(styled string, width int) string {
-	styled = ansi.Truncate(styled, max(width, 0), "…")
+	styled = method.Truncate(styled, max(width, 0), "…")
 	return styled + strings.Repeat(" ", max(width-Width(styled), 0))
 }
 
 // FitRight is Fit with the padding on the left.
 func FitRight(styled string, width int) string {
-	styled = ansi.Truncate(styled, max(width, 0), "…")
+	styled = method.Truncate(styled, max(width, 0), "…")
 	return strings.Repeat(" ", max(width-Width(styled), 0)) + styled
 }
 
 // Spread puts styled text at both ends of a line. The left is cut first.
 func Spread(left, right string, width int) string {
-	right = ansi.Truncate(right, max(width-min(Width(left)+1, width/2), 0), "…")
+	right = method.Truncate(right, max(width-min(Width(left)+1, width/2), 0), "…")
 	return Fit(left, width-Width(right)) + right
 }
 
 // Wrap makes text that came from outside safe to show, in lines of at most width cells.
 func Wrap(text string, width int, style lipgloss.Style) []string {
-	lines := strings.Split(ansi.Wrap(fault.Printable(text), max(width, 1), ""), "\n")
+	lines := strings.Split(method.Wrap(fault.Printable(text), max(width, 1), ""), "\n")
 	for i, line := range lines {
 		lines[i] = style.Render(line)
 	}

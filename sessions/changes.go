@@ -1,0 +1,57 @@
+package sessions
+
+import "decant/engine/rel"
+
+// Changes is what a step did to the columns of its input.
+type Changes struct {
+	// Changed names those that it worked out anew, or gave another type.
+	Added, Changed, Removed []string
+}
+
+func changesOf(step rel.Node, before rel.Schema) (c Changes) {
+	old := make(map[string]rel.Type, len(before))
+	for _, column := range before {
+		old[column.Name] = column.Type
+	}
+	rewritten := rewrittenBy(step.Inputs()[0])
+	for _, column := range step.Schema() {
+		if was, had := old[column.Name]; !had {
+			c.Added = append(c.Added, column.Name)
+		} else if rewritten[column.Name] || was.Kind != column.Type.Kind {
+			c.Changed = append(c.Changed, column.Name)
+		}
+		delete(old, column.Name)
+	}
+	for _, column := range before {
+		if _, gone := old[column.Name]; gone {
+			c.Removed = append(c.Removed, column.Name)
+		}
+	}
+	return c
+}
+
+// rewrittenBy returns the names that a step's operators give to anything but the input column of that name.
+func rewrittenBy(node rel.Node) map[string]bool {
+	names := map[string]bool{}
+	for ; len(node.Inputs()) > 0; node = node.Inputs()[0] {
+		var fields []rel.Field
+		switch node := node.(type) {
+		case *rel.Step: // the one before
+			return names
+		case *rel.Project:
+			fields = node.Fields
+		case *rel.Aggregate:
+			fields = node.Keys
+			for _, agg := range node.Aggs {
+				names[agg.Name] = true
+			}
+		}
+		input := node.Inputs()[0].Schema()
+		for _, field := range fields {
+			if ref, passed := field.Expr.(rel.Ref); !passed || input[ref.Index].Name != field.Name {
+				names[field.Name] = true
+			}
+		}
+	}
+	return names
+}
