@@ -1,0 +1,73 @@
+package steps
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/engine/web"
+)
+
+func init() {
+	register(Kind{
+		Name: "fetch", Rank: 75,
+		Summary: "Read the file or URL that a column names, for each row",
+		Details: "It reaches only the folder or the origin that it names, whatever a cell, a link or a redirect says. " +
+			"Rows keep their order, and a null or empty name gives null. Each URL is asked for once, and a first preview fetches 20 rows.",
+		Aliases: []string{"http", "download", "rest client", "http client", "load file", "read file", "api", "请求", "下载", "读取文件"},
+		New:     func() Step { return &fetchStep{} },
+		Propose: proposeFetch,
+		Example: Example{
+			Input:  "id,path\n1,a.json\n2,b.json\n",
+			Fields: "{column: path, folder: ., name: order}",
+			Files:  map[string]string{"a.json": "[1, 2]\n", "b.json": "[3]\n"},
+			Output: "id,path,order\n1,a.json,\"[1,2]\"\n2,b.json,[3]\n",
+		},
+	})
+}
+
+type fetchStep struct {
+	Column      spec.Column `spec:"required" help:"The column that holds paths or URLs"`
+	Folder      spec.File   `help:"The folder that paths are relative to, and cannot leave"`
+	Origin      string      `help:"Instead of a folder, the URL that cells are relative to; they cannot leave its origin"`
+	Name        string      `default:"content" help:"The new column's name"`
+	As          string      `default:"json" choices:"json|text" help:"What the new column holds"`
+	OnMissing   string      `default:"fail" choices:"fail|blank" help:"What a missing file or a 404 does"`
+	Concurrency int         `default:"4" help:"The most that are read at once, up to 32"`
+	web.Options
+}
+
+func (s *fetchStep) Build(_ Env, in rel.Node) (rel.Node, error) {
+	column, err := s.Column.In(in.Schema())
+	if err != nil {
+		return nil, err
+	} else if (s.Folder == "") == (s.Origin == "") {
+		return nil, fault.Usagef("give the folder or the origin that may be read, and not both")
+	} else if s.Concurrency < 1 || s.Concurrency > web.MaxConcurrency {
+		return nil, fault.Usagef("concurrency is from 1 to %d", web.MaxConcurrency)
+	}
+	node := &rel.Fetch{
+		Unary: rel.Over(in), Column: column, Added: rel.Column{Name: s.Name, Type: rel.Of(rel.JSON)},
+		From: web.Folder(s.Folder), Concurrency: s.Concurrency, BlankMissing: s.OnMissing == "blank",
+	}
+	if s.As == "text" {
+		node.Added.Type = rel.Of(rel.Text)
+	}
+	if s.Origin != "" {
+		node.From, err = web.NewService(s.Origin, s.Options)
+	}
+	return node, err
+}
+
+// proposeFetch leaves the origin to the user: a preview would otherwise ask whatever server the data names.
+func proposeFetch(view View) *yaml.Node {
+	fields := spec.Mapping("column", view.Name(), "name", spec.Plain(freeName(view.Columns, "content")))
+	if slices.ContainsFunc(view.Rows, func(row []string) bool { return strings.Contains(row[view.Column], "://") }) {
+		return fields
+	}
+	return spec.With(fields, "folder", spec.Scalar("."))
+}

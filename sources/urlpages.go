@@ -1,0 +1,147 @@
+package sources
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/extract"
+	"decant/engine/fault"
+	"decant/engine/planning"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/engine/web"
+	"decant/sources/content"
+	"decant/sources/paging"
+)
+
+// openPages reads a service's pages as JSON Lines, so that a row's place is the number of its page.
+func (s *urlSource) openPages(ctx context.Context, service *service) (_ *Input, err error) {
+	if s.Format != "" && s.Format != "json" {
+		return nil, fault.About(s.Format, "pages are read as json, not %s", s.Format)
+	}
+	wanted := rel.Paths{Rows: string(s.Rows)}
+	for _, field := range s.Fields {
+		wanted.Fields = append(wanted.Fields, string(field.Value))
+	}
+	pager, err := paging.Open(ctx, service.client, service.request, *s.Paging, wanted, service.name)
+	if several, ok := errors.AsType[*paging.SeveralLists](err); ok && s.Fields == nil && s.Rows == "" {
+		return nil, fault.Usagef("%w", &ChoiceOfRecords{service.name, several.Lists})
+	} else if err != nil {
+		return nil, err
+	}
+	input, paths := &Input{Name: service.name}, s.JSON
+	if paths.Fields == nil && paths.Rows == "" {
+		if paths.Rows = spec.JSONPath(pager.Records()); paths.Rows == "" {
+			return nil, fault.Usagef("the first page of %s has no records to show where they stand; name their list as the source's rows", service.name)
+		}
+		input.pin("rows", string(paths.Rows))
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	source := pagedSource{name: service.name, pager: pager, onlyPage: pager.Done(), first: append(pager.First().Compact(), '\n')}
+	source.all = content.Spool(ctx, io.NopCloser(&pageReader{ctx: ctx, pager: pager, rest: source.first}))
+	input.Close = func() {
+		cancel()
+		_ = source.all.Close() // it was only read
+	}
+	scan := func(x planning.Extraction) *rel.Scan {
+		source := source
+		source.paths = x.Paths
+		return &rel.Scan{Source: &source, Columns: rel.Untyped(x.Names), Provisional: x.Provisional}
+	}
+	input.Plan = func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
+		found, err := paths.Plan(sampler, true, func(x planning.Extraction) rel.Node { return scan(x) })
+		if err != nil {
+			return nil, err
+		}
+		return s.Typing.Plan(sampler, *scan(found), cells.PointMark)
+	}
+	return input, nil
+}
+
+// pagedSource gives the first page to a look at the head, and has every other pass share one reading of all pages.
+type pagedSource struct {
+	name     string
+	paths    rel.Paths
+	pager    *paging.Pager
+	first    []byte
+	onlyPage bool
+	all      content.Content
+}
+
+func (s *pagedSource) String() string { return s.name }
+
+func (s *pagedSource) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+	pages := jsonSource{name: s.name, text: s.all, paths: s.paths}
+	if pass.Head && !s.onlyPage {
+		pages.text = inMemory{bytes.NewReader(s.first)}
+		pass.Log.MarkPartial()
+		return pages.Rows(ctx, pass, uses)
+	}
+	rows, err := pages.Rows(ctx, pass, uses)
+	return rows.Then(func() error {
+		s.pager.Tell(pass.Log)
+		return nil
+	}), err
+}
+
+type inMemory struct{ *bytes.Reader }
+
+func (inMemory) Close() error { return nil }
+
+func (inMemory) Forget(int64) {}
+
+// pageReader asks for each page when the one before has been read.
+type pageReader struct {
+	ctx   context.Context
+	pager *paging.Pager
+	rest  []byte
+}
+
+func (r *pageReader) Read(p []byte) (int, error) {
+	if len(r.rest) == 0 {
+		page, err := r.pager.Next(r.ctx)
+		if err != nil {
+			return 0, err
+		}
+		r.rest = append(page.Compact(), '\n')
+	}
+	size := copy(p, r.rest)
+	r.rest = r.rest[size:]
+	return size, nil
+}
+
+// warnOfPages makes an input that has no paging warn if its answer leads on, since its rows are then a part only.
+func warnOfPages(input *Input, body *download, answer web.Answer) error {
+	const lookedAt = 4 << 20
+	text, err := content.Start(body, int(min(body.size, lookedAt)))
+	if err != nil {
+		return err
+	}
+	document, notJSON := extract.ParseDocument(text)
+	if answer.NextLink() == "" && (notJSON != nil || !paging.LeadsOn(&paging.Page{Document: document, Answer: answer})) {
+		return nil
+	}
+	plan, warning := input.Plan, fmt.Sprintf("%s: the answer leads to a next page, which is not read; give the source paging", input.Name)
+	input.Plan = func(ctx context.Context, sampler planning.Sampler) (rel.Node, error) {
+		node, err := plan(ctx, sampler)
+		if err == nil {
+			warnWhenRead(node, warning)
+		}
+		return node, err
+	}
+	return nil
+}
+
+// warnWhenRead adds a warning to the scan at the foot of a plan that has just been made.
+func warnWhenRead(node rel.Node, warning string) {
+	if scan, ok := node.(*rel.Scan); ok {
+		scan.Source = &typedSource{Source: scan.Source.(engine.Source), warnings: []string{warning}}
+	} else {
+		warnWhenRead(node.Inputs()[0], warning)
+	}
+}
