@@ -161,7 +161,7 @@ func (p Params) resolve(text string, shape Shape) (string, error) {
 			outside = outside || param.Outside && param.Offset == 0
 			return param.Value
 		})
-		if outside || path == "-" || path == "" || filepath.IsAbs(path) {
+		if outside || path == "-" || path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") { // a cluster reads URLs
 			return path, err
 		}
 		return filepath.Join(p.Folder, path), err

@@ -59,7 +59,7 @@ func eachField(list []Step, change func(*yaml.Node, *spec.Field) *yaml.Node) []S
 
 // Scrubbed returns the recipe without any password that is written in it.
 func (r *Recipe) Scrubbed() *Recipe {
-	r = r.EachSource(func(fields *yaml.Node) *yaml.Node { return scrub(sources.Sources, fields) })
+	r = r.withoutStepTokens().EachSource(func(fields *yaml.Node) *yaml.Node { return scrub(sources.Sources, fields) })
 	return r.With("output", scrub(sources.Outputs, r.Get("output")))
 }
 
@@ -80,7 +80,7 @@ func (r *Recipe) MovedTo(path string) *Recipe {
 		switch text := node.Value; {
 		case field.Shape == spec.SourceShape:
 			return WithStepsOf(moveFields(sources.Sources, node, move), eachField(StepsOf(node), move))
-		case field.Shape != spec.FileShape || from == to || text == "-" || filepath.IsAbs(text):
+		case field.Shape != spec.FileShape || from == to || text == "-" || filepath.IsAbs(text) || strings.Contains(text, "://"):
 		case strings.HasPrefix(text, "${"): // the path starts in the parameter's default
 			name, _, _ := strings.Cut(text[len("${"):], "}")
 			if value := spec.Get(params, name); value != nil && !done[name] {
