@@ -78,7 +78,7 @@ func (s *pagedSource) String() string { return s.name }
 func (s *pagedSource) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
 	pages := jsonSource{name: s.name, text: s.all, paths: s.paths}
 	if pass.Head && !s.onlyPage {
-		pages.text = inMemory{bytes.NewReader(s.first)}
+		pages.text = borrowed{bytes.NewReader(s.first)}
 		pass.Log.MarkPartial()
 		return pages.Rows(ctx, pass, uses)
 	}
@@ -89,11 +89,12 @@ func (s *pagedSource) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use
 	}), err
 }
 
-type inMemory struct{ *bytes.Reader }
+// borrowed is content that somebody else keeps and closes.
+type borrowed struct{ io.ReaderAt }
 
-func (inMemory) Close() error { return nil }
+func (borrowed) Close() error { return nil }
 
-func (inMemory) Forget(int64) {}
+func (borrowed) Forget(int64) {}
 
 // pageReader asks for each page when the one before has been read.
 type pageReader struct {

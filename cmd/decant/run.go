@@ -1,8 +1,11 @@
 package main
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
+	"decant/engine/fault"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
@@ -14,7 +17,8 @@ func init() { commands = append(commands, runCommand) }
 type runFlags struct {
 	*recipeFlags
 	output, format, rejects string
-	strict                  bool
+	strict, fromStart       bool
+	every                   time.Duration
 }
 
 func runCommand() *cobra.Command {
@@ -28,12 +32,22 @@ func runCommand() *cobra.Command {
 	f.flags.StringVar(&f.format, "format", "", "the output's format, if its name does not tell")
 	f.flags.StringVar(&f.rejects, "rejects", "", "write rejected rows to this `PATH`, as CSV")
 	f.flags.BoolVar(&f.strict, "strict", false, "fail on a warning")
+	f.flags.DurationVar(&f.every, "every", 0, "follow the input, and add the new rows' result to the output after each `TIME`, such as 10s")
+	f.flags.BoolVar(&f.fromStart, "from-start", false, "with --every, read all rows again and do not resume")
+	engine := addEngineFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		session, r, err := f.open(command, args[0], func(options *sessions.Options) { options.Strict, options.Rejects = f.strict, f.rejects })
+		session, r, err := f.open(command, args[0], func(options *sessions.Options) {
+			options.Strict, options.Rejects, options.Engine = f.strict, f.rejects, *engine
+		})
 		if err != nil {
 			return err
 		}
 		defer session.Close()
+		if f.flags.Changed("every") {
+			return session.Follow(command.Context(), f.withOutput(r), sessions.Live{Every: f.every, FromStart: f.fromStart, Tell: tell})
+		} else if f.fromStart {
+			return fault.Usagef("--from-start goes with --every")
+		}
 		var report sessions.Report
 		err = session.Run(command.Context(), f.withOutput(r), &report)
 		tell(report.Notes)

@@ -1,0 +1,186 @@
+package sessions
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"decant/engine"
+	"decant/engine/fault"
+	"decant/engine/planning"
+	"decant/engine/rel"
+	"decant/sessions/recipe"
+	"decant/sources"
+	"decant/sources/atomicfile"
+)
+
+// window takes the rows that have come through the recipe, and reports whether more are waiting.
+// It has a session of its own, so nothing that it opens, builds or keeps outlives it.
+func (f *follower) window(ctx context.Context, r *recipe.Recipe) (more bool, err error) {
+	s := New(ctx, f.options)
+	defer s.Close()
+	p, err := s.planner(ctx, r, exactMode)
+	if err != nil {
+		return false, err
+	}
+	log := engine.NewLog()
+	cut, err := f.feed.Cut(ctx, p.env(), log)
+	if f.Tell(log.Notes()); err != nil {
+		return false, p.locate(r.Source(), "source", err)
+	}
+	moved := cut.After != f.journal.Position
+	if f.journal.Position = cut.After; cut.Input == nil {
+		if moved {
+			err = f.journal.Save()
+		}
+		return cut.More, err
+	}
+	if cut.Ragged {
+		cut.Input = f.withEarlierColumns(cut.Input)
+	}
+	s.inputs[p.keyOf(r.Source())] = cut.Input
+	j, err := s.prepare(ctx, r, exactMode)
+	if err != nil {
+		return false, err
+	}
+	s.options.Rejects = "" // they are added to here, where a replay would replace them
+	return cut.More, f.write(j)
+}
+
+// withEarlierColumns gives a window the columns of those before it, since JSON records need not all have the same keys.
+func (f *follower) withEarlierColumns(input *sources.Input) *sources.Input {
+	widened := *input
+	widened.Plan = func(ctx context.Context, sampler planning.Sampler) (rel.Node, error) {
+		node, err := input.Plan(ctx, sampler)
+		if err != nil {
+			return nil, err
+		}
+		node = lineUp(node, f.journal.SourceColumns)
+		if f.journal.SourceColumns = node.Schema().Names(); len(node.Schema()) > rel.MaxColumns {
+			return nil, fmt.Errorf("%s has had more keys than the limit of %s", input.Name, fault.Count(rel.MaxColumns, "column"))
+		}
+		return node, nil
+	}
+	return &widened
+}
+
+// lineUp returns node with the named columns first. Those that it lacks are null.
+func lineUp(node rel.Node, names []string) rel.Node {
+	if has := node.Schema().Names(); len(has) >= len(names) && slices.Equal(has[:len(names)], names) {
+		return node
+	}
+	return rel.NewUnion(&rel.Scan{Source: noRows{}, Columns: rel.Untyped(names)}, node)
+}
+
+type noRows struct{}
+
+func (noRows) String() string { return "no rows" }
+
+func (noRows) Rows(context.Context, engine.Pass, []rel.Use) (engine.Stream, error) {
+	return engine.Pieces(), nil
+}
+
+// write runs a window's job into the output, and records that it is done.
+func (f *follower) write(j *job) error {
+	output, err := sources.AppendTo(j.recipe.Get("output"), j.env())
+	if err != nil {
+		return err
+	} else if output.FixedColumns {
+		if j.plan, err = f.underHeader(j.plan, output.Output); err != nil {
+			return err
+		}
+	}
+	j.output = new(*output.Output)
+	j.output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+		rows = rows.Then(func() error { return f.addRejects(pass.Log) })
+		if output.Encode != nil {
+			return f.writeText(ctx, output, schema, rows, pass)
+		} else if err := output.Write(ctx, schema, rows, pass); err != nil {
+			return err
+		}
+		return f.journal.Save()
+	}
+	var report Report
+	err = j.run(&report, false)
+	f.Tell(report.Notes)
+	return err
+}
+
+// underHeader lines a result's columns up with the header that the output has already.
+func (f *follower) underHeader(plan rel.Node, output *sources.Output) (rel.Node, error) {
+	begun := f.stream != nil
+	if output.Atomic {
+		info, err := os.Stat(output.Writes)
+		begun = err == nil && info.Size() > 0
+	}
+	header := f.journal.OutputColumns
+	if !begun || header == nil {
+		f.journal.OutputColumns = plan.Schema().Names()
+	} else if plan = lineUp(plan, header); len(plan.Schema()) > len(header) {
+		return nil, fmt.Errorf("this window has a column %q, which the header of %s lacks; write jsonl, or fix the columns with fields, select or a pivot's keys",
+			plan.Schema()[len(header)].Name, output.Name)
+	}
+	return plan, nil
+}
+
+func (f *follower) writeText(ctx context.Context, output *sources.Appending, schema rel.Schema, rows engine.Stream, pass engine.Pass) (err error) {
+	var header bytes.Buffer
+	if err := output.Encode(ctx, &header, schema, engine.Pieces(), pass); err != nil {
+		return err
+	}
+	if output.Atomic {
+		size, err := f.journal.Stage(func(w io.Writer) error { return output.Encode(ctx, w, schema, rows, pass) })
+		if err != nil {
+			return err
+		}
+		return f.journal.Append(output.Writes, int64(header.Len()), size)
+	}
+	w := &skipping{Writer: f.stream, skip: header.Len()}
+	if f.stream == nil {
+		if f.stream = f.options.Stdout; output.Writes != "" {
+			if f.streamFile, err = os.OpenFile(output.Writes, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+				return atomicfile.Explain(output.Writes, err)
+			}
+			f.stream = f.streamFile
+		}
+		w = &skipping{Writer: f.stream}
+	}
+	if err := output.Encode(ctx, w, schema, rows, pass); err != nil {
+		return err
+	}
+	return f.journal.Save()
+}
+
+// addRejects adds a window's rejected rows to the file for them.
+func (f *follower) addRejects(log *engine.Log) error {
+	path := f.options.Rejects
+	if path == "" {
+		return nil
+	}
+	var header bytes.Buffer
+	if info, err := os.Stat(path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular() && f.rejecting) {
+		_ = engine.NewLog().WriteRejects(&header) // a buffer takes any write
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err == nil {
+		f.rejecting, err = true, errors.Join(log.WriteRejects(&skipping{Writer: file, skip: header.Len()}), file.Close())
+	}
+	return atomicfile.Explain(path, err)
+}
+
+// skipping leaves out the first bytes that are written to it.
+type skipping struct {
+	io.Writer
+	skip int
+}
+
+func (s *skipping) Write(p []byte) (int, error) {
+	skipped := min(s.skip, len(p))
+	s.skip -= skipped
+	size, err := s.Writer.Write(p[skipped:])
+	return skipped + size, err
+}
