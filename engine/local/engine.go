@@ -123,6 +123,14 @@ func implement[N rel.Node](open func(run, N) (engine.Stream, error)) {
 	operators[reflect.TypeFor[N]()] = func(r run, node rel.Node) (engine.Stream, error) { return open(r, node.(N)) }
 }
 
+// including returns r for opening a plan that an operator has made over its own inputs.
+func (r run) including(plan rel.Node) run {
+	uses := rel.Uses(plan, rel.UseCell)
+	maps.Copy(uses, r.uses)
+	r.uses = uses
+	return r
+}
+
 // located returns r for opening an input whose rows this operator may complain about.
 func (r run) located() run {
 	r.places = true

@@ -29,6 +29,10 @@ func (x *explainer) stage(node rel.Node, step string) (string, error) {
 		return x.stage(marker.Input, marker.Label)
 	} else if typed, ok := node.(*rel.Typed); ok {
 		return x.stage(typed.Input, step)
+	} else if pivot, ok := node.(*rel.Pivot); ok {
+		plan := pivotPlan(pivot)
+		x.run = x.including(plan)
+		return x.stage(plan, step)
 	}
 	if project, ok := node.(*rel.Project); x.engine.fusable(node) && (!ok || !project.OnlyPicks()) {
 		return x.query(node, step)

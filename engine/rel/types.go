@@ -49,6 +49,7 @@ const (
 	DayFirst                     // 31/12/2025
 	MonthFirst                   // 12/31/2025
 	Unclear                      // it cannot be told, so computing on the column is refused
+	Hex                          // text that stands for bytes, as in \x00ff
 )
 
 // The digits that an exact number holds, without and with Type.Wide.

@@ -12,7 +12,7 @@ func init() {
 	register(Kind{
 		Name: "sort", Rank: 12,
 		Summary: "Order the rows",
-		Details: "Rows that tie keep their order, and nulls come last. Text is ordered by Unicode code point.",
+		Details: "Rows that tie keep their order, and nulls come last unless nulls_first is set. Text is ordered by Unicode code point.",
 		Aliases: []string{"order by", "arrange", "排序"},
 		New:     func() Step { return &sortStep{} },
 		Propose: func(view View) *yaml.Node { return spec.Mapping("by", []string{view.Name()}) },
@@ -31,6 +31,8 @@ type sortStep struct {
 type sortKey struct {
 	Column     spec.Column `spec:"required,short" help:"The column"`
 	Descending bool        `help:"Largest first"`
+	NullsFirst bool        `help:"Nulls come first"`
+	IgnoreCase bool        `help:"Order text without regard to capitals"`
 }
 
 func (s *sortStep) Build(_ Env, in rel.Node) (rel.Node, error) {
@@ -52,6 +54,12 @@ func sortKeys(by []sortKey, schema rel.Schema) ([]rel.SortKey, error) {
 			value, err := formula.ValueOf(schema, at)
 			if err != nil {
 				return nil, err
+			}
+			if key.IgnoreCase && value.Type().Kind.IsText() {
+				value = rel.Apply("lower", rel.Text, value)
+			}
+			if key.NullsFirst {
+				keys = append(keys, rel.SortKey{Expr: rel.Apply("is null", rel.Boolean, value), Descending: true})
 			}
 			keys = append(keys, rel.SortKey{Expr: value, Descending: key.Descending})
 		}

@@ -1,0 +1,134 @@
+package cast
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/rel"
+)
+
+var (
+	errNotNumber = errors.New("is not a number")
+	errNotWhole  = errors.New("is not a whole number, and cast does not round; round() it in a derive step first")
+	errTooLong   = fmt.Errorf("needs more than the %d digits of an exact number", rel.WideDigits)
+	errNoFloat   = errors.New("has more digits than a float holds; cast it to decimal or text")
+)
+
+// decimal is the number 0.digits × 10^point. digits has no zero at either end.
+type decimal struct {
+	negative bool
+	digits   []byte
+	point    int
+}
+
+// parseDecimal reads trimmed text. The digits are in the memory of room.
+func parseDecimal(room, text []byte, mark byte) (decimal, bool) {
+	var number cells.Number
+	if !number.Parse(text, mark) {
+		return decimal{}, false
+	}
+	spelt, exponent := bytes.TrimPrefix(number.AppendPlain(room), []byte("-")), 0
+	if number.Exponent {
+		at := bytes.IndexAny(spelt, "eE")
+		exponent, _ = strconv.Atoi(string(spelt[at+1:])) // Parse has checked it
+		spelt = spelt[:at]
+	}
+	whole := len(spelt)
+	if number.Scale > 0 {
+		whole -= number.Scale + 1
+		spelt = append(spelt[:whole], spelt[whole+1:]...)
+	}
+	significant := bytes.TrimLeft(spelt, "0")
+	if len(significant) == 0 {
+		return decimal{}, true
+	}
+	return decimal{number.Negative, bytes.TrimRight(significant, "0"), whole + exponent - (len(spelt) - len(significant))}, true
+}
+
+func (d decimal) isZero() bool { return len(d.digits) == 0 }
+
+func (d decimal) isOne() bool { return !d.negative && d.point == 1 && string(d.digits) == "1" }
+
+// scale returns the fewest digits after the point that hold the number.
+func (d decimal) scale() int { return max(len(d.digits)-d.point, 0) }
+
+// digit returns the digit at a position of digits, which has zeros on both sides.
+func (d decimal) digit(at int) byte {
+	if at < 0 || at >= len(d.digits) {
+		return '0'
+	}
+	return d.digits[at]
+}
+
+func (d decimal) appendTo(out []byte, scale int) []byte {
+	if d.negative {
+		out = append(out, '-')
+	}
+	for at := min(d.point-1, 0); at < d.point+scale; at++ {
+		if at == d.point {
+			out = append(out, '.')
+		}
+		out = append(out, d.digit(at))
+	}
+	return out
+}
+
+func (c *Caster) toNumber(room, text []byte) (Value, error) {
+	var digits [2 * rel.WideDigits]byte
+	number, ok := parseDecimal(digits[:0], text, c.Mark)
+	if !ok {
+		truth, isBoolean := cells.ParseBool(text)
+		if !isBoolean || c.from.Kind != rel.Boolean {
+			return Value{}, errNotNumber
+		} else if truth {
+			number = decimal{digits: []byte("1"), point: 1}
+		}
+	}
+	return c.spell(room, number)
+}
+
+func (c *Caster) spell(room []byte, number decimal) (Value, error) {
+	scale := number.scale()
+	switch {
+	case c.To == rel.Float:
+		return toFloat(room, number)
+	case c.To == rel.Integer && scale > 0:
+		return Value{}, errNotWhole
+	case c.To == rel.Decimal && c.Scale != rel.ShortestScale:
+		if scale > c.Scale {
+			return Value{}, fmt.Errorf("has more than %s, and cast does not round; round() it in a derive step first", fault.Count(c.Scale, "decimal"))
+		}
+		scale = c.Scale
+	}
+	if max(number.point, 1)+scale > rel.WideDigits {
+		return Value{}, errTooLong
+	}
+	return Value{Text: number.appendTo(room, scale), Form: plain}, nil
+}
+
+// toFloat takes a number if the nearest float, written with as many digits, is that number again.
+func toFloat(room []byte, number decimal) (Value, error) {
+	if number.isZero() {
+		return Value{Text: append(room, '0'), Form: plain}, nil
+	}
+	scientific := strconv.AppendInt(append(append(append(room, '.'), number.digits...), 'e'), int64(number.point), 10)
+	value, _ := strconv.ParseFloat(string(scientific), 64) // one out of range does not come back
+	var digits [2 * rel.WideDigits]byte
+	back, _ := parseDecimal(digits[:0], strconv.AppendFloat(room, value, 'e', len(number.digits)-1, 64), '.')
+	if back.point != number.point || !bytes.Equal(back.digits, number.digits) {
+		return Value{}, errNoFloat
+	}
+	// These are the bounds within which a computed float is written without an exponent.
+	format := byte('f')
+	if value < 1e-4 || value >= 1e16 {
+		format = 'e'
+	}
+	if number.negative {
+		value = -value
+	}
+	return Value{Text: strconv.AppendFloat(room, value, format, -1, 64), Form: plain}, nil
+}

@@ -1,0 +1,202 @@
+package cast
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/ncruces/go-strftime"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/rel"
+)
+
+var (
+	errNotDate = errors.New("is not a date in a known spelling; a format, such as %Y%m%d or epoch_seconds, reads others")
+	errNoEpoch = errors.New("is no moment of the years 1 to 9999 in this unit")
+
+	directive = regexp.MustCompile(`%[-:]?.?`)
+	// Go reads any fraction after the seconds if a layout has none, and takes an underscore in a layout for padding.
+	forReading = strings.NewReplacer("%%", "%%", "%S.%f", "%S", "%S,%f", "%S", "%S.%L", "%S", "%S,%L", "%S", "%:z", "%z", "_", underscore)
+)
+
+const underscore = "\x1f"
+
+// epochDigits holds the number of digits that lie between each epoch's unit and a microsecond.
+var epochDigits = map[string]int{rel.EpochSeconds: 6, rel.EpochMilliseconds: 3}
+
+func (c *Caster) countsFromEpoch() bool { return epochDigits[c.Format] > 0 }
+
+func (c *Caster) checkFormat() error {
+	switch {
+	case c.Format == "", c.countsFromEpoch() && c.To != rel.Boolean && c.To != rel.JSON:
+		return nil
+	case !c.To.IsTime() && c.To != rel.Text:
+		return fault.About(c.Format, "format is for dates: it reads them for a cast to date or timestamp, and writes them for one to text")
+	case !strings.Contains(c.Format, "%"):
+		return fault.About(c.Format, "format %q is neither a pattern such as %%Y-%%m-%%d %%H:%%M:%%S, nor %s or %s", c.Format, rel.EpochSeconds, rel.EpochMilliseconds)
+	}
+	probe := time.Date(2031, time.November, 23, 17, 48, 59, 0, time.UTC)
+	for _, part := range directive.FindAllString(c.Format, -1) {
+		if strftime.Format(part, probe) == part {
+			return fault.About(c.Format, "format has the unknown part %q; write %%%% for a plain %%", part)
+		} else if c.To.IsTime() && (part == "%Z" || part == "%+") {
+			return fault.About(c.Format, "a zone's name, such as CST, can mean several zones; write it in the format as it stands, and set the recipe's timezone")
+		}
+	}
+	if !c.To.IsTime() {
+		return nil
+	}
+	layout := forReading.Replace(c.Format)
+	if c.layouts = []string{layout}; strings.Contains(layout, "%z") {
+		c.layouts = append(c.layouts, strings.ReplaceAll(layout, "%z", "%:z"))
+	}
+	written := strftime.Format(layout, probe)
+	if read, err := strftime.Parse(layout, written); err != nil || read.Year() != probe.Year() || strftime.Format(layout, read) != written {
+		return fault.About(c.Format, "dates cannot be read in format %q; it needs a year, takes no plain digits, "+
+			"and may have %%Y %%y %%m %%b %%B %%d %%j %%a %%A %%H %%I %%p %%M %%S .%%f and %%z", c.Format)
+	}
+	return nil
+}
+
+// wall returns what a clock in the recipe's zone shows at an instant, as a time in UTC.
+func (c *Caster) wall(instant time.Time) time.Time {
+	_, offset := instant.In(c.zone).Zone()
+	return instant.UTC().Add(time.Duration(offset) * time.Second)
+}
+
+func (c *Caster) toTime(room, text []byte) (Value, error) {
+	var wall time.Time
+	var err error
+	switch {
+	case c.countsFromEpoch():
+		wall, err = c.readEpoch(text)
+	case c.Format != "":
+		wall, err = c.readFormatted(text)
+	default:
+		var moment cells.Moment
+		if err = c.readKnown(&moment, text); err == nil {
+			wall = moment.Wall(c.order(&moment), c.zone).Add(submicroseconds(text))
+		}
+	}
+	layout, unit := cells.TimestampLayout, time.Microsecond
+	if c.To == rel.Date {
+		layout, unit = cells.DateLayout, 24*time.Hour
+	}
+	return Value{Text: wall.AppendFormat(room, layout), Form: plain, Cut: !wall.Truncate(unit).Equal(wall)}, err
+}
+
+var nanoseconds = regexp.MustCompile(`:\d\d?\.\d{6}0{0,2}[1-9]`)
+
+// submicroseconds stands for the digits of a second that cells.Moment does not keep.
+func submicroseconds(text []byte) time.Duration {
+	if len(text) >= len("2025-1-2 3:4:5.1234567") && bytes.Contains(text, []byte(".")) && nanoseconds.Match(text) {
+		return time.Nanosecond
+	}
+	return 0
+}
+
+// order returns the order of day and month in a cell: its column's, or else the one in which it is a date.
+func (c *Caster) order(moment *cells.Moment) rel.Spelling {
+	if spelling := c.from.Spelling; spelling == rel.DayFirst || spelling == rel.MonthFirst {
+		return spelling
+	} else if moment.Valid(rel.DayFirst) {
+		return rel.DayFirst
+	}
+	return rel.MonthFirst
+}
+
+func (c *Caster) readKnown(moment *cells.Moment, text []byte) error {
+	told := c.from.Spelling == rel.DayFirst || c.from.Spelling == rel.MonthFirst
+	switch {
+	case !moment.Parse(text):
+		return errNotDate
+	case moment.ShortYear:
+		return ErrAmbiguous
+	case !moment.Valid(c.order(moment)):
+		return errNotDate
+	case !told && moment.Either && moment.Valid(rel.MonthFirst) && !moment.Wall(c.order(moment), c.zone).Equal(moment.Wall(rel.MonthFirst, c.zone)):
+		return ErrAmbiguous
+	}
+	return nil
+}
+
+func (c *Caster) readFormatted(text []byte) (time.Time, error) {
+	for _, layout := range c.layouts {
+		read, err := strftime.Parse(layout, strings.ReplaceAll(string(text), "_", underscore))
+		if err != nil || read.Year() == 0 {
+			continue
+		} else if strings.Contains(c.layouts[0], "%z") {
+			return c.wall(read), nil
+		}
+		return read, nil
+	}
+	return time.Time{}, fmt.Errorf("is not a date in format %s", c.Format)
+}
+
+func (c *Caster) readEpoch(text []byte) (time.Time, error) {
+	var digits [2 * rel.WideDigits]byte
+	number, ok := parseDecimal(digits[:0], text, c.Mark)
+	if !ok {
+		return time.Time{}, errNotNumber
+	}
+	if !number.isZero() {
+		number.point += epochDigits[c.Format]
+	}
+	if number.point > rel.NarrowDigits {
+		return time.Time{}, errNoEpoch
+	}
+	var micros int64
+	for at := range number.point {
+		micros = micros*10 + int64(number.digit(at)-'0')
+	}
+	if number.negative {
+		micros = -micros
+	}
+	wall := c.wall(time.UnixMicro(micros))
+	if wall.Year() < 1 || wall.Year() > 9999 {
+		return wall, errNoEpoch
+	} else if number.scale() > 0 { // so that it counts as cut
+		wall = wall.Add(time.Nanosecond)
+	}
+	return wall, nil
+}
+
+// fromTime writes a date in the format.
+func (c *Caster) fromTime(room, text []byte) (Value, error) {
+	var moment cells.Moment
+	if err := c.readKnown(&moment, text); err != nil {
+		return Value{}, err
+	}
+	instant := c.instant(&moment)
+	if !c.countsFromEpoch() {
+		return Value{Text: strftime.AppendFormat(room, c.Format, instant), Form: engine.Quoted}, nil
+	}
+	number, _ := parseDecimal(nil, fmt.Appendf(room, "%de-%d", instant.UnixMicro(), epochDigits[c.Format]), '.')
+	value, err := c.spell(room, number)
+	if c.To == rel.Text {
+		value.Form = engine.Quoted
+	}
+	return value, err
+}
+
+var anotherZone = time.FixedZone("", 1)
+
+// instant returns a moment as a time in the recipe's zone.
+func (c *Caster) instant(moment *cells.Moment) time.Time {
+	t := moment.Wall(c.order(moment), time.UTC)
+	if hasOffset := !t.Equal(moment.Wall(c.order(moment), anotherZone)); hasOffset {
+		return t.In(c.zone)
+	}
+	local := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), c.zone)
+	if !c.wall(local).Equal(t) { // the zone's clocks skipped this time, and the cell is not to change
+		name, offset := local.Zone()
+		return t.Add(-time.Duration(offset) * time.Second).In(time.FixedZone(name, offset))
+	}
+	return local
+}

@@ -1,0 +1,209 @@
+package local
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strconv"
+
+	"decant/engine"
+	"decant/engine/rel"
+)
+
+func init() {
+	implement(run.pivot)
+	implement(run.number)
+	implement(run.spread)
+}
+
+func (r run) pivot(node *rel.Pivot) (engine.Stream, error) {
+	r.tell(node.Notes)
+	plan := pivotPlan(node)
+	return r.including(plan).open(plan)
+}
+
+// pivotPlan brings each group's rows together, spreads them into one, and puts the groups back in
+// their order. Both sorts spill, and the cells ride through them unread, so they keep their forms.
+func pivotPlan(node *rel.Pivot) rel.Node {
+	var rows rel.Node = &numbered{Unary: rel.Over(node.Input)}
+	if len(node.By) > 0 {
+		grouped := &rel.Sort{Unary: rel.Over(rows)}
+		for _, column := range node.By {
+			grouped.Keys = append(grouped.Keys, rel.SortKey{Expr: rel.Cell{Index: column}})
+		}
+		rows = grouped
+	}
+	rows = &spread{Unary: rel.Over(rows), pivot: node}
+	if len(node.By) > 0 {
+		rows = &rel.Sort{Unary: rel.Over(rows), Keys: []rel.SortKey{{Expr: rel.Value{Index: len(node.Columns), T: rowNumber.Type}}}}
+	}
+	return rel.NewProject(rows, node.Columns.Refs(node.Columns.Except()))
+}
+
+var rowNumber = rel.Column{Name: "row", Type: rel.Of(rel.Integer)}
+
+// numbered adds each row's number as a last column.
+type numbered struct{ rel.Unary }
+
+func (n *numbered) Schema() rel.Schema { return append(slices.Clip(n.Input.Schema()), rowNumber) }
+
+func (*numbered) Needs(out []rel.Use) [][]rel.Use { return [][]rel.Use{slices.Clone(out[:len(out)-1])} }
+
+func (*numbered) String() string { return "number the rows" }
+
+func (r run) number(node *numbered) (engine.Stream, error) {
+	in, err := r.open(node.Input)
+	if err != nil {
+		return in, err
+	}
+	var next int64
+	var numbers engine.Vector
+	return engine.InOrder(in, func(b *engine.Batch, emit engine.Emit) error {
+		numbers = engine.Vector{Data: numbers.Data[:0], Cells: engine.Resize(numbers.Cells, b.Rows)}
+		for row := range b.Rows {
+			start := len(numbers.Data)
+			numbers.Data = strconv.AppendInt(numbers.Data, next, 10)
+			numbers.Cells[row] = engine.NewCell(start, len(numbers.Data)-start, engine.Bare)
+			next++
+		}
+		return emit(&engine.Batch{Rows: b.Rows, Places: b.Places, Columns: append(slices.Clip(b.Columns), numbers)})
+	}), nil
+}
+
+// spread makes one row of each run of numbered rows that are of one group. Its last column is the number of the run's first row.
+type spread struct {
+	rel.Unary
+	pivot *rel.Pivot
+}
+
+func (s *spread) Schema() rel.Schema { return append(slices.Clip(s.pivot.Columns), rowNumber) }
+
+func (s *spread) Needs(out []rel.Use) [][]rel.Use {
+	return [][]rel.Use{append(s.pivot.Needs(out)[0], rel.UseCell)}
+}
+
+func (s *spread) String() string { return s.pivot.String() }
+
+func (r run) spread(node *spread) (engine.Stream, error) {
+	in, err := r.located().open(node.Input)
+	if err != nil {
+		return in, err
+	}
+	return engine.Produce(r.ctx, func(ctx context.Context, send func(engine.Piece) error) error {
+		s := newSpreader(node.pivot, r.Log, send)
+		if err := engine.Each(ctx, in, s.add); err != nil {
+			return err
+		}
+		s.endGroup()
+		return send(s.out.Piece())
+	}), nil
+}
+
+type spreader struct {
+	*rel.Pivot
+	log     *engine.Log
+	send    func(engine.Piece) error
+	keys    map[string]int
+	nullKey int // -1 if there is none
+
+	out *engine.Builder
+	// These describe the group at hand. Its cells are in out.Data.
+	open   bool
+	row    []engine.Cell
+	place  engine.Place
+	filled []bool // for each key
+}
+
+func newSpreader(node *rel.Pivot, log *engine.Log, send func(engine.Piece) error) *spreader {
+	s := &spreader{Pivot: node, log: log, send: send, keys: map[string]int{}, nullKey: -1}
+	for k, key := range node.Keys {
+		if key.Null {
+			s.nullKey = k
+		} else {
+			s.keys[key.Text] = k
+		}
+	}
+	s.row, s.filled = make([]engine.Cell, len(node.Columns)+1), make([]bool, len(node.Keys))
+	s.out = engine.NewBuilder(len(s.row))
+	return s
+}
+
+func (s *spreader) add(b *engine.Batch) error {
+	var dropped rowCount
+	for row := range b.Rows {
+		if !s.continues(b, row) {
+			if err := s.startGroup(b, row); err != nil {
+				return err
+			}
+		}
+		k, listed := s.keys[string(b.Columns[s.Key].Bytes(row))]
+		if b.Columns[s.Key].Cells[row].IsNull() {
+			k, listed = s.nullKey, s.nullKey >= 0
+		}
+		switch {
+		case !listed && s.DropOthers:
+			dropped.add(b, row)
+		case !listed:
+			return s.complain(b, row, "%s, which is not among keys; add it there, or set drop_others", []int{s.Key})
+		case s.filled[k]:
+			return s.complain(b, row, "a second row for one cell, where %s; give an op, such as sum or first, or more columns under by", append(slices.Clip(s.By), s.Key))
+		default:
+			s.filled[k] = true
+			for v, column := range s.Values {
+				s.row[s.Position(v, k)] = s.adopt(b, column, row)
+			}
+		}
+	}
+	s.log.Count(dropped.first, "left out %s whose key is not among keys", dropped.rows, "value")
+	return nil
+}
+
+func (s *spreader) complain(b *engine.Batch, row int, format string, columns []int) error {
+	return blame(s.log.Step(), b.Place(row).Errorf(format, showCells(s.Input.Schema(), b, columns, row)))
+}
+
+func (s *spreader) adopt(b *engine.Batch, column, row int) engine.Cell {
+	return s.out.Adopt(b.Columns[column].Cells[row], b.Columns[column].Data)
+}
+
+// continues reports whether a row is of the group at hand.
+func (s *spreader) continues(b *engine.Batch, row int) bool {
+	if !s.open {
+		return false
+	}
+	for i, column := range s.By {
+		if s.row[i].IsNull() != b.Columns[column].Cells[row].IsNull() || !bytes.Equal(s.row[i].In(s.out.Data), b.Columns[column].Bytes(row)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *spreader) endGroup() {
+	if s.open {
+		s.out.AddRow(s.row, s.place)
+	}
+}
+
+func (s *spreader) startGroup(b *engine.Batch, row int) error {
+	if s.endGroup(); s.out.Full() {
+		if err := s.send(s.out.Piece()); err != nil {
+			return err
+		}
+		s.out = engine.NewBuilder(len(s.row))
+	}
+	var fill engine.Cell
+	if s.Fill != nil {
+		fill = s.out.AddString(*s.Fill, engine.Bare)
+	}
+	for i := range s.row {
+		s.row[i] = fill
+	}
+	for i, column := range s.By {
+		s.row[i] = s.adopt(b, column, row)
+	}
+	s.row[len(s.row)-1] = s.adopt(b, len(b.Columns)-1, row)
+	s.open, s.place = true, b.Place(row)
+	clear(s.filled)
+	return nil
+}

@@ -1,0 +1,89 @@
+package rel
+
+import "slices"
+
+// OnError says what becomes of a cell that cannot be converted.
+type OnError string
+
+// The choices.
+const (
+	Fail   OnError = "fail"   // the run stops
+	Blank  OnError = "blank"  // the cell is null
+	Reject OnError = "reject" // its row is left out
+)
+
+// The formats of a Conversion that count from 1970.
+const (
+	EpochSeconds      = "epoch_seconds"
+	EpochMilliseconds = "epoch_milliseconds"
+)
+
+// Conversion says how cells are rewritten as values of another kind, in their plain spelling. None is rounded.
+type Conversion struct {
+	To Kind
+	// Format, in the manner of strftime or one of the epochs, reads dates if To is a time, and otherwise writes them.
+	Format string
+	// Scale is the number of digits after a decimal's point. With ShortestScale, each has as few as it needs.
+	Scale int
+	// Mark is the decimal mark of the cells, or 0 for that of their column's type.
+	Mark byte
+}
+
+// ShortestScale is the Scale of a Conversion that sets none.
+const ShortestScale = -1
+
+// Cast converts some columns, and passes the others on.
+type Cast struct {
+	Unary
+	Conversion
+	Converted []int
+	OnError   OnError
+	Columns   Schema
+}
+
+// NewCast returns the cast of some columns. Exact numbers get types that hold whatever the input's types allow.
+func NewCast(input Node, columns []int, conversion Conversion, onError OnError) *Cast {
+	c := &Cast{Unary: Over(input), Conversion: conversion, Converted: columns, OnError: onError, Columns: slices.Clone(input.Schema())}
+	for _, at := range columns {
+		from, to := c.Columns[at].Type, Of(conversion.To)
+		switch {
+		case to.Kind == Decimal && conversion.Scale != ShortestScale:
+			to.Scale, to.Wide, to.Spelling = conversion.Scale, true, FixedScale
+		case to.Kind == Decimal:
+			to.Scale, to.Wide = from.Scale, from.Wide || !c.KeepsDigits(at)
+		case to.Kind == Integer:
+			to.Wide = from.Wide || !c.KeepsDigits(at)
+		}
+		c.Columns[at].Type = to
+	}
+	return c
+}
+
+// KeepsDigits reports whether a column's type bounds the digits of the numbers that are made of it.
+func (c *Cast) KeepsDigits(column int) bool {
+	from := c.Input.Schema()[column].Type
+	return from.Kind.IsExact() && from.Trusted() && c.Mark == 0 && c.Format == ""
+}
+
+// Schema implements Node.
+func (c *Cast) Schema() Schema { return c.Columns }
+
+// Needs implements Node.
+func (c *Cast) Needs(out []Use) [][]Use {
+	needs := slices.Clone(out)
+	if c.OnError == Reject {
+		for i := range needs {
+			needs[i] |= UseCell
+		}
+	}
+	use := UseType // the type tells how the cells are spelt
+	if c.To == Text && c.Format == "" || c.To.IsTime() && c.Format != "" && c.Format != EpochSeconds && c.Format != EpochMilliseconds {
+		use = UseCell
+	}
+	for _, at := range c.Converted {
+		needs[at] = use
+	}
+	return [][]Use{needs}
+}
+
+func (c *Cast) String() string { return "cast to " + c.To.String() }

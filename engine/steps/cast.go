@@ -1,0 +1,108 @@
+package steps
+
+import (
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/cast"
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/planning"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "cast", Rank: 17,
+		Summary: "Change the type of columns",
+		Details: "Cells are read in any spelling that a source knows and written plainly: 1,234.50 as 1234.5, 007 as 7, 2025年1月2日 as 2025-01-02. " +
+			"Empty text becomes null, and a cast to text leaves cells as they are. No number is rounded: 1.5 is no integer, " +
+			"and a 20-digit id is no float. A cast to date drops the time of day, and a note counts those cells. " +
+			"boolean reads true and false, t and f, yes and no, y and n, on and off, 1 and 0, 是 and 否, 真 and 假. " +
+			"format reads dates for a cast to date or timestamp, and writes them for one to text. Its parts are " +
+			"%Y %y %m %b %B %d %j %a %A %H %I %p %M %S .%f and %z; %y reads 69 to 99 as 1969 to 1999, and the rest from 2000. " +
+			"The formats epoch_seconds and epoch_milliseconds also turn dates into numbers, by the recipe's timezone. " +
+			"A date whose day and month cannot be told apart needs a format, and is never blanked or rejected.",
+		Aliases: []string{"change type", "convert", "astype", "parse date", "format date", "to number", "strptime", "类型转换", "更改类型", "日期格式"},
+		New:     func() Step { return &castStep{} },
+		Propose: proposeCast,
+		Example: Example{
+			Input:  "id,day\n1,02/01/2025\n2,soon\n",
+			Fields: `{columns: [day], to: date, format: "%d/%m/%Y", on_error: blank}`,
+			Output: "id,day\n1,2025-01-02\n2,\n",
+		},
+	})
+}
+
+type castStep struct {
+	Columns spec.Columns `spec:"required" help:"The columns to convert: names or * patterns"`
+	To      string       `spec:"required" choices:"text|integer|decimal|float|boolean|date|timestamp|json" help:"Their new type"`
+	Format  string       `help:"How dates are spelt: a pattern such as %d/%m/%Y %H:%M, epoch_seconds or epoch_milliseconds"`
+	Scale   *int         `help:"The digits after a decimal's point, filled with zeros; by default as few as each number needs"`
+	Decimal string       `choices:".|," help:"The decimal mark in the cells; by default the column's own, or a point"`
+	OnError rel.OnError  `default:"fail" choices:"fail|blank|reject" help:"For a cell that does not convert: stop the run, make it null, or reject its row"`
+}
+
+func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	schema := in.Schema()
+	columns, err := s.Columns.In(schema)
+	if err != nil {
+		return nil, err
+	}
+	conversion, err := s.conversion()
+	if err != nil {
+		return nil, err
+	}
+	node := rel.NewCast(in, columns, conversion, s.OnError)
+	hints, unbounded := slices.Repeat([]cells.Hint{{Known: true}}, len(schema)), false
+	for _, at := range columns {
+		if _, err := cast.New(schema[at], conversion, time.UTC); err != nil {
+			return nil, err
+		}
+		if conversion.To == rel.Decimal && s.Scale == nil && !node.KeepsDigits(at) {
+			hints[at], unbounded = cells.Hint{Pin: rel.Of(rel.Decimal), Marks: cells.PointMark}, true
+		}
+	}
+	if unbounded { // only the cells can tell how many decimals there are
+		return planning.Infer(env, node, hints)
+	}
+	return node, nil
+}
+
+func (s *castStep) conversion() (rel.Conversion, error) {
+	to, err := cells.ParsePin(s.To)
+	conversion := rel.Conversion{To: to.Kind, Format: s.Format, Scale: rel.ShortestScale}
+	if s.Decimal != "" {
+		conversion.Mark = s.Decimal[0]
+	}
+	if s.Scale != nil {
+		if conversion.Scale = *s.Scale; to.Kind != rel.Decimal || *s.Scale < 0 || *s.Scale >= rel.WideDigits {
+			return conversion, fault.Usagef("scale goes with to: decimal, and is from 0 to %d", rel.WideDigits-1)
+		}
+	}
+	return conversion, err
+}
+
+// proposeCast proposes the type that the cursor's column has or, for text, that its cell suggests.
+func proposeCast(view View) *yaml.Node {
+	t := view.Columns[view.Column].Type
+	var number cells.Number
+	var moment cells.Moment
+	switch cell := cells.Trim([]byte(view.Cell)); {
+	case t.Kind != rel.Text && t.Kind != rel.Unknown:
+	case number.Parse(cell, '.') && number.Scale == 0:
+		t.Kind = rel.Integer
+	case number.Parse(cell, '.'):
+		t.Kind = rel.Decimal
+	case moment.Parse(cell) && moment.HasTime:
+		t.Kind = rel.Timestamp
+	case moment.Parse(cell):
+		t.Kind = rel.Date
+	default:
+		t.Kind = rel.Text
+	}
+	return spec.Mapping("columns", []string{view.Name()}, "to", t.Kind.String())
+}

@@ -1,0 +1,242 @@
+package steps
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/planning"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(Kind{
+		Name: "pivot", Rank: 2,
+		Summary: "Turn rows of key and value into columns",
+		Details: "Rows and new columns come in order of first appearance. Keys are compared as read; a null key gives the column (blank), " +
+			"and empty text (empty). A name that is taken gets a suffix, with a note. Without an op, cells stay as they are, " +
+			"and two rows for one cell stop the run. Without keys, the columns are found anew on each run, " +
+			"so list them if later steps or an output table rely on them. The result may have " + fault.Count(rel.MaxColumns, "column") + ".",
+		Aliases: []string{"denormaliser", "denormalizer", "pivot_wider", "spread", "crosstab", "unstack", "long to wide", "dcast", "行转列", "透视", "透视列"},
+		New:     func() Step { return &pivotStep{} },
+		Propose: proposePivot,
+		Example: Example{
+			Input:  "shop,month,count\nA,Jan,5\nA,Feb,7\nB,Feb,2\n",
+			Fields: `{by: [shop], key: month, value: count}`,
+			Output: "shop,Jan,Feb\nA,5,7\nB,,2\n",
+		},
+	})
+}
+
+type pivotStep struct {
+	By         spec.Columns `help:"The columns whose cells make a row; by default all but key and value"`
+	Key        spec.Column  `spec:"required" help:"The column whose cells name the new columns"`
+	Value      spec.Columns `help:"The column that fills them, or several; op count needs none"`
+	Op         rel.Op       `choices:"count|count_distinct|sum|mean|median|min|max|stddev|first|last|concat|list" help:"What to make of several values for one cell, as in group"`
+	Separator  string       `default:"," help:"What concat puts between values"`
+	Names      string       `help:"The new columns' names; by default {key}, or {value}_{key} for several values"`
+	Keys       []string     `help:"A fixed list of keys, outside which a key is an error; by default those in the data"`
+	DropOthers bool         `help:"Leave out the values whose key is not in keys"`
+	Fill       *string      `help:"What goes in a cell that no row gives; by default null"`
+}
+
+// The names that stand for a null key and for an empty one.
+const (
+	blankKey = "(blank)"
+	emptyKey = "(empty)"
+)
+
+func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	node, err := s.roles(in)
+	if err != nil {
+		return nil, err
+	}
+	pattern, err := s.pattern(len(node.Values))
+	if err != nil {
+		return nil, err
+	}
+	if node.Keys, err = s.keys(env, node); err != nil {
+		return nil, err
+	}
+	if s.Op != "" {
+		if err := s.aggregate(node); err != nil {
+			return nil, err
+		}
+	}
+	schema := node.Input.Schema()
+	node.Columns = schema.Pick(node.By)
+	for _, value := range schema.Pick(node.Values) {
+		t := s.filledType(value.Type)
+		for _, key := range node.Keys {
+			name := strings.NewReplacer("{key}", keyName(key), "{value}", value.Name).Replace(pattern)
+			node.Columns = append(node.Columns, rel.Column{Name: name, Type: t})
+		}
+	}
+	if len(node.Columns) == 0 {
+		return nil, fault.Typef("there is no key to make a column of; list the keys, or give columns under by")
+	}
+	for i, name := range rel.FreeNames(node.Columns.Names()) {
+		if taken := node.Columns[i].Name; name != taken {
+			node.Columns[i].Name, node.Notes = name, append(node.Notes, fmt.Sprintf("the name %q is taken, so the new column is %q", taken, name))
+		}
+	}
+	return sortOutTypes(env, node)
+}
+
+// roles returns the pivot with the input's columns in their parts, and no keys yet.
+func (s *pivotStep) roles(in rel.Node) (node *rel.Pivot, err error) {
+	schema := in.Schema()
+	node = &rel.Pivot{Unary: rel.Over(in), DropOthers: s.DropOthers, Fill: s.Fill}
+	if node.Key, err = s.Key.In(schema); err != nil {
+		return nil, err
+	} else if node.Values, err = s.Value.In(schema); err != nil {
+		return nil, err
+	} else if len(node.Values) == 0 && s.Op != rel.Count {
+		return nil, fault.Usagef("value is missing: the column that fills the new ones")
+	}
+	if node.By = schema.Except(append([]int{node.Key}, node.Values...)...); s.By != nil {
+		node.By, err = s.By.In(schema)
+	}
+	if slices.Contains(node.By, node.Key) {
+		return nil, fault.About(string(s.Key), "column %q is the key, so it cannot stand under by too", s.Key)
+	}
+	return node, err
+}
+
+func (s *pivotStep) pattern(values int) (string, error) {
+	switch {
+	case s.Names == "" && values > 1:
+		return "{value}_{key}", nil
+	case s.Names == "":
+		return "{key}", nil
+	case !strings.Contains(s.Names, "{key}") || values > 1 && !strings.Contains(s.Names, "{value}"):
+		return "", fault.About(s.Names, "names needs {key} in it, and {value} too if there are several values")
+	}
+	return s.Names, nil
+}
+
+func keyName(key rel.PivotKey) string {
+	if key.Null {
+		return blankKey
+	}
+	return cmp.Or(key.Text, emptyKey)
+}
+
+// keys returns the listed keys, or else those of all rows.
+func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err error) {
+	most := (rel.MaxColumns - len(node.By)) / max(len(node.Values), 1)
+	seen := map[rel.PivotKey]bool{}
+	add := func(key rel.PivotKey) error {
+		if seen[key], keys = true, append(keys, key); len(keys) > most {
+			return fault.About(string(s.Key), "column %q has more than %s, and a result may have %s; is it an id, which belongs under by?",
+				s.Key, fault.Count(most, "different key"), fault.Count(rel.MaxColumns, "column"))
+		}
+		return nil
+	}
+	for _, name := range s.Keys {
+		key := rel.PivotKey{Null: name == blankKey}
+		if name != blankKey && name != emptyKey {
+			key.Text = name
+		}
+		if seen[key] {
+			return nil, fault.About(name, "keys has %q twice", name)
+		} else if err := add(key); err != nil {
+			return nil, err
+		}
+	}
+	if keys != nil {
+		return keys, nil
+	} else if s.DropOthers {
+		return nil, fault.Usagef("drop_others goes with a list of keys")
+	}
+	// As text, the keys rest on no guess about their column's type.
+	asText := rel.NewCast(pick(node.Input, []int{node.Key}), []int{0}, rel.Conversion{To: rel.Text}, rel.Fail)
+	err = env.Rows(asText, func(b *engine.Batch) error {
+		for row, cell := range b.Columns[0].Cells {
+			if text := b.Columns[0].Bytes(row); seen[rel.PivotKey{Text: string(text), Null: cell.IsNull()}] {
+				continue
+			} else if err := add(rel.PivotKey{Text: string(text), Null: cell.IsNull()}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return keys, err
+}
+
+// aggregate puts the grouping below a pivot that leaves one row for each cell.
+func (s *pivotStep) aggregate(node *rel.Pivot) error {
+	schema := node.Input.Schema()
+	group := &rel.Aggregate{Unary: node.Unary, Keys: schema.Refs(append(slices.Clip(node.By), node.Key))}
+	names := schema.Pick(node.Values).Names()
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	for _, name := range names {
+		agg, err := aggregate{Name: name, Op: s.Op, Column: spec.Column(name), Separator: s.Separator}.build(schema)
+		if err != nil {
+			return err
+		}
+		group.Aggs = append(group.Aggs, agg)
+	}
+	all, by := group.Schema().Except(), len(node.By)
+	node.Input, node.By, node.Key, node.Values = group, all[:by], by, all[by+1:]
+	return nil
+}
+
+// filledType returns the type of a column of values among which the fill stands.
+func (s *pivotStep) filledType(values rel.Type) rel.Type {
+	if s.Fill == nil || values.Kind.IsText() {
+		return values
+	}
+	var guesser cells.Guesser
+	guesser.Add(engine.Vector{Data: []byte(*s.Fill), Cells: []engine.Cell{engine.NewCell(0, len(*s.Fill), engine.Bare)}})
+	return rel.Unify(values, guesser.Type())
+}
+
+// sortOutTypes finds a type for each column made from values that mix numbers or dates with words, since each key may have just one of those.
+func sortOutTypes(env Env, node *rel.Pivot) (rel.Node, error) {
+	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(node.Columns))
+	mixed := false
+	for i := len(node.By); i < len(hints); i++ {
+		switch t := node.Columns[i].Type; {
+		case t.Loose && t.Spelling == rel.DecimalComma:
+			hints[i], mixed = cells.Hint{Marks: cells.CommaMark}, true
+		case t.Loose && (t.Spelling == rel.Plain || t.Spelling == rel.Grouped):
+			hints[i], mixed = cells.Hint{}, true
+		}
+	}
+	if !mixed || len(node.Columns) > rel.MaxColumns {
+		return node, nil
+	}
+	return planning.Infer(env, node, hints)
+}
+
+// proposePivot takes the last column as the value. The key is the column that unpivot would have
+// named so, or else the other one with the fewest different cells, the later if two tie.
+func proposePivot(view View) *yaml.Node {
+	value, key, fewest := len(view.Columns)-1, view.Columns.Index("key"), len(view.Rows)+1
+	if named := view.Columns.Index("value"); named >= 0 {
+		value = named
+	}
+	if key < 0 {
+		key = max(value-1, 0)
+		for _, column := range view.Columns.Except(value) {
+			if values, _ := view.values(column); len(values) > 1 && len(values) <= fewest {
+				key, fewest = column, len(values)
+			}
+		}
+	}
+	var by []string
+	for _, column := range view.Columns.Pick(view.Columns.Except(key, value)) {
+		by = append(by, spec.Plain(column.Name))
+	}
+	return spec.Mapping("by", by, "key", spec.Plain(view.Columns[key].Name), "value", []string{spec.Plain(view.Columns[value].Name)})
+}
