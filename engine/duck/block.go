@@ -94,19 +94,27 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, zone *time.Locat
 
 // setString makes the entry for the string at data[from:from+size]. A long one is to be at offset in the heap.
 func setString(entry *stringEntry, data []byte, from, size, offset int) {
-	*entry = stringEntry{size: uint32(size)}
 	switch {
 	case size > inlineBytes:
-		entry.prefix, entry.rest = [4]byte(data[from:]), uintptr(offset)
+		*entry = stringEntry{size: uint32(size), prefix: [4]byte(data[from:]), rest: uintptr(offset)}
 	case from+inlineBytes <= cap(data):
 		// Whole words, masked to the string's size, are far cheaper than a copy.
-		text := data[from : from+inlineBytes]
-		binary.LittleEndian.PutUint32(entry.prefix[:], binary.LittleEndian.Uint32(text)&uint32(1<<(8*uint(size))-1))
-		entry.rest = uintptr(binary.LittleEndian.Uint64(text[4:]) & (1<<(8*uint(max(size-4, 0))) - 1))
+		text, mask, words := data[from:from+inlineBytes], &inlineMasks[size], (*[2]uint64)(unsafe.Pointer(entry))
+		words[0] = uint64(size) | uint64(binary.LittleEndian.Uint32(text))<<32&mask[0]
+		words[1] = binary.LittleEndian.Uint64(text[4:]) & mask[1]
 	default:
+		*entry = stringEntry{size: uint32(size)}
 		copy(entry.bytes(), data[from:from+size])
 	}
 }
+
+// inlineMasks holds, for each size, the bits of an entry that an inline string's bytes take.
+var inlineMasks = func() (masks [inlineBytes + 1][2]uint64) {
+	for size := range masks {
+		masks[size] = [2]uint64{(1<<(8*size) - 1) << 32, 1<<(8*max(size-4, 0)) - 1}
+	}
+	return masks
+}()
 
 func (v *blockVector) fillText(column engine.Vector) {
 	entries := slots[stringEntry](v, len(column.Cells))
@@ -149,41 +157,49 @@ func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Lo
 	mark := cells.DecimalMark(t.Spelling)
 	switch {
 	case t.Kind.IsExact() && t.Wide:
-		return parse(v, column, func(text []byte) (value [2]uint64, ok bool) {
+		return parse(v, column, t, func(text []byte) (value [2]uint64, ok bool) {
 			if ok = number.Parse(text, mark) && number.Fits(t); ok {
 				value[0], value[1] = number.Wide(t.Scale)
 			}
 			return value, ok
 		})
 	case t.Kind.IsExact():
-		return parse(v, column, func(text []byte) (int64, bool) {
+		return parse(v, column, t, func(text []byte) (int64, bool) {
 			ok := number.Parse(text, mark) && number.Fits(t)
 			return number.Narrow(t.Scale), ok
 		})
 	case t.Kind == rel.Float:
-		return parse(v, column, func(text []byte) (float64, bool) {
+		return parse(v, column, t, func(text []byte) (float64, bool) {
 			ok := number.Parse(text, mark)
 			return number.Float(), ok
 		})
 	case t.Kind == rel.Date:
-		return parse(v, column, func(text []byte) (int32, bool) {
+		return parse(v, column, t, func(text []byte) (int32, bool) {
 			const day = 24 * 60 * 60
 			ok := moment.Parse(text) && moment.Valid(t.Spelling) && !moment.HasTime
 			return int32(moment.Wall(t.Spelling, zone).Unix() / day), ok
 		})
 	case t.Kind == rel.Timestamp:
-		return parse(v, column, func(text []byte) (int64, bool) {
+		return parse(v, column, t, func(text []byte) (int64, bool) {
 			ok := moment.Parse(text) && moment.Valid(t.Spelling)
 			return moment.Wall(t.Spelling, zone).UnixMicro(), ok
 		})
 	}
-	return parse(v, column, cells.ParseBool)
+	return parse(v, column, t, cells.ParseBool)
 }
 
 // parse reads each cell. Empty text has no value, like null: it is how files that quote every cell write one.
-func parse[T any](v *blockVector, column engine.Vector, read func([]byte) (T, bool)) int {
+func parse[T any](v *blockVector, column engine.Vector, t rel.Type, read func([]byte) (T, bool)) int {
 	values := slots[T](v, len(column.Cells))
+	short, words, stride := cells.ReadsShort(t), v.words, v.width/8
 	for row, cell := range column.Cells {
+		if short {
+			if units, ok := cells.Short(column.Data, cell, t.Scale); ok {
+				words[row*stride+stride-1] = 0 // a wide number's high word
+				words[row*stride] = uint64(units)
+				continue
+			}
+		}
 		var ok bool
 		if text := cells.Trim(cell.In(column.Data)); len(text) == 0 {
 			v.setNull(row, len(values))
