@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
@@ -23,6 +24,8 @@ import (
 type Options struct {
 	// Memory is the number of bytes beyond which DuckDB spills to disk.
 	Memory int64
+	// Zone is the time zone of SQL's own timestamps; nil is UTC.
+	Zone *time.Location
 	// Files lists the only files that SQL may read or write.
 	Files []string
 	// AsWritten keeps operators in the order of the query, for SQL that counts
@@ -95,7 +98,7 @@ func (db *DB) start(options Options) error {
 	for i, file := range options.Files {
 		files[i] = sqlgen.DuckDB{}.Text(file)
 	}
-	return conn.Exec(context.Background(), "SET GLOBAL TimeZone = 'UTC'; SET allowed_paths = ["+strings.Join(files, ", ")+
+	return conn.Exec(context.Background(), "SET GLOBAL TimeZone = "+sqlgen.DuckDB{}.Text(options.Zone.String())+"; SET allowed_paths = ["+strings.Join(files, ", ")+
 		"]; SET enable_external_access = false; SET lock_configuration = true")
 }
 

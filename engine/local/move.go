@@ -67,7 +67,6 @@ func (r run) arrange(input rel.Node, positions []int) (engine.Stream, error) {
 }
 
 func (r run) union(node *rel.Union) (engine.Stream, error) {
-	r.tell(node.Notes)
 	open := func(part int) (engine.Stream, error) {
 		return r.arrange(node.Parts[part], node.Parts[part].Schema().Positions(node.Schema()))
 	}
@@ -95,13 +94,6 @@ func (r run) union(node *rel.Union) (engine.Stream, error) {
 		}
 	}
 	return rows, nil
-}
-
-// tell records what planning found out about an operator.
-func (r run) tell(notes []string) {
-	for _, note := range notes {
-		r.Log.Notef(0, "%s", note)
-	}
 }
 
 func (r run) limit(node *rel.Limit) (engine.Stream, error) {

@@ -17,7 +17,6 @@ func init() {
 }
 
 func (r run) pivot(node *rel.Pivot) (engine.Stream, error) {
-	r.tell(node.Notes)
 	plan := pivotPlan(node)
 	return r.including(plan).open(plan)
 }

@@ -15,8 +15,6 @@ type Pivot struct {
 	// Fill, if set, is the text of a cell that no row gives.
 	Fill    *string
 	Columns Schema
-	// Notes is what a run has to tell.
-	Notes []string
 }
 
 // PivotKey is a cell of a Pivot's key column, as read.

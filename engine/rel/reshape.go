@@ -104,9 +104,7 @@ func (l *Limit) String() string { return fmt.Sprintf("limit %d after %d", l.Coun
 
 // Union gives the rows of each part in turn. Columns line up by name, and one that a part lacks is null.
 type Union struct {
-	Parts []Node
-	// Notes is what a run has to tell.
-	Notes   []string
+	Parts   []Node
 	columns Schema
 }
 

@@ -38,6 +38,7 @@ func (s *appendStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, err
 	}
 	union := rel.NewUnion(in, other)
+	var notes []string
 	noteLacking := func(rows string, side rel.Schema) {
 		var names []string
 		for i, at := range side.Positions(union.Schema()) {
@@ -46,10 +47,10 @@ func (s *appendStep) Build(env Env, in rel.Node) (rel.Node, error) {
 			}
 		}
 		if names != nil && len(side) > 0 {
-			union.Notes = append(union.Notes, fmt.Sprintf("%s lack %s, left null there: %s", rows, fault.Count(len(names), "column"), fault.List(names)))
+			notes = append(notes, fmt.Sprintf("%s lack %s, left null there: %s", rows, fault.Count(len(names), "column"), fault.List(names)))
 		}
 	}
 	noteLacking("the first rows", in.Schema())
 	noteLacking("the appended rows", other.Schema())
-	return union, nil
+	return remarking(union, notes), nil
 }

@@ -82,12 +82,14 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if len(node.Columns) == 0 {
 		return nil, fault.Typef("there is no key to make a column of; list the keys, or give columns under by")
 	}
+	var notes []string
 	for i, name := range rel.FreeNames(node.Columns.Names()) {
 		if taken := node.Columns[i].Name; name != taken {
-			node.Columns[i].Name, node.Notes = name, append(node.Notes, fmt.Sprintf("the name %q is taken, so the new column is %q", taken, name))
+			node.Columns[i].Name, notes = name, append(notes, fmt.Sprintf("the name %q is taken, so the new column is %q", taken, name))
 		}
 	}
-	return sortOutTypes(env, node)
+	typed, err := sortOutTypes(env, node)
+	return remarking(typed, notes), err
 }
 
 // roles returns the pivot with the input's columns in their parts, and no keys yet.

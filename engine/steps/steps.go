@@ -30,6 +30,8 @@ type Env interface {
 	// Formula compiles a formula that gives a column, and Condition one that is true or false.
 	Formula(text spec.Formula, schema rel.Schema) (rel.Expr, error)
 	Condition(text spec.Formula, schema rel.Schema) (rel.Expr, error)
+	// Query plans a SELECT over some tables.
+	Query(text spec.Template, tables []rel.Table) (rel.Node, error)
 	// Open plans another source, with its own steps.
 	Open(source spec.Source) (rel.Node, error)
 }
@@ -136,6 +138,14 @@ func freeName(schema rel.Schema, name string) string {
 // pick returns the given columns of in.
 func pick(in rel.Node, positions []int) rel.Node {
 	return rel.NewProject(in, in.Schema().Refs(positions))
+}
+
+// remarking returns in with some notes that each run tells.
+func remarking(in rel.Node, notes []string) rel.Node {
+	if notes == nil {
+		return in
+	}
+	return &rel.Remark{Unary: rel.Over(in), Notes: notes}
 }
 
 // withColumn returns in with a column replaced, or else added at the end.

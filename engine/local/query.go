@@ -1,0 +1,64 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"decant/engine"
+	"decant/engine/confined"
+	"decant/engine/rel"
+	"decant/engine/sqlgen"
+)
+
+func init() { implement(run.query) }
+
+// query loads the tables of a user's SQL into a DuckDB of its own, and streams the result.
+func (r run) query(node *rel.Query) (engine.Stream, error) {
+	// The steps before and after it work at the same time, in the engine's own DuckDB.
+	db, err := confined.Open(r.engine.memory/2, r.Zone)
+	if err != nil {
+		return engine.Stream{}, err
+	}
+	r.uses = maps.Clone(r.uses)
+	r.uses[node] = rel.UseAll(node.Columns, rel.UseCell)
+	w := &wholeQuery{computed: node.Columns.Except(), crossing: &crossing{run: r, node: node, query: &sqlgen.Query{
+		Steps: []string{r.Log.Step()}, Result: &sqlgen.Relation{Columns: make([]*sqlgen.Column, len(node.Columns))},
+	}}}
+	rows := engine.Stream{Next: w.next, Close: w.close}.Closing(db.Close)
+	if err := w.startConfined(db, node); err != nil {
+		rows.Release()
+		return engine.Stream{}, err
+	}
+	return rows, nil
+}
+
+func (w *wholeQuery) startConfined(db *confined.DB, node *rel.Query) (err error) {
+	for _, table := range node.Tables {
+		if err := w.loadTable(db, table); err != nil {
+			return err
+		}
+	}
+	if w.statement, _, err = db.Prepare(w.ctx, node.SQL); err == nil {
+		w.result, err = w.statement.Query(w.ctx)
+	}
+	return w.blame(err)
+}
+
+func (r run) loadTable(db *confined.DB, table rel.Table) error {
+	var cancel context.CancelFunc
+	r.ctx, cancel = context.WithCancel(r.ctx)
+	defer cancel()
+	rows, err := r.located().open(table.Rows)
+	if err != nil {
+		return err
+	}
+	w, schema := &wholeQuery{crossing: &crossing{run: r}}, table.Rows.Schema()
+	f := w.startFeeder(&sqlgen.Leaf{Step: r.Log.Step(), Sequential: true}, confined.FeedColumns(schema), confined.SetOddWordsAside(rows, schema))
+	err = db.Load(r.ctx, table, &f.Feed)
+	cancel()
+	if <-f.ended; f.err != nil && !errors.Is(f.err, context.Canceled) { // the input's own error, of which DuckDB's is a report
+		return f.err
+	}
+	return blame(r.Log.Step(), err)
+}
