@@ -12,6 +12,7 @@ import (
 	"decant/sessions"
 	"decant/sources"
 	"decant/sources/csv"
+	"decant/sources/encode"
 )
 
 // Each of these keeps the columns k, n and s, so they follow one another in any order.
@@ -59,7 +60,7 @@ func TestExactPreviewEqualsReplay(t *testing.T) {
 		session.Preview(t.Context(), sessions.PreviewRequest{Recipe: r}, func(o sessions.Outcome) { last = o })
 		var previewed strings.Builder
 		if last.Err == nil {
-			last.Err = csv.Write(t.Context(), &previewed, last.Result.Columns.Names(), last.Result.Rows(0, last.Result.Len()), ',')
+			last.Err = encode.Write(t.Context(), &previewed, last.Result.Rows(0, last.Result.Len()), csv.Layout(last.Result.Columns.Names(), csv.Style{Delimiter: ",", LineEnd: "\n"}))
 		}
 		out := t.TempDir() + "/out.csv"
 		_, err = run(t, r.With("output", sources.Locate(out)), sessions.Options{})

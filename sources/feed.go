@@ -191,7 +191,7 @@ func (t *growingText) delimitedLayout() (*tail.Layout, error) {
 		return nil, fault.Usagef("--every follows CSV or JSON Lines, and %s is read as %s", t.name, format)
 	}
 	header, _ := parseHeader(source.Header) // reading has checked both
-	delimiter, _ := parseDelimiter(source.Delimiter, '\t')
+	delimiter, _ := parseDelimiter(source.Delimiter, "\t")
 	return &tail.Layout{
 		Header: max(cmp.Or(header, 1), 0),
 		Whole:  func(data []byte) int { return csv.WholeRecords(data, delimiter) },

@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,35 +25,64 @@ func (e *ChoiceOfRecords) Error() string {
 	return e.Name + " has several lists of records: " + fault.List(e.Lists) + "; name one as the source's rows, or with --rows"
 }
 
-// readJSON makes input read JSON text. With lines, each document is a record unless paths say otherwise.
-func readJSON(ctx context.Context, text content.Content, input *Input, paths planning.JSON, typing Typing, lines bool) error {
-	source := jsonSource{name: input.Name, text: text}
+// readJSON makes an input read documents that are all JSON. The first one settles where the records are.
+func (s *fileSource) readJSON(ctx context.Context, documents []document, input *Input) error {
+	if other := slices.IndexFunc(documents, func(d document) bool { return !d.isJSON() }); other >= 0 {
+		return mixedFormats(documents[other])
+	}
+	input.pinCommon(documents)
+	paths, chosen := s.JSON, ""
 	if paths.Fields == nil && paths.Rows == "" {
-		if paths.Rows = "$"; !lines {
-			outline, lines, err := extract.Survey(ctx, extract.Text{ReaderAt: text, Name: input.Name})
-			if err != nil {
-				return err
-			} else if lists := outline.Lists(); !lines && len(lists) > 1 {
-				return fault.Usagef("%w", &ChoiceOfRecords{input.Name, lists})
-			} else if !lines && len(lists) == 1 {
-				paths.Rows, source.chosen = spec.JSONPath(lists[0]), lists[0]
-			}
+		var err error
+		if chosen, err = findRecords(ctx, documents[0]); err != nil {
+			return err
 		}
+		paths.Rows = spec.JSONPath(cmp.Or(chosen, "$"))
 		input.pin("rows", string(paths.Rows))
 	}
-	scan := func(x planning.Extraction) *rel.Scan {
-		source := source
-		source.paths = x.Paths
-		return &rel.Scan{Source: &source, Columns: rel.Untyped(x.Names), Provisional: x.Provisional}
+	partsOf := func(x planning.Extraction) []part {
+		parts, columns := make([]part, len(documents)), rel.Untyped(x.Names)
+		for i, d := range documents {
+			parts[i] = part{d, columns, func(ctx context.Context, c content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+				return (&jsonSource{name: d.name, text: c, paths: x.Paths, chosen: chosen}).Rows(ctx, pass, uses)
+			}}
+		}
+		return parts
 	}
 	input.Plan = func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
-		found, err := paths.Plan(sampler, true, func(x planning.Extraction) rel.Node { return scan(x) })
+		found, err := paths.Plan(sampler, true, func(x planning.Extraction) rel.Node {
+			records, _ := new(fileSource).scanOf(input.Name, partsOf(x)) // one column is never too many
+			return &records
+		})
 		if err != nil {
 			return nil, err
 		}
-		return typing.Plan(sampler, *scan(found), cells.PointMark)
+		scan, err := s.scanOf(input.Name, partsOf(found))
+		if err != nil {
+			return nil, err
+		}
+		scan.Provisional = found.Provisional
+		return s.Typing.Plan(sampler, scan, cells.PointMark)
 	}
 	return nil
+}
+
+// findRecords returns the path to a document's one list of records, or nothing if each JSON value in it is a record.
+func findRecords(ctx context.Context, d document) (string, error) {
+	if d.format == "jsonl" {
+		return "", nil
+	}
+	return peek(ctx, d, func(text content.Content) (string, error) {
+		outline, lines, err := extract.Survey(ctx, extract.Text{ReaderAt: text, Name: d.name})
+		if err != nil || lines {
+			return "", err
+		}
+		lists := outline.Lists()
+		if len(lists) > 1 {
+			return "", fault.Usagef("%w", &ChoiceOfRecords{d.name, lists})
+		}
+		return cmp.Or(lists...), nil
+	})
 }
 
 type jsonSource struct {
@@ -90,7 +120,7 @@ func (s *jsonSource) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (e
 }
 
 func (s *jsonSource) reportOutside(outline *extract.Outline, log *engine.Log) error {
-	if lists := outline.Lists(); !slices.Equal(lists, []string{s.chosen}) {
+	if lists := outline.Lists(); len(lists) > 0 && !slices.Equal(lists, []string{s.chosen}) {
 		return fault.Usagef("%w", &ChoiceOfRecords{s.name, lists})
 	} else if others := outline.Others(); len(others) > 0 {
 		log.Notef(engine.Origin(s.name), "the rows are %s, which leaves out %s; fields can take those too", s.chosen, fault.List(others))

@@ -21,7 +21,10 @@ var sourceFlags = []struct{ flag, field, help string }{
 	{"table", "table", "the database table to read"},
 	{"query", "query", "the SELECT to read, instead of a table"},
 	{"input-format", "format", "the input's format, if its name does not tell"},
-	{"delimiter", "delimiter", "the character between the input's cells"},
+	{"encoding", "encoding", "the input's encoding, such as gb18030, unless it is UTF-8"},
+	{"delimiter", "delimiter", "the text between the input's cells"},
+	{"sheet", "sheet", "the workbook's sheet to read, by name or number"},
+	{"member", "member", "the name or glob of the files to read in a zip"},
 	{"header", "header", "the line that names the columns, or false"},
 	{"rows", "rows", "the JSONPath to the input's records"},
 }
@@ -92,7 +95,7 @@ func (f *recipeFlags) recipe(name string) (r *recipe.Recipe, err error) {
 // locate is sources.Locate for use in a recipe: a path on the command line is relative to the working folder.
 func locate(name string, r *recipe.Recipe) *yaml.Node {
 	fields := sources.Locate(name)
-	if spec.Get(fields, "file") == nil || name == "-" || r.Folder == "." {
+	if spec.Get(fields, "file") == nil || name == "-" || strings.Contains(name, "://") || r.Folder == "." {
 		return fields
 	} else if path, err := filepath.Abs(name); err == nil {
 		return sources.Locate(path)

@@ -39,6 +39,7 @@ func (t *numberTally) add(n *Number) {
 type dateTally struct {
 	count                    int
 	either, shortYear, clock bool
+	finer                    bool // than a timestamp holds, so typed outputs keep the cells as text
 	onlyDay, onlyMonth       bool // some cell is a date only with the day, or the month, first
 }
 
@@ -49,6 +50,7 @@ func (t *dateTally) add(m *Moment) bool {
 	}
 	t.count++
 	t.either, t.shortYear, t.clock = t.either || m.Either, t.shortYear || m.ShortYear, t.clock || m.HasTime
+	t.finer = t.finer || m.Finer
 	t.onlyDay, t.onlyMonth = t.onlyDay || day && !month, t.onlyMonth || month && !day
 	return true
 }
@@ -62,7 +64,12 @@ func (g *Guesser) Add(v engine.Vector) {
 		if g.Settled() {
 			return
 		}
-		if text := Trim(cell.In(v.Data)); len(text) > 0 {
+		if _, whole := Short(v.Data, cell, 0); whole && cell.Form() != engine.Quoted && g.total-g.placeholder >= verdictCells {
+			number := Number{Digits: cell.Size()}
+			g.total++
+			g.point.add(&number)
+			g.comma.add(&number)
+		} else if text := Trim(cell.In(v.Data)); len(text) > 0 {
 			g.add(text, cell.Form())
 		}
 	}
@@ -80,7 +87,7 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 	case moment.Parse(text) && g.dates.add(&moment):
 	case literal && isBool(text):
 		g.bools++
-	case IsPlaceholder(text):
+	case IsPlaceholder(text) || literal && isOddNegative(text):
 		g.placeholder++
 		return
 	}
@@ -109,6 +116,19 @@ func (g *Guesser) addNumber(text []byte) bool {
 	return true
 }
 
+// isOddNegative reports whether text is a negative number as accountants or typesetters write it: (5), 5- or −5.
+// It is not read, but however many there are, the numbers beside them are never ordered as text.
+func isOddNegative(text []byte) bool {
+	size, odd := bytes.CutPrefix(text, []byte("−"))
+	if last := len(text) - 1; text[last] == '-' {
+		size, odd = text[:last], true
+	} else if text[0] == '(' && text[last] == ')' {
+		size, odd = text[1:last], true
+	}
+	var number Number
+	return odd && (number.Parse(size, '.') || number.Parse(size, ','))
+}
+
 func isBool(text []byte) bool {
 	_, ok := ParseBool(text)
 	return ok
@@ -116,7 +136,8 @@ func isBool(text []byte) bool {
 
 var placeholders = []string{
 	"NA", "N/A", "#N/A", "n.a.", "NaN", "null", "(null)", "nil", "none", `\N`, "-", "--", "—", "–", "/", "?", ".", "..", "...",
-	"unknown", "missing", "TBD", "#DIV/0!", "#VALUE!", "#REF!", "无", "空", "暂无", "未知",
+	"unknown", "missing", "TBD", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "inf", "-inf",
+	"无", "空", "暂无", "未知",
 }
 
 // IsPlaceholder reports whether trimmed text is a word that people write for "no value".
@@ -200,7 +221,7 @@ func (g *Guesser) numberType() rel.Type {
 
 func (g *Guesser) dateType() rel.Type {
 	dates := g.dates
-	t := rel.Type{Kind: max(rel.Date, g.Hint.Pin.Kind), Spelling: g.Hint.Pin.Spelling, Loose: dates.count < g.total}
+	t := rel.Type{Kind: max(rel.Date, g.Hint.Pin.Kind), Spelling: g.Hint.Pin.Spelling, Loose: dates.count < g.total || dates.finer}
 	if dates.clock {
 		t.Kind = rel.Timestamp
 	}
@@ -246,8 +267,13 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 	}
 	var number Number
 	var moment Moment
-	mark := DecimalMark(t.Spelling)
+	mark, short := DecimalMark(t.Spelling), ReadsShort(t)
 	for _, cell := range v.Cells {
+		if short && (pinned || cell.Form() != engine.Quoted) {
+			if _, ok := Short(v.Data, cell, t.Scale); ok {
+				continue
+			}
+		}
 		text := Trim(cell.In(v.Data))
 		if len(text) == 0 {
 			continue
@@ -258,7 +284,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 			fits = fits && number.Parse(text, mark) && (t.Kind == rel.Float || number.Fits(t)) &&
 				(pinned || !number.Padded) && (t.Spelling != rel.Plain || !number.Grouped)
 		case rel.Date, rel.Timestamp:
-			fits = moment.Parse(text) && moment.Valid(t.Spelling) && (t.Kind == rel.Timestamp || !moment.HasTime)
+			fits = moment.Parse(text) && moment.Valid(t.Spelling) && !moment.Finer && (t.Kind == rel.Timestamp || !moment.HasTime)
 		case rel.Boolean:
 			fits = fits && isBool(text)
 		case rel.Text:

@@ -15,6 +15,8 @@ type Moment struct {
 	Either bool
 	// ShortYear means that the year has two digits, so neither century nor order can be told.
 	ShortYear bool
+	// Finer means that the time has digits beyond the microsecond, which a timestamp does not hold.
+	Finer bool
 
 	year, month, day int // with Either, month holds the first number and day the second
 	clock            time.Duration
@@ -75,8 +77,17 @@ func (m *Moment) lastYear(s *scanner, mayBeShort bool) bool {
 func (m *Moment) timeOfDay(s *scanner) bool {
 	s.byte(',')
 	s.oneOf(" T")
+	afternoon := s.word("下午")
+	twelve := afternoon || s.word("上午")
+	s.byte(' ')
 	var hour, minute, second, micros int
-	if !s.short(&hour) || !s.byte(':') || !s.short(&minute) || s.byte(':') && !s.short(&second) {
+	if !s.short(&hour) {
+		return false
+	} else if s.word("时") { // 10时30分, 10时30分15秒
+		if !s.short(&minute) || !s.word("分") || !s.done() && (!s.short(&second) || !s.word("秒")) {
+			return false
+		}
+	} else if !s.byte(':') || !s.short(&minute) || s.byte(':') && !s.short(&second) {
 		return false
 	}
 	if s.byte('.') {
@@ -87,10 +98,14 @@ func (m *Moment) timeOfDay(s *scanner) bool {
 		for range 9 - width {
 			fraction *= 10
 		}
-		micros = fraction / 1000
+		micros, m.Finer = fraction/1000, fraction%1000 != 0
 	}
 	s.byte(' ')
-	if afternoon := s.word("PM") || s.word("pm"); afternoon || s.word("AM") || s.word("am") {
+	if !twelve {
+		afternoon = s.word("PM") || s.word("pm")
+		twelve = afternoon || s.word("AM") || s.word("am")
+	}
+	if twelve {
 		if hour < 1 || hour > 12 {
 			return false
 		}
@@ -127,6 +142,9 @@ func (m *Moment) monthAndDay(spelling rel.Spelling) (int, int) {
 	}
 	return m.month, m.day
 }
+
+// Zoned reports whether the cell has an offset from UTC.
+func (m *Moment) Zoned() bool { return m.zoned }
 
 // Valid reports whether the date exists when read in the given spelling.
 func (m *Moment) Valid(spelling rel.Spelling) bool {

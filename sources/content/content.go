@@ -3,13 +3,14 @@
 package content
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"sort"
 	"sync"
 )
 
@@ -48,7 +49,7 @@ func Open(ctx context.Context, path string) (Content, error) {
 		pipes.open[path] = lasting{Spool(ctx, opened)}
 		return pipes.open[path], nil
 	}
-	return file{opened}, nil
+	return file{opened, newGauge(path, info.Size())}, nil
 }
 
 // A pipe's bytes come once, so it stays open for whoever reads it next, with other settings.
@@ -61,7 +62,16 @@ type lasting struct{ Content }
 
 func (lasting) Close() error { return nil }
 
-type file struct{ *os.File }
+type file struct {
+	*os.File
+	gauge *gauge
+}
+
+func (f file) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.File.ReadAt(p, offset)
+	f.gauge.note(offset, n)
+	return n, err
+}
 
 func (file) Forget(int64) {}
 
@@ -75,23 +85,67 @@ func Start(c io.ReaderAt, size int) ([]byte, error) {
 	return start[:size], err
 }
 
-// WithoutBOM returns c without the byte order mark of UTF-8, if it starts with one.
-func WithoutBOM(c Content) (Content, error) {
-	const bom = "\ufeff"
-	start, err := Start(c, len(bom))
-	if bytes.Equal(start, []byte(bom)) {
-		return skipping{c, int64(len(bom))}, err
-	}
-	return c, err
+// Size returns the number of bytes in c. It reads a pipe to its end.
+func Size(c io.ReaderAt) (size int64, err error) {
+	const largest = 1 << 46
+	size = int64(sort.Search(largest, func(offset int) bool {
+		n, failure := c.ReadAt(make([]byte, 1), int64(offset))
+		if !errors.Is(failure, io.EOF) {
+			err = cmp.Or(err, failure)
+		}
+		return n == 0
+	}))
+	return size, err
 }
 
-type skipping struct {
+// Borrow returns a view of c for one reading, whose Close leaves c open. With keep, c forgets nothing.
+func Borrow(c Content, keep bool) Content { return borrowed{c, keep} }
+
+type borrowed struct {
 	Content
-	skip int64
+	keep bool
 }
 
-func (s skipping) ReadAt(p []byte, offset int64) (int, error) {
-	return s.Content.ReadAt(p, offset+s.skip)
+func (borrowed) Close() error { return nil }
+
+func (b borrowed) Forget(before int64) {
+	if !b.keep {
+		b.Content.Forget(before)
+	}
 }
 
-func (s skipping) Forget(before int64) { s.Content.Forget(before + s.skip) }
+// Path returns the path of the regular file that c is, or nothing.
+func Path(c Content) string {
+	switch c := c.(type) {
+	case borrowed:
+		return Path(c.Content)
+	case file:
+		return c.Name()
+	case lightFile:
+		return c.path
+	}
+	return ""
+}
+
+// Reader reads c from its start, and lets it forget what has been read.
+func Reader(c Content) io.Reader { return &sequence{content: c} }
+
+type sequence struct {
+	content Content
+	offset  int64
+}
+
+func (s *sequence) Read(p []byte) (int, error) {
+	n, err := s.content.ReadAt(p, s.offset)
+	s.offset += int64(n)
+	s.content.Forget(s.offset)
+	return n, err
+}
+
+// derive returns the content of a stream that is made from c. Closing it closes c.
+func derive(ctx context.Context, c Content, stream io.Reader) Content {
+	return Spool(ctx, struct {
+		io.Reader
+		io.Closer
+	}{stream, c})
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync"
 
+	"decant/engine/fault"
 	"decant/engine/scratch"
 )
 
@@ -67,9 +68,11 @@ func (s *spool) readChunk() error {
 	go func() { // a read of a pipe cannot be cancelled, only left behind
 		var read outcome
 		for read.size < len(chunk) && read.err == nil { // io.ReadFull would hide a decompressor's own ErrUnexpectedEOF
-			var size int
-			size, read.err = s.stream.Read(chunk[read.size:])
-			read.size += size
+			read.err = fault.Catch(func() error {
+				size, err := s.stream.Read(chunk[read.size:])
+				read.size += size
+				return err
+			})
 		}
 		done <- read
 	}()

@@ -1,27 +1,129 @@
 package csv
 
 import (
-	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
 
-	"decant/sources/content"
+	"decant/engine"
+	"decant/sources/tabular"
 )
 
-// detect fills in what the dialect leaves zero.
-func (t *Table) detect() error {
-	if t.Header == 0 {
-		t.Header = 1
+// delimiters are those that are found unasked. Of two that fit a file equally
+// the earlier wins, and a comma is the likeliest to be part of a cell.
+var delimiters = []string{"\t", "\x01", "||", ";", "|", ",", "，", "；"}
+
+// separatorLine is how Excel is told the delimiter.
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"\r\n])"?[,;\t]*(?:\r\n|\r|\n)`)
+
+// layout is a file's start as one delimiter reads it.
+type layout struct {
+	delimiter string
+	skipped   int
+	rows      []tabular.Row // from the header on
+	// spaced says that every cell after a delimiter starts with a space, unless it is quoted or null.
+	spaced bool
+}
+
+// detect returns the layout that fits the start of a file best. With find, the header may stand below titles.
+func detect(start []byte, line int, delimiter string, find bool) layout {
+	if delimiter != "" {
+		return readLayout(start, line, delimiter, find)
 	}
-	if t.Delimiter != 0 {
-		return nil
-	}
-	start, err := content.Start(t.content, blockBytes)
-	lines := bytes.SplitN(start, []byte{'\n'}, max(t.Header, 1)+1)
-	header, most := lines[min(max(t.Header, 1), len(lines))-1], 0
-	for _, delimiter := range []byte(",\t;|") {
-		p := parser{delimiter: delimiter, data: bytes.Clone(header)}
-		if _, err := p.record(0); (err == nil || most == 0) && max(len(p.cells), 1) > most {
-			t.Delimiter, most = delimiter, max(len(p.cells), 1)
+	var layouts []layout
+	for _, delimiter := range delimiters {
+		if l := readLayout(start, line, delimiter, find); l.splits() {
+			layouts = append(layouts, l)
 		}
 	}
-	return err
+	if layouts == nil {
+		return readLayout(start, line, ",", find)
+	}
+	best := slices.MinFunc(layouts, func(a, b layout) int {
+		return cmp.Or(cmp.Compare(b.agreement(), a.agreement()), cmp.Compare(a.skipped, b.skipped), cmp.Compare(b.rows[0].Filled(), a.rows[0].Filled()))
+	})
+	if best.spaced {
+		return readLayout(start, line, best.delimiter+" ", find)
+	}
+	return best
+}
+
+func readLayout(start []byte, line int, delimiter string, find bool) layout {
+	l := layout{delimiter: delimiter}
+	s := scanner{syntax: syntaxOf(delimiter), data: start, line: engine.Place(line)}
+	lastSpaced, lastTight := 0, 0 // the last lines with a cell that starts with a space, and without
+	for at, gap := 0, false; at < len(start) && len(l.rows) < tabular.SampleRows; {
+		row := tabular.Row{Line: int(s.line), AfterGap: gap}
+		var err error
+		if at, err = s.record(at); err != nil { // the reading reports it, if this is the delimiter
+			l.rows = append(l.rows, tabular.Row{Line: row.Line, Cells: []string{`"`}})
+			break
+		} else if gap = s.reach() == 0 || s.isBlankLine(); gap {
+			continue
+		}
+		row.Cells = s.texts()
+		for i := 1; i < len(row.Cells); i++ {
+			if s.isQuoted(i) || row.Cells[i] == "" {
+				continue
+			} else if row.Cells[i][0] == ' ' {
+				lastSpaced = row.Line
+			} else {
+				lastTight = row.Line
+			}
+		}
+		if s.flaw != "" {
+			row.Cells = row.Cells[:1]
+		}
+		l.rows = append(l.rows, row)
+	}
+	if find && len(l.rows) > 0 {
+		l.skipped = tabular.FindHeader(l.rows)
+		l.rows = l.rows[l.skipped:]
+		l.spaced = lastTight < l.rows[0].Line && lastSpaced >= l.rows[0].Line && slices.ContainsFunc(l.rows[0].Cells, startsWithSpace)
+	}
+	return l
+}
+
+func startsWithSpace(cell string) bool { return strings.HasPrefix(cell, " ") }
+
+// splits reports whether the delimiter parts the header and, unless it is the usual one, at least half of the rows.
+func (l layout) splits() bool {
+	if len(l.rows) == 0 || len(l.rows[0].Cells) < 2 {
+		return false
+	}
+	whole := 0
+	for _, row := range l.rows[1:] {
+		if len(row.Cells) == 1 {
+			whole++
+		}
+	}
+	return l.delimiter == "," || l.delimiter == "\t" || 2*whole < len(l.rows)
+}
+
+// agreement returns the share of rows that have the header's cells.
+func (l layout) agreement() float64 {
+	agreeing, header := 0, l.rows[0]
+	for _, row := range l.rows {
+		if len(row.Cells) >= header.Reach() && row.Reach() <= len(header.Cells) && len(row.Cells) > 1 {
+			agreeing++
+		}
+	}
+	return float64(agreeing) / float64(len(l.rows))
+}
+
+// columns returns the number of columns, and of the delimiters that end a line without starting one.
+// named is the number of the header's cells up to its last name.
+func (l layout) columns(named, cells int) (width, trailing int) {
+	width, fewest := named, 0
+	for i, row := range l.rows[1:] {
+		width = max(width, min(row.Reach(), cells))
+		if row.Reach() > cells {
+			return cells, 0
+		} else if i == 0 || len(row.Cells) < fewest {
+			fewest = len(row.Cells)
+		}
+	}
+	// Only when every row has more than the header, since one that has may hold a stray delimiter.
+	return width, max(cells, fewest) - width
 }

@@ -3,11 +3,12 @@ package csv
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math/bits"
-	"unicode/utf8"
 
 	"decant/engine"
 	"decant/engine/fault"
+	"decant/sources/tabular"
 )
 
 // maskBytes is how many bytes are searched for delimiters at once. A block has that much room after its end.
@@ -18,67 +19,37 @@ const maxBatchCells = 1 << 20
 
 // block is some whole records and the memory for their cells.
 type block struct {
-	data   []byte
-	parser parser
-	slab   []engine.Cell // column by column
-	batch  engine.Batch
-}
+	scanner
+	table    *Table
+	bad      tabular.Turn
+	slab     []engine.Cell // column by column, those of trailing delimiters too
+	capacity int           // of each column of the slab
+	batch    engine.Batch
 
-type parser struct {
-	delimiter byte
-	data      []byte
-	line      engine.Place // of the next record
-	log       *engine.Log
-	cells     []engine.Cell // of the last record
-
-	short, blank tally
-}
-
-type tally struct {
-	count int
-	first engine.Place
-}
-
-func (t *tally) add(place engine.Place) {
-	if t.count++; t.count == 1 {
-		t.first = place
-	}
-}
-
-func (p *parser) checkEncoding() error {
-	if utf8.Valid(p.data) {
-		return nil
-	}
-	line := p.line
-	for text := range bytes.Lines(p.data) {
-		if !utf8.Valid(text) {
-			break
-		}
-		line++
-	}
-	return line.Errorf("the text is not UTF-8; name its encoding with --encoding or the source's encoding field, such as gb18030 or windows-1252")
+	short, blankLines, blankRows tabular.Tally
 }
 
 // parse emits the block's rows, of which there are at most maxRows.
-func (b *block) parse(width, maxRows int, emit engine.Emit) error {
-	p := &b.parser
-	if err := p.checkEncoding(); err != nil {
+func (b *block) parse(maxRows int, log *engine.Log, emit engine.Emit) error {
+	if err := b.checkEncoding(); err != nil {
 		return err
 	}
-	capacity := min(maxRows, max(1, maxBatchCells/width))
-	b.slab, b.batch.Columns = engine.Resize(b.slab, capacity*width), engine.Resize(b.batch.Columns, width)
-	for at := 0; at < len(p.data); {
-		places := engine.Resize(b.batch.Places, capacity)[:0]
+	width := len(b.table.Names)
+	b.capacity = min(maxRows, max(1, maxBatchCells/(width+b.table.trailing)))
+	b.slab, b.batch.Columns = engine.Resize(b.slab, b.capacity*(width+b.table.trailing)), engine.Resize(b.batch.Columns, width)
+	for at := 0; at < len(b.data); {
+		places := engine.Resize(b.batch.Places, b.capacity)[:0]
 		var err error
-		for at < len(p.data) && len(places) < capacity && err == nil {
-			if at, places = p.plainRows(at, b.slab, places, capacity); at < len(p.data) && len(places) < capacity {
-				at, places, err = p.anyRow(at, b.slab, places, capacity)
+		for at < len(b.data) && len(places) < b.capacity && err == nil {
+			if at, places = b.plainRows(at, places); at < len(b.data) && len(places) < b.capacity {
+				at, places, err = b.anyRow(at, places)
 			}
 		}
 		b.batch.Rows, b.batch.Places = len(places), places
 		for i := range width {
-			b.batch.Columns[i] = engine.Vector{Data: p.data, Cells: b.slab[i*capacity:][:len(places)]}
+			b.batch.Columns[i] = engine.Vector{Data: b.data, Cells: b.slab[i*b.capacity:][:len(places)]}
 		}
+		b.report(log)
 		// The rows above a fault go first: they may hold an earlier one, or all that a limit wants.
 		if len(places) > 0 {
 			if err := emit(&b.batch); err != nil {
@@ -89,26 +60,25 @@ func (b *block) parse(width, maxRows int, emit engine.Emit) error {
 			return err
 		}
 	}
-	p.log.CountWarning(p.short.first, "padded %s with nulls", p.short.count, "short row")
-	p.log.Count(p.blank.first, "skipped %s", p.blank.count, "blank line")
 	return nil
 }
 
-// simpleForm is that of an unquoted cell. With another delimiter, such a cell may hold a comma.
-func (p *parser) simpleForm() engine.Form {
-	if p.delimiter == ',' {
-		return engine.Bare | engine.Simple
-	}
-	return engine.Bare
+func (b *block) report(log *engine.Log) {
+	log.CountWarning(b.short.First, "padded %s with nulls", b.short.Count, "short row")
+	log.Count(b.blankLines.First, "skipped %s", b.blankLines.Count, "blank line")
+	tabular.NoteBlank(log, b.blankRows)
+	b.short, b.blankLines, b.blankRows = tabular.Tally{}, tabular.Tally{}, tabular.Tally{}
 }
 
-// plainRows stores rows from at on until one is not plain: it has a quote, or the wrong number of cells.
-func (p *parser) plainRows(at int, slab []engine.Cell, places []engine.Place, capacity int) (int, []engine.Place) {
-	data, form, delimiter := p.data, p.simpleForm(), p.delimiter
-	start, slot, lastColumn := at, len(places), len(slab)-capacity
-	if data[at] == '"' {
+// plainRows stores rows from at on until one is not plain: it has a quote, no text, or the wrong number of cells.
+func (b *block) plainRows(at int, places []engine.Place) (int, []engine.Place) {
+	data, slab, capacity := b.data, b.slab, b.capacity
+	if data[at] == '"' || b.spaced || len(b.delimiter) > 1 {
 		return at, places
 	}
+	form, delimiter := b.simpleForm(), b.delimiter[0]
+	start, slot, lastColumn := at, len(places), len(slab)-capacity
+	delimiters, named := len(slab)/capacity-1, len(b.table.Names)*capacity
 	for base := at; base < len(data); base += maskBytes {
 		mask := marks((*[maskBytes]byte)(data[base:base+maskBytes]), delimiter)
 		if rest := len(data) - base; rest < maskBytes {
@@ -127,16 +97,21 @@ func (p *parser) plainRows(at int, slab []engine.Cell, places []engine.Place, ca
 			if c := data[end]; c == delimiter && slot < lastColumn {
 				slot += capacity
 				continue
-			} else if c == '\r' && start < len(data) && data[start] == '\n' {
-				start++
+			} else if c == '\r' {
+				start = afterBreak(data, end)
 			} else if c != '\n' {
 				return at, places
 			}
-			if slot < lastColumn {
+			if slot < lastColumn || end-at == delimiters {
 				return at, places
 			}
-			at, places = start, append(places, p.line)
-			if p.line++; len(places) == capacity {
+			for ; slot >= named; slot -= capacity {
+				if slab[slot] != 0 {
+					return at, places
+				}
+			}
+			at, places = start, append(places, b.line)
+			if b.line++; len(places) == capacity {
 				return at, places
 			}
 			slot = len(places)
@@ -162,110 +137,37 @@ func marks(text *[maskBytes]byte, delimiter byte) (mask uint64) {
 }
 
 // anyRow stores the row at at, whatever its form.
-func (p *parser) anyRow(at int, slab []engine.Cell, places []engine.Place, capacity int) (int, []engine.Place, error) {
-	line, width := p.line, len(slab)/capacity
-	end, err := p.record(at)
-	switch count := len(p.cells); {
+func (b *block) anyRow(at int, places []engine.Place) (int, []engine.Place, error) {
+	line, width := b.line, len(b.table.Names)
+	end, err := b.record(at)
+	count, reach := len(b.cells), b.reach()
+	switch {
 	case err != nil:
 		return end, places, err
-	case count > width:
-		return end, places, line.Errorf("this row has %s, and the header has %s", fault.Count(count, "cell"), fault.Number(width))
-	case count == 1 && width > 1 && len(bytes.TrimSpace(p.data[at:end])) == 0:
-		p.blank.add(line)
+	case width > 1 && b.isBlankLine():
+		b.blankLines.Add(line, 1)
 		return end, places, nil
-	case count < width:
-		p.short.add(line)
+	case count > 1 && reach == 0 && !b.table.KeepBlank:
+		b.blankRows.Add(line, 1)
+		return end, places, nil
+	case b.flaw == "" && (reach > width || count > width+b.table.trailing):
+		b.flaw = fmt.Sprintf("this row has %s, and the header has %s", fault.Count(count, "cell"), fault.Number(width))
+		if len(places) == 0 && line == b.table.start.line && b.table.Header == 1 {
+			b.flaw += " (if line 1 is a title, give the header's line as header or --header)"
+		}
 	}
+	if b.flaw != "" {
+		return end, places, b.bad.Refuse(line, b.flaw, bytes.TrimRight(b.data[at:end], "\r\n"))
+	} else if count < width {
+		b.short.Add(line, 1)
+	}
+	b.undouble()
 	for column := range width {
 		var cell engine.Cell
-		if column < len(p.cells) {
-			cell = p.cells[column]
+		if column < count {
+			cell = b.cells[column]
 		}
-		slab[column*capacity+len(places)] = cell
+		b.slab[column*b.capacity+len(places)] = cell
 	}
 	return end, append(places, line), nil
-}
-
-// record parses one record into p.cells and returns its end.
-func (p *parser) record(at int) (_ int, err error) {
-	data := p.data
-	for p.cells = p.cells[:0]; ; at++ {
-		var cell engine.Cell
-		if at < len(data) && data[at] == '"' {
-			if cell, at, err = p.quotedCell(at + 1); err != nil {
-				return at, err
-			}
-		} else {
-			cell, at = p.plainCell(at)
-		}
-		if p.cells = append(p.cells, cell); at == len(data) {
-			return at, nil
-		} else if data[at] == '\n' {
-			p.line++
-			return at + 1, nil
-		}
-	}
-}
-
-// plainCell returns the cell at start, and the index of the delimiter or line feed after it.
-func (p *parser) plainCell(start int) (engine.Cell, int) {
-	data, form, at := p.data, p.simpleForm(), start
-	for ; at < len(data) && data[at] != p.delimiter && data[at] != '\n'; at++ {
-		if data[at] == '"' || data[at] == '\r' {
-			form = engine.Bare
-		}
-	}
-	end := at
-	if end > start && data[end-1] == '\r' && (at == len(data) || data[at] == '\n') {
-		end--
-	}
-	if end == start {
-		return 0, at
-	}
-	return engine.NewCell(start, end-start, form), at
-}
-
-// quotedCell is plainCell for the cell whose content begins at start. It undoubles quotes in place.
-func (p *parser) quotedCell(start int) (engine.Cell, int, error) {
-	data, opened := p.data, p.line
-	closing, doubled, breaks := closingQuote(data, start)
-	if closing < 0 {
-		return 0, start, opened.Errorf("a quote opens here and is never closed")
-	}
-	p.line += engine.Place(breaks)
-	at := closing + 1
-	for at < len(data) && data[at] != p.delimiter && (data[at] == '\r' || data[at] == ' ') {
-		at++
-	}
-	if at < len(data) && data[at] != p.delimiter && data[at] != '\n' {
-		if breaks > 0 {
-			return 0, at, opened.Errorf("a quote opens here and is left open: the next one, on line %d, does not end a cell", p.line.Line())
-		}
-		return 0, at, opened.Errorf(`text follows the quote that ends a cell; a quote inside quotes is written ""`)
-	}
-	size := closing - start
-	if doubled {
-		size = 0
-		for from := start; from < closing; from, size = from+1, size+1 {
-			if data[start+size] = data[from]; data[from] == '"' {
-				from++
-			}
-		}
-	}
-	return engine.NewCell(start, size, engine.Bare), at, nil
-}
-
-// closingQuote returns the index of the quote that ends the cell whose content begins at from, or -1.
-func closingQuote(data []byte, from int) (at int, doubled bool, breaks int) {
-	for at = from; at < len(data); at++ {
-		if c := data[at]; c == '\n' {
-			breaks++
-		} else if c == '"' {
-			if at+1 == len(data) || data[at+1] != '"' {
-				return at, doubled, breaks
-			}
-			at, doubled = at+1, true
-		}
-	}
-	return -1, doubled, breaks
 }

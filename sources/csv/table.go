@@ -4,38 +4,34 @@ package csv
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"io"
-	"strconv"
+	"slices"
 
 	"decant/engine"
 	"decant/engine/fault"
-	"decant/engine/rel"
 	"decant/sources/content"
+	"decant/sources/tabular"
 )
 
 const blockBytes = 256 << 10
 
 // Dialect is how a file is laid out.
 type Dialect struct {
-	Delimiter byte
-	// Header is the line that names the columns, or NoHeader. Lines above it are skipped.
-	Header int
+	// Delimiter parts cells. If it ends in a space after other text, as ", " does, that space may be missing.
+	Delimiter string
+	tabular.Options
 }
 
-// NoHeader is the Header of a file that starts with data.
-const NoHeader = -1
-
-// Table is a delimited file whose header has been read. It is an engine.Source.
+// Table is a delimited file whose header has been read.
 type Table struct {
 	Dialect
 	Names []string
 
-	name    string
-	content content.Content
-	start   position // of the first row
-	notes   *engine.Log
+	trailing int      // the number of delimiters that may end a line without starting a cell
+	start    position // of the first row
+	notes    *engine.Log
 }
 
 type position struct {
@@ -43,146 +39,133 @@ type position struct {
 	line   engine.Place
 }
 
-// Open reads a file's header. What the dialect leaves zero is detected.
-func Open(c content.Content, name string, dialect Dialect) (*Table, error) {
-	t := &Table{Dialect: dialect, name: name, content: c, start: position{line: engine.Origin(name) + 1}, notes: engine.NewLog()}
-	if err := t.detect(); err != nil {
+// Open reads the header of UTF-8 text. What the dialect leaves zero is detected.
+func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
+	origin := engine.Origin(name)
+	t := &Table{Dialect: dialect, start: position{line: origin + 1}, notes: engine.NewLog()}
+	start, err := content.Start(c, blockBytes)
+	if err != nil {
 		return nil, err
+	} else if len(start) == blockBytes {
+		start = start[:cmp.Or(bytes.LastIndexAny(start, "\r\n")+1, len(start))]
 	}
-	return t, t.readHeader()
+	if first, _, _ := bytes.Cut(start, []byte{'\n'}); bytes.Count(first, []byte{0}) > 1 {
+		return nil, notUTF8(origin + 1) // UTF-16 without its mark, or no text at all
+	}
+	if told := separatorLine.FindSubmatch(start); told != nil && t.Header != 1 {
+		t.Delimiter = cmp.Or(t.Delimiter, string(told[1]))
+		t.skipTo(2, start)
+	}
+	if t.skipTo(t.Header, start); t.Header > 1 && int(t.start.offset) == len(start) {
+		return nil, fault.Usagef("%s has no line %d near its start to be the header", name, t.Header)
+	}
+	found := detect(start[t.start.offset:], int(t.start.line.Line()), t.Delimiter, t.Header == 0)
+	if t.Delimiter = found.delimiter; len(found.rows) == 0 && t.Header != tabular.NoHeader {
+		t.Header = max(t.Header, 1)
+		if len(start) < blockBytes/2 {
+			return t, nil
+		}
+		return nil, origin.Errorf("the file starts with nothing but blank lines")
+	} else if len(found.rows) > 0 && (t.Header != tabular.NoHeader || len(found.rows[0].Cells) > 1 && !t.KeepBlank) {
+		t.skipTo(found.rows[0].Line, start)
+	}
+	if t.Header == tabular.NoHeader {
+		t.notes.Count(origin+1, "skipped %s above the first row", int(t.start.line.Line())-1, "line")
+	} else {
+		t.Header = int(t.start.line.Line())
+		tabular.NoteTitles(t.notes, origin, t.Header)
+	}
+	return t, t.readHeader(c, found)
 }
 
-func (t *Table) String() string { return t.name }
-
-func (t *Table) readHeader() error {
-	if err := t.skipTitle(); err != nil {
-		return err
+// skipTo moves the table's start on to a line, or to the end of the text.
+func (t *Table) skipTo(line int, text []byte) {
+	for t.start.line.Line() < int64(line) {
+		next := bytes.IndexAny(text[t.start.offset:], "\r\n")
+		if next < 0 {
+			t.start.offset = int64(len(text))
+			return
+		}
+		t.start = position{int64(afterBreak(text, int(t.start.offset)+next)), t.start.line + 1}
 	}
+}
+
+func (t *Table) readHeader(c io.ReaderAt, found layout) error {
 	var b block
-	if _, err := t.read(&b, t.start); err != nil || len(b.data) == 0 {
+	if _, err := t.read(c, &b, t.start); err != nil || len(b.data) == 0 {
+		return err
+	} else if err := b.checkEncoding(); err != nil {
 		return err
 	}
-	p := parser{delimiter: t.Delimiter, data: b.data, line: t.start.line}
-	if err := p.checkEncoding(); err != nil {
-		return err
-	}
-	end, err := p.record(0)
+	end, err := b.record(0)
 	if err != nil {
 		return err
-	} else if len(p.cells) > rel.MaxColumns {
-		return t.start.line.Errorf("%s are more than the limit of %s", fault.Count(len(p.cells), "column"), fault.Number(rel.MaxColumns))
+	} else if b.flaw != "" {
+		return t.start.line.Errorf("%s", b.flaw)
 	}
-	written := make([]string, len(p.cells))
-	for i, cell := range p.cells {
-		if written[i] = string(cell.In(b.data)); t.Header == NoHeader {
-			written[i] = "column_" + strconv.Itoa(i+1)
+	written := b.texts()
+	if t.Header == tabular.NoHeader {
+		written = tabular.Unnamed(len(written))
+	} else {
+		var width int
+		if width, t.trailing = found.columns(b.reach(), len(written)); t.trailing > 0 {
+			t.notes.Notef(t.start.line, "the delimiters at the ends of lines start no column, since no name or value follows them")
 		}
+		written = slices.Clip(written[:width])
 	}
-	t.Names = rel.FreeNames(written)
-	for i, name := range t.Names {
-		if written[i] == "" {
-			t.notes.Notef(t.start.line, "column %d has no name, so it is named %q", i+1, name)
-		} else if written[i] != name {
-			t.notes.Notef(t.start.line, "column %d is another %q, so it is named %q", i+1, written[i], name)
-		}
+	if t.Names, err = tabular.Names(written, b.isQuoted, t.start.line, t.notes); t.Header != tabular.NoHeader {
+		t.start = position{t.start.offset + int64(end), b.line}
 	}
-	if t.Header != NoHeader {
-		t.start = position{t.start.offset + int64(end), p.line}
-	}
-	return nil
+	return err
 }
 
-func (t *Table) skipTitle() error {
-	if t.Header <= 1 {
-		return nil
-	}
-	start, err := content.Start(t.content, blockBytes)
-	if err != nil {
-		return err
-	}
-	lines := bytes.SplitAfterN(start, []byte{'\n'}, t.Header)
-	if len(lines) < t.Header {
-		return fault.Usagef("%s has no line %d near its start to be the header", t.name, t.Header)
-	}
-	t.notes.Count(t.start.line, "skipped %s above the header", t.Header-1, "line")
-	t.start = position{int64(len(start) - len(lines[t.Header-1])), t.start.line + engine.Place(t.Header-1)}
-	return nil
-}
-
-// Rows implements engine.Source.
-func (t *Table) Rows(_ context.Context, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
-	pass.Log.Add(t.notes.Notes()...)
+// Rows returns the rows of the same text that was opened, and lets c forget what has been read.
+func (t *Table) Rows(c content.Content, log *engine.Log) engine.Stream {
+	log.Add(t.notes.Notes()...)
 	var spare engine.Spares[block]
+	bad := &tabular.BadRows{Log: log, Reject: t.Reject}
 	at, ended := t.start, len(t.Names) == 0
-	rows := engine.Stream{Next: func() (piece engine.Piece, err error) {
+	return engine.Stream{Next: func() (piece engine.Piece, err error) {
 		if ended {
 			return nil, io.EOF
 		}
-		b, line := spare.Get(), at.line
-		if ended, err = t.read(b, at); err != nil {
+		b := spare.Get()
+		if ended, err = t.read(c, b, at); err != nil {
 			return nil, err
 		} else if len(b.data) == 0 {
 			return nil, io.EOF
 		}
-		lines := bytes.Count(b.data, []byte{'\n'})
-		if at = (position{at.offset + int64(len(b.data)), line + engine.Place(lines)}); !pass.Again {
-			t.content.Forget(at.offset)
-		}
+		lines, last := countBreaks(b.data), ended
+		at = position{at.offset + int64(len(b.data)), at.line + engine.Place(lines)}
+		c.Forget(at.offset)
+		b.bad = bad.Next()
 		return func(emit engine.Emit) error {
 			defer spare.Put(b)
-			b.parser = parser{delimiter: t.Delimiter, data: b.data, line: line, log: pass.Log, cells: b.parser.cells}
-			return b.parse(len(t.Names), lines+1, emit)
+			defer b.bad.End()
+			err := b.parse(lines+1, log, emit)
+			if last && err == nil {
+				tabular.NoteTotal(log, &b.batch)
+			}
+			return err
 		}, nil
 	}}
-	if pass.Head {
-		return engine.Head(rows, pass.Log), nil
-	}
-	return rows, nil
 }
 
 // read fills b with whole records from a position on, and reports whether they are the last.
-func (t *Table) read(b *block, at position) (last bool, err error) {
+func (t *Table) read(c io.ReaderAt, b *block, at position) (last bool, err error) {
+	b.table, b.syntax, b.line = t, syntaxOf(t.Delimiter), at.line
 	for size := blockBytes; ; size = min(2*size, engine.MaxCellBytes) {
 		b.data = engine.Resize(b.data, size+maskBytes)[:size]
-		n, err := t.content.ReadAt(b.data, at.offset)
+		n, err := c.ReadAt(b.data, at.offset)
 		if b.data = b.data[:n]; errors.Is(err, io.EOF) {
 			return true, nil
 		} else if err != nil {
 			return false, err
-		} else if end := recordsEnd(b.data, t.Delimiter); end > 0 {
+		} else if end := b.recordsEnd(b.data); end > 0 {
 			b.data = b.data[:end]
 			return false, nil
 		} else if size == engine.MaxCellBytes {
 			return false, at.line.Errorf("this row is longer than the limit of %d MB; a quote may have been left open", size>>20)
 		}
 	}
-}
-
-// recordsEnd returns the end of the last whole record in data, which starts with one, or 0.
-// It hops from quote to quote: one opens a cell only at the cell's start, so 12" pipe is plain text.
-func recordsEnd(data []byte, delimiter byte) int {
-	var quoted [][2]int // the quoted cells that hold a line break
-	limit := len(data)
-	for at := 0; ; {
-		next := bytes.IndexByte(data[at:], '"')
-		if next < 0 {
-			break
-		}
-		open := at + next
-		if at = open + 1; open > 0 && data[open-1] != delimiter && data[open-1] != '\n' {
-			continue
-		}
-		closing, _, breaks := closingQuote(data, at)
-		if closing < 0 {
-			limit = open
-			break
-		} else if at = closing + 1; breaks > 0 {
-			quoted = append(quoted, [2]int{open, closing})
-		}
-	}
-	end := bytes.LastIndexByte(data[:limit], '\n')
-	for i := len(quoted) - 1; i >= 0 && end < quoted[i][1]; i-- {
-		end = bytes.LastIndexByte(data[:quoted[i][0]], '\n')
-	}
-	return end + 1
 }

@@ -1,32 +1,49 @@
 package csv
 
 import (
-	"context"
-	"io"
+	"bytes"
+	"strings"
 
 	"decant/engine"
+	"decant/sources/content"
 	"decant/sources/encode"
 )
 
-// Write writes a header and rows. Null is nothing, empty text is "", and a cell is quoted only if it has to be.
-func Write(ctx context.Context, w io.Writer, names []string, rows engine.Stream, delimiter byte) error {
-	e := &encoder{delimiter: delimiter}
-	for _, c := range []byte{delimiter, '"', '\r', '\n'} {
+// Style is how delimited text is written.
+type Style struct {
+	Delimiter, LineEnd string
+	// QuoteAll quotes every cell but a null. Otherwise a cell is quoted only if it has to be.
+	QuoteAll bool
+}
+
+// Layout is that of delimited text, with a header unless names is nil. Null is nothing, and empty text is "".
+func Layout(names []string, style Style) encode.Layout {
+	e, delimiter := &encoder{Style: style}, style.Delimiter
+	for _, c := range []byte("\"\r\n") {
 		e.special[c] = true
 	}
-	header, row := engine.NewBuilder(len(names)), make([]engine.Cell, len(names))
-	defer header.Release()
-	for i, name := range names {
-		row[i] = header.AddString(name, engine.Bare)
+	for at := range delimiter {
+		e.special[delimiter[at]] = true
 	}
-	header.AddRow(row, 0)
-	head, _ := e.encode(nil, header.Batch(), len(header.Data))
-	return encode.Write(ctx, w, rows, encode.Layout{Head: head, Rows: e.encode})
+	var head []byte
+	for i, name := range names {
+		if i > 0 {
+			head = append(head, delimiter...)
+		}
+		// Quotes also keep a name from being trimmed, or taken for a mark or for another delimiter's line.
+		if e.needsQuotes([]byte(name)) || name != strings.TrimSpace(name) || strings.HasPrefix(name, content.BOM) || strings.ContainsAny(name, ",;|\t\x01") {
+			name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+		}
+		if head = append(head, name...); i == len(names)-1 {
+			head = append(head, style.LineEnd...)
+		}
+	}
+	return encode.Layout{Head: head, Rows: e.encode}
 }
 
 type encoder struct {
-	delimiter byte
-	special   [256]bool
+	Style
+	special [256]bool // the bytes that start a character that needs quotes
 }
 
 func (e *encoder) encode(out []byte, b *engine.Batch, textBytes int) ([]byte, error) {
@@ -35,17 +52,23 @@ func (e *encoder) encode(out []byte, b *engine.Batch, textBytes int) ([]byte, er
 		return out[:0], nil
 	}
 	// At worst every byte is a quote, and every cell is quoted.
-	out = engine.Resize(out, 2*textBytes+3*b.Rows*len(columns)+engine.Slack)
-	at, delimiter, commas := 0, e.delimiter, e.delimiter == ','
+	out = engine.Resize(out, 2*textBytes+b.Rows*(len(columns)*(2+len(e.Delimiter))+len(e.LineEnd))+engine.Slack)
+	at, delimiter, more, trusting, crlf := 0, e.Delimiter[0], e.Delimiter[1:], e.Delimiter == "," && !e.QuoteAll, e.LineEnd == "\r\n"
 	for row := range b.Rows {
 		for i := range columns {
 			column := &columns[i]
 			cell := column.Cells[row]
 			start := at
-			if at = engine.CopyCell(out, at, column.Data, cell); (!cell.IsSimple() || !commas) && !cell.IsNull() && e.needsQuotes(cell.In(column.Data)) {
+			if at = engine.CopyCell(out, at, column.Data, cell); (!cell.IsSimple() || !trusting) && !cell.IsNull() && e.needsQuotes(cell.In(column.Data)) {
 				at = quote(out, start, cell.In(column.Data))
 			}
 			out[at] = delimiter
+			if at++; more != "" {
+				at += copy(out[at:], more)
+			}
+		}
+		if at -= len(more); crlf {
+			out[at-1] = '\r'
 			at++
 		}
 		out[at-1] = '\n'
@@ -56,10 +79,10 @@ func (e *encoder) encode(out []byte, b *engine.Batch, textBytes int) ([]byte, er
 func (e *encoder) needsQuotes(text []byte) bool {
 	for _, c := range text {
 		if e.special[c] {
-			return true
+			return c < 0x80 || e.QuoteAll || bytes.ContainsAny(text, e.Delimiter+"\"\r\n")
 		}
 	}
-	return len(text) == 0
+	return len(text) == 0 || e.QuoteAll
 }
 
 func quote(out []byte, at int, text []byte) int {

@@ -11,12 +11,14 @@ import (
 )
 
 // JSONArray is the layout of one array of objects, each on a line.
-func JSONArray(schema rel.Schema) Layout {
-	return Layout{Head: []byte("["), Tail: []byte("\n]\n"), Rows: objects(schema, ",\n", ""), Lead: len(",")}
+func JSONArray(schema rel.Schema, lineEnd string) Layout {
+	return Layout{Head: []byte("["), Tail: []byte(lineEnd + "]" + lineEnd), Rows: objects(schema, ","+lineEnd, ""), Lead: len(",")}
 }
 
 // JSONLines is the layout of one object on each line.
-func JSONLines(schema rel.Schema) Layout { return Layout{Rows: objects(schema, "", "\n")} }
+func JSONLines(schema rel.Schema, lineEnd string) Layout {
+	return Layout{Rows: objects(schema, "", lineEnd)}
+}
 
 func objects(schema rel.Schema, before, after string) func([]byte, *engine.Batch, int) ([]byte, error) {
 	names := make([][]byte, len(schema))

@@ -97,7 +97,9 @@ func (f *File) startOver() error {
 }
 
 // isAt reports whether a file is the one that the position is in.
-func (f *File) isAt(file *os.File) bool { return f.at.Offset == 0 || mark(file, f.at.Offset) == f.at.Mark }
+func (f *File) isAt(file *os.File) bool {
+	return f.at.Offset == 0 || mark(file, f.at.Offset) == f.at.Mark
+}
 
 // findRotated looks for the file's old content under a longer name, such as app.csv.1, and goes on with that.
 func (f *File) findRotated() bool {

@@ -1,0 +1,47 @@
+package content
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/klauspost/compress/zip"
+
+	"decant/engine/fault"
+)
+
+// ZipMagic starts every zip that has a member.
+const ZipMagic = "PK\x03\x04"
+
+// OpenZip reads the list of a zip's members.
+func OpenZip(c io.ReaderAt, name string) (*zip.Reader, error) {
+	size, err := Size(c)
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(c, size)
+	if archive == nil { // with an archive, the error is about paths that are unsafe to extract to, and nothing is extracted
+		return nil, damaged(name, err)
+	}
+	return archive, nil
+}
+
+// OpenMember returns the content of a zip's member.
+func OpenMember(ctx context.Context, member *zip.File, name string) (Content, error) {
+	const encrypted = 1
+	if member.Flags&encrypted != 0 {
+		return nil, fmt.Errorf("%s: %s is locked with a password; unpack it first", name, fault.Quote(member.Name))
+	}
+	stream, err := member.Open()
+	if err != nil {
+		return nil, damaged(name, err)
+	}
+	// The stream holds only memory, and a cancelled read may still be using that.
+	return Spool(ctx, io.NopCloser(unpacking{stream, name})), nil
+}
+
+// AddMember starts a zip's next member. Its date is fixed, so that the same rows give the same bytes.
+func AddMember(archive *zip.Writer, name string) (io.Writer, error) {
+	return archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)})
+}

@@ -1,0 +1,167 @@
+package parquet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/duck"
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/sources/encode"
+)
+
+// The size of a row group, which DuckDB holds in memory: its own default, but fewer rows when they are wide.
+const groupRows, groupCells = 122_880, 4 << 20
+
+// Write writes rows as Parquet. A column whose cells are not all values of its type is written as text.
+func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+	if err := checkNames(schema); err != nil {
+		return err
+	}
+	s, err := start(nil)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	columns := make([]duck.FeedColumn, len(schema))
+	for i, column := range schema {
+		columns[i] = duck.FeedColumn{Name: "c" + strconv.Itoa(i), Reading: duck.Value, Index: i, Column: column}
+		if t := column.Type; !t.Trusted() && t.Kind != rel.JSON {
+			pass.Log.Notef(0, "column %q is written as text, since not every cell is clearly a value of type %s", column.Name, t)
+			columns[i].Reading, columns[i].Column.Type = duck.Cell, rel.Of(rel.Text)
+		} else if t.Kind == rel.Unknown || t.Kind.IsText() || t == rel.Of(rel.Float) { // DuckDB also reads nan and inf
+			columns[i].Reading = duck.Cell
+		}
+	}
+	if err := feed(ctx, columns, rows, pass, func(from string) error { return s.copy(ctx, columns, from) }); err != nil {
+		return err
+	}
+	file, err := os.Open(s.path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, file)
+	return errors.Join(err, file.Close())
+}
+
+func checkNames(schema rel.Schema) error {
+	if len(schema) == 0 {
+		return errors.New("there is no column to write, and Parquet needs one")
+	}
+	seen := map[string]string{}
+	for _, column := range schema {
+		if other, taken := seen[strings.ToLower(column.Name)]; taken {
+			return fault.Usagef("columns %q and %q differ only by case, which readers of Parquet confuse; rename one", other, column.Name)
+		} else if column.Name == "" || strings.Contains(column.Name, "\x00") {
+			return fault.Usagef("%q cannot name a column in Parquet; rename it", column.Name)
+		}
+		seen[strings.ToLower(column.Name)] = column.Name
+	}
+	return nil
+}
+
+// feed has run read the rows, in order, from the table that it is given.
+func feed(ctx context.Context, columns []duck.FeedColumn, rows engine.Stream, pass engine.Pass, run func(from string) error) error {
+	const queuedBlocks = 4
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var spare engine.Spares[duck.Block]
+	var failure error // of the rows; it is set when blocks is closed
+	blocks := make(chan *duck.Block, queuedBlocks)
+	type scratch struct {
+		block *duck.Block
+		batch engine.Batch
+	}
+	fill := func(b *engine.Batch, _ int, s *scratch) error {
+		s.block, s.batch = spare.Get(), engine.Batch{Rows: b.Rows, Places: b.Places, Columns: append(s.batch.Columns[:0], b.Columns...)}
+		for i, column := range columns {
+			if column.Column.Type.Kind == rel.JSON {
+				s.batch.Columns[i] = asJSON(b.Columns[i])
+			}
+		}
+		return s.block.Fill(columns, &s.batch, pass.Zone)
+	}
+	send := func(_ *engine.Batch, s *scratch) error {
+		select {
+		case blocks <- s.block:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	go func() {
+		defer close(blocks)
+		failure = fault.Catch(func() error { return engine.Drain(ctx, rows, fill, send) })
+	}()
+	table := &duck.Feed{Columns: columns, Sequential: true, Done: spare.Put, Next: func() (*duck.Block, error) {
+		if block, ok := <-blocks; ok {
+			return block, nil
+		}
+		return nil, failure
+	}}
+	err := run(table.Open())
+	table.Close()
+	cancel()
+	for range blocks {
+	}
+	if errors.Is(failure, context.Canceled) && err != nil {
+		return err
+	}
+	return cmp.Or(failure, err)
+}
+
+// asJSON returns a json column with every cell as JSON text. Some may be a string's bare content.
+func asJSON(column engine.Vector) engine.Vector {
+	out := engine.Vector{Cells: make([]engine.Cell, len(column.Cells))}
+	for row, cell := range column.Cells {
+		if start := len(out.Data); !cell.IsNull() {
+			out.Data = encode.AppendJSON(out.Data, cell.In(column.Data), cell.Form(), rel.Of(rel.JSON))
+			out.Cells[row] = engine.NewCell(start, len(out.Data)-start, engine.Literal)
+		}
+	}
+	return out
+}
+
+func isWideInteger(column duck.FeedColumn) bool {
+	return column.Column.Type.Kind == rel.Integer && column.Column.Type.Wide
+}
+
+// copy writes the session's file from a table.
+func (s *session) copy(ctx context.Context, columns []duck.FeedColumn, from string) error {
+	// Counts and sums may need 38 digits but seldom do, and readers expect 64-bit integers. Only all rows can tell.
+	if slices.ContainsFunc(columns, isWideInteger) {
+		if err := s.Exec(ctx, "CREATE TABLE staged AS FROM "+from); err != nil {
+			return err
+		}
+		from = "staged"
+	}
+	items := make([]string, len(columns))
+	for i, column := range columns {
+		value := column.Name
+		switch t := column.Column.Type; {
+		case isWideInteger(column): // left as it is, it would be written as a float
+			large, err := s.Strings(ctx, "SELECT 'found' FROM staged WHERE TRY_CAST("+value+" AS BIGINT) IS NULL AND "+value+" IS NOT NULL LIMIT 1")
+			if err != nil {
+				return err
+			} else if t = rel.Of(rel.Integer); len(large) > 0 {
+				t = rel.Type{Kind: rel.Decimal, Wide: true}
+			}
+			value = "CAST(" + value + " AS " + dialect.TypeName(t) + ")"
+		case t.Kind == rel.JSON:
+			value = "CAST(" + value + " AS JSON)"
+		case t.Kind == rel.Float && column.Reading == duck.Cell:
+			value = "CAST(nullif(trim(" + value + "), '') AS DOUBLE)"
+		}
+		items[i] = value + " AS " + dialect.Identifier(column.Column.Name)
+	}
+	return s.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %d)",
+		strings.Join(items, ", "), from, dialect.Text(s.path), min(groupRows, groupCells/len(columns))))
+}

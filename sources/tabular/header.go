@@ -1,0 +1,162 @@
+// Package tabular holds what delimited text and a workbook's sheet share: finding
+// the header below titles, naming the columns, and telling of rows that are not plain data.
+package tabular
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/rel"
+)
+
+// Options is what a recipe says about a table's rows.
+type Options struct {
+	// Header is the line that names the columns, NoHeader, or 0 to find it. Lines above it are skipped.
+	Header int
+	// KeepBlank makes a row of empty cells a row of nulls.
+	KeepBlank bool
+	// Reject leaves a bad row out, where it would stop the run.
+	Reject bool
+}
+
+// NoHeader is the Header of a file that starts with data.
+const NoHeader = -1
+
+// SampleRows is how many rows at a file's start are looked at to learn its layout.
+const SampleRows = 200
+
+// maxTitles is the most rows with text that are taken for titles.
+const maxTitles = 30
+
+// Row is a row near a file's start that is not blank.
+type Row struct {
+	Line  int
+	Cells []string
+	// AfterGap says that a blank row stands right above it.
+	AfterGap bool
+}
+
+// Filled returns the number of cells that have text.
+func (r Row) Filled() int {
+	count := 0
+	for _, cell := range r.Cells {
+		if strings.TrimSpace(cell) != "" {
+			count++
+		}
+	}
+	return count
+}
+
+// Reach returns the number of cells up to the last that is not empty.
+func (r Row) Reach() int {
+	reach := len(r.Cells)
+	for reach > 0 && r.Cells[reach-1] == "" {
+		reach--
+	}
+	return reach
+}
+
+// FindHeader returns the index of the row that names the columns. That is the first,
+// unless a later one looks like names, has only titles above it, and fits most rows below it.
+func FindHeader(rows []Row) int {
+	for at := min(maxTitles, len(rows)-2); at > 0; at-- {
+		if isHeader(rows[:at], rows[at], rows[at+1:]) {
+			return at
+		}
+	}
+	return 0
+}
+
+func isHeader(above []Row, header Row, below []Row) bool {
+	if header.Filled() < 2 || slices.ContainsFunc(above, func(row Row) bool { return !isTitle(row, header) }) {
+		return false
+	}
+	fitting := 0
+	for _, row := range below {
+		if row.Filled() > 1 && row.Reach() <= len(header.Cells) {
+			fitting++
+		}
+	}
+	values := slices.DeleteFunc(slices.Clone(header.Cells), func(cell string) bool { return !isValue(cell) })
+	last := above[len(above)-1]
+	switch {
+	case 2*fitting <= len(below):
+		return false
+	case header.AfterGap || isComment(last):
+		return !isValue(header.Cells[0]) || len(values) < header.Filled() && !slices.ContainsFunc(values, isAmount)
+	case len(below) < len(above) || isValue(header.Cells[0]) || slices.ContainsFunc(values, isAmount):
+		return false
+	case len(last.Cells) >= len(header.Cells) || hasValues(below[0]):
+		return true
+	}
+	// Words alone may be one column whose cells hold the delimiter: a title has spaces, and "Smith, Ann" has one after the comma.
+	return strings.Contains(last.Cells[0], " ") && !strings.HasPrefix(header.Cells[1], " ")
+}
+
+func isTitle(row, header Row) bool {
+	narrower := row.Reach() < header.Reach()
+	switch {
+	case row.Filled() >= header.Filled():
+		return false
+	case isComment(row), header.AfterGap && narrower:
+		return true
+	}
+	return 2*row.Filled() <= header.Filled() && (narrower || header.Filled() > 2)
+}
+
+func isComment(row Row) bool { return strings.HasPrefix(row.Cells[0], "#") }
+
+func hasValues(row Row) bool { return slices.ContainsFunc(row.Cells, isValue) }
+
+func isValue(cell string) bool {
+	var moment cells.Moment
+	return isNumber(cell) || moment.Parse(cells.Trim([]byte(cell)))
+}
+
+func isNumber(cell string) bool {
+	var number cells.Number
+	text := cells.Trim([]byte(cell))
+	return number.Parse(text, '.') || number.Parse(text, ',')
+}
+
+// isAmount reports whether a cell is a number that is no year. Years and dates often name columns.
+func isAmount(cell string) bool {
+	year, _ := strconv.Atoi(strings.TrimSpace(cell))
+	return isNumber(cell) && (year < 1900 || year > 2100)
+}
+
+// Names returns a free name for each cell of a header, and notes those that had to change.
+// The blanks around a name are dropped, unless exact says that they are meant.
+func Names(written []string, exact func(column int) bool, place engine.Place, notes *engine.Log) ([]string, error) {
+	if len(written) > rel.MaxColumns {
+		return nil, place.Errorf("%s are more than the limit of %s", fault.Count(len(written), "column"), fault.Number(rel.MaxColumns))
+	}
+	written = slices.Clone(written)
+	for i, name := range written {
+		if trimmed := strings.TrimSpace(name); trimmed != name && !exact(i) && !slices.Contains(written, trimmed) {
+			written[i] = trimmed
+			notes.Count(place, "dropped the spaces around %s", 1, "column name")
+		}
+	}
+	names := rel.FreeNames(written)
+	for i, name := range names {
+		if written[i] == "" {
+			notes.Notef(place, "column %d has no name, so it is named %q", i+1, name)
+		} else if written[i] != name {
+			notes.Notef(place, "column %d is another %q, so it is named %q", i+1, written[i], name)
+		}
+	}
+	return names, nil
+}
+
+// Unnamed returns the names of columns that have no header.
+func Unnamed(count int) []string { return rel.FreeNames(make([]string, count)) }
+
+// NoteTitles tells of the lines above the header.
+func NoteTitles(notes *engine.Log, origin engine.Place, header int) {
+	notes.Count(origin+1, "skipped %s above the header", header-1, "line")
+}

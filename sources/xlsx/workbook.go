@@ -1,0 +1,203 @@
+// Package xlsx reads and writes Excel workbooks. A sheet's XML is streamed: cut
+// into blocks of whole rows that are parsed on all cores, and written a batch at a time.
+package xlsx
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zip"
+
+	"decant/sources/content"
+)
+
+// Excel's limits. A cell's characters are counted in UTF-16.
+const (
+	maxRows      = 1 << 20
+	maxColumns   = 1 << 14
+	maxCellChars = 32_767
+)
+
+// The limits on what a small file may unpack to.
+const (
+	// maxPartBytes bounds a part that is read whole, and one row or string of a part that is streamed.
+	maxPartBytes = 64 << 20
+	// maxExpansion bounds how many times its packed size a part beyond maxPartBytes is. Real sheets stay below 50.
+	maxExpansion = 200
+	// maxSharedBytes bounds the strings that cells share, which are held in memory.
+	maxSharedBytes = 1 << 30
+)
+
+// workbook is what has to be known before a sheet can be read.
+type workbook struct {
+	name    string
+	parts   map[string]*zip.File // by path, in lower case
+	sheets  []sheetEntry
+	strings string // the path of the shared strings, if any
+	styles  []timeFormat
+	is1904  bool
+}
+
+type sheetEntry struct {
+	name, part string
+	hidden     bool
+}
+
+// Is reports whether a zip is a workbook.
+func Is(c io.ReaderAt, name string) (bool, error) {
+	b, err := openParts(c, name)
+	return err == nil && b.parts["[content_types].xml"] != nil && b.parts["_rels/.rels"] != nil, err
+}
+
+func openParts(c io.ReaderAt, name string) (*workbook, error) {
+	archive, err := content.OpenZip(c, name)
+	if err != nil {
+		return nil, err
+	}
+	b := &workbook{name: name, parts: map[string]*zip.File{}}
+	for _, file := range archive.File {
+		b.parts[strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))] = file
+	}
+	return b, nil
+}
+
+func openWorkbook(c io.ReaderAt, name string) (*workbook, error) {
+	if start, err := content.Start(c, len(content.ZipMagic)); err != nil || string(start) != content.ZipMagic {
+		return nil, cmp.Or(err, fmt.Errorf("%s is not a workbook; if it is text, name its format", name))
+	}
+	b, err := openParts(c, name)
+	if err != nil {
+		return nil, err
+	}
+	root, err := b.relations("")
+	if err != nil {
+		return nil, err
+	}
+	main := root.ofType("officeDocument")
+	if !strings.HasSuffix(main, ".xml") {
+		return nil, fmt.Errorf("%s is not an .xlsx workbook; save it as one", name)
+	}
+	var book struct {
+		Properties struct {
+			Date1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			ID    string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	if err := b.decode(main, &book); err != nil {
+		return nil, err
+	}
+	related, err := b.relations(main)
+	if err != nil {
+		return nil, err
+	}
+	for _, sheet := range book.Sheets {
+		if at := slices.IndexFunc(related, func(r relation) bool { return r.ID == sheet.ID && path.Base(r.Type) == "worksheet" }); at >= 0 {
+			b.sheets = append(b.sheets, sheetEntry{sheet.Name, related[at].Target, sheet.State != "" && sheet.State != "visible"})
+		}
+	}
+	if len(b.sheets) == 0 {
+		return nil, fmt.Errorf("%s has no sheet of cells", name)
+	}
+	b.is1904, b.strings = book.Properties.Date1904, related.ofType("sharedStrings")
+	return b, b.readStyles(related.ofType("styles"))
+}
+
+type relation struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+type relations []relation
+
+// relations returns the parts that a part, or else the whole package, refers to, each by its full path.
+func (b *workbook) relations(part string) (relations, error) {
+	var list struct {
+		Items relations `xml:"Relationship"`
+	}
+	folder, name := path.Split(part)
+	err := b.decode(folder+"_rels/"+name+".rels", &list)
+	for i, item := range list.Items {
+		target, absolute := strings.CutPrefix(item.Target, "/")
+		if list.Items[i].Target = target; !absolute {
+			list.Items[i].Target = path.Join(folder, target)
+		}
+	}
+	return list.Items, err
+}
+
+func (list relations) ofType(name string) string {
+	for _, item := range list {
+		if path.Base(item.Type) == name {
+			return item.Target
+		}
+	}
+	return ""
+}
+
+// open returns a part's bytes. A zip's reader fails if they are more than the part declares.
+func (b *workbook) open(part string, limit uint64) (io.Reader, error) {
+	file := b.parts[strings.ToLower(part)]
+	if file == nil {
+		return nil, b.damaged(fmt.Errorf("it lacks %s", part))
+	}
+	limit = min(limit, max(maxPartBytes, maxExpansion*file.CompressedSize64))
+	if file.UncompressedSize64 > limit {
+		return nil, fmt.Errorf("%s: %s unpacks to %d MB, more than its limit of %d MB", b.name, part, file.UncompressedSize64>>20, limit>>20)
+	}
+	stream, err := file.Open() // it holds only memory
+	return stream, b.damaged(err)
+}
+
+func (b *workbook) decode(part string, into any) error {
+	stream, err := b.open(part, maxPartBytes)
+	if err != nil {
+		return err
+	}
+	return b.damaged(xml.NewDecoder(stream).Decode(into))
+}
+
+func (b *workbook) damaged(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: the workbook is damaged: %v", b.name, err) //nolint:errorlint // an io.EOF here is no end of rows
+}
+
+func (b *workbook) readStyles(part string) error {
+	var styles struct {
+		Formats []struct {
+			ID   int    `xml:"numFmtId,attr"`
+			Code string `xml:"formatCode,attr"`
+		} `xml:"numFmts>numFmt"`
+		Cells []struct {
+			Format int `xml:"numFmtId,attr"`
+		} `xml:"cellXfs>xf"`
+	}
+	if part == "" {
+		return nil
+	} else if err := b.decode(part, &styles); err != nil {
+		return err
+	}
+	own := map[int]timeFormat{}
+	for _, format := range styles.Formats {
+		own[format.ID] = timeFormatOf(format.Code)
+	}
+	for _, style := range styles.Cells {
+		format, isOwn := own[style.Format]
+		if !isOwn {
+			format = builtInTimeFormat(style.Format)
+		}
+		b.styles = append(b.styles, format)
+	}
+	return nil
+}
