@@ -38,25 +38,32 @@ func (n Note) String() string {
 
 // Log collects a run's notes. It is safe for use from many goroutines.
 type Log struct {
-	step   string
-	shared *sharedLog
+	step    string
+	shared  *sharedLog
+	rejects *rejected // those of this view
 }
 
 type sharedLog struct {
 	mu      sync.Mutex
 	notes   []Note
-	index   map[Note]int         // by a note without its place and count
-	rejects map[string]*rejected // by step
+	index   map[Note]int // by a note without its place and count
+	rejects []*rejected  // of each view, in the order in which they were made
 	partial bool
 }
 
 // NewLog returns an empty log.
 func NewLog() *Log {
-	return &Log{shared: &sharedLog{index: map[Note]int{}, rejects: map[string]*rejected{}}}
+	return (&Log{shared: &sharedLog{index: map[Note]int{}}}).For("")
 }
 
 // For returns a view of the log that files notes under a step.
-func (l *Log) For(step string) *Log { return &Log{step: step, shared: l.shared} }
+func (l *Log) For(step string) *Log {
+	view := &Log{step: step, shared: l.shared, rejects: &rejected{}}
+	l.shared.mu.Lock()
+	defer l.shared.mu.Unlock()
+	l.shared.rejects = append(l.shared.rejects, view.rejects)
+	return view
+}
 
 // Step returns the label that notes are filed under.
 func (l *Log) Step() string { return l.step }

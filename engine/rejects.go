@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"os"
 	"slices"
@@ -13,7 +12,7 @@ import (
 	"decant/engine/scratch"
 )
 
-// rejected is the rows that one step refused, as CSV in a temporary file.
+// rejected is the rows that one step or source refused, as CSV in a temporary file that the first of them starts.
 type rejected struct {
 	file   *os.File
 	writer *csv.Writer
@@ -24,14 +23,13 @@ func (l *Log) Reject(place Place, reason, row string) error {
 	l.CountWarning(place, "rejected %s; --rejects writes them to a file", 1, "row")
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
-	rows := l.shared.rejects[l.step]
-	if rows == nil {
+	rows := l.rejects
+	if rows.file == nil {
 		file, err := scratch.File()
 		if err != nil {
 			return err
 		}
-		rows = &rejected{file: file, writer: csv.NewWriter(file)}
-		l.shared.rejects[l.step] = rows
+		rows.file, rows.writer = file, csv.NewWriter(file)
 	}
 	step := l.step
 	if step == "" {
@@ -91,8 +89,10 @@ func (l *Log) WriteRejects(w io.Writer) error {
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
 	_, err := fmt.Fprintln(w, "step,line,reason,row")
-	for _, step := range slices.Sorted(maps.Keys(l.shared.rejects)) {
-		rows := l.shared.rejects[step]
+	for _, rows := range slices.Backward(l.shared.rejects) { // a plan is opened from its last step to its first
+		if rows.file == nil {
+			continue
+		}
 		if rows.writer.Flush(); err == nil {
 			err = rows.writer.Error()
 		}
@@ -108,5 +108,9 @@ func (l *Log) Include(ended *Log) {
 	l.Add(ended.Notes()...)
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
-	maps.Copy(l.shared.rejects, ended.shared.rejects)
+	for _, rows := range ended.shared.rejects {
+		if rows.file != nil && !slices.Contains(l.shared.rejects, rows) {
+			l.shared.rejects = append(l.shared.rejects, rows)
+		}
+	}
 }

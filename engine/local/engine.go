@@ -82,7 +82,7 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 	}
 	switch node := node.(type) {
 	case *rel.Scan:
-		r.Again = r.Again || r.reread[node]
+		r.Again, r.Log = r.Again || r.reread[node], r.Log.For("") // what a source tells is no step's
 		return node.Source.(engine.Source).Rows(r.ctx, r.Pass, r.uses[node])
 	case *rel.Step:
 		r.Log = r.Log.For(node.Label)
