@@ -75,6 +75,7 @@ func TestTidyingSteps(t *testing.T) {
 		{"k,v\na,\nb,2\n", "fill: {columns: v, value: 0.25}" + sum, "s\n2.25\n", ""},
 
 		{"v\n9\n10\n10\n", "running: {op: rank, order: [{column: v, descending: true}]}", "v,rank\n9,3\n10,1\n10,1\n", ""},
+		{"k,v\n,1\n,1\na,1\n,1\n", "running: {op: run_number, by: [k, v], name: r}, running: {op: count, by: r}", "k,v,r,count\n,1,1,2\n,1,1,2\na,1,2,1\n,1,3,1\n", ""},
 		{"v\n10\n9\n9\n", "running: {op: dense_rank, column: v}", "v,dense_rank\n10,2\n9,1\n9,1\n", ""},
 		{"v\n1.10\n2\n3\n", "running: {op: lag, column: v, offset: 2}", "v,lag\n1.10,\n2,\n3,1.10\n", ""},
 		{"k,v\n,0.1\n,\n,0.2\n", "running: {op: total, column: v, by: k, name: t}", "k,v,t\n,0.1,0.1\n,,0.1\n,0.2,0.3\n", ""},

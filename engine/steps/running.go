@@ -16,7 +16,8 @@ func init() {
 		Name: "running", Rank: 27,
 		Summary: "Add a row number, rank, running total, or an earlier or later row's cell",
 		Details: "The rows stay in their order; order only says how they are counted. Rows that tie share a rank: " +
-			"rank then skips (1, 1, 3) and dense_rank does not (1, 1, 2). Nulls rank last, and a total skips them.",
+			"rank then skips (1, 1, 3) and dense_rank does not (1, 1, 2). Nulls rank last, and a total skips them. " +
+			"count is the size of the row's group. run_number goes up by one at each row whose cells in by differ from the row before.",
 		Aliases: []string{"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence", "序号", "排名", "累计", "窗口函数"},
 		New:     func() Step { return &runningStep{} },
 		Propose: func(view View) *yaml.Node {
@@ -35,7 +36,7 @@ func init() {
 
 type runningStep struct {
 	Name   string       `help:"The new column; by default the op"`
-	Op     string       `spec:"required" choices:"row_number|rank|dense_rank|lag|lead|total" help:"What to work out"`
+	Op     string       `spec:"required" choices:"row_number|rank|dense_rank|lag|lead|total|count|run_number" help:"What to work out"`
 	Column spec.Column  `help:"The column for lag, lead and total; for a rank with no order, the one to rank by"`
 	By     spec.Columns `help:"Start afresh for each group of rows that have the same cells in these columns"`
 	Order  []sortKey    `help:"The order in which rows are counted; by default as they come"`
@@ -47,7 +48,9 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 	window, order := &rel.Window{Unary: rel.Over(in)}, s.Order
 	added := rel.WindowColumn{Name: cmp.Or(s.Name, s.Op), Op: rel.WindowOp(s.Op), Offset: s.Offset}
 	switch added.Op {
-	case rel.RowNumber:
+	case rel.RowNumber, "run_number":
+	case "count":
+		added.Op = rel.PartitionRows
 	case rel.Rank, rel.DenseRank:
 		if len(order) == 0 && s.Column == "" {
 			return nil, fault.About(s.Op, "%s needs an order", s.Op)
@@ -62,9 +65,32 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 	if window.Partition, err = s.By.In(schema); err != nil {
 		return nil, err
 	}
+	if window.Order, err = sortKeys(order, schema); err != nil {
+		return nil, err
+	} else if s.Op == "run_number" {
+		return numberRuns(in, window.Partition, window.Order, added.Name)
+	}
 	window.Added = []rel.WindowColumn{added}
-	window.Order, err = sortKeys(order, schema)
-	return window, err
+	return window, nil
+}
+
+// numberRuns adds up, row by row, whether some columns differ from the row before.
+func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (rel.Node, error) {
+	if len(columns) == 0 {
+		return nil, fault.Usagef("run_number needs by")
+	}
+	schema, integer := in.Schema(), rel.Of(rel.Integer)
+	one, zero := rel.Literal{Text: "1", T: integer}, rel.Literal{Text: "0", T: integer}
+	before := &rel.Window{Unary: rel.Over(in), Order: order, Added: []rel.WindowColumn{{Op: rel.RowNumber}}}
+	starts := []rel.Expr{rel.Apply("=", rel.Boolean, rel.Value{Index: len(schema), T: integer}, one)}
+	for i, at := range columns {
+		before.Added = append(before.Added, rel.WindowColumn{Op: rel.Lag, Arg: schema.Ref(at), Offset: 1})
+		starts = append(starts, rel.Apply("is distinct from", rel.Boolean, rel.Cell{Index: at}, rel.Cell{Index: len(schema) + 1 + i}))
+	}
+	runs := &rel.Window{Unary: rel.Over(before), Order: order, Added: []rel.WindowColumn{
+		{Name: name, Op: rel.RunningSum, Arg: rel.If(rel.Apply("or", rel.Boolean, starts...), one, zero)},
+	}}
+	return pick(runs, append(schema.Except(), len(before.Schema()))), nil
 }
 
 // reading returns the op and argument for lag, lead or total.

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"decant/engine/fault"
+	"decant/sessions/kettle"
+	"decant/sessions/recipe"
+)
+
+func init() { commands = append(commands, importCommand) }
+
+func importCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "import FILE.ktr|FILE.hpl",
+		Short: "Turn a Kettle transformation or Hop pipeline into a recipe",
+		Long: "import writes a recipe for each end of a transformation: the main one to -o, and the others beside it.\n" +
+			"What a recipe cannot do in the same way is named, and nothing is written.",
+		Args: cobra.ExactArgs(1),
+	}
+	output := command.Flags().StringP("output", "o", "", "write the recipe to `RECIPE`, and not to standard output")
+	set := command.Flags().StringArray("set", nil, "give a variable its default, as `NAME=VALUE`")
+	force := command.Flags().Bool("force", false, "replace the recipes of the other ends, if they are there")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		options, err := (&recipeFlags{set: *set}).options()
+		if err != nil {
+			return err
+		} else if *output != "" && !recipe.IsPath(*output) {
+			return fault.Usagef("a recipe's name ends in .yaml or .yml, and %s does not", *output)
+		}
+		imported, err := importKettle(args[0], options.Set)
+		if err != nil {
+			return err
+		} else if *output == "" {
+			return printImported(imported)
+		}
+		return saveImported(imported, *output, *force)
+	}
+	return command
+}
+
+// importKettle tells the notes, or each problem, on a line of its own.
+func importKettle(path string, values map[string]string) (*kettle.Imported, error) {
+	imported, err := kettle.Import(path, values)
+	if refusal, ok := errors.AsType[*kettle.Refusal](err); ok {
+		for _, problem := range refusal.Problems {
+			say("%s: %s", path, problem)
+		}
+		return nil, fmt.Errorf("%s was not imported, because of %s", path, fault.Count(len(refusal.Problems), "problem"))
+	} else if err != nil {
+		return nil, err
+	}
+	for _, note := range imported.Notes {
+		say("note: %s", note)
+	}
+	return imported, nil
+}
+
+// kettleRecipe returns the main recipe of a transformation, for the workbench.
+func kettleRecipe(path string, values map[string]string) (*recipe.Recipe, error) {
+	imported, err := importKettle(path, values)
+	if err != nil {
+		return nil, err
+	} else if len(imported.Ends) > 1 {
+		say("note: this is the recipe for %q; decant import writes one for each of the %d ends", imported.Ends[0].Step, len(imported.Ends))
+	}
+	return imported.Ends[0].Recipe, nil
+}
+
+func printImported(imported *kettle.Imported) error {
+	if len(imported.Ends) > 1 {
+		return fault.Usagef("the transformation has %d ends, and each gets a recipe; name the first with -o", len(imported.Ends))
+	}
+	text, err := imported.Ends[0].Recipe.MovedTo("recipe.yaml").Text()
+	if err == nil {
+		_, err = newStdout().Write(text)
+	}
+	return err
+}
+
+func saveImported(imported *kettle.Imported, first string, force bool) error {
+	paths := imported.Paths(first)
+	for _, path := range paths[1:] { // the user did not name these
+		if _, err := os.Stat(path); err == nil && !force {
+			return fault.Usagef("%s is there already; move it, or pass --force", path)
+		}
+	}
+	for i, end := range imported.Ends {
+		if err := end.Recipe.MovedTo(paths[i]).Save(); err != nil {
+			return err
+		}
+		say("wrote %s, which gives the rows of %q", paths[i], end.Step)
+	}
+	return nil
+}

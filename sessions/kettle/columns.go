@@ -1,0 +1,126 @@
+package kettle
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
+)
+
+func init() {
+	register(func(*step) {}, needsRows|rowWise, "Dummy")
+	register(selectValues, needsRows|rowWise, "SelectValues")
+	register(addSequence, needsRows, "Sequence")
+	register(normalise, needsRows|rowWise, "Normaliser")
+}
+
+// selectValues works through its three tabs in turn: select, remove, and change.
+func selectValues(s *step) {
+	var picked []column
+	var as []string
+	for _, e := range s.all("fields/field") {
+		c := s.column(e.get("name"))
+		picked, as = append(picked, c), append(as, s.fixed(cmp.Or(e.get("rename"), c.name)))
+	}
+	if s.on("fields/select_unspecified") && picked != nil {
+		if s.open && !s.broken {
+			s.refuse("select_unspecified orders the other fields by name, and a query's are not known")
+		}
+		for _, name := range slices.Sorted(slices.Values(names(s.columns))) {
+			if !slices.Contains(names(picked), name) {
+				picked, as = append(picked, s.column(name)), append(as, name)
+			}
+		}
+	}
+	if picked != nil {
+		s.pick(picked, as)
+	}
+	s.drop(names(s.columnsAt("fields/remove/name"))...)
+	var old, renamed []string
+	for _, e := range s.all("fields/meta") {
+		s.refuseSet(e, "date_format_timezone")
+		if rounding := e.get("roundingType"); rounding != "" && rounding != "half_even" {
+			s.refuse("the rounding %s cannot be carried over", rounding)
+		}
+		if locale := e.get("date_format_locale"); locale != "" && !strings.HasPrefix(locale, "en") && strings.Contains(e.get("conversion_mask"), "MMM") {
+			s.refuse("names of months in the locale %s cannot be carried over", locale)
+		}
+		c := s.convert(s.column(e.get("name")), s.formatOf(e))
+		old, renamed = append(old, c.name), append(renamed, s.fixed(cmp.Or(e.get("rename"), c.name)))
+	}
+	s.rename(old, renamed)
+}
+
+func addSequence(s *step) {
+	const usualMaximum = 999_999_999
+	s.get("use_counter")
+	counter := func(n *node) string { return cmp.Or(n.get("counter_name"), n.get("valuename")) }
+	for _, other := range s.nodes {
+		if other != s.node && other.kind == s.kind && counter(other) == counter(s.node) {
+			s.refuse("it shares its counter with %q, and which of them gets a number is left to chance", other.name)
+		}
+	}
+	setting := func(tag string, usual int64) int64 {
+		value, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(s.fixed(s.get(tag))), strconv.FormatInt(usual, 10)), 10, 64)
+		if err != nil {
+			s.refuse("%s is no whole number", tag)
+		}
+		return value
+	}
+	start, increment, maximum := setting("start_at", 1), setting("increment_by", 1), setting("max_value", usualMaximum)
+	c := s.running(s.fresh(s.get("valuename")), "row_number", nil)
+	turn := "(" + c.ref() + " - 1)"
+	if increment > 0 && maximum > start && maximum < usualMaximum || increment < 0 && maximum < start { // it starts over
+		turn = fmt.Sprintf("(%s %% %d)", turn, (maximum-start)/increment+1)
+	} else if start == 1 && increment == 1 {
+		return
+	}
+	s.derive(c.name, c.format, fmt.Sprintf("%d + %s * (%d)", start, turn, increment))
+}
+
+// normalise places the fields of each type by their order, as Kettle does, whatever new field they name.
+func normalise(s *step) {
+	var values []column
+	var turned []string
+	entries, placed := s.all("fields/field"), map[string]int{}
+	for _, e := range entries {
+		if name := s.fixed(e.get("norm")); !slices.Contains(names(values), name) {
+			c := s.column(e.get("name"))
+			values = append(values, column{name: name, format: c.format, raw: c.raw})
+		}
+	}
+	var mapping []*yaml.Node
+	for _, e := range entries {
+		c, key := s.column(e.get("name")), e.get("value")
+		if placed[key]++; placed[key] > len(values) {
+			s.refuse("the type %q has more fields than there are new ones", key)
+			return
+		}
+		value := &values[placed[key]-1]
+		if value.name != e.get("norm") {
+			s.note("Kettle puts %q in %q by its position, though it is listed for %q; so does the recipe", c.name, value.name, e.get("norm"))
+		}
+		if value.raw = value.raw && (c.kind != date || c.raw && c.mask == value.mask) || c.raw && c.kind.isNumber(); c.kind != value.kind {
+			value.format = format{}
+		}
+		mapping, turned = append(mapping, spec.Mapping("column", c.name, "key", spec.Plain(key), "value", value.name)), append(turned, c.name)
+	}
+	if mapping == nil {
+		s.refuse("it has no fields")
+	}
+	s.forget(turned...)
+	key := s.set(column{name: s.fresh(s.get("typefield")), format: format{kind: text}})
+	s.add("unpivot", "key", key.name, "mapping", mapping)
+	for label := range placed {
+		if strings.ContainsAny(label, "0123456789") { // labels such as these would be typed as numbers or dates
+			s.cast([]string{key.name}, text)
+			break
+		}
+	}
+	s.columns = append(s.columns, values...)
+}

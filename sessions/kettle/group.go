@@ -1,0 +1,253 @@
+package kettle
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/formula"
+	"decant/engine/spec"
+)
+
+func init() {
+	register(func(s *step) { s.groupBy(s.neighbours) }, needsRows, "GroupBy")
+	register(func(s *step) {
+		s.note("groups come in order of first appearance, where Kettle's order is left to chance")
+		s.unsort()
+		for i := range s.columns { // its hash table tells capitals apart
+			s.columns[i].folded = false
+		}
+		s.groupBy(s.equals)
+	}, needsRows, "MemoryGroupBy")
+}
+
+// aggregation is how one of Kettle's aggregates is worked out: by the group step's op if there is one, and otherwise in SQL.
+// There, X is the subject, TEXT its text, ROW the row's number and ARG the aggregate's setting.
+type aggregation struct {
+	op, sql string
+	gives   kind // unknown for the subject's own
+}
+
+var aggregations = map[string]aggregation{
+	"SUM":             {"sum", "sum(X)", unknown},
+	"AVERAGE":         {"mean", "avg(X)", unknown},
+	"MEDIAN":          {"median", "median(cast(X as double))", number},
+	"MIN":             {"min", "min(X)", unknown},
+	"MAX":             {"max", "max(X)", unknown},
+	"COUNT_ALL":       {"count", "count(X)", integer},
+	"COUNT_ANY":       {"count", "count(ROW)", integer},
+	"COUNT_DISTINCT":  {"count_distinct", "count(distinct X)", integer},
+	"FIRST_INCL_NULL": {"first", "arg_min_null(X, ROW)", unknown},
+	"LAST_INCL_NULL":  {"last", "arg_max_null(X, ROW)", unknown},
+	"FIRST":           {"", "arg_min(X, ROW)", unknown},
+	"LAST":            {"", "arg_max(X, ROW)", unknown},
+	"CONCAT_STRING":   {"concat", "string_agg(TEXT, ARG order by ROW)", text},
+	"CONCAT_DISTINCT": {"", "array_to_string(list_sort(list(distinct X)), ARG)", text},
+	"STD_DEV":         {"", "stddev_pop(X)", number},
+	"STD_DEV_SAMPLE":  {"stddev", "stddev_samp(X)", number},
+	// Kettle interpolates at p(n + 1), which is not where SQL's quantile_cont does.
+	"PERCENTILE": {"", "list_transform([list_sort(list(cast(X as double)) filter (where X is not null))], lambda v: " +
+		"list_transform([least(greatest(ARG * (len(v) + 1), 1), len(v))], lambda p: " +
+		"v[floor(p)::int] + (p - floor(p)) * (v[ceil(p)::int] - v[floor(p)::int]))[1])[1]", number},
+	"PERCENTILE_NEAREST_RANK": {"", "quantile_disc(X, ARG)", number},
+	"CUM_SUM":                 {"", "sum(X) over so_far", unknown},
+	"CUM_AVG":                 {"", "avg(X) over so_far", number},
+}
+
+// aggregate is one of a step's aggregates.
+type aggregate struct {
+	aggregation
+	result, subject column
+	setting         string // as a recipe's text
+	only            string // a filter clause
+}
+
+func (a aggregate) isRunning() bool { return strings.HasSuffix(a.sql, "so_far") }
+
+// truncates reports whether it is the mean of integers, which Kettle keeps an integer.
+func (a aggregate) truncates() bool { return a.op == "mean" && a.subject.kind == integer }
+
+func (s *step) aggregate(code, name, subject, setting string) aggregate {
+	if separator, ok := map[string]string{"CONCAT_COMMA": ", ", "CONCAT_STRING_CRLF": "\r\n"}[code]; ok {
+		code, setting = "CONCAT_STRING", separator
+	}
+	a := aggregate{aggregation: aggregations[code], setting: s.text(setting)}
+	if a.sql == "" {
+		s.refuse("the aggregate %s cannot be carried over", code)
+	} else if code != "COUNT_ANY" {
+		a.subject = s.column(subject)
+	}
+	a.result = column{name: s.fixed(name), format: format{kind: a.gives}}
+	switch {
+	case a.gives == unknown:
+		a.result.format, a.result.raw = a.subject.format, a.subject.raw && (a.op == "first" || a.op == "last")
+	case strings.HasPrefix(code, "PERCENTILE"):
+		percent, err := strconv.ParseFloat(strings.TrimSpace(s.fixed(setting)), 64)
+		if a.setting = fmt.Sprint(percent / 100); err != nil {
+			s.refuse("the percentile %q is no number", setting)
+		}
+	case code == "STD_DEV_SAMPLE":
+		a.result.nan = true
+		s.note("a standard deviation that has too few values is null, and NaN as text")
+	case a.subject.raw && a.op == "count_distinct", a.op == "concat" && a.subject.kind != text && a.subject.kind != unknown && (a.subject.kind != integer || a.subject.raw):
+		a.op = "" // the group step would take the cells as they were read
+	}
+	if a.op == "mean" && a.subject.kind == unknown {
+		s.note("if %q holds integers, Kettle cuts their average short and the recipe does not", subject)
+	}
+	return a
+}
+
+// sql returns an aggregate as an item of a select list.
+func (s *step) sql(a aggregate, row column) string {
+	setting, asText := a.setting, ""
+	if a.gives == text {
+		setting, asText = quoted(setting), s.asText(a.subject)
+	}
+	sql := strings.NewReplacer("TEXT", asText, "X", a.subject.ref(), "ROW", row.ref(), "ARG", setting).Replace(a.sql) + a.only
+	if a.truncates() {
+		sql = "cast(trunc(" + sql + ") as bigint)"
+	}
+	return sql + " as " + a.result.ref()
+}
+
+func (s *step) groupBy(group func([]column) grouping) {
+	keys := s.columnsAt("group/field/name")
+	g := group(keys)
+	var aggregates []aggregate
+	for _, e := range s.all("fields/field") {
+		aggregates = append(aggregates, s.aggregate(e.get("type"), e.get("aggregate"), e.get("subject"), e.get("valuefield")))
+	}
+	allRows, lineNumbers, always := s.on("all_rows"), s.on("add_linenr"), s.on("give_back_row")
+	for i := range keys {
+		keys[i] = s.column(keys[i].name)
+	}
+	switch {
+	case allRows:
+		s.besideRows(g, aggregates, lineNumbers)
+	case slices.ContainsFunc(aggregates, aggregate.isRunning):
+		s.refuse("a cumulative aggregate needs all_rows")
+	case always && keys != nil, slices.ContainsFunc(aggregates, func(a aggregate) bool { return a.op == "" }):
+		s.groupInSQL(keys, g, aggregates, always)
+	default:
+		s.groupStep(keys, g, aggregates, always)
+	}
+}
+
+func (s *step) groupStep(keys []column, g grouping, aggregates []aggregate, always bool) {
+	columns := slices.Clone(g.by)
+	if g.working != nil { // Kettle shows the keys of a group's last row
+		columns = slices.DeleteFunc(columns, func(c column) bool { return !slices.Contains(g.working, c.name) })
+		for _, key := range slices.Backward(keys) {
+			aggregates = slices.Insert(aggregates, 0, aggregate{aggregation: aggregations["LAST_INCL_NULL"], result: key, subject: key})
+		}
+		for _, c := range g.by {
+			if !slices.Contains(g.working, c.name) {
+				columns = append(columns, s.derive(s.fresh("_key"), c.format, c.ref()))
+			}
+		}
+	}
+	by, working := names(columns), []string(nil)
+	if g.working != nil {
+		working = by
+	} else if keys == nil && !always {
+		rows := column{name: s.fresh("_rows")}
+		aggregates, working = append(aggregates, aggregate{aggregation: aggregations["COUNT_ANY"], result: rows}), []string{rows.name}
+	}
+	var items []*yaml.Node
+	for _, a := range aggregates {
+		item := []any{"name", a.result.name, "op", a.op}
+		if a.subject.name != "" {
+			item = append(item, "column", a.subject.name)
+		}
+		if a.op == "concat" {
+			item = append(item, "separator", a.setting)
+		}
+		items, columns = append(items, spec.Mapping(item...)), append(columns, a.result)
+	}
+	s.add("group", "by", by, "aggregates", items)
+	if s.columns, s.open = columns, false; keys == nil && !always {
+		s.add("filter", "where", formula.Name(working[0])+" > 0")
+	}
+	s.drop(working...)
+	for _, a := range aggregates {
+		if a.truncates() {
+			s.derive(a.result.name, a.result.format, asInteger(a.result.ref(), bigNumber))
+		}
+	}
+}
+
+// query adds a sql step, which gives every value in its plain spelling.
+func (s *step) query(sql string) {
+	s.add("sql", "query", sql)
+	for i := range s.columns {
+		s.columns[i].raw = false
+	}
+}
+
+func refs(columns []column, prefix string) []string {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		list[i] = prefix + c.ref()
+	}
+	return list
+}
+
+// clause returns some words and a list, or nothing if the list is empty.
+func clause(words string, list []string) string {
+	if len(list) == 0 {
+		return ""
+	}
+	return words + " " + strings.Join(list, ", ")
+}
+
+func (s *step) groupInSQL(keys []column, g grouping, aggregates []aggregate, always bool) {
+	row := s.number()
+	var items []string
+	for _, key := range keys {
+		items = append(items, s.sql(aggregate{aggregation: aggregations["LAST_INCL_NULL"], result: key, subject: key}, row))
+	}
+	columns := slices.Clone(keys)
+	for _, a := range aggregates {
+		items, columns = append(items, s.sql(a, row)), append(columns, a.result)
+	}
+	from := "input" + clause(" group by", refs(g.by, "input."))
+	if always { // with no rows, this leaves one of nulls
+		from = "(select 1) left join input on true" + strings.TrimPrefix(from, "input")
+	} else if keys == nil {
+		from += " having count(*) > 0"
+	}
+	s.columns, s.open = columns, false
+	s.query(fmt.Sprintf("select\n  %s\nfrom %s\norder by min(%s)", strings.Join(items, ",\n  "), from, row.ref()))
+}
+
+// besideRows keeps every row, and adds its group's aggregates.
+func (s *step) besideRows(g grouping, aggregates []aggregate, lineNumbers bool) {
+	row := s.number()
+	inner, matches := []string{"count(*) as _rows"}, []string{"true"}
+	for i, c := range g.by {
+		inner = append(inner, fmt.Sprintf("%s as _by%d", c.ref(), i))
+		matches = append(matches, fmt.Sprintf("input.%s is not distinct from _by%d", c.ref(), i))
+	}
+	working := slices.Concat(g.working, []string{row.name})
+	items := []string{"input.* exclude (" + strings.Join(working, ", ") + ")"}
+	for _, a := range aggregates {
+		if a.result.name = s.fresh(a.result.name); a.isRunning() {
+			items = append(items, s.sql(a, row))
+		} else {
+			items, inner = append(items, "totals."+a.result.ref()), append(inner, s.sql(a, row))
+		}
+		s.set(a.result)
+	}
+	if name := s.get("linenr_fieldname"); lineNumbers && name != "" {
+		items = append(items, "row_number() over so_far as "+s.set(column{name: s.fresh(name), format: format{kind: integer}}).ref())
+	}
+	s.forget(working...)
+	s.query(fmt.Sprintf("with totals as (\n  select\n    %s\n  from input%s)\nselect\n  %s\nfrom input join totals on %s\n"+
+		"window so_far as (%s order by %s rows unbounded preceding)\norder by %[6]s",
+		strings.Join(inner, ",\n    "), clause(" group by", refs(g.by, "input.")), strings.Join(items, ",\n  "),
+		strings.Join(matches, " and "), clause("partition by", refs(g.by, "input.")), row.ref()))
+}

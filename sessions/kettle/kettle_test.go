@@ -1,0 +1,247 @@
+package kettle_test
+
+import (
+	"encoding/csv"
+	"fmt"
+	"math/big"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"decant/sessions"
+	"decant/sessions/kettle"
+	"decant/sessions/recipe"
+)
+
+var shortTag = regexp.MustCompile(`\b(\w+)=«([^»]*)»`)
+
+// step returns a step's XML. In its body, tag=«text» is short for an element.
+func step(name, kind, body string) string {
+	return fmt.Sprintf("<step><name>%s</name><type>%s</type>%s</step>", name, kind, shortTag.ReplaceAllString(body, "<$1>$2</$1>"))
+}
+
+// list wraps each item in a tag, and all of them in that tag's plural.
+func list(tag string, items ...string) string {
+	return "<" + tag + "s><" + tag + ">" + strings.Join(items, "</"+tag+"><"+tag+">") + "</" + tag + "></" + tag + "s>"
+}
+
+func fields(items ...string) string { return list("field", items...) }
+
+// grid returns a Data grid. Its columns are written name:Type:mask, and | stands between cells.
+func grid(name, columns string, rows ...string) string {
+	var declared []string
+	for column := range strings.SplitSeq(columns, "|") {
+		parts := append(strings.SplitN(column, ":", 3), "", "")
+		declared = append(declared, fmt.Sprintf("name=«%s» type=«%s» format=«%s»", parts[0], parts[1], parts[2]))
+	}
+	data := ""
+	for _, row := range rows {
+		data += "<line><item>" + strings.ReplaceAll(row, "|", "</item><item>") + "</item></line>"
+	}
+	return step(name, "DataGrid", fields(declared...)+"<data>"+data+"</data>")
+}
+
+// transformation returns the XML of some steps, with hops written "a>b>c d>c".
+func transformation(hops string, parts ...string) string {
+	order := ""
+	for chain := range strings.FieldsSeq(hops) {
+		names := strings.Split(chain, ">")
+		for i := range names[1:] {
+			order += fmt.Sprintf("<hop><from>%s</from><to>%s</to><enabled>Y</enabled></hop>", names[i], names[i+1])
+		}
+	}
+	return "<transformation><order>" + order + "</order>" + shortTag.ReplaceAllString(strings.Join(parts, ""), "<$1>$2</$1>") + "</transformation>"
+}
+
+var asHop = strings.NewReplacer("transformation>", "pipeline>", "step>", "transform>", "step1>", "transform1>", "step2>", "transform2>", "step_error", "transform_error")
+
+// write puts files, given as names and texts in turn, in a new folder, and returns the first one's path.
+func write(t *testing.T, files ...string) string {
+	t.Helper()
+	folder := t.TempDir()
+	for pair := range slices.Chunk(files, 2) {
+		path := filepath.Join(folder, pair[0])
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		} else if err := os.WriteFile(path, []byte(pair[1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return filepath.Join(folder, files[0])
+}
+
+// rows imports a file, saves each recipe in another folder, and returns what they print, one after another.
+func rows(t *testing.T, path string) []string {
+	t.Helper()
+	imported, err := kettle.Import(path, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var printed []string
+	for i, saved := range imported.Paths(filepath.Join(t.TempDir(), "r.yaml")) {
+		if err := imported.Ends[i].Recipe.MovedTo(saved).Save(); err != nil {
+			t.Fatal(err)
+		}
+		r, err := recipe.Load(saved)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var out strings.Builder
+		session := sessions.New(t.Context(), sessions.Options{Stdout: &out})
+		err = session.Run(t.Context(), r, &sessions.Report{})
+		text, _ := r.Text()
+		if session.Close(); err != nil {
+			t.Fatalf("%v\n%s", err, text)
+		}
+		t.Logf("%s", text)
+		printed = append(printed, out.String())
+	}
+	return printed
+}
+
+func TestHopPipelinesGiveTheirExpectedRows(t *testing.T) {
+	t.Parallel()
+	const folder = "../../../shared/data/hop"
+	if _, err := os.Stat(folder); err != nil {
+		t.Skip("Hop's integration tests are not at", folder)
+	}
+	for pipeline, golden := range map[string]string{
+		"0003-field-splitter-delimiter": "split-fields-delimiter", "0006-groupby-basics": "groupby-basic",
+		"0019-split-field-to-rows-basic": "", "0020-row-normaliser-multiple-targets": "", "0021-row-denormaliser": "",
+		"0030-data-grid": "", "0034-unique-rows": "", "0057-filter-rows-basic": "",
+	} {
+		t.Run(pipeline, func(t *testing.T) {
+			if golden == "" {
+				golden = pipeline[len("0000-"):]
+			}
+			expected, err := os.ReadFile(filepath.Join(folder, "datasets", "golden-"+golden+".csv"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, want := byValue(t, rows(t, filepath.Join(folder, pipeline+".hpl"))[0]), byValue(t, string(expected)); got != want {
+				t.Errorf("got\n%s\nwant\n%s", got, want)
+			}
+		})
+	}
+}
+
+// byValue returns CSV with every number in one spelling.
+func byValue(t *testing.T, text string) string {
+	t.Helper()
+	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []string
+	for _, record := range records {
+		for i, cell := range record {
+			if number, _, err := big.ParseFloat(strings.TrimSpace(cell), 10, 128, big.ToNearestEven); err == nil {
+				record[i] = number.Text('f', -1)
+			}
+		}
+		lines = append(lines, strings.Join(record, "|"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestJSONFiles(t *testing.T) {
+	t.Parallel()
+	paths := fields("name=«id» path=«$.data.[*].the-id» type=«Integer»", "name=«tag» path=«data[*].tag» type=«String»")
+	files := []string{"a.json", `{"data":[{"the-id":1,"tag":"x"},{"the-id":2}]}`, "b.json", `{"data":[{"the-id":"3","tag":7}]}`}
+	for want, parts := range map[string][]string{
+		"id,tag\n1,x\n2,\n3,7\n": {"j", step("j", "JsonInput", "<file>name=«a.json» name=«b.json»</file>"+paths)},
+		"k,id,tag\n5,1,x\n5,2,\n6,3,7\n": {"g>j", grid("g", "f:String|k:Integer", "a.json|5", "b.json|6"),
+			step("j", "JsonInput", "IsInFields=«Y» IsAFile=«Y» valueField=«f» removeSourceField=«Y»"+paths)},
+	} {
+		if got := rows(t, write(t, append([]string{"t.ktr", transformation(parts[0], parts[1:]...)}, files...)...))[0]; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestPasswordsAreNotCopied(t *testing.T) {
+	t.Parallel()
+	const secret = "2be98afc86aa7f2e4"
+	input := step("in", "TableInput", "connection=«sales db» sql=«select * from ${TABLE}»  variables_active=«Y»")
+	parameters := "<info>" + list("parameter", "name=«TABLE» default_value=«t»", "name=«KEY» default_value=«"+secret+"»") + "</info>"
+	connection := func(password string) string {
+		return "<connection>name=«sales db» server=«db» type=«MYSQL» access=«Native» database=«demo?password=" + secret +
+			"» port=«3306» username=«a@b» password=«" + password + "»</connection>"
+	}
+	for _, c := range []struct{ variable, path string }{
+		{"SALES_DB_PASSWORD", write(t, "t.ktr", transformation("", parameters, connection("Encrypted "+secret), input))},
+		{"KEY", write(t, "t.ktr", transformation("", parameters, connection("${KEY}"), input))},
+		{"SALES_DB_PASSWORD", write(t, "sub/t.hpl", asHop.Replace(transformation("", parameters, input)), "metadata/rdbms/sales db.json",
+			`{"rdbms":{"MYSQL":{"hostname":"db","port":"3306","databaseName":"demo","username":"a@b","password":"`+secret+`"}}}`)},
+	} {
+		imported, err := kettle.Import(c.path, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		text, _ := imported.Ends[0].Recipe.Text()
+		notes := strings.Join(imported.Notes, "\n")
+		if strings.Contains(string(text)+notes, secret) || !strings.Contains(notes, "variable "+c.variable) {
+			t.Errorf("the notes are %s, and the recipe\n%s", notes, text)
+		}
+		for _, want := range []string{"${env:" + c.variable + "}", "mysql://a%40b@db:3306/demo", "select * from t"} {
+			if !strings.Contains(string(text), want) {
+				t.Errorf("no %s in\n%s", want, text)
+			}
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	t.Parallel()
+	after := func(kind, body string) string {
+		return transformation("g>s", grid("g", "a:String", "x"), step("s", kind, body))
+	}
+	doubling, hops := []string{grid("n0", "a:String", "x")}, ""
+	for i := range 60 {
+		doubling = append(doubling, step(fmt.Sprint("m", i), "Dummy", ""), step(fmt.Sprint("n", i+1), "Dummy", ""))
+		hops += fmt.Sprintf(" n%d>m%[1]d>n%d n%[1]d>n%d", i, i+1)
+	}
+	for says, text := range map[string]string{
+		`step "s" (ScriptValueMod)`:  after("ScriptValueMod", ""),
+		"option append":              after("TextFileOutput", "separator=«;» <file>name=«o» append=«Y»</file>"),
+		"option some_new_option":     after("Dummy", "some_new_option=«Y»"),
+		"option collator_enabled":    after("SortRows", fields("name=«a» collator_enabled=«Y»")),
+		"3 copies":                   after("Sequence", "valuename=«n» copies=«3»"),
+		"calculation SOUNDEX":        after("Calculator", "<calculation>field_name=«b» calc_type=«SOUNDEX» field_a=«a»</calculation>"),
+		"aggregate MOVING_AVG":       after("GroupBy", fields("aggregate=«b» subject=«a» type=«MOVING_AVG»")),
+		`no field "b"`:               after("SelectValues", fields("name=«b»")),
+		"regular expression":         after("ReplaceString", fields("in_stream_name=«a» use_regex=«yes» replace_string=«a(?=b)»")),
+		"ww in the date mask":        after("SelectValues", "<fields><meta>name=«a» type=«Date» conversion_mask=«ww»</meta></fields>"),
+		"--set SEP=":                 after("FieldSplitter", "splitfield=«a» delimiter=«${SEP}»"+fields("name=«b»")),
+		`connection "c" is neither`:  after("TableOutput", "connection=«c» table=«t»"),
+		"make a loop":                transformation("a>b>a", step("a", "Dummy", ""), step("b", "Dummy", "")),
+		"names a step that is not":   transformation("a>b", step("a", "Dummy", "")),
+		"would pass the limit":       transformation(hops, doubling...),
+		"t.ktr:2: this is not valid": "<transformation>\n<step></transformation>",
+		"invalid character entity":   `<!DOCTYPE t [<!ENTITY x SYSTEM "other.txt">]><transformation>&x;</transformation>`,
+		"depth limit":                strings.Repeat("<a>", kettle.MaxDepth+1),
+		"larger than the limit":      strings.Repeat(" ", kettle.MaxBytes+1),
+		"jobs and workflows":         "<job/>",
+	} {
+		if _, err := kettle.Import(write(t, "t.ktr", text), nil); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+}
+
+// Files are edited by hand, and written by many versions, so any tag may be missing or blank.
+func checkDamaged(t *testing.T, text string) {
+	t.Helper()
+	path := write(t, "t.ktr", "")
+	for _, leaf := range regexp.MustCompile(`<\w+>[^<]+</\w+>`).FindAllStringIndex(text, -1) {
+		if err := os.WriteFile(path, []byte(text[:leaf[0]]+text[leaf[1]:]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if imported, err := kettle.Import(path, nil); err == nil && len(imported.Ends) == 0 {
+			t.Errorf("without %s there is neither a recipe nor an error", text[leaf[0]:leaf[1]])
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package kettle
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
+)
+
+func init() {
+	register(dataGrid, 0, "DataGrid")
+	register(generateRows, 0, "RowGenerator")
+	register(getVariables, 0, "GetVariable")
+	register(addConstants, needsRows|rowWise, "Constant")
+}
+
+func dataGrid(s *step) {
+	var rows [][]string
+	for _, line := range s.all("data/line") {
+		rows = append(rows, line.texts("item"))
+	}
+	s.inline(rows, spec.Plain)
+}
+
+func generateRows(s *step) {
+	const mostWritten = 10
+	count, err := strconv.Atoi(strings.TrimSpace(s.fixed(s.get("limit"))))
+	if err != nil || count < 0 {
+		s.refuse("its limit %q is no number of rows", s.get("limit"))
+		return
+	}
+	row := s.ofEachField("nullif")
+	if count <= mostWritten {
+		s.inline(slices.Repeat([][]string{row}, count), spec.Plain)
+		return
+	}
+	s.inline([][]string{row}, spec.Plain)
+	s.query("select input.* from input, range(" + strconv.Itoa(count) + ")")
+}
+
+func getVariables(s *step) {
+	if s.from == nil {
+		s.inline([][]string{s.ofEachField("variable")}, s.text)
+		return
+	}
+	s.constants("variable", s.text)
+}
+
+func addConstants(s *step) { s.constants("nullif", spec.Plain) }
+
+func (s *step) ofEachField(tag string) (values []string) {
+	for _, e := range s.all("fields/field") {
+		values = append(values, e.get(tag))
+	}
+	return values
+}
+
+// constants adds the step's fields, which keep their values in the given tag.
+func (s *step) constants(tag string, write func(string) string) {
+	literal := s.literal
+	for _, e := range s.all("fields/field") {
+		f, value := s.fieldOf(e), write(e.get(tag))
+		switch f.name = s.fresh(f.name); {
+		case e.on("set_empty_string"):
+			s.derive(f.name, f.format, "''")
+		case f.trim != "" && f.trim != "none", spec.HasReference(value):
+			s.derive(f.name, format{kind: text}, "nullif("+quoted(value)+", '')")
+			s.readText([]field{f})
+		default:
+			s.constant(f.name, f.format, value)
+		}
+	}
+	s.literal = nil
+	for _, row := range literal {
+		s.literal = append(s.literal, slices.Concat(row, s.ofEachField(tag)))
+	}
+}
+
+// inline starts the flow with rows of the step's fields. write gives a cell as a recipe's text.
+func (s *step) inline(rows [][]string, write func(string) string) {
+	if s.from != nil {
+		s.refuse("a hop leads to it, but it reads no rows")
+	}
+	s.start(spec.Mapping())
+	var fields []field
+	declared := s.all("fields/field")
+	for _, e := range declared {
+		f := s.fieldOf(e)
+		f.name = s.set(column{name: s.fresh(f.name)}).name
+		fields = append(fields, f)
+	}
+	var items []*yaml.Node
+	var literal [][]string
+	for i := range max(len(rows), 1) { // without a row, the source would have no columns
+		cells, pairs := make([]string, max(len(fields), 1)), []any{}
+		if i < len(rows) {
+			copy(cells, rows[i])
+			literal = append(literal, cells)
+		}
+		for n, f := range fields {
+			pairs = append(pairs, f.name, inlineCell(write(cells[n]), declared[n].on("set_empty_string")))
+		}
+		if fields == nil {
+			pairs = []any{"_blank", inlineCell("", false)}
+		}
+		items = append(items, spec.Mapping(pairs...))
+	}
+	list := names(s.columns)
+	s.start(spec.Mapping("inline", items, "types", typesOf(fields, list)))
+	if fields == nil {
+		s.set(column{name: "_blank", scaffold: true})
+	}
+	if len(rows) == 0 {
+		s.add("limit", "rows", 0)
+	}
+	s.readSource(fields)
+	for n, f := range fields {
+		if f.kind == integer && !slices.ContainsFunc(literal, func(row []string) bool { return !plainInteger.MatchString(row[n]) }) {
+			s.columns[n].raw = false
+		}
+	}
+	s.literal = literal
+}
+
+func inlineCell(text string, setEmpty bool) *yaml.Node {
+	if text == "" && !setEmpty {
+		return spec.Scalar("null")
+	}
+	cell := spec.Scalar(text)
+	if cell.ShortTag() == "!!null" {
+		cell.Style = yaml.DoubleQuotedStyle
+	}
+	return cell
+}

@@ -1,0 +1,173 @@
+package kettle
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"decant/engine/formula"
+)
+
+// kind is one of Kettle's types.
+type kind uint8
+
+const (
+	unknown kind = iota // it is not stated, as for a query's column
+	text
+	integer
+	number
+	bigNumber
+	boolean
+	date
+)
+
+var kinds = map[string]kind{
+	"": unknown, "-": unknown, "none": unknown, "string": text, "json": text, "integer": integer, "number": number,
+	"bignumber": bigNumber, "boolean": boolean, "date": date, "timestamp": date,
+}
+
+func (k kind) isNumber() bool { return k == integer || k == number || k == bigNumber }
+
+// String returns the name of the nearest type in a recipe.
+func (k kind) String() string {
+	return [...]string{"unknown", "text", "integer", "decimal", "decimal", "boolean", "timestamp"}[k]
+}
+
+// format is a type, with how its values are written as text.
+type format struct {
+	kind                 kind
+	mask, decimal, group string
+}
+
+// formatOf reads a field's type and mask, whose tags each type of step spells in its own way.
+func (s *step) formatOf(field *element) format {
+	name := field.get("type", "value_type", "target_type")
+	k, known := kinds[strings.ToLower(name)]
+	if !known {
+		s.refuse("a field of type %s cannot be carried over", name)
+	}
+	f := format{
+		kind:    k,
+		mask:    s.fixed(field.get("format", "conversion_mask", "target_format", "mask")),
+		decimal: field.get("decimal", "decimal_symbol", "target_decimal_symbol"),
+		group:   field.get("group", "grouping_symbol", "target_grouping_symbol"),
+	}
+	if f.mask == "" && strings.EqualFold(name, "timestamp") {
+		f.mask = "yyyy/MM/dd HH:mm:ss.SSSSSSSSS"
+	}
+	return f
+}
+
+// over returns f with what it leaves unsaid taken from another format.
+func (f format) over(other format) format {
+	return format{cmp.Or(f.kind, other.kind), cmp.Or(f.mask, other.mask), cmp.Or(f.decimal, other.decimal), cmp.Or(f.group, other.group)}
+}
+
+func (f format) dateMask() string { return cmp.Or(f.mask, "yyyy/MM/dd HH:mm:ss.SSS") }
+
+var (
+	readableDate = regexp.MustCompile(`^(?:(yyyy[-/]MM?[-/]dd?)|(dd?[-/.]MM?[-/.]yyyy)|(MM?[-/]dd?[-/]yyyy))((?: |'T')HH:mm(?::ss(?:\.SSS|\.SSSSSS)?)?)?$`)
+	dateLetters  = regexp.MustCompile(`'[^']*'|y+|M+|d+|D+|H+|h+|m+|s+|S+|E+|a+|Z+|X+|[A-Za-z]+|%`)
+	dateCodes    = map[string]string{
+		"yyyy": "%Y", "y": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m", "dd": "%d", "d": "%-d", "DDD": "%j", "D": "%-j",
+		"HH": "%H", "H": "%-H", "hh": "%I", "h": "%-I", "mm": "%M", "m": "%-M", "ss": "%S", "s": "%-S", "SSS": "%g", "SSSSSS": "%f", "SSSSSSSSS": "%n",
+		"EEEE": "%A", "EEE": "%a", "EE": "%a", "E": "%a", "a": "%p", "aa": "%p", "Z": "%z", "X": "%z", "XX": "%z", "XXX": "%z", "%": "%%", "''": "'",
+	}
+)
+
+// pin returns the type under which a source reads the format's cells with no help, or nothing.
+func (f format) pin() string {
+	parts := readableDate.FindStringSubmatch(f.dateMask())
+	switch {
+	case f.kind.isNumber() && f.cleanup("") == "":
+		return f.kind.String()
+	case f.kind != date || parts == nil:
+		return ""
+	}
+	pin := "date"
+	if parts[4] != "" {
+		pin = "timestamp"
+	}
+	if parts[2] != "" {
+		return pin + " day-first"
+	} else if parts[3] != "" {
+		return pin + " month-first"
+	}
+	return pin
+}
+
+// cleanup returns the formula that gives the text of a number plain marks, or nothing if it has them.
+func (f format) cleanup(value string) string {
+	plain := cmp.Or(f.decimal, ".") == "." && cmp.Or(f.group, ",") == ","
+	if plain || f.kind == integer && f.group == "" {
+		return ""
+	} else if f.group != "" && f.group != f.decimal {
+		value = fmt.Sprintf("replace(%s, %s, '')", value, formula.Text(f.group))
+	}
+	return fmt.Sprintf("replace(%s, %s, '.')", value, formula.Text(cmp.Or(f.decimal, ".")))
+}
+
+// dateFormat returns a Java date mask as strftime and strptime take it.
+func (s *step) dateFormat(f format) string {
+	return dateLetters.ReplaceAllStringFunc(f.dateMask(), func(letters string) string {
+		code, known := dateCodes[letters]
+		switch {
+		case !known && letters[0] == '\'':
+			return strings.ReplaceAll(strings.Trim(letters, "'"), "%", "%%")
+		case !known:
+			s.refuse("%s in the date mask %q cannot be carried over", letters, f.mask)
+		case code == "%y":
+			s.note("a two-digit year is read as 1969 to 2068")
+		case code == "%z":
+			s.note("a time with an offset becomes the time in the recipe's timezone")
+		}
+		return code
+	})
+}
+
+// numberMask is a Java mask of digits alone, perhaps with the usual part for negative numbers.
+var numberMask = regexp.MustCompile(`^ *([#,]*)([0,]*)(?:\.(0*)(#*))?(?:; *-[#0,.]+)?$`)
+
+// numberText returns the formula that writes a number by a mask. Like Java, it rounds halves to even.
+func (s *step) numberText(value string, f format) string {
+	parts := numberMask.FindStringSubmatch(f.mask)
+	if parts == nil {
+		s.refuse("the number mask %q cannot be carried over", f.mask)
+		return value
+	} else if f.mask == "" || f.mask[0] == ' ' {
+		s.note("numbers get no padding that their mask does not spell out in zeros: 7, where Kettle may write 7.0 or ' 007'")
+	}
+	whole, least, optional := strings.Count(parts[2], "0"), len(parts[3]), len(parts[4])
+	decimals, grouped := least+optional, strings.Contains(parts[1]+parts[2], ",")
+	layout := ""
+	if grouped {
+		layout = ","
+	}
+	switch {
+	case f.mask == "", f.kind == integer && least == 0 && !grouped:
+		value, optional = "cast("+value+" + 0 as text)", 0
+	case f.kind == integer && least == 0:
+		value, optional = fmt.Sprintf("format('{:,}', cast(%s as bigint))", value), 0
+	default:
+		if f.kind == bigNumber {
+			s.note("a BigNumber is written to 15 significant digits")
+		}
+		value = fmt.Sprintf("format('{:%s.%df}', cast(%s as double))", layout, decimals, value)
+	}
+	if optional > 0 {
+		value = fmt.Sprintf(`rtrim(regexp_replace(%s, '0{0,%d}$', ''), '.')`, value, optional)
+	}
+	if whole == 0 && least > 0 {
+		value = fmt.Sprintf(`regexp_replace(%s, '^(-?)0\.', '\1.')`, value)
+	} else if whole > 1 && grouped {
+		s.refuse("the number mask %q cannot be carried over", f.mask)
+	} else if whole > 1 {
+		padded := fmt.Sprintf(`regexp_replace(%s, '^-?', '\0%s')`, value, strings.Repeat("0", whole))
+		value = fmt.Sprintf(`regexp_replace(%s, '^(-?)0*(\d{%d,})', '\1\2')`, padded, whole)
+	}
+	if decimal, group := cmp.Or(f.decimal, "."), cmp.Or(f.group, ","); decimal != "." || grouped && group != "," {
+		value = fmt.Sprintf("translate(%s, '.,', %s)", value, formula.Text(decimal+group))
+	}
+	return value
+}

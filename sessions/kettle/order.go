@@ -1,0 +1,119 @@
+package kettle
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
+)
+
+func init() {
+	register(sortRows, needsRows, "SortRows")
+	register(uniqueRows, needsRows, "Unique")
+}
+
+func sortRows(s *step) {
+	var keys []column
+	var by []*yaml.Node
+	s.unsort()
+	for i, e := range s.all("fields/field") {
+		c := s.column(e.get("name"))
+		c.folded, c.sortRank = e.off("case_sensitive") && (c.kind == text || c.kind == unknown), i+1
+		key := []any{"column", c.name, "nulls_first", true}
+		if !e.on("ascending") {
+			key = []any{"column", c.name, "descending", true}
+		}
+		if c.folded {
+			key = append(key, "ignore_case", true)
+		}
+		keys, by = append(keys, s.set(c)), append(by, spec.Mapping(key...))
+	}
+	if by != nil {
+		s.add("sort", "by", by)
+	}
+	if s.on("unique_rows") && keys != nil {
+		groups := s.neighbours(keys)
+		s.add("distinct", "columns", names(groups.by))
+		s.drop(groups.working...)
+	}
+}
+
+func (f *flow) unsort() {
+	for i := range f.columns {
+		f.columns[i].sortRank = 0
+	}
+}
+
+// uniqueRows keeps the first of each run of equal rows. Its error hop gets the others.
+func uniqueRows(s *step) {
+	var keys []column
+	for _, e := range s.all("fields/field") {
+		c := s.column(e.get("name"))
+		if folded := e.on("case_insensitive"); folded != c.folded && (c.kind == text || c.kind == unknown) {
+			c.folded, c.sortRank = folded, 0
+		}
+		keys = append(keys, c)
+	}
+	if keys == nil && s.open {
+		keys = []column{{name: "*"}}
+	} else if keys == nil {
+		keys = slices.Clone(s.columns)
+	}
+	groups, counts, rejects := s.neighbours(keys), s.on("count_rows"), s.on("reject_duplicate_row")
+	if s.routesErrors = true; s.target != nil && s.target == s.errorsTo {
+		s.refuseSet(s.errors, "nr_valuename", "descriptions_valuename", "fields_valuename", "codes_valuename", "max_errors", "max_pct_errors")
+		place := s.running(s.fresh("_place"), "row_number", groups.by)
+		if s.add("filter", "where", place.ref()+" > 1"); !rejects {
+			s.add("limit", "rows", 0)
+		}
+		s.drop(append(groups.working, place.name)...)
+		return
+	}
+	if counts && s.get("count_field") != "" {
+		s.running(s.fresh(s.get("count_field")), "count", groups.by)
+	}
+	s.add("distinct", "columns", names(groups.by))
+	s.drop(groups.working...)
+}
+
+// grouping is the columns whose cells tell Kettle's groups apart.
+type grouping struct {
+	by []column
+	// working names those that were added for this, and are to be dropped.
+	working []string
+}
+
+// equals returns the grouping of the rows whose keys Kettle takes as equal.
+func (s *step) equals(keys []column) (g grouping) {
+	for _, c := range keys {
+		switch key := asKey(c); {
+		case key == c.ref(), c.kind == date && !c.raw:
+		case c.folded:
+			c = s.derive(s.fresh("_key"), c.format, key)
+			g.working = append(g.working, c.name)
+		default:
+			s.derive(c.name, c.format, key)
+			c.raw = false
+			s.set(c)
+		}
+		g.by = append(g.by, c)
+	}
+	return g
+}
+
+// neighbours is equals for a step that compares each row only with the one before,
+// so that a key which comes back later starts another group.
+func (s *step) neighbours(keys []column) grouping {
+	g := s.equals(keys)
+	if !sortedBy(keys) {
+		run := s.running(s.fresh("_run"), "run_number", g.by)
+		g.by, g.working = []column{run}, append(g.working, run.name)
+	}
+	return g
+}
+
+// sortedBy reports whether the keys are the leading ones of the rows' order.
+func sortedBy(keys []column) bool {
+	return !slices.ContainsFunc(keys, func(c column) bool { return c.sortRank == 0 || c.sortRank > len(keys) })
+}

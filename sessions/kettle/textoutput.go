@@ -1,0 +1,85 @@
+package kettle
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"decant/engine/formula"
+	"decant/engine/spec"
+)
+
+func init() { register(textFileOutput, needsRows|writes, "TextFileOutput", "TextFileOutputLegacy") }
+
+func textFileOutput(s *step) {
+	s.refuseSet(s.element, "endedLine", "file/splitevery")
+	path := s.get("file/name")
+	if extension := s.get("file/extention", "file/extension"); extension != "" { //nolint:misspell // it is how Kettle spells the tag
+		path += "." + extension
+	}
+	switch packing := s.get("compression"); strings.ToLower(packing) {
+	case "", "none":
+	case "gzip":
+		path += ".gz"
+	default:
+		s.refuse("the compression %s cannot be carried over", packing)
+	}
+	output := s.dialect(s.file(path))
+	switch ending := cmp.Or(s.get("format"), "DOS"); strings.ToUpper(ending) {
+	case "UNIX":
+	case "DOS":
+		output = spec.With(output, "line_end", spec.Scalar("crlf"))
+	default:
+		s.refuse("the line ending %s cannot be carried over", ending)
+	}
+	if !s.on("header") {
+		output = spec.With(output, "header", spec.Node(false))
+	}
+	if forced, unfixed := s.on("enclosure_forced"), s.on("enclosure_fix_disabled"); forced || unfixed {
+		s.note("a cell gets quotes just where it needs them")
+	}
+	fields := s.all("fields/field")
+	if s.target != nil { // the steps after it get the rows as they came
+		return
+	}
+	if s.output = output; fields != nil {
+		columns := s.columnsAt("fields/field/name")
+		s.pick(columns, names(columns))
+	} else if s.open {
+		s.note("a query's dates and numbers are written as the database gives them")
+	}
+	for i, c := range s.columns {
+		if fields == nil {
+			s.write(c, field{})
+		} else {
+			f := s.fieldOf(fields[i])
+			f.kind, f.nullIf = s.formatOf(fields[i]).kind, fields[i].get("nullif")
+			s.write(c, f)
+		}
+	}
+	if slices.ContainsFunc(s.ofEachField("length"), func(length string) bool { return length != "" && length[0] > '0' }) {
+		s.note("cells are neither cut nor padded to their fields' lengths")
+	}
+}
+
+// write turns a column into the text that the output's field asks for.
+func (s *step) write(c column, f field) {
+	if s.on("file/fast_dump") {
+		f = field{}
+	}
+	if c.kind == unknown && f.kind != text {
+		c.kind = f.kind
+	}
+	as := format{kind: text}.over(f.format).over(c.format)
+	plainDigits := as.decimal != "," && (as.mask == "" || c.kind == integer && strings.Trim(as.mask, " #") == "")
+	if asRead := c.raw && f.mask == ""; c.kind == text || c.kind == unknown && as.mask == "" || !c.nan && c.kind.isNumber() && (asRead || plainDigits) {
+		as.kind = c.kind
+	}
+	c = s.convert(c, as)
+	if f.nullIf != "" {
+		c = s.derive(c.name, format{kind: text}, "coalesce(nullif(concat("+c.ref()+"), ''), "+formula.Text(f.nullIf)+")")
+	}
+	if c.kind == text {
+		s.readText([]field{{name: c.name, format: c.format, trim: f.trim}})
+	}
+}
