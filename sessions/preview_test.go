@@ -1,0 +1,178 @@
+package sessions
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"decant/engine"
+	"decant/sessions/recipe"
+)
+
+// workbench is a session over one file.
+type workbench struct {
+	*Session
+	t      testing.TB
+	folder string
+}
+
+func newWorkbench(t testing.TB, csv string) workbench {
+	w := workbench{New(t.Context(), Options{Interactive: true}), t, t.TempDir()}
+	t.Cleanup(w.Close)
+	w.write("in.csv", csv)
+	return w
+}
+
+func (w workbench) write(name, text string) string {
+	path := filepath.Join(w.folder, name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		w.t.Fatal(err)
+	}
+	return path
+}
+
+// preview returns the final outcome of the last of some steps.
+func (w workbench) preview(steps ...string) (last Outcome) {
+	w.t.Helper()
+	r, err := recipe.Load(w.write("r.yaml", "version: 1\nsource: {file: in.csv}\nsteps: [{"+strings.Join(steps, "}, {")+"}]\n"))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	if w.Preview(w.t.Context(), PreviewRequest{Recipe: r}, func(o Outcome) { last = o }); last.Err != nil || !last.Result.Exact {
+		w.t.Fatalf("no exact result: %v", last.Err)
+	}
+	return last
+}
+
+func (w workbench) keptBytes() (total int64) {
+	for _, size := range w.engine.KeptSizes() {
+		total += size
+	}
+	return total
+}
+
+func monthlyRows(rows int) string {
+	var text strings.Builder
+	text.WriteString("id,m1,m2,m3\n")
+	for n := range rows {
+		fmt.Fprintf(&text, "%d,a%d,b%d,c%d\n", n, n, n, n)
+	}
+	return text.String()
+}
+
+func TestMovedRowsAreReadFromAnyPointAndNotStored(t *testing.T) {
+	w := newWorkbench(t, monthlyRows(50_000))
+	w.preview("select: {columns: [id]}")
+	source := w.keptBytes()
+	result := w.preview("unpivot: {keep: [id]}", "select: {columns: [value, id]}").Result
+	if result.Len() != 150_000 || w.keptBytes() != source {
+		t.Errorf("%d rows in %d bytes; want 150000 in the source's %d", result.Len(), w.keptBytes(), source)
+	}
+	for _, from := range []int64{0, 1, 2, 29_999, 149_700, 149_999} {
+		page, err := result.Page(t.Context(), from)
+		if err != nil || int64(page.Rows) != min(PageRows, result.Len()-from) {
+			t.Fatalf("%d rows from %d: %v", page.Rows, from, err)
+		}
+		for row := range page.Rows {
+			n := from + int64(row)
+			if got, want := engine.RowText(page.Columns, row), fmt.Sprintf("%c%d,%[2]d", "abc"[n%3], n/3); got != want {
+				t.Fatalf("row %d is %s; want %s", n, got, want)
+			}
+		}
+	}
+}
+
+func TestEditRecomputesOnlyFromTheEditedStep(t *testing.T) {
+	w := newWorkbench(t, monthlyRows(50_000))
+	const sort = "sort: {by: [{column: id, descending: true}]}"
+	sorted := w.preview(sort).Result
+	if err := os.Truncate(filepath.Join(w.folder, "in.csv"), 0); err != nil {
+		t.Fatal(err)
+	}
+	for _, least := range []int64{10, 20} {
+		if got := w.preview(sort, fmt.Sprintf("filter: {where: id >= %d}", least)).Result.Len(); got != 50_000-least {
+			t.Errorf("%d rows from %d on", got, least)
+		}
+	}
+	if w.preview(sort).Result != sorted {
+		t.Error("the sort was worked out again")
+	}
+}
+
+func TestKeptRowsAreBounded(t *testing.T) {
+	w := newWorkbench(t, monthlyRows(50_000))
+	const last = "filter: {where: id > 0}"
+	result := w.preview(last).Result
+	needed := w.keptBytes()
+	for least := 1; least < 4; least++ {
+		w.preview(fmt.Sprintf("filter: {where: id > %d}", least))
+	}
+	// Planning keeps rows for a step that then fails, so no result holds them.
+	r, err := recipe.Load(w.write("r.yaml", "version: 1\nsource: {file: in.csv}\nsteps: [{pivot: {by: [id], key: m1, value: m2}}]\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.Preview(t.Context(), PreviewRequest{Recipe: r}, func(Outcome) {})
+	w.preview(last)
+	if w.trim(2, 1000); w.keptBytes() != needed || w.preview(last).Result != result {
+		t.Errorf("%d bytes are kept, and the recipe on the screen needs %d", w.keptBytes(), needed)
+	}
+}
+
+func TestFigures(t *testing.T) {
+	w := newWorkbench(t, "id,day,month\n"+
+		"12345678901234567891,31/01/2025,1\n12345678901234567890,01/02/2025, 2\n12345678901234567892,,3\n12345678901234567891,03/02/2025,NA\n")
+	result := w.preview("drop: {columns: [month]}").Result
+	if err := result.Measure(t.Context(), Survey{Columns: []int{0, 1}, Profile: true}); err != nil {
+		t.Fatal(err)
+	}
+	id, _ := result.Figures(0)
+	if id.Least != "12345678901234567890" || id.Most != "12345678901234567892" || id.Distinct != 3 || id.Top[0] != (Frequent{Text: "12345678901234567891", Count: 2}) {
+		t.Errorf("numbers too long for a float gave %+v", id)
+	}
+	day, _ := result.Figures(1)
+	if day.Least != "31/01/2025" || day.Most != "03/02/2025" || day.Nulls != 1 || day.Distinct != 3 || !slices.Equal(day.Bins, []int64{1, 1, 0, 1}) || !day.Whole {
+		t.Errorf("dates gave %+v", day)
+	}
+}
+
+func TestChangesOfColumns(t *testing.T) {
+	w := newWorkbench(t, "a,b,c\n1,2,3\n")
+	for step, want := range map[string]Changes{
+		"derive: {name: a, formula: a + 1}":                             {Changed: []string{"a"}},
+		"rename: {columns: {a: x}}":                                     {Added: []string{"x"}, Removed: []string{"a"}},
+		"sort: {by: [a]}":                                               {},
+		"group: {by: [a], aggregates: [{name: b, op: sum, column: b}]}": {Changed: []string{"b"}, Removed: []string{"c"}},
+	} {
+		if got := w.preview("derive: {name: c, formula: c * 2}", step).Changes; !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, want %+v", step, got, want)
+		}
+	}
+}
+
+func TestFindGoesRoundInBothDirections(t *testing.T) {
+	result := newWorkbench(t, monthlyRows(130_000)).preview("unpivot: {keep: [id]}").Result
+	for _, backward := range []bool{false, true} {
+		for text, want := range map[string]Spot{"c129999": {389_999, 2}, "a0": {0, 2}} {
+			for _, from := range []Spot{{}, {200_000, 1}, want} {
+				if got, found, err := result.Find(t.Context(), Containing(text), from, backward); got != want || !found || err != nil {
+					t.Errorf("%s from %v, backward %t: got %v, %v", text, from, backward, got, err)
+				}
+			}
+		}
+	}
+}
+
+// BenchmarkExactUnpivot goes from a closed file to the exact count of its unpivot.
+func BenchmarkExactUnpivot(b *testing.B) {
+	folder := newWorkbench(b, monthlyRows(1_000_000)).folder
+	for b.Loop() {
+		w := workbench{New(b.Context(), Options{Interactive: true}), b, folder}
+		w.preview("unpivot: {keep: [id]}")
+		w.Close()
+	}
+}
