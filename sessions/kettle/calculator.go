@@ -69,6 +69,7 @@ var calculations = map[string]calculation{
 	"DAY_OF_YEAR":           {formula: "date_part('doy', {A})", gives: integer},
 	"DAY_OF_MONTH":          {formula: "day({A})", gives: integer},
 	"DAY_OF_WEEK":           {formula: "isodow({A}) % 7 + 1", gives: integer},
+	"WEEK_OF_YEAR":          {formula: "(date_part('doy', {A} + to_days(6 - isodow({A}) % 7)) + 6) // 7", gives: integer},
 	"WEEK_OF_YEAR_ISO8601":  {formula: "week({A})", gives: integer},
 	"YEAR_OF_DATE_ISO8601":  {formula: "date_part('isoyear', {A})", gives: integer},
 	"HOUR_OF_DAY":           {formula: "hour({A})", gives: integer},
@@ -125,6 +126,8 @@ func (s *step) calculated(name, code string, how calculation, e *element) column
 	}
 	if how.ofIntegers != "" && strings.Contains(how.formula, "/ {B}") {
 		s.note("division by zero gives null")
+	} else if code == "WEEK_OF_YEAR" {
+		s.note("weeks start on Sunday and the first holds 1 January, where Kettle follows its locale")
 	}
 	var pairs []string
 	for i, c := range fields {

@@ -6,17 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
-
-	"decant/engine/spec"
 )
 
 func init() {
 	register(func(*step) {}, needsRows|rowWise, "Dummy")
 	register(selectValues, needsRows|rowWise, "SelectValues")
 	register(addSequence, needsRows, "Sequence")
-	register(normalise, needsRows|rowWise, "Normaliser")
 }
 
 // selectValues works through its three tabs in turn: select, remove, and change.
@@ -81,46 +76,4 @@ func addSequence(s *step) {
 		return
 	}
 	s.derive(c.name, c.format, fmt.Sprintf("%d + %s * (%d)", start, turn, increment))
-}
-
-// normalise places the fields of each type by their order, as Kettle does, whatever new field they name.
-func normalise(s *step) {
-	var values []column
-	var turned []string
-	entries, placed := s.all("fields/field"), map[string]int{}
-	for _, e := range entries {
-		if name := s.fixed(e.get("norm")); !slices.Contains(names(values), name) {
-			c := s.column(e.get("name"))
-			values = append(values, column{name: name, format: c.format, raw: c.raw})
-		}
-	}
-	var mapping []*yaml.Node
-	for _, e := range entries {
-		c, key := s.column(e.get("name")), e.get("value")
-		if placed[key]++; placed[key] > len(values) {
-			s.refuse("the type %q has more fields than there are new ones", key)
-			return
-		}
-		value := &values[placed[key]-1]
-		if value.name != e.get("norm") {
-			s.note("Kettle puts %q in %q by its position, though it is listed for %q; so does the recipe", c.name, value.name, e.get("norm"))
-		}
-		if value.raw = value.raw && (c.kind != date || c.raw && c.mask == value.mask) || c.raw && c.kind.isNumber(); c.kind != value.kind {
-			value.format = format{}
-		}
-		mapping, turned = append(mapping, spec.Mapping("column", c.name, "key", spec.Plain(key), "value", value.name)), append(turned, c.name)
-	}
-	if mapping == nil {
-		s.refuse("it has no fields")
-	}
-	s.forget(turned...)
-	key := s.set(column{name: s.fresh(s.get("typefield")), format: format{kind: text}})
-	s.add("unpivot", "key", key.name, "mapping", mapping)
-	for label := range placed {
-		if strings.ContainsAny(label, "0123456789") { // labels such as these would be typed as numbers or dates
-			s.cast([]string{key.name}, text)
-			break
-		}
-	}
-	s.columns = append(s.columns, values...)
 }

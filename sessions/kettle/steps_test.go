@@ -29,6 +29,8 @@ func TestLiteralRows(t *testing.T) {
 	gives(t, "generated", "n,c 5,007 7,007 5,007", "g>n>c", step("g", "RowGenerator", "limit=«3»"),
 		step("n", "Sequence", "valuename=«n» use_counter=«Y» start_at=«5» increment_by=«2» max_value=«8»"),
 		step("c", "Constant", fields("name=«c» type=«String» nullif=«007»")))
+	gives(t, "many of a kind", `a,d,e `+strings.TrimSpace(strings.Repeat(`1.5,10/05/2021,"" `, 12)), "", step("g", "RowGenerator", "limit=«12»"+
+		fields("name=«a» type=«Number» nullif=«1.5»", "name=«d» type=«Date» format=«dd/MM/yyyy» nullif=«10/05/2021»", "name=«e» type=«String» set_empty_string=«Y»")))
 	gives(t, "many", "rows 5000", "g>s", step("g", "RowGenerator", "limit=«5000»"), step("s", "GroupBy", fields("aggregate=«rows» type=«COUNT_ANY»")))
 	gives(t, "variables", "a,b,c it's!,12,", "g>v", "<info>"+list("parameter", "name=«A» default_value=«it's»", "name=«B» default_value=«012»", "name=«C»")+"</info>",
 		step("g", "GetVariable", fields("name=«a» variable=«${A}!»")), step("v", "GetVariable", fields("name=«b» variable=«%%B%%» type=«Integer»", "name=«c» variable=«${C}»")))
@@ -115,8 +117,6 @@ func TestTextSteps(t *testing.T) {
 	}
 	gives(t, "JSON in a field", `a,z,n "[1,2]",0,1 "[1,2]",0,2`, "g>s", one("[1,2]"),
 		step("s", "JsonInput", "IsInFields=«Y» valueField=«a»"+fields("name=«n» path=«$.[*]» type=«Integer»")))
-	gives(t, "by position", "t,x,y A,1,2 B,4,3", "g>s", grid("g", "a|b|c|d", "1|2|3|4"), step("s", "Normaliser", "typefield=«t»"+
-		fields("name=«a» value=«A» norm=«x»", "name=«b» value=«A» norm=«y»", "name=«d» value=«B» norm=«y»", "name=«c» value=«B» norm=«x»")))
 	gives(t, "select", "c2,copy,a 2.5,2.5,1", "g>s", grid("g", "b|a|c", "2|1|2.5"), step("s", "SelectValues", "<fields><field>name=«c»</field>"+
 		"<field>name=«c» rename=«copy»</field> select_unspecified=«Y» <remove>name=«b»</remove>"+
 		"<meta>name=«c» rename=«c2» type=«Number»</meta><meta>name=«copy» type=«Number»</meta></fields>"))
@@ -141,10 +141,23 @@ func TestCalculator(t *testing.T) {
 		"REMAINDER i j Integer": "1", "NVL s i String": "a1", "GET_ONLY_DIGITS s - Integer": "1", "STRING_LEN s - Integer": "2", "LEVENSHTEIN_DISTANCE s s Integer": "0",
 		"ADD_MONTHS d j Date": "2025/03/31·00:00:00.000", "ADD_DAYS d j Date": "2025/02/02·00:00:00.000", "ADD_SECONDS e i Date": "2025/02/02·06:30:07.000",
 		"ADD_HOURS d j Date": "2025/01/31·02:00:00.000", "REMOVE_TIME_FROM_DATE e - Date": "2025/02/02·00:00:00.000", "DAY_OF_WEEK e - Integer": "1",
+		"WEEK_OF_YEAR d - Integer": "5", "WEEK_OF_YEAR e - Integer": "6", "YEAR_OF_DATE_ISO8601 e - Integer": "2025", "ADD_MINUTES e j Date": "2025/02/02·06:32:00.000",
 		"DATE_DIFF e d Integer": "2", "DATE_DIFF_HR e d Integer": "54", "DAY_OF_YEAR e - Integer": "33", "CONSTANT 1.50 - Number": "1.50",
 	} {
 		p := strings.Fields(calculation)
 		gives(t, calculation, "out "+want, "g>c>s", input, step("s", "SelectValues", fields("name=«out»")), step("c", "Calculator",
 			fmt.Sprintf("<calculation>field_name=«out» calc_type=«%s» field_a=«%s» field_b=«%s» value_type=«%s»</calculation>", p[0], p[1], p[2], p[3])))
+	}
+}
+
+func TestNormaliserPlacesFieldsAsEachToolDoes(t *testing.T) {
+	t.Parallel()
+	text := transformation("g>s", grid("g", "a:String|b:Integer|c:Number:0.0|d:Boolean", "p|2|3|true"), step("s", "Normaliser", "typefield=«t»"+
+		fields("name=«a» value=«A» norm=«x»", "name=«b» value=«A» norm=«y»", "name=«d» value=«B» norm=«y»", "name=«c» value=«B» norm=«x»")))
+	checkDamaged(t, text)
+	for path, want := range map[string]string{write(t, "t.ktr", text): "B,Y,3", write(t, "t.hpl", asHop.Replace(text)): "B,3,Y"} {
+		if got := byValue(t, rows(t, path)[0]); got != strings.ReplaceAll("t,x,y\nA,p,2\n"+want, ",", "|") {
+			t.Errorf("%s gave %q; want its last row to be %s", path, got, want)
+		}
 	}
 }
