@@ -28,15 +28,18 @@ func textFileOutput(s *step) {
 	switch ending := cmp.Or(s.get("format"), "DOS"); strings.ToUpper(ending) {
 	case "UNIX":
 	case "DOS":
-		output = spec.With(output, "line_end", spec.Scalar("crlf"))
+		output = spec.With(output, "line_ending", spec.Scalar("crlf"))
 	default:
 		s.refuse("the line ending %s cannot be carried over", ending)
 	}
 	if !s.on("header") {
 		output = spec.With(output, "header", spec.Node(false))
 	}
-	if forced, unfixed := s.on("enclosure_forced"), s.on("enclosure_fix_disabled"); forced || unfixed {
-		s.note("a cell gets quotes just where it needs them")
+	if unfixed := s.on("enclosure_fix_disabled"); s.on("enclosure_forced") && s.get("enclosure") != "" {
+		output = spec.With(output, "quote", spec.Scalar("all"))
+		s.note("numbers and dates get quotes too, where Kettle may put them only around text")
+	} else if unfixed {
+		s.note("a cell that needs quotes gets them")
 	}
 	fields := s.all("fields/field")
 	if s.target != nil { // the steps after it get the rows as they came
