@@ -1,8 +1,8 @@
 package sources
 
 import (
-	"cmp"
 	"context"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,41 +18,59 @@ import (
 
 func init() {
 	Sources.register(Kind[Source]{
-		Key: "database", Summary: "A table or query of MySQL or MariaDB", New: func() Source { return &databaseSource{} },
+		Key: "database", Summary: "A table or query of MySQL, MariaDB, PostgreSQL or SQLite", New: func() Source { return &databaseSource{} },
 		Remote: true, Scrub: scrubConnection,
 	})
 }
 
 // Connection is the fields that say how to reach a database.
 type Connection struct {
-	Database string      `spec:"required" help:"The server and database, as in mysql://user@host:3306/name"`
-	Password spec.Secret `help:"Never saved; a replay takes it from MYSQL_PWD or a ${env:NAME} reference"`
+	Database spec.Template `spec:"required" help:"As in mysql://user@host/name, postgresql://user@host/name, shop.db, or a saved connection's name"`
+	Password spec.Secret   `help:"Never saved; a replay takes it from MYSQL_PWD, PGPASSWORD, ~/.my.cnf, ~/.pgpass or a ${env:NAME} reference"`
 }
 
-func (c Connection) connect(ctx context.Context) (*database.Conn, error) {
-	address, err := database.Parse(c.Database, string(c.Password))
-	if err != nil {
-		return nil, err
+func (c Connection) address(params spec.Params) (database.Address, error) {
+	return database.Resolve(string(c.Database), string(c.Password), params)
+}
+
+// DatabaseOf returns the address in the fields of a database source or output. It does not connect.
+func DatabaseOf(fields *yaml.Node, params spec.Params) (database.Address, error) {
+	var c Connection
+	own := spec.With(spec.With(nil, "database", spec.Get(fields, "database")), "password", spec.Get(fields, "password"))
+	if err := spec.Decode(own, &c, params); err != nil {
+		return database.Address{}, err
 	}
-	return database.Connect(ctx, address)
+	return c.address(params)
 }
 
 // Tables tests the connection in a database source's fields, and lists its tables.
 func Tables(ctx context.Context, fields *yaml.Node, params spec.Params) ([]string, error) {
-	var source databaseSource
-	if err := spec.Decode(fields, &source, params); err != nil {
-		return nil, err
-	}
-	conn, err := source.connect(ctx)
+	address, err := DatabaseOf(fields, params)
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close()
-	return conn.Tables(ctx)
+	return database.Tables(ctx, address)
+}
+
+// NeedsTable reports whether fields name a database, and nothing to read from it.
+func NeedsTable(fields *yaml.Node) bool {
+	return spec.Get(fields, "database") != nil && spec.Get(fields, "table") == nil && spec.Get(fields, "query") == nil
+}
+
+// MoveDatabaseFile returns fields with the path of their SQLite file, if they have one, passed through move.
+func MoveDatabaseFile(fields *yaml.Node, move func(path *yaml.Node) *yaml.Node) *yaml.Node {
+	old := spec.Get(fields, "database")
+	path, isFile := database.FileOf(spec.GetText(fields, "database"))
+	if !isFile {
+		return fields
+	} else if moved := move(spec.Scalar(path)).Value; moved != path {
+		return spec.With(fields, "database", spec.Inherit(spec.Scalar(database.FileURL(moved)), old))
+	}
+	return fields
 }
 
 func scrubConnection(fields *yaml.Node) *yaml.Node {
-	if clean, password := database.SplitPassword(spec.GetText(fields, "database")); !spec.IsReference(password) {
+	if clean, password := database.SplitPassword(spec.GetText(fields, "database")); password != "" && !spec.IsReference(password) {
 		fields = spec.With(fields, "database", spec.Scalar(clean))
 	}
 	if !spec.IsReference(spec.GetText(fields, "password")) {
@@ -63,59 +81,86 @@ func scrubConnection(fields *yaml.Node) *yaml.Node {
 
 type databaseSource struct {
 	Connection
-	Table string        `help:"The table to read, in the order of its primary key"`
-	Query spec.Template `help:"A SELECT, instead of a table; each ${name} in it is bound as a value"`
+	Table  string        `help:"The table to read, in the order of its primary key; schema.table names one in another schema"`
+	Query  spec.Template `help:"A SELECT, instead of a table; each ${name} in it is bound as a value"`
+	Cursor string        `help:"A column whose values only grow, by which --every finds new rows"`
 	Typing
 }
 
+func (s *databaseSource) selection(ctx context.Context, env Env) (database.Address, database.Selection, error) {
+	selection := database.Selection{Table: s.Table, Query: strings.TrimSpace(string(s.Query)), Params: env.Params, Zone: env.Zone}
+	address, err := s.address(env.Params)
+	if err != nil || (selection.Table == "") != (selection.Query == "") {
+		return address, selection, err
+	} else if selection.Table != "" {
+		return address, selection, fault.Usagef("give a table or a query, not both")
+	}
+	tables, _ := database.Tables(ctx, address) // they are only a hint
+	return address, selection, fault.Usagef("give a table or a query%s", fault.Suggest("", tables))
+}
+
 func (s *databaseSource) Open(ctx context.Context, env Env) (*Input, error) {
-	if (s.Table == "") == (s.Query == "") {
-		return nil, fault.Usagef("give a table or a query")
-	}
-	conn, err := s.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	source := &recorded{name: cmp.Or(s.Table, "query")}
-	schema, live, err := s.read(ctx, conn, source.name, env.Params)
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	source.Recorder = store.NewRecorder(ctx, live, len(schema))
-	return &Input{Name: source.name, Close: live.Release, Plan: func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
-		return s.Plan(sampler, rel.Scan{Source: source, Columns: schema}, cells.PointLikely)
-	}}, nil
+	input, _, err := s.open(ctx, env, "", "")
+	return input, err
 }
 
-func (s *databaseSource) read(ctx context.Context, conn *database.Conn, name string, params spec.Params) (rel.Schema, engine.Stream, error) {
-	var args []any
-	sql, err := params.Expand(string(s.Query), func(param spec.Param) string {
-		args = append(args, param.Value)
-		return "?"
-	})
-	if s.Table != "" {
-		sql, err = conn.TableQuery(ctx, s.Table)
+// openAfter reads the rows whose cursor exceeds a value, in its order, and tells the value in the last of them.
+// The empty value is before all rows.
+func (s *databaseSource) openAfter(ctx context.Context, env Env, after string) (input *Input, last string, err error) {
+	if s.Cursor == "" {
+		return nil, "", fault.Usagef("following a table needs cursor: a column whose values only grow")
 	}
-	if err != nil {
-		return nil, engine.Stream{}, err
-	}
-	return conn.Read(ctx, name, sql, args...)
+	return s.open(ctx, env, s.Cursor, after)
 }
 
-// recorded is a source whose rows are fetched once.
-type recorded struct {
+func (s *databaseSource) open(ctx context.Context, env Env, cursor, after string) (input *Input, last string, err error) {
+	address, selection, err := s.selection(ctx, env)
+	if err != nil {
+		return nil, "", err
+	}
+	selection.Cursor, selection.After = cursor, after
+	rows, err := database.Read(ctx, address, selection)
+	if err != nil {
+		return nil, "", err
+	}
+	source := &queried{Recorder: store.NewRecorder(ctx, rows.Stream, len(rows.Schema)), name: selection.Name(), stop: rows.Stream.Release}
+	input = &Input{Name: source.name, Reads: rows.Reads, Close: source.stop}
+	if address.File != "" {
+		input.Reads = append(input.Reads, address.File)
+	}
+	input.Plan = func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
+		return s.Plan(sampler, rel.Scan{Source: source, Columns: rows.Schema}, cells.PointLikely)
+	}
+	return input, rows.Last, nil
+}
+
+// queried is the rows of a query, which runs once.
+type queried struct {
 	*store.Recorder
 	name string
+	stop func()
 }
 
-func (r *recorded) String() string { return r.name }
+func (q *queried) String() string { return q.name }
 
-func (r *recorded) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
-	return r.Recorder.Rows(ctx, pass)
+func (q *queried) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
+	rows, err := q.Recorder.Rows(ctx, pass)
+	if err != nil || pass.Again {
+		return rows, err
+	}
+	// A query that is left half read would hold locks that the output may need.
+	return rows.Closing(q.stop), nil
 }
 
-// NeedsTable reports whether fields name a database, and nothing to read from it.
-func NeedsTable(fields *yaml.Node) bool {
-	return spec.Get(fields, "database") != nil && spec.Get(fields, "table") == nil && spec.Get(fields, "query") == nil
+// JDBCOf tells another engine how to read a database source's rows for itself.
+func JDBCOf(ctx context.Context, fields *yaml.Node, env Env) (*database.JDBC, error) {
+	var source databaseSource
+	if err := spec.Decode(fields, &source, env.Params); err != nil {
+		return nil, err
+	}
+	address, selection, err := source.selection(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	return database.DescribeJDBC(ctx, address, selection)
 }

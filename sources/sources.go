@@ -8,20 +8,25 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
+	"decant/engine/extract"
 	"decant/engine/fault"
 	"decant/engine/planning"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/sources/database"
 )
 
 // Env is what a source or output may ask of its session.
 type Env struct {
 	Params spec.Params
 	Stdout io.Writer
+	// Zone is the recipe's time zone.
+	Zone *time.Location
 }
 
 // Source is a source's fields.
@@ -40,6 +45,9 @@ type Input struct {
 	Detected spec.Map[string]
 	// Reads holds the places that it reads, in the form of Output.Writes.
 	Reads []string
+	// JSON returns the text of a source that reads JSON: its first file or page. It is nil for any other.
+	JSON func(ctx context.Context) (extract.Text, error)
+	// Close may be called while rows are still being read.
 	Close func()
 }
 
@@ -59,6 +67,8 @@ type Output struct {
 	Use rel.Use
 	// Atomic says that a failed write leaves no trace, so it can be tried again.
 	Atomic bool
+	// Overwrites says that it deletes or changes rows that a table has.
+	Overwrites bool
 	// Write writes all rows of a stream. It need not close the stream if it fails.
 	Write func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error
 }
@@ -120,13 +130,17 @@ func (kinds Kinds[T]) Decode(fields *yaml.Node, params spec.Params) (declared T,
 // Fields describes the kind's fields.
 func (k *Kind[T]) Fields() *spec.Field { return spec.Describe(k.New()) }
 
-// Locate returns the fields for what a command line names: a database's URL, an http(s) URL or a file.
+// clusterSchemes lead the paths of files that a cluster reads.
+var clusterSchemes = []string{"file", "hdfs", "webhdfs", "viewfs", "s3", "s3a", "gs", "abfs", "abfss", "wasb", "wasbs", "oss", "cosn", "obs"}
+
+// Locate returns the fields for what a command line names: a database's URL or file, an http(s) URL or a file.
 func Locate(name string) *yaml.Node {
 	key := "file"
-	if scheme, _, isURL := strings.Cut(name, "://"); isURL && !strings.ContainsAny(scheme, "/.") {
-		if key = "database"; scheme == "http" || scheme == "https" {
-			key = "url"
-		}
+	scheme, _, isURL := strings.Cut(strings.ToLower(name), "://")
+	if _, isDatabase := database.FileOf(name); isURL && (scheme == "http" || scheme == "https") {
+		key = "url"
+	} else if isDatabase || isURL && !strings.ContainsAny(scheme, "/.") && !slices.Contains(clusterSchemes, scheme) {
+		key = "database"
 	}
 	return spec.Mapping(key, spec.Plain(name))
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"decant/engine"
+	"decant/engine/fault"
 )
 
 // Recorder lets a stream that can be read only once, such as a query's, serve
@@ -36,7 +37,7 @@ func (t *task) wait(ctx context.Context, work func() error) error {
 		t.done = make(chan struct{})
 		go func() {
 			defer close(t.done)
-			t.err = work()
+			t.err = fault.Catch(work)
 		}()
 	})
 	select {

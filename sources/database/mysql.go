@@ -1,103 +1,134 @@
 package database
 
 import (
-	"cmp"
-	"context"
-	"database/sql/driver"
+	"bytes"
+	"errors"
 	"fmt"
-	"net"
-	"os"
+	"regexp"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/go-sql-driver/mysql"
-
+	"decant/engine/cells"
 	"decant/engine/rel"
 )
 
-// Conn is a connection to a database.
-type Conn struct {
-	address Address
-	conn    driver.Conn
+var mysqlDialect = &dialect{
+	name: "mysql", port: "3306", passwordVariable: "MYSQL_PWD", passwordFile: "~/.my.cnf",
+	complete: completeMySQL, dial: dialMySQL,
+	quoteMark: "`", databaseIsSchema: true, createCommits: true,
+	syntax: syntax{
+		tokens: tokens(`(?:--\s|#)[^\n]*`, "`[^`]*`", `'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"`),
+		unquote: func(token string) string {
+			return unquoteWith(token, slices.Concat(backslashEscapes, []string{`\0`, "\x00", `\Z`, "\x1a", `\%`, `\%`, `\_`, `\_`, `\`, ""})...)
+		},
+		mark:        func(int) string { return "?" },
+		typed:       map[string]string{"date": "DATE", "time": "TIME(6)", "timestamp": "DATETIME(6)"},
+		wantsNumber: afterLimit.MatchString,
+	},
+	catalog: catalog{
+		tables: `SELECT IF(DATABASE() IS NULL, CONCAT(table_schema, '.', table_name), table_name) FROM information_schema.tables
+			WHERE (table_schema = DATABASE() OR DATABASE() IS NULL AND table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys'))
+			AND LOCATE('` + unfinished + `', table_name) <> 1 ORDER BY 1`,
+		schema: "SELECT DATABASE()",
+		find: `SELECT table_schema, table_name, CASE WHEN t.engine IS NULL THEN 'view' WHEN e.transactions = 'YES' THEN 'table' ELSE 'no rollback' END
+			FROM information_schema.tables t LEFT JOIN information_schema.engines e ON e.engine = t.engine
+			WHERE table_schema = COALESCE(NULLIF(?, ''), DATABASE()) AND table_name = ?`,
+		// MariaDB's JSON is a LONGTEXT with this collation.
+		columns: `SELECT column_name, IF(data_type = 'longtext' AND collation_name = 'utf8mb4_bin', 'json', data_type), column_type,
+			character_maximum_length, COALESCE(numeric_scale, datetime_precision, IF(data_type IN ('bit', 'year'), 0, NULL)),
+			is_nullable = 'YES' OR extra LIKE '%auto_increment%'
+			FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
+		keys: `SELECT index_name = 'PRIMARY', index_name, column_name FROM information_schema.statistics
+			WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY seq_in_index`,
+		cascades: `SELECT DISTINCT table_name FROM information_schema.referential_constraints
+			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')
+			AND NOT (constraint_schema = unique_constraint_schema AND table_name = referenced_table_name)`,
+	},
+	columnType: mysqlColumnType, rule: mysqlRule, instantLayout: cells.TimestampLayout,
+	tableOptions: " ENGINE=InnoDB CHARACTER SET utf8mb4",
+	begin:        "START TRANSACTION", insertInto: "INSERT INTO",
+	updateFrom: "UPDATE %[1]s AS t JOIN %[2]s AS s ON %[4]s SET %[3]s", assign: "t.%[1]s = s.%[1]s",
 }
 
-// Connect opens a connection whose transactions only read.
-func Connect(ctx context.Context, address Address) (*Conn, error) {
-	config := mysql.NewConfig()
-	config.User = cmp.Or(address.url.User.Username(), os.Getenv("USER"))
-	config.Passwd = cmp.Or(address.password, os.Getenv("MYSQL_PWD"))
-	config.Net, config.Addr = "tcp", net.JoinHostPort(cmp.Or(address.url.Hostname(), "localhost"), cmp.Or(address.url.Port(), "3306"))
-	config.DBName = strings.TrimPrefix(address.url.Path, "/")
-	config.Timeout, config.Logger = 10*time.Second, &mysql.NopLogger{}
-	// The server would drop a reader that waits a minute, as one side of a join may.
-	config.Params = map[string]string{"net_write_timeout": "86400"}
-	connector, err := mysql.NewConnector(config)
-	if err != nil {
-		return nil, err
+// afterLimit matches the one place where MySQL takes no text for a number. Anywhere else, a number would make '7x' equal 7.
+var afterLimit = regexp.MustCompile(`(?i)\b(limit|offset)\s*([\d?]+\s*,\s*)?$`)
+
+func mysqlColumnType(t rel.Type, seen extent, key bool) string {
+	const mostDigits = 65
+	switch {
+	case t.Kind == rel.Integer && !seen.pastInt64:
+		return "BIGINT"
+	case t.Kind.IsExact():
+		scale := max(t.Scale, seen.scale)
+		return fmt.Sprintf("DECIMAL(%d, %d)", min(max(rel.WideDigits, seen.digits+scale), mostDigits), scale)
+	case t.Kind == rel.Float:
+		return "DOUBLE"
+	case t.Kind == rel.Boolean:
+		return "BOOLEAN"
+	case t.Kind == rel.Date:
+		return "DATE"
+	case t.Kind == rel.Timestamp && seen.fraction:
+		return "DATETIME(6)"
+	case t.Kind == rel.Timestamp:
+		return "DATETIME"
+	case t == bytesType && key:
+		return "VARBINARY(255)"
+	case t == bytesType:
+		return "LONGBLOB"
+	case key: // a and A are two keys
+		return "VARCHAR(255) COLLATE utf8mb4_bin"
+	case t.Kind == rel.JSON:
+		return "JSON"
 	}
-	conn, err := connector.Connect(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("cannot connect to %s: %w", address, err)
-	}
-	c := &Conn{address: address, conn: conn}
-	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, "SET SESSION TRANSACTION READ ONLY", nil); err != nil {
-		c.Close()
-		return nil, fmt.Errorf("%s: %w", address, err)
-	}
-	return c, nil
+	return "LONGTEXT"
 }
 
-// Close ends the connection.
-func (c *Conn) Close() { _ = c.conn.Close() } // nothing was written
-
-func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-// Tables lists the tables and views of the connection's database, or of all as schema.table if it names none.
-func (c *Conn) Tables(ctx context.Context) ([]string, error) {
-	return c.strings(ctx, `SELECT IF(DATABASE() IS NULL, CONCAT(table_schema, '.', table_name), table_name) FROM information_schema.tables
-		WHERE table_schema = DATABASE() OR DATABASE() IS NULL AND table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys')
-		ORDER BY 1`)
+func mysqlRule(d declared) rule {
+	zerofill := strings.HasSuffix(d.fullType, "zerofill")
+	switch d.typeName {
+	case "tinyint", "smallint", "mediumint", "int", "bigint", "decimal":
+		return rule{holds: holdsExact, keepsZeros: zerofill}
+	case "year": // 25 would become 2025
+		return rule{holds: holdsExact, keepsZeros: true, check: refuse(errors.New("is not a year of four digits"), func(value []byte) bool {
+			return len(value) != 4 && string(value) != "0"
+		})}
+	case "bit":
+		return rule{holds: holdsBits}
+	case "float":
+		return rule{holds: holdsFloat32, keepsZeros: zerofill}
+	case "double":
+		return rule{holds: holdsFloat64, keepsZeros: zerofill}
+	case "date":
+		return rule{holds: holdsDate}
+	case "datetime":
+		return rule{holds: holdsTimestamp}
+	case "timestamp":
+		return rule{holds: holdsInstant}
+	case "time":
+		return rule{holds: holdsClock}
+	case "json":
+		return rule{holds: holdsJSON}
+	case "char":
+		return rule{holds: holdsText, check: refuse(errors.New("would lose its trailing spaces"), func(value []byte) bool {
+			return bytes.HasSuffix(value, []byte(" "))
+		})}
+	case "enum": // 2 would become the second member
+		escaper := strings.NewReplacer("'", "''", `\`, `\\`)
+		return rule{check: refuse(errors.New("is not one of the choices"), func(value []byte) bool {
+			return !strings.Contains(d.fullType, "'"+escaper.Replace(string(value))+"'")
+		})}
+	case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector",
+		"geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geometrycollection", "geomcollection":
+		return rule{holds: holdsBytes}
+	}
+	return rule{holds: holdsText}
 }
 
-// TableQuery returns the query that reads a table in the order of its primary key.
-func (c *Conn) TableQuery(ctx context.Context, table string) (string, error) {
-	var schema any
-	from := quote(table)
-	if before, after, qualified := strings.Cut(table, "."); qualified {
-		schema, table, from = before, after, quote(before)+"."+quote(after)
-	}
-	keys, err := c.strings(ctx, `SELECT column_name FROM information_schema.statistics
-		WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ? AND index_name = 'PRIMARY' ORDER BY seq_in_index`, schema, table)
-	for i, key := range keys {
-		keys[i] = quote(key)
-	}
-	if len(keys) > 0 {
-		from += " ORDER BY " + strings.Join(keys, ", ")
-	}
-	return "SELECT * FROM " + from, err
-}
-
-// columnType returns the type of a result's column, and whether it holds bytes and not text.
-func columnType(rows driver.Rows, i int) (t rel.Type, binary bool) {
-	switch name := strings.TrimPrefix(rows.(driver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i), "UNSIGNED "); name {
-	case "TINYINT", "SMALLINT", "MEDIUMINT", "INT", "YEAR":
-		return rel.Of(rel.Integer), false
-	case "BIGINT", "BIT":
-		return rel.Exact(0), name == "BIT"
-	case "DECIMAL":
-		digits, scale, _ := rows.(driver.RowsColumnTypePrecisionScale).ColumnTypePrecisionScale(i)
-		t = rel.Exact(int(min(scale, rel.WideDigits-1)))
-		t.Wide, t.Loose = digits >= rel.NarrowDigits, digits >= rel.WideDigits
-		return t, false
-	case "FLOAT", "DOUBLE":
-		return rel.Of(rel.Float), false
-	case "DATE": // 0000-00-00 is no date
-		return rel.Type{Kind: rel.Date, Loose: true}, false
-	case "DATETIME", "TIMESTAMP":
-		return rel.Type{Kind: rel.Timestamp, Loose: true}, false
-	case "JSON":
-		return rel.Of(rel.JSON), false
-	default:
-		return rel.Of(rel.Text), strings.Contains(name, "BINARY") || strings.Contains(name, "BLOB") || name == "GEOMETRY"
+func refuse(reason error, when func(value []byte) bool) func([]byte) error {
+	return func(value []byte) error {
+		if when(value) {
+			return reason
+		}
+		return nil
 	}
 }

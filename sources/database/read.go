@@ -1,121 +1,262 @@
 package database
 
 import (
+	"cmp"
 	"context"
-	"database/sql/driver"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
 
 	"decant/engine"
+	"decant/engine/fault"
 	"decant/engine/rel"
+	"decant/engine/spec"
 )
 
-// query uses the driver directly: database/sql would lock and convert once more for each cell.
-func (c *Conn) query(ctx context.Context, sql string, args ...any) (driver.Rows, error) {
-	if len(args) == 0 {
-		return c.conn.(driver.QueryerContext).QueryContext(ctx, sql, nil)
-	}
-	statement, err := c.conn.(driver.ConnPrepareContext).PrepareContext(ctx, sql) // it goes with the connection
+// Selection says which rows to read: a table's or a query's.
+type Selection struct {
+	Table, Query string
+	Params       spec.Params
+	Zone         *time.Location
+	// Cursor names a column that grows. Only the rows in which it exceeds After are read, in its order. An empty After is before all.
+	Cursor, After string
+}
+
+// Name is what messages call the rows.
+func (s Selection) Name() string { return cmp.Or(s.Table, "query") }
+
+// Rows is a running query.
+type Rows struct {
+	// Stream holds the rows. Closing it stops the query and ends the connection, and may be done at any time.
+	Stream engine.Stream
+	Schema rel.Schema
+	// Reads holds the Address.Place of each table that the columns come from.
+	Reads []string
+	// Last is the cursor's value in the last row, or the selection's After if there is no row.
+	Last string
+}
+
+// statement is a query that is ready to run.
+type statement struct {
+	sql  string
+	args []argument
+	// columns describes the result better than the result does, if it is not nil.
+	columns []column
+	table   tableName
+	last    string
+}
+
+// Read starts a query on a connection of its own, which lasts until ctx ends or the stream is closed.
+func Read(ctx context.Context, address Address, s Selection) (*Rows, error) {
+	c, err := connect(ctx, address, purpose{zone: s.Zone, resumes: s.Cursor != ""})
 	if err != nil {
 		return nil, err
 	}
-	values := make([]driver.NamedValue, len(args))
-	for i, arg := range args {
-		values[i] = driver.NamedValue{Ordinal: i + 1, Value: arg}
+	rows, err := c.read(s)
+	if err != nil {
+		c.Close()
+		return nil, c.explain(err)
 	}
-	return statement.(driver.StmtQueryContext).QueryContext(ctx, values)
+	return rows, nil
 }
 
-// strings returns the one column of a small query.
-func (c *Conn) strings(ctx context.Context, sql string, args ...any) (texts []string, err error) {
-	rows, err := c.query(ctx, sql, args...)
+func (c *conn) read(s Selection) (*Rows, error) {
+	st, err := c.statement(s)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.address, err)
+		return nil, err
 	}
-	row := make([]driver.Value, 1)
-	for err = rows.Next(row); err == nil; err = rows.Next(row) {
-		texts = append(texts, fmt.Sprintf("%s", row[0]))
+	// A second connection would be needed for this once the rows are coming.
+	defaults, err := firsts(c.wire, c.catalog.schema)
+	if err != nil {
+		return nil, err
 	}
-	if errors.Is(err, io.EOF) {
-		err = nil
+	result, err := c.query(st.sql, st.args)
+	if err != nil {
+		return nil, err
+	} else if len(result.columns) == 0 {
+		return nil, fault.Usagef("the query gives no columns; a source needs a SELECT")
+	} else if st.columns != nil {
+		result.columns = st.columns
 	}
-	return texts, errors.Join(err, rows.Close())
+	rows, names := &Rows{Last: st.last}, make([]string, len(result.columns))
+	for i, column := range result.columns {
+		names[i] = column.Name
+		for _, table := range []tableName{st.table, column.table} {
+			if table.name != "" {
+				rows.Reads = append(rows.Reads, c.given.Place(table.schema+"."+table.name))
+			}
+			if table.name != "" && slices.Contains(defaults, table.schema) {
+				rows.Reads = append(rows.Reads, c.given.Place(table.name))
+			}
+		}
+	}
+	slices.Sort(rows.Reads)
+	rows.Reads, rows.Schema = slices.Compact(rows.Reads), rel.Untyped(rel.FreeNames(names))
+	for i, column := range result.columns {
+		rows.Schema[i].Type = column.Type
+	}
+	rows.Stream = c.stream(s.Name(), result)
+	return rows, nil
 }
 
-// Read starts a query and streams its rows, whose places are counted under name.
-// Closing the stream closes the connection.
-func (c *Conn) Read(ctx context.Context, name, sql string, args ...any) (rel.Schema, engine.Stream, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	rows, err := c.query(ctx, sql, args...)
+func (c *conn) statement(s Selection) (st statement, err error) {
+	var from string
+	var order []string
+	if s.Table == "" {
+		if st.sql, st.args, err = c.syntax.bind(s.Query, s.Params); err != nil || s.Cursor == "" {
+			return st, err
+		}
+		from = subquery(st.sql)
+	} else if st.table, err = c.findExisting(s.Table); err != nil {
+		return st, err
+	} else if order, _, err = c.uniqueKeys(st.table); err != nil {
+		return st, err
+	} else {
+		from = c.quoteTable(st.table)
+	}
+	if st.columns, err = c.describe(from, st.args); err != nil {
+		return st, err
+	}
+	list := make([]string, len(st.columns))
+	for i, column := range st.columns {
+		list[i] = c.selectExactly(column)
+	}
+	if s.Cursor != "" {
+		condition, err := c.afterCursor(&st, from, s)
+		if err != nil {
+			return st, err
+		}
+		from, order = from+" WHERE "+condition, append([]string{s.Cursor}, order...)
+	}
+	if st.sql = "SELECT " + strings.Join(list, ", ") + " FROM " + from; len(order) > 0 {
+		st.sql += " ORDER BY " + c.quoteAll(order)
+	}
+	return st, nil
+}
+
+// subquery returns a query in the form that may follow FROM. It may end in a comment.
+func subquery(sql string) string { return "(" + strings.TrimRight(sql, "; \t\r\n") + "\n) AS q" }
+
+func (c *conn) selectExactly(column column) string {
+	return fmt.Sprintf(cmp.Or(column.exact, "%s"), c.quote(column.Name))
+}
+
+func (c *conn) describe(from string, args []argument) ([]column, error) {
+	result, err := c.query("SELECT * FROM "+from+" LIMIT 0", args)
 	if err != nil {
-		cancel()
-		return nil, engine.Stream{}, fmt.Errorf("%s: %w", c.address, err)
+		return nil, err
+	} else if err := result.next(new(engine.Builder), make([]engine.Cell, len(result.columns))); !errors.Is(err, io.EOF) {
+		return nil, err
 	}
-	schema, binary := rel.Untyped(rel.FreeNames(rows.Columns())), make([]bool, len(rows.Columns()))
-	for i := range schema {
-		schema[i].Type, binary[i] = columnType(rows, i)
+	return result.columns, nil
+}
+
+// afterCursor returns the condition for the rows after the cursor, and finds the last of them.
+// Both queries see one snapshot, so that no row falls between two readings.
+func (c *conn) afterCursor(st *statement, from string, s Selection) (condition string, err error) {
+	names := make([]string, len(st.columns))
+	for i, column := range st.columns {
+		names[i] = column.Name
 	}
-	stream := engine.Produce(ctx, func(_ context.Context, send func(engine.Piece) error) error {
-		values, row := make([]driver.Value, len(schema)), make([]engine.Cell, len(schema))
-		out, place := engine.NewBuilder(len(schema)), engine.Origin(name)
-		for {
-			if err := rows.Next(values); errors.Is(err, io.EOF) {
-				return send(out.Piece())
-			} else if err != nil {
-				return fmt.Errorf("%s: reading %s broke off after row %d: %w", c.address, name, place.Line(), err)
-			} else if out.Full() {
-				if err := send(out.Piece()); err != nil {
-					return err
+	at := slices.Index(names, s.Cursor)
+	if at < 0 {
+		return "", fault.Unknown("cursor column", s.Cursor, names)
+	}
+	cursor, name := st.columns[at], c.quote(s.Cursor)
+	if cursor.Type == bytesType {
+		return "", fault.About(s.Cursor, "the cursor column %q is binary; it needs numbers, times or text", s.Cursor)
+	}
+	if condition = name + " IS NOT NULL"; s.After != "" {
+		st.args = append(st.args, argument{text: s.After, number: !cursor.textual && plainNumber.MatchString(s.After) && c.syntax.wantsNumber("")})
+		condition = name + " > " + c.syntax.mark(len(st.args))
+	}
+	last, err := firsts(c.wire, "SELECT "+c.selectExactly(cursor)+" FROM "+from+" WHERE "+condition+" ORDER BY "+name+" DESC LIMIT 1", st.args...)
+	st.last = append(last, s.After)[0]
+	return condition, err
+}
+
+// firstPieceRows keeps the first pieces small, so that a preview does not wait for a slow query.
+const firstPieceRows = 1024
+
+// stream hands the connection over to the stream of a result's rows.
+func (c *conn) stream(name string, result *result) engine.Stream {
+	ended := make(chan struct{})
+	produced := engine.Produce(c.ctx, func(_ context.Context, send func(engine.Piece) error) error {
+		defer close(ended)
+		defer c.Close() // at once, so that an open workbench holds no lock
+		place, row := engine.Origin(name), make([]engine.Cell, len(result.columns))
+		for pieces := 0; ; pieces++ {
+			out := engine.NewBuilder(len(row))
+			var err error
+			for !out.Full() && (pieces > 1 || out.Rows() < firstPieceRows) {
+				if err = result.next(out, row); err != nil {
+					break
 				}
-				out = engine.NewBuilder(len(schema))
+				place++
+				out.AddRow(row, place)
 			}
-			for i, value := range values {
-				row[i] = addCell(out, value, schema[i].Type.Kind, binary[i])
+			if err != nil && !errors.Is(err, io.EOF) {
+				return c.explain(fmt.Errorf("reading %s broke off after row %s: %w", name, fault.Number(place.Line()), err))
+			} else if out.Rows() == 0 {
+				return nil
+			} else if failure := send(piece(out, result.columns)); failure != nil {
+				c.stop()
+				return failure
+			} else if err != nil {
+				return nil
 			}
-			place++
-			out.AddRow(row, place)
 		}
 	})
-	produced := stream
+	stream := produced
 	stream.Close = func() {
-		cancel() // closing the rows instead would read them all
+		select {
+		case <-ended:
+		default:
+			c.stop()
+		}
 		produced.Release()
-		c.Close()
 	}
-	return schema, stream, nil
+	return stream.ClosingOnce()
 }
 
-func addCell(out *engine.Builder, value driver.Value, kind rel.Kind, binary bool) engine.Cell {
-	start := len(out.Data)
-	switch value := value.(type) {
-	case nil:
-		return 0
-	case int64:
-		out.Data = strconv.AppendInt(out.Data, value, 10)
-	case uint64:
-		out.Data = strconv.AppendUint(out.Data, value, 10)
-	case float32:
-		out.Data = strconv.AppendFloat(out.Data, float64(value), 'f', -1, 32)
-	case float64:
-		out.Data = strconv.AppendFloat(out.Data, value, 'f', -1, 64)
-	case []byte:
-		switch {
-		case !binary:
-			return out.Add(value, engine.Bare)
-		case kind == rel.Integer:
-			var bits uint64
-			for _, b := range value {
-				bits = bits<<8 | uint64(b)
+// piece does on any core what need not hold the connection up.
+func piece(out *engine.Builder, columns []column) engine.Piece {
+	return func(emit engine.Emit) error {
+		for i, vector := range out.Batch().Columns {
+			if err := columns[i].finish(out, vector.Cells); err != nil {
+				return err
 			}
-			out.Data = strconv.AppendUint(out.Data, bits, 10)
-		default:
-			out.Data = hex.AppendEncode(append(out.Data, `\x`...), value)
 		}
-	default:
-		return out.AddString(fmt.Sprint(value), engine.Bare)
+		return out.Piece()(emit)
 	}
-	return engine.NewCell(start, len(out.Data)-start, engine.Bare|engine.Simple)
 }
+
+func (c column) finish(out *engine.Builder, cells []engine.Cell) error {
+	if c.respell == nil && c.plain() && !c.Type.Loose {
+		return nil
+	}
+	for row, cell := range cells {
+		if cell.IsNull() {
+			continue
+		} else if start := len(out.Data); c.respell != nil {
+			out.Data = c.respell(out.Data, cell.In(out.Data))
+			cells[row] = engine.NewCell(start, len(out.Data)-start, engine.Bare|engine.Simple)
+		} else if cell.IsSimple() {
+			continue
+		} else if text := cell.In(out.Data); !utf8.Valid(text) {
+			return out.Batch().Place(row).Errorf("%s in column %q is not UTF-8", fault.Quote(text), c.Name)
+		} else if len(text) > 0 && !slices.ContainsFunc(text, needsQuotes) {
+			cells[row] |= engine.Cell(engine.Simple)
+		}
+	}
+	return nil
+}
+
+func needsQuotes(c byte) bool { return c <= ',' && (c == ',' || c == '"' || c == '\n' || c == '\r') }
+
+func appendHex(out, data []byte) []byte { return hex.AppendEncode(append(out, `\x`...), data) }

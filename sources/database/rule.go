@@ -1,0 +1,309 @@
+package database
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/sources/encode"
+)
+
+// declared is a table's column as its catalog describes it.
+type declared struct {
+	name, typeName, fullType string
+	// length and scale are unlimited if the type has none. A time's scale is the digits of its seconds.
+	length, scale int
+	takesNull     bool
+}
+
+const unlimited = math.MaxInt32
+
+// holds is the sort of value that a column holds.
+type holds uint8
+
+const (
+	holdsOther holds = iota // the server reads the text, and refuses what it cannot hold
+	holdsText
+	holdsJSON
+	holdsBytes
+	holdsExact
+	holdsBits
+	holdsFloat32
+	holdsFloat64
+	holdsBoolean
+	holdsClock
+	holdsDate
+	holdsTimestamp
+	holdsInstant
+	holdsAny // SQLite keeps a number as a number, and anything else as text
+)
+
+// rule says how a column takes values. Servers round and trim without a word, so that is caught here.
+type rule struct {
+	holds holds
+	// keepsZeros says that 007 stays 007.
+	keepsZeros bool
+	// coerces says that text which looks like a number becomes one.
+	coerces bool
+	// check may refuse a value for a reason of the dialect's own.
+	check func(value []byte) error
+}
+
+// target is a column of the rows, and the table's column that it goes to.
+type target struct {
+	declared
+	rule
+	from rel.Column
+	// zone is the recipe's. Instants are sent as the time on clock, in layout.
+	zone, clock *time.Location
+	layout      string
+}
+
+var (
+	errRounded   = errors.New("would be rounded")
+	errCut       = errors.New("would be cut")
+	errNoNumber  = errors.New("is not a number")
+	errZerosLost = errors.New("would lose its leading zeros or sign")
+)
+
+// convert spells rows as their columns take them, and fails on a value that one would change.
+// Numbers and bytes come out as engine.Literal, and bytes are written \x00ff.
+func convert(rows engine.Stream, columns []target) engine.Stream {
+	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
+		return b.Bounded(func(b *engine.Batch, _ int) error {
+			out, values := engine.NewBuilder(len(columns)), make([]engine.Cell, len(columns))
+			for row := range b.Rows {
+				for i := range columns {
+					var err error
+					if values[i], err = columns[i].add(out, b.Columns[i].Cells[row], b.Columns[i].Data); err != nil {
+						return b.Place(row).Errorf("%w", err)
+					}
+				}
+				out.AddRow(values, b.Place(row))
+			}
+			return out.Piece()(emit)
+		})
+	})
+}
+
+func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine.Cell, error) {
+	text := cell.In(data)
+	if cell.IsNull() || t.isBlank(text) {
+		if !t.takesNull {
+			return 0, fmt.Errorf("column %q takes no null", t.name)
+		}
+		return 0, nil
+	}
+	start := len(out.Data)
+	spelt, form, err := t.appendValue(out.Data, text, cell.Form())
+	if err == nil && t.check != nil {
+		err = t.check(spelt[start:])
+	}
+	if err != nil {
+		return 0, fmt.Errorf("%s %w in column %q (%s)", fault.Quote(text), err, t.name, t.fullType)
+	}
+	out.Data = spelt
+	return engine.NewCell(start, len(spelt)-start, form), nil
+}
+
+// isBlank reports whether text is empty among numbers or times, where it has no value.
+func (t *target) isBlank(text []byte) bool {
+	return t.holds >= holdsExact && len(cells.Trim(text)) == 0 && (t.holds != holdsAny || !t.from.Type.Kind.IsText())
+}
+
+func (t *target) appendValue(out, text []byte, form engine.Form) (_ []byte, _ engine.Form, err error) {
+	switch t.holds {
+	case holdsExact, holdsBits, holdsFloat32, holdsFloat64:
+		out, err = t.appendNumber(out, cells.Trim(text), t.holds)
+		return out, engine.Literal, err
+	case holdsDate, holdsTimestamp, holdsInstant:
+		out, err = t.appendTime(out, cells.Trim(text), t.holds)
+		return out, engine.Bare, err
+	case holdsAny:
+		return t.appendAny(out, text, form)
+	case holdsBytes:
+		if !isHex(text) {
+			return appendHex(out, text), engine.Literal, nil
+		}
+		return append(out, text...), engine.Literal, nil
+	case holdsJSON:
+		if t.from.Type.Kind == rel.JSON && form == engine.Quoted {
+			return encode.AppendJSON(out, text, form, t.from.Type), engine.Bare, nil
+		}
+	case holdsBoolean:
+		text = cells.Trim(text)
+	case holdsClock:
+		if secondsDigits(text) > t.scale {
+			err = errRounded
+		}
+	case holdsText:
+		if len(text) > t.length && utf8.RuneCount(text) > t.length {
+			err = errCut
+		}
+	}
+	return append(out, text...), engine.Bare, err
+}
+
+func isHex(text []byte) bool {
+	digits, ok := bytes.CutPrefix(text, []byte(`\x`))
+	if !ok {
+		return false
+	}
+	_, err := hex.AppendDecode(nil, digits)
+	return err == nil
+}
+
+// parseNumber reads marks between digits only in a column of numbers, whose spelling is known.
+func parseNumber(number *cells.Number, text []byte, t rel.Type) bool {
+	return number.Parse(text, cells.DecimalMark(t.Spelling)) && (!number.Grouped || t.Kind.IsNumber())
+}
+
+func (t *target) appendNumber(out, text []byte, as holds) ([]byte, error) {
+	var number cells.Number
+	if !parseNumber(&number, text, t.from.Type) {
+		if value, ok := cells.ParseBool(text); ok && value {
+			return append(out, '1'), nil
+		} else if ok {
+			return append(out, '0'), nil
+		} else if slices.Contains([]string{"NaN", "Infinity", "-Infinity"}, string(text)) && as != holdsBits {
+			return append(out, text...), nil // PostgreSQL holds them, and MySQL refuses them
+		}
+		return nil, errNoNumber
+	} else if number.Padded && !t.keepsZeros {
+		return nil, errZerosLost
+	}
+	start := len(out)
+	out = number.AppendPlain(out)
+	if number.Scale > t.scale || number.Exponent {
+		value, _ := new(big.Rat).SetString(string(out[start:])) // it has been parsed
+		if digits, _ := value.FloatPrec(); digits > max(t.scale, 0) || !endsInZeros(value, -t.scale) {
+			return nil, errRounded
+		} else if as == holdsExact || as == holdsBits {
+			out = append(out[:start], value.FloatString(digits)...)
+		}
+	}
+	if as == holdsFloat32 && !floatHolds(out[start:], 32) || as == holdsFloat64 && !floatHolds(out[start:], 64) {
+		return nil, errRounded
+	}
+	return out, nil
+}
+
+// endsInZeros serves a negative scale, which rounds to tens or hundreds.
+func endsInZeros(value *big.Rat, count int) bool {
+	return count <= 0 || value.Sign() == 0 || bytes.HasSuffix([]byte(value.FloatString(0)), bytes.Repeat([]byte("0"), count))
+}
+
+// floatHolds reports whether the nearest float gives all the number's digits back.
+func floatHolds(plain []byte, bits int) bool {
+	value, err := strconv.ParseFloat(string(plain), bits)
+	digits := significantDigits(plain)
+	if err != nil || len(digits) == 0 {
+		return err == nil
+	}
+	return bytes.Equal(digits, significantDigits(strconv.AppendFloat(nil, value, 'e', len(digits)-1, bits))) ||
+		bytes.Equal(digits, significantDigits(strconv.AppendFloat(nil, value, 'e', -1, bits)))
+}
+
+func significantDigits(plain []byte) []byte {
+	if exponent := bytes.IndexAny(plain, "eE"); exponent >= 0 {
+		plain = plain[:exponent]
+	}
+	return bytes.Trim(bytes.Replace(plain, []byte("."), nil, 1), "-0")
+}
+
+// serverTime matches the times that only a server can judge, and that none can misread: 0000-00-00, 20250102, infinity.
+var serverTime = regexp.MustCompile(`^(\d{4,}-\d\d-\d\d( BC)?|\d{4,}-\d\d-\d\d 00:00:00(\.0+)?|\d{8}|-?infinity)$`)
+
+func (t *target) appendTime(out, text []byte, as holds) ([]byte, error) {
+	var moment cells.Moment
+	spelling := t.from.Type.Spelling
+	if !moment.Parse(text) || !moment.Valid(spelling) {
+		if !serverTime.Match(text) {
+			return nil, errors.New("is not a date")
+		}
+		return append(out, text...), nil
+	}
+	const microseconds = 6
+	wall := moment.Wall(spelling, t.zone)
+	switch {
+	case as == holdsDate && !wall.Equal(wall.Truncate(24*time.Hour)):
+		return nil, errCut
+	case as == holdsDate:
+		return wall.AppendFormat(out, cells.DateLayout), nil
+	case secondsDigits(text) > min(t.scale, microseconds):
+		return nil, errRounded
+	case as == holdsTimestamp:
+		return wall.AppendFormat(out, cells.TimestampLayout), nil
+	case hasOffset(&moment, spelling):
+		return moment.Wall(spelling, time.UTC).In(t.clock).AppendFormat(out, t.layout), nil
+	}
+	instant := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), t.zone)
+	if instant.Hour() != wall.Hour() || instant.Minute() != wall.Minute() {
+		return nil, fmt.Errorf("is a time that the clocks of %s skip, and would be moved", t.zone)
+	}
+	return instant.In(t.clock).AppendFormat(out, t.layout), nil
+}
+
+var anotherZone = time.FixedZone("", 3600)
+
+// hasOffset reports whether a moment says its own zone, which is when its clock time depends on where it is read.
+func hasOffset(moment *cells.Moment, spelling rel.Spelling) bool {
+	return !moment.Wall(spelling, time.UTC).Equal(moment.Wall(spelling, anotherZone))
+}
+
+// secondsDigits counts the digits that a time needs after its seconds.
+func secondsDigits(text []byte) int {
+	_, clock, _ := bytes.Cut(text, []byte(":"))
+	_, fraction, _ := bytes.Cut(clock, []byte("."))
+	digits := len(fraction) - len(bytes.TrimLeft(fraction, "0123456789"))
+	return len(bytes.TrimRight(fraction[:digits], "0"))
+}
+
+// appendAny follows the type of the rows, as far as the column's affinity lets it.
+func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engine.Form, err error) {
+	kind, trimmed := t.from.Type.Kind, cells.Trim(text)
+	var number cells.Number
+	var moment cells.Moment
+	_, isBoolean := cells.ParseBool(trimmed)
+	switch {
+	case (t.from.Type == bytesType || t.typeName == "BLOB") && isHex(text):
+		return append(out, text...), engine.Literal, nil
+	case kind == rel.Boolean && isBoolean, (t.coerces || kind.IsNumber() && form != engine.Quoted) && parseNumber(&number, trimmed, t.from.Type):
+		as := holdsFloat64
+		if t.typeName != "REAL" && isInt64(&number) {
+			as = holdsExact
+		}
+		out, err = t.appendNumber(out, trimmed, as)
+		return out, engine.Literal, err
+	case kind.IsTime() && moment.Parse(trimmed) && moment.Valid(t.from.Type.Spelling) && !isoDate.Match(trimmed):
+		as := holdsDate
+		if moment.HasTime {
+			as = holdsTimestamp
+		}
+		out, err = t.appendTime(out, trimmed, as) // SQLite's date functions read no other spelling
+		return out, engine.Bare, err
+	}
+	return append(out, text...), engine.Bare, nil
+}
+
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+
+func isInt64(number *cells.Number) bool {
+	if number.Scale > 0 || number.Exponent || number.Digits <= rel.NarrowDigits {
+		return number.Scale == 0 && !number.Exponent
+	}
+	_, err := strconv.ParseInt(string(number.AppendPlain(nil)), 10, 64)
+	return err == nil
+}

@@ -1,0 +1,302 @@
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/fault"
+	"decant/engine/rel"
+)
+
+// Mode says what becomes of the rows that a table has. Each makes the table if it is absent.
+type Mode string
+
+// The modes.
+const (
+	Create  Mode = "create" // there must be no table yet
+	Append  Mode = "append"
+	Replace Mode = "replace"
+	Upsert  Mode = "upsert" // a row whose keys are there is updated
+)
+
+// Destination says where and how to write rows.
+type Destination struct {
+	Table string
+	Mode  Mode
+	// Keys identify a row. They are a new table's primary key, and by default an existing table's.
+	Keys []string
+	// AllowEmpty lets Replace leave the table with no rows.
+	AllowEmpty bool
+	Zone       *time.Location
+}
+
+type writer struct {
+	*conn
+	Destination
+	schema rel.Schema
+	// columns are the table's, in the order of the schema, once rows have been inserted.
+	columns []target
+}
+
+// rowsError is a fault of the rows, which has its own place, and not of the database.
+type rowsError struct{ error }
+
+func (e rowsError) Unwrap() error { return e.error }
+
+// Write writes all the rows or, if it fails, none.
+func Write(ctx context.Context, address Address, d Destination, schema rel.Schema, rows engine.Stream) error {
+	for _, key := range d.Keys {
+		if schema.Index(key) < 0 {
+			return fault.Unknown("key column", key, schema.Names())
+		}
+	}
+	c, err := connect(ctx, address, purpose{writes: true, zone: d.Zone})
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	w := &writer{conn: c, Destination: d, schema: schema}
+	err = w.write(rows)
+	if _, ofRows := errors.AsType[rowsError](err); err == nil || ofRows {
+		return err
+	}
+	return c.explain(fmt.Errorf("cannot write %s: %w", d.Table, err))
+}
+
+func (w *writer) write(rows engine.Stream) error {
+	table, kind, err := w.find(w.Table)
+	switch {
+	case err != nil:
+		return err
+	case kind == absent && w.Mode == Upsert && len(w.Keys) == 0:
+		return fault.Usagef("the table doesn't exist, and making it needs keys")
+	case kind == absent:
+		return w.create(table, rows)
+	case w.Mode == Create:
+		return errors.New("the table exists already; give mode: append, replace or upsert")
+	case kind == view:
+		return fault.Usagef("it is a view; name a table")
+	case w.Mode == Upsert:
+		err = w.chooseKeys(table)
+	case w.Mode == Replace:
+		rows, err = w.guardReplace(table, rows)
+	}
+	if err != nil {
+		return err
+	} else if kind == noRollback {
+		return w.writeWithoutRollback(table, rows)
+	}
+	name := w.quoteTable(table)
+	return w.transact(func() error {
+		switch w.Mode {
+		case Upsert:
+			if err := w.stage(table, rows); err != nil {
+				return err
+			}
+			return execAll(w.wire, w.merge(table, name)...)
+		case Replace:
+			if err := execAll(w.wire, strings.ReplaceAll(w.lock, "%s", name), "DELETE FROM "+name); err != nil {
+				return err
+			}
+		}
+		return w.insert(table, name, rows)
+	})
+}
+
+// transact commits what work does. If that fails, closing the connection undoes it.
+func (w *writer) transact(work func() error) error {
+	if err := w.exec(w.begin); err != nil {
+		return err
+	} else if err := work(); err != nil {
+		return err
+	}
+	return w.publish("COMMIT")
+}
+
+// publish runs the statements that make the write count. An interrupt no longer stops them.
+func (w *writer) publish(statements ...string) error {
+	if !w.forgetCtx() {
+		return w.ctx.Err()
+	}
+	w.forgetCtx = func() bool { return true }
+	err := execAll(w.wire, statements...)
+	if errors.Is(err, errConnectionLost) {
+		return fmt.Errorf("%w at the very end, so look whether the table has the rows", err)
+	}
+	return err
+}
+
+func (w *writer) guardReplace(table tableName, rows engine.Stream) (engine.Stream, error) {
+	dependents, err := firsts(w.wire, w.catalog.cascades, table.args()...)
+	if len(dependents) > 0 {
+		return rows, fmt.Errorf("deleting its rows would change those of %s, through a foreign key; use mode: upsert", fault.List(dependents))
+	}
+	var some atomic.Bool
+	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
+		some.Store(true)
+		return emit(b)
+	}).Then(func() error {
+		if !some.Load() && !w.AllowEmpty {
+			return fmt.Errorf("there are no rows to replace those of %s; if that is meant, add allow_empty: true to the output", w.Table)
+		}
+		return nil
+	}), err
+}
+
+// insert loads rows into a table that has the columns of another.
+func (w *writer) insert(like tableName, into string, rows engine.Stream) (err error) {
+	if len(w.schema) == 0 { // an input with no rows may not tell its columns
+		return engine.Each(w.ctx, rows, func(*engine.Batch) error { return fault.Usagef("the rows have no columns") })
+	} else if err := w.matchColumns(like); err != nil {
+		return err
+	}
+	return w.load(w.ctx, into, w.columns, convert(rows, w.columns))
+}
+
+func (w *writer) matchColumns(table tableName) error {
+	rows, err := texts(w.wire, w.catalog.columns, table.args()...)
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(rows))
+	for i, row := range rows {
+		names[i] = row[0]
+	}
+	clock := currentOffset(w.zone)
+	w.columns = nil
+	for _, from := range w.schema {
+		at := indexOfName(names, from.Name)
+		if at < 0 {
+			return fault.Usagef("the table has no column %q%s", from.Name, fault.Suggest(from.Name, names))
+		} else if slices.Contains(namesOf(w.columns), names[at]) {
+			return fault.Usagef("two columns would go to the table's column %q", names[at])
+		}
+		row := rows[at]
+		column := declared{name: row[0], typeName: row[1], fullType: row[2], length: limit(row[3]), scale: limit(row[4]), takesNull: row[5] == "1"}
+		t := target{declared: column, rule: w.rule(column), from: from, zone: w.zone, clock: clock, layout: w.instantLayout}
+		if from.Type.Spelling == rel.Unclear && t.holds >= holdsExact {
+			return cells.Unclear(from)
+		}
+		w.columns = append(w.columns, t)
+	}
+	return nil
+}
+
+// indexOfName finds a name as it is written, or else in another letter case.
+func indexOfName(names []string, name string) int {
+	if at := slices.Index(names, name); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+}
+
+func namesOf(columns []target) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.name
+	}
+	return names
+}
+
+func limit(text string) int {
+	if n, err := strconv.Atoi(text); err == nil {
+		return n
+	}
+	return unlimited
+}
+
+// currentOffset returns a zone that keeps the offset that another has now.
+func currentOffset(zone *time.Location) *time.Location {
+	_, seconds := time.Now().In(zone).Zone()
+	return time.FixedZone("", seconds)
+}
+
+// chooseKeys sets the keys to the table's own names for them. They must tell its rows apart.
+func (w *writer) chooseKeys(table tableName) error {
+	primary, unique, err := w.uniqueKeys(table)
+	if err != nil {
+		return err
+	} else if len(w.Keys) == 0 {
+		w.Keys = primary
+	}
+	for _, index := range slices.Sorted(maps.Keys(unique)) {
+		columns := unique[index]
+		lacking := func(names []string) bool {
+			return slices.ContainsFunc(columns, func(name string) bool { return indexOfName(names, name) < 0 })
+		}
+		if len(columns) != len(w.Keys) || lacking(w.Keys) {
+			continue
+		} else if w.Keys = columns; lacking(w.schema.Names()) {
+			return fault.Usagef("the rows lack the table's key, %s", fault.List(columns))
+		}
+		return nil
+	}
+	return fault.Usagef("an upsert needs keys that are the table's primary key or one of its unique indexes")
+}
+
+// staged is the temporary table of the rows that are to be merged into a table.
+const staged = "_decant_staged"
+
+// stage loads the rows beside the table. For an upsert, it checks that their keys tell them apart.
+func (w *writer) stage(table tableName, rows engine.Stream) error {
+	if err := w.matchColumns(table); err != nil {
+		return err
+	}
+	list := w.quoteAll(namesOf(w.columns))
+	if err := w.exec("CREATE TEMPORARY TABLE " + w.stagedName(table) + " AS SELECT " + list + " FROM " + w.quoteTable(table) + " LIMIT 0"); err != nil {
+		return err
+	}
+	for i, column := range w.columns {
+		if w.Mode == Upsert && slices.Contains(w.Keys, column.name) {
+			w.columns[i].takesNull = false // such a row would be added again by every run
+		}
+	}
+	if err := w.load(w.ctx, w.stagedName(table), w.columns, convert(rows, w.columns)); err != nil || w.Mode != Upsert {
+		return err
+	}
+	keys := w.quoteAll(w.Keys)
+	twice, err := texts(w.wire, "SELECT "+keys+" FROM "+w.stagedName(table)+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
+	if len(twice) > 0 {
+		return fmt.Errorf("duplicate key %s among the rows; keep one row for each key, with a distinct or group step", fault.Quote(strings.Join(twice[0], ", ")))
+	}
+	return err
+}
+
+func (w *writer) stagedName(table tableName) string {
+	if w.databaseIsSchema { // the connection may have no database of its own
+		return w.quoteTable(tableName{table.schema, staged})
+	}
+	return staged
+}
+
+// merge returns the statements that bring the staged rows into a table. The servers' own
+// upserts are not used: MySQL's updates whichever row clashes on any unique index.
+func (w *writer) merge(table tableName, into string) []string {
+	var same, assignments []string
+	for _, name := range namesOf(w.columns) {
+		if quoted := w.quote(name); slices.Contains(w.Keys, name) {
+			same = append(same, "t."+quoted+" = s."+quoted)
+		} else {
+			assignments = append(assignments, fmt.Sprintf(w.assign, quoted))
+		}
+	}
+	list, match := w.quoteAll(namesOf(w.columns)), strings.Join(same, " AND ")
+	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS s", w.insertInto, into, list, w.insertOptions, list, w.stagedName(table))
+	if w.Mode != Upsert {
+		return []string{insert}
+	}
+	insert += " WHERE NOT EXISTS (SELECT 1 FROM " + w.quoteTable(table) + " AS t WHERE " + match + ")"
+	if len(assignments) == 0 {
+		return []string{insert}
+	}
+	return []string{fmt.Sprintf(w.updateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match), insert}
+}
