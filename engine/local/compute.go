@@ -28,7 +28,8 @@ func (r run) compute(node rel.Node) (engine.Stream, error) {
 	if c.query.Result.InOrder {
 		return c.perBatch()
 	}
-	return c.wholeQuery()
+	rows, err := c.wholeQuery()
+	return rows.Then(c.warnOfSpellings), err
 }
 
 func (r run) compile(node rel.Node) (*crossing, error) {

@@ -91,7 +91,7 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		if project, ok := node.(*rel.Project); ok && project.OnlyPicks() {
 			return r.pick(project)
 		}
-		return r.computeWithJoins(node)
+		return r.compute(node)
 	}
 	return operators[reflect.TypeOf(node)](r, node)
 }

@@ -15,18 +15,6 @@ import (
 	"decant/engine/sqlgen"
 )
 
-// computeWithJoins is compute, followed by a look at the keys that the query's joins could not match.
-func (r run) computeWithJoins(node rel.Node) (engine.Stream, error) {
-	c, err := r.compile(node)
-	if err != nil {
-		return engine.Stream{}, err
-	} else if c.joins == nil {
-		return r.compute(node)
-	}
-	rows, err := c.wholeQuery()
-	return rows.Then(c.warnOfSpellings), err
-}
-
 var errFound = errors.New("what was looked for is found")
 
 // warnOfSpellings reads the right side of a join again if some keys found no match, to see whether it spells them otherwise.
