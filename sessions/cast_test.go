@@ -53,6 +53,7 @@ func TestCastColumns(t *testing.T) {
 		{name: "odd words", input: "v\n1.5\nNA\n-\n2\n", steps: cast("decimal, on_error: blank") + sum, want: "s\n3.5\n", says: "in.csv:3|blanked 2 cells"},
 		{name: "late decimals in text", input: "v\n" + strings.Repeat("0001\n", pastTheHead) + "0.125\n", steps: cast("decimal") + sum, want: fmt.Sprintf("s\n%d.125\n", pastTheHead)},
 		{name: "decimal commas", input: "k;v\na;1.234,5\nb;1.000\n", steps: cast("decimal"), want: "k,v\na,1234.5\nb,1000\n"},
+		{name: "a decimal comma among words is not blanked", input: "k;v\na;x\nb;y\nc;z\nd;1,234\ne;1,5\n", steps: cast("decimal, on_error: blank"), says: "in.csv:6|decimal mark"},
 		{name: "unclear dates", input: "v\n01/02/2025\n", steps: cast("date"), says: "cannot be told", usage: true},
 		{name: "an unclear date among words is not blanked", input: "v\na\nb\nc\n01/02/2025\n", steps: cast("date, on_error: blank"), says: "in.csv:5|format"},
 		{name: "a late row tells the order", input: "v\n" + strings.Repeat("01/02/2025\n", pastTheHead) + "13/02/2025\n", steps: cast("date") + "\n- distinct: {}", want: "v\n2025-02-01\n2025-02-13\n"},

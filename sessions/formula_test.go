@@ -41,6 +41,7 @@ func TestFormulas(t *testing.T) {
 		"round(price * 0.5, 1)": "0.6", "floor(id)": "18000000000000000007", "price - 1": "0.1", "round(0.25, 1)": "0.3",
 		"string_split('a b', ' ')": `"[""a"",""b""]"`, "string_split('a b', ' ')[2]": "b", "code[2:3]": "07",
 		"levenshtein(n, '77')": "1", "gcd(n, 14)": "7", "null": "",
+		"day + none": "", "cast(day || ' 10:00:00Z' as timestamp)": "2025-01-31 10:00:00", "try_cast('01/02/25' as date)": "",
 	} {
 		if got, err := derive(t, formula, nil); err != nil || got != want {
 			t.Errorf("%s gave %q, %v; want %q", formula, got, err, want)
@@ -59,6 +60,7 @@ func TestFormulaFaults(t *testing.T) {
 		{"sum(n)", "one row", true}, {"(select 1)", "one row", true}, {"uper(code)", `did you mean "upper"`, true},
 		{"left(code)", "left(text, count)", true}, {"random()", "another result", true}, {"day > 'soon'", "cannot be compared", true},
 		{"cast(price as integer)", "in.csv:2", false}, {"cast('1.239' as decimal(9, 2))", "at most 2 decimals", false},
+		{"cast('01/02/25' as date)", "cast step", false}, {`cast("at" || '' as timestamp)`, "offsets", false},
 		{"id * id * id", "in.csv:2", false}, {"read_text('/etc/hostname')", "read_text", true},
 	} {
 		_, err := derive(t, c.formula, nil)

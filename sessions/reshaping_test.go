@@ -2,6 +2,7 @@ package sessions_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,7 +85,7 @@ func TestAppendAndDistinct(t *testing.T) {
 		{name: "types widen", input: "a\n10\n", other: "a\n9.5\n", steps: appendOther + "\n- sort: {by: [a]}", want: "a\n9.5\n10\n", quiet: true},
 		{name: "an empty file", input: "a\n1\n", steps: appendOther, want: "a\n1\n"},
 		{name: "a later assertion prints nothing", input: "a\n1\n", other: "a\n2\n", steps: "- append: {with: {file: other.csv, steps: [{assert: {where: a < 2}}]}}", says: "other.csv:2"},
-		{name: "distinct as read", input: "a,b\n1,\n1.0,\n1,\n1,\"\"\n,\n,\n", steps: "- distinct: {}", want: "a,b\n1,\n1.0,\n1,\"\"\n,\n"},
+		{name: "distinct as read", input: "a,b\n1,\n1.0,\n1,\n1,\"\"\n,x\n,x\n", steps: "- distinct: {}", want: "a,b\n1,\n1.0,\n1,\"\"\n,x\n"},
 		{name: "distinct after a sort", input: "k,v\na,1\nb,2\na,3\n", steps: "- sort: {by: [{column: v, descending: true}]}\n- distinct: {columns: [k]}", want: "k,v\na,3\nb,2\n"},
 		{name: "distinct of nothing", input: "a\n", steps: "- distinct: {}", want: "a\n"},
 	})
@@ -113,7 +114,7 @@ func TestTimeWindows(t *testing.T) {
 
 func TestAssert(t *testing.T) {
 	t.Parallel()
-	const input = "id,qty\n1,0\n1,5\n,7\n,\n1,9\n"
+	const input = "id,qty\n1,0\n1,5\n,7\n2,\n1,9\n"
 	long := "n\n" + strings.Repeat("1234\n", pastTheHead)
 	checkSteps(t, []stepCase{
 		{name: "where", input: input, steps: "- assert: {where: qty > 0}", says: `in.csv:2|qty > 0|qty is "0"`},
@@ -129,6 +130,25 @@ func TestAssert(t *testing.T) {
 		{name: "a sample is not counted", input: long, steps: fmt.Sprintf("- assert: {min_rows: %d}\n- extract: {column: n, fields: {m: $}}\n- distinct: {}", pastTheHead), want: "m\n1234\n"},
 		{name: "nothing to check", input: input, steps: "- assert: {}", says: "something to check", usage: true},
 	})
+}
+
+func TestAssertLetsTheFirstPreviewPass(t *testing.T) {
+	t.Parallel()
+	r, err := load(t, map[string]string{"in.csv": "n\n" + strings.Repeat("1234\n", pastTheHead)}, fmt.Sprintf("- assert: {min_rows: %d}", pastTheHead+1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	session := sessions.New(t.Context(), sessions.Options{Interactive: true})
+	defer session.Close()
+	var failed []bool
+	session.Preview(t.Context(), sessions.PreviewRequest{Recipe: r}, func(outcome sessions.Outcome) {
+		if outcome.Stage == 1 {
+			failed = append(failed, outcome.Err != nil)
+		}
+	})
+	if !slices.Equal(failed, []bool{false, true}) {
+		t.Errorf("the first and the exact preview failed: %v", failed)
+	}
 }
 
 func TestSQL(t *testing.T) {

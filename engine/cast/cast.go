@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,9 +20,11 @@ import (
 // Caster converts the cells of one column. It is safe for use from many goroutines.
 type Caster struct {
 	rel.Conversion
-	from    rel.Type
-	zone    *time.Location
-	layouts []string // the formats that a date may be read in
+	from rel.Type
+	zone *time.Location
+	// presumesPoint says that neither the recipe nor the column's type tells the decimal mark.
+	presumesPoint bool
+	layouts       []string // the formats that a date may be read in
 }
 
 // Value is a converted cell.
@@ -34,9 +37,11 @@ type Value struct {
 
 // The errors of Cast complete a sentence about the cell.
 var (
-	// ErrAmbiguous is for a cell that is a value either way, so it must not be blanked or rejected.
-	ErrAmbiguous = errors.New("does not tell the order of day, month and year; give a format, such as %d/%m/%Y")
+	// ErrAmbiguous is for a cell that casts doubt on how its whole column is read, so it must not be blanked or rejected.
+	ErrAmbiguous = errors.New("cannot be read with certainty")
 
+	errNoOrder    = fmt.Errorf("%w; give a format that tells the order of day, month and year, such as %%d/%%m/%%Y", ErrAmbiguous)
+	errNoMark     = fmt.Errorf(`%w; say which the decimal mark is, with decimal: "," or decimal: "."`, ErrAmbiguous)
 	errNotBoolean = errors.New("is not true or false")
 	errNotJSON    = errors.New("is not JSON")
 )
@@ -53,7 +58,7 @@ func New(column rel.Column, conversion rel.Conversion, zone *time.Location) (*Ca
 		return nil, cells.Unclear(column)
 	}
 	if c.Mark == 0 {
-		c.Mark = cells.DecimalMark(c.from.Spelling)
+		c.Mark, c.presumesPoint = cells.DecimalMark(c.from.Spelling), !c.from.Kind.IsNumber()
 	}
 	return c, nil
 }

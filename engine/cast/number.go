@@ -81,6 +81,9 @@ func (c *Caster) toNumber(room, text []byte) (Value, error) {
 	var digits [2 * rel.WideDigits]byte
 	number, ok := parseDecimal(digits[:0], text, c.Mark)
 	if !ok {
+		if _, hasComma := parseDecimal(digits[:0], text, ','); hasComma && c.presumesPoint {
+			return Value{}, errNoMark
+		}
 		truth, isBoolean := cells.ParseBool(text)
 		if !isBoolean || c.from.Kind != rel.Boolean {
 			return Value{}, errNotNumber

@@ -117,11 +117,11 @@ func (c *Caster) readKnown(moment *cells.Moment, text []byte) error {
 	case !moment.Parse(text):
 		return errNotDate
 	case moment.ShortYear:
-		return ErrAmbiguous
+		return errNoOrder
 	case !moment.Valid(c.order(moment)):
 		return errNotDate
 	case !told && moment.Either && moment.Valid(rel.MonthFirst) && !moment.Wall(c.order(moment), c.zone).Equal(moment.Wall(rel.MonthFirst, c.zone)):
-		return ErrAmbiguous
+		return errNoOrder
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -161,6 +162,9 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+// generatedColumn matches the end of a message that names a column of generated SQL.
+var generatedColumn = regexp.MustCompile(` when casting from source column (in\d+_[a-z]+|c)\d+$`)
+
 func failure(ctx context.Context, message string) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -170,6 +174,7 @@ func failure(ctx context.Context, message string) error {
 	if !found {
 		class, text = "", first
 	}
+	text = generatedColumn.ReplaceAllString(text, "")
 	if class == "Out of Memory" {
 		text = "out of memory; raise the limit with --memory: " + text
 	}

@@ -2,8 +2,10 @@ package formula
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"decant/engine/fault"
 	"decant/engine/rel"
@@ -52,8 +54,12 @@ func (b *binder) involvesTime(args []term) bool {
 }
 
 func (b *binder) timeArithmetic(t term, operator string, args []term) term {
+	addsToDate := operator == "+" && slices.ContainsFunc(args, func(arg term) bool { return b.typeOf(arg).Kind == rel.Date })
 	return b.typed(t, operator, each(args, func(arg term) rel.Expr {
-		if _, isDate := literalOf(arg.text, rel.Date); arg.form == quotedTerm && isDate || b.typeOf(arg).Kind == rel.Unknown {
+		_, isDate := literalOf(arg.text, rel.Date)
+		if empty := b.typeOf(arg).Kind == rel.Unknown; empty && addsToDate {
+			return small(b.asNumber(arg))
+		} else if empty || arg.form == quotedTerm && isDate {
 			return b.asTime(arg)
 		}
 		return small(b.asValue(arg))
@@ -101,7 +107,11 @@ func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
 		if literal, ok := literalIn(arg.text, kind, b.now.Location()); ok && arg.flexible() {
 			value = literal
 		}
-		return rel.Convert{Arg: value, T: rel.Of(kind), OrNull: orNull}
+		converted := rel.Convert{Arg: value, T: rel.Of(kind), OrNull: orNull}
+		if kind.IsTime() && value.Type().Kind.IsText() {
+			return b.guardTime(value, converted)
+		}
+		return converted
 	case "json":
 		return b.typed(arg, "json", []rel.Expr{b.asText(arg)}).expr
 	case "interval":
@@ -110,6 +120,17 @@ func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
 		return rel.Apply(rel.TimeOfDay, rel.Other, b.asValue(arg))
 	}
 	return b.fail(arg.at, fault.Unknown("type", to.TypeName, []string{"text", "integer", "decimal", "double", "boolean", "date", "timestamp", "json"}))
+}
+
+// guardTime refuses the text that DuckDB would misread: it takes 01/02/25 for the year 1, and ignores an offset.
+func (b *binder) guardTime(text rel.Expr, converted rel.Convert) rel.Expr {
+	zone := ""
+	if b.now.Location() == time.UTC {
+		zone = `(Z|\+00(:?00)?)?`
+	}
+	pattern := `\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?` + zone + `)?`
+	const complaint = "is not spelt like 2025-12-31 or 2025-12-31 23:59:59; the cast step reads other spellings, and offsets"
+	return guard(mismatch(text, pattern), text, converted, complaint, converted.OrNull)
 }
 
 // castExact converts to an exact number. DuckDB would round, so a value that does not fit is refused.
