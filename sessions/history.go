@@ -12,6 +12,9 @@ type History struct {
 // NewHistory starts from a recipe that has no unsaved edit.
 func NewHistory(r *recipe.Recipe) *History { return &History{versions: []*recipe.Recipe{r}, saved: r} }
 
+// NewUnsavedHistory starts from a recipe that is saved nowhere as it stands.
+func NewUnsavedHistory(r *recipe.Recipe) *History { return &History{versions: []*recipe.Recipe{r}} }
+
 // Recipe returns the present version.
 func (h *History) Recipe() *recipe.Recipe { return h.versions[h.at] }
 
@@ -41,4 +44,6 @@ func (h *History) move(by int) bool {
 func (h *History) MarkSaved(r *recipe.Recipe) { h.saved = r }
 
 // Unsaved reports whether the present version differs from the last saved.
-func (h *History) Unsaved() bool { return !h.Recipe().Same(h.saved) }
+func (h *History) Unsaved() bool {
+	return h.saved != h.Recipe() && (h.saved == nil || !h.Recipe().Same(h.saved))
+}

@@ -2,6 +2,10 @@ package sessions
 
 import (
 	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -12,18 +16,25 @@ import (
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions/recipe"
+	"decant/sources"
 )
+
+// ErrUnseen is the refusal to save over a file that holds something other than what the caller last saw there.
+var ErrUnseen = errors.New("the file holds something else")
 
 // Save writes a recipe to a path, with what was detected pinned so that a replay reads as the workbench did.
 // A recipe with a broken step or source is saved too, with what can be pinned.
-func (s *Session) Save(ctx context.Context, r *recipe.Recipe, path string) error {
+// The path is free or has the Stamp seen. Save returns the stamp that it has afterwards, also with ErrUnseen.
+func (s *Session) Save(ctx context.Context, r *recipe.Recipe, path, seen string) (stamp string, err error) {
 	ctx, end, err := s.begin(ctx)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer end()
 	if !recipe.IsPath(path) {
-		return fault.Usagef("a recipe's name ends in .yaml")
+		return "", fault.Usagef("a recipe's name ends in .yaml")
+	} else if err := r.Check(); err != nil {
+		return "", fmt.Errorf("the recipe could not be opened again, so it was not saved: %w", err)
 	}
 	if p, err := s.planner(ctx, r, exactMode); err == nil {
 		if last, _ := p.chain(r.Source(), r.Steps()); last.node != nil {
@@ -31,10 +42,14 @@ func (s *Session) Save(ctx context.Context, r *recipe.Recipe, path string) error
 			r = r.EachSource(func(fields *yaml.Node) *yaml.Node { return p.pinned(fields, uses) })
 		}
 	}
-	if err := ctx.Err(); err != nil {
-		return err
+	// The file is looked at last, since planning may take minutes.
+	if stamp = Stamp(path); stamp != "" && stamp != seen {
+		return stamp, ErrUnseen
+	} else if err := ctx.Err(); err != nil {
+		return "", err
 	}
-	return r.MovedTo(path).Save()
+	err = r.MovedTo(path).Save()
+	return Stamp(path), err
 }
 
 func (p *planner) pinned(fields *yaml.Node, uses map[rel.Node][]rel.Use) *yaml.Node {
@@ -81,4 +96,38 @@ func (s *Session) Title(r *recipe.Recipe) string {
 		}
 	}
 	return "recipe"
+}
+
+// Stamp stands for what a file holds, so that a change by someone else can be told. A file that is not there has none.
+func Stamp(path string) string {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(data))
+}
+
+// Identities returns names for what a recipe is about, the most exact first: its file, its table, and the place that it reads.
+// They are the same from any working folder, and hold no password.
+func (s *Session) Identities(r *recipe.Recipe) (names []string) {
+	if r.Path != "" {
+		names = append(names, absolute(r.Path))
+	}
+	source := r.Scrubbed().Source()
+	kind, err := sources.Sources.Of(source)
+	if err != nil {
+		return names
+	}
+	place := spec.GetText(source, kind.Key)
+	if !strings.Contains(place, "://") {
+		settings, _ := r.Settings(s.options.Set) // without them, the place is named as it is written
+		var resolved struct{ File spec.File }
+		if spec.Decode(spec.Mapping("file", place), &resolved, settings.Params) == nil {
+			place = absolute(string(resolved.File))
+		}
+	}
+	if part := spec.GetText(source, "table") + spec.GetText(source, "query"); part != "" {
+		names = append(names, place+" "+part)
+	}
+	return append(names, place)
 }

@@ -2,8 +2,10 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/text/width"
 )
 
 // scope is where an action's keys work.
@@ -14,7 +16,16 @@ const (
 	inGrid    scope = "Grid"
 	inSteps   scope = "Steps"
 	inRecipe  scope = "Recipe"
+	inQuick   scope = "One-key steps"
+	inSide    scope = "The other side of a join or append"
 	inForm    scope = "Forms"
+	inHeld    scope = "A form that would ask a server"
+	inJoin    scope = "A join's form"
+	inURL     scope = "A url source's form"
+	inWrite   scope = "The write dialog"
+	inTree    scope = "JSON tree"
+	inMerge   scope = "Look-alikes"
+	inRestore scope = "Unsaved work"
 	inList    scope = "Lists"
 	inText    scope = "Help"
 	inConfirm scope = "Questions"
@@ -22,7 +33,7 @@ const (
 )
 
 // mainScopes are those that work while no dialog is open.
-var mainScopes = []scope{inSteps, inRecipe, inGrid}
+var mainScopes = []scope{inSteps, inQuick, inRecipe, inGrid}
 
 // action is one row of the table that keys, footer, help and manual are all made from.
 type action struct {
@@ -58,25 +69,68 @@ func actions() []action {
 		{inSteps, keys("u", "ctrl+z"), "undo", "Undo", (*model).undo},
 		{inSteps, keys("U", "ctrl+y"), "", "Redo", (*model).redo},
 
+		{inSteps, keys("t"), "", "Pick values from a tree of this column's JSON, or of the source's", (*model).pickJSON},
+		{inSteps, keys("o"), "", "Read another source, and keep the steps", (*model).changeSource},
+		{inSteps, keys("M"), "", "Map missing columns to those that the source has", (*model).mapColumns},
+		{inSteps, keys("R"), "", "Refresh: read the sources again", (*model).readAgain},
+
+		{inQuick, keys("s"), "", "Sort by this column", atCursor(sortBy(false))},
+		{inQuick, keys("O"), "", "Sort by this column, largest first", atCursor(sortBy(true))},
+		{inQuick, keys("-"), "", "Drop this column", atCursor((*model).dropColumn)},
+		{inQuick, keys("r"), "", "Rename this column", atCursor((*model).renameColumn)},
+		{inQuick, keys("="), "", "Keep the rows with this value", atCursor(filterBy(true))},
+		{inQuick, keys("!"), "", "Leave out the rows with this value", atCursor(filterBy(false))},
+		{inQuick, keys("m"), "", "Merge this column's look-alike values", atCursor((*model).mergeLookAlikes)},
+
 		{inRecipe, keys("p"), "", "Edit the parameters", (*model).editParams},
 		{inRecipe, keys("w"), "write", "Write the result", (*model).write},
 		{inRecipe, keys("ctrl+s"), "save", "Save the recipe", (*model).save},
 		{inRecipe, keys("S"), "", "Save it under another name", (*model).saveAs},
+		{inRecipe, keys("v"), "", "View the recipe", (*model).viewRecipe},
+		{inRecipe, keys("V"), "", "View its plan and SQL", (*model).viewPlan},
 		{inRecipe, keys("?"), "help", "Show the keys", (*model).showHelp},
 		{inRecipe, keys("q", "ctrl+c"), "quit", "Quit", (*model).quit},
 	}, gridActions(), []action{
+		{inSide, keys("q", "esc", "ctrl+c"), "back to the form", "Keep the edits, and go back to the form", (*model).leaveSide},
+		{inSide, keys("?"), "help", "Show the keys", (*model).showHelp},
+
 		{inForm, keys("enter"), "accept", "Accept the form", on((*formDialog).submit)},
 		{inForm, keys("esc", "ctrl+c"), "back", "Go back, changing nothing", (*model).back},
-		{inForm, keys("tab"), "complete or next", "Complete the word, or go to the next input", on((*formDialog).tab)},
+		{inForm, keys("tab"), "next", "Complete the word, or go to the next input", on((*formDialog).tab)},
 		{inForm, keys("shift+tab"), "", "The input before", on((*formDialog).previous)},
 		{inForm, keys("up"), "", "The row above", on((*formDialog).up)},
-		{inForm, keys("down"), "field", "The row below", on((*formDialog).down)},
-		{inForm, keys("ctrl+x"), "clear row", "Clear the row", on((*formDialog).clearRow)},
+		{inForm, keys("down"), "", "The row below", on((*formDialog).down)},
+		{inForm, keys("ctrl+x"), "clear", "Clear the row", on((*formDialog).clearRow)},
+		{inHeld, keys("ctrl+r"), "preview", "Ask the server, and preview the form as it stands", on((*formDialog).preview)},
+		{inURL, keys("ctrl+p"), "paging", "Ask for the first page, and propose the paging", on((*formDialog).proposePaging)},
+		{inWrite, keys("ctrl+t"), "table or cluster", "Write to a file or a table, or run on a cluster", (*model).writeElsewhere},
+		{inJoin, keys("ctrl+o"), "other key", "Take the next of the proposed keys", on((*formDialog).nextKey)},
 
 		{inList, keys("enter"), "choose", "Choose the entry; typing narrows the list", on((*picker).choose)},
 		{inList, keys("esc", "ctrl+c"), "back", "Go back", (*model).back},
 		{inList, keys("up", "ctrl+p", "shift+tab"), "", "The entry above", on((*picker).up)},
 		{inList, keys("down", "ctrl+n", "tab"), "move", "The entry below", on((*picker).down)},
+
+		{inTree, keys("space"), "tick", "Tick this value or all of this record, or clear them", on((*treeDialog).toggle)},
+		{inTree, keys("enter"), "accept", "Take what is ticked, or else the list under the cursor", on((*treeDialog).submit)},
+		{inTree, keys("esc", "ctrl+c"), "back", "Go back", (*model).back},
+		{inTree, keys("up"), "", "The line above", inTreeBy(-1)},
+		{inTree, keys("down"), "move", "The line below; typing goes to a name", inTreeBy(1)},
+		{inTree, keys("pgup"), "", "Ten lines up", inTreeBy(-10)},
+		{inTree, keys("pgdown"), "", "Ten lines down", inTreeBy(10)},
+		{inTree, keys("left"), "", "Fold, or go to the parent", on((*treeDialog).fold)},
+		{inTree, keys("right"), "fold", "Unfold", on((*treeDialog).unfold)},
+
+		{inMerge, keys("enter"), "merge", "Merge the ticked clusters", on((*mergeDialog).submit)},
+		{inMerge, keys("space"), "tick", "Tick this cluster, or clear it", on((*mergeDialog).toggle)},
+		{inMerge, keys("tab"), "other spelling", "Keep the next spelling", on((*mergeDialog).respell)},
+		{inMerge, keys("up", "k"), "", "The cluster above", on((*mergeDialog).up)},
+		{inMerge, keys("down", "j"), "move", "The cluster below", on((*mergeDialog).down)},
+		{inMerge, keys("esc", "ctrl+c"), "back", "Go back", (*model).back},
+
+		{inRestore, keys("y", "enter"), "restore", "Restore it", on((*restoreDialog).restore)},
+		{inRestore, keys("n"), "discard", "Discard it", on((*restoreDialog).discard)},
+		{inRestore, keys("esc", "ctrl+c"), "not now", "Leave it for another time", on((*restoreDialog).pass)},
 
 		{inText, keys("esc", "q", "?", "enter", "ctrl+c"), "close", "Close", (*model).back},
 		{inText, keys("up", "k"), "", "Scroll up", on((*pager).up)},
@@ -89,21 +143,36 @@ func actions() []action {
 	})
 }
 
-// scopes returns those whose keys work now.
+// scopes returns those whose keys work now. Where two have the same key, the first takes it.
 func (m *model) scopes() []scope {
-	if top := m.top(); top != nil {
+	switch top := m.top().(type) {
+	case *formDialog:
+		return top.scopes()
+	case dialog:
 		return []scope{top.scope()}
+	}
+	if len(m.outer) > 0 {
+		return []scope{inSide, inSteps, inQuick, inGrid}
 	}
 	return mainScopes
 }
 
+// narrowSigns maps what a Chinese keyboard gives for some keys that width.Fold does not know.
+var narrowSigns = strings.NewReplacer("【", "[", "】", "]", "「", "{", "」", "}", "《", "<", "》", ">", "、", "/", "￥", "$")
+
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
-	for _, a := range actions() {
-		if slices.Contains(m.scopes(), a.scope) && slices.Contains(a.keys, key.String()) {
-			return a.run(m)
+	name := key.String()
+	top, types := m.top().(typist)
+	if !types {
+		name = width.Fold.String(narrowSigns.Replace(name))
+	}
+	table := actions()
+	for _, scope := range m.scopes() {
+		if at := slices.IndexFunc(table, func(a action) bool { return a.scope == scope && slices.Contains(a.keys, name) }); at >= 0 {
+			return table[at].run(m)
 		}
 	}
-	if top, ok := m.top().(typist); ok {
+	if types {
 		return top.typed(m, key)
 	}
 	return nil

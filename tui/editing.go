@@ -1,8 +1,12 @@
 package tui
 
 import (
+	"fmt"
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
+	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
 	"decant/sources"
@@ -11,10 +15,34 @@ import (
 
 // editing is the recipe that is open.
 type editing struct {
+	document
+	// outer holds the recipes that wait while the other side of one of their steps is edited, the outermost first.
+	outer []waiting
+
+	// name is what the recipe is proposed to be saved as, and remarks what its import had to tell, if it was imported.
+	name    string
+	remarks []string
+
+	autosave sessions.Autosave
+	// origin is the identity of what was opened, which its autosave answers to even if the source is changed.
+	origin []string
+	// stamp stands for what the recipe's file held when it was last read or written.
+	stamp string
+	// foreignOutput is the fingerprint of an output that came with the recipe, and that the user has not yet agreed to.
+	foreignOutput string
+}
+
+// document is one list of steps under edit: a recipe's, or those of a step's other side.
+type document struct {
 	history *sessions.History // nil until something is open
 	path    string            // where the recipe is saved, if anywhere
 	stage   int               // the one selected: 0 is the source, and n the n-th step
 	draft   *draft            // what an open form would make of the recipe
+	// helped is the version whose fault has been met with an offer, which is made once.
+	helped *recipe.Recipe
+	// former names the columns that the source had before it was changed. It is nil once a step has been edited,
+	// since a column that goes missing then is not the source's doing.
+	former []string
 }
 
 // draft is a recipe that is shown but not yet accepted.
@@ -23,14 +51,13 @@ type draft struct {
 	stage  int
 }
 
-// open starts on a recipe, with its last step selected.
-func (m *model) open(r *recipe.Recipe) tea.Cmd {
-	m.history, m.path, m.stage = sessions.NewHistory(r), r.Path, len(r.Steps())
-	m.dialogs, m.draft, m.grid, m.preview.stages = nil, nil, grid.Grid{}, nil
-	if sources.NeedsTable(r.Source()) {
-		return m.connect(r.Source())
+// enter starts on a document, with a clear screen.
+func (m *model) enter(d document) tea.Cmd {
+	m.document, m.dialogs, m.grid, m.preview.stages = d, nil, grid.Grid{}, nil
+	if source := m.recipe().Source(); sources.NeedsTable(source) {
+		return m.connect(source, (*model).takeSource)
 	}
-	return m.refresh()
+	return m.show()
 }
 
 // recipe returns the recipe on the screen, or nil.
@@ -51,12 +78,77 @@ func (m *model) selected() int {
 	return m.stage
 }
 
+// inUse returns the recipes whose sources stay open: the accepted ones and their drafts.
+func (m *model) inUse() (recipes []*recipe.Recipe) {
+	documents := []document{m.document}
+	for _, outer := range m.outer {
+		documents = append(documents, outer.document)
+	}
+	for _, d := range documents {
+		if d.history != nil {
+			recipes = append(recipes, d.history.Recipe())
+		}
+		if d.draft != nil {
+			recipes = append(recipes, d.draft.recipe)
+		}
+	}
+	return recipes
+}
+
+// show previews the recipe on the screen, and closes the sources that it has left behind.
+func (m *model) show() tea.Cmd {
+	closing := m.session.Release(m.inUse()...)
+	return tea.Batch(m.refresh(), func() tea.Msg {
+		closing()
+		return nil
+	})
+}
+
+// try shows a draft, or with nil the accepted recipe again.
+func (m *model) try(d *draft) tea.Cmd {
+	if d == nil && m.draft == nil {
+		return nil
+	}
+	m.draft = d
+	return m.show()
+}
+
 // edit accepts a new version of the recipe and selects a stage of it.
 func (m *model) edit(r *recipe.Recipe, stage int) tea.Cmd {
 	if m.history == nil {
-		return m.open(r)
+		return m.openNew(r)
+	}
+	m.announceTokens(m.history.Recipe(), r)
+	if spec.Fingerprint(r.Get("steps")) != spec.Fingerprint(m.history.Recipe().Get("steps")) {
+		m.former = nil
 	}
 	m.history.Edit(r)
 	m.draft, m.stage = nil, min(max(stage, 0), len(r.Steps()))
-	return m.refresh()
+	m.keepWork()
+	return m.show()
+}
+
+// keepWork autosaves. It is done before the edit is drawn, so whatever the user has seen outlives the process.
+func (m *model) keepWork() {
+	whole, top := m.history.Recipe(), m.document
+	for _, outer := range slices.Backward(m.outer) {
+		whole, top = outer.with(whole), outer.document
+	}
+	if len(m.outer) == 0 && !m.history.Unsaved() {
+		m.autosave.Discard()
+		return
+	}
+	work := sessions.Work{Recipe: whole, Path: top.path, Stamp: m.stamp, Stage: top.stage}
+	named := *whole
+	named.Path = top.path
+	work.Inputs = slices.Compact(slices.Sorted(slices.Values(append(m.session.Identities(&named), m.origin...))))
+	if err := m.autosave.Keep(work); err != nil {
+		m.complain(fmt.Errorf("autosave failed, so save soon: %w", err))
+	}
+}
+
+func (m *model) readAgain() tea.Cmd {
+	m.session.Refresh()
+	m.helped = nil
+	return m.show()
 }

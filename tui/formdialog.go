@@ -1,9 +1,12 @@
 package tui
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 	"go.yaml.in/yaml/v3"
 
+	"decant/engine/spec"
 	"decant/tui/form"
 )
 
@@ -15,6 +18,11 @@ type formDialog struct {
 	drafts func(values *yaml.Node) *draft
 	// accept takes the values. It closes the dialog if it is done with it.
 	accept func(m *model, values *yaml.Node) tea.Cmd
+	// also is a scope whose keys work beside those of every form, if there is one.
+	also scope
+	// held says that the grid does not follow, since that would ask a server at each key.
+	held bool
+	keys *keyProposals // for a join
 }
 
 // pushForm opens a form and previews it as it stands.
@@ -26,29 +34,66 @@ func (m *model) pushForm(d *formDialog) tea.Cmd {
 // draftForm returns a form whose draft becomes the recipe when it is accepted.
 func draftForm(title string, f *form.Form, drafts func(*yaml.Node) *draft) *formDialog {
 	return &formDialog{title: title, form: f, drafts: drafts, accept: func(m *model, values *yaml.Node) tea.Cmd {
-		accepted := drafts(values)
-		// A recipe that could not be loaded again is never accepted. Any other fault only marks its step.
-		if err := accepted.recipe.Check(); err != nil {
-			return m.complain(err)
-		}
-		m.dialogs = nil
-		return m.edit(accepted.recipe, accepted.stage)
+		return m.accept(drafts(values))
 	}}
+}
+
+// accept closes the dialogs and makes a draft the recipe.
+func (m *model) accept(d *draft) tea.Cmd {
+	// A recipe that could not be loaded again is never accepted. Any other fault only marks its step.
+	if err := d.recipe.Check(); err != nil {
+		return m.complain(err)
+	}
+	m.dialogs = nil
+	return m.edit(d.recipe, d.stage)
 }
 
 func (*formDialog) scope() scope { return inForm }
 
+func (d *formDialog) scopes() []scope {
+	scopes := []scope{d.also, inForm}
+	if d.held {
+		scopes = append(scopes, inHeld)
+	}
+	if d.keys != nil && len(d.keys.matches) > 1 {
+		scopes = append(scopes, inJoin)
+	}
+	return scopes
+}
+
+func (d *formDialog) tall() bool { return d.keys != nil }
+
 func (d *formDialog) view(_ *model, width, height int) panel {
-	lines, cursor := d.form.View(width, height)
-	return panel{title: d.title, lines: lines, cursor: &cursor}
+	var below []string
+	if d.keys != nil {
+		below = d.keys.view(width, height/3)
+	}
+	title := d.title
+	if d.held {
+		title = "ctrl+r previews · " + title
+	}
+	lines, cursor := d.form.View(width, height-len(below))
+	return panel{title: title, lines: slices.Concat(lines, below), cursor: &cursor}
 }
 
 func (d *formDialog) follow(m *model) tea.Cmd {
 	if d.drafts == nil {
 		return nil
 	}
-	m.draft = d.drafts(d.form.Values())
-	return m.refresh()
+	next := d.drafts(d.form.Values())
+	if m.session.AsksMore(next.recipe, m.inUse()...) { // it may be only a later step that asks
+		next.recipe = next.recipe.WithSteps(next.recipe.Steps()[:next.stage])
+	}
+	if d.held = m.session.AsksMore(next.recipe, m.inUse()...); d.held {
+		return nil
+	}
+	return tea.Batch(m.try(next), d.proposeKeys(m))
+}
+
+// preview follows the form once, whatever that asks of a server.
+func (d *formDialog) preview(m *model) tea.Cmd {
+	d.held = false
+	return tea.Batch(m.try(d.drafts(d.form.Values())), d.proposeKeys(m))
 }
 
 func (d *formDialog) typed(m *model, msg tea.Msg) tea.Cmd {
@@ -59,14 +104,17 @@ func (d *formDialog) typed(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (d *formDialog) leave(m *model) tea.Cmd {
-	if m.draft == nil {
-		return nil
-	}
-	m.draft = nil
-	return m.refresh()
+	d.keys.stop()
+	return m.try(nil)
 }
 
-func (d *formDialog) submit(m *model) tea.Cmd { return d.accept(m, d.form.Values()) }
+func (d *formDialog) submit(m *model) tea.Cmd {
+	if d.form.Field().Shape == spec.SourceShape {
+		return d.openSide(m)
+	}
+	d.keys.stop()
+	return d.accept(m, d.form.Values())
+}
 
 func (d *formDialog) tab(m *model) tea.Cmd {
 	if d.form.Finish() {

@@ -3,9 +3,9 @@ package tui
 import (
 	"context"
 	"errors"
-	"io/fs"
+	"fmt"
 	"os"
-	"path/filepath"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"go.yaml.in/yaml/v3"
@@ -18,64 +18,28 @@ import (
 	"decant/tui/form"
 )
 
-// unlessTaken goes on at once if no file is at path, and otherwise asks first.
-func unlessTaken(path string, then func(m *model) tea.Cmd) tea.Cmd {
-	return background(func() outcome {
-		if _, err := os.Stat(path); path == "" || errors.Is(err, fs.ErrNotExist) {
-			return then
-		}
-		return func(m *model) tea.Cmd { return m.push(&confirm{path + " exists. Replace it?", then}) }
-	})
-}
-
-func (m *model) save() tea.Cmd {
-	if m.path == "" {
-		return m.saveAs()
-	}
-	return m.saveTo(m.path)
-}
-
-func (m *model) saveAs() tea.Cmd {
-	proposed := m.path
-	if proposed == "" {
-		proposed = m.session.Title(m.recipe()) + ".yaml"
-	}
-	return m.askPath("Save the recipe", proposed, func(_ *model, path string) tea.Cmd {
-		if filepath.Ext(path) == "" {
-			path += ".yaml"
-		}
-		return unlessTaken(path, func(m *model) tea.Cmd { return m.saveTo(path) })
-	})
-}
-
-func (m *model) saveTo(path string) tea.Cmd {
-	r, session := m.recipe(), m.session
-	return m.await(func() string { return "saving, once all rows have shown their types…" }, func(ctx context.Context) outcome {
-		err := session.Save(ctx, r, path)
-		return func(m *model) tea.Cmd {
-			if err != nil {
-				return m.complain(err)
-			}
-			m.history.MarkSaved(r)
-			m.path, m.dialogs = path, nil
-			return m.tell("saved; replay it with: decant run " + path)
-		}
-	})
-}
-
 // write asks where the result goes, and writes it there. That becomes the recipe's output.
 func (m *model) write() tea.Cmd {
 	fields := m.recipe().Get("output")
 	if spec.IsEmpty(fields) {
 		fields = sources.Locate(m.session.Title(m.recipe()) + "-out.csv")
 	}
+	return m.outputForm(fields, "")
+}
+
+// outputForm edits an output, and writes to it: from a cluster if one is named.
+func (m *model) outputForm(fields *yaml.Node, cluster string) tea.Cmd {
 	kind, err := sources.Outputs.Of(fields)
 	if err != nil {
 		return m.complain(err)
 	}
 	f := form.New(kind.Fields(), fields)
 	f.Complete = form.Files(m.recipe().Folder)
-	return m.pushForm(&formDialog{title: "Write the result of the last step", form: f, accept: func(m *model, values *yaml.Node) tea.Cmd {
+	title := "Write the result of the last step"
+	if cluster != "" {
+		title = "Run on " + hostOf(cluster) + ", which writes a file as a new folder of parts"
+	}
+	return m.pushForm(&formDialog{title: title, form: f, also: inWrite, accept: func(m *model, values *yaml.Node) tea.Cmd {
 		r := m.recipe().With("output", values)
 		output, err := m.session.Output(r)
 		if err != nil {
@@ -83,29 +47,82 @@ func (m *model) write() tea.Cmd {
 		} else if output.Writes == "" {
 			return m.complain(errors.New("the screen is in use; name a file"))
 		}
-		return unlessTaken(output.Writes, func(m *model) tea.Cmd { return m.writeTo(r) })
+		var doubts []string
+		if sends := m.session.WritingSends(r); sends != "" && spec.Fingerprint(fields) == m.foreignOutput {
+			doubts = append(doubts, "This output came with the recipe, and may send "+sends+". Write to it?")
+		}
+		if cluster != "" {
+			return m.askAll(doubts, func(m *model) tea.Cmd { return m.writeOn(cluster, r) })
+		} else if _, err := os.Stat(output.Writes); err == nil {
+			doubts = append(doubts, output.Writes+" exists. Replace it?")
+		}
+		return m.askAll(doubts, func(m *model) tea.Cmd { return m.writeTo(r) })
 	}})
 }
 
+// askAll goes on once every question has been answered with yes.
+func (m *model) askAll(questions []string, then func(m *model) tea.Cmd) tea.Cmd {
+	if len(questions) == 0 {
+		return then(m)
+	}
+	return m.push(&confirm{questions[0], func(m *model) tea.Cmd { return m.askAll(questions[1:], then) }})
+}
+
 func (m *model) writeTo(r *recipe.Recipe) tea.Cmd {
-	var report sessions.Report
-	session := m.session
-	return m.await(func() string { return "writing… " + fault.Count(report.Rows.Load(), "row") }, func(ctx context.Context) outcome {
-		err := session.Run(ctx, r, &report)
-		return func(m *model) tea.Cmd {
-			if err != nil {
-				return m.complain(err)
-			}
-			m.dialogs = nil
-			m.tell("wrote " + fault.Count(report.Rows.Load(), "row") + " to " + report.Output)
-			return m.edit(r, m.stage)
-		}
+	report, session := &sessions.Report{}, m.session
+	status := func() string { return "writing… " + progress(report.Rows.Load(), m.preview.result(len(r.Steps()))) }
+	return m.run(status, func(ctx context.Context) error { return session.Run(ctx, r, report) }, func(m *model) tea.Cmd {
+		m.tell("wrote " + fault.Count(report.Rows.Load(), "row") + " to " + report.Output + warnings(report))
+		m.foreignOutput = ""
+		return m.edit(r, m.stage)
 	})
 }
 
-func (m *model) quit() tea.Cmd {
-	if !m.history.Unsaved() {
-		return tea.Quit
+func warnings(report *sessions.Report) (text string) {
+	for _, note := range report.Notes {
+		if note.Warning {
+			text += "; warning: " + note.String()
+		}
 	}
-	return m.push(&confirm{"The recipe has edits that are not saved. Quit all the same?", func(*model) tea.Cmd { return tea.Quit }})
+	return text
+}
+
+// run writes behind a task. A cancel can come too late, so what is told is how the work really ended.
+func (m *model) run(status func() string, work func(ctx context.Context) error, done outcome) tea.Cmd {
+	ended := make(chan error, 1)
+	depth := len(m.dialogs)
+	waiting := m.await(status, func(ctx context.Context) outcome {
+		ended <- work(ctx)
+		return func(*model) tea.Cmd { return nil }
+	})
+	shown := m.top()
+	return tea.Batch(waiting, background(func() outcome {
+		err := <-ended
+		return func(m *model) tea.Cmd {
+			if m.top() == shown {
+				m.pop()
+			}
+			switch {
+			case errors.Is(err, context.Canceled):
+				return m.tell("cancelled")
+			case err != nil:
+				return m.complain(err)
+			case len(m.dialogs) != depth: // the user has moved on
+				return m.tell("the write had ended before it could be cancelled")
+			}
+			m.dialogs = nil
+			return done(m)
+		}
+	}))
+}
+
+// progress draws a bar, once the preview has found how many rows there are.
+func progress(written int64, all *sessions.Result) string {
+	const width = 24
+	if all == nil || !all.Exact || all.Len() == 0 {
+		return fault.Count(written, "row")
+	}
+	full := int(min(written*width/all.Len(), width))
+	return fmt.Sprintf("%s%s %d%% · %s of %s", strings.Repeat("█", full), strings.Repeat("░", width-full),
+		min(100*written/all.Len(), 100), fault.Number(written), fault.Count(all.Len(), "row"))
 }

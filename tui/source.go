@@ -3,6 +3,9 @@ package tui
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"go.yaml.in/yaml/v3"
@@ -23,83 +26,135 @@ func (m *model) withSource(fields *yaml.Node) *recipe.Recipe {
 	return m.history.Recipe().With("source", fields)
 }
 
-func (m *model) editSource() tea.Cmd { return m.sourceForm(m.recipe().Source(), "") }
+// takeSource makes fields the source, and keeps the steps.
+func (m *model) takeSource(fields *yaml.Node) tea.Cmd {
+	return m.accept(&draft{m.withSource(fields), m.stage})
+}
 
-// sourceForm edits a source's fields, starting at the named one.
+// watchColumns notes the source's columns before it is changed, so that those which go missing can be mapped.
+func (m *model) watchColumns() {
+	if m.former = []string{}; m.preview.result(0) != nil {
+		m.former = m.preview.result(0).Columns.Names()
+	}
+}
+
+func (m *model) editSource() tea.Cmd {
+	m.watchColumns()
+	return m.sourceForm(m.recipe().Source(), "")
+}
+
+// sourceForm edits the source's fields, starting at the named one.
 func (m *model) sourceForm(fields *yaml.Node, focus string) tea.Cmd {
+	cmd := m.fieldsForm(fields, focus, (*model).takeSource)
+	if d, ok := m.top().(*formDialog); ok {
+		d.drafts = func(values *yaml.Node) *draft { return &draft{m.withSource(values), 0} }
+		return d.follow(m)
+	}
+	return cmd
+}
+
+// fieldsForm asks for the fields of any source, starting at the named one.
+func (m *model) fieldsForm(fields *yaml.Node, focus string, take taker) tea.Cmd {
 	kind, err := sources.Sources.Of(fields)
 	if err != nil {
 		return m.complain(err)
 	}
 	f := form.New(kind.Fields(), fields)
 	f.Complete = form.Files(m.withSource(fields).Folder)
-	f.Focus(focus)
-	d := draftForm("source: "+kind.Summary, f, func(values *yaml.Node) *draft { return &draft{m.withSource(values), 0} })
-	if kind.Remote { // a server is not asked again at each key
-		d.drafts = nil
+	f.Reveal(focus)
+	var also scope
+	if kind.Key == "url" {
+		also = inURL
 	}
-	return m.pushForm(d)
+	return m.push(&formDialog{title: "source: " + kind.Summary, form: f, also: also, accept: func(m *model, values *yaml.Node) tea.Cmd {
+		if err := recipe.New(values).Check(); err != nil {
+			return m.complain(err)
+		}
+		return take(m, values)
+	}})
 }
 
-// connectForm asks how to reach a database.
-func (m *model) connectForm(fields *yaml.Node) tea.Cmd {
-	return m.pushForm(&formDialog{
-		title:  "Connect to a database: enter tests the connection",
-		form:   form.New(spec.Describe(&sources.Connection{}), fields),
-		accept: (*model).connect,
-	})
-}
-
-// connect tests a connection, and then offers its tables.
-func (m *model) connect(fields *yaml.Node) tea.Cmd {
-	r, session := m.withSource(fields), m.session
-	return m.await(func() string { return "connecting…" }, func(ctx context.Context) outcome {
-		tables, err := session.Tables(ctx, r)
+// proposePaging asks a url source's service for one page, and fills in the paging that it suggests.
+func (d *formDialog) proposePaging(m *model) tea.Cmd {
+	r, session := m.withSource(d.form.Values()), m.session
+	return m.await(func() string { return "asking for the first page…" }, func(ctx context.Context) outcome {
+		paging, err := session.ProposePaging(ctx, r)
 		return func(m *model) tea.Cmd {
 			if err != nil {
 				return m.complain(err)
+			} else if paging == nil {
+				m.tell("the first page shows no sign of others; if there are, choose a style")
+			} else {
+				d.form.Put("paging", paging)
 			}
-			var entries []entry
-			for _, table := range tables {
-				entries = append(entries, entry{name: table, choose: func(m *model) tea.Cmd {
-					m.dialogs = nil
-					return m.edit(m.withSource(spec.With(fields, "table", spec.Scalar(spec.Plain(table)))), 0)
-				}})
-			}
-			entries = append(entries, entry{name: "a query…", about: "Type a SELECT", choose: func(m *model) tea.Cmd {
-				return m.sourceForm(fields, "query")
-			}})
-			return m.push(newPicker("Connected: "+fault.Count(len(tables), "table"), entries))
+			d.form.Reveal("paging")
+			return d.follow(m)
 		}
 	})
 }
 
-// offerRecords lets the user choose when JSON has several lists of records.
-func (m *model) offerRecords(o sessions.Outcome) tea.Cmd {
-	choice, ok := errors.AsType[*sources.ChoiceOfRecords](o.Err)
-	if !ok || o.Stage != 0 || m.top() != nil {
-		return nil
-	}
-	var entries []entry
-	for _, list := range choice.Lists {
-		entries = append(entries, entry{name: list, choose: func(m *model) tea.Cmd {
-			m.dialogs = nil
-			return m.edit(m.withSource(spec.With(m.recipe().Source(), "rows", spec.Scalar(spec.Plain(list)))), m.stage)
+// changeSource lets the user choose another source. How the old one was read stays, as far as it applies.
+func (m *model) changeSource() tea.Cmd {
+	m.watchColumns()
+	r := m.recipe()
+	var leading []entry
+	if source := r.Source(); spec.Get(source, "database") != nil {
+		leading = append(leading, entry{name: "table", about: "Another table of this database", choose: func(m *model) tea.Cmd {
+			return m.connect(spec.With(spec.With(source, "table", nil), "query", nil), (*model).takeSource)
 		}})
 	}
-	return m.push(newPicker("Which list holds the rows?", entries))
+	for _, field := range []string{"sheet", "member"} {
+		if spec.Get(r.Source(), field) != nil {
+			leading = append(leading, entry{name: field, about: "Another " + field + " of this file", choose: func(m *model) tea.Cmd {
+				return m.takeSource(spec.With(r.Source(), field, nil))
+			}})
+		}
+	}
+	return m.push(m.browser("Read another source, and keep the steps", leading, func(m *model, fields *yaml.Node) tea.Cmd {
+		path := spec.Get(fromHere(fields, r), "file")
+		if path == nil || spec.Get(r.Source(), "file") == nil {
+			return m.takeSource(fromHere(fields, r))
+		} else if recipe.IsPath(path.Value) {
+			return m.complain(errors.New("that is a recipe; choose a file of data"))
+		}
+		// A parameter that names the file goes on naming it.
+		old := spec.GetText(r.Source(), "file")
+		name := strings.TrimSuffix(strings.TrimPrefix(old, "${"), "}")
+		if _, set := m.start.Options.Set[name]; spec.IsReference(old) && spec.Get(r.Get("params"), name) != nil && !set {
+			return m.accept(&draft{r.With("params", spec.With(r.Get("params"), name, path)), m.stage})
+		}
+		return m.takeSource(sources.Sources.Redirect(r.Source(), spec.Mapping("file", path)))
+	}))
+}
+
+// announceTokens tells which environment variables the tokens that an edit has typed will be saved as.
+func (m *model) announceTokens(before, after *recipe.Recipe) {
+	var told []string
+	for _, token := range after.Tokens() {
+		if before == nil || !slices.Contains(before.Tokens(), token) {
+			told = append(told, "the "+token.Place+" is saved as ${env:"+token.Variable+"}")
+		}
+	}
+	if told != nil {
+		m.tell(strings.Join(told, "; ") + "; a replay needs that in its environment")
+	}
 }
 
 // editParams edits the parameters and the time zone. A recipe with no parameter is offered one for its file.
 func (m *model) editParams() tea.Cmd {
+	m.watchColumns()
 	base, top := m.recipe(), spec.Describe(&recipe.Top{})
 	params, file := base.Get("params"), spec.GetText(base.Source(), "file")
 	if spec.IsEmpty(params) && file != "" && file != "-" && !spec.HasReference(file) {
 		params = spec.Mapping("filename", file)
 	}
+	title := "Parameters: one whose value is the source's file takes its place"
+	if set := m.start.Options.Set; len(set) > 0 {
+		title = "Parameters: --set overrides " + fault.List(slices.Sorted(maps.Keys(set)))
+	}
 	record := &spec.Field{Shape: spec.RecordShape, Fields: []spec.Field{*top.Field("params"), *top.Field("timezone")}}
 	f := form.New(record, spec.With(spec.With(nil, "params", params), "timezone", base.Get("timezone")))
-	return m.pushForm(draftForm("Parameters: one whose value is the source's file takes its place", f, func(values *yaml.Node) *draft {
+	return m.pushForm(draftForm(title, f, func(values *yaml.Node) *draft {
 		r := base.With("params", spec.Get(values, "params")).With("timezone", spec.Get(values, "timezone"))
 		for name, value := range spec.Pairs(r.Get("params")) {
 			if value.Value == file && file != "" {
@@ -109,3 +164,5 @@ func (m *model) editParams() tea.Cmd {
 		return &draft{r, m.stage}
 	}))
 }
+
+func (m *model) offerRecords(o sessions.Outcome) tea.Cmd { return m.offerHelp(o) }

@@ -1,11 +1,16 @@
 package tui
 
 import (
+	"path/filepath"
+
 	tea "charm.land/bubbletea/v2"
+	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
+	"decant/engine/fault"
 	"decant/engine/spec"
 	"decant/sessions"
+	"decant/sessions/kettle"
 	"decant/sessions/recipe"
 	"decant/sources"
 	"decant/tui/form"
@@ -16,28 +21,44 @@ type Start struct {
 	Options sessions.Options
 	// Recipe is opened at once. Without one, the start screen shows, or with Demo the examples.
 	Recipe *recipe.Recipe
-	Demo   bool
+	// Transformation, if set, takes the place of Recipe.
+	Transformation *Transformation
+	Demo           bool
 }
 
 // begin shows the first screen.
 func (m *model) begin() tea.Cmd {
 	switch {
 	case m.start.Recipe != nil:
-		return m.open(m.start.Recipe)
+		return m.openNew(m.start.Recipe)
+	case m.start.Transformation != nil:
+		return m.openImported(*m.start.Transformation)
 	case m.start.Demo:
 		return m.push(demoPicker())
 	}
-	return m.push(startPicker())
+	return m.push(m.browser("Open", startEntries(), (*model).openSource))
 }
 
-func startPicker() *picker {
-	return newPicker("Open", []entry{
-		{name: "file", about: "A CSV or JSON file, or a recipe", choose: (*model).askFile},
-		{name: "database", about: "A table or query of MySQL or MariaDB", words: []string{"mysql", "数据库"}, choose: func(m *model) tea.Cmd {
-			return m.connectForm(spec.Mapping("database", "mysql://"))
+func startEntries() (entries []entry) {
+	const recentShown = 6
+	for _, work := range sessions.FindAbandoned() {
+		name := filepath.Base(form.Place(work.Recipe.Source()))
+		if work.Path != "" {
+			name = work.Path
+		}
+		about := fault.Count(len(work.Recipe.Steps()), "step") + ", left " + humanize.Time(work.When)
+		entries = append(entries, entry{name: "restore " + name, about: about, choose: func(m *model) tea.Cmd { return m.restore(work, nil) }})
+	}
+	recent := sessions.Recent()
+	for _, path := range recent[:min(len(recent), recentShown)] {
+		path = sessions.Near(path)
+		entries = append(entries, entry{name: path, about: "Recent recipe", choose: func(m *model) tea.Cmd { return m.openFile(path) }})
+	}
+	return append(entries,
+		entry{name: "file", about: "Type the path of a data file or a recipe", choose: func(m *model) tea.Cmd {
+			return m.askPath("Open a file", "", func(m *model, path string) tea.Cmd { return m.reach(sources.Locate(path), (*model).openSource) })
 		}},
-		{name: "demo", about: "Three worked examples", choose: func(m *model) tea.Cmd { return m.push(demoPicker()) }},
-	})
+		entry{name: "demo", about: "Three worked examples", choose: func(m *model) tea.Cmd { return m.push(demoPicker()) }})
 }
 
 // askPath opens a form for one path.
@@ -49,29 +70,34 @@ func (m *model) askPath(title, proposed string, accept func(m *model, path strin
 	f.Complete = form.Files(".")
 	return m.pushForm(&formDialog{title: title, form: f, accept: func(m *model, values *yaml.Node) tea.Cmd {
 		if path := spec.GetText(values, "file"); path != "" {
-			return accept(m, path)
+			return accept(m, withHome(path))
 		}
 		return nil
 	}})
 }
 
-func (m *model) askFile() tea.Cmd {
-	return m.askPath("Open a file", "", func(m *model, path string) tea.Cmd {
-		if !recipe.IsPath(path) {
-			return m.open(recipe.New(sources.Locate(path)))
-		}
-		return openLoaded(func() (*recipe.Recipe, error) { return recipe.Load(path) })
-	})
+// openSource starts a recipe for what was chosen on the start screen, unless that is a recipe.
+func (m *model) openSource(fields *yaml.Node) tea.Cmd {
+	if path, err := (spec.Params{}).Text(spec.GetText(fields, "file")); err == nil && recipe.IsPath(path) {
+		return m.openFile(path)
+	} else if kettle.IsPath(path) {
+		return m.importFile(path)
+	}
+	return m.openNew(recipe.New(fields))
 }
 
-func openLoaded(load func() (*recipe.Recipe, error)) tea.Cmd {
+func (m *model) openFile(path string) tea.Cmd {
+	return m.openLoaded(func() (*recipe.Recipe, error) { return recipe.Load(path) })
+}
+
+func (m *model) openLoaded(load func() (*recipe.Recipe, error)) tea.Cmd {
 	return background(func() outcome {
 		r, err := load()
 		return func(m *model) tea.Cmd {
 			if err != nil {
 				return m.complain(err)
 			}
-			return m.open(r)
+			return m.open(opened{recipe: r})
 		}
 	})
 }
@@ -79,7 +105,7 @@ func openLoaded(load func() (*recipe.Recipe, error)) tea.Cmd {
 func demoPicker() *picker {
 	var entries []entry
 	for _, demo := range sessions.Demos() {
-		entries = append(entries, entry{name: demo.Name, about: demo.About, choose: func(*model) tea.Cmd { return openLoaded(demo.Open) }})
+		entries = append(entries, entry{name: demo.Name, about: demo.About, choose: func(m *model) tea.Cmd { return m.openLoaded(demo.Open) }})
 	}
 	return newPicker("Examples: open one, then walk its steps with [ and ]", entries)
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/steps"
+	"decant/sessions"
 	"decant/sessions/recipe"
 	"decant/tui/form"
 )
@@ -21,22 +23,6 @@ func (m *model) selectStep(by int) tea.Cmd {
 	return nil
 }
 
-// addStep opens the menu. The step that is chosen goes after the selected one.
-func (m *model) addStep() tea.Cmd {
-	var entries []entry
-	for _, kind := range steps.Kinds() {
-		entries = append(entries, entry{name: kind.Name, about: kind.Summary, words: kind.Aliases, choose: func(m *model) tea.Cmd {
-			fields := spec.Mapping()
-			if view, ok := m.view(); ok && kind.Propose != nil {
-				fields = kind.Propose(view)
-			}
-			list := slices.Insert(m.recipe().Steps(), m.stage, recipe.NewStep(kind.Name, fields))
-			return m.stepForm(kind, list, m.stage+1)
-		}})
-	}
-	return m.push(newPicker("Add a step", entries))
-}
-
 // view returns what the grid shows, if it shows anything.
 func (m *model) view() (steps.View, bool) {
 	const sampleRows = 100
@@ -45,49 +31,49 @@ func (m *model) view() (steps.View, bool) {
 		return steps.View{}, false
 	}
 	cell, _ := m.grid.Cell(m.grid.Row, m.grid.Column)
-	view := steps.View{Columns: result.Columns, Column: m.grid.Column, Cell: string(cell)}
-	for row := range min(result.First.Rows, sampleRows) {
-		texts := make([]string, len(result.Columns))
-		for i := range texts {
-			texts[i] = string(result.First.Columns[i].Bytes(row))
-		}
-		view.Rows = append(view.Rows, texts)
-	}
-	return view, true
+	return steps.View{Columns: result.Columns, Column: m.grid.Column, Cell: string(cell), Rows: sessions.Texts(result.First.Batch, sampleRows)}, true
 }
 
 func (m *model) editStep() tea.Cmd {
 	if m.stage == 0 {
 		return m.editSource()
 	}
-	list := m.recipe().Steps()
-	kind, err := steps.Find(list[m.stage-1].Kind())
-	if err != nil {
-		return m.complain(err)
-	}
-	return m.stepForm(kind, list, m.stage)
+	return m.stepForm(&draft{m.recipe(), m.stage}, false)
 }
 
 // noteField is the input that every step's form ends with.
 var noteField = spec.Field{Name: "note", Help: "A remark for whoever reads the recipe"}
 
-// stepForm edits the step of list that gives a stage.
-func (m *model) stepForm(kind *steps.Kind, list []recipe.Step, stage int) tea.Cmd {
-	base, step, record := m.history.Recipe(), list[stage-1], *kind.Fields()
+// stepForm edits the step that gives a draft's stage.
+func (m *model) stepForm(base *draft, isNew bool) tea.Cmd {
+	stage := base.stage
+	step := base.recipe.Steps()[stage-1]
+	kind, err := steps.Find(step.Kind())
+	if err != nil {
+		return m.complain(err)
+	}
+	record := *kind.Fields()
 	record.Fields = append(slices.Clone(record.Fields), noteField)
 	f := form.New(&record, spec.With(step.Fields(), noteField.Name, spec.Get(step.Node, noteField.Name)))
-	var columns rel.Schema
-	f.Complete = func(field *spec.Field, before string) []form.Completion {
+	var columns rel.Schema // the last that were known, since each key starts the preview over
+	if input := cmp.Or(m.preview.result(stage-1), m.grid.Result); input != nil {
+		columns = input.Columns
+	}
+	f.Complete = form.Either(form.Files(base.recipe.Folder), func(field *spec.Field, before string) []form.Completion {
 		if input := m.preview.result(stage - 1); input != nil {
 			columns = input.Columns
 		}
 		return form.Columns(columns)(field, before)
-	}
-	return m.pushForm(draftForm(kind.Name+": "+kind.Summary, f, func(values *yaml.Node) *draft {
-		list := slices.Clone(list)
+	})
+	d := draftForm(kind.Name+": "+kind.Summary, f, func(values *yaml.Node) *draft {
+		list := base.recipe.Steps()
 		list[stage-1] = step.WithFields(spec.With(values, noteField.Name, nil)).WithNote(spec.GetText(values, noteField.Name))
-		return &draft{base.WithSteps(list), stage}
-	}))
+		return &draft{base.recipe.WithSteps(list), stage}
+	})
+	if kind.Name == "join" {
+		d.keys = &keyProposals{fills: isNew}
+	}
+	return m.pushForm(d)
 }
 
 // changeSteps edits the list of steps, given the index of the selected one, and selects the stage that change returns.
@@ -139,5 +125,6 @@ func (m *model) travel(move func() bool, otherwise string) tea.Cmd {
 		}
 	}
 	m.stage = min(m.stage, len(after))
-	return m.refresh()
+	m.keepWork()
+	return m.show()
 }

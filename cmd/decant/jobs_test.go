@@ -20,12 +20,16 @@ func (s *screen) showsRows(text string) *screen {
 	for _, record := range records {
 		for i, cell := range record {
 			if cell == "" {
-				record[i] = "null"
+				record[i] = "∅"
 			}
 		}
 		phrases = append(phrases, strings.Join(record, " "))
 	}
-	return s.shows(append(phrases, fmt.Sprintf("× %d column", len(records[0])), fmt.Sprintf("· %d row", len(records)-1), "exact")...)
+	// A sign before a column's name says that the step added or changed it.
+	s.until(phrases[0], func(text string) bool {
+		return strings.Contains(strings.NewReplacer("+", "", "*", "").Replace(text), phrases[0])
+	})
+	return s.shows(append(phrases[1:], fmt.Sprintf("× %d column", len(records[0])), fmt.Sprintf("· %d row", len(records)-1), "exact")...)
 }
 
 // saves saves under the name that is proposed, and quits.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"decant/engine/fault"
+	"decant/sessions/kettle"
 	"decant/sources/content"
 	"decant/tui"
 )
@@ -30,7 +31,13 @@ func workbenchCommand() *cobra.Command {
 		if len(args) == 0 && !term.IsTerminal(os.Stdin.Fd()) {
 			args = []string{content.Stdin}
 		}
-		if len(args) > 0 {
+		if len(args) > 0 && kettle.IsPath(args[0]) {
+			start.Transformation = &tui.Transformation{Path: args[0]}
+			if start.Transformation.Imported, err = importKettle(args[0], start.Options.Set); err != nil {
+				return err
+			}
+			start.Options.Set = nil // they are the recipe's defaults now
+		} else if len(args) > 0 {
 			if start.Recipe, err = f.recipe(args[0]); err != nil {
 				return err
 			}

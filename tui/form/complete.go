@@ -45,6 +45,8 @@ func (f *Form) Finish() bool {
 	return f.changed()
 }
 
+var lastItem = regexp.MustCompile(`[^,，]*$`)
+
 var lastWord = regexp.MustCompile(`("[^"]*|[\p{L}_][\p{L}\p{N}_]*)$`)
 
 // Columns completes the names of a schema's columns, and in a formula those of functions too.
@@ -54,7 +56,7 @@ func Columns(schema rel.Schema) Completer {
 		switch {
 		case field.Shape == spec.ColumnShape:
 		case field.Shape == spec.ListShape && field.Item.Shape == spec.ColumnShape:
-			typed = strings.TrimLeft(before[strings.LastIndex(before, ",")+1:], " ")
+			typed = strings.TrimLeft(lastItem.FindString(before), " ")
 			write = func(name string) string { return ListItem(spec.Plain(name)) }
 		case field.Shape == spec.FormulaShape:
 			typed, write = lastWord.FindString(before), formula.Name
@@ -83,7 +85,7 @@ func Columns(schema rel.Schema) Completer {
 func Files(folder string) Completer {
 	listed, entries := "\x00", []os.DirEntry(nil)
 	return func(field *spec.Field, before string) (offers []Completion) {
-		if field.Shape != spec.FileShape {
+		if field.Shape != spec.FileShape && field.Shape != spec.SourceShape {
 			return nil
 		}
 		inside, begun := filepath.Split(before)
@@ -105,4 +107,34 @@ func Files(folder string) Completer {
 		}
 		return offers
 	}
+}
+
+// Either completes with the first completer that has something to offer.
+func Either(first, second Completer) Completer {
+	return func(field *spec.Field, before string) []Completion {
+		if offers := first(field, before); offers != nil {
+			return offers
+		}
+		return second(field, before)
+	}
+}
+
+var callPart = regexp.MustCompile(`'[^']*'?|"[^"]*"?|[\p{L}\p{N}_]*\s*\(|\)`)
+
+// openCall returns the innermost function whose arguments are being typed at the end of a formula.
+func openCall(before string) (formula.Function, bool) {
+	var open []string
+	for _, part := range callPart.FindAllString(before, -1) {
+		if name, opens := strings.CutSuffix(part, "("); opens && part[0] != '\'' && part[0] != '"' {
+			open = append(open, strings.ToLower(strings.TrimSpace(name)))
+		} else if part == ")" && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+	}
+	for _, name := range slices.Backward(open) {
+		if at := slices.IndexFunc(formula.Functions(), func(f formula.Function) bool { return f.Name() == name }); at >= 0 {
+			return formula.Functions()[at], true
+		}
+	}
+	return formula.Function{}, false
 }

@@ -5,6 +5,7 @@
 package form
 
 import (
+	"math"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -18,6 +19,7 @@ type Form struct {
 	// Complete offers ways to finish the text before the cursor. It may be nil.
 	Complete Completer
 
+	record   *spec.Field
 	original *yaml.Node
 	parts    []*part
 	focus    *cell
@@ -44,10 +46,39 @@ type cell struct {
 
 // New returns the form for a record, filled in from a mapping, which may be nil.
 func New(record *spec.Field, values *yaml.Node) *Form {
-	f := &Form{original: values}
-	f.addParts(record, values, nil)
-	f.focus = f.parts[0].rows[0][0]
+	f := &Form{record: record}
+	f.fill(values)
 	return f
+}
+
+func (f *Form) fill(values *yaml.Node) {
+	f.original, f.parts = values, nil
+	f.addParts(f.record, values, nil)
+	f.focus = f.parts[0].rows[0][0]
+}
+
+// Put gives a field another value. The focus stays in its field.
+func (f *Form) Put(name string, value *yaml.Node) {
+	at, typing := slices.Index(f.parts, f.focus.part), f.focus
+	if f.fill(spec.With(f.Values(), name, value)); typing.part.path[0] == name {
+		f.Focus(name)
+	} else {
+		f.parts[at], f.focus = typing.part, typing
+	}
+}
+
+// Edited reports whether the user has typed in a field since it was filled in.
+func (f *Form) Edited(name string) bool {
+	return slices.ContainsFunc(f.parts, func(p *part) bool { return p.edited && p.path[0] == name })
+}
+
+// Value returns what the input in focus holds, or nil.
+func (f *Form) Value() *yaml.Node { return f.focus.value() }
+
+// SetValue replaces what the input in focus holds.
+func (f *Form) SetValue(value *yaml.Node) {
+	f.focus.hold(value)
+	f.changed()
 }
 
 func (f *Form) addParts(record *spec.Field, values *yaml.Node, path []string) {
@@ -75,6 +106,8 @@ func (p *part) fillMap(value *yaml.Node) {
 	key, item := &spec.Field{Name: "name"}, *p.field.Item
 	if item.Name = "value"; p.field.ColumnKeys {
 		key.Name, key.Shape, item.Name = "column", spec.ColumnShape, "new name"
+	} else if p.field.Name == "values" {
+		key.Name, item.Name = "old", "new"
 	} else if item.Shape == spec.JSONPathShape {
 		item.Name = "path"
 	}
@@ -107,13 +140,14 @@ func (p *part) isTable() bool { return p.columns[0] != p.field }
 func (p *part) addRow(values ...*yaml.Node) {
 	row := make([]*cell, len(p.columns))
 	for i, field := range p.columns {
-		c := &cell{part: p, field: field}
+		c := &cell{Input: NewInput(""), part: p, field: field}
 		if i < len(values) {
-			c.original = values[i]
+			c.hold(values[i])
 		}
-		c.Input = NewInput(toText(c.original, field))
-		c.initial, c.Placeholder, c.Choices, c.Hidden = c.Text(), field.Default, field.Choices, field.Shape == spec.SecretShape
-		if field.Shape == spec.BoolShape {
+		c.Placeholder, c.Choices, c.Hidden = field.Default, field.Choices, field.Shape == spec.SecretShape
+		if field.Shape == spec.SourceShape {
+			c.Placeholder = "type a path, or press enter to browse"
+		} else if field.Shape == spec.BoolShape {
 			if c.Choices = []string{"true", "false"}; field.Default == "true" {
 				c.Choices = []string{"false", "true"}
 			}
@@ -122,6 +156,11 @@ func (p *part) addRow(values ...*yaml.Node) {
 		row[i] = c
 	}
 	p.rows = append(p.rows, row)
+}
+
+func (c *cell) hold(value *yaml.Node) {
+	c.Set(toText(value, c.field))
+	c.original, c.initial = value, c.Text()
 }
 
 func blank(row []*cell) bool {
@@ -137,6 +176,8 @@ func (p *part) grow() {
 func (c *cell) value() *yaml.Node {
 	if c.Text() == c.initial && !spec.IsEmpty(c.original) {
 		return c.original
+	} else if c.field.Shape == spec.SourceShape {
+		return redirected(c.original, c.Text())
 	}
 	return fromText(c.Text(), c.field)
 }
@@ -193,7 +234,12 @@ func withPath(mapping *yaml.Node, path []string, value *yaml.Node) *yaml.Node {
 }
 
 // Update gives a key or pasted text to the input in focus, and reports whether a value changed.
-func (f *Form) Update(msg tea.Msg) bool { return f.focus.Update(msg) && f.changed() }
+func (f *Form) Update(msg tea.Msg) bool {
+	if paste, ok := msg.(tea.PasteMsg); ok && f.focus.field.Shape == spec.ListShape {
+		msg = tea.PasteMsg{Content: pastedList(paste.Content)}
+	}
+	return f.focus.Update(msg) && f.changed()
+}
 
 func (f *Form) changed() bool {
 	f.focus.part.edited = true
@@ -212,6 +258,12 @@ func (f *Form) Focus(name string) {
 			return
 		}
 	}
+}
+
+// Reveal is Focus, and scrolls the field to the top, so that its other inputs show too.
+func (f *Form) Reveal(name string) {
+	f.Focus(name)
+	f.top = math.MaxInt32
 }
 
 func (f *Form) rows() (rows [][]*cell) {

@@ -34,12 +34,34 @@ func NewInput(text string) *Input {
 	return in
 }
 
+// The editor would turn line breaks and tabs into spaces, which changes a query that has a comment in it.
+// So it is given stand-ins for control characters, from a range that Unicode leaves to private use.
+const standIns = 0x10FF00
+
+func toEditor(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' {
+			return standIns + r
+		}
+		return r
+	}, text)
+}
+
+func fromEditor(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= standIns && r < standIns+' ' {
+			return r - standIns
+		}
+		return r
+	}, text)
+}
+
 // Text returns what the input holds.
-func (in *Input) Text() string { return in.editor.Value() }
+func (in *Input) Text() string { return fromEditor(in.editor.Value()) }
 
 // Set replaces the text, and puts the cursor at its end.
 func (in *Input) Set(text string) {
-	in.editor.SetValue(text)
+	in.editor.SetValue(toEditor(text))
 	in.editor.CursorEnd()
 }
 
@@ -53,13 +75,19 @@ func (in *Input) Split() (before, after string) {
 func (in *Input) Replace(size int, text string) {
 	before, after := in.Split()
 	before = before[:len(before)-size] + text
-	in.editor.SetValue(before + after)
+	in.editor.SetValue(toEditor(before + after))
 	in.editor.SetCursor(len([]rune(before)))
 }
 
 // Update takes a key or pasted text, and reports whether the text changed.
 func (in *Input) Update(msg tea.Msg) bool {
 	before := in.Text()
+	if paste, ok := msg.(tea.PasteMsg); ok { // terminals paste a line break as a carriage return, and a copied line ends in one
+		text := strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content), "\n")
+		if msg = (tea.PasteMsg{Content: toEditor(text)}); slices.Contains(in.Choices, text) {
+			in.Set(text)
+		}
+	}
 	if key, ok := msg.(tea.KeyPressMsg); ok && in.Choices != nil {
 		in.choose(key)
 	} else if in.Choices == nil {

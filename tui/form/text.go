@@ -2,12 +2,13 @@ package form
 
 import (
 	"cmp"
-	"encoding/csv"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine/spec"
+	"decant/sources"
 )
 
 // emptyText is typed for text with nothing in it, since a blank input means that the field is left out.
@@ -18,6 +19,8 @@ func toText(node *yaml.Node, field *spec.Field) string {
 	switch {
 	case spec.IsEmpty(node):
 		return ""
+	case field.Shape == spec.SourceShape:
+		return Place(node)
 	case node.Kind == yaml.ScalarNode && field.Shape != spec.ListShape:
 		return cmp.Or(map[string]string{"": emptyText, "\t": `\t`}[node.Value], node.Value)
 	case field.Shape == spec.ListShape && field.Item.IsScalar():
@@ -41,7 +44,7 @@ func oneLine(node *yaml.Node) *yaml.Node {
 
 // ListItem returns text as it is typed in a list with commas between the items.
 func ListItem(text string) string {
-	if text == "" || text != strings.TrimSpace(text) || strings.ContainsAny(text, `,"`) {
+	if text == "" || text != strings.TrimSpace(text) || strings.ContainsAny(text, ",，\"\r\n") {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text
@@ -68,16 +71,49 @@ func fromText(text string, field *spec.Field) *yaml.Node {
 	return oneLine(document.Content[0])
 }
 
+// listItem matches one item of a list as it is typed, with the comma after it. A Chinese keyboard gives the wide one.
+var listItem = regexp.MustCompile(`\s*(?:"((?:[^"]|"")*)"\s*|([^,，]*))(?:[,，]|$)`)
+
 func splitList(text string) (items []string) {
-	reader := csv.NewReader(strings.NewReader(strings.TrimRight(text, ", ")))
-	reader.TrimLeadingSpace, reader.LazyQuotes = true, true
-	record, _ := reader.Read() // with lazy quotes, only a blank line fails
-	for i, item := range record {
-		if _, column := reader.FieldPos(i); text[column-1] == '"' {
-			items = append(items, item)
-		} else if item = strings.TrimSpace(item); item != "" {
+	for _, at := range listItem.FindAllStringSubmatchIndex(text, -1) {
+		if at[2] >= 0 {
+			items = append(items, strings.ReplaceAll(text[at[2]:at[3]], `""`, `"`))
+		} else if item := strings.TrimSpace(text[at[4]:at[5]]); item != "" {
 			items = append(items, item)
 		}
 	}
 	return items
+}
+
+// pastedList makes a list of a column or a row of cells, as a spreadsheet copies them.
+func pastedList(text string) string {
+	cells := strings.FieldsFunc(text, func(r rune) bool { return r == '\t' || r == '\r' || r == '\n' })
+	if len(cells) < 2 {
+		return text
+	}
+	for i, cell := range cells {
+		cells[i] = ListItem(strings.Trim(cell, ", "))
+	}
+	return strings.Join(cells, ", ")
+}
+
+// Place returns the path or address in a source's fields, without any password.
+func Place(source *yaml.Node) string {
+	kind, err := sources.Sources.Of(source)
+	if err != nil {
+		return ""
+	} else if kind.Scrub != nil {
+		source = kind.Scrub(source)
+	}
+	return cmp.Or(spec.GetText(source, kind.Key), kind.Key)
+}
+
+// redirected returns a source that reads from the place typed, and keeps its steps.
+func redirected(source *yaml.Node, typed string) *yaml.Node {
+	if typed == "" {
+		return nil
+	}
+	place := sources.Locate(typed)
+	place.Content[1] = spec.Scalar(typed) // a reference in it is meant as one
+	return spec.With(sources.Sources.Redirect(source, place), "steps", spec.Get(source, "steps"))
 }

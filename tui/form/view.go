@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"decant/engine/spec"
 	"decant/tui/theme"
 )
 
@@ -85,6 +86,11 @@ func (f *Form) hint() string {
 	if f.focus.Choices != nil {
 		return help + " (← →): " + strings.Join(f.focus.Choices, " ")
 	}
+	before, _ := f.focus.Split()
+	signature := ""
+	if function, ok := openCall(before); ok && f.focus.field.Shape == spec.FormulaShape {
+		help, signature = function.Signature+": "+function.Help, function.Signature+"   "
+	}
 	offers := f.completions()
 	if len(offers) == 0 || offers[0].Typed == 0 {
 		return help
@@ -93,5 +99,5 @@ func (f *Form) hint() string {
 	for _, offer := range offers[:min(len(offers), 12)] {
 		shown = append(shown, offer.Shown)
 	}
-	return "tab: " + strings.Join(shown, "  ")
+	return signature + "tab: " + strings.Join(shown, "  ")
 }

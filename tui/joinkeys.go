@@ -1,0 +1,119 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/fault"
+	"decant/engine/spec"
+	"decant/engine/steps"
+	"decant/sessions"
+	"decant/sessions/recipe"
+	"decant/sources"
+	"decant/tui/theme"
+)
+
+// The most cells of each side that keys are tried on. The other side has more, since a key that it lacks counts as no match.
+const (
+	leftKeyCells  = 20_000
+	rightKeyCells = 2_000_000
+)
+
+// keyProposals is the keys that a join's form proposes for its other side.
+type keyProposals struct {
+	// fills says that the step is new, so the best proposal goes into the form.
+	fills  bool
+	side   string // the fingerprint of the side that they are for
+	cancel context.CancelFunc
+
+	matches []steps.KeyMatch
+	basis   string
+	at      int
+}
+
+func (k *keyProposals) stop() {
+	if k != nil && k.cancel != nil {
+		k.cancel()
+		k.side = ""
+	}
+}
+
+// proposeKeys tries the columns of both sides against each other, once for each other side.
+func (d *formDialog) proposeKeys(m *model) tea.Cmd {
+	k, side := d.keys, spec.Get(d.form.Values(), "with")
+	if k == nil || k.side == spec.Fingerprint(side) {
+		return nil
+	}
+	k.stop()
+	if k.matches, k.basis = nil, ""; spec.IsEmpty(side) || sources.NeedsTable(side) {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(m.ctx)
+	k.side, k.cancel = spec.Fingerprint(side), cancel
+	r, session := m.draft.recipe, m.session
+	before := r.WithSteps(r.Steps()[:m.draft.stage-1])
+	return background(func() outcome {
+		right, whole, err := firstRowsOf(ctx, session, sideRecipe(r, side), rightKeyCells)
+		var left steps.View
+		if err == nil {
+			left, _, err = firstRowsOf(ctx, session, before, leftKeyCells)
+		}
+		matches := steps.ProposeKeys(left, right)
+		return func(m *model) tea.Cmd {
+			if err != nil || ctx.Err() != nil || m.top() != dialog(d) { // the preview tells of a fault
+				return nil
+			}
+			if k.matches, k.at, k.basis = matches, 0, "Matches among "+fault.Count(len(left.Rows), "row"); !whole {
+				k.basis += " and the other side's first " + fault.Number(len(right.Rows))
+			}
+			if len(matches) == 0 || !k.fills || d.form.Edited("keys") {
+				return nil
+			}
+			return d.takeKey(m)
+		}
+	})
+}
+
+func firstRowsOf(ctx context.Context, session *sessions.Session, r *recipe.Recipe, cells int) (view steps.View, whole bool, err error) {
+	result, err := session.Final(ctx, r)
+	if err != nil {
+		return view, false, err
+	}
+	view.Columns = result.Columns
+	view.Rows, err = result.FirstTexts(ctx, cells)
+	return view, int64(len(view.Rows)) == result.Len(), err
+}
+
+func (d *formDialog) takeKey(m *model) tea.Cmd {
+	d.form.Put("keys", spec.Node([]*yaml.Node{d.keys.matches[d.keys.at].Node()}))
+	return d.follow(m)
+}
+
+func (d *formDialog) nextKey(m *model) tea.Cmd {
+	d.keys.at, d.keys.fills = (d.keys.at+1)%len(d.keys.matches), false
+	return d.takeKey(m)
+}
+
+func (k *keyProposals) view(width, height int) []string {
+	if k.basis == "" || height < 2 {
+		return nil
+	} else if len(k.matches) == 0 {
+		return []string{theme.Caution.Render("  No column shares values with the other side")}
+	}
+	lines, top := []string{theme.Strong.Render("  " + k.basis)}, theme.Window(0, k.at, len(k.matches), height-1)
+	for i, match := range k.matches[top:min(top+height-1, len(k.matches))] {
+		// The rate is rounded down, so that 100% means every row.
+		text, style := fmt.Sprintf("%4d%%  %s = %s", int(100*match.Rate), match.Left, match.Right), theme.Faint
+		if !match.Unique {
+			text += "  (the other side repeats it)"
+		}
+		if top+i == k.at {
+			style = theme.Plain
+		}
+		lines = append(lines, " "+style.Render(theme.Clip(text, width-1)))
+	}
+	return lines
+}

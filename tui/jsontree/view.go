@@ -1,0 +1,52 @@
+package jsontree
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"decant/tui/theme"
+)
+
+// View draws the tree in at most height lines, the last of which is the path under the cursor.
+func (t *Tree) View(width, height int) (lines []string) {
+	nodes, room := t.visible(), max(height-1, 1)
+	t.top = theme.Window(t.top, slices.Index(nodes, t.cursor), len(nodes), room)
+	for _, n := range nodes[t.top:min(t.top+room, len(nodes))] {
+		marker, style := "  ", theme.Plain
+		if n == t.cursor {
+			marker, style = "▸ ", theme.Accent
+		}
+		line := marker + n.box() + " " + strings.Repeat("  ", min(n.depth, width/6))
+		line += theme.Clip(n.label, width-theme.Width(line)-1) + " "
+		lines = append(lines, style.Render(line)+theme.Faint.Render(theme.Clip(n.about(), width-theme.Width(line))))
+	}
+	return append(lines, theme.Faint.Render("  "+theme.Clip(cmp.Or(t.cursor.items, t.cursor.path), width-2)))
+}
+
+func (n *node) box() string {
+	switch ticked := n.tickedWithin(); {
+	case len(ticked) == 0:
+		return "[ ]"
+	case n.ticked > 0 || slices.Equal(ticked, n.leaves()):
+		return "[x]"
+	}
+	return "[-]"
+}
+
+func (n *node) about() (about string) {
+	switch {
+	case n.children == nil:
+		return cmp.Or(strings.Join(n.values, ", "), "null")
+	case n.ticked > 0:
+		about = "as one cell"
+	case n.keyed:
+		about = "list by id"
+	case n.items != "":
+		about = "list"
+	}
+	if n.folded {
+		about += "…"
+	}
+	return about
+}

@@ -1,0 +1,73 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
+	"decant/engine/web"
+	"decant/sessions"
+	"decant/sessions/recipe"
+	"decant/sources"
+	"decant/tui/form"
+)
+
+// writeElsewhere offers the other places that the write dialog can write to, or run on.
+func (m *model) writeElsewhere() tea.Cmd {
+	title := spec.Plain(m.session.Title(m.recipe()))
+	to := func(fields *yaml.Node) func(*model) tea.Cmd {
+		return func(m *model) tea.Cmd {
+			m.dialogs = nil
+			return m.outputForm(fields, "")
+		}
+	}
+	entries := []entry{{name: "file", about: "CSV, TSV, JSON, Parquet, a workbook or Markdown", choose: to(spec.Mapping("file", title+"-out.csv"))}}
+	return m.push(newPicker("Write to", append(entries, entry{
+		name: "cluster", about: "Send the full run to Apache Spark", words: []string{"spark", "集群"}, choose: (*model).clusterForm,
+	})))
+}
+
+type cluster struct {
+	Cluster string      `spec:"required" help:"The Spark Connect server, as in sc://host:15002"`
+	Token   spec.Secret `help:"Its token, if it wants one; never saved"`
+}
+
+// clusterForm asks for a cluster, and then for an output that the cluster writes.
+func (m *model) clusterForm() tea.Cmd {
+	f := form.New(spec.Describe(&cluster{}), spec.Mapping("cluster", "sc://"))
+	return m.pushForm(&formDialog{title: "Run on a cluster", form: f, accept: func(m *model, values *yaml.Node) tea.Cmd {
+		address := strings.TrimSpace(spec.GetText(values, "cluster"))
+		if host, ok := strings.CutPrefix(address, "sc://"); !ok || host == "" {
+			return m.complain(errors.New("a cluster is written as sc://host:15002"))
+		} else if token := spec.GetText(values, "token"); token != "" {
+			if !strings.Contains(host, "/") {
+				address += "/"
+			}
+			address += ";token=" + web.Escape(token)
+		}
+		fields := m.recipe().Get("output")
+		if spec.Get(fields, "database") == nil {
+			fields = sources.Locate(m.session.Title(m.recipe()) + "-out")
+		}
+		m.dialogs = nil
+		return m.outputForm(fields, address)
+	}})
+}
+
+// hostOf returns a cluster's address without its options, among which may be a token.
+func hostOf(cluster string) string {
+	host, _, _ := strings.Cut(cluster, ";")
+	return strings.TrimSuffix(host, "/")
+}
+
+// writeOn runs a recipe on a cluster. Its rows never come here, so there is no count of them.
+func (m *model) writeOn(cluster string, r *recipe.Recipe) tea.Cmd {
+	report, session := &sessions.Report{}, m.session
+	return m.run(func() string { return "running on " + hostOf(cluster) + "…" },
+		func(ctx context.Context) error { return session.RunOn(ctx, cluster, r, report) },
+		func(m *model) tea.Cmd { return m.tell("the cluster wrote " + report.Output + warnings(report)) })
+}
