@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -40,13 +41,20 @@ func (r *Result) open(ctx context.Context, plan rel.Node) (engine.Stream, error)
 	return r.session.engine.Rows(ctx, plan, engine.Pass{Zone: r.zone, Log: engine.NewLog()}, rel.UseCell)
 }
 
-// PageRows is the number of rows in a full Page.
-const PageRows = 400
+// A Page has PageRows rows, unless the result ends first or their text passes pageBytes.
+const (
+	PageRows  = 400
+	pageBytes = 16 << 20
+)
+
+var errPageFull = errors.New("the page is full")
 
 // Page is some rows in memory.
 type Page struct {
 	From int64
 	*engine.Batch
+	// Cut says that the rows are so large that it has fewer than usual.
+	Cut bool
 }
 
 // Page returns the rows from the given one on.
@@ -57,9 +65,14 @@ func (r *Result) Page(ctx context.Context, from int64) (*Page, error) {
 			for i, column := range b.Columns {
 				row[i] = page.Adopt(column.Cells[n], column.Data)
 			}
-			page.AddRow(row, b.Place(n))
+			if page.AddRow(row, b.Place(n)); len(page.Data) > pageBytes {
+				return errPageFull
+			}
 		}
 		return nil
 	})
+	if errors.Is(err, errPageFull) {
+		return &Page{From: from, Batch: page.Batch(), Cut: true}, nil
+	}
 	return &Page{From: from, Batch: page.Batch()}, err
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"decant/engine"
 )
@@ -18,11 +20,16 @@ type Spot struct {
 
 // Containing returns the test of whether a cell holds some text. Text with no capital letter matches in any case.
 func Containing(text string) func(cell []byte) bool {
-	if text != strings.ToLower(text) || text == strings.ToUpper(text) {
+	letter := strings.IndexFunc(text, func(r rune) bool { return unicode.ToUpper(r) != r })
+	if letter < 0 || text != strings.ToLower(text) {
 		wanted := []byte(text)
 		return func(cell []byte) bool { return bytes.Contains(cell, wanted) }
 	}
-	return regexp.MustCompile("(?i)" + regexp.QuoteMeta(strings.ToValidUTF8(text, ""))).Match
+	small, _ := utf8.DecodeRuneInString(text[letter:])
+	capital, pattern := unicode.ToUpper(small), regexp.MustCompile("(?i)"+regexp.QuoteMeta(strings.ToValidUTF8(text, "")))
+	return func(cell []byte) bool { // most cells lack the first letter, which is far quicker to tell
+		return (bytes.ContainsRune(cell, small) || bytes.ContainsRune(cell, capital)) && pattern.Match(cell)
+	}
 }
 
 var errFound = errors.New("a cell matches")

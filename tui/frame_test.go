@@ -14,7 +14,7 @@ import (
 	"decant/sources"
 )
 
-// showing returns a workbench at 160x45 that has all rows and figures of a file with the given number of columns.
+// showing returns a workbench at 160x45 that has the rows and figures of a file with the given number of columns.
 func showing(b *testing.B, columns int) *model {
 	var text strings.Builder
 	for row := range 1000 {
@@ -32,7 +32,7 @@ func showing(b *testing.B, columns int) *model {
 	m.history = sessions.NewHistory(r)
 	m.session.Preview(b.Context(), sessions.PreviewRequest{Recipe: r}, func(o sessions.Outcome) { m.preview.stages = []sessions.Outcome{o} })
 	m.Update(tea.WindowSizeMsg{Width: 160, Height: 45})
-	if err := m.grid.Result.Measure(b.Context(), sessions.Survey{Columns: m.grid.Result.Columns.Except()}); err != nil {
+	if err := m.grid.Result.Measure(b.Context(), sessions.Survey{Columns: m.grid.Result.Columns.Except(), FirstPage: true}); err != nil {
 		b.Fatal(err)
 	}
 	return m

@@ -129,6 +129,16 @@ func TestWideResult(t *testing.T) {
 	s.resize(80, 24).press("0", "f", "$").shows("v1999").lacks("long")
 }
 
+func TestHugeCells(t *testing.T) {
+	t.Parallel()
+	var rows strings.Builder
+	for n := range 30 {
+		fmt.Fprintf(&rows, "r%d,%s\n", n+1, strings.Repeat("x", 2<<20))
+	}
+	s := openScreen(t, folderWith(t, "in.csv", "id,text\n"+rows.String()), "in.csv").shows("r1 xxx", "30 rows")
+	s.press("G").shows("r30 xxx").press(right, "y").shows("2,097,152 bytes").press(" ").shows("Row 30 of 30", "▸ text xxx")
+}
+
 func TestRecordAndCopy(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "id,doc\n1,\"{\"\"商品\"\":[{\"\"fee\"\":1.10,\"\"名\"\":\"\"龙井\"\"}]}\"\n2,\n")

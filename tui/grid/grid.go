@@ -144,6 +144,10 @@ func (g *Grid) Hidden() (before, after bool) {
 func (g *Grid) Wants() (from int64, wanted bool) {
 	if g.Result == nil {
 		return 0, false
+	} else if g.page.Cut && g.page.From != g.top { // of large rows, only those in view are read
+		return g.top, !g.Loaded(g.Row)
+	} else if g.page.Cut {
+		return g.Row, !g.Loaded(g.Row)
 	}
 	first, last := max(g.Row-g.Height(), 0), min(g.Row+g.Height(), g.Result.Len()-1)
 	if first >= g.page.From && last < g.page.From+int64(g.page.Rows) {
