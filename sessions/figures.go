@@ -22,7 +22,7 @@ type Figures struct {
 	// Mean is for numbers. Bins is for numbers and dates: it counts the values in equal steps from Least to Most.
 	Mean float64
 	Bins []int64
-	// Top holds the commonest cells, commonest first. Numbers and dates have it only in a profile.
+	// Top holds the commonest cells, commonest first. Numbers, dates and JSON have it only in a profile.
 	Top []Frequent
 	// Distinct counts the different cells, null aside. Only a profile has it.
 	Distinct int64
@@ -75,7 +75,7 @@ func (r *Result) Measure(ctx context.Context, survey Survey) error {
 	for i, column := range survey.Columns {
 		figures := tallies[i].figures()
 		figures.Rows, figures.Whole, figures.Profiled = rows, r.Exact && rows == r.Len(), survey.Profile
-		if survey.Profile || !Binned(r.Columns[column].Type) {
+		if t := r.Columns[column].Type; survey.Profile || !Binned(t) && t.Kind != rel.JSON {
 			if err := r.countValues(ctx, plan, column, &figures); err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
 	"decant/sessions"
@@ -32,6 +33,7 @@ type model struct {
 	start         Start
 	session       *sessions.Session
 	width, height int
+	colours       colorprofile.Profile
 
 	editing
 	preview preview
@@ -84,7 +86,9 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		theme.Suit(msg.IsDark())
+		theme.Suit(msg.IsDark(), m.colours >= colorprofile.ANSI256)
+	case tea.ColorProfileMsg:
+		m.colours = msg.Profile
 	case tea.ModeReportMsg:
 		if msg.Mode == ansi.ModeUnicodeCore && slices.Contains([]ansi.ModeSetting{ansi.ModeSet, ansi.ModeReset, ansi.ModePermanentlySet}, msg.Value) {
 			theme.MeasureClusters()

@@ -47,7 +47,7 @@ func (p *profile) view(m *model, width, height int) panel {
 		cover = "only the first " + fault.Count(f.Rows, "row") + " so far"
 	}
 	p.follow(m.grid.Column, f.Top)
-	factsWidth := min(width*2/5+2, 44)
+	factsWidth := min(width*2/5+2, 50)
 	lines, values := facts(column.Type, f, factsWidth, height), p.valueLines(f, min(width-factsWidth-4, 80), height)
 	for i := range lines {
 		lines[i] = theme.Fit(lines[i], factsWidth) + "    " + values[i]

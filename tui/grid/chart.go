@@ -51,7 +51,7 @@ func chartLine(t rel.Type, f sessions.Figures, width int) string {
 		mark, width = theme.Faint.Render(PartMark), width-1
 	}
 	counts := f.Bins
-	if !sessions.Binned(t) {
+	if !sessions.Binned(t) && t.Kind != rel.JSON {
 		for _, value := range f.Top {
 			if strings.TrimSpace(value.Text) != "" && len(counts) < min(width, mostBars) {
 				counts = append(counts, value.Count)

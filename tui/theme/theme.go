@@ -29,12 +29,17 @@ var (
 )
 
 // Suit picks colours that are easy to read on a dark or a light background, as
-// the usual blue is not on black, nor the usual yellow on white.
-func Suit(dark bool) {
+// the usual blue is not on black, nor the usual yellow on white. Where there are
+// greys, one stands for faint, which some terminals draw by darkening whatever the background.
+func Suit(dark, greys bool) {
 	pick := lipgloss.LightDark(dark)
 	in := func(light, dark lipgloss.ANSIColor) lipgloss.Style { return Plain.Foreground(pick(light, dark)) }
 	Accent, Chart = in(25, 75).Bold(true), in(67, 67)
 	Bad, Caution, Good = in(160, 203), in(130, 179), in(28, 114)
+	if greys {
+		Faint = in(242, 245)
+		Off = Faint.Strikethrough(true)
+	}
 }
 
 // method is how the terminal measures emoji and other clusters. It has to be the renderer's, or columns would not line up.
