@@ -33,7 +33,6 @@ type model struct {
 	start         Start
 	session       *sessions.Session
 	width, height int
-	colours       colorprofile.Profile
 
 	editing
 	preview preview
@@ -86,9 +85,11 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		theme.Suit(msg.IsDark(), m.colours >= colorprofile.ANSI256)
+		theme.Suit(msg.IsDark())
 	case tea.ColorProfileMsg:
-		m.colours = msg.Profile
+		if msg.Profile >= colorprofile.ANSI256 {
+			theme.UseGrey()
+		}
 	case tea.ModeReportMsg:
 		if msg.Mode == ansi.ModeUnicodeCore && slices.Contains([]ansi.ModeSetting{ansi.ModeSet, ansi.ModeReset, ansi.ModePermanentlySet}, msg.Value) {
 			theme.MeasureClusters()

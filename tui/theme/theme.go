@@ -1,7 +1,7 @@
 // Package theme is the workbench's styles, and the measuring and cutting of text.
 //
-// Colours are the terminal's own sixteen until it has told its background, and
-// nothing rests on colour alone.
+// Colours are middle tones that can be read on any background, until the terminal
+// tells which it has; tmux never does. Nothing rests on colour alone.
 package theme
 
 import (
@@ -18,28 +18,31 @@ var (
 	Plain    = lipgloss.NewStyle()
 	Strong   = Plain.Bold(true)
 	Faint    = Plain.Faint(true)
-	Accent   = Strong.Foreground(lipgloss.Blue)
+	Accent   = in(32).Bold(true)
 	Selected = Plain.Reverse(true)
-	Bad      = Plain.Foreground(lipgloss.Red)
-	Caution  = Plain.Foreground(lipgloss.Yellow)
-	Good     = Plain.Foreground(lipgloss.Green)
+	Bad      = in(167)
+	Caution  = in(136)
+	Good     = in(29)
 	Off      = Faint.Strikethrough(true)
-	Chart    = Plain.Foreground(lipgloss.Cyan)
+	Chart    = in(67)
 	Found    = Strong.Underline(true)
 )
 
-// Suit picks colours that are easy to read on a dark or a light background, as
-// the usual blue is not on black, nor the usual yellow on white. Where there are
-// greys, one stands for faint, which some terminals draw by darkening whatever the background.
-func Suit(dark, greys bool) {
-	pick := lipgloss.LightDark(dark)
-	in := func(light, dark lipgloss.ANSIColor) lipgloss.Style { return Plain.Foreground(pick(light, dark)) }
-	Accent, Chart = in(25, 75).Bold(true), in(67, 67)
-	Bad, Caution, Good = in(160, 203), in(130, 179), in(28, 114)
-	if greys {
-		Faint = in(242, 245)
-		Off = Faint.Strikethrough(true)
+func in(colour lipgloss.ANSIColor) lipgloss.Style { return Plain.Foreground(colour) }
+
+// Suit picks the colours that read best on a dark or a light background.
+func Suit(dark bool) {
+	if dark {
+		Accent, Bad, Caution, Good = in(75).Bold(true), in(203), in(179), in(114)
+	} else {
+		Accent, Bad, Caution, Good = in(25).Bold(true), in(160), in(130), in(28)
 	}
+}
+
+// UseGrey is for a terminal with 256 colours. Some draw faint text by darkening it, which does not show on a light background.
+func UseGrey() {
+	Faint = in(244)
+	Off = Faint.Strikethrough(true)
 }
 
 // method is how the terminal measures emoji and other clusters. It has to be the renderer's, or columns would not line up.
