@@ -84,7 +84,7 @@ func (f *follower) open(ctx context.Context, s *Session) error {
 	output, err := sources.AppendTo(r.Get("output"), p.env())
 	if err != nil {
 		return p.locate(r.Get("output"), "output", err)
-	} else if f.feed, err = sources.Follow(r.Source(), p.env()); err != nil {
+	} else if f.feed, err = sources.Follow(ctx, r.Source(), p.env()); err != nil {
 		return p.locate(r.Source(), "source", err)
 	}
 	p.seen.reads = []string{f.feed.Place}
@@ -99,7 +99,7 @@ func (f *follower) open(ctx context.Context, s *Session) error {
 	if maps.Copy(set, f.options.Set); output.Encode != nil {
 		writes = absolute(writes)
 	}
-	f.journal, err = journal.Open(f.feed.Place, digest(absolute(r.Path), writes, set))
+	f.journal, err = journal.Open(f.feed.Place, digest(f.feed.Selection, absolute(r.Path), writes, set))
 	return err
 }
 

@@ -224,6 +224,30 @@ func TestSizeLimitHoldsAfterUnpacking(t *testing.T) {
 	}
 }
 
+func TestAnswerIsReadLikeAFile(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/a.csv.gz":
+			packed := gzip.NewWriter(w)
+			say(packed, "名\n%s", strings.Repeat("1\n", 10_000))
+			_ = packed.Close()
+		case "/gbk":
+			w.Header().Set("Content-Type", "application/json; charset=GBK")
+			say(w, "[{\"\xc3\xfb\": 1}]")
+		default:
+			say(w, "<!DOCTYPE html>")
+		}
+	})
+	for fields, want := range map[string]string{
+		"API/a.csv.gz": "名\n1\n1\n", "API/gbk": "名\n1\n", "API/gbk, paging: link": "名\n1\n",
+		"API/a.csv.gz, max_size: 10kB": "limit of 10 kB", "API/login": "a web page",
+	} {
+		if got, err := run(t, s.recipe(t, "{url: "+fields+"}"), sessions.Options{}); !strings.Contains(fmt.Sprint(got, err), want) {
+			t.Errorf("%s: got %.40q, %v", fields, got, err)
+		}
+	}
+}
+
 func TestCredentialsStayAtTheirOrigin(t *testing.T) {
 	other := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if seen := fmt.Sprint(r.Header, r.URL); strings.Contains(seen, "s3cret") || r.Header.Get("Authorization") != "" {

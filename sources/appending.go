@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
 	"decant/engine/fault"
 	"decant/engine/rel"
+	"decant/sources/content"
 )
 
 // Appending is an output that a live run adds to, window after window.
@@ -46,13 +45,13 @@ func (o *fileOutput) appending(env Env) (*Appending, error) {
 	if err != nil {
 		return nil, err
 	}
-	toWriter, extension := *o, strings.ToLower(filepath.Ext(string(o.File)))
-	toWriter.File, toWriter.Format = Stdout, cmp.Or(o.Format, formatOf(string(o.File)), "csv")
-	if !slices.Contains([]string{"csv", "tsv", "jsonl"}, toWriter.Format) || slices.Contains([]string{".gz", ".zst", ".bz2", ".xz", ".zip"}, extension) {
+	toWriter, path := *o, string(o.File)
+	toWriter.File, toWriter.Format = Stdout, cmp.Or(o.Format, formatOf(path), "csv")
+	if !slices.Contains([]string{"csv", "tsv", "jsonl"}, toWriter.Format) || content.Uncompressed(path) != path {
 		return nil, fault.Usagef("--every adds rows to csv, tsv or jsonl, uncompressed, and %s is none of them", output.Name)
 	}
 	encode := func(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
-		output, err := toWriter.Output(Env{Params: env.Params, Stdout: w})
+		output, err := toWriter.Output(Env{Params: env.Params, Stdout: w, Zone: env.Zone})
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -24,6 +23,8 @@ import (
 type Feed struct {
 	// Place names the source for good, and holds no password. It is empty for a pipe, which cannot be resumed.
 	Place string
+	// Selection is what else a position depends on, such as a query.
+	Selection string
 	// Start opens the source at a position.
 	Start func(at Position) error
 	// Cut returns the rows that have come since the last cut.
@@ -52,21 +53,21 @@ type Position struct {
 
 // followable is a Source that can be a Feed.
 type followable interface {
-	feed(fields *yaml.Node, env Env) (*Feed, error)
+	feed(ctx context.Context, fields *yaml.Node, env Env) (*Feed, error)
 }
 
 // Follow checks that a source can be followed, and returns its feed, not yet started.
-func Follow(fields *yaml.Node, env Env) (*Feed, error) {
+func Follow(ctx context.Context, fields *yaml.Node, env Env) (*Feed, error) {
 	declared, err := Sources.Decode(fields, env.Params)
 	if err != nil {
 		return nil, err
 	} else if source, ok := declared.(followable); ok {
-		return source.feed(fields, env)
+		return source.feed(ctx, fields, env)
 	}
 	return nil, fault.Usagef("--every follows standard input, a file, or a table with a cursor")
 }
 
-func (s *fileSource) feed(fields *yaml.Node, env Env) (*Feed, error) {
+func (s *fileSource) feed(_ context.Context, fields *yaml.Node, env Env) (*Feed, error) {
 	path := string(s.File)
 	text := &growingText{path: path, name: path, given: fields, params: env.Params}
 	if path == content.Stdin {
@@ -74,7 +75,7 @@ func (s *fileSource) feed(fields *yaml.Node, env Env) (*Feed, error) {
 		return text.pipeFeed(func() (*os.File, error) { return os.Stdin, nil }), nil
 	}
 	info, err := os.Stat(path)
-	if err != nil && strings.ContainsAny(path, "*?[") || err == nil && info.IsDir() {
+	if content.IsGlob(path) || err == nil && info.IsDir() {
 		return nil, fault.Usagef("--every follows one file, and not a pattern or a folder")
 	} else if err == nil && !info.Mode().IsRegular() {
 		return text.pipeFeed(func() (*os.File, error) { return os.Open(path) }), nil
@@ -160,7 +161,7 @@ func (t *growingText) detect(start []byte) (*tail.Layout, error) {
 	var source fileSource
 	if err := spec.Decode(t.given, &source, t.params); err != nil {
 		return nil, err
-	} else if bytes.IndexByte(start, 0) >= 0 {
+	} else if content.Uncompressed(t.path) != t.path || bytes.IndexByte(start, 0) >= 0 {
 		return nil, fault.Usagef("--every follows CSV or JSON Lines, and %s is compressed, binary or in UTF-16", t.name)
 	}
 	format := cmp.Or(source.Format, formatOf(t.path))
@@ -174,7 +175,7 @@ func (t *growingText) detect(start []byte) (*tail.Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.settled = t.given
+	t.settled = spec.With(t.given, "header", spec.Scalar(cmp.Or(spec.GetText(t.given, "header"), "1"))) // no later part is searched for titles
 	for _, found := range input.Detected {
 		t.settled = spec.With(t.settled, found.Key, spec.Scalar(spec.Plain(found.Value)))
 	}
@@ -193,7 +194,7 @@ func (t *growingText) delimitedLayout() (*tail.Layout, error) {
 	header, _ := parseHeader(source.Header) // reading has checked both
 	delimiter, _ := parseDelimiter(source.Delimiter, "\t")
 	return &tail.Layout{
-		Header: max(cmp.Or(header, 1), 0),
+		Header: max(header, 0),
 		Whole:  func(data []byte) int { return csv.WholeRecords(data, delimiter) },
 	}, nil
 }

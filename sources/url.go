@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/zip"
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine/fault"
@@ -40,9 +41,14 @@ type urlSource struct {
 	Paging *paging.Fields `help:"How to ask for the pages after the first"`
 	web.Options
 	MaxSize   string `default:"2GB" help:"The limit on an answer's size, once it is unpacked"`
-	Format    string `choices:"csv|tsv|json|jsonl" help:"By default found from the name, or else the content"`
-	Delimiter string `help:"The character between cells; by default found from the content"`
-	Header    string `help:"The line that names the columns, or false if none does"`
+	Format    string `choices:"csv|tsv|json|jsonl|parquet|xlsx" help:"By default found from the answer's type, name or content"`
+	Encoding  string `help:"As for a file; by default the one that the answer states, or else UTF-8"`
+	Delimiter string `help:"As for a file"`
+	Header    string `help:"As for a file"`
+	Sheet     string `help:"As for a file"`
+	Member    string `help:"As for a file"`
+	OnBadRow  string `choices:"fail|reject" help:"As for a file"`
+	BlankRows string `choices:"skip|keep" help:"As for a file"`
 	planning.JSON
 	Typing
 }
@@ -63,7 +69,7 @@ func (s *urlSource) service(params spec.Params) (*service, error) {
 	if err != nil || limit == 0 {
 		return nil, fault.About(s.MaxSize, "max_size is a size such as 500MB, not %q", s.MaxSize)
 	}
-	request := web.Request{Method: http.MethodGet, URL: address, Limit: int64(min(limit, 1<<60))}
+	request := web.Request{Method: http.MethodGet, URL: address, Encoding: s.Encoding, Limit: int64(min(limit, 1<<60))}
 	if request.Body, err = web.NewBody(s.Body.Node, s.Headers, params); err != nil {
 		return nil, err
 	} else if request.Body.Text != "" {
@@ -98,19 +104,26 @@ var formatsByMediaType = map[string]string{"application/x-ndjson": "jsonl", "app
 
 func (s *urlSource) download(ctx context.Context, service *service, body *download, input *Input) error {
 	answer, err := service.client.Do(ctx, service.request, body)
+	if err == nil {
+		err = body.checkUnpacked(ctx, service.request.Limit)
+	}
 	if errors.Is(err, web.ErrTooLarge) {
 		return fmt.Errorf("%s: %w; max_size raises it", service.name, err)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", service.name, err)
 	}
-	mediaType, _ := answer.MediaType()
+	mediaType, charset := answer.MediaType()
 	start, err := content.Start(body, 512)
 	if err != nil {
 		return err
 	} else if mediaType == "text/html" && s.Format == "" && bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) {
 		return fmt.Errorf("%s: the answer is a web page and not data; it may be asking you to sign in", service.name)
 	}
-	file := fileSource{File: spec.File(answer.URL.Path), Format: cmp.Or(s.Format, formatsByMediaType[mediaType]), Delimiter: s.Delimiter, Header: s.Header, JSON: s.JSON, Typing: s.Typing}
+	file := fileSource{
+		File: spec.File(answer.URL.Path), Format: cmp.Or(s.Format, formatsByMediaType[mediaType]), Encoding: cmp.Or(s.Encoding, charset),
+		Delimiter: s.Delimiter, Header: s.Header, Sheet: s.Sheet, Member: s.Member, OnBadRow: s.OnBadRow, BlankRows: s.BlankRows,
+		JSON: s.JSON, Typing: s.Typing,
+	}
 	if err := file.read(ctx, body, input); err != nil {
 		return err
 	}
@@ -136,6 +149,32 @@ func (d *download) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func (*download) Forget(int64) {}
+
+// checkUnpacked refuses a compressed file or an archive that unpacks to more than a limit.
+func (d *download) checkUnpacked(ctx context.Context, limit int64) error {
+	plain, err := content.Decompress(ctx, borrowed{d}, "the answer")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = plain.Close() }() // it was only read
+	var size int64
+	if _, asStored := plain.(borrowed); !asStored {
+		if size, err = io.Copy(io.Discard, io.LimitReader(content.Reader(plain), limit+1)); err != nil {
+			return err
+		}
+	} else if archive, notZip := zip.NewReader(d, d.size); notZip == nil {
+		for _, member := range archive.File { // its reader holds a member to the stated size
+			size += int64(min(member.UncompressedSize64, uint64(limit)+1))
+			if size > limit {
+				break
+			}
+		}
+	}
+	if size > limit {
+		return web.TooLarge(limit)
+	}
+	return nil
+}
 
 // ProposePaging asks a url source for its first page, and returns the paging that it suggests, or nil.
 func ProposePaging(ctx context.Context, fields *yaml.Node, params spec.Params) (*yaml.Node, error) {

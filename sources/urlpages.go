@@ -44,6 +44,9 @@ func (s *urlSource) openPages(ctx context.Context, service *service) (_ *Input, 
 	ctx, cancel := context.WithCancel(ctx)
 	source := pagedSource{name: service.name, pager: pager, onlyPage: pager.Done(), first: append(pager.First().Compact(), '\n')}
 	source.all = content.Spool(ctx, io.NopCloser(&pageReader{ctx: ctx, pager: pager, rest: source.first}))
+	input.JSON = func(context.Context) (extract.Text, error) {
+		return extract.Text{ReaderAt: bytes.NewReader(source.first), Name: service.name}, nil
+	}
 	input.Close = func() {
 		cancel()
 		_ = source.all.Close() // it was only read

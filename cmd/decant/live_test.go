@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"decant/sources/database/dbtest"
 )
 
 // liveRun is a decant run --every in a folder. Its standard output and error go to the files stdout and stderr there.
@@ -200,4 +202,47 @@ func TestLiveRunsDoNotDamageEachOther(t *testing.T) {
 	startLive(t, folder, "b.csv", "-o", "out.csv").await("out.csv", "id\n1\n2\n")
 	grow(t, folder, "a.csv", "4\n")
 	first.await("out.csv", "id\n1\n2\n4\n")
+}
+
+func TestLiveKeepsTheDialectOfItsStart(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "\ufeff销售报表\r\n\r\n编号;数量;城市\r\n1;2;北京\r\n2;3;上海\r\n",
+		"r.yaml", "version: 1\nsource: {file: in.csv, on_bad_row: reject}\noutput: {file: out.csv, bom: true}\n")
+	const start = "\ufeff编号,数量,城市\n1,2,北京\n2,3,上海\n"
+	run := startLive(t, folder, "r.yaml", "--rejects", "bad.csv")
+	run.await("out.csv", start)
+	grow(t, folder, "in.csv", "4;5;6;7\r\n3;4;a,b,c,d\r\n")
+	run.await("out.csv", start+"3,4,\"a,b,c,d\"\n")
+	if bad := run.file("bad.csv"); strings.Count(bad, "\n") != 2 || !strings.Contains(bad, "in.csv:6") {
+		t.Errorf("the rejects are %q", bad)
+	}
+}
+
+func TestLiveResumesATableAfterItsCursor(t *testing.T) {
+	t.Parallel()
+	db := dbtest.MariaDB(t)
+	db.Run(t, "create table events (id int primary key, what text); insert into events values (9, 'a')")
+	folder := folderWith(t, "r.yaml", "version: 1\nsource: {database: '"+db.URL+"', table: events, cursor: id}\n")
+	run := startLive(t, folder, "r.yaml", "-o", "out.csv")
+	run.await("out.csv", "id,what\n9,a\n")
+	db.Run(t, "insert into events values (10, 'b')")
+	run.await("out.csv", "id,what\n9,a\n10,b\n")
+	run.stop(os.Kill)
+	db.Run(t, "insert into events values (11, 'c')")
+	startLive(t, folder, "r.yaml", "-o", "out.csv").await("out.csv", "id,what\n9,a\n10,b\n11,c\n")
+}
+
+func TestLiveAddsToATable(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	for _, text := range []string{"id\n1\n", "id\n2\n"} {
+		run := startLive(t, folder, "-", "-o", "rows.db")
+		run.send(text)
+		if _ = run.stdin.Close(); run.stop(nil) != 0 {
+			t.Fatal(run.file("stderr"))
+		}
+	}
+	if got := replay(t, folder, nil, "rows.db", "--table", "rows"); got != "id\n1\n2\n" {
+		t.Errorf("got %q", got)
+	}
 }

@@ -36,6 +36,7 @@ func runCommand() *cobra.Command {
 	f.flags.BoolVar(&f.fromStart, "from-start", false, "with --every, read all rows again and do not resume")
 	engine := addEngineFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
+		command.SetContext(withPasswordPrompt(command.Context()))
 		session, r, err := f.open(command, args[0], func(options *sessions.Options) {
 			options.Strict, options.Rejects, options.Engine = f.strict, f.rejects, *engine
 		})

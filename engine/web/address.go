@@ -128,9 +128,10 @@ func (a Answer) MediaType() (name, charset string) {
 	return name, charset
 }
 
-func (a Answer) decode(body []byte) ([]byte, error) {
-	_, charset := a.MediaType()
-	if charset == "" {
+func (a Answer) decode(body []byte, given string) ([]byte, error) {
+	_, stated := a.MediaType()
+	charset := cmp.Or(strings.ToLower(given), stated)
+	if charset == "" || charset == "utf-8" {
 		return bytes.TrimPrefix(body, []byte("\ufeff")), nil
 	}
 	encoding, err := htmlindex.Get(charset)
@@ -139,7 +140,7 @@ func (a Answer) decode(body []byte) ([]byte, error) {
 	}
 	text, err := encoding.NewDecoder().Bytes(body)
 	if err != nil || bytes.Contains(text, []byte("\ufffd")) {
-		return nil, fmt.Errorf("the answer is not in the encoding that it states, %s", charset)
+		return nil, fmt.Errorf("the answer is not in the encoding %s", charset)
 	}
 	return text, nil
 }

@@ -86,6 +86,8 @@ type Request struct {
 	Method string
 	URL    *url.URL
 	Body   Body
+	// Encoding is that of an answer that Bytes reads, if it is not the one that the answer states.
+	Encoding string
 	// Limit bounds the answer's size in bytes, once it is unpacked.
 	Limit int64
 }
@@ -106,6 +108,11 @@ type Sink interface {
 // ErrTooLarge is the error for a body beyond its request's limit.
 var ErrTooLarge = errors.New("the answer is larger than the limit")
 
+// TooLarge returns ErrTooLarge with its limit.
+func TooLarge(limit int64) error {
+	return final{fmt.Errorf("%w of %s", ErrTooLarge, humanize.Bytes(uint64(limit)))}
+}
+
 // Bytes is Do for a body that is held in memory. Its text is turned into UTF-8.
 func (c *Client) Bytes(ctx context.Context, request Request) ([]byte, Answer, error) {
 	var body bytes.Buffer
@@ -113,7 +120,7 @@ func (c *Client) Bytes(ctx context.Context, request Request) ([]byte, Answer, er
 	if err != nil {
 		return nil, answer, err
 	}
-	text, err := answer.decode(body.Bytes())
+	text, err := answer.decode(body.Bytes(), request.Encoding)
 	return text, answer, err
 }
 
@@ -135,9 +142,8 @@ func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answe
 	if response.StatusCode/100 != 2 {
 		return Answer{}, c.refusal(response)
 	}
-	tooLarge := final{fmt.Errorf("%w of %s", ErrTooLarge, humanize.Bytes(uint64(request.Limit)))}
 	if response.ContentLength > request.Limit {
-		return Answer{}, tooLarge
+		return Answer{}, TooLarge(request.Limit)
 	}
 	into.Reset()
 	size, err := io.Copy(writerFunc(func(part []byte) (int, error) {
@@ -151,7 +157,7 @@ func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answe
 	if err != nil {
 		return Answer{}, cmp.Or(context.Cause(ctx), err)
 	} else if size > request.Limit {
-		return Answer{}, tooLarge
+		return Answer{}, TooLarge(request.Limit)
 	}
 	return Answer{Header: response.Header, URL: response.Request.URL}, nil
 }
