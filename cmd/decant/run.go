@@ -1,8 +1,10 @@
 package main
 
 import (
+	"os"
 	"time"
 
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"decant/engine/fault"
@@ -44,13 +46,14 @@ func runCommand() *cobra.Command {
 			return err
 		}
 		defer session.Close()
-		if f.flags.Changed("every") {
-			return session.Follow(command.Context(), f.withOutput(r), sessions.Live{Every: f.every, FromStart: f.fromStart, Tell: tell})
+		if r = f.withOutput(r); f.flags.Changed("every") {
+			return session.Follow(command.Context(), r, sessions.Live{Every: f.every, FromStart: f.fromStart, Tell: tell})
 		} else if f.fromStart {
 			return fault.Usagef("--from-start goes with --every")
 		}
 		var report sessions.Report
-		err = session.Run(command.Context(), f.withOutput(r), &report)
+		onScreen := spec.GetText(r.Get("output"), "file") == sources.Stdout && term.IsTerminal(os.Stdout.Fd())
+		err = withProgress(&report, onScreen, func() error { return session.Run(command.Context(), r, &report) })
 		tell(report.Notes)
 		return err
 	}
