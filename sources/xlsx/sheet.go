@@ -16,7 +16,7 @@ import (
 	"decant/sources/tabular"
 )
 
-// SeveralSheets is the error for a workbook that has data on several sheets, when none is named. It lists them.
+// SeveralSheets is the error for a workbook that has tables on several sheets, when none is named. It lists them.
 type SeveralSheets []string
 
 func (SeveralSheets) Error() string { return "the workbook has several sheets" }
@@ -35,17 +35,18 @@ type Sheet struct {
 	notes        *engine.Log
 }
 
-// Open reads the header of the sheet that has a name or number, or else of the only one that shows data.
+// Open reads the header of the sheet that has a name or number, or else of the only one that shows a table.
 func Open(c io.ReaderAt, file, name string, options tabular.Options) (*Sheet, error) {
 	book, err := openWorkbook(c, file)
 	if err != nil {
 		return nil, err
 	}
-	entry, err := book.choose(name)
+	notes := engine.NewLog()
+	entry, err := book.choose(name, notes)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{Options: options, Name: entry.name, HasSiblings: len(book.sheets) > 1, file: file, part: entry.part, notes: engine.NewLog()}
+	s := &Sheet{Options: options, Name: entry.name, HasSiblings: len(book.sheets) > 1, file: file, part: entry.part, notes: notes}
 	rows, err := book.sample(entry.part, options.Header, tabular.SampleRows)
 	if err != nil {
 		return nil, err
@@ -57,30 +58,54 @@ func Open(c io.ReaderAt, file, name string, options tabular.Options) (*Sheet, er
 	return s, s.readHeader(rows)
 }
 
-func (b *workbook) choose(name string) (sheetEntry, error) {
-	var names []string
-	var filled []sheetEntry
+// choose returns the sheet that is named, or else the only one that shows a table. Sheets of mere notes are passed over.
+func (b *workbook) choose(name string, notes *engine.Log) (sheetEntry, error) {
+	if name != "" {
+		return b.named(name)
+	} else if len(b.sheets) == 1 {
+		return b.sheets[0], nil
+	}
+	var filled, tables []sheetEntry
 	for _, sheet := range b.sheets {
-		if sheet.name == name || name == "" && len(b.sheets) == 1 {
-			return sheet, nil
-		} else if name != "" {
-			names = append(names, sheet.name)
-		} else if sheet.hidden {
+		if sheet.hidden {
 			continue
-		} else if rows, err := b.sample(sheet.part, 0, 1); err != nil {
+		}
+		rows, err := b.sample(sheet.part, 0, tabular.SampleRows)
+		if err != nil {
 			return sheet, err
 		} else if len(rows) > 0 {
-			names, filled = append(names, sheet.name), append(filled, sheet)
+			filled = append(filled, sheet)
+		}
+		if slices.ContainsFunc(rows, func(row tabular.Row) bool { return row.Filled() > 1 }) {
+			tables = append(tables, sheet)
 		}
 	}
-	if number, err := strconv.Atoi(name); err == nil && 1 <= number && number <= len(b.sheets) {
-		return b.sheets[number-1], nil
-	} else if name != "" {
-		return sheetEntry{}, fmt.Errorf("%s: %w", b.name, fault.Unknown("sheet", name, names))
-	} else if len(filled) > 1 {
-		return sheetEntry{}, SeveralSheets(names)
+	switch {
+	case len(filled) <= 1:
+		return append(filled, b.sheets[0])[0], nil
+	case len(tables) != 1:
+		return sheetEntry{}, SeveralSheets(namesOf(filled))
 	}
-	return append(filled, b.sheets[0])[0], nil
+	notes.Warnf(engine.Origin(b.name), "read sheet %q, the only one of %s with several columns; sheet or --sheet names one", tables[0].name, fault.List(namesOf(filled)))
+	return tables[0], nil
+}
+
+func (b *workbook) named(name string) (sheetEntry, error) {
+	names := namesOf(b.sheets)
+	if at := slices.Index(names, name); at >= 0 {
+		return b.sheets[at], nil
+	} else if number, err := strconv.Atoi(name); err == nil && 1 <= number && number <= len(names) {
+		return b.sheets[number-1], nil
+	}
+	return sheetEntry{}, fmt.Errorf("%s: %w", b.name, fault.Unknown("sheet", name, names))
+}
+
+func namesOf(sheets []sheetEntry) []string {
+	names := make([]string, len(sheets))
+	for i, sheet := range sheets {
+		names[i] = sheet.name
+	}
+	return names
 }
 
 // sample returns a sheet's first rows that have text, from a row on.
