@@ -91,16 +91,31 @@ func (d *document) start(ctx context.Context) ([]byte, error) {
 	return peek(ctx, *d, func(c content.Content) ([]byte, error) { return content.Start(c, lookAhead) })
 }
 
+// unread are kinds of file that would otherwise be reported as text in an unknown encoding.
+var unread = []struct {
+	offset        int
+	magic, advice string
+}{
+	{0, "\xd0\xcf\x11\xe0", "an old .xls workbook, or is locked with a password; save it as a plain .xlsx"},
+	{0, "\xfd7zXZ\x00", "compressed with xz; pipe it in through xzcat"},
+	{4, "1AY&SY", "compressed with bzip2; pipe it in through bzcat"},
+	{0, "7z\xbc\xaf", "a 7z archive; unpack it first"},
+	{0, "Rar!\x1a", "a RAR archive; unpack it first"},
+	{256, "\x00ustar", "a tar archive; unpack it first"},
+}
+
 // identify returns a file with its format, or else the members of the zip that it is.
 func (s *fileSource) identify(ctx context.Context, d document, mayBeZip bool) ([]document, error) {
 	start, err := d.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	const compoundMagic = "\xd0\xcf\x11\xe0"
+	for _, kind := range unread {
+		if bytes.HasPrefix(start[min(kind.offset, len(start)):], []byte(kind.magic)) {
+			return nil, fmt.Errorf("%s is %s", d.name, kind.advice)
+		}
+	}
 	switch named := cmp.Or(s.Format, formatOf(d.short)); {
-	case bytes.HasPrefix(start, []byte(compoundMagic)):
-		return nil, fmt.Errorf("%s is an old .xls workbook, or is locked with a password; save it as a plain .xlsx", d.name)
 	case bytes.HasPrefix(start, []byte(content.ZipMagic)):
 		isWorkbook, err := peek(ctx, d, func(c content.Content) (bool, error) { return xlsx.Is(c, d.name) })
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"decant/engine"
 	"decant/engine/cells"
@@ -31,6 +32,7 @@ func (s *fileSource) readJSON(ctx context.Context, documents []document, input *
 		return mixedFormats(documents[other])
 	}
 	input.pinCommon(documents)
+	input.JSON = firstText(ctx, documents[0], input)
 	paths, chosen := s.JSON, ""
 	if paths.Fields == nil && paths.Rows == "" {
 		var err error
@@ -65,6 +67,24 @@ func (s *fileSource) readJSON(ctx context.Context, documents []document, input *
 		return s.Typing.Plan(sampler, scan, cells.PointMark)
 	}
 	return nil
+}
+
+// firstText returns an Input.JSON. The text is opened once it is asked for, under the input's ctx, and closes with the input.
+func firstText(ctx context.Context, d document, input *Input) func(context.Context) (extract.Text, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	closeInput := input.Close
+	input.Close = func() {
+		cancel()
+		closeInput()
+	}
+	open := sync.OnceValues(func() (extract.Text, error) {
+		text, err := d.open(ctx, true)
+		if err == nil {
+			context.AfterFunc(ctx, func() { _ = text.Close() }) // it was only read
+		}
+		return extract.Text{ReaderAt: text, Name: d.name}, err
+	})
+	return func(context.Context) (extract.Text, error) { return open() }
 }
 
 // findRecords returns the path to a document's one list of records, or nothing if each JSON value in it is a record.

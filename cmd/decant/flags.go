@@ -14,6 +14,7 @@ import (
 	"decant/sessions"
 	"decant/sessions/recipe"
 	"decant/sources"
+	"decant/sources/database"
 )
 
 // sourceFlags are the flags that set a field of the source.
@@ -26,6 +27,9 @@ var sourceFlags = []struct{ flag, field, help string }{
 	{"sheet", "sheet", "the workbook's sheet to read, by name or number"},
 	{"member", "member", "the name or glob of the files to read in a zip"},
 	{"header", "header", "the line that names the columns, or false"},
+	{"file-column", "file_column", "add a column of this name, which tells each row's file"},
+	{"on-bad-row", "on_bad_row", "fail or reject, for a row with too many cells or a stray quote"},
+	{"blank-rows", "blank_rows", "skip or keep, for a row of empty cells"},
 	{"rows", "rows", "the JSONPath to the input's records"},
 }
 
@@ -94,6 +98,11 @@ func (f *recipeFlags) recipe(name string) (r *recipe.Recipe, err error) {
 
 // locate is sources.Locate for use in a recipe: a path on the command line is relative to the working folder.
 func locate(name string, r *recipe.Recipe) *yaml.Node {
+	if path, isDatabase := database.FileOf(name); isDatabase && r.Folder != "." {
+		if path, err := filepath.Abs(path); err == nil {
+			return sources.Locate(database.FileURL(path))
+		}
+	}
 	fields := sources.Locate(name)
 	if spec.Get(fields, "file") == nil || name == "-" || strings.Contains(name, "://") || r.Folder == "." {
 		return fields

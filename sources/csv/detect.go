@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -33,7 +34,9 @@ func detect(start []byte, line int, delimiter string, find bool) layout {
 	}
 	var layouts []layout
 	for _, delimiter := range delimiters {
-		if l := readLayout(start, line, delimiter, find); l.splits() {
+		if !bytes.Contains(start, []byte(delimiter)) {
+			continue
+		} else if l := readLayout(start, line, delimiter, find); l.splits() {
 			layouts = append(layouts, l)
 		}
 	}

@@ -152,7 +152,9 @@ func (b *block) anyRow(at int, places []engine.Place) (int, []engine.Place, erro
 		return end, places, nil
 	case b.flaw == "" && (reach > width || count > width+b.table.trailing):
 		b.flaw = fmt.Sprintf("this row has %s, and the header has %s", fault.Count(count, "cell"), fault.Number(width))
-		if len(places) == 0 && line == b.table.start.line && b.table.Header == 1 {
+		if count <= width+b.table.trailing {
+			b.flaw = fmt.Sprintf("this row has a value in column %d, which has no name in the header and no value in the first rows", reach)
+		} else if line == b.table.start.line && b.table.Header == 1 {
 			b.flaw += " (if line 1 is a title, give the header's line as header or --header)"
 		}
 	}

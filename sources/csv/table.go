@@ -49,7 +49,7 @@ func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
 	} else if len(start) == blockBytes {
 		start = start[:cmp.Or(bytes.LastIndexAny(start, "\r\n")+1, len(start))]
 	}
-	if first, _, _ := bytes.Cut(start, []byte{'\n'}); bytes.Count(first, []byte{0}) > 1 {
+	if end := bytes.IndexAny(start, "\r\n"); bytes.Count(start[:cmp.Or(end+1, len(start))], []byte{0}) > 1 {
 		return nil, notUTF8(origin + 1) // UTF-16 without its mark, or no text at all
 	}
 	if told := separatorLine.FindSubmatch(start); told != nil && t.Header != 1 {

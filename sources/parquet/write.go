@@ -18,8 +18,8 @@ import (
 	"decant/sources/encode"
 )
 
-// The size of a row group, which DuckDB holds in memory: its own default, but fewer rows when they are wide.
-const groupRows, groupCells = 122_880, 4 << 20
+// The size of a row group, which DuckDB holds in memory: its own default, but fewer rows when they are large.
+const groupRows, groupBytes = 122_880, 64 << 20
 
 // Write writes rows as Parquet. A column whose cells are not all values of its type is written as text.
 func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
@@ -41,7 +41,7 @@ func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 			columns[i].Reading = duck.Cell
 		}
 	}
-	if err := feed(ctx, columns, rows, pass, func(from string) error { return s.copy(ctx, columns, from) }); err != nil {
+	if err := feed(ctx, columns, rows, pass, func(from string, rowBytes int) error { return s.copy(ctx, columns, from, rowBytes) }); err != nil {
 		return err
 	}
 	file, err := os.Open(s.path)
@@ -68,14 +68,15 @@ func checkNames(schema rel.Schema) error {
 	return nil
 }
 
-// feed has run read the rows, in order, from the table that it is given.
-func feed(ctx context.Context, columns []duck.FeedColumn, rows engine.Stream, pass engine.Pass, run func(from string) error) error {
+// feed has run read the rows, in order, from the table that it is given. The first rows tell rowBytes.
+func feed(ctx context.Context, columns []duck.FeedColumn, rows engine.Stream, pass engine.Pass, run func(from string, rowBytes int) error) error {
 	const queuedBlocks = 4
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var spare engine.Spares[duck.Block]
 	var failure error // of the rows; it is set when blocks is closed
 	blocks := make(chan *duck.Block, queuedBlocks)
+	sizes := make(chan int, 1) // gets the size of a row in the first batch
 	type scratch struct {
 		block *duck.Block
 		batch engine.Batch
@@ -89,7 +90,12 @@ func feed(ctx context.Context, columns []duck.FeedColumn, rows engine.Stream, pa
 		}
 		return s.block.Fill(columns, &s.batch, pass.Zone)
 	}
-	send := func(_ *engine.Batch, s *scratch) error {
+	first := true
+	send := func(b *engine.Batch, s *scratch) error {
+		if first {
+			sizes <- b.TextBytes() / b.Rows
+			first = false
+		}
 		select {
 		case blocks <- s.block:
 			return nil
@@ -98,6 +104,7 @@ func feed(ctx context.Context, columns []duck.FeedColumn, rows engine.Stream, pa
 		}
 	}
 	go func() {
+		defer close(sizes)
 		defer close(blocks)
 		failure = fault.Catch(func() error { return engine.Drain(ctx, rows, fill, send) })
 	}()
@@ -107,7 +114,7 @@ func feed(ctx context.Context, columns []duck.FeedColumn, rows engine.Stream, pa
 		}
 		return nil, failure
 	}}
-	err := run(table.Open())
+	err := run(table.Open(), <-sizes)
 	table.Close()
 	cancel()
 	for range blocks {
@@ -135,7 +142,8 @@ func isWideInteger(column duck.FeedColumn) bool {
 }
 
 // copy writes the session's file from a table.
-func (s *session) copy(ctx context.Context, columns []duck.FeedColumn, from string) error {
+func (s *session) copy(ctx context.Context, columns []duck.FeedColumn, from string, rowBytes int) error {
+	const cellBytes = 16 // what DuckDB takes for a cell, besides its text
 	// Counts and sums may need 38 digits but seldom do, and readers expect 64-bit integers. Only all rows can tell.
 	if slices.ContainsFunc(columns, isWideInteger) {
 		if err := s.Exec(ctx, "CREATE TABLE staged AS FROM "+from); err != nil {
@@ -163,5 +171,5 @@ func (s *session) copy(ctx context.Context, columns []duck.FeedColumn, from stri
 		items[i] = value + " AS " + dialect.Identifier(column.Column.Name)
 	}
 	return s.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %d)",
-		strings.Join(items, ", "), from, dialect.Text(s.path), min(groupRows, groupCells/len(columns))))
+		strings.Join(items, ", "), from, dialect.Text(s.path), min(groupRows, 1+groupBytes/(rowBytes+cellBytes*len(columns)))))
 }

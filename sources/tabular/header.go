@@ -27,7 +27,7 @@ type Options struct {
 const NoHeader = -1
 
 // SampleRows is how many rows at a file's start are looked at to learn its layout.
-const SampleRows = 200
+const SampleRows = 1000
 
 // maxTitles is the most rows with text that are taken for titles.
 const maxTitles = 30

@@ -114,6 +114,7 @@ func (b *workbook) sample(part string, from, count int) (rows []tabular.Row, err
 	if blocks.stream, err = b.open(part, math.MaxInt64); err != nil {
 		return nil, err
 	}
+	const stringBytes = 16 // what even an empty cell takes
 	var text []byte
 	r := rowReader{shared: &sharedStrings{book: b}, origin: engine.Origin(b.name), text: &text}
 	for size, last := 0, 0; len(rows) < count && size < maxPartBytes; text = text[:0] {
@@ -133,7 +134,7 @@ func (b *workbook) sample(part string, from, count int) (rows []tabular.Row, err
 			for _, cell := range r.cells {
 				row.Cells = append(row.Cells, string(cell.In(text)))
 			}
-			rows, last, size = append(rows, row), r.line, size+len(text)
+			rows, last, size = append(rows, row), r.line, size+len(text)+stringBytes*len(row.Cells)
 		}
 	}
 	return rows, nil

@@ -48,7 +48,7 @@ func timeFormatOf(code string) (format timeFormat) {
 		return showsElapsed
 	}
 	code, _, _ = strings.Cut(formatBrackets.ReplaceAllString(code, ""), ";")
-	if strings.ContainsAny(code, "#?") || strings.Contains(strings.ReplaceAll(code, "s.0", ""), "0") && !strings.Contains(code, "s.0") {
+	if strings.ContainsAny(code, "#?") || strings.Contains(code, "0") && !strings.Contains(code, "s.0") {
 		return 0 // a number with a unit that is not quoted
 	}
 	if strings.ContainsAny(code, "hs") {
