@@ -47,7 +47,7 @@ var mysqlDialect = &dialect{
 	columnType: mysqlColumnType, rule: mysqlRule, instantLayout: cells.TimestampLayout,
 	tableOptions: " ENGINE=InnoDB CHARACTER SET utf8mb4",
 	begin:        "START TRANSACTION", insertInto: "INSERT INTO",
-	updateFrom: "UPDATE %[1]s AS t JOIN %[2]s AS s ON %[4]s SET %[3]s", assign: "t.%[1]s = s.%[1]s",
+	updateFrom: "UPDATE %[1]s AS _old JOIN %[2]s AS _new ON %[4]s SET %[3]s", assign: "_old.%[1]s = _new.%[1]s",
 }
 
 // afterLimit matches the one place where MySQL takes no text for a number. Anywhere else, a number would make '7x' equal 7.

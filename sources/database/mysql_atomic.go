@@ -80,7 +80,7 @@ func (w *writer) writeWithoutRollback(table tableName, rows engine.Stream) error
 	// The lock keeps the table as the trial saw it.
 	prepare := []string{
 		"CREATE TEMPORARY TABLE " + trial + " LIKE " + name,
-		"LOCK TABLES " + name + " WRITE, " + name + " AS t WRITE",
+		"LOCK TABLES " + name + " WRITE, " + name + " AS _old WRITE",
 		"INSERT INTO " + trial + " SELECT * FROM " + name,
 	}
 	if err := execAll(w.wire, append(prepare, w.merge(table, trial)...)...); err != nil {

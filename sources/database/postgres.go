@@ -53,7 +53,7 @@ var postgresDialect = &dialect{
 	columnType: postgresColumnType, rule: postgresRule, instantLayout: cells.TimestampLayout + "-07:00",
 	begin: "BEGIN", lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
 	insertInto: "INSERT INTO", insertOptions: "OVERRIDING SYSTEM VALUE",
-	updateFrom: "UPDATE %s AS t SET %[3]s FROM %[2]s AS s WHERE %[4]s", assign: "%[1]s = s.%[1]s",
+	updateFrom: "UPDATE %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", assign: "%[1]s = _new.%[1]s",
 }
 
 func postgresColumnType(t rel.Type, seen extent, _ bool) string {

@@ -35,7 +35,7 @@ var sqliteDialect = &dialect{
 	columnType: sqliteColumnType, rule: sqliteRule,
 	// OR ABORT overrules a table that would skip or replace a row in silence.
 	begin: "BEGIN IMMEDIATE", insertInto: "INSERT OR ABORT INTO",
-	updateFrom: "UPDATE OR ABORT %s AS t SET %[3]s FROM %[2]s AS s WHERE %[4]s", assign: "%[1]s = s.%[1]s",
+	updateFrom: "UPDATE OR ABORT %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", assign: "%[1]s = _new.%[1]s",
 }
 
 func sqliteColumnType(t rel.Type, seen extent, _ bool) string {

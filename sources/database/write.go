@@ -284,17 +284,17 @@ func (w *writer) merge(table tableName, into string) []string {
 	var same, assignments []string
 	for _, name := range namesOf(w.columns) {
 		if quoted := w.quote(name); slices.Contains(w.Keys, name) {
-			same = append(same, "t."+quoted+" = s."+quoted)
+			same = append(same, "_old."+quoted+" = _new."+quoted)
 		} else {
 			assignments = append(assignments, fmt.Sprintf(w.assign, quoted))
 		}
 	}
 	list, match := w.quoteAll(namesOf(w.columns)), strings.Join(same, " AND ")
-	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS s", w.insertInto, into, list, w.insertOptions, list, w.stagedName(table))
+	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS _new", w.insertInto, into, list, w.insertOptions, list, w.stagedName(table))
 	if w.Mode != Upsert {
 		return []string{insert}
 	}
-	insert += " WHERE NOT EXISTS (SELECT 1 FROM " + w.quoteTable(table) + " AS t WHERE " + match + ")"
+	insert += " WHERE NOT EXISTS (SELECT 1 FROM " + w.quoteTable(table) + " AS _old WHERE " + match + ")"
 	if len(assignments) == 0 {
 		return []string{insert}
 	}
