@@ -30,6 +30,8 @@ func withPasswordPrompt(ctx context.Context) context.Context {
 }
 
 func askPassword(ctx context.Context, name string) (string, error) {
+	prompting.Store(true)
+	defer prompting.Store(false)
 	state, err := term.GetState(os.Stdin.Fd())
 	if err != nil {
 		return "", err

@@ -21,10 +21,12 @@ type extent struct {
 	fraction, offset bool
 }
 
+func hasExtent(column rel.Column) bool {
+	t := column.Type
+	return t.Kind == rel.Timestamp || t.Kind == rel.Decimal || t.Kind == rel.Integer && t.Wide
+}
+
 func (e *extent) add(v engine.Vector, t rel.Type) {
-	if t.Kind != rel.Timestamp && t.Kind != rel.Decimal && (t.Kind != rel.Integer || !t.Wide) {
-		return
-	}
 	var number cells.Number
 	var moment cells.Moment
 	for _, cell := range v.Cells {
@@ -38,12 +40,18 @@ func (e *extent) add(v engine.Vector, t rel.Type) {
 	}
 }
 
-// survey sets rows aside, and returns them with the extent of each column.
+// survey returns rows with the extent of each column, for which it may have to set them aside.
 func survey(ctx context.Context, schema rel.Schema, rows engine.Stream) (engine.Stream, []extent, error) {
-	kept, seen := store.NewTable(len(schema)), make([]extent, len(schema))
+	seen := make([]extent, len(schema))
+	if !slices.ContainsFunc(schema, hasExtent) {
+		return rows, seen, nil
+	}
+	kept := store.NewTable(len(schema))
 	err := kept.Append(ctx, engine.InOrder(rows, func(b *engine.Batch, emit engine.Emit) error {
-		for i := range seen {
-			seen[i].add(b.Columns[i], schema[i].Type)
+		for i, column := range schema {
+			if hasExtent(column) {
+				seen[i].add(b.Columns[i], column.Type)
+			}
 		}
 		return emit(b)
 	}))

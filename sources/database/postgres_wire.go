@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -222,6 +223,7 @@ func (w *postgresWire) load(ctx context.Context, table string, columns []target,
 }
 
 func (w *postgresWire) interrupt() {
+	_ = w.socket.SetWriteDeadline(time.Now()) // a statement sent after the request to cancel would run on
 	// A server notices a closed socket only when it next has a row to send.
 	if w.busy.Load() {
 		ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)

@@ -6,10 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"regexp"
-	"slices"
-	"strconv"
 	"time"
 	"unicode/utf8"
 
@@ -29,6 +26,9 @@ type declared struct {
 }
 
 const unlimited = math.MaxInt32
+
+// floatDigits is how many digits a float always holds.
+const floatDigits = 15
 
 // holds is the sort of value that a column holds.
 type holds uint8
@@ -69,6 +69,8 @@ type target struct {
 	// zone is the recipe's. Instants are sent as the time on clock, in layout.
 	zone, clock *time.Location
 	layout      string
+	// takesIntegers says that a whole number of a few digits needs no closer look.
+	takesIntegers bool
 }
 
 var (
@@ -100,7 +102,9 @@ func convert(rows engine.Stream, columns []target) engine.Stream {
 
 func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine.Cell, error) {
 	text := cell.In(data)
-	if cell.IsNull() || t.isBlank(text) {
+	if t.takesIntegers && isSmallInteger(text) {
+		return out.Add(text, engine.Literal), nil
+	} else if cell.IsNull() || t.isBlank(text) {
 		if !t.takesNull {
 			return 0, fmt.Errorf("column %q takes no null", t.name)
 		}
@@ -116,6 +120,15 @@ func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine
 	}
 	out.Data = spelt
 	return engine.NewCell(start, len(spelt)-start, form), nil
+}
+
+func isSmallInteger(text []byte) bool {
+	for _, c := range text {
+		if c-'0' > 9 {
+			return false
+		}
+	}
+	return len(text) == 1 || len(text) > 1 && len(text) <= floatDigits && text[0] != '0'
 }
 
 // isBlank reports whether text is empty among numbers or times, where it has no value.
@@ -165,112 +178,6 @@ func isHex(text []byte) bool {
 	return err == nil
 }
 
-// parseNumber reads marks between digits only in a column of numbers, whose spelling is known.
-func parseNumber(number *cells.Number, text []byte, t rel.Type) bool {
-	return number.Parse(text, cells.DecimalMark(t.Spelling)) && (!number.Grouped || t.Kind.IsNumber())
-}
-
-func (t *target) appendNumber(out, text []byte, as holds) ([]byte, error) {
-	var number cells.Number
-	if !parseNumber(&number, text, t.from.Type) {
-		if value, ok := cells.ParseBool(text); ok && value {
-			return append(out, '1'), nil
-		} else if ok {
-			return append(out, '0'), nil
-		} else if slices.Contains([]string{"NaN", "Infinity", "-Infinity"}, string(text)) && as != holdsBits {
-			return append(out, text...), nil // PostgreSQL holds them, and MySQL refuses them
-		}
-		return nil, errNoNumber
-	} else if number.Padded && !t.keepsZeros {
-		return nil, errZerosLost
-	}
-	start := len(out)
-	out = number.AppendPlain(out)
-	if number.Scale > t.scale || number.Exponent {
-		value, _ := new(big.Rat).SetString(string(out[start:])) // it has been parsed
-		if digits, _ := value.FloatPrec(); digits > max(t.scale, 0) || !endsInZeros(value, -t.scale) {
-			return nil, errRounded
-		} else if as == holdsExact || as == holdsBits {
-			out = append(out[:start], value.FloatString(digits)...)
-		}
-	}
-	if as == holdsFloat32 && !floatHolds(out[start:], 32) || as == holdsFloat64 && !floatHolds(out[start:], 64) {
-		return nil, errRounded
-	}
-	return out, nil
-}
-
-// endsInZeros serves a negative scale, which rounds to tens or hundreds.
-func endsInZeros(value *big.Rat, count int) bool {
-	return count <= 0 || value.Sign() == 0 || bytes.HasSuffix([]byte(value.FloatString(0)), bytes.Repeat([]byte("0"), count))
-}
-
-// floatHolds reports whether the nearest float gives all the number's digits back.
-func floatHolds(plain []byte, bits int) bool {
-	value, err := strconv.ParseFloat(string(plain), bits)
-	digits := significantDigits(plain)
-	if err != nil || len(digits) == 0 {
-		return err == nil
-	}
-	return bytes.Equal(digits, significantDigits(strconv.AppendFloat(nil, value, 'e', len(digits)-1, bits))) ||
-		bytes.Equal(digits, significantDigits(strconv.AppendFloat(nil, value, 'e', -1, bits)))
-}
-
-func significantDigits(plain []byte) []byte {
-	if exponent := bytes.IndexAny(plain, "eE"); exponent >= 0 {
-		plain = plain[:exponent]
-	}
-	return bytes.Trim(bytes.Replace(plain, []byte("."), nil, 1), "-0")
-}
-
-// serverTime matches the times that only a server can judge, and that none can misread: 0000-00-00, 20250102, infinity.
-var serverTime = regexp.MustCompile(`^(\d{4,}-\d\d-\d\d( BC)?|\d{4,}-\d\d-\d\d 00:00:00(\.0+)?|\d{8}|-?infinity)$`)
-
-func (t *target) appendTime(out, text []byte, as holds) ([]byte, error) {
-	var moment cells.Moment
-	spelling := t.from.Type.Spelling
-	if !moment.Parse(text) || !moment.Valid(spelling) {
-		if !serverTime.Match(text) {
-			return nil, errors.New("is not a date")
-		}
-		return append(out, text...), nil
-	}
-	const microseconds = 6
-	wall := moment.Wall(spelling, t.zone)
-	switch {
-	case as == holdsDate && !wall.Equal(wall.Truncate(24*time.Hour)):
-		return nil, errCut
-	case as == holdsDate:
-		return wall.AppendFormat(out, cells.DateLayout), nil
-	case secondsDigits(text) > min(t.scale, microseconds):
-		return nil, errRounded
-	case as == holdsTimestamp:
-		return wall.AppendFormat(out, cells.TimestampLayout), nil
-	case hasOffset(&moment, spelling):
-		return moment.Wall(spelling, time.UTC).In(t.clock).AppendFormat(out, t.layout), nil
-	}
-	instant := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), t.zone)
-	if instant.Hour() != wall.Hour() || instant.Minute() != wall.Minute() {
-		return nil, fmt.Errorf("is a time that the clocks of %s skip, and would be moved", t.zone)
-	}
-	return instant.In(t.clock).AppendFormat(out, t.layout), nil
-}
-
-var anotherZone = time.FixedZone("", 3600)
-
-// hasOffset reports whether a moment says its own zone, which is when its clock time depends on where it is read.
-func hasOffset(moment *cells.Moment, spelling rel.Spelling) bool {
-	return !moment.Wall(spelling, time.UTC).Equal(moment.Wall(spelling, anotherZone))
-}
-
-// secondsDigits counts the digits that a time needs after its seconds.
-func secondsDigits(text []byte) int {
-	_, clock, _ := bytes.Cut(text, []byte(":"))
-	_, fraction, _ := bytes.Cut(clock, []byte("."))
-	digits := len(fraction) - len(bytes.TrimLeft(fraction, "0123456789"))
-	return len(bytes.TrimRight(fraction[:digits], "0"))
-}
-
 // appendAny follows the type of the rows, as far as the column's affinity lets it.
 func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engine.Form, err error) {
 	kind, trimmed := t.from.Type.Kind, cells.Trim(text)
@@ -299,11 +206,3 @@ func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engi
 }
 
 var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-
-func isInt64(number *cells.Number) bool {
-	if number.Scale > 0 || number.Exponent || number.Digits <= rel.NarrowDigits {
-		return number.Scale == 0 && !number.Exponent
-	}
-	_, err := strconv.ParseInt(string(number.AppendPlain(nil)), 10, 64)
-	return err == nil
-}

@@ -39,7 +39,6 @@ var sqliteDialect = &dialect{
 }
 
 func sqliteColumnType(t rel.Type, seen extent, _ bool) string {
-	const floatDigits = 15
 	switch {
 	case t.Kind == rel.Integer && !seen.pastInt64:
 		return "INTEGER"

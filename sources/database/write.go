@@ -186,6 +186,7 @@ func (w *writer) matchColumns(table tableName) error {
 		if from.Type.Spelling == rel.Unclear && t.holds >= holdsExact {
 			return cells.Unclear(from)
 		}
+		t.takesIntegers = t.check == nil && t.scale >= 0 && (t.holds == holdsExact || t.holds == holdsFloat64 || t.coerces)
 		w.columns = append(w.columns, t)
 	}
 	return nil

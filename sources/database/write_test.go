@@ -123,7 +123,7 @@ func TestValueThatWouldChangeFailsTheWrite(t *testing.T) {
 		{"float4", "0.1", "16777217", "rounded"}, {"float8", "0.10000000000000001", "9007199254740993", "rounded"},
 		{"varchar(2)", "茶水", "ab ", "cut"}, {"date", "2025-01-02 00:00", "2025-01-02 03:04:05", "cut"}, {"date", "2025/1/2", "2025-02-30", "2025-02-30|column"},
 		{"timestamp(0)", "2025-01-02 03:04:05.0", "2025-01-02 03:04:05.5", "rounded"}, {"time(1)", "03:04:05.1", "03:04:05.12", "rounded"},
-		{"timestamp(6)", "2025-01-02T03:04:05.123456+08:00", "2025-01-02 03:04:05.1234567", "rounded"}, {"json", "[1]", "[1", "json"},
+		{"timestamp(6)", "2025-01-02T03:04:05.123456+08:00", "2025-01-02 03:04:05.1234567", "rounded"}, {"json", "[1]", "[1", "cannot write"},
 	}
 	mariaDB := append([]refusal{
 		{"char(3)", "a", "a ", "trailing spaces"}, {"enum('a', 'b')", "b", "2", "choices"}, {"year", "2025", "25", "year"},
