@@ -71,7 +71,7 @@ func (s *fileSource) readJSON(ctx context.Context, documents []document, input *
 
 // firstText returns an Input.JSON. The text is opened once it is asked for, under the input's ctx, and closes with the input.
 func firstText(ctx context.Context, d document, input *Input) func(context.Context) (extract.Text, error) {
-	ctx, cancel := context.WithCancel(ctx)
+	inUse, cancel := context.WithCancel(context.Background())
 	closeInput := input.Close
 	input.Close = func() {
 		cancel()
@@ -80,7 +80,7 @@ func firstText(ctx context.Context, d document, input *Input) func(context.Conte
 	open := sync.OnceValues(func() (extract.Text, error) {
 		text, err := d.open(ctx, true)
 		if err == nil {
-			context.AfterFunc(ctx, func() { _ = text.Close() }) // it was only read
+			context.AfterFunc(inUse, func() { _ = text.Close() }) // it was only read
 		}
 		return extract.Text{ReaderAt: text, Name: d.name}, err
 	})

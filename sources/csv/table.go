@@ -42,6 +42,8 @@ type position struct {
 // Open reads the header of UTF-8 text. What the dialect leaves zero is detected.
 func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
 	origin := engine.Origin(name)
+	earlier := engine.Place(origin.Line()) // lines that a live run has read between the header and these rows
+	origin -= earlier
 	t := &Table{Dialect: dialect, start: position{line: origin + 1}, notes: engine.NewLog()}
 	start, err := content.Start(c, blockBytes)
 	if err != nil {
@@ -75,7 +77,9 @@ func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
 		t.Header = int(t.start.line.Line())
 		tabular.NoteTitles(t.notes, origin, t.Header)
 	}
-	return t, t.readHeader(c, found)
+	err = t.readHeader(c, found)
+	t.start.line += earlier
+	return t, err
 }
 
 // skipTo moves the table's start on to a line, or to the end of the text.
