@@ -2,7 +2,6 @@ package sessions
 
 import (
 	"maps"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -103,10 +102,12 @@ func (s *Session) sends(r *recipe.Recipe, contacts []contact) string {
 	settings, _ := r.Settings(s.options.Set) // without them, nothing is contacted
 	hosts := map[string]bool{}
 	for _, c := range contacts {
-		if from := c.passwordFrom(); from != "" {
-			own["the password in "+from] = true
+		if address, ok := c.database(settings.Params); ok && address.PasswordOrigin() != "" {
+			own["the password in "+address.PasswordOrigin()] = true
 		}
-		hosts[c.host(settings.Params)] = true
+		if host := c.host(settings.Params); host != "" {
+			hosts[host] = true
+		}
 	}
 	if len(own) == 0 || len(hosts) == 0 {
 		return ""
@@ -114,34 +115,33 @@ func (s *Session) sends(r *recipe.Recipe, contacts []contact) string {
 	return strings.Join(slices.Sorted(maps.Keys(own)), ", ") + " to " + strings.Join(slices.Sorted(maps.Keys(hosts)), ", ")
 }
 
-// host returns the server's address without user, password or query.
+// database returns the address of a contact that is a database.
+func (c contact) database(params spec.Params) (database.Address, bool) {
+	address, err := sources.DatabaseOf(c.fields, params)
+	return address, err == nil
+}
+
+// host returns the server's name. It is empty for a SQLite file, and for a connection that the user has saved and so vouches for.
 func (c contact) host(params spec.Params) string {
-	address, err := params.Text(c.address)
-	if spec.Get(c.fields, "database") != nil {
-		address, _ = database.SplitPassword(address)
-	}
-	if parsed, failure := url.Parse(address); err == nil && failure == nil && parsed.Host != "" {
-		return parsed.Host
+	if address, ok := c.database(params); ok && address.Named {
+		return ""
+	} else if ok {
+		return address.Host()
+	} else if address, err := web.Expand(c.address, params); err == nil {
+		return address.Host
 	}
 	return web.Name(c.address, params)
 }
 
-// passwordFrom returns where the password would come from, if not from the fields.
-func (c contact) passwordFrom() string {
-	_, written := database.SplitPassword(c.address)
-	if spec.Get(c.fields, "database") == nil || written+spec.GetText(c.fields, "password") != "" || os.Getenv("MYSQL_PWD") == "" {
-		return ""
-	}
-	return "MYSQL_PWD"
-}
-
-// passwordVariable returns the environment variable that a replay needs for the database's password, if any.
-func (c contact) passwordVariable() string {
-	typed := spec.Fingerprint(c.scrub(c.fields)) != spec.Fingerprint(c.fields)
-	if spec.Get(c.fields, "database") != nil && (typed || c.passwordFrom() != "") {
-		return "MYSQL_PWD"
-	}
-	return ""
+// WithPassword gives a password to each of a recipe's sources that reads from an address.
+func (s *Session) WithPassword(r *recipe.Recipe, refused database.Address, password *yaml.Node) *recipe.Recipe {
+	settings, _ := r.Settings(s.options.Set) // a server has been reached with them
+	return r.EachSource(func(fields *yaml.Node) *yaml.Node {
+		if address, err := sources.DatabaseOf(fields, settings.Params); err == nil && address.Place("") == refused.Place("") {
+			return spec.With(fields, "password", password)
+		}
+		return fields
+	})
 }
 
 var variable = regexp.MustCompile(`\$\{` + spec.EnvPrefix + `([^}]*)\}`)

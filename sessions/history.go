@@ -43,7 +43,7 @@ func (h *History) move(by int) bool {
 // MarkSaved records that a version has been saved.
 func (h *History) MarkSaved(r *recipe.Recipe) { h.saved = r }
 
-// Unsaved reports whether the present version differs from the last saved.
+// Unsaved reports whether the present version differs from the last saved. A password is no difference.
 func (h *History) Unsaved() bool {
-	return h.saved != h.Recipe() && (h.saved == nil || !h.Recipe().Same(h.saved))
+	return h.saved != h.Recipe() && (h.saved == nil || !h.Recipe().Scrubbed().Same(h.saved.Scrubbed()))
 }

@@ -24,9 +24,11 @@ func (s *Session) RunLine(r *recipe.Recipe, path string) string {
 		words = append(words, unsaid, "|")
 	}
 	variables, contacts := variablesOf(r.Scrubbed()), append(contactsOf(r), contactOf(sources.Outputs, r.Get("output"))...)
+	settings, _ := r.Settings(s.options.Set) // without them, no database has been reached
 	for _, c := range contacts {
-		if name := c.passwordVariable(); name != "" {
-			variables = append(variables, name)
+		typed := spec.Fingerprint(c.scrub(c.fields)) != spec.Fingerprint(c.fields)
+		if address, ok := c.database(settings.Params); ok && address.File == "" && (typed || address.PasswordOrigin() == address.PasswordVariable()) {
+			variables = append(variables, address.PasswordVariable())
 		}
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(variables))) {

@@ -10,7 +10,6 @@ import (
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sources"
-	"decant/sources/content"
 )
 
 // ErrNotJSON is the answer when the shape of a source is asked for that reads something else.
@@ -27,17 +26,20 @@ func (s *Session) Shape(ctx context.Context, r *recipe.Recipe) (*extract.Shape, 
 	if err != nil {
 		return nil, err
 	}
-	var source struct{ File spec.File }
-	if err := spec.Decode(spec.Mapping("file", spec.GetText(r.Source(), "file")), &source, p.Params); err != nil || source.File == "" {
+	input, err := p.input(r.Source())
+	if _, undecided := errors.AsType[*sources.ChoiceOfRecords](err); undecided {
+		input, err = p.input(spec.With(r.Source(), "rows", spec.Scalar("$")))
+	}
+	if err != nil {
+		return nil, err
+	} else if input.JSON == nil {
 		return nil, ErrNotJSON
 	}
-	opened, err := content.Open(s.ctx, string(source.File))
+	text, err := input.JSON(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer opened.Close() //nolint:errcheck // it is only read
-	text := opened
-	return extract.ShapeOf(ctx, extract.Text{ReaderAt: text, Name: string(source.File)})
+	return extract.ShapeOf(ctx, text)
 }
 
 // ProposePaging asks a recipe's url source for its first page, and returns the paging that it suggests, or nil.

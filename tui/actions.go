@@ -19,7 +19,7 @@ const (
 	inQuick   scope = "One-key steps"
 	inSide    scope = "The other side of a join or append"
 	inForm    scope = "Forms"
-	inHeld    scope = "A form that would ask a server"
+	inHeld    scope = "A form or tree that would ask a server"
 	inJoin    scope = "A join's form"
 	inURL     scope = "A url source's form"
 	inWrite   scope = "The write dialog"
@@ -101,7 +101,7 @@ func actions() []action {
 		{inForm, keys("up"), "", "The row above", on((*formDialog).up)},
 		{inForm, keys("down"), "", "The row below", on((*formDialog).down)},
 		{inForm, keys("ctrl+x"), "clear", "Clear the row", on((*formDialog).clearRow)},
-		{inHeld, keys("ctrl+r"), "preview", "Ask the server, and preview the form as it stands", on((*formDialog).preview)},
+		{inHeld, keys("ctrl+r"), "preview", "Ask the server, and preview it as it stands", on(previewer.preview)},
 		{inURL, keys("ctrl+p"), "paging", "Ask for the first page, and propose the paging", on((*formDialog).proposePaging)},
 		{inWrite, keys("ctrl+t"), "table or cluster", "Write to a file or a table, or run on a cluster", (*model).writeElsewhere},
 		{inJoin, keys("ctrl+o"), "other key", "Take the next of the proposed keys", on((*formDialog).nextKey)},
@@ -143,10 +143,16 @@ func actions() []action {
 	})
 }
 
+// previewer is a dialog that the grid follows. Its keys depend on its state.
+type previewer interface {
+	scopes() []scope
+	preview(m *model) tea.Cmd
+}
+
 // scopes returns those whose keys work now. Where two have the same key, the first takes it.
 func (m *model) scopes() []scope {
 	switch top := m.top().(type) {
-	case *formDialog:
+	case previewer:
 		return top.scopes()
 	case dialog:
 		return []scope{top.scope()}

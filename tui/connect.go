@@ -2,6 +2,8 @@ package tui
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"go.yaml.in/yaml/v3"
@@ -9,19 +11,30 @@ import (
 	"decant/engine/fault"
 	"decant/engine/spec"
 	"decant/sources"
+	"decant/sources/database"
 	"decant/tui/form"
 )
 
 // serverEntries returns the ways to a source that is no file.
 func serverEntries(take taker) []entry {
-	return []entry{
-		{name: "database", about: "A table or query", words: []string{"mysql", "数据库"}, choose: func(m *model) tea.Cmd {
-			return m.connectForm(spec.Mapping("database", "mysql://"), take)
-		}},
-		{name: "url", about: "An HTTP service, paged or not, or a file on the web", words: []string{"http", "api", "网址"}, choose: func(m *model) tea.Cmd {
-			return m.fieldsForm(spec.Mapping("url", "https://"), "url", take)
-		}},
+	return append(savedConnections(func(m *model, fields *yaml.Node) tea.Cmd { return m.connect(fields, take) }),
+		entry{name: "database", about: "A table or query of MySQL, MariaDB, PostgreSQL or SQLite", words: []string{"mysql", "数据库"},
+			choose: func(m *model) tea.Cmd { return m.connectForm(spec.Mapping("database", "mysql://"), take) }},
+		entry{name: "url", about: "An HTTP service, paged or not, or a file on the web", words: []string{"http", "api", "网址"},
+			choose: func(m *model) tea.Cmd { return m.fieldsForm(spec.Mapping("url", "https://"), "url", take) }})
+}
+
+func savedConnections(take taker) (entries []entry) {
+	saved, err := database.Saved()
+	if err != nil {
+		return []entry{{name: "saved connections", about: err.Error(), choose: func(m *model) tea.Cmd { return m.complain(err) }}}
 	}
+	for _, named := range saved {
+		entries = append(entries, entry{name: named.Name, about: named.URL, choose: func(m *model) tea.Cmd {
+			return take(m, spec.Mapping("database", named.Name))
+		}})
+	}
+	return entries
 }
 
 // connectForm asks how to reach a database.
@@ -39,19 +52,73 @@ func (m *model) connect(fields *yaml.Node, take taker) tea.Cmd {
 	return m.await(func() string { return "connecting…" }, func(ctx context.Context) outcome {
 		tables, err := session.Tables(ctx, r)
 		return func(m *model) tea.Cmd {
-			if err != nil {
-				return m.complain(err)
+			if err == nil {
+				return m.push(tablePicker(fields, tables, take))
 			}
-			var entries []entry
-			for _, table := range tables {
-				entries = append(entries, entry{name: table, choose: func(m *model) tea.Cmd {
-					return take(m, spec.With(fields, "table", spec.Scalar(spec.Plain(table))))
-				}})
+			needed, refused := errors.AsType[*database.PasswordNeeded](err)
+			if asking, inForm := m.top().(*formDialog); refused && inForm { // that form has the password
+				asking.form.Focus("password")
+			} else if refused {
+				return m.askPassword(needed, func(m *model, password *yaml.Node) tea.Cmd {
+					return m.connect(spec.With(fields, "password", password), take)
+				})
+			} else if m.top() == nil {
+				m.connectForm(fields, take)
 			}
-			entries = append(entries, entry{name: "a query…", about: "Type a SELECT", choose: func(m *model) tea.Cmd {
-				return m.fieldsForm(fields, "query", take)
-			}})
-			return m.push(newPicker("Connected: "+fault.Count(len(tables), "table"), entries))
+			return m.complain(err)
 		}
+	})
+}
+
+func tablePicker(fields *yaml.Node, tables []string, take taker) *picker {
+	var entries []entry
+	for _, table := range tables {
+		entries = append(entries, entry{name: table, choose: func(m *model) tea.Cmd {
+			return take(m, spec.With(fields, "table", spec.Scalar(spec.Plain(table))))
+		}})
+	}
+	entries = append(entries, entry{name: "a query…", about: "Type a SELECT", choose: func(m *model) tea.Cmd {
+		return m.fieldsForm(fields, "query", take)
+	}})
+	address := spec.GetText(fields, "database")
+	if !spec.HasReference(address) && strings.ContainsAny(address, ".:") {
+		entries = append(entries, entry{name: "save this connection…", about: "Under a name, without its password", choose: func(m *model) tea.Cmd {
+			return m.ask("Save the connection as", "a name, such as shop", func(m *model, name string) tea.Cmd { return m.saveConnection(name, address) })
+		}})
+	}
+	return newPicker("Connected: "+fault.Count(len(tables), "table"), entries)
+}
+
+func (m *model) saveConnection(name, address string) tea.Cmd {
+	var doubts []string
+	saved, _ := database.Saved() // saving reports the fault
+	for _, old := range saved {
+		if old.Name == name {
+			doubts = append(doubts, name+" stands for "+old.URL+". Replace it?")
+		}
+	}
+	return m.askAll(doubts, func(m *model) tea.Cmd {
+		if err := database.Save(name, address); err != nil {
+			return m.complain(err)
+		}
+		return m.tell("saved; the start screen lists it, and a recipe may say database: " + name)
+	})
+}
+
+// askPassword asks for the password that a server wants. It is held in memory alone.
+func (m *model) askPassword(needed *database.PasswordNeeded, use func(m *model, password *yaml.Node) tea.Cmd) tea.Cmd {
+	record := &spec.Field{Shape: spec.RecordShape, Fields: []spec.Field{
+		{Name: "password", Shape: spec.SecretShape, Help: "Never saved; a replay takes it from " + needed.Address.PasswordVariable()},
+	}}
+	return m.push(&formDialog{title: "Password for " + needed.Address.String(), form: form.New(record, nil), accept: func(m *model, values *yaml.Node) tea.Cmd {
+		return use(m, spec.Scalar(spec.Plain(spec.GetText(values, "password"))))
+	}})
+}
+
+// offerPassword asks for a password, and gives it to each of the recipe's sources on the server that refused.
+func (m *model) offerPassword(needed *database.PasswordNeeded) tea.Cmd {
+	return m.askPassword(needed, func(m *model, password *yaml.Node) tea.Cmd {
+		m.helped = nil
+		return m.accept(&draft{m.session.WithPassword(m.recipe(), needed.Address, password), m.stage})
 	})
 }

@@ -11,12 +11,16 @@ import (
 	"decant/sessions"
 	"decant/sources"
 	"decant/sources/content"
+	"decant/sources/database"
 )
 
 // offerHelp meets a fault that a choice would mend with that choice, once for each version of the recipe.
 func (m *model) offerHelp(o sessions.Outcome) tea.Cmd {
 	if o.Err == nil || m.top() != nil || m.helped == m.recipe() {
 		return nil
+	} else if needed, ok := errors.AsType[*database.PasswordNeeded](o.Err); ok {
+		m.helped = m.recipe()
+		return m.offerPassword(needed)
 	} else if o.Stage > 0 {
 		return m.offerMapping(o)
 	}

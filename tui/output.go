@@ -22,7 +22,7 @@ import (
 func (m *model) write() tea.Cmd {
 	fields := m.recipe().Get("output")
 	if spec.IsEmpty(fields) {
-		fields = sources.Locate(m.session.Title(m.recipe()) + "-out.csv")
+		fields = m.proposedFile()
 	}
 	return m.outputForm(fields, "")
 }
@@ -40,6 +40,10 @@ func (m *model) outputForm(fields *yaml.Node, cluster string) tea.Cmd {
 		title = "Run on " + hostOf(cluster) + ", which writes a file as a new folder of parts"
 	}
 	return m.pushForm(&formDialog{title: title, form: f, also: inWrite, accept: func(m *model, values *yaml.Node) tea.Cmd {
+		if table := sources.Locate(spec.GetText(values, "file")); spec.Get(table, "database") != nil {
+			m.pop()
+			return m.tableForm(table)
+		}
 		r := m.recipe().With("output", values)
 		output, err := m.session.Output(r)
 		if err != nil {
@@ -51,9 +55,12 @@ func (m *model) outputForm(fields *yaml.Node, cluster string) tea.Cmd {
 		if sends := m.session.WritingSends(r); sends != "" && spec.Fingerprint(fields) == m.foreignOutput {
 			doubts = append(doubts, "This output came with the recipe, and may send "+sends+". Write to it?")
 		}
+		if output.Overwrites {
+			doubts = append(doubts, "This changes or removes the rows that are in "+output.Name+". Go on?")
+		}
 		if cluster != "" {
 			return m.askAll(doubts, func(m *model) tea.Cmd { return m.writeOn(cluster, r) })
-		} else if _, err := os.Stat(output.Writes); err == nil {
+		} else if _, err := os.Stat(output.Writes); err == nil && kind.Key == "file" {
 			doubts = append(doubts, output.Writes+" exists. Replace it?")
 		}
 		return m.askAll(doubts, func(m *model) tea.Cmd { return m.writeTo(r) })

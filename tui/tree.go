@@ -22,6 +22,7 @@ type treeDialog struct {
 	tree  *jsontree.Tree
 	// base is the recipe with that source or step, which gives its stage.
 	base   draft
+	held bool // the grid does not follow, since that would ask a server at each tick
 	sought string // the letters typed since the last other key
 }
 
@@ -75,7 +76,7 @@ func (m *model) pushTree(title string, shape *extract.Shape, base draft) tea.Cmd
 	d := &treeDialog{title: title, tree: jsontree.New(shape), base: base}
 	d.tree.Load(base.fields())
 	m.push(d)
-	return d.follow(m)
+	return d.preview(m)
 }
 
 // fields returns those of the source or step that gives the draft's stage.
@@ -102,12 +103,28 @@ func (d *treeDialog) upToStage(r *recipe.Recipe) *recipe.Recipe {
 	return r.WithSteps(r.Steps()[:d.base.stage])
 }
 
+func (d *treeDialog) draft() *draft {
+	return &draft{d.upToStage(d.taking(d.tree.Tables()[0])), d.base.stage}
+}
+
 func (d *treeDialog) follow(m *model) tea.Cmd {
-	next := d.upToStage(d.taking(d.tree.Tables()[0]))
-	if m.draft != nil && next.Same(m.draft.recipe) {
+	next := d.draft().recipe
+	if d.held = m.session.AsksMore(next, m.inUse()...); d.held || next.Same(m.recipe()) {
 		return nil
 	}
-	return m.try(&draft{next, d.base.stage})
+	return d.preview(m)
+}
+
+func (d *treeDialog) preview(m *model) tea.Cmd {
+	d.held = false
+	return m.try(d.draft())
+}
+
+func (d *treeDialog) scopes() []scope {
+	if d.held {
+		return []scope{inHeld, inTree}
+	}
+	return []scope{inTree}
 }
 
 func (*treeDialog) scope() scope { return inTree }
@@ -116,6 +133,9 @@ func (*treeDialog) beside() {}
 
 func (d *treeDialog) view(_ *model, width, height int) panel {
 	title := d.title
+	if d.held {
+		title = "ctrl+r previews the ticks"
+	}
 	if tables := d.tree.Tables(); len(tables) > 1 {
 		title = "enter joins " + tables[0].List + " and " + tables[1].List
 	}

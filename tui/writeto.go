@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -18,17 +20,31 @@ import (
 
 // writeElsewhere offers the other places that the write dialog can write to, or run on.
 func (m *model) writeElsewhere() tea.Cmd {
-	title := spec.Plain(m.session.Title(m.recipe()))
-	to := func(fields *yaml.Node) func(*model) tea.Cmd {
-		return func(m *model) tea.Cmd {
-			m.dialogs = nil
-			return m.outputForm(fields, "")
-		}
+	toTable := func(m *model, connection *yaml.Node) tea.Cmd {
+		m.dialogs = nil
+		return m.tableForm(connection)
 	}
-	entries := []entry{{name: "file", about: "CSV, TSV, JSON, Parquet, a workbook or Markdown", choose: to(spec.Mapping("file", title+"-out.csv"))}}
-	return m.push(newPicker("Write to", append(entries, entry{
-		name: "cluster", about: "Send the full run to Apache Spark", words: []string{"spark", "集群"}, choose: (*model).clusterForm,
-	})))
+	return m.push(newPicker("Write to", slices.Concat([]entry{
+		{name: "file", about: "CSV, TSV, JSON, Parquet, a workbook or Markdown", choose: func(m *model) tea.Cmd {
+			m.dialogs = nil
+			return m.outputForm(m.proposedFile(), "")
+		}},
+		{name: "table", about: "A table of MySQL, MariaDB, PostgreSQL or SQLite", words: []string{"database", "数据库"},
+			choose: func(m *model) tea.Cmd { return toTable(m, m.recipe().Source()) }},
+		{name: "cluster", about: "Send the full run to Apache Spark", words: []string{"spark", "集群"}, choose: (*model).clusterForm},
+	}, savedConnections(toTable))))
+}
+
+func (m *model) proposedFile() *yaml.Node {
+	return spec.Mapping("file", spec.Plain(m.session.Title(m.recipe()))+"-out.csv")
+}
+
+// tableForm is the write dialog for a new table, in the database that some fields name, if they name one.
+func (m *model) tableForm(connection *yaml.Node) tea.Cmd {
+	name := m.session.Title(m.recipe()) + "_out"
+	fields := spec.Mapping("database", cmp.Or(spec.GetText(connection, "database"), "mysql://"))
+	fields = spec.With(fields, "password", spec.Get(connection, "password"))
+	return m.outputForm(spec.With(fields, "table", spec.Scalar(spec.Plain(name))), "")
 }
 
 type cluster struct {

@@ -9,6 +9,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"decant/engine/fault"
+	"decant/engine/spec"
+	"decant/sources/database"
 	"decant/tui/theme"
 )
 
@@ -116,6 +118,8 @@ func (in *Input) choose(key tea.KeyPressMsg) {
 	}
 }
 
+func dots(text string) string { return strings.Repeat("•", len([]rune(text))) }
+
 // View draws the input in exactly width cells, and returns the cell that its cursor is on.
 func (in *Input) View(width int, focused bool) (view string, cursor int) {
 	if in.Text() == "" {
@@ -123,7 +127,10 @@ func (in *Input) View(width int, focused bool) (view string, cursor int) {
 	}
 	before, after := in.Split()
 	if in.Hidden {
-		before, after = strings.Repeat("•", len([]rune(before))), strings.Repeat("•", len([]rune(after)))
+		before, after = dots(before), dots(after)
+	} else if _, password := database.SplitPassword(in.Text()); password != "" && !spec.IsReference(password) {
+		shown := []rune(strings.Replace(in.Text(), ":"+password+"@", ":"+dots(password)+"@", 1))
+		before, after = string(shown[:in.editor.Position()]), string(shown[in.editor.Position():])
 	}
 	before, after = fault.Printable(before), fault.Printable(after)
 	if excess := theme.Width(before) - (width - 1); focused && excess > 0 {
