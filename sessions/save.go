@@ -1,12 +1,14 @@
 package sessions
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -15,6 +17,7 @@ import (
 	"decant/engine/fault"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/engine/web"
 	"decant/sessions/recipe"
 	"decant/sources"
 )
@@ -81,21 +84,27 @@ func (p *planner) pinned(fields *yaml.Node, uses map[rel.Node][]rel.Use) *yaml.N
 	return spec.With(fields, "types", types)
 }
 
-// Title returns a short name for what a recipe reads: its table, or its file without folder and extension.
+var (
+	extensions = regexp.MustCompile(`(?i)(\.[a-z0-9]+)?\.(gz|zst|zip)$|\.[^.]*$`)
+	notInName  = regexp.MustCompile(`[*?/\[\]]+`)
+)
+
+// Title returns a short name for what a recipe reads: its table, or the last part of its path or URL without the extension.
 func (s *Session) Title(r *recipe.Recipe) string {
 	settings, _ := r.Settings(s.options.Set) // without them, a name shows its reference
-	for _, field := range []string{"table", "file"} {
-		if name := spec.GetText(r.Source(), field); name != "" && name != "-" {
-			if resolved, err := settings.Params.Text(name); err == nil {
-				name = resolved
-			}
-			if field == "file" {
-				name, _, _ = strings.Cut(filepath.Base(name), ".")
-			}
-			return name
+	resolved := func(field string) string {
+		written := spec.GetText(r.Source(), field)
+		text, err := settings.Params.Text(written)
+		if err != nil {
+			return written
 		}
+		return text
 	}
-	return "recipe"
+	name := resolved("table")
+	if place := cmp.Or(resolved("file"), web.Name(spec.GetText(r.Source(), "url"), settings.Params)); place != "" {
+		name = extensions.ReplaceAllString(filepath.Base(place), "")
+	}
+	return cmp.Or(strings.Trim(notInName.ReplaceAllString(name, "_"), "_-."), "recipe")
 }
 
 // Stamp stands for what a file holds, so that a change by someone else can be told. A file that is not there has none.

@@ -22,7 +22,7 @@ type treeDialog struct {
 	tree  *jsontree.Tree
 	// base is the recipe with that source or step, which gives its stage.
 	base   draft
-	held bool // the grid does not follow, since that would ask a server at each tick
+	held   bool   // the grid does not follow, since that would ask a server at each tick
 	sought string // the letters typed since the last other key
 }
 

@@ -79,13 +79,13 @@ func TestAPagedServiceByKeys(t *testing.T) {
 	s.press("城市", " ").shows("ctrl+r previews")
 	expectRequests(t, asked, before)
 	s.press(enter).showsRows("n\n0\n1\n").press(ctrlS, enter).shows("=… decant run")
-	saved := readFile(t, folder, "recipe.yaml")
+	saved := readFile(t, folder, "list.yaml")
 	_, variable, _ := strings.Cut(saved, "${env:")
 	if variable, _, _ = strings.Cut(variable, "}"); strings.Contains(saved, "k-123456") {
 		t.Errorf("the token was saved:\n%s", saved)
 	}
 	s.shows(variable + "=…")
-	expectRows(t, replay(t, folder, []string{variable + "=k-123456"}, "recipe.yaml"), "n\n0\n1\n")
+	expectRows(t, replay(t, folder, []string{variable + "=k-123456"}, "list.yaml"), "n\n0\n1\n")
 }
 
 func TestOpeningATransformation(t *testing.T) {
