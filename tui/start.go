@@ -40,8 +40,9 @@ func (m *model) begin() tea.Cmd {
 }
 
 func startEntries() (entries []entry) {
-	const recentShown = 6
-	for _, work := range sessions.FindAbandoned() {
+	const abandonedShown, recentShown = 4, 6
+	abandoned := sessions.FindAbandoned()
+	for _, work := range abandoned[:min(len(abandoned), abandonedShown)] {
 		name := filepath.Base(form.Place(work.Recipe.Source()))
 		if work.Path != "" {
 			name = work.Path

@@ -56,6 +56,7 @@ func (m *model) stepTree(base draft) tea.Cmd {
 	var documents strings.Builder
 	if input != nil {
 		column := slices.IndexFunc(input.Columns.Names(), func(have string) bool { return spec.Plain(have) == name })
+		m.grid.GoTo(m.grid.Row, column) // the new columns will stand there
 		for row := 0; column >= 0 && row < input.First.Rows && documents.Len() < sampledBytes; row++ {
 			if cell := string(input.First.Columns[column].Bytes(row)); steps.IsJSON(cell) {
 				documents.WriteString(cell + "\n")

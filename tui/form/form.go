@@ -221,7 +221,14 @@ func (f *Form) Values() *yaml.Node {
 			values = withPath(values, p.path, p.value())
 		}
 	}
-	return values
+	if values.Line > 0 { // it was read from a file, and keeps its writer's order
+		return values
+	}
+	ordered := spec.Mapping()
+	for _, name := range f.record.Names() {
+		ordered = spec.With(ordered, name, spec.Get(values, name))
+	}
+	return ordered
 }
 
 func withPath(mapping *yaml.Node, path []string, value *yaml.Node) *yaml.Node {

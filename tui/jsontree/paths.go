@@ -112,15 +112,19 @@ func (t *Tree) table(list *node, first bool, nodes []*node) Table {
 	if table.fields == nil && !records.keyed && slices.Equal(nodes, records.leaves()) && nodes[0].label != "(value)" {
 		table.rows = cmp.Or(records.items, records.path)
 	}
-	names := table.Names()
+	names, taken, placed := table.Names(), map[string]bool{}, map[*node]bool{}
+	for _, f := range table.fields {
+		taken[f.name], placed[f.node] = true, true
+	}
 	for _, n := range nodes {
-		if slices.ContainsFunc(t.given, func(given field) bool { return given.node == n }) {
+		if placed[n] {
 			continue
 		}
 		name := spec.Plain(n.name)
-		if slices.Contains(names, name) && n.list != nil {
+		if taken[name] && n.list != nil {
 			name = spec.Plain(n.list.label) + "." + name
 		}
+		taken[name] = true
 		names, table.fields = append(names, name), append(table.fields, field{path: spec.Plain(n.path), node: n})
 	}
 	for i, name := range rel.FreeNames(names) {
