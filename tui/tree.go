@@ -39,12 +39,14 @@ func (m *model) pickJSON() tea.Cmd {
 func (m *model) sourceTree(title string) tea.Cmd {
 	r, session := m.history.Recipe(), m.session
 	return m.await(func() string { return "reading the structure…" }, func(ctx context.Context) outcome {
-		shape, err := session.Shape(ctx, r)
+		shape, fields, err := session.Shape(ctx, r)
 		return func(m *model) tea.Cmd {
 			if err != nil {
 				return m.complain(err)
+			} else if _, failed := m.preview.failure(); failed && m.preview.result(0) == nil {
+				fields = r.Source() // the list that was taken at first has turned out not to be the only one
 			}
-			return m.pushTree(title, shape, draft{r, 0})
+			return m.pushTree(title, shape, draft{r.With("source", fields), 0})
 		}
 	})
 }

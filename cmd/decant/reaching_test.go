@@ -74,7 +74,7 @@ func TestAPagedServiceByKeys(t *testing.T) {
 	expectRequests(t, asked, 0)
 	s.press(ctrlP).shows("paging.style offset", "$.total").press(enter).shows("saved as ${env:", "2 rows × 2 columns")
 
-	s.press("t").shows("[x] 城市", "exact")
+	s.press("t").shows("[x] 城市", "2 columns · from the first rows")
 	before := asked.Load()
 	s.press("城市", " ").shows("ctrl+r previews")
 	expectRequests(t, asked, before)

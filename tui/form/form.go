@@ -151,7 +151,6 @@ func (p *part) addRow(values ...*yaml.Node) {
 			if c.Choices = []string{"true", "false"}; field.Default == "true" {
 				c.Choices = []string{"false", "true"}
 			}
-			c.Placeholder = c.Choices[1]
 		}
 		row[i] = c
 	}

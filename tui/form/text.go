@@ -53,7 +53,7 @@ func ListItem(text string) string {
 // fromText returns the value that an input's text stands for, or nil for none.
 func fromText(text string, field *spec.Field) *yaml.Node {
 	switch {
-	case text == "" || text == field.Default || field.Shape == spec.BoolShape && field.Default == "" && text == "false":
+	case text == "" || text == field.Default:
 		return nil
 	case text == emptyText && field.IsScalar():
 		return spec.Scalar("")
