@@ -37,6 +37,9 @@ func TestDelimitedTextAsPeopleSaveIt(t *testing.T) {
 		{"rows of delimiters", "k;v\na;1\n;\nb;2\n;\n", "", clean, "in.csv:3: skipped 2 blank rows"},
 		{"rows of nulls", "k,v\n,\n\nb,2\n", "blank_rows: keep", "k·v / ␀·␀ / b·2", "1 blank line"},
 		{"one column's null", "k\na\n\nb\n", "", "k / a / ␀ / b", ""},
+		{"a title above one column", "The report\n\nn\n1\n2\n", "", "n / 1 / 2", "skipped 2 lines"},
+		{"comments above one column", "# made: today\nn\n1\n2\n", "", "n / 1 / 2", "skipped 1 line"},
+		{"a null and a word in one column", "unit price\n\nNA\n1\n2\n", "", "unit price / ␀ / NA / 1 / 2", ""},
 		{"blank lines first", "\n\nk,v\na,1\nb,2\n", "", clean, "skipped 2 lines"},
 		{"a padded title", "Report,\n,\nk,v\na,1\nb,2\n", "", clean, "skipped 2 lines"},
 		{"a title right above", "销售报表\nk,v\na,1\nb,2\n", "", clean, "skipped 1 line"},
@@ -120,6 +123,16 @@ func TestSpellingsGiveTypes(t *testing.T) {
 	} {
 		if r := readSource(fieldsFor(fileWith(t, "in.csv", text), "")); r.failure != nil || r.schema[1].Type != want {
 			t.Errorf("%q: got %#v, %v", text, r.schema, r.failure)
+		}
+	}
+}
+
+func TestOneFilesDecimalMarkIsNotTakenForAnothers(t *testing.T) {
+	for other, want := range map[string]rel.Spelling{"k,v\nb,2.5\n": rel.Unclear, "k;v\nb;2,5\n": rel.DecimalComma} {
+		folder := filepath.Dir(fileWith(t, "1.csv", ""))
+		must(t, os.WriteFile(filepath.Join(folder, "2.csv"), []byte("k;v\na;1,234\n"), 0o600), os.WriteFile(filepath.Join(folder, "3.csv"), []byte(other), 0o600))
+		if r := readSource(fieldsFor(filepath.Join(folder, "*.csv"), "")); r.failure != nil || r.schema[1].Type.Spelling != want {
+			t.Errorf("beside %q: got %#v, %v", other, r.schema, r.failure)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (s *fileSource) readTables(ctx context.Context, documents []document, input
 		return err
 	}
 	options := tabular.Options{Header: header, KeepBlank: s.BlankRows == "keep", Reject: s.OnBadRow == "reject"}
-	parts, marks := make([]part, len(documents)), cells.PointLikely
+	parts, marks, told := make([]part, len(documents)), cells.PointLikely, false
 	for i, d := range documents {
 		t := &table{part: part{document: d}}
 		if parts[i], err = peek(ctx, d, func(c content.Content) (part, error) {
@@ -41,10 +41,12 @@ func (s *fileSource) readTables(ctx context.Context, documents []document, input
 			return t.part, err
 		}); err != nil {
 			return err
-		} else if documents[i] = t.document; i == 0 {
-			marks = t.marks
+		} else if documents[i] = t.document; len(t.columns) == 0 {
+			continue
+		} else if !told {
+			marks, told = t.marks, true
 		} else if t.marks != marks {
-			marks = cells.PointLikely // one file's decimal comma must not change how another is read
+			marks = cells.MixedMarks
 		}
 	}
 	input.pinCommon(documents)

@@ -188,6 +188,11 @@ func (g *Guesser) numberType() rel.Type {
 	marks, commaTells := g.Hint.Marks, g.comma.count > g.point.count
 	switch {
 	case marks == PointMark:
+	case marks == MixedMarks && (commaTells || g.twoReadings):
+		spelling = rel.Unclear
+		if commaTells {
+			tally = g.comma
+		}
 	case marks == CommaMark, commaTells && marks != PointLikely:
 		tally, spelling = g.comma, rel.DecimalComma
 	case commaTells:

@@ -17,6 +17,7 @@ const (
 	PointLikely Marks = iota // a point; cells that could only have a decimal comma make the column unclear
 	EitherMark               // a point, unless cells could only have a decimal comma
 	OpenMark                 // the cells must tell, and 1.234 alone does not: a file with semicolons
+	MixedMarks               // files of several dialects, so the cells of one tell nothing of another's
 	PointMark
 	CommaMark
 )

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"decant/engine"
 	"decant/engine/cells"
@@ -72,7 +73,9 @@ func FindHeader(rows []Row) int {
 }
 
 func isHeader(above []Row, header Row, below []Row) bool {
-	if header.Filled() < 2 || slices.ContainsFunc(above, func(row Row) bool { return !isTitle(row, header) }) {
+	if header.Filled() < 2 {
+		return isLoneHeader(above, header, below)
+	} else if slices.ContainsFunc(above, func(row Row) bool { return !isTitle(row, header) }) {
 		return false
 	}
 	fitting := 0
@@ -95,6 +98,20 @@ func isHeader(above []Row, header Row, below []Row) bool {
 	}
 	// Words alone may be one column whose cells hold the delimiter: a title has spaces, and "Smith, Ann" has one after the comma.
 	return strings.Contains(last.Cells[0], " ") && !strings.HasPrefix(header.Cells[1], " ")
+}
+
+// isLoneHeader is isHeader for one column, where width tells nothing and a blank row may be a null.
+// It takes a word that has only numbers or dates below it, and comments or a phrase and a gap above.
+func isLoneHeader(above []Row, header Row, below []Row) bool {
+	name := strings.TrimSpace(header.Cells[0])
+	if len(header.Cells) > 1 || isValue(name) || cells.IsPlaceholder([]byte(name)) ||
+		slices.ContainsFunc(below, func(row Row) bool { return len(row.Cells) > 1 || !hasValues(row) }) {
+		return false
+	}
+	return !slices.ContainsFunc(above, func(row Row) bool {
+		isPhrase := strings.ContainsFunc(row.Cells[0], func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
+		return !isComment(row) && (!header.AfterGap || !isPhrase || hasValues(row))
+	})
 }
 
 func isTitle(row, header Row) bool {

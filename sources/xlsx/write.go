@@ -133,7 +133,8 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema) (_ []byte, err e
 			text := b.Columns[i].Bytes(row)
 			out = appendCellStart(out, names[i])
 			if typed := appendTypedCell(out, cells.Trim(text), schema[i].Type); typed != nil {
-				out = append(typed, "</v></c>"...)
+				out = typed
+				out = append(out, "</v></c>"...)
 			} else if out, err = appendTextCell(out, text); err != nil {
 				return nil, b.Place(row).Errorf("%s in column %s %w", fault.Quote(text), fault.Quote(schema[i].Name), err)
 			}
