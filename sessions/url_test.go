@@ -93,9 +93,9 @@ func TestPagingReadsEachPageOnce(t *testing.T) {
 		"paging: {style: offset, param: start}, body: 'q=x'":                    4,
 		"paging: {style: offset, param: start, in: query}, body: {q: x}":        4,
 		"paging: {style: cursor, param: paging.skip, next: $.cursor}, body: {}": 3,
-		"paging: page": 4,
-		"paging: {style: page, total: $.total_pages}":           3,
-		"paging: {style: page, next: $.cursor}":                 3,
+		"paging: page": 6, // two of them look for a page 0
+		"paging: {style: page, total: $.total_pages}":           5,
+		"paging: {style: page, start: 1, next: $.cursor}":       3,
 		"paging: {style: cursor, param: start, next: $.cursor}": 3,
 		"paging: link":                        3,
 		"paging: {style: link, next: $.link}": 3,

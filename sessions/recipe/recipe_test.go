@@ -196,3 +196,18 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestNoPasswordIsSaved(t *testing.T) {
+	for _, text := range []string{
+		"source: {database: 'mysql://etl:marker@db/demo', table: t}",
+		"source: {file: a.csv}\noutput: {database: 'mysql://etl@db/demo', password: marker, table: t}",
+		"source: {file: a.csv}\nsteps:\n- append: {with: {database: 'mysql://etl:marker@db/demo', table: t}}\n  disabled: true",
+		"params: {pw: marker}\nsource: {database: 'mysql://etl@db/demo', password: '${pw}', table: t}",
+		"params: {pw: marker}\nsource: {database: 'mysql://etl:${pw}@db/demo', table: t}",
+		"params: {db: 'mysql://etl:marker@db/demo'}\nsource: {database: '${db}', table: t}",
+	} {
+		if saved := written(t, parsed(t, "version: 1\n"+text)); strings.Contains(saved, "marker") || !strings.Contains(saved, "db/demo") {
+			t.Errorf("saved as\n%s", saved)
+		}
+	}
+}

@@ -57,19 +57,6 @@ func eachField(list []Step, change func(*yaml.Node, *spec.Field) *yaml.Node) []S
 	return list
 }
 
-// Scrubbed returns the recipe without any password that is written in it.
-func (r *Recipe) Scrubbed() *Recipe {
-	r = r.withoutStepTokens().EachSource(func(fields *yaml.Node) *yaml.Node { return scrub(sources.Sources, fields) })
-	return r.With("output", scrub(sources.Outputs, r.Get("output")))
-}
-
-func scrub[T any](kinds sources.Kinds[T], fields *yaml.Node) *yaml.Node {
-	if kind, err := kinds.Of(fields); err == nil && kind.Scrub != nil {
-		return kind.Scrub(fields)
-	}
-	return fields
-}
-
 // MovedTo returns the recipe as it has to read at another path, with its own paths leading to the same files.
 func (r *Recipe) MovedTo(path string) *Recipe {
 	from, _ := filepath.Abs(r.Folder) // without a working folder, no file can be written either
@@ -106,6 +93,7 @@ func (r *Recipe) MovedTo(path string) *Recipe {
 
 func moveFields[T any](kinds sources.Kinds[T], fields *yaml.Node, move func(*yaml.Node, *spec.Field) *yaml.Node) *yaml.Node {
 	if kind, err := kinds.Of(fields); err == nil {
+		fields = sources.MoveDatabaseFile(fields, func(path *yaml.Node) *yaml.Node { return move(path, &spec.Field{Shape: spec.FileShape}) })
 		return rewrite(fields, kind.Fields(), move)
 	}
 	return fields

@@ -28,7 +28,7 @@ type Fields struct {
 	Size      int           `help:"The records to ask for in a page"`
 	Next      spec.JSONPath `help:"The path to the next cursor or link, or to a flag that more pages follow; for link, by default the Link header"`
 	Total     spec.JSONPath `help:"The path to the number of records in all pages"`
-	Start     *int          `help:"The first offset or page number; by default the one in the request, or else offset 0 and page 1"`
+	Start     *int          `help:"The first offset or page number; by default the one in the request, or else offset 0, and page 0 if the service has one"`
 	In        string        `choices:"query|body" help:"Where the parameters go; by default a JSON body if there is one, or else the query"`
 	MaxPages  int           `default:"10000" help:"More pages than this are an error"`
 }
@@ -54,6 +54,10 @@ type Pager struct {
 	client  *web.Client
 	name    string
 	request web.Request // for the next page
+
+	// unnumbered is the first request without its page number, if nothing says which that is.
+	unnumbered *web.Request
+	answered   bool // the last request got a page
 
 	first    *Page
 	list     string // the path to a page's records
@@ -98,6 +102,11 @@ func Open(ctx context.Context, client *web.Client, request web.Request, fields F
 	}
 	p.list = plan.List()
 	p.first, err = p.Next(ctx)
+	// A service that could not be reached for page 1 is not asked for page 0.
+	if p.unnumbered != nil && p.answered && p.countsFromZero(ctx, *p.unnumbered) {
+		fields.Start = new(0)
+		return Open(ctx, client, request, fields, paths, name)
+	}
 	return p, err
 }
 
@@ -135,7 +144,7 @@ func (p *Pager) prepare() (err error) {
 			return fault.Usagef("the request's %s is not a whole number, so paging cannot start from it", f.Param)
 		}
 	} else if f.Style == byPage {
-		p.start = 1
+		p.start, p.unnumbered = 1, new(p.request)
 	}
 	return p.set(f.Param, number(p.start))
 }
@@ -162,7 +171,7 @@ func (p *Pager) Next(ctx context.Context) (*Page, error) {
 	}
 	p.asked++
 	page, err := Fetch(ctx, p.client, p.request)
-	if err == nil {
+	if p.answered = err == nil; p.answered {
 		err = p.take(page)
 	}
 	if errors.Is(err, io.EOF) { // that of a dropped connection is not the end of the pages
