@@ -2,8 +2,10 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -56,6 +58,31 @@ func TestKilledWriteLeavesTheTableAsItWas(t *testing.T) {
 				t.Errorf("the table holds %.40q", got)
 			}
 		})
+	}
+}
+
+func TestSQLiteFileIsReadableAfterAKilledWrite(t *testing.T) {
+	t.Parallel()
+	db := dbtest.SQLite(t)
+	db.Run(t, "CREATE TABLE t (id int); INSERT INTO t VALUES (-7)")
+	source := dbtest.MariaDB(t)
+	command := exec.Command(binary, "run", "r.yaml")
+	command.Dir = folderWith(t, "r.yaml", fmt.Sprintf(
+		"version: 1\nsource: {database: %q, query: SELECT seq id FROM seq_1_to_1000000000}\noutput: {database: %q, table: t, mode: replace}\n", source.URL, db.URL))
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	kill := func() { _, _ = command.Process.Kill(), command.Wait() }
+	t.Cleanup(kill)
+	dbtest.Await(t, func() error {
+		if info, err := os.Stat(db.URL); err != nil || info.Size() < 1<<20 {
+			return errors.New("no rows have reached the file")
+		}
+		return nil
+	})
+	kill()
+	if got := replay(t, command.Dir, nil, db.URL, "--table", "t"); got != "id\n-7\n" {
+		t.Errorf("the table holds %.40q", got)
 	}
 }
 

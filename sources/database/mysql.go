@@ -112,10 +112,14 @@ func mysqlRule(d declared) rule {
 		return rule{holds: holdsText, check: refuse(errors.New("would lose its trailing spaces"), func(value []byte) bool {
 			return bytes.HasSuffix(value, []byte(" "))
 		})}
-	case "enum": // 2 would become the second member
+	case "enum", "set": // 2 would become the second member
 		escaper := strings.NewReplacer("'", "''", `\`, `\\`)
 		return rule{check: refuse(errors.New("is not one of the choices"), func(value []byte) bool {
-			return !strings.Contains(d.fullType, "'"+escaper.Replace(string(value))+"'")
+			members := []string{string(value)}
+			if d.typeName == "set" {
+				members = strings.FieldsFunc(members[0], func(r rune) bool { return r == ',' })
+			}
+			return slices.ContainsFunc(members, func(member string) bool { return !strings.Contains(d.fullType, "'"+escaper.Replace(member)+"'") })
 		})}
 	case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector",
 		"geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geometrycollection", "geomcollection":

@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"decant/engine"
 	"decant/engine/rel"
 )
 
@@ -115,6 +116,7 @@ func (w *mysqlWire) setUp(p purpose) error {
 	if err != nil {
 		return err
 	}
+	settings += fmt.Sprint(", group_concat_max_len = ", engine.MaxCellBytes) // or else it cuts with a mere warning
 	// The session's setting also stops the statements that would end the transaction first.
 	return execAll(w, settings, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", "START TRANSACTION READ ONLY")
 }

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -95,7 +96,9 @@ func postgresRule(d declared) rule {
 		return rule{holds: holdsTimestamp}
 	case "timestamp with time zone":
 		return rule{holds: holdsInstant}
-	case "time without time zone", "time with time zone", "interval":
+	case "time without time zone": // the server would drop a date or a zone
+		return rule{holds: holdsClock, check: refuse(errCut, func(value []byte) bool { return len(bytes.Trim(value, "0123456789:. APMapm")) > 0 })}
+	case "time with time zone", "interval":
 		return rule{holds: holdsClock}
 	case "json", "jsonb":
 		return rule{holds: holdsJSON}

@@ -157,7 +157,7 @@ func (c *conn) describe(from string, args []argument) ([]column, error) {
 }
 
 // afterCursor returns the condition for the rows after the cursor, and finds the last of them.
-// Both queries see one snapshot, so that no row falls between two readings.
+// The condition ends at that row, since a table without transactions may grow between the two queries.
 func (c *conn) afterCursor(st *statement, from string, s Selection) (condition string, err error) {
 	names := make([]string, len(st.columns))
 	for i, column := range st.columns {
@@ -171,13 +171,19 @@ func (c *conn) afterCursor(st *statement, from string, s Selection) (condition s
 	if cursor.Type == bytesType {
 		return "", fault.About(s.Cursor, "the cursor column %q is binary; it needs numbers, times or text", s.Cursor)
 	}
+	bind := func(value string) string {
+		st.args = append(st.args, argument{text: value, number: !cursor.textual && plainNumber.MatchString(value) && c.syntax.wantsNumber("")})
+		return c.syntax.mark(len(st.args))
+	}
 	if condition = name + " IS NOT NULL"; s.After != "" {
-		st.args = append(st.args, argument{text: s.After, number: !cursor.textual && plainNumber.MatchString(s.After) && c.syntax.wantsNumber("")})
-		condition = name + " > " + c.syntax.mark(len(st.args))
+		condition = name + " > " + bind(s.After)
 	}
 	last, err := firsts(c.wire, "SELECT "+c.selectExactly(cursor)+" FROM "+from+" WHERE "+condition+" ORDER BY "+name+" DESC LIMIT 1", st.args...)
-	st.last = append(last, s.After)[0]
-	return condition, err
+	if st.last = s.After; len(last) == 0 {
+		return condition + " AND 0 = 1", err
+	}
+	st.last = last[0]
+	return condition + " AND " + name + " <= " + bind(st.last), nil
 }
 
 // firstPieceRows keeps the first pieces small, so that a preview does not wait for a slow query.

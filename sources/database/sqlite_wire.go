@@ -51,14 +51,15 @@ func openSQLite(_ context.Context, a Address, p purpose) (wire, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, flags, setUp := &sqliteWire{}, int32(sqlite.SQLITE_OPEN_READONLY), []string{"PRAGMA query_only = ON", "BEGIN"}
+	// A reader too must be able to undo what a killed writer left. SQLite opens a protected file for reading alone.
+	w, flags, setUp := &sqliteWire{}, int32(sqlite.SQLITE_OPEN_READWRITE), []string{"PRAGMA query_only = ON", "BEGIN"}
 	if _, err := os.Stat(path); p.writes && errors.Is(err, fs.ErrNotExist) {
 		w.fresh = path
 	} else if err != nil {
 		return nil, errors.Unwrap(err)
 	}
 	if p.writes {
-		flags, setUp = sqlite.SQLITE_OPEN_READWRITE|sqlite.SQLITE_OPEN_CREATE, []string{"PRAGMA foreign_keys = ON"}
+		flags, setUp = flags|sqlite.SQLITE_OPEN_CREATE, []string{"PRAGMA foreign_keys = ON"}
 	}
 	patchSQLite()
 	w.tls = libc.NewTLS()

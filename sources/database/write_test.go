@@ -126,12 +126,12 @@ func TestValueThatWouldChangeFailsTheWrite(t *testing.T) {
 		{"timestamp(6)", "2025-01-02T03:04:05.123456+08:00", "2025-01-02 03:04:05.1234567", "rounded"}, {"json", "[1]", "[1", "cannot write"},
 	}
 	mariaDB := append([]refusal{
-		{"char(3)", "a", "a ", "trailing spaces"}, {"enum('a', 'b')", "b", "2", "choices"}, {"year", "2025", "25", "year"},
+		{"char(3)", "a", "a ", "trailing spaces"}, {"enum('a', 'b')", "b", "2", "choices"}, {"set('a', 'b')", `"a,b"`, "3", "choices"}, {"year", "2025", "25", "year"},
 		{"varchar(3) CHARACTER SET latin1", "é", "茶", "incorrect string"}, {"bit(2)", "3", "4", "column 'v'"}, {"varbinary(1)", `\xff`, `\xffff`, "column 'v'"},
 	}, shared...)
 	cases := map[string][]refusal{
 		"mariadb": mariaDB, "mariadb-strict": mariaDB,
-		"postgresql": append([]refusal{{"numeric(5, -2)", "1200", "1250", "rounded"}, {"money", "1.25", "1.255", "rounded"}}, shared...),
+		"postgresql": append([]refusal{{"numeric(5, -2)", "1200", "1250", "rounded"}, {"time", "3:04 PM", "2025-01-02 03:04", "cut"}, {"money", "1.25", "1.255", "rounded"}}, shared...),
 		"sqlite": {
 			{"INTEGER", "9223372036854775807", "12345678901234567891", "rounded"}, {"INTEGER", "word", "007", "leading zeros"},
 			{"REAL", "0.1", "9007199254740993", "rounded"}, {"DECIMAL(30, 2)", "1.10", "1234567890123456789.25", "rounded"},

@@ -64,12 +64,18 @@ func (d Database) Text(t testing.TB, query string) string {
 // Await waits until a query gives some Text.
 func (d Database) Await(t testing.TB, query, want string) {
 	t.Helper()
-	need(t, await(func() error {
+	Await(t, func() error {
 		if got := d.Text(t, query); got != want {
 			return fmt.Errorf("%s gives %q, want %q", query, got, want)
 		}
 		return nil
-	}))
+	})
+}
+
+// Await waits until try succeeds.
+func Await(t testing.TB, try func() error) {
+	t.Helper()
+	need(t, await(try))
 }
 
 // SQLite returns a new database file.
