@@ -32,7 +32,7 @@ func (o *databaseOutput) Output(env Env) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	to := database.Destination{Table: o.Table, Mode: database.Mode(o.Mode), AllowEmpty: o.AllowEmpty}
+	to := database.Destination{Table: o.Table, Mode: database.Mode(o.Mode), AllowEmpty: o.AllowEmpty, Zone: env.Zone}
 	if to.Table == "" && address.File != "" {
 		to.Table = strings.TrimSuffix(filepath.Base(address.File), filepath.Ext(address.File))
 	}
@@ -42,13 +42,13 @@ func (o *databaseOutput) Output(env Env) (*Output, error) {
 	return &Output{
 		Name: to.Table + " in " + address.String(), Writes: address.Place(to.Table), Use: rel.UseType, Atomic: true,
 		Overwrites: to.Mode == database.Replace || to.Mode == database.Upsert,
-		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, _ engine.Pass) error {
 			keys, err := o.Keys.In(schema)
 			if err != nil {
 				return err
 			}
 			keyed := to
-			keyed.Keys, keyed.Zone = schema.Pick(keys).Names(), pass.Zone
+			keyed.Keys = schema.Pick(keys).Names()
 			return database.Write(ctx, address, keyed, schema, rows)
 		},
 	}, nil

@@ -44,7 +44,7 @@ func TestKilledWriteLeavesTheTableAsItWas(t *testing.T) {
 			endless := map[string]string{"mariadb": "seq id FROM seq_1_to_1000000000", "postgresql": "generate_series(1, 1000000000) id"}[name]
 			command := exec.Command(binary, "run", "r.yaml")
 			command.Dir = folderWith(t, "r.yaml", fmt.Sprintf(
-				"version: 1\nsource: {database: %q, query: SELECT %s}\noutput: {database: %[1]q, table: t, mode: replace}\n", db.URL, endless))
+				"version: 1\nsource: {database: %q, query: 'SELECT %s'}\noutput: {database: %[1]q, table: t, mode: replace}\n", db.URL, endless))
 			if err := command.Start(); err != nil {
 				t.Fatal(err)
 			}
