@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,13 +12,14 @@ import (
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/spec"
 	"decant/sessions/kettle"
 	"decant/sessions/recipe"
 	"decant/sources"
+	"decant/sources/content"
+	"decant/sources/database"
 )
 
-// taker is given the source that the user has chosen, with its path relative to the working folder.
+// taker is given the source that the user has chosen, as the open recipe has to write it.
 type taker func(m *model, fields *yaml.Node) tea.Cmd
 
 // browser returns a list of the places to read from: some leading entries, servers, and the files of the folder that is typed.
@@ -24,7 +27,7 @@ func (m *model) browser(title string, leading []entry, take taker) *picker {
 	p := newPicker(title, nil)
 	p.search.Placeholder = "type to search, or type a path or URL"
 	choose := func(place string) func(*model) tea.Cmd {
-		return func(m *model) tea.Cmd { return m.reach(sources.Locate(place), take) }
+		return func(m *model) tea.Cmd { return m.reach(place, take) }
 	}
 	listed, files := "\x00", []entry(nil)
 	first := slices.Concat(leading, serverEntries(take))
@@ -76,13 +79,13 @@ func (p *picker) listing(folder string, choose func(path string) func(*model) te
 		}
 		if isFolder {
 			folders = append(folders, into(file.Name()))
-		} else if sources.IsDataFile(path) || recipe.IsPath(path) || kettle.IsPath(path) {
+		} else if isOpenable(path) {
 			files = append(files, e)
 		} else {
 			others = append(others, e)
 		}
 	}
-	return slices.Concat(files, folders, []entry{into("..")}, others)
+	return slices.Concat(files, folders, others, []entry{into("..")})
 }
 
 // withHome expands the ~ that a shell would.
@@ -93,18 +96,22 @@ func withHome(path string) string {
 	return path
 }
 
-// reach gives take a source, after asking for its table if it is a database.
-func (m *model) reach(fields *yaml.Node, take taker) tea.Cmd {
+// reach gives take the source at a path or address, after asking for its table if it is a database.
+func (m *model) reach(place string, take taker) tea.Cmd {
+	fields := sources.Locate(place)
+	if _, err := os.Stat(place); errors.Is(err, fs.ErrNotExist) && !strings.Contains(place, "://") && !content.IsGlob(place) {
+		return m.complain(errors.New("there is no file " + place))
+	} else if m.history != nil { // the path is relative to the working folder, and the recipe may be in another
+		fields = recipe.New(fields).MovedTo(filepath.Join(m.recipe().Folder, "recipe.yaml")).Source()
+	}
 	if sources.NeedsTable(fields) {
 		return m.connect(fields, take)
 	}
 	return take(m, fields)
 }
 
-// fromHere returns a source whose path is relative to the working folder as a recipe has to write it.
-func fromHere(fields *yaml.Node, in *recipe.Recipe) *yaml.Node {
-	if spec.HasReference(spec.GetText(fields, "file")) {
-		return fields
-	}
-	return recipe.New(fields).MovedTo(filepath.Join(in.Folder, "recipe.yaml")).Source()
+// isOpenable reports whether a file's name says that the workbench can open it.
+func isOpenable(path string) bool {
+	_, isDatabase := database.FileOf(path)
+	return isDatabase || sources.IsDataFile(path) || recipe.IsPath(path) || kettle.IsPath(path)
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -90,6 +91,9 @@ func tablePicker(fields *yaml.Node, tables []string, take taker) *picker {
 }
 
 func (m *model) saveConnection(name, address string) tea.Cmd {
+	if path, isFile := database.FileOf(address); isFile && !filepath.IsAbs(path) && m.history != nil {
+		address = database.FileURL(filepath.Join(m.recipe().Folder, path))
+	}
 	var doubts []string
 	saved, _ := database.Saved() // saving reports the fault
 	for _, old := range saved {

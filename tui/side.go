@@ -36,7 +36,7 @@ func (d *formDialog) openSide(m *model) tea.Cmd {
 		depth := len(m.dialogs)
 		return m.push(m.browser("The other side", nil, func(m *model, fields *yaml.Node) tea.Cmd {
 			m.dialogs = m.dialogs[:depth]
-			d.form.SetValue(fromHere(fields, base))
+			d.form.SetValue(fields)
 			d.form.StepRow(1)
 			return d.preview(m)
 		}))

@@ -111,9 +111,9 @@ func (m *model) changeSource() tea.Cmd {
 		}
 	}
 	return m.push(m.browser("Read another source, and keep the steps", leading, func(m *model, fields *yaml.Node) tea.Cmd {
-		path := spec.Get(fromHere(fields, r), "file")
+		path := spec.Get(fields, "file")
 		if path == nil || spec.Get(r.Source(), "file") == nil {
-			return m.takeSource(fromHere(fields, r))
+			return m.takeSource(fields)
 		} else if recipe.IsPath(path.Value) {
 			return m.complain(errors.New("that is a recipe; choose a file of data"))
 		}

@@ -12,7 +12,6 @@ import (
 	"decant/sessions"
 	"decant/sessions/kettle"
 	"decant/sessions/recipe"
-	"decant/sources"
 	"decant/tui/form"
 )
 
@@ -57,7 +56,7 @@ func startEntries() (entries []entry) {
 	}
 	return append(entries,
 		entry{name: "file", about: "Type the path of a data file or a recipe", choose: func(m *model) tea.Cmd {
-			return m.askPath("Open a file", "", func(m *model, path string) tea.Cmd { return m.reach(sources.Locate(path), (*model).openSource) })
+			return m.askPath("Open a file", "", func(m *model, path string) tea.Cmd { return m.reach(path, (*model).openSource) })
 		}},
 		entry{name: "demo", about: "Three worked examples", choose: func(m *model) tea.Cmd { return m.push(demoPicker()) }})
 }

@@ -2,14 +2,18 @@ package main
 
 import (
 	"archive/zip"
+	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/traditionalchinese"
 
 	"decant/sources/database/dbtest"
@@ -86,6 +90,34 @@ func TestAPagedServiceByKeys(t *testing.T) {
 	}
 	s.shows(variable + "=…")
 	expectRows(t, replay(t, folder, []string{variable + "=k-123456"}, "list.yaml"), "n\n0\n1\n")
+}
+
+func TestChoosingASheet(t *testing.T) {
+	t.Parallel()
+	folder, book := t.TempDir(), excelize.NewFile()
+	_, err := book.NewSheet("二月")
+	if err := errors.Join(err, book.SetSheetCol("Sheet1", "A1", &[]any{"月份", "一月"}), book.SetSheetCol("二月", "A1", &[]any{"城市", "北京"}),
+		book.SaveAs(filepath.Join(folder, "in.xlsx"))); err != nil {
+		t.Fatal(err)
+	}
+	s := openScreen(t, folder, "in.xlsx").shows("Which sheet", "一月").press(enter).lacks("Which sheet")
+	s.press("o").shows("Another sheet").press(enter).shows("Which sheet").press("二", enter).lacks("Which sheet")
+	s.replaysAs(t, folder, "in.yaml", "城市\n北京\n")
+}
+
+func TestBrowsingToADatabaseFromARecipeElsewhere(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", cities)
+	for _, inner := range []string{"数据", "jobs"} {
+		if err := os.Mkdir(filepath.Join(folder, inner), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	replay(t, folder, nil, "in.csv", "-o", "数据/shop.db")
+	rewrite(t, folder, "jobs/r.yaml", "version: 1\nsource: {inline: [{城市: 上海, qty: 1}]}\n")
+	s := openScreen(t, folder, "jobs/r.yaml").shows("上海").press("o", "nothing.csv", enter).shows("there is no file nothing.csv")
+	s.press(ctrlU, "数", enter).shows("▸ shop.db").press(enter).shows("1 table").press(enter).showsRows(cities).press(ctrlS).shows("saved")
+	expectRows(t, replay(t, folder, nil, "jobs/r.yaml"), cities)
 }
 
 func TestOpeningATransformation(t *testing.T) {

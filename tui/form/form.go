@@ -145,9 +145,10 @@ func (p *part) addRow(values ...*yaml.Node) {
 			c.hold(values[i])
 		}
 		c.Placeholder, c.Choices, c.Hidden = field.Default, field.Choices, field.Shape == spec.SecretShape
-		if field.Shape == spec.SourceShape {
+		switch field.Shape {
+		case spec.SourceShape:
 			c.Placeholder = "type a path, or press enter to browse"
-		} else if field.Shape == spec.BoolShape {
+		case spec.BoolShape:
 			if c.Choices = []string{"true", "false"}; field.Default == "true" {
 				c.Choices = []string{"false", "true"}
 			}
