@@ -117,7 +117,7 @@ func TestCancellingAWrite(t *testing.T) {
 	s.press("w", ctrlU, "out.csv", enter, "y").shows("writing…").press(escape).shows("cancelled")
 	expectRows(t, readFile(t, folder, "out.csv"), "old\n")
 	rewrite(t, folder, "held", "")
-	s.press(escape).shows("500,000 rows").press("q").exits()
+	s.press(escape).shows("500,000 rows").press("R", "!").shows("499,999 rows").press("q", "y").exits()
 }
 
 // service answers with one list of records, and counts the requests.
