@@ -60,17 +60,6 @@ func importKettle(path string, values map[string]string) (*kettle.Imported, erro
 	return imported, nil
 }
 
-// kettleRecipe returns the main recipe of a transformation, for the workbench.
-func kettleRecipe(path string, values map[string]string) (*recipe.Recipe, error) {
-	imported, err := importKettle(path, values)
-	if err != nil {
-		return nil, err
-	} else if len(imported.Ends) > 1 {
-		say("note: this is the recipe for %q; decant import writes one for each of the %d ends", imported.Ends[0].Step, len(imported.Ends))
-	}
-	return imported.Ends[0].Recipe, nil
-}
-
 func printImported(imported *kettle.Imported) error {
 	if len(imported.Ends) > 1 {
 		return fault.Usagef("the transformation has %d ends, and each gets a recipe; name the first with -o", len(imported.Ends))

@@ -48,17 +48,20 @@ func tableOutput(s *step) {
 	if schema := s.get("schema"); schema != "" {
 		table = s.text(schema) + "." + table
 	}
-	mode := "append"
-	if s.get("only_when_have_rows"); s.on("truncate") {
-		mode = "replace"
-		s.note("mode replace empties the table even when there are no rows to write")
+	output, specified := spec.With(s.connection(), "table", spec.Scalar(table)), s.on("specify_fields")
+	switch onlyWithRows := s.on("only_when_have_rows"); {
+	case !s.on("truncate"):
+		output = spec.With(output, "mode", spec.Scalar("append"))
+	case onlyWithRows:
+		output = spec.With(output, "mode", spec.Scalar("replace"))
+		s.note("with no rows to write, the table stays as it is and the run fails")
+	default:
+		output = spec.With(spec.With(output, "mode", spec.Scalar("replace")), "allow_empty", spec.Node(true))
 	}
-	output, specified := s.connection(), s.on("specify_fields")
 	if s.target != nil {
 		return
 	}
-	s.output = spec.With(spec.With(output, "table", spec.Scalar(table)), "mode", spec.Scalar(mode))
-	if specified {
+	if s.output = output; specified {
 		s.pick(s.columnsAt("fields/field/stream_name"), s.ofEachField("column_name"))
 	}
 }
@@ -98,7 +101,7 @@ func (s *step) findConnection(name string) (c connection, ok bool) {
 	return c, false
 }
 
-var schemes = map[string]string{"MYSQL": "mysql", "MARIADB": "mysql", "POSTGRESQL": "postgres", "SQLITE": "sqlite"}
+var schemes = map[string]string{"MYSQL": "mysql", "MARIADB": "mysql", "POSTGRESQL": "postgresql", "SQLITE": "sqlite"}
 
 // connection returns the fields that lead to the step's database.
 func (s *step) connection() *yaml.Node {
@@ -115,15 +118,18 @@ func (s *step) connection() *yaml.Node {
 	case strings.TrimSpace(c.Attributes["SQL_CONNECT"]) != "":
 		s.refuse("the connection %q runs SQL when it opens, which cannot be carried over", name)
 	}
-	database, _, hasOptions := strings.Cut(c.DatabaseName, "?")
-	for code := range c.Attributes {
-		hasOptions = hasOptions || strings.HasPrefix(code, "EXTRA_OPTION_"+c.PluginID)
+	database, query, _ := strings.Cut(c.DatabaseName, "?")
+	options, _ := url.ParseQuery(strings.ToLower(query)) // what it cannot read is left out with the rest
+	for code, value := range c.Attributes {
+		if option, ok := strings.CutPrefix(code, "EXTRA_OPTION_"+c.PluginID+"."); ok {
+			options.Set(strings.ToLower(option), value)
+		}
 	}
-	if hasOptions {
-		addOnce(&s.notes, fmt.Sprintf("connection %q: its JDBC options, any for TLS among them, are left out", name))
+	if len(options) > 0 {
+		addOnce(&s.notes, fmt.Sprintf("connection %q: of its JDBC options, only whether to use TLS is carried over", name))
 	}
 	if scheme == "sqlite" {
-		return spec.Mapping("database", "sqlite:"+s.sqliteFile(database))
+		return spec.Mapping("database", "sqlite://"+s.file(database))
 	}
 	inURL := func(text string) string {
 		return expand(text, func(plain string) string { return url.User(plain).String() }, func(name string) string { return s.param(name, false) })
@@ -135,7 +141,11 @@ func (s *step) connection() *yaml.Node {
 	if c.Port != "" && c.Port != "-1" {
 		address += ":" + s.text(c.Port)
 	}
-	fields := spec.Mapping("database", scheme+"://"+address+"/"+inURL(database))
+	address = scheme + "://" + address + "/" + inURL(database)
+	if mode := tlsMode(options); mode != "" {
+		address += "?sslmode=" + mode
+	}
+	fields := spec.Mapping("database", address)
 	if password := strings.TrimSpace(c.Password); password != "" && password != "Encrypted" {
 		variable := s.passwordVariable(name, password)
 		addOnce(&s.notes, fmt.Sprintf("connection %q: the password is not copied; put it in the environment variable %s", name, variable))
@@ -144,13 +154,19 @@ func (s *step) connection() *yaml.Node {
 	return fields
 }
 
-// sqliteFile returns an absolute path where it can, since an address does not move with its recipe as a file does.
-func (s *step) sqliteFile(path string) string {
-	path = strings.ReplaceAll(s.file(path), "${"+projectHome+"}", s.project())
-	if filepath.IsAbs(path) || strings.HasPrefix(path, "${") {
-		return path
+// tlsMode returns the sslmode that a connection's JDBC options ask for, if they ask for TLS.
+func tlsMode(options url.Values) string {
+	switch mode := strings.ToLower(options.Get("sslmode")); {
+	case mode == "verify_identity", mode == "verify-full":
+		return "verify-full"
+	case mode == "verify_ca", mode == "verify-ca", isYes(options.Get("verifyservercertificate")):
+		return "verify-ca"
+	case mode == "" && isYes(options.Get("ssl")): // as PostgreSQL's driver takes it
+		return "verify-full"
+	case strings.HasPrefix(mode, "require"), isYes(options.Get("usessl")), isYes(options.Get("requiressl")):
+		return "require"
 	}
-	return filepath.Join(s.folder, path)
+	return ""
 }
 
 var notInVariables = regexp.MustCompile(`[^A-Z0-9]+`)

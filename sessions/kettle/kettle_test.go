@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
+	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/kettle"
 	"decant/sessions/recipe"
@@ -89,17 +92,22 @@ func rows(t *testing.T, path string) []string {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var out strings.Builder
-		session := sessions.New(t.Context(), sessions.Options{Stdout: &out})
-		err = session.Run(t.Context(), r, &sessions.Report{})
-		text, _ := r.Text()
-		if session.Close(); err != nil {
+		out, err := replay(t, r)
+		if err != nil {
+			text, _ := r.Text()
 			t.Fatalf("%v\n%s", err, text)
 		}
-		t.Logf("%s", text)
-		printed = append(printed, out.String())
+		printed = append(printed, out)
 	}
 	return printed
+}
+
+func replay(t *testing.T, r *recipe.Recipe) (string, error) {
+	var out strings.Builder
+	session := sessions.New(t.Context(), sessions.Options{Stdout: &out})
+	defer session.Close()
+	err := session.Run(t.Context(), r, &sessions.Report{})
+	return out.String(), err
 }
 
 func TestHopPipelinesGiveTheirExpectedRows(t *testing.T) {
@@ -182,20 +190,46 @@ func TestJSONFiles(t *testing.T) {
 	}
 }
 
+func TestTablesInAndOut(t *testing.T) {
+	t.Parallel()
+	path := write(t, "t.ktr", transformation("in>turn>out", "<info>"+list("parameter", "name=«LEAST» default_value=«2»")+"</info>",
+		"<connection>name=«c» type=«SQLITE» database=«${Internal.Entry.Current.Directory}/shop.db»</connection>",
+		step("in", "TableInput", "connection=«c» variables_active=«Y» limit=«0» sql=«select * from sales where qty >= ${LEAST} and shop &lt;> '${LEAST}' order by shop»"),
+		step("turn", "Denormaliser", "key_field=«item» <group><field>name=«shop»</field></group>"+
+			fields("field_name=«qty» key_value=«tea» target_name=«tea» target_type=«Integer» target_aggregation_type=«SUM»")),
+		step("out", "TableOutput", "connection=«c» table=«totals» truncate=«Y» specify_fields=«Y»"+
+			fields("stream_name=«tea» column_name=«n»", "stream_name=«shop» column_name=«shop»"))))
+	shop := filepath.Join(filepath.Dir(path), "shop.db")
+	transfer := func(source, output *yaml.Node) string {
+		printed, err := replay(t, recipe.New(source).With("output", output))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return printed
+	}
+	for table, text := range map[string]string{"sales": "shop,item,qty\nb,tea,2\na,tea,1\na,tea,3\nb,tea,5\n", "totals": "shop,n\nold,0\n"} {
+		transfer(spec.Mapping("file", write(t, "rows.csv", text)), spec.Mapping("database", shop, "table", table))
+	}
+	rows(t, path)
+	if got := transfer(spec.Mapping("database", shop, "table", "totals"), nil); got != "shop,n\na,3\nb,7\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestPasswordsAreNotCopied(t *testing.T) {
 	t.Parallel()
 	const secret = "2be98afc86aa7f2e4"
 	input := step("in", "TableInput", "connection=«sales db» sql=«select * from ${TABLE}»  variables_active=«Y»")
 	parameters := "<info>" + list("parameter", "name=«TABLE» default_value=«t»", "name=«KEY» default_value=«"+secret+"»") + "</info>"
 	connection := func(password string) string {
-		return "<connection>name=«sales db» server=«db» type=«MYSQL» access=«Native» database=«demo?password=" + secret +
+		return "<connection>name=«sales db» server=«db» type=«MYSQL» access=«Native» database=«demo?useSSL=true&amp;password=" + secret +
 			"» port=«3306» username=«a@b» password=«" + password + "»</connection>"
 	}
 	for _, c := range []struct{ variable, path string }{
 		{"SALES_DB_PASSWORD", write(t, "t.ktr", transformation("", parameters, connection("Encrypted "+secret), input))},
 		{"KEY", write(t, "t.ktr", transformation("", parameters, connection("${KEY}"), input))},
 		{"SALES_DB_PASSWORD", write(t, "sub/t.hpl", asHop.Replace(transformation("", parameters, input)), "metadata/rdbms/sales db.json",
-			`{"rdbms":{"MYSQL":{"hostname":"db","port":"3306","databaseName":"demo","username":"a@b","password":"`+secret+`"}}}`)},
+			`{"rdbms":{"MYSQL":{"hostname":"db","port":"3306","databaseName":"demo","attributes":{"EXTRA_OPTION_MYSQL.sslMode":"REQUIRED"},"username":"a@b","password":"`+secret+`"}}}`)},
 	} {
 		imported, err := kettle.Import(c.path, nil)
 		if err != nil {
@@ -206,7 +240,7 @@ func TestPasswordsAreNotCopied(t *testing.T) {
 		if strings.Contains(string(text)+notes, secret) || !strings.Contains(notes, "variable "+c.variable) {
 			t.Errorf("the notes are %s, and the recipe\n%s", notes, text)
 		}
-		for _, want := range []string{"${env:" + c.variable + "}", "mysql://a%40b@db:3306/demo", "select * from t"} {
+		for _, want := range []string{"${env:" + c.variable + "}", "mysql://a%40b@db:3306/demo?sslmode=require", "select * from t"} {
 			if !strings.Contains(string(text), want) {
 				t.Errorf("no %s in\n%s", want, text)
 			}

@@ -46,6 +46,7 @@ func splitFields(s *step) {
 	separator, at := s.cutter(source, delimiter), s.index(source.name)
 	if keep {
 		at++
+		s.note("the new fields stand right after %q", source.name)
 	} else {
 		s.forget(source.name)
 	}
