@@ -23,6 +23,8 @@ type postgresWire struct {
 	conn   *pgconn.PgConn
 	socket net.Conn
 	busy   atomic.Bool // the server may be working on a statement
+	// unanswered says that nothing has come back yet for a query.
+	unanswered atomic.Bool
 }
 
 // postgresConfig leaves the environment, ~/.pgpass and TLS to the driver, which reads them as psql does.
@@ -129,7 +131,9 @@ func (w *postgresWire) query(sql string, args []argument) (*result, error) {
 	for i, arg := range args {
 		values[i] = append([]byte{}, arg.text...) // nil would be null
 	}
+	w.unanswered.Store(true)
 	reader := w.conn.ExecParams(ctx, sql, values, nil, nil, nil)
+	w.unanswered.Store(false)
 	return &result{columns: columns, next: func(out *engine.Builder, row []engine.Cell) error {
 		if !reader.NextRow() {
 			defer w.busy.Store(false)
@@ -225,10 +229,14 @@ func (w *postgresWire) load(ctx context.Context, table string, columns []target,
 func (w *postgresWire) interrupt() {
 	_ = w.socket.SetWriteDeadline(time.Now()) // a statement sent after the request to cancel would run on
 	// A server notices a closed socket only when it next has a row to send.
-	if w.busy.Load() {
-		ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
-		defer cancel()
-		_ = w.conn.CancelRequest(ctx) // it may have ended by itself
+	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
+	defer cancel()
+	// It also drops a request that comes between planning a query and running it, so that is repeated.
+	for again := w.busy.Load(); again && w.conn.CancelRequest(ctx) == nil; again = w.unanswered.Load() {
+		const pause = 50 * time.Millisecond
+		if w.unanswered.Load() {
+			time.Sleep(pause)
+		}
 	}
 	_ = w.socket.Close()
 }
