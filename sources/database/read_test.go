@@ -180,7 +180,7 @@ func running(kind, words string) string {
 
 func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
-		silent := "SELECT SUM(a.seq * b.seq) FROM (" + numbers[kind] + ") a, (SELECT 1 seq) b"
+		silent := "SELECT COUNT(*) FROM (" + numbers[kind] + ") a, generate_series(1, 1000) b"
 		if kind == "mariadb" {
 			silent = "SELECT BENCHMARK(100000000000, MD5('seq'))"
 		}

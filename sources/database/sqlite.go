@@ -25,7 +25,7 @@ var sqliteDialect = &dialect{
 		// The type's name is the column's affinity: https://sqlite.org/datatype3.html#determination_of_column_affinity
 		columns: `SELECT name, CASE WHEN type LIKE '%INT%' THEN 'NUMERIC' WHEN type LIKE '%CHAR%' OR type LIKE '%CLOB%' OR type LIKE '%TEXT%' THEN 'TEXT'
 			WHEN type LIKE '%BLOB%' THEN 'BLOB' WHEN type IN ('', 'ANY') THEN ''
-			WHEN type LIKE '%REAL%' OR type LIKE '%FLOA%' OR type LIKE '%DOUB%' THEN 'REAL' ELSE 'NUMERIC' END, type, '', '', NOT "notnull"
+			WHEN type LIKE '%REAL%' OR type LIKE '%FLOA%' OR type LIKE '%DOUBLE%' THEN 'REAL' ELSE 'NUMERIC' END, type, '', '', NOT "notnull"
 			FROM pragma_table_info(?2, ?1)`,
 		keys: `SELECT 1, '', name, pk FROM pragma_table_info(?2, ?1) WHERE pk > 0 UNION ALL
 			SELECT 0, l.name, i.name, seqno FROM pragma_index_list(?2, ?1) l, pragma_index_info(l.name, ?1) i WHERE "unique" AND NOT partial ORDER BY 4`,
@@ -75,7 +75,7 @@ func sqliteColumn(name, declaredType string) column {
 		c.Type = rel.Of(rel.JSON)
 	case strings.Contains(declaredType, "BLOB"):
 		c.Type = bytesType
-	case declaredType == "REAL", strings.HasPrefix(declaredType, "FLOA"), strings.HasPrefix(declaredType, "DOUB"):
+	case declaredType == "REAL", strings.HasPrefix(declaredType, "FLOA"), strings.HasPrefix(declaredType, "DOUBLE"):
 		c.Type = rel.Type{Kind: rel.Float, Loose: true}
 	}
 	c.textual = strings.Contains(declaredType, "CHAR") || strings.Contains(declaredType, "TEXT") || strings.Contains(declaredType, "CLOB")

@@ -46,7 +46,7 @@ func testModes(t *testing.T, kind string, db dbtest.Database) {
 	holds(before)
 	for _, c := range []struct{ fields, input, words string }{
 		{"mode: append", "id\n8\n1\n", "unique|duplicate"},
-		{"mode: append", "id,nmae\n8,x\n", `did you mean "name"`},
+		{"mode: append", "id,names\n8,x\n", `did you mean "name"`},
 		{"mode: replace", counted(30_000, "1\n"), "unique|duplicate"},
 		{"mode: replace", counted(30_000, "1,2\n"), "in.csv:30002"},
 		{"mode: replace", "id\n", "allow_empty"},
