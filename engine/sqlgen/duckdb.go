@@ -68,6 +68,11 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 	return d.Identifier(call.Name) + "(" + strings.Join(args, ", ") + ")", nil
 }
 
+// Convert implements Dialect.
+func (d DuckDB) Convert(convert rel.Convert, arg string) string {
+	return cast(arg, d.TypeName(convert.T), convert.OrNull)
+}
+
 // Spell implements Dialect.
 func (d DuckDB) Spell(value string, t rel.Type) string {
 	switch {

@@ -18,6 +18,8 @@ func (q *Query) expr(e rel.Expr, in *Relation) string {
 	case rel.Value:
 		if e.T.Kind.IsText() || e.T.Kind == rel.Unknown {
 			return in.Columns[e.Index].Cell()
+		} else if in.Columns[e.Index].Value == nil {
+			return q.spark.parse(in.Columns[e.Index].Cell(), rel.Column{Name: in.Names[e.Index], Type: e.T})
 		}
 		return in.Columns[e.Index].Value()
 	case rel.Literal:
@@ -45,15 +47,18 @@ func (q *Query) expr(e rel.Expr, in *Relation) string {
 		}
 		return "CASE" + sql.String() + " ELSE " + q.expr(e.Else, in) + " END"
 	case rel.Convert:
-		cast := "CAST("
-		if e.OrNull {
-			cast = "TRY_CAST("
-		}
-		return cast + q.expr(e.Arg, in) + " AS " + dialect.TypeName(e.T) + ")"
+		return dialect.Convert(e, q.expr(e.Arg, in))
 	case rel.Spell:
 		return dialect.Spell(q.expr(e.Arg, in), e.Arg.Type())
 	}
 	panic(fmt.Sprintf("sqlgen: no SQL for expression %T", e))
+}
+
+func cast(value, typeName string, orNull bool) string {
+	if orNull {
+		return "TRY_CAST(" + value + " AS " + typeName + ")"
+	}
+	return "CAST(" + value + " AS " + typeName + ")"
 }
 
 // Probe returns a query that selects e from columns of the right types, for asking an engine e's type.

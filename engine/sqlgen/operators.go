@@ -30,6 +30,9 @@ func (q *Query) compile(node rel.Node) *Relation {
 	case *rel.Join:
 		return q.join(node)
 	}
+	if q.spark != nil {
+		return q.spark.compile(node)
+	}
 	panic(fmt.Sprintf("sqlgen: %T is neither a leaf nor an operator that has SQL", node))
 }
 
@@ -65,6 +68,9 @@ func (q *Query) sort(node *rel.Sort) *Relation {
 
 func (q *Query) aggregate(node *rel.Aggregate) *Relation {
 	source := q.input(node, node.Input)
+	if q.spark != nil {
+		source = q.spark.ascending(source)
+	}
 	// Keys get names first: a constant in GROUP BY would be taken for a position.
 	keyed, in := q.over(source, "")
 	keys := make([]string, len(node.Keys))
@@ -83,8 +89,7 @@ func (q *Query) aggregate(node *rel.Aggregate) *Relation {
 	for i, key := range node.Keys {
 		column := q.computed(keys[i], key.Expr.Type())
 		if ref, ok := key.Expr.(rel.Ref); ok {
-			column.Cell = column.Value
-			column.Value = once(func() string { return q.add(c, "min("+in.Columns[ref.Index].Value()+")") })
+			column = q.carried(keys[i], in.Columns[ref.Index], func(value string) string { return q.add(c, "min("+value+")") })
 		}
 		out.Columns = append(out.Columns, column)
 	}
@@ -95,8 +100,7 @@ func (q *Query) aggregate(node *rel.Aggregate) *Relation {
 		over := func(arg string) string { return q.add(c, q.target.Dialect.Aggregate(agg, arg, ordinal, in.InOrder)) }
 		column := q.computed(over(args[i]), agg.Type())
 		if ref, ok := agg.Arg.(rel.Ref); ok && (agg.Op == rel.First || agg.Op == rel.Last) {
-			column.Cell = column.Value
-			column.Value = once(func() string { return over(in.Columns[ref.Index].Value()) })
+			column = q.carried(column.Value(), in.Columns[ref.Index], over)
 		}
 		out.Columns = append(out.Columns, column)
 	}

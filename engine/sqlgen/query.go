@@ -24,6 +24,8 @@ type Dialect interface {
 	TypeName(t rel.Type) string
 	// Call writes a function or operator, given its arguments' SQL.
 	Call(call rel.Call, args []string) (string, error)
+	// Convert writes a change of type, given its argument's SQL.
+	Convert(convert rel.Convert, arg string) string
 	// Spell writes a value of type t as text in its shortest form.
 	Spell(value string, t rel.Type) string
 	// Aggregate writes agg over arg. ordinal rises in the rows' order; inOrder says that they also arrive so.
@@ -53,6 +55,8 @@ type OrderKey struct {
 type Relation struct {
 	Name    string
 	Columns []*Column
+	// Names holds the columns' names, for messages.
+	Names []string
 	Order   []OrderKey
 	// Leaves holds the leaves whose own SQL columns are still there. The first gave the rows their places.
 	Leaves []*Leaf
@@ -62,7 +66,10 @@ type Relation struct {
 
 // Column gives the SQL for a column's readings.
 type Column struct {
+	// Value is nil where the query itself is to parse the cell.
 	Cell, Value func() string
+	// Quoted, if set, is true for a cell that was a JSON string, false for other JSON, and null for the rest.
+	Quoted func() string
 	// Leaf is set while the column is still column Index of that leaf, untouched.
 	Leaf  *Leaf
 	Index int
@@ -96,6 +103,8 @@ type Query struct {
 	Result *Relation
 
 	target Target
+	// spark is set if the query is a whole plan, with its sources and the operators that Go runs locally.
+	spark *spark
 	ctes   []*cte
 	names  int
 	step   string
@@ -190,7 +199,9 @@ func (q *Query) over(in *Relation, clause string) (*cte, *Relation) {
 
 func (q *Query) input(parent, node rel.Node) *Relation {
 	if !q.target.IsLeaf(parent, node) {
-		return q.compile(node)
+		out := q.compile(node)
+		out.Names = node.Schema().Names()
+		return out
 	}
 	leaf := &Leaf{Node: node, Name: "in" + strconv.Itoa(len(q.Leaves)+1), Step: q.step}
 	q.Leaves = append(q.Leaves, leaf)
@@ -222,6 +233,16 @@ func (q *Query) computed(name string, t rel.Type) *Column {
 		Value: func() string { return name },
 		Cell:  func() string { return q.target.Dialect.Spell(name, t) },
 	}
+}
+
+// carried returns the column for the cells of from, once they have been passed through an
+// aggregate or a window under the given name. through does the same to the values.
+func (q *Query) carried(name string, from *Column, through func(value string) string) *Column {
+	column := &Column{Cell: func() string { return name }}
+	if from.Value != nil {
+		column.Value = once(func() string { return through(from.Value()) })
+	}
+	return column
 }
 
 func (q *Query) ordinal(in *Relation) string {

@@ -39,8 +39,7 @@ func (q *Query) window(node *rel.Window) *Relation {
 		}
 		column := q.computed(add(arg), added.Type())
 		if ref, ok := added.Arg.(rel.Ref); ok {
-			column.Cell = column.Value
-			column.Value = once(func() string { return add(in.Columns[ref.Index].Value()) })
+			column = q.carried(column.Value(), in.Columns[ref.Index], add)
 		}
 		out.Columns = append(out.Columns, column)
 	}

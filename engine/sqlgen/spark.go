@@ -1,0 +1,312 @@
+package sqlgen
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"decant/engine/fault"
+	"decant/engine/rel"
+)
+
+// SparkSettings returns the options that a Spark session needs for these queries to mean what they should.
+// Each task reads splitBytes of one file.
+func SparkSettings(splitBytes int64) map[string]string {
+	const optimizer = "org.apache.spark.sql.catalyst.optimizer."
+	return map[string]string{
+		"spark.sql.ansi.enabled":                         "true", // an overflow or a bad cast fails
+		"spark.sql.ansi.doubleQuotedIdentifiers":         "false",
+		"spark.sql.caseSensitive":                        "true",
+		"spark.sql.decimalOperations.allowPrecisionLoss": "false",
+		"spark.sql.variable.substitute":                  "false", // else ${…} expands inside literals
+		"spark.sql.parser.escapedStringLiterals":         "false",
+		"spark.sql.session.timeZone":                     "UTC", // a timestamp stands for a clock's reading
+		"spark.sql.timestampType":                        "TIMESTAMP_LTZ",
+		"spark.sql.legacy.timeParserPolicy":              "CORRECTED",
+		"spark.sql.legacy.javaCharsets":                  "true",
+		"spark.sql.mapKeyDedupPolicy":                    "EXCEPTION",
+		"spark.sql.variant.allowDuplicateKeys":           "true",
+		"spark.sql.parquet.outputTimestampType":          "TIMESTAMP_MICROS",
+		"spark.sql.execution.arrow.useLargeVarTypes":     "false",
+		"spark.sql.execution.arrow.compression.codec":    "none",
+		"spark.sql.files.ignoreCorruptFiles":             "false",
+		"spark.sql.files.ignoreMissingFiles":             "false",
+		"spark.sql.files.maxRecordsPerFile":              "0",
+		// When opening a file costs a whole partition, each split has one to itself, so its rows can be numbered.
+		"spark.sql.files.maxPartitionBytes": strconv.FormatInt(splitBytes, 10),
+		"spark.sql.files.openCostInBytes":   strconv.FormatInt(splitBytes, 10),
+		"spark.sql.files.maxPartitionNum":   "2147483647",
+		// A condition that is moved ahead of a step would fail on rows that the step removes,
+		// or go to a database whose collation ignores case.
+		"spark.sql.constraintPropagation.enabled": "false",
+		"spark.sql.optimizer.excludedRules": optimizer + "PushDownPredicates," + optimizer + "PushPredicateThroughJoin," +
+			optimizer + "InferFiltersFromGenerate," + optimizer + "PushExtraPredicateThroughJoin",
+		"spark.sql.optimizer.runtime.bloomFilter.enabled":     "false",
+		"spark.sql.optimizer.dynamicPartitionPruning.enabled": "false",
+	}
+}
+
+// What the errors that a query raises start with, where running another query is the cure.
+const (
+	WrongGuess = "wrong guess"
+	// OpenQuote is followed by the name of the source.
+	OpenQuote = "open quote in "
+)
+
+// SparkOptions is what a query for Spark depends on, besides its plan.
+type SparkOptions struct {
+	Zone       *time.Location
+	SplitBytes int64
+	// Use is what the consumer asks of every column. The guessed types that matter are checked.
+	Use rel.Use
+}
+
+// SparkQuery is a whole plan, compiled for Spark.
+type SparkQuery struct {
+	// Tables holds the sources that it reads.
+	Tables []*Table
+
+	spark  *spark
+	schema rel.Schema
+}
+
+// spark is the dialect of a cluster. Nothing there runs in Go, so it also has SQL for
+// reading sources, parsing cells and moving them.
+type spark struct {
+	*Query
+	SparkOptions
+	uses   map[rel.Node][]rel.Use
+	tables []*Table
+}
+
+// CompileSpark turns a plan into one query, or refuses what would not mean the same there.
+// step is the label of the step that the plan's root is part of.
+func CompileSpark(plan rel.Node, step string, options SparkOptions) (*SparkQuery, error) {
+	s := &spark{Query: &Query{step: step}, SparkOptions: options, uses: rel.Uses(plan, options.Use)}
+	s.Query.spark, s.target = s, Target{Dialect: s, IsLeaf: func(_, _ rel.Node) bool { return false }}
+	s.Result = s.input(nil, plan)
+	return &SparkQuery{Tables: s.tables, spark: s, schema: plan.Schema()}, s.err
+}
+
+// Refusal is the error for what cannot run on a cluster with the same meaning.
+type Refusal struct {
+	// Step is the label of the step that it is about, if any.
+	Step, Reason string
+}
+
+func (r *Refusal) Error() string { return "cannot run on a cluster: " + r.Reason }
+
+// Refuse returns a Refusal, as an error of usage.
+func Refuse(format string, args ...any) error {
+	return fault.Usagef("%w", &Refusal{Reason: fmt.Sprintf(format, args...)})
+}
+
+// refuse fails the query, and returns SQL to go on with.
+func (s *spark) refuse(format string, args ...any) string {
+	s.fail(fault.Usagef("%w", &Refusal{Step: s.step, Reason: fmt.Sprintf(format, args...)}))
+	return "NULL"
+}
+
+// raise returns SQL that stops the run, with a message that quotes the start of a value.
+func (s *spark) raise(before, value, after string) string {
+	if s.step != "" {
+		before = s.step + ": " + before
+	}
+	const shown = "80"
+	return "raise_error(concat(" + s.Text(before+`"`) + ", left(" + value + ", " + shown + "), " + s.Text(`"`+after) + "))"
+}
+
+var (
+	placeholder = regexp.MustCompile(`@[1-9]`)
+	// cheap matches SQL that costs nothing to write twice: a name, or a constant.
+	cheap = regexp.MustCompile(`^(\w+|r?'.*'|(CAST\()+(\w+|'[^']*')( AS [\w(),]+\))+)$`)
+)
+
+// fill puts arguments for @1, @2 and so on. One that is needed twice is worked out once,
+// or nested calls would double in size at each level.
+func (s *spark) fill(template string, args ...string) string {
+	args = slices.Clone(args)
+	before, after := "", ""
+	for i, arg := range args {
+		if strings.Count(template, "@"+strconv.Itoa(i+1)) > 1 && !cheap.MatchString(arg) {
+			args[i] = s.name("v")
+			before, after = before+"transform(array("+arg+"), "+args[i]+" -> ", after+")[0]"
+		}
+	}
+	return before + placeholder.ReplaceAllStringFunc(template, func(at string) string { return args[at[1]-'1'] }) + after
+}
+
+// let returns body's SQL, which may name value any number of times.
+func (s *spark) let(value string, body func(name string) string) string {
+	if cheap.MatchString(value) {
+		return body(value)
+	}
+	name := s.name("v")
+	return "transform(array(" + value + "), " + name + " -> " + body(name) + ")[0]"
+}
+
+// bind adds a CTE over in that names one more expression.
+func (s *spark) bind(in *Relation, sql string) string {
+	c, out := s.over(in, "")
+	*in = *out
+	return s.add(c, sql)
+}
+
+// Text implements Dialect.
+func (*spark) Text(text string) string { return SparkText(text) }
+
+// SparkText returns a string constant of Spark's.
+func SparkText(text string) string {
+	if strings.Contains(text, `\`) && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '\'' }) {
+		return "r'" + text + "'"
+	}
+	var quoted strings.Builder
+	for _, r := range text {
+		switch {
+		case r < ' ':
+			fmt.Fprintf(&quoted, `\u%04x`, r)
+		case r == '\'' || r == '\\':
+			quoted.WriteString(`\` + string(r))
+		default:
+			quoted.WriteRune(r)
+		}
+	}
+	return "'" + quoted.String() + "'"
+}
+
+// SparkName quotes a name or a path for Spark.
+func SparkName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+func (s *spark) texts(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = s.Text(text)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// TypeName implements Dialect.
+func (*spark) TypeName(t rel.Type) string {
+	switch {
+	case t.Kind == rel.Integer && t.Wide:
+		return "DECIMAL(38,0)"
+	case t.Kind.IsText() || t.Kind == rel.Unknown || t.Kind == rel.Other:
+		return "STRING"
+	}
+	return DuckDB{}.TypeName(t)
+}
+
+// text settles the type of a bare NULL.
+func text(sql string) string { return cast(sql, "STRING", false) }
+
+// Spell implements Dialect.
+func (s *spark) Spell(value string, t rel.Type) string {
+	switch {
+	case t.Kind == rel.Other:
+		return s.refuse("an interval or a time of day is spelt differently there")
+	case t.Kind == rel.Decimal && t.Scale > 0 && t.Spelling != rel.FixedScale:
+		return withoutZeros(text(value))
+	case t.Kind == rel.Float: // Java writes 1.0E7 and 1.0E-5 for 10000000 and 1e-05
+		return s.fill("CASE WHEN @1 = 0 OR abs(@1) >= 1e-4 AND abs(@1) < 1e16 THEN "+withoutZeros("CAST(CAST(@1 AS DECIMAL(38,21)) AS STRING)")+
+			` ELSE replace(regexp_replace(regexp_replace(lower(CAST(@1 AS STRING)), r'(?:\.0)?e(\d)', 'e+$1'),`+
+			` r'(?:\.0)?e-(?:(\d\d+)|(?=\d$))', if(abs(@1) >= 1e-9, 'e-0', 'e-$1')), 'infinity', 'inf') END`, value)
+	}
+	return text(value)
+}
+
+func withoutZeros(decimal string) string {
+	return "trim(TRAILING '.' FROM trim(TRAILING '0' FROM " + decimal + "))"
+}
+
+// Aggregate implements Dialect. Floats are folded in the rows' order, since each addition rounds.
+func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string, _ bool) string {
+	within := " WITHIN GROUP (ORDER BY " + ordinal + ")"
+	floats := "sort_array(collect_list(if(" + arg + " IS NULL, NULL, named_struct('at', " + ordinal + ", 'x', CAST(" + arg + " AS DOUBLE))))).x"
+	floatSum := "aggregate(" + floats + ", CAST(NULL AS DOUBLE), (total, x) -> coalesce(total + x, x))"
+	var t rel.Type
+	if agg.Arg != nil {
+		t = agg.Arg.Type()
+	}
+	switch agg.Op {
+	case rel.Count, rel.Min, rel.Max:
+		return string(agg.Op) + "(" + arg + ")"
+	case rel.CountDistinct:
+		return "count(DISTINCT " + arg + ")"
+	case rel.Sum:
+		if t.Kind == rel.Float {
+			return floatSum
+		}
+		return "sum(" + cast(arg, s.TypeName(agg.Type()), false) + ")"
+	case rel.Mean:
+		if t.Kind == rel.Float {
+			return "(" + floatSum + " / nullif(count(" + arg + "), 0))"
+		}
+		// Two whole numbers are divided, so the result is rounded only once.
+		return fmt.Sprintf("(CAST(replace(CAST(sum(CAST(%[1]s AS %[2]s)) AS STRING), '.', '') AS DOUBLE) / nullif(count(%[1]s) * 1e%[3]d, 0))",
+			arg, s.TypeName(rel.Exact(t.Scale)), t.Scale)
+	case rel.Median:
+		middle := "CAST(get(@1, (size(@1) - 1) div 2) + get(@1, size(@1) div 2) AS DOUBLE) / 2"
+		if t.Kind != rel.Float {
+			arg = cast(arg, s.TypeName(rel.Exact(t.Scale)), false)
+		}
+		return s.fill("("+middle+")", "sort_array(collect_list("+arg+"))")
+	case rel.Stddev: // Welford's method
+		const mean = "w.mean + (x - w.mean) / (w.n + 1)"
+		return "aggregate(" + floats + ", named_struct('n', 0d, 'mean', 0d, 'squares', 0d), " +
+			"(w, x) -> named_struct('n', w.n + 1, 'mean', " + mean + ", 'squares', w.squares + (x - (" + mean + ")) * (x - w.mean)), " +
+			"w -> if(w.n > 1, sqrt(w.squares / (w.n - 1)), NULL))"
+	case rel.First:
+		return "min_by(" + arg + ", " + ordinal + ")"
+	case rel.Last:
+		return "max_by(" + arg + ", " + ordinal + ")"
+	case rel.Concat:
+		return "listagg(" + arg + ", " + s.Text(agg.Separator) + ")" + within
+	case rel.List:
+		return "concat_ws('', '[', listagg(" + arg + ", ',')" + within + ", ']')"
+	}
+	return s.refuse("it has no aggregate %s", agg.Op)
+}
+
+// Window implements Dialect.
+func (s *spark) Window(column rel.WindowColumn, arg, over string) string {
+	const soFar = " ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)"
+	switch column.Op {
+	case rel.RunningSum:
+		return "sum(" + cast(arg, s.TypeName(column.Type()), false) + ") OVER (" + over + soFar
+	case rel.FillDown:
+		return "last_value(" + arg + ", true) OVER (" + over + soFar
+	case rel.FillUp: // a frame that ends with the partition would be gone through again for each row
+		return "coalesce(" + arg + ", lead(" + arg + ") IGNORE NULLS OVER (" + over + "))"
+	case rel.PartitionRows, rel.Lag, rel.Lead, rel.RowNumber, rel.Rank, rel.DenseRank:
+		return DuckDB{}.Window(column, arg, over)
+	}
+	return s.refuse("it has no window function %s", column.Op)
+}
+
+// Ordinal implements Dialect, for ascending keys. In a struct, null would come first.
+func (*spark) Ordinal(keys []OrderKey) string {
+	fields := make([]string, len(keys))
+	for i, key := range keys {
+		fields[i] = key.SQL + " IS NULL, " + key.SQL
+	}
+	return "struct(" + strings.Join(fields, ", ") + ")"
+}
+
+// ascending returns in with an order that Ordinal can express.
+func (s *spark) ascending(in *Relation) *Relation {
+	if !slices.ContainsFunc(in.Order, func(key OrderKey) bool { return key.Descending }) {
+		return in
+	}
+	out := s.sorted(in)
+	out.Order = []OrderKey{{SQL: s.bind(out, "monotonically_increasing_id()")}}
+	return out
+}
+
+// sorted adds a CTE whose partitions, and the rows in each, are in order.
+func (s *spark) sorted(in *Relation) *Relation {
+	_, out := s.over(in, " ORDER BY "+orderBy(in.Order))
+	return out
+}

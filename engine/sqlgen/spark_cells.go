@@ -1,0 +1,231 @@
+package sqlgen
+
+import (
+	"fmt"
+	"strings"
+
+	"decant/engine/cells"
+	"decant/engine/rel"
+)
+
+// This file is package cells in SQL: the same spellings, read to the same values.
+
+// blanks holds what cells.Trim removes, and spaces those of them that a formula's trim does.
+const (
+	spaces = " \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
+	blanks = "\t\n\v\f\r\u0085\u2028\u2029" + spaces
+)
+
+// trimmed returns a cell without its blanks. Most have none, and looking for each kind is slow.
+func (s *spark) trimmed(cell string) string {
+	return s.fill(`if(@1 RLIKE r'\A[!-~](?s:.*)(?<=[!-~])\z', @1, regexp_replace(@1, r'(?U)\A\s+|\s+\z', ''))`, cell)
+}
+
+func (s *spark) matches(value, pattern string) string {
+	return "(" + value + " RLIKE " + s.Text(`\A(?:`+pattern+`)\z`) + ")"
+}
+
+// parse reads a cell by its column's type. A cell that is no value of it stops the run.
+func (s *spark) parse(cell string, column rel.Column) string {
+	what := "a " + column.Type.Kind.String()
+	if column.Type.Kind.IsNumber() {
+		what = "a number that fits the column's type, " + column.Type.String()
+	}
+	complaint := fmt.Sprintf(" in column %q is not %s; %s", column.Name, what, cells.Cures)
+	return s.quickly(cell, column.Type, func(value string) string { return value }, func(text string) string {
+		return "CASE WHEN " + text + " <> '' THEN coalesce(" + s.read(text, column.Type) + ", " + s.raise("", text, complaint) + ") END"
+	})
+}
+
+// quickly gives usual's SQL for a cell that is spelt as Spark's own cast reads it, which nearly
+// all are, and otherwise's for the trimmed text of any other.
+func (s *spark) quickly(cell string, t rel.Type, usual, otherwise func(string) string) string {
+	pattern := ""
+	switch {
+	case t.Kind.IsNumber() && t.Spelling != rel.DecimalComma:
+		whole, fraction := digitsOf(t)
+		pattern = fmt.Sprintf(`-?(?:0|[1-9]\d{0,%d})`, max(whole-1, 0))
+		if fraction > 0 {
+			pattern += fmt.Sprintf(`(?:\.\d{1,%d})?`, fraction)
+		}
+	case t.Kind.IsTime():
+		pattern = `[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])`
+		if t.Kind == rel.Timestamp {
+			pattern += `(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,6})?)?`
+		}
+	default:
+		return s.let(s.trimmed(cell), otherwise)
+	}
+	return s.let(cell, func(cell string) string {
+		return "if(" + s.matches(cell, pattern) + ", " + usual(cast(cell, s.TypeName(t), false)) + ", " + s.let(s.trimmed(cell), otherwise) + ")"
+	})
+}
+
+// digitsOf returns how many digits a type holds before and after the point.
+func digitsOf(t rel.Type) (whole, fraction int) {
+	switch {
+	case t.Kind == rel.Float:
+		return rel.WideDigits, rel.WideDigits
+	case t.Wide:
+		return rel.WideDigits - t.Scale, t.Scale
+	}
+	return rel.NarrowDigits - t.Scale, t.Scale
+}
+
+// read returns the value of trimmed text, or null if it is none of the type.
+func (s *spark) read(text string, t rel.Type) string {
+	switch {
+	case t.Kind.IsTime():
+		return s.moment(text, t)
+	case t.Kind == rel.Boolean:
+		return "CASE lower(" + text + ") WHEN 'true' THEN true WHEN 'false' THEN false END"
+	case t.Kind == rel.Float:
+		return s.fill("if(abs(@1) < double('inf'), @1, NULL)", cast(s.plainNumber(text, t.Spelling), "DOUBLE", true))
+	}
+	whole, fraction := digitsOf(t)
+	fits := fmt.Sprintf(`-?0*\d{0,%d}(?:\.\d{0,%d})?`, whole, fraction)
+	return s.let(s.plainNumber(text, t.Spelling), func(plain string) string {
+		return "if(" + s.matches(plain, fits) + ", " + cast(plain, s.TypeName(t), false) + ", NULL)"
+	})
+}
+
+const groupMarks = ",. '\u00a0\u202f’"
+
+// plainNumber returns trimmed text as a number with a point and no groups, or null.
+func (s *spark) plainNumber(text string, spelling rel.Spelling) string {
+	mark := string(cells.DecimalMark(spelling))
+	groups := strings.Replace(groupMarks, mark, "", 1)
+	pattern := `[-+]?(?:(?:\d+|[1-9]\d{0,2}([` + groups + `])\d{3}(?:\1\d{3})*+)(?:[` + mark + `]\d+)?|[` + mark + `]\d+)(?:[eE][-+]?\d+)?`
+	return "if(" + s.matches(text, pattern) + ", translate(trim(LEADING '+' FROM " + text + "), " + s.Text(mark+groups) + ", '.'), NULL)"
+}
+
+// padded matches a number that is spelt like a code.
+const padded = `[-+]?0\d.*|\+\d{8,}`
+
+// moment reads trimmed text as cells.Moment does.
+func (s *spark) moment(text string, t rel.Type) string {
+	const month = `((?i:jan(?:u|ua|uar|uary)?|feb(?:r|ru|rua|ruar|ruary)?|mar(?:c|ch)?|apr(?:i|il)?|may|june?|july?|aug(?:u|us|ust)?|` +
+		`sep(?:t|te|tem|temb|tembe|tember)?|oct(?:o|ob|obe|ober)?|nov(?:e|em|emb|embe|ember)?|dec(?:e|em|emb|embe|ember)?))`
+	// Each spelling of the date is rewritten to year;month;day; and then the time of day is cut up too.
+	spellings := [][2]string{
+		{`(\d{4})([-/.])(\d\d?)\2(\d\d?)`, "$1;$3;$4;"},
+		{`(\d{4})年(\d\d?)月(\d\d?)[日号]`, "$1;$2;$3;"},
+		{`(\d\d?)\.(\d\d?)\.(\d{4})`, "$3;$2;$1;"},
+		{month + ` (\d\d?),? (\d{4})`, "$3;$1;$2;"},
+		{`(\d\d?)([-/. ])` + month + `\2(\d{4})`, "$4;$3;$1;"},
+	}
+	if order, told := map[rel.Spelling]string{rel.DayFirst: "$4;$3;$1;", rel.MonthFirst: "$4;$1;$3;"}[t.Spelling]; told {
+		spellings = append(spellings, [2]string{`(\d\d?)([-/])(\d\d?)\2(\d{4})`, order})
+	}
+	marked := "replace(" + text + ", ';', '?')"
+	for _, spelling := range spellings {
+		end := `(?!\d)`
+		if strings.HasSuffix(spelling[0], "]") {
+			end = ""
+		}
+		marked = "regexp_replace(" + marked + ", " + s.Text(`\A`+spelling[0]+end) + ", " + s.Text(spelling[1]) + ")"
+	}
+	pattern, parts := `\A((?!0000)\d{4});(\w+);(\d+);`, "$1;$2;$3"
+	if t.Kind == rel.Timestamp {
+		pattern += `(?:,?[ T]?([01]?\d|2[0-3]):([0-5]?\d)(?::([0-5]?\d))?(?:\.(\d{1,6})\d{0,3})? ?(AM|PM|am|pm)?` +
+			`(Z|UTC|([-+])([01]\d|2[0-3])(?::?([0-5]\d))?)?)?`
+		parts += ";0$4;0$5;0$6.$7;$8;$9;$10\\1;0$11;0$12"
+	}
+	pieces := s.fill("if(@1 RLIKE @2, split(regexp_replace(@1, @2, @3), ';'), NULL)", marked, s.Text(pattern+`\z`), s.Text(parts))
+	const day = "int(@1[0]), coalesce(try_cast(@1[1] AS INT), int(instr('  jan feb mar apr may jun jul aug sep oct nov dec', lower(left(@1[1], 3))) div 4 + 1)), int(@1[2])"
+	if t.Kind == rel.Date {
+		return s.fill("CAST(try_make_timestamp("+day+", 0, 0, 0) AS DATE)", pieces)
+	}
+	const hour = "CASE WHEN @1[6] = '' THEN int(@1[3]) WHEN int(@1[3]) BETWEEN 1 AND 12 THEN int(@1[3]) % 12 + if(upper(@1[6]) = 'PM', 12, 0) END"
+	const clock = "try_make_timestamp(" + day + ", " + hour + ", int(@1[4]), CAST(@1[5] AS DECIMAL(16,6)))"
+	const offset = "make_dt_interval(0, 0, int(@1[8]) * (int(@1[9]) * 60 + int(@1[10])))"
+	return s.fill("from_utc_timestamp("+clock+" - "+offset+", if(@1[7] = '', 'UTC', @2))", pieces, s.Text(s.Zone.String()))
+}
+
+// mayHaveType matches the text that a Guesser might take for something other than a word.
+const mayHaveType = `(?s:[-+.,]*\d.*|\w{3,9} \d.*)|(?i:true|false)`
+
+// fits returns a condition like cells.AllFit. It may be false for a cell that does fit, which only costs a second plan.
+func (s *spark) fits(column *Column, t rel.Type, pinned bool) string {
+	if !t.Trusted() {
+		return "false"
+	} else if t.Kind == rel.JSON {
+		return "true"
+	}
+	fits := s.quickly(column.Cell(), t, func(string) string { return "true" }, func(text string) string {
+		holds := "false"
+		switch {
+		case t.Kind == rel.Text:
+			holds = "NOT " + s.matches(text, mayHaveType)
+		case t.Kind != rel.Unknown:
+			holds = s.read(text, t) + " IS NOT NULL"
+		}
+		if t.Kind.IsNumber() && !pinned {
+			holds += " AND NOT " + s.matches(text, padded)
+		}
+		return "(coalesce(" + text + ", '') = '' OR " + holds + ")"
+	})
+	switch {
+	case column.Quoted == nil || pinned || t.Kind.IsTime():
+		return fits
+	case t.Kind == rel.Text:
+		return "(" + fits + " AND " + column.Quoted() + " IS NOT FALSE)"
+	}
+	return "(" + fits + " AND " + column.Quoted() + " IS NOT TRUE)"
+}
+
+// typed checks the guessed types that the outcome depends on.
+func (s *spark) typed(node *rel.Typed) *Relation {
+	in := s.input(node, node.Input)
+	out, before := new(*in), node.Input.Schema()
+	out.Columns = make([]*Column, len(in.Columns))
+	var checks []string
+	for i, column := range in.Columns {
+		t := node.Columns[i].Type
+		if out.Columns[i] = column; t != before[i].Type {
+			out.Columns[i] = &Column{Cell: column.Cell, Quoted: column.Quoted}
+		}
+		if node.Guessed[i] && s.uses[node][i].Typed() {
+			checks = append(checks, s.fits(column, t, node.Pinned[i]))
+		}
+	}
+	return s.checked(out, checks)
+}
+
+// checked returns in, whose run ends as a wrong guess unless every condition holds for every row.
+func (s *spark) checked(in *Relation, conditions []string) *Relation {
+	if len(conditions) > 0 {
+		_, in = s.over(in, " WHERE if("+strings.Join(conditions, " AND ")+", true, raise_error('"+WrongGuess+"'))")
+	}
+	return in
+}
+
+// Convert implements Dialect.
+func (s *spark) Convert(convert rel.Convert, arg string) string {
+	from, to := convert.Arg.Type().Kind, convert.T
+	converted := func(value string) string { return cast(value, s.TypeName(to), convert.OrNull) }
+	switch {
+	case from == rel.Other, from != rel.Unknown && !from.IsText() && !to.Kind.IsText() && from.IsTime() != to.Kind.IsTime():
+		return s.refuse("it does not cast %s to %s", from, to.Kind)
+	case to.Kind.IsText() && !from.IsText() && from != rel.Unknown:
+		return s.Spell(arg, rel.Type{Kind: from, Spelling: rel.FixedScale})
+	case to.Kind == rel.Integer && !to.Wide && from != rel.Integer && from != rel.Unknown: // Spark would cut the fraction off
+		return converted(cast(arg, s.TypeName(rel.Exact(0)), convert.OrNull))
+	case to.Kind == rel.Boolean && from.IsText():
+		return converted(s.fill("if(@1 = trim(@1), @1, concat('`', @1, '`'))", arg))
+	case to.Kind.IsTime() && from.IsText():
+		// Spark's cast takes 2025 for a date, and the two engines accept different rare forms.
+		return s.let(arg, func(text string) string {
+			const usual = `\s*\d{4}([-/])\d\d?\1\d\d?(?:[ T](?:[01]?\d|2[0-3]):\d\d(?::[0-5]\d(?:\.\d+)?)?)?\s*`
+			const rare = `(?is)\s*-?(?:\d+[-/\\ ]\d\d?[-/\\ ]\d\d?(?!\d)|inf|epoch).*`
+			otherwise := s.raise("", text, " is not a "+to.Kind.String())
+			if convert.OrNull {
+				otherwise = "NULL"
+			}
+			return "CASE WHEN " + s.matches(text, usual) + " THEN " + converted("replace("+text+", '/', '-')") +
+				" WHEN " + s.matches(text, rare) + " THEN " + s.raise("a formula on a cluster does not cast ", text, "; use a cast step") +
+				" WHEN " + text + " IS NOT NULL THEN " + otherwise + " END"
+		})
+	}
+	return converted(arg)
+}
