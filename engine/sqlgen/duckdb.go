@@ -48,6 +48,9 @@ func (DuckDB) TypeName(t rel.Type) string {
 	return "VARCHAR"
 }
 
+// wordOrSign cuts text into the pieces that initcap starts with a capital.
+const wordOrSign = `(?s)[\p{Ll}\p{Lu}\p{Lt}\pN][\p{Ll}\p{Lu}\p{Lt}\pM\pN'’]*|.`
+
 // Call implements Dialect.
 func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 	if sql, ok := operator(call.Name, args); ok {
@@ -60,6 +63,9 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 		return "CAST(" + args[0] + " AS INTERVAL)", nil
 	case rel.TimeOfDay:
 		return "CAST(" + args[0] + " AS TIME)", nil
+	case "initcap":
+		return "array_to_string(list_transform(regexp_extract_all(" + args[0] + ", " + d.Text(wordOrSign) +
+			"), lambda w: upper(left(w, 1)) || lower(substr(w, 2))), '')", nil
 	case "try":
 		return "TRY(" + args[0] + ")", nil
 	case "array_slice":

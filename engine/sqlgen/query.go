@@ -57,7 +57,7 @@ type Relation struct {
 	Columns []*Column
 	// Names holds the columns' names, for messages.
 	Names []string
-	Order   []OrderKey
+	Order []OrderKey
 	// Leaves holds the leaves whose own SQL columns are still there. The first gave the rows their places.
 	Leaves []*Leaf
 	// InOrder says that rows flow in their order as long as the first leaf is read by one thread.
@@ -105,10 +105,10 @@ type Query struct {
 	target Target
 	// spark is set if the query is a whole plan, with its sources and the operators that Go runs locally.
 	spark *spark
-	ctes   []*cte
-	names  int
-	step   string
-	err    error
+	ctes  []*cte
+	names int
+	step  string
+	err   error
 }
 
 type cte struct {

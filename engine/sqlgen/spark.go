@@ -68,6 +68,8 @@ type SparkOptions struct {
 type SparkQuery struct {
 	// Tables holds the sources that it reads.
 	Tables []*Table
+	// Uncounted holds the labels of the steps that may blank, cut or leave out something, which a local run would count.
+	Uncounted []string
 
 	spark  *spark
 	schema rel.Schema
@@ -78,8 +80,9 @@ type SparkQuery struct {
 type spark struct {
 	*Query
 	SparkOptions
-	uses   map[rel.Node][]rel.Use
-	tables []*Table
+	uses      map[rel.Node][]rel.Use
+	tables    []*Table
+	uncounted []string
 }
 
 // CompileSpark turns a plan into one query, or refuses what would not mean the same there.
@@ -88,13 +91,12 @@ func CompileSpark(plan rel.Node, step string, options SparkOptions) (*SparkQuery
 	s := &spark{Query: &Query{step: step}, SparkOptions: options, uses: rel.Uses(plan, options.Use)}
 	s.Query.spark, s.target = s, Target{Dialect: s, IsLeaf: func(_, _ rel.Node) bool { return false }}
 	s.Result = s.input(nil, plan)
-	return &SparkQuery{Tables: s.tables, spark: s, schema: plan.Schema()}, s.err
+	return &SparkQuery{Tables: s.tables, Uncounted: s.uncounted, spark: s, schema: plan.Schema()}, s.err
 }
 
 // Refusal is the error for what cannot run on a cluster with the same meaning.
 type Refusal struct {
-	// Step is the label of the step that it is about, if any.
-	Step, Reason string
+	Reason string
 }
 
 func (r *Refusal) Error() string { return "cannot run on a cluster: " + r.Reason }
@@ -106,18 +108,38 @@ func Refuse(format string, args ...any) error {
 
 // refuse fails the query, and returns SQL to go on with.
 func (s *spark) refuse(format string, args ...any) string {
-	s.fail(fault.Usagef("%w", &Refusal{Step: s.step, Reason: fmt.Sprintf(format, args...)}))
+	s.fail(Refuse(format, args...))
 	return "NULL"
+}
+
+// loses records that the step in hand may lose something, as the recipe allows it to.
+func (s *spark) loses() {
+	if !slices.Contains(s.uncounted, s.step) {
+		s.uncounted = append(s.uncounted, s.step)
+	}
+}
+
+// where returns the rows of in for which a condition holds.
+func (s *spark) where(in *Relation, condition string) *Relation {
+	_, out := s.over(in, " WHERE "+condition)
+	return out
 }
 
 // raise returns SQL that stops the run, with a message that quotes the start of a value.
 func (s *spark) raise(before, value, after string) string {
-	if s.step != "" {
-		before = s.step + ": " + before
-	}
-	const shown = "80"
-	return "raise_error(concat(" + s.Text(before+`"`) + ", left(" + value + ", " + shown + "), " + s.Text(`"`+after) + "))"
+	return s.stop(s.Text(before), quoted(value), s.Text(after))
 }
+
+// stop returns SQL that stops the run, with a message made of the given texts' SQL.
+func (s *spark) stop(texts ...string) string {
+	if s.step != "" {
+		texts = slices.Insert(texts, 0, s.Text(s.step+": "))
+	}
+	return "raise_error(concat(" + strings.Join(texts, ", ") + "))"
+}
+
+// quoted returns the start of a text in quotes, for a message.
+func quoted(text string) string { return `coalesce(concat('"', left(` + text + `, 80), '"'), 'null')` }
 
 var (
 	placeholder = regexp.MustCompile(`@[1-9]`)
@@ -163,29 +185,29 @@ func SparkText(text string) string {
 	if strings.Contains(text, `\`) && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r == '\'' }) {
 		return "r'" + text + "'"
 	}
-	var quoted strings.Builder
+	var escaped strings.Builder
 	for _, r := range text {
 		switch {
 		case r < ' ':
-			fmt.Fprintf(&quoted, `\u%04x`, r)
+			fmt.Fprintf(&escaped, `\u%04x`, r)
 		case r == '\'' || r == '\\':
-			quoted.WriteString(`\` + string(r))
+			escaped.WriteString(`\` + string(r))
 		default:
-			quoted.WriteRune(r)
+			escaped.WriteRune(r)
 		}
 	}
-	return "'" + quoted.String() + "'"
+	return "'" + escaped.String() + "'"
 }
 
 // SparkName quotes a name or a path for Spark.
 func SparkName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 func (s *spark) texts(texts []string) string {
-	quoted := make([]string, len(texts))
+	constants := make([]string, len(texts))
 	for i, text := range texts {
-		quoted[i] = s.Text(text)
+		constants[i] = s.Text(text)
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(constants, ", ")
 }
 
 // TypeName implements Dialect.
@@ -219,94 +241,4 @@ func (s *spark) Spell(value string, t rel.Type) string {
 
 func withoutZeros(decimal string) string {
 	return "trim(TRAILING '.' FROM trim(TRAILING '0' FROM " + decimal + "))"
-}
-
-// Aggregate implements Dialect. Floats are folded in the rows' order, since each addition rounds.
-func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string, _ bool) string {
-	within := " WITHIN GROUP (ORDER BY " + ordinal + ")"
-	floats := "sort_array(collect_list(if(" + arg + " IS NULL, NULL, named_struct('at', " + ordinal + ", 'x', CAST(" + arg + " AS DOUBLE))))).x"
-	floatSum := "aggregate(" + floats + ", CAST(NULL AS DOUBLE), (total, x) -> coalesce(total + x, x))"
-	var t rel.Type
-	if agg.Arg != nil {
-		t = agg.Arg.Type()
-	}
-	switch agg.Op {
-	case rel.Count, rel.Min, rel.Max:
-		return string(agg.Op) + "(" + arg + ")"
-	case rel.CountDistinct:
-		return "count(DISTINCT " + arg + ")"
-	case rel.Sum:
-		if t.Kind == rel.Float {
-			return floatSum
-		}
-		return "sum(" + cast(arg, s.TypeName(agg.Type()), false) + ")"
-	case rel.Mean:
-		if t.Kind == rel.Float {
-			return "(" + floatSum + " / nullif(count(" + arg + "), 0))"
-		}
-		// Two whole numbers are divided, so the result is rounded only once.
-		return fmt.Sprintf("(CAST(replace(CAST(sum(CAST(%[1]s AS %[2]s)) AS STRING), '.', '') AS DOUBLE) / nullif(count(%[1]s) * 1e%[3]d, 0))",
-			arg, s.TypeName(rel.Exact(t.Scale)), t.Scale)
-	case rel.Median:
-		middle := "CAST(get(@1, (size(@1) - 1) div 2) + get(@1, size(@1) div 2) AS DOUBLE) / 2"
-		if t.Kind != rel.Float {
-			arg = cast(arg, s.TypeName(rel.Exact(t.Scale)), false)
-		}
-		return s.fill("("+middle+")", "sort_array(collect_list("+arg+"))")
-	case rel.Stddev: // Welford's method
-		const mean = "w.mean + (x - w.mean) / (w.n + 1)"
-		return "aggregate(" + floats + ", named_struct('n', 0d, 'mean', 0d, 'squares', 0d), " +
-			"(w, x) -> named_struct('n', w.n + 1, 'mean', " + mean + ", 'squares', w.squares + (x - (" + mean + ")) * (x - w.mean)), " +
-			"w -> if(w.n > 1, sqrt(w.squares / (w.n - 1)), NULL))"
-	case rel.First:
-		return "min_by(" + arg + ", " + ordinal + ")"
-	case rel.Last:
-		return "max_by(" + arg + ", " + ordinal + ")"
-	case rel.Concat:
-		return "listagg(" + arg + ", " + s.Text(agg.Separator) + ")" + within
-	case rel.List:
-		return "concat_ws('', '[', listagg(" + arg + ", ',')" + within + ", ']')"
-	}
-	return s.refuse("it has no aggregate %s", agg.Op)
-}
-
-// Window implements Dialect.
-func (s *spark) Window(column rel.WindowColumn, arg, over string) string {
-	const soFar = " ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)"
-	switch column.Op {
-	case rel.RunningSum:
-		return "sum(" + cast(arg, s.TypeName(column.Type()), false) + ") OVER (" + over + soFar
-	case rel.FillDown:
-		return "last_value(" + arg + ", true) OVER (" + over + soFar
-	case rel.FillUp: // a frame that ends with the partition would be gone through again for each row
-		return "coalesce(" + arg + ", lead(" + arg + ") IGNORE NULLS OVER (" + over + "))"
-	case rel.PartitionRows, rel.Lag, rel.Lead, rel.RowNumber, rel.Rank, rel.DenseRank:
-		return DuckDB{}.Window(column, arg, over)
-	}
-	return s.refuse("it has no window function %s", column.Op)
-}
-
-// Ordinal implements Dialect, for ascending keys. In a struct, null would come first.
-func (*spark) Ordinal(keys []OrderKey) string {
-	fields := make([]string, len(keys))
-	for i, key := range keys {
-		fields[i] = key.SQL + " IS NULL, " + key.SQL
-	}
-	return "struct(" + strings.Join(fields, ", ") + ")"
-}
-
-// ascending returns in with an order that Ordinal can express.
-func (s *spark) ascending(in *Relation) *Relation {
-	if !slices.ContainsFunc(in.Order, func(key OrderKey) bool { return key.Descending }) {
-		return in
-	}
-	out := s.sorted(in)
-	out.Order = []OrderKey{{SQL: s.bind(out, "monotonically_increasing_id()")}}
-	return out
-}
-
-// sorted adds a CTE whose partitions, and the rows in each, are in order.
-func (s *spark) sorted(in *Relation) *Relation {
-	_, out := s.over(in, " ORDER BY "+orderBy(in.Order))
-	return out
 }

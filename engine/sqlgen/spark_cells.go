@@ -10,12 +10,6 @@ import (
 
 // This file is package cells in SQL: the same spellings, read to the same values.
 
-// blanks holds what cells.Trim removes, and spaces those of them that a formula's trim does.
-const (
-	spaces = " \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
-	blanks = "\t\n\v\f\r\u0085\u2028\u2029" + spaces
-)
-
 // trimmed returns a cell without its blanks. Most have none, and looking for each kind is slow.
 func (s *spark) trimmed(cell string) string {
 	return s.fill(`if(@1 RLIKE r'\A[!-~](?s:.*)(?<=[!-~])\z', @1, regexp_replace(@1, r'(?U)\A\s+|\s+\z', ''))`, cell)
@@ -102,46 +96,6 @@ func (s *spark) plainNumber(text string, spelling rel.Spelling) string {
 // padded matches a number that is spelt like a code.
 const padded = `[-+]?0\d.*|\+\d{8,}`
 
-// moment reads trimmed text as cells.Moment does.
-func (s *spark) moment(text string, t rel.Type) string {
-	const month = `((?i:jan(?:u|ua|uar|uary)?|feb(?:r|ru|rua|ruar|ruary)?|mar(?:c|ch)?|apr(?:i|il)?|may|june?|july?|aug(?:u|us|ust)?|` +
-		`sep(?:t|te|tem|temb|tembe|tember)?|oct(?:o|ob|obe|ober)?|nov(?:e|em|emb|embe|ember)?|dec(?:e|em|emb|embe|ember)?))`
-	// Each spelling of the date is rewritten to year;month;day; and then the time of day is cut up too.
-	spellings := [][2]string{
-		{`(\d{4})([-/.])(\d\d?)\2(\d\d?)`, "$1;$3;$4;"},
-		{`(\d{4})年(\d\d?)月(\d\d?)[日号]`, "$1;$2;$3;"},
-		{`(\d\d?)\.(\d\d?)\.(\d{4})`, "$3;$2;$1;"},
-		{month + ` (\d\d?),? (\d{4})`, "$3;$1;$2;"},
-		{`(\d\d?)([-/. ])` + month + `\2(\d{4})`, "$4;$3;$1;"},
-	}
-	if order, told := map[rel.Spelling]string{rel.DayFirst: "$4;$3;$1;", rel.MonthFirst: "$4;$1;$3;"}[t.Spelling]; told {
-		spellings = append(spellings, [2]string{`(\d\d?)([-/])(\d\d?)\2(\d{4})`, order})
-	}
-	marked := "replace(" + text + ", ';', '?')"
-	for _, spelling := range spellings {
-		end := `(?!\d)`
-		if strings.HasSuffix(spelling[0], "]") {
-			end = ""
-		}
-		marked = "regexp_replace(" + marked + ", " + s.Text(`\A`+spelling[0]+end) + ", " + s.Text(spelling[1]) + ")"
-	}
-	pattern, parts := `\A((?!0000)\d{4});(\w+);(\d+);`, "$1;$2;$3"
-	if t.Kind == rel.Timestamp {
-		pattern += `(?:,?[ T]?([01]?\d|2[0-3]):([0-5]?\d)(?::([0-5]?\d))?(?:\.(\d{1,6})\d{0,3})? ?(AM|PM|am|pm)?` +
-			`(Z|UTC|([-+])([01]\d|2[0-3])(?::?([0-5]\d))?)?)?`
-		parts += ";0$4;0$5;0$6.$7;$8;$9;$10\\1;0$11;0$12"
-	}
-	pieces := s.fill("if(@1 RLIKE @2, split(regexp_replace(@1, @2, @3), ';'), NULL)", marked, s.Text(pattern+`\z`), s.Text(parts))
-	const day = "int(@1[0]), coalesce(try_cast(@1[1] AS INT), int(instr('  jan feb mar apr may jun jul aug sep oct nov dec', lower(left(@1[1], 3))) div 4 + 1)), int(@1[2])"
-	if t.Kind == rel.Date {
-		return s.fill("CAST(try_make_timestamp("+day+", 0, 0, 0) AS DATE)", pieces)
-	}
-	const hour = "CASE WHEN @1[6] = '' THEN int(@1[3]) WHEN int(@1[3]) BETWEEN 1 AND 12 THEN int(@1[3]) % 12 + if(upper(@1[6]) = 'PM', 12, 0) END"
-	const clock = "try_make_timestamp(" + day + ", " + hour + ", int(@1[4]), CAST(@1[5] AS DECIMAL(16,6)))"
-	const offset = "make_dt_interval(0, 0, int(@1[8]) * (int(@1[9]) * 60 + int(@1[10])))"
-	return s.fill("from_utc_timestamp("+clock+" - "+offset+", if(@1[7] = '', 'UTC', @2))", pieces, s.Text(s.Zone.String()))
-}
-
 // mayHaveType matches the text that a Guesser might take for something other than a word.
 const mayHaveType = `(?s:[-+.,]*\d.*|\w{3,9} \d.*)|(?i:true|false)`
 
@@ -195,7 +149,7 @@ func (s *spark) typed(node *rel.Typed) *Relation {
 // checked returns in, whose run ends as a wrong guess unless every condition holds for every row.
 func (s *spark) checked(in *Relation, conditions []string) *Relation {
 	if len(conditions) > 0 {
-		_, in = s.over(in, " WHERE if("+strings.Join(conditions, " AND ")+", true, raise_error('"+WrongGuess+"'))")
+		in = s.where(in, "if("+strings.Join(conditions, " AND ")+", true, raise_error('"+WrongGuess+"'))")
 	}
 	return in
 }

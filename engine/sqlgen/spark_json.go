@@ -64,7 +64,7 @@ func (s *spark) extract(node *rel.Extract) *Relation {
 	if column.Quoted != nil { // a JSON string is opened only if it holds an object or an array
 		document = s.bind(out, "if("+column.Quoted()+" AND left("+document+", 1) NOT IN ('{', '[', ''), "+s.jsonQuote(column.Cell())+", "+document+")")
 	}
-	walk := jsonWalk{spark: s, rows: out, paths: node.Paths, provisional: node.Provisional}
+	walk := jsonWalk{spark: s, rows: out, paths: node.Paths}
 	found := walk.run(document, len(node.Columns)-len(node.Keep), fmt.Sprintf("in column %q", in.Names[node.Column]))
 	out.Columns = nil
 	for _, kept := range node.Keep {
@@ -77,9 +77,8 @@ func (s *spark) extract(node *rel.Extract) *Relation {
 // jsonWalk follows paths, adding CTEs to rows as it goes.
 type jsonWalk struct {
 	*spark
-	rows        *Relation
-	paths       rel.Paths
-	provisional bool
+	rows  *Relation
+	paths rel.Paths
 	// inSource drops the row of a document whose outermost list is empty.
 	inSource bool
 
@@ -100,8 +99,7 @@ func (w *jsonWalk) run(document string, width int, where string) []*Column {
 		return nullColumns(width)
 	}
 	complaint := fmt.Sprintf(" %s is not one JSON value, or nests more than %d deep", where, MaxSparkJSONDepth)
-	_, valid := w.over(w.rows, " WHERE if(coalesce("+document+", '') = '' OR "+w.jsonValid(document)+", true, "+w.raise("", document, complaint)+")")
-	*w.rows = *valid
+	*w.rows = *w.where(w.rows, "if(coalesce("+document+", '') = '' OR "+w.jsonValid(document)+", true, "+w.raise("", document, complaint)+")")
 	match, name, index := "nullif("+document+", '')", "", ""
 	for depth, level := range levels {
 		var cells []func(*cte)
@@ -164,7 +162,7 @@ func (w *jsonWalk) branch(b *extract.Branch, value string) (cells []func(*cte)) 
 		}
 	}
 	hasMembers := "(" + value + ` RLIKE r'\A\{\s*"')`
-	if b.Closed && w.provisional {
+	if b.Closed {
 		unknown := hasMembers
 		if names != nil {
 			unknown = "size(array_except(map_keys(" + o.members + "), array(" + w.texts(names) + "))) > 0"

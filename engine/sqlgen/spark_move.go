@@ -2,6 +2,7 @@ package sqlgen
 
 import (
 	"fmt"
+	"maps"
 	"regexp/syntax"
 	"slices"
 	"strconv"
@@ -30,6 +31,20 @@ func (s *spark) compile(node rel.Node) *Relation {
 		return s.limit(node)
 	case *rel.Split:
 		return s.split(node)
+	case *rel.Cast:
+		return s.cast(node)
+	case *rel.Pivot:
+		return s.pivot(node)
+	case *rel.Assert:
+		return s.assert(node)
+	case *rel.Query:
+		return s.refused(node, "its query is in DuckDB's SQL")
+	case *rel.Fetch:
+		return s.refused(node, "a cluster makes no HTTP requests")
+	case *rel.Sample:
+		return s.refused(node, "Spark would draw other rows")
+	case *rel.Transpose:
+		return s.refused(node, "it turns all rows into one, which is no work for a cluster")
 	case *rel.Recode:
 		return s.recode(node)
 	}
@@ -46,7 +61,16 @@ const nullText, nullBoolean = "CAST(NULL AS STRING)", "CAST(NULL AS BOOLEAN)"
 
 func named(name string) func() string { return func() string { return name } }
 
-func nullColumns(count int) []*Column { return slices.Repeat([]*Column{{Cell: named(nullText)}}, count) }
+func nullColumns(count int) []*Column {
+	return slices.Repeat([]*Column{{Cell: named(nullText)}}, count)
+}
+
+func quotedOf(column *Column) string {
+	if column.Quoted == nil {
+		return nullBoolean
+	}
+	return column.Quoted()
+}
 
 // merge returns the column that takes its cells from one of several, in which nil gives null.
 // It adds their readings to the rows of a table, one row for each, and the new names to names.
@@ -62,14 +86,9 @@ func (s *spark) merge(from []*Column, table [][]string, names *[]string) *Column
 		*names = append(*names, name)
 		return named(name)
 	}
-	merged := &Column{Cell: add(func(c *Column) string { return c.Cell() })}
+	merged := &Column{Cell: add(func(c *Column) string { return text(c.Cell()) })}
 	if slices.ContainsFunc(from, func(c *Column) bool { return c != nil && c.Quoted != nil }) {
-		merged.Quoted = add(func(c *Column) string {
-			if c.Quoted == nil {
-				return nullBoolean
-			}
-			return c.Quoted()
-		})
+		merged.Quoted = add(quotedOf)
 	}
 	return merged
 }
@@ -107,7 +126,7 @@ func (s *spark) unpivot(node *rel.Unpivot) *Relation {
 	}
 	c.items = append(c.items, fmt.Sprintf("stack(%d, %s) AS (%s)", len(table), strings.Join(slices.Concat(table...), ", "), strings.Join(names, ", ")))
 	if node.DropNulls {
-		_, out = s.over(out, " WHERE "+strings.Join(present, " OR "))
+		out = s.where(out, strings.Join(present, " OR "))
 	}
 	return out
 }
@@ -199,9 +218,11 @@ func (s *spark) split(node *rel.Split) *Relation {
 		}
 		return out
 	}
-	if node.Surplus == rel.FailSurplus {
+	if node.Surplus == rel.DropSurplus {
+		s.loses()
+	} else if node.Surplus == rel.FailSurplus {
 		complaint := fmt.Sprintf(" in column %q has more than %s", in.Names[node.Column], fault.Count(len(node.Into), "part"))
-		_, out = s.over(out, fmt.Sprintf(" WHERE if(size(%s) > %d, %s, true)", parts, len(node.Into), s.raise("", cell, complaint)))
+		out = s.where(out, fmt.Sprintf("if(size(%s) > %d, %s, true)", parts, len(node.Into), s.raise("", cell, complaint)))
 	}
 	for i := range node.Into {
 		out.Columns = append(out.Columns, part(fmt.Sprintf("get(%s, %d)", parts, i)))
@@ -213,11 +234,8 @@ func (s *spark) recode(node *rel.Recode) *Relation {
 	in := s.input(node, node.Input)
 	c, out := s.over(in, "")
 	out.Columns = slices.Clone(in.Columns)
-	var olds, pairs []string
-	for old := range node.Values {
-		olds = append(olds, old)
-	}
-	slices.Sort(olds)
+	olds := slices.Sorted(maps.Keys(node.Values))
+	var pairs []string
 	for _, old := range olds {
 		replacement := nullText
 		if text := node.Values[old]; text != nil {

@@ -90,7 +90,9 @@ func javaRune(r rune) string {
 }
 
 // javaLiteral returns the pattern that matches just the given text.
-func javaLiteral(text string) string { return javaOf(&syntax.Regexp{Op: syntax.OpLiteral, Rune: []rune(text)}) }
+func javaLiteral(text string) string {
+	return javaOf(&syntax.Regexp{Op: syntax.OpLiteral, Rune: []rune(text)})
+}
 
 // constant returns argument i of a call, which has to be a constant, or nothing if there is none.
 func (s *spark) constant(call rel.Call, i int, what string) string {

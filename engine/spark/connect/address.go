@@ -18,10 +18,12 @@ import (
 const TokenVariable = "SPARK_CONNECT_AUTHENTICATE_TOKEN"
 
 const (
-	defaultPort       = "15002"
-	defaultSplitBytes = 32 << 20
-	leastSplitBytes   = 1000
+	defaultPort     = "15002"
+	leastSplitBytes = 1000
 )
+
+// DefaultSplitBytes is the SplitBytes of an address that sets none.
+const DefaultSplitBytes = 32 << 20
 
 // Address says how to reach a cluster.
 type Address struct {
@@ -49,7 +51,7 @@ func Parse(text string) (Address, error) {
 		}
 	}
 	a := Address{
-		SplitBytes: defaultSplitBytes, hostPort: net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), defaultPort)),
+		SplitBytes: DefaultSplitBytes, hostPort: net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), defaultPort)),
 		token: cmp.Or(given["token"], os.Getenv(TokenVariable)), user: cmp.Or(given["user_id"], os.Getenv("USER"), "decant"),
 	}
 	ip, _ := netip.ParseAddr(parsed.Hostname()) // a name gives the zero address

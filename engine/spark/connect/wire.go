@@ -17,7 +17,9 @@ func (m message) with(field protowire.Number, value []byte) message {
 	return protowire.AppendBytes(protowire.AppendTag(slices.Clip(m), field, protowire.BytesType), value)
 }
 
-func (m message) text(field protowire.Number, value string) message { return m.with(field, []byte(value)) }
+func (m message) text(field protowire.Number, value string) message {
+	return m.with(field, []byte(value))
+}
 
 func (m message) number(field protowire.Number, value uint64) message {
 	return protowire.AppendVarint(protowire.AppendTag(slices.Clip(m), field, protowire.VarintType), value)
@@ -63,19 +65,14 @@ type Store struct {
 	Format  string
 	Path    string // empty for a database
 	Options map[string]string
-	// Predicates holds one condition for each task that reads a database.
-	Predicates []string
 }
 
 func (s Store) read() message {
 	const relationRead, readDataSource = 2, 2
-	const format, options, paths, predicates = 1, 3, 4, 5
+	const format, options, paths = 1, 3, 4
 	source := message{}.text(format, s.Format).pairs(options, s.Options)
 	if s.Path != "" {
 		source = source.text(paths, s.Path)
-	}
-	for _, predicate := range s.Predicates {
-		source = source.text(predicates, predicate)
 	}
 	return message{}.with(relationRead, message{}.with(readDataSource, source))
 }

@@ -1,0 +1,245 @@
+// Package spark runs plans on an Apache Spark cluster, each as one SQL query over Spark Connect.
+// The cluster reads the sources and writes the output itself.
+package spark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"decant/engine"
+	"decant/engine/fault"
+	"decant/engine/rel"
+	"decant/engine/spark/connect"
+	"decant/engine/sqlgen"
+)
+
+// Unconnected is the URL of an engine that writes SQL and has no cluster to run it on.
+const Unconnected = "spark"
+
+// Engine is the engine.Backend of a cluster. It runs one query at a time.
+type Engine struct {
+	address connect.Address
+	client  *connect.Client // nil if it is Unconnected
+
+	mu         sync.Mutex
+	configured bool
+}
+
+// New returns the engine for a URL such as sc://host:15002. It connects on first use.
+func New(url string) (*Engine, error) {
+	if url == Unconnected {
+		return &Engine{address: connect.Address{SplitBytes: connect.DefaultSplitBytes}}, nil
+	}
+	address, err := connect.Parse(url)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{address: address, client: connect.New(address)}, nil
+}
+
+// Connected reports whether the engine has a cluster.
+func (e *Engine) Connected() bool { return e.client != nil }
+
+// Close ends the session on the cluster, and any job that is still running in it.
+func (e *Engine) Close() {
+	if e.Connected() {
+		e.client.Close()
+	}
+}
+
+// Reach connects to the cluster, unless that has been done.
+func (e *Engine) Reach(ctx context.Context) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.Connected() {
+		return fault.Usagef("this plan depends on what only a cluster can tell; name one with --engine sc://host:port")
+	} else if e.configured {
+		return nil
+	}
+	err := e.client.Configure(ctx, sqlgen.SparkSettings(e.address.SplitBytes))
+	e.configured = err == nil
+	return e.reword(err)
+}
+
+func (e *Engine) compile(plan rel.Node, pass engine.Pass, use rel.Use) (*sqlgen.SparkQuery, error) {
+	return sqlgen.CompileSpark(plan, pass.Log.Step(), sqlgen.SparkOptions{Zone: pass.Zone, SplitBytes: e.address.SplitBytes, Use: use})
+}
+
+// Check refuses a plan that would not mean the same on a cluster, and reports whether planning has seen all its sources' rows.
+func (e *Engine) Check(plan rel.Node, pass engine.Pass) (small bool, err error) {
+	query, err := e.compile(plan, pass, rel.UseCell)
+	for _, table := range query.Tables {
+		if !table.Small {
+			return false, err
+		}
+	}
+	return true, err
+}
+
+// run has do run a plan's query. If a file turns out to have line breaks in its cells, it starts over with the slower way to read that.
+func (e *Engine) run(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, do func(*sqlgen.SparkQuery) error) error {
+	query, err := e.compile(plan, pass, use)
+	if err != nil {
+		return err
+	} else if err := e.Reach(ctx); err != nil {
+		return err
+	}
+	for i, table := range query.Tables {
+		if database, ok := table.Layout.(sqlgen.Database); ok {
+			if err := e.client.View(ctx, sqlgen.ViewName(i), connect.Store{Format: "jdbc", Options: database.Options}); err != nil {
+				return fmt.Errorf("%s: %w", table.Name, e.reword(err))
+			}
+		}
+	}
+	for _, step := range query.Uncounted {
+		pass.Log.For(step).Notef(0, "a cluster does not count the cells or rows that this step blanks or leaves out")
+	}
+	err, again := e.reword(do(query)), false
+	for _, table := range query.Tables {
+		if layout, ok := table.Layout.(*sqlgen.Delimited); ok && err != nil && !layout.Multiline && err.Error() == sqlgen.OpenQuote+table.Name {
+			layout.Multiline, again = true, true
+		}
+	}
+	if again {
+		return e.run(ctx, plan, pass, use, do)
+	}
+	return err
+}
+
+var (
+	raised = regexp.MustCompile(`(?s)\[USER_RAISED_EXCEPTION\] (.*?) SQLSTATE: P0001`)
+	// trailer is what Spark adds to a message: its place in the query, the plan or a stack trace.
+	trailer = regexp.MustCompile(`(?s)( SQLSTATE: |\n== |\n\s+at |\n\nJVM stacktrace).*`)
+	// advice is how Spark says to turn its checks off, which a recipe cannot do.
+	advice = regexp.MustCompile(` (If necessary set|Use .?try_|Correct the value as per|To allow overwriting|If you want to remove the duplicated keys|Set mode as).*`)
+)
+
+// reword turns the cluster's report of a failure into decant's.
+func (e *Engine) reword(err error) error {
+	failure, ok := errors.AsType[*connect.Failure](err)
+	if !ok {
+		return err
+	}
+	if ours := raised.FindStringSubmatch(failure.Message); ours != nil && ours[1] == sqlgen.WrongGuess {
+		return engine.ErrWrongGuess
+	} else if ours != nil {
+		return &DataError{ours[1]}
+	}
+	message := advice.ReplaceAllString(trailer.ReplaceAllString(failure.Message, ""), "")
+	switch {
+	case strings.Contains(message, "[PATH_ALREADY_EXISTS]"):
+		return errExists
+	case strings.Contains(message, "[DUPLICATED_MAP_KEY]"):
+		message = "a JSON object has a member twice, so one value would be lost: " + message
+	case strings.Contains(message, "No suitable driver"):
+		message += "; put the database's JDBC driver on the class path of the Connect server and the executors"
+	}
+	return fmt.Errorf("%s failed: %s", e.address, strings.TrimSpace(message))
+}
+
+// DataError is a complaint about a row that the query itself makes.
+type DataError struct {
+	message string
+}
+
+func (e *DataError) Error() string { return e.message }
+
+// Rows implements engine.Backend. With pass.Head it gives up to HeadRows of the first rows, without reading the rest.
+// It returns once the first row has come, by when the cluster has looked at all, so a fault in them writes nothing.
+func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
+	limit := 0
+	if pass.Head {
+		limit = HeadRows
+	}
+	started := make(chan error, 1)
+	var start sync.Once
+	rows := engine.Produce(ctx, func(ctx context.Context, send func(engine.Piece) error) (err error) {
+		defer func() { start.Do(func() { started <- err }) }()
+		return e.run(ctx, plan, pass, use, func(query *sqlgen.SparkQuery) error {
+			sql, formed := query.Cells(limit)
+			return e.client.Query(ctx, connect.SQL(sql), func(b *engine.Batch) error {
+				start.Do(func() { started <- nil })
+				return send(func(emit engine.Emit) error { return emit(withForms(b, len(plan.Schema()), formed)) })
+			})
+		})
+	})
+	if err := <-started; err != nil {
+		rows.Release()
+		return engine.Stream{}, err
+	}
+	return rows, nil
+}
+
+// withForms gives the cells of some columns the forms that the columns after the first width tell.
+func withForms(b *engine.Batch, width int, formed []int) *engine.Batch {
+	for i, column := range formed {
+		for row, cell := range b.Columns[column].Cells {
+			if !cell.IsNull() {
+				b.Columns[column].Cells[row] = engine.NewCell(cell.Offset(), cell.Size(), formOf(b.Columns[width+i].Bytes(row)))
+			}
+		}
+	}
+	b.Columns = b.Columns[:width]
+	return b
+}
+
+func formOf(told []byte) engine.Form {
+	switch string(told) {
+	case sqlgen.QuotedForm:
+		return engine.Quoted
+	case sqlgen.LiteralForm:
+		return engine.Literal
+	}
+	return engine.Bare
+}
+
+// Folder is a new folder of part files.
+type Folder struct {
+	Path string
+	// Text is nil for Parquet.
+	Text *sqlgen.TextStyle
+	// Options is for Spark's writer.
+	Options map[string]string
+}
+
+func (f *Folder) query(query *sqlgen.SparkQuery) (sql, format string) {
+	if f.Text == nil {
+		return query.Values(), "parquet"
+	}
+	return query.Lines(*f.Text), "text"
+}
+
+var errExists = fault.Usagef("it exists already, and a cluster writes only a new folder; remove it, or write to another name")
+
+// Write has the cluster write a plan's rows. The parts appear only once every task has succeeded.
+func (e *Engine) Write(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, to *Folder) error {
+	return e.run(ctx, plan, pass, use, func(query *sqlgen.SparkQuery) error {
+		sql, format := to.query(query)
+		return e.client.Write(ctx, connect.SQL(sql), connect.Store{Format: format, Path: to.Path, Options: to.Options}, connect.ErrorIfExists)
+	})
+}
+
+// Explain returns the query that Write would run, or with no folder that of Rows.
+func (e *Engine) Explain(plan rel.Node, pass engine.Pass, use rel.Use, to *Folder) (string, error) {
+	query, err := e.compile(plan, pass, use)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	for i, table := range query.Tables {
+		if database, ok := table.Layout.(sqlgen.Database); ok {
+			fmt.Fprintf(&text, "%s  JDBC: read %s from %s\n", sqlgen.ViewName(i), database.Options["dbtable"], database.Options["url"])
+		}
+	}
+	var sql string
+	if to != nil {
+		sql, _ = to.query(query)
+	} else {
+		sql, _ = query.Cells(0)
+	}
+	return text.String() + "Spark:\n    " + strings.ReplaceAll(sql, "\n", "\n    ") + "\n", nil
+}
