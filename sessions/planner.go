@@ -1,9 +1,11 @@
 package sessions
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -53,7 +55,7 @@ type stage struct {
 
 func (s *Session) planner(ctx context.Context, r *recipe.Recipe, mode mode) (*planner, error) {
 	settings, err := r.Settings(s.options.Set)
-	return &planner{Session: s, Settings: settings, ctx: ctx, recipe: r, mode: mode, seen: &sightings{}}, err
+	return &planner{Session: s, Settings: settings, ctx: ctx, recipe: r, mode: mode, seen: &sightings{}}, cmp.Or(s.badEngine, err)
 }
 
 func digest(parts ...any) string {
@@ -71,9 +73,12 @@ func (p *planner) keyOf(fields *yaml.Node) string {
 
 // input opens a source, once for the session.
 func (p *planner) input(fields *yaml.Node) (*sources.Input, error) {
-	key := p.keyOf(fields)
+	key := digest(p.keyOf(fields), p.Zone.String())
 	return shared(p.ctx, p.Session, "open "+key, func() (*sources.Input, error) {
 		return remembered(p.Session, p.inputs, key, func() (*sources.Input, error) {
+			if p.cluster != nil {
+				return sources.OpenOnCluster(p.Session.ctx, p.cluster, fields, p.env())
+			}
 			declared, err := sources.Sources.Decode(fields, p.Params)
 			if err != nil {
 				return nil, err
@@ -83,7 +88,9 @@ func (p *planner) input(fields *yaml.Node) (*sources.Input, error) {
 	})
 }
 
-func (p *planner) env() sources.Env { return sources.Env{Params: p.Params, Stdout: p.options.Stdout} }
+func (p *planner) env() sources.Env {
+	return sources.Env{Params: p.Params, Stdout: p.options.Stdout, Zone: p.Zone}
+}
 
 func (p *planner) source(fields *yaml.Node) (stage, error) {
 	input, err := p.input(fields)
@@ -117,12 +124,22 @@ func (p *planner) step(in stage, step recipe.Step) (stage, error) {
 	}
 	key := digest(in.key, env.label, p.keyOf(step.Fields()))
 	node, err := remembered(p.Session, p.built, digest(key, p.mode), func() (rel.Node, error) {
+		before := len(p.seen.reads)
 		out, err := kind.Build(&env, step.Fields(), p.Params, in.node)
+		if err == nil && p.cluster != nil {
+			_, err = p.cluster.Check(out, p.unlabelled())
+		}
 		if err != nil {
 			return nil, err
 		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.opens[key] = slices.Clone(p.seen.reads[before:])
 		return rel.NewStep(out, env.label), nil
 	})
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.seen.reads = append(p.seen.reads, p.opens[key]...)
 	return stage{node, key}, p.locate(step.Node, kind.Name, err)
 }
 
@@ -160,6 +177,9 @@ func (p *planner) Open(source spec.Source) (rel.Node, error) {
 
 // Sample implements planning.Sampler.
 func (p *planner) Sample(node rel.Node, visit engine.Emit) (whole bool, err error) {
+	if p.cluster != nil {
+		return p.sampleOnCluster(node, visit)
+	}
 	pass := p.pass(p.mode != exactMode)
 	// Rows that took work are kept for the run. A source is as quick to read again, unless a grid is to show it.
 	if _, isSource := node.(*rel.Scan); !pass.Head && (!isSource || p.options.Interactive) {
@@ -178,6 +198,8 @@ func (p *planner) Rows(node rel.Node, visit engine.Emit) error {
 	if !pass.Head {
 		if rel.Guesses(node, rel.UseType) { // kept rows are not checked again
 			return engine.ErrWrongGuess
+		} else if p.cluster != nil {
+			return p.rowsOnCluster(node, visit)
 		} else if _, err := p.engine.Keep(p.ctx, node, pass); err != nil {
 			return err
 		}

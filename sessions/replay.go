@@ -34,6 +34,8 @@ type job struct {
 	*planner
 	plan   rel.Node
 	output *sources.Output
+	// folder is set if a cluster writes the output itself.
+	folder *sources.Folder
 }
 
 // prepare plans a recipe from its first rows, and again from all if those do not settle it.
@@ -45,6 +47,11 @@ func (s *Session) prepare(ctx context.Context, r *recipe.Recipe, mode mode) (*jo
 	j := &job{planner: p}
 	if j.output, err = p.output(r.Get("output")); err != nil {
 		return nil, p.locate(r.Get("output"), "output", err)
+	}
+	if s.cluster != nil {
+		if err := j.vet(); err != nil {
+			return nil, err
+		}
 	}
 	last, err := p.chain(r.Source(), r.Steps())
 	if j.plan = last.node; mode == guessMode && j.mayKnowBetter(err) {
@@ -102,7 +109,9 @@ func (s *Session) Run(ctx context.Context, r *recipe.Recipe, report *Report) err
 		return err
 	}
 	defer end()
-	if !s.options.Interactive { // a workbench has the exact plan's rows already
+	if s.options.Engine != "" {
+		return s.runOnCluster(ctx, r, report)
+	} else if !s.options.Interactive { // a workbench has the exact plan's rows already
 		j, err := s.prepare(ctx, r, guessMode)
 		if err != nil {
 			return err
@@ -123,7 +132,13 @@ func (s *Session) Run(ctx context.Context, r *recipe.Recipe, report *Report) err
 
 func (j *job) run(report *Report, again bool) error {
 	pass := engine.Pass{Again: again, Zone: j.Zone, Log: engine.NewLog()}
-	rows, err := j.engine.Rows(j.ctx, j.plan, pass, j.output.Use)
+	var backend interface {
+		Rows(context.Context, rel.Node, engine.Pass, rel.Use) (engine.Stream, error)
+	} = j.engine
+	if j.cluster != nil {
+		backend = j.cluster
+	}
+	rows, err := backend.Rows(j.ctx, j.plan, pass, j.output.Use)
 	if err != nil {
 		return err
 	}
@@ -160,7 +175,11 @@ func (s *Session) Check(ctx context.Context, r *recipe.Recipe) (rel.Schema, erro
 // Explain describes how a recipe would run. It writes nothing.
 func (s *Session) Explain(ctx context.Context, r *recipe.Recipe) (string, error) {
 	return planned(ctx, s, r, func(j *job) (string, error) {
-		text, err := s.engine.Explain(j.plan)
+		explain := s.engine.Explain
+		if s.cluster != nil {
+			explain = j.explainOnCluster
+		}
+		text, err := explain(j.plan)
 		return text + "write " + j.output.Name + "\n", err
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"decant/engine/fault"
 	"decant/engine/local"
 	"decant/engine/rel"
+	"decant/engine/spark"
 	"decant/sessions/recipe"
 	"decant/sources"
 )
@@ -41,8 +42,11 @@ type Session struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	engine  *local.Engine
-	started time.Time
-	flights singleflight.Group
+	// cluster runs the plans if Options.Engine names one. It is nil, and badEngine says why, if that URL is wrong.
+	cluster   *spark.Engine
+	badEngine error
+	started   time.Time
+	flights   singleflight.Group
 	// readings counts the times that the user has asked for the sources to be read again.
 	readings atomic.Int64
 
@@ -50,7 +54,9 @@ type Session struct {
 	busy   sync.WaitGroup // work that Close waits for
 	inputs map[string]*sources.Input
 	built  map[string]rel.Node
-	shown  []shown // least recently first
+	// opens holds, by a built step's key, the places that its own sources read.
+	opens map[string][]string
+	shown []shown // least recently first
 }
 
 // New starts a session, which ends with ctx or Close.
@@ -60,7 +66,10 @@ func New(ctx context.Context, options Options) *Session {
 	}
 	s := &Session{
 		options: options, engine: local.New(options.Memory), started: time.Now(),
-		inputs: map[string]*sources.Input{}, built: map[string]rel.Node{},
+		inputs: map[string]*sources.Input{}, built: map[string]rel.Node{}, opens: map[string][]string{},
+	}
+	if options.Engine != "" {
+		s.cluster, s.badEngine = spark.New(options.Engine)
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
@@ -75,7 +84,9 @@ func (s *Session) Close() {
 	for _, input := range s.inputs {
 		input.Close()
 	}
-	s.engine.Close()
+	if s.engine.Close(); s.cluster != nil {
+		s.cluster.Close()
+	}
 }
 
 // begin admits work to the session. The context that it returns also ends when the session does.

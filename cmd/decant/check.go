@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"decant/engine/fault"
+	"decant/engine/spark"
 	"decant/sessions"
 )
 
@@ -39,9 +41,18 @@ func explainCommand() *cobra.Command {
 		Short: "Print a recipe's plan and its SQL",
 		Args:  cobra.ExactArgs(1),
 	}
-	f := addRecipeFlags(command)
+	f, engine := addRecipeFlags(command), addEngineFlag(command)
+	dialect := command.Flags().String("dialect", "", "whose SQL to print: duckdb or spark; by default that of the engine")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		session, r, err := f.open(command, args[0], nil)
+		switch {
+		case *dialect == "spark":
+			*engine = cmp.Or(*engine, spark.Unconnected)
+		case *dialect == "duckdb":
+			*engine = ""
+		case *dialect != "":
+			return fault.Unknown("dialect", *dialect, []string{"duckdb", "spark"})
+		}
+		session, r, err := f.open(command, args[0], func(options *sessions.Options) { options.Engine = *engine })
 		if err != nil {
 			return err
 		}

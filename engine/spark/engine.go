@@ -20,7 +20,7 @@ import (
 // Unconnected is the URL of an engine that writes SQL and has no cluster to run it on.
 const Unconnected = "spark"
 
-// Engine is the engine.Backend of a cluster. It runs one query at a time.
+// Engine runs plans on a cluster, one query at a time.
 type Engine struct {
 	address connect.Address
 	client  *connect.Client // nil if it is Unconnected
@@ -132,7 +132,7 @@ func (e *Engine) reword(err error) error {
 	message := advice.ReplaceAllString(trailer.ReplaceAllString(failure.Message, ""), "")
 	switch {
 	case strings.Contains(message, "[PATH_ALREADY_EXISTS]"):
-		return errExists
+		return ErrExists
 	case strings.Contains(message, "[DUPLICATED_MAP_KEY]"):
 		message = "a JSON object has a member twice, so one value would be lost: " + message
 	case strings.Contains(message, "No suitable driver"):
@@ -148,7 +148,7 @@ type DataError struct {
 
 func (e *DataError) Error() string { return e.message }
 
-// Rows implements engine.Backend. With pass.Head it gives up to HeadRows of the first rows, without reading the rest.
+// Rows returns the rows of a plan. With pass.Head it gives up to HeadRows of the first rows, without reading the rest.
 // It returns once the first row has come, by when the cluster has looked at all, so a fault in them writes nothing.
 func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
 	limit := 0
@@ -213,7 +213,8 @@ func (f *Folder) query(query *sqlgen.SparkQuery) (sql, format string) {
 	return query.Lines(*f.Text), "text"
 }
 
-var errExists = fault.Usagef("it exists already, and a cluster writes only a new folder; remove it, or write to another name")
+// ErrExists is the error of a Write whose folder is there.
+var ErrExists = fault.Usagef("it exists already, and a cluster writes only a new folder; remove it, or write to another name")
 
 // Write has the cluster write a plan's rows. The parts appear only once every task has succeeded.
 func (e *Engine) Write(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, to *Folder) error {
