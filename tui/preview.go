@@ -68,7 +68,7 @@ func awaitOutcome(number int, outcomes <-chan sessions.Outcome) tea.Cmd {
 			} else if p.stages[o.Stage] = o; o.Err != nil {
 				p.stages = p.stages[:o.Stage+1]
 			}
-			return tea.Batch(awaitOutcome(number, outcomes), m.offerRecords(o))
+			return tea.Batch(awaitOutcome(number, outcomes), m.offerHelp(o))
 		}
 	})
 }

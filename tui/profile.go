@@ -9,11 +9,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"decant/engine/fault"
-	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions"
-	"decant/sessions/recipe"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
@@ -150,11 +148,5 @@ func (p *profile) keep(m *model) tea.Cmd {
 		return nil
 	}
 	column, value := m.grid.Result.Columns[m.grid.Column], p.values[p.at]
-	where := formula.Equals(column, value.Text)
-	if value.Text == "" && !value.Null {
-		where = formula.Name(column.Name) + " = ''"
-	}
-	m.pop()
-	list := slices.Insert(m.recipe().Steps(), m.stage, recipe.NewStep("filter", spec.Mapping("where", where)))
-	return m.edit(m.recipe().WithSteps(list), m.stage+1)
+	return m.appendStep("filter", spec.Mapping("where", condition(column, value.Text, value.Null, true)))
 }

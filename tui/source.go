@@ -12,7 +12,6 @@ import (
 
 	"decant/engine/fault"
 	"decant/engine/spec"
-	"decant/sessions"
 	"decant/sessions/recipe"
 	"decant/sources"
 	"decant/tui/form"
@@ -164,5 +163,3 @@ func (m *model) editParams() tea.Cmd {
 		return &draft{r, m.stage}
 	}))
 }
-
-func (m *model) offerRecords(o sessions.Outcome) tea.Cmd { return m.offerHelp(o) }

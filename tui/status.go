@@ -72,7 +72,7 @@ func (m *model) messages() []string {
 	width := m.width - 2
 	if m.notice.text != "" {
 		lines := theme.Wrap(m.notice.text, width, m.notice.style)
-		return lines[:min(len(lines), m.height/4)]
+		return lines[:min(len(lines), max(m.height/4, 6))]
 	} else if _, covered := m.top().(filler); covered || m.recipe() == nil {
 		return nil
 	}

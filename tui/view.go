@@ -29,8 +29,9 @@ func (m *model) draw() tea.View {
 		}
 		return view
 	}
-	bottom := slices.Concat(indent(m.messages()), []string{m.status(), m.footer()})
-	room := m.height - 1 - len(bottom)
+	const bars = 3 // title, status and footer
+	messages := indent(m.messages())
+	room := m.height - bars - len(messages)
 	var body, below []string
 	var cursor *image.Point
 	if side, ok := m.shownDialog().(neighbour); ok && m.recipe() != nil {
@@ -42,10 +43,15 @@ func (m *model) draw() tea.View {
 			body = m.body(m.stepList(listWidth, height), listWidth)
 		}
 	}
-	if cursor != nil {
-		view.Cursor = tea.NewCursor(cursor.X, 1+cursor.Y)
+	// Messages come and go as the user types. Above a dialog, they take the grid's room and leave the input where it is.
+	var above []string
+	if len(body) > 0 && len(below) > 0 {
+		above, messages = messages, nil
 	}
-	lines := slices.Concat([]string{m.titleBar()}, body, below, bottom)
+	if cursor != nil {
+		view.Cursor = tea.NewCursor(cursor.X, 1+len(above)+cursor.Y)
+	}
+	lines := slices.Concat([]string{m.titleBar()}, body, above, below, messages, []string{m.status(), m.footer()})
 	for i, line := range lines {
 		lines[i] = theme.Fit(line, m.width)
 	}
