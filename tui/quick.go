@@ -103,8 +103,9 @@ func condition(column rel.Column, cell string, null, keep bool) string {
 	if cell == "" {
 		value = formula.Text("")
 	}
-	if !column.Type.Trusted() { // its other cells may be no values of its type
-		left = "cast(" + name + " as text)"
+	// Cells are compared as read where others may be no values of the type, or where 1,500 could be taken two ways.
+	if !column.Type.Trusted() || column.Type.Spelling == rel.DecimalComma {
+		left, value = "cast("+name+" as text)", formula.Text(cell)
 	}
 	switch {
 	case null && keep:
