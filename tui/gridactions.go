@@ -68,7 +68,7 @@ func gridActions() []action {
 		{inRecord, keys("esc", "space", "q", "ctrl+c"), "close", "Close", (*model).back},
 
 		{inText, keys("pgup", "ctrl+b"), "", "One page up", by((*model).scrollPage, -1)},
-		{inText, keys("pgdown", "space", "ctrl+f"), "page", "One page down", by((*model).scrollPage, 1)},
+		{inText, keys("pgdown", "space", "ctrl+f"), "", "One page down", by((*model).scrollPage, 1)},
 	}
 }
 

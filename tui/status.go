@@ -18,7 +18,8 @@ import (
 
 const mostMessageLines = 3
 
-func (m *model) status() string {
+// status returns the status line. Below a dialog it is ruled, so that it does not read as the dialog's last line.
+func (m *model) status(ruled bool) string {
 	if m.recipe() == nil {
 		return ""
 	}
@@ -42,7 +43,11 @@ func (m *model) status() string {
 		parts = append(parts, fault.Count(len(own.Columns), "column"), "from the first rows")
 	}
 	left := " " + strings.Join(parts, " · ")
-	return theme.Spread(left, m.whereabouts(m.width-theme.Width(left)-3)+" ", m.width)
+	right := m.whereabouts(m.width-theme.Width(left)-3) + " "
+	if gap := m.width - theme.Width(left+right) - 2; ruled && gap > 0 {
+		left += " " + theme.Faint.Render(strings.Repeat("─", gap))
+	}
+	return theme.Spread(left, right, m.width)
 }
 
 // whereabouts tells of a slow search, or else of the cursor and the figures, as far as there is room.
@@ -80,7 +85,7 @@ func (m *model) messages() []string {
 	more := "L shows all of it"
 	if failed, broken := m.preview.failure(); broken {
 		lines = m.faultLines(failed, width)
-	} else {
+	} else if m.top() == nil || m.draft != nil { // any other dialog has more use for the room
 		own, all := m.preview.outcome(m.selected()).Notes, 0
 		for _, stage := range m.preview.stages {
 			all += len(stage.Notes)

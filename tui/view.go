@@ -51,7 +51,7 @@ func (m *model) draw() tea.View {
 	if cursor != nil {
 		view.Cursor = tea.NewCursor(cursor.X, 1+len(above)+cursor.Y)
 	}
-	lines := slices.Concat([]string{m.titleBar()}, body, above, below, messages, []string{m.status(), m.footer()})
+	lines := slices.Concat([]string{m.titleBar()}, body, above, below, messages, []string{m.status(len(below) > 0), m.footer()})
 	for i, line := range lines {
 		lines[i] = theme.Fit(line, m.width)
 	}

@@ -50,6 +50,9 @@ func chartLine(t rel.Type, f sessions.Figures, width int) string {
 	if !f.Whole {
 		mark, width = theme.Faint.Render(PartMark), width-1
 	}
+	if f.Least != "" && f.Least == f.Most && f.Spaced+f.Misfits == 0 {
+		return mark + theme.Faint.Render("same")
+	}
 	counts := f.Bins
 	if !sessions.Binned(t) && t.Kind != rel.JSON {
 		for _, value := range f.Top {

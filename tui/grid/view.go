@@ -61,6 +61,11 @@ func (g *Grid) place(width int) (frozen int) {
 	for column := g.left; column < len(g.Result.Columns) && width-x >= minWidth; column++ {
 		add(column)
 	}
+	// Long text in the last column takes the room that is left.
+	last := &g.slots[len(g.slots)-1]
+	if last.column == len(g.Result.Columns)-1 && g.widths[last.column] == usualMaxWidth && g.chosen[g.Result.Columns[last.column].Name] == 0 {
+		last.width = width - last.x
+	}
 	return frozen
 }
 

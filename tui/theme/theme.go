@@ -24,7 +24,7 @@ var (
 	Caution  = in(136)
 	Good     = in(29)
 	Off      = Faint.Strikethrough(true)
-	Chart    = in(37)
+	Chart    = in(66)
 	Found    = Strong.Underline(true)
 )
 
@@ -33,7 +33,7 @@ func in(colour lipgloss.ANSIColor) lipgloss.Style { return Plain.Foreground(colo
 // Suit picks the colours that read best on a dark or a light background.
 func Suit(dark bool) {
 	if dark {
-		Accent, Bad, Caution, Good = in(75).Bold(true), in(203), in(185), in(114)
+		Accent, Bad, Caution, Good, Chart = in(75).Bold(true), in(203), in(185), in(114), in(73)
 	} else {
 		Accent, Bad, Caution, Good = in(25).Bold(true), in(160), in(130), in(28)
 	}
