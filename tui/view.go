@@ -14,7 +14,7 @@ import (
 
 const (
 	minWidth, minHeight = 40, 12
-	// A dialog leaves the grid usualGridLines, and a tall one leastGridLines.
+	// A dialog leaves the grid usualGridLines, and a tall one leastGridLines or a fifth of the screen.
 	usualGridLines, leastGridLines = 6, 4
 )
 
@@ -68,7 +68,7 @@ func (m *model) dialogBelow(room int) ([]string, *image.Point) {
 	height := room - 1
 	if _, whole := top.(filler); !whole && m.recipe() != nil {
 		if t, ok := top.(tallDialog); ok && t.tall() {
-			height = max(height-leastGridLines, 2)
+			height = max(height-max(leastGridLines, m.height/5), 2)
 		} else {
 			height = max(min(height-usualGridLines, m.height/2), 2)
 		}
