@@ -68,6 +68,7 @@ func TestTidyingSteps(t *testing.T) {
 
 		{"k,v\n1,\u3000a\u00a0\u00a0b\u200b\n2,\" \"\n3,\n", "clean: {columns: v, collapse: true}", "k,v\n1,a b\n2,\"\"\n3,\n", ""},
 		{"k,v\n1,\" \"\n", "clean: {columns: v, empty_to_null: true}", "k,v\n1,\n", ""},
+		{"k,v\n1,élan DON'T-go 张san\n2,\"\"\n3,\n", "clean: {columns: v, case: title}", "k,v\n1,Élan Don't-Go 张San\n2,\"\"\n3,\n", ""},
 		{"v\n１２．５\n－２\n", "clean: {columns: v, half_width: true}" + sum, "s\n10.5\n", ""},
 
 		{"k,v\na,1.10\nb,\na,\nb,2\n", "fill: {columns: v, by: k, direction: down, value: 0}", "k,v\na,1.10\nb,0\na,1.10\nb,2\n", ""},

@@ -21,8 +21,8 @@ func init() {
 		Propose: proposeClean,
 		Example: Example{
 			Input:  "name,phone\n\" ada   LOVELACE \",１３８－００１３\n",
-			Fields: `{columns: [name, phone], collapse: true, case: lower, half_width: true}`,
-			Output: "name,phone\nada lovelace,138-0013\n",
+			Fields: `{columns: [name, phone], collapse: true, case: title, half_width: true}`,
+			Output: "name,phone\nAda Lovelace,138-0013\n",
 		},
 	})
 }
