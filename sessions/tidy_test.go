@@ -37,7 +37,7 @@ func tidy(t *testing.T, files map[string]string, source, items, format string) (
 
 func tidyCSV(t *testing.T, input, items string) (rows, notes string, err error) {
 	t.Helper()
-	return tidy(t, map[string]string{"in.csv": input}, "file: in.csv, delimiter: ',', header: 1", items, "csv")
+	return tidy(t, map[string]string{"in.csv": input}, "file: in.csv, delimiter: ',', header: 1, blank_rows: keep", items, "csv")
 }
 
 func TestTidyingSteps(t *testing.T) {

@@ -167,9 +167,9 @@ func TestFilesInAndOut(t *testing.T) {
 		step("out", "TextFileOutput", "separator=«;» enclosure=«\"» header=«Y» format=«DOS» <file>name=«"+here+"/out.txt»</file>"+fields(
 			"name=«n» type=«Integer» format=«000»", "name=«WHO» type=«String»", "name=«sum» type=«Number» format=«#,##0.00» decimal=«.» group=«,» nullif=«-»",
 			"name=«day» type=«Date» format=«d MMM yyyy»", "name=«ok» type=«Boolean»"))),
-		"data/a.txt", "title\nw\tx\ty\tz\n 张 \t1.234,125\t20250102\tyes\n\tN/A\t\t\n", "data/b1.txt", "title\nw\tx\ty\tz\n007\t-0,5\t20251231\t1\n")
+		"data/a.txt", "title\nw\tx\ty\tz\n 张 \t1.234,125\t20250102\tyes\n\tN/A\t\t\n\n\t\t\t\n", "data/b1.txt", "title\nw\tx\ty\tz\n007\t-0,5\t20251231\t1\n")
 	rows(t, path)
-	const want = "n;who;sum;day;ok\r\n001;张;1,234.12;2 Jan 2025;Y\r\n002;张;-;;N\r\n003;007;-0.50;31 Dec 2025;Y\r\n"
+	const want = "n;who;sum;day;ok\r\n001;张;1,234.12;2 Jan 2025;Y\r\n002;张;-;;N\r\n003;张;-;;N\r\n004;007;-0.50;31 Dec 2025;Y\r\n"
 	if got, err := os.ReadFile(filepath.Join(filepath.Dir(path), "out.txt")); err != nil || string(got) != want {
 		t.Errorf("got %q, %v\nwant %q", got, err, want)
 	}

@@ -150,6 +150,7 @@ func (s *step) delimited(path string, byName bool) {
 		header = strconv.Itoa(max(lines, 1))
 	}
 	source := spec.With(s.dialect(path), "header", spec.Scalar(header))
+	source = spec.With(source, "blank_rows", spec.Scalar("keep")) // to Kettle, a line of separators is a row
 	var fields []field
 	var declared []string
 	for _, e := range s.all("fields/field") {
