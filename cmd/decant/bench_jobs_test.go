@@ -1,5 +1,7 @@
 package main
 
+import "strings"
+
 // benchJob is one job, as decant's recipe and as each peer would be given it by hand.
 // A peer with nothing written for it sits the job out.
 type benchJob struct {
@@ -30,7 +32,8 @@ var benchJobs = []benchJob{
 	},
 	{
 		name: "mysql", recipe: "source: {database: '${env:DB}', table: visits}" + meltMonths,
-		duckdb: "FROM read_csv('/dev/stdin', delim = '\t')" + duckdbMelt,
+		duckdb: "FROM read_csv('/dev/stdin', delim = '\t', header = true, auto_detect = false, columns = {page: 'INT', name: 'TEXT', " +
+			strings.ReplaceAll(numberedNames("month", 12), ",", ": 'INT', ") + ": 'INT'})" + duckdbMelt,
 		polars: "pl.read_csv(sys.stdin.buffer.read(), separator='\t').lazy()" + polarsMelt,
 	},
 	{
