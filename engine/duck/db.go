@@ -105,8 +105,9 @@ func (db *DB) start(options Options) error {
 
 // Close ends the DB and removes what it spilled. Its connections are closed first.
 func (db *DB) Close() {
-	mapping.Close(&db.handle)
-	_ = db.spill.Close() // nothing can be done about litter at this point
+	_ = db.spill.Close() // the next DB clears what is left
+	// Freeing its memory takes longer than a small run's work, and a process that is ending need not wait for that.
+	go mapping.Close(&db.handle)
 }
 
 // Conn is a connection, which runs one query at a time.

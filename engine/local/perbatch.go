@@ -49,7 +49,8 @@ func (c *crossing) perBatch() (engine.Stream, error) {
 	if err != nil {
 		return in, err
 	}
-	return engine.Map(in, func(b *engine.Batch, q *batchQuery, emit engine.Emit) error {
+	// DuckDB plans a prepared query anew each time that it reads a table function, which takes about a millisecond.
+	return engine.Map(engine.Coalesce(in, c.uses[p.leaf.Node]), func(b *engine.Batch, q *batchQuery, emit engine.Emit) error {
 		if err := p.prepare(q); err != nil {
 			return err
 		}

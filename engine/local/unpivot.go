@@ -26,7 +26,7 @@ type unpivotScratch struct {
 	gathered
 	turns   []int32 // for each output row, its turn
 	sources [][]engine.Vector
-	merged  [][]byte
+	pools   []engine.DataPool
 	shifted [][]engine.Cell
 	nulls   []engine.Cell
 }
@@ -65,7 +65,7 @@ func (r run) unpivot(node *rel.Unpivot) (engine.Stream, error) {
 // findSources sets, for each value column, the vector that each turn reads, all over one Data.
 func (u *unpivoter) findSources(b *engine.Batch, s *unpivotScratch) {
 	values := len(u.Turns[0].Values)
-	s.sources, s.merged, s.nulls = engine.Resize(s.sources, values), engine.Resize(s.merged, values), engine.Resize(s.nulls, b.Rows)
+	s.sources, s.pools, s.nulls = engine.Resize(s.sources, values), engine.Resize(s.pools, values), engine.Resize(s.nulls, b.Rows)
 	s.shifted = engine.Resize(s.shifted, values*len(u.Turns))
 	for v := range values {
 		sources := engine.Resize(s.sources[v], len(u.Turns))
@@ -79,21 +79,15 @@ func (u *unpivoter) findSources(b *engine.Batch, s *unpivotScratch) {
 		if s.sources[v] = sources; shared {
 			continue
 		}
-		merged, shifts := s.merged[v][:0], map[*byte]int{}
+		pool := &s.pools[v]
+		pool.Data = pool.Data[:0]
+		pool.Forget()
 		for t, source := range sources {
-			shift, seen := shifts[unsafe.SliceData(source.Data)]
-			if !seen {
-				shift, merged = len(merged), append(merged, source.Data...)
-				shifts[unsafe.SliceData(source.Data)] = shift
-			}
 			moved := &s.shifted[v*len(sources)+t]
-			*moved = engine.Resize(*moved, b.Rows)
-			for row, cell := range source.Cells {
-				(*moved)[row] = cell.Shift(shift)
-			}
+			*moved = pool.Adopt((*moved)[:0], source)
 			sources[t].Cells = *moved
 		}
-		s.merged[v], sources[0].Data = merged, merged
+		sources[0].Data = pool.Data
 	}
 }
 

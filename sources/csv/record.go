@@ -2,8 +2,12 @@ package csv
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"decant/engine"
 	"decant/engine/fault"
@@ -74,7 +78,7 @@ type scanner struct {
 }
 
 func (s *scanner) checkEncoding() error {
-	if utf8.Valid(s.data) {
+	if fastutf8.Valid(s.data) {
 		return nil
 	}
 	at := 0
@@ -170,11 +174,11 @@ func (s *scanner) isQuoted(column int) bool {
 func (s *scanner) undouble() {
 	for _, column := range s.doubled {
 		text, size := s.cells[column].In(s.data), 0
-		for from := 0; from < len(text); from, size = from+1, size+1 {
-			if text[size] = text[from]; text[from] == '"' {
-				from++
-			}
+		rest := text
+		for at := bytes.IndexByte(rest, '"'); at >= 0; at = bytes.IndexByte(rest, '"') {
+			size, rest = size+copy(text[size:], rest[:at+1]), rest[at+2:]
 		}
+		size += copy(text[size:], rest)
 		s.cells[column] = engine.NewCell(s.cells[column].Offset(), size, engine.Bare)
 	}
 }
@@ -208,10 +212,16 @@ func (s *scanner) isBlankLine() bool {
 // closingQuote returns the index of the quote that ends the cell whose content begins at from, or -1.
 // broken says that the cell holds a line break.
 func closingQuote(data []byte, from int) (at int, doubled, broken bool) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for at = from; at < len(data); at++ {
-		if c := data[at]; c > '"' {
-			continue
-		} else if isBreak(c) {
+		for ; at+8 < len(data); at += 8 { // on to the next quote or control character, a word at a time
+			word := binary.LittleEndian.Uint64(data[at:])
+			if stops := (((word ^ ones*'"') - ones) | (word - ones*('\r'+1))) &^ word & highs; stops != 0 {
+				at += bits.TrailingZeros64(stops) / 8
+				break
+			}
+		}
+		if c := data[at]; isBreak(c) {
 			broken = true
 		} else if c == '"' {
 			if at+1 == len(data) || data[at+1] != '"' {

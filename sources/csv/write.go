@@ -77,6 +77,11 @@ func (e *encoder) encode(out []byte, b *engine.Batch, textBytes int) ([]byte, er
 }
 
 func (e *encoder) needsQuotes(text []byte) bool {
+	const longCell = 48 // from here on, a few vector searches beat one look at each byte
+	if len(text) > longCell && len(e.Delimiter) == 1 {
+		has := func(c byte) bool { return bytes.IndexByte(text, c) >= 0 }
+		return e.QuoteAll || has(e.Delimiter[0]) || has('"') || has('\n') || has('\r')
+	}
 	for _, c := range text {
 		if e.special[c] {
 			return c < 0x80 || e.QuoteAll || bytes.ContainsAny(text, e.Delimiter+"\"\r\n")
@@ -87,13 +92,12 @@ func (e *encoder) needsQuotes(text []byte) bool {
 
 func quote(out []byte, at int, text []byte) int {
 	out[at] = '"'
-	for _, c := range text {
-		at++
-		if out[at] = c; c == '"' {
-			at++
-			out[at] = c
-		}
+	at++
+	for next := bytes.IndexByte(text, '"'); next >= 0; next = bytes.IndexByte(text, '"') {
+		at, text = at+copy(out[at:], text[:next+1])+1, text[next+1:]
+		out[at-1] = '"'
 	}
-	out[at+1] = '"'
-	return at + 2
+	at += copy(out[at:], text)
+	out[at] = '"'
+	return at + 1
 }

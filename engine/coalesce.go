@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"decant/engine/rel"
+)
+
+// Coalesce joins small batches, for an operator that pays much for each and little for a row.
+// It leaves out the columns that have no use.
+func Coalesce(s Stream, uses []rel.Use) Stream {
+	const targetBytes, mostPieces = 3 << 20, 16
+	var spare Spares[joined]
+	// How many pieces to take is decided before they have run, so it goes by the size of earlier ones.
+	var pieceBytes atomic.Int64
+	var failure error
+	pieceBytes.Store(targetBytes)
+	next := s.Next
+	s.Next = func() (Piece, error) {
+		var pieces []Piece
+		for wanted := min(max(targetBytes/(pieceBytes.Load()+1), 1), mostPieces); len(pieces) < int(wanted) && failure == nil; {
+			var piece Piece
+			if piece, failure = next(); failure == nil {
+				pieces = append(pieces, piece)
+			}
+		}
+		if pieces == nil {
+			return nil, failure
+		}
+		return func(emit Emit) (err error) {
+			j := spare.Get()
+			defer spare.Put(j)
+			add := func(b *Batch) error {
+				if err != nil { // a piece that was taken has to be run
+					return err
+				}
+				size := b.footprint()
+				if pieceBytes.Store(int64(size)); len(pieces) == 1 {
+					return emit(b)
+				} else if j.add(b, uses); j.batch.footprint() < 2*targetBytes {
+					return nil
+				}
+				return j.flush(emit)
+			}
+			for _, piece := range pieces {
+				if failure := piece(add); err == nil {
+					err = failure
+				}
+			}
+			// The rows above a fault go first, since they may hold an earlier one.
+			if earlier := j.flush(emit); earlier != nil {
+				return earlier
+			}
+			return err
+		}, nil
+	}
+	return s
+}
+
+// footprint returns about how much memory a batch takes.
+func (b *Batch) footprint() (size int) {
+	var last *byte
+	for _, column := range b.Columns {
+		if size += len(column.Cells) * int(unsafe.Sizeof(Cell(0))); column.Cells != nil && unsafe.SliceData(column.Data) != last {
+			size, last = size+len(column.Data), unsafe.SliceData(column.Data)
+		}
+	}
+	return size + b.Rows
+}
+
+// joined is a copy of several batches as one.
+type joined struct {
+	batch Batch
+	pool  DataPool
+}
+
+func (j *joined) add(b *Batch, uses []rel.Use) {
+	out := &j.batch
+	out.Columns = Resize(out.Columns, len(b.Columns))
+	j.pool.Forget()
+	for i, column := range b.Columns {
+		if uses[i] != 0 {
+			out.Columns[i].Cells = j.pool.Adopt(out.Columns[i].Cells[:out.Rows], column)
+		}
+	}
+	for i := range out.Columns {
+		out.Columns[i].Data = j.pool.Data
+	}
+	if b.Places == nil {
+		out.Places = append(out.Places[:out.Rows], make([]Place, b.Rows)...)
+	} else {
+		out.Places = append(out.Places[:out.Rows], b.Places...)
+	}
+	out.Rows += b.Rows
+}
+
+func (j *joined) flush(emit Emit) error {
+	if j.batch.Rows == 0 {
+		return nil
+	}
+	defer func() { j.batch.Rows, j.pool.Data = 0, j.pool.Data[:0] }()
+	return emit(&j.batch)
+}
+
+// DataPool brings vectors over one Data, copying each of theirs once.
+type DataPool struct {
+	Data   []byte
+	copied map[region]int // where each Data went
+}
+
+type region struct {
+	start *byte
+	size  int
+}
+
+// Forget says that the memory of the vectors so far may be reused for others.
+func (p *DataPool) Forget() { clear(p.copied) }
+
+// Adopt appends a vector's cells to out, as views into the pool's Data.
+func (p *DataPool) Adopt(out []Cell, v Vector) []Cell {
+	if p.copied == nil {
+		p.copied = map[region]int{}
+	}
+	from := region{unsafe.SliceData(v.Data), len(v.Data)}
+	shift, known := p.copied[from]
+	if !known {
+		shift, p.Data = len(p.Data), append(p.Data, v.Data...)
+		p.copied[from] = shift
+	}
+	start := len(out)
+	out = slices.Grow(out, len(v.Cells))[:start+len(v.Cells)]
+	for i, cell := range v.Cells {
+		out[start+i] = cell.Shift(shift)
+	}
+	return out
+}
