@@ -19,6 +19,7 @@ func SparkSettings(splitBytes int64) map[string]string {
 	return map[string]string{
 		"spark.sql.ansi.enabled":                         "true", // an overflow or a bad cast fails
 		"spark.sql.ansi.doubleQuotedIdentifiers":         "false",
+		"spark.sql.analyzer.maxIterations":               "100000", // it takes a few for each CTE
 		"spark.sql.caseSensitive":                        "true",
 		"spark.sql.decimalOperations.allowPrecisionLoss": "false",
 		"spark.sql.variable.substitute":                  "false", // else ${…} expands inside literals

@@ -88,7 +88,7 @@ func init() {
 		"translate":     by("translate(@1, @2, @3)"),
 		"concat":        listing("concat_ws('', "),
 		"concat_ws":     listing("concat_ws("),
-		"split_part":    by("if(@1 IS NULL OR @2 IS NULL OR @3 IS NULL, NULL, coalesce(try_element_at(" + splitBy + ", nullif(@3, 0)), ''))"),
+		"split_part":    by("if(@1 IS NULL OR @2 IS NULL OR @3 IS NULL, NULL, coalesce(try_element_at(" + splitBy + ", nullif(int(@3), 0)), ''))"),
 		"string_split":  by(splitBy),
 		"array_extract": (*spark).arrayExtract,
 		"contains":      by("contains(@1, @2)"),
@@ -199,7 +199,7 @@ func (s *spark) arrayExtract(call rel.Call, args []string) string {
 	if !isList(call.Args[0]) {
 		return s.refuse("only string_split() takes an index there; use substr()")
 	}
-	return s.fill("try_element_at(@1, nullif(@2, 0))", args...)
+	return s.fill("try_element_at(@1, nullif(int(@2), 0))", args...)
 }
 
 func (s *spark) likeAnyCase(_ rel.Call, args []string) string {

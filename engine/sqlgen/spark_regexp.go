@@ -163,16 +163,14 @@ func (s *spark) regexpExtract(call rel.Call, args []string) string {
 	return fmt.Sprintf("regexp_extract(%s, %s, %d)", args[0], s.Text(pattern), s.number(call, 2, "group"))
 }
 
-// notAtLastMatch ends a pattern. RE2 finds no empty match where the match before it ended.
-const notAtLastMatch = `(?:(?!\G)|\A)`
-
 func (s *spark) regexpReplace(call rel.Call, args []string) string {
 	pattern, groups := s.pattern(call, 3)
 	pattern = "(" + pattern + ")"
 	var replacement strings.Builder
 	whole := 1 // the group that holds the whole match
 	if strings.Contains(s.constant(call, 3, "flags"), "g") {
-		pattern += notAtLastMatch
+		// After an empty match Java steps into the middle of an emoji, and RE2 finds none where the match before it ended.
+		pattern = `(?![\x{dc00}-\x{dfff}])` + pattern + `(?:(?!\G)|\A)`
 	} else {
 		pattern, whole = `\A((?s:.*?))`+pattern, 2
 		replacement.WriteString("$1")
