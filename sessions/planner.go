@@ -68,12 +68,12 @@ func (p *planner) keyOf(fields *yaml.Node) string {
 	if resolved, err := p.Params.Expand(text, func(param spec.Param) string { return fmt.Sprintf("%#v", param) }); err == nil {
 		text = resolved
 	}
-	return digest(text, p.Params.Folder, p.readings.Load())
+	return digest(text, p.Params.Folder, p.Zone.String(), p.readings.Load())
 }
 
 // input opens a source, once for the session.
 func (p *planner) input(fields *yaml.Node) (*sources.Input, error) {
-	key := digest(p.keyOf(fields), p.Zone.String())
+	key := p.keyOf(fields)
 	return shared(p.ctx, p.Session, "open "+key, func() (*sources.Input, error) {
 		return remembered(p.Session, p.inputs, key, func() (*sources.Input, error) {
 			if p.cluster != nil {

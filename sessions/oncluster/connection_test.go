@@ -112,14 +112,10 @@ func TestLostConnection(t *testing.T) {
 
 func TestFailedTaskShowsNoPassword(t *testing.T) {
 	address, db := cluster(t, "1MB"), dbtest.PostgreSQL(t)
-	parsed, err := url.Parse(db.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	password, _ := parsed.User.Password()
+	const password = "open-sesame"
 	// Only the cluster's reading fails, and with a message that holds the password.
 	db.Run(t, "CREATE VIEW v AS SELECT (CASE WHEN current_setting('application_name') LIKE '%JDBC%' THEN '"+password+"' ELSE '1' END)::int AS n")
-	r := load(t, nil, fmt.Sprintf("source: {database: %q, table: v}\n", db.URL))
+	r := load(t, nil, fmt.Sprintf("source: {database: %q, password: %s, table: v}\n", db.URL, password))
 	session := sessions.New(t.Context(), sessions.Options{Engine: address})
 	defer session.Close()
 	plan, err := session.Explain(t.Context(), r)
