@@ -103,7 +103,7 @@ func actions() []action {
 		{inForm, keys("ctrl+x"), "clear", "Clear the row", on((*formDialog).clearRow)},
 		{inHeld, keys("ctrl+r"), "preview", "Ask the server, and preview it as it stands", on(previewer.preview)},
 		{inURL, keys("ctrl+p"), "paging", "Ask for the first page, and propose the paging", on((*formDialog).proposePaging)},
-		{inWrite, keys("ctrl+t"), "table or cluster", "Write to a file or a table, or run on a cluster", (*model).writeElsewhere},
+		{inWrite, keys("ctrl+t"), "table or cluster", "Write to a file or a table, or run on a cluster", on((*formDialog).writeElsewhere)},
 		{inJoin, keys("ctrl+o"), "other key", "Take the next of the proposed keys", on((*formDialog).nextKey)},
 
 		{inList, keys("enter"), "choose", "Choose the entry; typing narrows the list", on((*picker).choose)},

@@ -19,7 +19,7 @@ import (
 )
 
 // writeElsewhere offers the other places that the write dialog can write to, or run on.
-func (m *model) writeElsewhere() tea.Cmd {
+func (d *formDialog) writeElsewhere(m *model) tea.Cmd {
 	toTable := func(m *model, connection *yaml.Node) tea.Cmd {
 		m.dialogs = nil
 		return m.tableForm(connection)
@@ -31,7 +31,8 @@ func (m *model) writeElsewhere() tea.Cmd {
 		}},
 		{name: "table", about: "A table of MySQL, MariaDB, PostgreSQL or SQLite", words: []string{"database", "数据库"},
 			choose: func(m *model) tea.Cmd { return toTable(m, m.recipe().Source()) }},
-		{name: "cluster", about: "Send the full run to Apache Spark", words: []string{"spark", "集群"}, choose: (*model).clusterForm},
+		{name: "cluster", about: "Send the full run to Apache Spark", words: []string{"spark", "集群"},
+			choose: func(m *model) tea.Cmd { return m.clusterForm(d.form.Values()) }},
 	}, savedConnections(toTable))))
 }
 
@@ -52,8 +53,8 @@ type cluster struct {
 	Token   spec.Secret `help:"Its token, if it wants one; never saved"`
 }
 
-// clusterForm asks for a cluster, and then for an output that the cluster writes.
-func (m *model) clusterForm() tea.Cmd {
+// clusterForm asks for a cluster, and then for what it writes: the table that output names, or else a folder.
+func (m *model) clusterForm(output *yaml.Node) tea.Cmd {
 	f := form.New(spec.Describe(&cluster{}), spec.Mapping("cluster", "sc://"))
 	return m.pushForm(&formDialog{title: "Run on a cluster", form: f, accept: func(m *model, values *yaml.Node) tea.Cmd {
 		address := strings.TrimSpace(spec.GetText(values, "cluster"))
@@ -65,12 +66,11 @@ func (m *model) clusterForm() tea.Cmd {
 			}
 			address += ";token=" + web.Escape(token)
 		}
-		fields := m.recipe().Get("output")
-		if spec.Get(fields, "database") == nil {
-			fields = sources.Locate(m.session.Title(m.recipe()) + "-out")
+		if spec.Get(output, "database") == nil {
+			output = sources.Locate(m.session.Title(m.recipe()) + "-out")
 		}
 		m.dialogs = nil
-		return m.outputForm(fields, address)
+		return m.outputForm(output, address)
 	}})
 }
 

@@ -136,6 +136,20 @@ func TestBrowsingToADatabaseFromARecipeElsewhere(t *testing.T) {
 	expectRows(t, replay(t, folder, nil, "jobs/r.yaml"), cities)
 }
 
+func TestAClusterThatFailsIsToldWithoutItsToken(t *testing.T) {
+	t.Parallel()
+	url, _ := service(t, func(*http.Request) string { return "no cluster" })
+	host, folder := strings.TrimPrefix(url, "http://"), folderWith(t, "in.csv", cities)
+	s := openScreen(t, folder, "in.csv").shows("3 rows").press("w", ctrlT, "cluster", enter, host, tab, "t0ken", enter)
+	s.shows("Run on sc://"+host+",", "in-out").press(enter).until("the fault", func(text string) bool {
+		return strings.Count(text, host) > 1 && !strings.Contains(text, "running on")
+	})
+	s.press(escape).lacks("Run on").press("q").exits()
+	if _, err := os.Stat(filepath.Join(folder, "in-out")); err == nil || strings.Contains(s.raw.String(), "t0ken") {
+		t.Error("the run was made here, or its token was shown")
+	}
+}
+
 func TestOpeningATransformation(t *testing.T) {
 	t.Parallel()
 	const transformation = `<transformation><info><name>t</name></info>
