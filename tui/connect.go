@@ -19,9 +19,9 @@ import (
 // serverEntries returns the ways to a source that is no file.
 func serverEntries(take taker) []entry {
 	return append(savedConnections(func(m *model, fields *yaml.Node) tea.Cmd { return m.connect(fields, take) }),
-		entry{name: "database", about: "A table or query of MySQL, MariaDB, PostgreSQL or SQLite", words: []string{"mysql", "数据库"},
+		entry{name: "database", about: "MySQL, MariaDB, PostgreSQL or SQLite", words: []string{"mysql", "数据库"},
 			choose: func(m *model) tea.Cmd { return m.connectForm(spec.Mapping("database", "mysql://"), take) }},
-		entry{name: "url", about: "An HTTP service, paged or not, or a file on the web", words: []string{"http", "api", "网址"},
+		entry{name: "url", about: "An HTTP service, or a file on the web", words: []string{"http", "api", "网址"},
 			choose: func(m *model) tea.Cmd { return m.fieldsForm(spec.Mapping("url", "https://"), "url", take) }})
 }
 

@@ -77,7 +77,7 @@ func (d *formDialog) view(_ *model, width, height int) panel {
 }
 
 func (d *formDialog) follow(m *model) tea.Cmd {
-	if d.drafts == nil {
+	if d.drafts == nil || m.draft == nil && d.form.Lacks() { // a form that has just opened is not at fault
 		return nil
 	}
 	next := d.drafts(d.form.Values())

@@ -10,6 +10,7 @@ import (
 
 	"decant/engine/spec"
 	"decant/engine/steps"
+	"decant/tui/grid"
 	"decant/tui/theme"
 )
 
@@ -105,13 +106,14 @@ func smallTable(text string, height int) []string {
 	for column := 0; len(lines) > 0 && column < len(rows[0]); column++ {
 		start := widest(lines) + min(column, 1)*2
 		for i, row := range rows[:len(lines)] {
-			style := theme.Plain
+			if column >= len(row) {
+				continue
+			}
+			cell, style := grid.Look([]byte(row[column]), row[column] == "", widestCell)
 			if i == 0 {
 				style = theme.Strong
 			}
-			if column < len(row) {
-				lines[i] = theme.Fit(lines[i], start) + style.Render(theme.Clip(row[column], widestCell))
-			}
+			lines[i] = theme.Fit(lines[i], start) + style.Render(cell)
 		}
 	}
 	return padded(lines, height)

@@ -13,6 +13,7 @@ import (
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions"
+	"decant/tui/grid"
 	"decant/tui/theme"
 )
 
@@ -62,7 +63,7 @@ func (d *mergeDialog) view(_ *model, width, height int) panel {
 		}
 		var spellings []string
 		for _, spelling := range d.clusters[i].Spellings {
-			spellings = append(spellings, `"`+spelling.Text+`" ×`+fault.Number(spelling.Rows))
+			spellings = append(spellings, `"`+grid.Marked(spelling.Text)+`" ×`+fault.Number(spelling.Rows))
 		}
 		kept := marker + box + theme.Clip(spellings[0], width/2)
 		lines = append(lines, style.Render(kept)+theme.Clip(" ← "+strings.Join(spellings[1:], ", "), width-theme.Width(kept)))

@@ -101,7 +101,11 @@ func (m *model) viewPlan() tea.Cmd {
 func (m *model) showText(title, text string) tea.Cmd {
 	var lines []string
 	for line := range strings.Lines(text) {
-		lines = append(lines, theme.Wrap(strings.TrimRight(line, "\n"), m.width-2, theme.Plain)...)
+		words := strings.TrimLeft(line, " ")
+		margin := line[:min(len(line)-len(words), m.width/2)]
+		for i, part := range theme.Wrap(strings.TrimRight(words, "\n"), m.width-4-len(margin), theme.Plain) {
+			lines = append(lines, margin+strings.Repeat("  ", min(i, 1))+part)
+		}
 	}
 	return m.push(&pager{title: title, lines: lines})
 }

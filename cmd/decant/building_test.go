@@ -67,7 +67,7 @@ func TestMergingLookAlikes(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "city\nNew York\nnew  york\nNew York\nNew Yorc\n北京\n北 京\nChicago\nChicgo\n")
 	s := openScreen(t, folder, "in.csv").shows("8 rows")
-	s.press("m").shows(`[x] "New York" ×2 ← "new york" ×1`, `[ ] "Chicago" ×1 ← "Chicgo" ×1`)
+	s.press("m").shows(`[x] "New York" ×2 ← "new␣␣york" ×1`, `[ ] "Chicago" ×1 ← "Chicgo" ×1`)
 	s.press(down, tab).shows(`[x] "北 京" ×1 ←`).press(tab, down, " ", enter).lacks("Merge look")
 	s.replaysAs(t, folder, "in.yaml", "city\nNew York\nNew York\nNew York\nNew York\n北京\n北京\nChicago\nChicgo\n")
 	if saved := readFile(t, folder, "in.yaml"); !strings.Contains(saved, "new  york: New York") {

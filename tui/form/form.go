@@ -72,6 +72,11 @@ func (f *Form) Edited(name string) bool {
 	return slices.ContainsFunc(f.parts, func(p *part) bool { return p.edited && p.path[0] == name })
 }
 
+// Lacks reports whether a required field is empty.
+func (f *Form) Lacks() bool {
+	return slices.ContainsFunc(f.parts, func(p *part) bool { return len(p.path) == 1 && p.field.Required && p.value() == nil })
+}
+
 // Value returns what the input in focus holds, or nil.
 func (f *Form) Value() *yaml.Node { return f.focus.value() }
 

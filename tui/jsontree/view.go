@@ -12,13 +12,19 @@ import (
 func (t *Tree) View(width, height int) (lines []string) {
 	nodes, room := t.visible(), max(height-1, 1)
 	t.top = theme.Window(t.top, slices.Index(nodes, t.cursor), len(nodes), room)
-	for _, n := range nodes[t.top:min(t.top+room, len(nodes))] {
+	shown := nodes[t.top:min(t.top+room, len(nodes))]
+	names, column := make([]string, len(shown)), 0
+	for i, n := range shown {
+		names[i] = strings.Repeat(" ", min(n.depth, width/4)) + n.box() + " "
+		names[i] += theme.Clip(n.label, width-theme.Width(names[i])-3)
+		column = max(column, min(theme.Width(names[i]), width*3/5))
+	}
+	for i, n := range shown {
 		marker, style := "  ", theme.Plain
 		if n == t.cursor {
 			marker, style = "▸ ", theme.Accent
 		}
-		line := marker + n.box() + " " + strings.Repeat("  ", min(n.depth, width/6))
-		line += theme.Clip(n.label, width-theme.Width(line)-1) + " "
+		line := marker + theme.Fit(names[i], max(column, theme.Width(names[i]))) + "  "
 		lines = append(lines, style.Render(line)+theme.Faint.Render(theme.Clip(n.about(), width-theme.Width(line))))
 	}
 	return append(lines, theme.Faint.Render("  "+theme.Clip(cmp.Or(t.cursor.items, t.cursor.path), width-2)))
