@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -29,7 +30,7 @@ func measure(b *testing.B, script string, env []string) (seconds, megabytes floa
 	if out, err := command.CombinedOutput(); err != nil {
 		b.Fatalf("%s: %v: %s", script, err, out)
 	}
-	return time.Since(start).Seconds(), float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	return time.Since(start).Seconds(), peakMegabytes(command)
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
@@ -104,7 +105,7 @@ func expectAsManyLines(b *testing.B, job benchJob, peer string) {
 			b.Fatal(err)
 		}
 		defer file.Close() //nolint:errcheck // it is only read
-		for reader := bufio.NewReaderSize(file, 1<<20); err != io.EOF; count++ {
+		for reader := bufio.NewReaderSize(file, 1<<20); !errors.Is(err, io.EOF); count++ {
 			_, err = reader.ReadSlice('\n')
 		}
 		return count
@@ -135,7 +136,7 @@ func BenchmarkWorkbench(b *testing.B) {
 		s.shows(fault.Count(rows, "row"), "exact")
 		lap("exact-filter-ms")
 		_, _ = s.command.Process.Signal(syscall.SIGTERM), s.exits()
-		times["MB"] = append(times["MB"], float64(s.command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
+		times["MB"] = append(times["MB"], peakMegabytes(s.command))
 	}
 	for name, values := range times {
 		b.ReportMetric(median(values), name)
