@@ -89,7 +89,7 @@ func init() {
 		"concat":        listing("concat_ws('', "),
 		"concat_ws":     listing("concat_ws("),
 		"split_part":    by("if(@1 IS NULL OR @2 IS NULL OR @3 IS NULL, NULL, coalesce(try_element_at(" + splitBy + ", nullif(int(@3), 0)), ''))"),
-		"string_split":  by(splitBy),
+		"string_split":  by("if(@2 IS NULL AND @1 IS NOT NULL, array(@1), " + splitBy + ")"),
 		"array_extract": (*spark).arrayExtract,
 		"contains":      by("contains(@1, @2)"),
 		"starts_with":   by("startswith(@1, @2)"),

@@ -63,19 +63,19 @@ func TestWrongToken(t *testing.T) {
 	}
 }
 
-// stalled returns a recipe whose query sleeps for half an hour when the cluster runs it, and a wait until so many tasks do.
-func stalled(t *testing.T) (r *recipe.Recipe, await func(tasks string)) {
+// endless returns a recipe whose source has no end to speak of, and a wait until so many tasks read it.
+func endless(t *testing.T) (r *recipe.Recipe, await func(tasks string)) {
 	db := dbtest.PostgreSQL(t)
-	const query = "SELECT CASE WHEN current_setting('application_name') LIKE '%JDBC%' THEN pg_sleep(2)::text END AS slow FROM generate_series(1, 1000)"
+	const query = "SELECT generate_series(1, 1000000000000) AS n"
 	r = load(t, nil, fmt.Sprintf("source: {database: %q, query: %q}\noutput: {file: out}\n", db.URL, query))
 	return r, func(tasks string) {
-		db.Await(t, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE '%JDBC%' AND wait_event = 'PgSleep'", tasks)
+		db.Await(t, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE '%JDBC%' AND xact_start IS NOT NULL AND query NOT LIKE '%1=0%'", tasks)
 	}
 }
 
 func TestInterruptStopsTheJob(t *testing.T) {
 	address := cluster(t, "1MB")
-	r, await := stalled(t)
+	r, await := endless(t)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	ended := make(chan error, 1)
@@ -96,7 +96,7 @@ func TestInterruptStopsTheJob(t *testing.T) {
 
 func TestLostConnection(t *testing.T) {
 	server, options := front(t, false)
-	r, await := stalled(t)
+	r, await := endless(t)
 	ended := make(chan error, 1)
 	go func() {
 		_, err := replay(t.Context(), "sc://"+server.Listener.Addr().String()+"/"+options, r)

@@ -39,7 +39,7 @@ var formulas = []string{
 	"strptime(strftime(day, '%d %b %y'), '%d %b %y')", "epoch(ts)", "to_timestamp(d * 1000)", "day + i", "day - 1", "day - date '2025-01-01'",
 	"day + interval 1 month", "ts - interval '1 day 90 minutes'", "ts + interval (i) hour", "today() > day",
 	"try_cast(d as integer)", "cast(i as decimal(9, 2))", "try_cast(s as double)", "cast(d as double)", "cast(ts as date)", "cast(ok as integer)", "cast(d as text)",
-	"try_cast(p as date)", "try_cast(concat(day) as timestamp)", "cast(i as boolean)", "try_cast(concat(d) as decimal(9, 2))", "try_cast(f as decimal(38, 3))",
+	"try_cast(p as date)", "try_cast(concat(day) as timestamp)", "cast(i as boolean)", "try_cast(concat(d) as decimal(9, 2))", "try_cast(f as decimal(38, 3)) < 1000",
 }
 
 // derived returns a step for each formula, whose column is named after it.

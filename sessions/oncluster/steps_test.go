@@ -55,7 +55,7 @@ var (
 		`derive: {name: d, formula: "d * n + 0.5"}`, `derive: {name: n, formula: "coalesce(n, 0) - id % 3"}`,
 		`derive: {name: k, formula: "upper(k) || K"}`, `distinct: {columns: [k, n, d]}`, `append: {with: {file: other.csv}}`,
 		`join: {with: {file: keys.csv}, keys: [k], kind: semi}`, `join: {with: {file: keys.csv}, keys: [k], kind: anti}`,
-		`limit: {count: 150, offset: 3}`, `fill: {columns: [d, k], direction: up}`, `fill: {columns: [n], direction: down}`,
+		`limit: {rows: 150, offset: 3}`, `fill: {columns: [d, k], direction: up}`, `fill: {columns: [n], direction: down}`,
 		`clean: {columns: [k], case: lower, empty_to_null: true}`, `cast: {columns: [d], to: decimal}`,
 	}
 	lastSteps = []string{

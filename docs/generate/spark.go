@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"decant/engine/formula"
+	"decant/engine/spark"
+	"decant/engine/spec"
+	"decant/engine/sqlgen"
+	"decant/engine/steps"
+	"decant/sessions"
+	"decant/sessions/recipe"
+	"decant/sources"
+)
+
+func init() { pages["spark-support.md"] = sparkPage }
+
+func sparkPage() string {
+	p := newPage("What runs on Spark")
+	p.paragraph("[Running on a Spark cluster](spark.md) tells how. What is refused is refused before any work starts, " +
+		"and `decant check RECIPE --engine URL` reports it.")
+	p.paragraph("## Steps")
+	rows := [][]string{{"Step", "On a cluster"}}
+	for _, kind := range steps.Kinds() {
+		rows = append(rows, []string{"[" + kind.Name + "](steps.md#" + kind.Name + ")", verdict(kind)})
+	}
+	p.table(rows)
+	p.paragraph("## Sources and outputs")
+	rows = [][]string{{"Kind", "Refused fields"}}
+	for _, kind := range sources.Sources {
+		rows = append(rows, []string{"Source `" + kind.Key + "`", refusedFields(kind.Fields(), sources.ClusterSourceFields[kind.Key])})
+	}
+	file, _ := sources.Outputs.Of(spec.Mapping("file", "out")) // that kind exists
+	p.table(append(rows, []string{"Output `file`, unless it is standard output", refusedFields(file.Fields(), sources.ClusterFolderFields)}))
+
+	p.paragraph("## Functions")
+	var same, refused []string
+	for _, function := range formula.Functions() {
+		// A formula's compiler turns these into SQL's own syntax, or constants.
+		if name := function.Name(); slices.Contains(append(sqlgen.SparkFunctions(), "if", "coalesce", "today", "now"), name) {
+			same = append(same, name)
+		} else {
+			refused = append(refused, name)
+		}
+	}
+	p.table([][]string{{"On a cluster", "Functions"}, {"Run", codeList(same)}, {"Refused", codeList(refused) + ", and DuckDB's functions that [the manual](functions.md) does not list"}})
+	p.paragraph("Patterns, replacements, flags, formats, units, intervals and the digits of `round` have to be constants.")
+	p.paragraph("## How numbers are spelt")
+	p.paragraph("Cells as read, integers and decimals are spelt exactly as they are locally, and sums of floats are added in the same order.")
+	rows = [][]string{{"Where", "Difference"}}
+	for _, difference := range sqlgen.SparkSpellings {
+		rows = append(rows, difference[:])
+	}
+	p.table(rows)
+	return p.done()
+}
+
+func codeList(names []string) string { return "`" + strings.Join(names, "` `") + "`" }
+
+func refusedFields(record *spec.Field, allowed []string) string {
+	if allowed == nil {
+		return "All"
+	}
+	var refused []string
+	for _, field := range record.Fields {
+		if !slices.Contains(allowed, field.Name) {
+			refused = append(refused, field.Name)
+		}
+	}
+	if refused == nil {
+		return "None"
+	}
+	return codeList(refused)
+}
+
+// verdict plans a step's example for a cluster, and tells what came of it.
+func verdict(kind *steps.Kind) string {
+	err := explainExample(kind)
+	if refusal, ok := errors.AsType[*sqlgen.Refusal](err); ok {
+		return "Refused: " + prose(refusal.Reason)
+	} else if err != nil {
+		panic(err)
+	}
+	return "Runs"
+}
+
+func explainExample(kind *steps.Kind) error {
+	folder, err := os.MkdirTemp("", "decant-docs")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	files := map[string]string{"in.csv": kind.Example.Input}
+	maps.Copy(files, kind.Example.Files)
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	r, err := recipe.Parse([]byte("version: 1\nsource: {file: in.csv}\nsteps:\n"+kind.ExampleStep()), filepath.Join(folder, "r.yaml"))
+	if err != nil {
+		return err
+	}
+	session := sessions.New(context.Background(), sessions.Options{Engine: spark.Unconnected})
+	defer session.Close()
+	_, err = session.Explain(context.Background(), r)
+	return err
+}
