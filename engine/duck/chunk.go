@@ -1,6 +1,7 @@
 package duck
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
@@ -38,6 +39,9 @@ func (v validity) valid(row int) bool { return v == nil || v[row>>6]&(1<<(row&63
 type Chunk struct {
 	Rows   int
 	handle mapping.DataChunk
+	// Several may be parts of one of DuckDB's, which the last to be closed frees.
+	first int
+	users *atomic.Int32
 }
 
 func chunkOf(pointer unsafe.Pointer) *Chunk {
@@ -46,7 +50,28 @@ func chunkOf(pointer unsafe.Pointer) *Chunk {
 }
 
 // Close frees the chunk.
-func (c *Chunk) Close() { mapping.DestroyDataChunk(&c.handle) }
+func (c *Chunk) Close() {
+	if c.users.Add(-1) == 0 {
+		mapping.DestroyDataChunk(&c.handle)
+	}
+}
+
+// fitting returns how many of the first rows, and at least one, make a few megabytes in the given columns, and their size.
+func (c *Chunk) fitting(columns []int) (rows, size int) {
+	const limit = 2 << 20
+	texts := make([]Texts, len(columns))
+	for i, column := range columns {
+		texts[i] = c.Texts(column)
+	}
+	for ; rows < c.Rows && size < limit; rows++ {
+		for i := range texts {
+			if t := &texts[i]; t.valid.valid(t.first + rows) {
+				size += int(t.entries[rows].size)
+			}
+		}
+	}
+	return rows, size
+}
 
 func (c *Chunk) vector(column int) mapping.Vector {
 	return mapping.DataChunkGetVector(c.handle, mapping.IdxT(column))
@@ -54,30 +79,32 @@ func (c *Chunk) vector(column int) mapping.Vector {
 
 // Int64s returns a BIGINT column that has no null.
 func (c *Chunk) Int64s(column int) []int64 {
-	return unsafe.Slice((*int64)(mapping.VectorGetData(c.vector(column))), c.Rows)
+	return unsafe.Slice((*int64)(mapping.VectorGetData(c.vector(column))), c.first+c.Rows)[c.first:]
 }
 
 // Texts is a VARCHAR or BLOB column of a chunk.
 type Texts struct {
 	entries []stringEntry
 	valid   validity
+	first   int // the bit of valid that is the first entry's
 }
 
 // Texts returns a VARCHAR or BLOB column.
 func (c *Chunk) Texts(column int) Texts {
-	return Texts{entries: unsafe.Slice((*stringEntry)(mapping.VectorGetData(c.vector(column))), c.Rows), valid: c.validity(column)}
+	entries := unsafe.Slice((*stringEntry)(mapping.VectorGetData(c.vector(column))), c.first+c.Rows)
+	return Texts{entries: entries[c.first:], valid: c.validity(column), first: c.first}
 }
 
 func (c *Chunk) validity(column int) validity {
 	if mask := mapping.VectorGetValidity(c.vector(column)); mask != nil {
-		return unsafe.Slice((*uint64)(mask), (c.Rows+63)/64)
+		return unsafe.Slice((*uint64)(mask), (c.first+c.Rows+63)/64)
 	}
 	return nil
 }
 
 // At returns one row's bytes, which last as long as the chunk, and whether it is not null.
 func (t Texts) At(row int) ([]byte, bool) {
-	if !t.valid.valid(row) {
+	if !t.valid.valid(t.first + row) {
 		return nil, false
 	}
 	return t.entries[row].bytes(), true
@@ -86,7 +113,7 @@ func (t Texts) At(row int) ([]byte, bool) {
 // AppendTo copies the column to the end of data, and sets one of cells for each row.
 func (t Texts) AppendTo(data []byte, cells []engine.Cell) []byte {
 	for row := range t.entries {
-		if cells[row] = 0; t.valid.valid(row) {
+		if cells[row] = 0; t.valid.valid(t.first + row) {
 			text := t.entries[row].bytes()
 			cells[row] = engine.NewCell(len(data), len(text), engine.Bare)
 			data = append(data, text...)

@@ -1,13 +1,7 @@
 package duck
 
-/*
-#include "api.h"
-*/
-import "C"
-
 import (
 	"context"
-	"unsafe"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
@@ -79,56 +73,6 @@ func describe(logical mapping.LogicalType) (column ResultColumn) {
 		column.Nested = id == mapping.TypeList || id == mapping.TypeArray || id == mapping.TypeStruct || id == mapping.TypeMap
 	}
 	return column
-}
-
-// Result is a query's rows, fetched as they are made.
-type Result struct {
-	ctx    context.Context
-	stop   func() bool
-	handle mapping.Result
-}
-
-// Query starts the statement.
-func (s *Statement) Query(ctx context.Context) (*Result, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	r := &Result{ctx: ctx, stop: s.conn.watch(ctx)}
-	if message, ok := s.execute(&r.handle); !ok {
-		defer r.Close()
-		return nil, failure(ctx, message)
-	}
-	return r, nil
-}
-
-// Next returns the next chunk, or nil at the end.
-func (r *Result) Next() (*Chunk, error) {
-	handle := C.duckdb_fetch_chunk(*(*C.duckdb_result)(unsafe.Pointer(&r.handle)))
-	if handle != nil {
-		return chunkOf(handle), nil
-	}
-	if message := mapping.ResultError(&r.handle); message != "" {
-		return nil, failure(r.ctx, message)
-	}
-	return nil, r.ctx.Err()
-}
-
-// Each passes visit every chunk that is left.
-func (r *Result) Each(visit func(*Chunk)) error {
-	for {
-		chunk, err := r.Next()
-		if chunk == nil {
-			return err
-		}
-		visit(chunk)
-		chunk.Close()
-	}
-}
-
-// Close ends the query.
-func (r *Result) Close() {
-	r.stop()
-	mapping.DestroyResult(&r.handle)
 }
 
 // Strings runs a small query whose columns are all VARCHAR. Null comes as empty text.

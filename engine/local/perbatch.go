@@ -2,6 +2,7 @@ package local
 
 import (
 	"errors"
+	"math"
 	"sort"
 	"sync"
 
@@ -121,6 +122,9 @@ func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
 			q.rows = append(q.rows, int32(row))
 		}
 	})
+	if len(q.data) > math.MaxUint32 { // cells could not point into it
+		return &duck.Error{Message: "the formulas make more than 4 GB of text from a few megabytes"}
+	}
 	q.start(b, len(columns), p.places)
 	for i, column := range columns {
 		switch {
