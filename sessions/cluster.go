@@ -36,11 +36,8 @@ func (s *Session) runOnCluster(ctx context.Context, r *recipe.Recipe, report *Re
 		j, err := s.prepare(ctx, r, mode)
 		if err != nil {
 			return err
-		} else if j.folder != nil {
-			err = j.writeFolder(report)
-		} else {
-			err = j.run(report, false)
 		}
+		err = j.write(report)
 		// A cell may be parsed, and found a misfit, before the guess about its column has been checked.
 		_, ofRow := errors.AsType[*spark.DataError](err)
 		wrong := errors.Is(err, engine.ErrWrongGuess)
@@ -52,9 +49,19 @@ func (s *Session) runOnCluster(ctx context.Context, r *recipe.Recipe, report *Re
 	}
 }
 
-func (j *job) writeFolder(report *Report) error {
-	pass := engine.Pass{Zone: j.Zone, Log: engine.NewLog()}
-	err := j.cluster.Write(j.ctx, j.plan, pass, j.output.Use, j.folder.For(j.plan.Schema()))
+// write has the cluster write a folder or a new table. Any other output gets the rows as they come back.
+func (j *job) write(report *Report) (err error) {
+	pass, written := engine.Pass{Zone: j.Zone, Log: engine.NewLog()}, j.folder != nil
+	if output := j.recipe.Get("output"); written {
+		err = j.cluster.Write(j.ctx, j.plan, pass, j.output.Use, j.folder.For(j.plan.Schema()))
+	} else if !spec.IsEmpty(output) {
+		written, err = sources.CreateTable(j.ctx, output, j.env(), j.plan.Schema(), func(options map[string]string) error {
+			return j.cluster.Fill(j.ctx, j.plan, pass, options)
+		})
+	}
+	if !written && err == nil {
+		return j.run(report, false)
+	}
 	if report.Output, report.Notes = j.output.Name, pass.Log.Notes(); errors.Is(err, spark.ErrExists) {
 		return fmt.Errorf("the output %s: %w", j.output.Name, err)
 	}

@@ -3,6 +3,7 @@ package sources
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -12,6 +13,7 @@ import (
 	"decant/engine/spec"
 	"decant/engine/sqlgen"
 	"decant/sources/content"
+	"decant/sources/database"
 )
 
 // Folder is a file output as a cluster writes it.
@@ -21,8 +23,7 @@ type Folder struct {
 	options      map[string]string
 }
 
-// FolderOf returns the folder that a cluster writes for an output's fields. It is nil for an output that
-// takes the rows as they come back: standard output, or a table, which has to be written in one transaction.
+// FolderOf returns the folder that a cluster writes for an output's fields. It is nil for standard output, or a table.
 func FolderOf(fields *yaml.Node, params spec.Params) (*Folder, error) {
 	declared, err := Outputs.Decode(fields, params)
 	o, isFile := declared.(*fileOutput)
@@ -44,6 +45,25 @@ func FolderOf(fields *yaml.Node, params spec.Params) (*Folder, error) {
 	}
 	f.path, err = clusterPath(name)
 	return f, err
+}
+
+// CreateTable is database.CreateByCluster for an output's fields. It reports false for what is no table.
+func CreateTable(ctx context.Context, fields *yaml.Node, env Env, schema rel.Schema, fill func(options map[string]string) error) (bool, error) {
+	declared, err := Outputs.Decode(fields, env.Params)
+	o, isTable := declared.(*databaseOutput)
+	if err != nil || !isTable {
+		return false, err
+	}
+	address, err := o.address(env.Params)
+	if err != nil {
+		return false, err
+	}
+	keys, err := o.Keys.In(schema)
+	if err != nil {
+		return false, err
+	}
+	to := database.Destination{Table: o.Table, Mode: database.Mode(o.Mode), Keys: schema.Pick(keys).Names(), Zone: env.Zone}
+	return database.CreateByCluster(ctx, address, to, schema, fill)
 }
 
 // For returns how rows with the given columns are written.

@@ -224,6 +224,13 @@ func (e *Engine) Write(ctx context.Context, plan rel.Node, pass engine.Pass, use
 	})
 }
 
+// Fill has the cluster add a plan's rows to a table, given the options for its JDBC writer. Each task commits its own.
+func (e *Engine) Fill(ctx context.Context, plan rel.Node, pass engine.Pass, options map[string]string) error {
+	return e.run(ctx, plan, pass, rel.UseType, func(query *sqlgen.SparkQuery) error {
+		return e.client.Write(ctx, connect.SQL(query.Values()), connect.Store{Format: "jdbc", Options: options}, connect.Append)
+	})
+}
+
 // Explain returns the query that Write would run, or with no folder that of Rows.
 func (e *Engine) Explain(plan rel.Node, pass engine.Pass, use rel.Use, to *Folder) (string, error) {
 	query, err := e.compile(plan, pass, use)

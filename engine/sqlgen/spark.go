@@ -229,11 +229,11 @@ func text(sql string) string { return cast(sql, "STRING", false) }
 var SparkSpellings = [][2]string{
 	{"A computed float", "Before version 19, Java writes a few with more digits than they need: `1.9999999999999998e+23` for `2e+23`. It is the same float"},
 	{"`exp` `ln` `log10` `pow`", "The last digit may differ, since Java has its own mathematical library"},
-	{"`mean`, `median` and `/` of exact numbers", "The last digit may differ, since the engines round to a float in different steps"},
+	{"`mean`, `median` and `/` of exact numbers with more than 15 digits", "The last digit may differ, since the engines round to a float in different steps"},
 	{"A float of more than 17 digits that is cast to a decimal", "The digits after those of its shortest spelling are zeros"},
 	{"A MySQL `FLOAT` column", "An exponent is written `1e+20`, and used below 0.0001 and from 1e+16 on"},
 	{"A number inside a nested Parquet column", "Java spells it, as in `1.0E10`"},
-	{"A Parquet output", "A computed integer is a `DECIMAL(38,0)`, even if every value would fit 64 bits"},
+	{"A Parquet output, or a new table", "A computed integer is a `DECIMAL(38,0)`, even if every value would fit 64 bits"},
 }
 
 // Spell implements Dialect.

@@ -32,9 +32,7 @@ func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string, _ bool) string {
 		if t.Kind == rel.Float {
 			return "(" + floatSum + " / nullif(count(" + arg + "), 0))"
 		}
-		// Two whole numbers are divided, so the result is rounded only once.
-		return fmt.Sprintf("(CAST(replace(CAST(sum(CAST(%[1]s AS %[2]s)) AS STRING), '.', '') AS DOUBLE) / nullif(count(%[1]s) * 1e%[3]d, 0))",
-			arg, s.TypeName(rel.Exact(t.Scale)), t.Scale)
+		return "(double(sum(" + cast(arg, s.TypeName(rel.Exact(t.Scale)), false) + ")) / nullif(count(" + arg + "), 0))"
 	case rel.Median:
 		middle := "CAST(get(@1, (size(@1) - 1) div 2) + get(@1, size(@1) div 2) AS DOUBLE) / 2"
 		if t.Kind != rel.Float {

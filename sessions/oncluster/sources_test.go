@@ -159,8 +159,23 @@ func TestDatabases(t *testing.T) {
 			source := fmt.Sprintf("source: {database: %q, ", db.URL)
 			agree(t, url, load(t, nil, source+"table: t}\nsteps:\n- filter: {where: name <> 'a'}\n- derive: {name: twice, formula: price * 2}\n"))
 			agree(t, url, load(t, nil, source+"query: 'SELECT name, id FROM t ORDER BY id DESC -- last first'}\n"))
-			must(t, url, load(t, nil, source+fmt.Sprintf("query: SELECT id FROM t}\noutput: {database: %q, table: copied}\n", db.URL)))
-			compare(t, must(t, "", load(t, nil, source+"query: SELECT sum(id) AS s FROM copied}\n")), "s\n370002\n")
+
+			const rows = "id,price,ok,day,ts,f,name\n1,1.10,true,2025-01-02,2025-01-02 03:04:05.678901,1e-7,栏目😀\n2,,false,,,,\"\"\n"
+			writing := func(input, fields string) *recipe.Recipe {
+				return load(t, files{"in.csv": input}, fmt.Sprintf("source: {file: in.csv}\noutput: {database: %q, keys: [id], %s}\n", db.URL, fields))
+			}
+			table := func(name string) string { return must(t, "", load(t, nil, source+"table: "+name+"}\n")) }
+			must(t, "", writing(rows, "table: here"))
+			must(t, url, writing(rows, "table: there"))
+			compare(t, table("there"), table("here"))
+			must(t, "", writing("id,name\n2,new\n", "table: here, mode: upsert"))
+			must(t, url, writing("id,name\n2,new\n", "table: there, mode: upsert"))
+			compare(t, table("there"), table("here"))
+			fails(t, url, writing("id\n1\n1\n", "table: twice"), "uplicate")
+			left := "SELECT count(*) FROM information_schema.tables WHERE table_name = 'twice' OR table_name LIKE '%decant%'"
+			if count := db.Text(t, left); count != "0" {
+				t.Errorf("the failed run has left %s tables", count)
+			}
 		})
 	}
 }

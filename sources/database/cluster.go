@@ -26,12 +26,12 @@ func ForCluster(ctx context.Context, address Address, s Selection) (sqlgen.Datab
 		return sqlgen.Database{}, err
 	}
 	defer c.Close()
-	table := sqlgen.Database{Options: map[string]string{
-		"url": j.URL(), "user": j.User, "password": j.Password, "fetchsize": "10000", "pushDownPredicate": "false",
-	}}
-	if err := c.sessionOptions(j, table.Options); err != nil {
+	var table sqlgen.Database
+	if table.Options, err = c.jdbcOptions(j); err != nil {
 		return table, err
 	}
+	table.Options["fetchsize"], table.Options["pushDownPredicate"] = "10000", "false"
+	table.Options["readOnly"] = "true"
 	columns, err := c.describe(j.From, nil)
 	if err != nil {
 		return table, c.explain(err)
@@ -91,19 +91,19 @@ func (c *conn) asText(column column) (string, error) {
 	return "CAST(" + name + " AS CHAR CHARACTER SET utf8mb4)", nil
 }
 
-// sessionOptions adds what makes the cluster's connections as safe as this one, and has them spell times alike.
-func (c *conn) sessionOptions(j *JDBC, options map[string]string) error {
+// jdbcOptions returns what makes the cluster's connections as safe as this one, and has them spell times alike.
+func (c *conn) jdbcOptions(j *JDBC) (map[string]string, error) {
+	options := map[string]string{"url": j.URL(), "user": j.User, "password": j.Password}
 	mode := j.Options.Get("sslmode")
 	if c.dialect != mysqlDialect {
 		for name := range j.Options {
 			options[name] = j.Options.Get(name)
 		}
-		options["readOnly"] = "true"
 		options["sessionInitStatement"] = "SET bytea_output = hex; SET extra_float_digits = 3; SET TimeZone = '" + strings.ReplaceAll(c.zone.String(), "'", "''") + "'"
-		return nil
+		return options, nil
 	}
 	if j.Options.Has("sslrootcert") || j.Options.Has("sslcert") {
-		return sqlgen.Refuse("MySQL's JDBC drivers take certificates from Java's trust store, not from sslrootcert or sslcert")
+		return nil, sqlgen.Refuse("MySQL's JDBC drivers take certificates from Java's trust store, not from sslrootcert or sslcert")
 	} else if secured := map[string]string{"require": "REQUIRED", "verify-ca": "VERIFY_CA", "verify-full": "VERIFY_IDENTITY"}[mode]; secured != "" {
 		// Oracle's driver and MariaDB's third read the first option, and MariaDB's second the others.
 		options["sslMode"], options["useSSL"], options["trustServerCertificate"] = secured, "true", strconv.FormatBool(mode == "require")
@@ -112,8 +112,8 @@ func (c *conn) sessionOptions(j *JDBC, options map[string]string) error {
 	options["useCursorFetch"], options["tinyInt1isBit"] = "true", "false"
 	zones, err := firsts(c.wire, "SELECT @@time_zone")
 	if err != nil {
-		return c.explain(err)
+		return nil, c.explain(err)
 	}
 	options["sessionInitStatement"] = "SET time_zone = " + mysqlText(zones[0])
-	return nil
+	return options, nil
 }
