@@ -287,37 +287,3 @@ func Head(s Stream, log *Log) Stream {
 		Close: s.Close,
 	}
 }
-
-// Spares keeps values for reuse. Unlike a sync.Pool it drops none, so they may hold resources.
-type Spares[T any] struct {
-	mu   sync.Mutex
-	idle []*T
-}
-
-// Get returns an idle value or a new zero one.
-func (s *Spares[T]) Get() *T {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.idle) == 0 {
-		return new(T)
-	}
-	value := s.idle[len(s.idle)-1]
-	s.idle = s.idle[:len(s.idle)-1]
-	return value
-}
-
-// Put makes a value idle.
-func (s *Spares[T]) Put(value *T) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.idle = append(s.idle, value)
-}
-
-// Drop removes and returns the idle values.
-func (s *Spares[T]) Drop() []*T {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	idle := s.idle
-	s.idle = nil
-	return idle
-}

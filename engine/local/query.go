@@ -1,8 +1,7 @@
 package local
 
 import (
-	"context"
-	"errors"
+	"cmp"
 	"maps"
 
 	"decant/engine"
@@ -46,19 +45,14 @@ func (w *wholeQuery) startConfined(db *confined.DB, node *rel.Query) (err error)
 }
 
 func (r run) loadTable(db *confined.DB, table rel.Table) error {
-	var cancel context.CancelFunc
-	r.ctx, cancel = context.WithCancel(r.ctx)
-	defer cancel()
 	rows, err := r.located().open(table.Rows)
 	if err != nil {
 		return err
 	}
-	w, schema := &wholeQuery{crossing: &crossing{run: r}}, table.Rows.Schema()
-	f := w.startFeeder(&sqlgen.Leaf{Step: r.Log.Step(), Sequential: true}, confined.FeedColumns(schema), confined.SetOddWordsAside(rows, schema))
-	err = db.Load(r.ctx, table, &f.Feed)
-	cancel()
-	if <-f.ended; f.err != nil && !errors.Is(f.err, context.Canceled) { // the input's own error, of which DuckDB's is a report
-		return f.err
-	}
-	return blame(r.Log.Step(), err)
+	schema := table.Rows.Schema()
+	pump := r.pump(r.Log.Step(), confined.FeedColumns(schema), confined.SetOddWordsAside(rows, schema))
+	defer pump.Close()
+	pump.Sequential = true
+	err = db.Load(r.ctx, table, &pump.Feed)
+	return cmp.Or(pump.Failure(), blame(r.Log.Step(), err))
 }

@@ -4,11 +4,10 @@ import (
 	"context"
 	"encoding/binary"
 	"io"
-	"sync"
+	"slices"
 
 	"decant/engine"
 	"decant/engine/duck"
-	"decant/engine/fault"
 	"decant/engine/sqlgen"
 )
 
@@ -17,9 +16,9 @@ import (
 type wholeQuery struct {
 	*crossing
 	items    []string
-	computed []int   // the output columns that lead the select list
-	cargo    []cargo // the rest of the select list
-	feeders  []*feeder
+	computed []int        // the output columns that lead the select list
+	cargo    []cargo      // the rest of the select list
+	pumps    []*duck.Pump // one for each leaf
 
 	conn      *duck.Conn
 	statement *duck.Statement
@@ -78,7 +77,8 @@ func (c *crossing) wholeQuery() (engine.Stream, error) {
 				columns = append(columns, load.column)
 			}
 		}
-		w.feeders = append(w.feeders, w.startFeeder(leaf, columns, rows))
+		pump := w.pump(leaf.Step, columns, rows)
+		pump.Sequential, w.pumps = leaf.Sequential, append(w.pumps, pump)
 	}
 	return stream, nil
 }
@@ -87,18 +87,13 @@ func (w *wholeQuery) start() (err error) {
 	if w.conn, err = w.engine.Connect(); err != nil {
 		return err
 	}
-	feeders := w.feeders
-	sql := w.query.SQL(w.items, true, func(*sqlgen.Leaf) string {
-		f := feeders[0]
-		feeders = feeders[1:]
-		return f.Open()
-	})
+	sql := w.query.SQL(w.items, true, func(leaf *sqlgen.Leaf) string { return w.pumps[slices.Index(w.query.Leaves, leaf)].Open() })
 	if w.statement, err = w.conn.Prepare(sql); err != nil {
 		return err
 	}
 	// An input may be a query itself, which needs the threads that would sit waiting for it here.
-	for _, f := range w.feeders {
-		<-f.flowing
+	for _, pump := range w.pumps {
+		pump.AwaitRows()
 	}
 	w.result, err = w.statement.Query(w.ctx)
 	return err
@@ -139,27 +134,19 @@ func closeChunks(chunks []*duck.Chunk) {
 	}
 }
 
-// explain prefers an input's own error to DuckDB's report of it.
 func (w *wholeQuery) explain(err error) error {
-	for _, f := range w.feeders {
-		select {
-		case <-f.ended:
-			if f.err != nil {
-				return f.err
-			}
-		default:
+	for _, pump := range w.pumps {
+		if failure := pump.Failure(); failure != nil {
+			return failure
 		}
 	}
 	return w.blame(err)
 }
 
-// finish reads what the query left unread, as when a join's other side is empty, so that no fault in it is missed.
 func (w *wholeQuery) finish() error {
-	for _, f := range w.feeders {
-		for range f.blocks {
-		}
-		if f.err != nil {
-			return f.err
+	for _, pump := range w.pumps {
+		if err := pump.Finish(); err != nil {
+			return err
 		}
 	}
 	return w.reportJoins()
@@ -175,9 +162,8 @@ func (w *wholeQuery) close() {
 	if w.conn != nil {
 		w.conn.Close()
 	}
-	for _, f := range w.feeders {
-		<-f.ended
-		f.Close()
+	for _, pump := range w.pumps {
+		pump.Close()
 	}
 	w.closeTallies()
 }
@@ -243,47 +229,7 @@ func (f *fetched) unpack(load *cargo, packed duck.Texts, first, rows int) {
 	}
 }
 
-// feeder converts an input's batches on all cores, and hands them to DuckDB in order.
-type feeder struct {
-	duck.Feed
-	blocks  chan *duck.Block
-	flowing chan struct{} // closed at the first block, or the end
-	ended   chan struct{} // closed once err is set
-	err     error
-}
-
-func (w *wholeQuery) startFeeder(leaf *sqlgen.Leaf, columns []duck.FeedColumn, rows engine.Stream) *feeder {
-	const queuedBlocks = 8
-	f := &feeder{blocks: make(chan *duck.Block, queuedBlocks), flowing: make(chan struct{}), ended: make(chan struct{})}
-	var spare engine.Spares[duck.Block]
-	f.Columns, f.Sequential, f.Done = columns, leaf.Sequential, spare.Put
-	f.Next = func() (*duck.Block, error) {
-		if block, ok := <-f.blocks; ok {
-			return block, nil
-		}
-		return nil, f.err
-	}
-	flow := sync.OnceFunc(func() { close(f.flowing) })
-	var ordinal int64
-	fill := func(b *engine.Batch, _ int, block **duck.Block) error {
-		*block = spare.Get()
-		return blame(leaf.Step, (*block).Fill(columns, b, w.Zone))
-	}
-	send := func(b *engine.Batch, block **duck.Block) error {
-		flow()
-		(*block).First, ordinal = ordinal, ordinal+int64(b.Rows)
-		select {
-		case f.blocks <- *block:
-			return nil
-		case <-w.ctx.Done():
-			return w.ctx.Err()
-		}
-	}
-	go func() {
-		f.err = fault.Catch(func() error { return engine.Drain(w.ctx, rows, fill, send) })
-		close(f.ended)
-		close(f.blocks)
-		flow()
-	}()
-	return f
+// pump feeds a stream to DuckDB for a step.
+func (r run) pump(step string, columns []duck.FeedColumn, rows engine.Stream) *duck.Pump {
+	return duck.StartPump(r.ctx, columns, rows, r.Zone, func(err error) error { return blame(step, err) })
 }

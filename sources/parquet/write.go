@@ -41,7 +41,11 @@ func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 			columns[i].Reading = duck.Cell
 		}
 	}
-	if err := feed(ctx, columns, rows, pass, func(from string, rowBytes int) error { return s.copy(ctx, columns, from, rowBytes) }); err != nil {
+	pump := duck.StartPump(ctx, columns, withJSONText(rows, schema), pass.Zone, func(err error) error { return err })
+	defer pump.Close()
+	pump.Sequential = true
+	err = s.copy(ctx, columns, pump.Open(), pump.AwaitRows())
+	if err := cmp.Or(pump.Failure(), err); err != nil {
 		return err
 	}
 	file, err := os.Open(s.path)
@@ -68,61 +72,17 @@ func checkNames(schema rel.Schema) error {
 	return nil
 }
 
-// feed has run read the rows, in order, from the table that it is given. The first rows tell rowBytes.
-func feed(ctx context.Context, columns []duck.FeedColumn, rows engine.Stream, pass engine.Pass, run func(from string, rowBytes int) error) error {
-	const queuedBlocks = 4
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var spare engine.Spares[duck.Block]
-	var failure error // of the rows; it is set when blocks is closed
-	blocks := make(chan *duck.Block, queuedBlocks)
-	sizes := make(chan int, 1) // gets the size of a row in the first batch
-	type scratch struct {
-		block *duck.Block
-		batch engine.Batch
-	}
-	fill := func(b *engine.Batch, _ int, s *scratch) error {
-		s.block, s.batch = spare.Get(), engine.Batch{Rows: b.Rows, Places: b.Places, Columns: append(s.batch.Columns[:0], b.Columns...)}
-		for i, column := range columns {
-			if column.Column.Type.Kind == rel.JSON {
-				s.batch.Columns[i] = asJSON(b.Columns[i])
+// withJSONText returns rows whose json columns hold nothing but JSON text.
+func withJSONText(rows engine.Stream, schema rel.Schema) engine.Stream {
+	return engine.Map(rows, func(b *engine.Batch, out *engine.Batch, emit engine.Emit) error {
+		*out = engine.Batch{Rows: b.Rows, Places: b.Places, Columns: append(out.Columns[:0], b.Columns...)}
+		for i, column := range schema {
+			if column.Type.Kind == rel.JSON {
+				out.Columns[i] = asJSON(b.Columns[i])
 			}
 		}
-		return s.block.Fill(columns, &s.batch, pass.Zone)
-	}
-	first := true
-	send := func(b *engine.Batch, s *scratch) error {
-		if first {
-			sizes <- b.TextBytes() / b.Rows
-			first = false
-		}
-		select {
-		case blocks <- s.block:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	go func() {
-		defer close(sizes)
-		defer close(blocks)
-		failure = fault.Catch(func() error { return engine.Drain(ctx, rows, fill, send) })
-	}()
-	table := &duck.Feed{Columns: columns, Sequential: true, Done: spare.Put, Next: func() (*duck.Block, error) {
-		if block, ok := <-blocks; ok {
-			return block, nil
-		}
-		return nil, failure
-	}}
-	err := run(table.Open(), <-sizes)
-	table.Close()
-	cancel()
-	for range blocks {
-	}
-	if errors.Is(failure, context.Canceled) && err != nil {
-		return err
-	}
-	return cmp.Or(failure, err)
+		return emit(out)
+	})
 }
 
 // asJSON returns a json column with every cell as JSON text. Some may be a string's bare content.
