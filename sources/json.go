@@ -63,7 +63,7 @@ func (s *fileSource) readJSON(ctx context.Context, documents []document, input *
 		if err != nil {
 			return nil, err
 		}
-		scan.Provisional = found.Provisional
+		scan.Provisional, scan.Keyless = found.Provisional, len(found.Names) == 0
 		return s.Typing.Plan(sampler, scan, cells.PointMark)
 	}
 	return nil

@@ -27,7 +27,7 @@ func (t Typing) Plan(sampler planning.Sampler, scan rel.Scan, marks cells.Marks)
 	for i, column := range scan.Columns {
 		hints[i] = cells.Hint{Known: column.Type.Kind != rel.Unknown, Marks: marks}
 	}
-	source := &typedSource{Source: scan.Source.(engine.Source), nulls: make([][]string, len(scan.Columns))}
+	source := &typedSource{Source: scan.Source.(engine.Source), marks: marks, nulls: make([][]string, len(scan.Columns))}
 	// A field that names no column is only a warning, since saving pins columns that a later file may lack.
 	match := func(field, pattern string) []int {
 		positions, err := spec.Columns{spec.Column(pattern)}.In(scan.Columns)
@@ -58,9 +58,13 @@ func (t Typing) Plan(sampler planning.Sampler, scan rel.Scan, marks cells.Marks)
 // typedSource blanks the words that the recipe names as null.
 type typedSource struct {
 	engine.Source
+	marks    cells.Marks
 	nulls    [][]string // for each column
 	warnings []string
 }
+
+// Marks tells planning.SourceMarks what is known of the decimal mark.
+func (s *typedSource) Marks() cells.Marks { return s.marks }
 
 func (s *typedSource) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
 	for _, warning := range s.warnings {

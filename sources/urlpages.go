@@ -54,7 +54,7 @@ func (s *urlSource) openPages(ctx context.Context, service *service) (_ *Input, 
 	scan := func(x planning.Extraction) *rel.Scan {
 		source := source
 		source.paths = x.Paths
-		return &rel.Scan{Source: &source, Columns: rel.Untyped(x.Names), Provisional: x.Provisional}
+		return &rel.Scan{Source: &source, Columns: rel.Untyped(x.Names), Provisional: x.Provisional, Keyless: len(x.Names) == 0}
 	}
 	input.Plan = func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
 		found, err := paths.Plan(sampler, true, func(x planning.Extraction) rel.Node { return scan(x) })

@@ -58,7 +58,7 @@ func New(column rel.Column, conversion rel.Conversion, zone *time.Location) (*Ca
 		return nil, cells.Unclear(column)
 	}
 	if c.Mark == 0 {
-		c.Mark, c.presumesPoint = cells.DecimalMark(c.from.Spelling), !c.from.Kind.IsNumber()
+		c.Mark, c.presumesPoint = cells.DecimalMark(c.from.Spelling), !c.from.Kind.IsNumber() || c.from.Spelling == rel.PointOrComma
 	}
 	return c, nil
 }

@@ -193,8 +193,10 @@ func (g *Guesser) numberType() rel.Type {
 		if commaTells {
 			tally = g.comma
 		}
-	case marks == CommaMark, commaTells && marks != PointLikely:
+	case marks == CommaMark, commaTells && marks != PointLikely, marks == CommaLikely && g.comma.count == g.point.count:
 		tally, spelling = g.comma, rel.DecimalComma
+	case commaTells && !g.twoReadings && g.point.scale == 0: // 1,5 may be a list until a step computes on it
+		tally, spelling = g.comma, rel.PointOrComma
 	case commaTells:
 		tally, spelling = g.comma, rel.Unclear
 	case marks == OpenMark && g.twoReadings && g.point.count == g.comma.count:

@@ -14,10 +14,11 @@ type Marks uint8
 
 // The states of knowledge.
 const (
-	PointLikely Marks = iota // a point; cells that could only have a decimal comma make the column unclear
+	PointLikely Marks = iota // a point; cells that could only have a decimal comma put the column in doubt
 	EitherMark               // a point, unless cells could only have a decimal comma
 	OpenMark                 // the cells must tell, and 1.234 alone does not: a file with semicolons
 	MixedMarks               // files of several dialects, so the cells of one tell nothing of another's
+	CommaLikely              // a comma, unless cells could only have a point
 	PointMark
 	CommaMark
 )
@@ -76,6 +77,9 @@ func Misfit(column rel.Column, cell []byte) string {
 		var number Number
 		if number.Parse(Trim(cell), DecimalMark(column.Type.Spelling)) {
 			what = "a number that fits the column's type, " + column.Type.String()
+		} else if column.Type.Spelling == rel.PointOrComma && number.Parse(Trim(cell), ',') {
+			return fault.Quote(cell) + " can be read in two ways, since column " + fault.Quote(column.Name) +
+				" has both decimal points and commas; cast the numbers before the step that brings them together"
 		}
 	}
 	return fault.Quote(cell) + " in column " + fault.Quote(column.Name) + " is not " + what + "; " + Cures

@@ -33,16 +33,24 @@ func Trim(cell []byte) []byte {
 	return bytes.TrimSpace(cell)
 }
 
+// OwnMark stands for a decimal mark that each cell has to tell.
+const OwnMark = '?'
+
 // DecimalMark returns the decimal mark of a spelling.
 func DecimalMark(spelling rel.Spelling) byte {
 	if spelling == rel.DecimalComma {
 		return ','
+	} else if spelling == rel.PointOrComma {
+		return OwnMark
 	}
 	return '.'
 }
 
 // Parse reads trimmed text as a number with the given decimal mark.
 func (n *Number) Parse(text []byte, mark byte) bool {
+	if mark == OwnMark {
+		return n.parseOwn(text)
+	}
 	*n = Number{text: text, mark: mark}
 	at := 0
 	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
@@ -79,6 +87,15 @@ func (n *Number) Parse(text []byte, mark byte) bool {
 	_, err := strconv.ParseInt(string(text[at+1:]), 10, 16)
 	n.Exponent = true
 	return err == nil && !math.IsInf(n.Float(), 0)
+}
+
+// parseOwn reads text with the mark that it takes. One that is another number with each mark is none.
+func (n *Number) parseOwn(text []byte) bool {
+	if !n.Parse(text, ',') {
+		return n.Parse(text, '.')
+	}
+	var point Number
+	return !point.Parse(text, '.') || point.Scale == n.Scale
 }
 
 func (n *Number) digits(text []byte, at int) int {

@@ -128,7 +128,7 @@ func (b *binder) name(t term, name string) term {
 		if strings.Contains(b.formula, `"`+name+`"`) && !strings.Contains(hint, "did you mean") {
 			hint = "; text goes in single quotes: '" + name + "'"
 		}
-		t.expr = b.fail(t.at, fault.Usagef("no column %q%s", name, hint))
+		t.expr = b.fail(t.at, fault.About(name, "no column %q%s", name, hint))
 	}
 	return t
 }

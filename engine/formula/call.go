@@ -59,7 +59,10 @@ func (b *binder) listed(t term, function Function, args []term) term {
 		for i, arg := range args {
 			values[i] = b.argument(arg, function.class(i))
 		}
-		return b.typed(t, name, values)
+		t = b.typed(t, name, values)
+		if name == "date_trunc" && values[1].Type().Kind == rel.Date { // DuckDB would add a time of day
+			t.expr = convert(t.expr, rel.Of(rel.Date))
+		}
 	}
 	return t
 }

@@ -45,7 +45,7 @@ func JSONOf(schema rel.Schema, column int) rel.Expr {
 	}
 	if t.Kind == rel.JSON {
 		text = rel.If(rel.Apply("json_valid", rel.Boolean, cell), cell, text)
-	} else if t.Kind.IsNumber() && t.Spelling != rel.DecimalComma && t.Spelling != rel.Unclear {
+	} else if t.Kind.IsNumber() && t.Spelling != rel.DecimalComma && !t.Doubtful() {
 		const jsonNumber = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`
 		text = rel.If(rel.Apply("regexp_matches", rel.Boolean, cell, rel.TextOf(jsonNumber)), cell, text)
 	}

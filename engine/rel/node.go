@@ -103,6 +103,8 @@ type Scan struct {
 	Columns Schema
 	// Provisional means that the columns were found in the first rows only.
 	Provisional bool
+	// Keyless means that the columns are the keys of JSON records, and no record had any.
+	Keyless bool
 }
 
 // Schema implements Node.
@@ -161,6 +163,17 @@ func Provisional(root Node) bool {
 	scan, isScan := root.(*Scan)
 	extract, isExtract := root.(*Extract)
 	return isScan && scan.Provisional || isExtract && extract.Provisional || slices.ContainsFunc(root.Inputs(), Provisional)
+}
+
+// Keyless reports whether a plan may lack columns only because no JSON record was there to name them.
+func Keyless(root Node) bool {
+	if scan, ok := root.(*Scan); ok {
+		return scan.Keyless
+	} else if extract, ok := root.(*Extract); ok && len(extract.Columns) == len(extract.Keep) {
+		return true
+	}
+	inputs := root.Inputs()
+	return len(inputs) > 0 && !slices.ContainsFunc(inputs, func(input Node) bool { return !Keyless(input) })
 }
 
 // Guesses reports whether reading root could show that its plan was built on too few rows.

@@ -50,6 +50,7 @@ const (
 	MonthFirst                   // 12/31/2025
 	Unclear                      // it cannot be told, so computing on the column is refused
 	Hex                          // text that stands for bytes, as in \x00ff
+	PointOrComma                 // 1,5 and 2.5: each cell tells its own mark, and computing stops at one like 1.234
 )
 
 // The digits that an exact number holds, without and with Type.Wide.
@@ -81,8 +82,11 @@ func Exact(scale int) Type {
 // Computed returns the type of a value read from a cell of type t, which no longer has its spelling.
 func (t Type) Computed() Type { return Type{Kind: t.Kind, Scale: t.Scale, Wide: t.Wide} }
 
+// Doubtful reports whether the spelling is in such doubt that a typed output keeps the cells as text.
+func (t Type) Doubtful() bool { return t.Spelling == Unclear || t.Spelling == PointOrComma }
+
 // Trusted reports whether every cell is known to be a value of the type.
-func (t Type) Trusted() bool { return !t.Loose && t.Spelling != Unclear }
+func (t Type) Trusted() bool { return !t.Loose && !t.Doubtful() }
 
 func (t Type) String() string { return t.Kind.String() }
 
@@ -96,6 +100,7 @@ func Unify(a, b Type) Type {
 		return b
 	case a.Kind.IsNumber() && b.Kind.IsNumber(), a.Kind.IsTime() && b.Kind.IsTime():
 		both := Type{Kind: max(a.Kind, b.Kind), Spelling: unifySpelling(a, b), Loose: a.Loose || b.Loose}
+		both.Loose = both.Loose || both.Spelling == PointOrComma
 		if both.Kind.IsExact() {
 			both.Scale, both.Wide = max(a.Scale, b.Scale), a.Wide || b.Wide || a.Scale != b.Scale
 		}
@@ -123,6 +128,8 @@ func unifySpelling(a, b Type) Spelling {
 		return b.Spelling
 	case pointed(a) && pointed(b):
 		return Grouped
+	case a.Kind.IsNumber() && a.Spelling != Unclear && b.Spelling != Unclear:
+		return PointOrComma
 	}
 	return Unclear
 }

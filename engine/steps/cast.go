@@ -42,7 +42,7 @@ type castStep struct {
 	To      string       `spec:"required" choices:"text|integer|decimal|float|boolean|date|timestamp|json" help:"Their new type"`
 	Format  string       `help:"How dates are spelt: a pattern such as %d/%m/%Y %H:%M, epoch_seconds or epoch_milliseconds"`
 	Scale   *int         `help:"The digits after a decimal's point, filled with zeros; by default as few as each number needs"`
-	Decimal string       `choices:".|," help:"The decimal mark in the cells; by default the column's own, or a point"`
+	Decimal string       `choices:".|," help:"The decimal mark in the cells; by default the column's own, or the source's decimal, or a point"`
 	OnError rel.OnError  `default:"fail" choices:"fail|blank|reject" help:"For a cell that does not convert: stop the run, make it null, or reject its row"`
 }
 
@@ -55,6 +55,10 @@ func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	conversion, err := s.conversion()
 	if err != nil {
 		return nil, err
+	}
+	isTyped := func(at int) bool { return schema[at].Type.Kind != rel.Text }
+	if s.Decimal == "" && conversion.To.IsNumber() && planning.SourceMarks(in) == cells.CommaLikely && !slices.ContainsFunc(columns, isTyped) {
+		conversion.Mark = ','
 	}
 	node := rel.NewCast(in, columns, conversion, s.OnError)
 	hints, unbounded := slices.Repeat([]cells.Hint{{Known: true}}, len(schema)), false

@@ -1,8 +1,11 @@
 package steps
 
 import (
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 
+	"decant/engine/cells"
 	"decant/engine/fault"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -48,7 +51,18 @@ func (s *fillStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil || s.Value == nil {
 		return in, err
 	}
-	return editCells(env, in, positions, func(cell rel.Expr) rel.Expr { return callText("coalesce", cell, *s.Value) })
+	return editCells(env, in, positions, func(cell rel.Expr) rel.Expr {
+		return callText("coalesce", cell, speltFor(in.Schema()[cell.(rel.Cell).Index].Type, *s.Value))
+	})
+}
+
+// speltFor gives a recipe's 0.5 the comma of a column that has decimal commas.
+func speltFor(t rel.Type, value string) string {
+	var number cells.Number
+	if t.Spelling == rel.DecimalComma && number.Parse([]byte(value), '.') && !number.Grouped {
+		return strings.Replace(value, ".", ",", 1)
+	}
+	return value
 }
 
 func (s *fillStep) copy(in rel.Node, positions []int) (rel.Node, error) {

@@ -53,6 +53,15 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	named := slices.Clone(s.Columns)
+	for _, key := range s.Keys {
+		named = append(named, cmp.Or(key.Right, string(key.Left)))
+	}
+	for _, name := range named {
+		if isUnseen(right, name) {
+			right = withUnseen(right, name)
+		}
+	}
 	join := &rel.Join{Left: in, Right: right, Kind: s.Kind, Report: s.report}
 	for _, key := range s.Keys {
 		left, err := key.Left.In(in.Schema())

@@ -55,14 +55,17 @@ func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return s.recode(env, in, positions)
 	case s.Find == "":
 		return nil, fault.Usagef("give find, values or nulls")
-	case !s.Regex && !s.IgnoreCase:
-		return editCells(env, in, positions, func(cell rel.Expr) rel.Expr { return callText("replace", cell, s.Find, s.With) })
 	}
-	pattern, with, err := s.rewrite()
-	if err != nil {
-		return nil, err
+	edit := func(cell rel.Expr) rel.Expr { return callText("replace", cell, s.Find, s.With) }
+	if s.Regex || s.IgnoreCase {
+		pattern, with, err := s.rewrite()
+		if err != nil {
+			return nil, err
+		}
+		edit = func(cell rel.Expr) rel.Expr { return callText("regexp_replace", cell, pattern, with, "g") }
 	}
-	return editCells(env, in, positions, func(cell rel.Expr) rel.Expr { return callText("regexp_replace", cell, pattern, with, "g") })
+	toPoint := strings.Contains(s.Find, ",") && strings.Contains(s.With, ".")
+	return typeAgain(env, in, edited(in, positions, edit), positions, toPoint)
 }
 
 func (s *replaceStep) recode(env Env, in rel.Node, positions []int) (rel.Node, error) {
@@ -76,7 +79,7 @@ func (s *replaceStep) recode(env Env, in rel.Node, positions []int) (rel.Node, e
 		}
 		values[entry.Key] = &entry.Value
 	}
-	return typeAgain(env, in, &rel.Recode{Unary: rel.Over(in), Columns: positions, Values: values}, positions)
+	return typeAgain(env, in, &rel.Recode{Unary: rel.Over(in), Columns: positions, Values: values}, positions, false)
 }
 
 var withEscape = regexp.MustCompile(`(?s)\\.?|\$\d`)

@@ -10,11 +10,11 @@ import (
 )
 
 // hintsFor returns the hints under which only the given columns of out, which a step made from in, are typed by their cells.
-func hintsFor(in, out rel.Schema, positions []int) []cells.Hint {
+func hintsFor(in rel.Node, out rel.Schema, positions []int) []cells.Hint {
 	// Beside numbers with decimal commas, 1.234 does not tell what it is.
-	marks := cells.EitherMark
-	if slices.ContainsFunc(in, func(c rel.Column) bool {
-		return c.Type.Kind.IsNumber() && (c.Type.Spelling == rel.DecimalComma || c.Type.Spelling == rel.Unclear)
+	marks := planning.SourceMarks(in)
+	if marks == cells.EitherMark && slices.ContainsFunc(in.Schema(), func(c rel.Column) bool {
+		return c.Type.Kind.IsNumber() && (c.Type.Spelling == rel.DecimalComma || c.Type.Doubtful())
 	}) {
 		marks = cells.OpenMark
 	}
@@ -27,14 +27,15 @@ func hintsFor(in, out rel.Schema, positions []int) []cells.Hint {
 
 // typeNew types the given columns of out by their cells.
 func typeNew(env Env, in, out rel.Node, positions []int) (rel.Node, error) {
-	return planning.Infer(env, out, hintsFor(in.Schema(), out.Schema(), positions))
+	return planning.Infer(env, out, hintsFor(in, out.Schema(), positions))
 }
 
 // typeAgain types the columns whose cells a step has edited; in and out have them at the same positions.
-// What the cells alone would not tell is carried over: JSON, the order of day and month, and digits that are text.
-func typeAgain(env Env, in, out rel.Node, positions []int) (rel.Node, error) {
+// What the cells alone would not tell is carried over: JSON, the order of day and month, digits that are text,
+// and the decimal mark, unless toPoint says that the edit turns commas into points.
+func typeAgain(env Env, in, out rel.Node, positions []int, toPoint bool) (rel.Node, error) {
 	before := in.Schema()
-	hints, bare := hintsFor(before, out.Schema(), positions), make([]cells.Guesser, len(positions))
+	hints, bare := hintsFor(in, out.Schema(), positions), make([]cells.Guesser, len(positions))
 	if slices.ContainsFunc(positions, func(at int) bool { return before[at].Type == rel.Of(rel.Text) }) {
 		if err := guessBare(env, in, positions, bare); err != nil {
 			return nil, err
@@ -42,6 +43,12 @@ func typeAgain(env Env, in, out rel.Node, positions []int) (rel.Node, error) {
 	}
 	for i, at := range positions {
 		t, looks := before[at].Type, bare[i].Type()
+		switch pointed := t.Kind.IsNumber() && !t.Doubtful() && (t.Kind != rel.Integer || t.Spelling == rel.Grouped); {
+		case t.Spelling == rel.DecimalComma && !toPoint:
+			hints[at].Marks = cells.CommaLikely
+		case pointed || toPoint:
+			hints[at].Marks = cells.EitherMark
+		}
 		statedText := t == rel.Of(rel.Text) && looks.Kind != rel.Text && looks.Kind != rel.Unknown && !looks.Loose
 		if statedText || t.Kind == rel.JSON || t.Spelling == rel.DayFirst || t.Spelling == rel.MonthFirst {
 			hints[at].Pin = rel.Type{Kind: t.Kind, Spelling: t.Spelling}
@@ -69,11 +76,16 @@ func guessBare(env Env, in rel.Node, positions []int, guessers []cells.Guesser) 
 
 // editCells returns in with edit applied to the text of some columns, which are then typed again.
 func editCells(env Env, in rel.Node, positions []int, edit func(cell rel.Expr) rel.Expr) (rel.Node, error) {
+	return typeAgain(env, in, edited(in, positions, edit), positions, false)
+}
+
+// edited is editCells without the typing. edit is passed a rel.Cell.
+func edited(in rel.Node, positions []int, edit func(cell rel.Expr) rel.Expr) rel.Node {
 	fields := in.Schema().Refs(in.Schema().Except())
 	for _, at := range positions {
 		fields[at].Expr = edit(rel.Cell{Index: at})
 	}
-	return typeAgain(env, in, rel.NewProject(in, fields), positions)
+	return rel.NewProject(in, fields)
 }
 
 // callText applies a function that gives text to a value and some constants.

@@ -4,6 +4,7 @@ package steps
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/fault"
+	"decant/engine/formula"
 	"decant/engine/planning"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -108,10 +110,36 @@ func (k *Kind) Build(env Env, fields *yaml.Node, params spec.Params, in rel.Node
 		return nil, err
 	}
 	out, err := step.Build(env, in)
+	// On a day with no records, a step's columns are not wrong but unseen.
+	for isUnseen(in, subjectOf(err)) {
+		in = withUnseen(in, subjectOf(err))
+		out, err = step.Build(env, in)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return out, checkColumns(out.Schema())
+}
+
+// subjectOf returns the name that a step's complaint is about, if there is one.
+func subjectOf(err error) string {
+	if within, ok := errors.AsType[*formula.Error](err); ok {
+		err = within.Err
+	}
+	if usage := fault.AsUsage(err); usage != nil {
+		return usage.Subject
+	}
+	return ""
+}
+
+// isUnseen reports whether a name may be that of a column which no JSON record was there to show.
+func isUnseen(in rel.Node, name string) bool {
+	return name != "" && !strings.Contains(name, "*") && in.Schema().Index(name) < 0 && rel.Keyless(in)
+}
+
+func withUnseen(in rel.Node, name string) rel.Node {
+	note := "there is no JSON record to name the columns, so " + fault.Quote(name) + " is taken to be empty"
+	return remarking(withColumn(in, rel.Field{Name: name, Expr: rel.Null}), []string{note})
 }
 
 func checkColumns(schema rel.Schema) error {

@@ -74,6 +74,9 @@ func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
 	if t.Header == tabular.NoHeader {
 		t.notes.Count(origin+1, "skipped %s above the first row", int(t.start.line.Line())-1, "line")
 	} else {
+		if t.Header == 0 {
+			tabular.NoteLoneTitle(t.notes, origin, found.rows)
+		}
 		t.Header = int(t.start.line.Line())
 		tabular.NoteTitles(t.notes, origin, t.Header)
 	}

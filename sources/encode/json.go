@@ -50,7 +50,7 @@ func AppendJSON(out, text []byte, form engine.Form, t rel.Type) []byte {
 		return append(out, "null"...)
 	case form == engine.Literal:
 		return append(out, text...)
-	case form == engine.Quoted || t.Spelling == rel.Unclear:
+	case form == engine.Quoted || t.Doubtful():
 	case t.Kind.IsNumber():
 		var number cells.Number
 		if number.Parse(cells.Trim(text), cells.DecimalMark(t.Spelling)) && !number.Padded {

@@ -65,7 +65,7 @@ func (r Row) Reach() int {
 // unless a later one looks like names, has only titles above it, and fits most rows below it.
 func FindHeader(rows []Row) int {
 	for at := min(maxTitles, len(rows)-2); at > 0; at-- {
-		if isHeader(rows[:at], rows[at], rows[at+1:]) {
+		if isHeader(rows[:at], rows[at], rows[at+1:]) || isHeaderBelowWideTitles(rows[:at], rows[at], rows[at+1:]) {
 			return at
 		}
 	}
@@ -100,6 +100,30 @@ func isHeader(above []Row, header Row, below []Row) bool {
 	return strings.Contains(last.Cells[0], " ") && !strings.HasPrefix(header.Cells[1], " ")
 }
 
+// isHeaderBelowWideTitles is isHeader for titles that hold the delimiter, such as "Sales, first quarter" or
+// "From,2025-01-01". Width tells nothing, so it takes a gap, and then words that have only numbers or dates below one of them.
+func isHeaderBelowWideTitles(above []Row, header Row, below []Row) bool {
+	isSpaced := func(cell string) bool { return strings.HasPrefix(cell, " ") }
+	isName := func(cell string) bool {
+		return cell != "" && !isSpaced(cell) && !isValue(cell) && !cells.IsPlaceholder([]byte(cell))
+	}
+	if !header.AfterGap || len(header.Cells) < 2 || slices.ContainsFunc(header.Cells, func(cell string) bool { return !isName(cell) }) {
+		return false
+	}
+	// A first row of plain words is the header, whatever follows.
+	if first := above[0]; first.Filled() > 1 && !slices.ContainsFunc(first.Cells, isSpaced) && (first.Filled() != 2 || !isDate(first.Cells[1])) {
+		return false
+	}
+	for column := range header.Cells {
+		lacksValue := func(row Row) bool { return len(row.Cells) != len(header.Cells) || !isValue(row.Cells[column]) }
+		isData := func(row Row) bool { return !lacksValue(row) }
+		if !slices.ContainsFunc(below, lacksValue) && !slices.ContainsFunc(above[1:], isData) {
+			return true
+		}
+	}
+	return false
+}
+
 // isLoneHeader is isHeader for one column, where width tells nothing and a blank row may be a null.
 // It takes a word that has only numbers or dates below it, and comments or a phrase and a gap above.
 func isLoneHeader(above []Row, header Row, below []Row) bool {
@@ -109,8 +133,7 @@ func isLoneHeader(above []Row, header Row, below []Row) bool {
 		return false
 	}
 	return !slices.ContainsFunc(above, func(row Row) bool {
-		isPhrase := strings.ContainsFunc(row.Cells[0], func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
-		return !isComment(row) && (!header.AfterGap || !isPhrase || hasValues(row))
+		return !isComment(row) && (!header.AfterGap || !isPhrase(row.Cells[0]) || hasValues(row))
 	})
 }
 
@@ -125,13 +148,19 @@ func isTitle(row, header Row) bool {
 	return 2*row.Filled() <= header.Filled() && (narrower || header.Filled() > 2)
 }
 
+func isPhrase(cell string) bool {
+	return strings.ContainsFunc(cell, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
+}
+
 func isComment(row Row) bool { return strings.HasPrefix(row.Cells[0], "#") }
 
 func hasValues(row Row) bool { return slices.ContainsFunc(row.Cells, isValue) }
 
-func isValue(cell string) bool {
+func isValue(cell string) bool { return isNumber(cell) || isDate(cell) }
+
+func isDate(cell string) bool {
 	var moment cells.Moment
-	return isNumber(cell) || moment.Parse(cells.Trim([]byte(cell)))
+	return moment.Parse(cells.Trim([]byte(cell)))
 }
 
 func isNumber(cell string) bool {
@@ -172,6 +201,14 @@ func Names(written []string, exact func(column int) bool, place engine.Place, no
 
 // Unnamed returns the names of columns that have no header.
 func Unnamed(count int) []string { return rel.FreeNames(make([]string, count)) }
+
+// NoteLoneTitle tells if the header of one column of words may be a title. The gap below it may as well be a null.
+func NoteLoneTitle(notes *engine.Log, origin engine.Place, rows []Row) {
+	if len(rows) > 2 && len(rows[0].Cells) == 1 && isPhrase(rows[0].Cells[0]) && rows[1].AfterGap && !hasValues(rows[1]) {
+		notes.Notef(origin+engine.Place(rows[0].Line), "%s is taken for the column's name; if it is a title, give %d as header or --header",
+			fault.Quote(rows[0].Cells[0]), rows[1].Line)
+	}
+}
 
 // NoteTitles tells of the lines above the header.
 func NoteTitles(notes *engine.Log, origin engine.Place, header int) {

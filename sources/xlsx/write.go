@@ -147,7 +147,7 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema) (_ []byte, err e
 // appendTypedCell appends a cell up to the end of its value, or returns nil if it has to be text.
 func appendTypedCell(out, text []byte, t rel.Type) []byte {
 	switch {
-	case t.Spelling == rel.Unclear:
+	case t.Doubtful():
 	case t.Kind.IsNumber():
 		return appendNumberCell(out, text, t)
 	case t.Kind.IsTime():
