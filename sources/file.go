@@ -24,7 +24,7 @@ type fileSource struct {
 	Member     string    `help:"The name or glob of the files to read, if a zip has several"`
 	FileColumn string    `help:"The name of a column to add, which tells each row's file"`
 	OnBadRow   string    `choices:"fail|reject" help:"Whether a row with too many cells or a stray quote stops the run, as by default, or is left out"`
-	BlankRows  string    `choices:"skip|keep" help:"Whether a row of empty cells is skipped, as by default, or is a row of nulls"`
+	BlankRows  string    `choices:"skip|keep" help:"Whether a row of empty cells is skipped or is a row of nulls; by default skipped, unless the file is laid out as decant writes one"`
 	planning.JSON
 	Typing
 }

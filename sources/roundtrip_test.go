@@ -66,12 +66,12 @@ func TestEachFormatReadsBackWhatItWrote(t *testing.T) {
 	}
 	for _, c := range []struct{ file, output, source string }{
 		{"t.csv", "", ""},
-		{"t.tsv.gz", "line_ending: crlf, encoding: utf-16be", ""},
-		{"t.csv.zst", `delimiter: "||", bom: true`, `delimiter: "||"`},
-		{"t.csv.zip", "delimiter: ，, encoding: gb18030, quote: all", "delimiter: ，, encoding: gb18030"},
+		{"t.tsv.gz", "line_ending: crlf, encoding: utf-16be", "blank_rows: keep"},
+		{"t.csv.zst", `delimiter: "||", bom: true`, `delimiter: "||", blank_rows: keep`},
+		{"t.csv.zip", "delimiter: ，, encoding: gb18030, quote: all", "delimiter: ，, encoding: gb18030, blank_rows: keep"},
 		{"t.json", "encoding: utf-16le", ""},
 		{"t.jsonl", "line_ending: crlf", ""},
-		{"t.xlsx", "", ""},
+		{"t.xlsx", "", "blank_rows: keep"},
 		{"t.parquet", "", ""},
 	} {
 		t.Run(c.file, func(t *testing.T) {
@@ -82,7 +82,7 @@ func TestEachFormatReadsBackWhatItWrote(t *testing.T) {
 				if err := writeRows(fieldsFor(path, c.output), schema, rows); err != nil {
 					t.Fatal(err)
 				}
-				r := readSource(fieldsFor(path, "blank_rows: keep, "+c.source))
+				r := readSource(fieldsFor(path, c.source))
 				if r.failure != nil || !slices.Equal(r.schema.Names(), schema.Names()) || !reflect.DeepEqual(r.rows, rows) {
 					t.Fatalf("wrote %q %q\nread  %q %q, %v", schema.Names(), rows[:min(len(rows), 6)], r.schema.Names(), r.rows[:min(len(r.rows), 6)], r.failure)
 				}

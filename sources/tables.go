@@ -32,7 +32,7 @@ func (s *fileSource) readTables(ctx context.Context, documents []document, input
 	if err != nil {
 		return err
 	}
-	options := tabular.Options{Header: header, KeepBlank: s.BlankRows == "keep", Reject: s.OnBadRow == "reject"}
+	options := tabular.Options{Header: header, KeepBlank: s.BlankRows == "keep", SkipBlank: s.BlankRows == "skip", Reject: s.OnBadRow == "reject"}
 	parts, marks, told := make([]part, len(documents)), cells.PointLikely, false
 	for i, d := range documents {
 		t := &table{part: part{document: d}}

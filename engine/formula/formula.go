@@ -34,6 +34,8 @@ type Error struct {
 	Formula string
 	Offset  int // in bytes
 	Err     error
+	// Name is the column or other name that is at fault, if one is.
+	Name string
 }
 
 func (e *Error) Error() string { return e.Err.Error() }
@@ -202,8 +204,9 @@ func (b *binder) withParams(text string) string {
 }
 
 func (b *binder) located(offset int, err error) error {
+	located := &Error{Formula: b.formula, Offset: min(max(offset, 0), len(b.formula)), Err: err}
 	if usage := fault.AsUsage(err); usage != nil {
-		usage.Subject = b.formula
+		located.Name, usage.Subject = usage.Subject, b.formula
 	}
-	return &Error{Formula: b.formula, Offset: min(max(offset, 0), len(b.formula)), Err: err}
+	return located
 }

@@ -65,6 +65,10 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if node.Keys, err = s.keys(env, node); err != nil {
 		return nil, err
 	}
+	wordy, err := s.spreadsWords(env, node)
+	if err != nil {
+		return nil, err
+	}
 	if s.Op != "" {
 		if err := s.aggregate(node); err != nil {
 			return nil, err
@@ -88,7 +92,7 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 			node.Columns[i].Name, notes = name, append(notes, fmt.Sprintf("the name %q is taken, so the new column is %q", taken, name))
 		}
 	}
-	typed, err := sortOutTypes(env, node)
+	typed, err := sortOutTypes(env, node, wordy)
 	return remarking(typed, notes), err
 }
 
@@ -203,16 +207,33 @@ func (s *pivotStep) filledType(values rel.Type) rel.Type {
 	return rel.Unify(values, guesser.Type())
 }
 
+// spreadsWords reports whether the new columns get the cells of a column that is text because of its words, as the values
+// of a key-and-value table are. One that is stated to be text, or holds codes like 007 alone, stays text for every key.
+func (s *pivotStep) spreadsWords(env Env, node *rel.Pivot) (bool, error) {
+	texts := slices.DeleteFunc(slices.Clone(node.Values), func(at int) bool { return node.Input.Schema()[at].Type.Kind != rel.Text })
+	if len(texts) == 0 || !slices.Contains([]rel.Op{"", rel.First, rel.Last}, s.Op) {
+		return false, nil
+	}
+	guessers := make([]cells.Guesser, len(texts))
+	for i := range guessers {
+		guessers[i].Hint.Pin = rel.Of(rel.Decimal) // so that a code counts as a number, and any word makes the type loose
+	}
+	err := guessBare(env, node.Input, texts, guessers)
+	return !slices.ContainsFunc(guessers, func(g cells.Guesser) bool { return !g.Type().Loose }), err
+}
+
 // sortOutTypes finds a type for each column made from values that mix numbers or dates with words, since each key may have just one of those.
-func sortOutTypes(env Env, node *rel.Pivot) (rel.Node, error) {
+func sortOutTypes(env Env, node *rel.Pivot, wordy bool) (rel.Node, error) {
 	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(node.Columns))
-	mixed := false
+	mixed, marks := false, planning.SourceMarks(node)
 	for i := len(node.By); i < len(hints); i++ {
 		switch t := node.Columns[i].Type; {
 		case t.Loose && t.Spelling == rel.DecimalComma:
 			hints[i], mixed = cells.Hint{Marks: cells.CommaMark}, true
 		case t.Loose && (t.Spelling == rel.Plain || t.Spelling == rel.Grouped):
 			hints[i], mixed = cells.Hint{}, true
+		case t.Kind == rel.Text && wordy:
+			hints[i], mixed = cells.Hint{Marks: marks}, true
 		}
 	}
 	if !mixed || len(node.Columns) > rel.MaxColumns {

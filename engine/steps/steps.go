@@ -124,9 +124,8 @@ func (k *Kind) Build(env Env, fields *yaml.Node, params spec.Params, in rel.Node
 // subjectOf returns the name that a step's complaint is about, if there is one.
 func subjectOf(err error) string {
 	if within, ok := errors.AsType[*formula.Error](err); ok {
-		err = within.Err
-	}
-	if usage := fault.AsUsage(err); usage != nil {
+		return within.Name
+	} else if usage := fault.AsUsage(err); usage != nil {
 		return usage.Subject
 	}
 	return ""

@@ -3,6 +3,7 @@ package content
 import (
 	"bytes"
 	"context"
+	"io"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -88,6 +89,12 @@ func Decode(ctx context.Context, c Content, name string, e Encoding) (Content, e
 	decoder := &strictDecoder{Transformer: e.NewDecoder(), name: e.Name, line: engine.Origin(name) + 1}
 	decoder.replacement, _ = e.Encode(replacement) // most encodings lack it
 	return derive(ctx, c, transform.NewReader(Reader(c), decoder)), nil
+}
+
+// HadBOM reports whether Decode took a UTF-8 byte order mark off the start of some text.
+func HadBOM(text io.ReaderAt) bool {
+	_, had := text.(skipping)
+	return had
 }
 
 var replacement = []byte("\ufffd")

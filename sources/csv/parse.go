@@ -66,7 +66,11 @@ func (b *block) parse(maxRows int, log *engine.Log, emit engine.Emit) error {
 func (b *block) report(log *engine.Log) {
 	log.CountWarning(b.short.First, "padded %s with nulls", b.short.Count, "short row")
 	log.Count(b.blankLines.First, "skipped %s", b.blankLines.Count, "blank line")
-	tabular.NoteBlank(log, b.blankRows)
+	if b.table.presumesNulls {
+		log.Count(b.blankRows.First, "read %s of bare delimiters as nulls; blank_rows: skip leaves such rows out", b.blankRows.Count, "row")
+	} else if !b.table.KeepBlank {
+		tabular.NoteBlank(log, b.blankRows)
+	}
 	b.short, b.blankLines, b.blankRows = tabular.Tally{}, tabular.Tally{}, tabular.Tally{}
 }
 
@@ -147,9 +151,10 @@ func (b *block) anyRow(at int, places []engine.Place) (int, []engine.Place, erro
 	case width > 1 && b.isBlankLine():
 		b.blankLines.Add(line, 1)
 		return end, places, nil
-	case count > 1 && reach == 0 && !b.table.KeepBlank:
-		b.blankRows.Add(line, 1)
-		return end, places, nil
+	case count > 1 && reach == 0:
+		if b.blankRows.Add(line, 1); !b.table.KeepBlank {
+			return end, places, nil
+		}
 	case b.flaw == "" && (reach > width || count > width+b.table.trailing):
 		b.flaw = fmt.Sprintf("this row has %s, and the header has %s", fault.Count(count, "cell"), fault.Number(width))
 		if count <= width+b.table.trailing {

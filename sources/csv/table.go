@@ -24,7 +24,7 @@ type Dialect struct {
 	tabular.Options
 }
 
-// Table is a delimited file whose header has been read.
+// Table is a delimited file whose header has been read. Its KeepBlank is settled.
 type Table struct {
 	Dialect
 	Names []string
@@ -32,6 +32,8 @@ type Table struct {
 	trailing int      // the number of delimiters that may end a line without starting a cell
 	start    position // of the first row
 	notes    *engine.Log
+	// presumesNulls says that KeepBlank comes from the layout, and not from the recipe.
+	presumesNulls bool
 }
 
 type position struct {
@@ -68,7 +70,11 @@ func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
 			return t, nil
 		}
 		return nil, origin.Errorf("the file starts with nothing but blank lines")
-	} else if len(found.rows) > 0 && (t.Header != tabular.NoHeader || len(found.rows[0].Cells) > 1 && !t.KeepBlank) {
+	}
+	if !t.KeepBlank && !t.SkipBlank && !content.HadBOM(c) && t.isAsWritten(start, found) {
+		t.KeepBlank, t.presumesNulls = true, true
+	}
+	if len(found.rows) > 0 && (t.Header != tabular.NoHeader || len(found.rows[0].Cells) > 1 && !t.KeepBlank) {
 		t.skipTo(found.rows[0].Line, start)
 	}
 	if t.Header == tabular.NoHeader {
@@ -83,6 +89,14 @@ func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
 	err = t.readHeader(c, found)
 	t.start.line += earlier
 	return t, err
+}
+
+// isAsWritten reports whether a file is laid out as decant writes one, so that bare delimiters are a row of nulls.
+// What a spreadsheet saves has other delimiters, CRLF or titles, and there they are a blank row.
+func (t *Table) isAsWritten(start []byte, found layout) bool {
+	firstBreak := bytes.IndexAny(start, "\r\n")
+	startsAtTop := t.start.offset == 0 && (t.Header == tabular.NoHeader || found.rows[0].Line == 1)
+	return (t.Delimiter == "," || t.Delimiter == "\t") && startsAtTop && (firstBreak < 0 || start[firstBreak] == '\n')
 }
 
 // skipTo moves the table's start on to a line, or to the end of the text.

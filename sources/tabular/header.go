@@ -18,8 +18,8 @@ import (
 type Options struct {
 	// Header is the line that names the columns, NoHeader, or 0 to find it. Lines above it are skipped.
 	Header int
-	// KeepBlank makes a row of empty cells a row of nulls.
-	KeepBlank bool
+	// KeepBlank makes a row of empty cells a row of nulls, and SkipBlank leaves it out. With neither, the file's layout decides.
+	KeepBlank, SkipBlank bool
 	// Reject leaves a bad row out, where it would stop the run.
 	Reject bool
 }
@@ -204,7 +204,8 @@ func Unnamed(count int) []string { return rel.FreeNames(make([]string, count)) }
 
 // NoteLoneTitle tells if the header of one column of words may be a title. The gap below it may as well be a null.
 func NoteLoneTitle(notes *engine.Log, origin engine.Place, rows []Row) {
-	if len(rows) > 2 && len(rows[0].Cells) == 1 && isPhrase(rows[0].Cells[0]) && rows[1].AfterGap && !hasValues(rows[1]) {
+	if len(rows) > 2 && len(rows[0].Cells) == 1 && isPhrase(rows[0].Cells[0]) && rows[1].AfterGap && !hasValues(rows[1]) &&
+		!cells.IsPlaceholder([]byte(rows[1].Cells[0])) {
 		notes.Notef(origin+engine.Place(rows[0].Line), "%s is taken for the column's name; if it is a title, give %d as header or --header",
 			fault.Quote(rows[0].Cells[0]), rows[1].Line)
 	}
