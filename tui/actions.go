@@ -166,20 +166,31 @@ func (m *model) scopes() []scope {
 // narrowSigns maps what a Chinese keyboard gives for some keys that width.Fold does not know.
 var narrowSigns = strings.NewReplacer("【", "[", "】", "]", "「", "{", "」", "}", "《", "<", "》", ">", "、", "/", "￥", "$")
 
-func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+// actionFor returns the action that a key stands for now, which is the zero one if there is none.
+func (m *model) actionFor(key tea.KeyPressMsg) action {
 	name := key.String()
-	top, types := m.top().(typist)
-	if !types {
+	if _, types := m.top().(typist); !types {
 		name = width.Fold.String(narrowSigns.Replace(name))
 	}
 	table := actions()
 	for _, scope := range m.scopes() {
 		if at := slices.IndexFunc(table, func(a action) bool { return a.scope == scope && slices.Contains(a.keys, name) }); at >= 0 {
-			return table[at].run(m)
+			return table[at]
 		}
 	}
-	if types {
-		return top.typed(m, key)
+	return action{}
+}
+
+// take acts on a key or a paste.
+func (m *model) take(input tea.Msg) tea.Cmd {
+	if key, ok := input.(tea.KeyPressMsg); ok {
+		m.notice = notice{}
+		if pressed := m.actionFor(key); pressed.run != nil {
+			return pressed.run(m)
+		}
+	}
+	if top, ok := m.top().(typist); ok {
+		return top.typed(m, input)
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func (m *model) connectForm(fields *yaml.Node, take taker) tea.Cmd {
 // connect tests a connection, and then offers its tables.
 func (m *model) connect(fields *yaml.Node, take taker) tea.Cmd {
 	r, session := m.withSource(fields), m.session
-	return m.await(func() string { return "connecting…" }, func(ctx context.Context) outcome {
+	return m.await(saying("connecting…"), func(ctx context.Context) outcome {
 		tables, err := session.Tables(ctx, r)
 		return func(m *model) tea.Cmd {
 			if err == nil {

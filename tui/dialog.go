@@ -147,6 +147,8 @@ type task struct {
 
 func (*task) scope() scope { return inTask }
 
+func (*task) awaits(*model, string) bool { return true }
+
 func (t *task) view(m *model, width, _ int) panel {
 	lines := theme.Wrap(t.status(), width-2, theme.Plain)
 	return panel{lines: append([]string{m.spinning(lines[0])}, indent(indent(lines[1:]))...)}
@@ -156,6 +158,9 @@ func (t *task) leave(*model) tea.Cmd {
 	t.cancel()
 	return nil
 }
+
+// saying returns the status of a task that has no progress to tell.
+func saying(words string) func() string { return func() string { return words } }
 
 // await runs work behind a task, and then what it returns, unless the user has cancelled it.
 func (m *model) await(status func() string, work func(ctx context.Context) outcome) tea.Cmd {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 
@@ -16,7 +17,7 @@ type Transformation struct {
 }
 
 func (m *model) importFile(path string) tea.Cmd {
-	return background(func() outcome {
+	return m.await(saying("importing…"), func(context.Context) outcome {
 		imported, err := kettle.Import(path, nil)
 		return func(m *model) tea.Cmd {
 			if err != nil {

@@ -28,6 +28,7 @@ type keyProposals struct {
 	fills  bool
 	side   string // the fingerprint of the side that they are for
 	cancel context.CancelFunc
+	busy   bool
 
 	matches []steps.KeyMatch
 	basis   string
@@ -37,8 +38,14 @@ type keyProposals struct {
 func (k *keyProposals) stop() {
 	if k != nil && k.cancel != nil {
 		k.cancel()
-		k.side = ""
+		k.side, k.busy = "", false
 	}
+}
+
+// awaits holds the keys that take a proposal until it has come.
+func (d *formDialog) awaits(_ *model, key string) bool {
+	k := d.keys
+	return k != nil && k.busy && (key == "ctrl+o" || key == "enter" && k.fills && !d.form.Edited("keys"))
 }
 
 // proposeKeys tries the columns of both sides against each other, once for each other side.
@@ -52,7 +59,7 @@ func (d *formDialog) proposeKeys(m *model) tea.Cmd {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
-	k.side, k.cancel = spec.Fingerprint(side), cancel
+	k.side, k.cancel, k.busy = spec.Fingerprint(side), cancel, true
 	r, session := m.draft.recipe, m.session
 	before := r.WithSteps(r.Steps()[:m.draft.stage-1])
 	return background(func() outcome {
@@ -63,7 +70,9 @@ func (d *formDialog) proposeKeys(m *model) tea.Cmd {
 		}
 		matches := steps.ProposeKeys(left, right)
 		return func(m *model) tea.Cmd {
-			if err != nil || ctx.Err() != nil || m.top() != dialog(d) { // the preview tells of a fault
+			if ctx.Err() != nil {
+				return nil
+			} else if k.busy = false; err != nil || m.top() != dialog(d) { // the preview tells of a fault
 				return nil
 			}
 			if k.matches, k.at, k.basis = matches, 0, "Matches among "+fault.Count(len(left.Rows), "row"); !whole {

@@ -19,7 +19,7 @@ import (
 
 func (m *model) mergeLookAlikes(column rel.Column) tea.Cmd {
 	r, session := m.recipe().WithSteps(m.recipe().Steps()[:m.stage]), m.session
-	return m.await(func() string { return "looking at all rows…" }, func(ctx context.Context) outcome {
+	return m.await(saying("looking at all rows…"), func(ctx context.Context) outcome {
 		var clusters []sessions.Cluster
 		result, err := session.Final(ctx, r)
 		if err == nil && result.Columns.Index(column.Name) >= 0 {

@@ -42,6 +42,7 @@ type model struct {
 	search  search
 
 	dialogs  []dialog
+	ahead    typedAhead
 	notice   notice
 	activity activity
 	noMouse  bool
@@ -70,12 +71,26 @@ func background(work func() outcome) tea.Cmd { return func() tea.Msg { return wo
 func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.begin()) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	cmd := m.handle(msg)
+	var cmds []tea.Cmd
+	switch msg.(type) {
+	case tea.KeyPressMsg, tea.PasteMsg:
+		m.queue(msg)
+	default:
+		cmds = append(cmds, m.handle(msg), m.catchUp())
+	}
+	for input, ready := m.next(); ready; input, ready = m.next() {
+		cmds = append(cmds, m.take(input), m.catchUp())
+	}
+	return m, tea.Batch(cmds...)
+}
+
+// catchUp draws the model as it stands, and starts reading what that lacks.
+func (m *model) catchUp() tea.Cmd {
 	m.grid.Show(m.shownResult())
 	resumed := m.resumeSearch()
 	// The frame is drawn here since it settles what is in view, and so what has to be read.
 	m.frame = m.draw()
-	return m, tea.Batch(cmd, resumed, m.loadPage(), m.survey(), m.spin())
+	return tea.Batch(resumed, m.loadPage(), m.survey(), m.spin())
 }
 
 func (m *model) View() tea.View { return m.frame }
@@ -96,17 +111,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		}
 	case outcome:
 		return msg(m)
-	case tea.KeyPressMsg:
-		m.notice = notice{}
-		return m.press(msg)
 	case tea.MouseClickMsg:
 		return m.click(msg.Mouse())
 	case tea.MouseWheelMsg:
 		return m.wheel(msg.Mouse())
-	case tea.PasteMsg:
-		if top, ok := m.top().(typist); ok {
-			return top.typed(m, msg)
-		}
 	}
 	return nil
 }

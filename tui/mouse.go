@@ -49,7 +49,7 @@ func (m *model) wheel(mouse tea.Mouse) tea.Cmd {
 	case mouse.Button == tea.MouseWheelLeft || mouse.Button == tea.MouseWheelRight || mouse.Mod.Contains(tea.ModShift):
 		m.grid.Move(0, by)
 	case m.top() != nil && !overBody:
-		return m.press(tea.KeyPressMsg{Code: key})
+		return m.take(tea.KeyPressMsg{Code: key})
 	case overBody && m.top() == nil && mouse.X < m.layout.gridLeft:
 		return m.selectStep(by)
 	default:

@@ -28,6 +28,14 @@ func (m *model) showProfile() tea.Cmd { return m.push(&profile{column: m.grid.Co
 
 func (*profile) scope() scope { return inProfile }
 
+func (p *profile) awaits(m *model, key string) bool {
+	if !m.hasColumns() || m.grid.Result == m.surveys.failed || !slices.Contains(keys("enter", "up", "k", "down", "j"), key) {
+		return false
+	}
+	figures, _ := m.grid.Result.Figures(m.grid.Column)
+	return !figures.Profiled || !slices.Equal(figures.Top, p.values)
+}
+
 func (p *profile) view(m *model, width, height int) panel {
 	const mostLines = 14
 	height = min(height, mostLines)

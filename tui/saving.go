@@ -43,7 +43,7 @@ func (m *model) saveTo(path string) tea.Cmd {
 
 func (m *model) saveOver(path, seen, question string) tea.Cmd {
 	r, session := m.recipe(), m.session
-	return m.await(func() string { return "saving, once all rows have shown their types…" }, func(ctx context.Context) outcome {
+	return m.await(saying("saving, once all rows have shown their types…"), func(ctx context.Context) outcome {
 		stamp, err := session.Save(ctx, r, path, seen)
 		return func(m *model) tea.Cmd {
 			if errors.Is(err, sessions.ErrUnseen) {
@@ -87,7 +87,7 @@ func (m *model) viewRecipe() tea.Cmd {
 
 func (m *model) viewPlan() tea.Cmd {
 	r, session := m.recipe(), m.session
-	return m.await(func() string { return "planning…" }, func(ctx context.Context) outcome {
+	return m.await(saying("planning…"), func(ctx context.Context) outcome {
 		plan, err := session.Explain(ctx, r)
 		return func(m *model) tea.Cmd {
 			if err != nil {

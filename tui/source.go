@@ -76,7 +76,7 @@ func (m *model) fieldsForm(fields *yaml.Node, focus string, take taker) tea.Cmd 
 // proposePaging asks a url source's service for one page, and fills in the paging that it suggests.
 func (d *formDialog) proposePaging(m *model) tea.Cmd {
 	r, session := m.withSource(d.form.Values()), m.session
-	return m.await(func() string { return "asking for the first page…" }, func(ctx context.Context) outcome {
+	return m.await(saying("asking for the first page…"), func(ctx context.Context) outcome {
 		paging, err := session.ProposePaging(ctx, r)
 		return func(m *model) tea.Cmd {
 			if err != nil {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"path/filepath"
 
 	tea "charm.land/bubbletea/v2"
@@ -91,7 +92,7 @@ func (m *model) openFile(path string) tea.Cmd {
 }
 
 func (m *model) openLoaded(load func() (*recipe.Recipe, error)) tea.Cmd {
-	return background(func() outcome {
+	return m.await(saying("opening…"), func(context.Context) outcome {
 		r, err := load()
 		return func(m *model) tea.Cmd {
 			if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -53,7 +54,9 @@ func (m *model) status(ruled bool) string {
 // whereabouts tells of a slow search, or else of the cursor and the figures, as far as there is room.
 func (m *model) whereabouts(width int) string {
 	result := m.grid.Result
-	if m.search.cancel != nil && slow(m.search.started) {
+	if waiting := len(m.ahead.inputs); waiting > 0 && time.Since(m.ahead.since) > longWait {
+		return theme.Caution.Render("esc drops " + fault.Count(waiting, "waiting key"))
+	} else if m.search.cancel != nil && slow(m.search.started) {
 		return m.spinning("searching; esc stops")
 	} else if !m.hasColumns() || result.Len() == 0 {
 		return ""

@@ -38,7 +38,7 @@ func (m *model) pickJSON() tea.Cmd {
 
 func (m *model) sourceTree(title string) tea.Cmd {
 	r, session := m.history.Recipe(), m.session
-	return m.await(func() string { return "reading the structure…" }, func(ctx context.Context) outcome {
+	return m.await(saying("reading the structure…"), func(ctx context.Context) outcome {
 		shape, fields, err := session.Shape(ctx, r)
 		return func(m *model) tea.Cmd {
 			if err != nil {

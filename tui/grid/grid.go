@@ -80,6 +80,9 @@ func (g *Grid) GoTo(row int64, column int) {
 	}
 }
 
+// Short reports whether the user went to a row that only the exact result may have.
+func (g *Grid) Short() bool { return g.Result != nil && !g.Result.Exact && g.aim > g.Row }
+
 // Scroll moves the window and the cursor together.
 func (g *Grid) Scroll(rows int64) {
 	g.top += rows

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+// Each burst is sent as soon as the terminal is raw, and ends by saving and quitting.
+func TestKeysTypedAhead(t *testing.T) {
+	t.Parallel()
+	const wide, towns = "name,month1,month2\n栏目,5,7\n", "id,town\n1,北京\n2,上海\n3,上海\n"
+	for name, c := range map[string]struct{ input, keys, want string }{
+		"a proposal":            {wide, "aunpivot\r\r", "name,month,count\n栏目,1,5\n栏目,2,7\n"},
+		"enter as a line feed":  {wide, "aunpivot\n\n", "name,month,count\n栏目,1,5\n栏目,2,7\n"},
+		"a step on a step":      {towns, "aunpivot\r\ragroup\r\r", "key,values\nid,\"1,2,3\"\ntown,\"北京,上海,上海\"\n"},
+		"one-key steps":         {wide, "--", "month2\n7\n"},
+		"esc joined to a key":   {wide, "a\x1b-", "month1,month2\n5,7\n"},
+		"a search":              {towns, "/上海\r=", "id,town\n2,上海\n3,上海\n"},
+		"a profile":             {towns, "lij\r", "id,town\n1,北京\n"},
+		"the last row":          {"n\n" + strings.Repeat("1\n", 300_000) + "2\n", "G=", "n\n2\n"},
+		"an offer of encodings": {"a,b\n1,\xb1\xb1\xbe\xa9\n", "\r-", "b\n北京\n"},
+		"a task":                {"town\n北京\n北京\n北京 \n", "m\r", "town\n北京\n北京\n北京\n"},
+		"a join's keys":         {"id\n2\n", "ajoin\r\rtowns.csv\r\r", "id,town\n2,上海\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folder := folderWith(t, "in.csv", c.input, "towns.csv", towns)
+			s := openScreen(t, folder, "in.csv")
+			s.until("its first bytes", func(string) bool { return s.sent() != "" })
+			if status := s.press(c.keys, ctrlS, enter, "q").exits(); status != 0 {
+				t.Fatalf("exit status %d", status)
+			}
+			expectRows(t, replay(t, folder, nil, "in.yaml"), c.want)
+		})
+	}
+}
