@@ -98,7 +98,7 @@ func (p *planner) source(fields *yaml.Node) (stage, error) {
 		return stage{}, p.locate(fields, "source", err)
 	}
 	p.seen.reads = append(p.seen.reads, input.Reads...)
-	key, lasting := digest(p.keyOf(fields), p.Zone.String()), *p
+	key, lasting := p.keyOf(fields), *p
 	lasting.ctx, lasting.label = p.Session.ctx, ""
 	if p.options.Interactive {
 		lasting.seen = &sightings{}

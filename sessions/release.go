@@ -38,7 +38,7 @@ func (s *Session) Release(inUse ...*recipe.Recipe) (closing func()) {
 		for _, fields := range sourcesOf(r) {
 			opened[p.keyOf(fields)] = true
 			for _, mode := range []mode{headMode, guessMode, exactMode} {
-				planned = append(planned, digest(digest(p.keyOf(fields), p.Zone.String()), mode))
+				planned = append(planned, digest(p.keyOf(fields), mode))
 			}
 		}
 	}

@@ -20,6 +20,9 @@ import (
 // HeadRows is the most rows or lines of a source that planning fetches.
 const HeadRows = 5000
 
+// maxFirstLineBytes keeps a large file that is all one line from being fetched.
+const maxFirstLineBytes = 16 << 20
+
 // texts returns the rows of a small query.
 func (e *Engine) texts(ctx context.Context, sql string) (rows [][]string, err error) {
 	if err := e.Reach(ctx); err != nil {
@@ -69,10 +72,12 @@ func (e *Engine) Start(ctx context.Context, file File) (text []byte, whole bool,
 	const enoughBytes, fewLines = 1 << 20, 8
 	fetch := func(lines int) {
 		var rows [][]string
-		rows, err = e.texts(ctx, fmt.Sprintf("SELECT binary(value) FROM %s LIMIT %d", sqlgen.TextRelation(file.Path), lines))
+		rows, err = e.texts(ctx, fmt.Sprintf("SELECT substr(binary(value), 1, %d) FROM %s LIMIT %d", maxFirstLineBytes+1, sqlgen.TextRelation(file.Path), lines))
 		text, whole = nil, len(rows) < lines
 		for _, row := range rows {
-			text = append(append(text, row[0]...), '\n')
+			if text = append(append(text, row[0]...), '\n'); len(row[0]) > maxFirstLineBytes {
+				err = sqlgen.Refuse("it splits a file by lines, and one of the first is longer than %d MB", maxFirstLineBytes>>20)
+			}
 		}
 	}
 	lines := HeadRows
@@ -128,8 +133,9 @@ func (e *Engine) Summarize(ctx context.Context, plan rel.Node, pass engine.Pass,
 		batch.Columns = append(batch.Columns, engine.Vector{Data: out.Data, Cells: inProportion(witnesses)})
 		batch.Rows = max(batch.Rows, len(batch.Columns[len(batch.Columns)-1].Cells))
 	}
-	for i, column := range batch.Columns {
-		batch.Columns[i].Cells = append(column.Cells, make([]engine.Cell, batch.Rows-len(column.Cells))...)
+	for i := range batch.Columns {
+		column := &batch.Columns[i]
+		column.Cells = append(column.Cells, make([]engine.Cell, batch.Rows-len(column.Cells))...)
 	}
 	return visit(batch)
 }

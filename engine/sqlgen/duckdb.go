@@ -102,6 +102,9 @@ func (d DuckDB) Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string
 	case rel.CountDistinct:
 		return "count(DISTINCT " + arg + ")"
 	case rel.Mean:
+		if t := agg.Arg.Type(); t.Kind.IsExact() && t.Scale > 0 {
+			return exactMean(d, arg, t.Scale)
+		}
 		return "avg(" + arg + order + ")"
 	case rel.Median:
 		if t := agg.Arg.Type(); t.Kind.IsExact() { // one more digit, or the middle of two decimals is rounded

@@ -61,6 +61,12 @@ func cast(value, typeName string, orNull bool) string {
 	return "CAST(" + value + " AS " + typeName + ")"
 }
 
+// exactMean divides two whole numbers, so that the result is rounded only once: 0.2 for 0.1, 0.2 and 0.3.
+func exactMean(d Dialect, arg string, scale int) string {
+	total := cast("sum("+cast(arg, d.TypeName(rel.Exact(scale)), false)+")", d.TypeName(rel.Of(rel.Text)), false)
+	return fmt.Sprintf("(CAST(replace(%s, '.', '') AS DOUBLE) / nullif(count(%s) * 1e%d, 0))", total, arg, scale)
+}
+
 // Probe returns a query that selects e from columns of the right types, for asking an engine e's type.
 func Probe(e rel.Expr, dialect Dialect) (string, error) {
 	q, in, columns := &Query{target: Target{Dialect: dialect}}, &Relation{}, &cte{items: []string{"1"}}

@@ -90,7 +90,7 @@ type spark struct {
 // step is the label of the step that the plan's root is part of.
 func CompileSpark(plan rel.Node, step string, options SparkOptions) (*SparkQuery, error) {
 	s := &spark{Query: &Query{step: step}, SparkOptions: options, uses: rel.Uses(plan, options.Use)}
-	s.Query.spark, s.target = s, Target{Dialect: s, IsLeaf: func(_, _ rel.Node) bool { return false }}
+	s.spark, s.target = s, Target{Dialect: s, IsLeaf: func(_, _ rel.Node) bool { return false }}
 	s.Result = s.input(nil, plan)
 	return &SparkQuery{Tables: s.tables, Uncounted: s.uncounted, spark: s, schema: plan.Schema()}, s.err
 }

@@ -131,7 +131,7 @@ func init() {
 		"strftime": func(s *spark, call rel.Call, args []string) string {
 			return s.writeTime(args[0], s.constant(call, 1, "format"))
 		},
-		"timezone": func(s *spark, call rel.Call, args []string) string {
+		"timezone": func(_ *spark, call rel.Call, args []string) string {
 			if call.T.Kind == rel.Timestamp {
 				return "from_utc_timestamp(" + args[1] + ", " + args[0] + ")"
 			}
@@ -167,7 +167,7 @@ func (s *spark) Call(call rel.Call, args []string) (string, error) {
 	switch {
 	case slices.ContainsFunc(call.Args, isList) && call.Name != "array_extract" && call.Name != "to_json":
 		return s.refuse("%s() takes no list there", call.Name), nil
-	case strings.Contains("+ - * / %", call.Name) && slices.ContainsFunc(call.Args, isTime):
+	case (call.Name == "+" || call.Name == "-" || call.Name == "*" || call.Name == "/") && slices.ContainsFunc(call.Args, isTime):
 		sql = s.timeArithmetic(call, args)
 	case listed:
 		sql = write(s, call, args)

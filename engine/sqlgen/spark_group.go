@@ -32,7 +32,7 @@ func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string, _ bool) string {
 		if t.Kind == rel.Float {
 			return "(" + floatSum + " / nullif(count(" + arg + "), 0))"
 		}
-		return "(double(sum(" + cast(arg, s.TypeName(rel.Exact(t.Scale)), false) + ")) / nullif(count(" + arg + "), 0))"
+		return exactMean(s, arg, t.Scale)
 	case rel.Median:
 		middle := "CAST(get(@1, (size(@1) - 1) div 2) + get(@1, size(@1) div 2) AS DOUBLE) / 2"
 		if t.Kind != rel.Float {

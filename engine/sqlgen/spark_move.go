@@ -218,9 +218,10 @@ func (s *spark) split(node *rel.Split) *Relation {
 		}
 		return out
 	}
-	if node.Surplus == rel.DropSurplus {
+	switch node.Surplus {
+	case rel.DropSurplus:
 		s.loses()
-	} else if node.Surplus == rel.FailSurplus {
+	case rel.FailSurplus:
 		complaint := fmt.Sprintf(" in column %q has more than %s", in.Names[node.Column], fault.Count(len(node.Into), "part"))
 		out = s.where(out, fmt.Sprintf("if(size(%s) > %d, %s, true)", parts, len(node.Into), s.raise("", cell, complaint)))
 	}

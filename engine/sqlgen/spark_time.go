@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -185,7 +186,7 @@ func (s *spark) spanOf(call rel.Call) (total span) {
 	text := s.constant(call, 0, "text")
 	words := strings.Fields(strings.ToLower(text))
 	for i := 0; i == 0 || i < len(words); i += 2 {
-		pair := append(words[min(i, len(words)):len(words):len(words)], "", "")
+		pair := slices.Concat(words[i:], []string{"", ""})
 		count, err := strconv.ParseInt(pair[0], 10, 32)
 		unit, known := spanUnits[strings.TrimSuffix(pair[1], "s")]
 		if err != nil || !known {

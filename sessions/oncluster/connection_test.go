@@ -57,9 +57,9 @@ func TestWrongToken(t *testing.T) {
 	if !strings.Contains(address, ";token=") {
 		t.Skip("this cluster asks for no token")
 	}
-	err := fails(t, address+";token=not-the-one", load(t, nil, "source: {inline: [{a: 1}]}\n"), "wants a valid token")
-	if strings.Contains(err.Error(), "not-the-one") {
-		t.Errorf("the error shows the token: %v", err)
+	told := fails(t, address+";token=not-the-one", load(t, nil, "source: {inline: [{a: 1}]}\n"), "wants a valid token")
+	if strings.Contains(told, "not-the-one") {
+		t.Errorf("the error shows the token: %s", told)
 	}
 }
 
@@ -122,7 +122,7 @@ func TestFailedTaskShowsNoPassword(t *testing.T) {
 	if err != nil || !strings.Contains(plan, "jdbc:postgresql:") {
 		t.Errorf("explain gave %q, %v", plan, err)
 	}
-	if told := plan + fails(t, address, r, "failed", "invalid input syntax").Error(); strings.Contains(told, password) {
+	if told := plan + fails(t, address, r, "failed", "invalid input syntax"); strings.Contains(told, password) {
 		t.Errorf("the password is in %s", told)
 	}
 }

@@ -105,8 +105,8 @@ func compare(t testing.TB, got, want string) {
 	}
 }
 
-// fails checks that a recipe fails with a message that has each of some parts, and writes nothing to standard output.
-func fails(t testing.TB, url string, r *recipe.Recipe, parts ...string) error {
+// fails checks that a recipe fails with a message that has each of some parts, and writes nothing to standard output. It returns the message.
+func fails(t testing.TB, url string, r *recipe.Recipe, parts ...string) string {
 	t.Helper()
 	out, err := replay(t.Context(), url, r)
 	if err == nil || out != "" {
@@ -117,5 +117,5 @@ func fails(t testing.TB, url string, r *recipe.Recipe, parts ...string) error {
 			t.Errorf("the error lacks %q: %.1500v", part, err)
 		}
 	}
-	return err
+	return err.Error()
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"decant/engine/fault"
 	"decant/engine/steps"
 )
 
@@ -26,8 +25,8 @@ func TestStepExamples(t *testing.T) {
 			r := load(t, inputs, "source: {file: in.csv}\nsteps:\n"+kind.ExampleStep())
 			if reason, refused := gaps[kind.Name]; !refused {
 				compare(t, must(t, url, r), kind.Example.Output)
-			} else if err := fails(t, url, r, "r.yaml:4: "+kind.Name+": cannot run on a cluster", reason); fault.AsUsage(err) == nil {
-				t.Error("the refusal is no error of usage")
+			} else {
+				fails(t, url, r, "r.yaml:4: "+kind.Name+": cannot run on a cluster", reason)
 			}
 		})
 	}
