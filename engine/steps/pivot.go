@@ -21,7 +21,7 @@ func init() {
 		Name: "pivot", Rank: 2,
 		Summary: "Turn rows of key and value into columns",
 		Details: "Rows and new columns come in order of first appearance. Keys are compared as read; a null key gives the column (blank), " +
-			"and empty text (empty). A name that is taken gets a suffix, with a note. Without an op, cells stay as they are, " +
+			"and empty text (empty). A name that is taken gets a suffix, with a note. Values that mix words and numbers get a type for each key. Without an op, cells stay as they are, " +
 			"and two rows for one cell stop the run. Without keys, the columns are found anew on each run, " +
 			"so list them if later steps or an output table rely on them. The result may have " + fault.Count(rel.MaxColumns, "column") + ".",
 		Aliases: []string{"denormaliser", "denormalizer", "pivot_wider", "spread", "crosstab", "unstack", "long to wide", "dcast", "行转列", "透视", "透视列"},
@@ -208,7 +208,7 @@ func (s *pivotStep) filledType(values rel.Type) rel.Type {
 }
 
 // spreadsWords reports whether the new columns get the cells of a column that is text because of its words, as the values
-// of a key-and-value table are. One that is stated to be text, or holds codes like 007 alone, stays text for every key.
+// of a key-and-value table are. One that holds only digits, such as codes like 007, stays text for every key.
 func (s *pivotStep) spreadsWords(env Env, node *rel.Pivot) (bool, error) {
 	texts := slices.DeleteFunc(slices.Clone(node.Values), func(at int) bool { return node.Input.Schema()[at].Type.Kind != rel.Text })
 	if len(texts) == 0 || !slices.Contains([]rel.Op{"", rel.First, rel.Last}, s.Op) {
@@ -218,7 +218,10 @@ func (s *pivotStep) spreadsWords(env Env, node *rel.Pivot) (bool, error) {
 	for i := range guessers {
 		guessers[i].Hint.Pin = rel.Of(rel.Decimal) // so that a code counts as a number, and any word makes the type loose
 	}
-	err := guessBare(env, node.Input, texts, guessers)
+	quoted, err := guessBare(env, node.Input, texts, guessers)
+	if quoted && s.Op != "" { // after grouping, a JSON string of digits could not be told from a number
+		return false, err
+	}
 	return !slices.ContainsFunc(guessers, func(g cells.Guesser) bool { return !g.Type().Loose }), err
 }
 

@@ -37,7 +37,7 @@ func typeAgain(env Env, in, out rel.Node, positions []int, toPoint bool) (rel.No
 	before := in.Schema()
 	hints, bare := hintsFor(in, out.Schema(), positions), make([]cells.Guesser, len(positions))
 	if slices.ContainsFunc(positions, func(at int) bool { return before[at].Type == rel.Of(rel.Text) }) {
-		if err := guessBare(env, in, positions, bare); err != nil {
+		if _, err := guessBare(env, in, positions, bare); err != nil {
 			return nil, err
 		}
 	}
@@ -58,20 +58,22 @@ func typeAgain(env Env, in, out rel.Node, positions []int, toPoint bool) (rel.No
 }
 
 // guessBare shows each guesser the first cells of its column as plain text, as if no type were stated and none were a JSON string.
-func guessBare(env Env, in rel.Node, positions []int, guessers []cells.Guesser) error {
+// It reports whether any was one.
+func guessBare(env Env, in rel.Node, positions []int, guessers []cells.Guesser) (quoted bool, err error) {
 	const firstRows = 1000
 	var bare []engine.Cell
-	_, err := env.Sample(&rel.Limit{Unary: rel.Over(pick(in, positions)), Count: firstRows}, func(b *engine.Batch) error {
+	_, err = env.Sample(&rel.Limit{Unary: rel.Over(pick(in, positions)), Count: firstRows}, func(b *engine.Batch) error {
 		for i, column := range b.Columns {
 			bare = bare[:0]
 			for _, cell := range column.Cells {
+				quoted = quoted || cell.Form() == engine.Quoted
 				bare = append(bare, engine.NewCell(cell.Offset(), cell.Size(), engine.Bare))
 			}
 			guessers[i].Add(engine.Vector{Data: column.Data, Cells: bare})
 		}
 		return nil
 	})
-	return err
+	return quoted, err
 }
 
 // editCells returns in with edit applied to the text of some columns, which are then typed again.
