@@ -38,12 +38,14 @@ const OwnMark = '?'
 
 // DecimalMark returns the decimal mark of a spelling.
 func DecimalMark(spelling rel.Spelling) byte {
-	if spelling == rel.DecimalComma {
+	switch spelling {
+	case rel.DecimalComma:
 		return ','
-	} else if spelling == rel.PointOrComma {
+	case rel.PointOrComma:
 		return OwnMark
+	default:
+		return '.'
 	}
-	return '.'
 }
 
 // Parse reads trimmed text as a number with the given decimal mark.
