@@ -125,6 +125,23 @@ func inTurn(bodies ...string) http.HandlerFunc {
 	}
 }
 
+func TestNoContentEndsPagingUnlessRecordsAreDue(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.FormValue("offset") != "0" {
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
+		say(w, `{"total": 5, "items": [{"id": 1}]}`)
+	})
+	if got, err := run(t, s.recipe(t, "{url: API, paging: offset}"), sessions.Options{}); err != nil || got != "id\n1\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	_, err := run(t, s.recipe(t, "{url: API, paging: {style: offset, total: $.total}}"), sessions.Options{})
+	if err == nil || !strings.Contains(err.Error(), "204 No Content") {
+		t.Errorf("short of the total, got %v", err)
+	}
+}
+
 func TestDoubtfulPagesAreErrors(t *testing.T) {
 	const first = `{"code": 0, "total": 5, "items": [{"id": 1}], "next_page": "b"}`
 	for _, c := range []struct{ paging, second, want string }{

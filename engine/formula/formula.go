@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -159,9 +160,13 @@ func onlySelects(node map[string]json.RawMessage) bool {
 	return strings.Contains(string(node["from_table"]), `"type":"EMPTY"`) && !strings.Contains(string(node["from_table"]), "table")
 }
 
+var clauseWords = []string{"order", "group", "limit", "offset", "from", "where", "having", "window", "case", "union"}
+
 func syntaxHint(formula, message string, schema rel.Schema) string {
 	for _, column := range schema {
-		if strings.Contains(message, strconv.Quote(column.Name)) {
+		// A formula that starts with a keyword, such as order, fails only at what follows that.
+		startsWithKeyword := slices.Contains(clauseWords, strings.ToLower(column.Name)) && strings.HasPrefix(formula, column.Name)
+		if startsWithKeyword || strings.Contains(message, strconv.Quote(column.Name)) {
 			return fmt.Sprintf("; if you mean the column, write it in double quotes: %q", column.Name)
 		}
 	}

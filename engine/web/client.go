@@ -94,6 +94,7 @@ type Request struct {
 
 // Answer is what came with a body.
 type Answer struct {
+	Status int
 	Header http.Header
 	// URL is where the body came from, after any redirect.
 	URL *url.URL
@@ -159,7 +160,7 @@ func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answe
 	} else if size > request.Limit {
 		return Answer{}, TooLarge(request.Limit)
 	}
-	return Answer{Header: response.Header, URL: response.Request.URL}, nil
+	return Answer{Status: response.StatusCode, Header: response.Header, URL: response.Request.URL}, nil
 }
 
 type writerFunc func([]byte) (int, error)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"regexp"
 	"strconv"
 
@@ -77,12 +78,16 @@ type Page struct {
 	web.Answer
 }
 
+var errNoContent = errors.New("the service answered 204 No Content")
+
 // Fetch asks for one page.
 func Fetch(ctx context.Context, client *web.Client, request web.Request) (*Page, error) {
 	request.Limit = min(request.Limit, MaxPageBytes)
 	text, answer, err := client.Bytes(ctx, request)
 	if err != nil {
 		return nil, err
+	} else if answer.Status == http.StatusNoContent {
+		return nil, errNoContent
 	}
 	document, err := extract.ParseDocument(text)
 	if err != nil {
@@ -173,6 +178,9 @@ func (p *Pager) Next(ctx context.Context) (*Page, error) {
 	page, err := Fetch(ctx, p.client, p.request)
 	if p.answered = err == nil; p.answered {
 		err = p.take(page)
+	} else if errors.Is(err, errNoContent) && p.asked > 1 && p.total < 0 { // some services give that for the empty page at the end
+		p.done = true
+		return nil, io.EOF
 	}
 	if errors.Is(err, io.EOF) { // that of a dropped connection is not the end of the pages
 		err = errors.New(err.Error())
