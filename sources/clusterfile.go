@@ -108,7 +108,7 @@ func (f *clusterFile) start(ctx context.Context) (text []byte, small bool, err e
 // localStart stands in for a cluster that is not there.
 func localStart(ctx context.Context, path string) (text []byte, whole bool, err error) {
 	const size = 1 << 20
-	if _, err := os.Stat(path); err != nil || content.Uncompressed(path) != path {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || content.Uncompressed(path) != path {
 		return nil, false, fault.Usagef("%s is no plain file on this machine; name a cluster that can read it with --engine sc://host:port", path)
 	}
 	opened, err := content.Open(ctx, path)
@@ -133,17 +133,21 @@ func (f *clusterFile) openDelimited(ctx context.Context, format string) (*Input,
 	if err != nil {
 		return nil, err
 	}
-	layout := &sqlgen.Delimited{Files: f.files, KeepBlank: f.BlankRows == "keep"}
+	layout := &sqlgen.Delimited{Files: f.files}
 	if !small {
 		text = wholeRows(text)
 	}
 	opened := &table{part: part{document: document{name: f.name, format: format}}}
-	options, start := tabular.Options{Header: header, KeepBlank: layout.KeepBlank}, inMemory{bytes.NewReader(text)}
+	// A byte order mark tells what blank rows mean. Spark drops it, so it is known only of a file that is here too.
+	here, _, _ := localStart(ctx, f.name)
+	skipBlank := f.BlankRows == "skip" || f.BlankRows == "" && bytes.HasPrefix(here, []byte(content.BOM))
+	options, start := tabular.Options{Header: header, KeepBlank: f.BlankRows == "keep", SkipBlank: skipBlank}, inMemory{bytes.NewReader(text)}
 	if err := opened.openCSV(start, f.Delimiter, options); err != nil {
 		return nil, err
 	}
 	delimiter, _ := parseDelimiter(f.Delimiter, map[string]string{"tsv": "\t"}[format]) // openCSV has checked both
 	found, _ := csv.Open(start, f.name, csv.Dialect{Delimiter: delimiter, Options: options})
+	layout.KeepBlank = found.KeepBlank
 	offset, line := found.FirstRow()
 	above := bytes.SplitAfter(text[:offset], []byte{'\n'})
 	if len(found.Names) == 0 {

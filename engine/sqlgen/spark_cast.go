@@ -99,12 +99,17 @@ func (c caster) convert(from, to *Column) (cell, complaint string) {
 	case c.from.Type.Kind == rel.Boolean:
 		return c.spell(c.number(c.bind(c.rows, c.fill("CASE lower(@1) WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE @1 END", c.text))))
 	}
-	return c.spell(c.number(c.text))
+	number := c.number(c.text)
+	if t := c.from.Type; c.Mark == 0 && (!t.Kind.IsNumber() || t.Spelling == rel.PointOrComma) { // a point is only presumed
+		doubt := c.complain(casting.ErrAmbiguous.Error() + `; say which the decimal mark is, with decimal: "," or decimal: "."`)
+		*c.rows = *c.where(c.rows, "if("+number+" IS NULL AND "+c.plainNumber(c.text, rel.DecimalComma)+" IS NOT NULL, "+doubt+", true)")
+	}
+	return c.spell(number)
 }
 
 // known reads a date in any known spelling. One that could be two dates stops the run, whatever on_error says.
 func (c caster) known() string {
-	ambiguous := c.complain(casting.ErrAmbiguous.Error())
+	ambiguous := c.complain(casting.ErrAmbiguous.Error() + "; give a format that tells the order of day, month and year, such as %d/%m/%Y")
 	read := func(order rel.Spelling) string {
 		t := rel.Type{Kind: rel.Timestamp, Spelling: order}
 		return c.bind(c.rows, c.quickly(c.text, t, func(value string) string { return value }, func(text string) string { return c.moment(text, t) }))

@@ -36,7 +36,7 @@ func (s *spark) parse(cell string, column rel.Column) string {
 func (s *spark) quickly(cell string, t rel.Type, usual, otherwise func(string) string) string {
 	pattern := ""
 	switch {
-	case t.Kind.IsNumber() && t.Spelling != rel.DecimalComma:
+	case t.Kind.IsNumber() && t.Spelling != rel.DecimalComma && t.Spelling != rel.PointOrComma:
 		whole, fraction := digitsOf(t)
 		pattern = fmt.Sprintf(`-?(?:0|[1-9]\d{0,%d})`, max(whole-1, 0))
 		if fraction > 0 {
@@ -70,7 +70,8 @@ func digitsOf(t rel.Type) (whole, fraction int) {
 func (s *spark) read(text string, t rel.Type) string {
 	switch {
 	case t.Kind.IsTime():
-		return s.moment(text, t)
+		const finer = `r':\d\d?\.\d{6}0{0,2}[1-9]'` // than a timestamp holds
+		return "if(" + text + " RLIKE " + finer + ", NULL, " + s.moment(text, t) + ")"
 	case t.Kind == rel.Boolean:
 		return "CASE lower(" + text + ") WHEN 'true' THEN true WHEN 'false' THEN false END"
 	case t.Kind == rel.Float:
@@ -87,6 +88,9 @@ const groupMarks = ",. '\u00a0\u202f’"
 
 // plainNumber returns trimmed text as a number with a point and no groups, or null.
 func (s *spark) plainNumber(text string, spelling rel.Spelling) string {
+	if spelling == rel.PointOrComma { // a cell that is another number with each mark is none
+		return s.fill("if(@1 <> @2, NULL, coalesce(@1, @2))", s.plainNumber(text, rel.Plain), s.plainNumber(text, rel.DecimalComma))
+	}
 	mark := string(cells.DecimalMark(spelling))
 	groups := strings.Replace(groupMarks, mark, "", 1)
 	pattern := `[-+]?(?:(?:\d+|[1-9]\d{0,2}([` + groups + `])\d{3}(?:\1\d{3})*+)(?:[` + mark + `]\d+)?|[` + mark + `]\d+)(?:[eE][-+]?\d+)?`

@@ -101,7 +101,7 @@ func (s *spark) jsonOf(column *Column, t rel.Type) string {
 	return s.let(text(column.Cell()), func(cell string) string {
 		typed := nullText
 		switch {
-		case t.Spelling == rel.Unclear:
+		case t.Doubtful():
 		case t.Kind.IsNumber():
 			typed = s.let(s.trimmed(cell), func(text string) string {
 				return "if(" + s.matches(text, padded) + ", NULL, regexp_replace(" + s.plainNumber(text, t.Spelling) + `, r'\A(-?)\.', r'$1\0.'))`

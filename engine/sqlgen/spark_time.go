@@ -62,7 +62,10 @@ func (s *spark) moment(text string, t rel.Type) string {
 	if t.Kind == rel.Date {
 		return cast(s.timestampOf(marked, pattern), "DATE", false)
 	}
-	return s.timestampOf(marked, pattern+`(?:,?[ T]?(?<h>\d\d?):(?<mi>\d\d?)(?::(?<s>[0-5]?\d))?(?:\.(?<f>\d{1,6})\d{0,3})? ?(?<half>AM|PM|am|pm)?`+zonePattern+`?)?`)
+	// 下午3时4分 becomes 3:4 PM.
+	marked = "regexp_replace(regexp_replace(" + marked + `, r'(\d)时(\d\d?)分\z', '$1:$2'), r'(\d)时(\d\d?)分(\d\d?)秒', '$1:$2:$3')`
+	marked = "regexp_replace(regexp_replace(" + marked + `, r'上午 ?([\d:.]+) ?', '$1AM'), r'下午 ?([\d:.]+) ?', '$1PM')`
+	return s.timestampOf(marked, pattern+`(?:,?[ T]? ?(?<h>\d\d?):(?<mi>\d\d?)(?::(?<s>[0-5]?\d))?(?:\.(?<f>\d{1,6})\d{0,3})? ?(?<half>AM|PM|am|pm)?`+zonePattern+`?)?`)
 }
 
 // timeParts holds, for each part of a strftime format, how Spark writes it and the pattern that reads it.

@@ -33,6 +33,9 @@ func TestFiles(t *testing.T) {
 		recipe string
 	}{
 		"as saved by Excel":  {files{"in.csv": "\ufeffsep=;\r\na;b;\r\n1,5;\"x\"\"\";\r\n;;\r\n\r\n2; \"\" ;\r\n"}, "source: {file: in.csv}\nsteps:\n- derive: {name: c, formula: a * 2}"},
+		"rows of nulls":      {files{"in.csv": "a,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv}"},
+		"blank rows":         {files{"in.csv": "\ufeffa,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv}"},
+		"two decimal marks":  {files{"in.csv": "a;b\n1,5;x\n", "b.csv": "a,b\n2.25,y\n"}, "source: {file: in.csv}\nsteps:\n- append: {with: {file: b.csv}}\n- derive: {name: c, formula: a * 2}"},
 		"one column":         {files{"in.csv": "a\n\n\"\"\n12\" pipe\n"}, "source: {file: in.csv}"},
 		"no header":          {files{"in.tsv": "1\tNA\n2\t x\n"}, "source: {file: in.tsv, header: false, nulls: [NA, x]}"},
 		"encoded":            {files{"in [1] ${x}.csv": chinese}, "source: {file: 'in [1] $${x}.csv', encoding: gbk}"},

@@ -114,9 +114,9 @@ func (c *cluster) run(ready, program string, args ...string) error {
 	}
 	command := exec.Command(filepath.Join(c.home, "bin", program), args...)
 	command.Dir, command.Stdout, command.Stderr = c.folder, log, log
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM} // tests that are killed call no Stop
 	command.Env = append(os.Environ(), "SPARK_HOME="+c.home, "SPARK_CONF_DIR="+c.folder, "SPARK_LOCAL_DIRS="+filepath.Join(c.folder, "local"),
-		"SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1", "SPARK_SCALA_VERSION=2.13", "SPARK_DAEMON_MEMORY=256m")
+		"SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1", "SPARK_SCALA_VERSION=2.13")
 	if err := errors.Join(command.Start(), log.Close()); err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (c *cluster) run(ready, program string, args ...string) error {
 			break
 		}
 	}
-	return fmt.Errorf("%s did not start:\n%s", program, text)
+	return fmt.Errorf("%s did not start; its log ends:\n%s", program, text[max(len(text)-4000, 0):])
 }
 
 func freePorts(count int) (ports []string, err error) {
