@@ -32,10 +32,29 @@ func Demos() []Demo {
 // the user's cache folder, so that it still replays once it has been saved.
 func (d Demo) Open() (*recipe.Recipe, error) {
 	folder := filepath.Join(xdg.CacheHome, "decant", "demo")
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	err := copyExamples(folder)
+	if err != nil { // a service's account may have no home
+		if folder, err = os.MkdirTemp("", "decant-demo-"); err == nil {
+			err = copyExamples(folder)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
-	err := fs.WalkDir(examples.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+	r, err := recipe.Load(filepath.Join(folder, d.file))
+	if err != nil {
+		return nil, err
+	}
+	r = r.MovedTo("example.yaml")
+	r.Path = ""
+	return r, nil
+}
+
+func copyExamples(folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	return fs.WalkDir(examples.Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -47,14 +66,4 @@ func (d Demo) Open() (*recipe.Recipe, error) {
 			return err
 		})
 	})
-	if err != nil {
-		return nil, err
-	}
-	r, err := recipe.Load(filepath.Join(folder, d.file))
-	if err != nil {
-		return nil, err
-	}
-	r = r.MovedTo("example.yaml")
-	r.Path = ""
-	return r, nil
 }

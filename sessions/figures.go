@@ -24,6 +24,8 @@ type Figures struct {
 	Bins []int64
 	// Top holds the commonest cells, commonest first. Numbers, dates and JSON have it only in a profile.
 	Top []Frequent
+	// Varied says that the column has more than MostCounted different texts. Then, too, only a profile has Top.
+	Varied bool
 	// Distinct counts the different cells, null aside. Only a profile has it.
 	Distinct int64
 	Profiled bool
@@ -38,6 +40,9 @@ type Frequent struct {
 
 // TopValues is the most cells that Figures.Top holds.
 const TopValues = 50
+
+// MostCounted is the most different texts that are counted for a header, which takes memory for each.
+const MostCounted = 100_000
 
 // Figures returns what has been worked out about a column so far.
 func (r *Result) Figures(column int) (_ Figures, known bool) {
@@ -75,7 +80,7 @@ func (r *Result) Measure(ctx context.Context, survey Survey) error {
 	for i, column := range survey.Columns {
 		figures := tallies[i].figures()
 		figures.Rows, figures.Whole, figures.Profiled = rows, r.Exact && rows == r.Len(), survey.Profile
-		if t := r.Columns[column].Type; survey.Profile || !Binned(t) && t.Kind != rel.JSON {
+		if survey.Profile || Counted(r.Columns[column].Type) && !figures.Varied {
 			if err := r.countValues(ctx, plan, column, &figures); err != nil {
 				return err
 			}

@@ -42,7 +42,12 @@ func (s *Session) Preview(ctx context.Context, request PreviewRequest, report fu
 		return
 	}
 	defer end()
-	settled, stages := s.previewIn(ctx, request.Recipe, headMode, report), len(request.Recipe.Steps())+1
+	stopGlimpse := s.glimpse(ctx, request.Recipe, report)
+	defer stopGlimpse()
+	stages, settled := len(request.Recipe.Steps())+1, s.previewIn(ctx, request.Recipe, headMode, func(o Outcome) {
+		stopGlimpse()
+		report(o)
+	})
 	if ctx.Err() != nil {
 		return
 	}

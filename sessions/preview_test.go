@@ -176,3 +176,26 @@ func BenchmarkExactUnpivot(b *testing.B) {
 		w.Close()
 	}
 }
+
+func TestHeadersDoNotCountEveryText(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("many,few\n")
+	for n := range MostCounted + 1 {
+		fmt.Fprintf(&text, "用户%d,城市%d\n", n, n%3)
+	}
+	result := newWorkbench(t, text.String()).preview("select: {columns: [many, few]}").Result
+	measure := func(profile bool) (many, few Figures) {
+		if err := result.Measure(t.Context(), Survey{Columns: []int{0, 1}, Profile: profile}); err != nil {
+			t.Fatal(err)
+		}
+		many, _ = result.Figures(0)
+		few, _ = result.Figures(1)
+		return many, few
+	}
+	if many, few := measure(false); !many.Varied || many.Top != nil || few.Varied || len(few.Top) != 3 {
+		t.Errorf("the headers got %+v and %+v", many, few)
+	}
+	if many, _ := measure(true); many.Distinct != MostCounted+1 {
+		t.Errorf("the profile counted %d texts", many.Distinct)
+	}
+}

@@ -3,6 +3,7 @@ package sessions
 import (
 	"bytes"
 	"context"
+	"hash/maphash"
 	"math"
 	"math/big"
 	"slices"
@@ -21,6 +22,11 @@ func Binned(t rel.Type) bool {
 	return (t.Kind.IsNumber() || t.Kind.IsTime()) && t.Spelling != rel.Unclear
 }
 
+// Counted reports whether a type's header shows its commonest cells.
+func Counted(t rel.Type) bool { return !Binned(t) && t.Kind != rel.JSON }
+
+var textSeed = maphash.MakeSeed()
+
 // tally gathers one column's figures in fixed memory: first counts and range, and then the bins.
 type tally struct {
 	Figures
@@ -30,13 +36,14 @@ type tally struct {
 	least, most []byte
 	low, high   float64
 	sum, step   float64
+	texts       map[uint64]struct{} // hashes of the different ones, until the column is Varied
 }
 
 // tally reads a plan, twice if a column has bins, and returns a tally for each column.
 func (r *Result) tally(ctx context.Context, plan rel.Node) ([]*tally, error) {
 	var tallies []*tally
 	for _, column := range plan.Schema() {
-		tallies = append(tallies, &tally{of: column.Type, zone: r.zone})
+		tallies = append(tallies, &tally{of: column.Type, zone: r.zone, texts: map[uint64]struct{}{}})
 	}
 	pass := func(add func(*tally, engine.Vector)) error {
 		rows, err := r.open(ctx, plan)
@@ -73,6 +80,10 @@ func (t *tally) count(column engine.Vector) {
 			continue
 		} else if len(text) < cell.Size() {
 			t.Spaced++
+		}
+		if Counted(t.of) && !t.Varied {
+			t.texts[maphash.Bytes(textSeed, cell.In(column.Data))] = struct{}{}
+			t.Varied = len(t.texts) > MostCounted
 		}
 		value, fits := t.read(text)
 		if !fits {

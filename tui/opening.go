@@ -114,8 +114,8 @@ func (*restoreDialog) scope() scope { return inRestore }
 
 func (d *restoreDialog) view(_ *model, width, height int) panel {
 	steps := d.work.Recipe.Steps()
-	lines := theme.Wrap("A workbench on this input ended "+humanize.Time(d.work.When)+" with unsaved edits. Restore them?", width, theme.Strong)
-	lines = append(lines, "", fault.Count(len(steps), "step")+":")
+	lines := theme.Wrap("A workbench on this input ended "+humanize.Time(d.work.When)+" with unsaved edits.", width, theme.Plain)
+	lines = append(lines, theme.Strong.Render("Restore them?"), "", fault.Count(len(steps), "step")+":")
 	for _, step := range steps {
 		lines = append(lines, "  "+theme.Clip(stepName(step), width-2))
 	}

@@ -39,15 +39,21 @@ func (m *model) refresh() tea.Cmd {
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
 	p.cancel = cancel
-	// Each stage reports at most twice, and a bug once, so the work never waits for the screen.
-	outcomes, session := make(chan sessions.Outcome, 2*(len(request.Recipe.Steps())+1)+1), m.session
+	// A stage usually reports twice, so the work seldom waits for the screen.
+	outcomes, session := make(chan sessions.Outcome, 2*(len(request.Recipe.Steps())+1)), m.session
+	report := func(o sessions.Outcome) {
+		select {
+		case outcomes <- o:
+		case <-ctx.Done():
+		}
+	}
 	go func() {
 		defer close(outcomes)
 		if bug := fault.Catch(func() error {
-			session.Preview(ctx, request, func(o sessions.Outcome) { outcomes <- o })
+			session.Preview(ctx, request, report)
 			return nil
 		}); bug != nil {
-			outcomes <- sessions.Outcome{Err: bug}
+			report(sessions.Outcome{Err: bug})
 		}
 	}()
 	return awaitOutcome(p.number, outcomes)

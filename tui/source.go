@@ -117,13 +117,19 @@ func (m *model) changeSource() tea.Cmd {
 			return m.complain(errors.New("that is a recipe; choose a file of data"))
 		}
 		// A parameter that names the file goes on naming it.
-		old := spec.GetText(r.Source(), "file")
-		name := strings.TrimSuffix(strings.TrimPrefix(old, "${"), "}")
-		if _, set := m.start.Options.Set[name]; spec.IsReference(old) && spec.Get(r.Get("params"), name) != nil && !set {
+		name, isParam := fileParam(r)
+		if _, set := m.start.Options.Set[name]; isParam && !set {
 			return m.accept(&draft{r.With("params", spec.With(r.Get("params"), name, path)), m.stage})
 		}
 		return m.takeSource(sources.Sources.Redirect(r.Source(), spec.Mapping("file", path)))
 	}))
+}
+
+// fileParam returns the parameter that names the source's file, if one does.
+func fileParam(r *recipe.Recipe) (name string, isParam bool) {
+	file := spec.GetText(r.Source(), "file")
+	name = strings.TrimSuffix(strings.TrimPrefix(file, "${"), "}")
+	return name, spec.IsReference(file) && spec.Get(r.Get("params"), name) != nil
 }
 
 // announceTokens tells which environment variables the tokens that an edit has typed will be saved as.

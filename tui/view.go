@@ -9,6 +9,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"decant/engine/spec"
+	"decant/sources/content"
+	"decant/tui/form"
 	"decant/tui/theme"
 )
 
@@ -126,11 +129,21 @@ func (m *model) titleBar() string {
 		if left += "  " + theme.Clip(cmp.Or(m.path, "new recipe"), m.width/2); m.history.Unsaved() {
 			left += " *"
 		}
-		if source := m.history.Recipe().Scrubbed().Source(); len(source.Content) > 1 {
-			right = theme.Faint.Render(theme.Clip(source.Content[1].Value, m.width/2)) + " "
-		}
+		right = theme.Faint.Render(theme.Clip(m.place(), m.width-theme.Width(left)-4)) + " "
 	}
 	return theme.Spread(left, right, m.width)
+}
+
+// place returns where the source reads from. A parameter that names it shows its value, but a variable may hold a secret.
+func (m *model) place() string {
+	r := m.history.Recipe()
+	place := form.Place(r.Scrubbed().Source())
+	if place == content.Stdin {
+		return "standard input"
+	} else if name, isParam := fileParam(r); isParam {
+		return cmp.Or(m.start.Options.Set[name], spec.GetText(r.Get("params"), name))
+	}
+	return place
 }
 
 // body puts the grid to the right of some lines.

@@ -1,7 +1,12 @@
 package main
 
 import (
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -33,4 +38,52 @@ func TestKeysTypedAhead(t *testing.T) {
 			expectRows(t, replay(t, folder, nil, "in.yaml"), c.want)
 		})
 	}
+}
+
+func TestKeysStraightAfterARestore(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "a,b,c\n1,2,3\n")
+	openScreen(t, folder, "in.csv").shows("3 columns").press("-").shows("2 columns").dies(syscall.SIGKILL)
+	openScreen(t, folder, "in.csv").shows("Restore them?").press("y-").showsRows("c\n3\n")
+}
+
+// piped starts decant on a pipe that stays open until the test closes it.
+func piped(t *testing.T) (*screen, io.WriteCloser) {
+	t.Helper()
+	folder := t.TempDir()
+	command := exec.Command("sh", "-c", `exec "$0" <&3`, binary)
+	out, in, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = out.Close(), in.Close() })
+	command.Dir, command.Env, command.ExtraFiles = folder, environment(folder), []*os.File{out}
+	return startScreen(t, command, 80, 24), in
+}
+
+func TestASlowPipeShowsWhatHasCome(t *testing.T) {
+	t.Parallel()
+	s, pipe := piped(t)
+	_, _ = io.WriteString(pipe, "id,town\n1,北京\n2,上")
+	s.shows("1 北京", "from the first rows").lacks("上").press("-").shows("Drop id", "北京")
+	_, _ = io.WriteString(pipe, "海\n")
+	_ = pipe.Close()
+	s.showsRows("town\n北京\n上海\n")
+}
+
+func TestEscapeDropsKeysThatWait(t *testing.T) {
+	t.Parallel()
+	s, pipe := piped(t)
+	s.shows("working").press("--").shows("esc drops 2 waiting keys").press(escape).lacks("waiting")
+	_, _ = io.WriteString(pipe, "a,b\n1,2\n")
+	_ = pipe.Close()
+	s.showsRows("a,b\n1,2\n")
+}
+
+func TestDemoWithoutAHome(t *testing.T) {
+	t.Parallel()
+	command := exec.Command(binary, "demo")
+	command.Dir = folderWith(t, "file", "")
+	command.Env = []string{"TERM=xterm", "TMPDIR=" + command.Dir, "HOME=" + filepath.Join(command.Dir, "file")}
+	startScreen(t, command, 80, 24).shows("Wide to long").press(enter, "-").shows("72 rows × 3 columns")
 }

@@ -90,7 +90,7 @@ func TestAPagedServiceByKeys(t *testing.T) {
 		return fmt.Sprintf(`{"total":2,"offset":%d,"items":[{"n":%[1]d,"城市":"北京"}]}`, offset)
 	})
 	folder := t.TempDir()
-	s := openScreen(t, folder).shows("An HTTP service").press("url", enter, ctrlU, url+"/list?api_key=k-123456").shows("ctrl+p paging", "k-123456")
+	s := openScreen(t, folder).shows("An HTTP service").press("url", enter, url+"/list?api_key=k-123456").shows("ctrl+p paging", "k-123456")
 	expectRequests(t, asked, 0)
 	s.press(ctrlP).shows("paging.style offset", "$.total").press(enter).shows("saved as ${env:", "2 rows × 2 columns")
 

@@ -10,7 +10,7 @@ import (
 	"decant/tui/theme"
 )
 
-// View draws the form in at most height lines, the last of which is about the input in focus.
+// View draws the form in at most height lines, which end with a hint about the input in focus.
 func (f *Form) View(width, height int) (lines []string, cursor image.Point) {
 	labels := 0
 	for _, p := range f.parts {
@@ -52,14 +52,27 @@ func (f *Form) View(width, height int) (lines []string, cursor image.Point) {
 			lines = append(lines, strings.TrimRight(line, " "))
 		}
 	}
-	room := max(height-1, 1)
+	hint := f.hintLines(width-2, height)
+	room := max(height-len(hint), 1)
 	f.top = theme.Window(f.top, cursor.Y, len(lines), room)
 	cursor.Y -= f.top
 	below := len(lines) - f.top - room
 	if lines = lines[f.top:min(f.top+room, len(lines))]; below > 0 {
 		lines[room-1] = theme.Spread(lines[room-1], theme.Faint.Render(" ↓ more"), width)
 	}
-	return append(lines, "  "+theme.Faint.Render(theme.Clip(f.hint(), width-2))), cursor
+	for _, line := range hint {
+		lines = append(lines, "  "+line)
+	}
+	return lines, cursor
+}
+
+// hintLines gives the hint two lines if any part's help needs them, so that the form stands still as the focus moves.
+func (f *Form) hintLines(width, height int) []string {
+	const roomy = 6
+	if height < roomy || !slices.ContainsFunc(f.parts, func(p *part) bool { return theme.Width(p.field.Help) > width }) {
+		return []string{theme.Faint.Render(theme.Clip(f.hint(), width))}
+	}
+	return append(theme.Wrap(theme.Clip(f.hint(), 2*width), width, theme.Faint), "", "")[:2]
 }
 
 func (p *part) label() string { return strings.Join(p.path, ".") }

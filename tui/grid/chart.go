@@ -54,7 +54,9 @@ func chartLine(t rel.Type, f sessions.Figures, width int) string {
 		return mark + theme.Faint.Render("same")
 	}
 	counts := f.Bins
-	if !sessions.Binned(t) && t.Kind != rel.JSON {
+	if f.Varied && !f.Profiled {
+		return mark + theme.Faint.Render("varied")
+	} else if sessions.Counted(t) {
 		for _, value := range f.Top {
 			if strings.TrimSpace(value.Text) != "" && len(counts) < min(width, mostBars) {
 				counts = append(counts, value.Count)
