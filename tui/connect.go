@@ -20,9 +20,9 @@ import (
 func serverEntries(take taker) []entry {
 	return append(savedConnections(func(m *model, fields *yaml.Node) tea.Cmd { return m.connect(fields, take) }),
 		entry{name: "database", about: "MySQL, MariaDB, PostgreSQL or SQLite", words: []string{"mysql", "数据库"},
-			choose: func(m *model) tea.Cmd { return m.connectForm(spec.Mapping("database", ""), take) }},
+			choose: func(m *model) tea.Cmd { return m.connectForm(spec.Mapping(), take) }},
 		entry{name: "url", about: "An HTTP service, or a file on the web", words: []string{"http", "api", "网址"},
-			choose: func(m *model) tea.Cmd { return m.fieldsForm(spec.Mapping("url", ""), "url", take) }})
+			choose: func(m *model) tea.Cmd { return m.fieldsForm(spec.Mapping("url", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}), "url", take) }})
 }
 
 func savedConnections(take taker) (entries []entry) {
