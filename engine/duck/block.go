@@ -19,6 +19,7 @@ const (
 	Ordinal Reading = iota // the row's number, as a BIGINT
 	Cell                   // a column's cells, as VARCHAR
 	Value                  // a column's values, parsed by its type
+	Quoted                 // true for a JSON string, false for other JSON, and null for any other cell
 	Cargo                  // several columns packed into one BLOB, which DuckDB carries unread
 )
 
@@ -78,6 +79,8 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, zone *time.Locat
 		case Ordinal:
 		case Cell:
 			v.fillText(batch.Columns[column.Index])
+		case Quoted:
+			v.fillQuoted(batch.Columns[column.Index])
 		case Cargo:
 			v.fillCargo(column, batch)
 		case Value:
@@ -125,6 +128,15 @@ func (v *blockVector) fillText(column engine.Vector) {
 		setString(&entries[row], column.Data, cell.Offset(), cell.Size(), len(v.heap))
 		if cell.Size() > inlineBytes {
 			v.heap = append(v.heap, cell.In(column.Data)...)
+		}
+	}
+}
+
+func (v *blockVector) fillQuoted(column engine.Vector) {
+	quoted := slots[bool](v, len(column.Cells))
+	for row, cell := range column.Cells {
+		if quoted[row] = cell.Form() == engine.Quoted; !quoted[row] && cell.Form() != engine.Literal {
+			v.setNull(row, len(quoted))
 		}
 	}
 }

@@ -194,7 +194,7 @@ func (f *Feed) take() (r *reading, from, to int, err error) {
 
 func (v *blockVector) copyTo(vector mapping.Vector, reading Reading, from, to int) {
 	data, values, rows := mapping.VectorGetData(vector), unsafe.Pointer(unsafe.SliceData(v.words)), to-from
-	if reading == Value {
+	if reading == Value || reading == Quoted {
 		copy(unsafe.Slice((*byte)(data), rows*v.width), unsafe.Slice((*byte)(values), to*v.width)[from*v.width:])
 	} else {
 		copyStrings(vector, unsafe.Slice((*stringEntry)(data), rows), unsafe.Slice((*stringEntry)(values), to)[from:], v.heap)

@@ -92,6 +92,9 @@ func feedColumns(leaf *sqlgen.Leaf) []duck.FeedColumn {
 	for _, i := range leaf.Values {
 		columns = append(columns, duck.FeedColumn{Name: leaf.ValueName(i), Reading: duck.Value, Index: i, Column: schema[i]})
 	}
+	for _, i := range leaf.Quoted {
+		columns = append(columns, duck.FeedColumn{Name: leaf.QuotedName(i), Reading: duck.Quoted, Index: i, Column: rel.Column{Type: rel.Of(rel.Boolean)}})
+	}
 	return columns
 }
 

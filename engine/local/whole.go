@@ -17,7 +17,8 @@ type wholeQuery struct {
 	*crossing
 	items    []string
 	computed []int        // the output columns that lead the select list
-	cargo    []cargo      // the rest of the select list
+	cargo    []cargo      // what follows them
+	formed   []int        // the output columns whose forms end the select list
 	pumps    []*duck.Pump // one for each leaf
 
 	conn      *duck.Conn
@@ -49,6 +50,11 @@ func (c *crossing) planWhole() *wholeQuery {
 		}
 		if load.outputs != nil || load.column.Places {
 			w.items, w.cargo = append(w.items, load.column.Name), append(w.cargo, load)
+		}
+	}
+	for _, i := range w.computed { // in a column of JSON's mixed kinds, only its form tells "7" from 7
+		if quoted := result.Columns[i].Quoted; quoted != nil && (uses[i].Typed() || c.Again) {
+			w.items, w.formed = append(w.items, quoted()), append(w.formed, i)
 		}
 	}
 	if w.items == nil { // only the number of rows matters
@@ -193,6 +199,9 @@ func (w *wholeQuery) unload(chunks []*duck.Chunk, f *fetched) *engine.Batch {
 		}
 		for n := range w.cargo {
 			f.unpack(&w.cargo[n], chunk.Texts(len(w.computed)+n), first, chunk.Rows)
+		}
+		for n, i := range w.formed {
+			chunk.RestoreForms(len(w.computed)+len(w.cargo)+n, b.Columns[i].Cells[first:])
 		}
 		first += chunk.Rows
 	}

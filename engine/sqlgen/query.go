@@ -78,10 +78,10 @@ type Column struct {
 // Leaf is a relation that the query reads from outside. Its SQL columns are its
 // Ordinal and the cells and values that were asked for.
 type Leaf struct {
-	Node          rel.Node
-	Name          string
-	Step          string // the label of the step that reads it
-	Cells, Values []int  // the columns asked for
+	Node                  rel.Node
+	Name                  string
+	Step                  string // the label of the step that reads it
+	Cells, Values, Quoted []int  // the columns asked for
 	// Sequential says that the query relies on one thread reading this leaf in order.
 	Sequential bool
 }
@@ -94,6 +94,9 @@ func (l *Leaf) CellName(i int) string { return l.Name + "_cell" + strconv.Itoa(i
 
 // ValueName names the column that holds the values of column i.
 func (l *Leaf) ValueName(i int) string { return l.Name + "_value" + strconv.Itoa(i) }
+
+// QuotedName names the column that holds Column.Quoted of column i.
+func (l *Leaf) QuotedName(i int) string { return l.Name + "_quoted" + strconv.Itoa(i) }
 
 // Query is a compiled run of operators.
 type Query struct {
@@ -209,8 +212,9 @@ func (q *Query) input(parent, node rel.Node) *Relation {
 	for i := range node.Schema() {
 		out.Columns = append(out.Columns, &Column{
 			Leaf: leaf, Index: i,
-			Cell:  once(func() string { leaf.Cells = append(leaf.Cells, i); return leaf.CellName(i) }),
-			Value: once(func() string { leaf.Values = append(leaf.Values, i); return leaf.ValueName(i) }),
+			Cell:   once(func() string { leaf.Cells = append(leaf.Cells, i); return leaf.CellName(i) }),
+			Value:  once(func() string { leaf.Values = append(leaf.Values, i); return leaf.ValueName(i) }),
+			Quoted: once(func() string { leaf.Quoted = append(leaf.Quoted, i); return leaf.QuotedName(i) }),
 		})
 	}
 	return out
@@ -241,6 +245,9 @@ func (q *Query) carried(name string, from *Column, through func(value string) st
 	column := &Column{Cell: func() string { return name }}
 	if from.Value != nil {
 		column.Value = once(func() string { return through(from.Value()) })
+	}
+	if from.Quoted != nil {
+		column.Quoted = once(func() string { return through(from.Quoted()) })
 	}
 	return column
 }
