@@ -104,15 +104,7 @@ func (s *databaseSource) Open(ctx context.Context, env Env) (*Input, error) {
 	return input, err
 }
 
-// openAfter reads the rows whose cursor exceeds a value, in its order, and tells the value in the last of them.
-// The empty value is before all rows.
-func (s *databaseSource) openAfter(ctx context.Context, env Env, after string) (input *Input, last string, err error) {
-	if s.Cursor == "" {
-		return nil, "", fault.Usagef("following a table needs cursor: a column whose values only grow")
-	}
-	return s.open(ctx, env, s.Cursor, after)
-}
-
+// open reads the rows whose cursor, if one is named, exceeds a value, and tells the value in the last of them.
 func (s *databaseSource) open(ctx context.Context, env Env, cursor, after string) (input *Input, last string, err error) {
 	address, selection, err := s.selection(ctx, env)
 	if err != nil {
@@ -150,17 +142,4 @@ func (q *queried) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (engi
 	}
 	// A query that is left half read would hold locks that the output may need.
 	return rows.Closing(q.stop), nil
-}
-
-// JDBCOf tells another engine how to read a database source's rows for itself.
-func JDBCOf(ctx context.Context, fields *yaml.Node, env Env) (*database.JDBC, error) {
-	var source databaseSource
-	if err := spec.Decode(fields, &source, env.Params); err != nil {
-		return nil, err
-	}
-	address, selection, err := source.selection(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	return database.DescribeJDBC(ctx, address, selection)
 }

@@ -25,7 +25,7 @@ func (s *databaseSource) feed(ctx context.Context, _ *yaml.Node, env Env) (*Feed
 		return err
 	}
 	feed.Cut = func(ctx context.Context, env Env, _ *engine.Log) (Cut, error) {
-		input, last, err := s.openAfter(ctx, env, after)
+		input, last, err := s.open(ctx, env, s.Cursor, after)
 		if err != nil {
 			return Cut{}, err
 		} else if last == after {

@@ -44,7 +44,7 @@ func (o *databaseOutput) Output(env Env) (*Output, error) {
 		Overwrites: to.Mode == database.Replace || to.Mode == database.Upsert,
 		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, _ engine.Pass) error {
 			keys, err := o.Keys.In(schema)
-			if err != nil {
+			if err != nil && len(schema) > 0 { // an input with no rows may not tell its columns
 				return err
 			}
 			keyed := to

@@ -7,7 +7,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -42,47 +44,73 @@ func TestKilledWriteLeavesTheTableAsItWas(t *testing.T) {
 			db := c.open(t)
 			db.Run(t, "CREATE TABLE t (id bigint); INSERT INTO t VALUES (-7)")
 			endless := map[string]string{"mariadb": "seq id FROM seq_1_to_1000000000", "postgresql": "generate_series(1, 1000000000) id"}[name]
-			command := exec.Command(binary, "run", "r.yaml")
-			command.Dir = folderWith(t, "r.yaml", fmt.Sprintf(
-				"version: 1\nsource: {database: %q, query: 'SELECT %s'}\noutput: {database: %[1]q, table: t, mode: replace}\n", db.URL, endless))
-			if err := command.Start(); err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(func() { _, _ = command.Process.Kill(), command.Wait() })
-			db.Await(t, c.loading, "1")
-			if err := command.Process.Kill(); err != nil {
-				t.Fatal(err)
-			}
-			db.Await(t, c.loading, "0")
-			if got := db.Text(t, "SELECT * FROM t"); got != "-7" {
-				t.Errorf("the table holds %.40q", got)
+			for _, signal := range endingSignals {
+				run := startReplacing(t, db.URL, "SELECT "+endless, db.URL)
+				db.Await(t, c.loading, "1")
+				endBy(t, run, signal)
+				db.Await(t, c.loading, "0")
+				if got := db.Text(t, "SELECT * FROM t"); got != "-7" {
+					t.Errorf("after %s the table holds %.40q", signal, got)
+				}
 			}
 		})
 	}
 }
 
-func TestSQLiteFileIsReadableAfterAKilledWrite(t *testing.T) {
-	t.Parallel()
-	db := dbtest.SQLite(t)
-	db.Run(t, "CREATE TABLE t (id int); INSERT INTO t VALUES (-7)")
-	source := dbtest.MariaDB(t)
-	command := exec.Command(binary, "run", "r.yaml")
-	command.Dir = folderWith(t, "r.yaml", fmt.Sprintf(
-		"version: 1\nsource: {database: %q, query: SELECT seq id FROM seq_1_to_1000000000}\noutput: {database: %q, table: t, mode: replace}\n", source.URL, db.URL))
-	if err := command.Start(); err != nil {
+var endingSignals = []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL}
+
+// startReplacing starts a run that replaces the table t with the rows of a query.
+func startReplacing(t *testing.T, from, query, to string) *exec.Cmd {
+	t.Helper()
+	run := exec.Command(binary, "run", "r.yaml")
+	run.Dir = folderWith(t, "r.yaml", fmt.Sprintf("version: 1\nsource: {database: %q, query: %q}\noutput: {database: %q, table: t, mode: replace}\n", from, query, to))
+	if err := run.Start(); err != nil {
 		t.Fatal(err)
 	}
-	kill := func() { _, _ = command.Process.Kill(), command.Wait() }
-	t.Cleanup(kill)
-	dbtest.Await(t, func() error {
-		if info, err := os.Stat(db.URL); err != nil || info.Size() < 1<<20 {
-			return errors.New("no rows have reached the file")
+	t.Cleanup(func() { _, _ = run.Process.Kill(), run.Wait() })
+	return run
+}
+
+func endBy(t *testing.T, run *exec.Cmd, signal syscall.Signal) {
+	t.Helper()
+	_, _ = run.Process.Signal(signal), run.Wait()
+	if status := run.ProcessState.ExitCode(); status != 130 && signal != syscall.SIGKILL {
+		t.Errorf("%s gave exit status %d", signal, status)
+	}
+}
+
+func TestSQLiteFileIsReadableAfterAKilledWrite(t *testing.T) {
+	t.Parallel()
+	source := dbtest.MariaDB(t)
+	for _, signal := range endingSignals {
+		db := dbtest.SQLite(t)
+		db.Run(t, "CREATE TABLE t (id int); INSERT INTO t VALUES (-7)")
+		run := startReplacing(t, source.URL, "SELECT seq id FROM seq_1_to_1000000000", db.URL)
+		dbtest.Await(t, func() error {
+			if info, err := os.Stat(db.URL); err != nil || info.Size() < 1<<20 {
+				return errors.New("no rows have reached the file")
+			}
+			return nil
+		})
+		endBy(t, run, signal)
+		if got := replay(t, run.Dir, nil, db.URL, "--table", "t"); got != "id\n-7\n" {
+			t.Errorf("after %s the table holds %.40q", signal, got)
+		} else if entries, _ := os.ReadDir(filepath.Dir(db.URL)); len(entries) != 1 {
+			t.Errorf("after %s the folder holds %v", signal, entries)
 		}
-		return nil
-	})
-	kill()
-	if got := replay(t, command.Dir, nil, db.URL, "--table", "t"); got != "id\n-7\n" {
-		t.Errorf("the table holds %.40q", got)
+	}
+}
+
+func TestAFullOrReadOnlyDiskLeavesTheOldTable(t *testing.T) {
+	t.Parallel()
+	const replacing = "version: 1\nsource: {file: '-'}\noutput: {database: disk/shop.db, table: t, mode: replace}\n"
+	for fault, cause := range map[string]string{"true": "disk is full", "fill": "disk is full", "freeze": "readonly database"} {
+		folder := folderWith(t, "old.csv", "a,b\nold,1\n", "new.csv", rowsOf("x"), "r.yaml", replacing)
+		out, err := onSmallDisk(t, folder, `decant run r.yaml <old.csv; `+fault+`
+			decant run r.yaml <new.csv; echo "exit $?"; ls -A disk | grep shop; decant run disk/shop.db --table t`).CombinedOutput()
+		if want := cause + "\nexit 1\nshop.db\na,b\nold,1\n"; err != nil || !strings.HasSuffix(string(out), want) || !strings.Contains(string(out), "disk/shop.db") {
+			t.Errorf("got %.300q, %v; want it to name the file and end in %q", out, err, want)
+		}
 	}
 }
 

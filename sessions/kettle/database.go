@@ -20,10 +20,31 @@ func init() {
 	register(tableOutput, needsRows|rowWise|writes, "TableOutput")
 }
 
-// spliced finds a variable that stands for a name or a part of one.
-var spliced = regexp.MustCompile(`(?i)(\b(from|join|by)\s+|[\w."` + "`" + `])\$\{|\}[\w."` + "`" + `]`)
+// spliced finds a variable that stands for a list, a name or a part of one.
+var spliced = regexp.MustCompile(`(?i)(\b(from|join|by|select)\s+|\bin\s*\(\s*|[\w."` + "`" + `])\$\{|\}[\w."` + "`" + `]`)
 
 var quotedSQL = regexp.MustCompile(`'[^']*'`)
+
+// shapesQuery reports whether a variable is a piece of the SQL, and not one value. Outside quotes, only a number is a value.
+func (s *step) shapesQuery(sql string) bool {
+	unquoted := quotedSQL.ReplaceAllString(sql, "''")
+	unquoted = expand(unquoted, same, func(name string) string { return "${" + name + "}" })
+	return spliced.MatchString(unquoted) || slices.ContainsFunc(reference.FindAllStringSubmatch(unquoted, -1), func(parts []string) bool {
+		value := strings.TrimSpace(s.defaults[parts[1]])
+		return value != "" && !anyNumber.MatchString(value)
+	})
+}
+
+// pasted returns a query with the defaults in place of the variables outside quotes. Those inside stay parameters.
+func (s *step) pasted(sql string) string {
+	var out strings.Builder
+	from := 0
+	for _, match := range quotedSQL.FindAllStringIndex(sql, -1) {
+		out.WriteString(spec.Plain(s.fixed(sql[from:match[0]])) + s.text(sql[match[0]:match[1]]))
+		from = match[1]
+	}
+	return out.String() + spec.Plain(s.fixed(sql[from:]))
+}
 
 func tableInput(s *step) {
 	if s.refuseSet(s.element, "lookup", "sql_from_file"); s.from != nil {
@@ -31,12 +52,13 @@ func tableInput(s *step) {
 	}
 	written := strings.TrimSpace(strings.ReplaceAll(s.get("sql"), "\r\n", "\n"))
 	query := spec.Plain(written)
-	if variables := s.on("variables_active"); variables && spliced.MatchString(quotedSQL.ReplaceAllString(written, "''")) {
-		query = s.fixed(written) // a parameter is always a value
+	if variables := s.on("variables_active"); variables && s.shapesQuery(written) {
+		query = s.pasted(written) // a parameter is always a value
 	} else if variables {
-		if query = s.text(written); spec.HasReference(query) {
-			s.note("its variables are bound as values, and not pasted into the SQL")
-		}
+		query = s.text(written)
+	}
+	if spec.HasReference(query) {
+		s.note("its variables are bound as values, and not pasted into the SQL")
 	}
 	s.start(spec.With(s.connection(), "query", spec.Scalar(query)))
 	s.open = true

@@ -175,6 +175,29 @@ func TestFilesInAndOut(t *testing.T) {
 	}
 }
 
+func TestCSVFieldsTakeTheirOwnColumnsAndThenTheOthers(t *testing.T) {
+	t.Parallel()
+	path := write(t, "t.ktr", transformation("", step("in", "CsvInput",
+		"filename=«${Internal.Entry.Current.Directory}${file.separator}a.csv» separator=«,» enclosure=«\"» header=«Y»"+
+			fields("name=«renamed»", "name=«a»", "name=«last»"))), "a.csv", "a,b,c\n1,2,3\n")
+	if got := rows(t, path)[0]; got != "renamed,a,last\n2,1,3\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestVariableThatIsAPieceOfSQLIsPasted(t *testing.T) {
+	t.Parallel()
+	const query = "select * from (select 1 id, 'a' k union select 2, 'b' union select 3, 'c') where k &lt;> '${NOT}' and "
+	for condition, value := range map[string]string{"id in (${V})": "1, 2", "k = ${V}": "'b'", "%%V%%": "id = 2", "id = ${V}": "2"} {
+		path := write(t, "t.ktr", transformation("", "<info>"+list("parameter", "name=«V» default_value=«"+value+"»", "name=«NOT» default_value=«a»")+"</info>",
+			"<connection>name=«c» type=«SQLITE» database=«empty.db»</connection>",
+			step("in", "TableInput", "connection=«c» variables_active=«Y» sql=«"+query+condition+"»")), "empty.db", "")
+		if got := rows(t, path)[0]; got != "id,k\n2,b\n" {
+			t.Errorf("%s gave %q", condition, got)
+		}
+	}
+}
+
 func TestJSONFiles(t *testing.T) {
 	t.Parallel()
 	paths := fields("name=«id» path=«$.data.[*].the-id» type=«Integer»", "name=«tag» path=«data[*].tag» type=«String»")

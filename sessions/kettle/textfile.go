@@ -139,8 +139,8 @@ func (s *step) dialect(path string) *yaml.Node {
 	return fields
 }
 
-// delimited starts the flow with a text file. Kettle names its columns by their
-// positions, except that with byName a field takes the column that has its name.
+// delimited starts the flow with a text file. With byName, a field takes the column
+// that has its name. The other fields take the other columns in turn.
 func (s *step) delimited(path string, byName bool) {
 	if s.from != nil {
 		s.refuse("files that are named by the rows before it cannot be carried over")
@@ -168,12 +168,13 @@ func (s *step) delimited(path string, byName bool) {
 		s.note("%s could not be read now, so its header is taken to have the fields' names", path)
 		found = declared
 	}
+	spare := slices.DeleteFunc(slices.Clone(found), func(name string) bool { return byName && slices.Contains(declared, name) })
 	var picked []column
 	for i, f := range fields {
-		if byName && slices.Contains(found, f.name) {
+		if byName && slices.Contains(found, f.name) && slices.Index(declared, f.name) == i {
 			picked = append(picked, column{name: f.name})
-		} else if i < len(found) {
-			picked = append(picked, column{name: found[i]})
+		} else if len(spare) > 0 {
+			picked, spare = append(picked, column{name: spare[0]}), spare[1:]
 		} else {
 			s.refuse("%s has no column for the field %q", path, f.name)
 			return

@@ -2,6 +2,7 @@ package kettle
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,7 +25,11 @@ func textFileOutput(s *step) {
 	default:
 		s.refuse("the compression %s cannot be carried over", packing)
 	}
-	output := s.dialect(s.file(path))
+	path = s.file(path)
+	if folder := filepath.Dir(path); s.on("create_parent_folder") && folder != "." {
+		s.note("the folder %s has to exist, since a recipe does not make it", folder)
+	}
+	output := s.dialect(path)
 	switch ending := cmp.Or(s.get("format"), "DOS"); strings.ToUpper(ending) {
 	case "UNIX":
 	case "DOS":

@@ -26,13 +26,14 @@ var (
 	ownFolder   = regexp.MustCompile(`^Internal\.((Transformation|Pipeline)\.Filename\.(Directory|Folder)|Entry\.Current\.(Directory|Folder))$`)
 	secretName  = regexp.MustCompile(`(?i)passw|pwd|(^|[^a-z])pass($|[^a-z])|secret|token|密码`)
 	otherScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]+:`)
+	separators  = strings.NewReplacer(`\`, "/", "${file.separator}", "/", "%%file.separator%%", "/")
 	driveLetter = regexp.MustCompile(`^/?[a-zA-Z]:/`)
 )
 
 const projectHome = "PROJECT_HOME"
 
 func (m *importer) declare(values map[string]string) {
-	m.defaults, m.passwords = map[string]string{"java.io.tmpdir": "/tmp"}, map[string][]string{}
+	m.defaults, m.passwords = map[string]string{"java.io.tmpdir": "/tmp", "file.separator": "/", "line.separator": "\n"}, map[string][]string{}
 	for _, kind := range []string{"Transformation", "Pipeline"} {
 		m.defaults["Internal."+kind+".Name"] = m.root.get("info/name")
 		m.defaults["Internal."+kind+".Filename.Name"] = filepath.Base(m.path)
@@ -139,7 +140,7 @@ func (s *step) fixed(text string) string {
 }
 
 func (s *step) slashed(path string) string {
-	path = strings.TrimPrefix(strings.ReplaceAll(path, `\`, "/"), "file://")
+	path = strings.TrimPrefix(separators.Replace(path), "file://")
 	if driveLetter.MatchString(path) {
 		s.note("%s is a Windows path, which needs changing", path)
 	} else if scheme := otherScheme.FindString(path); scheme != "" {

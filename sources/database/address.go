@@ -176,6 +176,10 @@ func SplitPassword(text string) (clean, password string) {
 
 func (a Address) onSocket() bool { return strings.HasPrefix(a.host, "/") }
 
+func (a Address) onLoopback() bool {
+	return strings.EqualFold(a.Host(), "localhost") || net.ParseIP(a.host).IsLoopback()
+}
+
 // Host returns the server's name or socket, or nothing for a file.
 func (a Address) Host() string {
 	if a.File != "" {
@@ -212,7 +216,7 @@ func (a Address) Place(table string) string {
 		return "sqlite:" + url.QueryEscape(path+" "+strings.ToLower(table))
 	}
 	host := strings.ToLower(a.Host())
-	if net.ParseIP(host).IsLoopback() {
+	if a.onLoopback() {
 		host = "localhost"
 	}
 	name := a.name

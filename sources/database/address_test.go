@@ -75,6 +75,26 @@ func TestSavedConnections(t *testing.T) {
 	}
 }
 
+// The sample is a file as users have it, so it is never edited.
+func TestConnectionsOfVersion1Open(t *testing.T) {
+	folder, err := filepath.Abs("testdata/version1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(xdg.Reload)
+	t.Setenv("XDG_CONFIG_HOME", folder)
+	xdg.Reload()
+	for name, want := range map[string]string{
+		"local": "mysql://me@corp@/shop?socket=/run/mysqld/mysqld.sock", "notes": "/srv/notes.data", "shop": "/srv/shop.db",
+		"仓库": "postgresql://etl@warehouse:6432/sales verify-full /etc/ssl/ca.pem",
+	} {
+		a, err := Resolve(name, "", spec.Params{})
+		if got := strings.TrimSpace(a.String() + " " + a.options.Get("sslmode") + " " + a.options.Get("sslrootcert")); err != nil || got != want {
+			t.Errorf("%s is %s, %v; want %s", name, got, err, want)
+		}
+	}
+}
+
 func TestOptionFileServesItsOwnAccount(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)

@@ -3,7 +3,6 @@ package database
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -56,22 +55,12 @@ func ForCluster(ctx context.Context, address Address, s Selection) (sqlgen.Datab
 		from = subquery(c.keepingOrder("SELECT * FROM " + j.From + " ORDER BY " + c.quoteAll(j.Keys)))
 	case s.Table == "":
 		query, _, err := c.syntax.bind(s.Query, s.Params)
-		if from = subquery(c.keepingOrder(strings.TrimRight(query, "; \t\r\n"))); err != nil {
+		if from = subquery(c.keepingOrder(strings.TrimRight(query, queryEnd))); err != nil {
 			return table, err
 		}
 	}
 	table.Options["dbtable"] = "(SELECT " + strings.Join(list, ", ") + " FROM " + from + ") AS selected"
 	return table, nil
-}
-
-var endsInLimit = regexp.MustCompile(`(?is)\b(limit\s+\d+(\s*(,|offset)\s*\d+)?|rows?\s+only)(\s|(--|#)[^\n]*|/\*.*?\*/)*$`)
-
-// keepingOrder returns a query whose ORDER BY still counts as a subquery. MySQL drops one that has no LIMIT.
-func (c *conn) keepingOrder(query string) string {
-	if c.dialect != mysqlDialect || endsInLimit.MatchString(query) {
-		return query
-	}
-	return query + "\nLIMIT 18446744073709551615"
 }
 
 func (c *conn) asText(column column) (string, error) {

@@ -108,6 +108,32 @@ func firsts(w wire, sql string, args ...argument) ([]string, error) {
 	return values, err
 }
 
+// addresses returns the ways to the database: a server on this machine has its port and its sockets.
+func (c *conn) addresses() ([]Address, error) {
+	all := []Address{c.given, c.full}
+	if !c.full.onSocket() && !c.full.onLoopback() {
+		return all, nil
+	}
+	rows, err := texts(c.wire, c.catalog.listens)
+	if err != nil {
+		return nil, err
+	}
+	port, hosts := rows[0][0], strings.Split(rows[0][1], ",")
+	if !c.full.onSocket() && port != c.full.port { // a tunnel leads to another machine's sockets
+		return all, nil
+	}
+	for _, host := range append(hosts, "localhost") {
+		other := c.full
+		if other.host, other.port = strings.TrimSpace(host), port; other.host != "" {
+			all = append(all, other)
+		}
+		if other.port = ""; other.onSocket() && c.dialect == mysqlDialect { // PostgreSQL's socket is named after its port
+			all = append(all, other)
+		}
+	}
+	return all, nil
+}
+
 // Tables lists the tables and views, as schema.table where there are schemas to tell apart.
 func Tables(ctx context.Context, address Address) ([]string, error) {
 	c, err := connect(ctx, address, purpose{})

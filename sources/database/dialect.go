@@ -44,12 +44,14 @@ type dialect struct {
 	assign string
 }
 
-// catalog holds queries about tables. All but the first two take a schema and a table's name.
+// catalog holds queries about tables. All but the first three take a schema and a table's name.
 type catalog struct {
 	// tables gives the names that a source may have as its table.
 	tables string
 	// schema gives the schemas in which a table's name alone is looked for.
 	schema string
+	// listens gives the server's port, and its sockets with commas between them.
+	listens string
 	// find takes an empty schema for the default. It gives the schema, the name and a tableKind.
 	find string
 	// columns gives the fields of declared.

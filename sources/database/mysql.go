@@ -29,12 +29,13 @@ var mysqlDialect = &dialect{
 		tables: `SELECT IF(DATABASE() IS NULL, CONCAT(table_schema, '.', table_name), table_name) FROM information_schema.tables
 			WHERE (table_schema = DATABASE() OR DATABASE() IS NULL AND table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys'))
 			AND LOCATE('` + unfinished + `', table_name) <> 1 ORDER BY 1`,
-		schema: "SELECT DATABASE()",
+		schema: "SELECT DATABASE()", listens: "SELECT @@port, @@socket",
 		find: `SELECT table_schema, table_name, CASE WHEN t.engine IS NULL THEN 'view' WHEN e.transactions = 'YES' THEN 'table' ELSE 'no rollback' END
 			FROM information_schema.tables t LEFT JOIN information_schema.engines e ON e.engine = t.engine
 			WHERE table_schema = COALESCE(NULLIF(?, ''), DATABASE()) AND table_name = ?`,
 		// MariaDB's JSON is a LONGTEXT with this collation.
-		columns: `SELECT column_name, IF(data_type = 'longtext' AND collation_name = 'utf8mb4_bin', 'json', data_type), column_type,
+		columns: `SELECT column_name, CASE WHEN generation_expression <> '' THEN 'generated'
+			WHEN data_type = 'longtext' AND collation_name = 'utf8mb4_bin' THEN 'json' ELSE data_type END, column_type,
 			character_maximum_length, COALESCE(numeric_scale, datetime_precision, IF(data_type IN ('bit', 'year'), 0, NULL)),
 			is_nullable = 'YES' OR extra LIKE '%auto_increment%'
 			FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
@@ -92,6 +93,8 @@ func mysqlRule(d declared) rule {
 		return rule{holds: holdsExact, keepsZeros: true, check: refuse(errors.New("is not a year of four digits"), func(value []byte) bool {
 			return len(value) != 4 && string(value) != "0"
 		})}
+	case "generated": // LOAD DATA would pass over the value
+		return rule{check: func([]byte) error { return errors.New("would give way to what the server computes") }}
 	case "bit":
 		return rule{holds: holdsBits}
 	case "float":

@@ -38,6 +38,8 @@ var postgresDialect = &dialect{
 			WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
 			AND has_table_privilege(c.oid, 'SELECT') ORDER BY 1`,
 		schema: "SELECT unnest(current_schemas(false))",
+		// A user who may not see the sockets gets none.
+		listens: "SELECT current_setting('port'), (SELECT setting FROM pg_settings WHERE name = 'unix_socket_directories')",
 		find: `SELECT nspname, relname, CASE WHEN relkind IN ('r', 'p') THEN 'table' ELSE 'view' END
 			FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = ` + postgresTable + ` AND relname = $2::text`,
 		// A negative scale is shown as its low eleven bits.

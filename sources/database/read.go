@@ -75,6 +75,10 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
+	addresses, err := c.addresses()
+	if err != nil {
+		return nil, err
+	}
 	result, err := c.query(st.sql, st.args)
 	if err != nil {
 		return nil, err
@@ -83,15 +87,20 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	} else if st.columns != nil {
 		result.columns = st.columns
 	}
-	rows, names := &Rows{Last: st.last}, make([]string, len(result.columns))
+	if c.dialect == mysqlDialect && s.Table == "" && len(st.args) > 0 {
+		c.refuseMisread(result, st.args)
+	}
+	rows, names, tables := &Rows{Last: st.last}, make([]string, len(result.columns)), map[tableName]bool{st.table: true}
 	for i, column := range result.columns {
-		names[i] = column.Name
-		for _, table := range []tableName{st.table, column.table} {
+		names[i], tables[column.table] = column.Name, true
+	}
+	for table := range tables {
+		for _, address := range addresses {
 			if table.name != "" {
-				rows.Reads = append(rows.Reads, c.given.Place(table.schema+"."+table.name))
+				rows.Reads = append(rows.Reads, address.Place(table.schema+"."+table.name))
 			}
 			if table.name != "" && slices.Contains(defaults, table.schema) {
-				rows.Reads = append(rows.Reads, c.given.Place(table.name))
+				rows.Reads = append(rows.Reads, address.Place(table.name))
 			}
 		}
 	}
@@ -108,8 +117,12 @@ func (c *conn) statement(s Selection) (st statement, err error) {
 	var from string
 	var order []string
 	if s.Table == "" {
-		if st.sql, st.args, err = c.syntax.bind(s.Query, s.Params); err != nil || s.Cursor == "" {
+		if st.sql, st.args, err = c.syntax.bind(s.Query, s.Params); err != nil {
 			return st, err
+		} else if s.Cursor == "" && c.dialect == mysqlDialect {
+			return c.withExactFloats(st), nil
+		} else if s.Cursor == "" {
+			return st, nil
 		}
 		from = subquery(st.sql)
 	} else if st.table, err = c.findExisting(s.Table); err != nil {
@@ -122,10 +135,6 @@ func (c *conn) statement(s Selection) (st statement, err error) {
 	if st.columns, err = c.describe(from, st.args); err != nil {
 		return st, err
 	}
-	list := make([]string, len(st.columns))
-	for i, column := range st.columns {
-		list[i] = c.selectExactly(column)
-	}
 	if s.Cursor != "" {
 		condition, err := c.afterCursor(&st, from, s)
 		if err != nil {
@@ -133,21 +142,34 @@ func (c *conn) statement(s Selection) (st statement, err error) {
 		}
 		from, order = from+" WHERE "+condition, append([]string{s.Cursor}, order...)
 	}
-	if st.sql = "SELECT " + strings.Join(list, ", ") + " FROM " + from; len(order) > 0 {
+	if st.sql = c.selectFrom(st.columns, from); len(order) > 0 {
 		st.sql += " ORDER BY " + c.quoteAll(order)
 	}
 	return st, nil
 }
 
-// subquery returns a query in the form that may follow FROM. It may end in a comment.
-func subquery(sql string) string { return "(" + strings.TrimRight(sql, "; \t\r\n") + "\n) AS q" }
+// queryEnd holds the characters that may follow a query.
+const queryEnd = "; \t\r\n"
 
-func (c *conn) selectExactly(column column) string {
-	return fmt.Sprintf(cmp.Or(column.exact, "%s"), c.quote(column.Name))
+// subquery returns a query in the form that may follow FROM. It may end in a comment.
+func subquery(sql string) string { return "(" + strings.TrimRight(sql, queryEnd) + "\n) AS q" }
+
+// selectFrom returns the query for some columns, none of which the server rounds.
+func (c *conn) selectFrom(columns []column, from string) string {
+	list := make([]string, len(columns))
+	for i, column := range columns {
+		list[i] = fmt.Sprintf(cmp.Or(column.exact, "%s"), c.quote(column.Name))
+	}
+	return "SELECT " + strings.Join(list, ", ") + " FROM " + from
 }
 
 func (c *conn) describe(from string, args []argument) ([]column, error) {
-	result, err := c.query("SELECT * FROM "+from+" LIMIT 0", args)
+	return c.columnsOf("SELECT * FROM "+from, args)
+}
+
+// columnsOf reads no row of a query, which has no LIMIT.
+func (c *conn) columnsOf(query string, args []argument) ([]column, error) {
+	result, err := c.query(query+"\nLIMIT 0", args)
 	if err != nil {
 		return nil, err
 	} else if err := result.next(new(engine.Builder), make([]engine.Cell, len(result.columns))); !errors.Is(err, io.EOF) {
@@ -178,7 +200,7 @@ func (c *conn) afterCursor(st *statement, from string, s Selection) (condition s
 	if condition = name + " IS NOT NULL"; s.After != "" {
 		condition = name + " > " + bind(s.After)
 	}
-	last, err := firsts(c.wire, "SELECT "+c.selectExactly(cursor)+" FROM "+from+" WHERE "+condition+" ORDER BY "+name+" DESC LIMIT 1", st.args...)
+	last, err := firsts(c.wire, c.selectFrom([]column{cursor}, from)+" WHERE "+condition+" ORDER BY "+name+" DESC LIMIT 1", st.args...)
 	if st.last = s.After; len(last) == 0 {
 		return condition + " AND 0 = 1", err
 	}

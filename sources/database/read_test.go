@@ -225,3 +225,31 @@ func TestConnectionCutDuringRead(t *testing.T) {
 		same(t, other.Text(t, "SELECT * FROM t"), "7")
 	})
 }
+
+func TestMariaDBQueryGivesAllDigitsOfAFloat(t *testing.T) {
+	t.Parallel()
+	db := dbtest.MariaDB(t)
+	db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, f float, j json); INSERT INTO t VALUES (1, 1234567.5, '[1]'), (2, 16777216, NULL), (3, 0.1, NULL)")
+	for query, want := range map[string]string{
+		"SELECT f FROM t;": "f\n1234567.5\n16777216\n0.1",
+		"SELECT id, f FROM t ORDER BY f DESC -- most first":      "id,f\n2,16777216\n1,1234567.5\n3,0.1",
+		"SELECT f FROM t WHERE id >= ${n} ORDER BY f LIMIT ${n}": "f\n0.1\n16777216",
+		"WITH a AS (SELECT f FROM t) SELECT MAX(f) FROM a":       "MAX(f)\n16777216",
+	} {
+		reads(t, db.URL, "query: '"+query+"'", want)
+	}
+	reads(t, db.URL, "query: 'SELECT f, j FROM t LIMIT 1'", `{"f":1234567.5,"j":[1]}`, asJSON)
+	_, err := read(t, db.URL, "query: SELECT f FROM t", "output: {database: '${db}', table: t, mode: replace}")
+	fails(t, err, "also an input")
+}
+
+func TestParameterIsNotTakenForAnotherValue(t *testing.T) {
+	on(t, servers, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, "CREATE TABLE t (id int, day date); INSERT INTO t VALUES (2, '2025-01-02')")
+		reads(t, db.URL, `query: "SELECT id FROM t WHERE id IN ('${n}') AND day = ${day}"`, "id\n2")
+		for condition, value := range map[string]string{"id IN ('${n},3')": "2,3", "day > '2025-${n}0-01'": "2025-20-01"} {
+			_, err := read(t, db.URL, `query: "SELECT id FROM t WHERE `+condition+`"`)
+			fails(t, err, value)
+		}
+	})
+}

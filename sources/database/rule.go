@@ -77,6 +77,7 @@ var (
 	errRounded   = errors.New("would be rounded")
 	errCut       = errors.New("would be cut")
 	errNoNumber  = errors.New("is not a number")
+	errNoDate    = errors.New("is not a date")
 	errZerosLost = errors.New("would lose its leading zeros or sign")
 )
 
@@ -115,7 +116,9 @@ func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine
 	if err == nil && t.check != nil {
 		err = t.check(spelt[start:])
 	}
-	if err != nil {
+	if errors.Is(err, errNoNumber) || errors.Is(err, errNoDate) {
+		return 0, fmt.Errorf("%s %w in column %q (%s); %s", fault.Quote(text), err, t.name, t.fullType, cells.Cures)
+	} else if err != nil {
 		return 0, fmt.Errorf("%s %w in column %q (%s)", fault.Quote(text), err, t.name, t.fullType)
 	}
 	out.Data = spelt

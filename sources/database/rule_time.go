@@ -2,7 +2,6 @@ package database
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
 	"time"
@@ -19,7 +18,7 @@ func (t *target) appendTime(out, text []byte, as holds) ([]byte, error) {
 	spelling := t.from.Type.Spelling
 	if !moment.Parse(text) || !moment.Valid(spelling) {
 		if !serverTime.Match(text) {
-			return nil, errors.New("is not a date")
+			return nil, errNoDate
 		}
 		return append(out, text...), nil
 	}

@@ -29,6 +29,7 @@ type sqliteWire struct {
 	tls        *libc.TLS
 	statements []uintptr
 	stopped    atomic.Bool
+	writes     bool
 	// fresh is the path of a file that this connection made, and removes if it stays empty.
 	fresh string
 
@@ -52,7 +53,7 @@ func openSQLite(_ context.Context, a Address, p purpose) (wire, error) {
 		return nil, err
 	}
 	// A reader too must be able to undo what a killed writer left. SQLite opens a protected file for reading alone.
-	w, flags, setUp := &sqliteWire{}, int32(sqlite.SQLITE_OPEN_READWRITE), []string{"PRAGMA query_only = ON", "BEGIN"}
+	w, flags, setUp := &sqliteWire{writes: p.writes}, int32(sqlite.SQLITE_OPEN_READWRITE), []string{"PRAGMA query_only = ON", "BEGIN"}
 	if _, err := os.Stat(path); p.writes && errors.Is(err, fs.ErrNotExist) {
 		w.fresh = path
 	} else if err != nil {
@@ -264,6 +265,11 @@ func (w *sqliteWire) close() {
 	defer w.mu.Unlock()
 	for _, statement := range w.statements {
 		sqlite.Xsqlite3_finalize(w.tls, statement)
+	}
+	if w.writes && w.db != 0 {
+		// After a full disk, SQLite leaves the undoing to the next reader. The file alone is whole only then.
+		sqlite.Xsqlite3_busy_timeout(w.tls, w.db, 0)
+		w.withText([]byte("PRAGMA schema_version"), func(sql uintptr) { sqlite.Xsqlite3_exec(w.tls, w.db, sql, 0, 0, 0) })
 	}
 	sqlite.Xsqlite3_close_v2(w.tls, w.db)
 	w.tls.Close()

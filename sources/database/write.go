@@ -32,7 +32,7 @@ const (
 type Destination struct {
 	Table string
 	Mode  Mode
-	// Keys identify a row. They are a new table's primary key, and by default an existing table's.
+	// Keys are the columns that identify a row. They are a new table's primary key, and by default an existing table's.
 	Keys []string
 	// AllowEmpty lets Replace leave the table with no rows.
 	AllowEmpty bool
@@ -54,11 +54,6 @@ func (e rowsError) Unwrap() error { return e.error }
 
 // Write writes all the rows or, if it fails, none.
 func Write(ctx context.Context, address Address, d Destination, schema rel.Schema, rows engine.Stream) error {
-	for _, key := range d.Keys {
-		if schema.Index(key) < 0 {
-			return fault.Unknown("key column", key, schema.Names())
-		}
-	}
 	c, err := connect(ctx, address, purpose{writes: true, zone: d.Zone})
 	if err != nil {
 		return err
@@ -74,10 +69,13 @@ func Write(ctx context.Context, address Address, d Destination, schema rel.Schem
 
 func (w *writer) write(rows engine.Stream) error {
 	table, kind, err := w.find(w.Table)
+	if err == nil && kind == absent && w.Mode != Create {
+		err = w.refuseNamesake(table)
+	}
 	switch {
 	case err != nil:
 		return err
-	case kind == absent && w.Mode == Upsert && len(w.Keys) == 0:
+	case kind == absent && w.Mode == Upsert && len(w.Keys) == 0 && len(w.schema) > 0:
 		return fault.Usagef("the table doesn't exist, and making it needs keys")
 	case kind == absent:
 		return w.create(table, rows)
@@ -85,6 +83,8 @@ func (w *writer) write(rows engine.Stream) error {
 		return errors.New("the table exists already; give mode: append, replace or upsert")
 	case kind == view:
 		return fault.Usagef("it is a view; name a table")
+	case w.Mode != Replace && len(w.schema) == 0:
+		return w.expectNone(rows)
 	case w.Mode == Upsert:
 		err = w.chooseKeys(table)
 	case w.Mode == Replace:
@@ -110,6 +110,19 @@ func (w *writer) write(rows engine.Stream) error {
 		}
 		return w.insert(table, name, rows)
 	})
+}
+
+// refuseNamesake keeps rows that are meant for a table from going to a new one whose name differs only in case.
+func (w *writer) refuseNamesake(table tableName) error {
+	for _, name := range []string{strings.ToLower(table.name), strings.ToUpper(table.name)} {
+		rows, err := texts(w.wire, w.catalog.find, tableName{table.schema, name}.args()...)
+		if err != nil {
+			return err
+		} else if len(rows) > 0 {
+			return fault.Usagef("there is no such table, but there is %q; spell it so, or make another with mode: create", name)
+		}
+	}
+	return nil
 }
 
 // transact commits what work does. If that fails, closing the connection undoes it.
@@ -152,10 +165,15 @@ func (w *writer) guardReplace(table tableName, rows engine.Stream) (engine.Strea
 	}), err
 }
 
+// expectNone reads rows that have no columns. An input with no rows may not tell any.
+func (w *writer) expectNone(rows engine.Stream) error {
+	return engine.Each(w.ctx, rows, func(*engine.Batch) error { return fault.Usagef("the rows have no columns") })
+}
+
 // insert loads rows into a table that has the columns of another.
 func (w *writer) insert(like tableName, into string, rows engine.Stream) (err error) {
-	if len(w.schema) == 0 { // an input with no rows may not tell its columns
-		return engine.Each(w.ctx, rows, func(*engine.Batch) error { return fault.Usagef("the rows have no columns") })
+	if len(w.schema) == 0 {
+		return w.expectNone(rows)
 	} else if err := w.matchColumns(like); err != nil {
 		return err
 	}

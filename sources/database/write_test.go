@@ -213,3 +213,53 @@ func TestTableLeftByKilledWriterIsCleared(t *testing.T) {
 	succeeds(t, write(t, db.URL, "table: t", "id\n1\n"))
 	same(t, db.Text(t, "SHOW TABLES"), "_decant_unfinished_live\nt")
 }
+
+func TestSourceTableIsNoOutputByItsSocketEither(t *testing.T) {
+	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
+		db.Run(t, "CREATE TABLE t (id int); INSERT INTO t VALUES (1)")
+		host := map[string]string{"mariadb": db.Address, "postgresql": "127.0.0.1"}[kind]
+		socket := strings.Replace(db.URL, host, "", 1) + "?socket=" + db.Socket
+		for from, to := range map[string]string{db.URL: socket, socket: db.URL} {
+			_, err := read(t, from, "table: t", "output: {mode: append, table: t, database: '"+to+"'}")
+			fails(t, err, "also an input")
+		}
+	})
+}
+
+func TestInputWithNoColumnsAddsNothing(t *testing.T) {
+	on(t, all, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)")
+		for _, fields := range []string{"mode: append", "mode: upsert", "mode: upsert, keys: [id]"} {
+			_, err := replay(t.Context(), t, db.URL, "source: {file: in.csv, format: json}\noutput: {database: '${db}', table: t, "+fields+"}", "[]")
+			succeeds(t, err)
+		}
+		same(t, db.Text(t, "SELECT * FROM t"), "1")
+	})
+}
+
+func TestWordAmongNumbersNamesTheCures(t *testing.T) {
+	on(t, servers, func(t *testing.T, _ string, db dbtest.Database) {
+		fails(t, write(t, db.URL, "table: t", "n\n1\nNA\n2\n"), "the source's nulls")
+	})
+}
+
+func TestGeneratedColumnTakesNoValue(t *testing.T) {
+	on(t, all, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, "CREATE TABLE t (a int PRIMARY KEY, twice int GENERATED ALWAYS AS (a * 2) STORED)")
+		for _, mode := range []string{"append", "upsert"} {
+			fails(t, write(t, db.URL, "table: t, mode: "+mode, "a,twice\n1,9\n"), "twice")
+		}
+		succeeds(t, write(t, db.URL, "table: t, mode: append", "a\n4\n"))
+		same(t, db.Text(t, "SELECT * FROM t"), "4|8")
+	})
+}
+
+func TestNameInAnotherCaseMakesNoSecondTable(t *testing.T) {
+	on(t, servers, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, "CREATE TABLE orders (id int)")
+		fails(t, write(t, db.URL, "table: Orders, mode: append", "id\n1\n"), `there is "orders"`)
+		succeeds(t, write(t, db.URL, "table: Orders", "id\n1\n"))
+		succeeds(t, write(t, db.URL, "table: Orders, mode: append", "id\n2\n"))
+		same(t, db.Text(t, "SELECT count(*) FROM orders"), "0")
+	})
+}
