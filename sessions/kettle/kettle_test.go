@@ -198,6 +198,15 @@ func TestVariableThatIsAPieceOfSQLIsPasted(t *testing.T) {
 	}
 }
 
+func TestPartsOfAKeptFieldComeLast(t *testing.T) {
+	t.Parallel()
+	path := write(t, "t.hpl", asHop.Replace(transformation("g>s", grid("g", "whole:String|other:String", "'a;b';2|x"),
+		step("s", "FieldSplitter", "splitfield=«whole» delimiter=«;» enclosure=«'» keep_split_field=«Y»"+fields("name=«p»", "name=«q» type=«Integer»")))))
+	if got := rows(t, path)[0]; got != "whole,other,p,q\n'a;b';2,x,'a;b',2\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestJSONFiles(t *testing.T) {
 	t.Parallel()
 	paths := fields("name=«id» path=«$.data.[*].the-id» type=«Integer»", "name=«tag» path=«data[*].tag» type=«String»")

@@ -35,21 +35,16 @@ func (s *step) cutter(c column, delimiter string) string {
 
 func splitFields(s *step) {
 	source, delimiter := s.column(s.get("splitfield")), s.fixed(s.get("delimiter"))
-	declared, keep := s.all("fields/field"), s.on("keep_split_field")
+	declared := s.all("fields/field")
 	if declared == nil {
 		s.refuse("it has no fields")
 		return
 	}
-	if keep && s.get("enclosure") != "" {
-		s.refuse("keep_split_field with an enclosure cannot be carried over")
+	if s.on("keep_split_field") { // the new fields then come last
+		source = s.derive(s.fresh("_copy"), source.format, source.ref())
 	}
 	separator, at := s.cutter(source, delimiter), s.index(source.name)
-	if keep {
-		at++
-		s.note("the new fields stand right after %q", source.name)
-	} else {
-		s.forget(source.name)
-	}
+	s.forget(source.name)
 	var fields []field
 	var into []string
 	for i, e := range declared {
@@ -65,9 +60,6 @@ func splitFields(s *step) {
 		split[len(split)-1] = "keep"
 		defer s.drop(whole.name)
 		source = whole
-	}
-	if keep {
-		split = append(split, "keep_column", true)
 	}
 	s.add("split", split...)
 	for i, e := range declared {
