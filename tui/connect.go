@@ -22,7 +22,9 @@ func serverEntries(take taker) []entry {
 		entry{name: "database", about: "MySQL, MariaDB, PostgreSQL or SQLite", words: []string{"mysql", "数据库"},
 			choose: func(m *model) tea.Cmd { return m.connectForm(spec.Mapping(), take) }},
 		entry{name: "url", about: "An HTTP service, or a file on the web", words: []string{"http", "api", "网址"},
-			choose: func(m *model) tea.Cmd { return m.fieldsForm(spec.Mapping("url", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}), "url", take) }})
+			choose: func(m *model) tea.Cmd {
+				return m.fieldsForm(spec.Mapping("url", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}), "url", take)
+			}})
 }
 
 func savedConnections(take taker) (entries []entry) {

@@ -162,13 +162,19 @@ func (t *task) leave(*model) tea.Cmd {
 // saying returns the status of a task that has no progress to tell.
 func saying(words string) func() string { return func() string { return words } }
 
-// await runs work behind a task, and then what it returns, unless the user has cancelled it.
-func (m *model) await(status func() string, work func(ctx context.Context) outcome) tea.Cmd {
+// startTask shows a task, and returns the context that going back from it cancels.
+func (m *model) startTask(status func() string) (context.Context, *task) {
 	ctx, cancel := context.WithCancel(m.ctx)
 	t := &task{status: status, cancel: cancel, started: time.Now()}
 	m.push(t)
+	return ctx, t
+}
+
+// await runs work behind a task, and then what it returns, unless the user has cancelled it.
+func (m *model) await(status func() string, work func(ctx context.Context) outcome) tea.Cmd {
+	ctx, t := m.startTask(status)
 	return background(func() outcome {
-		defer cancel()
+		defer t.cancel()
 		then := work(ctx)
 		return func(m *model) tea.Cmd {
 			if m.top() != dialog(t) {

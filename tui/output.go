@@ -96,17 +96,13 @@ func warnings(report *sessions.Report) (text string) {
 
 // run writes behind a task. A cancel can come too late, so what is told is how the work really ended.
 func (m *model) run(status func() string, work func(ctx context.Context) error, done outcome) tea.Cmd {
-	ended := make(chan error, 1)
 	depth := len(m.dialogs)
-	waiting := m.await(status, func(ctx context.Context) outcome {
-		ended <- work(ctx)
-		return func(*model) tea.Cmd { return nil }
-	})
-	shown := m.top()
-	return tea.Batch(waiting, background(func() outcome {
-		err := <-ended
+	ctx, shown := m.startTask(status)
+	return background(func() outcome {
+		defer shown.cancel()
+		err := work(ctx)
 		return func(m *model) tea.Cmd {
-			if m.top() == shown {
+			if m.top() == dialog(shown) {
 				m.pop()
 			}
 			switch {
@@ -120,7 +116,7 @@ func (m *model) run(status func() string, work func(ctx context.Context) error, 
 			m.dialogs = nil
 			return done(m)
 		}
-	}))
+	})
 }
 
 // progress draws a bar, once the preview has found how many rows there are.

@@ -47,6 +47,13 @@ func TestKeysStraightAfterARestore(t *testing.T) {
 	openScreen(t, folder, "in.csv").shows("Restore them?").press("y-").showsRows("c\n3\n")
 }
 
+func TestKeysBehindAWrite(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "a,b\n1,2\n")
+	openScreen(t, folder, "in.csv").shows("2 columns").press("-w", enter, ctrlS, enter).shows("decant run in.yaml")
+	expectRows(t, readFile(t, folder, "in-out.csv"), "b\n2\n")
+}
+
 // piped starts decant on a pipe that stays open until the test closes it.
 func piped(t *testing.T) (*screen, io.WriteCloser) {
 	t.Helper()
