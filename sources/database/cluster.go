@@ -3,9 +3,11 @@ package database
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"decant/engine/fault"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
@@ -16,9 +18,8 @@ const keysInTask, maxTasks = 100_000, 16
 // ForCluster returns how Spark reads a selection over JDBC. The server spells each value, as it
 // does for Read, since a driver would turn TINYINT(1) into true and move times to its own zone.
 func ForCluster(ctx context.Context, address Address, s Selection) (sqlgen.Database, error) {
-	j, err := DescribeJDBC(ctx, address, s)
-	if err != nil {
-		return sqlgen.Database{}, err
+	if address.File != "" || address.onSocket() {
+		return sqlgen.Database{}, fault.Usagef("a cluster cannot reach %s; it needs a server's host and port", address)
 	}
 	c, err := connect(ctx, address, purpose{zone: s.Zone})
 	if err != nil {
@@ -26,12 +27,16 @@ func ForCluster(ctx context.Context, address Address, s Selection) (sqlgen.Datab
 	}
 	defer c.Close()
 	var table sqlgen.Database
-	if table.Options, err = c.jdbcOptions(j); err != nil {
+	if table.Options, err = c.jdbcOptions(); err != nil {
 		return table, err
 	}
 	table.Options["fetchsize"], table.Options["pushDownPredicate"] = "10000", "false"
 	table.Options["readOnly"] = "true"
-	columns, err := c.describe(j.From, nil)
+	from, keys, err := c.clusterSource(s)
+	if err != nil {
+		return table, c.explain(err)
+	}
+	columns, err := c.describe(from, nil)
 	if err != nil {
 		return table, c.explain(err)
 	}
@@ -44,23 +49,59 @@ func ForCluster(ctx context.Context, address Address, s Selection) (sqlgen.Datab
 			table.Singles = append(table.Singles, i)
 		}
 	}
-	from := j.From + " AS q"
+	ends, err := c.keyRange(from, keys, columns)
 	switch {
-	case j.Split != "":
-		table.Key, list = "position_key", append(list, "q."+c.quote(j.Split)+" AS position_key")
-		tasks := min((uint64(j.High)-uint64(j.Low))/keysInTask+1, maxTasks)
+	case err != nil:
+		return table, c.explain(err)
+	case ends != nil:
+		table.Key, list = "position_key", append(list, "q."+c.quote(keys[0])+" AS position_key")
+		tasks := min((uint64(ends.high)-uint64(ends.low))/keysInTask+1, maxTasks)
 		table.Options["partitionColumn"], table.Options["numPartitions"] = table.Key, strconv.FormatUint(tasks, 10)
-		table.Options["lowerBound"], table.Options["upperBound"] = strconv.FormatInt(j.Low, 10), strconv.FormatInt(j.High, 10)
-	case len(j.Keys) > 0:
-		from = subquery(c.keepingOrder("SELECT * FROM " + j.From + " ORDER BY " + c.quoteAll(j.Keys)))
-	case s.Table == "":
-		query, _, err := c.syntax.bind(s.Query, s.Params)
-		if from = subquery(c.keepingOrder(strings.TrimRight(query, queryEnd))); err != nil {
-			return table, err
-		}
+		table.Options["lowerBound"], table.Options["upperBound"] = strconv.FormatInt(ends.low, 10), strconv.FormatInt(ends.high, 10)
+		from += " AS q"
+	case len(keys) > 0:
+		from = subquery(c.keepingOrder("SELECT * FROM " + from + " ORDER BY " + c.quoteAll(keys)))
+	case s.Table != "":
+		from += " AS q"
 	}
 	table.Options["dbtable"] = "(SELECT " + strings.Join(list, ", ") + " FROM " + from + ") AS selected"
 	return table, nil
+}
+
+// clusterSource returns what follows FROM, and a table's primary key.
+func (c *conn) clusterSource(s Selection) (from string, keys []string, err error) {
+	if s.Table == "" {
+		query, args, err := c.syntax.bind(s.Query, s.Params)
+		if len(args) > 0 {
+			err = fault.Usagef("a cluster cannot bind a query's parameters; use them in a filter step")
+		}
+		return subquery(c.keepingOrder(strings.TrimRight(query, queryEnd))), nil, err
+	}
+	table, err := c.findExisting(s.Table)
+	if err != nil {
+		return "", nil, err
+	}
+	keys, _, err = c.uniqueKeys(table)
+	return c.quoteTable(table), keys, err
+}
+
+type keyEnds struct{ low, high int64 }
+
+// keyRange returns the ends of a primary key that is one integer column, or else nil.
+func (c *conn) keyRange(from string, keys []string, columns []column) (*keyEnds, error) {
+	if len(keys) != 1 || !slices.ContainsFunc(columns, func(c column) bool { return c.Name == keys[0] && c.Type.Kind == rel.Integer }) {
+		return nil, nil
+	}
+	key := c.quote(keys[0])
+	rows, err := texts(c.wire, "SELECT MIN("+key+"), MAX("+key+") FROM "+from)
+	if err != nil {
+		return nil, err
+	}
+	low, lowErr := strconv.ParseInt(rows[0][0], 10, 64)
+	if high, highErr := strconv.ParseInt(rows[0][1], 10, 64); lowErr == nil && highErr == nil {
+		return &keyEnds{low, high}, nil
+	}
+	return nil, nil // the table is empty, or its keys are past 63 bits
 }
 
 func (c *conn) asText(column column) (string, error) {
@@ -78,31 +119,4 @@ func (c *conn) asText(column column) (string, error) {
 		name += map[bool]string{true: " + 0e0", false: " + 0"}[column.exact != ""]
 	}
 	return "CAST(" + name + " AS CHAR CHARACTER SET utf8mb4)", nil
-}
-
-// jdbcOptions returns what makes the cluster's connections as safe as this one, and has them spell times alike.
-func (c *conn) jdbcOptions(j *JDBC) (map[string]string, error) {
-	options := map[string]string{"url": j.URL(), "user": j.User, "password": j.Password}
-	mode := j.Options.Get("sslmode")
-	if c.dialect != mysqlDialect {
-		for name := range j.Options {
-			options[name] = j.Options.Get(name)
-		}
-		options["sessionInitStatement"] = "SET bytea_output = hex; SET extra_float_digits = 3; SET TimeZone = '" + strings.ReplaceAll(c.zone.String(), "'", "''") + "'"
-		return options, nil
-	}
-	if j.Options.Has("sslrootcert") || j.Options.Has("sslcert") {
-		return nil, sqlgen.Refuse("MySQL's JDBC drivers take certificates from Java's trust store, not from sslrootcert or sslcert")
-	} else if secured := map[string]string{"require": "REQUIRED", "verify-ca": "VERIFY_CA", "verify-full": "VERIFY_IDENTITY"}[mode]; secured != "" {
-		// Oracle's driver and MariaDB's third read the first option, and MariaDB's second the others.
-		options["sslMode"], options["useSSL"], options["trustServerCertificate"] = secured, "true", strconv.FormatBool(mode == "require")
-	}
-	options["url"] += "?permitMysqlScheme=true" // under jdbc:mariadb, Spark would quote names so that they are read as text
-	options["useCursorFetch"], options["tinyInt1isBit"] = "true", "false"
-	zones, err := firsts(c.wire, "SELECT @@time_zone")
-	if err != nil {
-		return nil, c.explain(err)
-	}
-	options["sessionInitStatement"] = "SET time_zone = " + mysqlText(zones[0])
-	return options, nil
 }

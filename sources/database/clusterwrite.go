@@ -28,8 +28,12 @@ func CreateByCluster(ctx context.Context, address Address, d Destination, schema
 	if err != nil || kind != absent || slices.ContainsFunc(append(schema.Names(), table.name), tooLong) {
 		return false, c.explain(err)
 	}
-	a := c.full
-	options, err := c.jdbcOptions(&JDBC{Kind: c.name, Host: a.host, Port: a.port, Database: a.name, User: a.user, Password: a.password, Options: a.options})
+	if d.Mode != Create {
+		if err := c.refuseNamesake(table); err != nil {
+			return false, c.explain(fmt.Errorf("cannot write %s: %w", d.Table, err))
+		}
+	}
+	options, err := c.jdbcOptions()
 	if err != nil {
 		return false, err
 	}

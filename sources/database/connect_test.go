@@ -31,9 +31,9 @@ func TestPasswordIsAskedForWhenNeeded(t *testing.T) {
 		succeeds(t, write(t, db.URL, "table: t, mode: replace", "j\n[2]\n")) // the grant outlasts it
 		reads(t, url(":"+password), "table: t", `{"j":[2]}`, asJSON)
 		ctx := database.WithPrompt(t.Context(), func(context.Context, string) (string, error) { return password, nil })
-		j, err := database.DescribeJDBC(ctx, resolve(t, url("")), database.Selection{Table: "t"})
+		j, err := database.ForCluster(ctx, resolve(t, url("")), database.Selection{Table: "t"})
 		succeeds(t, err)
-		same(t, j.User+" "+j.Password, user+" "+password)
+		same(t, j.Options["user"]+" "+j.Options["password"], user+" "+password)
 	})
 }
 
@@ -61,11 +61,23 @@ func TestTLS(t *testing.T) {
 	}
 }
 
-func TestJDBCTellsTheKeysRange(t *testing.T) {
+func TestClusterIsToldTheKeysRange(t *testing.T) {
 	on(t, servers, func(t *testing.T, _ string, db dbtest.Database) {
 		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (-3), (40)")
-		j, err := database.DescribeJDBC(t.Context(), resolve(t, db.URL), database.Selection{Table: "t"})
+		j, err := database.ForCluster(t.Context(), resolve(t, db.URL), database.Selection{Table: "t"})
 		succeeds(t, err)
-		same(t, fmt.Sprintln(j.URL(), j.Split, j.Low, j.High), "jdbc:"+j.Kind+"://"+db.Address+"/"+db.Name+" id -3 40")
+		url, _, _ := strings.Cut(j.Options["url"], "?")
+		scheme, _, _ := strings.Cut(db.URL, ":")
+		same(t, fmt.Sprintln(url, j.Options["lowerBound"], j.Options["upperBound"]), "jdbc:"+scheme+"://"+db.Address+"/"+db.Name+" -3 40")
+		db.Run(t, "CREATE TABLE named (k varchar(3) PRIMARY KEY); CREATE TABLE bare (k int); INSERT INTO named VALUES ('b'), ('a'); INSERT INTO bare VALUES (1)")
+		for want, selection := range map[string]database.Selection{
+			"-3|-3": {Table: "t"}, "a\nb": {Table: "named"}, "1": {Table: "bare"}, "40\n-3": {Query: "SELECT id FROM t ORDER BY id DESC;"},
+		} {
+			j, err := database.ForCluster(t.Context(), resolve(t, db.URL), selection)
+			succeeds(t, err)
+			if got := db.Text(t, "SELECT * FROM "+j.Options["dbtable"]); !strings.HasPrefix(got, want) {
+				t.Errorf("%v gives %q, want it to start %q", selection, got, want)
+			}
+		}
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -113,9 +112,9 @@ func (w *writer) write(rows engine.Stream) error {
 }
 
 // refuseNamesake keeps rows that are meant for a table from going to a new one whose name differs only in case.
-func (w *writer) refuseNamesake(table tableName) error {
+func (c *conn) refuseNamesake(table tableName) error {
 	for _, name := range []string{strings.ToLower(table.name), strings.ToUpper(table.name)} {
-		rows, err := texts(w.wire, w.catalog.find, tableName{table.schema, name}.args()...)
+		rows, err := texts(c.wire, c.catalog.find, tableName{table.schema, name}.args()...)
 		if err != nil {
 			return err
 		} else if len(rows) > 0 {
@@ -237,85 +236,4 @@ func limit(text string) int {
 func currentOffset(zone *time.Location) *time.Location {
 	_, seconds := time.Now().In(zone).Zone()
 	return time.FixedZone("", seconds)
-}
-
-// chooseKeys sets the keys to the table's own names for them. They must tell its rows apart.
-func (w *writer) chooseKeys(table tableName) error {
-	primary, unique, err := w.uniqueKeys(table)
-	if err != nil {
-		return err
-	} else if len(w.Keys) == 0 {
-		w.Keys = primary
-	}
-	for _, index := range slices.Sorted(maps.Keys(unique)) {
-		columns := unique[index]
-		lacking := func(names []string) bool {
-			return slices.ContainsFunc(columns, func(name string) bool { return indexOfName(names, name) < 0 })
-		}
-		if len(columns) != len(w.Keys) || lacking(w.Keys) {
-			continue
-		} else if w.Keys = columns; lacking(w.schema.Names()) {
-			return fault.Usagef("the rows lack the table's key, %s", fault.List(columns))
-		}
-		return nil
-	}
-	return fault.Usagef("an upsert needs keys that are the table's primary key or one of its unique indexes")
-}
-
-// staged is the temporary table of the rows that are to be merged into a table.
-const staged = "_decant_staged"
-
-// stage loads the rows beside the table. For an upsert, it checks that their keys tell them apart.
-func (w *writer) stage(table tableName, rows engine.Stream) error {
-	if err := w.matchColumns(table); err != nil {
-		return err
-	}
-	list := w.quoteAll(namesOf(w.columns))
-	if err := w.exec("CREATE TEMPORARY TABLE " + w.stagedName(table) + " AS SELECT " + list + " FROM " + w.quoteTable(table) + " LIMIT 0"); err != nil {
-		return err
-	}
-	for i, column := range w.columns {
-		if w.Mode == Upsert && slices.Contains(w.Keys, column.name) {
-			w.columns[i].takesNull = false // such a row would be added again by every run
-		}
-	}
-	if err := w.load(w.ctx, w.stagedName(table), w.columns, convert(rows, w.columns)); err != nil || w.Mode != Upsert {
-		return err
-	}
-	keys := w.quoteAll(w.Keys)
-	twice, err := texts(w.wire, "SELECT "+keys+" FROM "+w.stagedName(table)+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
-	if len(twice) > 0 {
-		return fmt.Errorf("duplicate key %s among the rows; keep one row for each key, with a distinct or group step", fault.Quote(strings.Join(twice[0], ", ")))
-	}
-	return err
-}
-
-func (w *writer) stagedName(table tableName) string {
-	if w.databaseIsSchema { // the connection may have no database of its own
-		return w.quoteTable(tableName{table.schema, staged})
-	}
-	return staged
-}
-
-// merge returns the statements that bring the staged rows into a table. The servers' own
-// upserts are not used: MySQL's updates whichever row clashes on any unique index.
-func (w *writer) merge(table tableName, into string) []string {
-	var same, assignments []string
-	for _, name := range namesOf(w.columns) {
-		if quoted := w.quote(name); slices.Contains(w.Keys, name) {
-			same = append(same, "_old."+quoted+" = _new."+quoted)
-		} else {
-			assignments = append(assignments, fmt.Sprintf(w.assign, quoted))
-		}
-	}
-	list, match := w.quoteAll(namesOf(w.columns)), strings.Join(same, " AND ")
-	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS _new", w.insertInto, into, list, w.insertOptions, list, w.stagedName(table))
-	if w.Mode != Upsert {
-		return []string{insert}
-	}
-	insert += " WHERE NOT EXISTS (SELECT 1 FROM " + w.quoteTable(table) + " AS _old WHERE " + match + ")"
-	if len(assignments) == 0 {
-		return []string{insert}
-	}
-	return []string{fmt.Sprintf(w.updateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match), insert}
 }
