@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -54,8 +55,8 @@ func URL(t testing.TB) string {
 
 // Stop ends the cluster, if one was started. TestMain calls it.
 func Stop() {
-	for _, process := range running.processes {
-		_ = syscall.Kill(-process.Process.Pid, syscall.SIGKILL) // its own group, which holds the executor too
+	for _, process := range slices.Backward(running.processes) {
+		_ = process.Process.Signal(syscall.SIGTERM) // the worker ends its executor
 		_ = process.Wait()
 	}
 	if running.folder != "" {
@@ -114,7 +115,6 @@ func (c *cluster) run(ready, program string, args ...string) error {
 	}
 	command := exec.Command(filepath.Join(c.home, "bin", program), args...)
 	command.Dir, command.Stdout, command.Stderr = c.folder, log, log
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM} // tests that are killed call no Stop
 	command.Env = append(os.Environ(), "SPARK_HOME="+c.home, "SPARK_CONF_DIR="+c.folder, "SPARK_LOCAL_DIRS="+filepath.Join(c.folder, "local"),
 		"SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1", "SPARK_SCALA_VERSION=2.13")
 	if err := errors.Join(command.Start(), log.Close()); err != nil {
