@@ -3,6 +3,7 @@ package duck
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -33,6 +34,7 @@ type FeedColumn struct {
 	// Packed lists the batch's columns for Cargo. With Places, each row leads with its place.
 	Packed []int
 	Places bool
+	Hold   *Hold
 }
 
 // PlaceBytes is the size of the place that leads a row of cargo.
@@ -154,12 +156,19 @@ func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
 			binary.LittleEndian.PutUint64(heap[end:], uint64(batch.Place(row)))
 			end += PlaceBytes
 		}
-		end = engine.PackRow(heap, end, packed.Columns, row)
+		if end = engine.PackRow(heap, end, packed.Columns, row); end-start == ticketBytes {
+			end++
+		}
 		if setString(&entries[row], heap, start, end-start, start); end-start <= inlineBytes {
 			end = start
 		}
 	}
-	v.heap = heap[:end]
+	// Result.Next bounds a chunk by its strings' sizes, which a ticket hides, so only short rows get one.
+	const longestHeld = 512
+	long := slices.ContainsFunc(entries, func(e stringEntry) bool { return e.size > longestHeld })
+	if v.heap = heap[:end]; !long && column.Hold.take(entries, v.heap) {
+		v.heap = v.heap[:0]
+	}
 }
 
 // fillValues returns the row of the first misfit, or the number of rows.

@@ -59,9 +59,10 @@ func appendShortest(out []byte, low uint64, high int64, scale int) []byte {
 		wide := new(big.Int).Lsh(big.NewInt(high), 64)
 		digits = wide.Add(wide, new(big.Int).SetUint64(low)).Append(nil, 10)
 	}
-	if digits[0] == '0' {
+	switch digits[0] {
+	case '0':
 		return append(out, '0')
-	} else if digits[0] == '-' {
+	case '-':
 		out, digits = append(out, '-'), digits[1:]
 	}
 	for ; scale > 0 && digits[len(digits)-1] == '0'; scale-- {

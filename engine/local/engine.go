@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"decant/engine"
 	"decant/engine/duck"
@@ -19,8 +20,9 @@ import (
 
 // Engine is the local engine.Backend.
 type Engine struct {
-	memory  int64
-	fetched web.Cache // the answers that fetch steps got
+	memory   int64
+	holdRoom atomic.Int64 // the share of it that is left for duck.Hold
+	fetched  web.Cache    // the answers that fetch steps got
 
 	mu   sync.Mutex
 	db   *duck.DB
@@ -28,7 +30,14 @@ type Engine struct {
 }
 
 // New returns an engine whose DuckDB spills to disk beyond the given number of bytes.
-func New(memory int64) *Engine { return &Engine{memory: memory, kept: map[rel.Node]*Kept{}} }
+func New(memory int64) *Engine {
+	e := &Engine{memory: memory, kept: map[rel.Node]*Kept{}}
+	e.holdRoom.Store(memory / holdShare)
+	return e
+}
+
+// holdShare divides the memory limit: one part holds cargo in Go, and the others are DuckDB's.
+const holdShare = 8
 
 // Close frees the engine, once none of its streams is open.
 func (e *Engine) Close() {
@@ -46,7 +55,7 @@ func (e *Engine) Connect() (*duck.Conn, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.db == nil {
-		db, err := duck.Open(duck.Options{Memory: e.memory, AsWritten: true})
+		db, err := duck.Open(duck.Options{Memory: e.memory - e.memory/holdShare, AsWritten: true})
 		if err != nil {
 			return nil, err
 		}

@@ -49,6 +49,7 @@ func (c *crossing) planWhole() *wholeQuery {
 			}
 		}
 		if load.outputs != nil || load.column.Places {
+			load.column.Hold = &duck.Hold{Room: &c.engine.holdRoom}
 			w.items, w.cargo = append(w.items, load.column.Name), append(w.cargo, load)
 		}
 	}
@@ -171,6 +172,9 @@ func (w *wholeQuery) close() {
 	for _, pump := range w.pumps {
 		pump.Close()
 	}
+	for _, load := range w.cargo {
+		load.column.Hold.Close()
+	}
 	w.closeTallies()
 }
 
@@ -179,6 +183,7 @@ type fetched struct {
 	batch  engine.Batch
 	data   []byte
 	packed []engine.Vector
+	starts []int
 }
 
 func (w *wholeQuery) unload(chunks []*duck.Chunk, f *fetched) *engine.Batch {
@@ -221,19 +226,18 @@ func (f *fetched) unpack(load *cargo, packed duck.Texts, first, rows int) {
 		b.Places = engine.Resize(b.Places, b.Rows)
 		clear(b.Places[first : first+rows])
 	}
-	for row := range rows {
-		bytes, present := packed.At(row)
-		if !present { // the side that an outer join did not find
+	f.starts = engine.Resize(f.starts, rows)
+	f.data = load.column.Hold.Unload(packed, f.data, f.starts)
+	for row, at := range f.starts {
+		if at < 0 { // the side that an outer join did not find
 			for _, column := range f.packed {
 				column.Cells[first+row] = 0
 			}
 			continue
 		}
 		if load.column.Places {
-			b.Places[first+row], bytes = engine.Place(binary.LittleEndian.Uint64(bytes)), bytes[duck.PlaceBytes:]
+			b.Places[first+row], at = engine.Place(binary.LittleEndian.Uint64(f.data[at:])), at+duck.PlaceBytes
 		}
-		at := len(f.data)
-		f.data = append(f.data, bytes...)
 		engine.UnpackRow(f.data, at, f.packed, first+row)
 	}
 }
