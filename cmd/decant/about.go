@@ -16,11 +16,19 @@ import (
 
 func init() { commands = append(commands, schemaCommand, manCommand) }
 
-// version names the commit or tag that was built, which the Go toolchain records.
+// version names the commit that was built, which the Go toolchain records.
 func version() string {
-	name := "unknown"
+	recorded, name := map[string]string{}, "unknown"
 	if info, ok := debug.ReadBuildInfo(); ok {
-		name = info.Main.Version
+		for _, setting := range info.Settings {
+			recorded[setting.Key] = setting.Value
+		}
+	}
+	if commit := recorded["vcs.revision"]; commit != "" {
+		name = fmt.Sprintf("%.7s of %.10s", commit, recorded["vcs.time"])
+	}
+	if recorded["vcs.modified"] == "true" {
+		name += ", modified"
 	}
 	return fmt.Sprintf("%s (recipe format %d, DuckDB %s, %s, %s/%s)", name, recipe.Version, duck.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
