@@ -116,7 +116,7 @@ func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
 	}
 	err = result.Each(func(chunk *duck.Chunk) {
 		for item, i := range p.computed {
-			q.data = chunk.Texts(item+1).AppendTo(q.data, q.cells[i][len(q.rows):])
+			q.data = chunk.Texts(item+1).AppendTo(q.data, q.cells[i][len(q.rows):], engine.Bare)
 		}
 		for _, row := range chunk.Int64s(0) {
 			q.rows = append(q.rows, int32(row))

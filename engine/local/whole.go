@@ -200,7 +200,7 @@ func (w *wholeQuery) unload(chunks []*duck.Chunk, f *fetched) *engine.Batch {
 	first := 0
 	for _, chunk := range chunks {
 		for item, i := range w.computed {
-			f.data = chunk.Texts(item).AppendTo(f.data, b.Columns[i].Cells[first:])
+			f.data = chunk.Texts(item).AppendTo(f.data, b.Columns[i].Cells[first:], engine.Bare)
 		}
 		for n := range w.cargo {
 			f.unpack(&w.cargo[n], chunk.Texts(len(w.computed)+n), first, chunk.Rows)

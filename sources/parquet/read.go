@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"decant/engine"
 	"decant/engine/duck"
@@ -92,8 +93,8 @@ type File struct {
 	Columns rel.Schema
 
 	name     string
-	spelling []string // the SQL that gives each column's cells
-	nested   []bool
+	spelling []string      // the SQL that gives each column's cells
+	forms    []engine.Form // of each column's cells
 }
 
 // Open reads a file's schema.
@@ -133,7 +134,13 @@ func (f *File) describe(ctx context.Context, s *session) error {
 	}
 	for i, name := range rel.FreeNames(names) {
 		sql, t := spell("#"+strconv.Itoa(i+1), columns[i], types[i][0])
-		f.Columns, f.spelling, f.nested = append(f.Columns, rel.Column{Name: name, Type: t}), append(f.spelling, sql), append(f.nested, columns[i].Nested)
+		form := engine.Bare
+		if columns[i].Nested {
+			form = engine.Literal
+		} else if t.Kind.IsNumber() || t.Kind.IsTime() || t.Kind == rel.Boolean {
+			form |= engine.Simple
+		}
+		f.Columns, f.spelling, f.forms = append(f.Columns, rel.Column{Name: name, Type: t}), append(f.spelling, sql), append(f.forms, form)
 	}
 	return nil
 }
@@ -207,7 +214,9 @@ func (f *File) Rows(ctx context.Context, c content.Content, pass engine.Pass, us
 		rows.Release()
 		return engine.Stream{}, f.explain(s, err)
 	}
+	closeLast := func() {} // the last piece may only have been looked ahead to, and never run
 	rows.Close = func() {
+		closeLast()
 		result.Close()
 		statement.Close()
 		s.close()
@@ -221,13 +230,13 @@ func (f *File) Rows(ctx context.Context, c content.Content, pass engine.Pass, us
 		} else if chunk == nil {
 			return nil, io.EOF
 		}
-		defer chunk.Close()
-		// The chunk is copied here, since a piece that is looked ahead to may never run.
-		out := spare.Get()
-		out.fill(chunk, used, f.nested, place)
-		place += engine.Place(chunk.Rows)
+		first, closeChunk := place, sync.OnceFunc(chunk.Close)
+		place, closeLast = place+engine.Place(chunk.Rows), closeChunk
 		return func(emit engine.Emit) error {
+			out := spare.Get()
 			defer spare.Put(out)
+			out.fill(chunk, used, f.forms, first)
+			closeChunk()
 			return emit(&out.Batch)
 		}, nil
 	}
@@ -243,19 +252,14 @@ type fetched struct {
 	data []byte
 }
 
-func (b *fetched) fill(chunk *duck.Chunk, used []int, nested []bool, first engine.Place) {
-	b.Rows, b.Columns, b.Places, b.data = chunk.Rows, engine.Resize(b.Columns, len(nested)), engine.Resize(b.Places, chunk.Rows), b.data[:0]
+func (b *fetched) fill(chunk *duck.Chunk, used []int, forms []engine.Form, first engine.Place) {
+	b.Rows, b.Columns, b.Places, b.data = chunk.Rows, engine.Resize(b.Columns, len(forms)), engine.Resize(b.Places, chunk.Rows), b.data[:0]
 	for row := range b.Places {
 		b.Places[row] = first + engine.Place(row)
 	}
 	for item, i := range used {
 		cells := engine.Resize(b.Columns[i].Cells, b.Rows)
-		b.Columns[i].Cells, b.data = cells, chunk.Texts(item).AppendTo(b.data, cells)
-		for row := 0; nested[i] && row < len(cells); row++ {
-			if !cells[row].IsNull() {
-				cells[row] = engine.NewCell(cells[row].Offset(), cells[row].Size(), engine.Literal)
-			}
-		}
+		b.Columns[i].Cells, b.data = cells, chunk.Texts(item).AppendTo(b.data, cells, forms[i])
 	}
 	for i := range b.Columns {
 		b.Columns[i].Data = b.data
