@@ -124,3 +124,13 @@ func TestConcatKeepsOrderOverManyGroups(t *testing.T) {
 		}
 	}
 }
+
+func TestCodesBesideNumbersLeaveThemNumbers(t *testing.T) {
+	t.Parallel()
+	const list = "- unpivot: {keep: [id]}\n- filter: {where: \"key = 'qty'\"}\n- group: {aggregates: [{name: most, op: max, column: value}]}"
+	for _, input := range []string{"id,zip,qty\na,007,9\nb,010,10\n", "id,qty,zip\na,9,007\nb,10,010\n"} {
+		if got, err := runSteps(t, input, list); err != nil || got != "most\n10\n" {
+			t.Errorf("%q gave %q, %v", input, got, err)
+		}
+	}
+}

@@ -39,7 +39,8 @@ func columnAs(schema rel.Schema, column int, read func(*binder, term) rel.Expr) 
 // JSONOf returns a column's cells as JSON text, numbers spelt as they were read where JSON allows it.
 func JSONOf(schema rel.Schema, column int) rel.Expr {
 	t, cell := schema[column].Type, rel.Cell{Index: column, ByType: true}
-	var text rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
+	var asString rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
+	text := asString
 	if t.Trusted() && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
 		text = rel.Spell{Arg: rel.Value{Index: column, T: t}}
 	}
@@ -49,6 +50,9 @@ func JSONOf(schema rel.Schema, column int) rel.Expr {
 		const jsonNumber = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`
 		text = rel.If(rel.Apply("regexp_matches", rel.Boolean, cell, rel.TextOf(jsonNumber)), cell, text)
 	}
+	// A cell that came from JSON goes back as it was, whatever the rest of its column is.
+	quoted := rel.Quoted{Index: column}
+	text = rel.If(rel.Apply("is null", rel.Boolean, quoted), text, rel.If(quoted, asString, cell))
 	return rel.Apply("coalesce", rel.Text, text, rel.TextOf("null"))
 }
 

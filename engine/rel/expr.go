@@ -25,6 +25,11 @@ type Value struct {
 	T     Type // the column's
 }
 
+// Quoted is true where a column's cell was a JSON string, false where it was other JSON, and null elsewhere.
+type Quoted struct {
+	Index int
+}
+
 // Literal is a constant in its plain spelling. One of kind Unknown is null.
 type Literal struct {
 	Text string
@@ -85,6 +90,9 @@ func (Cell) Type() Type { return Of(Text) }
 
 // Type implements Expr.
 func (e Value) Type() Type { return e.T.Computed() }
+
+// Type implements Expr.
+func (Quoted) Type() Type { return Of(Boolean) }
 
 // Type implements Expr.
 func (e Literal) Type() Type { return e.T }

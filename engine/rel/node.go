@@ -65,6 +65,8 @@ func Reads(uses []Use, exprs ...Expr) []Use {
 			switch e := e.(type) {
 			case Ref:
 				uses[e.Index] |= UseCell
+			case Quoted:
+				uses[e.Index] |= UseCell
 			case Cell:
 				if uses[e.Index] |= UseCell; e.ByType {
 					uses[e.Index] |= UseType

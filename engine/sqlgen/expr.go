@@ -22,6 +22,11 @@ func (q *Query) expr(e rel.Expr, in *Relation) string {
 			return q.spark.parse(in.Columns[e.Index].Cell(), rel.Column{Name: in.Names[e.Index], Type: e.T})
 		}
 		return in.Columns[e.Index].Value()
+	case rel.Quoted:
+		if quoted := in.Columns[e.Index].Quoted; quoted != nil {
+			return quoted()
+		}
+		return "CAST(NULL AS BOOLEAN)"
 	case rel.Literal:
 		switch {
 		case e.T.Kind == rel.Unknown:

@@ -85,7 +85,7 @@ func (s *unpivotStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		} else {
 			*slot = p.column
 		}
-		values[v].Type = rel.Unify(values[v].Type, schema[p.column].Type)
+		values[v].Type = unifyMeasures(values[v].Type, schema[p.column].Type)
 	}
 	if node.Keep = schema.Except(turned...); s.Keep != nil {
 		node.Keep, err = s.Keep.In(schema)
@@ -93,6 +93,17 @@ func (s *unpivotStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	}
 	node.Columns = slices.Concat(schema.Pick(node.Keep), labelColumns(keys, node.Turns), values)
 	return node, err
+}
+
+// unifyMeasures is rel.Unify for columns that hold different things. Codes such as 007 in one
+// of them do not make another's numbers text, which would be ordered as text once filtered by key.
+func unifyMeasures(a, b rel.Type) rel.Type {
+	if a.Spelling == rel.Padded && b.Kind != rel.Text && b.Kind != rel.Unknown {
+		a.Spelling = rel.Plain
+	} else if b.Spelling == rel.Padded && a.Kind != rel.Text && a.Kind != rel.Unknown {
+		b.Spelling = rel.Plain
+	}
+	return rel.Unify(a, b)
 }
 
 // place returns the names of the key columns, and where each column goes.
