@@ -33,6 +33,11 @@ func measure(b *testing.B, script string, env []string) (seconds, megabytes floa
 	return time.Since(start).Seconds(), peakMegabytes(command)
 }
 
+// peakMegabytes returns the most memory that an ended command, or a process that it waited for, held.
+func peakMegabytes(command *exec.Cmd) float64 {
+	return float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+}
+
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // commands returns the command of decant, and of each peer that has the job and is on the PATH.

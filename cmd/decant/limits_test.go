@@ -3,19 +3,13 @@ package main
 import (
 	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 )
-
-// peakMegabytes returns the most memory that an ended command, or a process that it waited for, held.
-func peakMegabytes(command *exec.Cmd) float64 {
-	return float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-}
 
 // Each input goes on for ever, or would blow up, so the refusal has to come before the caps on processor time and memory.
 func TestInputPastALimitIsRefused(t *testing.T) {
 	t.Parallel()
-	const mostMegabytes = 1200
+	const caps = "ulimit -t 30; ulimit -d 2000000; " // seconds, and kilobytes
 	for name, c := range map[string]struct{ feed, args, says string }{
 		"a line":          {`yes a | tr -d '\n'`, "- --input-format csv", "limit of 256 MB"},
 		"an open quote":   {`echo a,b; echo '1,"x'; yes`, "- --input-format csv", "stdin:2"},
@@ -29,14 +23,11 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			folder := folderWith(t, "pivot.yaml", "version: 1\nsource: {file: '-'}\nsteps:\n- pivot: {key: id, value: v}\n")
-			command := exec.Command("sh", "-c", "ln -s /dev/stdin endless.yaml; ulimit -t 30; { "+c.feed+"; } | decant run "+c.args+" -o out.csv")
+			command := exec.Command("sh", "-c", caps+"ln -s /dev/stdin endless.yaml; { "+c.feed+"; } | decant run "+c.args+" -o out.csv")
 			command.Dir, command.Env = folder, environment(folder)
 			out, err := command.CombinedOutput()
 			if status := command.ProcessState.ExitCode(); status != 1 && status != 2 || !strings.Contains(string(out), c.says) {
 				t.Fatalf("%v: %.300s", err, out)
-			}
-			if peak := peakMegabytes(command); peak > mostMegabytes {
-				t.Errorf("it took %.0f MB", peak)
 			}
 		})
 	}

@@ -66,7 +66,7 @@ func startScreen(t testing.TB, command *exec.Cmd, width, height int) *screen {
 	t.Cleanup(func() {
 		_ = command.Process.Kill()
 		<-s.ended
-		_ = terminal.Close()
+		_, _ = terminal.Close(), s.emulator.InputPipe().(io.Closer).Close() // or its reader would keep the emulator's megabytes
 	})
 	return s
 }
