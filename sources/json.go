@@ -113,8 +113,6 @@ type jsonSource struct {
 	chosen string
 }
 
-func (s *jsonSource) String() string { return s.name }
-
 func (s *jsonSource) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
 	plan, err := extract.Compile(s.paths)
 	if err != nil {

@@ -248,6 +248,15 @@ func (g *Guesser) dateType() rel.Type {
 	return t
 }
 
+// TypeOf returns the type of a column of the given texts, such as labels that a recipe states.
+func TypeOf(texts ...string) rel.Type {
+	var g Guesser
+	for _, text := range texts {
+		g.Add(engine.Vector{Data: []byte(text), Cells: []engine.Cell{engine.NewCell(0, len(text), engine.Bare)}})
+	}
+	return g.Type()
+}
+
 // Types returns the type of each column. A column whose own cells do not tell its
 // decimal mark takes that of the others, if they agree.
 func Types(guessers []Guesser) []rel.Type {

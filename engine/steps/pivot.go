@@ -202,9 +202,7 @@ func (s *pivotStep) filledType(values rel.Type) rel.Type {
 	if s.Fill == nil || values.Kind.IsText() {
 		return values
 	}
-	var guesser cells.Guesser
-	guesser.Add(engine.Vector{Data: []byte(*s.Fill), Cells: []engine.Cell{engine.NewCell(0, len(*s.Fill), engine.Bare)}})
-	return rel.Unify(values, guesser.Type())
+	return rel.Unify(values, cells.TypeOf(*s.Fill))
 }
 
 // spreadsWords reports whether the new columns get the cells of a column that is text because of its words, as the values

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/fault"
 	"decant/engine/rel"
@@ -181,12 +180,11 @@ func (s *unpivotStep) pattern() (*regexp.Regexp, error) {
 func labelColumns(names []string, turns []rel.Turn) rel.Schema {
 	columns := rel.Untyped(names)
 	for i := range columns {
-		var guesser cells.Guesser
-		for _, turn := range turns {
-			label := turn.Labels[i]
-			guesser.Add(engine.Vector{Data: []byte(label), Cells: []engine.Cell{engine.NewCell(0, len(label), engine.Bare)}})
+		labels := make([]string, len(turns))
+		for n, turn := range turns {
+			labels[n] = turn.Labels[i]
 		}
-		columns[i].Type = guesser.Type()
+		columns[i].Type = cells.TypeOf(labels...)
 	}
 	return columns
 }
