@@ -66,17 +66,17 @@ func (v *Vector) Bytes(row int) []byte { return v.Cells[row].In(v.Data) }
 // have no cells. A batch is valid only during the call that it is passed to, and
 // that call does not change it.
 type Batch struct {
-	Rows    int
-	Columns []Vector
-	Places  []Place // where each row was read, or nil if that is not known
+	Rows      int
+	Columns   []Vector
+	Positions []Position // where each row was read, or nil if that is not known
 }
 
-// Place returns where a row was read.
-func (b *Batch) Place(row int) Place {
-	if b.Places == nil {
+// Position returns where a row was read.
+func (b *Batch) Position(row int) Position {
+	if b.Positions == nil {
 		return 0
 	}
-	return b.Places[row]
+	return b.Positions[row]
 }
 
 // Slice returns a view of the rows in [from, to).
@@ -87,8 +87,8 @@ func (b *Batch) Slice(from, to int) *Batch {
 			part.Columns[i].Cells = column.Cells[from:to]
 		}
 	}
-	if b.Places != nil {
-		part.Places = b.Places[from:to]
+	if b.Positions != nil {
+		part.Positions = b.Positions[from:to]
 	}
 	return part
 }

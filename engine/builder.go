@@ -4,10 +4,10 @@ import "sync"
 
 // Builder makes a batch row by row. All its columns share one Data.
 type Builder struct {
-	Data    []byte
-	columns [][]Cell
-	places  []Place
-	batch   Batch
+	Data      []byte
+	columns   [][]Cell
+	positions []Position
+	batch     Batch
 }
 
 var builders = sync.Pool{New: func() any { return new(Builder) }}
@@ -22,7 +22,7 @@ func NewBuilder(width int) *Builder {
 
 // Reset empties the builder.
 func (b *Builder) Reset() {
-	b.Data, b.places = b.Data[:0], b.places[:0]
+	b.Data, b.positions = b.Data[:0], b.positions[:0]
 	for i := range b.columns {
 		b.columns[i] = b.columns[i][:0]
 	}
@@ -51,33 +51,33 @@ func (b *Builder) Adopt(cell Cell, data []byte) Cell {
 }
 
 // AddRow appends a row of cells that this builder returned.
-func (b *Builder) AddRow(row []Cell, place Place) {
+func (b *Builder) AddRow(row []Cell, place Position) {
 	for i, cell := range row {
 		b.columns[i] = append(b.columns[i], cell)
 	}
-	b.places = append(b.places, place)
+	b.positions = append(b.positions, place)
 }
 
 // Rows returns the number of rows so far.
-func (b *Builder) Rows() int { return len(b.places) }
+func (b *Builder) Rows() int { return len(b.positions) }
 
 // Full reports whether the batch is large enough to be passed on.
 func (b *Builder) Full() bool {
 	const maxBytes, maxCells = 512 << 10, 128 << 10
-	return len(b.Data) >= maxBytes || len(b.places)*(len(b.columns)+1) >= maxCells
+	return len(b.Data) >= maxBytes || len(b.positions)*(len(b.columns)+1) >= maxCells
 }
 
 // Batch returns the rows so far. It is valid until the builder changes.
 func (b *Builder) Batch() *Batch {
-	b.batch = Batch{Rows: len(b.places), Places: b.places, Columns: Resize(b.batch.Columns, len(b.columns))}
+	b.batch = Batch{Rows: len(b.positions), Positions: b.positions, Columns: Resize(b.batch.Columns, len(b.columns))}
 	for i, cells := range b.columns {
 		b.batch.Columns[i] = Vector{Data: b.Data, Cells: cells}
 	}
 	return &b.batch
 }
 
-// Piece hands the builder over to a piece that emits its rows and then releases it.
-func (b *Builder) Piece() Piece {
+// Morsel hands the builder over to a morsel that emits its rows and then releases it.
+func (b *Builder) Morsel() Morsel {
 	return func(emit Emit) error {
 		defer b.Release()
 		if b.Rows() == 0 {

@@ -11,41 +11,41 @@ import (
 // Coalesce joins small batches, for an operator that pays much for each and little for a row.
 // It leaves out the columns that have no use.
 func Coalesce(s Stream, uses []rel.Use) Stream {
-	const targetBytes, mostPieces = 3 << 20, 16
-	var spare Spares[joined]
-	// How many pieces to take is decided before they have run, so it goes by the size of earlier ones.
-	var pieceBytes atomic.Int64
+	const targetBytes, maxMorsels = 3 << 20, 16
+	var spare FreeList[joined]
+	// How many morsels to take is decided before they have run, so it goes by the size of earlier ones.
+	var morselBytes atomic.Int64
 	var failure error
-	pieceBytes.Store(targetBytes)
+	morselBytes.Store(targetBytes)
 	next := s.Next
-	s.Next = func() (Piece, error) {
-		var pieces []Piece
-		for wanted := min(max(targetBytes/(pieceBytes.Load()+1), 1), mostPieces); len(pieces) < int(wanted) && failure == nil; {
-			var piece Piece
-			if piece, failure = next(); failure == nil {
-				pieces = append(pieces, piece)
+	s.Next = func() (Morsel, error) {
+		var morsels []Morsel
+		for wanted := min(max(targetBytes/(morselBytes.Load()+1), 1), maxMorsels); len(morsels) < int(wanted) && failure == nil; {
+			var morsel Morsel
+			if morsel, failure = next(); failure == nil {
+				morsels = append(morsels, morsel)
 			}
 		}
-		if pieces == nil {
+		if morsels == nil {
 			return nil, failure
 		}
 		return func(emit Emit) (err error) {
 			j := spare.Get()
 			defer spare.Put(j)
 			add := func(b *Batch) error {
-				if err != nil { // a piece that was taken has to be run
+				if err != nil { // a morsel that was taken has to be run
 					return err
 				}
 				size := b.footprint()
-				if pieceBytes.Store(int64(size)); len(pieces) == 1 {
+				if morselBytes.Store(int64(size)); len(morsels) == 1 {
 					return emit(b)
 				} else if j.add(b, uses); j.batch.footprint() < 2*targetBytes {
 					return nil
 				}
 				return j.flush(emit)
 			}
-			for _, piece := range pieces {
-				if failure := piece(add); err == nil {
+			for _, morsel := range morsels {
+				if failure := morsel(add); err == nil {
 					err = failure
 				}
 			}
@@ -88,10 +88,10 @@ func (j *joined) add(b *Batch, uses []rel.Use) {
 	for i := range out.Columns {
 		out.Columns[i].Data = j.pool.Data
 	}
-	if b.Places == nil {
-		out.Places = append(out.Places[:out.Rows], make([]Place, b.Rows)...)
+	if b.Positions == nil {
+		out.Positions = append(out.Positions[:out.Rows], make([]Position, b.Rows)...)
 	} else {
-		out.Places = append(out.Places[:out.Rows], b.Places...)
+		out.Positions = append(out.Positions[:out.Rows], b.Positions...)
 	}
 	out.Rows += b.Rows
 }

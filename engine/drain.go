@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // Drain reads a stream to its end and closes it. prepare runs on all cores, with a
@@ -23,8 +23,8 @@ func Drain[Scratch any](
 	prepare func(b *Batch, textBytes int, scratch *Scratch) error,
 	commit func(b *Batch, scratch *Scratch) error,
 ) error {
-	defer s.Release()
-	source := &dispenser{ctx: ctx, stream: s}
+	defer s.Close()
+	source := &dispatcher{ctx: ctx, stream: s}
 	var failure error // only the holder of the turn touches it
 	consume := func(b *Batch, textBytes int, scratch *Scratch, turn turn) error {
 		if prepare != nil {
@@ -43,11 +43,11 @@ func Drain[Scratch any](
 	for range runtime.GOMAXPROCS(0) + 1 {
 		workers.Go(func() {
 			var scratch Scratch
-			for piece, turn := source.take(); piece != nil; piece, turn = source.take() {
+			for morsel, turn := source.take(); morsel != nil; morsel, turn = source.take() {
 				emit := func(b *Batch) error {
 					return b.Bounded(func(part *Batch, textBytes int) error { return consume(part, textBytes, &scratch, turn) })
 				}
-				err := fault.Catch(func() error { return piece(emit) })
+				err := diag.Catch(func() error { return morsel(emit) })
 				if err != nil {
 					source.stopped.Store(true)
 				}
@@ -61,7 +61,7 @@ func Drain[Scratch any](
 	if failure != nil {
 		return failure
 	}
-	return s.End()
+	return s.Finish()
 }
 
 // Each reads a stream to its end and closes it, passing visit one batch at a time, in order.
@@ -69,28 +69,28 @@ func Each(ctx context.Context, s Stream, visit Emit) error {
 	return Drain(ctx, s, nil, func(b *Batch, _ *struct{}) error { return visit(b) })
 }
 
-// dispenser hands a stream's pieces to workers, each with its turn.
-type dispenser struct {
+// dispatcher hands a stream's morsels to workers, each with its turn.
+type dispatcher struct {
 	ctx     context.Context
 	stream  Stream
 	stopped atomic.Bool
 
 	mu    sync.Mutex
-	queue turnstile
+	queue sequencer
 }
 
-// take returns nil when no work is left. A failure to get a piece comes as a piece that fails.
-func (d *dispenser) take() (Piece, turn) {
+// take returns nil when no work is left. A failure to get a morsel comes as a morsel that fails.
+func (d *dispatcher) take() (Morsel, turn) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.stopped.Load() {
 		return nil, turn{}
 	}
-	var piece Piece
+	var morsel Morsel
 	err := d.ctx.Err()
 	if err == nil {
-		err = fault.Catch(func() (err error) {
-			piece, err = d.stream.Next()
+		err = diag.Catch(func() (err error) {
+			morsel, err = d.stream.Next()
 			return err
 		})
 	}
@@ -99,13 +99,13 @@ func (d *dispenser) take() (Piece, turn) {
 		if errors.Is(err, io.EOF) {
 			return nil, turn{}
 		}
-		piece = func(Emit) error { return err }
+		morsel = func(Emit) error { return err }
 	}
-	return piece, d.queue.join()
+	return morsel, d.queue.join()
 }
 
-// turnstile lets goroutines through in the order in which they joined.
-type turnstile struct {
+// sequencer lets goroutines through in the order in which they joined.
+type sequencer struct {
 	last chan struct{}
 }
 
@@ -113,7 +113,7 @@ type turn struct {
 	before, done chan struct{}
 }
 
-func (t *turnstile) join() turn {
+func (t *sequencer) join() turn {
 	next := turn{before: t.last, done: make(chan struct{})}
 	t.last = next.done
 	return next
@@ -130,13 +130,13 @@ func (t turn) leave() {
 	close(t.done)
 }
 
-// EachColumn calls work for each number below count, on all cores. A panic in it goes on in the caller.
-func EachColumn(count int, work func(i int)) {
+// Parallel calls work for each number below count, on all cores. A panic in it goes on in the caller.
+func Parallel(count int, work func(i int)) {
 	var next atomic.Int64
 	var workers errgroup.Group
 	for range min(count, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() error {
-			return fault.Catch(func() error {
+			return diag.Catch(func() error {
 				for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
 					work(i)
 				}

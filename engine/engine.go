@@ -17,9 +17,9 @@ var ErrWrongGuess = errors.New("a later row does not fit the columns and types o
 type Pass struct {
 	// Head asks each source for its first rows only. One that has more calls Log.MarkPartial.
 	Head bool
-	// Again says that the rows will be asked for once more, so a source that can
+	// Retain says that the rows will be asked for once more, so a source that can
 	// be read only once has to keep them. It always goes with Head.
-	Again bool
+	Retain bool
 	// Zone is the recipe's time zone.
 	Zone *time.Location
 	Log  *Log

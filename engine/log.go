@@ -7,14 +7,14 @@ import (
 	"strings"
 	"sync"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // Note is something that a run has to tell: nothing is padded, skipped or dropped in silence.
 type Note struct {
-	Step    string // the label of the step that it is about, if any
-	Place   Place  // where it first happened
-	Warning bool   // --strict fails the run
+	Step    string   // the label of the step that it is about, if any
+	Place   Position // where it first happened
+	Warning bool     // --strict fails the run
 
 	text  string
 	noun  string
@@ -26,7 +26,7 @@ func (n Note) Text() string {
 	if n.noun == "" {
 		return n.text
 	}
-	return strings.Replace(n.text, "%s", fault.Count(n.count, n.noun), 1)
+	return strings.Replace(n.text, "%s", diag.Count(n.count, n.noun), 1)
 }
 
 func (n Note) String() string {
@@ -69,25 +69,25 @@ func (l *Log) For(step string) *Log {
 func (l *Log) Step() string { return l.step }
 
 // Notef records a fact, once however often it is told.
-func (l *Log) Notef(place Place, format string, args ...any) {
+func (l *Log) Notef(place Position, format string, args ...any) {
 	l.Add(Note{Step: l.step, Place: place, text: fmt.Sprintf(format, args...)})
 }
 
 // Warnf records a sign that the result may not be what the user meant.
-func (l *Log) Warnf(place Place, format string, args ...any) {
+func (l *Log) Warnf(place Position, format string, args ...any) {
 	l.Add(Note{Step: l.step, Place: place, Warning: true, text: fmt.Sprintf(format, args...)})
 }
 
 // Count adds n to a counted note and keeps its first place. The first %s in text
 // stands for the total with its noun: "padded %s" and "short row".
-func (l *Log) Count(place Place, text string, n int, noun string) {
+func (l *Log) Count(place Position, text string, n int, noun string) {
 	if n > 0 {
 		l.Add(Note{Step: l.step, Place: place, text: text, noun: noun, count: int64(n)})
 	}
 }
 
 // CountWarning is Count for a warning.
-func (l *Log) CountWarning(place Place, text string, n int, noun string) {
+func (l *Log) CountWarning(place Position, text string, n int, noun string) {
 	if n > 0 {
 		l.Add(Note{Step: l.step, Place: place, Warning: true, text: text, noun: noun, count: int64(n)})
 	}

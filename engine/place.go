@@ -6,42 +6,42 @@ import (
 	"sync"
 )
 
-// Place is a line of a file or a row of a table. Adding n gives the place n lines
+// Position is a line of a file or a row of a table. Adding n gives the place n lines
 // further on. The zero Place is unknown.
-type Place uint64
+type Position uint64
 
 const lineBits = 40
 
 var origins = struct {
 	sync.Mutex
 	names []string
-	ids   map[string]Place
-}{names: []string{""}, ids: map[string]Place{}}
+	ids   map[string]Position
+}{names: []string{""}, ids: map[string]Position{}}
 
 // Origin returns the place before the first line of the named file or table.
-func Origin(name string) Place {
+func Origin(name string) Position {
 	origins.Lock()
 	defer origins.Unlock()
 	origin, known := origins.ids[name]
 	if !known {
-		origin = Place(len(origins.names)) << lineBits
+		origin = Position(len(origins.names)) << lineBits
 		origins.ids[name], origins.names = origin, append(origins.names, name)
 	}
 	return origin
 }
 
 // Line returns the line, counted from 1.
-func (p Place) Line() int64 { return int64(p & (1<<lineBits - 1)) }
+func (p Position) Line() int64 { return int64(p & (1<<lineBits - 1)) }
 
 // Name returns the name of the file or table.
-func (p Place) Name() string {
+func (p Position) Name() string {
 	origins.Lock()
 	defer origins.Unlock()
 	return origins.names[p>>lineBits]
 }
 
 // String returns "name:line", or nothing for the zero Place.
-func (p Place) String() string {
+func (p Position) String() string {
 	if p.Line() == 0 {
 		return p.Name()
 	}
@@ -49,7 +49,7 @@ func (p Place) String() string {
 }
 
 // Errorf returns an error that leads with the place, if that is known.
-func (p Place) Errorf(format string, args ...any) error {
+func (p Position) Errorf(format string, args ...any) error {
 	if p == 0 {
 		return fmt.Errorf(format, args...)
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine/scratch"
+	"decant/internal/scratch"
 )
 
 // rejected is the rows that one step or source refused, as CSV in a temporary file that the first of them starts.
@@ -19,7 +19,7 @@ type rejected struct {
 }
 
 // Reject records a row that is left out of the result, as its text. A step rejects its rows in their order.
-func (l *Log) Reject(place Place, reason, row string) error {
+func (l *Log) Reject(place Position, reason, row string) error {
 	l.CountWarning(place, "rejected %s; --rejects writes them to a file", 1, "row")
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
@@ -38,26 +38,26 @@ func (l *Log) Reject(place Place, reason, row string) error {
 	return rows.writer.Write([]string{step, place.String(), reason, row})
 }
 
-// Refuse leaves a row out of a result, as Log.Reject does.
-type Refuse func(place Place, reason, row string)
+// Reject leaves a row out of a result, as Log.Reject does.
+type Reject func(place Position, reason, row string)
 
-// Sift is Map for a step that refuses rows. They reach the log in their order, however the cores take turns.
-func Sift[Scratch any](s Stream, log *Log, step func(in *Batch, scratch *Scratch, refuse Refuse, emit Emit) error) Stream {
+// MapRejecting is Map for a step that refuses rows. They reach the log in their order, however the cores take turns.
+func MapRejecting[Scratch any](s Stream, log *Log, step func(in *Batch, scratch *Scratch, refuse Reject, emit Emit) error) Stream {
 	type refusal struct {
-		place       Place
+		place       Position
 		reason, row string
 	}
-	var spare Spares[Scratch]
-	var queue turnstile
-	stopped := false // an earlier piece ended the stream, so later rows were never part of it
-	return s.Wrap(func(piece Piece) Piece {
+	var spare FreeList[Scratch]
+	var queue sequencer
+	stopped := false // an earlier morsel ended the stream, so later rows were never part of it
+	return s.Wrap(func(morsel Morsel) Morsel {
 		turn := queue.join()
 		return func(emit Emit) error {
 			defer turn.leave()
 			var refused []refusal
-			refuse := func(place Place, reason, row string) { refused = append(refused, refusal{place, reason, row}) }
+			refuse := func(place Position, reason, row string) { refused = append(refused, refusal{place, reason, row}) }
 			scratch := spare.Get()
-			err := piece(func(in *Batch) error { return step(in, scratch, refuse, emit) })
+			err := morsel(func(in *Batch) error { return step(in, scratch, refuse, emit) })
 			spare.Put(scratch)
 			if turn.wait(); stopped {
 				return err

@@ -6,5 +6,5 @@ func SkipLines(name string, lines int64) {
 	origin := Origin(name)
 	origins.Lock()
 	defer origins.Unlock()
-	origins.ids[name] = origin - Place(origin.Line()) + Place(lines)
+	origins.ids[name] = origin - Position(origin.Line()) + Position(lines)
 }

@@ -2,14 +2,14 @@ package engine
 
 import "sync"
 
-// Spares keeps values for reuse. Unlike a sync.Pool it drops none, so they may hold resources, and it goes with its stream.
-type Spares[T any] struct {
+// FreeList keeps values for reuse. Unlike a sync.Pool it drops none, so they may hold resources, and it goes with its stream.
+type FreeList[T any] struct {
 	mu   sync.Mutex
 	idle []*T
 }
 
 // Get returns an idle value or a new zero one.
-func (s *Spares[T]) Get() *T {
+func (s *FreeList[T]) Get() *T {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.idle) == 0 {
@@ -21,7 +21,7 @@ func (s *Spares[T]) Get() *T {
 }
 
 // Put makes a value idle.
-func (s *Spares[T]) Put(value *T) {
+func (s *FreeList[T]) Put(value *T) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.idle = append(s.idle, value)

@@ -7,46 +7,46 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // Emit receives a batch of at least one row.
 type Emit func(*Batch) error
 
-// Piece is a share of a stream's work. Pieces run at the same time on any core.
-// Whoever takes a piece runs it, exactly once: later pieces may wait for it.
-type Piece func(Emit) error
+// Morsel is a share of a stream's work. Morsels run at the same time on any core.
+// Whoever takes a morsel runs it, exactly once: later morsels may wait for it.
+type Morsel func(Emit) error
 
-// Stream is an ordered sequence of rows, cut into pieces.
+// Stream is an ordered sequence of rows, cut into morsels.
 type Stream struct {
-	// Next returns the next piece, or io.EOF. It is called by one goroutine at a time.
-	Next func() (Piece, error)
-	// Finish runs once every piece has run without error. It may be nil.
-	Finish func() error
-	// Close frees what the stream holds, once no piece is running. It may be nil.
-	Close func()
+	// Next returns the next morsel, or io.EOF. It is called by one goroutine at a time.
+	Next func() (Morsel, error)
+	// OnFinish runs once every morsel has run without error. It may be nil.
+	OnFinish func() error
+	// OnClose frees what the stream holds, once no morsel is running. It may be nil.
+	OnClose func()
 }
 
-// End calls Finish, if there is one.
-func (s Stream) End() error {
-	if s.Finish == nil {
+// Finish calls Finish, if there is one.
+func (s Stream) Finish() error {
+	if s.OnFinish == nil {
 		return nil
 	}
-	return s.Finish()
+	return s.OnFinish()
 }
 
-// Release calls Close, if there is one.
-func (s Stream) Release() {
-	if s.Close != nil {
-		s.Close()
+// Close calls Close, if there is one.
+func (s Stream) Close() {
+	if s.OnClose != nil {
+		s.OnClose()
 	}
 }
 
-// Then returns s with one more thing to do after Finish.
-func (s Stream) Then(finish func() error) Stream {
+// AfterFinish returns s with one more thing to do after Finish.
+func (s Stream) AfterFinish(finish func() error) Stream {
 	inner := s
-	s.Finish = func() error {
-		if err := inner.End(); err != nil {
+	s.OnFinish = func() error {
+		if err := inner.Finish(); err != nil {
 			return err
 		}
 		return finish()
@@ -54,68 +54,68 @@ func (s Stream) Then(finish func() error) Stream {
 	return s
 }
 
-// Closing returns s with one more thing to do after Close.
-func (s Stream) Closing(release func()) Stream {
+// AfterClose returns s with one more thing to do after Close.
+func (s Stream) AfterClose(release func()) Stream {
 	inner := s
-	s.Close = func() {
-		inner.Release()
+	s.OnClose = func() {
+		inner.Close()
 		release()
 	}
 	return s
 }
 
-// ClosingOnce returns s with a Close that may be called again, for a caller that cannot tell whether it was drained.
-func (s Stream) ClosingOnce() Stream {
-	s.Close = sync.OnceFunc(s.Release)
+// CloseOnce returns s with a Close that may be called again, for a caller that cannot tell whether it was drained.
+func (s Stream) CloseOnce() Stream {
+	s.OnClose = sync.OnceFunc(s.Close)
 	return s
 }
 
-// Wrap returns s with each piece replaced. wrap is called in the pieces' order.
-func (s Stream) Wrap(wrap func(Piece) Piece) Stream {
+// Wrap returns s with each morsel replaced. wrap is called in the morsels' order.
+func (s Stream) Wrap(wrap func(Morsel) Morsel) Stream {
 	next := s.Next
-	s.Next = func() (Piece, error) {
-		piece, err := next()
+	s.Next = func() (Morsel, error) {
+		morsel, err := next()
 		if err != nil {
 			return nil, err
 		}
-		return wrap(piece), nil
+		return wrap(morsel), nil
 	}
 	return s
 }
 
-// Pieces returns the stream of the given pieces.
-func Pieces(pieces ...Piece) Stream {
-	return Stream{Next: func() (Piece, error) {
-		if len(pieces) == 0 {
+// Morsels returns the stream of the given morsels.
+func Morsels(morsels ...Morsel) Stream {
+	return Stream{Next: func() (Morsel, error) {
+		if len(morsels) == 0 {
 			return nil, io.EOF
 		}
-		piece := pieces[0]
-		pieces = pieces[1:]
-		return piece, nil
+		morsel := morsels[0]
+		morsels = morsels[1:]
+		return morsel, nil
 	}}
 }
 
 // Map passes each batch through step, on all cores. Each call has a scratch to
 // itself, which keeps its memory from one call to a later one.
 func Map[Scratch any](s Stream, step func(in *Batch, scratch *Scratch, emit Emit) error) Stream {
-	var spare Spares[Scratch]
-	return s.Wrap(func(piece Piece) Piece {
+	var spare FreeList[Scratch]
+	return s.Wrap(func(morsel Morsel) Morsel {
 		return func(emit Emit) error {
 			scratch := spare.Get()
 			defer spare.Put(scratch)
-			return piece(func(in *Batch) error { return step(in, scratch, emit) })
+			return morsel(func(in *Batch) error { return step(in, scratch, emit) })
 		}
 	})
 }
 
 // InOrder passes each batch through step, one at a time and in order.
 func InOrder(s Stream, step func(in *Batch, emit Emit) error) Stream {
-	var queue turnstile
-	return s.Wrap(func(piece Piece) Piece {
+	var queue sequencer
+	return s.Wrap(func(morsel Morsel) Morsel {
 		turn := queue.join()
 		return func(emit Emit) error {
 			defer turn.leave()
-			return piece(func(in *Batch) error {
+			return morsel(func(in *Batch) error {
 				turn.wait()
 				return step(in, emit)
 			})
@@ -128,7 +128,7 @@ var errEnough = errors.New("no more rows are wanted")
 // Take returns the count rows that follow the first skip, and then stops reading.
 // What lies beyond them is never reported, faults too, however far other cores got.
 func Take(s Stream, skip, count int64) Stream {
-	var queue turnstile
+	var queue sequencer
 	var full atomic.Bool
 	take := func(b *Batch, emit Emit) error {
 		from := min(skip, int64(b.Rows))
@@ -145,20 +145,20 @@ func Take(s Stream, skip, count int64) Stream {
 		return nil
 	}
 	next, inner := s.Next, s
-	s.Next = func() (Piece, error) {
+	s.Next = func() (Morsel, error) {
 		if full.Load() {
 			return nil, io.EOF
 		}
-		piece, err := next()
+		morsel, err := next()
 		if errors.Is(err, io.EOF) {
 			return nil, err
 		} else if err != nil {
-			next, piece = Pieces().Next, func(Emit) error { return err }
+			next, morsel = Morsels().Next, func(Emit) error { return err }
 		}
 		turn := queue.join()
 		return func(emit Emit) error {
 			defer turn.leave()
-			err := piece(func(b *Batch) error {
+			err := morsel(func(b *Batch) error {
 				turn.wait()
 				return take(b, emit)
 			})
@@ -168,16 +168,16 @@ func Take(s Stream, skip, count int64) Stream {
 			return err
 		}, nil
 	}
-	s.Finish = func() error {
+	s.OnFinish = func() error {
 		if full.Load() {
 			return nil
 		}
-		return inner.End()
+		return inner.Finish()
 	}
 	return s
 }
 
-// Concat returns the rows of count streams in turn. Each is opened when the one before has no more pieces.
+// Concat returns the rows of count streams in turn. Each is opened when the one before has no more morsels.
 func Concat(count int, open func(i int) (Stream, error)) Stream {
 	type part struct {
 		Stream
@@ -186,7 +186,7 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 	var current *part
 	opened := 0
 	return Stream{
-		Next: func() (Piece, error) {
+		Next: func() (Morsel, error) {
 			if current == nil {
 				if opened == count {
 					return nil, io.EOF
@@ -198,14 +198,14 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 				current = &part{Stream: stream}
 			}
 			p := current
-			piece, err := p.Next()
+			morsel, err := p.Next()
 			if errors.Is(err, io.EOF) {
 				// Each part ends and closes as soon as it can, so that few files are open at once.
 				current = nil
 				return func(Emit) error {
 					p.running.Wait()
-					defer p.Release()
-					return p.End()
+					defer p.Close()
+					return p.Finish()
 				}, nil
 			} else if err != nil {
 				return nil, err
@@ -213,25 +213,25 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 			p.running.Add(1)
 			return func(emit Emit) error {
 				defer p.running.Done()
-				return piece(emit)
+				return morsel(emit)
 			}, nil
 		},
-		Close: func() {
+		OnClose: func() {
 			if current != nil {
-				current.Release()
+				current.Close()
 			}
 		},
 	}
 }
 
-// Produce returns the stream of the pieces that produce sends from a goroutine of
-// its own. A piece that was sent but not taken is never run.
-func Produce(ctx context.Context, produce func(ctx context.Context, send func(Piece) error) error) Stream {
+// Produce returns the stream of the morsels that produce sends from a goroutine of
+// its own. A morsel that was sent but not taken is never run.
+func Produce(ctx context.Context, produce func(ctx context.Context, send func(Morsel) error) error) Stream {
 	ctx, cancel := context.WithCancel(ctx)
-	pieces := make(chan Piece, 2)
-	send := func(piece Piece) error {
+	morsels := make(chan Morsel, 2)
+	send := func(morsel Morsel) error {
 		select {
-		case pieces <- piece:
+		case morsels <- morsel:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
@@ -239,51 +239,51 @@ func Produce(ctx context.Context, produce func(ctx context.Context, send func(Pi
 	}
 	var failure error
 	go func() {
-		defer close(pieces)
-		failure = fault.Catch(func() error { return produce(ctx, send) })
+		defer close(morsels)
+		failure = diag.Catch(func() error { return produce(ctx, send) })
 	}()
 	return Stream{
-		Next: func() (Piece, error) {
-			if piece, ok := <-pieces; ok {
-				return piece, nil
+		Next: func() (Morsel, error) {
+			if morsel, ok := <-morsels; ok {
+				return morsel, nil
 			} else if failure != nil {
 				return nil, failure
 			}
 			return nil, io.EOF
 		},
-		Close: func() {
+		OnClose: func() {
 			cancel()
-			for range pieces {
+			for range morsels {
 			}
 		},
 	}
 }
 
-// Head returns the first piece of s, and tells log if there were more.
+// Head returns the first morsel of s, and tells log if there were more.
 func Head(s Stream, log *Log) Stream {
 	taken, cut := false, false
 	return Stream{
-		Next: func() (Piece, error) {
+		Next: func() (Morsel, error) {
 			if cut {
 				return nil, io.EOF
 			}
-			piece, err := s.Next()
+			morsel, err := s.Next()
 			if !taken || errors.Is(err, io.EOF) {
 				taken = true
-				return piece, err
+				return morsel, err
 			}
 			cut = true
 			log.MarkPartial()
-			// The second piece is not run, which is safe since no later one will be.
+			// The second morsel is not run, which is safe since no later one will be.
 			// A fault that far in is for the full read to report.
 			return nil, io.EOF
 		},
-		Finish: func() error {
+		OnFinish: func() error {
 			if cut {
 				return nil
 			}
-			return s.End()
+			return s.Finish()
 		},
-		Close: s.Close,
+		OnClose: s.OnClose,
 	}
 }

@@ -124,7 +124,7 @@ func (p *planner) rowsOnCluster(node rel.Node, visit engine.Emit) error {
 		return p.each(node, p.pass(false), visit)
 	}
 	if _, counted := node.(*rel.Limit); !counted { // a pivot's keys, of which one of each is enough
-		node = &rel.Aggregate{Unary: rel.Over(node), Keys: node.Schema().Refs(node.Schema().Except())}
+		node = &rel.Aggregate{Unary: rel.Over(node), Keys: node.Schema().Refs(node.Schema().All())}
 	}
 	rows, err := p.cluster.Rows(p.ctx, node, p.pass(false), rel.UseCell)
 	if err != nil {

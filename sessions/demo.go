@@ -9,8 +9,8 @@ import (
 	"github.com/adrg/xdg"
 
 	"decant/examples"
+	"decant/internal/atomicfile"
 	"decant/sessions/recipe"
-	"decant/sources/atomicfile"
 )
 
 // Demo is a worked example.

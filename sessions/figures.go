@@ -9,21 +9,21 @@ import (
 	"decant/engine/rel"
 )
 
-// Figures describe one column of a result.
-type Figures struct {
+// Statistics describe one column of a result.
+type Statistics struct {
 	// Whole says that they cover all rows. Otherwise they cover the first Rows.
 	Whole bool
 	Rows  int64
 	// Empty counts the cells with no text but spaces, Spaced those with spaces around
 	// their text, and Misfits those that are no value of the column's type.
-	Nulls, Empty, Spaced, Misfits int64
-	// Least and Most are cells as read. They are empty if the column has no value.
-	Least, Most string
+	Nulls, Empty, Spaced, Invalid int64
+	// Min and Most are cells as read. They are empty if the column has no value.
+	Min, Max string
 	// Mean is for numbers. Bins is for numbers and dates: it counts the values in equal steps from Least to Most.
 	Mean float64
 	Bins []int64
 	// Top holds the commonest cells, commonest first. Numbers, dates and JSON have it only in a profile.
-	Top []Frequent
+	Top []Frequency
 	// Varied says that the column has more than MostCounted different texts. Then, too, only a profile has Top.
 	Varied bool
 	// Distinct counts the different cells, null aside. Only a profile has it.
@@ -31,8 +31,8 @@ type Figures struct {
 	Profiled bool
 }
 
-// Frequent is a cell, and how often its column holds it.
-type Frequent struct {
+// Frequency is a cell, and how often its column holds it.
+type Frequency struct {
 	Text  string
 	Null  bool
 	Count int64
@@ -44,16 +44,16 @@ const TopValues = 50
 // MostCounted is the most different texts that are counted for a header, which takes memory for each.
 const MostCounted = 100_000
 
-// Figures returns what has been worked out about a column so far.
-func (r *Result) Figures(column int) (_ Figures, known bool) {
+// Statistics returns what has been worked out about a column so far.
+func (r *Result) Statistics(column int) (_ Statistics, known bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	figures, known := r.figures[column]
 	return figures, known
 }
 
-// Survey says which figures to work out.
-type Survey struct {
+// Request says which figures to work out.
+type Request struct {
 	Columns []int
 	// FirstPage stops after the first page, which takes no time to speak of.
 	FirstPage bool
@@ -62,7 +62,7 @@ type Survey struct {
 }
 
 // Measure works out figures, which Figures has from then on.
-func (r *Result) Measure(ctx context.Context, survey Survey) error {
+func (r *Result) Measure(ctx context.Context, survey Request) error {
 	ctx, end, err := r.session.begin(ctx)
 	if err != nil {
 		return err
@@ -96,17 +96,17 @@ func (r *Result) Measure(ctx context.Context, survey Survey) error {
 
 // countValues finds a column's commonest cells, and for a profile the number of different ones.
 // The engine does it, since it spills to disk when there are many.
-func (r *Result) countValues(ctx context.Context, plan rel.Node, column int, f *Figures) error {
+func (r *Result) countValues(ctx context.Context, plan rel.Node, column int, f *Statistics) error {
 	cell := rel.Cell{Index: column}
 	counts := &rel.Aggregate{Unary: rel.Over(plan), Keys: []rel.Field{{Name: "cell", Expr: cell}}, Aggs: []rel.Agg{{Name: "rows", Op: rel.Count}}}
 	sorted := &rel.Sort{Unary: rel.Over(counts), Keys: []rel.SortKey{{Expr: rel.Value{Index: 1, T: rel.Of(rel.Integer)}, Descending: true}}}
 	err := r.eachCount(ctx, &rel.Limit{Unary: rel.Over(sorted), Count: TopValues}, func(cells *engine.Vector, row int, count int64) {
-		f.Top = append(f.Top, Frequent{Text: string(cells.Bytes(row)), Null: cells.Cells[row].IsNull(), Count: count})
+		f.Top = append(f.Top, Frequency{Text: string(cells.Bytes(row)), Null: cells.Cells[row].IsNull(), Count: count})
 	})
 	if err != nil || !f.Profiled {
 		return err
 	} else if len(f.Top) < TopValues {
-		if f.Distinct = int64(len(f.Top)); slices.ContainsFunc(f.Top, func(v Frequent) bool { return v.Null }) {
+		if f.Distinct = int64(len(f.Top)); slices.ContainsFunc(f.Top, func(v Frequency) bool { return v.Null }) {
 			f.Distinct--
 		}
 		return nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sessions"
 )
 
@@ -64,7 +64,7 @@ func TestFormulaFaults(t *testing.T) {
 		{"id * id * id", "in.csv:2", false}, {"read_text('/etc/hostname')", "read_text", true},
 	} {
 		_, err := derive(t, c.formula, nil)
-		if err == nil || !strings.Contains(err.Error(), c.says) || (fault.AsUsage(err) != nil) != c.usage {
+		if err == nil || !strings.Contains(err.Error(), c.says) || (diag.AsUsage(err) != nil) != c.usage {
 			t.Errorf("%s gave %v; want %q, of usage: %v", c.formula, err, c.says, c.usage)
 		}
 	}

@@ -36,7 +36,7 @@ func (s *Session) glimpse(ctx context.Context, r *recipe.Recipe, report func(Out
 			shown = size
 			s.previewIn(ctx, r.With("source", spec.With(r.Source(), "file", spec.Scalar(path))), headMode, func(o Outcome) {
 				if part := o.Result; part != nil {
-					unfinished := &Result{Columns: part.Columns, First: part.First, session: s, zone: part.zone, rows: part.rows, figures: map[int]Figures{}}
+					unfinished := &Result{Columns: part.Columns, First: part.First, session: s, zone: part.zone, rows: part.rows, figures: map[int]Statistics{}}
 					report(Outcome{Stage: o.Stage, Result: unfinished, Changes: o.Changes})
 				}
 			})

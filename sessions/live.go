@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
-	"decant/sessions/journal"
+	"decant/sessions/live/journal"
 	"decant/sessions/recipe"
 	"decant/sources"
 )
@@ -48,9 +48,9 @@ type follower struct {
 // output. It goes on until a pipe ends, a window fails or ctx is done.
 func (s *Session) Follow(ctx context.Context, r *recipe.Recipe, live Live) error {
 	if live.Every < MinEvery {
-		return fault.Usagef("--every takes a time of at least %s, such as 10s", MinEvery)
+		return diag.Usagef("--every takes a time of at least %s, such as 10s", MinEvery)
 	} else if s.options.Engine != "" {
-		return fault.Usagef("--every runs on this machine, so it does not go with --engine")
+		return diag.Usagef("--every runs on this machine, so it does not go with --engine")
 	}
 	if spec.IsEmpty(r.Get("output")) {
 		r = r.With("output", sources.Locate(sources.Stdout))

@@ -10,12 +10,12 @@ import (
 	"slices"
 
 	"decant/engine"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
+	"decant/internal/atomicfile"
 	"decant/sessions/recipe"
 	"decant/sources"
-	"decant/sources/atomicfile"
 )
 
 // window takes the rows that have come through the recipe, and reports whether more are waiting.
@@ -54,14 +54,14 @@ func (f *follower) window(ctx context.Context, r *recipe.Recipe) (more bool, err
 // withEarlierColumns gives a window the columns of those before it, since JSON records need not all have the same keys.
 func (f *follower) withEarlierColumns(input *sources.Input) *sources.Input {
 	widened := *input
-	widened.Plan = func(ctx context.Context, sampler planning.Sampler) (rel.Node, error) {
+	widened.Plan = func(ctx context.Context, sampler infer.Sampler) (rel.Node, error) {
 		node, err := input.Plan(ctx, sampler)
 		if err != nil {
 			return nil, err
 		}
 		node = lineUp(node, f.journal.SourceColumns)
 		if f.journal.SourceColumns = node.Schema().Names(); len(node.Schema()) > rel.MaxColumns {
-			return nil, fmt.Errorf("%s has had more keys than the limit of %s", input.Name, fault.Count(rel.MaxColumns, "column"))
+			return nil, fmt.Errorf("%s has had more keys than the limit of %s", input.Name, diag.Count(rel.MaxColumns, "column"))
 		}
 		return node, nil
 	}
@@ -81,7 +81,7 @@ type noRows struct{}
 func (noRows) String() string { return "no rows" }
 
 func (noRows) Rows(context.Context, engine.Pass, []rel.Use) (engine.Stream, error) {
-	return engine.Pieces(), nil
+	return engine.Morsels(), nil
 }
 
 // write runs a window's job into the output, and records that it is done.
@@ -96,7 +96,7 @@ func (f *follower) write(j *job) error {
 	}
 	j.output = new(*output.Output)
 	j.output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
-		rows = rows.Then(func() error { return f.addRejects(pass.Log) })
+		rows = rows.AfterFinish(func() error { return f.addRejects(pass.Log) })
 		if output.Encode != nil {
 			return f.writeText(ctx, output, schema, rows, pass)
 		} else if err := output.Write(ctx, schema, rows, pass); err != nil {
@@ -129,7 +129,7 @@ func (f *follower) underHeader(plan rel.Node, output *sources.Output) (rel.Node,
 
 func (f *follower) writeText(ctx context.Context, output *sources.Appending, schema rel.Schema, rows engine.Stream, pass engine.Pass) (err error) {
 	var header bytes.Buffer
-	if err := output.Encode(ctx, &header, schema, engine.Pieces(), pass); err != nil {
+	if err := output.Encode(ctx, &header, schema, engine.Morsels(), pass); err != nil {
 		return err
 	}
 	if output.Atomic {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // The bounds on the search for look-alikes.
@@ -28,15 +28,15 @@ type Spelling struct {
 	Rows int64
 }
 
-// Cluster is values that may be one, the most common first.
-type Cluster struct {
+// Variants is values that may be one, the most common first.
+type Variants struct {
 	Spellings []Spelling
 	// Typo says that they differ by a letter, and not just by case, spaces, accents or punctuation.
 	Typo bool
 }
 
 // LookAlikes finds the clusters among a column's values, the surest and largest first.
-func (r *Result) LookAlikes(ctx context.Context, column int) ([]Cluster, error) {
+func (r *Result) LookAlikes(ctx context.Context, column int) ([]Variants, error) {
 	var spellings []Spelling
 	known := map[string]int{}
 	err := engine.Each(ctx, r.Rows(0, r.Len()), func(b *engine.Batch) error {
@@ -45,7 +45,7 @@ func (r *Result) LookAlikes(ctx context.Context, column int) ([]Cluster, error) 
 			if at, ok := known[string(text)]; ok {
 				spellings[at].Rows++
 			} else if len(spellings) == maxSpellings {
-				return fmt.Errorf("the column has more than %s different values, which is the limit for finding look-alikes", fault.Number(maxSpellings))
+				return fmt.Errorf("the column has more than %s different values, which is the limit for finding look-alikes", diag.Number(maxSpellings))
 			} else if len(text) > 0 && len(text) <= maxSpellingBytes {
 				known[string(text)], spellings = len(spellings), append(spellings, Spelling{string(text), 1})
 			}
@@ -55,7 +55,7 @@ func (r *Result) LookAlikes(ctx context.Context, column int) ([]Cluster, error) 
 	return clustersOf(spellings), err
 }
 
-func clustersOf(spellings []Spelling) []Cluster {
+func clustersOf(spellings []Spelling) []Variants {
 	slices.SortStableFunc(spellings, func(a, b Spelling) int { return cmp.Or(cmp.Compare(b.Rows, a.Rows), untidy(a.Text)-untidy(b.Text)) })
 	var keys []string
 	alike := map[string][]Spelling{}
@@ -66,16 +66,16 @@ func clustersOf(spellings []Spelling) []Cluster {
 		}
 		alike[key] = append(alike[key], spelling)
 	}
-	var sure, typos []Cluster
+	var sure, typos []Variants
 	mistyped := map[string]bool{}
 	for i, key := range keys {
 		if len(alike[key]) > 1 {
-			sure = append(sure, Cluster{Spellings: alike[key]})
+			sure = append(sure, Variants{Spellings: alike[key]})
 		}
 		if mistyped[key] || len(keys) > maxTypoValues {
 			continue
 		}
-		cluster := Cluster{Spellings: []Spelling{alike[key][0]}, Typo: true}
+		cluster := Variants{Spellings: []Spelling{alike[key][0]}, Typo: true}
 		for _, rarer := range keys[i+1:] {
 			if !mistyped[rarer] && isTypo(key, rarer) {
 				cluster.Spellings, mistyped[rarer] = append(cluster.Spellings, alike[rarer]...), true

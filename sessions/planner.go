@@ -166,7 +166,7 @@ func (p *planner) chain(source *yaml.Node, steps []recipe.Step) (stage, error) {
 }
 
 func (p *planner) pass(head bool) engine.Pass {
-	return engine.Pass{Head: head, Again: true, Zone: p.Zone, Log: engine.NewLog().For(p.label)}
+	return engine.Pass{Head: head, Retain: true, Zone: p.Zone, Log: engine.NewLog().For(p.label)}
 }
 
 // Open implements steps.Env.

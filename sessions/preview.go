@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/store"
@@ -74,7 +74,7 @@ func (s *Session) previewIn(ctx context.Context, r *recipe.Recipe, mode mode, re
 	settled = true
 	for n := 0; n <= len(steps); n++ {
 		var now shown
-		err := fault.Catch(func() (err error) {
+		err := diag.Catch(func() (err error) {
 			if n == 0 {
 				now.stage, err = p.source(r.Source())
 			} else {
@@ -125,7 +125,7 @@ func (p *planner) show(at stage, planning error) (shown, error) {
 	if p.mode == headMode {
 		work = p.firstRows
 	}
-	result := &Result{Columns: at.node.Schema(), session: p.Session, zone: p.Zone, figures: map[int]Figures{}}
+	result := &Result{Columns: at.node.Schema(), session: p.Session, zone: p.Zone, figures: map[int]Statistics{}}
 	err := work(at.node, result)
 	if err == nil {
 		result.First, err = result.Page(p.ctx, 0)

@@ -11,8 +11,8 @@ import (
 
 	"decant/sessions"
 	"decant/sources"
-	"decant/sources/csv"
-	"decant/sources/encode"
+	"decant/sources/formats/csv"
+	"decant/sources/formats/encode"
 )
 
 // Each of these keeps the columns k, n and s, so they follow one another in any order.

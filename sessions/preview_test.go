@@ -127,15 +127,15 @@ func TestFigures(t *testing.T) {
 	w := newWorkbench(t, "id,day,month\n"+
 		"12345678901234567891,31/01/2025,1\n12345678901234567890,01/02/2025, 2\n12345678901234567892,,3\n12345678901234567891,03/02/2025,NA\n")
 	result := w.preview("drop: {columns: [month]}").Result
-	if err := result.Measure(t.Context(), Survey{Columns: []int{0, 1}, Profile: true}); err != nil {
+	if err := result.Measure(t.Context(), Request{Columns: []int{0, 1}, Profile: true}); err != nil {
 		t.Fatal(err)
 	}
-	id, _ := result.Figures(0)
-	if id.Least != "12345678901234567890" || id.Most != "12345678901234567892" || id.Distinct != 3 || id.Top[0] != (Frequent{Text: "12345678901234567891", Count: 2}) {
+	id, _ := result.Statistics(0)
+	if id.Min != "12345678901234567890" || id.Max != "12345678901234567892" || id.Distinct != 3 || id.Top[0] != (Frequency{Text: "12345678901234567891", Count: 2}) {
 		t.Errorf("numbers too long for a float gave %+v", id)
 	}
-	day, _ := result.Figures(1)
-	if day.Least != "31/01/2025" || day.Most != "03/02/2025" || day.Nulls != 1 || day.Distinct != 3 || !slices.Equal(day.Bins, []int64{1, 1, 0, 1}) || !day.Whole {
+	day, _ := result.Statistics(1)
+	if day.Min != "31/01/2025" || day.Max != "03/02/2025" || day.Nulls != 1 || day.Distinct != 3 || !slices.Equal(day.Bins, []int64{1, 1, 0, 1}) || !day.Whole {
 		t.Errorf("dates gave %+v", day)
 	}
 }
@@ -157,8 +157,8 @@ func TestChangesOfColumns(t *testing.T) {
 func TestFindGoesRoundInBothDirections(t *testing.T) {
 	result := newWorkbench(t, monthlyRows(130_000)).preview("unpivot: {keep: [id]}").Result
 	for _, backward := range []bool{false, true} {
-		for text, want := range map[string]Spot{"c129999": {389_999, 2}, "a0": {0, 2}} {
-			for _, from := range []Spot{{}, {200_000, 1}, want} {
+		for text, want := range map[string]Address{"c129999": {389_999, 2}, "a0": {0, 2}} {
+			for _, from := range []Address{{}, {200_000, 1}, want} {
 				if got, found, err := result.Find(t.Context(), Containing(text), from, backward); got != want || !found || err != nil {
 					t.Errorf("%s from %v, backward %t: got %v, %v", text, from, backward, got, err)
 				}
@@ -184,12 +184,12 @@ func TestHeadersDoNotCountEveryText(t *testing.T) {
 		fmt.Fprintf(&text, "用户%d,城市%d\n", n, n%3)
 	}
 	result := newWorkbench(t, text.String()).preview("select: {columns: [many, few]}").Result
-	measure := func(profile bool) (many, few Figures) {
-		if err := result.Measure(t.Context(), Survey{Columns: []int{0, 1}, Profile: profile}); err != nil {
+	measure := func(profile bool) (many, few Statistics) {
+		if err := result.Measure(t.Context(), Request{Columns: []int{0, 1}, Profile: profile}); err != nil {
 			t.Fatal(err)
 		}
-		many, _ = result.Figures(0)
-		few, _ = result.Figures(1)
+		many, _ = result.Statistics(0)
+		few, _ = result.Statistics(1)
 		return many, few
 	}
 	if many, few := measure(false); !many.Varied || many.Top != nil || few.Varied || len(few.Top) != 3 {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"decant/sources/atomicfile"
+	"decant/internal/atomicfile"
 )
 
 const maxRecent = 20

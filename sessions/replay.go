@@ -12,12 +12,12 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/internal/atomicfile"
 	"decant/sessions/recipe"
 	"decant/sources"
-	"decant/sources/atomicfile"
 )
 
 // Report tells how a replay went. It may be read while the replay runs.
@@ -64,7 +64,7 @@ func (s *Session) prepare(ctx context.Context, r *recipe.Recipe, mode mode) (*jo
 
 // mayKnowBetter reports whether a look at all rows could settle an error of planning.
 func (j *job) mayKnowBetter(err error) bool {
-	usage := fault.AsUsage(err)
+	usage := diag.AsUsage(err)
 	return errors.Is(err, engine.ErrWrongGuess) ||
 		usage != nil && j.seen.guessed && (usage.OfType || j.plan != nil && rel.Provisional(j.plan))
 }
@@ -83,9 +83,9 @@ func (p *planner) output(fields *yaml.Node) (*sources.Output, error) {
 func (j *job) refuseOverwrite() error {
 	inputs := append(slices.Clone(j.seen.reads), j.recipe.Path)
 	if among(inputs, j.output.Writes) {
-		return fault.Usagef("the output %s is also an input; write to another name", j.output.Name)
+		return diag.Usagef("the output %s is also an input; write to another name", j.output.Name)
 	} else if among(append(inputs, j.output.Writes), j.options.Rejects) {
-		return fault.Usagef("the rejects file %s is also an input or the output; write to another name", j.options.Rejects)
+		return diag.Usagef("the rejects file %s is also an input or the output; write to another name", j.options.Rejects)
 	}
 	return nil
 }
@@ -131,7 +131,7 @@ func (s *Session) Run(ctx context.Context, r *recipe.Recipe, report *Report) err
 }
 
 func (j *job) run(report *Report, again bool) error {
-	pass := engine.Pass{Again: again, Zone: j.Zone, Log: engine.NewLog()}
+	pass := engine.Pass{Retain: again, Zone: j.Zone, Log: engine.NewLog()}
 	var backend interface {
 		Rows(context.Context, rel.Node, engine.Pass, rel.Use) (engine.Stream, error)
 	} = j.engine
@@ -146,8 +146,8 @@ func (j *job) run(report *Report, again bool) error {
 	rows = engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		report.Rows.Add(int64(b.Rows))
 		return emit(b)
-	}).Then(func() error { return j.conclude(pass.Log) }).ClosingOnce()
-	defer rows.Release()
+	}).AfterFinish(func() error { return j.conclude(pass.Log) }).CloseOnce()
+	defer rows.Close()
 	err = j.output.Write(j.ctx, j.plan.Schema(), rows, pass)
 	report.Output, report.Notes = j.output.Name, pass.Log.Notes()
 	return err
@@ -162,7 +162,7 @@ func (j *job) conclude(log *engine.Log) error {
 	}
 	warnings := slices.DeleteFunc(log.Notes(), func(note engine.Note) bool { return !note.Warning })
 	if j.options.Strict && len(warnings) > 0 {
-		return fmt.Errorf("stopped by --strict after %s", fault.Count(len(warnings), "warning"))
+		return fmt.Errorf("stopped by --strict after %s", diag.Count(len(warnings), "warning"))
 	}
 	return nil
 }

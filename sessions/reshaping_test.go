@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sessions"
 )
 
@@ -34,8 +34,8 @@ func checkSteps(t *testing.T, cases []stepCase) {
 			defer session.Close()
 			err = session.Run(t.Context(), r, &report)
 			told := fmt.Sprint(err, report.Notes)
-			if got := out.String(); got != c.want || (err != nil) != (c.want == "") || (fault.AsUsage(err) != nil) != c.usage {
-				t.Errorf("got %.400q, %s, of usage: %v\nwant %.400q", got, told, fault.AsUsage(err) != nil, c.want)
+			if got := out.String(); got != c.want || (err != nil) != (c.want == "") || (diag.AsUsage(err) != nil) != c.usage {
+				t.Errorf("got %.400q, %s, of usage: %v\nwant %.400q", got, told, diag.AsUsage(err) != nil, c.want)
 			}
 			for part := range strings.SplitSeq(c.says, "|") {
 				if !strings.Contains(told, part) {

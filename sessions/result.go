@@ -25,7 +25,7 @@ type Result struct {
 	rows    storedRows
 
 	mu      sync.Mutex
-	figures map[int]Figures // by column
+	figures map[int]Statistics // by column
 }
 
 // Len returns the number of rows.
@@ -65,7 +65,7 @@ func (r *Result) Page(ctx context.Context, from int64) (*Page, error) {
 			for i, column := range b.Columns {
 				row[i] = page.Adopt(column.Cells[n], column.Data)
 			}
-			if page.AddRow(row, b.Place(n)); len(page.Data) > pageBytes {
+			if page.AddRow(row, b.Position(n)); len(page.Data) > pageBytes {
 				return errPageFull
 			}
 		}

@@ -14,7 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/web"
@@ -35,7 +35,7 @@ func (s *Session) Save(ctx context.Context, r *recipe.Recipe, path, seen string)
 	}
 	defer end()
 	if !recipe.IsPath(path) {
-		return "", fault.Usagef("a recipe's name ends in .yaml")
+		return "", diag.Usagef("a recipe's name ends in .yaml")
 	} else if err := r.Check(); err != nil {
 		return "", fmt.Errorf("the recipe could not be opened again, so it was not saved: %w", err)
 	}

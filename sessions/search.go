@@ -12,8 +12,8 @@ import (
 	"decant/engine"
 )
 
-// Spot is a cell's row and column.
-type Spot struct {
+// Address is a cell's row and column.
+type Address struct {
 	Row    int64
 	Column int
 }
@@ -35,7 +35,7 @@ func Containing(text string) func(cell []byte) bool {
 var errFound = errors.New("a cell matches")
 
 // Find returns the next matching cell after a spot, or the one before it, going round at the end.
-func (r *Result) Find(ctx context.Context, matches func(cell []byte) bool, from Spot, backward bool) (_ Spot, found bool, err error) {
+func (r *Result) Find(ctx context.Context, matches func(cell []byte) bool, from Address, backward bool) (_ Address, found bool, err error) {
 	// Cells are numbered in reading order. Rows are only ever read forward, so going back takes the last match in each stretch.
 	const stretch = 1 << 20
 	width := int64(len(r.Columns))
@@ -51,12 +51,12 @@ func (r *Result) Find(ctx context.Context, matches func(cell []byte) bool, from 
 	}
 	for _, span := range spans {
 		if at, err := r.findIn(ctx, matches, span[0], span[1], backward); err != nil {
-			return Spot{}, false, err
+			return Address{}, false, err
 		} else if at >= 0 {
-			return Spot{at / width, int(at % width)}, true, nil
+			return Address{at / width, int(at % width)}, true, nil
 		}
 	}
-	return Spot{}, false, nil
+	return Address{}, false, nil
 }
 
 // findIn returns the number of the first or last matching cell in [from, to), or -1.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/local"
 	"decant/engine/rel"
 	"decant/engine/spark"
@@ -119,7 +119,7 @@ func shared[T any](ctx context.Context, s *Session, key string, work func() (T, 
 		}
 		defer end()
 		var made T
-		err = fault.Catch(func() (err error) {
+		err = diag.Catch(func() (err error) {
 			made, err = work()
 			return err
 		})

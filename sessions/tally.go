@@ -29,7 +29,7 @@ var textSeed = maphash.MakeSeed()
 
 // tally gathers one column's figures in fixed memory: first counts and range, and then the bins.
 type tally struct {
-	Figures
+	Statistics
 	of          rel.Type
 	zone        *time.Location
 	values      int64
@@ -87,7 +87,7 @@ func (t *tally) count(column engine.Vector) {
 		}
 		value, fits := t.read(text)
 		if !fits {
-			t.Misfits++
+			t.Invalid++
 			continue
 		}
 		if t.values == 0 || value < t.low || value == t.low && t.compare(text, t.least) < 0 {
@@ -105,7 +105,7 @@ func (t *tally) read(text []byte) (value float64, fits bool) {
 	if !Binned(t.of) {
 		return 0, true
 	} else if t.of.Kind.IsTime() {
-		var moment cells.Moment
+		var moment cells.DateTime
 		if !moment.Parse(text) || !moment.Valid(t.of.Spelling) {
 			return 0, false
 		}
@@ -164,9 +164,9 @@ func (t *tally) bin(column engine.Vector) {
 	}
 }
 
-func (t *tally) figures() Figures {
-	f := t.Figures
-	if f.Least, f.Most = string(t.least), string(t.most); t.values > 0 && t.of.Kind.IsNumber() {
+func (t *tally) figures() Statistics {
+	f := t.Statistics
+	if f.Min, f.Max = string(t.least), string(t.most); t.values > 0 && t.of.Kind.IsNumber() {
 		f.Mean = t.sum / float64(t.values)
 	}
 	return f

@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/sources/content"
 )
@@ -37,7 +37,7 @@ func AppendTo(fields *yaml.Node, env Env) (*Appending, error) {
 	} else if output, ok := declared.(appendable); ok {
 		return output.appending(env)
 	}
-	return nil, fault.Usagef("--every cannot add rows to this kind of output")
+	return nil, diag.Usagef("--every cannot add rows to this kind of output")
 }
 
 func (o *fileOutput) appending(env Env) (*Appending, error) {
@@ -48,7 +48,7 @@ func (o *fileOutput) appending(env Env) (*Appending, error) {
 	toWriter, path := *o, string(o.File)
 	toWriter.File, toWriter.Format = Stdout, cmp.Or(o.Format, formatOf(path), "csv")
 	if !slices.Contains([]string{"csv", "tsv", "jsonl"}, toWriter.Format) || content.Uncompressed(path) != path {
-		return nil, fault.Usagef("--every adds rows to csv, tsv or jsonl, uncompressed, and %s is none of them", output.Name)
+		return nil, diag.Usagef("--every adds rows to csv, tsv or jsonl, uncompressed, and %s is none of them", output.Name)
 	}
 	encode := func(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 		output, err := toWriter.Output(Env{Params: env.Params, Stdout: w, Zone: env.Zone})

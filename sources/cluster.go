@@ -8,7 +8,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spark"
 	"decant/engine/spec"
@@ -91,7 +91,7 @@ func remoteScan(ctx context.Context, table sqlgen.Table, columns rel.Schema, fir
 
 // remoteInput returns the input whose plan gives a scan its types.
 func (t Typing) remoteInput(scan rel.Scan, marks cells.Marks, reads ...string) *Input {
-	return &Input{Name: scan.Source.String(), Reads: reads, Close: func() {}, Plan: func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
+	return &Input{Name: scan.Source.String(), Reads: reads, Close: func() {}, Plan: func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		return t.Plan(sampler, scan, marks)
 	}}
 }

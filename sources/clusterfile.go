@@ -12,14 +12,14 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spark"
 	"decant/engine/sqlgen"
 	"decant/sources/content"
-	"decant/sources/csv"
-	"decant/sources/tabular"
+	"decant/sources/formats/csv"
+	"decant/sources/layout"
 )
 
 // clusterPath returns a path as a cluster has to be told it: it has another working folder, and maybe another default file system.
@@ -28,7 +28,7 @@ func clusterPath(path string) (string, error) {
 		absolute, err := filepath.Abs(path)
 		return "file:" + absolute, err
 	} else if user, _, hasUser := strings.Cut(strings.SplitN(rest, "/", 2)[0], "@"); hasUser && strings.Contains(user, ":") {
-		return "", fault.Usagef("Spark would show the password of this %s URL in its messages; set it in the cluster's configuration", scheme)
+		return "", diag.Usagef("Spark would show the password of this %s URL in its messages; set it in the cluster's configuration", scheme)
 	}
 	return path, nil
 }
@@ -109,7 +109,7 @@ func (f *clusterFile) start(ctx context.Context) (text []byte, small bool, err e
 func localStart(ctx context.Context, path string) (text []byte, whole bool, err error) {
 	const size = 1 << 20
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || content.Uncompressed(path) != path {
-		return nil, false, fault.Usagef("%s is no plain file on this machine; name a cluster that can read it with --engine sc://host:port", path)
+		return nil, false, diag.Usagef("%s is no plain file on this machine; name a cluster that can read it with --engine sc://host:port", path)
 	}
 	opened, err := content.Open(ctx, path)
 	if err != nil {
@@ -123,7 +123,7 @@ func localStart(ctx context.Context, path string) (text []byte, whole bool, err 
 
 func (f *clusterFile) openDelimited(ctx context.Context, format string) (*Input, error) {
 	if f.Fields != nil || f.Rows != "" {
-		return nil, fault.Usagef("fields and rows are for JSON, and %s is read as %s", f.name, format)
+		return nil, diag.Usagef("fields and rows are for JSON, and %s is read as %s", f.name, format)
 	}
 	header, err := parseHeader(f.Header)
 	if err != nil {
@@ -133,7 +133,7 @@ func (f *clusterFile) openDelimited(ctx context.Context, format string) (*Input,
 	if err != nil {
 		return nil, err
 	}
-	layout := &sqlgen.Delimited{Files: f.files}
+	stored := &sqlgen.Delimited{Files: f.files}
 	if !small {
 		text = wholeRows(text)
 	}
@@ -141,13 +141,13 @@ func (f *clusterFile) openDelimited(ctx context.Context, format string) (*Input,
 	// A byte order mark tells what blank rows mean. Spark drops it, so it is known only of a file that is here too.
 	here, _, _ := localStart(ctx, f.name)
 	skipBlank := f.BlankRows == "skip" || f.BlankRows == "" && bytes.HasPrefix(here, []byte(content.BOM))
-	options, start := tabular.Options{Header: header, KeepBlank: f.BlankRows == "keep", SkipBlank: skipBlank}, inMemory{bytes.NewReader(text)}
+	options, start := layout.Options{Header: header, KeepBlank: f.BlankRows == "keep", SkipBlank: skipBlank}, inMemory{bytes.NewReader(text)}
 	if err := opened.openCSV(start, f.Delimiter, options); err != nil {
 		return nil, err
 	}
 	delimiter, _ := parseDelimiter(f.Delimiter, map[string]string{"tsv": "\t"}[format]) // openCSV has checked both
 	found, _ := csv.Open(start, f.name, csv.Dialect{Delimiter: delimiter, Options: options})
-	layout.KeepBlank = found.KeepBlank
+	stored.KeepBlank = found.KeepBlank
 	offset, line := found.FirstRow()
 	above := bytes.SplitAfter(text[:offset], []byte{'\n'})
 	if len(found.Names) == 0 {
@@ -155,11 +155,11 @@ func (f *clusterFile) openDelimited(ctx context.Context, format string) (*Input,
 	} else if len(above) != line && int(offset) < len(text) {
 		return nil, sqlgen.Refuse("the lines of %s end in a carriage return alone", f.name)
 	}
-	if layout.Delimiter, layout.Skipped, layout.Trailing = found.Delimiter, line-1, found.Trailing(); found.Header != tabular.NoHeader {
-		layout.Skipped = found.Header - 1
-		layout.Header = strings.TrimSuffix(strings.TrimSuffix(string(bytes.Join(above[layout.Skipped:], nil)), "\n"), "\r")
+	if stored.Delimiter, stored.Skipped, stored.Trailing = found.Delimiter, line-1, found.Trailing(); found.Header != layout.NoHeader {
+		stored.Skipped = found.Header - 1
+		stored.Header = strings.TrimSuffix(strings.TrimSuffix(string(bytes.Join(above[stored.Skipped:], nil)), "\n"), "\r")
 	}
-	scan, err := remoteScan(ctx, sqlgen.Table{Name: f.name, Layout: layout, Small: small}, opened.columns, found.Rows(start, engine.NewLog()))
+	scan, err := remoteScan(ctx, sqlgen.Table{Name: f.name, Layout: stored, Small: small}, opened.columns, found.Rows(start, engine.NewLog()))
 	return f.remoteInput(scan, opened.marks, f.name), err
 }
 
@@ -179,7 +179,7 @@ func (f *clusterFile) openLines(ctx context.Context) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	scanOf := func(x planning.Extraction) (rel.Scan, error) {
+	scanOf := func(x infer.Extraction) (rel.Scan, error) {
 		source := &jsonSource{name: f.name, text: inMemory{bytes.NewReader(text)}, paths: x.Paths}
 		rows, err := source.Rows(ctx, engine.Pass{Log: engine.NewLog()}, nil)
 		if err != nil {
@@ -188,9 +188,9 @@ func (f *clusterFile) openLines(ctx context.Context) (*Input, error) {
 		table := sqlgen.Table{Name: f.name, Layout: sqlgen.JSONLines{Files: f.files, Paths: x.Paths}, Small: small}
 		return remoteScan(ctx, table, rel.Untyped(x.Names), rows)
 	}
-	return &Input{Name: f.name, Reads: []string{f.name}, Close: func() {}, Plan: func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
+	return &Input{Name: f.name, Reads: []string{f.name}, Close: func() {}, Plan: func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		var unread error
-		found, err := f.JSON.Plan(sampler, true, func(x planning.Extraction) rel.Node {
+		found, err := f.JSON.Plan(sampler, true, func(x infer.Extraction) rel.Node {
 			var records rel.Scan
 			records, unread = scanOf(x)
 			return &records

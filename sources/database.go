@@ -8,8 +8,8 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/store"
@@ -93,10 +93,10 @@ func (s *databaseSource) selection(ctx context.Context, env Env) (database.Addre
 	if err != nil || (selection.Table == "") != (selection.Query == "") {
 		return address, selection, err
 	} else if selection.Table != "" {
-		return address, selection, fault.Usagef("give a table or a query, not both")
+		return address, selection, diag.Usagef("give a table or a query, not both")
 	}
 	tables, _ := database.Tables(ctx, address) // they are only a hint
-	return address, selection, fault.Usagef("give a table or a query%s", fault.Suggest("", tables))
+	return address, selection, diag.Usagef("give a table or a query%s", diag.Suggest("", tables))
 }
 
 func (s *databaseSource) Open(ctx context.Context, env Env) (*Input, error) {
@@ -115,12 +115,12 @@ func (s *databaseSource) open(ctx context.Context, env Env, cursor, after string
 	if err != nil {
 		return nil, "", err
 	}
-	source := &queried{Recorder: store.NewRecorder(ctx, rows.Stream, len(rows.Schema)), name: selection.Name(), stop: rows.Stream.Release}
+	source := &queried{Recorder: store.NewRecorder(ctx, rows.Stream, len(rows.Schema)), name: selection.Name(), stop: rows.Stream.Close}
 	input = &Input{Name: source.name, Reads: rows.Reads, Close: source.stop}
 	if address.File != "" {
 		input.Reads = append(input.Reads, address.File)
 	}
-	input.Plan = func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
+	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		return s.Plan(sampler, rel.Scan{Source: source, Columns: rows.Schema}, cells.PointLikely)
 	}
 	return input, rows.Last, nil
@@ -137,9 +137,9 @@ func (q *queried) String() string { return q.name }
 
 func (q *queried) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
 	rows, err := q.Recorder.Rows(ctx, pass)
-	if err != nil || pass.Again {
+	if err != nil || pass.Retain {
 		return rows, err
 	}
 	// A query that is left half read would hold locks that the output may need.
-	return rows.Closing(q.stop), nil
+	return rows.AfterClose(q.stop), nil
 }

@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sources/database"
 )
 
@@ -15,7 +15,7 @@ func (s *databaseSource) feed(ctx context.Context, _ *yaml.Node, env Env) (*Feed
 	if err != nil {
 		return nil, err
 	} else if s.Cursor == "" {
-		return nil, fault.Usagef("--every needs the source's cursor: a column whose values only grow")
+		return nil, diag.Usagef("--every needs the source's cursor: a column whose values only grow")
 	}
 	feed := &Feed{Place: address.Place(selection.Name()), Selection: s.Cursor + "\x00" + selection.Query, Close: func() {}}
 	var after string

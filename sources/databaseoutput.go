@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sources/database"
@@ -37,7 +37,7 @@ func (o *databaseOutput) Output(env Env) (*Output, error) {
 		to.Table = strings.TrimSuffix(filepath.Base(address.File), filepath.Ext(address.File))
 	}
 	if to.Table == "" {
-		return nil, fault.Usagef("table is missing: the table to write")
+		return nil, diag.Usagef("table is missing: the table to write")
 	}
 	return &Output{
 		Name: to.Table + " in " + address.String(), Writes: address.Place(to.Table), Use: rel.UseType, Atomic: true,
@@ -59,7 +59,7 @@ func (o *databaseOutput) repeated(env Env) (*Output, error) {
 	adding := *o
 	switch database.Mode(o.Mode) {
 	case database.Replace:
-		return nil, fault.Usagef("each window would replace the one before; give mode: append or upsert")
+		return nil, diag.Usagef("each window would replace the one before; give mode: append or upsert")
 	case database.Create: // a restart finds the table there
 		adding.Mode = string(database.Append)
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -78,7 +78,7 @@ func TestDelimitedTextAsPeopleSaveIt(t *testing.T) {
 func TestAWrongEncodingCanBeRecognised(t *testing.T) {
 	for name, text := range map[string]string{"in.csv": "k\n\xd6\xd0\n", "in.json": "[{\"k\":\"\xd6\xd0\"}]"} {
 		path := fileWith(t, name, text)
-		if r := readSource(fieldsFor(path, "")); !errors.Is(r.failure, fault.ErrNotUTF8) {
+		if r := readSource(fieldsFor(path, "")); !errors.Is(r.failure, diag.ErrNotUTF8) {
 			t.Errorf("%s: got %s", name, r)
 		}
 		check(t, fieldsFor(path, "encoding: gbk"), "k / 中", "")
@@ -119,12 +119,12 @@ func TestSpellingsGiveTypes(t *testing.T) {
 		"k;v\na;1.234,5\n":                     {Kind: rel.Decimal, Spelling: rel.DecimalComma, Scale: 1},
 		"k;v\na;1.234\n":                       {Kind: rel.Decimal, Spelling: rel.Unclear, Scale: 3},
 		"k,v\na,\"1,234\"\n":                   {Kind: rel.Integer, Spelling: rel.Grouped},
-		"k,v\na,(5)\nb,6-\nc,−7\nd,8\n":        {Kind: rel.Integer, Loose: true},
+		"k,v\na,(5)\nb,6-\nc,−7\nd,8\n":        {Kind: rel.Integer, HasInvalid: true},
 		"k,v\na,2025年1月2日\nb,31.12.2025\n":     {Kind: rel.Date},
 		"k,v\na,01/02/2025\n":                  {Kind: rel.Date, Spelling: rel.Unclear},
 		"k,v\na,2025/1/2 下午3:04\n":             {Kind: rel.Timestamp},
 		"k,v\na,2025年1月2日 3时04分\n":             {Kind: rel.Timestamp},
-		"k,v\na,2025-01-02 03:04:05.0000001\n": {Kind: rel.Timestamp, Loose: true},
+		"k,v\na,2025-01-02 03:04:05.0000001\n": {Kind: rel.Timestamp, HasInvalid: true},
 	} {
 		if r := readSource(fieldsFor(fileWith(t, "in.csv", text), "")); r.failure != nil || r.schema[1].Type != want {
 			t.Errorf("%q: got %#v, %v", text, r.schema, r.failure)

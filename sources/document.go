@@ -14,11 +14,11 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sources/content"
-	"decant/sources/parquet"
-	"decant/sources/xlsx"
+	"decant/sources/formats/parquet"
+	"decant/sources/formats/xlsx"
 )
 
 // Choice is the error for a workbook with several sheets, or a zip with several members, when the recipe names none.
@@ -30,7 +30,7 @@ type Choice struct {
 }
 
 func (e *Choice) Error() string {
-	return fmt.Sprintf("%s has several %ss: %s; name one as the source's %[2]s, or with --%[2]s", e.Name, e.Field, fault.List(e.Options))
+	return fmt.Sprintf("%s has several %ss: %s; name one as the source's %[2]s, or with --%[2]s", e.Name, e.Field, diag.List(e.Options))
 }
 
 // document is a file, or a member of a zip. Each pass unpacks it afresh, so nothing unpacked has to be kept.
@@ -129,7 +129,7 @@ func (s *fileSource) identify(ctx context.Context, d document, mayBeZip bool) ([
 	case bytes.HasPrefix(start, []byte(parquet.Magic)) && s.Format == "":
 		d.format = "parquet"
 	case named == "markdown":
-		return nil, fault.Usagef("%s: Markdown is written but not read; if it is something else, name its format", d.name)
+		return nil, diag.Usagef("%s: Markdown is written but not read; if it is something else, name its format", d.name)
 	case named != "":
 		d.format = named
 	default:
@@ -166,7 +166,7 @@ func (s *fileSource) members(ctx context.Context, archive document) ([]document,
 	if len(names) == 0 {
 		return nil, fmt.Errorf("%s holds no file", archive.name)
 	} else if len(names) > 1 && s.Member == "" {
-		return nil, fault.Usagef("%w", &Choice{archive.name, "member", names})
+		return nil, diag.Usagef("%w", &Choice{archive.name, "member", names})
 	}
 	var documents []document
 	for i, member := range files {
@@ -184,7 +184,7 @@ func (s *fileSource) members(ctx context.Context, archive document) ([]document,
 		documents = append(documents, found...)
 	}
 	if documents == nil {
-		return nil, fmt.Errorf("%s: %w", archive.name, fault.Unknown("member", s.Member, names))
+		return nil, fmt.Errorf("%s: %w", archive.name, diag.Unknown("member", s.Member, names))
 	}
 	return documents, nil
 }

@@ -12,10 +12,10 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sources/content"
-	"decant/sources/csv"
+	"decant/sources/formats/csv"
 	"decant/sources/tail"
 )
 
@@ -64,7 +64,7 @@ func Follow(ctx context.Context, fields *yaml.Node, env Env) (*Feed, error) {
 	} else if source, ok := declared.(followable); ok {
 		return source.feed(ctx, fields, env)
 	}
-	return nil, fault.Usagef("--every follows standard input, a file, or a table with a cursor")
+	return nil, diag.Usagef("--every follows standard input, a file, or a table with a cursor")
 }
 
 func (s *fileSource) feed(_ context.Context, fields *yaml.Node, env Env) (*Feed, error) {
@@ -76,7 +76,7 @@ func (s *fileSource) feed(_ context.Context, fields *yaml.Node, env Env) (*Feed,
 	}
 	info, err := os.Stat(path)
 	if content.IsGlob(path) || err == nil && info.IsDir() {
-		return nil, fault.Usagef("--every follows one file, and not a pattern or a folder")
+		return nil, diag.Usagef("--every follows one file, and not a pattern or a folder")
 	} else if err == nil && !info.Mode().IsRegular() {
 		return text.pipeFeed(func() (*os.File, error) { return os.Open(path) }), nil
 	}
@@ -162,7 +162,7 @@ func (t *growingText) detect(start []byte) (*tail.Layout, error) {
 	if err := spec.Decode(t.given, &source, t.params); err != nil {
 		return nil, err
 	} else if content.Uncompressed(t.path) != t.path || bytes.IndexByte(start, 0) >= 0 {
-		return nil, fault.Usagef("--every follows CSV or JSON Lines, and %s is compressed, binary or in UTF-16", t.name)
+		return nil, diag.Usagef("--every follows CSV or JSON Lines, and %s is compressed, binary or in UTF-16", t.name)
 	}
 	format := cmp.Or(source.Format, formatOf(t.path))
 	if trimmed := bytes.TrimLeft(start, "\ufeff \t\r\n"); format == "json" || format == "jsonl" || format == "" && bytes.HasPrefix(trimmed, []byte("{")) {
@@ -189,7 +189,7 @@ func (t *growingText) delimitedLayout() (*tail.Layout, error) {
 	}
 	format := cmp.Or(source.Format, formatOf(t.path), "csv")
 	if !slices.Contains([]string{"csv", "tsv"}, format) {
-		return nil, fault.Usagef("--every follows CSV or JSON Lines, and %s is read as %s", t.name, format)
+		return nil, diag.Usagef("--every follows CSV or JSON Lines, and %s is read as %s", t.name, format)
 	}
 	header, _ := parseHeader(source.Header) // reading has checked both
 	delimiter, _ := parseDelimiter(source.Delimiter, "\t")

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/spec"
 	"decant/sources/content"
 )
@@ -25,7 +25,7 @@ type fileSource struct {
 	FileColumn string    `help:"The name of a column to add, which tells each row's file"`
 	OnBadRow   string    `choices:"fail|reject" help:"Whether a row with too many cells or a stray quote stops the run, as by default, or is left out"`
 	BlankRows  string    `choices:"skip|keep" help:"Whether a row of empty cells is skipped or is a row of nulls; by default skipped, unless the file is laid out as decant writes one"`
-	planning.JSON
+	infer.JSON
 	Typing
 }
 

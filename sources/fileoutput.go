@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
-	"decant/sources/atomicfile"
+	"decant/internal/atomicfile"
 	"decant/sources/content"
-	"decant/sources/encode"
+	"decant/sources/formats/encode"
 )
 
 func init() {
@@ -43,7 +43,7 @@ var unwritten = []string{".xls", ".xlsb", ".xlsm", ".ods", ".bz2", ".xz", ".7z",
 func (o *fileOutput) Output(env Env) (*Output, error) {
 	path, name := string(o.File), cmp.Or(o.Format, formatOf(string(o.File)), "csv")
 	if extension := strings.ToLower(filepath.Ext(content.Uncompressed(path))); o.Format == "" && slices.Contains(unwritten, extension) {
-		return nil, fault.Usagef("%s files are not written; a workbook is .xlsx, and .gz, .zst or .zip compresses", extension)
+		return nil, diag.Usagef("%s files are not written; a workbook is .xlsx, and .gz, .zst or .zip compresses", extension)
 	} else if _, err := parseDelimiter(o.Delimiter, ""); err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (o *fileOutput) Output(env Env) (*Output, error) {
 	if err != nil {
 		return nil, err
 	} else if _, err := encoding.Encode([]byte(content.BOM)); err != nil && o.marked(encoding) {
-		return nil, fault.Usagef("%s has no byte order mark; leave bom out", encoding.Name)
+		return nil, diag.Usagef("%s has no byte order mark; leave bom out", encoding.Name)
 	}
 	format := formats[slices.IndexFunc(formats, func(f format) bool { return f.name == name })]
 	output := &Output{Name: path, Writes: path, Use: format.use, Atomic: atomicfile.Replaceable(path)}

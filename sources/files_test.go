@@ -35,7 +35,7 @@ func (everyRow) Sample(node rel.Node, visit engine.Emit) (bool, error) {
 }
 
 func eachBatch(node rel.Node, log *engine.Log, visit engine.Emit) error {
-	ctx, pass := context.Background(), engine.Pass{Again: true, Log: log}
+	ctx, pass := context.Background(), engine.Pass{Retain: true, Log: log}
 	rows, err := node.(*rel.Scan).Source.(engine.Source).Rows(ctx, pass, rel.UseAll(node.Schema(), rel.UseCell))
 	if err != nil {
 		return err
@@ -118,7 +118,7 @@ func writeRows(fields *yaml.Node, schema rel.Schema, rows [][]string) error {
 		return err
 	}
 	const rowsInPiece = 700
-	var pieces []engine.Piece
+	var morsels []engine.Morsel
 	for from := 0; from < len(rows); from += rowsInPiece {
 		b, cells := engine.NewBuilder(len(schema)), make([]engine.Cell, len(schema))
 		for n, row := range rows[from:min(from+rowsInPiece, len(rows))] {
@@ -127,11 +127,11 @@ func writeRows(fields *yaml.Node, schema rel.Schema, rows [][]string) error {
 					cells[i] = b.AddString(text, engine.Bare)
 				}
 			}
-			b.AddRow(cells, engine.Origin("rows")+engine.Place(from+n+1))
+			b.AddRow(cells, engine.Origin("rows")+engine.Position(from+n+1))
 		}
-		pieces = append(pieces, b.Piece())
+		morsels = append(morsels, b.Morsel())
 	}
-	return output.Write(context.Background(), schema, engine.Pieces(pieces...), engine.Pass{Zone: time.UTC, Log: engine.NewLog()})
+	return output.Write(context.Background(), schema, engine.Morsels(morsels...), engine.Pass{Zone: time.UTC, Log: engine.NewLog()})
 }
 
 func fileWith(t *testing.T, name, text string) string {

@@ -10,10 +10,10 @@ import (
 	"decant/engine"
 	"decant/engine/rel"
 	"decant/sources/content"
-	"decant/sources/csv"
-	"decant/sources/encode"
-	"decant/sources/parquet"
-	"decant/sources/xlsx"
+	"decant/sources/formats/csv"
+	"decant/sources/formats/encode"
+	"decant/sources/formats/parquet"
+	"decant/sources/formats/xlsx"
 )
 
 // format is a kind of file.

@@ -8,8 +8,8 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -32,7 +32,7 @@ func (s *inlineSource) Open(_ context.Context, env Env) (*Input, error) {
 	table := &inlineRows{}
 	for _, item := range spec.Items(s.Inline.Node) {
 		if item.Kind != yaml.MappingNode {
-			return nil, spec.At(item, fault.Usagef("an inline row is a mapping, as in {id: 1, name: Lin}"))
+			return nil, spec.At(item, diag.Usagef("an inline row is a mapping, as in {id: 1, name: Lin}"))
 		}
 		row := map[string]string{}
 		for key, value := range spec.Pairs(item) {
@@ -43,14 +43,14 @@ func (s *inlineSource) Open(_ context.Context, env Env) (*Input, error) {
 			if err != nil {
 				return nil, err
 			} else if value.Kind != yaml.ScalarNode {
-				return nil, spec.At(value, fault.Usagef("an inline cell is one value; put JSON in quotes"))
+				return nil, spec.At(value, diag.Usagef("an inline cell is one value; put JSON in quotes"))
 			} else if value.ShortTag() != "!!null" {
 				row[key.Value] = text
 			}
 		}
 		table.rows = append(table.rows, row)
 	}
-	return &Input{Name: table.String(), Close: func() {}, Plan: func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
+	return &Input{Name: table.String(), Close: func() {}, Plan: func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		return s.Plan(sampler, rel.Scan{Source: table, Columns: rel.Untyped(table.names)}, cells.PointLikely)
 	}}, nil
 }
@@ -66,7 +66,7 @@ func (t *inlineRows) Rows(context.Context, engine.Pass, []rel.Use) (engine.Strea
 				row[i] = out.AddString(text, engine.Bare)
 			}
 		}
-		out.AddRow(row, engine.Origin(t.String())+engine.Place(n+1))
+		out.AddRow(row, engine.Origin(t.String())+engine.Position(n+1))
 	}
-	return engine.Pieces(out.Piece()), nil
+	return engine.Morsels(out.Morsel()), nil
 }

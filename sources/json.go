@@ -8,9 +8,9 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
+	"decant/engine/diag"
 	"decant/engine/extract"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sources/content"
@@ -23,7 +23,7 @@ type ChoiceOfRecords struct {
 }
 
 func (e *ChoiceOfRecords) Error() string {
-	return e.Name + " has several lists of records: " + fault.List(e.Lists) + "; name one as the source's rows, or with --rows"
+	return e.Name + " has several lists of records: " + diag.List(e.Lists) + "; name one as the source's rows, or with --rows"
 }
 
 // readJSON makes an input read documents that are all JSON. The first one settles where the records are.
@@ -42,7 +42,7 @@ func (s *fileSource) readJSON(ctx context.Context, documents []document, input *
 		paths.Rows = spec.JSONPath(cmp.Or(chosen, "$"))
 		input.pin("rows", string(paths.Rows))
 	}
-	partsOf := func(x planning.Extraction) []part {
+	partsOf := func(x infer.Extraction) []part {
 		parts, columns := make([]part, len(documents)), rel.Untyped(x.Names)
 		for i, d := range documents {
 			parts[i] = part{d, columns, func(ctx context.Context, c content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
@@ -51,8 +51,8 @@ func (s *fileSource) readJSON(ctx context.Context, documents []document, input *
 		}
 		return parts
 	}
-	input.Plan = func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
-		found, err := paths.Plan(sampler, true, func(x planning.Extraction) rel.Node {
+	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
+		found, err := paths.Plan(sampler, true, func(x infer.Extraction) rel.Node {
 			records, _ := new(fileSource).scanOf(input.Name, partsOf(x)) // one column is never too many
 			return &records
 		})
@@ -99,7 +99,7 @@ func findRecords(ctx context.Context, d document) (string, error) {
 		}
 		lists := outline.Lists()
 		if len(lists) > 1 {
-			return "", fault.Usagef("%w", &ChoiceOfRecords{d.name, lists})
+			return "", diag.Usagef("%w", &ChoiceOfRecords{d.name, lists})
 		}
 		return cmp.Or(lists...), nil
 	})
@@ -119,7 +119,7 @@ func (s *jsonSource) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (e
 		return engine.Stream{}, err
 	}
 	text := extract.Text{ReaderAt: s.text, Name: s.name}
-	if !pass.Again {
+	if !pass.Retain {
 		text.Passed = s.text.Forget
 	}
 	var outline *extract.Outline
@@ -127,9 +127,9 @@ func (s *jsonSource) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (e
 		outline = &extract.Outline{}
 	}
 	run := plan.Start(pass.Log)
-	rows := run.Documents(ctx, text, outline).Then(run.Finish)
+	rows := run.Documents(ctx, text, outline).AfterFinish(run.Finish)
 	if outline != nil {
-		rows = rows.Then(func() error { return s.reportOutside(outline, pass.Log) })
+		rows = rows.AfterFinish(func() error { return s.reportOutside(outline, pass.Log) })
 	}
 	if pass.Head {
 		return engine.Head(rows, pass.Log), nil
@@ -139,9 +139,9 @@ func (s *jsonSource) Rows(ctx context.Context, pass engine.Pass, _ []rel.Use) (e
 
 func (s *jsonSource) reportOutside(outline *extract.Outline, log *engine.Log) error {
 	if lists := outline.Lists(); len(lists) > 0 && !slices.Equal(lists, []string{s.chosen}) {
-		return fault.Usagef("%w", &ChoiceOfRecords{s.name, lists})
+		return diag.Usagef("%w", &ChoiceOfRecords{s.name, lists})
 	} else if others := outline.Others(); len(others) > 0 {
-		log.Notef(engine.Origin(s.name), "the rows are %s, which leaves out %s; fields can take those too", s.chosen, fault.List(others))
+		log.Notef(engine.Origin(s.name), "the rows are %s, which leaves out %s; fields can take those too", s.chosen, diag.List(others))
 	}
 	return nil
 }

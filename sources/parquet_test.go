@@ -69,7 +69,7 @@ func TestParquetIsWrittenTyped(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.parquet")
 	schema := rel.Untyped(strings.Fields("count huge price odd day ratio nested"))
 	for i, typ := range []rel.Type{
-		rel.Exact(0), rel.Exact(0), {Kind: rel.Decimal, Scale: 2}, {Kind: rel.Integer, Loose: true}, {Kind: rel.Date, Spelling: rel.DayFirst}, rel.Of(rel.Float), rel.Of(rel.JSON),
+		rel.Exact(0), rel.Exact(0), {Kind: rel.Decimal, Scale: 2}, {Kind: rel.Integer, HasInvalid: true}, {Kind: rel.Date, Spelling: rel.DayFirst}, rel.Of(rel.Float), rel.Of(rel.JSON),
 	} {
 		schema[i].Type = typ
 	}

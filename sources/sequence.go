@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/sources/content"
 )
@@ -49,9 +49,9 @@ func (s *fileSource) scanOf(name string, parts []part) (rel.Scan, error) {
 		}
 	}
 	if len(q.columns) > rel.MaxColumns {
-		return rel.Scan{}, engine.Origin(name).Errorf("%s are more than the limit of %s", fault.Count(len(q.columns), "column"), fault.Number(rel.MaxColumns))
+		return rel.Scan{}, engine.Origin(name).Errorf("%s are more than the limit of %s", diag.Count(len(q.columns), "column"), diag.Number(rel.MaxColumns))
 	} else if _, taken := q.positions[s.FileColumn]; taken && q.fileColumn {
-		return rel.Scan{}, fault.About(s.FileColumn, "file_column: %s has a column %q already", name, s.FileColumn)
+		return rel.Scan{}, diag.About(s.FileColumn, "file_column: %s has a column %q already", name, s.FileColumn)
 	} else if q.fileColumn {
 		q.columns = append(q.columns, rel.Column{Name: s.FileColumn, Type: rel.Of(rel.Text)})
 	}
@@ -68,14 +68,14 @@ func (q *sequence) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (
 	return engine.Concat(len(q.parts), func(i int) (engine.Stream, error) {
 		if pass.Head && i > 0 && (i >= headParts || pass.Log.Partial()) {
 			pass.Log.MarkPartial()
-			return engine.Pieces(), nil
+			return engine.Morsels(), nil
 		} else if q.rejects && ended != nil {
 			<-ended
 		}
 		rows, err := q.partRows(ctx, &q.parts[i], pass, uses)
 		ending := make(chan struct{})
 		ended = ending
-		return rows.Closing(func() { close(ending) }).ClosingOnce(), err
+		return rows.AfterClose(func() { close(ending) }).CloseOnce(), err
 	}), nil
 }
 
@@ -85,16 +85,16 @@ func (q *sequence) partRows(ctx context.Context, p *part, pass engine.Pass, uses
 		from[q.positions[column.Name]], ownUses[i] = i, uses[q.positions[column.Name]]
 	}
 	q.noteMissing(p, from, pass.Log)
-	c, err := p.open(ctx, pass.Again)
+	c, err := p.open(ctx, pass.Retain)
 	if err != nil {
 		return engine.Stream{}, err
 	}
-	pass.Again = false // what is opened is this pass's own
+	pass.Retain = false // what is opened is this pass's own
 	rows, err := p.rows(ctx, c, pass, ownUses)
 	if err != nil {
 		return rows, errors.Join(err, c.Close())
 	}
-	rows = rows.Closing(func() { _ = c.Close() }) // it was only read
+	rows = rows.AfterClose(func() { _ = c.Close() }) // it was only read
 	if !q.fileColumn && len(p.columns) == len(from) && slices.IsSorted(from) {
 		return rows, nil
 	}
@@ -108,7 +108,7 @@ func (q *sequence) noteMissing(p *part, from []int, log *engine.Log) {
 	}
 	for at, own := range from {
 		if own < 0 {
-			log.CountWarning(engine.Origin(p.name), "%s had no column "+fault.Quote(q.columns[at].Name)+", so it is null there", 1, "file")
+			log.CountWarning(engine.Origin(p.name), "%s had no column "+diag.Quote(q.columns[at].Name)+", so it is null there", 1, "file")
 		}
 	}
 }
@@ -120,7 +120,7 @@ func (q *sequence) lineUp(rows engine.Stream, from []int, file []byte) engine.St
 		nulls, files []engine.Cell
 	}
 	return engine.Map(rows, func(b *engine.Batch, s *scratch, emit engine.Emit) error {
-		s.batch = engine.Batch{Rows: b.Rows, Places: b.Places, Columns: s.batch.Columns[:0]}
+		s.batch = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: s.batch.Columns[:0]}
 		s.nulls = engine.Resize(s.nulls, b.Rows)
 		for _, own := range from {
 			column := engine.Vector{Cells: s.nulls}

@@ -13,9 +13,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/extract"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sources/database"
@@ -40,7 +40,7 @@ type Input struct {
 	// Name is for people, and holds no password.
 	Name string
 	// Plan returns the source's typed rows. It may be called again with a sampler that shows more.
-	Plan func(ctx context.Context, sampler planning.Sampler) (rel.Node, error)
+	Plan func(ctx context.Context, sampler infer.Sampler) (rel.Node, error)
 	// Detected holds the fields that were found out and not given, which saving pins.
 	Detected spec.Map[string]
 	// Reads holds the places that it reads, in the form of Output.Writes.
@@ -107,12 +107,12 @@ func (kinds Kinds[T]) Of(fields *yaml.Node) (*Kind[T], error) {
 		if keys = append(keys, kind.Key); spec.Get(fields, kind.Key) == nil {
 			continue
 		} else if found != nil {
-			return nil, spec.At(fields, fault.Usagef("give %s or %s, not both", found.Key, kind.Key))
+			return nil, spec.At(fields, diag.Usagef("give %s or %s, not both", found.Key, kind.Key))
 		}
 		found = kind
 	}
 	if found == nil {
-		return nil, spec.At(fields, fault.Usagef("one of these fields is needed: %s", fault.List(keys)))
+		return nil, spec.At(fields, diag.Usagef("one of these fields is needed: %s", diag.List(keys)))
 	}
 	return found, nil
 }

@@ -8,14 +8,14 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/sources/content"
-	"decant/sources/csv"
-	"decant/sources/parquet"
-	"decant/sources/tabular"
-	"decant/sources/xlsx"
+	"decant/sources/formats/csv"
+	"decant/sources/formats/parquet"
+	"decant/sources/formats/xlsx"
+	"decant/sources/layout"
 )
 
 // table is a part in a format that names its columns: any but JSON.
@@ -26,13 +26,13 @@ type table struct {
 
 func (s *fileSource) readTables(ctx context.Context, documents []document, input *Input) error {
 	if s.Fields != nil || s.Rows != "" {
-		return fault.Usagef("fields and rows are for JSON, and %s is read as %s", documents[0].name, documents[0].format)
+		return diag.Usagef("fields and rows are for JSON, and %s is read as %s", documents[0].name, documents[0].format)
 	}
 	header, err := parseHeader(s.Header)
 	if err != nil {
 		return err
 	}
-	options := tabular.Options{Header: header, KeepBlank: s.BlankRows == "keep", SkipBlank: s.BlankRows == "skip", Reject: s.OnBadRow == "reject"}
+	options := layout.Options{Header: header, KeepBlank: s.BlankRows == "keep", SkipBlank: s.BlankRows == "skip", Reject: s.OnBadRow == "reject"}
 	parts, marks, told := make([]part, len(documents)), cells.PointLikely, false
 	for i, d := range documents {
 		t := &table{part: part{document: d}}
@@ -51,13 +51,13 @@ func (s *fileSource) readTables(ctx context.Context, documents []document, input
 	}
 	input.pinCommon(documents)
 	scan, err := s.scanOf(input.Name, parts)
-	input.Plan = func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
+	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		return s.Typing.Plan(sampler, scan, marks)
 	}
 	return err
 }
 
-func (s *fileSource) openTable(ctx context.Context, t *table, c content.Content, options tabular.Options) error {
+func (s *fileSource) openTable(ctx context.Context, t *table, c content.Content, options layout.Options) error {
 	switch t.format {
 	case "csv", "tsv":
 		return t.openCSV(c, s.Delimiter, options)
@@ -74,10 +74,10 @@ func (s *fileSource) openTable(ctx context.Context, t *table, c content.Content,
 }
 
 func mixedFormats(d document) error {
-	return fault.Usagef("%s is %s, and JSON cannot be read together with other formats; narrow the glob, or use an append step", d.name, d.format)
+	return diag.Usagef("%s is %s, and JSON cannot be read together with other formats; narrow the glob, or use an append step", d.name, d.format)
 }
 
-func (t *table) openCSV(c content.Content, delimiter string, options tabular.Options) error {
+func (t *table) openCSV(c content.Content, delimiter string, options layout.Options) error {
 	delimiter, err := parseDelimiter(delimiter, map[string]string{"tsv": "\t"}[t.format])
 	if err != nil {
 		return err
@@ -102,10 +102,10 @@ func (t *table) openCSV(c content.Content, delimiter string, options tabular.Opt
 	return nil
 }
 
-func (t *table) openSheet(c content.Content, name string, options tabular.Options) error {
+func (t *table) openSheet(c content.Content, name string, options layout.Options) error {
 	sheet, err := xlsx.Open(c, t.name, name, options)
 	if several, ok := errors.AsType[xlsx.SeveralSheets](err); ok {
-		return fault.Usagef("%w", &Choice{t.name, "sheet", several})
+		return diag.Usagef("%w", &Choice{t.name, "sheet", several})
 	} else if err != nil {
 		return err
 	} else if name == "" && sheet.HasSiblings {
@@ -138,7 +138,7 @@ func parseDelimiter(text, otherwise string) (string, error) {
 	case text == `\t` || strings.EqualFold(text, "tab"):
 		return "\t", nil
 	case len(text) > longest || strings.ContainsAny(text, "\"\r\n\x00") || strings.ToValidUTF8(text, "") != text:
-		return "", fault.About(text, "the delimiter is up to %d bytes of text with no quote or line break, not %q", longest, text)
+		return "", diag.About(text, "the delimiter is up to %d bytes of text with no quote or line break, not %q", longest, text)
 	}
 	return text, nil
 }
@@ -150,11 +150,11 @@ func parseHeader(text string) (int, error) {
 	case "true":
 		return 1, nil
 	case "false":
-		return tabular.NoHeader, nil
+		return layout.NoHeader, nil
 	}
 	line, err := strconv.Atoi(text)
 	if err != nil || line < 1 {
-		return 0, fault.About(text, "header is a line's number or false, not %q", text)
+		return 0, diag.About(text, "header is a line's number or false, not %q", text)
 	}
 	return line, nil
 }

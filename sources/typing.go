@@ -6,7 +6,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -19,7 +19,7 @@ type Typing struct {
 }
 
 // Plan returns the typed rows of a scan. A column that has a type keeps it unless the recipe states another.
-func (t Typing) Plan(sampler planning.Sampler, scan rel.Scan, marks cells.Marks) (rel.Node, error) {
+func (t Typing) Plan(sampler infer.Sampler, scan rel.Scan, marks cells.Marks) (rel.Node, error) {
 	if given, ok := map[string]cells.Marks{".": cells.PointMark, ",": cells.CommaMark}[t.Decimal]; ok {
 		marks = given
 	}
@@ -52,7 +52,7 @@ func (t Typing) Plan(sampler planning.Sampler, scan rel.Scan, marks cells.Marks)
 		}
 	}
 	scan.Source = source
-	return planning.Infer(sampler, &scan, hints)
+	return infer.Types(sampler, &scan, hints)
 }
 
 // typedSource blanks the words that the recipe names as null.
@@ -63,7 +63,7 @@ type typedSource struct {
 	warnings []string
 }
 
-// Marks tells planning.SourceMarks what is known of the decimal mark.
+// Marks tells infer.SourceMarks what is known of the decimal mark.
 func (s *typedSource) Marks() cells.Marks { return s.marks }
 
 func (s *typedSource) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
@@ -79,7 +79,7 @@ func (s *typedSource) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use
 		cells [][]engine.Cell
 	}
 	return engine.Map(rows, func(b *engine.Batch, out *scratch, emit engine.Emit) error {
-		out.batch = engine.Batch{Rows: b.Rows, Places: b.Places, Columns: append(out.batch.Columns[:0], b.Columns...)}
+		out.batch = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append(out.batch.Columns[:0], b.Columns...)}
 		out.cells = engine.Resize(out.cells, len(b.Columns))
 		for i, words := range s.nulls {
 			if words == nil || uses[i] == 0 {

@@ -15,11 +15,11 @@ import (
 	"github.com/klauspost/compress/zip"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
-	"decant/engine/planning"
-	"decant/engine/scratch"
+	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/spec"
 	"decant/engine/web"
+	"decant/internal/scratch"
 	"decant/sources/content"
 	"decant/sources/paging"
 )
@@ -49,7 +49,7 @@ type urlSource struct {
 	Member    string `help:"As for a file"`
 	OnBadRow  string `choices:"fail|reject" help:"As for a file"`
 	BlankRows string `choices:"skip|keep" help:"As for a file"`
-	planning.JSON
+	infer.JSON
 	Typing
 }
 
@@ -67,7 +67,7 @@ func (s *urlSource) service(params spec.Params) (*service, error) {
 	}
 	limit, err := humanize.ParseBytes(s.MaxSize)
 	if err != nil || limit == 0 {
-		return nil, fault.About(s.MaxSize, "max_size is a size such as 500MB, not %q", s.MaxSize)
+		return nil, diag.About(s.MaxSize, "max_size is a size such as 500MB, not %q", s.MaxSize)
 	}
 	request := web.Request{Method: http.MethodGet, URL: address, Encoding: s.Encoding, Limit: int64(min(limit, 1<<60))}
 	if request.Body, err = web.NewBody(s.Body.Node, s.Headers, params); err != nil {

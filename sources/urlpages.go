@@ -9,9 +9,9 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
+	"decant/engine/diag"
 	"decant/engine/extract"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/web"
@@ -22,7 +22,7 @@ import (
 // openPages reads a service's pages as JSON Lines, so that a row's place is the number of its page.
 func (s *urlSource) openPages(ctx context.Context, service *service) (_ *Input, err error) {
 	if s.Format != "" && s.Format != "json" {
-		return nil, fault.About(s.Format, "pages are read as json, not %s", s.Format)
+		return nil, diag.About(s.Format, "pages are read as json, not %s", s.Format)
 	}
 	wanted := rel.Paths{Rows: string(s.Rows)}
 	for _, field := range s.Fields {
@@ -30,14 +30,14 @@ func (s *urlSource) openPages(ctx context.Context, service *service) (_ *Input, 
 	}
 	pager, err := paging.Open(ctx, service.client, service.request, *s.Paging, wanted, service.name)
 	if several, ok := errors.AsType[*paging.SeveralLists](err); ok && s.Fields == nil && s.Rows == "" {
-		return nil, fault.Usagef("%w", &ChoiceOfRecords{service.name, several.Lists})
+		return nil, diag.Usagef("%w", &ChoiceOfRecords{service.name, several.Lists})
 	} else if err != nil {
 		return nil, err
 	}
 	input, paths := &Input{Name: service.name}, s.JSON
 	if paths.Fields == nil && paths.Rows == "" {
 		if paths.Rows = spec.JSONPath(pager.Records()); paths.Rows == "" {
-			return nil, fault.Usagef("the first page of %s has no records to show where they stand; name their list as the source's rows", service.name)
+			return nil, diag.Usagef("the first page of %s has no records to show where they stand; name their list as the source's rows", service.name)
 		}
 		input.pin("rows", string(paths.Rows))
 	}
@@ -51,13 +51,13 @@ func (s *urlSource) openPages(ctx context.Context, service *service) (_ *Input, 
 		cancel()
 		_ = source.all.Close() // it was only read
 	}
-	scan := func(x planning.Extraction) *rel.Scan {
+	scan := func(x infer.Extraction) *rel.Scan {
 		source := source
 		source.paths = x.Paths
 		return &rel.Scan{Source: &source, Columns: rel.Untyped(x.Names), Provisional: x.Provisional, Keyless: len(x.Names) == 0}
 	}
-	input.Plan = func(_ context.Context, sampler planning.Sampler) (rel.Node, error) {
-		found, err := paths.Plan(sampler, true, func(x planning.Extraction) rel.Node { return scan(x) })
+	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
+		found, err := paths.Plan(sampler, true, func(x infer.Extraction) rel.Node { return scan(x) })
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +86,7 @@ func (s *pagedSource) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use
 		return pages.Rows(ctx, pass, uses)
 	}
 	rows, err := pages.Rows(ctx, pass, uses)
-	return rows.Then(func() error {
+	return rows.AfterFinish(func() error {
 		s.pager.Tell(pass.Log)
 		return nil
 	}), err
@@ -131,7 +131,7 @@ func warnOfPages(input *Input, body *download, answer web.Answer) error {
 		return nil
 	}
 	plan, warning := input.Plan, fmt.Sprintf("%s: the answer leads to a next page, which is not read; give the source paging", input.Name)
-	input.Plan = func(ctx context.Context, sampler planning.Sampler) (rel.Node, error) {
+	input.Plan = func(ctx context.Context, sampler infer.Sampler) (rel.Node, error) {
 		node, err := plan(ctx, sampler)
 		if err == nil {
 			warnWhenRead(node, warning)

@@ -118,7 +118,7 @@ func TestAnotherProgramReadsOurWorkbook(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.xlsx")
 	schema := rel.Schema{
 		{Name: "text", Type: rel.Of(rel.Text)}, {Name: "id", Type: rel.Exact(0)}, {Name: "day", Type: rel.Of(rel.Date)},
-		{Name: "price", Type: rel.Type{Kind: rel.Decimal, Spelling: rel.DecimalComma, Scale: 1, Loose: true}}, {Name: "ok", Type: rel.Of(rel.Boolean)},
+		{Name: "price", Type: rel.Type{Kind: rel.Decimal, Spelling: rel.DecimalComma, Scale: 1, HasInvalid: true}}, {Name: "ok", Type: rel.Of(rel.Boolean)},
 	}
 	must(t, writeRows(fieldsFor(path, ""), schema, [][]string{
 		{"=1+1", "7310042918365540123", "2025年1月2日", "1.234,5", "true"},

@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sources"
 	"decant/sources/database"
@@ -89,7 +89,7 @@ func tablePicker(fields *yaml.Node, tables []string, take taker) *picker {
 			return m.ask("Save the connection as", "a name, such as shop", func(m *model, name string) tea.Cmd { return m.saveConnection(name, address) })
 		}})
 	}
-	return newPicker("Connected: "+fault.Count(len(tables), "table"), entries)
+	return newPicker("Connected: "+diag.Count(len(tables), "table"), entries)
 }
 
 func (m *model) saveConnection(name, address string) tea.Cmd {

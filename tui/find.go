@@ -11,7 +11,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sessions"
 	"decant/tui/form"
 	"decant/tui/grid"
@@ -54,10 +54,10 @@ func (m *model) askRow() tea.Cmd {
 	return m.ask("Go to row", "its number, counted from 1", func(m *model, text string) tea.Cmd {
 		row, err := strconv.ParseInt(strings.NewReplacer(",", "", " ", "").Replace(text), 10, 64)
 		if err != nil || row < 1 {
-			return m.complain(fmt.Errorf("%s is not a row's number", fault.Quote(text)))
+			return m.complain(fmt.Errorf("%s is not a row's number", diag.Quote(text)))
 		}
 		if m.grid.GoTo(row-1, m.grid.Column); m.grid.Result != nil && m.grid.Result.Exact && m.grid.Row < row-1 {
-			return m.tell("the result has only " + fault.Count(m.grid.Result.Len(), "row"))
+			return m.tell("the result has only " + diag.Count(m.grid.Result.Len(), "row"))
 		}
 		return nil
 	})
@@ -105,7 +105,7 @@ func (m *model) findNext(direction int) tea.Cmd {
 	ctx, cancel := context.WithCancel(m.ctx)
 	s.direction, s.cancel, s.started, s.over = direction, cancel, time.Now(), result
 	m.grid.Matches = sessions.Containing(s.text)
-	number, matches, from := s.number, m.grid.Matches, sessions.Spot{Row: m.grid.Row, Column: m.grid.Column}
+	number, matches, from := s.number, m.grid.Matches, sessions.Address{Row: m.grid.Row, Column: m.grid.Column}
 	return background(func() outcome {
 		spot, found, err := result.Find(ctx, matches, from, direction < 0)
 		return func(m *model) tea.Cmd {
@@ -118,9 +118,9 @@ func (m *model) findNext(direction int) tea.Cmd {
 			case err != nil:
 				return m.complain(err)
 			case !found && !result.Exact:
-				return m.complain(errors.New("no cell in the first rows holds " + fault.Quote(s.text)))
+				return m.complain(errors.New("no cell in the first rows holds " + diag.Quote(s.text)))
 			case !found:
-				return m.complain(errors.New("no cell holds " + fault.Quote(s.text)))
+				return m.complain(errors.New("no cell holds " + diag.Quote(s.text)))
 			case spot == from:
 				m.tell("this is the only match")
 			case (spot.Row < from.Row || spot.Row == from.Row && spot.Column < from.Column) != (direction < 0):

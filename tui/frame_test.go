@@ -32,7 +32,7 @@ func showing(b *testing.B, columns int) *model {
 	m.history = sessions.NewHistory(r)
 	m.session.Preview(b.Context(), sessions.PreviewRequest{Recipe: r}, func(o sessions.Outcome) { m.preview.stages = []sessions.Outcome{o} })
 	m.Update(tea.WindowSizeMsg{Width: 160, Height: 45})
-	if err := m.grid.Result.Measure(b.Context(), sessions.Survey{Columns: m.grid.Result.Columns.Except(), FirstPage: true}); err != nil {
+	if err := m.grid.Result.Measure(b.Context(), sessions.Request{Columns: m.grid.Result.Columns.All(), FirstPage: true}); err != nil {
 		b.Fatal(err)
 	}
 	return m

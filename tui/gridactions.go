@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // The scopes of the dialogs that look at the data.
@@ -126,7 +126,7 @@ func onCell(run func(*model) tea.Cmd) func(*model) tea.Cmd {
 
 func (m *model) freeze() tea.Cmd {
 	if frozen := m.grid.Freeze(); frozen > 0 {
-		return m.tell("froze " + fault.Count(frozen, "column") + "; f here again undoes it")
+		return m.tell("froze " + diag.Count(frozen, "column") + "; f here again undoes it")
 	}
 	return m.tell("no column is frozen")
 }
@@ -152,8 +152,8 @@ func (m *model) copyText(text []byte, null bool) tea.Cmd {
 	case null:
 		return m.complain(errors.New("this cell is null, so there is nothing to copy"))
 	case len(text) > mostCopiedBytes:
-		return m.complain(fmt.Errorf("this value has %s; a terminal's clipboard takes %s", fault.Count(len(text), "byte"), fault.Number(mostCopiedBytes)))
+		return m.complain(fmt.Errorf("this value has %s; a terminal's clipboard takes %s", diag.Count(len(text), "byte"), diag.Number(mostCopiedBytes)))
 	}
-	m.tell("sent " + fault.Quote(text) + " to the terminal's clipboard")
+	m.tell("sent " + diag.Quote(text) + " to the terminal's clipboard")
 	return tea.SetClipboard(string(text))
 }

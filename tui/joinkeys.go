@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/engine/steps"
 	"decant/sessions"
@@ -75,8 +75,8 @@ func (d *formDialog) proposeKeys(m *model) tea.Cmd {
 			} else if k.busy = false; err != nil || m.top() != dialog(d) { // the preview tells of a fault
 				return nil
 			}
-			if k.matches, k.at, k.basis = matches, 0, "Matches among "+fault.Count(len(left.Rows), "row"); !whole {
-				k.basis += " and the other side's first " + fault.Number(len(right.Rows))
+			if k.matches, k.at, k.basis = matches, 0, "Matches among "+diag.Count(len(left.Rows), "row"); !whole {
+				k.basis += " and the other side's first " + diag.Number(len(right.Rows))
 			}
 			if len(matches) == 0 || !k.fills || d.form.Edited("keys") {
 				return nil

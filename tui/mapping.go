@@ -10,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
@@ -22,7 +22,7 @@ const mappingNote = "to the names that the steps use"
 
 // missingColumn returns the column that a step failed for, if the source lacks it too.
 func (m *model) missingColumn(o sessions.Outcome) (string, bool) {
-	usage, source := fault.AsUsage(o.Err), m.preview.result(0)
+	usage, source := diag.AsUsage(o.Err), m.preview.result(0)
 	if usage == nil || source == nil || o.Stage == 0 {
 		return "", false
 	}

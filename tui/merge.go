@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions"
@@ -20,7 +20,7 @@ import (
 func (m *model) mergeLookAlikes(column rel.Column) tea.Cmd {
 	r, session := m.recipe().WithSteps(m.recipe().Steps()[:m.stage]), m.session
 	return m.await(saying("looking at all rows…"), func(ctx context.Context) outcome {
-		var clusters []sessions.Cluster
+		var clusters []sessions.Variants
 		result, err := session.Final(ctx, r)
 		if err == nil && result.Columns.Index(column.Name) >= 0 {
 			clusters, err = result.LookAlikes(ctx, result.Columns.Index(column.Name))
@@ -43,7 +43,7 @@ func (m *model) mergeLookAlikes(column rel.Column) tea.Cmd {
 // mergeDialog lists clusters of look-alike values. In each, the first spelling is the one that stays.
 type mergeDialog struct {
 	column   string
-	clusters []sessions.Cluster
+	clusters []sessions.Variants
 	ticked   []bool
 	at, top  int
 }
@@ -63,7 +63,7 @@ func (d *mergeDialog) view(_ *model, width, height int) panel {
 		}
 		var spellings []string
 		for _, spelling := range d.clusters[i].Spellings {
-			spellings = append(spellings, `"`+grid.Marked(spelling.Text)+`" ×`+fault.Number(spelling.Rows))
+			spellings = append(spellings, `"`+grid.Marked(spelling.Text)+`" ×`+diag.Number(spelling.Rows))
 		}
 		kept := marker + box + theme.Clip(spellings[0], width/2)
 		lines = append(lines, style.Render(kept)+theme.Clip(" ← "+strings.Join(spellings[1:], ", "), width-theme.Width(kept)))

@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sources"
@@ -33,7 +33,7 @@ func (m *model) offerHelp(o sessions.Outcome) tea.Cmd {
 			entries = append(entries, m.sourceOption(choice.Field, option, ""))
 		}
 		return m.offer("Which "+choice.Field+" holds the rows?", entries)
-	} else if errors.Is(o.Err, fault.ErrNotUTF8) {
+	} else if errors.Is(o.Err, diag.ErrNotUTF8) {
 		return m.offerEncodings()
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
@@ -115,7 +115,7 @@ func (*restoreDialog) scope() scope { return inRestore }
 func (d *restoreDialog) view(_ *model, width, height int) panel {
 	steps := d.work.Recipe.Steps()
 	lines := theme.Wrap("A workbench on this input ended "+humanize.Time(d.work.When)+" with unsaved edits.", width, theme.Plain)
-	lines = append(lines, theme.Strong.Render("Restore them?"), "", fault.Count(len(steps), "step")+":")
+	lines = append(lines, theme.Strong.Render("Restore them?"), "", diag.Count(len(steps), "step")+":")
 	for _, step := range steps {
 		lines = append(lines, "  "+theme.Clip(stepName(step), width-2))
 	}

@@ -10,7 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
@@ -79,7 +79,7 @@ func (m *model) writeTo(r *recipe.Recipe) tea.Cmd {
 	report, session := &sessions.Report{}, m.session
 	status := func() string { return "writing… " + progress(report.Rows.Load(), m.preview.result(len(r.Steps()))) }
 	return m.run(status, func(ctx context.Context) error { return session.Run(ctx, r, report) }, func(m *model) tea.Cmd {
-		m.tell("wrote " + fault.Count(report.Rows.Load(), "row") + " to " + report.Output + warnings(report))
+		m.tell("wrote " + diag.Count(report.Rows.Load(), "row") + " to " + report.Output + warnings(report))
 		m.foreignOutput = ""
 		return m.edit(r, m.stage)
 	})
@@ -123,9 +123,9 @@ func (m *model) run(status func() string, work func(ctx context.Context) error, 
 func progress(written int64, all *sessions.Result) string {
 	const width = 24
 	if all == nil || !all.Exact || all.Len() == 0 {
-		return fault.Count(written, "row")
+		return diag.Count(written, "row")
 	}
 	full := int(min(written*width/all.Len(), width))
 	return fmt.Sprintf("%s%s %d%% · %s of %s", strings.Repeat("█", full), strings.Repeat("░", width-full),
-		min(100*written/all.Len(), 100), fault.Number(written), fault.Count(all.Len(), "row"))
+		min(100*written/all.Len(), 100), diag.Number(written), diag.Count(all.Len(), "row"))
 }

@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sessions"
 )
 
@@ -49,7 +49,7 @@ func (m *model) refresh() tea.Cmd {
 	}
 	go func() {
 		defer close(outcomes)
-		if bug := fault.Catch(func() error {
+		if bug := diag.Catch(func() error {
 			session.Preview(ctx, request, report)
 			return nil
 		}); bug != nil {

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions"
@@ -21,7 +21,7 @@ type profile struct {
 	column  int
 	at, top int
 	// values is the list as last drawn, so that enter takes the value that the user saw.
-	values []sessions.Frequent
+	values []sessions.Frequency
 }
 
 func (m *model) showProfile() tea.Cmd { return m.push(&profile{column: m.grid.Column}) }
@@ -32,7 +32,7 @@ func (p *profile) awaits(m *model, key string) bool {
 	if !m.hasColumns() || m.grid.Result == m.surveys.failed || !slices.Contains(keys("enter", "up", "k", "down", "j"), key) {
 		return false
 	}
-	figures, _ := m.grid.Result.Figures(m.grid.Column)
+	figures, _ := m.grid.Result.Statistics(m.grid.Column)
 	return !figures.Profiled || !slices.Equal(figures.Top, p.values)
 }
 
@@ -44,13 +44,13 @@ func (p *profile) view(m *model, width, height int) panel {
 		return panel{title: "Profile"}
 	}
 	column := m.grid.Result.Columns[m.grid.Column]
-	f, _ := m.grid.Result.Figures(m.grid.Column)
-	cover := "all " + fault.Count(f.Rows, "row")
+	f, _ := m.grid.Result.Statistics(m.grid.Column)
+	cover := "all " + diag.Count(f.Rows, "row")
 	switch {
 	case f.Rows == 0 && !f.Whole:
 		cover = "counting…"
 	case !f.Whole:
-		cover = "only the first " + fault.Count(f.Rows, "row") + " so far"
+		cover = "only the first " + diag.Count(f.Rows, "row") + " so far"
 	}
 	p.follow(m.grid.Column, f.Top)
 	factsWidth := min(width*2/5+2, 50)
@@ -62,39 +62,39 @@ func (p *profile) view(m *model, width, height int) panel {
 }
 
 // follow takes a new list of values. The selection stays on its value while the figures grow to all rows.
-func (p *profile) follow(column int, values []sessions.Frequent) {
+func (p *profile) follow(column int, values []sessions.Frequency) {
 	if column != p.column {
 		*p = profile{column: column}
 	} else if p.at > 0 && p.at < len(p.values) {
 		was := p.values[p.at]
-		p.at = max(slices.IndexFunc(values, func(v sessions.Frequent) bool { return v.Text == was.Text && v.Null == was.Null }), 0)
+		p.at = max(slices.IndexFunc(values, func(v sessions.Frequency) bool { return v.Text == was.Text && v.Null == was.Null }), 0)
 	}
 	p.values = values
 }
 
 // facts returns exactly height lines: the counts, the range and the distribution.
-func facts(t rel.Type, f sessions.Figures, width, height int) (lines []string) {
+func facts(t rel.Type, f sessions.Statistics, width, height int) (lines []string) {
 	const labelWidth = 14
 	add := func(label, value string) {
 		lines = append(lines, theme.Faint.Render(theme.Fit(label, labelWidth))+theme.Clip(value, width-labelWidth))
 	}
 	count := func(label string, n int64) {
 		if n > 0 || label == "null" {
-			add(label, fault.Number(n)+" ("+grid.Share(n, f.Rows)+")")
+			add(label, diag.Number(n)+" ("+grid.Share(n, f.Rows)+")")
 		}
 	}
 	if f.Profiled {
-		add("distinct", fault.Number(f.Distinct))
+		add("distinct", diag.Number(f.Distinct))
 	} else {
 		add("distinct", "…")
 	}
 	count("null", f.Nulls)
 	count("empty", f.Empty)
 	count("stray spaces", f.Spaced)
-	count("not "+t.String(), f.Misfits)
-	if f.Least != "" {
-		add("least", f.Least)
-		add("most", f.Most)
+	count("not "+t.String(), f.Invalid)
+	if f.Min != "" {
+		add("least", f.Min)
+		add("most", f.Max)
 	}
 	if t.Kind.IsNumber() && f.Bins != nil {
 		add("mean", "≈ "+humanize.Commaf(significant(f.Mean)))
@@ -108,7 +108,7 @@ func facts(t rel.Type, f sessions.Figures, width, height int) (lines []string) {
 		for _, bars := range grid.Bars(f.Bins, span, 8*room) {
 			lines = append(lines, theme.Chart.Render(bars))
 		}
-		lines = append(lines, theme.Faint.Render(theme.Spread(theme.Clip(f.Least, span/2-1), theme.Clip(f.Most, span/2), span)))
+		lines = append(lines, theme.Faint.Render(theme.Spread(theme.Clip(f.Min, span/2-1), theme.Clip(f.Max, span/2), span)))
 	}
 	return padded(lines, height)
 }
@@ -119,17 +119,17 @@ func significant(x float64) float64 {
 	return rounded
 }
 
-func (p *profile) valueLines(f sessions.Figures, width, height int) []string {
+func (p *profile) valueLines(f sessions.Statistics, width, height int) []string {
 	if len(p.values) == 0 {
 		return padded(nil, height)
 	}
 	heading := "Values"
 	if len(p.values) == sessions.TopValues {
-		heading = "The " + fault.Number(sessions.TopValues) + " commonest values"
+		heading = "The " + diag.Number(sessions.TopValues) + " commonest values"
 	}
 	lines := []string{theme.Faint.Render("  " + heading)}
 	const shareWidth = 5
-	countWidth, barWidth, textWidth := len(fault.Number(p.values[0].Count))+2, width/5, 4
+	countWidth, barWidth, textWidth := len(diag.Number(p.values[0].Count))+2, width/5, 4
 	for _, value := range p.values {
 		text, _ := grid.Look([]byte(value.Text), value.Null, width-2-countWidth-shareWidth-1-barWidth)
 		textWidth = max(textWidth, theme.Width(text))
@@ -142,7 +142,7 @@ func (p *profile) valueLines(f sessions.Figures, width, height int) []string {
 			marker, style = theme.Accent.Render("▸ "), theme.Accent
 		}
 		bar := strings.Repeat("■", int(max(value.Count*int64(barWidth)/p.values[0].Count, 1)))
-		lines = append(lines, marker+theme.Fit(style.Render(text), textWidth)+theme.FitRight(fault.Number(value.Count), countWidth)+
+		lines = append(lines, marker+theme.Fit(style.Render(text), textWidth)+theme.FitRight(diag.Number(value.Count), countWidth)+
 			theme.FitRight(theme.Faint.Render(grid.Share(value.Count, f.Rows)), shareWidth)+" "+theme.Chart.Render(bar))
 	}
 	return padded(lines, height)

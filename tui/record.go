@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/sessions"
 	"decant/tui/grid"
@@ -85,7 +85,7 @@ func (t twig) members() (members []twig) {
 	for isObject := start.Kind() == '{'; err == nil && decoder.PeekKind() != '}' && decoder.PeekKind() != ']'; {
 		member := twig{name: "[" + strconv.Itoa(len(members)) + "]", depth: t.depth + 1, column: t.column}
 		if len(members) == mostMembers {
-			member.name, member.value = "…", []byte("only the first "+fault.Number(mostMembers)+" are shown")
+			member.name, member.value = "…", []byte("only the first "+diag.Number(mostMembers)+" are shown")
 			return append(members, member)
 		}
 		if isObject {
@@ -135,9 +135,9 @@ func (r *record) view(m *model, width, height int) panel {
 	for at := r.top; at < len(r.lines) && len(lines) < height; at++ {
 		lines = append(lines, r.lines[at].view(at == r.at, names, width)...)
 	}
-	title := "Row " + fault.Number(r.row+1)
+	title := "Row " + diag.Number(r.row+1)
 	if r.result.Exact {
-		title += " of " + fault.Number(r.result.Len())
+		title += " of " + diag.Number(r.result.Len())
 	}
 	return panel{title: title, lines: padded(lines, height)}
 }

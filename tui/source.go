@@ -10,7 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sources"
@@ -155,7 +155,7 @@ func (m *model) editParams() tea.Cmd {
 	}
 	title := "Parameters: one whose value is the source's file takes its place"
 	if set := m.start.Options.Set; len(set) > 0 {
-		title = "Parameters: --set overrides " + fault.List(slices.Sorted(maps.Keys(set)))
+		title = "Parameters: --set overrides " + diag.List(slices.Sorted(maps.Keys(set)))
 	}
 	record := &spec.Field{Shape: spec.RecordShape, Fields: []spec.Field{*top.Field("params"), *top.Field("timezone")}}
 	f := form.New(record, spec.With(spec.With(nil, "params", params), "timezone", base.Get("timezone")))

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/kettle"
@@ -47,7 +47,7 @@ func startEntries() (entries []entry) {
 		if work.Path != "" {
 			name = work.Path
 		}
-		about := fault.Count(len(work.Recipe.Steps()), "step") + ", left " + humanize.Time(work.When)
+		about := diag.Count(len(work.Recipe.Steps()), "step") + ", left " + humanize.Time(work.When)
 		entries = append(entries, entry{name: "restore " + name, about: about, choose: func(m *model) tea.Cmd { return m.restore(work, nil) }})
 	}
 	recent := sessions.Recent()

@@ -10,7 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/sessions"
 	"decant/tui/grid"
@@ -37,11 +37,11 @@ func (m *model) status(ruled bool) string {
 		parts = append(parts, m.spinning("working…"))
 	case own == nil:
 	case own.Exact:
-		parts = append(parts, fault.Count(own.Len(), "row")+" × "+fault.Count(len(own.Columns), "column"), "exact")
+		parts = append(parts, diag.Count(own.Len(), "row")+" × "+diag.Count(len(own.Columns), "column"), "exact")
 	case waiting:
-		parts = append(parts, fault.Count(len(own.Columns), "column"), "from the first rows", m.spinning("reading all…"))
+		parts = append(parts, diag.Count(len(own.Columns), "column"), "from the first rows", m.spinning("reading all…"))
 	default:
-		parts = append(parts, fault.Count(len(own.Columns), "column"), "from the first rows")
+		parts = append(parts, diag.Count(len(own.Columns), "column"), "from the first rows")
 	}
 	left := " " + strings.Join(parts, " · ")
 	right := m.whereabouts(m.width-theme.Width(left)-3) + " "
@@ -55,15 +55,15 @@ func (m *model) status(ruled bool) string {
 func (m *model) whereabouts(width int) string {
 	result := m.grid.Result
 	if waiting := len(m.ahead.inputs); waiting > 0 && time.Since(m.ahead.since) > longWait {
-		return theme.Caution.Render("esc drops " + fault.Count(waiting, "waiting key"))
+		return theme.Caution.Render("esc drops " + diag.Count(waiting, "waiting key"))
 	} else if m.search.cancel != nil && slow(m.search.started) {
 		return m.spinning("searching; esc stops")
 	} else if !m.hasColumns() || result.Len() == 0 {
 		return ""
 	}
-	parts := []string{"row " + fault.Number(m.grid.Row+1), "column " + fault.Number(m.grid.Column+1)}
+	parts := []string{"row " + diag.Number(m.grid.Row+1), "column " + diag.Number(m.grid.Column+1)}
 	partial := func(column int) bool {
-		figures, known := result.Figures(column)
+		figures, known := result.Statistics(column)
 		return known && !figures.Whole
 	}
 	if result.Exact && slices.ContainsFunc(m.grid.Visible(), partial) {
@@ -96,8 +96,8 @@ func (m *model) messages() []string {
 		for _, note := range own[:min(len(own), mostMessageLines+1)] {
 			lines = append(lines, noteLines(note, width)...)
 		}
-		if more = "L shows all " + fault.Number(all) + " notes"; all > len(own) && m.top() == nil {
-			lines = append(lines, theme.Faint.Render("! "+fault.Count(all-len(own), "note")+" on other steps; L shows all"))
+		if more = "L shows all " + diag.Number(all) + " notes"; all > len(own) && m.top() == nil {
+			lines = append(lines, theme.Faint.Render("! "+diag.Count(all-len(own), "note")+" on other steps; L shows all"))
 		}
 	}
 	if len(lines) > mostMessageLines && m.top() == nil {
@@ -154,7 +154,7 @@ func (m *model) showNotes() tea.Cmd {
 		case in != nil && in.Exact:
 			about = []string{theme.Faint.Render(rowsInAndOut(in, own.Result, width))}
 		default:
-			about = []string{theme.Faint.Render(fault.Count(own.Result.Len(), "row"))}
+			about = []string{theme.Faint.Render(diag.Count(own.Result.Len(), "row"))}
 		}
 		for _, change := range changeLists(own.Changes) {
 			if len(change.names) > 0 {

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
@@ -50,7 +50,7 @@ func (m *model) stepLine(stage, width int) string {
 	case broken && stage > failed.Stage:
 		count, style = "", theme.Faint
 	case own.Result != nil && own.Result.Exact:
-		count = theme.Faint.Render(fault.Number(own.Result.Len()))
+		count = theme.Faint.Render(diag.Number(own.Result.Len()))
 	}
 	if len(own.Notes) > 0 {
 		count = theme.Caution.Render("! ") + count
@@ -84,9 +84,9 @@ func (m *model) stepFacts(stage, width int) (lines []string) {
 }
 
 func rowsInAndOut(in, out *sessions.Result, width int) string {
-	counts := fault.Number(in.Len()) + " → " + fault.Count(out.Len(), "row")
+	counts := diag.Number(in.Len()) + " → " + diag.Count(out.Len(), "row")
 	if theme.Width(counts) > width {
-		return fault.Number(in.Len()) + " → " + fault.Number(out.Len())
+		return diag.Number(in.Len()) + " → " + diag.Number(out.Len())
 	}
 	return counts
 }
@@ -106,7 +106,7 @@ func someNames(names []string, width int) string {
 	if all := strings.Join(names[:min(len(names), width)], ", "); len(names) == 1 || theme.Width(all) <= width {
 		return theme.Clip(all, width)
 	}
-	more := ", " + fault.Number(len(names)-1) + " more"
+	more := ", " + diag.Number(len(names)-1) + " more"
 	return theme.Clip(names[0], width-len(more)) + more
 }
 

@@ -18,7 +18,7 @@ type surveys struct {
 
 type surveyJob struct {
 	result *sessions.Result
-	sessions.Survey
+	sessions.Request
 	cancel context.CancelFunc // nil unless it is running
 }
 
@@ -26,25 +26,25 @@ type surveyJob struct {
 func (m *model) survey() tea.Cmd {
 	first, all := m.lackingFigures()
 	if m.preview.working { // the cores are for the rows themselves
-		all = sessions.Survey{}
+		all = sessions.Request{}
 	}
 	return tea.Batch(m.pursue(&m.surveys.first, first), m.pursue(&m.surveys.all, all))
 }
 
-func (m *model) lackingFigures() (first, all sessions.Survey) {
+func (m *model) lackingFigures() (first, all sessions.Request) {
 	result := m.grid.Result
 	if result == nil || result == m.surveys.failed || len(result.Columns) == 0 {
 		return first, all
 	}
 	columns := m.grid.Visible()
 	if _, profiling := m.top().(*profile); profiling {
-		if f, _ := result.Figures(m.grid.Column); !f.Profiled || !f.Whole && result.Exact {
+		if f, _ := result.Statistics(m.grid.Column); !f.Profiled || !f.Whole && result.Exact {
 			columns, first.Profile, all.Profile = []int{m.grid.Column}, true, true
 		}
 	}
 	first.FirstPage = true
 	for _, column := range columns {
-		f, known := result.Figures(column)
+		f, known := result.Statistics(column)
 		if !known || first.Profile && !f.Profiled && !f.Whole {
 			first.Columns = append(first.Columns, column)
 		} else if result.Exact && (!f.Whole || all.Profile) {
@@ -55,7 +55,7 @@ func (m *model) lackingFigures() (first, all sessions.Survey) {
 }
 
 // pursue makes a job do what is wanted. One that does a part of that goes on, and its end brings the rest.
-func (m *model) pursue(job *surveyJob, wanted sessions.Survey) tea.Cmd {
+func (m *model) pursue(job *surveyJob, wanted sessions.Request) tea.Cmd {
 	result := m.grid.Result
 	if job.cancel != nil {
 		if job.result != result || job.Profile != wanted.Profile ||

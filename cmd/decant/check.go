@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spark"
 	"decant/sessions"
 )
@@ -28,7 +28,7 @@ func checkCommand() *cobra.Command {
 		defer session.Close()
 		columns, err := session.Check(command.Context(), r)
 		if err == nil {
-			say("the recipe fits its input, and gives %s: %s", fault.Count(len(columns), "column"), fault.List(columns.Names()))
+			say("the recipe fits its input, and gives %s: %s", diag.Count(len(columns), "column"), diag.List(columns.Names()))
 		}
 		return err
 	}
@@ -50,7 +50,7 @@ func explainCommand() *cobra.Command {
 		case *dialect == "duckdb":
 			*engine = ""
 		case *dialect != "":
-			return fault.Unknown("dialect", *dialect, []string{"duckdb", "spark"})
+			return diag.Unknown("dialect", *dialect, []string{"duckdb", "spark"})
 		}
 		session, r, err := f.open(command, args[0], func(options *sessions.Options) { options.Engine = *engine })
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
@@ -57,14 +57,14 @@ func (f *recipeFlags) options() (sessions.Options, error) {
 	for _, pair := range f.set {
 		name, value, ok := strings.Cut(pair, "=")
 		if options.Set[name] = value; !ok {
-			return options, fault.Usagef("--set takes NAME=VALUE")
+			return options, diag.Usagef("--set takes NAME=VALUE")
 		}
 	}
 	if f.memory != "" {
 		const least, most = 64_000_000, 1 << 60
 		size, err := humanize.ParseBytes(f.memory)
 		if options.Memory = int64(min(size, most)); err != nil || size < least {
-			return options, fault.Usagef("--memory takes a size of at least 64MB, such as 1GB, not %q", f.memory)
+			return options, diag.Usagef("--memory takes a size of at least 64MB, such as 1GB, not %q", f.memory)
 		}
 	}
 	return options, nil
@@ -74,7 +74,7 @@ func (f *recipeFlags) options() (sessions.Options, error) {
 func (f *recipeFlags) recipe(name string) (r *recipe.Recipe, err error) {
 	if !recipe.IsPath(name) {
 		if r = recipe.New(sources.Locate(name)); f.input != "" {
-			return nil, fault.Usagef("--input goes with a recipe, whose name ends in .yaml")
+			return nil, diag.Usagef("--input goes with a recipe, whose name ends in .yaml")
 		}
 	} else if r, err = recipe.Load(name); err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sessions/kettle"
 	"decant/sessions/recipe"
 )
@@ -30,7 +30,7 @@ func importCommand() *cobra.Command {
 		if err != nil {
 			return err
 		} else if *output != "" && !recipe.IsPath(*output) {
-			return fault.Usagef("a recipe's name ends in .yaml or .yml, and %s does not", *output)
+			return diag.Usagef("a recipe's name ends in .yaml or .yml, and %s does not", *output)
 		}
 		imported, err := importKettle(args[0], options.Set)
 		if err != nil {
@@ -50,7 +50,7 @@ func importKettle(path string, values map[string]string) (*kettle.Imported, erro
 		for _, problem := range refusal.Problems {
 			say("%s: %s", path, problem)
 		}
-		return nil, fmt.Errorf("%s was not imported, because of %s", path, fault.Count(len(refusal.Problems), "problem"))
+		return nil, fmt.Errorf("%s was not imported, because of %s", path, diag.Count(len(refusal.Problems), "problem"))
 	} else if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func importKettle(path string, values map[string]string) (*kettle.Imported, erro
 
 func printImported(imported *kettle.Imported) error {
 	if len(imported.Ends) > 1 {
-		return fault.Usagef("the transformation has %d ends, and each gets a recipe; name the first with -o", len(imported.Ends))
+		return diag.Usagef("the transformation has %d ends, and each gets a recipe; name the first with -o", len(imported.Ends))
 	}
 	text, err := imported.Ends[0].Recipe.MovedTo("recipe.yaml").Text()
 	if err == nil {
@@ -75,7 +75,7 @@ func saveImported(imported *kettle.Imported, first string, force bool) error {
 	paths := imported.Paths(first)
 	for _, path := range paths[1:] { // the user did not name these
 		if _, err := os.Stat(path); err == nil && !force {
-			return fault.Usagef("%s is there already; move it, or pass --force", path)
+			return diag.Usagef("%s is there already; move it, or pass --force", path)
 		}
 	}
 	for i, end := range imported.Ends {

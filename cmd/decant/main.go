@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"decant/engine/fault"
-	"decant/sources/atomicfile"
+	"decant/engine/diag"
+	"decant/internal/atomicfile"
 )
 
 // The exit statuses.
@@ -34,7 +34,7 @@ func execute() int {
 	started := false
 	root := rootCommand()
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	err := fault.Catch(func() error { return root.ExecuteContext(ctx) })
+	err := diag.Catch(func() error { return root.ExecuteContext(ctx) })
 	switch {
 	case err == nil, errors.Is(err, atomicfile.ErrReaderLeft): // as when head has its lines
 		return exitDone
@@ -42,7 +42,7 @@ func execute() int {
 		return exitInterrupted
 	}
 	complain(err)
-	if !started || fault.AsUsage(err) != nil {
+	if !started || diag.AsUsage(err) != nil {
 		return exitUsage
 	}
 	return exitFailed

@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sources/database"
 )
 
@@ -36,7 +36,7 @@ func askPassword(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	fmt.Fprintf(os.Stderr, "Password for %s: ", fault.Printable(name))
+	fmt.Fprintf(os.Stderr, "Password for %s: ", diag.Printable(name))
 	defer fmt.Fprintln(os.Stderr)
 	var password []byte
 	done := make(chan error, 1)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sessions"
 	"decant/sources/content"
 )
@@ -27,7 +27,7 @@ func withProgress(report *sessions.Report, rowsOnScreen bool, replay func() erro
 		return replay()
 	}
 	start, done := time.Now(), make(chan error, 1)
-	go func() { done <- fault.Catch(replay) }()
+	go func() { done <- diag.Catch(replay) }()
 	const clearLine, refresh = "\r\x1b[K", 200 * time.Millisecond
 	for next, shown := time.After(quietFor), false; ; next = time.After(refresh) {
 		select {
@@ -42,7 +42,7 @@ func withProgress(report *sessions.Report, rowsOnScreen bool, replay func() erro
 				fmt.Fprint(os.Stderr, clearLine)
 			}
 			if took := time.Since(start); err == nil && took >= quietFor {
-				say("wrote %s to %s in %s", fault.Count(report.Rows.Load(), "row"), report.Output, took.Round(100*time.Millisecond))
+				say("wrote %s to %s in %s", diag.Count(report.Rows.Load(), "row"), report.Output, took.Round(100*time.Millisecond))
 			}
 			return err
 		}
@@ -55,7 +55,7 @@ func progressLine(rows, read, total int64, took time.Duration) string {
 		parts = append(parts, fmt.Sprintf("read %d%%", 100*read/total))
 	}
 	if rows > 0 { // a sort or group has none to show until it has read all
-		parts = append(parts, fault.Count(rows, "row"), fault.Number(int64(float64(rows)/took.Seconds()))+" a second")
+		parts = append(parts, diag.Count(rows, "row"), diag.Number(int64(float64(rows)/took.Seconds()))+" a second")
 	}
 	return strings.Join(parts, " · ")
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
@@ -49,7 +49,7 @@ func runCommand() *cobra.Command {
 		if r = f.withOutput(r); f.flags.Changed("every") {
 			return session.Follow(command.Context(), r, sessions.Live{Every: f.every, FromStart: f.fromStart, Tell: tell})
 		} else if f.fromStart {
-			return fault.Usagef("--from-start goes with --every")
+			return diag.Usagef("--from-start goes with --every")
 		}
 		var report sessions.Report
 		onScreen := spec.GetText(r.Get("output"), "file") == sources.Stdout && term.IsTerminal(os.Stdout.Fd())

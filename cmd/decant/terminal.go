@@ -11,14 +11,14 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/formula"
-	"decant/sources/atomicfile"
+	"decant/internal/atomicfile"
 )
 
 // say writes a line to standard error. Names and cells in it never act on the terminal.
 func say(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, fault.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, diag.Printable(fmt.Sprintf(format, args...)))
 }
 
 func complain(err error) {
@@ -28,7 +28,7 @@ func complain(err error) {
 		say("    %s", text)
 		say("    %s", pointer)
 	}
-	if bug, ok := errors.AsType[*fault.Bug](err); ok {
+	if bug, ok := errors.AsType[*diag.Bug](err); ok {
 		fmt.Fprintf(os.Stderr, "%s", bug.Stack)
 	}
 }
@@ -57,7 +57,7 @@ func (s stdout) Write(p []byte) (int, error) {
 			if r == '\n' || r == '\t' {
 				return r
 			}
-			return fault.PrintableRune(r)
+			return diag.PrintableRune(r)
 		}, p)
 	}
 	if _, err := os.Stdout.Write(shown); err != nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sessions/kettle"
 	"decant/sources/content"
 	"decant/tui"
@@ -58,7 +58,7 @@ func demoCommand() *cobra.Command {
 
 func showWorkbench(command *cobra.Command, start tui.Start) error {
 	if !term.IsTerminal(os.Stdout.Fd()) {
-		return fault.Usagef("the workbench needs a terminal; without one, use decant run")
+		return diag.Usagef("the workbench needs a terminal; without one, use decant run")
 	}
 	return tui.Run(command.Context(), start)
 }

@@ -13,7 +13,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -123,5 +123,5 @@ func toJSON(room, text []byte) (Value, error) {
 
 // Complaint words an error of Cast.
 func Complaint(column string, cell []byte, err error) string {
-	return fault.Quote(cell) + " in column " + fault.Quote(column) + " " + err.Error()
+	return diag.Quote(cell) + " in column " + diag.Quote(column) + " " + err.Error()
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -103,7 +103,7 @@ func (c *Caster) spell(room []byte, number decimal) (Value, error) {
 		return Value{}, errNotWhole
 	case c.To == rel.Decimal && c.Scale != rel.ShortestScale:
 		if scale > c.Scale {
-			return Value{}, fmt.Errorf("has more than %s, and cast does not round; round() it in a derive step first", fault.Count(c.Scale, "decimal"))
+			return Value{}, fmt.Errorf("has more than %s, and cast does not round; round() it in a derive step first", diag.Count(c.Scale, "decimal"))
 		}
 		scale = c.Scale
 	}

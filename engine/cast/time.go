@@ -12,7 +12,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -37,16 +37,16 @@ func (c *Caster) checkFormat() error {
 	case c.Format == "", c.countsFromEpoch() && c.To != rel.Boolean && c.To != rel.JSON:
 		return nil
 	case !c.To.IsTime() && c.To != rel.Text:
-		return fault.About(c.Format, "format is for dates: it reads them for a cast to date or timestamp, and writes them for one to text")
+		return diag.About(c.Format, "format is for dates: it reads them for a cast to date or timestamp, and writes them for one to text")
 	case !strings.Contains(c.Format, "%"):
-		return fault.About(c.Format, "format %q is neither a pattern such as %%Y-%%m-%%d %%H:%%M:%%S, nor %s or %s", c.Format, rel.EpochSeconds, rel.EpochMilliseconds)
+		return diag.About(c.Format, "format %q is neither a pattern such as %%Y-%%m-%%d %%H:%%M:%%S, nor %s or %s", c.Format, rel.EpochSeconds, rel.EpochMilliseconds)
 	}
 	probe := time.Date(2031, time.November, 23, 17, 48, 59, 0, time.UTC)
 	for _, part := range directive.FindAllString(c.Format, -1) {
 		if strftime.Format(part, probe) == part {
-			return fault.About(c.Format, "format has the unknown part %q; write %%%% for a plain %%", part)
+			return diag.About(c.Format, "format has the unknown part %q; write %%%% for a plain %%", part)
 		} else if c.To.IsTime() && (part == "%Z" || part == "%+") {
-			return fault.About(c.Format, "a zone's name, such as CST, can mean several zones; write it in the format as it stands, and set the recipe's timezone")
+			return diag.About(c.Format, "a zone's name, such as CST, can mean several zones; write it in the format as it stands, and set the recipe's timezone")
 		}
 	}
 	if !c.To.IsTime() {
@@ -58,7 +58,7 @@ func (c *Caster) checkFormat() error {
 	}
 	written := strftime.Format(layout, probe)
 	if read, err := strftime.Parse(layout, written); err != nil || read.Year() != probe.Year() || strftime.Format(layout, read) != written {
-		return fault.About(c.Format, "dates cannot be read in format %q; it needs a year, takes no plain digits, "+
+		return diag.About(c.Format, "dates cannot be read in format %q; it needs a year, takes no plain digits, "+
 			"and may have %%Y %%y %%m %%b %%B %%d %%j %%a %%A %%H %%I %%p %%M %%S .%%f and %%z", c.Format)
 	}
 	return nil
@@ -79,7 +79,7 @@ func (c *Caster) toTime(room, text []byte) (Value, error) {
 	case c.Format != "":
 		wall, err = c.readFormatted(text)
 	default:
-		var moment cells.Moment
+		var moment cells.DateTime
 		if err = c.readKnown(&moment, text); err == nil {
 			wall = moment.Wall(c.order(&moment), c.zone).Add(submicroseconds(text))
 		}
@@ -102,7 +102,7 @@ func submicroseconds(text []byte) time.Duration {
 }
 
 // order returns the order of day and month in a cell: its column's, or else the one in which it is a date.
-func (c *Caster) order(moment *cells.Moment) rel.Spelling {
+func (c *Caster) order(moment *cells.DateTime) rel.Spelling {
 	if spelling := c.from.Spelling; spelling == rel.DayFirst || spelling == rel.MonthFirst {
 		return spelling
 	} else if moment.Valid(rel.DayFirst) {
@@ -111,7 +111,7 @@ func (c *Caster) order(moment *cells.Moment) rel.Spelling {
 	return rel.MonthFirst
 }
 
-func (c *Caster) readKnown(moment *cells.Moment, text []byte) error {
+func (c *Caster) readKnown(moment *cells.DateTime, text []byte) error {
 	told := c.from.Spelling == rel.DayFirst || c.from.Spelling == rel.MonthFirst
 	switch {
 	case !moment.Parse(text):
@@ -169,7 +169,7 @@ func (c *Caster) readEpoch(text []byte) (time.Time, error) {
 
 // fromTime writes a date in the format.
 func (c *Caster) fromTime(room, text []byte) (Value, error) {
-	var moment cells.Moment
+	var moment cells.DateTime
 	if err := c.readKnown(&moment, text); err != nil {
 		return Value{}, err
 	}
@@ -188,7 +188,7 @@ func (c *Caster) fromTime(room, text []byte) (Value, error) {
 var anotherZone = time.FixedZone("", 1)
 
 // instant returns a moment as a time in the recipe's zone.
-func (c *Caster) instant(moment *cells.Moment) time.Time {
+func (c *Caster) instant(moment *cells.DateTime) time.Time {
 	t := moment.Wall(c.order(moment), time.UTC)
 	if hasOffset := !t.Equal(moment.Wall(c.order(moment), anotherZone)); hasOffset {
 		return t.In(c.zone)

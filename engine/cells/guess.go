@@ -43,7 +43,7 @@ type dateTally struct {
 	onlyDay, onlyMonth       bool // some cell is a date only with the day, or the month, first
 }
 
-func (t *dateTally) add(m *Moment) bool {
+func (t *dateTally) add(m *DateTime) bool {
 	day, month := m.Valid(rel.DayFirst), m.Valid(rel.MonthFirst)
 	if !day && !month && !m.ShortYear {
 		return false
@@ -78,7 +78,7 @@ func (g *Guesser) Add(v engine.Vector) {
 func (g *Guesser) add(text []byte, form engine.Form) {
 	g.total++
 	pinned := g.Hint.Pin.Kind != rel.Unknown
-	var moment Moment
+	var moment DateTime
 	switch literal := form != engine.Quoted || pinned; {
 	case literal && g.addNumber(text):
 		g.settled = g.padded && !pinned
@@ -176,7 +176,7 @@ func (g *Guesser) Type() rel.Type {
 	case pin.Kind.IsTime() || most(g.dates.count):
 		return g.dateType()
 	case pin.Kind == rel.Boolean || most(g.bools) && g.bools == meant:
-		return rel.Type{Kind: rel.Boolean, Loose: g.bools < g.total}
+		return rel.Type{Kind: rel.Boolean, HasInvalid: g.bools < g.total}
 	case g.total == 0:
 		return rel.Type{}
 	}
@@ -207,7 +207,7 @@ func (g *Guesser) numberType() rel.Type {
 	} else if spelling == rel.DecimalComma && !tally.grouped && tally.scale == 0 {
 		spelling = rel.Plain
 	}
-	t := rel.Type{Kind: rel.Integer, Spelling: spelling, Loose: tally.count < g.total}
+	t := rel.Type{Kind: rel.Integer, Spelling: spelling, HasInvalid: tally.count < g.total}
 	digits := max(tally.digits, 1) + tally.scale
 	switch {
 	case g.Hint.Pin.Kind == rel.Float || tally.exponent:
@@ -217,7 +217,7 @@ func (g *Guesser) numberType() rel.Type {
 		return rel.Type{Kind: rel.Text, Spelling: rel.Padded} // too long to be anything but a code
 	case digits > rel.WideDigits:
 		// A float would round in silence, so computing stops at the first cell that does not fit.
-		tally.scale, t.Loose = min(tally.scale, rel.WideDigits-1, max(rel.WideDigits-tally.digits, rel.NarrowDigits)), true
+		tally.scale, t.HasInvalid = min(tally.scale, rel.WideDigits-1, max(rel.WideDigits-tally.digits, rel.NarrowDigits)), true
 	}
 	if tally.scale > 0 || g.Hint.Pin.Kind == rel.Decimal {
 		t.Kind = rel.Decimal
@@ -228,7 +228,7 @@ func (g *Guesser) numberType() rel.Type {
 
 func (g *Guesser) dateType() rel.Type {
 	dates := g.dates
-	t := rel.Type{Kind: max(rel.Date, g.Hint.Pin.Kind), Spelling: g.Hint.Pin.Spelling, Loose: dates.count < g.total || dates.finer}
+	t := rel.Type{Kind: max(rel.Date, g.Hint.Pin.Kind), Spelling: g.Hint.Pin.Spelling, HasInvalid: dates.count < g.total || dates.finer}
 	if dates.clock {
 		t.Kind = rel.Timestamp
 	}
@@ -236,7 +236,7 @@ func (g *Guesser) dateType() rel.Type {
 	case dates.shortYear:
 		t.Spelling = rel.Unclear
 	case t.Spelling != rel.Plain:
-		t.Loose = t.Loose || dates.onlyMonth && t.Spelling == rel.DayFirst || dates.onlyDay && t.Spelling == rel.MonthFirst
+		t.HasInvalid = t.HasInvalid || dates.onlyMonth && t.Spelling == rel.DayFirst || dates.onlyDay && t.Spelling == rel.MonthFirst
 	case !dates.either:
 	case dates.onlyDay == dates.onlyMonth:
 		t.Spelling = rel.Unclear
@@ -282,7 +282,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 		return false
 	}
 	var number Number
-	var moment Moment
+	var moment DateTime
 	mark, short := DecimalMark(t.Spelling), ReadsShort(t)
 	for _, cell := range v.Cells {
 		if short && (pinned || cell.Form() != engine.Quoted) {

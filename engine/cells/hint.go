@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -51,7 +51,7 @@ func PinNames() []string { return slices.Sorted(maps.Keys(pins)) }
 func ParsePin(name string) (rel.Type, error) {
 	pin, ok := pins[strings.ToLower(name)]
 	if !ok {
-		return pin, fault.Unknown("type", name, PinNames())
+		return pin, diag.Unknown("type", name, PinNames())
 	}
 	return pin, nil
 }
@@ -69,8 +69,8 @@ func PinName(t rel.Type) string {
 // Cures names the ways out when a cell is no value of its column's type.
 const Cures = "list it under the source's nulls, state the column's type under types, or add a cast step"
 
-// Misfit words the complaint about a cell that is no value of its column's type.
-func Misfit(column rel.Column, cell []byte) string {
+// InvalidValue words the complaint about a cell that is no value of its column's type.
+func InvalidValue(column rel.Column, cell []byte) string {
 	what := "a " + column.Type.Kind.String()
 	if column.Type.Kind.IsNumber() {
 		what = "a number"
@@ -78,18 +78,18 @@ func Misfit(column rel.Column, cell []byte) string {
 		if number.Parse(Trim(cell), DecimalMark(column.Type.Spelling)) {
 			what = "a number that fits the column's type, " + column.Type.String()
 		} else if column.Type.Spelling == rel.PointOrComma && number.Parse(Trim(cell), ',') {
-			return fault.Quote(cell) + " can be read in two ways, since column " + fault.Quote(column.Name) +
+			return diag.Quote(cell) + " can be read in two ways, since column " + diag.Quote(column.Name) +
 				" has both decimal points and commas; cast the numbers before the step that brings them together"
 		}
 	}
-	return fault.Quote(cell) + " in column " + fault.Quote(column.Name) + " is not " + what + "; " + Cures
+	return diag.Quote(cell) + " in column " + diag.Quote(column.Name) + " is not " + what + "; " + Cures
 }
 
 // Unclear returns the error for computing on a column whose spelling cannot be told.
 func Unclear(column rel.Column) error {
 	if column.Type.Kind.IsTime() {
-		return fault.Typef("the order of day, month and year in column %q cannot be told; add types: {%s: %s day-first} "+
+		return diag.Typef("the order of day, month and year in column %q cannot be told; add types: {%s: %s day-first} "+
 			"or month-first to the source, or a cast step with a format", column.Name, column.Name, column.Type.Kind)
 	}
-	return fault.Typef(`the decimal mark in column %q cannot be told; add decimal: "," or decimal: "." to the source`, column.Name)
+	return diag.Typef(`the decimal mark in column %q cannot be told; add decimal: "," or decimal: "." to the source`, column.Name)
 }

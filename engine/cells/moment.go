@@ -8,8 +8,8 @@ import (
 	"decant/engine/rel"
 )
 
-// Moment is a cell taken apart as a date, with or without a time of day.
-type Moment struct {
+// DateTime is a cell taken apart as a date, with or without a time of day.
+type DateTime struct {
 	HasTime bool
 	// Either means that the cell leads with day and month in an order that its form does not tell.
 	Either bool
@@ -25,17 +25,17 @@ type Moment struct {
 }
 
 // Parse reads trimmed text as a date in any common spelling. Valid tells whether that date exists.
-func (m *Moment) Parse(text []byte) bool {
+func (m *DateTime) Parse(text []byte) bool {
 	const shortest, longest = len("1/2/25"), 48
 	if len(text) < shortest || len(text) > longest {
 		return false
 	}
-	*m = Moment{}
+	*m = DateTime{}
 	s := scanner{text: text}
 	return m.date(&s) && (s.done() || m.timeOfDay(&s) && s.done())
 }
 
-func (m *Moment) date(s *scanner) bool {
+func (m *DateTime) date(s *scanner) bool {
 	first, width := s.number()
 	switch {
 	case width == 4: // 2025-01-02, 2025/1/2, 2025年1月2日
@@ -68,13 +68,13 @@ func (m *Moment) date(s *scanner) bool {
 	return m.lastYear(s, mark == '/')
 }
 
-func (m *Moment) lastYear(s *scanner, mayBeShort bool) bool {
+func (m *DateTime) lastYear(s *scanner, mayBeShort bool) bool {
 	year, width := s.number()
 	m.year, m.ShortYear = year, width == 2
 	return width == 4 || m.ShortYear && mayBeShort
 }
 
-func (m *Moment) timeOfDay(s *scanner) bool {
+func (m *DateTime) timeOfDay(s *scanner) bool {
 	s.byte(',')
 	s.oneOf(" T")
 	afternoon := s.word("下午")
@@ -118,7 +118,7 @@ func (m *Moment) timeOfDay(s *scanner) bool {
 	return hour < 24 && minute < 60 && second < 60 && (s.done() || m.zone(s))
 }
 
-func (m *Moment) zone(s *scanner) bool {
+func (m *DateTime) zone(s *scanner) bool {
 	if m.zoned = true; s.byte('Z') || s.word("UTC") {
 		return true
 	}
@@ -136,7 +136,7 @@ func (m *Moment) zone(s *scanner) bool {
 	return sign != 0 && hours < 24 && minutes < 60
 }
 
-func (m *Moment) monthAndDay(spelling rel.Spelling) (int, int) {
+func (m *DateTime) monthAndDay(spelling rel.Spelling) (int, int) {
 	if m.Either && spelling == rel.DayFirst {
 		return m.day, m.month
 	}
@@ -144,10 +144,10 @@ func (m *Moment) monthAndDay(spelling rel.Spelling) (int, int) {
 }
 
 // Zoned reports whether the cell has an offset from UTC.
-func (m *Moment) Zoned() bool { return m.zoned }
+func (m *DateTime) Zoned() bool { return m.zoned }
 
 // Valid reports whether the date exists when read in the given spelling.
-func (m *Moment) Valid(spelling rel.Spelling) bool {
+func (m *DateTime) Valid(spelling rel.Spelling) bool {
 	if m.ShortYear || m.Either && spelling != rel.DayFirst && spelling != rel.MonthFirst {
 		return false
 	}
@@ -160,7 +160,7 @@ func (m *Moment) Valid(spelling rel.Spelling) bool {
 
 // Wall returns what a clock in zone shows at the moment, as a time in UTC.
 // A cell with no offset of its own is already that.
-func (m *Moment) Wall(spelling rel.Spelling, zone *time.Location) time.Time {
+func (m *DateTime) Wall(spelling rel.Spelling, zone *time.Location) time.Time {
 	month, day := m.monthAndDay(spelling)
 	wall := time.Date(m.year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Add(m.clock)
 	if !m.zoned {

@@ -92,7 +92,7 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, zone *time.Locat
 		}
 	}
 	if misfit != nil {
-		return batch.Place(misfitRow).Errorf("%s", cells.Misfit(misfit.Column, batch.Columns[misfit.Index].Bytes(misfitRow)))
+		return batch.Position(misfitRow).Errorf("%s", cells.InvalidValue(misfit.Column, batch.Columns[misfit.Index].Bytes(misfitRow)))
 	}
 	return nil
 }
@@ -153,7 +153,7 @@ func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
 	for row := range entries {
 		start := end
 		if column.Places {
-			binary.LittleEndian.PutUint64(heap[end:], uint64(batch.Place(row)))
+			binary.LittleEndian.PutUint64(heap[end:], uint64(batch.Position(row)))
 			end += PlaceBytes
 		}
 		if end = engine.PackRow(heap, end, packed.Columns, row); end-start == ticketBytes {
@@ -174,7 +174,7 @@ func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
 // fillValues returns the row of the first misfit, or the number of rows.
 func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Location) int {
 	var number cells.Number
-	var moment cells.Moment
+	var moment cells.DateTime
 	mark := cells.DecimalMark(t.Spelling)
 	switch {
 	case t.Kind.IsExact() && t.Wide:

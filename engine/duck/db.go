@@ -17,8 +17,8 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
 
-	"decant/engine/scratch"
 	"decant/engine/sqlgen"
+	"decant/internal/scratch"
 )
 
 // Options configures a DB.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // Pump is a Feed that converts a stream's batches on all cores, and hands them to DuckDB in order.
@@ -25,7 +25,7 @@ func StartPump(ctx context.Context, columns []FeedColumn, rows engine.Stream, zo
 	const queuedBlocks = 8
 	p := &Pump{blocks: make(chan *Block, queuedBlocks), flowing: make(chan struct{}), ended: make(chan struct{})}
 	ctx, p.cancel = context.WithCancel(ctx)
-	var spare engine.Spares[Block]
+	var spare engine.FreeList[Block]
 	p.Columns, p.Done = columns, spare.Put
 	p.Next = func() (*Block, error) {
 		if block, ok := <-p.blocks; ok {
@@ -56,7 +56,7 @@ func StartPump(ctx context.Context, columns []FeedColumn, rows engine.Stream, zo
 		}
 	}
 	go func() {
-		p.err = fault.Catch(func() error { return engine.Drain(ctx, rows, fill, send) })
+		p.err = diag.Catch(func() error { return engine.Drain(ctx, rows, fill, send) })
 		close(p.ended)
 		close(p.blocks)
 		flow()

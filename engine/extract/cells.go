@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // Cells passes on the rows that a column of JSON gives, each with the row of b that it came from.
@@ -15,12 +15,12 @@ func (r *Run) Cells(b *engine.Batch, column int, name string, pass func(rows *en
 	var parents []int32
 	var row int
 	w := r.walker(func(full *engine.Builder) error {
-		return full.Piece()(func(rows *engine.Batch) error {
+		return full.Morsel()(func(rows *engine.Batch) error {
 			defer func() { parents = parents[:0] }()
 			return pass(rows, parents)
 		})
 	})
-	w.place = func(node) engine.Place { return b.Place(row) }
+	w.place = func(node) engine.Position { return b.Position(row) }
 	w.onRow = func() { parents = append(parents, int32(row)) }
 	var t tape
 	for cells := b.Columns[column]; row < b.Rows; row++ {
@@ -31,7 +31,7 @@ func (r *Run) Cells(b *engine.Batch, column int, name string, pass func(rows *en
 			text = quote(cells.Bytes(row))
 		}
 		if err := t.parseAll(text); err != nil {
-			return b.Place(row).Errorf("%s in column %q is not JSON: %w", fault.Quote(text), name, err)
+			return b.Position(row).Errorf("%s in column %q is not JSON: %w", diag.Quote(text), name, err)
 		} else if err := w.document(node{tape: &t}); err != nil {
 			return err
 		}

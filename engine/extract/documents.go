@@ -31,7 +31,7 @@ func (t Text) input(ctx context.Context) *input {
 
 // Documents returns the rows of a text's documents. If outline is set, it sees each of them.
 func (r *Run) Documents(ctx context.Context, text Text, outline *Outline) engine.Stream {
-	return engine.Produce(ctx, func(ctx context.Context, send func(engine.Piece) error) error {
+	return engine.Produce(ctx, func(ctx context.Context, send func(engine.Morsel) error) error {
 		d := &documents{Run: r, input: text.input(ctx), outline: outline, at: position{line: 1}, send: send}
 		for !d.ended {
 			if err := d.advance(); err != nil {
@@ -48,10 +48,10 @@ type documents struct {
 	*Run
 	input   *input
 	outline *Outline
-	send    func(engine.Piece) error
+	send    func(engine.Morsel) error
 	at      position
 	ended   bool
-	spare   engine.Spares[block]
+	spare   engine.FreeList[block]
 }
 
 // block is a window's worth of whole documents.
@@ -106,7 +106,7 @@ func lastBoundary(data []byte) int {
 
 func (d *documents) walker(pass func(*engine.Builder) error) *walker {
 	w := d.Run.walker(pass)
-	w.inSource, w.place = true, func(n node) engine.Place { return d.input.origin + engine.Place(n.line()) }
+	w.inSource, w.place = true, func(n node) engine.Position { return d.input.origin + engine.Position(n.line()) }
 	return w
 }
 
@@ -118,7 +118,7 @@ func (d *documents) visit(w *walker, root node) error {
 }
 
 func (d *documents) walkBlock(b *block, start position, last bool, emit engine.Emit) error {
-	w := d.walker(func(full *engine.Builder) error { return full.Piece()(emit) })
+	w := d.walker(func(full *engine.Builder) error { return full.Morsel()(emit) })
 	t := &b.tape
 	t.reset(b.data, start.offset, start.line)
 	for at := t.skipSpace(0); at < len(b.data); at = t.skipSpace(at) {
@@ -140,7 +140,7 @@ func (d *documents) walkHere() error {
 		if full.Rows() == 0 {
 			return nil
 		}
-		return d.send(full.Piece())
+		return d.send(full.Morsel())
 	})
 	c := d.input.cursor(nil, d.at)
 	defer c.release()

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -36,7 +36,7 @@ func (k *Keys) Add(records engine.Vector) error {
 			return err
 		} else if k.visit(&k.root, node{tape: &k.tape}); k.count > rel.MaxColumns {
 			return fmt.Errorf("the records have more than %s different keys, which is the limit for columns; "+
-				"for an object keyed by id, end the path in .*", fault.Number(rel.MaxColumns))
+				"for an object keyed by id, end the path in .*", diag.Number(rel.MaxColumns))
 		}
 	}
 	return nil

@@ -3,7 +3,7 @@ package extract
 import (
 	"github.com/theory/jsonpath/spec"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -40,7 +40,7 @@ func Levels(paths rel.Paths) ([]Level, error) {
 		levels[i] = Level{Root: level.tree.branch(), Names: level.names}
 		if hop := level.hop; hop != nil {
 			if hop.descend || len(hop.selectors) != 1 || hop.selectors[0].Selector != spec.Wildcard() {
-				return nil, fault.Usagef("the path %s has more than names, indexes and [*]", hop.shown)
+				return nil, diag.Usagef("the path %s has more than names, indexes and [*]", hop.shown)
 			}
 			levels[i].Spreads = hop.spreads
 		}

@@ -33,7 +33,7 @@ type position struct {
 // input is JSON text that can be read at any offset.
 type input struct {
 	io.ReaderAt
-	origin engine.Place
+	origin engine.Position
 	window int                // the bytes parsed at a time
 	ends   map[int64]position // of the large containers read to their end so far
 	spare  []*cursor
@@ -99,7 +99,7 @@ func (n node) loaded() (node, error) {
 }
 
 func (in *input) tooLarge(line int64) error {
-	return (in.origin + engine.Place(line)).Errorf("one JSON value is larger than the limit of %d MB for a cell; "+
+	return (in.origin + engine.Position(line)).Errorf("one JSON value is larger than the limit of %d MB for a cell; "+
 		"give a path to the values inside it", engine.MaxCellBytes>>20)
 }
 
@@ -315,10 +315,10 @@ func (c *cursor) memberName(at int) (end int, err error) {
 }
 
 // located leads an error of parse with its place. JSON is often one long line, so the byte is given too.
-func (t *tape) located(err error, origin engine.Place) error {
+func (t *tape) located(err error, origin engine.Position) error {
 	at := len(t.data)
 	if syntax, ok := errors.AsType[*syntaxError](err); ok {
 		at = syntax.at
 	}
-	return (origin + engine.Place(t.base+int64(t.lines))).Errorf("%w (at byte %d)", err, t.offset+int64(at)+1)
+	return (origin + engine.Position(t.base+int64(t.lines))).Errorf("%w (at byte %d)", err, t.offset+int64(at)+1)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/theory/jsonpath/spec"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -99,7 +99,7 @@ func Compile(paths rel.Paths) (*Plan, error) {
 		case leaf != at.tree:
 			leaf.named = append(leaf.named, column)
 		case at == p.levels[0]:
-			return nil, fault.About(text, "path %s: a document has no name", text)
+			return nil, diag.About(text, "path %s: a document has no name", text)
 		default:
 			at.names = append(at.names, column)
 		}
@@ -133,7 +133,7 @@ func Compile(paths rel.Paths) (*Plan, error) {
 func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 	segments, err := parse(text)
 	if err != nil {
-		return nil, nil, fault.About(subject, "path %s: %w", subject, err)
+		return nil, nil, diag.About(subject, "path %s: %w", subject, err)
 	}
 	depth, at := 0, p.levels[0].tree
 	path, shown := "$", "$"
@@ -155,7 +155,7 @@ func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 			from.hop, at.isList = next, true
 			p.levels = append(p.levels, &level{tree: &tree{}})
 		} else if from.hop.path != next.path {
-			return nil, nil, fault.About(subject, "paths go through two lists side by side, %s and %s, whose rows cannot be lined up; "+
+			return nil, nil, diag.About(subject, "paths go through two lists side by side, %s and %s, whose rows cannot be lined up; "+
 				"take one of them whole (%s) and open it in a later extract step", from.hop.shown, next.shown, next.list)
 		}
 		depth++

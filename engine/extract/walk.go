@@ -40,7 +40,7 @@ type walker struct {
 	// pass takes a full builder over.
 	pass func(*engine.Builder) error
 	// place returns the place of the row that a node gives.
-	place func(node) engine.Place
+	place func(node) engine.Position
 	// onRow, if set, is told of each row.
 	onRow func()
 	// inSource drops the row of a document whose outermost list is empty.
@@ -53,7 +53,7 @@ type walker struct {
 	roots   map[*filter]any // the root as each filter reads it
 	seen    []bool          // a stack of the edges that each open object has had
 	empties int
-	first   engine.Place // of empties
+	first   engine.Position // of empties
 }
 
 type levelState struct {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -29,7 +29,7 @@ func (b *binder) arithmetic(t term, operator string, args []term) term {
 		result = rel.Of(rel.Float)
 	case operator == "*":
 		if result = rel.Exact(left.Scale + right.Scale); result.Scale >= rel.WideDigits {
-			b.fail(t.at, fault.Typef("an exact product would have more than %d decimals; round() a factor, or cast it as double", rel.WideDigits-1))
+			b.fail(t.at, diag.Typef("an exact product would have more than %d decimals; round() a factor, or cast it as double", rel.WideDigits-1))
 		}
 	}
 	for i, value := range values {
@@ -94,7 +94,7 @@ func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
 		return b.castExact(arg, rel.Exact(0), orNull)
 	case "decimal", "numeric", "dec":
 		if len(to.Children) == 0 {
-			return b.fail(arg.at, fault.Usagef("say how many decimals to keep, as in decimal(18, 2)"))
+			return b.fail(arg.at, diag.Usagef("say how many decimals to keep, as in decimal(18, 2)"))
 		}
 		scale := 0
 		if len(to.Children) > 1 {
@@ -131,7 +131,7 @@ func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
 	case "time":
 		return rel.Apply(rel.TimeOfDay, rel.Other, b.asValue(arg))
 	}
-	return b.fail(arg.at, fault.Unknown("type", to.TypeName, []string{"text", "integer", "decimal", "double", "boolean", "date", "timestamp", "json"}))
+	return b.fail(arg.at, diag.Unknown("type", to.TypeName, []string{"text", "integer", "decimal", "double", "boolean", "date", "timestamp", "json"}))
 }
 
 // guardTime refuses the text that DuckDB would misread: it takes 01/02/25 for the year 1, and ignores an offset.
@@ -147,7 +147,7 @@ func (b *binder) guardTime(text rel.Expr, converted rel.Convert) rel.Expr {
 
 // castExact converts to an exact number. DuckDB would round, so a value that does not fit is refused.
 func (b *binder) castExact(arg term, t rel.Type, orNull bool) rel.Expr {
-	if b.typeOf(arg).Loose && orNull { // the misfits are what try_cast is for
+	if b.typeOf(arg).HasInvalid && orNull { // the misfits are what try_cast is for
 		arg = term{expr: b.asText(arg), at: arg.at}
 	}
 	value := b.asValue(arg)
@@ -176,7 +176,7 @@ func mismatch(text rel.Expr, unsigned string) rel.Expr {
 func guard(bad, value rel.Expr, converted rel.Convert, complaint string, orNull bool) rel.Expr {
 	refusal := rel.Null
 	if !orNull {
-		refusal = rel.Apply("error", rel.Unknown, rel.Apply("concat", rel.Text, rel.TextOf(`"`), rel.Spell{Arg: value}, rel.TextOf(`" `+complaint)))
+		refusal = rel.Apply("error", rel.Unknown, rel.Apply("concat", rel.Text, rel.TextOf(`"`), rel.Format{Arg: value}, rel.TextOf(`" `+complaint)))
 	}
 	return rel.If(bad, refusal, converted)
 }

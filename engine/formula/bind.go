@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"decant/engine/cells"
+	"decant/engine/diag"
 	"decant/engine/duck"
-	"decant/engine/fault"
 	"decant/engine/rel"
 )
 
@@ -74,13 +74,13 @@ func (b *binder) bind(node *syntax) term {
 	case "PARAMETER":
 		value, known := b.params["$"+node.Identifier]
 		if t.form, t.text = paramTerm, value; !known {
-			b.fail(t.at, fault.Usagef("a parameter is written ${name}"))
+			b.fail(t.at, diag.Usagef("a parameter is written ${name}"))
 		}
 	case "FUNCTION":
 		args := make([]*syntax, len(node.Arguments))
 		for i, argument := range node.Arguments {
 			if args[i] = argument.Expression; argument.Name != "" {
-				b.fail(t.at, fault.Usagef("arguments are given by position, not by name"))
+				b.fail(t.at, diag.Usagef("arguments are given by position, not by name"))
 			}
 		}
 		return b.call(t, strings.ToLower(node.FunctionName), b.bindAll(args...))
@@ -102,7 +102,7 @@ func (b *binder) bind(node *syntax) term {
 	case "CAST":
 		t.expr = b.cast(b.bind(node.Child), node.TypeExpr, node.TryCast)
 	default:
-		t.expr = b.fail(t.at, fault.Usagef("a formula works on one row and has no %s; use a group, running or sql step", strings.ToLower(node.Class)))
+		t.expr = b.fail(t.at, diag.Usagef("a formula works on one row and has no %s; use a group, running or sql step", strings.ToLower(node.Class)))
 	}
 	return t
 }
@@ -123,12 +123,12 @@ func (b *binder) name(t term, name string) term {
 	} else {
 		hint := punctuationHint(name)
 		if hint == "" {
-			hint = fault.Suggest(name, b.schema.Names())
+			hint = diag.Suggest(name, b.schema.Names())
 		}
 		if strings.Contains(b.formula, `"`+name+`"`) && !strings.Contains(hint, "did you mean") {
 			hint = "; text goes in single quotes: '" + name + "'"
 		}
-		t.expr = b.fail(t.at, fault.About(name, "no column %q%s", name, hint))
+		t.expr = b.fail(t.at, diag.About(name, "no column %q%s", name, hint))
 	}
 	return t
 }
@@ -155,7 +155,7 @@ func (b *binder) constant(t term, kind, text string) term {
 	default:
 		var ok bool
 		if t.expr, ok = numberLiteral(strings.ReplaceAll(text, "_", "")); !ok {
-			t.expr = b.fail(t.at, fault.Usagef("%s is not a number of at most %d digits", text, rel.WideDigits))
+			t.expr = b.fail(t.at, diag.Usagef("%s is not a number of at most %d digits", text, rel.WideDigits))
 		}
 		t.form, t.text = numberTerm, text
 	}
@@ -203,7 +203,7 @@ func (b *binder) compare(operator string, terms []term) rel.Expr {
 		if other.at == clash.at {
 			other = terms[1]
 		}
-		return b.fail(clash.at, fault.Typef("%s cannot be compared with %s; %s", b.describe(other), b.describe(*clash), hint))
+		return b.fail(clash.at, diag.Typef("%s cannot be compared with %s; %s", b.describe(other), b.describe(*clash), hint))
 	}
 	return rel.Apply(operator, rel.Boolean, values...)
 }
@@ -222,7 +222,7 @@ func (b *binder) comparesAsRead(terms []term) bool {
 		case quotedTerm:
 			return !fits || !column.Trusted() && column.Kind.IsNumber() || isPadded(t.text)
 		case paramTerm:
-			return !fits && column.Loose || isPadded(t.text) && column.Loose
+			return !fits && column.HasInvalid || isPadded(t.text) && column.HasInvalid
 		case computedTerm, columnTerm, numberTerm:
 		}
 		return b.typeOf(t).Kind.IsText()

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"decant/engine/diag"
 	"decant/engine/duck"
-	"decant/engine/fault"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
@@ -27,11 +27,11 @@ func (b *binder) call(t term, name string, args []term) term {
 	case slices.Contains([]string{"+", "-", "*", "/", "//", "%"}, name):
 		return b.arithmetic(t, name, args)
 	case slices.Contains(unrepeatable, name):
-		t.expr = b.fail(t.at, fault.Usagef("%s() would give another result on each run; the sample step takes a seed", name))
+		t.expr = b.fail(t.at, diag.Usagef("%s() would give another result on each run; the sample step takes a seed", name))
 	case !listed:
 		return b.unlisted(t, name, args)
 	case !function.takes(len(args)):
-		t.expr = b.fail(t.at, fault.Usagef("%s is called as %s", name, function.Signature))
+		t.expr = b.fail(t.at, diag.Usagef("%s is called as %s", name, function.Signature))
 	default:
 		return b.listed(t, function, args)
 	}
@@ -161,17 +161,17 @@ func reword(err error, call rel.Call) error {
 	case !ok:
 		return err
 	case failure.Class == "Catalog":
-		return fault.Usagef("no function %q%s", call.Name, nearFunction(call.Name))
+		return diag.Usagef("no function %q%s", call.Name, nearFunction(call.Name))
 	case strings.Contains(failure.Message, "WHERE clause") || strings.Contains(failure.Message, "UNNEST"):
-		return fault.Usagef("a formula works on one row, and %s() on many; use a group or sql step", call.Name)
+		return diag.Usagef("a formula works on one row, and %s() on many; use a group or sql step", call.Name)
 	case strings.Contains(failure.Message, "No function matches"):
 		kinds := make([]string, len(call.Args))
 		for i, arg := range call.Args {
 			kinds[i] = arg.Type().String()
 		}
-		return fault.Typef("%s does not take %s", call.Name, strings.Join(kinds, " and "))
+		return diag.Typef("%s does not take %s", call.Name, strings.Join(kinds, " and "))
 	}
-	return fault.Usagef("%s: %w", call.Name, err)
+	return diag.Usagef("%s: %w", call.Name, err)
 }
 
 func nearFunction(name string) string {
@@ -179,7 +179,7 @@ func nearFunction(name string) string {
 	for _, function := range Functions() {
 		names = append(names, function.Name())
 	}
-	if hint := fault.Suggest(name, names); strings.Contains(hint, "did you mean") {
+	if hint := diag.Suggest(name, names); strings.Contains(hint, "did you mean") {
 		return hint
 	}
 	return ""

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -42,7 +42,7 @@ func JSONOf(schema rel.Schema, column int) rel.Expr {
 	var asString rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
 	text := asString
 	if t.Trusted() && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
-		text = rel.Spell{Arg: rel.Value{Index: column, T: t}}
+		text = rel.Format{Arg: rel.Value{Index: column, T: t}}
 	}
 	if t.Kind == rel.JSON {
 		text = rel.If(rel.Apply("json_valid", rel.Boolean, cell), cell, text)
@@ -84,7 +84,7 @@ func literalIn(text string, kind rel.Kind, zone *time.Location) (rel.Expr, bool)
 	case kind.IsNumber():
 		return numberLiteral(text)
 	case kind.IsTime():
-		var moment cells.Moment
+		var moment cells.DateTime
 		if !moment.Parse(trimmed) || !moment.Valid(rel.Plain) {
 			return nil, false
 		} else if moment.HasTime {
@@ -113,7 +113,7 @@ func (b *binder) describe(t term) string {
 	case columnTerm:
 		return fmt.Sprintf("%s column %q", b.typeOf(t), b.schema[t.index].Name)
 	case quotedTerm, paramTerm:
-		return fault.Quote(t.text)
+		return diag.Quote(t.text)
 	case numberTerm:
 		return "the number " + t.text
 	case computedTerm:
@@ -131,9 +131,9 @@ func (b *binder) asText(t term) rel.Expr {
 	case kind == rel.Text:
 		return t.expr
 	case t.nested:
-		return rel.Spell{Arg: rel.Apply("to_json", rel.JSON, t.expr)}
+		return rel.Format{Arg: rel.Apply("to_json", rel.JSON, t.expr)}
 	}
-	return rel.Spell{Arg: t.expr}
+	return rel.Format{Arg: t.expr}
 }
 
 // asIs reads a term where its type does not matter.
@@ -173,7 +173,7 @@ func (b *binder) as(t term, kind rel.Kind, what string) rel.Expr {
 		if literal, ok := literalIn(t.text, kind, b.now.Location()); ok {
 			return literal
 		}
-		return b.fail(t.at, fault.Usagef("%s is not %s", b.describe(t), what))
+		return b.fail(t.at, diag.Usagef("%s is not %s", b.describe(t), what))
 	}
 	value := b.asValue(t)
 	switch own := value.Type().Kind; {
@@ -182,10 +182,10 @@ func (b *binder) as(t term, kind rel.Kind, what string) rel.Expr {
 	case family(own) == family(kind):
 		return value
 	case t.form == columnTerm:
-		return b.fail(t.at, fault.Typef("%s is not %s; if it has odd words, list them under the source's nulls, "+
+		return b.fail(t.at, diag.Typef("%s is not %s; if it has odd words, list them under the source's nulls, "+
 			"or else state its type under types or add a cast step", b.describe(t), what))
 	}
-	return b.fail(t.at, fault.Typef("%s is not %s; convert it with cast(… as %s)", b.describe(t), what, kind))
+	return b.fail(t.at, diag.Typef("%s is not %s; convert it with cast(… as %s)", b.describe(t), what, kind))
 }
 
 func (b *binder) asNumber(t term) rel.Expr { return b.as(t, rel.Integer, "a number") }
@@ -206,7 +206,7 @@ func (b *binder) column(t term) rel.Expr {
 	} else if t.nested {
 		return rel.Apply("to_json", rel.JSON, value)
 	} else if value.Type().Kind == rel.Other {
-		return rel.Spell{Arg: value}
+		return rel.Format{Arg: value}
 	}
 	return value
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
+	"decant/engine/diag"
 	"decant/engine/duck"
-	"decant/engine/fault"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/sqlgen"
@@ -47,7 +47,7 @@ func (e *Error) Unwrap() error { return e.Err }
 func (e *Error) Pointer() (text, pointer string) {
 	start := strings.LastIndex(e.Formula[:e.Offset], "\n") + 1
 	text, _, _ = strings.Cut(e.Formula[start:], "\n")
-	return text, strings.Repeat(" ", displaywidth.String(fault.Printable(e.Formula[start:e.Offset]))) + "^"
+	return text, strings.Repeat(" ", displaywidth.String(diag.Printable(e.Formula[start:e.Offset]))) + "^"
 }
 
 // Value compiles a formula that gives a column. One that is just a column's name gives its Ref.
@@ -117,7 +117,7 @@ func (s *syntax) offset() int {
 
 func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error) {
 	if len(b.formula) > maxFormulaBytes {
-		return nil, fault.Usagef("the formula is longer than the limit of %d KB", maxFormulaBytes>>10)
+		return nil, diag.Usagef("the formula is longer than the limit of %d KB", maxFormulaBytes>>10)
 	}
 	marked, err := b.markParams(params)
 	if err != nil {
@@ -134,17 +134,17 @@ func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error)
 		Statements []struct{ Node map[string]json.RawMessage }
 	}
 	if err := json.Unmarshal([]byte(rows[0][0]), &parsed); err != nil {
-		return nil, fault.Usagef("the formula cannot be read: %w", err)
+		return nil, diag.Usagef("the formula cannot be read: %w", err)
 	} else if parsed.Message != "" {
 		offset, _ := strconv.Atoi(parsed.Position)
-		return nil, b.located(offset-len(opening), fault.About(b.formula, "%s%s", parsed.Message, syntaxHint(b.formula, parsed.Message, b.schema)))
+		return nil, b.located(offset-len(opening), diag.About(b.formula, "%s%s", parsed.Message, syntaxHint(b.formula, parsed.Message, b.schema)))
 	}
 	var list []*syntax
 	if len(parsed.Statements) == 1 && onlySelects(parsed.Statements[0].Node) {
 		err = json.Unmarshal(parsed.Statements[0].Node["select_list"], &list)
 	}
 	if err != nil || len(list) != 1 || list[0].Alias != "" {
-		return nil, b.located(0, fault.About(b.formula, `a formula is one expression; a column's name with spaces goes in double quotes, as in "unit price"`))
+		return nil, b.located(0, diag.About(b.formula, `a formula is one expression; a column's name with spaces goes in double quotes, as in "unit price"`))
 	}
 	return list[0], nil
 }
@@ -210,7 +210,7 @@ func (b *binder) withParams(text string) string {
 
 func (b *binder) located(offset int, err error) error {
 	located := &Error{Formula: b.formula, Offset: min(max(offset, 0), len(b.formula)), Err: err}
-	if usage := fault.AsUsage(err); usage != nil {
+	if usage := diag.AsUsage(err); usage != nil {
 		located.Name, usage.Subject = usage.Subject, b.formula
 	}
 	return located

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/store"
 )
@@ -23,16 +23,16 @@ func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 	// So such a pass learns only at its end whether a broken rule counts.
 	var doubt error
 	var doubted sync.Once
-	rows := engine.Sift(in, r.Log, func(b *engine.Batch, s *gathered, refuse engine.Refuse, emit engine.Emit) error {
+	rows := engine.MapRejecting(in, r.Log, func(b *engine.Batch, s *gathered, refuse engine.Reject, emit engine.Emit) error {
 		s.rows = s.rows[:0]
 		for row := range b.Rows {
 			broken := slices.IndexFunc(node.Rules, func(rule rel.Rule) bool { return string(b.Columns[rule.Broken].Bytes(row)) == "true" })
 			if broken >= 0 && node.Reject {
-				refuse(b.Place(row), complaint(node.Rules[broken], schema, b, row), engine.RowText(b.Columns[:node.Width], row))
+				refuse(b.Position(row), complaint(node.Rules[broken], schema, b, row), engine.RowText(b.Columns[:node.Width], row))
 				continue
 			} else if broken >= 0 {
 				failure := func() error {
-					return blame(r.Log.Step(), b.Place(row).Errorf("%s", complaint(node.Rules[broken], schema, b, row)))
+					return blame(r.Log.Step(), b.Position(row).Errorf("%s", complaint(node.Rules[broken], schema, b, row)))
 				}
 				if !r.Head {
 					return failure()
@@ -41,7 +41,7 @@ func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 			}
 			s.rows = append(s.rows, int32(row))
 		}
-		return s.emitRows(&engine.Batch{Rows: b.Rows, Columns: b.Columns[:node.Width], Places: b.Places}, emit)
+		return s.emitRows(&engine.Batch{Rows: b.Rows, Columns: b.Columns[:node.Width], Positions: b.Positions}, emit)
 	})
 	if !node.MayStop() {
 		return rows, nil
@@ -57,9 +57,9 @@ func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 
 func checkCount(node *rel.Assert, rows int64) error {
 	if rows < node.MinRows {
-		return fmt.Errorf("found %s, and min_rows is %s", fault.Count(rows, "row"), fault.Number(node.MinRows))
+		return fmt.Errorf("found %s, and min_rows is %s", diag.Count(rows, "row"), diag.Number(node.MinRows))
 	} else if rows > node.MaxRows {
-		return fmt.Errorf("found %s, and max_rows is %s", fault.Count(rows, "row"), fault.Number(node.MaxRows))
+		return fmt.Errorf("found %s, and max_rows is %s", diag.Count(rows, "row"), diag.Number(node.MaxRows))
 	}
 	return nil
 }
@@ -77,11 +77,11 @@ func showCells(schema rel.Schema, b *engine.Batch, columns []int, row int) strin
 	for i, column := range columns {
 		text := "null"
 		if !b.Columns[column].Cells[row].IsNull() {
-			text = fault.Quote(b.Columns[column].Bytes(row))
+			text = diag.Quote(b.Columns[column].Bytes(row))
 		}
 		shown[i] = schema[column].Name + " is " + text
 	}
-	return fault.List(shown)
+	return diag.List(shown)
 }
 
 // emitRows passes on the rows of a batch that g.rows lists, each at most once.

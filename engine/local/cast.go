@@ -6,7 +6,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cast"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -46,11 +46,11 @@ func (r run) cast(node *rel.Cast) (engine.Stream, error) {
 	if err != nil {
 		return in, err
 	}
-	return engine.Sift(in, r.Log, c.apply), nil
+	return engine.MapRejecting(in, r.Log, c.apply), nil
 }
 
-func (c *casting) apply(b *engine.Batch, s *castScratch, refuse engine.Refuse, emit engine.Emit) error {
-	s.out = engine.Batch{Rows: b.Rows, Places: b.Places, Columns: append(s.out.Columns[:0], b.Columns...)}
+func (c *casting) apply(b *engine.Batch, s *castScratch, refuse engine.Reject, emit engine.Emit) error {
+	s.out = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append(s.out.Columns[:0], b.Columns...)}
 	s.converted, s.misfits = engine.Resize(s.converted, len(c.casters)), s.misfits[:0]
 	for i, at := range c.Converted {
 		c.convert(b, i, s)
@@ -70,11 +70,11 @@ func (c *casting) apply(b *engine.Batch, s *castScratch, refuse engine.Refuse, e
 	for _, m := range s.misfits {
 		complaint := cast.Complaint(c.from[m.column].Name, b.Columns[m.column].Bytes(m.row), m.err)
 		if c.OnError != rel.Reject || errors.Is(m.err, cast.ErrAmbiguous) {
-			return blame(c.log.Step(), b.Place(m.row).Errorf("%s", complaint))
+			return blame(c.log.Step(), b.Position(m.row).Errorf("%s", complaint))
 		} else if m.row >= next {
 			keepUpTo(m.row)
 			next++
-			refuse(b.Place(m.row), complaint, engine.RowText(b.Columns, m.row))
+			refuse(b.Position(m.row), complaint, engine.RowText(b.Columns, m.row))
 		}
 	}
 	keepUpTo(b.Rows)
@@ -103,7 +103,7 @@ func (c *casting) convert(b *engine.Batch, i int, s *castScratch) {
 			s.misfits = append(s.misfits, misfit{row, at, err})
 		}
 	}
-	column, lost := fault.Quote(c.from[at].Name), "the digits past a microsecond"
+	column, lost := diag.Quote(c.from[at].Name), "the digits past a microsecond"
 	if c.To == rel.Date {
 		lost = "the time of day"
 	}
@@ -114,11 +114,11 @@ func (c *casting) convert(b *engine.Batch, i int, s *castScratch) {
 // rowCount counts rows for a note.
 type rowCount struct {
 	rows  int
-	first engine.Place
+	first engine.Position
 }
 
 func (c *rowCount) add(b *engine.Batch, row int) {
 	if c.rows++; c.rows == 1 {
-		c.first = b.Place(row)
+		c.first = b.Position(row)
 	}
 }

@@ -29,7 +29,7 @@ func (r run) compute(node rel.Node) (engine.Stream, error) {
 		return c.perBatch()
 	}
 	rows, err := c.wholeQuery()
-	return rows.Then(c.warnOfSpellings), err
+	return rows.AfterFinish(c.warnOfSpellings), err
 }
 
 func (r run) compile(node rel.Node) (*crossing, error) {
@@ -54,7 +54,7 @@ func (e *Engine) isLeaf(parent, input rel.Node) bool {
 	for _, expr := range slices.Concat(computing.Exprs()...) {
 		rel.Walk(expr, func(e rel.Expr) {
 			value, isValue := e.(rel.Value)
-			loose = loose || isValue && value.T.Loose
+			loose = loose || isValue && value.T.HasInvalid
 		})
 	}
 	// Feeding rows in order costs far less than an aggregate that sorts each group.

@@ -66,7 +66,7 @@ func (e *Engine) Connect() (*duck.Conn, error) {
 
 // Rows implements engine.Backend.
 func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
-	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), places: use.Typed() || pass.Again}
+	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), places: use.Typed() || pass.Retain}
 	return r.open(plan)
 }
 
@@ -91,7 +91,7 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 	}
 	switch node := node.(type) {
 	case *rel.Scan:
-		r.Again, r.Log = r.Again || r.reread[node], r.Log.For("") // what a source tells is no step's
+		r.Retain, r.Log = r.Retain || r.reread[node], r.Log.For("") // what a source tells is no step's
 		return node.Source.(engine.Source).Rows(r.ctx, r.Pass, r.uses[node])
 	case *rel.Step:
 		r.Log = r.Log.For(node.Label)

@@ -36,5 +36,5 @@ func (r run) extract(node *rel.Extract) (engine.Stream, error) {
 			return later
 		}
 		return blame(r.Log.Step(), err)
-	}).Then(extraction.Finish), nil
+	}).AfterFinish(extraction.Finish), nil
 }

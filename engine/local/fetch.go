@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/extract"
-	"decant/engine/fault"
 	"decant/engine/rel"
 	"decant/engine/web"
 )
@@ -72,15 +72,15 @@ func (f fetcher) batch(b *engine.Batch, emit engine.Emit) error {
 			underWay = append(underWay, one)
 			workers.Go(func() {
 				defer close(one.done)
-				one.err = fault.Catch(func() error { return f.read(ctx, name, one) })
+				one.err = diag.Catch(func() error { return f.read(ctx, name, one) })
 			})
 		}
 		one := underWay[0]
 		<-one.done
 		if underWay = underWay[1:]; errors.Is(one.err, fs.ErrNotExist) && f.node.BlankMissing {
-			f.Log.Count(b.Place(row), "found nothing to fetch for %s", 1, "row")
+			f.Log.Count(b.Position(row), "found nothing to fetch for %s", 1, "row")
 		} else if one.err != nil {
-			return blame(f.Log.Step(), b.Place(row).Errorf("%s: %w", fault.Quote(f.from.Show(string(names.Bytes(row)))), one.err))
+			return blame(f.Log.Step(), b.Position(row).Errorf("%s: %w", diag.Quote(f.from.Show(string(names.Bytes(row)))), one.err))
 		}
 		if out.AddRow([]engine.Cell{out.Add(one.text, one.form)}, 0); out.Full() || out.Rows() == fetchedRows || row == b.Rows-1 {
 			part := b.Slice(row+1-out.Rows(), row+1)

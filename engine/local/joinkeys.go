@@ -10,7 +10,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
@@ -35,7 +35,7 @@ func (c *crossing) warnOfSpellings() error {
 		if err != nil {
 			return err
 		} else if left != right {
-			show := func(key string) string { return fault.Quote(strings.ReplaceAll(key, rel.KeySeparator, ", ")) }
+			show := func(key string) string { return diag.Quote(strings.ReplaceAll(key, rel.KeySeparator, ", ")) }
 			c.Log.For(stepOf(c.node, join.Join, c.Log.Step())).Warnf(0, "some keys differ only in spelling and did not match, such as %s here and %s "+
 				"on the other side; cast or clean the keys on both sides", show(left), show(right))
 		}
@@ -86,7 +86,7 @@ func appendLikeness(out, cell []byte) []byte {
 		text = width.Fold.Bytes(text)
 	}
 	var number cells.Number
-	var moment cells.Moment
+	var moment cells.DateTime
 	switch {
 	case number.Parse(text, '.') && !number.Exponent:
 		if out = number.AppendPlain(out); number.Scale > 0 {

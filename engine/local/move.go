@@ -53,7 +53,7 @@ func (r run) arrange(input rel.Node, positions []int) (engine.Stream, error) {
 		return in, err
 	}
 	return engine.Map(in, func(b *engine.Batch, s *scratch, emit engine.Emit) error {
-		s.out = engine.Batch{Rows: b.Rows, Places: b.Places, Columns: engine.Resize(s.out.Columns, len(positions))}
+		s.out = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: engine.Resize(s.out.Columns, len(positions))}
 		for i, position := range positions {
 			if position >= 0 {
 				s.out.Columns[i] = b.Columns[position]
@@ -78,16 +78,16 @@ func (r run) union(node *rel.Union) (engine.Stream, error) {
 			return opened, nil
 		}
 		return open(part)
-	}).Closing(func() {
+	}).AfterClose(func() {
 		for _, opened := range early {
-			opened.Release()
+			opened.Close()
 		}
 	})
 	for i, part := range node.Parts {
 		if rel.Holds[*rel.Assert](part) {
 			opened, err := open(i)
 			if err != nil {
-				rows.Release()
+				rows.Close()
 				return engine.Stream{}, err
 			}
 			early[i] = opened
@@ -109,7 +109,7 @@ type gathered struct {
 	rows  []int32 // for each output row, its input row
 	batch engine.Batch
 	cells [][]engine.Cell
-	place []engine.Place
+	place []engine.Position
 }
 
 // start begins an output batch of the given width, with one row for each of g.rows.
@@ -117,9 +117,9 @@ func (g *gathered) start(in *engine.Batch, width int, places bool) {
 	g.batch = engine.Batch{Rows: len(g.rows), Columns: engine.Resize(g.batch.Columns, width)}
 	clear(g.batch.Columns)
 	g.cells = engine.Resize(g.cells, width)
-	if places && in.Places != nil {
-		g.place = engine.Gather(g.place, in.Places, g.rows)
-		g.batch.Places = g.place
+	if places && in.Positions != nil {
+		g.place = engine.Gather(g.place, in.Positions, g.rows)
+		g.batch.Positions = g.place
 	}
 }
 

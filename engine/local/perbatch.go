@@ -63,7 +63,7 @@ func (c *crossing) perBatch() (engine.Stream, error) {
 			}
 			return emit(&q.batch)
 		})
-	}).Closing(p.close), nil
+	}).AfterClose(p.close), nil
 }
 
 func (p *perBatch) prepare(q *batchQuery) (err error) {
@@ -151,5 +151,5 @@ func (p *perBatch) locate(err error, b *engine.Batch, q *batchQuery) error {
 		}
 		return failure != nil
 	})
-	return p.blame(b.Place(row).Errorf("%w", err))
+	return p.blame(b.Position(row).Errorf("%w", err))
 }

@@ -36,7 +36,7 @@ func pivotPlan(node *rel.Pivot) rel.Node {
 	if len(node.By) > 0 {
 		rows = &rel.Sort{Unary: rel.Over(rows), Keys: []rel.SortKey{{Expr: rel.Value{Index: len(node.Columns), T: rowNumber.Type}}}}
 	}
-	return rel.NewProject(rows, node.Columns.Refs(node.Columns.Except()))
+	return rel.NewProject(rows, node.Columns.Refs(node.Columns.All()))
 }
 
 var rowNumber = rel.Column{Name: "row", Type: rel.Of(rel.Integer)}
@@ -65,7 +65,7 @@ func (r run) number(node *numbered) (engine.Stream, error) {
 			numbers.Cells[row] = engine.NewCell(start, len(numbers.Data)-start, engine.Bare)
 			next++
 		}
-		return emit(&engine.Batch{Rows: b.Rows, Places: b.Places, Columns: append(slices.Clip(b.Columns), numbers)})
+		return emit(&engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append(slices.Clip(b.Columns), numbers)})
 	}), nil
 }
 
@@ -88,20 +88,20 @@ func (r run) spread(node *spread) (engine.Stream, error) {
 	if err != nil {
 		return in, err
 	}
-	return engine.Produce(r.ctx, func(ctx context.Context, send func(engine.Piece) error) error {
+	return engine.Produce(r.ctx, func(ctx context.Context, send func(engine.Morsel) error) error {
 		s := newSpreader(node.pivot, r.Log, send)
 		if err := engine.Each(ctx, in, s.add); err != nil {
 			return err
 		}
 		s.endGroup()
-		return send(s.out.Piece())
+		return send(s.out.Morsel())
 	}), nil
 }
 
 type spreader struct {
 	*rel.Pivot
 	log     *engine.Log
-	send    func(engine.Piece) error
+	send    func(engine.Morsel) error
 	keys    map[string]int
 	nullKey int // -1 if there is none
 
@@ -109,11 +109,11 @@ type spreader struct {
 	// These describe the group at hand. Its cells are in out.Data.
 	open   bool
 	row    []engine.Cell
-	place  engine.Place
+	place  engine.Position
 	filled []bool // for each key
 }
 
-func newSpreader(node *rel.Pivot, log *engine.Log, send func(engine.Piece) error) *spreader {
+func newSpreader(node *rel.Pivot, log *engine.Log, send func(engine.Morsel) error) *spreader {
 	s := &spreader{Pivot: node, log: log, send: send, keys: map[string]int{}, nullKey: -1}
 	for k, key := range node.Keys {
 		if key.Null {
@@ -158,7 +158,7 @@ func (s *spreader) add(b *engine.Batch) error {
 }
 
 func (s *spreader) complain(b *engine.Batch, row int, format string, columns []int) error {
-	return blame(s.log.Step(), b.Place(row).Errorf(format, showCells(s.Input.Schema(), b, columns, row)))
+	return blame(s.log.Step(), b.Position(row).Errorf(format, showCells(s.Input.Schema(), b, columns, row)))
 }
 
 func (s *spreader) adopt(b *engine.Batch, column, row int) engine.Cell {
@@ -186,7 +186,7 @@ func (s *spreader) endGroup() {
 
 func (s *spreader) startGroup(b *engine.Batch, row int) error {
 	if s.endGroup(); s.out.Full() {
-		if err := s.send(s.out.Piece()); err != nil {
+		if err := s.send(s.out.Morsel()); err != nil {
 			return err
 		}
 		s.out = engine.NewBuilder(len(s.row))
@@ -202,7 +202,7 @@ func (s *spreader) startGroup(b *engine.Batch, row int) error {
 		s.row[i] = s.adopt(b, column, row)
 	}
 	s.row[len(s.row)-1] = s.adopt(b, len(b.Columns)-1, row)
-	s.open, s.place = true, b.Place(row)
+	s.open, s.place = true, b.Position(row)
 	clear(s.filled)
 	return nil
 }

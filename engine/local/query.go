@@ -5,8 +5,8 @@ import (
 	"maps"
 
 	"decant/engine"
-	"decant/engine/confined"
 	"decant/engine/rel"
+	"decant/engine/sandbox"
 	"decant/engine/sqlgen"
 )
 
@@ -15,24 +15,24 @@ func init() { implement(run.query) }
 // query loads the tables of a user's SQL into a DuckDB of its own, and streams the result.
 func (r run) query(node *rel.Query) (engine.Stream, error) {
 	// The steps before and after it work at the same time, in the engine's own DuckDB.
-	db, err := confined.Open(r.engine.memory/2, r.Zone)
+	db, err := sandbox.Open(r.engine.memory/2, r.Zone)
 	if err != nil {
 		return engine.Stream{}, err
 	}
 	r.uses = maps.Clone(r.uses)
 	r.uses[node] = rel.UseAll(node.Columns, rel.UseCell)
-	w := &wholeQuery{computed: node.Columns.Except(), crossing: &crossing{run: r, node: node, query: &sqlgen.Query{
+	w := &wholeQuery{computed: node.Columns.All(), crossing: &crossing{run: r, node: node, query: &sqlgen.Query{
 		Steps: []string{r.Log.Step()}, Result: &sqlgen.Relation{Columns: make([]*sqlgen.Column, len(node.Columns))},
 	}}}
-	rows := engine.Stream{Next: w.next, Close: w.close}.Closing(db.Close)
+	rows := engine.Stream{Next: w.next, OnClose: w.close}.AfterClose(db.Close)
 	if err := w.startConfined(db, node); err != nil {
-		rows.Release()
+		rows.Close()
 		return engine.Stream{}, err
 	}
 	return rows, nil
 }
 
-func (w *wholeQuery) startConfined(db *confined.DB, node *rel.Query) (err error) {
+func (w *wholeQuery) startConfined(db *sandbox.DB, node *rel.Query) (err error) {
 	for _, table := range node.Tables {
 		if err := w.loadTable(db, table); err != nil {
 			return err
@@ -44,13 +44,13 @@ func (w *wholeQuery) startConfined(db *confined.DB, node *rel.Query) (err error)
 	return w.blame(err)
 }
 
-func (r run) loadTable(db *confined.DB, table rel.Table) error {
+func (r run) loadTable(db *sandbox.DB, table rel.Table) error {
 	rows, err := r.located().open(table.Rows)
 	if err != nil {
 		return err
 	}
 	schema := table.Rows.Schema()
-	pump := r.pump(r.Log.Step(), confined.FeedColumns(schema), confined.SetOddWordsAside(rows, schema))
+	pump := r.pump(r.Log.Step(), sandbox.FeedColumns(schema), sandbox.SetOddWordsAside(rows, schema))
 	defer pump.Close()
 	pump.Sequential = true
 	err = db.Load(r.ctx, table, &pump.Feed)

@@ -20,7 +20,7 @@ func (r run) recode(node *rel.Recode) (engine.Stream, error) {
 	}
 	return engine.Map(in, func(b *engine.Batch, s *recodeScratch, emit engine.Emit) error {
 		return b.Bounded(func(part *engine.Batch, _ int) error {
-			s.batch = engine.Batch{Rows: part.Rows, Places: part.Places, Columns: append(s.batch.Columns[:0], part.Columns...)}
+			s.batch = engine.Batch{Rows: part.Rows, Positions: part.Positions, Columns: append(s.batch.Columns[:0], part.Columns...)}
 			s.columns = engine.Resize(s.columns, len(node.Columns))
 			for i, column := range node.Columns {
 				s.recode(&s.columns[i], part.Columns[column], node.Values)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -84,7 +84,7 @@ func (s *splitter) intoColumns(b *engine.Batch, out *splitScratch, emit engine.E
 	step := max(1, maxOutputCells/width)
 	for from := 0; from < b.Rows; from += step {
 		in := b.Slice(from, min(from+step, b.Rows))
-		out.batch = engine.Batch{Rows: in.Rows, Places: in.Places, Columns: append(out.batch.Columns[:0], in.Columns...)}
+		out.batch = engine.Batch{Rows: in.Rows, Positions: in.Positions, Columns: append(out.batch.Columns[:0], in.Columns...)}
 		out.parts = engine.Resize(out.parts, in.Rows*len(s.Into))
 		clear(out.parts)
 		for i := range s.Into {
@@ -121,10 +121,10 @@ func (s *splitter) spread(b *engine.Batch, into []engine.Vector) error {
 			break
 		}
 	}
-	switch place := b.Place(firstLong); {
+	switch place := b.Position(firstLong); {
 	case long > 0 && s.Surplus == rel.FailSurplus:
 		return place.Errorf("%s in column %q has more than %s; add names to into, or set extra to keep or drop",
-			fault.Quote(source.Bytes(firstLong)), s.name, fault.Count(len(into), "part"))
+			diag.Quote(source.Bytes(firstLong)), s.name, diag.Count(len(into), "part"))
 	case s.Surplus == rel.DropSurplus:
 		s.Log.Count(place, "split dropped the extra parts of %s", long, "cell")
 	default:

@@ -17,7 +17,7 @@ func init() {
 const maxTransposeBytes = 1 << 30
 
 func (r run) transpose(node *rel.Transpose) (engine.Stream, error) {
-	return engine.Produce(r.ctx, func(ctx context.Context, send func(engine.Piece) error) error {
+	return engine.Produce(r.ctx, func(ctx context.Context, send func(engine.Morsel) error) error {
 		r.ctx = ctx
 		columns, err := r.wholeColumns(node.Input, node.Turned)
 		if err != nil {
@@ -34,13 +34,13 @@ func (r run) transpose(node *rel.Transpose) (engine.Stream, error) {
 				row[n+1] = out.Adopt(cell, column.Data)
 			}
 			if out.AddRow(row, 0); out.Full() {
-				if err := send(out.Piece()); err != nil {
+				if err := send(out.Morsel()); err != nil {
 					return err
 				}
 				out = engine.NewBuilder(len(row))
 			}
 		}
-		return send(out.Piece())
+		return send(out.Morsel())
 	}), nil
 }
 
@@ -67,7 +67,7 @@ func (r run) wholeColumns(node rel.Node, positions []int) ([]engine.Vector, erro
 	})
 }
 
-func (r run) remark(node *rel.Remark) (engine.Stream, error) {
+func (r run) remark(node *rel.Note) (engine.Stream, error) {
 	for _, note := range node.Notes {
 		r.Log.Notef(0, "%s", note)
 	}

@@ -24,7 +24,7 @@ type wholeQuery struct {
 	conn      *duck.Conn
 	statement *duck.Statement
 	result    *duck.Result
-	spare     engine.Spares[fetched]
+	spare     engine.FreeList[fetched]
 }
 
 type cargo struct {
@@ -54,7 +54,7 @@ func (c *crossing) planWhole() *wholeQuery {
 		}
 	}
 	for _, i := range w.computed { // in a column of JSON's mixed kinds, only its form tells "7" from 7
-		if quoted := result.Columns[i].Quoted; quoted != nil && (uses[i].Typed() || c.Again) {
+		if quoted := result.Columns[i].Quoted; quoted != nil && (uses[i].Typed() || c.Retain) {
 			w.items, w.formed = append(w.items, quoted()), append(w.formed, i)
 		}
 	}
@@ -68,14 +68,14 @@ func (c *crossing) wholeQuery() (engine.Stream, error) {
 	w := c.planWhole()
 	ctx, cancel := context.WithCancel(c.ctx)
 	w.ctx = ctx
-	stream := engine.Stream{Next: w.next, Finish: w.finish, Close: func() {
+	stream := engine.Stream{Next: w.next, OnFinish: w.finish, OnClose: func() {
 		cancel()
 		w.close()
 	}}
 	for _, leaf := range c.query.Leaves {
 		rows, err := w.located().open(leaf.Node)
 		if err != nil {
-			stream.Release()
+			stream.Close()
 			return engine.Stream{}, err
 		}
 		columns := feedColumns(leaf)
@@ -106,15 +106,15 @@ func (w *wholeQuery) start() (err error) {
 	return err
 }
 
-func (w *wholeQuery) next() (engine.Piece, error) {
-	const chunksInPiece = 4
+func (w *wholeQuery) next() (engine.Morsel, error) {
+	const chunksInMorsel = 4
 	if w.result == nil {
 		if err := w.start(); err != nil {
 			return nil, w.explain(err)
 		}
 	}
 	var chunks []*duck.Chunk
-	for len(chunks) < chunksInPiece {
+	for len(chunks) < chunksInMorsel {
 		chunk, err := w.result.Next()
 		if err != nil {
 			closeChunks(chunks)
@@ -223,8 +223,8 @@ func (f *fetched) unpack(load *cargo, packed duck.Texts, first, rows int) {
 		f.packed = append(f.packed, b.Columns[i])
 	}
 	if load.column.Places {
-		b.Places = engine.Resize(b.Places, b.Rows)
-		clear(b.Places[first : first+rows])
+		b.Positions = engine.Resize(b.Positions, b.Rows)
+		clear(b.Positions[first : first+rows])
 	}
 	f.starts = engine.Resize(f.starts, rows)
 	f.data = load.column.Hold.Unload(packed, f.data, f.starts)
@@ -236,7 +236,7 @@ func (f *fetched) unpack(load *cargo, packed duck.Texts, first, rows int) {
 			continue
 		}
 		if load.column.Places {
-			b.Places[first+row], at = engine.Place(binary.LittleEndian.Uint64(f.data[at:])), at+duck.PlaceBytes
+			b.Positions[first+row], at = engine.Position(binary.LittleEndian.Uint64(f.data[at:])), at+duck.PlaceBytes
 		}
 		engine.UnpackRow(f.data, at, f.packed, first+row)
 	}

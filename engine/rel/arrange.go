@@ -98,10 +98,10 @@ func (t *Transpose) Needs([]Use) [][]Use { return [][]Use{UseAll(t.Input.Schema(
 
 func (*Transpose) String() string { return "transpose" }
 
-// Remark tells, on each run, what a step found while it was planned. It changes no row.
-type Remark struct {
+// Note tells, on each run, what a step found while it was planned. It changes no row.
+type Note struct {
 	Unary
 	Notes []string
 }
 
-func (*Remark) String() string { return "note" }
+func (*Note) String() string { return "note" }

@@ -58,8 +58,8 @@ type Convert struct {
 	OrNull bool
 }
 
-// Spell writes a computed value as text, in its shortest form.
-type Spell struct {
+// Format writes a computed value as text, in its shortest form.
+type Format struct {
 	Arg Expr
 }
 
@@ -107,7 +107,7 @@ func (e Case) Type() Type { return e.T }
 func (e Convert) Type() Type { return e.T }
 
 // Type implements Expr.
-func (Spell) Type() Type { return Of(Text) }
+func (Format) Type() Type { return Of(Text) }
 
 // Walk visits e and every expression inside it. A nil e is not visited.
 func Walk(e Expr, visit func(Expr)) {
@@ -128,7 +128,7 @@ func Walk(e Expr, visit func(Expr)) {
 		Walk(e.Else, visit)
 	case Convert:
 		Walk(e.Arg, visit)
-	case Spell:
+	case Format:
 		Walk(e.Arg, visit)
 	}
 }

@@ -53,6 +53,9 @@ func (s Schema) Pick(positions []int) Schema {
 	return picked
 }
 
+// All returns the position of every column.
+func (s Schema) All() []int { return s.Except() }
+
 // Except returns, in order, the positions that are not among the given ones.
 func (s Schema) Except(positions ...int) []int {
 	left := make([]bool, len(s))

@@ -61,11 +61,11 @@ const (
 
 // Type is the type of a column or an expression.
 type Type struct {
-	Kind     Kind
-	Spelling Spelling
-	Scale    int  // digits after a decimal's point
-	Wide     bool // an exact number may need more than NarrowDigits
-	Loose    bool // some cells may be no value of this type; computing stops at the first
+	Kind       Kind
+	Spelling   Spelling
+	Scale      int  // digits after a decimal's point
+	Wide       bool // an exact number may need more than NarrowDigits
+	HasInvalid bool // some cells may be no value of this type; computing stops at the first
 }
 
 // Of returns the plain type of a kind.
@@ -86,7 +86,7 @@ func (t Type) Computed() Type { return Type{Kind: t.Kind, Scale: t.Scale, Wide: 
 func (t Type) Doubtful() bool { return t.Spelling == Unclear || t.Spelling == PointOrComma }
 
 // Trusted reports whether every cell is known to be a value of the type.
-func (t Type) Trusted() bool { return !t.Loose && !t.Doubtful() }
+func (t Type) Trusted() bool { return !t.HasInvalid && !t.Doubtful() }
 
 func (t Type) String() string { return t.Kind.String() }
 
@@ -99,8 +99,8 @@ func Unify(a, b Type) Type {
 	case a.Kind == Unknown:
 		return b
 	case a.Kind.IsNumber() && b.Kind.IsNumber(), a.Kind.IsTime() && b.Kind.IsTime():
-		both := Type{Kind: max(a.Kind, b.Kind), Spelling: unifySpelling(a, b), Loose: a.Loose || b.Loose}
-		both.Loose = both.Loose || both.Spelling == PointOrComma
+		both := Type{Kind: max(a.Kind, b.Kind), Spelling: unifySpelling(a, b), HasInvalid: a.HasInvalid || b.HasInvalid}
+		both.HasInvalid = both.HasInvalid || both.Spelling == PointOrComma
 		if both.Kind.IsExact() {
 			both.Scale, both.Wide = max(a.Scale, b.Scale), a.Wide || b.Wide || a.Scale != b.Scale
 		}
@@ -108,10 +108,10 @@ func Unify(a, b Type) Type {
 	case a.Spelling == Padded || b.Spelling == Padded:
 		return Type{Kind: Text, Spelling: Padded}
 	case b.Kind.IsNumber(), b.Kind.IsTime() && !a.Kind.IsNumber():
-		b.Loose = true
+		b.HasInvalid = true
 		return b
 	case a.Kind.IsNumber(), a.Kind.IsTime(), a.Kind == b.Kind:
-		a.Loose = true
+		a.HasInvalid = true
 		return a
 	}
 	return Of(Text)

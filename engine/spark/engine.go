@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spark/connect"
 	"decant/engine/sqlgen"
@@ -56,7 +56,7 @@ func (e *Engine) Reach(ctx context.Context) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.Connected() {
-		return fault.Usagef("this plan depends on what only a cluster can tell; name one with --engine sc://host:port")
+		return diag.Usagef("this plan depends on what only a cluster can tell; name one with --engine sc://host:port")
 	} else if e.configured {
 		return nil
 	}
@@ -157,7 +157,7 @@ func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use 
 	}
 	started := make(chan error, 1)
 	var start sync.Once
-	rows := engine.Produce(ctx, func(ctx context.Context, send func(engine.Piece) error) (err error) {
+	rows := engine.Produce(ctx, func(ctx context.Context, send func(engine.Morsel) error) (err error) {
 		defer func() { start.Do(func() { started <- err }) }()
 		return e.run(ctx, plan, pass, use, func(query *sqlgen.SparkQuery) error {
 			sql, formed := query.Cells(limit)
@@ -168,7 +168,7 @@ func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use 
 		})
 	})
 	if err := <-started; err != nil {
-		rows.Release()
+		rows.Close()
 		return engine.Stream{}, err
 	}
 	return rows, nil
@@ -214,7 +214,7 @@ func (f *Folder) query(query *sqlgen.SparkQuery) (sql, format string) {
 }
 
 // ErrExists is the error of a Write whose folder is there.
-var ErrExists = fault.Usagef("it exists already, and a cluster writes only a new folder; remove it, or write to another name")
+var ErrExists = diag.Usagef("it exists already, and a cluster writes only a new folder; remove it, or write to another name")
 
 // Write has the cluster write a plan's rows. The parts appear only once every task has succeeded.
 func (e *Engine) Write(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, to *Folder) error {

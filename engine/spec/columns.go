@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -13,7 +13,7 @@ func (c Column) In(schema rel.Schema) (int, error) {
 	if at := schema.Index(string(c)); at >= 0 {
 		return at, nil
 	}
-	return 0, fault.Unknown("column", string(c), schema.Names())
+	return 0, diag.Unknown("column", string(c), schema.Names())
 }
 
 // In returns the positions of the columns, each once, in the order of the list.
@@ -30,9 +30,9 @@ func (list Columns) In(schema rel.Schema) ([]int, error) {
 		matches := []int{at}
 		if !exact {
 			if matches = entry.Matches(schema); matches == nil && strings.Contains(string(entry), "*") {
-				return nil, fault.About(string(entry), "no column matches %q; there are %s", entry, fault.List(schema.Names()))
+				return nil, diag.About(string(entry), "no column matches %q; there are %s", entry, diag.List(schema.Names()))
 			} else if matches == nil {
-				return nil, fault.Unknown("column", string(entry), schema.Names())
+				return nil, diag.Unknown("column", string(entry), schema.Names())
 			}
 		}
 		for _, at := range matches {

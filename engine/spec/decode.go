@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"decant/engine/diag"
 	"decant/engine/extract"
-	"decant/engine/fault"
 )
 
 // NodeError is an error about one node of a recipe.
@@ -49,7 +49,7 @@ func (p Params) decode(node *yaml.Node, f *Field, into reflect.Value, name strin
 		into = into.Elem()
 	}
 	wrongShape := func(want string) error {
-		return At(node, fault.Usagef("%s takes %s", strings.TrimSpace(name+" "), want))
+		return At(node, diag.Usagef("%s takes %s", strings.TrimSpace(name+" "), want))
 	}
 	switch f.Shape {
 	case SourceShape, TreeShape:
@@ -76,7 +76,7 @@ func (p Params) decode(node *yaml.Node, f *Field, into reflect.Value, name strin
 		if short := f.ShortField(); short != nil && node.Kind == yaml.ScalarNode {
 			node = Mapping(short.Name, node)
 		} else if node.Kind != yaml.MappingNode && !IsEmpty(node) {
-			return wrongShape("a mapping of " + fault.List(f.Names()))
+			return wrongShape("a mapping of " + diag.List(f.Names()))
 		}
 		return p.decodeRecord(node, f, into)
 	default:
@@ -103,7 +103,7 @@ func (p Params) decodeMap(node *yaml.Node, f *Field, into reflect.Value, name st
 func (p Params) decodeRecord(node *yaml.Node, f *Field, into reflect.Value) error {
 	for key := range Pairs(node) {
 		if f.Field(key.Value) == nil {
-			return At(key, fault.Unknown("field", key.Value, f.Names()))
+			return At(key, diag.Unknown("field", key.Value, f.Names()))
 		}
 	}
 	for i := range f.Fields {
@@ -113,7 +113,7 @@ func (p Params) decodeRecord(node *yaml.Node, f *Field, into reflect.Value) erro
 			value = Scalar(field.Default)
 		}
 		if field.Required && (IsEmpty(value) || field.Shape != TextShape && value.Value == "" && len(value.Content) == 0) {
-			return At(node, fault.Usagef("%s is missing: %s", field.Name, lowerFirst(field.Help)))
+			return At(node, diag.Usagef("%s is missing: %s", field.Name, lowerFirst(field.Help)))
 		} else if IsEmpty(value) {
 			continue
 		} else if err := p.decode(value, field, into.FieldByIndex(field.index), field.Name); err != nil {
@@ -135,15 +135,15 @@ func (p Params) decodeScalar(written string, f *Field, into reflect.Value, name 
 	case f.Shape == BoolShape:
 		value, known := map[string]bool{"true": true, "yes": true, "false": false, "no": false}[strings.ToLower(text)]
 		if into.SetBool(value); !known {
-			return fault.Usagef("%s is true or false, not %q", name, text)
+			return diag.Usagef("%s is true or false, not %q", name, text)
 		}
 	case f.Shape == IntShape:
 		value, err := strconv.Atoi(text)
 		if into.SetInt(int64(value)); err != nil {
-			return fault.Usagef("%s is a whole number, not %q", name, text)
+			return diag.Usagef("%s is a whole number, not %q", name, text)
 		}
 	case f.Choices != nil && !slices.Contains(f.Choices, text):
-		return fault.Unknown(name, text, f.Choices)
+		return diag.Unknown(name, text, f.Choices)
 	default:
 		into.SetString(text)
 	}

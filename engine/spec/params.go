@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // Params gives the values that a recipe's text refers to.
@@ -49,7 +49,7 @@ func (p Params) Expand(text string, write func(Param) string) (string, error) {
 		}
 		name, after, closed := strings.Cut(after, "}")
 		if !closed {
-			return "", fault.About(text, "${ is not closed; write $${ for a plain ${")
+			return "", diag.About(text, "${ is not closed; write $${ for a plain ${")
 		}
 		param, err := p.lookup(name, text)
 		if err != nil {
@@ -70,15 +70,15 @@ func (p Params) lookup(name, text string) (Param, error) {
 	if variable, ok := strings.CutPrefix(name, EnvPrefix); ok {
 		value, set := os.LookupEnv(variable)
 		if !set {
-			return Param{}, fault.About(text, "the environment variable %s is not set", variable)
+			return Param{}, diag.About(text, "the environment variable %s is not set", variable)
 		}
 		return Param{Value: value, Outside: true}, nil
 	} else if param, ok := p.Values[name]; ok {
 		return param, nil
 	} else if len(p.Values) == 0 {
-		return Param{}, fault.About(text, "no parameter %q; declare it under params", name)
+		return Param{}, diag.About(text, "no parameter %q; declare it under params", name)
 	}
-	return Param{}, fault.About(text, "no parameter %q%s", name, fault.Suggest(name, slices.Sorted(maps.Keys(p.Values))))
+	return Param{}, diag.About(text, "no parameter %q%s", name, diag.Suggest(name, slices.Sorted(maps.Keys(p.Values))))
 }
 
 // Plain returns text that expands to exactly the given text.

@@ -53,7 +53,7 @@ func (q *Query) expr(e rel.Expr, in *Relation) string {
 		return "CASE" + sql.String() + " ELSE " + q.expr(e.Else, in) + " END"
 	case rel.Convert:
 		return dialect.Convert(e, q.expr(e.Arg, in))
-	case rel.Spell:
+	case rel.Format:
 		return dialect.Spell(q.expr(e.Arg, in), e.Arg.Type())
 	}
 	panic(fmt.Sprintf("sqlgen: no SQL for expression %T", e))

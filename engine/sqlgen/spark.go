@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -104,7 +104,7 @@ func (r *Refusal) Error() string { return "cannot run on a cluster: " + r.Reason
 
 // Refuse returns a Refusal, as an error of usage.
 func Refuse(format string, args ...any) error {
-	return fault.Usagef("%w", &Refusal{Reason: fmt.Sprintf(format, args...)})
+	return diag.Usagef("%w", &Refusal{Reason: fmt.Sprintf(format, args...)})
 }
 
 // refuse fails the query, and returns SQL to go on with.

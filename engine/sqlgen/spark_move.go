@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -19,7 +19,7 @@ func (s *spark) compile(node rel.Node) *Relation {
 		return s.scan(node)
 	case *rel.Typed:
 		return s.typed(node)
-	case *rel.Remark:
+	case *rel.Note:
 		return s.input(node, node.Input)
 	case *rel.Unpivot:
 		return s.unpivot(node)
@@ -173,7 +173,7 @@ func (s *spark) limit(node *rel.Limit) *Relation {
 	case node.Count <= most-node.Offset:
 		clause = fmt.Sprintf(" LIMIT %d", node.Count)
 	case node.Offset > most || node.Count < 1<<62: // a greater count stands for all the rest
-		return s.refused(node, "Spark counts at most %s rows for a limit", fault.Number(most))
+		return s.refused(node, "Spark counts at most %s rows for a limit", diag.Number(most))
 	}
 	_, out := s.over(in, fmt.Sprintf(" ORDER BY %s%s OFFSET %d", orderBy(in.Order), clause, node.Offset))
 	return out
@@ -222,7 +222,7 @@ func (s *spark) split(node *rel.Split) *Relation {
 	case rel.DropSurplus:
 		s.loses()
 	case rel.FailSurplus:
-		complaint := fmt.Sprintf(" in column %q has more than %s", in.Names[node.Column], fault.Count(len(node.Into), "part"))
+		complaint := fmt.Sprintf(" in column %q has more than %s", in.Names[node.Column], diag.Count(len(node.Into), "part"))
 		out = s.where(out, fmt.Sprintf("if(size(%s) > %d, %s, true)", parts, len(node.Into), s.raise("", cell, complaint)))
 	}
 	for i := range node.Into {

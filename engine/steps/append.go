@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -43,11 +43,11 @@ func (s *appendStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		var names []string
 		for i, at := range side.Positions(union.Schema()) {
 			if at < 0 {
-				names = append(names, fault.Quote(union.Schema()[i].Name))
+				names = append(names, diag.Quote(union.Schema()[i].Name))
 			}
 		}
 		if names != nil && len(side) > 0 {
-			notes = append(notes, fmt.Sprintf("%s lack %s, left null there: %s", rows, fault.Count(len(names), "column"), fault.List(names)))
+			notes = append(notes, fmt.Sprintf("%s lack %s, left null there: %s", rows, diag.Count(len(names), "column"), diag.List(names)))
 		}
 	}
 	noteLacking("the first rows", in.Schema())

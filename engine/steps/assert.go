@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -55,7 +55,7 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 			return nil, err
 		}
 		uses := rel.Reads(make([]rel.Use, len(schema)), where)
-		read := slices.DeleteFunc(schema.Except(), func(at int) bool { return uses[at] == 0 })
+		read := slices.DeleteFunc(schema.All(), func(at int) bool { return uses[at] == 0 })
 		holds := rel.Apply("coalesce", rel.Boolean, where, rel.Literal{Text: "false", T: rel.Of(rel.Boolean)})
 		rules.add(rel.Apply("not", rel.Boolean, holds), string(s.Where)+" does not hold", read)
 	}
@@ -75,9 +75,9 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		node.MaxRows = int64(*s.MaxRows)
 	}
 	if node.MinRows < 0 || node.MaxRows < node.MinRows {
-		return nil, fault.Usagef("min_rows and max_rows are 0 or more, and min_rows is not the greater")
+		return nil, diag.Usagef("min_rows and max_rows are 0 or more, and min_rows is not the greater")
 	} else if len(node.Rules) == 0 && node.MinRows == 0 && s.MaxRows == nil {
-		return nil, fault.Usagef("give something to check: where, not_null, unique, min_rows or max_rows")
+		return nil, diag.Usagef("give something to check: where, not_null, unique, min_rows or max_rows")
 	}
 	return node, nil
 }
@@ -92,7 +92,7 @@ type rules struct {
 
 func newRules(in rel.Node) *rules {
 	schema := in.Schema()
-	return &rules{in: in, width: len(schema), fields: schema.Refs(schema.Except())}
+	return &rules{in: in, width: len(schema), fields: schema.Refs(schema.All())}
 }
 
 func (r *rules) add(broken rel.Expr, reason string, show []int) {

@@ -8,8 +8,8 @@ import (
 
 	"decant/engine/cast"
 	"decant/engine/cells"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -57,7 +57,7 @@ func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, err
 	}
 	isTyped := func(at int) bool { return schema[at].Type.Kind != rel.Text }
-	if s.Decimal == "" && conversion.To.IsNumber() && planning.SourceMarks(in) == cells.CommaLikely && !slices.ContainsFunc(columns, isTyped) {
+	if s.Decimal == "" && conversion.To.IsNumber() && infer.SourceMarks(in) == cells.CommaLikely && !slices.ContainsFunc(columns, isTyped) {
 		conversion.Mark = ','
 	}
 	node := rel.NewCast(in, columns, conversion, s.OnError)
@@ -71,7 +71,7 @@ func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		}
 	}
 	if unbounded { // only the cells can tell how many decimals there are
-		return planning.Infer(env, node, hints)
+		return infer.Types(env, node, hints)
 	}
 	return node, nil
 }
@@ -84,7 +84,7 @@ func (s *castStep) conversion() (rel.Conversion, error) {
 	}
 	if s.Scale != nil {
 		if conversion.Scale = *s.Scale; to.Kind != rel.Decimal || *s.Scale < 0 || *s.Scale >= rel.WideDigits {
-			return conversion, fault.Usagef("scale goes with to: decimal, and is from 0 to %d", rel.WideDigits-1)
+			return conversion, diag.Usagef("scale goes with to: decimal, and is from 0 to %d", rel.WideDigits-1)
 		}
 	}
 	return conversion, err
@@ -94,7 +94,7 @@ func (s *castStep) conversion() (rel.Conversion, error) {
 func proposeCast(view View) *yaml.Node {
 	t := view.Columns[view.Column].Type
 	var number cells.Number
-	var moment cells.Moment
+	var moment cells.DateTime
 	switch cell := cells.Trim([]byte(view.Cell)); {
 	case t.Kind != rel.Text && t.Kind != rel.Unknown:
 	case number.Parse(cell, '.') && number.Scale == 0:

@@ -29,7 +29,7 @@ type distinctStep struct {
 }
 
 func (s *distinctStep) Build(_ Env, in rel.Node) (rel.Node, error) {
-	all := in.Schema().Except()
+	all := in.Schema().All()
 	keys, err := s.Columns.In(in.Schema())
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 package steps
 
 import (
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -30,7 +30,7 @@ func (s *dropStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	} else if len(positions) == len(in.Schema()) {
-		return nil, fault.Usagef("no column would be left")
+		return nil, diag.Usagef("no column would be left")
 	}
 	return pick(in, in.Schema().Except(positions...)), nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -30,7 +30,7 @@ func init() {
 
 type extractStep struct {
 	Column spec.Column `spec:"required" help:"The column that holds JSON"`
-	planning.JSON
+	infer.JSON
 	KeepEmpty  bool `default:"true" help:"A parent whose list is empty or missing keeps one row of nulls"`
 	KeepColumn bool `help:"Keep the opened column too"`
 }
@@ -41,7 +41,7 @@ func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := s.Plan(env, s.KeepEmpty, func(x planning.Extraction) rel.Node {
+	found, err := s.Plan(env, s.KeepEmpty, func(x infer.Extraction) rel.Node {
 		return &rel.Extract{Unary: rel.Over(in), Column: column, Paths: x.Paths, Columns: rel.Untyped(x.Names)}
 	})
 	if err != nil {
@@ -49,7 +49,7 @@ func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	}
 	keep, at := schema.Except(column), column
 	if s.KeepColumn {
-		keep, at = schema.Except(), column+1
+		keep, at = schema.All(), column+1
 	}
 	kept := schema.Pick(keep)
 	if len(s.Fields) == 0 { // these names are the data's, so a clash is not the user's to mend
@@ -60,7 +60,7 @@ func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		}
 		found.Names = rel.FreeNames(append(kept.Names(), found.Names...))[len(kept):]
 	}
-	return planning.InferNew(env, &rel.Extract{
+	return infer.NewTypes(env, &rel.Extract{
 		Unary: rel.Over(in), Column: column, Paths: found.Paths, Keep: keep, At: at, Provisional: found.Provisional,
 		Columns: slices.Insert(kept, at, rel.Untyped(found.Names)...),
 	}, at, len(found.Names))
@@ -68,7 +68,7 @@ func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {
 
 // proposeExtract takes the cursor's column if it holds JSON, and otherwise the first that does.
 func proposeExtract(view View) *yaml.Node {
-	for _, column := range append([]int{view.Column}, view.Columns.Except()...) {
+	for _, column := range append([]int{view.Column}, view.Columns.All()...) {
 		if slices.ContainsFunc(view.Rows, func(row []string) bool {
 			return strings.HasPrefix(row[column], "{") || strings.HasPrefix(row[column], "[")
 		}) {

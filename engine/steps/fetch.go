@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/web"
@@ -46,9 +46,9 @@ func (s *fetchStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	} else if (s.Folder == "") == (s.Origin == "") {
-		return nil, fault.Usagef("give the folder or the origin that may be read, and not both")
+		return nil, diag.Usagef("give the folder or the origin that may be read, and not both")
 	} else if s.Concurrency < 1 || s.Concurrency > web.MaxConcurrency {
-		return nil, fault.Usagef("concurrency is from 1 to %d", web.MaxConcurrency)
+		return nil, diag.Usagef("concurrency is from 1 to %d", web.MaxConcurrency)
 	}
 	node := &rel.Fetch{
 		Unary: rel.Over(in), Column: column, Added: rel.Column{Name: s.Name, Type: rel.Of(rel.JSON)},

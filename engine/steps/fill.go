@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -46,7 +46,7 @@ func (s *fillStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if s.Direction != "" || s.Value == nil {
 		in, err = s.copy(in, positions)
 	} else if len(s.By) > 0 {
-		err = fault.Usagef("by goes with direction")
+		err = diag.Usagef("by goes with direction")
 	}
 	if err != nil || s.Value == nil {
 		return in, err
@@ -75,7 +75,7 @@ func (s *fillStep) copy(in rel.Node, positions []int) (rel.Node, error) {
 	if s.Direction == "up" {
 		op = rel.FillUp
 	}
-	window, order := &rel.Window{Unary: rel.Over(in), Partition: by}, schema.Except()
+	window, order := &rel.Window{Unary: rel.Over(in), Partition: by}, schema.All()
 	for i, at := range positions {
 		window.Added = append(window.Added, rel.WindowColumn{Name: schema[at].Name, Op: op, Arg: schema.Ref(at)})
 		order[at] = len(schema) + i

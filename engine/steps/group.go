@@ -3,7 +3,7 @@ package steps
 import (
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -50,7 +50,7 @@ func (s *groupStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	} else if len(by)+len(s.Aggregates) == 0 && s.Window == nil {
-		return nil, fault.Usagef("give columns to group by, or aggregates")
+		return nil, diag.Usagef("give columns to group by, or aggregates")
 	}
 	group := &rel.Aggregate{Unary: rel.Over(in), Keys: schema.Refs(by)}
 	if s.Window != nil {
@@ -80,7 +80,7 @@ func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {
 	if a.Column == "" && a.Op == rel.Count && !a.Distinct {
 		return agg, nil
 	} else if a.Column == "" {
-		return agg, fault.About(string(a.Op), "%s needs a column", a.Op)
+		return agg, diag.About(string(a.Op), "%s needs a column", a.Op)
 	}
 	at, err := a.Column.In(schema)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -60,7 +60,7 @@ func (w *timeWindow) unit() (windowUnit, error) {
 			}
 		}
 	}
-	return windowUnit{}, fault.About(w.Size, "%q is no size of a window; write a count up to 99999 and a unit, "+
+	return windowUnit{}, diag.About(w.Size, "%q is no size of a window; write a count up to 99999 and a unit, "+
 		"as in 10s, 5m, 1h, day, week, month, 3 months or year", w.Size)
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -82,14 +82,14 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if !join.OnlyFilters() {
 		return s.arrange(join)
 	} else if len(s.Columns) > 0 {
-		return nil, fault.About(string(s.Kind), "%s only keeps or drops rows, so it takes no columns", s.Kind)
+		return nil, diag.About(string(s.Kind), "%s only keeps or drops rows, so it takes no columns", s.Kind)
 	}
 	return join, nil
 }
 
 // onOtherSide words a complaint about the right side's columns.
 func onOtherSide(right rel.Node, err error) error {
-	if usage := fault.AsUsage(err); usage != nil {
+	if usage := diag.AsUsage(err); usage != nil {
 		usage.OfType = rel.Provisional(right) // its later rows may have the column
 	}
 	return fmt.Errorf("on the other side, %w", err)
@@ -98,7 +98,7 @@ func onOtherSide(right rel.Node, err error) error {
 // brought returns the right side's columns that the result has.
 func (s *joinStep) brought(join *rel.Join) ([]int, error) {
 	left, right := join.Left.Schema(), join.Right.Schema()
-	positions := right.Except()
+	positions := right.All()
 	if s.Columns != nil {
 		list := make(spec.Columns, len(s.Columns))
 		for i, name := range s.Columns {
@@ -124,12 +124,12 @@ func (s *joinStep) arrange(join *rel.Join) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, taken := left.Refs(left.Except()), left.Positions(right)
+	fields, taken := left.Refs(left.All()), left.Positions(right)
 	for _, at := range brought {
 		name := right[at].Name
 		if taken[at] >= 0 {
 			if name = s.Prefix + name; left.Index(name) >= 0 {
-				return nil, fault.About(s.Prefix, "column %q of the other side cannot be named %q, which is taken; choose another prefix", right[at].Name, name)
+				return nil, diag.About(s.Prefix, "column %q of the other side cannot be named %q, which is taken; choose another prefix", right[at].Name, name)
 			}
 		}
 		fields = append(fields, rel.Field{Name: name, Expr: both.Ref(len(left) + at)})
@@ -163,14 +163,14 @@ func retyped(in rel.Node, types map[int]rel.Type) rel.Node {
 
 func (s *joinStep) report(counts rel.JoinCounts) (notes []string) {
 	if counts.Unmatched > 0 && s.Kind != rel.AntiJoin {
-		note := fmt.Sprintf("no match for %s of %s", fault.Number(counts.Unmatched), fault.Count(counts.LeftRows, "row"))
+		note := fmt.Sprintf("no match for %s of %s", diag.Number(counts.Unmatched), diag.Count(counts.LeftRows, "row"))
 		if s.Kind != rel.LeftJoin && s.Kind != rel.FullJoin {
 			note += ", which the result leaves out"
 		}
 		notes = append(notes, note)
 	}
 	if counts.Repeated > 0 {
-		notes = append(notes, fmt.Sprintf("repeated rows whose key the other side has more than once, which added %s", fault.Count(counts.Repeated, "row")))
+		notes = append(notes, fmt.Sprintf("repeated rows whose key the other side has more than once, which added %s", diag.Count(counts.Repeated, "row")))
 	}
 	return notes
 }

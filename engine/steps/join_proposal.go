@@ -42,7 +42,7 @@ func ProposeKeys(left, right View) []KeyMatch {
 	for r := range right.Columns {
 		var candidates []int
 		if r < maxCrossedColumns {
-			candidates = left.Columns[:min(len(left.Columns), maxCrossedColumns)].Except()
+			candidates = left.Columns[:min(len(left.Columns), maxCrossedColumns)].All()
 		}
 		if l := namesakes[r]; l >= len(candidates) {
 			candidates = append(candidates, l)

@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -36,10 +36,10 @@ func (s *limitStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if s.Rows != nil {
 		limit.Count = int64(*s.Rows)
 	} else if s.Offset == 0 {
-		return nil, fault.Usagef("give rows to keep, or an offset to skip")
+		return nil, diag.Usagef("give rows to keep, or an offset to skip")
 	}
 	if limit.Count < 0 || limit.Offset < 0 {
-		return nil, fault.Usagef("rows and offset cannot be negative")
+		return nil, diag.Usagef("rows and offset cannot be negative")
 	}
 	return limit, nil
 }

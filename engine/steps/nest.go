@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -54,7 +54,7 @@ func (s *nestStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	}
 	switch {
 	case len(nested) == 0:
-		return nil, fault.Usagef("no column is left to nest")
+		return nil, diag.Usagef("no column is left to nest")
 	case s.Object:
 		inBy := func(at int) bool { return slices.Contains(by, at) }
 		return insteadOf(in, slices.DeleteFunc(slices.Clone(nested), inBy), rel.Field{Name: s.Name, Expr: objectOf(schema, nested)}), nil

@@ -10,8 +10,8 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
-	"decant/engine/planning"
+	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -23,7 +23,7 @@ func init() {
 		Details: "Rows and new columns come in order of first appearance. Keys are compared as read; a null key gives the column (blank), " +
 			"and empty text (empty). A name that is taken gets a suffix, with a note. Values that mix words and numbers get a type for each key. Without an op, cells stay as they are, " +
 			"and two rows for one cell stop the run. Without keys, the columns are found anew on each run, " +
-			"so list them if later steps or an output table rely on them. The result may have " + fault.Count(rel.MaxColumns, "column") + ".",
+			"so list them if later steps or an output table rely on them. The result may have " + diag.Count(rel.MaxColumns, "column") + ".",
 		Aliases: []string{"denormaliser", "denormalizer", "pivot_wider", "spread", "crosstab", "unstack", "long to wide", "dcast", "行转列", "透视", "透视列"},
 		New:     func() Step { return &pivotStep{} },
 		Propose: proposePivot,
@@ -84,7 +84,7 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		}
 	}
 	if len(node.Columns) == 0 {
-		return nil, fault.Typef("there is no key to make a column of; list the keys, or give columns under by")
+		return nil, diag.Typef("there is no key to make a column of; list the keys, or give columns under by")
 	}
 	var notes []string
 	for i, name := range rel.FreeNames(node.Columns.Names()) {
@@ -105,13 +105,13 @@ func (s *pivotStep) roles(in rel.Node) (node *rel.Pivot, err error) {
 	} else if node.Values, err = s.Value.In(schema); err != nil {
 		return nil, err
 	} else if len(node.Values) == 0 && s.Op != rel.Count {
-		return nil, fault.Usagef("value is missing: the column that fills the new ones")
+		return nil, diag.Usagef("value is missing: the column that fills the new ones")
 	}
 	if node.By = schema.Except(append([]int{node.Key}, node.Values...)...); s.By != nil {
 		node.By, err = s.By.In(schema)
 	}
 	if slices.Contains(node.By, node.Key) {
-		return nil, fault.About(string(s.Key), "column %q is the key, so it cannot stand under by too", s.Key)
+		return nil, diag.About(string(s.Key), "column %q is the key, so it cannot stand under by too", s.Key)
 	}
 	return node, err
 }
@@ -123,7 +123,7 @@ func (s *pivotStep) pattern(values int) (string, error) {
 	case s.Names == "":
 		return "{key}", nil
 	case !strings.Contains(s.Names, "{key}") || values > 1 && !strings.Contains(s.Names, "{value}"):
-		return "", fault.About(s.Names, "names needs {key} in it, and {value} too if there are several values")
+		return "", diag.About(s.Names, "names needs {key} in it, and {value} too if there are several values")
 	}
 	return s.Names, nil
 }
@@ -141,8 +141,8 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 	seen := map[rel.PivotKey]bool{}
 	add := func(key rel.PivotKey) error {
 		if seen[key], keys = true, append(keys, key); len(keys) > most {
-			return fault.About(string(s.Key), "column %q has more than %s, and a result may have %s; is it an id, which belongs under by?",
-				s.Key, fault.Count(most, "different key"), fault.Count(rel.MaxColumns, "column"))
+			return diag.About(string(s.Key), "column %q has more than %s, and a result may have %s; is it an id, which belongs under by?",
+				s.Key, diag.Count(most, "different key"), diag.Count(rel.MaxColumns, "column"))
 		}
 		return nil
 	}
@@ -152,7 +152,7 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 			key.Text = name
 		}
 		if seen[key] {
-			return nil, fault.About(name, "keys has %q twice", name)
+			return nil, diag.About(name, "keys has %q twice", name)
 		} else if err := add(key); err != nil {
 			return nil, err
 		}
@@ -160,7 +160,7 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 	if keys != nil {
 		return keys, nil
 	} else if s.DropOthers {
-		return nil, fault.Usagef("drop_others goes with a list of keys")
+		return nil, diag.Usagef("drop_others goes with a list of keys")
 	}
 	// As text, the keys rest on no guess about their column's type.
 	asText := rel.NewCast(pick(node.Input, []int{node.Key}), []int{0}, rel.Conversion{To: rel.Text}, rel.Fail)
@@ -192,7 +192,7 @@ func (s *pivotStep) aggregate(node *rel.Pivot) error {
 		}
 		group.Aggs = append(group.Aggs, agg)
 	}
-	all, by := group.Schema().Except(), len(node.By)
+	all, by := group.Schema().All(), len(node.By)
 	node.Input, node.By, node.Key, node.Values = group, all[:by], by, all[by+1:]
 	return nil
 }
@@ -220,18 +220,18 @@ func (s *pivotStep) spreadsWords(env Env, node *rel.Pivot) (bool, error) {
 	if quoted && s.Op != "" { // after grouping, a JSON string of digits could not be told from a number
 		return false, err
 	}
-	return !slices.ContainsFunc(guessers, func(g cells.Guesser) bool { return !g.Type().Loose }), err
+	return !slices.ContainsFunc(guessers, func(g cells.Guesser) bool { return !g.Type().HasInvalid }), err
 }
 
 // sortOutTypes finds a type for each column made from values that mix numbers or dates with words, since each key may have just one of those.
 func sortOutTypes(env Env, node *rel.Pivot, wordy bool) (rel.Node, error) {
 	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(node.Columns))
-	mixed, marks := false, planning.SourceMarks(node)
+	mixed, marks := false, infer.SourceMarks(node)
 	for i := len(node.By); i < len(hints); i++ {
 		switch t := node.Columns[i].Type; {
-		case t.Loose && t.Spelling == rel.DecimalComma:
+		case t.HasInvalid && t.Spelling == rel.DecimalComma:
 			hints[i], mixed = cells.Hint{Marks: cells.CommaMark}, true
-		case t.Loose && (t.Spelling == rel.Plain || t.Spelling == rel.Grouped):
+		case t.HasInvalid && (t.Spelling == rel.Plain || t.Spelling == rel.Grouped):
 			hints[i], mixed = cells.Hint{}, true
 		case t.Kind == rel.Text && wordy:
 			hints[i], mixed = cells.Hint{Marks: marks}, true
@@ -240,7 +240,7 @@ func sortOutTypes(env Env, node *rel.Pivot, wordy bool) (rel.Node, error) {
 	if !mixed || len(node.Columns) > rel.MaxColumns {
 		return node, nil
 	}
-	return planning.Infer(env, node, hints)
+	return infer.Types(env, node, hints)
 }
 
 // proposePivot takes the last column as the value. The key is the column that unpivot would have

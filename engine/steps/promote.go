@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -39,7 +39,7 @@ type promoteStep struct {
 
 func (s *promoteStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if s.Row < 1 {
-		return nil, fault.Usagef("row is counted from 1")
+		return nil, diag.Usagef("row is counted from 1")
 	}
 	var names []string
 	err := env.Rows(&rel.Limit{Unary: rel.Over(in), Offset: int64(s.Row - 1), Count: 1}, func(b *engine.Batch) error {
@@ -51,19 +51,19 @@ func (s *promoteStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	} else if names == nil {
-		return nil, fault.Usagef("the input has no row %s", fault.Number(s.Row))
+		return nil, diag.Usagef("the input has no row %s", diag.Number(s.Row))
 	}
 	names, notes := headerNames(names)
 	if s.Row > 1 {
-		notes = append(notes, "left out "+fault.Count(s.Row-1, "row")+" above the header")
+		notes = append(notes, "left out "+diag.Count(s.Row-1, "row")+" above the header")
 	}
-	all := in.Schema().Except()
+	all := in.Schema().All()
 	fields := in.Schema().Refs(all)
 	for i := range fields {
 		fields[i].Name = names[i]
 	}
 	below := &rel.Limit{Unary: rel.Over(in), Offset: int64(s.Row), Count: math.MaxInt64}
-	return typeNew(env, in, &rel.Remark{Unary: rel.Over(rel.NewProject(below, fields)), Notes: notes}, all)
+	return typeNew(env, in, &rel.Note{Unary: rel.Over(rel.NewProject(below, fields)), Notes: notes}, all)
 }
 
 // headerNames makes cells fit to be columns' names, with a note if any had to change.
@@ -72,11 +72,11 @@ func headerNames(cells []string) (names, notes []string) {
 	var changed []string
 	for i, name := range names {
 		if name != cells[i] {
-			changed = append(changed, fault.Quote(name))
+			changed = append(changed, diag.Quote(name))
 		}
 	}
 	if changed != nil {
-		notes = []string{fmt.Sprintf("blank or repeated names became %s", fault.List(changed))}
+		notes = []string{fmt.Sprintf("blank or repeated names became %s", diag.List(changed))}
 	}
 	return names, notes
 }

@@ -27,7 +27,7 @@ type renameStep struct {
 }
 
 func (s *renameStep) Build(_ Env, in rel.Node) (rel.Node, error) {
-	fields := in.Schema().Refs(in.Schema().Except())
+	fields := in.Schema().Refs(in.Schema().All())
 	for _, entry := range s.Columns {
 		at, err := spec.Column(entry.Key).In(in.Schema())
 		if err != nil {

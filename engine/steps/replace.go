@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -50,11 +50,11 @@ func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	}
 	switch wholeCells := len(s.Values)+len(s.Nulls) > 0; {
 	case wholeCells && (s.Find != "" || s.With != "" || s.Regex || s.IgnoreCase):
-		return nil, fault.Usagef("values and nulls match whole cells, and go instead of find, with, regex and ignore_case")
+		return nil, diag.Usagef("values and nulls match whole cells, and go instead of find, with, regex and ignore_case")
 	case wholeCells:
 		return s.recode(env, in, positions)
 	case s.Find == "":
-		return nil, fault.Usagef("give find, values or nulls")
+		return nil, diag.Usagef("give find, values or nulls")
 	}
 	edit := func(cell rel.Expr) rel.Expr { return callText("replace", cell, s.Find, s.With) }
 	if s.Regex || s.IgnoreCase {
@@ -75,7 +75,7 @@ func (s *replaceStep) recode(env Env, in rel.Node, positions []int) (rel.Node, e
 	}
 	for _, entry := range s.Values {
 		if _, twice := values[entry.Key]; twice {
-			return nil, fault.About(entry.Key, "%q is listed twice", entry.Key)
+			return nil, diag.About(entry.Key, "%q is listed twice", entry.Key)
 		}
 		values[entry.Key] = &entry.Value
 	}
@@ -95,16 +95,16 @@ func (s *replaceStep) rewrite() (pattern, with string, err error) {
 	}
 	compiled, err := regexp.Compile(s.Find)
 	if err != nil {
-		return "", "", fault.About(s.Find, "find: %w", err)
+		return "", "", diag.About(s.Find, "find: %w", err)
 	}
 	plain := map[string]string{`\\`: `\\`, `\$`: "$", `\n`: "\n", `\t`: "\t"}
 	with = withEscape.ReplaceAllStringFunc(s.With, func(escape string) string {
 		if text, ok := plain[escape]; ok {
 			return text
 		} else if len(escape) != 2 || escape[1] < '0' || escape[1] > '9' {
-			err = fault.About(s.With, `with: %s means nothing; write \\ for a backslash`, escape)
+			err = diag.About(s.With, `with: %s means nothing; write \\ for a backslash`, escape)
 		} else if int(escape[1]-'0') > compiled.NumSubexp() {
-			err = fault.About(s.With, `with refers to %s, but find has %s; write \$ for a dollar sign`, escape, fault.Count(compiled.NumSubexp(), "group"))
+			err = diag.About(s.With, `with refers to %s, but find has %s; write \$ for a dollar sign`, escape, diag.Count(compiled.NumSubexp(), "group"))
 		}
 		return `\` + escape[1:]
 	})

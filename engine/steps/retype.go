@@ -5,14 +5,14 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/rel"
 )
 
 // hintsFor returns the hints under which only the given columns of out, which a step made from in, are typed by their cells.
 func hintsFor(in rel.Node, out rel.Schema, positions []int) []cells.Hint {
 	// Beside numbers with decimal commas, 1.234 does not tell what it is.
-	marks := planning.SourceMarks(in)
+	marks := infer.SourceMarks(in)
 	if marks == cells.EitherMark && slices.ContainsFunc(in.Schema(), func(c rel.Column) bool {
 		return c.Type.Kind.IsNumber() && (c.Type.Spelling == rel.DecimalComma || c.Type.Doubtful())
 	}) {
@@ -27,7 +27,7 @@ func hintsFor(in rel.Node, out rel.Schema, positions []int) []cells.Hint {
 
 // typeNew types the given columns of out by their cells.
 func typeNew(env Env, in, out rel.Node, positions []int) (rel.Node, error) {
-	return planning.Infer(env, out, hintsFor(in, out.Schema(), positions))
+	return infer.Types(env, out, hintsFor(in, out.Schema(), positions))
 }
 
 // typeAgain types the columns whose cells a step has edited; in and out have them at the same positions.
@@ -49,12 +49,12 @@ func typeAgain(env Env, in, out rel.Node, positions []int, toPoint bool) (rel.No
 		case pointed || toPoint:
 			hints[at].Marks = cells.EitherMark
 		}
-		statedText := t == rel.Of(rel.Text) && looks.Kind != rel.Text && looks.Kind != rel.Unknown && !looks.Loose
+		statedText := t == rel.Of(rel.Text) && looks.Kind != rel.Text && looks.Kind != rel.Unknown && !looks.HasInvalid
 		if statedText || t.Kind == rel.JSON || t.Spelling == rel.DayFirst || t.Spelling == rel.MonthFirst {
 			hints[at].Pin = rel.Type{Kind: t.Kind, Spelling: t.Spelling}
 		}
 	}
-	return planning.Infer(env, out, hints)
+	return infer.Types(env, out, hints)
 }
 
 // guessBare shows each guesser the first cells of its column as plain text, as if no type were stated and none were a JSON string.
@@ -83,7 +83,7 @@ func editCells(env Env, in rel.Node, positions []int, edit func(cell rel.Expr) r
 
 // edited is editCells without the typing. edit is passed a rel.Cell.
 func edited(in rel.Node, positions []int, edit func(cell rel.Expr) rel.Expr) rel.Node {
-	fields := in.Schema().Refs(in.Schema().Except())
+	fields := in.Schema().Refs(in.Schema().All())
 	for _, at := range positions {
 		fields[at].Expr = edit(rel.Cell{Index: at})
 	}

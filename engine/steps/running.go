@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -53,7 +53,7 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 		added.Op = rel.PartitionRows
 	case rel.Rank, rel.DenseRank:
 		if len(order) == 0 && s.Column == "" {
-			return nil, fault.About(s.Op, "%s needs an order", s.Op)
+			return nil, diag.About(s.Op, "%s needs an order", s.Op)
 		} else if len(order) == 0 {
 			order = []sortKey{{Column: s.Column}}
 		}
@@ -77,7 +77,7 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 // numberRuns adds up, row by row, whether some columns differ from the row before.
 func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (rel.Node, error) {
 	if len(columns) == 0 {
-		return nil, fault.Usagef("run_number needs by")
+		return nil, diag.Usagef("run_number needs by")
 	}
 	schema, integer := in.Schema(), rel.Of(rel.Integer)
 	one, zero := rel.Literal{Text: "1", T: integer}, rel.Literal{Text: "0", T: integer}
@@ -90,15 +90,15 @@ func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (r
 	runs := &rel.Window{Unary: rel.Over(before), Order: order, Added: []rel.WindowColumn{
 		{Name: name, Op: rel.RunningSum, Arg: rel.If(rel.Apply("or", rel.Boolean, starts...), one, zero)},
 	}}
-	return pick(runs, append(schema.Except(), len(before.Schema()))), nil
+	return pick(runs, append(schema.All(), len(before.Schema()))), nil
 }
 
 // reading returns the op and argument for lag, lead or total.
 func (s *runningStep) reading(schema rel.Schema) (rel.WindowOp, rel.Expr, error) {
 	if s.Column == "" {
-		return "", nil, fault.About(s.Op, "%s needs a column", s.Op)
+		return "", nil, diag.About(s.Op, "%s needs a column", s.Op)
 	} else if s.Offset < 1 {
-		return "", nil, fault.Usagef("offset is 1 or more; lag looks back and lead ahead")
+		return "", nil, diag.Usagef("offset is 1 or more; lag looks back and lead ahead")
 	}
 	at, err := s.Column.In(schema)
 	if err != nil {

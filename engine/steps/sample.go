@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -38,9 +38,9 @@ func (s *sampleStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	sample := &rel.Sample{Unary: rel.Over(in), Seed: uint64(s.Seed)}
 	switch {
 	case (s.Rows == nil) == (s.Fraction == ""):
-		return nil, fault.Usagef("give either rows or fraction")
+		return nil, diag.Usagef("give either rows or fraction")
 	case s.Rows != nil && *s.Rows < 0:
-		return nil, fault.Usagef("rows cannot be negative")
+		return nil, diag.Usagef("rows cannot be negative")
 	case s.Rows != nil:
 		sample.Count = int64(*s.Rows)
 		return sample, nil
@@ -51,7 +51,7 @@ func (s *sampleStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		fraction /= 100
 	}
 	if inRange := fraction >= 0 && fraction <= 1; err != nil || !inRange {
-		return nil, fault.About(s.Fraction, "fraction is between 0 and 1, as in 0.05 or 5%%, not %q", s.Fraction)
+		return nil, diag.About(s.Fraction, "fraction is between 0 and 1, as in 0.05 or 5%%, not %q", s.Fraction)
 	}
 	sample.Fraction = fraction
 	return sample, nil

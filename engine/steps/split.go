@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -61,24 +61,24 @@ func (s *splitStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	}
 	order, at := schema.Except(column), column
 	if s.KeepColumn {
-		order, at = schema.Except(), column+1
+		order, at = schema.All(), column+1
 	}
-	all := split.Schema().Except()
+	all := split.Schema().All()
 	out := pick(split, slices.Insert(order, at, all[len(schema):]...))
 	return typeNew(env, in, out, all[at:at+len(split.Into)])
 }
 
 func (s *splitStep) pattern() (*regexp.Regexp, error) {
 	if (s.Separator == "") == (s.Pattern == "") {
-		return nil, fault.Usagef(`give either separator or pattern; a space is written " "`)
+		return nil, diag.Usagef(`give either separator or pattern; a space is written " "`)
 	} else if s.Pattern == "" {
 		return nil, nil
 	}
 	pattern, err := regexp.Compile(s.Pattern)
 	if err != nil {
-		return nil, fault.About(s.Pattern, "pattern: %w", err)
+		return nil, diag.About(s.Pattern, "pattern: %w", err)
 	} else if pattern.MatchString("") {
-		return nil, fault.About(s.Pattern, "pattern matches empty text, so it would cut between all characters; for plain text, give separator")
+		return nil, diag.About(s.Pattern, "pattern matches empty text, so it would cut between all characters; for plain text, give separator")
 	}
 	return pattern, nil
 }
@@ -87,11 +87,11 @@ func (s *splitStep) names(schema rel.Schema) ([]string, error) {
 	names := s.Into
 	switch {
 	case !s.Rows && len(names) == 0:
-		return nil, fault.Usagef("give into, with a name for each part, or rows: true")
+		return nil, diag.Usagef("give into, with a name for each part, or rows: true")
 	case !s.Rows && s.Position != "":
-		return nil, fault.About(s.Position, "position goes with rows: true")
+		return nil, diag.About(s.Position, "position goes with rows: true")
 	case s.Rows && len(names) > 1:
-		return nil, fault.Usagef("with rows, into is one name")
+		return nil, diag.Usagef("with rows, into is one name")
 	case len(names) == 0 && s.KeepColumn:
 		names = []string{freeName(schema, string(s.Column))}
 	case len(names) == 0:

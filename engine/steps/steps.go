@@ -11,9 +11,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/formula"
-	"decant/engine/planning"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -25,7 +25,7 @@ type Step interface {
 
 // Env is what a step may ask of the session that plans it.
 type Env interface {
-	planning.Sampler
+	infer.Sampler
 	// Rows passes visit all rows of a node, in order, for a step whose columns
 	// depend on them. In a first preview, that is all that the first rows give.
 	Rows(node rel.Node, visit engine.Emit) error
@@ -94,10 +94,10 @@ func Find(name string) (*Kind, error) {
 	}
 	for _, kind := range kinds {
 		if slices.Contains(kind.Aliases, name) {
-			return nil, fault.About(name, "no step %q; did you mean %q?", name, kind.Name)
+			return nil, diag.About(name, "no step %q; did you mean %q?", name, kind.Name)
 		}
 	}
-	return nil, fault.Unknown("step", name, names)
+	return nil, diag.Unknown("step", name, names)
 }
 
 // Fields describes the step's fields.
@@ -125,7 +125,7 @@ func (k *Kind) Build(env Env, fields *yaml.Node, params spec.Params, in rel.Node
 func subjectOf(err error) string {
 	if within, ok := errors.AsType[*formula.Error](err); ok {
 		return within.Name
-	} else if usage := fault.AsUsage(err); usage != nil {
+	} else if usage := diag.AsUsage(err); usage != nil {
 		return usage.Subject
 	}
 	return ""
@@ -137,20 +137,20 @@ func isUnseen(in rel.Node, name string) bool {
 }
 
 func withUnseen(in rel.Node, name string) rel.Node {
-	note := "there is no JSON record to name the columns, so " + fault.Quote(name) + " is taken to be empty"
+	note := "there is no JSON record to name the columns, so " + diag.Quote(name) + " is taken to be empty"
 	return remarking(withColumn(in, rel.Field{Name: name, Expr: rel.Null}), []string{note})
 }
 
 func checkColumns(schema rel.Schema) error {
 	if len(schema) > rel.MaxColumns {
-		return fault.Usagef("the result would have %s; the limit is %s", fault.Count(len(schema), "column"), fault.Number(rel.MaxColumns))
+		return diag.Usagef("the result would have %s; the limit is %s", diag.Count(len(schema), "column"), diag.Number(rel.MaxColumns))
 	}
 	seen := make(map[string]bool, len(schema))
 	for _, column := range schema {
 		if column.Name == "" {
-			return fault.Usagef("a new column needs a name")
+			return diag.Usagef("a new column needs a name")
 		} else if seen[column.Name] {
-			return fault.About(column.Name, "two columns would be named %q; choose another name, or rename the first", column.Name)
+			return diag.About(column.Name, "two columns would be named %q; choose another name, or rename the first", column.Name)
 		}
 		seen[column.Name] = true
 	}
@@ -172,12 +172,12 @@ func remarking(in rel.Node, notes []string) rel.Node {
 	if notes == nil {
 		return in
 	}
-	return &rel.Remark{Unary: rel.Over(in), Notes: notes}
+	return &rel.Note{Unary: rel.Over(in), Notes: notes}
 }
 
 // withColumn returns in with a column replaced, or else added at the end.
 func withColumn(in rel.Node, field rel.Field) rel.Node {
-	fields := in.Schema().Refs(in.Schema().Except())
+	fields := in.Schema().Refs(in.Schema().All())
 	if at := in.Schema().Index(field.Name); at >= 0 {
 		fields[at] = field
 	} else {

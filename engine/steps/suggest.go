@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 )
 
@@ -96,7 +96,7 @@ func suggestSplit(view View, texts []string) (Suggestion, bool) {
 			return len(items) > 1 && !slices.ContainsFunc(items, func(item string) bool { return len(item) > longestItem })
 		}
 		if mostly(texts, isList) {
-			return Suggestion{Step: "split", Why: "holds lists, as in " + fault.Quote(texts[slices.IndexFunc(texts, isList)])}, true
+			return Suggestion{Step: "split", Why: "holds lists, as in " + diag.Quote(texts[slices.IndexFunc(texts, isList)])}, true
 		}
 	}
 	return Suggestion{}, false
@@ -107,13 +107,13 @@ func suggestClean(_ View, texts []string) (Suggestion, bool) {
 	if at < 0 {
 		return Suggestion{}, false
 	}
-	return Suggestion{Step: "clean", Why: "has stray spaces, as in " + fault.Quote(texts[at])}, true
+	return Suggestion{Step: "clean", Why: "has stray spaces, as in " + diag.Quote(texts[at])}, true
 }
 
 // oddWords returns the different cells that are no numbers, in a column of numbers that has some.
 func oddWords(view View, texts []string, placeholders bool) (words []string) {
 	t := view.Columns[view.Column].Type
-	if !t.Kind.IsNumber() || !t.Loose {
+	if !t.Kind.IsNumber() || !t.HasInvalid {
 		return nil
 	}
 	for _, text := range texts {
@@ -128,7 +128,7 @@ func oddWords(view View, texts []string, placeholders bool) (words []string) {
 
 func suggestNulls(view View, texts []string) (Suggestion, bool) {
 	words := oddWords(view, texts, true)
-	return Suggestion{Nulls: words, Why: fmt.Sprintf("is numbers but for %s; read that as null", fault.List(words))}, words != nil
+	return Suggestion{Nulls: words, Why: fmt.Sprintf("is numbers but for %s; read that as null", diag.List(words))}, words != nil
 }
 
 func suggestCast(view View, texts []string) (Suggestion, bool) {
@@ -137,7 +137,7 @@ func suggestCast(view View, texts []string) (Suggestion, bool) {
 		return Suggestion{}, false
 	}
 	return Suggestion{
-		Step: "cast", Why: "is numbers but for " + fault.Quote(words[0]),
+		Step: "cast", Why: "is numbers but for " + diag.Quote(words[0]),
 		Fields: spec.Mapping("columns", []string{view.Name()}, "to", view.Columns[view.Column].Type.String(), "on_error", "blank"),
 	}, true
 }

@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -16,7 +16,7 @@ func init() {
 		Name: "transpose", Rank: 42,
 		Summary: "Swap rows and columns",
 		Details: "The old names go down the first column. A blank or repeated new name gets a free suffix, with a note. " +
-			"The input may have " + fault.Number(rel.MaxColumns-1) + " rows and 1 GB of cells.",
+			"The input may have " + diag.Number(rel.MaxColumns-1) + " rows and 1 GB of cells.",
 		Aliases: []string{"flip", "rotate", "转置", "行列互换"},
 		New:     func() Step { return &transposeStep{} },
 		Propose: func(view View) *yaml.Node { return spec.Mapping("header", spec.Plain(view.Columns[0].Name)) },
@@ -37,7 +37,7 @@ type transposeStep struct {
 func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
 	schema, header := in.Schema(), 0
 	if s.Header != "" && s.Numbered {
-		return nil, fault.Usagef("give header or numbered, not both")
+		return nil, diag.Usagef("give header or numbered, not both")
 	} else if len(schema) == 0 {
 		return in, nil
 	} else if s.Header != "" {
@@ -47,7 +47,7 @@ func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
 	}
 	turned, names := schema.Except(header), []string{schema[header].Name}
 	if s.Numbered {
-		turned, names[0] = schema.Except(), "column"
+		turned, names[0] = schema.All(), "column"
 	}
 	if s.Name != "" {
 		names[0] = s.Name
@@ -67,9 +67,9 @@ func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
 	if err != nil {
 		return nil, err
 	} else if len(names) > rel.MaxColumns {
-		return nil, fault.Usagef("each row would become a column, and the limit is %s; filter the rows first, or use unpivot", fault.Count(rel.MaxColumns, "column"))
+		return nil, diag.Usagef("each row would become a column, and the limit is %s; filter the rows first, or use unpivot", diag.Count(rel.MaxColumns, "column"))
 	}
 	names, notes := headerNames(names)
 	out := &rel.Transpose{Unary: rel.Over(first), Turned: turned, Columns: rel.Untyped(names)}
-	return typeNew(env, in, &rel.Remark{Unary: rel.Over(out), Notes: notes}, out.Columns.Except())
+	return typeNew(env, in, &rel.Note{Unary: rel.Over(out), Notes: notes}, out.Columns.All())
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -58,7 +58,7 @@ func (s *unpivotStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	} else if len(places) == 0 {
-		return nil, fault.Usagef("no column is left to turn into rows")
+		return nil, diag.Usagef("no column is left to turn into rows")
 	}
 	node := &rel.Unpivot{Unary: rel.Over(in), DropNulls: s.DropNulls}
 	var values rel.Schema
@@ -78,7 +78,7 @@ func (s *unpivotStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		v := values.Index(p.value)
 		slot := &node.Turns[turns[label]].Values[v]
 		if *slot >= 0 && len(values) > 1 {
-			return nil, fault.Usagef("columns %q and %q would both be the %s of %s", schema[*slot].Name, schema[p.column].Name, p.value, fault.List(p.labels))
+			return nil, diag.Usagef("columns %q and %q would both be the %s of %s", schema[*slot].Name, schema[p.column].Name, p.value, diag.List(p.labels))
 		} else if *slot >= 0 { // with one value column, a label may simply come twice
 			node.Turns = append(node.Turns, rel.Turn{Labels: p.labels, Values: []int{p.column}})
 		} else {
@@ -109,7 +109,7 @@ func unifyMeasures(a, b rel.Type) rel.Type {
 func (s *unpivotStep) place(schema rel.Schema) (keys []string, places []placed, err error) {
 	if s.Mapping != nil {
 		if s.Columns != nil || s.Keep != nil || s.KeyPattern != "" {
-			return nil, nil, fault.Usagef("mapping goes instead of columns, keep and key_pattern")
+			return nil, nil, diag.Usagef("mapping goes instead of columns, keep and key_pattern")
 		}
 		for _, entry := range s.Mapping {
 			column, err := entry.Column.In(schema)
@@ -134,7 +134,7 @@ func (s *unpivotStep) place(schema rel.Schema) (keys []string, places []placed, 
 		p := placed{column: column, value: s.Value}
 		match := pattern.FindStringSubmatch(schema[column].Name)
 		if match == nil {
-			return nil, nil, fault.About(s.KeyPattern, "key_pattern does not match column %q", schema[column].Name)
+			return nil, nil, diag.About(s.KeyPattern, "key_pattern does not match column %q", schema[column].Name)
 		}
 		keys = nil
 		for i, group := range pattern.SubexpNames()[1:] {
@@ -154,7 +154,7 @@ func (s *unpivotStep) place(schema rel.Schema) (keys []string, places []placed, 
 
 func (s *unpivotStep) turned(schema rel.Schema) ([]int, error) {
 	if s.Columns != nil && s.Keep != nil {
-		return nil, fault.Usagef("give columns or keep, not both")
+		return nil, diag.Usagef("give columns or keep, not both")
 	} else if s.Columns != nil {
 		return s.Columns.In(schema)
 	}
@@ -168,10 +168,10 @@ func (s *unpivotStep) pattern() (*regexp.Regexp, error) {
 	}
 	pattern, err := regexp.Compile(s.KeyPattern)
 	if err != nil {
-		return nil, fault.About(s.KeyPattern, "key_pattern: %w", err)
+		return nil, diag.About(s.KeyPattern, "key_pattern: %w", err)
 	}
 	if groups := pattern.SubexpNames()[1:]; len(groups) == 0 || len(groups) > 1 && slices.Contains(groups, "") {
-		return nil, fault.About(s.KeyPattern, `key_pattern needs one group, as in month(\d+), or else a name on each, as in (?P<year>\d+)`)
+		return nil, diag.About(s.KeyPattern, `key_pattern needs one group, as in month(\d+), or else a name on each, as in (?P<year>\d+)`)
 	}
 	return pattern, nil
 }

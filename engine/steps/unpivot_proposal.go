@@ -119,7 +119,7 @@ func proposeUnpivot(view View) *yaml.Node {
 	} else if rest != "" && rest != "年" {
 		value = rest // sales_jan, sales_feb
 	}
-	if value == "value" && values.Kind == rel.Integer && !values.Loose {
+	if value == "value" && values.Kind == rel.Integer && !values.HasInvalid {
 		value = "count"
 	}
 	fields = spec.With(fields, "key", spec.Scalar(spec.Plain(freeName(kept, key))))

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // Recorder lets a stream that can be read only once, such as a query's, serve
@@ -37,7 +37,7 @@ func (t *task) wait(ctx context.Context, work func() error) error {
 		t.done = make(chan struct{})
 		go func() {
 			defer close(t.done)
-			t.err = fault.Catch(work)
+			t.err = diag.Catch(work)
 		}()
 	})
 	select {
@@ -51,7 +51,7 @@ func (t *task) wait(ctx context.Context, work func() error) error {
 // NewRecorder reads a live stream under ctx. Cancelling a pass does not end that
 // reading, so the next pass does not start over. The caller still closes the stream.
 func NewRecorder(ctx context.Context, live engine.Stream, width int) *Recorder {
-	live.Close = nil
+	live.OnClose = nil
 	return &Recorder{ctx: ctx, live: live, table: NewTable(width)}
 }
 
@@ -65,7 +65,7 @@ func (r *Recorder) Rows(ctx context.Context, pass engine.Pass) (engine.Stream, e
 		return r.table.Range(0, r.headRows), nil
 	}
 	r.mu.Lock()
-	spent, keep := r.claimed && !r.loading, pass.Again || r.loading || r.ended
+	spent, keep := r.claimed && !r.loading, pass.Retain || r.loading || r.ended
 	r.claimed, r.loading = true, keep && !spent
 	r.mu.Unlock()
 	switch {
@@ -79,12 +79,12 @@ func (r *Recorder) Rows(ctx context.Context, pass engine.Pass) (engine.Stream, e
 	return engine.Concat(len(parts), func(i int) (engine.Stream, error) { return parts[i], nil }), nil
 }
 
-// readHead stores the first piece, and looks ahead to learn whether it is the only one.
+// readHead stores the first morsel, and looks ahead to learn whether it is the only one.
 func (r *Recorder) readHead() error {
 	next := r.live.Next
 	first, err := next()
 	if err == nil {
-		if err := r.table.Append(r.ctx, engine.Pieces(first)); err != nil {
+		if err := r.table.Append(r.ctx, engine.Morsels(first)); err != nil {
 			return err
 		}
 	} else if !errors.Is(err, io.EOF) {
@@ -94,7 +94,7 @@ func (r *Recorder) readHead() error {
 	second, err := next()
 	r.ended = errors.Is(err, io.EOF)
 	looked := true
-	r.live.Next = func() (engine.Piece, error) {
+	r.live.Next = func() (engine.Morsel, error) {
 		if looked {
 			looked = false
 			return second, err

@@ -14,7 +14,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/rel"
-	"decant/engine/scratch"
+	"decant/internal/scratch"
 )
 
 const (
@@ -56,9 +56,9 @@ func (t *Table) Append(ctx context.Context, s engine.Stream) error {
 func pack(b *engine.Batch, textBytes int, packed *[]byte) error {
 	at := startBytes * len(b.Columns)
 	out := engine.Resize(*packed, at+engine.PackedBytes(b.Rows, len(b.Columns), textBytes))
-	previous := engine.Place(0)
+	previous := engine.Position(0)
 	for row := range b.Rows {
-		place := b.Place(row)
+		place := b.Position(row)
 		at, previous = at+binary.PutVarint(out[at:], int64(place-previous)), place
 	}
 	for i, column := range b.Columns {
@@ -125,8 +125,8 @@ func (t *Table) Part(from, to int64, uses []rel.Use) engine.Stream {
 	blocks := t.blocks
 	t.mu.Unlock()
 	blocks = blocks[sort.Search(len(blocks), func(i int) bool { return blocks[i].first+int64(blocks[i].rows) > from }):]
-	var spare engine.Spares[unpacked]
-	return engine.Stream{Next: func() (engine.Piece, error) {
+	var spare engine.FreeList[unpacked]
+	return engine.Stream{Next: func() (engine.Morsel, error) {
 		if len(blocks) == 0 || blocks[0].first >= to || from >= to {
 			return nil, io.EOF
 		}
@@ -158,12 +158,12 @@ func (u *unpacked) read(t *Table, b block, uses []rel.Use) error {
 		data = u.buffer
 	}
 	batch := &u.batch
-	batch.Rows, batch.Columns, batch.Places = b.rows, engine.Resize(batch.Columns, t.width), engine.Resize(batch.Places, b.rows)
-	at, place := startBytes*t.width, engine.Place(0)
+	batch.Rows, batch.Columns, batch.Positions = b.rows, engine.Resize(batch.Columns, t.width), engine.Resize(batch.Positions, b.rows)
+	at, place := startBytes*t.width, engine.Position(0)
 	for row := range b.rows {
 		distance, width := binary.Varint(data[at:])
-		at, place = at+width, place+engine.Place(distance)
-		batch.Places[row] = place
+		at, place = at+width, place+engine.Position(distance)
+		batch.Positions[row] = place
 	}
 	for i := range batch.Columns {
 		if uses == nil || uses[i] != 0 {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 )
 
@@ -45,9 +45,9 @@ func Expand(template string, params spec.Params) (*url.URL, error) {
 func Parse(text string) (*url.URL, error) {
 	address, err := url.Parse(text)
 	if err != nil {
-		return nil, fault.Usagef("the URL is not well formed; in a password or a path, write %% as %%25, # as %%23, / as %%2F and ? as %%3F")
+		return nil, diag.Usagef("the URL is not well formed; in a password or a path, write %% as %%25, # as %%23, / as %%2F and ? as %%3F")
 	} else if address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
-		return nil, fault.Usagef("a URL starts with http:// or https:// and a host")
+		return nil, diag.Usagef("a URL starts with http:// or https:// and a host")
 	}
 	return address, nil
 }
@@ -136,7 +136,7 @@ func (a Answer) decode(body []byte, given string) ([]byte, error) {
 	}
 	encoding, err := htmlindex.Get(charset)
 	if err != nil {
-		return nil, fmt.Errorf("the answer's encoding, %s, is not known", fault.Quote(charset))
+		return nil, fmt.Errorf("the answer's encoding, %s, is not known", diag.Quote(charset))
 	}
 	text, err := encoding.NewDecoder().Bytes(body)
 	if err != nil || bytes.Contains(text, []byte("\ufffd")) {

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 )
 
@@ -49,7 +49,7 @@ func NewBody(node *yaml.Node, headers spec.Map[string], params spec.Params) (bod
 		body.Text, err = jsonOf(node, params)
 	}
 	if err == nil && body.IsJSON() && !strings.Contains(body.Type, "ndjson") && !jsontext.Value(body.Text).IsValid() {
-		err = fault.Usagef("the body is not valid JSON; for other text, give a Content-Type header")
+		err = diag.Usagef("the body is not valid JSON; for other text, give a Content-Type header")
 	}
 	return body, spec.At(node, err)
 }

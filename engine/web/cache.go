@@ -6,7 +6,7 @@ import (
 	"os"
 	"sync"
 
-	"decant/engine/scratch"
+	"decant/internal/scratch"
 )
 
 // Cache keeps bodies in a temporary file, which goes when the cache is no longer

@@ -19,7 +19,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/time/rate"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 )
 
@@ -46,7 +46,7 @@ type Client struct {
 func NewClient(address *url.URL, options Options, secrets ...string) (c *Client, err error) {
 	c = &Client{origin: Origin(address), headers: http.Header{}}
 	if c.timeout, err = time.ParseDuration(options.Timeout); err != nil || c.timeout <= 0 {
-		return nil, fault.About(options.Timeout, "timeout is a time such as 30s or 2m, not %q", options.Timeout)
+		return nil, diag.About(options.Timeout, "timeout is a time such as 30s or 2m, not %q", options.Timeout)
 	} else if c.limiter, err = parseRate(options.Rate); err != nil {
 		return nil, err
 	}
@@ -57,9 +57,9 @@ func NewClient(address *url.URL, options Options, secrets ...string) (c *Client,
 	for _, header := range options.Headers {
 		value := strings.TrimSpace(header.Value)
 		if strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
-			return nil, fault.Usagef("the header %s holds a line break or another control character", header.Key)
+			return nil, diag.Usagef("the header %s holds a line break or another control character", header.Key)
 		} else if !headerName.MatchString(header.Key) {
-			return nil, fault.About(header.Key, "a header's name has only letters, digits and dashes; write headers as {Name: value}")
+			return nil, diag.About(header.Key, "a header's name has only letters, digits and dashes; write headers as {Name: value}")
 		}
 		c.headers.Set(header.Key, value)
 	}
@@ -76,7 +76,7 @@ func parseRate(text string) (*rate.Limiter, error) {
 	count, err := strconv.ParseFloat(number, 64)
 	seconds, known := map[string]float64{"": 1, "s": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}[unit]
 	if err != nil || !known || !(count > 0) {
-		return nil, fault.About(text, "rate is written as in 5/s, 100/m or 1000/h, not %q", text)
+		return nil, diag.About(text, "rate is written as in 5/s, 100/m or 1000/h, not %q", text)
 	}
 	return rate.NewLimiter(rate.Limit(count/seconds), 1), nil
 }

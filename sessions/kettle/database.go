@@ -25,7 +25,7 @@ var spliced = regexp.MustCompile(`(?i)(\b(from|join|by|select)\s+|\bin\s*\(\s*|[
 
 var quotedSQL = regexp.MustCompile(`'[^']*'`)
 
-// shapesQuery reports whether a variable is a piece of the SQL, and not one value. Outside quotes, only a number is a value.
+// shapesQuery reports whether a variable is a morsel of the SQL, and not one value. Outside quotes, only a number is a value.
 func (s *step) shapesQuery(sql string) bool {
 	unquoted := quotedSQL.ReplaceAllString(sql, "''")
 	unquoted = expand(unquoted, same, func(name string) string { return "${" + name + "}" })

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/spec"
 	"decant/sessions/recipe"
@@ -131,7 +131,7 @@ func (s *step) column(name string) column {
 	if at := s.index(name); at >= 0 {
 		return s.columns[at]
 	} else if !s.open {
-		s.refuse("there is no field %q%s", name, fault.Suggest(name, names(s.columns)))
+		s.refuse("there is no field %q%s", name, diag.Suggest(name, names(s.columns)))
 	}
 	return column{name: name}
 }

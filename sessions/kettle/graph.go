@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sessions/recipe"
 )
 
@@ -60,7 +60,7 @@ func (m *importer) readGraph() error {
 	if len(m.nodes) == 0 {
 		return errors.New("it has no steps")
 	} else if len(m.nodes) > MaxSteps {
-		return fmt.Errorf("it has %s; the limit is %s", fault.Count(len(m.nodes), "step"), fault.Number(MaxSteps))
+		return fmt.Errorf("it has %s; the limit is %s", diag.Count(len(m.nodes), "step"), diag.Number(MaxSteps))
 	}
 	for _, hop := range m.root.all("order/hop") {
 		from, to := m.named[hop.get("from")], m.named[hop.get("to")]
@@ -168,7 +168,7 @@ func (s *step) run() {
 	}
 	s.deal()
 	if s.size > recipe.MaxNodes {
-		s.refuse("with each stream written out wherever it is used, the recipe would pass the limit of %s", fault.Count(recipe.MaxNodes, "value"))
+		s.refuse("with each stream written out wherever it is used, the recipe would pass the limit of %s", diag.Count(recipe.MaxNodes, "value"))
 	}
 }
 

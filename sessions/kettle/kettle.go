@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 )
@@ -67,7 +67,7 @@ type importer struct {
 func Import(path string, values map[string]string) (*Imported, error) {
 	document, err := readXML(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Usagef("%s: no such file", path)
+		return nil, diag.Usagef("%s: no such file", path)
 	} else if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (m *importer) recipe(f *flow, end *node) (*recipe.Recipe, error) {
 	}
 	var comment strings.Builder
 	for _, line := range append([]string{fmt.Sprintf("Imported from %s, up to %q.", filepath.Base(m.path), end.name)}, m.notes...) {
-		comment.WriteString("# " + fault.Printable(line) + "\n")
+		comment.WriteString("# " + diag.Printable(line) + "\n")
 	}
 	if r, err = recipe.Parse(append([]byte(comment.String()+"\n"), text...), ""); err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // The limits on a file that is imported.
@@ -72,7 +72,7 @@ func readXML(path string) (*element, error) {
 		switch current := open[len(open)-1]; token := token.(type) {
 		case xml.StartElement:
 			if len(open) > MaxDepth {
-				return nil, fmt.Errorf("%s:%d: the XML nests past the depth limit of %s", path, line, fault.Number(MaxDepth))
+				return nil, fmt.Errorf("%s:%d: the XML nests past the depth limit of %s", path, line, diag.Number(MaxDepth))
 			}
 			child := &element{name: token.Name.Local}
 			current.children, open, content = append(current.children, child), append(open, child), content[:0]

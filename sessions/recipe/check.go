@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/engine/steps"
 	"decant/sources"
@@ -21,9 +21,9 @@ var shapeOnly = spec.Params{Unresolved: true}
 func (r *Recipe) Check() error {
 	// The version comes first, since a later one may have fields that this release lacks.
 	if node := r.Get("version"); node != nil && node.Value != strconv.Itoa(Version) {
-		return spec.At(node, fault.Usagef("the recipe has version %s, and this release of decant reads version %d", node.Value, Version))
+		return spec.At(node, diag.Usagef("the recipe has version %s, and this release of decant reads version %d", node.Value, Version))
 	} else if r.root.Kind != yaml.MappingNode {
-		return fault.Usagef("a recipe is a mapping with a version and a source")
+		return diag.Usagef("a recipe is a mapping with a version and a source")
 	}
 	var top Top
 	if err := spec.Decode(r.root, &top, shapeOnly); err != nil {
@@ -67,15 +67,15 @@ func (r *Recipe) checkSteps(list []Step) error {
 func (s Step) Declared() (*steps.Kind, error) {
 	keys := s.kindKeys()
 	if len(keys) == 0 {
-		return nil, spec.At(s.Node, fault.Usagef("a step is its kind and fields, as in - filter: {where: qty > 0}"))
+		return nil, spec.At(s.Node, diag.Usagef("a step is its kind and fields, as in - filter: {where: qty > 0}"))
 	}
 	kind, err := steps.Find(keys[0].Value)
 	if err != nil {
 		return nil, spec.At(keys[0], err)
 	} else if len(keys) > 1 && kind.Fields().Field(keys[1].Value) != nil {
-		return nil, spec.At(keys[1], fault.Usagef("%s is a field of %s; indent it further", keys[1].Value, kind.Name))
+		return nil, spec.At(keys[1], diag.Usagef("%s is a field of %s; indent it further", keys[1].Value, kind.Name))
 	} else if len(keys) > 1 {
-		return nil, spec.At(keys[1], fault.Usagef("beside %s, a step has only note and disabled, not %q; a new step starts with -", kind.Name, keys[1].Value))
+		return nil, spec.At(keys[1], diag.Usagef("beside %s, a step has only note and disabled, not %q; a new step starts with -", kind.Name, keys[1].Value))
 	}
 	var beside struct {
 		Note     string
@@ -108,13 +108,13 @@ func (r *Recipe) Settings(set map[string]string) (s Settings, err error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		if _, declared := s.Params.Values[name]; !declared {
-			return s, fault.Usagef("--set: the recipe has no parameter %q%s", name, fault.Suggest(name, slices.Sorted(maps.Keys(s.Params.Values))))
+			return s, diag.Usagef("--set: the recipe has no parameter %q%s", name, diag.Suggest(name, slices.Sorted(maps.Keys(s.Params.Values))))
 		}
 	}
 	name, err := s.Params.Text(spec.GetText(r.root, "timezone"))
 	if err == nil {
 		if s.Zone, err = time.LoadLocation(name); err != nil || name == "Local" {
-			err = fault.Usagef("no time zone %q; it is written as in Asia/Shanghai", name)
+			err = diag.Usagef("no time zone %q; it is written as in Asia/Shanghai", name)
 		}
 	}
 	return s, r.Locate(r.Get("timezone"), "timezone", err)

@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 )
 
@@ -35,12 +35,12 @@ func IsPath(name string) bool {
 func Load(path string) (*Recipe, error) {
 	file, err := os.Open(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fault.Usagef("%s: %w", path, failure.Err)
+		return nil, diag.Usagef("%s: %w", path, failure.Err)
 	}
 	defer file.Close() //nolint:errcheck // it is only read
 	text, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
 	if err != nil {
-		return nil, fault.Usagef("%w", err)
+		return nil, diag.Usagef("%w", err)
 	}
 	return Parse(text, path)
 }
@@ -48,16 +48,16 @@ func Load(path string) (*Recipe, error) {
 // Parse reads and checks a recipe's text. It opens no source and resolves no parameter.
 func Parse(text []byte, path string) (*Recipe, error) {
 	if len(text) > MaxBytes {
-		return nil, fault.Usagef("%s is larger than the limit of %d MB for a recipe", path, MaxBytes>>20)
+		return nil, diag.Usagef("%s is larger than the limit of %d MB for a recipe", path, MaxBytes>>20)
 	}
 	var document yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return nil, fault.Usagef("%s is empty; a recipe has a version and a source", path)
+		return nil, diag.Usagef("%s is empty; a recipe has a version and a source", path)
 	} else if err != nil {
 		return nil, syntaxError(path, text, err)
 	} else if err := decoder.Decode(&yaml.Node{}); !errors.Is(err, io.EOF) {
-		return nil, fault.Usagef("%s holds more than one YAML document", path)
+		return nil, diag.Usagef("%s holds more than one YAML document", path)
 	}
 	r := &Recipe{Path: path, Folder: filepath.Dir(path), head: document.HeadComment, foot: document.FootComment}
 	budget := MaxNodes
@@ -91,15 +91,15 @@ func syntaxError(path string, text []byte, err error) error {
 	if strings.Contains(message, "expected ','") {
 		hint = "; inside { } or [ ], put quotes around a value that holds a bracket, a comma or ${…}"
 	}
-	return fault.Usagef("%s:%d: this is not valid YAML: %s%s", path, line, message, hint)
+	return diag.Usagef("%s:%d: this is not valid YAML: %s%s", path, line, message, hint)
 }
 
 // expand returns a tree without aliases and merges, and refuses a key that stands twice.
 func expand(node *yaml.Node, depth int, budget *int) (*yaml.Node, error) {
 	if *budget--; *budget < 0 {
-		return nil, spec.At(node, fault.Usagef("with its aliases expanded, the recipe passes the limit of %s", fault.Count(MaxNodes, "value")))
+		return nil, spec.At(node, diag.Usagef("with its aliases expanded, the recipe passes the limit of %s", diag.Count(MaxNodes, "value")))
 	} else if depth > MaxDepth {
-		return nil, spec.At(node, fault.Usagef("the recipe nests past the depth limit of %d", MaxDepth))
+		return nil, spec.At(node, diag.Usagef("the recipe nests past the depth limit of %d", MaxDepth))
 	} else if node.Kind == yaml.AliasNode {
 		return expand(node.Alias, depth+1, budget)
 	}
@@ -114,7 +114,7 @@ func expand(node *yaml.Node, depth int, budget *int) (*yaml.Node, error) {
 	seen := map[string]bool{}
 	for key := range spec.Pairs(out) {
 		if seen[key.Value] {
-			return nil, spec.At(key, fault.Usagef("%q stands twice", key.Value))
+			return nil, spec.At(key, diag.Usagef("%q stands twice", key.Value))
 		}
 		seen[key.Value] = true
 	}
@@ -140,7 +140,7 @@ func (r *Recipe) Locate(part *yaml.Node, what string, err error) error {
 	if _, located := errors.AsType[*locatedError](err); located || err == nil {
 		return err
 	}
-	usage := fault.AsUsage(err)
+	usage := diag.AsUsage(err)
 	if usage == nil { // the data's own place says more
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/engine/steps"
 	"decant/examples"
@@ -129,7 +129,7 @@ func TestLimits(t *testing.T) {
 		strings.Repeat("[", 100) + strings.Repeat("]", 100): "depth limit",
 		"version: 1\nversion: 1\n":                          "r.yaml:2",
 	} {
-		if _, err := Parse([]byte(text), "r.yaml"); fault.AsUsage(err) == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse([]byte(text), "r.yaml"); diag.AsUsage(err) == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %q", err, want)
 		}
 	}
@@ -185,7 +185,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		r, err := Parse([]byte(text), "r.yaml")
 		if err != nil {
-			if fault.AsUsage(err) == nil {
+			if diag.AsUsage(err) == nil {
 				t.Fatalf("not an error of usage: %v", err)
 			}
 			return

@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"decant/engine/spec"
-	"decant/sources/atomicfile"
+	"decant/internal/atomicfile"
 )
 
 // Text returns the recipe as it is saved: with the user's comments, and with no password.

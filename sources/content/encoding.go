@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // CommonEncodings are those to offer when text is not UTF-8. LookUpEncoding knows more.
@@ -43,7 +43,7 @@ func LookUpEncoding(name string) (Encoding, error) {
 		for _, common := range CommonEncodings {
 			known = append(known, common.Name)
 		}
-		return Encoding{}, fault.Unknown("encoding", name, known)
+		return Encoding{}, diag.Unknown("encoding", name, known)
 	}
 	name, err = htmlindex.Name(found)
 	if name == "utf-8" {
@@ -104,17 +104,17 @@ type strictDecoder struct {
 	transform.Transformer
 	name        string
 	replacement []byte // a real U+FFFD in the encoding
-	line        engine.Place
+	line        engine.Position
 }
 
 func (d *strictDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	written, read, err = d.Transformer.Transform(dst, src, atEOF)
 	at := bytes.Index(dst[:written], replacement)
 	if at >= 0 && (len(d.replacement) == 0 || bytes.Count(dst[:written], replacement) > bytes.Count(src[:read], d.replacement)) {
-		line := d.line + engine.Place(bytes.Count(dst[:at], []byte{'\n'}))
+		line := d.line + engine.Position(bytes.Count(dst[:at], []byte{'\n'}))
 		return at, read, line.Errorf("the text is not valid %s; is that its encoding?", d.name)
 	}
-	d.line += engine.Place(bytes.Count(dst[:written], []byte{'\n'}))
+	d.line += engine.Position(bytes.Count(dst[:written], []byte{'\n'}))
 	return written, read, err
 }
 

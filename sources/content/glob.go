@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // IsGlob reports whether a path is a pattern. A file that has that very name is not.
@@ -27,7 +27,7 @@ func Glob(pattern string) (folder string, names []string, err error) {
 		names, err = fs.Glob(os.DirFS(folder), filepath.ToSlash(rest))
 	}
 	if err != nil {
-		return "", nil, fault.Usagef("%s: %w", pattern, err)
+		return "", nil, diag.Usagef("%s: %w", pattern, err)
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
 		info, err := os.Stat(filepath.Join(folder, name))

@@ -7,8 +7,8 @@ import (
 	"os"
 	"sync"
 
-	"decant/engine/fault"
-	"decant/engine/scratch"
+	"decant/engine/diag"
+	"decant/internal/scratch"
 )
 
 const (
@@ -68,7 +68,7 @@ func (s *spool) readChunk() error {
 	go func() { // a read of a pipe cannot be cancelled, only left behind
 		var read outcome
 		for read.size < len(chunk) && read.err == nil { // io.ReadFull would hide a decompressor's own ErrUnexpectedEOF
-			read.err = fault.Catch(func() error {
+			read.err = diag.Catch(func() error {
 				size, err := s.stream.Read(chunk[read.size:])
 				read.size += size
 				return err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // ZipMagic starts every zip that has a member.
@@ -31,7 +31,7 @@ func OpenZip(c io.ReaderAt, name string) (*zip.Reader, error) {
 func OpenMember(ctx context.Context, member *zip.File, name string) (Content, error) {
 	const encrypted = 1
 	if member.Flags&encrypted != 0 {
-		return nil, fmt.Errorf("%s: %s is locked with a password; unpack it first", name, fault.Quote(member.Name))
+		return nil, fmt.Errorf("%s: %s is locked with a password; unpack it first", name, diag.Quote(member.Name))
 	}
 	stream, err := member.Open()
 	if err != nil {

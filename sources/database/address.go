@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 )
 
@@ -94,7 +94,7 @@ func parseURL(text, password string) (Address, error) {
 	scheme, _, _ = strings.Cut(strings.ToLower(scheme), "+") // as in mysql+pymysql
 	a := Address{dialect: schemes[scheme], password: cmp.Or(password, unescape(inURL)), options: url.Values{}}
 	if a.dialect == nil {
-		return a, fault.Usagef("a database is written as mysql://user@host:port/name, postgresql://user@host:port/name, FILE.db or a saved connection's name")
+		return a, diag.Usagef("a database is written as mysql://user@host:port/name, postgresql://user@host:port/name, FILE.db or a saved connection's name")
 	}
 	if at := endOfUser(rest); at >= 0 {
 		a.user, rest = unescape(rest[:at]), rest[at+1:]
@@ -107,12 +107,12 @@ func parseURL(text, password string) (Address, error) {
 	}
 	a.host = strings.Trim(a.host, "[]")
 	if _, err := strconv.ParseUint(a.port, 10, 16); a.port != "" && err != nil || strings.Contains(a.host, ":") && net.ParseIP(a.host) == nil {
-		return a, fault.Usagef("the database's port is not a number; write %s://user@host:%s/name", scheme, a.dialect.port)
+		return a, diag.Usagef("the database's port is not a number; write %s://user@host:%s/name", scheme, a.dialect.port)
 	}
 	for option := range strings.FieldsFuncSeq(options, func(r rune) bool { return r == '&' }) {
 		key, value, _ := strings.Cut(option, "=")
 		if !slices.Contains(optionNames, key) {
-			return a, fault.Usagef("the database's URL has an unknown option%s", fault.Suggest(key, optionNames))
+			return a, diag.Usagef("the database's URL has an unknown option%s", diag.Suggest(key, optionNames))
 		}
 		a.options.Set(key, unescape(value))
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 )
 
@@ -40,7 +40,7 @@ var (
 // bind returns a query with a placeholder for each parameter. Quoted text that holds parameters is bound whole.
 func (s syntax) bind(query string, params spec.Params) (sql string, args []argument, err error) {
 	if strings.Contains(query, hole) {
-		return "", nil, fault.Usagef("the query holds a NUL character")
+		return "", nil, diag.Usagef("the query holds a NUL character")
 	}
 	var values []string
 	query, err = params.Expand(query, func(param spec.Param) string {
@@ -60,7 +60,7 @@ func (s syntax) bind(query string, params spec.Params) (sql string, args []argum
 		case len(own) == 0 || is("comment"):
 			sql += strings.ReplaceAll(token, hole, "")
 		case is("name"):
-			return "", nil, fault.Usagef("a parameter in a query is a value, and cannot be part of a name")
+			return "", nil, diag.Usagef("a parameter in a query is a value, and cannot be part of a name")
 		case is("text"):
 			args = append(args, argument{text: fill(s.unquote, token, own)})
 			sql = s.appendText(sql, s.mark(len(args)))

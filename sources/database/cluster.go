@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
@@ -19,7 +19,7 @@ const keysInTask, maxTasks = 100_000, 16
 // does for Read, since a driver would turn TINYINT(1) into true and move times to its own zone.
 func ForCluster(ctx context.Context, address Address, s Selection) (sqlgen.Database, error) {
 	if address.File != "" || address.onSocket() {
-		return sqlgen.Database{}, fault.Usagef("a cluster cannot reach %s; it needs a server's host and port", address)
+		return sqlgen.Database{}, diag.Usagef("a cluster cannot reach %s; it needs a server's host and port", address)
 	}
 	c, err := connect(ctx, address, purpose{zone: s.Zone})
 	if err != nil {
@@ -73,7 +73,7 @@ func (c *conn) clusterSource(s Selection) (from string, keys []string, err error
 	if s.Table == "" {
 		query, args, err := c.syntax.bind(s.Query, s.Params)
 		if len(args) > 0 {
-			err = fault.Usagef("a cluster cannot bind a query's parameters; use them in a filter step")
+			err = diag.Usagef("a cluster cannot bind a query's parameters; use them in a filter step")
 		}
 		return subquery(c.keepingOrder(strings.TrimRight(query, queryEnd))), nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // connectTimeout bounds the wait for a server to let a connection in, or to take a request to cancel.
@@ -189,7 +189,7 @@ func (c *conn) findExisting(written string) (tableName, error) {
 		return table, err
 	}
 	tables, _ := firsts(c.wire, c.catalog.tables) // they are only a hint
-	return table, fmt.Errorf("table %q doesn't exist%s", written, fault.Suggest(written, tables))
+	return table, fmt.Errorf("table %q doesn't exist%s", written, diag.Suggest(written, tables))
 }
 
 // uniqueKeys returns the columns of a table's primary key, and of each of its unique indexes.

@@ -7,7 +7,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/store"
 )
@@ -28,7 +28,7 @@ func hasExtent(column rel.Column) bool {
 
 func (e *extent) add(v engine.Vector, t rel.Type) {
 	var number cells.Number
-	var moment cells.Moment
+	var moment cells.DateTime
 	for _, cell := range v.Cells {
 		text := cells.Trim(cell.In(v.Data))
 		if t.Kind == rel.Timestamp {
@@ -61,11 +61,11 @@ func survey(ctx context.Context, schema rel.Schema, rows engine.Stream) (engine.
 // create makes the table with its rows in it.
 func (w *writer) create(table tableName, rows engine.Stream) error {
 	if len(w.schema) == 0 {
-		return fault.Usagef("there are no columns to make a table of")
+		return diag.Usagef("there are no columns to make a table of")
 	}
 	for _, name := range append(w.schema.Names(), table.name) {
 		if w.maxNameBytes > 0 && len(name) > w.maxNameBytes {
-			return fault.Usagef("the server would cut the name %q to %d bytes; give a shorter one", name, w.maxNameBytes)
+			return diag.Usagef("the server would cut the name %q to %d bytes; give a shorter one", name, w.maxNameBytes)
 		}
 	}
 	rows, seen, err := survey(w.ctx, w.schema, rows)

@@ -141,6 +141,6 @@ var bytesType = rel.Type{Kind: rel.Text, Spelling: rel.Hex}
 // decimalType returns the type of a column with so many digits, of which scale follow the point.
 func decimalType(digits, scale int) rel.Type {
 	t := rel.Exact(min(scale, rel.WideDigits-1))
-	t.Wide, t.Loose = digits >= rel.NarrowDigits, digits > rel.WideDigits || scale >= rel.WideDigits
+	t.Wide, t.HasInvalid = digits >= rel.NarrowDigits, digits > rel.WideDigits || scale >= rel.WideDigits
 	return t
 }

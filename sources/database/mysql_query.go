@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // This file keeps MySQL from changing the values that go into a user's query, or come out of it.
@@ -62,7 +62,7 @@ func (c *conn) refuseMisread(r *result, args []argument) {
 			code, message := warning[1], warning[2]
 			at := slices.IndexFunc(args, func(arg argument) bool { return arg.text != "" && strings.Contains(message, ": '"+arg.text+"'") })
 			if at >= 0 && (code == truncatedValue || code == wrongValue) {
-				return fault.Usagef("the parameter %s is not one value of the type that its place in the query needs", fault.Quote(args[at].text))
+				return diag.Usagef("the parameter %s is not one value of the type that its place in the query needs", diag.Quote(args[at].text))
 			}
 		}
 		return io.EOF

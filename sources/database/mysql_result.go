@@ -13,7 +13,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -59,7 +59,7 @@ func (w *mysqlWire) appendPacket(out []byte) ([]byte, error) {
 		}
 		size = int(binary.LittleEndian.Uint32(header) & fullPacket)
 		if len(out)-start+size > engine.MaxCellBytes {
-			return nil, fmt.Errorf("a row is larger than %s bytes", fault.Number(engine.MaxCellBytes))
+			return nil, fmt.Errorf("a row is larger than %s bytes", diag.Number(engine.MaxCellBytes))
 		}
 		_, _ = w.packets.Discard(len(header)) // it has been seen
 		for left := size; left > 0; {
@@ -99,7 +99,7 @@ func length(data []byte) (value, width int) {
 // start sends a query, and reads up to its first row.
 func (w *mysqlWire) start(sql string) ([]mysqlField, error) {
 	if len(sql)+1 >= fullPacket {
-		return nil, fault.Usagef("the query is longer than %s bytes", fault.Number(fullPacket))
+		return nil, diag.Usagef("the query is longer than %s bytes", diag.Number(fullPacket))
 	}
 	w.busy.Store(true)
 	if _, err := w.socket.Write(append(append(binary.LittleEndian.AppendUint32(nil, uint32(len(sql)+1)), comQuery), sql...)); err != nil {
@@ -161,7 +161,7 @@ func (w *mysqlWire) end(packet []byte) error {
 		if next, err := w.appendPacket(nil); err != nil {
 			return err
 		} else if next[0] != okMark {
-			return fault.Usagef("the query gives more than one result")
+			return diag.Usagef("the query gives more than one result")
 		}
 	}
 	w.busy.Store(false)
@@ -222,9 +222,9 @@ func (w *mysqlWire) column(f mysqlField) column {
 	case typeDouble:
 		c.Type = rel.Of(rel.Float)
 	case typeDate: // 0000-00-00 is no date
-		c.Type = rel.Type{Kind: rel.Date, Loose: true}
+		c.Type = rel.Type{Kind: rel.Date, HasInvalid: true}
 	case typeDatetime, typeTimestamp:
-		if c.Type = (rel.Type{Kind: rel.Timestamp, Loose: true}); f.kind == typeTimestamp && w.clock != w.zone {
+		if c.Type = (rel.Type{Kind: rel.Timestamp, HasInvalid: true}); f.kind == typeTimestamp && w.clock != w.zone {
 			c.respell = w.appendInZone
 		}
 	case typeJSON:

@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -44,7 +44,7 @@ func postgresConfig(a Address) (*pgconn.Config, error) {
 	}
 	config, err := pgconn.ParseConfig(text)
 	if err != nil {
-		return nil, fault.Usagef("%w", err)
+		return nil, diag.Usagef("%w", err)
 	} else if a.password != "" {
 		config.Password = a.password
 	}
@@ -154,7 +154,7 @@ func (w *postgresWire) query(sql string, args []argument) (*result, error) {
 }
 
 func errHugeCell(column string) error {
-	return fmt.Errorf("a value of column %q is larger than %s bytes", column, fault.Number(engine.MaxCellBytes))
+	return fmt.Errorf("a value of column %q is larger than %s bytes", column, diag.Number(engine.MaxCellBytes))
 }
 
 // tablesOf names the user's tables that fields come from.
@@ -207,9 +207,9 @@ func postgresColumn(field pgconn.FieldDescription) column {
 			c.Type = rel.Type{} // only the cells tell its scale
 		}
 	case oidDate: // infinity is no date
-		c.Type = rel.Type{Kind: rel.Date, Loose: true}
+		c.Type = rel.Type{Kind: rel.Date, HasInvalid: true}
 	case oidTimestamp, oidTimestamptz:
-		c.Type = rel.Type{Kind: rel.Timestamp, Loose: true}
+		c.Type = rel.Type{Kind: rel.Timestamp, HasInvalid: true}
 	case oidJSON, oidJSONB:
 		c.Type = rel.Of(rel.JSON)
 	}

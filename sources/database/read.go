@@ -13,7 +13,7 @@ import (
 	"unicode/utf8"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -83,7 +83,7 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	} else if len(result.columns) == 0 {
-		return nil, fault.Usagef("the query gives no columns; a source needs a SELECT")
+		return nil, diag.Usagef("the query gives no columns; a source needs a SELECT")
 	} else if st.columns != nil {
 		result.columns = st.columns
 	}
@@ -187,11 +187,11 @@ func (c *conn) afterCursor(st *statement, from string, s Selection) (condition s
 	}
 	at := slices.Index(names, s.Cursor)
 	if at < 0 {
-		return "", fault.Unknown("cursor column", s.Cursor, names)
+		return "", diag.Unknown("cursor column", s.Cursor, names)
 	}
 	cursor, name := st.columns[at], c.quote(s.Cursor)
 	if cursor.Type == bytesType {
-		return "", fault.About(s.Cursor, "the cursor column %q is binary; it needs numbers, times or text", s.Cursor)
+		return "", diag.About(s.Cursor, "the cursor column %q is binary; it needs numbers, times or text", s.Cursor)
 	}
 	bind := func(value string) string {
 		st.args = append(st.args, argument{text: value, number: !cursor.textual && plainNumber.MatchString(value) && c.syntax.wantsNumber("")})
@@ -208,20 +208,20 @@ func (c *conn) afterCursor(st *statement, from string, s Selection) (condition s
 	return condition + " AND " + name + " <= " + bind(st.last), nil
 }
 
-// firstPieceRows keeps the first pieces small, so that a preview does not wait for a slow query.
+// firstPieceRows keeps the first morsels small, so that a preview does not wait for a slow query.
 const firstPieceRows = 1024
 
 // stream hands the connection over to the stream of a result's rows.
 func (c *conn) stream(name string, result *result) engine.Stream {
 	ended := make(chan struct{})
-	produced := engine.Produce(c.ctx, func(_ context.Context, send func(engine.Piece) error) error {
+	produced := engine.Produce(c.ctx, func(_ context.Context, send func(engine.Morsel) error) error {
 		defer close(ended)
 		defer c.Close() // at once, so that an open workbench holds no lock
 		place, row := engine.Origin(name), make([]engine.Cell, len(result.columns))
-		for pieces := 0; ; pieces++ {
+		for morsels := 0; ; morsels++ {
 			out := engine.NewBuilder(len(row))
 			var err error
-			for !out.Full() && (pieces > 1 || out.Rows() < firstPieceRows) {
+			for !out.Full() && (morsels > 1 || out.Rows() < firstPieceRows) {
 				if err = result.next(out, row); err != nil {
 					break
 				}
@@ -229,10 +229,10 @@ func (c *conn) stream(name string, result *result) engine.Stream {
 				out.AddRow(row, place)
 			}
 			if err != nil && !errors.Is(err, io.EOF) {
-				return c.explain(fmt.Errorf("reading %s broke off after row %s: %w", name, fault.Number(place.Line()), err))
+				return c.explain(fmt.Errorf("reading %s broke off after row %s: %w", name, diag.Number(place.Line()), err))
 			} else if out.Rows() == 0 {
 				return nil
-			} else if failure := send(piece(out, result.columns)); failure != nil {
+			} else if failure := send(morsel(out, result.columns)); failure != nil {
 				c.stop()
 				return failure
 			} else if err != nil {
@@ -241,31 +241,31 @@ func (c *conn) stream(name string, result *result) engine.Stream {
 		}
 	})
 	stream := produced
-	stream.Close = func() {
+	stream.OnClose = func() {
 		select {
 		case <-ended:
 		default:
 			c.stop()
 		}
-		produced.Release()
+		produced.Close()
 	}
-	return stream.ClosingOnce()
+	return stream.CloseOnce()
 }
 
-// piece does on any core what need not hold the connection up.
-func piece(out *engine.Builder, columns []column) engine.Piece {
+// morsel does on any core what need not hold the connection up.
+func morsel(out *engine.Builder, columns []column) engine.Morsel {
 	return func(emit engine.Emit) error {
 		for i, vector := range out.Batch().Columns {
 			if err := columns[i].finish(out, vector.Cells); err != nil {
 				return err
 			}
 		}
-		return out.Piece()(emit)
+		return out.Morsel()(emit)
 	}
 }
 
 func (c column) finish(out *engine.Builder, cells []engine.Cell) error {
-	if c.respell == nil && c.plain() && !c.Type.Loose {
+	if c.respell == nil && c.plain() && !c.Type.HasInvalid {
 		return nil
 	}
 	for row, cell := range cells {
@@ -277,7 +277,7 @@ func (c column) finish(out *engine.Builder, cells []engine.Cell) error {
 		} else if cell.IsSimple() {
 			continue
 		} else if text := cell.In(out.Data); !utf8.Valid(text) {
-			return out.Batch().Place(row).Errorf("%s in column %q is not UTF-8", fault.Quote(text), c.Name)
+			return out.Batch().Position(row).Errorf("%s in column %q is not UTF-8", diag.Quote(text), c.Name)
 		} else if len(text) > 0 && !slices.ContainsFunc(text, needsQuotes) {
 			cells[row] |= engine.Cell(engine.Simple)
 		}

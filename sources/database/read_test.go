@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/sources/database"
 	"decant/sources/database/dbtest"
 )
@@ -219,7 +219,7 @@ func TestConnectionCutDuringRead(t *testing.T) {
 		_, err := read(t, db.CutAfter(t, 300_000), fmt.Sprintf("query: %q", numbers[kind]), "output: {database: "+other.URL+", table: t, mode: replace}")
 		fails(t, err, "broke off after row")
 		fails(t, err, "connection to the server was lost")
-		if fault.AsUsage(err) != nil {
+		if diag.AsUsage(err) != nil {
 			t.Error("a lost connection is no fault of the call")
 		}
 		same(t, other.Text(t, "SELECT * FROM t"), "7")

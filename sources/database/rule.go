@@ -12,9 +12,9 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
-	"decant/sources/encode"
+	"decant/sources/formats/encode"
 )
 
 // declared is a table's column as its catalog describes it.
@@ -91,12 +91,12 @@ func convert(rows engine.Stream, columns []target) engine.Stream {
 				for i := range columns {
 					var err error
 					if values[i], err = columns[i].add(out, b.Columns[i].Cells[row], b.Columns[i].Data); err != nil {
-						return b.Place(row).Errorf("%w", err)
+						return b.Position(row).Errorf("%w", err)
 					}
 				}
-				out.AddRow(values, b.Place(row))
+				out.AddRow(values, b.Position(row))
 			}
-			return out.Piece()(emit)
+			return out.Morsel()(emit)
 		})
 	})
 }
@@ -117,9 +117,9 @@ func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine
 		err = t.check(spelt[start:])
 	}
 	if errors.Is(err, errNoNumber) || errors.Is(err, errNoDate) {
-		return 0, fmt.Errorf("%s %w in column %q (%s); %s", fault.Quote(text), err, t.name, t.fullType, cells.Cures)
+		return 0, fmt.Errorf("%s %w in column %q (%s); %s", diag.Quote(text), err, t.name, t.fullType, cells.Cures)
 	} else if err != nil {
-		return 0, fmt.Errorf("%s %w in column %q (%s)", fault.Quote(text), err, t.name, t.fullType)
+		return 0, fmt.Errorf("%s %w in column %q (%s)", diag.Quote(text), err, t.name, t.fullType)
 	}
 	out.Data = spelt
 	return engine.NewCell(start, len(spelt)-start, form), nil
@@ -185,7 +185,7 @@ func isHex(text []byte) bool {
 func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engine.Form, err error) {
 	kind, trimmed := t.from.Type.Kind, cells.Trim(text)
 	var number cells.Number
-	var moment cells.Moment
+	var moment cells.DateTime
 	_, isBoolean := cells.ParseBool(trimmed)
 	switch {
 	case (t.from.Type == bytesType || t.typeName == "BLOB") && isHex(text):

@@ -14,7 +14,7 @@ import (
 var serverTime = regexp.MustCompile(`^(\d{4,}-\d\d-\d\d( BC)?|\d{4,}-\d\d-\d\d 00:00:00(\.0+)?|\d{8}|-?infinity)$`)
 
 func (t *target) appendTime(out, text []byte, as holds) ([]byte, error) {
-	var moment cells.Moment
+	var moment cells.DateTime
 	spelling := t.from.Type.Spelling
 	if !moment.Parse(text) || !moment.Valid(spelling) {
 		if !serverTime.Match(text) {
@@ -46,7 +46,7 @@ func (t *target) appendTime(out, text []byte, as holds) ([]byte, error) {
 var anotherZone = time.FixedZone("", 3600)
 
 // hasOffset reports whether a moment says its own zone, which is when its clock time depends on where it is read.
-func hasOffset(moment *cells.Moment, spelling rel.Spelling) bool {
+func hasOffset(moment *cells.DateTime, spelling rel.Spelling) bool {
 	return !moment.Wall(spelling, time.UTC).Equal(moment.Wall(spelling, anotherZone))
 }
 

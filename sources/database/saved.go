@@ -15,8 +15,8 @@ import (
 	"github.com/adrg/xdg"
 	"go.yaml.in/yaml/v3"
 
-	"decant/engine/fault"
-	"decant/sources/atomicfile"
+	"decant/engine/diag"
+	"decant/internal/atomicfile"
 )
 
 // Named is a saved connection. Its name may stand in a recipe for its URL.
@@ -65,7 +65,7 @@ func Saved() ([]Named, error) {
 // Save gives a URL or a SQLite file a name, and leaves its password out.
 func Save(name, url string) error {
 	if !connectionName.MatchString(name) {
-		return fault.Usagef("a connection's name is made of letters, digits, - and _")
+		return diag.Usagef("a connection's name is made of letters, digits, - and _")
 	}
 	connections, err := readSaved()
 	if err != nil {
@@ -96,8 +96,8 @@ func resolveSaved(name, password string) (Address, error) {
 	if err != nil {
 		return Address{}, err
 	} else if !known {
-		return Address{}, fault.About(name, "%q is no URL, no SQLite file and no connection in %s%s",
-			name, savedPath(), fault.Suggest(name, slices.Sorted(maps.Keys(connections))))
+		return Address{}, diag.About(name, "%q is no URL, no SQLite file and no connection in %s%s",
+			name, savedPath(), diag.Suggest(name, slices.Sorted(maps.Keys(connections))))
 	}
 	if path, isFile := FileOf(url); isFile {
 		if !filepath.IsAbs(path) {

@@ -76,7 +76,7 @@ func sqliteColumn(name, declaredType string) column {
 	case strings.Contains(declaredType, "BLOB"):
 		c.Type = bytesType
 	case declaredType == "REAL", strings.HasPrefix(declaredType, "FLOA"), strings.HasPrefix(declaredType, "DOUBLE"):
-		c.Type = rel.Type{Kind: rel.Float, Loose: true}
+		c.Type = rel.Type{Kind: rel.Float, HasInvalid: true}
 	}
 	c.textual = strings.Contains(declaredType, "CHAR") || strings.Contains(declaredType, "TEXT") || strings.Contains(declaredType, "CLOB")
 	return c

@@ -19,7 +19,7 @@ import (
 	sqlite "modernc.org/sqlite/lib"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -117,7 +117,7 @@ func (w *sqliteWire) prepare(sql string) (statement uintptr, err error) {
 			sql = libc.GoString(pointerAt(out + pointerSize))
 			if next := pointerAt(out); next != 0 { // or else it was a comment
 				if w.statements = append(w.statements, next); statement != 0 {
-					err = fault.Usagef("the query holds more than one statement")
+					err = diag.Usagef("the query holds more than one statement")
 				}
 				statement = next
 			}
@@ -242,7 +242,7 @@ func (w *sqliteWire) load(ctx context.Context, table string, columns []target, r
 				}
 			}
 			if err := w.check(sqlite.Xsqlite3_step(w.tls, statement)); err != nil {
-				return b.Place(row).Errorf("%w", err)
+				return b.Position(row).Errorf("%w", err)
 			}
 			sqlite.Xsqlite3_reset(w.tls, statement)
 		}

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // loadTabbed gives a bulk loader rows in the text that both COPY and LOAD DATA read.
@@ -18,7 +18,7 @@ func loadTabbed(ctx context.Context, rows engine.Stream, load func(io.Reader) er
 	var writing sync.WaitGroup
 	var failure error
 	write := func() {
-		err := fault.Catch(func() error {
+		err := diag.Catch(func() error {
 			return engine.Drain(ctx, rows, encodeTabbed, func(_ *engine.Batch, text *[]byte) error {
 				_, err := writer.Write(*text)
 				return err

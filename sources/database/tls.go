@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // tlsConfig gives PostgreSQL's TLS options their meaning for MySQL. Optional says that a server without TLS will do.
@@ -19,7 +19,7 @@ func (a Address) tlsConfig() (config *tls.Config, optional bool, err error) {
 	}
 	mode = cmp.Or(mode, "prefer")
 	if modes := []string{"disable", "prefer", "require", "verify-ca", "verify-full"}; !slices.Contains(modes, mode) {
-		return nil, false, fault.Unknown("sslmode", mode, modes)
+		return nil, false, diag.Unknown("sslmode", mode, modes)
 	} else if mode == "disable" || a.onSocket() {
 		return nil, true, nil
 	}

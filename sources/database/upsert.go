@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // chooseKeys sets the keys to the table's own names for them. They must tell its rows apart.
@@ -26,11 +26,11 @@ func (w *writer) chooseKeys(table tableName) error {
 		if len(columns) != len(w.Keys) || lacking(w.Keys) {
 			continue
 		} else if w.Keys = columns; lacking(w.schema.Names()) {
-			return fault.Usagef("the rows lack the table's key, %s", fault.List(columns))
+			return diag.Usagef("the rows lack the table's key, %s", diag.List(columns))
 		}
 		return nil
 	}
-	return fault.Usagef("an upsert needs keys that are the table's primary key or one of its unique indexes")
+	return diag.Usagef("an upsert needs keys that are the table's primary key or one of its unique indexes")
 }
 
 // staged is the temporary table of the rows that are to be merged into a table.
@@ -56,7 +56,7 @@ func (w *writer) stage(table tableName, rows engine.Stream) error {
 	keys := w.quoteAll(w.Keys)
 	twice, err := texts(w.wire, "SELECT "+keys+" FROM "+w.stagedName(table)+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
 	if len(twice) > 0 {
-		return fmt.Errorf("duplicate key %s among the rows; keep one row for each key, with a distinct or group step", fault.Quote(strings.Join(twice[0], ", ")))
+		return fmt.Errorf("duplicate key %s among the rows; keep one row for each key, with a distinct or group step", diag.Quote(strings.Join(twice[0], ", ")))
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -75,13 +75,13 @@ func (w *writer) write(rows engine.Stream) error {
 	case err != nil:
 		return err
 	case kind == absent && w.Mode == Upsert && len(w.Keys) == 0 && len(w.schema) > 0:
-		return fault.Usagef("the table doesn't exist, and making it needs keys")
+		return diag.Usagef("the table doesn't exist, and making it needs keys")
 	case kind == absent:
 		return w.create(table, rows)
 	case w.Mode == Create:
 		return errors.New("the table exists already; give mode: append, replace or upsert")
 	case kind == view:
-		return fault.Usagef("it is a view; name a table")
+		return diag.Usagef("it is a view; name a table")
 	case w.Mode != Replace && len(w.schema) == 0:
 		return w.expectNone(rows)
 	case w.Mode == Upsert:
@@ -118,7 +118,7 @@ func (c *conn) refuseNamesake(table tableName) error {
 		if err != nil {
 			return err
 		} else if len(rows) > 0 {
-			return fault.Usagef("there is no such table, but there is %q; spell it so, or make another with mode: create", name)
+			return diag.Usagef("there is no such table, but there is %q; spell it so, or make another with mode: create", name)
 		}
 	}
 	return nil
@@ -150,13 +150,13 @@ func (w *writer) publish(statements ...string) error {
 func (w *writer) guardReplace(table tableName, rows engine.Stream) (engine.Stream, error) {
 	dependents, err := firsts(w.wire, w.catalog.cascades, table.args()...)
 	if len(dependents) > 0 {
-		return rows, fmt.Errorf("deleting its rows would change those of %s, through a foreign key; use mode: upsert", fault.List(dependents))
+		return rows, fmt.Errorf("deleting its rows would change those of %s, through a foreign key; use mode: upsert", diag.List(dependents))
 	}
 	var some atomic.Bool
 	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		some.Store(true)
 		return emit(b)
-	}).Then(func() error {
+	}).AfterFinish(func() error {
 		if !some.Load() && !w.AllowEmpty {
 			return fmt.Errorf("there are no rows to replace those of %s; if that is meant, add allow_empty: true to the output", w.Table)
 		}
@@ -166,7 +166,7 @@ func (w *writer) guardReplace(table tableName, rows engine.Stream) (engine.Strea
 
 // expectNone reads rows that have no columns. An input with no rows may not tell any.
 func (w *writer) expectNone(rows engine.Stream) error {
-	return engine.Each(w.ctx, rows, func(*engine.Batch) error { return fault.Usagef("the rows have no columns") })
+	return engine.Each(w.ctx, rows, func(*engine.Batch) error { return diag.Usagef("the rows have no columns") })
 }
 
 // insert loads rows into a table that has the columns of another.
@@ -193,9 +193,9 @@ func (w *writer) matchColumns(table tableName) error {
 	for _, from := range w.schema {
 		at := indexOfName(names, from.Name)
 		if at < 0 {
-			return fault.Usagef("the table has no column %q%s", from.Name, fault.Suggest(from.Name, names))
+			return diag.Usagef("the table has no column %q%s", from.Name, diag.Suggest(from.Name, names))
 		} else if slices.Contains(namesOf(w.columns), names[at]) {
-			return fault.Usagef("two columns would go to the table's column %q", names[at])
+			return diag.Usagef("two columns would go to the table's column %q", names[at])
 		}
 		row := rows[at]
 		column := declared{name: row[0], typeName: row[1], fullType: row[2], length: limit(row[3]), scale: limit(row[4]), takesNull: row[5] == "1"}

@@ -14,8 +14,8 @@ import (
 	"strconv"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/extract"
-	"decant/engine/fault"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/web"
@@ -121,13 +121,13 @@ func (p *Pager) prepare() (err error) {
 	f.Param = cmp.Or(f.Param, f.Style)
 	switch {
 	case f.Style == byCursor && f.Next == "":
-		return fault.Usagef("paging by cursor needs next, the path to the next cursor in a page")
+		return diag.Usagef("paging by cursor needs next, the path to the next cursor in a page")
 	case f.Size < 0 || f.MaxPages < 1:
-		return fault.Usagef("size and max_pages are at least 1")
+		return diag.Usagef("size and max_pages are at least 1")
 	case f.SizeParam != "" && f.Size == 0:
-		return fault.About(f.SizeParam, "size_param needs a size")
+		return diag.About(f.SizeParam, "size_param needs a size")
 	case f.In == inBody && !p.request.Body.IsJSON() && !p.request.Body.IsForm():
-		return fault.Usagef("paging in the body needs a body that is JSON or a form")
+		return diag.Usagef("paging in the body needs a body that is JSON or a form")
 	}
 	for _, path := range []spec.JSONPath{f.Next, f.Total} {
 		if _, err := extract.Compile(rel.Paths{Fields: []string{cmp.Or(string(path), "$")}}); err != nil {
@@ -146,7 +146,7 @@ func (p *Pager) prepare() (err error) {
 		p.start = *f.Start
 	} else if given {
 		if p.start, err = strconv.Atoi(written); err != nil {
-			return fault.Usagef("the request's %s is not a whole number, so paging cannot start from it", f.Param)
+			return diag.Usagef("the request's %s is not a whole number, so paging cannot start from it", f.Param)
 		}
 	} else if f.Style == byPage {
 		p.start, p.unnumbered = 1, new(p.request)
@@ -186,7 +186,7 @@ func (p *Pager) Next(ctx context.Context) (*Page, error) {
 		err = errors.New(err.Error())
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s, page %s: %w", p.name, fault.Number(p.asked), err)
+		return nil, fmt.Errorf("%s, page %s: %w", p.name, diag.Number(p.asked), err)
 	}
 	return page, nil
 }
@@ -214,7 +214,7 @@ func (p *Pager) take(page *Page) error {
 	if p.done = !more; err != nil {
 		return err
 	} else if reached, noun := p.progress(); p.done && reached < p.total && p.startsAtFirst() {
-		return fmt.Errorf("the pages end after %s, and the service states %s at %s", fault.Count(reached, noun), fault.Number(p.total), p.fields.Total)
+		return fmt.Errorf("the pages end after %s, and the service states %s at %s", diag.Count(reached, noun), diag.Number(p.total), p.fields.Total)
 	} else if more && p.asked > p.fields.MaxPages { // one more is asked for, since it may be the empty one that ends them
 		return p.tooMany()
 	}
@@ -222,7 +222,7 @@ func (p *Pager) take(page *Page) error {
 }
 
 func (p *Pager) tooMany() error {
-	return fmt.Errorf("the service has more pages than max_pages, which is %s", fault.Number(p.fields.MaxPages))
+	return fmt.Errorf("the service has more pages than max_pages, which is %s", diag.Number(p.fields.MaxPages))
 }
 
 var countsPages = regexp.MustCompile(`(?i)(pages|page_?(count|total)|(total|last|max)_?page)\W*$`)

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"decant/engine"
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // count returns the number of a page's records: the members of its outermost list, before any filter.
@@ -36,7 +36,7 @@ func (p *Pager) count(page *Page) (int, error) {
 	}
 	digest := sha256.Sum256([]byte(records.Text))
 	if earlier, repeated := p.seen[digest]; repeated {
-		return 0, fmt.Errorf("it repeats the records of page %s; %s", fault.Number(earlier), p.whyRepeated())
+		return 0, fmt.Errorf("it repeats the records of page %s; %s", diag.Number(earlier), p.whyRepeated())
 	}
 	p.seen[digest] = p.asked
 	return count, nil
@@ -49,7 +49,7 @@ func listOf(elements string) string { return elements[:len(elements)-len("[*]")]
 type SeveralLists struct{ Lists []string }
 
 func (e *SeveralLists) Error() string {
-	return "there are several lists of records: " + fault.List(e.Lists)
+	return "there are several lists of records: " + diag.List(e.Lists)
 }
 
 func (p *Pager) whyRepeated() string {

@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/sjson"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/extract"
-	"decant/engine/fault"
 	"decant/engine/web"
 )
 
@@ -58,7 +58,7 @@ func (p *Pager) set(param string, value extract.Value) (err error) {
 			value.Text = web.QuoteJSON(value.Text)
 		}
 		if body.Text, err = sjson.SetRaw(body.Text, param, value.Text); err != nil {
-			return fault.About(param, "the body has no place for %s: %w", param, err)
+			return diag.About(param, "the body has no place for %s: %w", param, err)
 		}
 	}
 	return nil
@@ -111,9 +111,9 @@ func (p *Pager) checkOnlyPage(page *Page, lack string) error {
 	if err != nil {
 		return err
 	} else if way := cmp.Or(signs.link, signs.cursor); way != "" {
-		return fault.Usagef("%s, but %s leads on; name that as paging's next", lack, way)
+		return diag.Usagef("%s, but %s leads on; name that as paging's next", lack, way)
 	} else if page.NextLink() != "" {
-		return fault.Usagef("%s, but the Link header leads on; use paging: {style: link}", lack)
+		return diag.Usagef("%s, but the Link header leads on; use paging: {style: link}", lack)
 	}
 	p.unsure = lack + ", so the first page is taken for the only one"
 	return nil

@@ -7,8 +7,8 @@ import (
 	"os"
 	"sync"
 
-	"decant/engine/fault"
-	"decant/engine/scratch"
+	"decant/engine/diag"
+	"decant/internal/scratch"
 )
 
 // Pipe follows a stream. What arrives waits in a temporary file, so the writer is never held up by a window.
@@ -32,7 +32,7 @@ func OpenPipe(name string, stream io.Reader, detect Detect) (*Pipe, error) {
 	p := &Pipe{cutter: cutter{name: name, detect: detect}, ended: make(chan struct{}), waiting: waiting}
 	go func() { // a read of a pipe cannot be cancelled, only left behind
 		defer close(p.ended)
-		err := fault.Catch(func() error {
+		err := diag.Catch(func() error {
 			_, err := io.Copy(arrivals{p}, stream)
 			return err
 		})

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sources/database"
 	"decant/tui/theme"
@@ -132,7 +132,7 @@ func (in *Input) View(width int, focused bool) (view string, cursor int) {
 		shown := []rune(strings.Replace(in.Text(), ":"+password+"@", ":"+dots(password)+"@", 1))
 		before, after = string(shown[:in.editor.Position()]), string(shown[in.editor.Position():])
 	}
-	before, after = fault.Printable(before), fault.Printable(after)
+	before, after = diag.Printable(before), diag.Printable(after)
 	if excess := theme.Width(before) - (width - 1); focused && excess > 0 {
 		before = ansi.TruncateLeft(before, excess+2, "…")
 	}

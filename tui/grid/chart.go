@@ -35,7 +35,7 @@ func Share(part, whole int64) string {
 }
 
 // typeLine returns a column's type, and its share of blanks if it has any.
-func typeLine(t rel.Type, f sessions.Figures) string {
+func typeLine(t rel.Type, f sessions.Statistics) string {
 	line := theme.Faint.Render(TypeName(t))
 	if blanks := f.Nulls + f.Empty; blanks > 0 {
 		line += " " + theme.Caution.Render(NullMark+Share(blanks, f.Rows))
@@ -44,13 +44,13 @@ func typeLine(t rel.Type, f sessions.Figures) string {
 }
 
 // chartLine returns the spread of a column's numbers or dates, or else the counts of its commonest cells.
-func chartLine(t rel.Type, f sessions.Figures, width int) string {
+func chartLine(t rel.Type, f sessions.Statistics, width int) string {
 	const mostBars = 12
 	mark := ""
 	if !f.Whole {
 		mark, width = theme.Faint.Render(PartMark), width-1
 	}
-	if f.Least != "" && f.Least == f.Most && f.Spaced+f.Misfits == 0 {
+	if f.Min != "" && f.Min == f.Max && f.Spaced+f.Invalid == 0 {
 		return mark + theme.Faint.Render("same")
 	}
 	counts := f.Bins

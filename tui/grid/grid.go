@@ -194,7 +194,7 @@ func (g *Grid) width(column int) int {
 	} else if g.widths[column] == 0 {
 		g.widths[column] = g.measure(column)
 	}
-	figures, _ := g.Result.Figures(column)
+	figures, _ := g.Result.Statistics(column)
 	return max(g.widths[column], theme.Width(g.name(column, usualMaxWidth)), theme.Width(typeLine(about.Type, figures)))
 }
 

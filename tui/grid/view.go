@@ -107,7 +107,7 @@ func (g *Grid) draw(line int, s slot) string {
 		fit = theme.FitRight
 	}
 	if line < g.header {
-		switch figures, known := g.Result.Figures(s.column); {
+		switch figures, known := g.Result.Statistics(s.column); {
 		case line == nameLine:
 			return fit(g.name(s.column, s.width), s.width)
 		case line == typesLine:

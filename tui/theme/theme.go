@@ -10,7 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // The styles.
@@ -60,7 +60,7 @@ func Clip(text string, width int) string {
 	if limit := mostBytesInCell * (width + 1); len(text) > limit { // a cell may be megabytes long
 		text = strings.ToValidUTF8(text[:max(limit, 0)], "")
 	}
-	return method.Truncate(fault.Printable(text), max(width, 0), "…")
+	return method.Truncate(diag.Printable(text), max(width, 0), "…")
 }
 
 // Fit cuts or pads styled text to exactly width cells.
@@ -83,7 +83,7 @@ func Spread(left, right string, width int) string {
 
 // Wrap makes text that came from outside safe to show, in lines of at most width cells.
 func Wrap(text string, width int, style lipgloss.Style) []string {
-	lines := strings.Split(method.Wrap(fault.Printable(text), max(width, 1), ""), "\n")
+	lines := strings.Split(method.Wrap(diag.Printable(text), max(width, 1), ""), "\n")
 	for i, line := range lines {
 		lines[i] = style.Render(line)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"decant/engine/fault"
+	"decant/engine/diag"
 )
 
 // TokenVariable names the environment variable that holds a token, as it does for Spark's own clients.
@@ -40,14 +40,14 @@ func Parse(text string) (Address, error) {
 	place, options, _ := strings.Cut(text, ";")
 	parsed, err := url.Parse(place)
 	if err != nil || parsed.Hostname() == "" || strings.TrimSuffix(place, "/") != "sc://"+parsed.Host {
-		return Address{}, fault.Usagef("a cluster is written as sc://host:port, with any options after it as in sc://host:port/;use_ssl=true")
+		return Address{}, diag.Usagef("a cluster is written as sc://host:port, with any options after it as in sc://host:port/;use_ssl=true")
 	}
 	given := map[string]string{}
 	for option := range strings.FieldsFuncSeq(options, func(r rune) bool { return r == ';' }) {
 		name, value, _ := strings.Cut(option, "=")
 		given[name], err = url.PathUnescape(value)
 		if err != nil || name != "token" && name != "use_ssl" && name != "user_id" && name != "split" {
-			return Address{}, fault.Usagef("a cluster's options are token, use_ssl, user_id and split, each written as ;name=value with %% as %%25")
+			return Address{}, diag.Usagef("a cluster's options are token, use_ssl, user_id and split, each written as ;name=value with %% as %%25")
 		}
 	}
 	a := Address{
@@ -57,14 +57,14 @@ func Parse(text string) (Address, error) {
 	ip, _ := netip.ParseAddr(parsed.Hostname()) // a name gives the zero address
 	exposesToken := a.token != "" && !ip.IsLoopback() && parsed.Hostname() != "localhost"
 	if a.tls, err = strconv.ParseBool(cmp.Or(given["use_ssl"], strconv.FormatBool(exposesToken))); err != nil {
-		return Address{}, fault.Usagef("use_ssl is true or false")
+		return Address{}, diag.Usagef("use_ssl is true or false")
 	} else if exposesToken && !a.tls {
-		return Address{}, fault.Usagef("a token goes to another machine only over TLS; leave out use_ssl=false")
+		return Address{}, diag.Usagef("a token goes to another machine only over TLS; leave out use_ssl=false")
 	}
 	if split, ok := given["split"]; ok {
 		size, err := humanize.ParseBytes(split)
 		if a.SplitBytes = int64(min(size, 1<<40)); err != nil || size < leastSplitBytes {
-			return Address{}, fault.Usagef("split is a size of at least 1KB, such as 128MB")
+			return Address{}, diag.Usagef("split is a size of at least 1KB, such as 128MB")
 		}
 	}
 	return a, nil

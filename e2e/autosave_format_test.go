@@ -1,0 +1,25 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// autosaveVersion1 never changes: every later release has to open it.
+const autosaveVersion1 = `{"version":1,"inputs":["FOLDER/in.csv"],"folder":"FOLDER","stage":1,` +
+	`"recipe":"version: 1\nsource: {file: in.csv}\nsteps:\n  - filter: {where: qty > 3}\n"}`
+
+func TestAnAutosaveOfVersion1Opens(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "qty\n5\n3\n")
+	kept := filepath.Join(folder, ".local", "state", "decant", "autosave", "1")
+	if err := os.MkdirAll(kept, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(kept, "work.json"), []byte(strings.ReplaceAll(autosaveVersion1, "FOLDER", folder)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	openScreen(t, folder, "in.csv").shows("Restore them?").press("y").shows("Filter qty > 3", "1 row × 1 column")
+}

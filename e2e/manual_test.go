@@ -1,0 +1,85 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"decant/examples"
+	"decant/sessions/recipe"
+)
+
+func manualPages(t *testing.T) []string {
+	t.Helper()
+	pages, err := filepath.Glob("../docs/*.md")
+	if err != nil || len(pages) == 0 {
+		t.Fatal("there is no manual: ", err)
+	}
+	return append(pages, "../README.md")
+}
+
+func blocks(page, language string) (texts []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		texts = append(texts, match[1])
+	}
+	return texts
+}
+
+// In a console block, each line that starts with $ is run in the examples' folder, and gives the lines below it.
+func TestDocumentedCommandsGiveTheirOutput(t *testing.T) {
+	t.Parallel()
+	ran := 0
+	for _, page := range manualPages(t) {
+		folder := t.TempDir()
+		if err := os.CopyFS(folder, examples.Files); err != nil {
+			t.Fatal(err)
+		}
+		for _, block := range blocks(readFile(t, page), "console") {
+			for _, exchange := range regexp.MustCompile(`(?m)^\$ `).Split(block, -1)[1:] {
+				line, want, _ := strings.Cut(exchange, "\n")
+				command := exec.Command("sh", "-c", line)
+				command.Dir, command.Env = folder, environment(folder)
+				if got, _ := command.CombinedOutput(); string(got) != want { // a command may be shown failing
+					t.Errorf("%s: %s gave\n%s", page, line, got)
+				}
+				ran++
+			}
+		}
+	}
+	if ran == 0 {
+		t.Error("the manual shows no command")
+	}
+}
+
+func TestDocumentedRecipesLoad(t *testing.T) {
+	t.Parallel()
+	for _, page := range manualPages(t) {
+		for _, text := range blocks(readFile(t, page), "yaml") {
+			if strings.HasPrefix(text, "- ") {
+				text = "steps:\n" + text
+			}
+			for _, line := range []string{"source: {file: in.csv}", "version: 1"} { // a page may show only a part
+				if field, _, _ := strings.Cut(line, " "); !strings.Contains("\n"+text, "\n"+field) {
+					text = line + "\n" + text
+				}
+			}
+			if _, err := recipe.Parse([]byte(text), page); err != nil && !strings.Contains(text, "\nconnections:") {
+				t.Errorf("%v\n%s", err, text)
+			}
+		}
+	}
+}
+
+func TestLinksInTheManualLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	for _, page := range manualPages(t) {
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]+\.(?:md|png))[#)]`).FindAllStringSubmatch(readFile(t, page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}

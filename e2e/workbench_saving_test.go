@@ -1,0 +1,174 @@
+package e2e
+
+import (
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+)
+
+const cities = "城市,qty\n北京,5\nOslo,20\nPune,11\n"
+
+// stateOf returns all that the files in a user's state folder hold, and checks that they are private.
+func stateOf(t *testing.T, home string) (text string) {
+	t.Helper()
+	err := filepath.Walk(filepath.Join(home, ".local", "state", "decant"), func(path string, info fs.FileInfo, err error) error {
+		if err == nil && info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has mode %s", path, info.Mode())
+		}
+		if err == nil && !info.IsDir() {
+			text += readFile(t, path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+func (s *screen) dies(signal syscall.Signal) {
+	s.t.Helper()
+	if err := s.command.Process.Signal(signal); err != nil {
+		s.t.Fatal(err)
+	}
+	s.exits()
+}
+
+func rewrite(t *testing.T, folder, name, text string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestWorkOutlivesTheProcess(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGHUP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			folder := folderWith(t, "in.csv", cities, "other.csv", "a\n1\n")
+			s := openScreen(t, folder, "in.csv").shows("3 rows").press("!").shows("2 rows × 2")
+			s.press("a", "filter", enter, ctrlU, "no such (", enter).shows("✗", "step 2 of 2").lacks("accept").dies(signal)
+			stateOf(t, folder)
+
+			openScreen(t, folder, "other.csv").shows("1 row × 1 column").press("q").exits()
+			openScreen(t, folder).shows("restore in.csv 2 steps").press(escape).exits()
+			s = openScreen(t, folder, "./in.csv").shows("Restore them?", "Filter no such (").press("y").shows("new recipe *", "step 2 of 2")
+			s.press("d").replaysAs(t, folder, "in.yaml", "城市,qty\nOslo,20\nPune,11\n")
+			if state := stateOf(t, folder); strings.Contains(state, "filter") {
+				t.Errorf("saved work is still kept: %s", state)
+			}
+		})
+	}
+}
+
+func TestTwoWorkbenchesKeepTheirOwnWork(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", cities, "r.yaml", "version: 1\nsource: {file: in.csv}\n")
+	first := openScreen(t, folder, "r.yaml").shows("3 rows").press("s").shows("Sort")
+	second := openScreen(t, folder, "r.yaml").shows("3 rows").press("-").shows("Drop") // work that is still held is not offered
+	first.press(ctrlS).shows("saved")
+	second.press(ctrlS).shows("r.yaml has changed on disk").press("n").lacks("changed on disk").dies(syscall.SIGKILL)
+	if saved := readFile(t, folder, "r.yaml"); !strings.Contains(saved, "sort") {
+		t.Errorf("the first workbench's save is gone:\n%s", saved)
+	}
+	s := openScreen(t, folder, "r.yaml").shows("Restore them?").press(enter).shows("3 rows × 1 column")
+	s.press(ctrlS).shows("changed on disk").press("y").shows("saved")
+	expectRows(t, replay(t, folder, nil, "r.yaml"), "qty\n5\n20\n11\n")
+
+	s.press("s").shows("Sort").press("q").shows("not saved").press("y").exits()
+	openScreen(t, folder).shows("r.yaml Recent recipe").lacks("restore").press(enter).shows("3 rows × 1 column")
+}
+
+func TestWritingAndTheRunLine(t *testing.T) {
+	t.Parallel()
+	const text = "version: 1\nparams: {city: Oslo}\nsource: {file: in.csv}\nsteps:\n- filter: {where: \"城市 <> ${city}\"}\noutput: {file: out.csv}\n"
+	folder := folderWith(t, "in.csv", cities, "my r.yaml", text, "out.csv", "old\n")
+	s := openScreen(t, folder, "my r.yaml", "--set", "city=it's").shows("3 rows", "exact")
+	s.press("v").shows("- filter:").press(escape, "V").shows("write out.csv").press(escape)
+	s.press("w", enter).shows("out.csv exists").press("n").lacks("exists")
+	expectRows(t, readFile(t, folder, "out.csv"), "old\n")
+	s.press(enter, "y").shows("wrote 3 rows to out.csv")
+	expectRows(t, readFile(t, folder, "out.csv"), cities)
+	s.press(ctrlS).shows(`decant run 'my r.yaml' --set 'city=it'\''s'`)
+
+	rewrite(t, folder, "in.csv", "城市,qty\n上海,1\n")
+	s.press("R").shows("上海 1", "1 row × 2 columns")
+}
+
+func TestCancellingAWrite(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "out.csv", "old\n")
+	command := exec.Command("sh", "-c", `(echo n; seq 500000; : <held) | decant`)
+	command.Dir, command.Env = folder, environment(folder)
+	// The pipe stays open for as long as nothing opens held, so the write cannot end.
+	held := filepath.Join(folder, "held")
+	if err := syscall.Mkfifo(held, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s := startScreen(t, command, 80, 24).shows("first rows")
+	s.press("w", ctrlU, "out.csv", enter, "y").shows("writing…").press(escape).shows("cancelled")
+	expectRows(t, readFile(t, folder, "out.csv"), "old\n")
+	rewrite(t, folder, "held", "")
+	s.press(escape).shows("500,000 rows").press("R", "!").shows("499,999 rows").press("q", "y").exits()
+}
+
+// service answers with one list of records, and counts the requests.
+func service(t *testing.T, answer func(r *http.Request) string) (url string, asked *atomic.Int64) {
+	asked = &atomic.Int64{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked.Add(1)
+		_, _ = w.Write([]byte(answer(r)))
+	}))
+	t.Cleanup(server.Close)
+	return server.URL, asked
+}
+
+func expectRequests(t *testing.T, asked *atomic.Int64, want int64) {
+	t.Helper()
+	if got := asked.Load(); got != want {
+		t.Fatalf("the service got %d requests, want %d", got, want)
+	}
+}
+
+func TestAsksBeforeSendingTheEnvironment(t *testing.T) {
+	t.Parallel()
+	url, asked := service(t, func(r *http.Request) string { return `[{"got":"` + r.Header.Get("X-Who") + `"}]` })
+	folder := folderWith(t, "in.csv", "got\nme\n", "r.yaml", "version: 1\nparams: {who: \"${env:WHO}\"}\nsource: {file: in.csv}\n"+
+		"steps:\n- append: {with: {url: \""+url+"\", headers: {X-Who: \"${who}\"}}}\noutput: {file: out.csv}\n")
+	open := func() *screen {
+		command := exec.Command(binary, "r.yaml")
+		command.Dir, command.Env = folder, append(environment(folder), "WHO=ada")
+		return startScreen(t, command, 80, 24).shows("$WHO to " + strings.TrimPrefix(url, "http://"))
+	}
+	open().press("n").exits()
+	expectRequests(t, asked, 0)
+	open().press("y").showsRows("got\nme\nada\n").press(ctrlS).shows("WHO=… decant run r.yaml").press("q").exits()
+	if _, err := os.Stat(filepath.Join(folder, "out.csv")); err == nil {
+		t.Error("opening the recipe wrote its output")
+	}
+}
+
+func TestFormsDoNotAskAServerAtEachKey(t *testing.T) {
+	t.Parallel()
+	url, asked := service(t, func(r *http.Request) string { return `[{"path":"` + r.URL.Path + `"}]` })
+	folder := folderWith(t, "other.csv", "path\nlocal\n")
+	s := openScreen(t, folder, url+"/a").shows("/a", "1 row × 1 column")
+	s.press("a", "append", enter, url+"/b").shows("ctrl+r previews", "/b")
+	expectRequests(t, asked, 1)
+	s.press(ctrlR).shows("2 rows × 1 column").press(down, enter).lacks("accept")
+	expectRequests(t, asked, 2)
+
+	// A side that is left behind is closed, so undoing opens it again. The recipe's own source stays open.
+	s.press("e", ctrlU, "other.csv", down, enter).shows("local").lacks("accept")
+	expectRequests(t, asked, 2)
+	s.press("u").lacks("local").shows("2 rows × 1 column", "exact")
+	expectRequests(t, asked, 3)
+}

@@ -1,0 +1,86 @@
+package diag
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Unknown returns the usage error for a name that is none of known.
+func Unknown(what, name string, known []string) error {
+	return About(name, "no %s %q%s", what, name, Suggest(name, known))
+}
+
+// Suggest returns the tail of a message about a name that is none of known:
+// the nearest of them, or else what there is to choose from.
+func Suggest(name string, known []string) string {
+	if len(known) == 0 {
+		return ""
+	}
+	typed := strings.ToLower(strings.TrimSpace(name))
+	nearest, least := "", len([]rune(typed))/3+2
+	for _, candidate := range known {
+		distance := levenshtein.ComputeDistance(typed, strings.ToLower(strings.TrimSpace(candidate)))
+		if distance < least && distance < len([]rune(candidate)) {
+			nearest, least = candidate, distance
+		}
+	}
+	if nearest != "" {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return "; choose from " + List(known)
+}
+
+// List joins names for a message, cutting a long list short.
+func List(names []string) string {
+	const shown = 16
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %s more", strings.Join(names[:shown], ", "), Number(len(names)-shown))
+}
+
+// Number writes a count with thousands separators.
+func Number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Count writes a count with its noun: "1 row", "12,000 rows".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Number(n) + " " + noun + "s"
+}
+
+// Quote shows a cell in a message, cutting a long one short.
+func Quote[T string | []byte](cell T) string {
+	const shown = 60
+	text := []rune(string(cell[:min(len(cell), 4*shown+4)]))
+	if len(text) > shown {
+		return strconv.Quote(string(text[:shown])) + "…"
+	}
+	return strconv.Quote(string(text))
+}
+
+// Printable replaces the characters that a terminal would act on with visible ones.
+func Printable(text string) string { return strings.Map(PrintableRune, text) }
+
+// PrintableRune is Printable for one character.
+func PrintableRune(r rune) rune {
+	const controlPictures = 0x2400
+	switch {
+	case r < ' ':
+		return controlPictures + r
+	case r > '~' && (unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)):
+		return unicode.ReplacementChar
+	}
+	return r
+}

@@ -1,0 +1,86 @@
+// Package infer holds the parts of a plan that are found by looking at rows:
+// column types, and the columns of JSON records. Sources and steps share them.
+package infer
+
+import (
+	"errors"
+	"slices"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/rel"
+)
+
+// Sampler shows rows to whatever is being planned.
+type Sampler interface {
+	// Sample passes visit a node's rows in order: all, or those that the first rows
+	// of its sources give. What is built on a part is a guess, which the run checks.
+	Sample(node rel.Node, visit engine.Emit) (whole bool, err error)
+}
+
+var errSettled = errors.New("every type is settled")
+
+// Types gives the columns of node their types, with one hint for each.
+func Types(sampler Sampler, node rel.Node, hints []cells.Hint) (rel.Node, error) {
+	guessers := make([]cells.Guesser, len(hints))
+	for i, hint := range hints {
+		guessers[i].Hint = hint
+	}
+	open := func(g cells.Guesser) bool { return !g.Settled() }
+	whole := true
+	if slices.ContainsFunc(guessers, open) {
+		var err error
+		whole, err = sampler.Sample(node, func(b *engine.Batch) error {
+			engine.Parallel(len(guessers), func(i int) { guessers[i].Add(b.Columns[i]) })
+			if !slices.ContainsFunc(guessers, open) {
+				return errSettled
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errSettled) {
+			return nil, err
+		}
+	}
+	typed := &rel.Typed{Unary: rel.Over(node), Columns: slices.Clone(node.Schema())}
+	for i, t := range cells.Types(guessers) {
+		if !hints[i].Known {
+			typed.Columns[i].Type = t
+		}
+		typed.Guessed = append(typed.Guessed, !whole && open(guessers[i]))
+		typed.Pinned = append(typed.Pinned, hints[i].Pin.Kind != rel.Unknown)
+		typed.Found = append(typed.Found, !hints[i].Known && !typed.Pinned[i])
+	}
+	return typed, nil
+}
+
+// NewTypes gives types to count columns of node from position first. The others have theirs.
+func NewTypes(sampler Sampler, node rel.Node, first, count int) (rel.Node, error) {
+	hints := make([]cells.Hint, len(node.Schema()))
+	for i := range hints {
+		hints[i].Known = i < first || i >= first+count
+	}
+	return Types(sampler, node, hints)
+}
+
+// SourceMarks returns what a node's sources say of the decimal mark in numbers that a step makes out of text.
+// Such text may come from anywhere, so cells that could only have one mark always have that one.
+func SourceMarks(node rel.Node) cells.Marks {
+	marks := cells.EitherMark
+	if scan, ok := node.(*rel.Scan); ok {
+		if source, ok := scan.Source.(interface{ Marks() cells.Marks }); ok {
+			if own := source.Marks(); own == cells.CommaMark {
+				return cells.CommaLikely
+			} else if own == cells.OpenMark || own == cells.MixedMarks {
+				return cells.OpenMark
+			}
+		}
+	}
+	for i, input := range node.Inputs() {
+		if own := SourceMarks(input); i == 0 {
+			marks = own
+		} else if own != marks {
+			return cells.OpenMark
+		}
+	}
+	return marks
+}

@@ -1,0 +1,47 @@
+package infer
+
+import (
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/extract"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+// JSON is the fields that say what to take out of JSON.
+type JSON struct {
+	Fields spec.Map[spec.JSONPath] `help:"A path for each column; paths of different depths line up by ancestry"`
+	Rows   spec.JSONPath           `help:"A path to the records, instead of fields; every key becomes a column"`
+}
+
+// Extraction is what a JSON source or step takes out.
+type Extraction struct {
+	Paths rel.Paths
+	Names []string
+	// Provisional means that the columns were found in the first rows only.
+	Provisional bool
+}
+
+// Plan checks the paths and finds the columns. With neither field, each document is a record.
+// records returns the relation that has nothing but the given paths' columns.
+func (j JSON) Plan(sampler Sampler, keepEmpty bool, records func(Extraction) rel.Node) (Extraction, error) {
+	x := Extraction{Paths: rel.Paths{Rows: string(j.Rows), KeepEmpty: keepEmpty}}
+	if len(j.Fields) > 0 && j.Rows != "" {
+		return x, diag.About(string(j.Rows), "give fields or rows, not both")
+	}
+	for _, field := range j.Fields {
+		x.Names, x.Paths.Fields = append(x.Names, field.Key), append(x.Paths.Fields, string(field.Value))
+	}
+	if len(j.Fields) == 0 && j.Rows == "" {
+		x.Paths.Rows = "$"
+	}
+	if _, err := extract.Compile(x.Paths); err != nil || len(j.Fields) > 0 {
+		return x, err
+	}
+	var keys extract.Keys
+	whole, err := sampler.Sample(records(Extraction{Paths: rel.Paths{Rows: x.Paths.Rows, Whole: true}, Names: []string{"record"}}),
+		func(b *engine.Batch) error { return keys.Add(b.Columns[0]) })
+	x.Names, x.Paths.Keys = keys.Columns()
+	x.Provisional = !whole
+	return x, err
+}

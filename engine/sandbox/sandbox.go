@@ -1,0 +1,157 @@
+// Package sandbox runs a user's SELECT in a DuckDB of its own, which holds nothing
+// but the query's tables and reaches no file and no network.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"decant/engine/diag"
+	"decant/engine/duck"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/engine/sqlgen"
+)
+
+// reserved starts the names of what decant itself keeps in a DuckDB.
+const reserved = "decant_"
+
+// DB is the database of one query.
+type DB struct {
+	db     *duck.DB
+	conn   *duck.Conn
+	tables int
+}
+
+// Open starts a DB that spills to disk beyond the given number of bytes.
+func Open(memory int64, zone *time.Location) (*DB, error) {
+	db, err := duck.Open(duck.Options{Memory: memory, Zone: zone})
+	if err != nil {
+		return nil, err
+	}
+	conn, err := db.Connect()
+	if err != nil {
+		db.Close()
+		return nil, err
+	}
+	return &DB{db: db, conn: conn}, nil
+}
+
+// Close ends the DB, once its statement is closed.
+func (db *DB) Close() {
+	db.conn.Close()
+	db.db.Close()
+}
+
+// Plan checks a query against the columns of its tables, and finds its own.
+func Plan(ctx context.Context, text string, params spec.Params, zone *time.Location, tables []rel.Table) (*rel.Query, error) {
+	const planningMemory = 256 << 20
+	if err := checkNames(tables); err != nil {
+		return nil, err
+	}
+	db, err := Open(planningMemory, zone)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	query := &rel.Query{Tables: tables}
+	if query.SQL, err = db.resolve(ctx, text, params); err != nil {
+		return nil, err
+	}
+	for _, table := range tables {
+		empty := duck.Feed{Columns: FeedColumns(table.Rows.Schema()), Next: func() (*duck.Block, error) { return nil, nil }}
+		if err := db.Load(ctx, table, &empty); err != nil {
+			return nil, err
+		}
+	}
+	statement, columns, err := db.Prepare(ctx, query.SQL)
+	if err != nil {
+		return nil, refusal(text, err)
+	}
+	statement.Close()
+	query.Columns = columns
+	return query, nil
+}
+
+// checkNames refuses the names that SQL would take for one.
+func checkNames(tables []rel.Table) error {
+	seen := map[string]bool{}
+	for _, table := range tables {
+		name := strings.ToLower(table.Name)
+		if seen[name] || name == "" || strings.HasPrefix(name, reserved) {
+			return diag.About(table.Name, "a table cannot be named %q: names ignore case, and input and those that start with %s are taken", table.Name, reserved)
+		}
+		seen[name] = true
+		columns := map[string]string{}
+		for _, column := range table.Rows.Schema() {
+			folded := strings.Map(lowerASCII, column.Name)
+			if other, taken := columns[folded]; taken {
+				return diag.Usagef("SQL cannot tell columns %q and %q of %s apart; rename one first", other, column.Name, table.Name)
+			}
+			columns[folded] = column.Name
+		}
+	}
+	return nil
+}
+
+func lowerASCII(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r - 'A' + 'a'
+	}
+	return r
+}
+
+// refusal words DuckDB's objection to a query.
+func refusal(text string, err error) error {
+	failure, ok := errors.AsType[*duck.Error](err)
+	if !ok {
+		return err
+	}
+	message := failure.Message
+	if hint, _, _ := strings.Cut(failure.Detail, "\n"); failure.Class == "Permission" {
+		message = "a query reads only input and the sources named under tables, and no file or address: " + message
+	} else if (strings.HasPrefix(hint, "Candidate bindings") || strings.HasPrefix(hint, "Did you mean")) && !strings.Contains(hint, reserved) {
+		message += " " + hint
+	}
+	refused := diag.AsUsage(diag.About(text, "%s", message))
+	refused.OfType = failure.Class == "Binder"
+	return refused
+}
+
+// Prepare returns the statement that gives a query's cells as text, spelt as other computed values are, and its columns.
+func (db *DB) Prepare(ctx context.Context, sql string) (*duck.Statement, rel.Schema, error) {
+	bare, err := db.conn.Prepare(sql)
+	if err != nil {
+		return nil, nil, err
+	}
+	results := bare.Columns()
+	bare.Close()
+	columns, items := make(rel.Schema, len(results)), make([]string, len(results))
+	for i, result := range results {
+		value, t := fmt.Sprintf("#%d", i+1), result.Type
+		switch {
+		case result.Zoned:
+			value, t = "CAST("+value+" AS TIMESTAMP)", rel.Of(rel.Timestamp)
+		case result.Nested:
+			value, t = "to_json("+value+")", rel.Of(rel.JSON)
+		case t.Kind == rel.Float: // by way of text, or a 4-byte 0.1 would become 0.10000000149
+			value = "CAST(CAST(" + value + " AS VARCHAR) AS DOUBLE)"
+		case t.Kind == rel.Decimal: // DuckDB's own widths leave no room for the zero before the point
+			t.Wide = true
+		}
+		items[i] = "CAST(" + sqlgen.DuckDB{}.Spell(value, t) + " AS VARCHAR)"
+		if t.Kind == rel.Other {
+			t = rel.Of(rel.Text)
+		}
+		columns[i] = rel.Column{Name: result.Name, Type: t}
+	}
+	// Unlike a subquery, a view takes a text that ends in a semicolon or a comment.
+	if err := db.conn.Exec(ctx, "CREATE VIEW "+reserved+"result AS "+sql); err != nil {
+		return nil, nil, err
+	}
+	statement, err := db.conn.Prepare("SELECT " + strings.Join(items, ", ") + " FROM " + reserved + "result")
+	return statement, columns, err
+}

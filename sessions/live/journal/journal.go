@@ -1,0 +1,116 @@
+// Package journal keeps a live run's state between processes, and adds each window to a file exactly once.
+//
+// A window's bytes are stored, and then the position after them with a note that they are
+// pending, before any of them reach the output. Whoever finds that note finishes the append.
+package journal
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/adrg/xdg"
+
+	"decant/engine/diag"
+	"decant/internal/atomicfile"
+	"decant/internal/scratch"
+	"decant/sources"
+)
+
+// Version is that of the state's format.
+const Version = 1
+
+// State is what a run has done.
+type State struct {
+	Version  int              `json:"version"`
+	Source   string           `json:"source"` // for whoever looks into the folder
+	Position sources.Position `json:"position"`
+	// The columns that the source has had, and those in the output's header.
+	SourceColumns []string `json:"source_columns,omitzero"`
+	OutputColumns []string `json:"output_columns,omitzero"`
+	Pending       *pending `json:"pending,omitzero"`
+}
+
+// Journal is the state of one run, which only one process has open.
+type Journal struct {
+	State
+	// Path is the state's file, or nothing if the state goes with the process.
+	Path string
+
+	window *os.File // holds the lock too
+}
+
+// Temporary returns a journal that is not stored.
+func Temporary() (*Journal, error) {
+	window, err := scratch.File()
+	return &Journal{window: window}, err
+}
+
+// Open returns the journal of the run that reads a source and has an identity.
+func Open(source, identity string) (*Journal, error) {
+	folder := filepath.Join(xdg.StateHome, "decant", "live")
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, fmt.Errorf("no place for the run's state (XDG_STATE_HOME names its folder): %w", err)
+	}
+	id := sha256.Sum256([]byte(source + "\x00" + identity))
+	stem := filepath.Join(folder, fmt.Sprintf("%x", id[:12]))
+	window, err := os.OpenFile(stem+".window", os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	j := &Journal{State: State{Version: Version, Source: source}, Path: stem + ".json", window: window}
+	if err = syscall.Flock(int(window.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		err = fmt.Errorf("another decant is following %s into the same output", source)
+	}
+	if err != nil {
+		return nil, errors.Join(err, window.Close())
+	}
+	return j, nil
+}
+
+// Load reads the stored state, and reports whether there is one.
+func (j *Journal) Load() (bool, error) {
+	text, err := os.ReadFile(j.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	j.Version = 0
+	if err = json.Unmarshal(text, &j.State); j.Version != Version && j.Version != 0 {
+		return false, diag.Usagef("the state in %s has version %d, and this release of decant reads version %d", j.Path, j.Version, Version)
+	} else if err != nil || j.Version == 0 {
+		return false, fmt.Errorf("the state in %s is damaged; --from-start reads the source from its start", j.Path)
+	}
+	return true, nil
+}
+
+// Save stores the state, whole or not at all.
+func (j *Journal) Save() error {
+	if j.Path == "" {
+		return nil
+	}
+	if err := atomicfile.Write(j.Path, 0o600, func(w io.Writer) error { return json.NewEncoder(w).Encode(j.State) }); err != nil {
+		return err
+	}
+	folder, err := os.Open(filepath.Dir(j.Path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close()) // the new name has to outlast a power cut before the output grows
+}
+
+// Reset stores the state of a run that has read nothing.
+func (j *Journal) Reset() error {
+	j.State = State{Version: Version, Source: j.Source}
+	return j.Save()
+}
+
+// Close lets another process open the journal.
+func (j *Journal) Close() { _ = j.window.Close() } // what matters in it has been synced

@@ -1,0 +1,180 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/sources/layout"
+)
+
+// maskBytes is how many bytes are searched for delimiters at once. A block has that much room after its end.
+const maskBytes = 64
+
+// maxBatchCells bounds a batch, which short lines in a wide file would blow up.
+const maxBatchCells = 1 << 20
+
+// block is some whole records and the memory for their cells.
+type block struct {
+	scanner
+	table    *Table
+	bad      layout.Turn
+	slab     []engine.Cell // column by column, those of trailing delimiters too
+	capacity int           // of each column of the slab
+	batch    engine.Batch
+
+	short, blankLines, blankRows layout.Tally
+}
+
+// parse emits the block's rows, of which there are at most maxRows.
+func (b *block) parse(maxRows int, log *engine.Log, emit engine.Emit) error {
+	if err := b.checkEncoding(); err != nil {
+		return err
+	}
+	width := len(b.table.Names)
+	b.capacity = min(maxRows, max(1, maxBatchCells/(width+b.table.trailing)))
+	b.slab, b.batch.Columns = engine.Resize(b.slab, b.capacity*(width+b.table.trailing)), engine.Resize(b.batch.Columns, width)
+	for at := 0; at < len(b.data); {
+		places := engine.Resize(b.batch.Positions, b.capacity)[:0]
+		var err error
+		for at < len(b.data) && len(places) < b.capacity && err == nil {
+			if at, places = b.plainRows(at, places); at < len(b.data) && len(places) < b.capacity {
+				at, places, err = b.anyRow(at, places)
+			}
+		}
+		b.batch.Rows, b.batch.Positions = len(places), places
+		for i := range width {
+			b.batch.Columns[i] = engine.Vector{Data: b.data, Cells: b.slab[i*b.capacity:][:len(places)]}
+		}
+		b.report(log)
+		// The rows above a fault go first: they may hold an earlier one, or all that a limit wants.
+		if len(places) > 0 {
+			if err := emit(&b.batch); err != nil {
+				return err
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *block) report(log *engine.Log) {
+	log.CountWarning(b.short.First, "padded %s with nulls", b.short.Count, "short row")
+	log.Count(b.blankLines.First, "skipped %s", b.blankLines.Count, "blank line")
+	if b.table.presumesNulls {
+		log.Count(b.blankRows.First, "read %s of bare delimiters as nulls; blank_rows: skip leaves such rows out", b.blankRows.Count, "row")
+	} else if !b.table.KeepBlank {
+		layout.NoteBlank(log, b.blankRows)
+	}
+	b.short, b.blankLines, b.blankRows = layout.Tally{}, layout.Tally{}, layout.Tally{}
+}
+
+// plainRows stores rows from at on until one is not plain: it has a quote, no text, or the wrong number of cells.
+func (b *block) plainRows(at int, places []engine.Position) (int, []engine.Position) {
+	data, slab, capacity := b.data, b.slab, b.capacity
+	if data[at] == '"' || b.spaced || len(b.delimiter) > 1 {
+		return at, places
+	}
+	form, delimiter := b.simpleForm(), b.delimiter[0]
+	start, slot, lastColumn := at, len(places), len(slab)-capacity
+	delimiters, named := len(slab)/capacity-1, len(b.table.Names)*capacity
+	for base := at; base < len(data); base += maskBytes {
+		mask := marks((*[maskBytes]byte)(data[base:base+maskBytes]), delimiter)
+		if rest := len(data) - base; rest < maskBytes {
+			mask &= 1<<rest - 1
+		}
+		for ; mask != 0; mask &= mask - 1 {
+			end := base + bits.TrailingZeros64(mask)
+			if end < start { // the line feed after a carriage return
+				continue
+			}
+			var cell engine.Cell
+			if end > start {
+				cell = engine.NewCell(start, end-start, form)
+			}
+			slab[slot], start = cell, end+1
+			if c := data[end]; c == delimiter && slot < lastColumn {
+				slot += capacity
+				continue
+			} else if c == '\r' {
+				start = afterBreak(data, end)
+			} else if c != '\n' {
+				return at, places
+			}
+			if slot < lastColumn || end-at == delimiters {
+				return at, places
+			}
+			for ; slot >= named; slot -= capacity {
+				if slab[slot] != 0 {
+					return at, places
+				}
+			}
+			at, places = start, append(places, b.line)
+			if b.line++; len(places) == capacity {
+				return at, places
+			}
+			slot = len(places)
+		}
+	}
+	return at, places
+}
+
+// marks returns a bit for each byte that is the delimiter, a quote or a line break.
+// Walking these bits mispredicts once for many cells, where a loop over bytes does for each.
+func marks(text *[maskBytes]byte, delimiter byte) (mask uint64) {
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	delimiters := ones * uint64(delimiter)
+	for i := 0; i < maskBytes; i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:])
+		ascii := word & lows
+		// Adding 0x7f carries into a byte's high bit unless the byte is zero.
+		others := ((ascii ^ delimiters) + lows) & ((ascii ^ ones*'"') + lows) & ((ascii ^ ones*'\n') + lows) & ((ascii ^ ones*'\r') + lows)
+		const gather = 0x0002040810204081 // moves the eight high bits into the top byte
+		mask |= (^(others | word | lows) * gather) >> 56 << i
+	}
+	return mask
+}
+
+// anyRow stores the row at at, whatever its form.
+func (b *block) anyRow(at int, places []engine.Position) (int, []engine.Position, error) {
+	line, width := b.line, len(b.table.Names)
+	end, err := b.record(at)
+	count, reach := len(b.cells), b.reach()
+	switch {
+	case err != nil:
+		return end, places, err
+	case width > 1 && b.isBlankLine():
+		b.blankLines.Add(line, 1)
+		return end, places, nil
+	case count > 1 && reach == 0:
+		if b.blankRows.Add(line, 1); !b.table.KeepBlank {
+			return end, places, nil
+		}
+	case b.flaw == "" && (reach > width || count > width+b.table.trailing):
+		b.flaw = fmt.Sprintf("this row has %s, and the header has %s", diag.Count(count, "cell"), diag.Number(width))
+		if count <= width+b.table.trailing {
+			b.flaw = fmt.Sprintf("this row has a value in column %d, which has no name in the header and no value in the first rows", reach)
+		} else if line == b.table.start.line && b.table.Header == 1 {
+			b.flaw += " (if line 1 is a title, give the header's line as header or --header)"
+		}
+	}
+	if b.flaw != "" {
+		return end, places, b.bad.Refuse(line, b.flaw, bytes.TrimRight(b.data[at:end], "\r\n"))
+	} else if count < width {
+		b.short.Add(line, 1)
+	}
+	b.undouble()
+	for column := range width {
+		var cell engine.Cell
+		if column < count {
+			cell = b.cells[column]
+		}
+		b.slab[column*b.capacity+len(places)] = cell
+	}
+	return end, append(places, line), nil
+}

@@ -1,0 +1,287 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
+
+	"decant/engine"
+	"decant/engine/diag"
+)
+
+// syntax is how cells are parted.
+type syntax struct {
+	delimiter []byte
+	// spaced says that a space after the delimiter belongs to it.
+	spaced bool
+}
+
+func syntaxOf(delimiter string) syntax {
+	bare, spaced := strings.CutSuffix(delimiter, " ")
+	if !spaced || strings.TrimSpace(bare) == "" {
+		return syntax{delimiter: []byte(delimiter)}
+	}
+	return syntax{delimiter: []byte(bare), spaced: true}
+}
+
+func (s syntax) startsWithDelimiter(text []byte) bool {
+	return len(text) > 0 && text[0] == s.delimiter[0] && (len(s.delimiter) == 1 || bytes.HasPrefix(text, s.delimiter))
+}
+
+// pads reports whether a byte is a space that may stand around a quoted cell.
+func (s syntax) pads(c byte) bool { return c == ' ' && s.delimiter[0] != ' ' }
+
+// simpleForm is that of an unquoted cell. With another delimiter, such a cell may hold a comma.
+func (s syntax) simpleForm() engine.Form {
+	if len(s.delimiter) == 1 && s.delimiter[0] == ',' {
+		return engine.Bare | engine.Simple
+	}
+	return engine.Bare
+}
+
+func isBreak(c byte) bool { return c == '\n' || c == '\r' }
+
+// afterBreak returns the end of the line break at data[at]: LF, CRLF or CR.
+func afterBreak(data []byte, at int) int {
+	if data[at] == '\r' && at+1 < len(data) && data[at+1] == '\n' {
+		return at + 2
+	}
+	return at + 1
+}
+
+func countBreaks(data []byte) int {
+	count := bytes.Count(data, []byte{'\n'})
+	for {
+		at := bytes.IndexByte(data, '\r')
+		if at < 0 {
+			return count
+		} else if data = data[at+1:]; len(data) == 0 || data[0] != '\n' {
+			count++
+		}
+	}
+}
+
+// scanner reads records of any form, one at a time.
+type scanner struct {
+	syntax
+	data []byte
+	line engine.Position // of the next record
+
+	// These are about the last record.
+	cells   []engine.Cell
+	doubled []int  // the cells whose quotes are still doubled
+	flaw    string // why it is a bad row, though its end is known
+}
+
+func (s *scanner) checkEncoding() error {
+	if fastutf8.Valid(s.data) {
+		return nil
+	}
+	at := 0
+	for {
+		r, size := utf8.DecodeRune(s.data[at:])
+		if r == utf8.RuneError && size == 1 {
+			return notUTF8(s.line + engine.Position(countBreaks(s.data[:at])))
+		}
+		at += size
+	}
+}
+
+func notUTF8(line engine.Position) error {
+	return line.Errorf("%w; name its encoding with --encoding or the source's encoding field, such as gb18030 or windows-1252", diag.ErrNotUTF8)
+}
+
+// record reads the record at at and returns its end. It leaves the data as it is.
+func (s *scanner) record(at int) (_ int, err error) {
+	data := s.data
+	s.cells, s.doubled, s.flaw = s.cells[:0], s.doubled[:0], ""
+	for {
+		open := at
+		for open < len(data) && s.pads(data[open]) {
+			open++
+		}
+		var cell engine.Cell
+		if open == len(data) || data[open] != '"' {
+			cell, at = s.plainCell(at)
+		} else if cell, at, err = s.quotedCell(open + 1); err != nil {
+			return at, err
+		}
+		if s.cells = append(s.cells, cell); at == len(data) {
+			return at, nil
+		} else if isBreak(data[at]) {
+			s.line++
+			return afterBreak(data, at), nil
+		}
+		if at += len(s.delimiter); s.spaced && at < len(data) && data[at] == ' ' {
+			at++
+		}
+	}
+}
+
+// plainCell returns the cell at start, and the index of the delimiter or line break after it.
+func (s *scanner) plainCell(start int) (engine.Cell, int) {
+	data, form, first, at := s.data, s.simpleForm(), s.delimiter[0], start
+	for ; at < len(data); at++ {
+		if c := data[at]; isBreak(c) || c == first && s.startsWithDelimiter(data[at:]) {
+			break
+		} else if c == '"' {
+			form = engine.Bare
+		}
+	}
+	if at == start {
+		return 0, at
+	}
+	return engine.NewCell(start, at-start, form), at
+}
+
+// quotedCell is plainCell for the cell whose content begins at start.
+func (s *scanner) quotedCell(start int) (engine.Cell, int, error) {
+	data, opened := s.data, s.line
+	closing, doubled, broken := closingQuote(data, start)
+	if closing < 0 {
+		return 0, start, opened.Errorf("a quote opens here and is never closed")
+	} else if broken {
+		s.line += engine.Position(countBreaks(data[start:closing]))
+	}
+	at := closing + 1
+	for at < len(data) && s.pads(data[at]) {
+		at++
+	}
+	if at < len(data) && !isBreak(data[at]) && !s.startsWithDelimiter(data[at:]) {
+		if broken {
+			return 0, at, opened.Errorf("a quote opens here and is left open: the next one, on line %d, does not end a cell", s.line.Line())
+		}
+		s.flaw = `text follows the quote that ends a cell (a quote inside quotes is written "")`
+		_, at = s.plainCell(at)
+	}
+	if doubled {
+		s.doubled = append(s.doubled, len(s.cells))
+	}
+	return engine.NewCell(start, closing-start, engine.Bare), at, nil
+}
+
+// isQuoted reports whether a cell of the last record stands in quotes.
+func (s *scanner) isQuoted(column int) bool {
+	cell := s.cells[column]
+	return cell.Offset() > 0 && s.data[cell.Offset()-1] == '"'
+}
+
+// undouble makes each "" in the last record's quoted cells one quote, in place.
+func (s *scanner) undouble() {
+	for _, column := range s.doubled {
+		text, size := s.cells[column].In(s.data), 0
+		rest := text
+		for at := bytes.IndexByte(rest, '"'); at >= 0; at = bytes.IndexByte(rest, '"') {
+			size, rest = size+copy(text[size:], rest[:at+1]), rest[at+2:]
+		}
+		size += copy(text[size:], rest)
+		s.cells[column] = engine.NewCell(s.cells[column].Offset(), size, engine.Bare)
+	}
+}
+
+// texts returns the last record's cells.
+func (s *scanner) texts() []string {
+	texts := make([]string, len(s.cells))
+	for i, cell := range s.cells {
+		texts[i] = string(cell.In(s.data))
+	}
+	for _, column := range s.doubled {
+		texts[column] = strings.ReplaceAll(texts[column], `""`, `"`)
+	}
+	return texts
+}
+
+// reach returns the number of the last record's cells up to the last that is not null.
+func (s *scanner) reach() int {
+	reach := len(s.cells)
+	for reach > 0 && s.cells[reach-1].IsNull() {
+		reach--
+	}
+	return reach
+}
+
+// isBlankLine reports whether the last record is nothing but spaces.
+func (s *scanner) isBlankLine() bool {
+	return len(s.cells) == 1 && !s.isQuoted(0) && len(bytes.TrimSpace(s.cells[0].In(s.data))) == 0
+}
+
+// closingQuote returns the index of the quote that ends the cell whose content begins at from, or -1.
+// broken says that the cell holds a line break.
+func closingQuote(data []byte, from int) (at int, doubled, broken bool) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for at = from; at < len(data); at++ {
+		for ; at+8 < len(data); at += 8 { // on to the next quote or control character, a word at a time
+			word := binary.LittleEndian.Uint64(data[at:])
+			if stops := (((word ^ ones*'"') - ones) | (word - ones*('\r'+1))) &^ word & highs; stops != 0 {
+				at += bits.TrailingZeros64(stops) / 8
+				break
+			}
+		}
+		if c := data[at]; isBreak(c) {
+			broken = true
+		} else if c == '"' {
+			if at+1 == len(data) || data[at+1] != '"' {
+				return at, doubled, broken
+			}
+			at, doubled = at+1, true
+		}
+	}
+	return -1, doubled, broken
+}
+
+// recordsEnd returns the end of the last whole record in data, which starts with one, or 0.
+// It hops from quote to quote: one opens a cell only at the cell's start, so 12" pipe is plain text.
+func (s syntax) recordsEnd(data []byte) int {
+	var quoted [][2]int // the quoted cells that hold a line break
+	// A carriage return at the very end may be half of a line break.
+	limit := len(bytes.TrimSuffix(data, []byte{'\r'}))
+	for at := 0; ; {
+		next := bytes.IndexByte(data[at:], '"')
+		if next < 0 {
+			break
+		}
+		open := at + next
+		opens := s.endsAtCellStart(data[at:open], at == 0)
+		if at = open + 1; !opens {
+			continue
+		}
+		closing, _, broken := closingQuote(data, at)
+		if closing < 0 {
+			limit = open
+			break
+		} else if at = closing + 1; broken {
+			quoted = append(quoted, [2]int{open, closing})
+		}
+	}
+	end := bytes.LastIndexAny(data[:limit], "\r\n")
+	for i := len(quoted) - 1; i >= 0 && end < quoted[i][1]; i-- {
+		end = bytes.LastIndexAny(data[:quoted[i][0]], "\r\n")
+	}
+	return end + 1
+}
+
+// endsAtCellStart reports whether a cell starts after text, which holds no quote. first says that one starts with it.
+func (s syntax) endsAtCellStart(text []byte, first bool) bool {
+	for len(text) > 0 && s.pads(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	switch {
+	case len(text) == 0:
+		return first
+	case isBreak(text[len(text)-1]):
+		return true
+	case len(s.delimiter) == 1:
+		return text[len(text)-1] == s.delimiter[0]
+	}
+	for found := true; found && len(text) > 0; { // from the left, as the scanner does: ||| ends in a cell's text
+		_, text, found = bytes.Cut(text, s.delimiter)
+		if !found {
+			return false
+		}
+	}
+	return true
+}

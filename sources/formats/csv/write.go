@@ -1,0 +1,103 @@
+package csv
+
+import (
+	"bytes"
+	"strings"
+
+	"decant/engine"
+	"decant/sources/content"
+	"decant/sources/formats/encode"
+)
+
+// Style is how delimited text is written.
+type Style struct {
+	Delimiter, LineEnd string
+	// QuoteAll quotes every cell but a null. Otherwise a cell is quoted only if it has to be.
+	QuoteAll bool
+}
+
+// Layout is that of delimited text, with a header unless names is nil. Null is nothing, and empty text is "".
+func Layout(names []string, style Style) encode.Layout {
+	e, delimiter := &encoder{Style: style}, style.Delimiter
+	for _, c := range []byte("\"\r\n") {
+		e.special[c] = true
+	}
+	for at := range delimiter {
+		e.special[delimiter[at]] = true
+	}
+	var head []byte
+	for i, name := range names {
+		if i > 0 {
+			head = append(head, delimiter...)
+		}
+		// Quotes also keep a name from being trimmed, or taken for a mark or for another delimiter's line.
+		if e.needsQuotes([]byte(name)) || name != strings.TrimSpace(name) || strings.HasPrefix(name, content.BOM) || strings.ContainsAny(name, ",;|\t\x01") {
+			name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+		}
+		if head = append(head, name...); i == len(names)-1 {
+			head = append(head, style.LineEnd...)
+		}
+	}
+	return encode.Layout{Head: head, Rows: e.encode}
+}
+
+type encoder struct {
+	Style
+	special [256]bool // the bytes that start a character that needs quotes
+}
+
+func (e *encoder) encode(out []byte, b *engine.Batch, textBytes int) ([]byte, error) {
+	columns := b.Columns
+	if len(columns) == 0 {
+		return out[:0], nil
+	}
+	// At worst every byte is a quote, and every cell is quoted.
+	out = engine.Resize(out, 2*textBytes+b.Rows*(len(columns)*(2+len(e.Delimiter))+len(e.LineEnd))+engine.Slack)
+	at, delimiter, more, trusting, crlf := 0, e.Delimiter[0], e.Delimiter[1:], e.Delimiter == "," && !e.QuoteAll, e.LineEnd == "\r\n"
+	for row := range b.Rows {
+		for i := range columns {
+			column := &columns[i]
+			cell := column.Cells[row]
+			start := at
+			if at = engine.CopyCell(out, at, column.Data, cell); (!cell.IsSimple() || !trusting) && !cell.IsNull() && e.needsQuotes(cell.In(column.Data)) {
+				at = quote(out, start, cell.In(column.Data))
+			}
+			out[at] = delimiter
+			if at++; more != "" {
+				at += copy(out[at:], more)
+			}
+		}
+		if at -= len(more); crlf {
+			out[at-1] = '\r'
+			at++
+		}
+		out[at-1] = '\n'
+	}
+	return out[:at], nil
+}
+
+func (e *encoder) needsQuotes(text []byte) bool {
+	const longCell = 48 // from here on, a few vector searches beat one look at each byte
+	if len(text) > longCell && len(e.Delimiter) == 1 {
+		has := func(c byte) bool { return bytes.IndexByte(text, c) >= 0 }
+		return e.QuoteAll || has(e.Delimiter[0]) || has('"') || has('\n') || has('\r')
+	}
+	for _, c := range text {
+		if e.special[c] {
+			return c < 0x80 || e.QuoteAll || bytes.ContainsAny(text, e.Delimiter+"\"\r\n")
+		}
+	}
+	return len(text) == 0 || e.QuoteAll
+}
+
+func quote(out []byte, at int, text []byte) int {
+	out[at] = '"'
+	at++
+	for next := bytes.IndexByte(text, '"'); next >= 0; next = bytes.IndexByte(text, '"') {
+		at, text = at+copy(out[at:], text[:next+1])+1, text[next+1:]
+		out[at-1] = '"'
+	}
+	at += copy(out[at:], text)
+	out[at] = '"'
+	return at + 1
+}

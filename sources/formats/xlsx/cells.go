@@ -1,0 +1,245 @@
+package xlsx
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"decant/engine"
+	"decant/sources/layout"
+)
+
+// sharedStrings is the texts that cells refer to by number. It reads only as far as is asked for,
+// so that a sheet's first rows do not wait for all. It is safe for use from many goroutines.
+type sharedStrings struct {
+	book   *workbook
+	loaded atomic.Pointer[stringTable]
+
+	mu     sync.Mutex
+	cutter *cutter
+	block  []byte
+	err    error
+}
+
+type stringTable struct {
+	data []byte
+	ends []uint32
+}
+
+func (s *sharedStrings) get(index int) ([]byte, error) {
+	table := s.loaded.Load()
+	for table == nil || index >= len(table.ends) {
+		if err := s.loadMore(table); err != nil {
+			return nil, err
+		}
+		table = s.loaded.Load()
+	}
+	if index == 0 {
+		return table.data[:table.ends[0]], nil
+	}
+	return table.data[table.ends[index-1]:table.ends[index]], nil
+}
+
+// loadMore reads on, unless another goroutine has since seen was loaded.
+func (s *sharedStrings) loadMore(seen *stringTable) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.loaded.Load() == seen && s.err == nil {
+		s.err = s.readBlock(seen)
+	}
+	return s.err
+}
+
+func (s *sharedStrings) readBlock(seen *stringTable) (err error) {
+	var table stringTable
+	if seen != nil {
+		table = *seen // appending leaves what others are reading as it is
+	}
+	if s.book.strings == "" || s.cutter != nil && s.cutter.ended {
+		return s.book.damaged(errors.New("a cell refers to a string that is not there"))
+	} else if s.cutter == nil {
+		s.cutter = &cutter{element: "si"}
+		if s.cutter.stream, err = s.book.open(s.book.strings, maxSharedBytes); err != nil {
+			return err
+		}
+	}
+	if s.block, err = s.cutter.next(s.block); err != nil {
+		return s.book.damaged(err)
+	}
+	for m := (markup{data: s.block}); m.next(); {
+		if m.opens("si") {
+			table.data = m.appendRich(table.data)
+			table.ends = append(table.ends, uint32(len(table.data)))
+		}
+	}
+	s.loaded.Store(&table)
+	return nil
+}
+
+// rowReader reads the rows in a block of a sheet's XML.
+type rowReader struct {
+	markup
+	shared *sharedStrings
+	origin engine.Position
+	// text gets the cells' text.
+	text *[]byte
+
+	// These are about the last row.
+	line  int
+	cells []engine.Cell // up to the last that has a value
+
+	uncomputed layout.Tally // formulas with no stored value
+}
+
+func (r *rowReader) place() engine.Position { return r.origin + engine.Position(r.line) }
+
+// rowNumber returns the number that the last tag, a row's, states, or else the one after line.
+func (m *markup) rowNumber(line int) int {
+	for name, value := m.attribute(); name != nil; name, value = m.attribute() {
+		if string(name) == "r" {
+			return wholeNumber(value)
+		}
+	}
+	return line + 1
+}
+
+// wholeNumber returns -1 for text that is none.
+func wholeNumber(text []byte) (value int) {
+	for _, c := range text {
+		if value = value*10 + int(c-'0'); c-'0' > 9 || len(text) > 9 {
+			return -1
+		}
+	}
+	return value
+}
+
+// startRow moves to the next row, and reports whether there is one.
+func (r *rowReader) startRow() (bool, error) {
+	for {
+		if !r.next() {
+			return false, nil
+		} else if r.opens("row") {
+			break
+		}
+	}
+	line := r.rowNumber(r.line)
+	if line <= r.line || line > maxRows {
+		return false, r.place().Errorf("the next row is out of order, or past Excel's last")
+	}
+	r.line, r.cells = line, r.cells[:0]
+	return true, nil
+}
+
+// readCells reads the rest of the row that has been started.
+func (r *rowReader) readCells() error {
+	if r.empty {
+		return nil
+	}
+	for column := 0; r.next(); {
+		var err error
+		if string(r.name) == "row" {
+			return nil
+		} else if !r.opens("c") {
+			continue
+		} else if column, err = r.readCell(column); err != nil {
+			return err
+		}
+		column++
+	}
+	return r.shared.book.damaged(fmt.Errorf("row %d is cut off", r.line))
+}
+
+// readCell reads the cell whose tag has just opened, and returns its column. That is the given one unless the cell states another.
+func (r *rowReader) readCell(column int) (_ int, err error) {
+	var kind []byte
+	var format timeFormat
+	for name, value := r.attribute(); name != nil; name, value = r.attribute() {
+		switch string(name) {
+		case "r":
+			column = columnOf(value)
+		case "t":
+			kind = value
+		case "s":
+			if style, styles := wholeNumber(value), r.shared.book.styles; style >= 0 && style < len(styles) {
+				format = styles[style]
+			}
+		}
+	}
+	if column < 0 || column >= maxColumns {
+		return 0, r.place().Errorf("a cell is outside Excel's columns")
+	}
+	text, start := *r.text, len(*r.text)
+	present, formula := false, false
+	for inside := !r.empty; inside && err == nil && r.next(); {
+		switch string(r.name) {
+		case "c":
+			inside = false
+		case "f":
+			formula = true
+		case "is":
+			text, present = r.appendRich(text), true
+		case "v":
+			if formula = formula && string(kind) != "str"; r.closes && len(r.before) > 0 && string(kind) != "inlineStr" {
+				text, err = r.appendValue(text, r.before, kind, format)
+				present = true
+			}
+		}
+	}
+	if *r.text = text; present {
+		for len(r.cells) <= column {
+			r.cells = append(r.cells, 0)
+		}
+		r.cells[column] = engine.NewCell(start, len(text)-start, engine.Bare)
+	} else if formula {
+		r.uncomputed.Add(r.place(), 1)
+	}
+	return column, err
+}
+
+func (r *rowReader) appendValue(out, stored, kind []byte, format timeFormat) ([]byte, error) {
+	switch string(kind) {
+	case "s":
+		index := wholeNumber(stored)
+		if index < 0 {
+			return out, r.shared.book.damaged(fmt.Errorf("a cell in row %d refers to no string", r.line))
+		}
+		text, err := r.shared.get(index)
+		return append(out, text...), err
+	case "b":
+		return strconv.AppendBool(out, stored[0] == '1' || stored[0] == 't'), nil
+	case "d":
+		return appendISO(out, stored, format), nil
+	case "str", "e":
+		return appendText(out, stored), nil
+	}
+	if format != 0 {
+		if days, err := strconv.ParseFloat(string(stored), 64); err == nil {
+			if out, ok := appendTime(out, days, format, r.shared.book.is1904); ok {
+				return out, nil
+			}
+		}
+	}
+	return appendNumber(out, stored), nil
+}
+
+// columnOf returns the column of a reference such as B7, counted from 0.
+func columnOf(reference []byte) int {
+	column := 0
+	for i := 0; i < len(reference) && i <= 3 && (reference[i]|0x20)-'a' < 26; i++ {
+		column = column*26 + int((reference[i]|0x20)-'a') + 1
+	}
+	return column - 1
+}
+
+// columnName is the reverse of columnOf.
+func columnName(column int) string {
+	if column < 26 {
+		return string(rune('A' + column))
+	}
+	return columnName(column/26-1) + columnName(column%26)
+}
+
+// hasText reports whether a cell is neither null nor empty. A sheet shows those two alike.
+func hasText(cell engine.Cell) bool { return cell.Size() > 0 }
