@@ -80,14 +80,16 @@ func BenchmarkReplay(b *testing.B) {
 				for _, name := range slices.Sorted(maps.Keys(commands)) {
 					_ = os.Remove(filepath.Join(benchFolder(), name+"."+cmp.Or(job.format, "csv"))) // it is not there the first time
 					seconds, megabytes := measure(b, commands[name], []string{"DB=" + address})
-					if times[name] = append(times[name], seconds); name == "decant" {
+					times[name] = append(times[name], seconds)
+					if name == "decant" {
 						peak = max(peak, megabytes)
 					}
 				}
 			}
 			var peers []float64
 			for name, seconds := range times {
-				if b.ReportMetric(median(seconds), name+"-s"); name != "decant" {
+				b.ReportMetric(median(seconds), name+"-s")
+				if name != "decant" {
 					peers = append(peers, median(seconds))
 					expectAsManyLines(b, job, name)
 				}

@@ -24,7 +24,8 @@ func startHalfway(t *testing.T, folder, cell string) halfway {
 	run := halfway{Cmd: exec.Command(binary, "run", "-", "-o", "out/result.csv")}
 	run.Dir, run.Env = folder, environment(folder)
 	var err error
-	if run.input, err = run.StdinPipe(); err != nil {
+	run.input, err = run.StdinPipe()
+	if err != nil {
 		t.Fatal(err)
 	} else if err := run.Start(); err != nil {
 		t.Fatal(err)
@@ -101,7 +102,8 @@ func TestTwoRunsAtOnce(t *testing.T) {
 	folder := outputFolder(t)
 	first, second := startHalfway(t, folder, "x"), startHalfway(t, folder, "y")
 	for _, run := range []halfway{second, first} {
-		if _ = run.input.Close(); run.Wait() != nil {
+		_ = run.input.Close()
+		if run.Wait() != nil {
 			t.Errorf("a run ended with %s", run.ProcessState)
 		}
 	}

@@ -13,7 +13,7 @@ func TestImportsRunOneWay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	layers := []string{"docs", "cmd", "tui", "sessions", "sources", "engine", "examples"}
+	layers := []string{"docs", "e2e", "cmd", "tui", "sessions", "sources", "engine", "internal", "examples"}
 	layer := func(path string) int { return slices.Index(layers, strings.Split(path, "/")[1]) }
 	for line := range strings.Lines(string(out)) {
 		importer, imports, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -22,7 +22,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			switch {
 			case ours && layer(imported) < layer(importer):
 				t.Errorf("%s imports %s, which is above it", importer, imported)
-			case ours && importer == "decant/engine/rel":
+			case ours && importer == "decant/engine/rel" && imported != "decant/engine/diag":
 				t.Errorf("rel imports %s", imported)
 			case (imported == "C" || strings.Contains(imported, "/duckdb/")) && importer != "decant/engine/duck":
 				t.Errorf("%s imports %s, which only engine/duck may", importer, imported)

@@ -28,7 +28,8 @@ func startLive(t *testing.T, folder string, args ...string) *liveRun {
 	run := &liveRun{t: t, Cmd: exec.Command("sh", append([]string{"-c", `exec decant run --every 20ms "$@" >>stdout 2>>stderr`, "sh"}, args...)...)}
 	run.Dir, run.Env = folder, environment(folder)
 	var err error
-	if run.stdin, err = run.StdinPipe(); err == nil {
+	run.stdin, err = run.StdinPipe()
+	if err == nil {
 		err = run.Start()
 	}
 	if err != nil {
@@ -97,7 +98,8 @@ func TestLiveTakesWholeRecordsOnly(t *testing.T) {
 	run.send("lines\"\n3;c")
 	run.await("stdout", "id,note\n1,a\n2,\"two\nlines\"\n")
 	run.send("d")
-	if _ = run.stdin.Close(); run.stop(nil) != 0 || !strings.HasSuffix(run.file("stdout"), "\"\n3,cd\n") {
+	_ = run.stdin.Close()
+	if run.stop(nil) != 0 || !strings.HasSuffix(run.file("stdout"), "\"\n3,cd\n") {
 		t.Errorf("got %q, %s", run.file("stdout"), run.file("stderr"))
 	}
 }
@@ -238,7 +240,8 @@ func TestLiveAddsToATable(t *testing.T) {
 	for _, text := range []string{"id\n1\n", "id\n2\n"} {
 		run := startLive(t, folder, "-", "-o", "rows.db")
 		run.send(text)
-		if _ = run.stdin.Close(); run.stop(nil) != 0 {
+		_ = run.stdin.Close()
+		if run.stop(nil) != 0 {
 			t.Fatal(run.file("stderr"))
 		}
 	}

@@ -25,7 +25,8 @@ func TestALongRunShowsProgressAndASummary(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.shows(" rows · ", " a second")
-	if _ = input.Close(); s.exits() != 0 {
+	_ = input.Close()
+	if s.exits() != 0 {
 		t.Fatal(s.text())
 	}
 	s.shows("wrote 400,000 rows to out.csv in ").lacks("a second")

@@ -15,10 +15,9 @@ import (
 const faultySteps = `package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine"
 	"decant/engine/rel"
+	"decant/engine/spec"
 )
 
 type faultyStep struct{}
@@ -30,7 +29,7 @@ func (faultyStep) Build(env Env, in rel.Node) (rel.Node, error) {
 func init() {
 	create := func() Step { return &faultyStep{} }
 	register(Kind{Name: "xbehind", Rank: 999, New: create})
-	register(Kind{Name: "xloop", Rank: 999, New: create, Propose: func(View) *yaml.Node { panic("on the loop") }})
+	register(Kind{Name: "xloop", Rank: 999, New: create, Propose: func(View) *spec.Value { panic("on the loop") }})
 }
 `
 

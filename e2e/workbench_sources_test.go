@@ -101,7 +101,8 @@ func TestAPagedServiceByKeys(t *testing.T) {
 	s.press(enter).showsRows("n\n0\n1\n").press(ctrlS, enter).shows("=… decant run")
 	saved := readFile(t, folder, "list.yaml")
 	_, variable, _ := strings.Cut(saved, "${env:")
-	if variable, _, _ = strings.Cut(variable, "}"); strings.Contains(saved, "k-123456") {
+	variable, _, _ = strings.Cut(variable, "}")
+	if strings.Contains(saved, "k-123456") {
 		t.Errorf("the token was saved:\n%s", saved)
 	}
 	s.shows(variable + "=…")

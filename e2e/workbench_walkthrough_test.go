@@ -109,7 +109,8 @@ func (s *screen) moveTo(field string) *screen {
 	s.t.Helper()
 	for tries := 0; !strings.Contains(squeeze(s.text()), "▸ "+field); tries++ {
 		before := s.text()
-		if s.press(down).until("another field", func(text string) bool { return text != squeeze(before) }); tries > 50 {
+		s.press(down).until("another field", func(text string) bool { return text != squeeze(before) })
+		if tries > 50 {
 			s.t.Fatalf("no field %s:\n%s", field, s.text())
 		}
 	}

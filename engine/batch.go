@@ -1,5 +1,5 @@
-// Package engine holds what sources, operators and outputs share: the batch, the
-// ordered stream of batches, and the log of what a run has to tell.
+// Package engine holds what sources, operators and outputs share: the batch, the ordered
+// stream of batches, the log of what a run has to tell, and the Source and Backend interfaces.
 package engine
 
 import "slices"

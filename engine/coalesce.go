@@ -22,7 +22,8 @@ func Coalesce(s Stream, uses []rel.Use) Stream {
 		var morsels []Morsel
 		for wanted := min(max(targetBytes/(morselBytes.Load()+1), 1), maxMorsels); len(morsels) < int(wanted) && failure == nil; {
 			var morsel Morsel
-			if morsel, failure = next(); failure == nil {
+			morsel, failure = next()
+			if failure == nil {
 				morsels = append(morsels, morsel)
 			}
 		}
@@ -37,9 +38,12 @@ func Coalesce(s Stream, uses []rel.Use) Stream {
 					return err
 				}
 				size := b.footprint()
-				if morselBytes.Store(int64(size)); len(morsels) == 1 {
+				morselBytes.Store(int64(size))
+				if len(morsels) == 1 {
 					return emit(b)
-				} else if j.add(b, uses); j.batch.footprint() < 2*targetBytes {
+				}
+				j.add(b, uses)
+				if j.batch.footprint() < 2*targetBytes {
 					return nil
 				}
 				return j.flush(emit)
@@ -63,7 +67,8 @@ func Coalesce(s Stream, uses []rel.Use) Stream {
 func (b *Batch) footprint() (size int) {
 	var last *byte
 	for _, column := range b.Columns {
-		if size += len(column.Cells) * int(unsafe.Sizeof(Cell(0))); column.Cells != nil && unsafe.SliceData(column.Data) != last {
+		size += len(column.Cells) * int(unsafe.Sizeof(Cell(0)))
+		if column.Cells != nil && unsafe.SliceData(column.Data) != last {
 			size, last = size+len(column.Data), unsafe.SliceData(column.Data)
 		}
 	}

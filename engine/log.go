@@ -2,62 +2,69 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"decant/engine/diag"
 )
 
-// Note is something that a run has to tell: nothing is padded, skipped or dropped in silence.
-type Note struct {
-	Step    string   // the label of the step that it is about, if any
-	Place   Position // where it first happened
-	Warning bool     // --strict fails the run
-
-	text  string
-	noun  string
-	count int64
+// Notes collects notes, each once however often it is told. The zero Notes is empty.
+// A reader keeps one for what it finds while opening, and merges it into the log of each pass.
+type Notes struct {
+	entries []noteAt
+	index   map[diag.Note]int // by a note without its count
 }
 
-// Text returns the note without its step and place.
-func (n Note) Text() string {
-	if n.noun == "" {
-		return n.text
+type noteAt struct {
+	diag.Note
+	at Position
+}
+
+// Add records a note. A counted one adds to those like it and keeps the first position; with a count of 0 it is passed over.
+func (n *Notes) Add(at Position, note diag.Note) {
+	if note.Counted() && note.Count <= 0 {
+		return
 	}
-	return strings.Replace(n.text, "%s", diag.Count(n.count, n.noun), 1)
-}
-
-func (n Note) String() string {
-	if where := cmp.Or(n.Place.String(), n.Step); where != "" {
-		return where + ": " + n.Text()
+	key := note
+	key.Count = 0
+	if i, seen := n.index[key]; seen {
+		n.entries[i].Count += note.Count
+		n.entries[i].at = min(n.entries[i].at, at)
+		return
 	}
-	return n.Text()
+	if n.index == nil {
+		n.index = map[diag.Note]int{}
+	}
+	n.index[key] = len(n.entries)
+	n.entries = append(n.entries, noteAt{note, at})
 }
 
-// Log collects a run's notes. It is safe for use from many goroutines.
+// Log collects the notes and rejected rows of one pass. It is safe for use from many goroutines.
 type Log struct {
-	step    string
+	step    diag.Step
 	shared  *sharedLog
 	rejects *rejected // those of this view
 }
 
 type sharedLog struct {
+	origins *Origins
+
 	mu      sync.Mutex
-	notes   []Note
-	index   map[Note]int // by a note without its place and count
-	rejects []*rejected  // of each view, in the order in which they were made
+	notes   Notes
+	rejects []*rejected // of each view, in the order in which they were made
 	partial bool
 }
 
-// NewLog returns an empty log.
-func NewLog() *Log {
-	return (&Log{shared: &sharedLog{index: map[Note]int{}}}).For("")
+// NewLog returns an empty log for rows whose positions come from origins.
+func NewLog(origins *Origins) *Log {
+	return (&Log{shared: &sharedLog{origins: origins}}).For(diag.Step{})
 }
 
+// Fresh returns an empty log for the same origins and step.
+func (l *Log) Fresh() *Log { return NewLog(l.shared.origins).For(l.step) }
+
 // For returns a view of the log that files notes under a step.
-func (l *Log) For(step string) *Log {
+func (l *Log) For(step diag.Step) *Log {
 	view := &Log{step: step, shared: l.shared, rejects: &rejected{}}
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
@@ -65,58 +72,47 @@ func (l *Log) For(step string) *Log {
 	return view
 }
 
-// Step returns the label that notes are filed under.
-func (l *Log) Step() string { return l.step }
+// Step returns the step that notes are filed under.
+func (l *Log) Step() diag.Step { return l.step }
 
-// Notef records a fact, once however often it is told.
-func (l *Log) Notef(place Position, format string, args ...any) {
-	l.Add(Note{Step: l.step, Place: place, text: fmt.Sprintf(format, args...)})
+// Place unpacks the position of a row.
+func (l *Log) Place(at Position) diag.Place { return l.shared.origins.Place(at) }
+
+// Add records a note under the log's step, as Notes.Add does.
+func (l *Log) Add(at Position, note diag.Note) {
+	note.Step = l.step
+	l.shared.mu.Lock()
+	defer l.shared.mu.Unlock()
+	l.shared.notes.Add(at, note)
 }
 
-// Warnf records a sign that the result may not be what the user meant.
-func (l *Log) Warnf(place Position, format string, args ...any) {
-	l.Add(Note{Step: l.step, Place: place, Warning: true, text: fmt.Sprintf(format, args...)})
-}
-
-// Count adds n to a counted note and keeps its first place. The first %s in text
-// stands for the total with its noun: "padded %s" and "short row".
-func (l *Log) Count(place Position, text string, n int, noun string) {
-	if n > 0 {
-		l.Add(Note{Step: l.step, Place: place, text: text, noun: noun, count: int64(n)})
-	}
-}
-
-// CountWarning is Count for a warning.
-func (l *Log) CountWarning(place Position, text string, n int, noun string) {
-	if n > 0 {
-		l.Add(Note{Step: l.step, Place: place, Warning: true, text: text, noun: noun, count: int64(n)})
-	}
-}
-
-// Add records notes, such as those of another log.
-func (l *Log) Add(notes ...Note) {
-	s := l.shared
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, note := range notes {
-		key := note
-		key.Place, key.count = 0, 0
-		if at, seen := s.index[key]; seen {
-			s.notes[at].count += note.count
-			s.notes[at].Place = min(s.notes[at].Place, note.Place)
-		} else {
-			s.index[key], s.notes = len(s.notes), append(s.notes, note)
-		}
+// Merge records other notes, under the steps that they have.
+func (l *Log) Merge(other *Notes) {
+	l.shared.mu.Lock()
+	defer l.shared.mu.Unlock()
+	for _, entry := range other.entries {
+		l.shared.notes.Add(entry.at, entry.Note)
 	}
 }
 
 // Notes returns the notes, in an order that does not depend on which core came first.
-func (l *Log) Notes() []Note {
+func (l *Log) Notes() []diag.Note {
+	entries := l.snapshot().entries
+	slices.SortFunc(entries, func(a, b noteAt) int {
+		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.Step.String(), b.Step.String()), cmp.Compare(a.Reason(), b.Reason()))
+	})
+	var notes []diag.Note
+	for _, entry := range entries {
+		entry.Place = l.Place(entry.at)
+		notes = append(notes, entry.Note)
+	}
+	return notes
+}
+
+func (l *Log) snapshot() *Notes {
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
-	return slices.SortedFunc(slices.Values(l.shared.notes), func(a, b Note) int {
-		return cmp.Or(cmp.Compare(a.Place, b.Place), cmp.Compare(a.Step, b.Step), cmp.Compare(a.text, b.text))
-	})
+	return &Notes{entries: slices.Clone(l.shared.notes.entries)}
 }
 
 // MarkPartial records that a source gave only its first rows.

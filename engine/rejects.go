@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"decant/engine/diag"
 	"decant/internal/scratch"
 )
 
@@ -20,7 +22,7 @@ type rejected struct {
 
 // Reject records a row that is left out of the result, as its text. A step rejects its rows in their order.
 func (l *Log) Reject(place Position, reason, row string) error {
-	l.CountWarning(place, "rejected %s; --rejects writes them to a file", 1, "row")
+	l.Add(place, diag.Countf(1, "row", "rejected %s").AsWarning().Hintf("--rejects writes them to a file"))
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
 	rows := l.rejects
@@ -31,11 +33,8 @@ func (l *Log) Reject(place Position, reason, row string) error {
 		}
 		rows.file, rows.writer = file, csv.NewWriter(file)
 	}
-	step := l.step
-	if step == "" {
-		step = "source"
-	}
-	return rows.writer.Write([]string{step, place.String(), reason, row})
+	step := cmp.Or(l.step.String(), "source")
+	return rows.writer.Write([]string{step, l.Place(place).String(), reason, row})
 }
 
 // Reject leaves a row out of a result, as Log.Reject does.
@@ -59,7 +58,8 @@ func MapRejecting[Scratch any](s Stream, log *Log, step func(in *Batch, scratch 
 			scratch := spare.Get()
 			err := morsel(func(in *Batch) error { return step(in, scratch, refuse, emit) })
 			spare.Put(scratch)
-			if turn.wait(); stopped {
+			turn.wait()
+			if stopped {
 				return err
 			}
 			stopped = err != nil
@@ -93,7 +93,8 @@ func (l *Log) WriteRejects(w io.Writer) error {
 		if rows.file == nil {
 			continue
 		}
-		if rows.writer.Flush(); err == nil {
+		rows.writer.Flush()
+		if err == nil {
 			err = rows.writer.Error()
 		}
 		if err == nil {
@@ -105,7 +106,7 @@ func (l *Log) WriteRejects(w io.Writer) error {
 
 // Include adds the notes and rejected rows of a run that has ended.
 func (l *Log) Include(ended *Log) {
-	l.Add(ended.Notes()...)
+	l.Merge(ended.snapshot())
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
 	for _, rows := range ended.shared.rejects {

@@ -133,7 +133,8 @@ func Take(s Stream, skip, count int64) Stream {
 	take := func(b *Batch, emit Emit) error {
 		from := min(skip, int64(b.Rows))
 		to := from + min(count, int64(b.Rows)-from)
-		if skip, count = skip-from, count-(to-from); from < to {
+		skip, count = skip-from, count-(to-from)
+		if from < to {
 			if err := emit(b.Slice(int(from), int(to))); err != nil {
 				return err
 			}
@@ -152,7 +153,8 @@ func Take(s Stream, skip, count int64) Stream {
 		morsel, err := next()
 		if errors.Is(err, io.EOF) {
 			return nil, err
-		} else if err != nil {
+		}
+		if err != nil {
 			next, morsel = Morsels().Next, func(Emit) error { return err }
 		}
 		turn := queue.join()
@@ -162,7 +164,8 @@ func Take(s Stream, skip, count int64) Stream {
 				turn.wait()
 				return take(b, emit)
 			})
-			if turn.wait(); full.Load() {
+			turn.wait()
+			if full.Load() {
 				return nil
 			}
 			return err
@@ -192,7 +195,8 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 					return nil, io.EOF
 				}
 				stream, err := open(opened)
-				if opened++; err != nil {
+				opened++
+				if err != nil {
 					return nil, err
 				}
 				current = &part{Stream: stream}
@@ -207,7 +211,8 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 					defer p.Close()
 					return p.Finish()
 				}, nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, err
 			}
 			p.running.Add(1)
@@ -246,7 +251,8 @@ func Produce(ctx context.Context, produce func(ctx context.Context, send func(Mo
 		Next: func() (Morsel, error) {
 			if morsel, ok := <-morsels; ok {
 				return morsel, nil
-			} else if failure != nil {
+			}
+			if failure != nil {
 				return nil, failure
 			}
 			return nil, io.EOF

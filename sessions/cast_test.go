@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"decant/sessions"
+	"decant/sessions/planner"
+	"decant/sessions/replay"
 )
 
 func TestCastCells(t *testing.T) {
@@ -84,8 +85,12 @@ func TestRejectsComeInRowOrder(t *testing.T) {
 	}
 	const bad = 4 * pastTheHead / 1000
 	path := filepath.Join(t.TempDir(), "rejects.csv")
-	if got, err := run(t, r, sessions.Options{Rejects: path}); err != nil || got != fmt.Sprintf("count\n%d\n", 4*pastTheHead-bad) {
-		t.Fatalf("got %q, %v", got, err)
+	var got strings.Builder
+	p := planner.New(t.Context(), planner.Options{Stdout: &got})
+	defer p.Close()
+	err = replay.Run(t.Context(), p, r, replay.Options{Rejects: path}, &replay.Report{})
+	if err != nil || got.String() != fmt.Sprintf("count\n%d\n", 4*pastTheHead-bad) {
+		t.Fatalf("got %q, %v", &got, err)
 	}
 	text, err := os.ReadFile(path)
 	lines := strings.Split(strings.TrimSpace(string(text)), "\n")[1:]

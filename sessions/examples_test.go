@@ -3,12 +3,12 @@ package sessions_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"decant/engine/steps"
-	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay/replaytest"
 )
 
 // load writes files into a new folder, and returns the recipe that reads in.csv there and has the given steps.
@@ -24,14 +24,10 @@ func load(t testing.TB, files map[string]string, stepsYAML string) (*recipe.Reci
 }
 
 // run replays a recipe and returns its standard output.
-func run(t testing.TB, r *recipe.Recipe, options sessions.Options) (string, error) {
+func run(t testing.TB, r *recipe.Recipe, options planner.Options) (string, error) {
 	t.Helper()
-	var out strings.Builder
-	options.Stdout = &out
-	session := sessions.New(t.Context(), options)
-	defer session.Close()
-	err := session.Run(t.Context(), r, &sessions.Report{})
-	return out.String(), err
+	out, _, err := replaytest.Run(t.Context(), r, options)
+	return out, err
 }
 
 // runSteps replays steps over some CSV.
@@ -41,7 +37,7 @@ func runSteps(t testing.TB, input, stepsYAML string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return run(t, r, sessions.Options{})
+	return run(t, r, planner.Options{})
 }
 
 func TestStepExamples(t *testing.T) {
@@ -55,7 +51,7 @@ func TestStepExamples(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, err := run(t, r, sessions.Options{}); err != nil || got != kind.Example.Output {
+			if got, err := run(t, r, planner.Options{}); err != nil || got != kind.Example.Output {
 				t.Errorf("got %q, %v\nwant %q", got, err, kind.Example.Output)
 			}
 		})

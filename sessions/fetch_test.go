@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
 )
 
@@ -44,7 +45,7 @@ func TestFetchKeepsOrderAndAsksOnce(t *testing.T) {
 		names += fmt.Sprintln(row % 100)
 	}
 	r := fetching(t, names, "concurrency: 3, origin: "+s.URL+"/items", "- extract: {column: content}\n- filter: {where: n >= 0}\n- select: {columns: n}")
-	if got, err := run(t, r, sessions.Options{}); err != nil || got != "n\n"+names || len(s.requests()) != 100 {
+	if got, err := run(t, r, planner.Options{}); err != nil || got != "n\n"+names || len(s.requests()) != 100 {
 		t.Errorf("got %q, %v after %d requests", got, err, len(s.requests()))
 	}
 }
@@ -55,7 +56,7 @@ func TestFirstPreviewFetchesFewRows(t *testing.T) {
 	for row := range 1000 {
 		names += fmt.Sprintln(row)
 	}
-	session := sessions.New(t.Context(), sessions.Options{Interactive: true})
+	session := sessions.New(t.Context(), planner.Options{})
 	defer session.Close()
 	var last sessions.Outcome
 	request := sessions.PreviewRequest{Recipe: fetching(t, names, "origin: "+s.URL, "- extract: {column: content}"), HeadOnly: true}
@@ -69,7 +70,7 @@ func TestFetchReachesOnlyItsOrigin(t *testing.T) {
 	other := serve(t, inTurn("1"))
 	own := serve(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, other.URL, http.StatusFound) })
 	for _, name := range []string{other.URL + "/?token=s3cret", strings.TrimPrefix(other.URL, "http:"), "redirected"} {
-		_, err := run(t, fetching(t, name+"\n", "origin: "+own.URL, ""), sessions.Options{})
+		_, err := run(t, fetching(t, name+"\n", "origin: "+own.URL, ""), planner.Options{})
 		if err == nil || !strings.Contains(err.Error(), "in.csv:2") || !strings.Contains(err.Error(), "outside") || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -83,13 +84,13 @@ func TestFetchReachesOnlyItsFolder(t *testing.T) {
 	outer := folderOf(t)
 	inner := filepath.Join(outer, "inner")
 	for _, name := range []string{"../outside", filepath.Join(outer, "outside"), "link"} {
-		if got, err := run(t, fetching(t, name+"\n", "on_missing: blank, folder: "+inner, ""), sessions.Options{}); err == nil {
+		if got, err := run(t, fetching(t, name+"\n", "on_missing: blank, folder: "+inner, ""), planner.Options{}); err == nil {
 			t.Errorf("%s: got %q", name, got)
 		}
 	}
 	names := "inside\n\nabsent\n" + filepath.Join(inner, "inside") + "\n"
 	r := fetching(t, names, "as: text, on_missing: blank, folder: "+inner, "- select: {columns: content}")
-	if got, err := run(t, r, sessions.Options{}); err != nil || got != "content\n007\n\n\n007\n" {
+	if got, err := run(t, r, planner.Options{}); err != nil || got != "content\n007\n\n\n007\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"decant/engine/diag"
-	"decant/sessions"
+	"decant/sessions/planner"
 )
 
 const formulaInput = "n,price,code,day,at,flag,none,id,qty,QTY,f\n" +
@@ -20,7 +20,7 @@ func derive(t *testing.T, formula string, set map[string]string) (string, error)
 	if err != nil {
 		return "", err
 	}
-	out, err := run(t, r, sessions.Options{Set: set})
+	out, err := run(t, r, planner.Options{Set: set})
 	return strings.TrimSuffix(strings.TrimPrefix(out, "out\n"), "\n"), err
 }
 
@@ -119,7 +119,7 @@ func TestConcatKeepsOrderOverManyGroups(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, memory := range []int64{100 << 20, 1 << 30} {
-		if got, err := run(t, r, sessions.Options{Memory: memory}); err != nil || got != want.String() {
+		if got, err := run(t, r, planner.Options{Memory: memory}); err != nil || got != want.String() {
 			t.Errorf("with %d MB, the values are out of order: %v", memory>>20, err)
 		}
 	}

@@ -5,9 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"decant/engine/spec"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
-	"decant/sources/content"
+	"decant/sessions/stages"
+	"decant/sources"
 )
 
 // glimpseEvery is how often a preview that waits for a pipe looks at what has come.
@@ -15,11 +16,12 @@ const glimpseEvery = 300 * time.Millisecond
 
 // glimpse previews the lines that a slow pipe has given so far, each time that they have doubled, until stop is called.
 // It tells of no fault, since the input breaks off at no particular place.
-func (s *Session) glimpse(ctx context.Context, r *recipe.Recipe, report func(Outcome)) (stop func()) {
-	if spec.GetText(r.Source(), "file") != content.Stdin {
+func (s *Session) glimpse(ctx context.Context, scope *planner.Scope, table recipe.Table, report func(Outcome)) (stop func()) {
+	if !table.Source.Location(scope.Params).Stdio {
 		return func() {}
 	}
-	content.WatchStdin(s.ctx)
+	files := s.planner.Options.Files
+	files.WatchStdin()
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -29,15 +31,15 @@ func (s *Session) glimpse(ctx context.Context, r *recipe.Recipe, report func(Out
 				return
 			case <-time.After(glimpseEvery):
 			}
-			path, size := content.Glimpse(s.ctx, 2*shown)
+			path, size := files.Glimpse(2 * shown)
 			if path == "" {
 				continue
 			}
 			shown = size
-			s.previewIn(ctx, r.With("source", spec.With(r.Source(), "file", spec.Scalar(path))), headMode, func(o Outcome) {
-				if part := o.Result; part != nil {
-					unfinished := &Result{Columns: part.Columns, First: part.First, session: s, zone: part.zone, rows: part.rows, figures: map[int]Statistics{}}
-					report(Outcome{Stage: o.Stage, Result: unfinished, Changes: o.Changes})
+			start := table.WithSource(table.Source.WithText(sources.FileKey, path))
+			s.preview(ctx, scope.Builder(stages.Head), start, func(o Outcome) {
+				if o.Result != nil {
+					report(Outcome{Stage: o.Stage, Result: o.Result.Unfinished(), Changes: o.Changes})
 				}
 			})
 		}

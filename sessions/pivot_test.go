@@ -10,8 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"decant/engine/rel"
-	"decant/engine/spec"
-	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
 )
 
@@ -58,12 +57,12 @@ func TestPivotUndoesUnpivot(t *testing.T) {
 		if err != nil {
 			draw.Fatal(err)
 		}
-		if got, err := run(t, readingJSON(r), sessions.Options{}); err != nil || got != input.String() {
+		if got, err := run(t, readingJSON(r), planner.Options{}); err != nil || got != input.String() {
 			draw.Fatalf("got %s%v\nwant %s", got, err, input.String())
 		}
 	})
 }
 
 func readingJSON(r *recipe.Recipe) *recipe.Recipe {
-	return r.With("source", spec.With(r.Source(), "format", spec.Scalar("jsonl")))
+	return r.WithMain(r.Main().WithSource(r.Main().Source.WithText("format", "jsonl")))
 }

@@ -7,17 +7,19 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
-	"decant/engine/spec"
 	"decant/engine/store"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/result"
+	"decant/sessions/stages"
 )
 
 // Outcome is what became of one stage: 0 is the source, and n the n-th step.
 type Outcome struct {
 	Stage  int
-	Result *Result // nil if Err is set
+	Result *result.Result // nil if Err is set
 	// Notes holds what this stage has to tell, and Changes what it did to the columns.
-	Notes   []engine.Note
+	Notes   []diag.Note
 	Changes Changes
 
 	Err error
@@ -34,129 +36,142 @@ type PreviewRequest struct {
 	HeadOnly bool
 }
 
-// Preview works out each stage in turn, up to the first that fails: from the first
+var previewLimits = stages.Limits{Previews: 32, Bytes: 4 << 30}
+
+// Preview works out each stage of the main table in turn, up to the first that fails: from the first
 // rows of the sources, and then from all. A later outcome for a stage replaces an earlier one.
 func (s *Session) Preview(ctx context.Context, request PreviewRequest, report func(Outcome)) {
-	ctx, end, err := s.begin(ctx)
+	ctx, end, err := s.planner.Begin(ctx)
 	if err != nil {
 		return
 	}
 	defer end()
-	stopGlimpse := s.glimpse(ctx, request.Recipe, report)
+	scope, err := s.planner.Scope(request.Recipe)
+	if err != nil {
+		report(Outcome{Err: err})
+		return
+	}
+	table := request.Recipe.Main()
+	stopGlimpse := s.glimpse(ctx, scope, table, report)
 	defer stopGlimpse()
-	stages, settled := len(request.Recipe.Steps())+1, s.previewIn(ctx, request.Recipe, headMode, func(o Outcome) {
+	settled := s.preview(ctx, scope.Builder(stages.Head), table, func(o Outcome) {
 		stopGlimpse()
 		report(o)
 	})
 	if ctx.Err() != nil {
 		return
 	}
-	if s.trim(stages, maxShownBytes); settled || request.HeadOnly {
+	onScreen := len(table.Steps) + 1
+	s.planner.Cache.Trim(onScreen, previewLimits)
+	if settled || request.HeadOnly {
 		return
 	}
 	select {
 	case <-ctx.Done():
 	case <-time.After(request.Patience):
-		s.previewIn(ctx, request.Recipe, exactMode, report)
-		s.trim(stages, maxShownBytes)
+		s.preview(ctx, scope.Builder(stages.Exact), table, report)
+		s.planner.Cache.Trim(onScreen, previewLimits)
 	}
 }
 
-// previewIn reports whether reading all rows could change nothing.
-func (s *Session) previewIn(ctx context.Context, r *recipe.Recipe, mode mode, report func(Outcome)) (settled bool) {
-	p, err := s.planner(ctx, r, mode)
-	if err != nil {
-		report(Outcome{Err: err})
-		return true
+// Final returns the rows that a recipe ends with, made from all rows of its sources.
+func (s *Session) Final(ctx context.Context, r *recipe.Recipe) (*result.Result, error) {
+	last := Outcome{Err: context.Canceled}
+	s.Preview(ctx, PreviewRequest{Recipe: r}, func(o Outcome) { last = o })
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	steps := r.Steps()
-	var before shown
+	return last.Result, last.Err
+}
+
+// preview reports each stage of a table in the builder's mode, and returns whether reading all rows could change nothing.
+func (s *Session) preview(ctx context.Context, b *planner.Builder, table recipe.Table, report func(Outcome)) (settled bool) {
+	var before stages.Preview
 	settled = true
-	for n := 0; n <= len(steps); n++ {
-		var now shown
-		err := diag.Catch(func() (err error) {
+	for n := 0; n <= len(table.Steps); n++ {
+		var now stages.Preview
+		err := diag.Catch(func() error {
+			var stage stages.Stage
+			var err error
 			if n == 0 {
-				now.stage, err = p.source(r.Source())
+				stage, err = b.Source(ctx, table.Source)
 			} else {
-				now.stage, err = p.step(before.stage, steps[n-1])
+				stage, err = b.Step(ctx, before.Stage, table.Steps[n-1])
 			}
-			now, err = p.show(now.stage, err)
+			now, err = s.show(ctx, b, stage, err)
 			return err
 		})
 		if ctx.Err() != nil {
 			return true
-		} else if err != nil {
-			doubtful := mode == headMode && n > 0 && (!before.inHead || spec.Get(steps[n-1].Fields(), "with") != nil)
+		}
+		if err != nil {
+			doubtful := b.Mode == stages.Head && n > 0 && (!before.HeadIsAll || table.Steps[n-1].Tables() != nil)
 			report(Outcome{Stage: n, Err: err, Doubtful: doubtful})
 			return n == 0
 		}
-		report(now.since(before, n))
-		before, settled = now, settled && now.result.Exact
+		report(outcomeOf(n, now, before))
+		before, settled = now, settled && now.Result.Exact
 	}
 	return settled
 }
 
-// since returns the outcome of stage n, which follows before.
-func (now shown) since(before shown, n int) Outcome {
-	outcome := Outcome{Stage: n, Result: now.result}
+// outcomeOf returns the outcome of stage n, given the stage before it.
+func outcomeOf(n int, now, before stages.Preview) Outcome {
+	outcome := Outcome{Stage: n, Result: now.Result}
 	if n == 0 {
-		outcome.Notes = now.result.Notes
-	} else if now.key != before.key { // a disabled step has the key of its input
-		outcome.Notes, outcome.Changes = engine.NewNotes(now.result.Notes, before.result.Notes), changesOf(now.node, before.result.Columns)
+		outcome.Notes = now.Result.Notes
+	} else if now.Key != before.Key { // a disabled step has the key of its input
+		outcome.Notes, outcome.Changes = diag.Added(now.Result.Notes, before.Result.Notes), changesOf(now.Node, before.Result.Columns)
 	}
 	return outcome
 }
 
-// show returns a stage with its rows, given the error of planning it. Rows that are worked out
-// already serve unless the planner's mode can do better. The first preview of the next step
-// then builds on the stage that gave them, so it has the types of all rows and repeats no work.
-func (p *planner) show(at stage, planning error) (shown, error) {
-	known, ok := p.recall(at.key)
+// show returns a stage with its rows, given the error of planning it.
+//
+// A cached preview is reused unless it is of the first rows and the builder has all. An exact one comes back
+// with its exact plan even in head mode, so the next step builds on the types and materialised rows of that.
+func (s *Session) show(ctx context.Context, b *planner.Builder, stage stages.Stage, planning error) (stages.Preview, error) {
+	cached, isCached := s.planner.Cache.Preview(stage.Key)
 	switch {
-	case ok && p.mode == headMode && (known.result.Exact || planning == nil):
-		return known, nil
+	case isCached && b.Mode == stages.Head && (cached.Result.Exact || planning == nil):
+		return cached, nil
 	case planning != nil:
-		return shown{}, planning
-	case ok && known.result.Exact:
-		known.stage = at
-		return known, nil
+		return stages.Preview{}, planning
+	case isCached && cached.Result.Exact:
+		cached.Stage = stage
+		return cached, nil
 	}
-	work := p.allRows
-	if p.mode == headMode {
-		work = p.firstRows
+	read := s.allRows
+	if b.Mode == stages.Head {
+		read = s.firstRows
 	}
-	result := &Result{Columns: at.node.Schema(), session: p.Session, zone: p.Zone, figures: map[int]Statistics{}}
-	err := work(at.node, result)
-	if err == nil {
-		result.First, err = result.Page(p.ctx, 0)
-	}
+	view, log, err := read(ctx, stage.Node, b.Pass(b.Mode == stages.Head))
 	if err != nil {
-		return shown{}, err
+		return stages.Preview{}, err
 	}
-	return p.remember(shown{stage: at, result: result, inHead: p.mode == headMode && result.Exact}), nil
+	rows, err := result.New(ctx, runner{s.planner}, view, stage.Node.Schema(), b.Zone, log)
+	if err != nil {
+		return stages.Preview{}, err
+	}
+	return s.planner.Cache.AddPreview(stages.Preview{Stage: stage, Result: rows, HeadIsAll: b.Mode == stages.Head && rows.Exact}), nil
 }
 
-func (p *planner) firstRows(node rel.Node, into *Result) error {
-	pass := p.pass(true)
-	rows, err := p.engine.Rows(p.ctx, node, pass, rel.UseCell)
+func (s *Session) firstRows(ctx context.Context, node rel.Node, pass engine.Pass) (result.View, *engine.Log, error) {
+	rows, err := s.planner.Local.Rows(ctx, node, pass, rel.UseCell)
 	if err != nil {
-		return err
+		return result.View{}, nil, err
 	}
-	table := store.NewTable(len(into.Columns))
-	err = table.Append(p.ctx, rows)
-	into.rows, into.Exact, into.Notes = rowsOf(table, into.Columns), !pass.Log.Partial(), pass.Log.Notes()
-	return err
+	table := store.NewTable(len(node.Schema()))
+	return result.ViewOf(table, node.Schema()), pass.Log, table.Append(ctx, rows)
 }
 
-func (p *planner) allRows(node rel.Node, into *Result) error {
-	rows, log := p.moved(node)
-	if log == nil {
-		kept, err := p.engine.Keep(p.ctx, node, p.pass(false))
-		if err != nil {
-			return err
-		}
-		rows, log = rowsOf(kept.Table, into.Columns), kept.Log
+func (s *Session) allRows(ctx context.Context, node rel.Node, pass engine.Pass) (result.View, *engine.Log, error) {
+	if view, log := result.ViewThrough(node, s.planner.Local.Materialized); log != nil {
+		return view, log, nil
 	}
-	into.rows, into.Exact, into.Notes = rows, true, log.Notes()
-	return nil
+	stored, err := s.planner.Local.Materialize(ctx, node, pass)
+	if err != nil {
+		return result.View{}, nil, err
+	}
+	return result.ViewOf(stored.Table, node.Schema()), stored.Log, nil
 }

@@ -10,6 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"decant/sessions"
+	"decant/sessions/planner"
+	"decant/sessions/recipe"
 	"decant/sources"
 	"decant/sources/formats/csv"
 	"decant/sources/formats/encode"
@@ -54,16 +56,17 @@ func TestExactPreviewEqualsReplay(t *testing.T) {
 		if err != nil {
 			draw.Fatal(err)
 		}
-		session := sessions.New(t.Context(), sessions.Options{Interactive: true})
+		session := sessions.New(t.Context(), planner.Options{})
 		defer session.Close()
 		var last sessions.Outcome
 		session.Preview(t.Context(), sessions.PreviewRequest{Recipe: r}, func(o sessions.Outcome) { last = o })
 		var previewed strings.Builder
 		if last.Err == nil {
-			last.Err = encode.Write(t.Context(), &previewed, last.Result.Rows(0, last.Result.Len()), csv.Layout(last.Result.Columns.Names(), csv.Style{Delimiter: ",", LineEnd: "\n"}))
+			style := csv.Style{Header: true, Delimiter: ",", LineEnd: "\n"}
+			last.Err = encode.Write(t.Context(), &previewed, last.Result.Rows(t.Context(), 0, last.Result.Len()), style.Layout(last.Result.Columns))
 		}
 		out := t.TempDir() + "/out.csv"
-		_, err = run(t, r.With("output", sources.Locate(out)), sessions.Options{})
+		_, err = run(t, r.WithOutput(recipe.NewOutput(sources.Named(out))), planner.Options{})
 		replayed, _ := os.ReadFile(out)
 		if (err == nil) != (last.Err == nil) || string(replayed) != previewed.String() {
 			draw.Fatal(fmt.Sprint("the preview gave\n", &previewed, last.Err, "\nand the replay\n", string(replayed), err))

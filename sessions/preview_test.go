@@ -10,7 +10,11 @@ import (
 	"testing"
 
 	"decant/engine"
+	"decant/sessions/planner"
+	"decant/sessions/profile"
 	"decant/sessions/recipe"
+	"decant/sessions/result"
+	"decant/sessions/stages"
 )
 
 // workbench is a session over one file.
@@ -21,7 +25,7 @@ type workbench struct {
 }
 
 func newWorkbench(t testing.TB, csv string) workbench {
-	w := workbench{New(t.Context(), Options{Interactive: true}), t, t.TempDir()}
+	w := workbench{New(t.Context(), planner.Options{}), t, t.TempDir()}
 	t.Cleanup(w.Close)
 	w.write("in.csv", csv)
 	return w
@@ -42,17 +46,11 @@ func (w workbench) preview(steps ...string) (last Outcome) {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	if w.Preview(w.t.Context(), PreviewRequest{Recipe: r}, func(o Outcome) { last = o }); last.Err != nil || !last.Result.Exact {
+	w.Preview(w.t.Context(), PreviewRequest{Recipe: r}, func(o Outcome) { last = o })
+	if last.Err != nil || !last.Result.Exact {
 		w.t.Fatalf("no exact result: %v", last.Err)
 	}
 	return last
-}
-
-func (w workbench) keptBytes() (total int64) {
-	for _, size := range w.engine.KeptSizes() {
-		total += size
-	}
-	return total
 }
 
 func monthlyRows(rows int) string {
@@ -67,14 +65,14 @@ func monthlyRows(rows int) string {
 func TestMovedRowsAreReadFromAnyPointAndNotStored(t *testing.T) {
 	w := newWorkbench(t, monthlyRows(50_000))
 	w.preview("select: {columns: [id]}")
-	source := w.keptBytes()
-	result := w.preview("unpivot: {keep: [id]}", "select: {columns: [value, id]}").Result
-	if result.Len() != 150_000 || w.keptBytes() != source {
-		t.Errorf("%d rows in %d bytes; want 150000 in the source's %d", result.Len(), w.keptBytes(), source)
+	source := w.planner.Cache.Bytes()
+	rows := w.preview("unpivot: {keep: [id]}", "select: {columns: [value, id]}").Result
+	if rows.Len() != 150_000 || w.planner.Cache.Bytes() != source {
+		t.Errorf("%d rows in %d bytes; want 150000 in the source's %d", rows.Len(), w.planner.Cache.Bytes(), source)
 	}
 	for _, from := range []int64{0, 1, 2, 29_999, 149_700, 149_999} {
-		page, err := result.Page(t.Context(), from)
-		if err != nil || int64(page.Rows) != min(PageRows, result.Len()-from) {
+		page, err := rows.Page(t.Context(), from)
+		if err != nil || int64(page.Rows) != min(result.PageRows, rows.Len()-from) {
 			t.Fatalf("%d rows from %d: %v", page.Rows, from, err)
 		}
 		for row := range page.Rows {
@@ -106,8 +104,8 @@ func TestEditRecomputesOnlyFromTheEditedStep(t *testing.T) {
 func TestKeptRowsAreBounded(t *testing.T) {
 	w := newWorkbench(t, monthlyRows(50_000))
 	const last = "filter: {where: id > 0}"
-	result := w.preview(last).Result
-	needed := w.keptBytes()
+	rows := w.preview(last).Result
+	needed := w.planner.Cache.Bytes()
 	for least := 1; least < 4; least++ {
 		w.preview(fmt.Sprintf("filter: {where: id > %d}", least))
 	}
@@ -118,23 +116,24 @@ func TestKeptRowsAreBounded(t *testing.T) {
 	}
 	w.Preview(t.Context(), PreviewRequest{Recipe: r}, func(Outcome) {})
 	w.preview(last)
-	if w.trim(2, 1000); w.keptBytes() != needed || w.preview(last).Result != result {
-		t.Errorf("%d bytes are kept, and the recipe on the screen needs %d", w.keptBytes(), needed)
+	w.planner.Cache.Trim(2, stages.Limits{Previews: 32, Bytes: 1000})
+	if w.planner.Cache.Bytes() != needed || w.preview(last).Result != rows {
+		t.Errorf("%d bytes are kept, and the recipe on the screen needs %d", w.planner.Cache.Bytes(), needed)
 	}
 }
 
 func TestFigures(t *testing.T) {
 	w := newWorkbench(t, "id,day,month\n"+
 		"12345678901234567891,31/01/2025,1\n12345678901234567890,01/02/2025, 2\n12345678901234567892,,3\n12345678901234567891,03/02/2025,NA\n")
-	result := w.preview("drop: {columns: [month]}").Result
-	if err := result.Measure(t.Context(), Request{Columns: []int{0, 1}, Profile: true}); err != nil {
+	rows := w.preview("drop: {columns: [month]}").Result
+	if err := rows.Measure(t.Context(), result.Request{Columns: []int{0, 1}, Profile: true}); err != nil {
 		t.Fatal(err)
 	}
-	id, _ := result.Statistics(0)
-	if id.Min != "12345678901234567890" || id.Max != "12345678901234567892" || id.Distinct != 3 || id.Top[0] != (Frequency{Text: "12345678901234567891", Count: 2}) {
+	id, _ := rows.Statistics(0)
+	if id.Min != "12345678901234567890" || id.Max != "12345678901234567892" || id.Distinct != 3 || id.Top[0] != (profile.Frequency{Text: "12345678901234567891", Count: 2}) {
 		t.Errorf("numbers too long for a float gave %+v", id)
 	}
-	day, _ := result.Statistics(1)
+	day, _ := rows.Statistics(1)
 	if day.Min != "31/01/2025" || day.Max != "03/02/2025" || day.Nulls != 1 || day.Distinct != 3 || !slices.Equal(day.Bins, []int64{1, 1, 0, 1}) || !day.Whole {
 		t.Errorf("dates gave %+v", day)
 	}
@@ -155,11 +154,11 @@ func TestChangesOfColumns(t *testing.T) {
 }
 
 func TestFindGoesRoundInBothDirections(t *testing.T) {
-	result := newWorkbench(t, monthlyRows(130_000)).preview("unpivot: {keep: [id]}").Result
+	rows := newWorkbench(t, monthlyRows(130_000)).preview("unpivot: {keep: [id]}").Result
 	for _, backward := range []bool{false, true} {
-		for text, want := range map[string]Address{"c129999": {389_999, 2}, "a0": {0, 2}} {
-			for _, from := range []Address{{}, {200_000, 1}, want} {
-				if got, found, err := result.Find(t.Context(), Containing(text), from, backward); got != want || !found || err != nil {
+		for text, want := range map[string]result.Address{"c129999": {Row: 389_999, Column: 2}, "a0": {Column: 2}} {
+			for _, from := range []result.Address{{}, {Row: 200_000, Column: 1}, want} {
+				if got, found, err := rows.Find(t.Context(), result.Containing(text), from, backward); got != want || !found || err != nil {
 					t.Errorf("%s from %v, backward %t: got %v, %v", text, from, backward, got, err)
 				}
 			}
@@ -171,7 +170,7 @@ func TestFindGoesRoundInBothDirections(t *testing.T) {
 func BenchmarkExactUnpivot(b *testing.B) {
 	folder := newWorkbench(b, monthlyRows(1_000_000)).folder
 	for b.Loop() {
-		w := workbench{New(b.Context(), Options{Interactive: true}), b, folder}
+		w := workbench{New(b.Context(), planner.Options{}), b, folder}
 		w.preview("unpivot: {keep: [id]}")
 		w.Close()
 	}
@@ -180,22 +179,22 @@ func BenchmarkExactUnpivot(b *testing.B) {
 func TestHeadersDoNotCountEveryText(t *testing.T) {
 	var text strings.Builder
 	text.WriteString("many,few\n")
-	for n := range MostCounted + 1 {
+	for n := range profile.MostCounted + 1 {
 		fmt.Fprintf(&text, "用户%d,城市%d\n", n, n%3)
 	}
-	result := newWorkbench(t, text.String()).preview("select: {columns: [many, few]}").Result
-	measure := func(profile bool) (many, few Statistics) {
-		if err := result.Measure(t.Context(), Request{Columns: []int{0, 1}, Profile: profile}); err != nil {
+	rows := newWorkbench(t, text.String()).preview("select: {columns: [many, few]}").Result
+	measure := func(full bool) (many, few profile.Statistics) {
+		if err := rows.Measure(t.Context(), result.Request{Columns: []int{0, 1}, Profile: full}); err != nil {
 			t.Fatal(err)
 		}
-		many, _ = result.Statistics(0)
-		few, _ = result.Statistics(1)
+		many, _ = rows.Statistics(0)
+		few, _ = rows.Statistics(1)
 		return many, few
 	}
 	if many, few := measure(false); !many.Varied || many.Top != nil || few.Varied || len(few.Top) != 3 {
 		t.Errorf("the headers got %+v and %+v", many, few)
 	}
-	if many, _ := measure(true); many.Distinct != MostCounted+1 {
+	if many, _ := measure(true); many.Distinct != profile.MostCounted+1 {
 		t.Errorf("the profile counted %d texts", many.Distinct)
 	}
 }

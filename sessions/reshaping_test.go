@@ -8,6 +8,8 @@ import (
 
 	"decant/engine/diag"
 	"decant/sessions"
+	"decant/sessions/planner"
+	"decant/sessions/replay/replaytest"
 )
 
 // stepCase is a replay of some steps over in.csv, which may name other.csv.
@@ -28,13 +30,9 @@ func checkSteps(t *testing.T, cases []stepCase) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var out strings.Builder
-			var report sessions.Report
-			session := sessions.New(t.Context(), sessions.Options{Stdout: &out})
-			defer session.Close()
-			err = session.Run(t.Context(), r, &report)
-			told := fmt.Sprint(err, report.Notes)
-			if got := out.String(); got != c.want || (err != nil) != (c.want == "") || (diag.AsUsage(err) != nil) != c.usage {
+			got, notes, err := replaytest.Run(t.Context(), r, planner.Options{})
+			told := fmt.Sprint(err, notes)
+			if got != c.want || (err != nil) != (c.want == "") || (diag.AsUsage(err) != nil) != c.usage {
 				t.Errorf("got %.400q, %s, of usage: %v\nwant %.400q", got, told, diag.AsUsage(err) != nil, c.want)
 			}
 			for part := range strings.SplitSeq(c.says, "|") {
@@ -42,7 +40,7 @@ func checkSteps(t *testing.T, cases []stepCase) {
 					t.Errorf("%q lacks %q", told, part)
 				}
 			}
-			if c.quiet && len(report.Notes) > 0 {
+			if c.quiet && len(notes) > 0 {
 				t.Errorf("told %s", told)
 			}
 		})
@@ -138,7 +136,7 @@ func TestAssertLetsTheFirstPreviewPass(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	session := sessions.New(t.Context(), sessions.Options{Interactive: true})
+	session := sessions.New(t.Context(), planner.Options{})
 	defer session.Close()
 	var failed []bool
 	session.Preview(t.Context(), sessions.PreviewRequest{Recipe: r}, func(outcome sessions.Outcome) {

@@ -1,161 +1,111 @@
-// Package sessions is an open recipe: planning, replay, previews and edits. It knows no terminal.
+// Package sessions is the workbench's session: previews of a recipe's stages, saving it, and writing its rows.
+// It knows no terminal.
 package sessions
 
 import (
 	"context"
-	"io"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/singleflight"
-
-	"decant/engine/diag"
-	"decant/engine/local"
+	"decant/engine"
 	"decant/engine/rel"
-	"decant/engine/spark"
+	"decant/engine/spec"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay"
 	"decant/sources"
+	"decant/sources/cluster"
+	"decant/sources/database"
+	"decant/sources/http"
 )
 
-// Options is what the command line says about a session.
-type Options struct {
-	// Set overrides the recipe's parameters.
-	Set map[string]string
-	// Memory is the number of bytes beyond which work spills to disk; 0 means DefaultMemory.
-	Memory int64
-	// Strict makes a warning fail a replay.
-	Strict bool
-	// Rejects is the file that a replay writes rejected rows to, if any.
-	Rejects string
-	Stdout  io.Writer
-	// Engine is the URL of the Spark cluster that runs recipes. With none, they run on this machine.
-	Engine string
-	// Interactive keeps every source's rows, so that no edit reads a source again.
-	Interactive bool
-}
-
-// Session holds what outlives one plan: open sources, built steps and kept rows.
+// Session is a planner that keeps every source's rows, so that no edit reads a source again.
 // It is safe for use from many goroutines.
 type Session struct {
-	options Options
-	ctx     context.Context
-	cancel  context.CancelFunc
-	engine  *local.Engine
-	// cluster runs the plans if Options.Engine names one. It is nil, and badEngine says why, if that URL is wrong.
-	cluster   *spark.Engine
-	badEngine error
-	started   time.Time
-	flights   singleflight.Group
-	// readings counts the times that the user has asked for the sources to be read again.
-	readings atomic.Int64
-
-	mu     sync.Mutex
-	busy   sync.WaitGroup // work that Close waits for
-	inputs map[string]*sources.Input
-	built  map[string]rel.Node
-	// opens holds, by a built step's key, the places that its own sources read.
-	opens map[string][]string
-	shown []shown // least recently first
+	planner *planner.Planner
+	options planner.Options // as they were given
 }
 
 // New starts a session, which ends with ctx or Close.
-func New(ctx context.Context, options Options) *Session {
-	if options.Memory == 0 {
-		options.Memory = DefaultMemory()
-	}
-	s := &Session{
-		options: options, engine: local.New(options.Memory), started: time.Now(),
-		inputs: map[string]*sources.Input{}, built: map[string]rel.Node{}, opens: map[string][]string{},
-	}
-	if options.Engine != "" {
-		s.cluster, s.badEngine = spark.New(options.Engine)
-	}
-	s.ctx, s.cancel = context.WithCancel(ctx)
-	return s
+func New(ctx context.Context, options planner.Options) *Session {
+	given := options
+	options.KeepRows, options.BareSteps = true, true
+	return &Session{planner: planner.New(ctx, options), options: given}
 }
 
 // Close stops all work and frees everything, temporary files too.
-func (s *Session) Close() {
-	s.mu.Lock()
-	s.cancel()
-	s.mu.Unlock()
-	s.busy.Wait()
-	for _, input := range s.inputs {
-		input.Close()
-	}
-	if s.engine.Close(); s.cluster != nil {
-		s.cluster.Close()
-	}
+func (s *Session) Close() { s.planner.Close() }
+
+// Refresh makes the next preview open every source again, and work every step out again.
+func (s *Session) Refresh() { s.planner.Refresh() }
+
+// Release forgets the sources that none of the recipes reads, and all that was worked out from them.
+// It returns the work of closing them, which may wait for a server.
+func (s *Session) Release(inUse ...*recipe.Recipe) (closing func()) {
+	return s.planner.Release(inUse...)
 }
 
-// begin admits work to the session. The context that it returns also ends when the session does.
-func (s *Session) begin(ctx context.Context) (_ context.Context, end func(), err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.ctx.Err(); err != nil {
-		return nil, nil, err
-	}
-	s.busy.Add(1)
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(s.ctx, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-		s.busy.Done()
-	}, nil
+// Run writes a recipe's rows to its output.
+func (s *Session) Run(ctx context.Context, r *recipe.Recipe, report *replay.Report) error {
+	return replay.Run(ctx, s.planner, r, replay.Options{}, report)
 }
 
-// shared does the work for a key once among those who ask for it at the same time.
-// The work goes on when ctx ends, so the next preview does not start a slow load over.
-func shared[T any](ctx context.Context, s *Session, key string, work func() (T, error)) (result T, err error) {
-	select {
-	case <-ctx.Done():
-		return result, ctx.Err()
-	case outcome := <-s.flights.DoChan(key, func() (any, error) {
-		_, end, err := s.begin(s.ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer end()
-		var made T
-		err = diag.Catch(func() (err error) {
-			made, err = work()
-			return err
-		})
-		return made, err
-	}):
-		result, _ = outcome.Val.(T)
-		return result, outcome.Err
-	}
-}
-
-// remembered returns what a session's map holds for a key, making it first if need be.
-func remembered[T any](s *Session, known map[string]T, key string, build func() (T, error)) (T, error) {
-	s.mu.Lock()
-	value, ok := known[key]
-	s.mu.Unlock()
-	if ok {
-		return value, nil
-	}
-	value, err := build()
+// RunOn replays a recipe on the cluster at a URL such as sc://host:15002.
+// It shares no rows with the session, since the cluster reads the sources itself.
+func (s *Session) RunOn(ctx context.Context, url string, r *recipe.Recipe, report *replay.Report) error {
+	ctx, end, err := s.planner.Begin(ctx)
 	if err != nil {
-		return value, err
+		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if first, ok := known[key]; ok { // kept rows go by a node's identity, so there is only ever one
-		return first, nil
+	defer end()
+	options := s.options
+	options.Backend, err = cluster.At(url)
+	if err != nil {
+		return err
 	}
-	known[key] = value
-	return value, nil
+	remote := planner.New(ctx, options)
+	defer remote.Close()
+	return replay.Run(ctx, remote, r, replay.Options{}, report)
+}
+
+// Explain describes how a recipe would run. It writes nothing.
+func (s *Session) Explain(ctx context.Context, r *recipe.Recipe) (string, error) {
+	return replay.Explain(ctx, s.planner, r)
+}
+
+// Output returns where a recipe's rows would go. It touches nothing.
+func (s *Session) Output(r *recipe.Recipe) (*sources.Output, error) {
+	scope, err := s.planner.Scope(r)
+	if err != nil {
+		return nil, err
+	}
+	return sources.OutputOf(r.Output().Fields, scope.Env())
 }
 
 // Tables tests the connection in a recipe's source, and lists its tables.
 func (s *Session) Tables(ctx context.Context, r *recipe.Recipe) ([]string, error) {
-	settings, err := r.Settings(s.options.Set)
+	scope, err := s.planner.Scope(r)
 	if err != nil {
 		return nil, err
 	}
-	return sources.Tables(ctx, r.Source(), settings.Params)
+	address, err := database.AddressOf(r.Main().Source.Fields, scope.Params)
+	if err != nil {
+		return nil, err
+	}
+	return database.Tables(ctx, address)
+}
+
+// ProposePaging asks a recipe's url source for its first page, and returns the paging that it suggests, or nil.
+func (s *Session) ProposePaging(ctx context.Context, r *recipe.Recipe) (*spec.Value, error) {
+	scope, err := s.planner.Scope(r)
+	if err != nil {
+		return nil, err
+	}
+	return http.ProposePaging(ctx, r.Main().Source.Fields, scope.Params)
+}
+
+// runner is the result.Runner of a planner.
+type runner struct{ *planner.Planner }
+
+func (r runner) Open(ctx context.Context, plan rel.Node, zone *time.Location) (engine.Stream, error) {
+	return r.Local.Rows(ctx, plan, engine.Pass{Zone: zone, Log: r.NewLog()}, rel.UseCell)
 }

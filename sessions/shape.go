@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/extract"
-	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sources"
 )
@@ -16,44 +13,37 @@ import (
 var ErrNotJSON = errors.New("neither the source nor this column holds JSON")
 
 // Shape samples the structure of the JSON that a recipe's source reads. It also returns
-// the source's fields with the path to the records, if that was found and not given.
-func (s *Session) Shape(ctx context.Context, r *recipe.Recipe) (shape *extract.Shape, fields *yaml.Node, err error) {
-	ctx, end, err := s.begin(ctx)
+// the source with the path to the records, if that was found and not given.
+func (s *Session) Shape(ctx context.Context, r *recipe.Recipe) (*extract.Shape, recipe.Source, error) {
+	source := r.Main().Source
+	ctx, end, err := s.planner.Begin(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, source, err
 	}
 	defer end()
-	p, err := s.planner(ctx, r, headMode)
+	scope, err := s.planner.Scope(r)
 	if err != nil {
-		return nil, nil, err
+		return nil, source, err
 	}
-	fields = r.Source()
-	input, err := p.input(fields)
-	if _, undecided := errors.AsType[*sources.ChoiceOfRecords](err); undecided {
-		input, err = p.input(spec.With(fields, "rows", spec.Scalar("$")))
+	input, err := scope.Input(ctx, source)
+	if choice, ok := errors.AsType[*sources.Choice](err); ok && choice.Field == sources.RecordsField {
+		input, err = scope.Input(ctx, source.WithText(sources.RecordsField, "$"))
 	}
 	if err != nil {
-		return nil, nil, err
-	} else if input.JSON == nil {
-		return nil, nil, ErrNotJSON
+		return nil, source, err
+	}
+	if input.JSON == nil {
+		return nil, source, ErrNotJSON
 	}
 	for _, found := range input.Detected {
-		if found.Key == "rows" {
-			fields = spec.With(fields, "rows", spec.Scalar(spec.Plain(found.Value)))
+		if found.Key == sources.RecordsField {
+			source = source.WithText(found.Key, found.Value)
 		}
 	}
 	text, err := input.JSON(ctx)
-	if err == nil {
-		shape, err = extract.ShapeOf(ctx, text)
-	}
-	return shape, fields, err
-}
-
-// ProposePaging asks a recipe's url source for its first page, and returns the paging that it suggests, or nil.
-func (s *Session) ProposePaging(ctx context.Context, r *recipe.Recipe) (*yaml.Node, error) {
-	settings, err := r.Settings(s.options.Set)
 	if err != nil {
-		return nil, err
+		return nil, source, err
 	}
-	return sources.ProposePaging(ctx, r.Source(), settings.Params)
+	shape, err := extract.ShapeOf(ctx, text)
+	return shape, source, err
 }

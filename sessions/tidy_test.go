@@ -7,13 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
-	"decant/engine/spec"
 	"decant/engine/steps"
-	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay/replaytest"
 )
 
 // tidy replays a recipe, given as the inside of its source's braces and the items of its steps, and returns its rows and notes.
@@ -24,15 +22,12 @@ func tidy(t *testing.T, files map[string]string, source, items, format string) (
 		t.Fatal(err)
 	}
 	text := fmt.Sprintf("version: 1\nsource: {%s}\nsteps: [%s]\noutput: {file: '-', format: %s}", source, items, format)
-	if r, err = recipe.Parse([]byte(text), r.Path); err != nil {
+	r, err = recipe.Parse([]byte(text), r.Path)
+	if err != nil {
 		return "", "", err
 	}
-	var out strings.Builder
-	var report sessions.Report
-	session := sessions.New(t.Context(), sessions.Options{Stdout: &out})
-	defer session.Close()
-	err = session.Run(t.Context(), r, &report)
-	return out.String(), fmt.Sprint(report.Notes), err
+	got, told, err := replaytest.Run(t.Context(), r, planner.Options{})
+	return got, fmt.Sprint(told), err
 }
 
 func tidyCSV(t *testing.T, input, items string) (rows, notes string, err error) {
@@ -175,7 +170,7 @@ func TestTidyingProposalsRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := run(t, r.With("steps", spec.Node([]*yaml.Node{spec.Mapping(name, kind.Propose(view))})), sessions.Options{})
+		got, err := run(t, r.WithMain(r.Main().WithSteps([]recipe.Step{recipe.NewStep(name, kind.Propose(view))})), planner.Options{})
 		if err != nil || !strings.HasSuffix(got, want+"\n") {
 			t.Errorf("%s gave %q, %v; want it to end in %q", name, got, err, want)
 		}

@@ -9,7 +9,9 @@ import (
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/steps"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay/replaytest"
 )
 
 func TestUnpivotProposals(t *testing.T) {
@@ -41,15 +43,14 @@ func TestUnpivotProposals(t *testing.T) {
 				t.Fatal(err)
 			}
 			fields := kind.Propose(steps.View{Columns: rel.Untyped(names)})
-			var out strings.Builder
-			session := New(t.Context(), Options{Stdout: &out})
-			defer session.Close()
-			r := recipe.New(spec.Mapping("file", path, "header", "1")).WithSteps([]recipe.Step{recipe.NewStep("unpivot", fields)})
-			if err := session.Run(t.Context(), r, &Report{}); err != nil {
-				t.Fatalf("%s: %v", spec.Fingerprint(fields), err)
+			r := recipe.New(recipe.Source{Fields: spec.Mapping("file", path, "header", "1")})
+			r = r.WithMain(r.Main().WithSteps([]recipe.Step{recipe.NewStep("unpivot", fields)}))
+			out, _, err := replaytest.Run(t.Context(), r, planner.Options{})
+			if err != nil {
+				t.Fatalf("%s: %v", fields.Fingerprint(), err)
 			}
-			if got := strings.Join(strings.Split(out.String(), "\n")[:2], " "); got != want {
-				t.Errorf("%s gives %s, want %s", spec.Fingerprint(fields), got, want)
+			if got := strings.Join(strings.Split(out, "\n")[:2], " "); got != want {
+				t.Errorf("%s gives %s, want %s", fields.Fingerprint(), got, want)
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package sessions_test
 
 import (
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
@@ -15,12 +16,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
-
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
-	"decant/sources"
+	"decant/sessions/replay/replaytest"
+	httpsource "decant/sources/http"
 )
 
 // service is a loopback server that notes what it is asked.
@@ -102,7 +104,7 @@ func TestPagingReadsEachPageOnce(t *testing.T) {
 	} {
 		t.Run(fields, func(t *testing.T) {
 			s := serve(t, sevenRecords)
-			got, err := run(t, s.recipe(t, "{url: API, "+fields+"}\nsteps: [filter: {where: id >= 0}]"), sessions.Options{})
+			got, err := run(t, s.recipe(t, "{url: API, "+fields+"}\nsteps: [filter: {where: id >= 0}]"), planner.Options{})
 			if err != nil || got != sevenIDs || len(s.requests()) != requests {
 				t.Errorf("got %q, %v after %q; want all ids after %d requests", got, err, s.requests(), requests)
 			}
@@ -112,7 +114,7 @@ func TestPagingReadsEachPageOnce(t *testing.T) {
 
 func TestOffsetCountsRecordsBeforeAnyFilter(t *testing.T) {
 	r := serve(t, sevenRecords).recipe(t, `{url: API, paging: {style: offset, param: start}, fields: {id: "$.items[?@.id > 4].id"}}`)
-	if got, err := run(t, r, sessions.Options{}); err != nil || got != "id\n5\n6\n" {
+	if got, err := run(t, r, planner.Options{}); err != nil || got != "id\n5\n6\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -133,10 +135,10 @@ func TestNoContentEndsPagingUnlessRecordsAreDue(t *testing.T) {
 		}
 		say(w, `{"total": 5, "items": [{"id": 1}]}`)
 	})
-	if got, err := run(t, s.recipe(t, "{url: API, paging: offset}"), sessions.Options{}); err != nil || got != "id\n1\n" {
+	if got, err := run(t, s.recipe(t, "{url: API, paging: offset}"), planner.Options{}); err != nil || got != "id\n1\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	_, err := run(t, s.recipe(t, "{url: API, paging: {style: offset, total: $.total}}"), sessions.Options{})
+	_, err := run(t, s.recipe(t, "{url: API, paging: {style: offset, total: $.total}}"), planner.Options{})
 	if err == nil || !strings.Contains(err.Error(), "204 No Content") {
 		t.Errorf("short of the total, got %v", err)
 	}
@@ -158,7 +160,7 @@ func TestDoubtfulPagesAreErrors(t *testing.T) {
 		{"{style: cursor, next: $.next}", ``, "there is nothing at $.next, but $.next_page leads on"},
 	} {
 		r := serve(t, inTurn(first, c.second)).recipe(t, "{url: API, paging: "+c.paging+"}")
-		if _, err := run(t, r, sessions.Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := run(t, r, planner.Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s, then %s: got %v, want %q", c.paging, c.second, err, c.want)
 		}
 	}
@@ -175,7 +177,7 @@ func TestEmptyPages(t *testing.T) {
 		{"paging: page", []string{`[{"id": 1}]`, `[]`}, "id\n1\n"},
 		{"paging: page, fields: {id: '$.a[*].id'}", []string{`{"a": []}`}, "id\n"},
 	} {
-		if got, err := run(t, serve(t, inTurn(c.pages...)).recipe(t, "{url: API, "+c.fields+"}"), sessions.Options{}); err != nil || got != c.want {
+		if got, err := run(t, serve(t, inTurn(c.pages...)).recipe(t, "{url: API, "+c.fields+"}"), planner.Options{}); err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v", c.pages, got, err)
 		}
 	}
@@ -183,7 +185,7 @@ func TestEmptyPages(t *testing.T) {
 
 func TestFirstPreviewAsksForOnePage(t *testing.T) {
 	s := serve(t, sevenRecords)
-	session := sessions.New(t.Context(), sessions.Options{Interactive: true})
+	session := sessions.New(t.Context(), planner.Options{})
 	defer session.Close()
 	for _, c := range []struct {
 		steps           string
@@ -215,7 +217,7 @@ func TestRetries(t *testing.T) {
 			say(w, "id\n1\n")
 		}
 	})
-	if got, err := run(t, s.recipe(t, "{url: API, timeout: 1s}"), sessions.Options{}); err != nil || got != "id\n1\n" {
+	if got, err := run(t, s.recipe(t, "{url: API, timeout: 1s}"), planner.Options{}); err != nil || got != "id\n1\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 	for wait, want := range map[string]string{"0": "gave up after attempt 7", "3600": "a wait of 1h0m0s"} {
@@ -223,7 +225,7 @@ func TestRetries(t *testing.T) {
 			w.Header().Set("Retry-After", wait)
 			w.WriteHeader(http.StatusServiceUnavailable)
 		})
-		if _, err := run(t, s.recipe(t, "{url: API}"), sessions.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := run(t, s.recipe(t, "{url: API}"), planner.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -236,7 +238,7 @@ func TestSizeLimitHoldsAfterUnpacking(t *testing.T) {
 		say(packed, "%s", strings.Repeat("a\n", 100_000))
 		_ = packed.Close()
 	})
-	if _, err := run(t, s.recipe(t, "{url: API, max_size: 100kB}"), sessions.Options{}); err == nil || !strings.Contains(err.Error(), "limit of 100 kB") {
+	if _, err := run(t, s.recipe(t, "{url: API, max_size: 100kB}"), planner.Options{}); err == nil || !strings.Contains(err.Error(), "limit of 100 kB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -259,7 +261,7 @@ func TestAnswerIsReadLikeAFile(t *testing.T) {
 		"API/a.csv.gz": "名\n1\n1\n", "API/gbk": "名\n1\n", "API/gbk, paging: link": "名\n1\n",
 		"API/a.csv.gz, max_size: 10kB": "limit of 10 kB", "API/login": "a web page",
 	} {
-		if got, err := run(t, s.recipe(t, "{url: "+fields+"}"), sessions.Options{}); !strings.Contains(fmt.Sprint(got, err), want) {
+		if got, err := run(t, s.recipe(t, "{url: "+fields+"}"), planner.Options{}); !strings.Contains(fmt.Sprint(got, err), want) {
 			t.Errorf("%s: got %.40q, %v", fields, got, err)
 		}
 	}
@@ -286,11 +288,11 @@ func TestCredentialsStayAtTheirOrigin(t *testing.T) {
 	})
 	source := "{headers: {X-Shop: s3cret}, url: '" + strings.Replace(own.URL, "//", "//me:s3cret@", 1)
 	for rest, want := range map[string]string{"/away?key=s3cret'}": "id\n2\n", "/moved?key=s3cret', paging: link}": "id\n1\n2\n"} {
-		if got, err := run(t, own.recipe(t, source+rest), sessions.Options{}); err != nil || got != want {
+		if got, err := run(t, own.recipe(t, source+rest), planner.Options{}); err != nil || got != want {
 			t.Errorf("%s: got %q, %v", rest, got, err)
 		}
 	}
-	if _, err := run(t, own.recipe(t, source+"/away', body: {token: s3cret}}"), sessions.Options{}); err == nil || !strings.Contains(err.Error(), "body goes only to") {
+	if _, err := run(t, own.recipe(t, source+"/away', body: {token: s3cret}}"), planner.Options{}); err == nil || !strings.Contains(err.Error(), "body goes only to") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -303,7 +305,7 @@ func TestMessagesShowNoToken(t *testing.T) {
 		say(w, "refused %s %s %s %s", r.RequestURI, r.URL.Path, r.Header.Get("Authorization"), body)
 	})
 	r := s.recipe(t, `{url: "API/${env:IN_PATH}?api_key=s3cret+2", headers: {Authorization: Bearer s3cret3}, body: {password: s3cret4}}`)
-	if _, err := run(t, r, sessions.Options{}); err == nil || !strings.Contains(err.Error(), "403 Forbidden: refused") || strings.Contains(err.Error(), "s3cret") {
+	if _, err := run(t, r, planner.Options{}); err == nil || !strings.Contains(err.Error(), "403 Forbidden: refused") || strings.Contains(err.Error(), "s3cret") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -320,7 +322,7 @@ func TestParametersAreValues(t *testing.T) {
 			r.URL.Path == "/"+value && r.FormValue("q") == value && r.FormValue("typed") == "北京 市")
 	})
 	const start = "\n  url: ${base}/${v}?q=${v}&typed=北京 市\n  body: "
-	options := sessions.Options{Set: map[string]string{"v": value}}
+	options := planner.Options{Set: map[string]string{"v": value}}
 	for _, body := range []string{`'{"alone": ${v}, "inside": "<${v}", "n": ${n}}'`, "\n    alone: ${v}\n    inside: <${v}\n    n: ${n}"} {
 		if got, err := run(t, s.recipe(t, start+body+"\nparams: {base: API, v: x, n: 7}"), options); err != nil || got != "ok\ntrue\n" {
 			t.Errorf("%s: got %q, %v", body, got, err)
@@ -364,18 +366,16 @@ func TestProposedPaging(t *testing.T) {
 		{"", `{"data": {"list": [{}], "pageNo": 0, "pageSize": 1, "total": 9}}`, "{style: page, param: pageNo, size_param: pageSize, size: 1, total: $.data.total, start: 0}"},
 		{"", `{"items": [{}], "total": 1}`, "null"},
 	} {
-		got, err := sources.ProposePaging(t.Context(), spec.Mapping("url", serve(t, inTurn(c.page)).URL+c.query), spec.Params{})
-		if got != nil {
-			got.Style = yaml.FlowStyle
-		}
-		if text, _ := yaml.Marshal(got); err != nil || strings.TrimSpace(string(text)) != c.want {
+		got, err := httpsource.ProposePaging(t.Context(), spec.Mapping("url", serve(t, inTurn(c.page)).URL+c.query), spec.Params{})
+		if text := cmp.Or(got, spec.Scalar("null")).OneLine(); err != nil || text != c.want {
 			t.Errorf("%s: got %s, %v", c.page, text, err)
 		}
 	}
 }
 
 func TestAnswerThatLeadsOnWarnsWithoutPaging(t *testing.T) {
-	if _, err := run(t, serve(t, sevenRecords).recipe(t, "{url: API}"), sessions.Options{Strict: true}); err == nil {
-		t.Error("one page of several passed --strict")
+	_, notes, err := replaytest.Run(t.Context(), serve(t, sevenRecords).recipe(t, "{url: API}"), planner.Options{})
+	if err != nil || !slices.ContainsFunc(notes, func(note diag.Note) bool { return note.Warning }) {
+		t.Errorf("one page of several gave no warning: %v, %v", notes, err)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"testing"
 
-	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
 )
 
@@ -36,7 +36,7 @@ func TestPagesStartWhereTheServiceDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := run(t, r, sessions.Options{}); err != nil || got != "id\n0\n1\n2\n" {
+		if got, err := run(t, r, planner.Options{}); err != nil || got != "id\n0\n1\n2\n" {
 			t.Errorf("a service that %s gave %q, %v", habit, got, err)
 		}
 	}

@@ -64,7 +64,8 @@ func (m *model) next() (input tea.Msg, ready bool) {
 func (m *model) mustWait(key tea.KeyPressMsg) bool {
 	if m.history == nil && m.top() == nil { // it is quitting
 		return true
-	} else if cancels(key.String()) {
+	}
+	if cancels(key.String()) {
 		return false
 	}
 	switch top := m.top().(type) {
@@ -76,7 +77,7 @@ func (m *model) mustWait(key tea.KeyPressMsg) bool {
 	p, pressed := &m.preview, m.actionFor(key)
 	failed, broken := p.failure()
 	// A fault may bring an offer, which the key is then meant for.
-	previewing := p.working && (failed.Doubtful || !broken && len(p.stages) <= len(m.recipe().Steps()))
+	previewing := p.working && (failed.Doubtful || !broken && len(p.stages) <= len(m.recipe().Main().Steps))
 	searching := m.search.cancel != nil
 	if previewing && time.Since(p.started) < longWait || searching && time.Since(m.search.started) < longWait {
 		return true
@@ -101,7 +102,8 @@ func (m *model) afterEscape(key tea.KeyPressMsg) (_ tea.KeyPressMsg, joined bool
 	if !key.Mod.Contains(tea.ModAlt) || key.Code >= tea.KeyExtended || forWords {
 		return key, false
 	}
-	if key.Mod &^= tea.ModAlt; !key.Mod.Contains(tea.ModCtrl) && unicode.IsPrint(key.Code) {
+	key.Mod &^= tea.ModAlt
+	if !key.Mod.Contains(tea.ModCtrl) && unicode.IsPrint(key.Code) {
 		key.Text = string(cmp.Or(key.ShiftedCode, key.Code))
 	}
 	return key, true

@@ -10,17 +10,18 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize"
-	"go.yaml.in/yaml/v3"
 
+	"decant/engine/spec"
 	"decant/sessions/kettle"
 	"decant/sessions/recipe"
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/database"
+	"decant/sources/file"
 )
 
 // taker is given the source that the user has chosen, as the open recipe has to write it.
-type taker func(m *model, fields *yaml.Node) tea.Cmd
+type taker func(m *model, fields *spec.Value) tea.Cmd
 
 // browser returns a list of the places to read from: some leading entries, servers, and the files of the folder that is typed.
 func (m *model) browser(title string, leading []entry, take taker) *picker {
@@ -48,7 +49,8 @@ func (m *model) browser(title string, leading []entry, take taker) *picker {
 		if !strings.HasPrefix(name, ".") {
 			found = slices.DeleteFunc(slices.Clone(found), func(e entry) bool { return strings.HasPrefix(e.name, ".") && !strings.HasPrefix(e.name, "../") })
 		}
-		if found = matching(found, name); name != "" && (len(found) == 0 || strings.ContainsAny(name, "*?[")) {
+		found = matching(found, name)
+		if name != "" && (len(found) == 0 || strings.ContainsAny(name, "*?[")) {
 			found = append(found, asTyped)
 		}
 		return found
@@ -98,13 +100,14 @@ func withHome(path string) string {
 
 // reach gives take the source at a path or address, after asking for its table if it is a database.
 func (m *model) reach(place string, take taker) tea.Cmd {
-	fields := sources.Locate(place)
+	fields := sources.Named(place)
 	if _, err := os.Stat(place); errors.Is(err, fs.ErrNotExist) && !strings.Contains(place, "://") && !content.IsGlob(place) {
 		return m.complain(errors.New("there is no file " + place))
-	} else if m.history != nil { // the path is relative to the working folder, and the recipe may be in another
-		fields = recipe.New(fields).MovedTo(filepath.Join(m.recipe().Folder, "recipe.yaml")).Source()
 	}
-	if sources.NeedsTable(fields) {
+	if m.history != nil { // the path is relative to the working folder, and the recipe may be in another
+		fields = newRecipe(fields).MovedTo(filepath.Join(m.recipe().Folder, "recipe.yaml")).Main().Source.Fields
+	}
+	if needsTable(fields) {
 		return m.connect(fields, take)
 	}
 	return take(m, fields)
@@ -113,5 +116,5 @@ func (m *model) reach(place string, take taker) tea.Cmd {
 // isOpenable reports whether a file's name says that the workbench can open it.
 func isOpenable(path string) bool {
 	_, isDatabase := database.FileOf(path)
-	return isDatabase || sources.IsDataFile(path) || recipe.IsPath(path) || kettle.IsPath(path)
+	return isDatabase || file.IsData(path) || recipe.IsPath(path) || kettle.IsPath(path)
 }

@@ -7,8 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/spec"
-	"decant/sessions"
 	"decant/sessions/recipe"
+	"decant/sessions/workspace"
 	"decant/sources"
 	"decant/tui/grid"
 )
@@ -23,7 +23,7 @@ type editing struct {
 	name    string
 	remarks []string
 
-	autosave sessions.Autosave
+	autosave workspace.Autosave
 	// origin is the identity of what was opened, which its autosave answers to even if the source is changed.
 	origin []string
 	// stamp stands for what the recipe's file held when it was last read or written.
@@ -34,10 +34,10 @@ type editing struct {
 
 // document is one list of steps under edit: a recipe's, or those of a step's other side.
 type document struct {
-	history *sessions.History // nil until something is open
-	path    string            // where the recipe is saved, if anywhere
-	stage   int               // the one selected: 0 is the source, and n the n-th step
-	draft   *draft            // what an open form would make of the recipe
+	history *workspace.History // nil until something is open
+	path    string             // where the recipe is saved, if anywhere
+	stage   int                // the one selected: 0 is the source, and n the n-th step
+	draft   *draft             // what an open form would make of the recipe
 	// helped is the version whose fault has been met with an offer, which is made once.
 	helped *recipe.Recipe
 	// former names the columns that the source had before it was changed. It is nil once a step has been edited,
@@ -54,7 +54,7 @@ type draft struct {
 // enter starts on a document, with a clear screen.
 func (m *model) enter(d document) tea.Cmd {
 	m.document, m.dialogs, m.grid, m.preview.stages = d, nil, grid.Grid{}, nil
-	if source := m.recipe().Source(); sources.NeedsTable(source) {
+	if source := m.recipe().Main().Source.Fields; needsTable(source) {
 		return m.connect(source, (*model).takeSource)
 	}
 	return m.show()
@@ -64,7 +64,8 @@ func (m *model) enter(d document) tea.Cmd {
 func (m *model) recipe() *recipe.Recipe {
 	if m.draft != nil {
 		return m.draft.recipe
-	} else if m.history != nil {
+	}
+	if m.history != nil {
 		return m.history.Recipe()
 	}
 	return nil
@@ -119,11 +120,11 @@ func (m *model) edit(r *recipe.Recipe, stage int) tea.Cmd {
 		return m.openNew(r)
 	}
 	m.announceTokens(m.history.Recipe(), r)
-	if spec.Fingerprint(r.Get("steps")) != spec.Fingerprint(m.history.Recipe().Get("steps")) {
+	if !r.Main().SameSteps(m.history.Recipe().Main()) {
 		m.former = nil
 	}
 	m.history.Edit(r)
-	m.draft, m.stage = nil, min(max(stage, 0), len(r.Steps()))
+	m.draft, m.stage = nil, min(max(stage, 0), len(r.Main().Steps))
 	m.keepWork()
 	return m.show()
 }
@@ -138,10 +139,10 @@ func (m *model) keepWork() {
 		m.autosave.Discard()
 		return
 	}
-	work := sessions.Work{Recipe: whole, Path: top.path, Stamp: m.stamp, Stage: top.stage}
+	work := workspace.Work{Recipe: whole, Path: top.path, Stamp: m.stamp, Stage: top.stage}
 	named := *whole
 	named.Path = top.path
-	work.Inputs = slices.Compact(slices.Sorted(slices.Values(append(m.session.Identities(&named), m.origin...))))
+	work.Inputs = slices.Compact(slices.Sorted(slices.Values(append(workspace.Identities(&named, m.start.Options.Set), m.origin...))))
 	if err := m.autosave.Keep(work); err != nil {
 		m.complain(fmt.Errorf("autosave failed, so save soon: %w", err))
 	}
@@ -151,4 +152,19 @@ func (m *model) readAgain() tea.Cmd {
 	m.session.Refresh()
 	m.helped = nil
 	return m.show()
+}
+
+func newRecipe(source *spec.Value) *recipe.Recipe { return recipe.New(recipe.Source{Fields: source}) }
+
+func withSteps(r *recipe.Recipe, steps []recipe.Step) *recipe.Recipe {
+	return r.WithMain(r.Main().WithSteps(steps))
+}
+
+func withSource(r *recipe.Recipe, fields *spec.Value) *recipe.Recipe {
+	return r.WithMain(r.Main().WithSource(recipe.Source{Fields: fields}))
+}
+
+// needsTable reports whether a source names a database, and nothing to read from it.
+func needsTable(source *spec.Value) bool {
+	return sources.Sources.Locate(source, spec.Params{}).NeedsPart
 }

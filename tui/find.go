@@ -12,7 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/diag"
-	"decant/sessions"
+	"decant/sessions/result"
 	"decant/tui/form"
 	"decant/tui/grid"
 	"decant/tui/theme"
@@ -44,7 +44,8 @@ func (p *prompt) view(_ *model, width, _ int) panel {
 }
 
 func (p *prompt) submit(m *model) tea.Cmd {
-	if m.pop(); p.input.Text() == "" {
+	m.pop()
+	if p.input.Text() == "" {
 		return nil
 	}
 	return p.accept(m, p.input.Text())
@@ -56,7 +57,8 @@ func (m *model) askRow() tea.Cmd {
 		if err != nil || row < 1 {
 			return m.complain(fmt.Errorf("%s is not a row's number", diag.Quote(text)))
 		}
-		if m.grid.GoTo(row-1, m.grid.Column); m.grid.Result != nil && m.grid.Result.Exact && m.grid.Row < row-1 {
+		m.grid.GoTo(row-1, m.grid.Column)
+		if m.grid.Result != nil && m.grid.Result.Exact && m.grid.Row < row-1 {
 			return m.tell("the result has only " + diag.Count(m.grid.Result.Len(), "row"))
 		}
 		return nil
@@ -67,7 +69,8 @@ func (m *model) askColumn() tea.Cmd {
 	var entries []entry
 	for _, column := range m.grid.Result.Columns {
 		entries = append(entries, entry{name: column.Name, about: grid.TypeName(column.Type), choose: func(m *model) tea.Cmd {
-			if m.pop(); m.grid.Result != nil { // the exact result may have come since, with other columns
+			m.pop()
+			if m.grid.Result != nil { // the exact result may have come since, with other columns
 				m.grid.Move(0, max(m.grid.Result.Columns.Index(column.Name), 0)-m.grid.Column)
 			}
 			return nil
@@ -83,7 +86,7 @@ type search struct {
 	number    int                // outcomes of an older one are dropped
 	cancel    context.CancelFunc // nil unless it is running
 	started   time.Time
-	over      *sessions.Result
+	over      *result.Result
 	stalled   bool // the first rows hold no match, so it waits for the rest
 }
 
@@ -96,28 +99,33 @@ func (m *model) askSearch() tea.Cmd {
 
 // findNext moves the cursor to the next match, or with a negative direction to the one before.
 func (m *model) findNext(direction int) tea.Cmd {
-	s, result := &m.search, m.grid.Result
+	s, rows := &m.search, m.grid.Result
 	if s.text == "" {
 		return m.askSearch()
-	} else if m.stopSearch(); !m.hasColumns() {
+	}
+	m.stopSearch()
+	if !m.hasColumns() {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
-	s.direction, s.cancel, s.started, s.over = direction, cancel, time.Now(), result
-	m.grid.Matches = sessions.Containing(s.text)
-	number, matches, from := s.number, m.grid.Matches, sessions.Address{Row: m.grid.Row, Column: m.grid.Column}
+	s.direction, s.cancel, s.started, s.over = direction, cancel, time.Now(), rows
+	m.grid.Matches = result.Containing(s.text)
+	number, matches, from := s.number, m.grid.Matches, result.Address{Row: m.grid.Row, Column: m.grid.Column}
 	return background(func() outcome {
-		spot, found, err := result.Find(ctx, matches, from, direction < 0)
+		spot, found, err := rows.Find(ctx, matches, from, direction < 0)
 		return func(m *model) tea.Cmd {
 			if number != s.number {
 				return nil
-			} else if s.stalled = err == nil && !found && !result.Exact && m.preview.working; s.stalled {
+			}
+			s.stalled = err == nil && !found && !rows.Exact && m.preview.working
+			if s.stalled {
 				return nil
 			}
-			switch m.endSearch(); {
+			m.endSearch()
+			switch {
 			case err != nil:
 				return m.complain(err)
-			case !found && !result.Exact:
+			case !found && !rows.Exact:
 				return m.complain(errors.New("no cell in the first rows holds " + diag.Quote(s.text)))
 			case !found:
 				return m.complain(errors.New("no cell holds " + diag.Quote(s.text)))

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/spec"
+	"decant/sessions/workspace"
 	"decant/tui/form"
 )
 
@@ -15,9 +15,9 @@ type formDialog struct {
 	title string
 	form  *form.Form
 	// drafts, if set, returns the recipe that the values would give, which the grid then follows.
-	drafts func(values *yaml.Node) *draft
+	drafts func(values *spec.Value) *draft
 	// accept takes the values. It closes the dialog if it is done with it.
-	accept func(m *model, values *yaml.Node) tea.Cmd
+	accept func(m *model, values *spec.Value) tea.Cmd
 	// also is a scope whose keys work beside those of every form, if there is one.
 	also scope
 	// held says that the grid does not follow, since that would ask a server at each key.
@@ -32,8 +32,8 @@ func (m *model) pushForm(d *formDialog) tea.Cmd {
 }
 
 // draftForm returns a form whose draft becomes the recipe when it is accepted.
-func draftForm(title string, f *form.Form, drafts func(*yaml.Node) *draft) *formDialog {
-	return &formDialog{title: title, form: f, drafts: drafts, accept: func(m *model, values *yaml.Node) tea.Cmd {
+func draftForm(title string, f *form.Form, drafts func(*spec.Value) *draft) *formDialog {
+	return &formDialog{title: title, form: f, drafts: drafts, accept: func(m *model, values *spec.Value) tea.Cmd {
 		return m.accept(drafts(values))
 	}}
 }
@@ -81,10 +81,11 @@ func (d *formDialog) follow(m *model) tea.Cmd {
 		return nil
 	}
 	next := d.drafts(d.form.Values())
-	if m.session.AsksMore(next.recipe, m.inUse()...) { // it may be only a later step that asks
-		next.recipe = next.recipe.WithSteps(next.recipe.Steps()[:next.stage])
+	if workspace.AsksMore(next.recipe, m.start.Options.Set, m.inUse()...) { // it may be only a later step that asks
+		next.recipe = withSteps(next.recipe, next.recipe.Main().Steps[:next.stage])
 	}
-	if d.held = m.session.AsksMore(next.recipe, m.inUse()...); d.held {
+	d.held = workspace.AsksMore(next.recipe, m.start.Options.Set, m.inUse()...)
+	if d.held {
 		return nil
 	}
 	return tea.Batch(m.try(next), d.proposeKeys(m))

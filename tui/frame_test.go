@@ -10,7 +10,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/sessions"
-	"decant/sessions/recipe"
+	"decant/sessions/result"
+	"decant/sessions/workspace"
 	"decant/sources"
 )
 
@@ -27,12 +28,12 @@ func showing(b *testing.B, columns int) *model {
 	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
 		b.Fatal(err)
 	}
-	m, r := newModel(b.Context(), Start{}), recipe.New(sources.Locate(path))
+	m, r := newModel(b.Context(), Start{}), newRecipe(sources.Named(path))
 	b.Cleanup(m.session.Close)
-	m.history = sessions.NewHistory(r)
+	m.history = workspace.NewHistory(r)
 	m.session.Preview(b.Context(), sessions.PreviewRequest{Recipe: r}, func(o sessions.Outcome) { m.preview.stages = []sessions.Outcome{o} })
 	m.Update(tea.WindowSizeMsg{Width: 160, Height: 45})
-	if err := m.grid.Result.Measure(b.Context(), sessions.Request{Columns: m.grid.Result.Columns.All(), FirstPage: true}); err != nil {
+	if err := m.grid.Result.Measure(b.Context(), result.Request{Columns: m.grid.Result.Columns.All(), FirstPage: true}); err != nil {
 		b.Fatal(err)
 	}
 	return m
@@ -45,7 +46,8 @@ func BenchmarkKeyAndFrame(b *testing.B) {
 			m, pressed := showing(b, columns), 0
 			for b.Loop() {
 				m.Update(tea.KeyPressMsg{Code: []rune{tea.KeyRight, tea.KeyLeft}[pressed/columns%2]})
-				if pressed++; m.View().Content == "" {
+				pressed++
+				if m.View().Content == "" {
 					b.Fatal("nothing was drawn")
 				}
 			}

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"errors"
-	"fmt"
 	"math"
 
 	tea "charm.land/bubbletea/v2"
@@ -50,7 +49,7 @@ func gridActions() []action {
 		{inPrompt, keys("enter"), "go", "Go there", on((*prompt).submit)},
 		{inPrompt, keys("esc", "ctrl+c"), "back", "Go back", (*model).back},
 
-		{inProfile, keys("enter"), "keep these rows", "Add the filter that keeps this value", on((*profile).keep)},
+		{inProfile, keys("enter"), "keep these rows", "Add the filter that keeps this value", on((*profileDialog).keep)},
 		{inProfile, keys("up", "k"), "", "The value above", by((*model).scroll, -1)},
 		{inProfile, keys("down", "j"), "value", "The value below", by((*model).scroll, 1)},
 		{inProfile, keys("left", "h"), "", "The column to the left", move(0, -1)},
@@ -152,7 +151,8 @@ func (m *model) copyText(text []byte, null bool) tea.Cmd {
 	case null:
 		return m.complain(errors.New("this cell is null, so there is nothing to copy"))
 	case len(text) > mostCopiedBytes:
-		return m.complain(fmt.Errorf("this value has %s; a terminal's clipboard takes %s", diag.Count(len(text), "byte"), diag.Number(mostCopiedBytes)))
+		return m.complain(diag.Errorf("this value has %s", diag.Count(len(text), "byte")).
+			Hintf("a terminal's clipboard takes %s", diag.Number(mostCopiedBytes)))
 	}
 	m.tell("sent " + diag.Quote(text) + " to the terminal's clipboard")
 	return tea.SetClipboard(string(text))

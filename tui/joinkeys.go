@@ -5,14 +5,12 @@ import (
 	"fmt"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/engine/steps"
 	"decant/sessions"
 	"decant/sessions/recipe"
-	"decant/sources"
 	"decant/tui/theme"
 )
 
@@ -50,18 +48,19 @@ func (d *formDialog) awaits(_ *model, key string) bool {
 
 // proposeKeys tries the columns of both sides against each other, once for each other side.
 func (d *formDialog) proposeKeys(m *model) tea.Cmd {
-	k, side := d.keys, spec.Get(d.form.Values(), "with")
-	if k == nil || k.side == spec.Fingerprint(side) {
+	k, side := d.keys, d.form.Values().Get("with")
+	if k == nil || k.side == side.Fingerprint() {
 		return nil
 	}
 	k.stop()
-	if k.matches, k.basis = nil, ""; spec.IsEmpty(side) || sources.NeedsTable(side) {
+	k.matches, k.basis = nil, ""
+	if side.IsEmpty() || needsTable(side) {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
-	k.side, k.cancel, k.busy = spec.Fingerprint(side), cancel, true
+	k.side, k.cancel, k.busy = side.Fingerprint(), cancel, true
 	r, session := m.draft.recipe, m.session
-	before := r.WithSteps(r.Steps()[:m.draft.stage-1])
+	before := withSteps(r, r.Main().Steps[:m.draft.stage-1])
 	return background(func() outcome {
 		right, whole, err := firstRowsOf(ctx, session, sideRecipe(r, side), rightKeyCells)
 		var left steps.View
@@ -72,10 +71,13 @@ func (d *formDialog) proposeKeys(m *model) tea.Cmd {
 		return func(m *model) tea.Cmd {
 			if ctx.Err() != nil {
 				return nil
-			} else if k.busy = false; err != nil || m.top() != dialog(d) { // the preview tells of a fault
+			}
+			k.busy = false
+			if err != nil || m.top() != dialog(d) { // the preview tells of a fault
 				return nil
 			}
-			if k.matches, k.at, k.basis = matches, 0, "Matches among "+diag.Count(len(left.Rows), "row"); !whole {
+			k.matches, k.at, k.basis = matches, 0, "Matches among "+diag.Count(len(left.Rows), "row")
+			if !whole {
 				k.basis += " and the other side's first " + diag.Number(len(right.Rows))
 			}
 			if len(matches) == 0 || !k.fills || d.form.Edited("keys") {
@@ -97,7 +99,7 @@ func firstRowsOf(ctx context.Context, session *sessions.Session, r *recipe.Recip
 }
 
 func (d *formDialog) takeKey(m *model) tea.Cmd {
-	d.form.Put("keys", spec.Node([]*yaml.Node{d.keys.matches[d.keys.at].Node()}))
+	d.form.Put("keys", spec.Of([]*spec.Value{d.keys.matches[d.keys.at].Node()}))
 	return d.follow(m)
 }
 
@@ -109,7 +111,8 @@ func (d *formDialog) nextKey(m *model) tea.Cmd {
 func (k *keyProposals) view(width, height int) []string {
 	if k.basis == "" || height < 2 {
 		return nil
-	} else if len(k.matches) == 0 {
+	}
+	if len(k.matches) == 0 {
 		return []string{theme.Caution.Render("  No column shares values with the other side")}
 	}
 	lines, top := []string{theme.Strong.Render("  " + k.basis)}, theme.Window(0, k.at, len(k.matches), height-1)

@@ -8,7 +8,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/agnivade/levenshtein"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
@@ -26,12 +25,7 @@ func (m *model) missingColumn(o sessions.Outcome) (string, bool) {
 	if usage == nil || source == nil || o.Stage == 0 {
 		return "", false
 	}
-	_, rest, found := strings.Cut(usage.Error(), "no column ")
-	var name string
-	if _, err := fmt.Sscanf(rest, "%q", &name); !found || err != nil || strings.Contains(o.Err.Error(), "on the other side") {
-		return "", false
-	}
-	return name, source.Columns.Index(name) < 0
+	return usage.MissingColumn, usage.MissingColumn != "" && source.Columns.Index(usage.MissingColumn) < 0
 }
 
 // offerMapping opens the form if the column went missing with a change of source, and otherwise tells of it.
@@ -62,46 +56,46 @@ func (m *model) mapColumns() tea.Cmd {
 		return m.complain(errors.New("no step misses a column of the source"))
 	}
 	base, columns, stage := m.recipe(), m.preview.result(0).Columns, m.stage
-	rest, earlier := base.Steps(), spec.Mapping()
-	if rest[0].Kind() == "rename" && rest[0].Note() == mappingNote {
-		rest, earlier, stage = rest[1:], spec.Get(rest[0].Fields(), "columns"), max(stage-1, 0)
+	rest, earlier := base.Main().Steps, spec.Mapping()
+	if rest[0].Name() == "rename" && rest[0].Note() == mappingNote {
+		rest, earlier, stage = rest[1:], rest[0].Fields().Get("columns"), max(stage-1, 0)
 	}
-	rows := proposeMapping(name, earlier, m.former, columns.Names(), spec.Fingerprint(base.WithSteps(rest).Get("steps")))
+	rows := proposeMapping(name, earlier, m.former, columns.Names(), recipe.Table{Steps: rest}.Field().Fingerprint())
 	m.former = nil
 	f := form.New(spec.Describe(&columnMapping{}), spec.Mapping("missing", rows))
 	f.Complete = form.Columns(columns)
 	f.Step(1)
-	return m.pushForm(draftForm("Columns are missing: which of the source's stand for them?", f, func(values *yaml.Node) *draft {
+	return m.pushForm(draftForm("Columns are missing: which of the source's stand for them?", f, func(values *spec.Value) *draft {
 		renames := spec.Mapping()
-		for _, row := range spec.Items(spec.Get(values, "missing")) {
-			if from, needed := spec.GetText(row, "from"), spec.GetText(row, "needed"); from != "" && from != needed {
-				renames = spec.With(renames, from, spec.Get(row, "needed"))
+		for _, row := range values.Get("missing").Items() {
+			if from, needed := row.Get("from").Text(), row.Get("needed").Text(); from != "" && from != needed {
+				renames = renames.With(from, row.Get("needed"))
 			}
 		}
-		if len(renames.Content) == 0 {
-			return &draft{base.WithSteps(rest), stage}
+		if renames.Len() == 0 {
+			return &draft{withSteps(base, rest), stage}
 		}
 		rename := recipe.NewStep("rename", spec.Mapping("columns", renames)).WithNote(mappingNote)
-		return &draft{base.WithSteps(append([]recipe.Step{rename}, rest...)), stage + 1}
+		return &draft{withSteps(base, append([]recipe.Step{rename}, rest...)), stage + 1}
 	}))
 }
 
 // proposeMapping returns the form's rows: the earlier mapping, the column that was missed, and the source's
 // former columns that the steps also mention. Each gets the nearest name that is free, or else the one in its old place.
-func proposeMapping(missed string, earlier *yaml.Node, former, have []string, steps string) (rows []*yaml.Node) {
+func proposeMapping(missed string, earlier *spec.Value, former, have []string, steps string) (rows []*spec.Value) {
 	free := slices.DeleteFunc(slices.Clone(have), func(name string) bool {
-		return slices.Contains(former, name) || spec.Get(earlier, spec.Plain(name)) != nil
+		return slices.Contains(former, name) || earlier.Get(spec.Plain(name)) != nil
 	})
 	var needed []string
-	for from, to := range spec.Pairs(earlier) {
-		if slices.Contains(have, from.Value) {
+	for from, to := range earlier.Pairs() {
+		if slices.Contains(have, from) {
 			rows = append(rows, spec.Mapping("needed", to, "from", from))
 		} else {
-			needed = append(needed, to.Value)
+			needed = append(needed, to.Text())
 		}
 	}
 	for _, name := range append([]string{missed}, former...) {
-		mapped := spec.Get(earlier, name) != nil || spec.Find(earlier, name) != nil || slices.Contains(needed, name)
+		mapped := earlier.Get(name) != nil || earlier.Find(name) != nil || slices.Contains(needed, name)
 		if !mapped && !slices.Contains(have, name) && (name == missed || strings.Contains(steps, name)) {
 			needed = append(needed, name)
 		}
@@ -120,7 +114,7 @@ func proposeMapping(missed string, earlier *yaml.Node, former, have []string, st
 			}
 		}
 		if at >= 0 {
-			row, free = spec.With(row, "from", spec.Scalar(spec.Plain(free[at]))), slices.Delete(free, at, at+1)
+			row, free = row.With("from", spec.Scalar(spec.Plain(free[at]))), slices.Delete(free, at, at+1)
 		}
 		rows = append(rows, row)
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/spec"
 	"decant/engine/steps"
@@ -56,20 +55,20 @@ func (m *model) suggested(s steps.Suggestion) []entry {
 
 // readAsNull lists words under the source's nulls while the source is selected, and after a step adds one that blanks them.
 func (m *model) readAsNull(column string, words []string) tea.Cmd {
-	var list []*yaml.Node
+	var list []*spec.Value
 	for _, word := range words {
 		list = append(list, spec.Scalar(spec.Plain(word)))
 	}
-	name, source := spec.Plain(column), m.recipe().Source()
+	name, source := spec.Plain(column), m.recipe().Main().Source.Fields
 	if m.stage > 0 {
 		return m.stepForm(m.withStep("replace", spec.Mapping("columns", []string{name}, "nulls", list)), true)
 	}
-	nulls := spec.Get(source, "nulls")
-	if !spec.IsEmpty(nulls) && nulls.Kind != yaml.MappingNode {
+	nulls := source.Get("nulls")
+	if !nulls.IsEmpty() && !nulls.IsMapping() {
 		nulls = spec.Mapping("*", nulls)
 	}
-	nulls = spec.With(nulls, name, spec.Node(slices.Concat(spec.Items(spec.Get(nulls, name)), list)))
-	return m.sourceForm(spec.With(source, "nulls", nulls), "nulls")
+	nulls = nulls.With(name, spec.Of(slices.Concat(nulls.Get(name).Items(), list)))
+	return m.sourceForm(source.With("nulls", nulls), "nulls")
 }
 
 // example draws a step's example: its input, and beside it the output.

@@ -12,15 +12,15 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
-	"decant/sessions"
+	"decant/sessions/profile"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
 
 func (m *model) mergeLookAlikes(column rel.Column) tea.Cmd {
-	r, session := m.recipe().WithSteps(m.recipe().Steps()[:m.stage]), m.session
+	r, session := withSteps(m.recipe(), m.recipe().Main().Steps[:m.stage]), m.session
 	return m.await(saying("looking at all rows…"), func(ctx context.Context) outcome {
-		var clusters []sessions.Variants
+		var clusters []profile.Variants
 		result, err := session.Final(ctx, r)
 		if err == nil && result.Columns.Index(column.Name) >= 0 {
 			clusters, err = result.LookAlikes(ctx, result.Columns.Index(column.Name))
@@ -28,7 +28,8 @@ func (m *model) mergeLookAlikes(column rel.Column) tea.Cmd {
 		return func(m *model) tea.Cmd {
 			if err != nil {
 				return m.complain(err)
-			} else if len(clusters) == 0 {
+			}
+			if len(clusters) == 0 {
 				return m.tell("no values of " + column.Name + " look alike")
 			}
 			d := &mergeDialog{column: column.Name, clusters: clusters}
@@ -43,7 +44,7 @@ func (m *model) mergeLookAlikes(column rel.Column) tea.Cmd {
 // mergeDialog lists clusters of look-alike values. In each, the first spelling is the one that stays.
 type mergeDialog struct {
 	column   string
-	clusters []sessions.Variants
+	clusters []profile.Variants
 	ticked   []bool
 	at, top  int
 }
@@ -109,10 +110,10 @@ func (d *mergeDialog) submit(m *model) tea.Cmd {
 	values := spec.Mapping()
 	for _, old := range olds {
 		if kept := into[into[old]]; kept != old {
-			values.Content = append(values.Content, spec.Scalar(spec.Plain(old)), spec.Scalar(spec.Plain(kept)))
+			values = values.With(spec.Plain(old), spec.Scalar(spec.Plain(kept)))
 		}
 	}
-	if values.Content == nil {
+	if values.Len() == 0 {
 		return m.complain(errors.New("tick a cluster with space"))
 	}
 	return m.appendStep("replace", spec.Mapping("columns", []string{spec.Plain(d.column)}, "values", values))

@@ -52,7 +52,6 @@ type model struct {
 }
 
 func newModel(ctx context.Context, start Start) *model {
-	start.Options.Interactive = true
 	return &model{ctx: ctx, start: start, session: sessions.New(ctx, start.Options), frame: tea.View{AltScreen: true}}
 }
 
@@ -140,7 +139,8 @@ func (m *model) loadPage() tea.Cmd {
 		page, err := result.Page(m.ctx, from)
 		return func(m *model) tea.Cmd {
 			m.paging = false
-			if m.grid.Load(result, page); err != nil {
+			m.grid.Load(result, page)
+			if err != nil {
 				return m.complain(err)
 			}
 			return nil

@@ -3,7 +3,7 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"decant/sessions"
+	"decant/sessions/result"
 )
 
 // layout is where things stood in the last frame.
@@ -13,13 +13,13 @@ type layout struct {
 	// stages holds the stage that each line of the step list belongs to.
 	stages []int
 	// The grid's marks are those of this result and stage.
-	marked      *sessions.Result
+	marked      *result.Result
 	markedStage int
 }
 
 func (m *model) click(mouse tea.Mouse) tea.Cmd {
 	y := mouse.Y - 1 // below the title bar
-	if _, profiling := m.top().(*profile); mouse.Button != tea.MouseLeft || y < 0 || y >= m.layout.bodyLines || m.top() != nil && !profiling {
+	if _, profiling := m.top().(*profileDialog); mouse.Button != tea.MouseLeft || y < 0 || y >= m.layout.bodyLines || m.top() != nil && !profiling {
 		return nil
 	}
 	m.notice = notice{}
@@ -27,7 +27,7 @@ func (m *model) click(mouse tea.Mouse) tea.Cmd {
 	case mouse.X >= m.layout.gridLeft:
 		m.grid.Click(mouse.X-m.layout.gridLeft, y)
 	case y == 0 || line >= len(m.layout.stages) || m.top() != nil:
-	case m.layout.stages[line] > len(m.recipe().Steps()):
+	case m.layout.stages[line] > len(m.recipe().Main().Steps):
 		m.selectStep(far)
 		m.grid.Show(m.shownResult())
 		return m.addStep()
@@ -59,7 +59,8 @@ func (m *model) wheel(mouse tea.Mouse) tea.Cmd {
 }
 
 func (m *model) toggleMouse() tea.Cmd {
-	if m.noMouse = !m.noMouse; m.noMouse {
+	m.noMouse = !m.noMouse
+	if m.noMouse {
 		return m.tell("the mouse now selects text, as in any terminal")
 	}
 	return m.tell("the mouse now picks cells and steps")

@@ -7,9 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"decant/engine/diag"
-	"decant/engine/spec"
-	"decant/sessions"
 	"decant/sessions/recipe"
+	"decant/sessions/workspace"
 	"decant/tui/theme"
 )
 
@@ -31,11 +30,11 @@ func (m *model) openNew(r *recipe.Recipe) tea.Cmd {
 // These few small files are read at once, so that no key arrives while nothing is open.
 func (m *model) open(o opened) tea.Cmd {
 	if o.recipe.Path != "" {
-		o.stamp, o.foreign = sessions.Stamp(o.recipe.Path), true
+		o.stamp, o.foreign = workspace.Stamp(o.recipe.Path), true
 	}
-	identities := m.session.Identities(o.recipe)
+	identities := workspace.Identities(o.recipe, m.start.Options.Set)
 	m.origin = identities[:min(len(identities), 1)]
-	for _, work := range sessions.FindAbandoned() {
+	for _, work := range workspace.FindAbandoned() {
 		if len(m.origin) > 0 && slices.Contains(work.Inputs, m.origin[0]) {
 			return m.push(&restoreDialog{work: work, instead: o})
 		}
@@ -44,12 +43,12 @@ func (m *model) open(o opened) tea.Cmd {
 }
 
 func (m *model) admit(o opened) tea.Cmd {
-	return m.unlessSending(o, func(m *model) tea.Cmd { return m.settle(o, len(o.recipe.Steps())) })
+	return m.unlessSending(o, func(m *model) tea.Cmd { return m.settle(o, len(o.recipe.Main().Steps)) })
 }
 
 // unlessSending goes on at once, unless a foreign recipe would send something of the user's to a server. Then it asks first.
 func (m *model) unlessSending(o opened, then func(m *model) tea.Cmd) tea.Cmd {
-	if sends := m.session.ReadingSends(o.recipe); o.foreign && sends != "" {
+	if sends := workspace.ReadingSends(o.recipe, m.start.Options.Set); o.foreign && sends != "" {
 		return m.push(&confirm{"This recipe may send " + sends + ". Nothing has been contacted yet. Open it?", then})
 	}
 	return then(m)
@@ -57,12 +56,13 @@ func (m *model) unlessSending(o opened, then func(m *model) tea.Cmd) tea.Cmd {
 
 func (m *model) settle(o opened, stage int) tea.Cmd {
 	r := o.recipe
-	d := document{history: sessions.NewHistory(r), path: r.Path, stage: min(max(stage, 0), len(r.Steps())), former: []string{}}
-	if m.stamp = o.stamp; o.foreign {
-		m.foreignOutput = spec.Fingerprint(r.Get("output"))
+	d := document{history: workspace.NewHistory(r), path: r.Path, stage: min(max(stage, 0), len(r.Main().Steps)), former: []string{}}
+	m.stamp = o.stamp
+	if o.foreign {
+		m.foreignOutput = r.Output().Fields.Fingerprint()
 	}
 	if o.unsaved {
-		d.history = sessions.NewUnsavedHistory(r)
+		d.history = workspace.NewUnsavedHistory(r)
 	}
 	return tea.Batch(m.enter(d), noteRecent(r.Path))
 }
@@ -72,13 +72,13 @@ func noteRecent(path string) tea.Cmd {
 		return nil
 	}
 	return func() tea.Msg {
-		sessions.NoteRecent(path)
+		workspace.NoteRecent(path)
 		return nil
 	}
 }
 
 // restore goes on with abandoned work. typed is what the user has just opened, if anything.
-func (m *model) restore(work sessions.Abandoned, typed *recipe.Recipe) tea.Cmd {
+func (m *model) restore(work workspace.Abandoned, typed *recipe.Recipe) tea.Cmd {
 	o := opened{recipe: withPasswordOf(work.Recipe, typed), stamp: work.Stamp, foreign: true, unsaved: true}
 	return m.unlessSending(o, func(m *model) tea.Cmd {
 		if err := m.autosave.Adopt(work); err != nil {
@@ -95,25 +95,25 @@ func withPasswordOf(r, typed *recipe.Recipe) *recipe.Recipe {
 	if typed == nil {
 		return r
 	}
-	source, scrubbed := r.Source(), typed.Scrubbed().Source()
+	source, scrubbed := r.Main().Source.Fields, typed.Scrubbed().Main().Source.Fields
 	for _, field := range []string{"database", "url"} {
-		if place := spec.GetText(source, field); place != "" && place == spec.GetText(scrubbed, field) {
-			source = spec.With(source, field, spec.Get(typed.Source(), field))
+		if place := source.Get(field).Text(); place != "" && place == scrubbed.Get(field).Text() {
+			source = source.With(field, typed.Main().Source.Fields.Get(field))
 		}
 	}
-	return r.With("source", source)
+	return withSource(r, source)
 }
 
 // restoreDialog offers abandoned work in the place of what is being opened.
 type restoreDialog struct {
-	work    sessions.Abandoned
+	work    workspace.Abandoned
 	instead opened
 }
 
 func (*restoreDialog) scope() scope { return inRestore }
 
 func (d *restoreDialog) view(_ *model, width, height int) panel {
-	steps := d.work.Recipe.Steps()
+	steps := d.work.Recipe.Main().Steps
 	lines := theme.Wrap("A workbench on this input ended "+humanize.Time(d.work.When)+" with unsaved edits.", width, theme.Plain)
 	lines = append(lines, theme.Strong.Render("Restore them?"), "", diag.Count(len(steps), "step")+":")
 	for _, step := range steps {

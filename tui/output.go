@@ -8,27 +8,31 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
-	"decant/sessions"
 	"decant/sessions/recipe"
+	"decant/sessions/replay"
+	"decant/sessions/result"
+	"decant/sessions/workspace"
 	"decant/sources"
 	"decant/tui/form"
 )
 
 // write asks where the result goes, and writes it there. That becomes the recipe's output.
 func (m *model) write() tea.Cmd {
-	fields := m.recipe().Get("output")
-	if spec.IsEmpty(fields) {
+	var fields *spec.Value
+	for _, output := range m.recipe().Outputs() {
+		fields = output.Fields
+	}
+	if fields.IsEmpty() {
 		fields = m.proposedFile()
 	}
 	return m.outputForm(fields, "")
 }
 
 // outputForm edits an output, and writes to it: from a cluster if one is named.
-func (m *model) outputForm(fields *yaml.Node, cluster string) tea.Cmd {
+func (m *model) outputForm(fields *spec.Value, cluster string) tea.Cmd {
 	kind, err := sources.Outputs.Of(fields)
 	if err != nil {
 		return m.complain(err)
@@ -39,20 +43,21 @@ func (m *model) outputForm(fields *yaml.Node, cluster string) tea.Cmd {
 	if cluster != "" {
 		title = "Run on " + hostOf(cluster) + ", which writes a file as a new folder of parts"
 	}
-	return m.pushForm(&formDialog{title: title, form: f, also: inWrite, accept: func(m *model, values *yaml.Node) tea.Cmd {
-		if table := sources.Locate(spec.GetText(values, "file")); spec.Get(table, "database") != nil {
+	return m.pushForm(&formDialog{title: title, form: f, also: inWrite, accept: func(m *model, values *spec.Value) tea.Cmd {
+		if table := sources.Named(values.Get("file").Text()); table.Get("database") != nil {
 			m.pop()
 			return m.tableForm(table)
 		}
-		r := m.recipe().With("output", values)
+		r := m.recipe().WithOutput(recipe.NewOutput(values))
 		output, err := m.session.Output(r)
 		if err != nil {
 			return m.complain(err)
-		} else if output.Writes == "" {
-			return m.complain(errors.New("the screen is in use; name a file"))
+		}
+		if output.Writes == "" {
+			return m.complain(diag.Errorf("the screen is in use").Hintf("name a file"))
 		}
 		var doubts []string
-		if sends := m.session.WritingSends(r); sends != "" && spec.Fingerprint(fields) == m.foreignOutput {
+		if sends := workspace.WritingSends(r, m.start.Options.Set); sends != "" && fields.Fingerprint() == m.foreignOutput {
 			doubts = append(doubts, "This output came with the recipe, and may send "+sends+". Write to it?")
 		}
 		if output.Overwrites {
@@ -60,7 +65,8 @@ func (m *model) outputForm(fields *yaml.Node, cluster string) tea.Cmd {
 		}
 		if cluster != "" {
 			return m.askAll(doubts, func(m *model) tea.Cmd { return m.writeOn(cluster, r) })
-		} else if _, err := os.Stat(output.Writes); err == nil && kind.Key == "file" {
+		}
+		if _, err := os.Stat(output.Writes); err == nil && kind.Key == "file" {
 			doubts = append(doubts, output.Writes+" exists. Replace it?")
 		}
 		return m.askAll(doubts, func(m *model) tea.Cmd { return m.writeTo(r) })
@@ -76,8 +82,10 @@ func (m *model) askAll(questions []string, then func(m *model) tea.Cmd) tea.Cmd 
 }
 
 func (m *model) writeTo(r *recipe.Recipe) tea.Cmd {
-	report, session := &sessions.Report{}, m.session
-	status := func() string { return "writing… " + progress(report.Rows.Load(), m.preview.result(len(r.Steps()))) }
+	report, session := &replay.Report{}, m.session
+	status := func() string {
+		return "writing… " + progress(report.Rows.Load(), m.preview.result(len(r.Main().Steps)))
+	}
 	return m.run(status, func(ctx context.Context) error { return session.Run(ctx, r, report) }, func(m *model) tea.Cmd {
 		m.tell("wrote " + diag.Count(report.Rows.Load(), "row") + " to " + report.Output + warnings(report))
 		m.foreignOutput = ""
@@ -85,7 +93,7 @@ func (m *model) writeTo(r *recipe.Recipe) tea.Cmd {
 	})
 }
 
-func warnings(report *sessions.Report) (text string) {
+func warnings(report *replay.Report) (text string) {
 	for _, note := range report.Notes {
 		if note.Warning {
 			text += "; warning: " + note.String()
@@ -120,7 +128,7 @@ func (m *model) run(status func() string, work func(ctx context.Context) error, 
 }
 
 // progress draws a bar, once the preview has found how many rows there are.
-func progress(written int64, all *sessions.Result) string {
+func progress(written int64, all *result.Result) string {
 	const width = 24
 	if all == nil || !all.Exact || all.Len() == 0 {
 		return diag.Count(written, "row")

@@ -59,7 +59,8 @@ func (p *picker) typed(m *model, msg tea.Msg) tea.Cmd {
 
 func (p *picker) narrow() {
 	text := strings.TrimSpace(p.search.Text())
-	if p.at = 0; p.find != nil {
+	p.at = 0
+	if p.find != nil {
 		p.shown = p.find(text)
 	} else {
 		p.shown = matching(p.entries, text)

@@ -8,6 +8,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/sessions"
+	"decant/sessions/result"
 )
 
 // typingPause is how long a form is left alone before all rows are read for it.
@@ -30,7 +31,8 @@ func (m *model) refresh() tea.Cmd {
 		p.cancel()
 	}
 	p.number, p.started = p.number+1, time.Now()
-	if p.stages, p.working = nil, m.recipe() != nil; !p.working {
+	p.stages, p.working = nil, m.recipe() != nil
+	if !p.working {
 		return nil
 	}
 	request := sessions.PreviewRequest{Recipe: m.recipe()}
@@ -40,7 +42,7 @@ func (m *model) refresh() tea.Cmd {
 	ctx, cancel := context.WithCancel(m.ctx)
 	p.cancel = cancel
 	// A stage usually reports twice, so the work seldom waits for the screen.
-	outcomes, session := make(chan sessions.Outcome, 2*(len(request.Recipe.Steps())+1)), m.session
+	outcomes, session := make(chan sessions.Outcome, 2*(len(request.Recipe.Main().Steps)+1)), m.session
 	report := func(o sessions.Outcome) {
 		select {
 		case outcomes <- o:
@@ -66,7 +68,9 @@ func awaitOutcome(number int, outcomes <-chan sessions.Outcome) tea.Cmd {
 			p := &m.preview
 			if number != p.number {
 				return nil
-			} else if p.working = more; !more {
+			}
+			p.working = more
+			if !more {
 				return nil
 			}
 			if o.Stage == len(p.stages) {
@@ -96,11 +100,11 @@ func (p *preview) outcome(stage int) sessions.Outcome {
 }
 
 // result returns a stage's rows, or nil if it has none yet.
-func (p *preview) result(stage int) *sessions.Result { return p.outcome(stage).Result }
+func (p *preview) result(stage int) *result.Result { return p.outcome(stage).Result }
 
 // shownResult returns the rows for the grid: the selected stage's, or else the last
 // good ones before a failure. While neither is there yet, the grid keeps what it has.
-func (m *model) shownResult() *sessions.Result {
+func (m *model) shownResult() *result.Result {
 	if result := m.preview.result(m.selected()); result != nil || m.recipe() == nil {
 		return result
 	} else if failed, ok := m.preview.failure(); ok {

@@ -11,24 +11,24 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
-	"decant/sessions"
+	"decant/sessions/profile"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
 
 // profile shows the figures of the cursor's column.
-type profile struct {
+type profileDialog struct {
 	column  int
 	at, top int
 	// values is the list as last drawn, so that enter takes the value that the user saw.
-	values []sessions.Frequency
+	values []profile.Frequency
 }
 
-func (m *model) showProfile() tea.Cmd { return m.push(&profile{column: m.grid.Column}) }
+func (m *model) showProfile() tea.Cmd { return m.push(&profileDialog{column: m.grid.Column}) }
 
-func (*profile) scope() scope { return inProfile }
+func (*profileDialog) scope() scope { return inProfile }
 
-func (p *profile) awaits(m *model, key string) bool {
+func (p *profileDialog) awaits(m *model, key string) bool {
 	if !m.hasColumns() || m.grid.Result == m.surveys.failed || !slices.Contains(keys("enter", "up", "k", "down", "j"), key) {
 		return false
 	}
@@ -36,7 +36,7 @@ func (p *profile) awaits(m *model, key string) bool {
 	return !figures.Profiled || !slices.Equal(figures.Top, p.values)
 }
 
-func (p *profile) view(m *model, width, height int) panel {
+func (p *profileDialog) view(m *model, width, height int) panel {
 	const mostLines = 14
 	height = min(height, mostLines)
 	if !m.hasColumns() {
@@ -62,18 +62,18 @@ func (p *profile) view(m *model, width, height int) panel {
 }
 
 // follow takes a new list of values. The selection stays on its value while the figures grow to all rows.
-func (p *profile) follow(column int, values []sessions.Frequency) {
+func (p *profileDialog) follow(column int, values []profile.Frequency) {
 	if column != p.column {
-		*p = profile{column: column}
+		*p = profileDialog{column: column}
 	} else if p.at > 0 && p.at < len(p.values) {
 		was := p.values[p.at]
-		p.at = max(slices.IndexFunc(values, func(v sessions.Frequency) bool { return v.Text == was.Text && v.Null == was.Null }), 0)
+		p.at = max(slices.IndexFunc(values, func(v profile.Frequency) bool { return v.Text == was.Text && v.Null == was.Null }), 0)
 	}
 	p.values = values
 }
 
 // facts returns exactly height lines: the counts, the range and the distribution.
-func facts(t rel.Type, f sessions.Statistics, width, height int) (lines []string) {
+func facts(t rel.Type, f profile.Statistics, width, height int) (lines []string) {
 	const labelWidth = 14
 	add := func(label, value string) {
 		lines = append(lines, theme.Faint.Render(theme.Fit(label, labelWidth))+theme.Clip(value, width-labelWidth))
@@ -119,13 +119,13 @@ func significant(x float64) float64 {
 	return rounded
 }
 
-func (p *profile) valueLines(f sessions.Statistics, width, height int) []string {
+func (p *profileDialog) valueLines(f profile.Statistics, width, height int) []string {
 	if len(p.values) == 0 {
 		return padded(nil, height)
 	}
 	heading := "Values"
-	if len(p.values) == sessions.TopValues {
-		heading = "The " + diag.Number(sessions.TopValues) + " commonest values"
+	if len(p.values) == profile.TopValues {
+		heading = "The " + diag.Number(profile.TopValues) + " commonest values"
 	}
 	lines := []string{theme.Faint.Render("  " + heading)}
 	const shareWidth = 5
@@ -148,10 +148,10 @@ func (p *profile) valueLines(f sessions.Statistics, width, height int) []string 
 	return padded(lines, height)
 }
 
-func (p *profile) move(by int) { p.at = max(min(p.at+by, len(p.values)-1), 0) }
+func (p *profileDialog) move(by int) { p.at = max(min(p.at+by, len(p.values)-1), 0) }
 
 // keep adds the filter for the selected value.
-func (p *profile) keep(m *model) tea.Cmd {
+func (p *profileDialog) keep(m *model) tea.Cmd {
 	if p.at >= len(p.values) {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/formula"
 	"decant/engine/rel"
@@ -19,7 +18,8 @@ func atCursor(run func(m *model, column rel.Column) tea.Cmd) func(*model) tea.Cm
 	return func(m *model) tea.Cmd {
 		if failed, broken := m.preview.failure(); broken && failed.Stage <= m.stage {
 			return m.complain(errors.New("mend or delete the step marked ✗ first"))
-		} else if m.grid.Result == nil || len(m.grid.Result.Columns) == 0 {
+		}
+		if m.grid.Result == nil || len(m.grid.Result.Columns) == 0 {
 			return m.complain(errors.New("there is no column yet"))
 		}
 		return run(m, m.grid.Result.Columns[m.grid.Column])
@@ -27,20 +27,20 @@ func atCursor(run func(m *model, column rel.Column) tea.Cmd) func(*model) tea.Cm
 }
 
 // withStep returns the draft that has a new step after the selected one.
-func (m *model) withStep(kind string, fields *yaml.Node) *draft {
+func (m *model) withStep(kind string, fields *spec.Value) *draft {
 	r := m.history.Recipe()
-	return &draft{r.WithSteps(slices.Insert(r.Steps(), m.stage, recipe.NewStep(kind, fields))), m.stage + 1}
+	return &draft{withSteps(r, slices.Insert(r.Main().Steps, m.stage, recipe.NewStep(kind, fields))), m.stage + 1}
 }
 
 // appendStep adds a step after the selected one, with no form.
-func (m *model) appendStep(kind string, fields *yaml.Node) tea.Cmd {
+func (m *model) appendStep(kind string, fields *spec.Value) tea.Cmd {
 	return m.accept(m.withStep(kind, fields))
 }
 
 // selectedFields returns the selected step's fields if it is an enabled one of a kind, and otherwise nil.
-func (m *model) selectedFields(kind string) *yaml.Node {
+func (m *model) selectedFields(kind string) *spec.Value {
 	if m.stage > 0 {
-		if step := m.history.Recipe().Steps()[m.stage-1]; step.Kind() == kind && !step.Disabled() {
+		if step := m.history.Recipe().Main().Steps[m.stage-1]; step.Name() == kind && !step.Disabled() {
 			return step.Fields()
 		}
 	}
@@ -48,10 +48,10 @@ func (m *model) selectedFields(kind string) *yaml.Node {
 }
 
 // withFields returns the draft in which the selected step has other fields.
-func (m *model) withFields(fields *yaml.Node) *draft {
-	list := m.history.Recipe().Steps()
+func (m *model) withFields(fields *spec.Value) *draft {
+	list := m.history.Recipe().Main().Steps
 	list[m.stage-1] = list[m.stage-1].WithFields(fields)
-	return &draft{m.history.Recipe().WithSteps(list), m.stage}
+	return &draft{withSteps(m.history.Recipe(), list), m.stage}
 }
 
 // sortBy turns a sort by this column round, if that is the selected step.
@@ -62,8 +62,8 @@ func sortBy(descending bool) func(*model, rel.Column) tea.Cmd {
 		if descending {
 			key = spec.Mapping("column", name, "descending", true)
 		}
-		fields := spec.Mapping("by", []*yaml.Node{key})
-		if by := spec.Items(spec.Get(m.selectedFields("sort"), "by")); len(by) == 1 && by[0].Value+spec.GetText(by[0], "column") == name {
+		fields := spec.Mapping("by", []*spec.Value{key})
+		if by := m.selectedFields("sort").Get("by").Items(); len(by) == 1 && by[0].Text()+by[0].Get("column").Text() == name {
 			return m.accept(m.withFields(fields))
 		}
 		return m.appendStep("sort", fields)
@@ -74,9 +74,9 @@ func sortBy(descending bool) func(*model, rel.Column) tea.Cmd {
 func (m *model) dropColumn(column rel.Column) tea.Cmd {
 	name := spec.Scalar(spec.Plain(column.Name))
 	if fields := m.selectedFields("drop"); fields != nil {
-		return m.accept(m.withFields(spec.With(fields, "columns", spec.Node(append(slices.Clone(spec.Items(spec.Get(fields, "columns"))), name)))))
+		return m.accept(m.withFields(fields.With("columns", spec.Of(append(slices.Clone(fields.Get("columns").Items()), name)))))
 	}
-	return m.appendStep("drop", spec.Mapping("columns", []*yaml.Node{name}))
+	return m.appendStep("drop", spec.Mapping("columns", []*spec.Value{name}))
 }
 
 func (m *model) renameColumn(column rel.Column) tea.Cmd {

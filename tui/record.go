@@ -11,7 +11,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/rel"
-	"decant/sessions"
+	"decant/sessions/result"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
@@ -26,7 +26,7 @@ const (
 
 // record shows the cursor's row with one line for each column, and JSON cells as trees.
 type record struct {
-	result *sessions.Result
+	result *result.Result
 	row    int64
 	lines  []twig // those that are not folded away
 	at     int
@@ -54,7 +54,9 @@ func (*record) wholeScreen() {}
 func (r *record) load(g *grid.Grid) {
 	if r.result == g.Result && r.row == g.Row && r.lines != nil {
 		return
-	} else if *r = (record{result: g.Result, row: g.Row, top: r.top}); !g.Loaded(g.Row) {
+	}
+	*r = (record{result: g.Result, row: g.Row, top: r.top})
+	if !g.Loaded(g.Row) {
 		return
 	}
 	for i, column := range g.Result.Columns {
@@ -93,7 +95,8 @@ func (t twig) members() (members []twig) {
 			member.name = name.String()
 		}
 		var value jsontext.Value
-		if value, err = decoder.ReadValue(); err != nil {
+		value, err = decoder.ReadValue()
+		if err != nil {
 			member.value = []byte(err.Error())
 		} else {
 			end := int(decoder.InputOffset())
@@ -107,7 +110,8 @@ func (t twig) members() (members []twig) {
 // fold opens or closes a line that branches.
 func (r *record) fold(at int) {
 	t := &r.lines[at]
-	if t.open = t.branches && !t.open; t.open {
+	t.open = t.branches && !t.open
+	if t.open {
 		r.lines = slices.Insert(r.lines, at+1, t.members()...)
 		return
 	}
@@ -119,7 +123,8 @@ func (r *record) fold(at int) {
 }
 
 func (r *record) view(m *model, width, height int) panel {
-	if r.load(&m.grid); r.lines == nil {
+	r.load(&m.grid)
+	if r.lines == nil {
 		return panel{title: "Record", lines: padded(nil, height)}
 	}
 	m.grid.Column = r.lines[r.at].column

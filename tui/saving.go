@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/sessions"
+	"decant/sessions/workspace"
 	"decant/tui/theme"
 )
 
@@ -23,7 +24,7 @@ func (m *model) save() tea.Cmd {
 func (m *model) saveAs() tea.Cmd {
 	proposed := m.path
 	if proposed == "" {
-		proposed = cmp.Or(m.name, m.session.Title(m.recipe())) + ".yaml"
+		proposed = cmp.Or(m.name, workspace.Title(m.recipe(), m.start.Options.Set)) + ".yaml"
 	}
 	return m.askPath("Save the recipe", proposed, func(m *model, path string) tea.Cmd {
 		if filepath.Ext(path) == "" {
@@ -48,13 +49,14 @@ func (m *model) saveOver(path, seen, question string) tea.Cmd {
 		return func(m *model) tea.Cmd {
 			if errors.Is(err, sessions.ErrUnseen) {
 				return m.push(&confirm{path + question, func(m *model) tea.Cmd { return m.saveOver(path, stamp, question) }})
-			} else if err != nil {
+			}
+			if err != nil {
 				return m.complain(err)
 			}
 			m.history.MarkSaved(r)
 			m.path, m.stamp, m.dialogs = path, stamp, nil
 			m.keepWork()
-			m.tell("saved; replay it with: " + session.RunLine(r, path))
+			m.tell("saved; replay it with: " + workspace.RunLine(r, m.start.Options.Set, path))
 			return noteRecent(path)
 		}
 	})
@@ -80,7 +82,7 @@ func (m *model) viewRecipe() tea.Cmd {
 		text = append(text, "# "+remark+"\n"...)
 	}
 	if m.path != "" {
-		text = append(text, "\n# "+m.session.RunLine(m.recipe(), m.path)...)
+		text = append(text, "\n# "+workspace.RunLine(m.recipe(), m.start.Options.Set, m.path)...)
 	}
 	return m.showText("The recipe; saving also pins what was detected", string(text))
 }

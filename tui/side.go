@@ -2,11 +2,10 @@ package tui
 
 import (
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/spec"
-	"decant/sessions"
 	"decant/sessions/recipe"
+	"decant/sessions/workspace"
 	"decant/sources"
 	"decant/tui/grid"
 )
@@ -19,13 +18,13 @@ type waiting struct {
 }
 
 // sideRecipe returns the recipe that reads one of base's other sources, with that source's steps.
-func sideRecipe(base *recipe.Recipe, side *yaml.Node) *recipe.Recipe {
-	return base.With("output", nil).With("steps", nil).With("source", spec.With(side, "steps", nil)).WithSteps(recipe.StepsOf(side))
+func sideRecipe(base *recipe.Recipe, side *spec.Value) *recipe.Recipe {
+	return base.WithoutOutputs().WithMain(recipe.TableOf(side))
 }
 
 // with puts the side's recipe into the form, and returns the outer recipe as the form then stands.
 func (w waiting) with(side *recipe.Recipe) *recipe.Recipe {
-	w.form.form.SetValue(recipe.WithStepsOf(side.Source(), side.Steps()))
+	w.form.form.SetValue(side.Main().Field())
 	return w.form.drafts(w.form.form.Values()).recipe
 }
 
@@ -34,7 +33,7 @@ func (d *formDialog) openSide(m *model) tea.Cmd {
 	side, base := d.form.Value(), m.history.Recipe()
 	if _, err := sources.Sources.Of(side); err != nil {
 		depth := len(m.dialogs)
-		return m.push(m.browser("The other side", nil, func(m *model, fields *yaml.Node) tea.Cmd {
+		return m.push(m.browser("The other side", nil, func(m *model, fields *spec.Value) tea.Cmd {
 			m.dialogs = m.dialogs[:depth]
 			d.form.SetValue(fields)
 			d.form.StepRow(1)
@@ -44,7 +43,7 @@ func (d *formDialog) openSide(m *model) tea.Cmd {
 	d.keys.stop()
 	m.outer = append(m.outer, waiting{m.document, m.dialogs, d})
 	r := sideRecipe(base, side)
-	return m.enter(document{history: sessions.NewHistory(r), path: "the other side", stage: len(r.Steps())})
+	return m.enter(document{history: workspace.NewHistory(r), path: "the other side", stage: len(r.Main().Steps)})
 }
 
 func (m *model) leaveSide() tea.Cmd {

@@ -6,19 +6,20 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
-	"decant/sessions"
+	"decant/internal/paths"
 	"decant/sessions/kettle"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/workspace"
 	"decant/tui/form"
 )
 
 // Start says what the workbench opens with.
 type Start struct {
-	Options sessions.Options
+	Options planner.Options
 	// Recipe is opened at once. Without one, the start screen shows, or with Demo the examples.
 	Recipe *recipe.Recipe
 	// Transformation, if set, takes the place of Recipe.
@@ -41,18 +42,18 @@ func (m *model) begin() tea.Cmd {
 
 func startEntries() (entries []entry) {
 	const abandonedShown, recentShown = 4, 6
-	abandoned := sessions.FindAbandoned()
+	abandoned := workspace.FindAbandoned()
 	for _, work := range abandoned[:min(len(abandoned), abandonedShown)] {
-		name := filepath.Base(form.Place(work.Recipe.Source()))
+		name := filepath.Base(form.Place(work.Recipe.Main().Source.Fields))
 		if work.Path != "" {
 			name = work.Path
 		}
-		about := diag.Count(len(work.Recipe.Steps()), "step") + ", left " + humanize.Time(work.When)
+		about := diag.Count(len(work.Recipe.Main().Steps), "step") + ", left " + humanize.Time(work.When)
 		entries = append(entries, entry{name: "restore " + name, about: about, choose: func(m *model) tea.Cmd { return m.restore(work, nil) }})
 	}
-	recent := sessions.Recent()
+	recent := workspace.Recent()
 	for _, path := range recent[:min(len(recent), recentShown)] {
-		path = sessions.Near(path)
+		path = paths.Near(path)
 		entries = append(entries, entry{name: path, about: "Recent recipe", choose: func(m *model) tea.Cmd { return m.openFile(path) }})
 	}
 	return append(entries,
@@ -67,10 +68,14 @@ func (m *model) askPath(title, proposed string, accept func(m *model, path strin
 	var fields struct {
 		File spec.File `help:"A path, relative to the working folder"`
 	}
-	f := form.New(spec.Describe(&fields), spec.Mapping("file", &yaml.Node{Kind: yaml.ScalarNode, Value: proposed}))
+	values := spec.Mapping()
+	if proposed != "" {
+		values = spec.Mapping("file", proposed)
+	}
+	f := form.New(spec.Describe(&fields), values)
 	f.Complete = form.Files(".")
-	return m.pushForm(&formDialog{title: title, form: f, accept: func(m *model, values *yaml.Node) tea.Cmd {
-		if path := spec.GetText(values, "file"); path != "" {
+	return m.pushForm(&formDialog{title: title, form: f, accept: func(m *model, values *spec.Value) tea.Cmd {
+		if path := values.Get("file").Text(); path != "" {
 			return accept(m, withHome(path))
 		}
 		return nil
@@ -78,13 +83,13 @@ func (m *model) askPath(title, proposed string, accept func(m *model, path strin
 }
 
 // openSource starts a recipe for what was chosen on the start screen, unless that is a recipe.
-func (m *model) openSource(fields *yaml.Node) tea.Cmd {
-	if path, err := (spec.Params{}).Text(spec.GetText(fields, "file")); err == nil && recipe.IsPath(path) {
+func (m *model) openSource(fields *spec.Value) tea.Cmd {
+	if path, err := (spec.Params{}).Text(fields.Get("file").Text()); err == nil && recipe.IsPath(path) {
 		return m.openFile(path)
 	} else if kettle.IsPath(path) {
 		return m.importFile(path)
 	}
-	return m.openNew(recipe.New(fields))
+	return m.openNew(newRecipe(fields))
 }
 
 func (m *model) openFile(path string) tea.Cmd {
@@ -105,7 +110,7 @@ func (m *model) openLoaded(load func() (*recipe.Recipe, error)) tea.Cmd {
 
 func demoPicker() *picker {
 	var entries []entry
-	for _, demo := range sessions.Demos() {
+	for _, demo := range workspace.Demos() {
 		entries = append(entries, entry{name: demo.Name, about: demo.About, choose: func(m *model) tea.Cmd { return m.openLoaded(demo.Open) }})
 	}
 	return newPicker("Examples: open one, then walk its steps with [ and ]", entries)

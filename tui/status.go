@@ -9,7 +9,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/sessions"
@@ -26,7 +25,7 @@ func (m *model) status(ruled bool) string {
 	}
 	parts := []string{"source"}
 	if m.selected() > 0 {
-		parts[0] = fmt.Sprintf("step %d of %d", m.selected(), len(m.recipe().Steps()))
+		parts[0] = fmt.Sprintf("step %d of %d", m.selected(), len(m.recipe().Main().Steps))
 	}
 	_, broken := m.preview.failure()
 	waiting := m.preview.working && slow(m.preview.started)
@@ -56,9 +55,11 @@ func (m *model) whereabouts(width int) string {
 	result := m.grid.Result
 	if waiting := len(m.ahead.inputs); waiting > 0 && time.Since(m.ahead.since) > longWait {
 		return theme.Caution.Render("esc drops " + diag.Count(waiting, "waiting key"))
-	} else if m.search.cancel != nil && slow(m.search.started) {
+	}
+	if m.search.cancel != nil && slow(m.search.started) {
 		return m.spinning("searching; esc stops")
-	} else if !m.hasColumns() || result.Len() == 0 {
+	}
+	if !m.hasColumns() || result.Len() == 0 {
 		return ""
 	}
 	parts := []string{"row " + diag.Number(m.grid.Row+1), "column " + diag.Number(m.grid.Column+1)}
@@ -81,7 +82,8 @@ func (m *model) messages() []string {
 	if m.notice.text != "" {
 		lines := theme.Wrap(m.notice.text, width, m.notice.style)
 		return lines[:min(len(lines), max(m.height/4, 6))]
-	} else if _, covered := m.top().(filler); covered || m.recipe() == nil {
+	}
+	if _, covered := m.top().(filler); covered || m.recipe() == nil {
 		return nil
 	}
 	var lines []string
@@ -96,7 +98,8 @@ func (m *model) messages() []string {
 		for _, note := range own[:min(len(own), mostMessageLines+1)] {
 			lines = append(lines, noteLines(note, width)...)
 		}
-		if more = "L shows all " + diag.Number(all) + " notes"; all > len(own) && m.top() == nil {
+		more = "L shows all " + diag.Number(all) + " notes"
+		if all > len(own) && m.top() == nil {
 			lines = append(lines, theme.Faint.Render("! "+diag.Count(all-len(own), "note")+" on other steps; L shows all"))
 		}
 	}
@@ -108,9 +111,9 @@ func (m *model) messages() []string {
 
 func (m *model) faultLines(failed sessions.Outcome, width int) []string {
 	where, text := "source", failed.Err.Error()
-	if steps := m.recipe().Steps(); failed.Stage > 0 && failed.Stage <= len(steps) {
+	if steps := m.recipe().Main().Steps; failed.Stage > 0 && failed.Stage <= len(steps) {
 		// The engine names the step for a run with no screen.
-		where, text = fmt.Sprintf("step %d", failed.Stage), strings.TrimPrefix(text, steps[failed.Stage-1].Kind()+": ")
+		where, text = fmt.Sprintf("step %d", failed.Stage), strings.TrimPrefix(text, steps[failed.Stage-1].Name()+": ")
 	}
 	lead, style := "✗ "+where+": ", theme.Bad
 	if failed.Doubtful {
@@ -124,9 +127,10 @@ func (m *model) faultLines(failed sessions.Outcome, width int) []string {
 	return lines
 }
 
-func noteLines(note engine.Note, width int) []string {
+func noteLines(note diag.Note, width int) []string {
 	style := theme.Plain
-	if note.Step = ""; note.Warning {
+	note.Step = (diag.Step{})
+	if note.Warning {
 		style = theme.Caution
 	}
 	lines := indent(indent(theme.Wrap(note.String(), width-2, style)))
@@ -141,7 +145,7 @@ func (m *model) showNotes() tea.Cmd {
 	for stage, own := range m.preview.stages {
 		title := m.sourceName()
 		if stage > 0 {
-			title = fmt.Sprintf("%d. %s", stage, stepName(m.recipe().Steps()[stage-1]))
+			title = fmt.Sprintf("%d. %s", stage, stepName(m.recipe().Main().Steps[stage-1]))
 		}
 		var about []string
 		switch in := m.preview.result(stage - 1); {

@@ -4,22 +4,23 @@ import (
 	"path/filepath"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
+	"decant/sessions/result"
+	"decant/sessions/workspace"
 	"decant/tui/theme"
 )
 
 func (m *model) stepList(width, height int) []string {
-	last := len(m.recipe().Steps())
+	last := len(m.recipe().Main().Steps)
 	var lines []string
 	m.layout.stages = m.layout.stages[:0]
 	first, end := 0, 0 // the lines of the selected stage
 	for stage := range last + 1 {
-		if lines = append(lines, m.stepLine(stage, width)); stage == m.selected() {
+		lines = append(lines, m.stepLine(stage, width))
+		if stage == m.selected() {
 			first, lines = len(lines)-1, append(lines, m.stepFacts(stage, width)...)
 			end = len(lines) - 1
 		}
@@ -34,7 +35,7 @@ func (m *model) stepList(width, height int) []string {
 
 // stepLine returns a stage's name, a mark if it has notes, and its number of rows.
 func (m *model) stepLine(stage, width int) string {
-	steps, own := m.recipe().Steps(), m.preview.outcome(stage)
+	steps, own := m.recipe().Main().Steps, m.preview.outcome(stage)
 	failed, broken := m.preview.failure()
 	name, count, style := m.sourceName(), theme.Faint.Render("…"), theme.Plain
 	if stage > 0 {
@@ -83,7 +84,7 @@ func (m *model) stepFacts(stage, width int) (lines []string) {
 	return lines
 }
 
-func rowsInAndOut(in, out *sessions.Result, width int) string {
+func rowsInAndOut(in, out *result.Result, width int) string {
 	counts := diag.Number(in.Len()) + " → " + diag.Count(out.Len(), "row")
 	if theme.Width(counts) > width {
 		return diag.Number(in.Len()) + " → " + diag.Number(out.Len())
@@ -111,14 +112,14 @@ func someNames(names []string, width int) string {
 }
 
 func (m *model) sourceName() string {
-	source := m.recipe().Source()
-	if file := spec.GetText(source, "file"); file == "-" {
+	source := m.recipe().Main().Source.Fields
+	if file := source.Get("file").Text(); file == "-" {
 		return "standard input"
 	} else if file != "" && !spec.HasReference(file) {
 		return filepath.Base(file)
-	} else if title := m.session.Title(m.recipe()); title != "recipe" {
+	} else if title := workspace.Title(m.recipe(), m.start.Options.Set); title != "recipe" {
 		return title
-	} else if spec.Get(source, "query") != nil {
+	} else if source.Get("query") != nil {
 		return "query"
 	}
 	return "source"
@@ -127,21 +128,21 @@ func (m *model) sourceName() string {
 // stepName returns a step's kind with its note, or else with its first field.
 func stepName(step recipe.Step) string {
 	about := step.Note()
-	if fields := step.Fields(); about == "" && fields != nil && len(fields.Content) > 1 {
-		about = gist(fields.Content[1])
+	if fields := step.Fields(); about == "" && fields.Len() > 0 {
+		about = gist(fields)
 	}
-	return strings.ToUpper(step.Kind()[:1]) + step.Kind()[1:] + " " + about
+	return strings.ToUpper(step.Name()[:1]) + step.Name()[1:] + " " + about
 }
 
 // gist returns the text that best tells a value: a list's items, or a mapping's first value.
-func gist(node *yaml.Node) string {
-	if node.Kind == yaml.MappingNode && len(node.Content) > 1 {
-		return gist(node.Content[1])
+func gist(node *spec.Value) string {
+	for _, first := range node.Pairs() {
+		return gist(first)
 	}
-	parts := []string{node.Value}
-	if node.Kind == yaml.SequenceNode {
+	parts := []string{node.Text()}
+	if node.IsList() {
 		parts = nil
-		for _, item := range node.Content {
+		for _, item := range node.Items() {
 			parts = append(parts, gist(item))
 		}
 	}

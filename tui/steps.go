@@ -2,36 +2,35 @@ package tui
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/steps"
-	"decant/sessions"
 	"decant/sessions/recipe"
+	"decant/sessions/result"
 	"decant/tui/form"
 )
 
-var errOnSource = errors.New("this is the source; select a step with ]")
+var errOnSource = diag.Errorf("this is the source").Hintf("select a step with ]")
 
 func (m *model) selectStep(by int) tea.Cmd {
-	m.stage = min(max(m.stage+by, 0), len(m.recipe().Steps()))
+	m.stage = min(max(m.stage+by, 0), len(m.recipe().Main().Steps))
 	return nil
 }
 
 // view returns what the grid shows, if it shows anything.
 func (m *model) view() (steps.View, bool) {
 	const sampleRows = 100
-	result := m.grid.Result
-	if result == nil || len(result.Columns) == 0 {
+	rows := m.grid.Result
+	if rows == nil || len(rows.Columns) == 0 {
 		return steps.View{}, false
 	}
 	cell, _ := m.grid.Cell(m.grid.Row, m.grid.Column)
-	return steps.View{Columns: result.Columns, Column: m.grid.Column, Cell: string(cell), Rows: sessions.Texts(result.First.Batch, sampleRows)}, true
+	return steps.View{Columns: rows.Columns, Column: m.grid.Column, Cell: string(cell), Rows: result.Texts(rows.First.Batch, sampleRows)}, true
 }
 
 func (m *model) editStep() tea.Cmd {
@@ -47,14 +46,14 @@ var noteField = spec.Field{Name: "note", Help: "A remark for whoever reads the r
 // stepForm edits the step that gives a draft's stage.
 func (m *model) stepForm(base *draft, isNew bool) tea.Cmd {
 	stage := base.stage
-	step := base.recipe.Steps()[stage-1]
-	kind, err := steps.Find(step.Kind())
+	step := base.recipe.Main().Steps[stage-1]
+	kind, err := steps.Find(step.Name())
 	if err != nil {
 		return m.complain(err)
 	}
 	record := *kind.Fields()
 	record.Fields = append(slices.Clone(record.Fields), noteField)
-	f := form.New(&record, spec.With(step.Fields(), noteField.Name, spec.Get(step.Node, noteField.Name)))
+	f := form.New(&record, step.Fields().With(noteField.Name, step.Entry().Get(noteField.Name)))
 	var columns rel.Schema // the last that were known, since each key starts the preview over
 	if input := cmp.Or(m.preview.result(stage-1), m.grid.Result); input != nil {
 		columns = input.Columns
@@ -65,10 +64,10 @@ func (m *model) stepForm(base *draft, isNew bool) tea.Cmd {
 		}
 		return form.Columns(columns)(field, before)
 	})
-	d := draftForm(kind.Name+": "+kind.Summary, f, func(values *yaml.Node) *draft {
-		list := base.recipe.Steps()
-		list[stage-1] = step.WithFields(spec.With(values, noteField.Name, nil)).WithNote(spec.GetText(values, noteField.Name))
-		return &draft{base.recipe.WithSteps(list), stage}
+	d := draftForm(kind.Name+": "+kind.Summary, f, func(values *spec.Value) *draft {
+		list := base.recipe.Main().Steps
+		list[stage-1] = step.WithFields(values.Without(noteField.Name)).WithNote(values.Get(noteField.Name).Text())
+		return &draft{withSteps(base.recipe, list), stage}
 	})
 	if kind.Name == "join" {
 		d.keys = &keyProposals{fills: isNew}
@@ -81,13 +80,13 @@ func (m *model) changeSteps(change func(list []recipe.Step, at int) ([]recipe.St
 	if m.stage == 0 {
 		return m.complain(errOnSource)
 	}
-	list, stage := change(m.recipe().Steps(), m.stage-1)
-	return m.edit(m.recipe().WithSteps(list), stage)
+	list, stage := change(m.recipe().Main().Steps, m.stage-1)
+	return m.edit(withSteps(m.recipe(), list), stage)
 }
 
 func (m *model) deleteStep() tea.Cmd {
 	return m.changeSteps(func(list []recipe.Step, at int) ([]recipe.Step, int) {
-		m.tell("deleted " + list[at].Kind() + "; u brings it back")
+		m.tell("deleted " + list[at].Name() + "; u brings it back")
 		return slices.Delete(list, at, at+1), at
 	})
 }
@@ -113,13 +112,13 @@ func (m *model) redo() tea.Cmd { return m.travel(m.history.Redo, "nothing to red
 
 // travel moves through the history, and selects the first step that differs.
 func (m *model) travel(move func() bool, otherwise string) tea.Cmd {
-	before := m.recipe().Steps()
+	before := m.recipe().Main().Steps
 	if !move() {
 		return m.tell(otherwise)
 	}
-	after := m.recipe().Steps()
+	after := m.recipe().Main().Steps
 	for i, step := range after {
-		if i >= len(before) || step.Node != before[i].Node {
+		if i >= len(before) || step.Entry() != before[i].Entry() {
 			m.stage = i + 1
 			break
 		}

@@ -5,20 +5,20 @@ import (
 	"slices"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
+	"decant/sessions/result"
 
-	"decant/sessions"
+	tea "charm.land/bubbletea/v2"
 )
 
 // surveys is the work on the figures of the columns in view: over the first page at once, and then over all rows.
 type surveys struct {
 	first, all surveyJob
-	failed     *sessions.Result // it is not tried again
+	failed     *result.Result // it is not tried again
 }
 
 type surveyJob struct {
-	result *sessions.Result
-	sessions.Request
+	result *result.Result
+	result.Request
 	cancel context.CancelFunc // nil unless it is running
 }
 
@@ -26,18 +26,18 @@ type surveyJob struct {
 func (m *model) survey() tea.Cmd {
 	first, all := m.lackingFigures()
 	if m.preview.working { // the cores are for the rows themselves
-		all = sessions.Request{}
+		all = result.Request{}
 	}
 	return tea.Batch(m.pursue(&m.surveys.first, first), m.pursue(&m.surveys.all, all))
 }
 
-func (m *model) lackingFigures() (first, all sessions.Request) {
+func (m *model) lackingFigures() (first, all result.Request) {
 	result := m.grid.Result
 	if result == nil || result == m.surveys.failed || len(result.Columns) == 0 {
 		return first, all
 	}
 	columns := m.grid.Visible()
-	if _, profiling := m.top().(*profile); profiling {
+	if _, profiling := m.top().(*profileDialog); profiling {
 		if f, _ := result.Statistics(m.grid.Column); !f.Profiled || !f.Whole && result.Exact {
 			columns, first.Profile, all.Profile = []int{m.grid.Column}, true, true
 		}
@@ -55,7 +55,7 @@ func (m *model) lackingFigures() (first, all sessions.Request) {
 }
 
 // pursue makes a job do what is wanted. One that does a part of that goes on, and its end brings the rest.
-func (m *model) pursue(job *surveyJob, wanted sessions.Request) tea.Cmd {
+func (m *model) pursue(job *surveyJob, wanted result.Request) tea.Cmd {
 	result := m.grid.Result
 	if job.cancel != nil {
 		if job.result != result || job.Profile != wanted.Profile ||
@@ -63,7 +63,8 @@ func (m *model) pursue(job *surveyJob, wanted sessions.Request) tea.Cmd {
 			job.cancel()
 		}
 		return nil
-	} else if len(wanted.Columns) == 0 {
+	}
+	if len(wanted.Columns) == 0 {
 		return nil
 	}
 	// A long read waits a moment, in case the user is only passing by.
@@ -84,7 +85,8 @@ func (m *model) pursue(job *surveyJob, wanted sessions.Request) tea.Cmd {
 		}
 		failed := err != nil && ctx.Err() == nil
 		return func(m *model) tea.Cmd {
-			if *job = (surveyJob{}); failed {
+			*job = (surveyJob{})
+			if failed {
 				m.surveys.failed = result
 				return m.complain(err)
 			}

@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
+	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/extract"
 	"decant/engine/spec"
 	"decant/engine/steps"
 	"decant/sessions/recipe"
+	"decant/sessions/workspace"
 	"decant/tui/jsontree"
 )
 
@@ -30,7 +32,8 @@ type treeDialog struct {
 func (m *model) pickJSON() tea.Cmd {
 	if view, ok := m.view(); ok && view.HoldsJSON() && m.preview.result(m.stage) != nil {
 		return m.stepTree(*m.withStep("extract", spec.Mapping("column", view.Name())))
-	} else if m.selectedFields("extract") != nil {
+	}
+	if m.selectedFields("extract") != nil {
 		return m.stepTree(draft{m.recipe(), m.stage})
 	}
 	return m.sourceTree("Tick the values to take")
@@ -43,10 +46,11 @@ func (m *model) sourceTree(title string) tea.Cmd {
 		return func(m *model) tea.Cmd {
 			if err != nil {
 				return m.complain(err)
-			} else if _, failed := m.preview.failure(); failed && m.preview.result(0) == nil {
-				fields = r.Source() // the list that was taken at first has turned out not to be the only one
 			}
-			return m.pushTree(title, shape, draft{r.With("source", fields), 0})
+			if _, failed := m.preview.failure(); failed && m.preview.result(0) == nil {
+				fields = r.Main().Source // the list that was taken at first has turned out not to be the only one
+			}
+			return m.pushTree(title, shape, draft{withSource(r, fields.Fields), 0})
 		}
 	})
 }
@@ -54,7 +58,7 @@ func (m *model) sourceTree(title string) tea.Cmd {
 // stepTree opens the tree for the extract step that gives a draft's stage, from the first cells of its column.
 func (m *model) stepTree(base draft) tea.Cmd {
 	const sampledBytes = 4 << 20
-	name, input := spec.GetText(base.fields(), "column"), m.preview.result(base.stage-1)
+	name, input := base.fields().Get("column").Text(), m.preview.result(base.stage-1)
 	var documents strings.Builder
 	if input != nil {
 		column := slices.IndexFunc(input.Columns.Names(), func(have string) bool { return spec.Plain(have) == name })
@@ -68,7 +72,7 @@ func (m *model) stepTree(base draft) tea.Cmd {
 	if documents.Len() == 0 {
 		return m.complain(errors.New("the first rows of " + name + " hold no JSON"))
 	}
-	shape, err := extract.ShapeOf(m.ctx, extract.Text{ReaderAt: strings.NewReader(documents.String()), Name: name})
+	shape, err := extract.ShapeOf(m.ctx, extract.Text{ReaderAt: strings.NewReader(documents.String()), Origin: engine.Origin{Name: name}})
 	if err != nil {
 		return m.complain(err)
 	}
@@ -83,27 +87,27 @@ func (m *model) pushTree(title string, shape *extract.Shape, base draft) tea.Cmd
 }
 
 // fields returns those of the source or step that gives the draft's stage.
-func (d draft) fields() *yaml.Node {
+func (d draft) fields() *spec.Value {
 	if d.stage == 0 {
-		return d.recipe.Source()
+		return d.recipe.Main().Source.Fields
 	}
-	return d.recipe.Steps()[d.stage-1].Fields()
+	return d.recipe.Main().Steps[d.stage-1].Fields()
 }
 
 // taking returns the recipe in which the source or step takes a table.
 func (d *treeDialog) taking(table jsontree.Table) *recipe.Recipe {
 	r, fields := d.base.recipe, table.Into(d.base.fields())
 	if d.base.stage == 0 {
-		return r.With("source", fields)
+		return withSource(r, fields)
 	}
-	list := r.Steps()
+	list := r.Main().Steps
 	list[d.base.stage-1] = list[d.base.stage-1].WithFields(fields)
-	return r.WithSteps(list)
+	return withSteps(r, list)
 }
 
 // upToStage leaves out the steps that come after the source or step.
 func (d *treeDialog) upToStage(r *recipe.Recipe) *recipe.Recipe {
-	return r.WithSteps(r.Steps()[:d.base.stage])
+	return withSteps(r, r.Main().Steps[:d.base.stage])
 }
 
 func (d *treeDialog) draft() *draft {
@@ -112,7 +116,8 @@ func (d *treeDialog) draft() *draft {
 
 func (d *treeDialog) follow(m *model) tea.Cmd {
 	next := d.draft().recipe
-	if d.held = m.session.AsksMore(next, m.inUse()...); d.held || next.Same(m.recipe()) {
+	d.held = workspace.AsksMore(next, m.start.Options.Set, m.inUse()...)
+	if d.held || next.Same(m.recipe()) {
 		return nil
 	}
 	return d.preview(m)
@@ -151,7 +156,9 @@ func (d *treeDialog) typed(m *model, msg tea.Msg) tea.Cmd {
 	key, ok := msg.(tea.KeyPressMsg)
 	if !ok || key.Text == "" {
 		return nil
-	} else if d.sought += key.Text; !d.tree.Seek(d.sought) {
+	}
+	d.sought += key.Text
+	if !d.tree.Seek(d.sought) {
 		d.sought = key.Text
 		d.tree.Seek(d.sought)
 	}
@@ -180,13 +187,14 @@ func (d *treeDialog) submit(m *model) tea.Cmd {
 	r := d.taking(tables[0])
 	if len(tables) == 1 {
 		return m.accept(&draft{r, max(stage, m.stage)})
-	} else if len(tables) > 2 {
-		return m.complain(errors.New("tick at most two lists that stand side by side; a later join can bring in a third"))
+	}
+	if len(tables) > 2 {
+		return m.complain(diag.Errorf("tick at most two lists that stand side by side").Hintf("a later join can bring in a third"))
 	}
 	other := d.upToStage(d.taking(tables[1]))
-	side := recipe.WithStepsOf(other.Source(), other.Steps())
-	list := slices.Insert(r.Steps(), stage, recipe.NewStep("join", spec.Mapping("with", side)))
-	m.draft = &draft{r.WithSteps(list), stage + 1}
+	side := other.Main().Field()
+	list := slices.Insert(r.Main().Steps, stage, recipe.NewStep("join", spec.Mapping("with", side)))
+	m.draft = &draft{withSteps(r, list), stage + 1}
 	cmd := m.stepForm(m.draft, true)
 	m.top().(*formDialog).form.Focus("keys")
 	return cmd

@@ -9,7 +9,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"decant/engine/spec"
 	"decant/sources/content"
 	"decant/tui/form"
 	"decant/tui/theme"
@@ -23,7 +22,8 @@ const (
 
 func (m *model) draw() tea.View {
 	view := tea.View{AltScreen: true}
-	if m.layout.bodyLines = 0; !m.noMouse {
+	m.layout.bodyLines = 0
+	if !m.noMouse {
 		view.MouseMode = tea.MouseModeCellMotion
 	}
 	if m.width < minWidth || m.height < minHeight {
@@ -42,7 +42,8 @@ func (m *model) draw() tea.View {
 	} else {
 		below, cursor = m.dialogBelow(room)
 		listWidth, height := min(max(m.width/3, 20), 40), room-len(below)
-		if body = make([]string, height); m.recipe() != nil && height > 0 {
+		body = make([]string, height)
+		if m.recipe() != nil && height > 0 {
 			body = m.body(m.stepList(listWidth, height), listWidth)
 		}
 	}
@@ -97,7 +98,8 @@ func (m *model) shownDialog() dialog {
 	t, waiting := m.top().(*task)
 	if !waiting || slow(t.started) {
 		return m.top()
-	} else if len(m.dialogs) > 1 {
+	}
+	if len(m.dialogs) > 1 {
 		return m.dialogs[len(m.dialogs)-2]
 	}
 	return nil
@@ -126,7 +128,8 @@ func rule(title string, width int) string {
 func (m *model) titleBar() string {
 	left, right := " "+theme.Accent.Render("decant"), ""
 	if m.history != nil {
-		if left += "  " + theme.Clip(cmp.Or(m.path, "new recipe"), m.width/2); m.history.Unsaved() {
+		left += "  " + theme.Clip(cmp.Or(m.path, "new recipe"), m.width/2)
+		if m.history.Unsaved() {
 			left += " *"
 		}
 		right = theme.Faint.Render(theme.Clip(m.place(), m.width-theme.Width(left)-4)) + " "
@@ -137,11 +140,12 @@ func (m *model) titleBar() string {
 // place returns where the source reads from. A parameter that names it shows its value, but a variable may hold a secret.
 func (m *model) place() string {
 	r := m.history.Recipe()
-	place := form.Place(r.Scrubbed().Source())
+	place := form.Place(r.Scrubbed().Main().Source.Fields)
 	if place == content.Stdin {
 		return "standard input"
-	} else if name, isParam := fileParam(r); isParam {
-		return cmp.Or(m.start.Options.Set[name], spec.GetText(r.Get("params"), name))
+	}
+	if name, isParam := fileParam(r); isParam {
+		return cmp.Or(m.start.Options.Set[name], r.Defaults().Get("params").Get(name).Text())
 	}
 	return place
 }
@@ -153,7 +157,8 @@ func (m *model) body(lines []string, width int) []string {
 	rows := m.grid.View(m.width-m.layout.gridLeft-1, len(lines))
 	border := theme.Faint.Render(" │ ")
 	for i := range lines {
-		if lines[i] = theme.Fit(lines[i], width); i == 0 {
+		lines[i] = theme.Fit(lines[i], width)
+		if i == 0 {
 			lines[i] += m.namesLine(rows[i])
 		} else {
 			lines[i] += border + rows[i]

@@ -8,19 +8,19 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/spec"
 	"decant/engine/web"
-	"decant/sessions"
 	"decant/sessions/recipe"
+	"decant/sessions/replay"
+	"decant/sessions/workspace"
 	"decant/sources"
 	"decant/tui/form"
 )
 
 // writeElsewhere offers the other places that the write dialog can write to, or run on.
 func (d *formDialog) writeElsewhere(m *model) tea.Cmd {
-	toTable := func(m *model, connection *yaml.Node) tea.Cmd {
+	toTable := func(m *model, connection *spec.Value) tea.Cmd {
 		m.dialogs = nil
 		return m.tableForm(connection)
 	}
@@ -30,22 +30,22 @@ func (d *formDialog) writeElsewhere(m *model) tea.Cmd {
 			return m.outputForm(m.proposedFile(), "")
 		}},
 		{name: "table", about: "A table of MySQL, MariaDB, PostgreSQL or SQLite", words: []string{"database", "数据库"},
-			choose: func(m *model) tea.Cmd { return toTable(m, m.recipe().Source()) }},
+			choose: func(m *model) tea.Cmd { return toTable(m, m.recipe().Main().Source.Fields) }},
 		{name: "cluster", about: "Send the full run to Apache Spark", words: []string{"spark", "集群"},
 			choose: func(m *model) tea.Cmd { return m.clusterForm(d.form.Values()) }},
 	}, savedConnections(toTable))))
 }
 
-func (m *model) proposedFile() *yaml.Node {
-	return spec.Mapping("file", spec.Plain(m.session.Title(m.recipe()))+"-out.csv")
+func (m *model) proposedFile() *spec.Value {
+	return spec.Mapping("file", spec.Plain(workspace.Title(m.recipe(), m.start.Options.Set))+"-out.csv")
 }
 
 // tableForm is the write dialog for a new table, in the database that some fields name, if they name one.
-func (m *model) tableForm(connection *yaml.Node) tea.Cmd {
-	name := m.session.Title(m.recipe()) + "_out"
-	fields := spec.Mapping("database", cmp.Or(spec.GetText(connection, "database"), "mysql://"))
-	fields = spec.With(fields, "password", spec.Get(connection, "password"))
-	return m.outputForm(spec.With(fields, "table", spec.Scalar(spec.Plain(name))), "")
+func (m *model) tableForm(connection *spec.Value) tea.Cmd {
+	name := workspace.Title(m.recipe(), m.start.Options.Set) + "_out"
+	fields := spec.Mapping("database", cmp.Or(connection.Get("database").Text(), "mysql://"))
+	fields = fields.With("password", connection.Get("password"))
+	return m.outputForm(fields.With("table", spec.Scalar(spec.Plain(name))), "")
 }
 
 type cluster struct {
@@ -54,20 +54,20 @@ type cluster struct {
 }
 
 // clusterForm asks for a cluster, and then for what it writes: the table that output names, or else a folder.
-func (m *model) clusterForm(output *yaml.Node) tea.Cmd {
+func (m *model) clusterForm(output *spec.Value) tea.Cmd {
 	f := form.New(spec.Describe(&cluster{}), spec.Mapping("cluster", "sc://"))
-	return m.pushForm(&formDialog{title: "Run on a cluster", form: f, accept: func(m *model, values *yaml.Node) tea.Cmd {
-		address := strings.TrimSpace(spec.GetText(values, "cluster"))
+	return m.pushForm(&formDialog{title: "Run on a cluster", form: f, accept: func(m *model, values *spec.Value) tea.Cmd {
+		address := strings.TrimSpace(values.Get("cluster").Text())
 		if host, ok := strings.CutPrefix(address, "sc://"); !ok || host == "" {
 			return m.complain(errors.New("a cluster is written as sc://host:15002"))
-		} else if token := spec.GetText(values, "token"); token != "" {
+		} else if token := values.Get("token").Text(); token != "" {
 			if !strings.Contains(host, "/") {
 				address += "/"
 			}
 			address += ";token=" + web.Escape(token)
 		}
-		if spec.Get(output, "database") == nil {
-			output = sources.Locate(m.session.Title(m.recipe()) + "-out")
+		if output.Get("database") == nil {
+			output = sources.Named(workspace.Title(m.recipe(), m.start.Options.Set) + "-out")
 		}
 		m.dialogs = nil
 		return m.outputForm(output, address)
@@ -82,7 +82,7 @@ func hostOf(cluster string) string {
 
 // writeOn runs a recipe on a cluster. Its rows never come here, so there is no count of them.
 func (m *model) writeOn(cluster string, r *recipe.Recipe) tea.Cmd {
-	report, session := &sessions.Report{}, m.session
+	report, session := &replay.Report{}, m.session
 	return m.run(func() string { return "running on " + hostOf(cluster) + "…" },
 		func(ctx context.Context) error { return session.RunOn(ctx, cluster, r, report) },
 		func(m *model) tea.Cmd { return m.tell("the cluster wrote " + report.Output + warnings(report)) })

@@ -14,8 +14,6 @@ import (
 	"decant/sessions/recipe"
 )
 
-func init() { commands = append(commands, schemaCommand, manCommand) }
-
 // version names the commit that was built, which the Go toolchain records.
 func version() string {
 	recorded, name := map[string]string{}, "unknown"

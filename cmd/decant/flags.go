@@ -1,19 +1,22 @@
 package main
 
 import (
-	"path/filepath"
+	"context"
+	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
-	"decant/sessions"
+	"decant/internal/paths"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
 	"decant/sources"
+	"decant/sources/cluster"
+	"decant/sources/content"
 	"decant/sources/database"
 )
 
@@ -39,6 +42,7 @@ type recipeFlags struct {
 	input  string
 	set    []string
 	memory string
+	engine string
 }
 
 func addRecipeFlags(command *cobra.Command) *recipeFlags {
@@ -52,77 +56,102 @@ func addRecipeFlags(command *cobra.Command) *recipeFlags {
 	return f
 }
 
-func (f *recipeFlags) options() (sessions.Options, error) {
-	options := sessions.Options{Set: map[string]string{}, Stdout: newStdout()}
-	for _, pair := range f.set {
+// addEngineFlag adds --engine, for a command that can run elsewhere.
+func (f *recipeFlags) addEngineFlag() {
+	f.flags.StringVar(&f.engine, "engine", "", "run on the Spark cluster at this `URL`, as in sc://host:15002")
+}
+
+func parseSet(pairs []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, pair := range pairs {
 		name, value, ok := strings.Cut(pair, "=")
-		if options.Set[name] = value; !ok {
-			return options, diag.Usagef("--set takes NAME=VALUE")
+		if !ok {
+			return nil, diag.Usagef("--set takes NAME=VALUE")
 		}
+		values[name] = value
 	}
-	if f.memory != "" {
-		const least, most = 64_000_000, 1 << 60
-		size, err := humanize.ParseBytes(f.memory)
-		if options.Memory = int64(min(size, most)); err != nil || size < least {
-			return options, diag.Usagef("--memory takes a size of at least 64MB, such as 1GB, not %q", f.memory)
-		}
+	return values, nil
+}
+
+// parseMemory returns the bytes that --memory stands for, or 0 if it is not given.
+func parseMemory(text string) (int64, error) {
+	const least, most = 64_000_000, 1 << 60
+	if text == "" {
+		return 0, nil
 	}
-	return options, nil
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size < least {
+		return 0, diag.Usagef("--memory takes a size of at least 64MB, such as 1GB, not %q", text)
+	}
+	return int64(min(size, most)), nil
+}
+
+func (f *recipeFlags) options(ctx context.Context) (options planner.Options, err error) {
+	options = planner.Options{Files: content.NewFiles(ctx, os.Stdin), Stdout: newStdout()}
+	options.Set, err = parseSet(f.set)
+	if err != nil {
+		return options, err
+	}
+	options.Memory, err = parseMemory(f.memory)
+	if err != nil || f.engine == "" {
+		return options, err
+	}
+	options.Backend, err = cluster.At(f.engine)
+	return options, err
 }
 
 // recipe loads the named recipe, or makes one for the named input, and applies the flags.
-func (f *recipeFlags) recipe(name string) (r *recipe.Recipe, err error) {
-	if !recipe.IsPath(name) {
-		if r = recipe.New(sources.Locate(name)); f.input != "" {
-			return nil, diag.Usagef("--input goes with a recipe, whose name ends in .yaml")
-		}
-	} else if r, err = recipe.Load(name); err != nil {
-		return nil, err
-	} else if f.input != "" {
-		r = r.With("source", sources.Sources.Redirect(r.Source(), locate(f.input, r)))
-	}
-	source := r.Source()
-	for _, flag := range sourceFlags {
-		if !f.flags.Changed(flag.flag) {
-			continue
-		}
-		value := f.flags.Lookup(flag.flag).Value.String()
-		if source = spec.With(source, flag.field, spec.Scalar(spec.Plain(value))); flag.field == "table" {
-			source = spec.With(source, "query", nil)
-		} else if flag.field == "query" && !f.flags.Changed("table") {
-			source = spec.With(source, "table", nil)
-		}
-	}
-	return r.With("source", source), nil
-}
-
-// locate is sources.Locate for use in a recipe: a path on the command line is relative to the working folder.
-func locate(name string, r *recipe.Recipe) *yaml.Node {
-	if path, isDatabase := database.FileOf(name); isDatabase && r.Folder != "." {
-		if path, err := filepath.Abs(path); err == nil {
-			return sources.Locate(database.FileURL(path))
-		}
-	}
-	fields := sources.Locate(name)
-	if spec.Get(fields, "file") == nil || name == "-" || strings.Contains(name, "://") || r.Folder == "." {
-		return fields
-	} else if path, err := filepath.Abs(name); err == nil {
-		return sources.Locate(path)
-	}
-	return fields
-}
-
-// open returns the session and the recipe for a command's argument.
-func (f *recipeFlags) open(command *cobra.Command, name string, adjust func(*sessions.Options)) (*sessions.Session, *recipe.Recipe, error) {
-	options, err := f.options()
+func (f *recipeFlags) recipe(name string) (*recipe.Recipe, error) {
+	r, err := f.load(name)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
+	}
+	table := r.Main()
+	if f.input != "" {
+		table.Source = table.Source.Redirect(place(f.input, r))
+	}
+	// A table and a query exclude each other, so a flag for one takes the recipe's other away.
+	if f.flags.Changed("table") || f.flags.Changed("query") {
+		table.Source.Fields = table.Source.Fields.Without("table", "query")
+	}
+	for _, flag := range sourceFlags {
+		if f.flags.Changed(flag.flag) {
+			table.Source = table.Source.WithText(flag.field, f.flags.Lookup(flag.flag).Value.String())
+		}
+	}
+	return r.WithMain(table), nil
+}
+
+func (f *recipeFlags) load(name string) (*recipe.Recipe, error) {
+	if recipe.IsPath(name) {
+		return recipe.Load(name)
+	}
+	if f.input != "" {
+		return nil, diag.Usagef("--input goes with a recipe, whose name ends in .yaml")
+	}
+	return recipe.New(recipe.Source{Fields: sources.Named(name)}), nil
+}
+
+// place is sources.Named for use in a recipe: a path on the command line is relative to the working folder.
+func place(name string, r *recipe.Recipe) *spec.Value {
+	if r.Folder == "." {
+		return sources.Named(name)
+	}
+	if path, isDatabase := database.FileOf(name); isDatabase {
+		return sources.Named(database.FileURL(paths.Absolute(path)))
+	}
+	if name == sources.Stdio || strings.Contains(name, "://") {
+		return sources.Named(name)
+	}
+	return sources.Named(paths.Absolute(name))
+}
+
+// open returns the options and the recipe for a command's argument.
+func (f *recipeFlags) open(ctx context.Context, name string) (planner.Options, *recipe.Recipe, error) {
+	options, err := f.options(ctx)
+	if err != nil {
+		return options, nil, err
 	}
 	r, err := f.recipe(name)
-	if err != nil {
-		return nil, nil, err
-	} else if adjust != nil {
-		adjust(&options)
-	}
-	return sessions.New(command.Context(), options), r, nil
+	return options, r, err
 }

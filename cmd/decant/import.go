@@ -12,8 +12,6 @@ import (
 	"decant/sessions/recipe"
 )
 
-func init() { commands = append(commands, importCommand) }
-
 func importCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import FILE.ktr|FILE.hpl",
@@ -26,16 +24,18 @@ func importCommand() *cobra.Command {
 	set := command.Flags().StringArray("set", nil, "give a variable its default, as `NAME=VALUE`")
 	force := command.Flags().Bool("force", false, "replace the recipes of the other ends, if they are there")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		options, err := (&recipeFlags{set: *set}).options()
+		values, err := parseSet(*set)
 		if err != nil {
 			return err
-		} else if *output != "" && !recipe.IsPath(*output) {
+		}
+		if *output != "" && !recipe.IsPath(*output) {
 			return diag.Usagef("a recipe's name ends in .yaml or .yml, and %s does not", *output)
 		}
-		imported, err := importKettle(args[0], options.Set)
+		imported, err := importKettle(args[0], values)
 		if err != nil {
 			return err
-		} else if *output == "" {
+		}
+		if *output == "" {
 			return printImported(imported)
 		}
 		return saveImported(imported, *output, *force)
@@ -51,7 +51,8 @@ func importKettle(path string, values map[string]string) (*kettle.Imported, erro
 			say("%s: %s", path, problem)
 		}
 		return nil, fmt.Errorf("%s was not imported, because of %s", path, diag.Count(len(refusal.Problems), "problem"))
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	for _, note := range imported.Notes {
@@ -62,7 +63,8 @@ func importKettle(path string, values map[string]string) (*kettle.Imported, erro
 
 func printImported(imported *kettle.Imported) error {
 	if len(imported.Ends) > 1 {
-		return diag.Usagef("the transformation has %d ends, and each gets a recipe; name the first with -o", len(imported.Ends))
+		return diag.Usagef("the transformation has %d ends, and each gets a recipe", len(imported.Ends)).
+			Hintf("name the first with -o")
 	}
 	text, err := imported.Ends[0].Recipe.MovedTo("recipe.yaml").Text()
 	if err == nil {
@@ -75,7 +77,7 @@ func saveImported(imported *kettle.Imported, first string, force bool) error {
 	paths := imported.Paths(first)
 	for _, path := range paths[1:] { // the user did not name these
 		if _, err := os.Stat(path); err == nil && !force {
-			return diag.Usagef("%s is there already; move it, or pass --force", path)
+			return diag.Usagef("%s is there already", path).Hintf("move it, or pass --force")
 		}
 	}
 	for i, end := range imported.Ends {

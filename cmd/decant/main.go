@@ -48,14 +48,9 @@ func execute() int {
 	return exitFailed
 }
 
-// commands holds the subcommands, each of which adds itself from its own file.
-var commands []func() *cobra.Command
-
 func rootCommand() *cobra.Command {
 	root := workbenchCommand()
 	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(runCommand(), checkCommand(), explainCommand(), importCommand(), demoCommand(), schemaCommand(), manCommand())
 	return root
 }

@@ -5,33 +5,42 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/charmbracelet/x/term"
 
 	"decant/engine/diag"
-	"decant/sources/database"
 )
 
-// withPasswordPrompt lets a database that lacks its password ask for it, once, if someone is at a terminal.
-func withPasswordPrompt(ctx context.Context) context.Context {
-	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stderr.Fd()) {
-		return ctx
-	}
-	var asking sync.Mutex
-	answers := map[string]string{}
-	return database.WithPrompt(ctx, func(ctx context.Context, name string) (_ string, err error) {
-		asking.Lock()
-		defer asking.Unlock()
-		if _, asked := answers[name]; !asked {
-			answers[name], err = askPassword(ctx, name)
-		}
-		return answers[name], err
-	})
+// canPrompt reports whether someone is at a terminal to give a password.
+func canPrompt() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stderr.Fd()) }
+
+// passwordPrompt asks for each database's password once.
+type passwordPrompt struct {
+	waiting atomic.Bool // a question is on the screen
+
+	mu      sync.Mutex
+	answers map[string]string
 }
 
-func askPassword(ctx context.Context, name string) (string, error) {
-	prompting.Store(true)
-	defer prompting.Store(false)
+// ask is a sources.PasswordPrompt.
+func (p *passwordPrompt) ask(ctx context.Context, name string) (string, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if answer, asked := p.answers[name]; asked {
+		return answer, nil
+	}
+	p.waiting.Store(true)
+	defer p.waiting.Store(false)
+	answer, err := readPassword(ctx, name)
+	if p.answers == nil {
+		p.answers = map[string]string{}
+	}
+	p.answers[name] = answer
+	return answer, err
+}
+
+func readPassword(ctx context.Context, name string) (string, error) {
 	state, err := term.GetState(os.Stdin.Fd())
 	if err != nil {
 		return "", err

@@ -4,36 +4,32 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/charmbracelet/x/term"
 
 	"decant/engine/diag"
-	"decant/sessions"
+	"decant/sessions/replay"
 	"decant/sources/content"
 )
 
 // quietFor is how long a run goes before it says anything of its progress.
 const quietFor = time.Second
 
-// prompting is set while a question waits for its answer, which the progress line would wipe out.
-var prompting atomic.Bool
-
 // withProgress runs a replay. A long one shows its progress and ends with a summary, if someone is watching
-// standard error: cron would mail it. Rows that go to the same terminal are their own progress.
-func withProgress(report *sessions.Report, rowsOnScreen bool, replay func() error) error {
+// standard error: cron would mail it. While hidden reports true, no progress is shown.
+func withProgress(report *replay.Report, files *content.Files, hidden func() bool, run func() error) error {
 	if !term.IsTerminal(os.Stderr.Fd()) {
-		return replay()
+		return run()
 	}
 	start, done := time.Now(), make(chan error, 1)
-	go func() { done <- diag.Catch(replay) }()
+	go func() { done <- diag.Catch(run) }()
 	const clearLine, refresh = "\r\x1b[K", 200 * time.Millisecond
 	for next, shown := time.After(quietFor), false; ; next = time.After(refresh) {
 		select {
 		case <-next:
-			if !rowsOnScreen && !prompting.Load() {
-				read, total := content.Progress()
+			if !hidden() {
+				read, total := files.Progress()
 				fmt.Fprint(os.Stderr, clearLine, progressLine(report.Rows.Load(), read, total, time.Since(start)))
 				shown = true
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"time"
 
@@ -9,18 +10,18 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/spec"
-	"decant/sessions"
+	"decant/sessions/live"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
-	"decant/sources"
+	"decant/sessions/replay"
 )
-
-func init() { commands = append(commands, runCommand) }
 
 type runFlags struct {
 	*recipeFlags
-	output, format, rejects string
-	strict, fromStart       bool
-	every                   time.Duration
+	output, format string
+	replay         replay.Options
+	fromStart      bool
+	every          time.Duration
 }
 
 func runCommand() *cobra.Command {
@@ -32,43 +33,51 @@ func runCommand() *cobra.Command {
 	f := &runFlags{recipeFlags: addRecipeFlags(command)}
 	f.flags.StringVarP(&f.output, "output", "o", "", "write to this `PATH`, or - for standard output")
 	f.flags.StringVar(&f.format, "format", "", "the output's format, if its name does not tell")
-	f.flags.StringVar(&f.rejects, "rejects", "", "write rejected rows to this `PATH`, as CSV")
-	f.flags.BoolVar(&f.strict, "strict", false, "fail on a warning")
+	f.flags.StringVar(&f.replay.Rejects, "rejects", "", "write rejected rows to this `PATH`, as CSV")
+	f.flags.BoolVar(&f.replay.Strict, "strict", false, "fail on a warning")
 	f.flags.DurationVar(&f.every, "every", 0, "follow the input, and add the new rows' result to the output after each `TIME`, such as 10s")
 	f.flags.BoolVar(&f.fromStart, "from-start", false, "with --every, read all rows again and do not resume")
-	engine := addEngineFlag(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		command.SetContext(withPasswordPrompt(command.Context()))
-		session, r, err := f.open(command, args[0], func(options *sessions.Options) {
-			options.Strict, options.Rejects, options.Engine = f.strict, f.rejects, *engine
-		})
-		if err != nil {
-			return err
-		}
-		defer session.Close()
-		if r = f.withOutput(r); f.flags.Changed("every") {
-			return session.Follow(command.Context(), r, sessions.Live{Every: f.every, FromStart: f.fromStart, Tell: tell})
-		} else if f.fromStart {
-			return diag.Usagef("--from-start goes with --every")
-		}
-		var report sessions.Report
-		onScreen := spec.GetText(r.Get("output"), "file") == sources.Stdout && term.IsTerminal(os.Stdout.Fd())
-		err = withProgress(&report, onScreen, func() error { return session.Run(command.Context(), r, &report) })
-		tell(report.Notes)
-		return err
-	}
+	f.addEngineFlag()
+	command.RunE = func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) }
 	return command
 }
 
+func (f *runFlags) run(ctx context.Context, name string) error {
+	options, r, err := f.open(ctx, name)
+	if err != nil {
+		return err
+	}
+	r = f.withOutput(r)
+	prompt := &passwordPrompt{}
+	if canPrompt() {
+		options.AskPassword = prompt.ask
+	}
+	switch following := f.flags.Changed("every"); {
+	case following && f.engine != "":
+		return diag.Usagef("--every runs on this machine, so it does not go with --engine")
+	case following:
+		return live.Follow(ctx, r, live.Options{Planner: options, Replay: f.replay, Every: f.every, FromStart: f.fromStart, Tell: tell})
+	case f.fromStart:
+		return diag.Usagef("--from-start goes with --every")
+	}
+	p := planner.New(ctx, options)
+	defer p.Close()
+	var report replay.Report
+	// Rows that go to the terminal are their own progress, and the progress line would wipe a question out.
+	rowsOnScreen := r.Output().Location(spec.Params{}).Stdio && term.IsTerminal(os.Stdout.Fd())
+	hidden := func() bool { return rowsOnScreen || prompt.waiting.Load() }
+	err = withProgress(&report, options.Files, hidden, func() error { return replay.Run(ctx, p, r, f.replay, &report) })
+	tell(report.Notes)
+	return err
+}
+
 func (f *runFlags) withOutput(r *recipe.Recipe) *recipe.Recipe {
-	output := r.Get("output")
+	output := r.Output()
 	if f.output != "" {
-		output = sources.Outputs.Redirect(output, locate(f.output, r))
-	} else if spec.IsEmpty(output) {
-		output = sources.Locate(sources.Stdout)
+		output = output.Redirect(place(f.output, r))
 	}
 	if f.format != "" {
-		output = spec.With(output, "format", spec.Scalar(f.format))
+		output.Fields = output.Fields.With("format", spec.Scalar(f.format))
 	}
-	return r.With("output", output)
+	return r.WithOutput(output)
 }

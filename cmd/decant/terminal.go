@@ -10,7 +10,6 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
-	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/internal/atomicfile"
@@ -33,7 +32,7 @@ func complain(err error) {
 	}
 }
 
-func tell(notes []engine.Note) {
+func tell(notes []diag.Note) {
 	for _, note := range notes {
 		if note.Warning {
 			say("warning: %s", note)

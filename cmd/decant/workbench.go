@@ -8,11 +8,9 @@ import (
 
 	"decant/engine/diag"
 	"decant/sessions/kettle"
-	"decant/sources/content"
+	"decant/sources"
 	"decant/tui"
 )
-
-func init() { commands = append(commands, demoCommand) }
 
 func workbenchCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -25,20 +23,23 @@ func workbenchCommand() *cobra.Command {
 	f := addRecipeFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		var start tui.Start
-		if start.Options, err = f.options(); err != nil {
+		start.Options, err = f.options(command.Context())
+		if err != nil {
 			return err
 		}
 		if len(args) == 0 && !term.IsTerminal(os.Stdin.Fd()) {
-			args = []string{content.Stdin}
+			args = []string{sources.Stdio}
 		}
 		if len(args) > 0 && kettle.IsPath(args[0]) {
 			start.Transformation = &tui.Transformation{Path: args[0]}
-			if start.Transformation.Imported, err = importKettle(args[0], start.Options.Set); err != nil {
+			start.Transformation.Imported, err = importKettle(args[0], start.Options.Set)
+			if err != nil {
 				return err
 			}
 			start.Options.Set = nil // they are the recipe's defaults now
 		} else if len(args) > 0 {
-			if start.Recipe, err = f.recipe(args[0]); err != nil {
+			start.Recipe, err = f.recipe(args[0])
+			if err != nil {
 				return err
 			}
 		}
@@ -58,7 +59,7 @@ func demoCommand() *cobra.Command {
 
 func showWorkbench(command *cobra.Command, start tui.Start) error {
 	if !term.IsTerminal(os.Stdout.Fd()) {
-		return diag.Usagef("the workbench needs a terminal; without one, use decant run")
+		return diag.Usagef("the workbench needs a terminal").Hintf("without one, use decant run")
 	}
 	return tui.Run(command.Context(), start)
 }

@@ -32,7 +32,8 @@ func (p *page) table(rows [][]string) {
 		for _, cell := range row {
 			p.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
 		}
-		if p.WriteString("|\n"); i == 0 {
+		p.WriteString("|\n")
+		if i == 0 {
 			p.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}
 	}

@@ -10,13 +10,14 @@ import (
 	"strings"
 
 	"decant/engine/formula"
-	"decant/engine/spark"
 	"decant/engine/spec"
 	"decant/engine/sqlgen"
 	"decant/engine/steps"
-	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay"
 	"decant/sources"
+	"decant/sources/cluster"
 )
 
 func init() { pages["spark-support.md"] = sparkPage }
@@ -34,10 +35,10 @@ func sparkPage() string {
 	p.paragraph("## Sources and outputs")
 	rows = [][]string{{"Kind", "Refused fields"}}
 	for _, kind := range sources.Sources {
-		rows = append(rows, []string{"Source `" + kind.Key + "`", refusedFields(kind.Fields(), sources.ClusterSourceFields[kind.Key])})
+		rows = append(rows, []string{"Source `" + kind.Key + "`", refusedFields(kind.Fields(), cluster.SourceFields[kind.Key])})
 	}
 	file, _ := sources.Outputs.Of(spec.Mapping("file", "out")) // that kind exists
-	p.table(append(rows, []string{"Output `file`, unless it is standard output", refusedFields(file.Fields(), sources.ClusterFolderFields)}))
+	p.table(append(rows, []string{"Output `file`, unless it is standard output", refusedFields(file.Fields(), cluster.FolderFields)}))
 
 	p.paragraph("## Functions")
 	var same, refused []string
@@ -84,7 +85,8 @@ func verdict(kind *steps.Kind) string {
 	err := explainExample(kind)
 	if refusal, ok := errors.AsType[*sqlgen.Refusal](err); ok {
 		return "Refused: " + prose(refusal.Reason)
-	} else if err != nil {
+	}
+	if err != nil {
 		panic(err)
 	}
 	return "Runs"
@@ -107,8 +109,12 @@ func explainExample(kind *steps.Kind) error {
 	if err != nil {
 		return err
 	}
-	session := sessions.New(context.Background(), sessions.Options{Engine: spark.Unconnected})
-	defer session.Close()
-	_, err = session.Explain(context.Background(), r)
+	backend, err := cluster.At(cluster.Unconnected)
+	if err != nil {
+		return err
+	}
+	p := planner.New(context.Background(), planner.Options{Backend: backend})
+	defer p.Close()
+	_, err = replay.Explain(context.Background(), p, r)
 	return err
 }

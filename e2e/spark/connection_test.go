@@ -16,21 +16,23 @@ import (
 	"strings"
 	"testing"
 
-	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay"
 	"decant/sources/database/dbtest"
 )
 
 // front starts a proxy of the cluster, as a site puts before it. It returns the server and the cluster's options.
 func front(t *testing.T, secure bool) (*httptest.Server, string) {
-	address, options, _ := strings.Cut(strings.TrimPrefix(cluster(t, "1MB"), "sc://"), "/")
+	address, options, _ := strings.Cut(strings.TrimPrefix(clusterURL(t, "1MB"), "sc://"), "/")
 	var plain http.Protocols
 	plain.SetUnencryptedHTTP2(true)
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address})
 	proxy.Transport, proxy.ErrorLog = &http.Transport{Protocols: &plain}, log.New(io.Discard, "", 0)
 	server := httptest.NewUnstartedServer(proxy)
 	t.Cleanup(server.Close)
-	if server.Config.ErrorLog, server.EnableHTTP2 = proxy.ErrorLog, secure; secure {
+	server.Config.ErrorLog, server.EnableHTTP2 = proxy.ErrorLog, secure
+	if secure {
 		server.StartTLS()
 	} else {
 		server.Config.Protocols = &plain
@@ -53,7 +55,7 @@ func TestTLS(t *testing.T) {
 }
 
 func TestWrongToken(t *testing.T) {
-	address := cluster(t, "1MB")
+	address := clusterURL(t, "1MB")
 	if !strings.Contains(address, ";token=") {
 		t.Skip("this cluster asks for no token")
 	}
@@ -74,13 +76,13 @@ func endless(t *testing.T) (r *recipe.Recipe, await func(tasks string)) {
 }
 
 func TestInterruptStopsTheJob(t *testing.T) {
-	address := cluster(t, "1MB")
+	address := clusterURL(t, "1MB")
 	r, await := endless(t)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	ended := make(chan error, 1)
 	go func() {
-		_, err := replay(ctx, address, r)
+		_, err := replayOn(ctx, address, r)
 		ended <- err
 	}()
 	await("1")
@@ -99,7 +101,7 @@ func TestLostConnection(t *testing.T) {
 	r, await := endless(t)
 	ended := make(chan error, 1)
 	go func() {
-		_, err := replay(t.Context(), "sc://"+server.Listener.Addr().String()+"/"+options, r)
+		_, err := replayOn(t.Context(), "sc://"+server.Listener.Addr().String()+"/"+options, r)
 		ended <- err
 	}()
 	await("1")
@@ -111,14 +113,14 @@ func TestLostConnection(t *testing.T) {
 }
 
 func TestFailedTaskShowsNoPassword(t *testing.T) {
-	address, db := cluster(t, "1MB"), dbtest.PostgreSQL(t)
+	address, db := clusterURL(t, "1MB"), dbtest.PostgreSQL(t)
 	const password = "open-sesame"
 	// Only the cluster's reading fails, and with a message that holds the password.
 	db.Run(t, "CREATE VIEW v AS SELECT (CASE WHEN current_setting('application_name') LIKE '%JDBC%' THEN '"+password+"' ELSE '1' END)::int AS n")
 	r := load(t, nil, fmt.Sprintf("source: {database: %q, password: %s, table: v}\n", db.URL, password))
-	session := sessions.New(t.Context(), sessions.Options{Engine: address})
-	defer session.Close()
-	plan, err := session.Explain(t.Context(), r)
+	p := planner.New(t.Context(), optionsFor(address))
+	defer p.Close()
+	plan, err := replay.Explain(t.Context(), p, r)
 	if err != nil || !strings.Contains(plan, "jdbc:postgresql:") {
 		t.Errorf("explain gave %q, %v", plan, err)
 	}

@@ -51,7 +51,7 @@ func derived(formulas []string) (steps []string) {
 }
 
 func TestFormulas(t *testing.T) {
-	url := cluster(t, "1MB")
+	url := clusterURL(t, "1MB")
 	for some := range slices.Chunk(formulas, 16) {
 		t.Run(some[0], func(t *testing.T) {
 			t.Parallel()
@@ -76,7 +76,7 @@ func TestEveryFunctionIsCompared(t *testing.T) {
 }
 
 func TestCasts(t *testing.T) {
-	url := cluster(t, "1MB")
+	url := clusterURL(t, "1MB")
 	const numbers = "1.50|-0.0|007|+.5|1,234.50|1 234|1e3|-1.5E-3|12e-1| 42 |1.239|x|0x10|1.|true|yes|否|0|1|12345678901234567890123|1e40|0.1|1e-7|1735689600.5|"
 	const dates = "2025-1-2|2025年1月2日|31/12/2025|12/31/2025|2/2/2025|Jan 2, 2025 3:04 PM|02-Sep-2025|31.12.2025 23:59:59.1234567|2025-02-30|" +
 		"2025-01-02T03:04:05Z|2025-01-02 03:04-0530|2025-01-02 24:00|20250102|soon|2025年1月2日 下午3时4分|2025/1/2 上午 12:04:05|2025年1月2日10时30分15秒|"

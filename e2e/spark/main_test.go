@@ -10,8 +10,10 @@ import (
 	"testing"
 
 	"decant/engine/spark/sparktest"
-	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay/replaytest"
+	"decant/sources/cluster"
 	"decant/sources/database/dbtest"
 )
 
@@ -24,8 +26,8 @@ func TestMain(m *testing.M) {
 // files holds text by its file's name.
 type files map[string]string
 
-// cluster returns the URL of the cluster, on which each task reads so much of a file.
-func cluster(t testing.TB, split string) string {
+// clusterURL returns the URL of the cluster, on which each task reads so much of a file.
+func clusterURL(t testing.TB, split string) string {
 	t.Helper()
 	return sparktest.URL(t) + ";split=" + split
 }
@@ -55,18 +57,27 @@ func overCSV(t testing.TB, input string, steps ...string) *recipe.Recipe {
 	return load(t, files{"in.csv": input}, "source: {file: in.csv}\nsteps:\n- "+strings.Join(steps, "\n- ")+"\n")
 }
 
-// replay runs a recipe, locally if there is no URL, and returns its standard output.
-func replay(ctx context.Context, url string, r *recipe.Recipe) (string, error) {
-	var out strings.Builder
-	session := sessions.New(ctx, sessions.Options{Stdout: &out, Engine: url})
-	defer session.Close()
-	err := session.Run(ctx, r, &sessions.Report{})
-	return out.String(), err
+// replayOn runs a recipe, locally if there is no URL, and returns its standard output.
+func replayOn(ctx context.Context, url string, r *recipe.Recipe) (string, error) {
+	out, _, err := replaytest.Run(ctx, r, optionsFor(url))
+	return out, err
+}
+
+// optionsFor returns the options that run on the cluster at a URL, or with none on this machine.
+func optionsFor(url string) planner.Options {
+	if url == "" {
+		return planner.Options{}
+	}
+	backend, err := cluster.At(url)
+	if err != nil {
+		panic(err) // the tests make their own URLs
+	}
+	return planner.Options{Backend: backend}
 }
 
 func must(t testing.TB, url string, r *recipe.Recipe) string {
 	t.Helper()
-	out, err := replay(t.Context(), url, r)
+	out, err := replayOn(t.Context(), url, r)
 	if err != nil {
 		t.Fatalf("on %q: %.1500v", strings.Split(url, ";")[0], err)
 	}
@@ -108,7 +119,7 @@ func compare(t testing.TB, got, want string) {
 // fails checks that a recipe fails with a message that has each of some parts, and writes nothing to standard output. It returns the message.
 func fails(t testing.TB, url string, r *recipe.Recipe, parts ...string) string {
 	t.Helper()
-	out, err := replay(t.Context(), url, r)
+	out, err := replayOn(t.Context(), url, r)
 	if err == nil || out != "" {
 		t.Fatalf("got %.200q and the error %v, want a failure with %q", out, err, parts)
 	}

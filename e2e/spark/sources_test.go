@@ -25,7 +25,7 @@ func many(format string) string {
 }
 
 func TestFiles(t *testing.T) {
-	url := cluster(t, "16KB")
+	url := clusterURL(t, "16KB")
 	chinese, _ := simplifiedchinese.GB18030.NewEncoder().String("名,价\n苹果,1\n")
 	const documents = `{"id":1.10,"o":{"名":"\u4e2d\n","n":"7"},"l":[{"x":2.50},{"x":{"y": [1, "a ]"]}}]}` + "\n\n" + `{"id":2,"l":[],"o":{}}` + "\r\n" + `{"\u540d":true,"l":[3]}`
 	for name, test := range map[string]struct {
@@ -58,7 +58,7 @@ func TestFiles(t *testing.T) {
 }
 
 func TestFaultsInLateRows(t *testing.T) {
-	url := cluster(t, "1MB")
+	url := clusterURL(t, "1MB")
 	for want, last := range map[string]string{
 		`"NA" in column "b" is not a number`:           "1,NA",
 		`the row "1,2,3" does not have the header's 2`: "1,2,3",
@@ -76,7 +76,7 @@ func TestFaultsInLateRows(t *testing.T) {
 }
 
 func into(r *recipe.Recipe, name string) *recipe.Recipe {
-	return r.With("output", spec.Mapping("file", name))
+	return r.WithOutput(recipe.NewOutput(spec.Mapping("file", name)))
 }
 
 // parts returns the text of each part in a folder, in the order of their names.
@@ -94,7 +94,7 @@ func parts(t *testing.T, r *recipe.Recipe, name string) (texts []string) {
 }
 
 func TestFolders(t *testing.T) {
-	url := cluster(t, "16KB")
+	url := clusterURL(t, "16KB")
 	input := "id,n,t,c1,day\n" + many("%d,%d.50,x,true,2025-01-02 03:04:05") + "1,+.5,\"a,\"\"é\"\"\n\",,\n2,,\"\",false,\n"
 	sorted := func(t *testing.T) *recipe.Recipe {
 		return overCSV(t, input, "sort: {by: [{column: n, descending: true}]}")
@@ -111,7 +111,7 @@ func TestFolders(t *testing.T) {
 			}
 		}
 		compare(t, strings.ReplaceAll(strings.Join(written, ""), header+"\n", ""), want)
-		compare(t, must(t, url, r.With("source", spec.Mapping("file", "out", "format", "csv"))), header+"\n"+want)
+		compare(t, must(t, url, r.WithMain(r.Main().WithSource(recipe.Source{Fields: spec.Mapping("file", "out", "format", "csv")}))), header+"\n"+want)
 		fails(t, url, into(r, "out"), "exists already")
 		if again := parts(t, r, "out"); strings.Join(again, "") != strings.Join(written, "") {
 			t.Error("the refused run has changed the folder")
@@ -127,7 +127,7 @@ func TestFolders(t *testing.T) {
 		t.Parallel()
 		r := sorted(t)
 		must(t, url, into(r, "out.jsonl"))
-		compare(t, strings.Join(parts(t, r, "out.jsonl"), ""), must(t, "", r.With("output", spec.Mapping("file", "-", "format", "jsonl"))))
+		compare(t, strings.Join(parts(t, r, "out.jsonl"), ""), must(t, "", r.WithOutput(recipe.NewOutput(spec.Mapping("file", "-", "format", "jsonl")))))
 	})
 	t.Run("parquet", func(t *testing.T) {
 		t.Parallel()
@@ -135,7 +135,7 @@ func TestFolders(t *testing.T) {
 		must(t, url, into(r, "out.parquet"))
 		must(t, "", into(r, "local.parquet"))
 		reading := func(path string) *recipe.Recipe {
-			return recipe.New(spec.Mapping("file", filepath.Join(r.Folder, path)))
+			return recipe.New(recipe.Source{Fields: spec.Mapping("file", filepath.Join(r.Folder, path))})
 		}
 		want := must(t, "", reading("local.parquet"))
 		compare(t, must(t, "", reading("out.parquet/part-*")), want)
@@ -145,7 +145,7 @@ func TestFolders(t *testing.T) {
 }
 
 func TestDatabases(t *testing.T) {
-	url := cluster(t, "1MB")
+	url := clusterURL(t, "1MB")
 	for name, test := range map[string]struct {
 		open           func(testing.TB) dbtest.Database
 		columns, cells string

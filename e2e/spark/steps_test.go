@@ -16,7 +16,7 @@ var gaps = map[string]string{
 }
 
 func TestStepExamples(t *testing.T) {
-	url := cluster(t, "1MB")
+	url := clusterURL(t, "1MB")
 	for _, kind := range steps.Kinds() {
 		t.Run(kind.Name, func(t *testing.T) {
 			t.Parallel()
@@ -71,7 +71,7 @@ var (
 )
 
 func TestRandomRecipes(t *testing.T) {
-	url := cluster(t, "4KB")
+	url := clusterURL(t, "4KB")
 	for seed := range 2 * len(lastSteps) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()

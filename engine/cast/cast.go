@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,8 +39,9 @@ var (
 	// ErrAmbiguous is for a cell that casts doubt on how its whole column is read, so it must not be blanked or rejected.
 	ErrAmbiguous = errors.New("cannot be read with certainty")
 
-	errNoOrder    = fmt.Errorf("%w; give a format that tells the order of day, month and year, such as %%d/%%m/%%Y", ErrAmbiguous)
-	errNoMark     = fmt.Errorf(`%w; say which the decimal mark is, with decimal: "," or decimal: "."`, ErrAmbiguous)
+	errNoOrder = diag.Errorf("%w", ErrAmbiguous).
+			Hintf("give a format that tells the order of day, month and year, such as %%d/%%m/%%Y")
+	errNoMark     = diag.Errorf("%w", ErrAmbiguous).Hintf(`say which the decimal mark is, with decimal: "," or decimal: "."`)
 	errNotBoolean = errors.New("is not true or false")
 	errNotJSON    = errors.New("is not JSON")
 )

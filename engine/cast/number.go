@@ -13,9 +13,9 @@ import (
 
 var (
 	errNotNumber = errors.New("is not a number")
-	errNotWhole  = errors.New("is not a whole number, and cast does not round; round() it in a derive step first")
+	errNotWhole  = diag.Errorf("is not a whole number, and cast does not round").Hintf("round() it in a derive step first")
 	errTooLong   = fmt.Errorf("needs more than the %d digits of an exact number", rel.WideDigits)
-	errNoFloat   = errors.New("has more digits than a float holds; cast it to decimal or text")
+	errNoFloat   = diag.Errorf("has more digits than a float holds").Hintf("cast it to decimal or text")
 )
 
 // decimal is the number 0.digits × 10^point. digits has no zero at either end.
@@ -87,7 +87,8 @@ func (c *Caster) toNumber(room, text []byte) (Value, error) {
 		truth, isBoolean := cells.ParseBool(text)
 		if !isBoolean || c.from.Kind != rel.Boolean {
 			return Value{}, errNotNumber
-		} else if truth {
+		}
+		if truth {
 			number = decimal{digits: []byte("1"), point: 1}
 		}
 	}
@@ -103,7 +104,8 @@ func (c *Caster) spell(room []byte, number decimal) (Value, error) {
 		return Value{}, errNotWhole
 	case c.To == rel.Decimal && c.Scale != rel.ShortestScale:
 		if scale > c.Scale {
-			return Value{}, fmt.Errorf("has more than %s, and cast does not round; round() it in a derive step first", diag.Count(c.Scale, "decimal"))
+			return Value{}, diag.Errorf("has more than %s, and cast does not round", diag.Count(c.Scale, "decimal")).
+				Hintf("round() it in a derive step first")
 		}
 		scale = c.Scale
 	}

@@ -17,7 +17,8 @@ import (
 )
 
 var (
-	errNotDate = errors.New("is not a date in a known spelling; a format, such as %Y%m%d or epoch_seconds, reads others")
+	errNotDate = diag.Errorf("is not a date in a known spelling").
+			Hintf("a format, such as %%Y%%m%%d or epoch_seconds, reads others")
 	errNoEpoch = errors.New("is no moment of the years 1 to 9999 in this unit")
 
 	directive = regexp.MustCompile(`%[-:]?.?`)
@@ -44,22 +45,25 @@ func (c *Caster) checkFormat() error {
 	probe := time.Date(2031, time.November, 23, 17, 48, 59, 0, time.UTC)
 	for _, part := range directive.FindAllString(c.Format, -1) {
 		if strftime.Format(part, probe) == part {
-			return diag.About(c.Format, "format has the unknown part %q; write %%%% for a plain %%", part)
-		} else if c.To.IsTime() && (part == "%Z" || part == "%+") {
-			return diag.About(c.Format, "a zone's name, such as CST, can mean several zones; write it in the format as it stands, and set the recipe's timezone")
+			return diag.About(c.Format, "format has the unknown part %q", part).Hintf("write %%%% for a plain %%")
+		}
+		if c.To.IsTime() && (part == "%Z" || part == "%+") {
+			return diag.About(c.Format, "a zone's name, such as CST, can mean several zones").
+				Hintf("write it in the format as it stands, and set the recipe's timezone")
 		}
 	}
 	if !c.To.IsTime() {
 		return nil
 	}
 	layout := forReading.Replace(c.Format)
-	if c.layouts = []string{layout}; strings.Contains(layout, "%z") {
+	c.layouts = []string{layout}
+	if strings.Contains(layout, "%z") {
 		c.layouts = append(c.layouts, strings.ReplaceAll(layout, "%z", "%:z"))
 	}
 	written := strftime.Format(layout, probe)
 	if read, err := strftime.Parse(layout, written); err != nil || read.Year() != probe.Year() || strftime.Format(layout, read) != written {
-		return diag.About(c.Format, "dates cannot be read in format %q; it needs a year, takes no plain digits, "+
-			"and may have %%Y %%y %%m %%b %%B %%d %%j %%a %%A %%H %%I %%p %%M %%S .%%f and %%z", c.Format)
+		return diag.About(c.Format, "dates cannot be read in format %q", c.Format).
+			Hintf("it needs a year, takes no plain digits, and may have %%Y %%y %%m %%b %%B %%d %%j %%a %%A %%H %%I %%p %%M %%S .%%f and %%z")
 	}
 	return nil
 }
@@ -80,7 +84,8 @@ func (c *Caster) toTime(room, text []byte) (Value, error) {
 		wall, err = c.readFormatted(text)
 	default:
 		var moment cells.DateTime
-		if err = c.readKnown(&moment, text); err == nil {
+		err = c.readKnown(&moment, text)
+		if err == nil {
 			wall = moment.Wall(c.order(&moment), c.zone).Add(submicroseconds(text))
 		}
 	}
@@ -105,7 +110,8 @@ func submicroseconds(text []byte) time.Duration {
 func (c *Caster) order(moment *cells.DateTime) rel.Spelling {
 	if spelling := c.from.Spelling; spelling == rel.DayFirst || spelling == rel.MonthFirst {
 		return spelling
-	} else if moment.Valid(rel.DayFirst) {
+	}
+	if moment.Valid(rel.DayFirst) {
 		return rel.DayFirst
 	}
 	return rel.MonthFirst
@@ -131,7 +137,8 @@ func (c *Caster) readFormatted(text []byte) (time.Time, error) {
 		read, err := strftime.Parse(layout, strings.ReplaceAll(string(text), "_", underscore))
 		if err != nil || read.Year() == 0 {
 			continue
-		} else if strings.Contains(c.layouts[0], "%z") {
+		}
+		if strings.Contains(c.layouts[0], "%z") {
 			return c.wall(read), nil
 		}
 		return read, nil
@@ -161,7 +168,8 @@ func (c *Caster) readEpoch(text []byte) (time.Time, error) {
 	wall := c.wall(time.UnixMicro(micros))
 	if wall.Year() < 1 || wall.Year() > 9999 {
 		return wall, errNoEpoch
-	} else if number.scale() > 0 { // so that it counts as cut
+	}
+	if number.scale() > 0 { // so that it counts as cut
 		wall = wall.Add(time.Nanosecond)
 	}
 	return wall, nil

@@ -149,14 +149,14 @@ func IsPlaceholder(text []byte) bool {
 }
 
 // Leaning returns the decimal mark that the cells so far could only have, or OpenMark.
-func (g *Guesser) Leaning() Marks {
+func (g *Guesser) Leaning() rel.Marks {
 	switch {
 	case !g.Type().Kind.IsNumber() || g.point.count == g.comma.count:
-		return OpenMark
+		return rel.OpenMark
 	case g.point.count > g.comma.count:
-		return PointMark
+		return rel.PointMark
 	}
-	return CommaMark
+	return rel.CommaMark
 }
 
 // Type returns the type of the cells so far.
@@ -187,19 +187,19 @@ func (g *Guesser) numberType() rel.Type {
 	tally, spelling := g.point, rel.Plain
 	marks, commaTells := g.Hint.Marks, g.comma.count > g.point.count
 	switch {
-	case marks == PointMark:
-	case marks == MixedMarks && (commaTells || g.twoReadings):
+	case marks == rel.PointMark:
+	case marks == rel.MixedMarks && (commaTells || g.twoReadings):
 		spelling = rel.Unclear
 		if commaTells {
 			tally = g.comma
 		}
-	case marks == CommaMark, commaTells && marks != PointLikely, marks == CommaLikely && g.comma.count == g.point.count:
+	case marks == rel.CommaMark, commaTells && marks != rel.PointLikely, marks == rel.CommaLikely && g.comma.count == g.point.count:
 		tally, spelling = g.comma, rel.DecimalComma
 	case commaTells && !g.twoReadings && g.point.scale == 0: // 1,5 may be a list until a step computes on it
 		tally, spelling = g.comma, rel.PointOrComma
 	case commaTells:
 		tally, spelling = g.comma, rel.Unclear
-	case marks == OpenMark && g.twoReadings && g.point.count == g.comma.count:
+	case marks == rel.OpenMark && g.twoReadings && g.point.count == g.comma.count:
 		spelling = rel.Unclear
 	}
 	if spelling == rel.Plain && tally.grouped {
@@ -260,15 +260,16 @@ func TypeOf(texts ...string) rel.Type {
 // Types returns the type of each column. A column whose own cells do not tell its
 // decimal mark takes that of the others, if they agree.
 func Types(guessers []Guesser) []rel.Type {
-	told := map[Marks]bool{}
+	told := map[rel.Marks]bool{}
 	for i := range guessers {
 		told[guessers[i].Leaning()] = true
 	}
 	types := make([]rel.Type, len(guessers))
 	for i, g := range guessers {
-		if open := g.Hint.Marks == OpenMark || g.Hint.Marks == EitherMark; open && g.Leaning() == OpenMark && told[PointMark] != told[CommaMark] {
-			if g.Hint.Marks = PointMark; told[CommaMark] {
-				g.Hint.Marks = CommaMark
+		if open := g.Hint.Marks == rel.OpenMark || g.Hint.Marks == rel.EitherMark; open && g.Leaning() == rel.OpenMark && told[rel.PointMark] != told[rel.CommaMark] {
+			g.Hint.Marks = rel.PointMark
+			if told[rel.CommaMark] {
+				g.Hint.Marks = rel.CommaMark
 			}
 		}
 		types[i] = g.Type()
@@ -283,7 +284,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 	}
 	var number Number
 	var moment DateTime
-	mark, short := DecimalMark(t.Spelling), ReadsShort(t)
+	reader, short := NewReader(t, nil), ReadsShort(t)
 	for _, cell := range v.Cells {
 		if short && (pinned || cell.Form() != engine.Quoted) {
 			if _, ok := Short(v.Data, cell, t.Scale); ok {
@@ -297,12 +298,11 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 		fits := cell.Form() != engine.Quoted || pinned
 		switch t.Kind {
 		case rel.Integer, rel.Decimal, rel.Float:
-			fits = fits && number.Parse(text, mark) && (t.Kind == rel.Float || number.Fits(t)) &&
-				(pinned || !number.Padded) && (t.Spelling != rel.Plain || !number.Grouped)
+			fits = fits && reader.Number(text, &number) && (pinned || !number.Padded) && (t.Spelling != rel.Plain || !number.Grouped)
 		case rel.Date, rel.Timestamp:
-			fits = moment.Parse(text) && moment.Valid(t.Spelling) && !moment.Finer && (t.Kind == rel.Timestamp || !moment.HasTime)
+			fits = reader.Time(text, &moment) && !moment.Finer
 		case rel.Boolean:
-			fits = fits && isBool(text)
+			fits = fits && reader.Valid(text)
 		case rel.Text:
 			var alone Guesser
 			alone.add(text, cell.Form())

@@ -9,27 +9,13 @@ import (
 	"decant/engine/rel"
 )
 
-// Marks is what a source knows of its decimal mark.
-type Marks uint8
-
-// The states of knowledge.
-const (
-	PointLikely Marks = iota // a point; cells that could only have a decimal comma put the column in doubt
-	EitherMark               // a point, unless cells could only have a decimal comma
-	OpenMark                 // the cells must tell, and 1.234 alone does not: a file with semicolons
-	MixedMarks               // files of several dialects, so the cells of one tell nothing of another's
-	CommaLikely              // a comma, unless cells could only have a point
-	PointMark
-	CommaMark
-)
-
 // Hint is what is known of a column before its cells are seen.
 type Hint struct {
 	// Known means that the column has its type already, so its cells are not looked at.
 	Known bool
 	// Pin is the kind, and for dates the spelling, that the recipe states. It is Unknown if there is none.
 	Pin   rel.Type
-	Marks Marks
+	Marks rel.Marks
 }
 
 var pins = func() map[string]rel.Type {
@@ -66,30 +52,32 @@ func PinName(t rel.Type) string {
 	return t.Kind.String()
 }
 
-// Cures names the ways out when a cell is no value of its column's type.
-const Cures = "list it under the source's nulls, state the column's type under types, or add a cast step"
+// InvalidHint names the ways out when a cell is no value of its column's type.
+const InvalidHint = "list it under the source's nulls, state the column's type under types, or add a cast step"
 
-// InvalidValue words the complaint about a cell that is no value of its column's type.
-func InvalidValue(column rel.Column, cell []byte) string {
+// InvalidValue returns the error for a cell that is no value of its column's type.
+func InvalidValue(place diag.Place, column rel.Column, cell []byte) *diag.Error {
 	what := "a " + column.Type.Kind.String()
 	if column.Type.Kind.IsNumber() {
 		what = "a number"
 		var number Number
-		if number.Parse(Trim(cell), DecimalMark(column.Type.Spelling)) {
+		reader := NewReader(column.Type, nil)
+		if reader.ParseNumber(Trim(cell), &number) {
 			what = "a number that fits the column's type, " + column.Type.String()
 		} else if column.Type.Spelling == rel.PointOrComma && number.Parse(Trim(cell), ',') {
-			return diag.Quote(cell) + " can be read in two ways, since column " + diag.Quote(column.Name) +
-				" has both decimal points and commas; cast the numbers before the step that brings them together"
+			return place.Errorf("%s can be read in two ways, since column %s has both decimal points and commas", diag.Quote(cell), diag.Quote(column.Name)).
+				Hintf("cast the numbers before the step that brings them together")
 		}
 	}
-	return diag.Quote(cell) + " in column " + diag.Quote(column.Name) + " is not " + what + "; " + Cures
+	return place.Errorf("%s in column %s is not %s", diag.Quote(cell), diag.Quote(column.Name), what).Hintf(InvalidHint)
 }
 
 // Unclear returns the error for computing on a column whose spelling cannot be told.
 func Unclear(column rel.Column) error {
 	if column.Type.Kind.IsTime() {
-		return diag.Typef("the order of day, month and year in column %q cannot be told; add types: {%s: %s day-first} "+
-			"or month-first to the source, or a cast step with a format", column.Name, column.Name, column.Type.Kind)
+		return diag.Typef("the order of day, month and year in column %q cannot be told", column.Name).
+			Hintf("add types: {%s: %s day-first} or month-first to the source, or a cast step with a format", column.Name, column.Type.Kind)
 	}
-	return diag.Typef(`the decimal mark in column %q cannot be told; add decimal: "," or decimal: "." to the source`, column.Name)
+	return diag.Typef("the decimal mark in column %q cannot be told", column.Name).
+		Hintf(`add decimal: "," or decimal: "." to the source`)
 }

@@ -55,7 +55,8 @@ func (m *DateTime) date(s *scanner) bool {
 		return false
 	}
 	mark := s.oneOf("-/. ")
-	if m.day = first; mark != 0 && s.monthName(&m.month) { // 2 Jan 2025, 02-Jan-25
+	m.day = first
+	if mark != 0 && s.monthName(&m.month) { // 2 Jan 2025, 02-Jan-25
 		return s.byte(mark) && m.lastYear(s, true)
 	}
 	if mark == 0 || mark == ' ' || !s.short(&m.month) || !s.byte(mark) {
@@ -83,7 +84,8 @@ func (m *DateTime) timeOfDay(s *scanner) bool {
 	var hour, minute, second, micros int
 	if !s.short(&hour) {
 		return false
-	} else if s.word("时") { // 10时30分, 10时30分15秒
+	}
+	if s.word("时") { // 10时30分, 10时30分15秒
 		if !s.short(&minute) || !s.word("分") || !s.done() && (!s.short(&second) || !s.word("秒")) {
 			return false
 		}
@@ -109,7 +111,8 @@ func (m *DateTime) timeOfDay(s *scanner) bool {
 		if hour < 1 || hour > 12 {
 			return false
 		}
-		if hour %= 12; afternoon {
+		hour %= 12
+		if afternoon {
 			hour += 12
 		}
 	}
@@ -119,7 +122,8 @@ func (m *DateTime) timeOfDay(s *scanner) bool {
 }
 
 func (m *DateTime) zone(s *scanner) bool {
-	if m.zoned = true; s.byte('Z') || s.word("UTC") {
+	m.zoned = true
+	if s.byte('Z') || s.word("UTC") {
 		return true
 	}
 	sign := s.oneOf("+-")
@@ -130,7 +134,8 @@ func (m *DateTime) zone(s *scanner) bool {
 	} else if width != 2 || s.byte(':') && !s.short(&minutes) {
 		return false
 	}
-	if m.offset = time.Duration(hours*60+minutes) * time.Minute; sign == '-' {
+	m.offset = time.Duration(hours*60+minutes) * time.Minute
+	if sign == '-' {
 		m.offset = -m.offset
 	}
 	return sign != 0 && hours < 24 && minutes < 60

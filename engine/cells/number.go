@@ -71,7 +71,8 @@ func (n *Number) Parse(text []byte, mark byte) bool {
 	}
 	if at < len(text) && text[at] == mark {
 		end := n.digits(text, at+1)
-		if n.Scale, at = end-at-1, end; n.Scale == 0 {
+		n.Scale, at = end-at-1, end
+		if n.Scale == 0 {
 			return false
 		}
 	}
@@ -187,7 +188,8 @@ func (n *Number) AppendPlain(out []byte) []byte {
 	for i, c := range n.text {
 		switch {
 		case c-'0' <= 9:
-			if leading = leading && c == '0'; !leading {
+			leading = leading && c == '0'
+			if !leading {
 				out = append(out, c)
 			}
 		case c == n.mark || c|0x20 == 'e':

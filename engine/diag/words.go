@@ -10,28 +10,39 @@ import (
 )
 
 // Unknown returns the usage error for a name that is none of known.
-func Unknown(what, name string, known []string) error {
-	return About(name, "no %s %q%s", what, name, Suggest(name, known))
+func Unknown(what, name string, known []string) *Error {
+	return About(name, "no %s %q", what, name).Hintf("%s", Suggest(name, known))
 }
 
-// Suggest returns the tail of a message about a name that is none of known:
-// the nearest of them, or else what there is to choose from.
+// NoColumn returns the usage error for a name that none of a step's input columns has.
+func NoColumn(name, hint string) *Error {
+	e := About(name, "no column %q", name).Hintf("%s", hint)
+	e.MissingColumn = name
+	return e
+}
+
+// Suggest returns the hint for a name that is none of known: the nearest of them, or else what there is to choose from.
 func Suggest(name string, known []string) string {
+	if nearest, ok := Nearest(name, known); ok {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
 	if len(known) == 0 {
 		return ""
 	}
+	return "choose from " + List(known)
+}
+
+// Nearest returns the one of known that name is most likely a slip for, if any is close enough.
+func Nearest(name string, known []string) (nearest string, ok bool) {
 	typed := strings.ToLower(strings.TrimSpace(name))
-	nearest, least := "", len([]rune(typed))/3+2
+	least := len([]rune(typed))/3 + 2
 	for _, candidate := range known {
 		distance := levenshtein.ComputeDistance(typed, strings.ToLower(strings.TrimSpace(candidate)))
 		if distance < least && distance < len([]rune(candidate)) {
 			nearest, least = candidate, distance
 		}
 	}
-	if nearest != "" {
-		return fmt.Sprintf("; did you mean %q?", nearest)
-	}
-	return "; choose from " + List(known)
+	return nearest, nearest != ""
 }
 
 // List joins names for a message, cutting a long list short.
@@ -41,6 +52,15 @@ func List(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %s more", strings.Join(names[:shown], ", "), Number(len(names)-shown))
+}
+
+// Either joins some alternatives for a message: "a, b or c".
+func Either(names []string) string {
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " or " + names[last]
 }
 
 // Number writes a count with thousands separators.

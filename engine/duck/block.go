@@ -70,7 +70,7 @@ func (v *blockVector) setNull(row, rows int) {
 }
 
 // Fill converts a batch. It fails at the first row that has a cell which is no value of its column's type.
-func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, zone *time.Location) error {
+func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, pass engine.Pass) error {
 	b.Rows, b.vectors = batch.Rows, engine.Resize(b.vectors, len(columns))
 	var misfit *FeedColumn
 	misfitRow := batch.Rows
@@ -86,13 +86,13 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, zone *time.Locat
 		case Cargo:
 			v.fillCargo(column, batch)
 		case Value:
-			if row := v.fillValues(batch.Columns[column.Index], column.Column.Type, zone); row < misfitRow {
+			if row := v.fillValues(batch.Columns[column.Index], column.Column.Type, pass.Zone); row < misfitRow {
 				misfit, misfitRow = column, row
 			}
 		}
 	}
 	if misfit != nil {
-		return batch.Position(misfitRow).Errorf("%s", cells.InvalidValue(misfit.Column, batch.Columns[misfit.Index].Bytes(misfitRow)))
+		return cells.InvalidValue(pass.Log.Place(batch.Position(misfitRow)), misfit.Column, batch.Columns[misfit.Index].Bytes(misfitRow))
 	}
 	return nil
 }
@@ -137,7 +137,8 @@ func (v *blockVector) fillText(column engine.Vector) {
 func (v *blockVector) fillQuoted(column engine.Vector) {
 	quoted := slots[bool](v, len(column.Cells))
 	for row, cell := range column.Cells {
-		if quoted[row] = cell.Form() == engine.Quoted; !quoted[row] && cell.Form() != engine.Literal {
+		quoted[row] = cell.Form() == engine.Quoted
+		if !quoted[row] && cell.Form() != engine.Literal {
 			v.setNull(row, len(quoted))
 		}
 	}
@@ -156,17 +157,20 @@ func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
 			binary.LittleEndian.PutUint64(heap[end:], uint64(batch.Position(row)))
 			end += PlaceBytes
 		}
-		if end = engine.PackRow(heap, end, packed.Columns, row); end-start == ticketBytes {
+		end = engine.PackRow(heap, end, packed.Columns, row)
+		if end-start == ticketBytes {
 			end++
 		}
-		if setString(&entries[row], heap, start, end-start, start); end-start <= inlineBytes {
+		setString(&entries[row], heap, start, end-start, start)
+		if end-start <= inlineBytes {
 			end = start
 		}
 	}
 	// Result.Next bounds a chunk by its strings' sizes, which a ticket hides, so only short rows get one.
 	const longestHeld = 512
 	long := slices.ContainsFunc(entries, func(e stringEntry) bool { return e.size > longestHeld })
-	if v.heap = heap[:end]; !long && column.Hold.take(entries, v.heap) {
+	v.heap = heap[:end]
+	if !long && column.Hold.take(entries, v.heap) {
 		v.heap = v.heap[:0]
 	}
 }
@@ -175,38 +179,39 @@ func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
 func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Location) int {
 	var number cells.Number
 	var moment cells.DateTime
-	mark := cells.DecimalMark(t.Spelling)
+	reader := cells.NewReader(t, zone)
 	switch {
 	case t.Kind.IsExact() && t.Wide:
 		return parse(v, column, t, func(text []byte) (value [2]uint64, ok bool) {
-			if ok = number.Parse(text, mark) && number.Fits(t); ok {
+			ok = reader.Number(text, &number)
+			if ok {
 				value[0], value[1] = number.Wide(t.Scale)
 			}
 			return value, ok
 		})
 	case t.Kind.IsExact():
 		return parse(v, column, t, func(text []byte) (int64, bool) {
-			ok := number.Parse(text, mark) && number.Fits(t)
+			ok := reader.Number(text, &number)
 			return number.Narrow(t.Scale), ok
 		})
 	case t.Kind == rel.Float:
 		return parse(v, column, t, func(text []byte) (float64, bool) {
-			ok := number.Parse(text, mark)
+			ok := reader.Number(text, &number)
 			return number.Float(), ok
 		})
 	case t.Kind == rel.Date:
 		return parse(v, column, t, func(text []byte) (int32, bool) {
 			const day = 24 * 60 * 60
-			ok := moment.Parse(text) && moment.Valid(t.Spelling) && !moment.HasTime
-			return int32(moment.Wall(t.Spelling, zone).Unix() / day), ok
+			ok := reader.Time(text, &moment)
+			return int32(reader.Wall(&moment).Unix() / day), ok
 		})
 	case t.Kind == rel.Timestamp:
 		return parse(v, column, t, func(text []byte) (int64, bool) {
-			ok := moment.Parse(text) && moment.Valid(t.Spelling)
-			return moment.Wall(t.Spelling, zone).UnixMicro(), ok
+			ok := reader.Time(text, &moment)
+			return reader.Wall(&moment).UnixMicro(), ok
 		})
 	}
-	return parse(v, column, t, cells.ParseBool)
+	return parse(v, column, t, reader.Bool)
 }
 
 // parse reads each cell. Empty text has no value, like null: it is how files that quote every cell write one.

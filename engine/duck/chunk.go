@@ -128,7 +128,8 @@ func (t Texts) At(row int) ([]byte, bool) {
 // AppendTo copies the column to the end of data, and sets one of cells for each row.
 func (t Texts) AppendTo(data []byte, cells []engine.Cell, form engine.Form) []byte {
 	for row := range t.entries {
-		if cells[row] = 0; t.valid.valid(t.first + row) {
+		cells[row] = 0
+		if t.valid.valid(t.first + row) {
 			text := t.entries[row].bytes()
 			cells[row] = engine.NewCell(len(data), len(text), form)
 			data = append(data, text...)

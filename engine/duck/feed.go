@@ -186,7 +186,8 @@ func (f *Feed) take() (r *reading, from, to int, err error) {
 		f.current = &reading{block: block}
 	}
 	r, from = f.current, f.current.taken
-	if r.taken = min(from+chunkRows, r.block.Rows); r.taken == r.block.Rows {
+	r.taken = min(from+chunkRows, r.block.Rows)
+	if r.taken == r.block.Rows {
 		f.current = nil
 	}
 	return r, from, r.taken, nil

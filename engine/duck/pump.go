@@ -3,7 +3,6 @@ package duck
 import (
 	"context"
 	"sync"
-	"time"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -20,8 +19,8 @@ type Pump struct {
 	rowBytes int
 }
 
-// StartPump starts reading a stream, which it closes. misfit words the error for a cell that is no value of its type.
-func StartPump(ctx context.Context, columns []FeedColumn, rows engine.Stream, zone *time.Location, misfit func(error) error) *Pump {
+// StartPump starts reading a stream, which it closes. An invalid value is blamed on the step of the pass.
+func StartPump(ctx context.Context, columns []FeedColumn, rows engine.Stream, pass engine.Pass) *Pump {
 	const queuedBlocks = 8
 	p := &Pump{blocks: make(chan *Block, queuedBlocks), flowing: make(chan struct{}), ended: make(chan struct{})}
 	ctx, p.cancel = context.WithCancel(ctx)
@@ -35,10 +34,7 @@ func StartPump(ctx context.Context, columns []FeedColumn, rows engine.Stream, zo
 	}
 	fill := func(b *engine.Batch, _ int, block **Block) error {
 		*block = spare.Get()
-		if err := (*block).Fill(columns, b, zone); err != nil {
-			return misfit(err)
-		}
-		return nil
+		return diag.InStep((*block).Fill(columns, b, pass), pass.Log.Step())
 	}
 	flow := sync.OnceFunc(func() { close(p.flowing) })
 	var ordinal int64

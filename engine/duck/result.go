@@ -47,7 +47,8 @@ func (s *Statement) Query(ctx context.Context) (*Result, error) {
 // Next returns the next chunk, or nil at the end. Long cells make it shorter, so that it fits a batch.
 func (r *Result) Next() (_ *Chunk, err error) {
 	if r.rest == nil {
-		if r.rest, err = r.fetch(); r.rest == nil {
+		r.rest, err = r.fetch()
+		if r.rest == nil {
 			return nil, err
 		}
 	}
@@ -56,7 +57,8 @@ func (r *Result) Next() (_ *Chunk, err error) {
 		return nil, &Error{Message: fmt.Sprintf("a row would hold %d MB, and the limit for a cell is %d MB", size>>20, engine.MaxCellBytes>>20)}
 	}
 	chunk := *r.rest
-	if chunk.Rows = rows; rows == r.rest.Rows {
+	chunk.Rows = rows
+	if rows == r.rest.Rows {
 		r.rest = nil
 	} else {
 		chunk.users.Add(1)
@@ -93,7 +95,8 @@ func (r *Result) Each(visit func(*Chunk)) error {
 
 // Close ends the query.
 func (r *Result) Close() {
-	if r.stop(); r.rest != nil {
+	r.stop()
+	if r.rest != nil {
 		r.rest.Close()
 	}
 	mapping.DestroyResult(&r.handle)

@@ -44,7 +44,8 @@ func decantSpell(info, input, output unsafe.Pointer) {
 		} else {
 			v.setNull(row, chunk.Rows)
 		}
-		if setString(&entries[row], v.heap, start, len(v.heap)-start, start); len(v.heap)-start <= inlineBytes {
+		setString(&entries[row], v.heap, start, len(v.heap)-start, start)
+		if len(v.heap)-start <= inlineBytes {
 			v.heap = v.heap[:start]
 		}
 	}
@@ -72,7 +73,8 @@ func appendShortest(out []byte, low uint64, high int64, scale int) []byte {
 		return append(out, digits...)
 	}
 	whole := max(len(digits)-scale, 0)
-	if out = append(out, digits[:whole]...); whole == 0 {
+	out = append(out, digits[:whole]...)
+	if whole == 0 {
 		out = append(out, '0')
 	}
 	out = append(out, '.')

@@ -51,7 +51,8 @@ func describe(logical mapping.LogicalType) (column ResultColumn) {
 	switch id := mapping.GetTypeId(logical); id {
 	case mapping.TypeSQLNull:
 	case mapping.TypeVarchar:
-		if t.Kind = rel.Text; mapping.LogicalTypeGetAlias(logical) == "JSON" {
+		t.Kind = rel.Text
+		if mapping.LogicalTypeGetAlias(logical) == "JSON" {
 			t.Kind = rel.JSON
 		}
 	case mapping.TypeTinyInt, mapping.TypeSmallInt, mapping.TypeInteger, mapping.TypeUTinyInt, mapping.TypeUSmallInt, mapping.TypeUInteger:

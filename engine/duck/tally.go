@@ -63,7 +63,8 @@ func decantTally(info, input, output unsafe.Pointer) {
 	for row := range holds {
 		holds[row] = true
 		if mark, marked := marks.At(row); marked {
-			if t.count++; len(mark) > 0 && len(t.marks) < maxMarks {
+			t.count++
+			if len(mark) > 0 && len(t.marks) < maxMarks {
 				t.marks[string(mark)] = true
 			}
 		}

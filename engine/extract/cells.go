@@ -31,8 +31,9 @@ func (r *Run) Cells(b *engine.Batch, column int, name string, pass func(rows *en
 			text = quote(cells.Bytes(row))
 		}
 		if err := t.parseAll(text); err != nil {
-			return b.Position(row).Errorf("%s in column %q is not JSON: %w", diag.Quote(text), name, err)
-		} else if err := w.document(node{tape: &t}); err != nil {
+			return w.log.Place(b.Position(row)).Errorf("%s in column %q is not JSON: %w", diag.Quote(text), name, err)
+		}
+		if err := w.document(node{tape: &t}); err != nil {
 			return err
 		}
 	}
@@ -48,7 +49,8 @@ func quote(text []byte) []byte {
 func (t *tape) parseAll(text []byte) error {
 	t.reset(text, 0, 0)
 	end, err := t.parse(0, 0, true)
-	if end = t.skipSpace(end); err == nil && end < len(text) {
+	end = t.skipSpace(end)
+	if err == nil && end < len(text) {
 		return t.unexpected(end, "after the value")
 	}
 	return err

@@ -82,12 +82,14 @@ func extractRows(t testing.TB, paths rel.Paths, document []byte, window int) (ro
 	if err != nil {
 		return nil, err
 	}
-	text := Text{ReaderAt: bytes.NewReader(document), Name: "in.json", window: window}
-	err = engine.Each(t.Context(), plan.Start(engine.NewLog()).Documents(t.Context(), text, nil), func(b *engine.Batch) error {
+	origins := &engine.Origins{}
+	text := Text{ReaderAt: bytes.NewReader(document), Origin: origins.Named("in.json"), window: window}
+	err = engine.Each(t.Context(), plan.Start(engine.NewLog(origins)).Documents(t.Context(), text, nil), func(b *engine.Batch) error {
 		for row := range b.Rows {
 			cells := make([]string, len(b.Columns))
 			for i, column := range b.Columns {
-				switch cells[i] = string(column.Bytes(row)); column.Cells[row].Form() {
+				cells[i] = string(column.Bytes(row))
+				switch column.Cells[row].Form() {
 				case engine.Null:
 					cells[i] = "null"
 				case engine.Quoted:

@@ -31,7 +31,7 @@ func (d *Document) Value(path string) (value Value, err error) {
 	if err != nil {
 		return value, err
 	}
-	run := plan.Start(engine.NewLog())
+	run := plan.Start(engine.NewLog(new(engine.Origins)))
 	w := run.walker(func(full *engine.Builder) error {
 		return full.Morsel()(func(b *engine.Batch) error {
 			column := b.Columns[0]

@@ -14,7 +14,7 @@ const defaultWindow = 512 << 10
 // Text is JSON in UTF-8: one document, JSON Lines, or documents back to back.
 type Text struct {
 	io.ReaderAt
-	Name string
+	Origin engine.Origin
 	// Passed, if set, is told the offset before which nothing is read again.
 	Passed func(offset int64)
 
@@ -22,7 +22,7 @@ type Text struct {
 }
 
 func (t Text) input(ctx context.Context) *input {
-	in := &input{ReaderAt: t.ReaderAt, origin: engine.Origin(t.Name), window: t.window, ends: map[int64]position{}, stopped: ctx.Err}
+	in := &input{ReaderAt: t.ReaderAt, origin: t.Origin, window: t.window, ends: map[int64]position{}, stopped: ctx.Err}
 	if in.window == 0 {
 		in.window = defaultWindow
 	}
@@ -36,7 +36,9 @@ func (r *Run) Documents(ctx context.Context, text Text, outline *Outline) engine
 		for !d.ended {
 			if err := d.advance(); err != nil {
 				return err
-			} else if clear(d.input.ends); text.Passed != nil {
+			}
+			clear(d.input.ends)
+			if text.Passed != nil {
 				text.Passed(d.at.offset)
 			}
 		}
@@ -65,10 +67,13 @@ func (d *documents) advance() error {
 	b := d.spare.Get()
 	b.data = engine.Resize(b.data, d.input.window)
 	size, err := d.input.ReadAt(b.data, d.at.offset)
-	if d.ended = errors.Is(err, io.EOF); !d.ended {
+	d.ended = errors.Is(err, io.EOF)
+	if !d.ended {
 		if err != nil {
 			return err
-		} else if size = lastBoundary(b.data[:size]); size == 0 {
+		}
+		size = lastBoundary(b.data[:size])
+		if size == 0 {
 			d.spare.Put(b)
 			return d.walkHere()
 		}
@@ -106,7 +111,7 @@ func lastBoundary(data []byte) int {
 
 func (d *documents) walker(pass func(*engine.Builder) error) *walker {
 	w := d.Run.walker(pass)
-	w.inSource, w.place = true, func(n node) engine.Position { return d.input.origin + engine.Position(n.line()) }
+	w.inSource, w.place = true, func(n node) engine.Position { return d.input.origin.Start + engine.Position(n.line()) }
 	return w
 }
 
@@ -124,11 +129,14 @@ func (d *documents) walkBlock(b *block, start position, last bool, emit engine.E
 	for at := t.skipSpace(0); at < len(b.data); at = t.skipSpace(at) {
 		var err error
 		t.tokens, t.spaced = t.tokens[:0], false
-		if at, err = t.parse(at, 0, true); errors.Is(err, errShort) && !last {
+		at, err = t.parse(at, 0, true)
+		if errors.Is(err, errShort) && !last {
 			return t.located(errors.New("a document starts before the last one has ended"), d.input.origin)
-		} else if err != nil {
+		}
+		if err != nil {
 			return t.located(err, d.input.origin)
-		} else if err := d.visit(w, node{tape: t}); err != nil {
+		}
+		if err := d.visit(w, node{tape: t}); err != nil {
 			return err
 		}
 	}
@@ -146,12 +154,14 @@ func (d *documents) walkHere() error {
 	defer c.release()
 	for start := d.at.offset; !d.ended && c.at.offset-start < int64(d.input.window/2); {
 		_, root, err := c.next()
-		if d.ended = !root.exists(); err == nil && !d.ended {
+		d.ended = !root.exists()
+		if err == nil && !d.ended {
 			err = d.visit(w, root)
 		}
 		if err != nil {
 			return err
-		} else if err := c.settle(); err != nil {
+		}
+		if err := c.settle(); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"decant/engine/diag"
+
 	"github.com/PaesslerAG/gval"
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
@@ -66,7 +68,8 @@ func (r reach) decode(n node) (any, error) {
 
 func (r reach) decodeMembers(n node) (_ any, err error) {
 	if r.whole {
-		if n, err = n.loaded(); err != nil {
+		n, err = n.loaded()
+		if err != nil {
 			return nil, err
 		}
 	} else if n.kind() == '[' {
@@ -79,7 +82,8 @@ func (r reach) decodeMembers(n node) (_ any, err error) {
 			continue
 		}
 		var value any
-		if value, err = (reach{used: true, whole: true}).decode(m.value); m.object {
+		value, err = (reach{used: true, whole: true}).decode(m.value)
+		if m.object {
 			object[string(m.name.text())] = value
 		} else {
 			array = append(array, value)
@@ -107,7 +111,8 @@ func standardFilter(rfc *spec.FilterSelector) (*filter, error) {
 }
 
 func errBeyondFloat(number string) error {
-	return fmt.Errorf("%s has more digits than a path's filter can tell apart; take the value as a column and use a filter step", number)
+	return diag.Errorf("%s has more digits than a path's filter can tell apart", number).
+		Hintf("take the value as a column and use a filter step")
 }
 
 // exactFloat returns the float for a number that loses no digit as one.
@@ -149,7 +154,9 @@ func scriptFilter(source string) (*filter, error) {
 		rewritten, err := scriptWord(word, pattern)
 		if err != nil {
 			return nil, err
-		} else if f.note(word); word[0] == '@' || word[0] == '$' {
+		}
+		f.note(word)
+		if word[0] == '@' || word[0] == '$' {
 			rewritten, references = "v"+strconv.Itoa(len(references)), append(references, word)
 		}
 		script.WriteString(source[last:at[0]] + rewritten)
@@ -161,7 +168,8 @@ func scriptFilter(source string) (*filter, error) {
 	}
 	paths := make([]*jsonpath.Path, len(references))
 	for i, reference := range references {
-		if paths[i], err = jsonpath.Parse("$" + reference[1:]); err != nil {
+		paths[i], err = jsonpath.Parse("$" + reference[1:])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -213,7 +221,7 @@ func scriptWord(word string, isPattern bool) (string, error) {
 	case word == ".":
 		return "", fmt.Errorf("a script filter reads single values only, such as @.price")
 	case plainName.MatchString(word) && word != "in" && word != "true" && word != "false":
-		return "", fmt.Errorf("unknown name %q; a member is written @.%s", word, word)
+		return "", diag.Errorf("unknown name %q", word).Hintf("a member is written @.%s", word)
 	}
 	return word, nil
 }
@@ -229,7 +237,8 @@ func scriptValue(found []any) (any, error) {
 		list := make([]any, len(value))
 		for i := range value {
 			var err error
-			if list[i], err = scriptValue(value[i : i+1]); err != nil {
+			list[i], err = scriptValue(value[i : i+1])
+			if err != nil {
 				return nil, err
 			}
 		}

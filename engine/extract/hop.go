@@ -11,7 +11,8 @@ import (
 func (w *walker) hop(h *hop, depth int, n node, at *members) error {
 	if h.spreads && n.kind() != '[' && n.kind() != 'n' {
 		return w.match(depth, n, at)
-	} else if !n.isContainer() {
+	}
+	if !n.isContainer() {
 		return nil
 	}
 	if h.holds != nil {
@@ -65,9 +66,12 @@ func (w *walker) selectIn(s *selector, depth int, n node) error {
 	case spec.Index, spec.SliceSelector:
 		if n.kind() != '[' {
 			return nil
-		} else if span, err = spanOf(picks, n); err != nil {
+		}
+		span, err = spanOf(picks, n)
+		if err != nil {
 			return err
-		} else if span.step < 0 {
+		}
+		if span.step < 0 {
 			return w.selectBackwards(span, depth, n)
 		}
 	}
@@ -103,7 +107,8 @@ func spanOf(picks spec.Selector, n node) (_ indexSpan, err error) {
 			index += spec.Index(length)
 		}
 		return indexSpan{int(index), int(index) + 1, 1}, err
-	} else if slice.Step() == 0 {
+	}
+	if slice.Step() == 0 {
 		return indexSpan{step: 1}, err
 	}
 	lower, upper := slice.Bounds(length)
@@ -115,7 +120,8 @@ func spanOf(picks spec.Selector, n node) (_ indexSpan, err error) {
 
 // selectBackwards needs the whole array, since an input is read forwards.
 func (w *walker) selectBackwards(span indexSpan, depth int, n node) (err error) {
-	if n, err = n.loaded(); err != nil {
+	n, err = n.loaded()
+	if err != nil {
 		return err
 	}
 	var elements []members
@@ -132,7 +138,8 @@ func (w *walker) passes(f *filter, n node) (bool, error) {
 	root, decoded := w.roots[f]
 	if !decoded && f.root.used {
 		var err error
-		if root, err = f.root.decode(w.root); err != nil {
+		root, err = f.root.decode(w.root)
+		if err != nil {
 			return false, err
 		}
 		w.roots[f] = root
@@ -143,7 +150,7 @@ func (w *walker) passes(f *filter, n node) (bool, error) {
 	}
 	holds, err := f.holds(candidate, root)
 	if err != nil {
-		return false, w.place(n).Errorf("%w", err)
+		return false, w.log.Place(w.place(n)).Errorf("%w", err)
 	}
 	return holds, nil
 }

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -35,8 +34,8 @@ func (k *Keys) Add(records engine.Vector) error {
 		} else if err := k.tape.parseAll(text); err != nil {
 			return err
 		} else if k.visit(&k.root, node{tape: &k.tape}); k.count > rel.MaxColumns {
-			return fmt.Errorf("the records have more than %s different keys, which is the limit for columns; "+
-				"for an object keyed by id, end the path in .*", diag.Number(rel.MaxColumns))
+			return diag.Errorf("the records have more than %s different keys, which is the limit for columns", diag.Number(rel.MaxColumns)).
+				Hintf("for an object keyed by id, end the path in .*")
 		}
 	}
 	return nil

@@ -33,7 +33,7 @@ type position struct {
 // input is JSON text that can be read at any offset.
 type input struct {
 	io.ReaderAt
-	origin engine.Position
+	origin engine.Origin
 	window int                // the bytes parsed at a time
 	ends   map[int64]position // of the large containers read to their end so far
 	spare  []*cursor
@@ -87,7 +87,8 @@ func (n node) loaded() (node, error) {
 	end, err := n.large.end()
 	if err != nil {
 		return n, err
-	} else if end.offset-start.offset > engine.MaxCellBytes {
+	}
+	if end.offset-start.offset > engine.MaxCellBytes {
 		return n, in.tooLarge(start.line)
 	}
 	t := &tape{data: make([]byte, end.offset-start.offset), base: start.line}
@@ -99,8 +100,8 @@ func (n node) loaded() (node, error) {
 }
 
 func (in *input) tooLarge(line int64) error {
-	return (in.origin + engine.Position(line)).Errorf("one JSON value is larger than the limit of %d MB for a cell; "+
-		"give a path to the values inside it", engine.MaxCellBytes>>20)
+	return in.origin.Place(in.origin.At(int(line))).Errorf("one JSON value is larger than the limit of %d MB for a cell", engine.MaxCellBytes>>20).
+		Hintf("give a path to the values inside it")
 }
 
 func (l *large) end() (position, error) {
@@ -146,7 +147,8 @@ func (n node) members() members {
 func (m *members) next() bool {
 	if m.cursor != nil {
 		return m.nextInInput()
-	} else if m.at >= m.until {
+	}
+	if m.at >= m.until {
 		return false
 	}
 	if m.object {
@@ -159,7 +161,8 @@ func (m *members) next() bool {
 }
 
 func (m *members) nextInInput() (found bool) {
-	if m.name, m.value, m.err = m.cursor.next(); m.err == nil && m.value.exists() {
+	m.name, m.value, m.err = m.cursor.next()
+	if m.err == nil && m.value.exists() {
 		m.index++
 		return true
 	}
@@ -284,7 +287,8 @@ func (c *cursor) member(mayBeLarge bool) (name, value node, end int, err error) 
 			at++
 		}
 		if c.within.kind == '{' {
-			if at, err = c.memberName(at); err != nil {
+			at, err = c.memberName(at)
+			if err != nil {
 				return name, value, at, err
 			}
 			name = node{tape: t}
@@ -302,23 +306,29 @@ func (c *cursor) member(mayBeLarge bool) (name, value node, end int, err error) 
 
 func (c *cursor) memberName(at int) (end int, err error) {
 	t := &c.tape
-	if at = t.skipSpace(at); at < len(t.data) && t.data[at] != '"' {
+	at = t.skipSpace(at)
+	if at < len(t.data) && t.data[at] != '"' {
 		return at, t.unexpected(at, "where a member's name should be")
-	} else if at, err = t.parse(at, 0, false); err != nil {
+	}
+	at, err = t.parse(at, 0, false)
+	if err != nil {
 		return at, err
-	} else if at = t.skipSpace(at); at == len(t.data) {
+	}
+	at = t.skipSpace(at)
+	if at == len(t.data) {
 		return at, errShort
-	} else if t.data[at] != ':' {
+	}
+	if t.data[at] != ':' {
 		return at, t.unexpected(at, "after a member's name")
 	}
 	return at + 1, nil
 }
 
 // located leads an error of parse with its place. JSON is often one long line, so the byte is given too.
-func (t *tape) located(err error, origin engine.Position) error {
+func (t *tape) located(err error, origin engine.Origin) error {
 	at := len(t.data)
 	if syntax, ok := errors.AsType[*syntaxError](err); ok {
 		at = syntax.at
 	}
-	return (origin + engine.Position(t.base+int64(t.lines))).Errorf("%w (at byte %d)", err, t.offset+int64(at)+1)
+	return origin.Place(origin.At(int(t.base)+int(t.lines))).Errorf("%w (at byte %d)", err, t.offset+int64(at)+1)
 }

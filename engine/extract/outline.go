@@ -62,7 +62,8 @@ func (o *Outline) visit(n node, path string) (err error) {
 			found = m.next()
 		}
 		if path == "$" || found && m.value.kind() == '{' {
-			if record(o.lists, path+"[*]"); o.quick && n.large != nil {
+			record(o.lists, path+"[*]")
+			if o.quick && n.large != nil {
 				err = errSeenEnough
 			}
 		} else if found {
@@ -83,15 +84,18 @@ func Survey(ctx context.Context, text Text) (outline *Outline, lines bool, err e
 	for ; c.at.offset < int64(in.window); count++ {
 		_, root, err := c.next()
 		if err == nil && root.exists() {
-			if err = outline.add(root); err == nil {
+			err = outline.add(root)
+			if err == nil {
 				err = c.settle()
 			}
 		}
 		if errors.Is(err, errSeenEnough) {
 			return outline, false, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, false, err
-		} else if !root.exists() {
+		}
+		if !root.exists() {
 			break
 		}
 		lines, lastLine = lines && root.line() > lastLine && root.line() == c.at.line && root.kind() == '{', c.at.line

@@ -93,7 +93,8 @@ func Compile(paths rel.Paths) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		switch at.columns = append(at.columns, column); {
+		at.columns = append(at.columns, column)
+		switch {
 		case !wantsName:
 			leaf.columns = append(leaf.columns, column)
 		case leaf != at.tree:
@@ -116,7 +117,8 @@ func Compile(paths rel.Paths) (*Plan, error) {
 		at = &level{tree: &tree{}}
 		p.levels, record = append(p.levels, at), at.tree
 	}
-	if record.closed = !paths.Whole; paths.Whole {
+	record.closed = !paths.Whole
+	if paths.Whole {
 		paths.Keys, p.width = [][]string{nil}, 1
 	}
 	for column, keys := range paths.Keys {
@@ -155,11 +157,12 @@ func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 			from.hop, at.isList = next, true
 			p.levels = append(p.levels, &level{tree: &tree{}})
 		} else if from.hop.path != next.path {
-			return nil, nil, diag.About(subject, "paths go through two lists side by side, %s and %s, whose rows cannot be lined up; "+
-				"take one of them whole (%s) and open it in a later extract step", from.hop.shown, next.shown, next.list)
+			return nil, nil, diag.About(subject, "paths go through two lists side by side, %s and %s, whose rows cannot be lined up", from.hop.shown, next.shown).
+				Hintf("take one of them whole (%s) and open it in a later extract step", next.list)
 		}
 		depth++
-		if at, path, shown = p.levels[depth].tree, next.path, next.shown; holds {
+		at, path, shown = p.levels[depth].tree, next.path, next.shown
+		if holds {
 			if !slices.Contains(from.hop.holds, string(name)) {
 				from.hop.holds = append(from.hop.holds, string(name))
 			}

@@ -44,7 +44,8 @@ func ShapeOf(ctx context.Context, text Text) (*Shape, error) {
 		}
 		if err != nil {
 			return nil, err
-		} else if !root.exists() || root.large != nil || budget < 0 {
+		}
+		if !root.exists() || root.large != nil || budget < 0 {
 			break
 		}
 	}
@@ -119,7 +120,8 @@ func (s *Shape) looksKeyed() bool {
 	}
 	if len(s.Members) < 2 {
 		return false
-	} else if all(func(m *Shape) bool { return strings.IndexFunc(m.Name, unicode.IsDigit) == 0 }) {
+	}
+	if all(func(m *Shape) bool { return strings.IndexFunc(m.Name, unicode.IsDigit) == 0 }) {
 		return true
 	}
 	keys, held := map[string]bool{}, 0

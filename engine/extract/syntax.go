@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"decant/engine/diag"
+
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
 )
@@ -53,7 +55,8 @@ func (s segment) shown() string {
 	name, isName := step.(spec.Name)
 	if !isName {
 		return s.canonical()
-	} else if s.descend {
+	}
+	if s.descend {
 		return ".." + strings.TrimPrefix(Member(string(name)), ".")
 	}
 	return Member(string(name))
@@ -94,9 +97,12 @@ func parse(text string) ([]segment, error) {
 	scripts := map[string]selector{}
 	path, err := jsonpath.Parse(text)
 	if err != nil {
-		if text, err = replaceScripts(text, scripts); err != nil {
+		text, err = replaceScripts(text, scripts)
+		if err != nil {
 			return nil, err
-		} else if path, err = jsonpath.Parse(text); err != nil {
+		}
+		path, err = jsonpath.Parse(text)
+		if err != nil {
 			return nil, syntaxHint(text, err)
 		}
 	}
@@ -108,7 +114,8 @@ func parse(text string) ([]segment, error) {
 			if script, ok := scripts[made.text]; ok {
 				made.text, made.test = script.text, script.test
 			} else if rfc, ok := one.(*spec.FilterSelector); ok {
-				if made.test, err = standardFilter(rfc); err != nil {
+				made.test, err = standardFilter(rfc)
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -123,7 +130,8 @@ func syntaxHint(text string, err error) error {
 	if !strings.HasPrefix(text, "$") {
 		return errors.New("a path starts with $, as in $.items[*].name")
 	}
-	return fmt.Errorf("%s; a name with spaces or signs goes in brackets, as in $['unit price']", strings.TrimPrefix(err.Error(), "jsonpath: "))
+	return diag.Errorf("%s", strings.TrimPrefix(err.Error(), "jsonpath: ")).
+		Hintf("a name with spaces or signs goes in brackets, as in $['unit price']")
 }
 
 const quotedText = `"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`
@@ -144,7 +152,8 @@ func replaceScripts(text string, scripts map[string]selector) (string, error) {
 		case word == "?" && depth == 1 && body < 0:
 			body = at[1]
 		case word == "]":
-			if depth--; depth > 0 || body < 0 {
+			depth--
+			if depth > 0 || body < 0 {
 				continue
 			}
 			source := text[body:at[0]]

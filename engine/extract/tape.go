@@ -87,7 +87,8 @@ func (t *tape) parse(at, depth int, final bool) (int, error) {
 	var err error
 	wantName := false
 	for {
-		if at = t.skipSpace(at); at == len(data) {
+		at = t.skipSpace(at)
+		if at == len(data) {
 			return at, errShort
 		}
 		tok := token{start: uint32(at), next: uint32(len(tokens) + 1), line: t.lines}
@@ -102,7 +103,8 @@ func (t *tape) parse(at, depth int, final bool) (int, error) {
 			if depth+len(open) == MaxDepth {
 				return at, &syntaxError{at, fmt.Sprintf("the JSON nests past the depth limit of %d", MaxDepth)}
 			}
-			if at = t.skipSpace(at + 1); at == len(data) || data[at] != c+2 { // '{'+2 is '}', and '['+2 is ']'
+			at = t.skipSpace(at + 1)
+			if at == len(data) || data[at] != c+2 { // '{'+2 is '}', and '['+2 is ']'
 				open, tokens = append(open, uint32(len(tokens))), append(tokens, tok)
 				closer, wantName = c+2, c == '{'
 				continue
@@ -122,24 +124,31 @@ func (t *tape) parse(at, depth int, final bool) (int, error) {
 			if len(open) == 0 {
 				t.tokens, t.open = tokens, open
 				return at, nil
-			} else if at = t.skipSpace(at); at == len(data) {
+			}
+			at = t.skipSpace(at)
+			if at == len(data) {
 				return at, errShort
 			}
 			c := data[at]
-			if at++; wantName {
-				if wantName = false; c != ':' {
+			at++
+			if wantName {
+				wantName = false
+				if c != ':' {
 					return at, t.unexpected(at-1, "after a member's name")
 				}
 				break
-			} else if c == ',' {
+			}
+			if c == ',' {
 				wantName = closer == '}'
 				break
-			} else if c != closer {
+			}
+			if c != closer {
 				return at, t.unexpected(at-1, afterValue(closer))
 			}
 			closed := &tokens[open[len(open)-1]]
 			closed.end, closed.next = uint32(at), uint32(len(tokens))
-			if open = open[:len(open)-1]; len(open) > 0 {
+			open = open[:len(open)-1]
+			if len(open) > 0 {
 				closer = data[tokens[open[len(open)-1]].start] + 2
 			}
 		}
@@ -173,7 +182,8 @@ func (t *tape) scanString(from int) (end int, escaped uint32, err error) {
 			}
 			return at + 1, escaped, nil
 		case c == '\\':
-			if at, err = t.scanEscape(at + 1); err != nil {
+			at, err = t.scanEscape(at + 1)
+			if err != nil {
 				return at, 0, err
 			}
 			escaped = escapedBit
@@ -195,9 +205,11 @@ func (t *tape) scanEscape(at int) (int, error) {
 		return at + 1, nil
 	case 'u':
 		for range 4 {
-			if at++; at == len(t.data) {
+			at++
+			if at == len(t.data) {
 				return at, errShort
-			} else if c := t.data[at]; c-'0' > 9 && (c|0x20)-'a' > 5 {
+			}
+			if c := t.data[at]; c-'0' > 9 && (c|0x20)-'a' > 5 {
 				return at, t.unexpected(at, `in a \u escape`)
 			}
 		}
@@ -213,7 +225,8 @@ func (t *tape) scanNumber(at int, mayEnd bool) (end int, err error) {
 		at++
 	}
 	if at < len(data) && data[at] == '0' {
-		if at++; at < len(data) && data[at]-'0' <= 9 {
+		at++
+		if at < len(data) && data[at]-'0' <= 9 {
 			return at, t.unexpected(at, "after a leading zero")
 		}
 	} else {
@@ -223,7 +236,8 @@ func (t *tape) scanNumber(at int, mayEnd bool) (end int, err error) {
 		at, err = t.scanDigits(at + 1)
 	}
 	if err == nil && at < len(data) && data[at]|0x20 == 'e' {
-		if at++; at < len(data) && (data[at] == '+' || data[at] == '-') {
+		at++
+		if at < len(data) && (data[at] == '+' || data[at] == '-') {
 			at++
 		}
 		at, err = t.scanDigits(at)
@@ -241,7 +255,8 @@ func (t *tape) scanDigits(from int) (int, error) {
 	}
 	if at > from {
 		return at, nil
-	} else if at == len(data) {
+	}
+	if at == len(data) {
 		return at, errShort
 	}
 	return at, t.unexpected(at, "in a number")
@@ -258,7 +273,8 @@ func (t *tape) scanWord(at int) (int, error) {
 	rest := t.data[at:min(at+len(word), len(t.data))]
 	if string(rest) != word[:len(rest)] {
 		return at, t.unexpected(at, "where a value should be")
-	} else if len(rest) < len(word) {
+	}
+	if len(rest) < len(word) {
 		return at, errShort
 	}
 	return at + len(word), nil

@@ -8,6 +8,7 @@ import (
 	"github.com/theory/jsonpath/spec"
 
 	"decant/engine"
+	"decant/engine/diag"
 )
 
 // Run is one use of a plan, over any number of documents on any number of cores.
@@ -27,7 +28,7 @@ func (p *Plan) Start(log *engine.Log) *Run {
 func (r *Run) Finish() error {
 	for column, path := range r.plan.paths {
 		if r.anyRow.Load() && !r.matched[column].Load() {
-			r.log.Warnf(0, "path %s matched nothing, so its column is empty", path)
+			r.log.Add(0, diag.Warnf("path %s matched nothing, so its column is empty", path))
 		}
 	}
 	return nil
@@ -88,7 +89,7 @@ func (w *walker) flush() error {
 	if full.Rows() > 0 {
 		w.anyRow.Store(true)
 	}
-	w.log.Count(w.first, "kept a row of nulls for %s whose list is empty or missing", w.empties, "parent")
+	w.log.Add(w.first, diag.Countf(w.empties, "parent", "kept a row of nulls for %s whose list is empty or missing"))
 	w.empties = 0
 	return w.pass(full)
 }
@@ -124,7 +125,7 @@ func (w *walker) level(depth int, n node, at *members) error {
 	}
 	if depth == 0 && w.inSource {
 		if !state.list.exists() || !state.list.isContainer() && state.list.kind() != 'n' {
-			w.log.CountWarning(w.place(n), "no rows came from %s with no list at "+level.hop.list, 1, "document")
+			w.log.Add(w.place(n), diag.Countf(1, "document", "no rows came from %s with no list at %s", level.hop.list).AsWarning())
 		}
 		return nil
 	}
@@ -141,7 +142,8 @@ func (w *walker) empty(depth int, n node) error {
 			w.row[column] = 0
 		}
 	}
-	if w.empties++; w.empties == 1 {
+	w.empties++
+	if w.empties == 1 {
 		w.first = w.place(n)
 	}
 	return w.emit(n)
@@ -151,7 +153,8 @@ func (w *walker) emit(n node) error {
 	if w.onRow != nil {
 		w.onRow()
 	}
-	if w.out.AddRow(w.row, w.place(n)); w.out.Full() {
+	w.out.AddRow(w.row, w.place(n))
+	if w.out.Full() {
 		return w.flush()
 	}
 	return nil
@@ -174,7 +177,8 @@ func (w *walker) setName(columns []int, at *members) {
 // resolve sets the columns that hang off t, where n stands. at is the visit that found n, if t is not the level's root.
 func (w *walker) resolve(t *tree, n node, at *members, state *levelState) error {
 	if t.isList {
-		if state.list = n; at != nil {
+		state.list = n
+		if at != nil {
 			state.list = at.lasting(n)
 		}
 	}
@@ -202,7 +206,8 @@ func (w *walker) resolve(t *tree, n node, at *members, state *levelState) error 
 func (w *walker) resolveMembers(t *tree, n node, state *levelState) (_ int, err error) {
 	length := 0
 	if t.fromEnd {
-		if length, err = n.length(); err != nil {
+		length, err = n.length()
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -223,7 +228,7 @@ func (w *walker) resolveMembers(t *tree, n node, state *levelState) (_ int, err 
 				err = engine.ErrWrongGuess
 			}
 		} else if w.seen[base+to.id] {
-			err = w.place(m.name).Errorf("an object has the member %q twice, so one value would be lost", m.name.text())
+			err = w.log.Place(w.place(m.name)).Errorf("an object has the member %q twice, so one value would be lost", m.name.text())
 		} else {
 			w.seen[base+to.id] = true
 			wanted, err = wanted-1, w.resolve(to, m.value, &m, state)
@@ -251,7 +256,8 @@ func (t *tree) member(name []byte) *tree {
 
 // cell stores a value: a string as its content, and anything else as its JSON text.
 func (w *walker) cell(n node) (cell engine.Cell, err error) {
-	if n, err = n.loaded(); err != nil {
+	n, err = n.loaded()
+	if err != nil {
 		return 0, err
 	}
 	raw, start := n.raw(), len(w.out.Data)
@@ -261,8 +267,10 @@ func (w *walker) cell(n node) (cell engine.Cell, err error) {
 	case '"':
 		if !n.escaped() {
 			return w.out.Add(raw[1:len(raw)-1], engine.Quoted), nil
-		} else if w.out.Data, err = jsontext.AppendUnquote(w.out.Data, raw); err != nil {
-			w.log.CountWarning(w.place(n), "wrote U+FFFD for half a surrogate pair in %s", 1, "string")
+		}
+		w.out.Data, err = jsontext.AppendUnquote(w.out.Data, raw)
+		if err != nil {
+			w.log.Add(w.place(n), diag.Countf(1, "string", "wrote U+FFFD for half a surrogate pair in %s").AsWarning())
 		}
 		return engine.NewCell(start, len(w.out.Data)-start, engine.Quoted), nil
 	case '{', '[':

@@ -28,8 +28,10 @@ func (b *binder) arithmetic(t term, operator string, args []term) term {
 	case operator == "/" || left.Kind == rel.Float || right.Kind == rel.Float:
 		result = rel.Of(rel.Float)
 	case operator == "*":
-		if result = rel.Exact(left.Scale + right.Scale); result.Scale >= rel.WideDigits {
-			b.fail(t.at, diag.Typef("an exact product would have more than %d decimals; round() a factor, or cast it as double", rel.WideDigits-1))
+		result = rel.Exact(left.Scale + right.Scale)
+		if result.Scale >= rel.WideDigits {
+			b.fail(t.at, diag.Typef("an exact product would have more than %d decimals", rel.WideDigits-1).
+				Hintf("round() a factor, or cast it as double"))
 		}
 	}
 	for i, value := range values {

@@ -73,13 +73,15 @@ func (b *binder) bind(node *syntax) term {
 		return b.constant(t, node.Literal.Kind, node.Literal.Text)
 	case "PARAMETER":
 		value, known := b.params["$"+node.Identifier]
-		if t.form, t.text = paramTerm, value; !known {
+		t.form, t.text = paramTerm, value
+		if !known {
 			b.fail(t.at, diag.Usagef("a parameter is written ${name}"))
 		}
 	case "FUNCTION":
 		args := make([]*syntax, len(node.Arguments))
 		for i, argument := range node.Arguments {
-			if args[i] = argument.Expression; argument.Name != "" {
+			args[i] = argument.Expression
+			if argument.Name != "" {
 				b.fail(t.at, diag.Usagef("arguments are given by position, not by name"))
 			}
 		}
@@ -102,7 +104,8 @@ func (b *binder) bind(node *syntax) term {
 	case "CAST":
 		t.expr = b.cast(b.bind(node.Child), node.TypeExpr, node.TryCast)
 	default:
-		t.expr = b.fail(t.at, diag.Usagef("a formula works on one row and has no %s; use a group, running or sql step", strings.ToLower(node.Class)))
+		t.expr = b.fail(t.at, diag.Usagef("a formula works on one row and has no %s", strings.ToLower(node.Class)).
+			Hintf("use a group, running or sql step"))
 	}
 	return t
 }
@@ -116,19 +119,20 @@ func each(terms []term, read func(term) rel.Expr) []rel.Expr {
 }
 
 func (b *binder) name(t term, name string) term {
-	if t.index = b.schema.Index(name); t.index >= 0 {
+	t.index = b.schema.Index(name)
+	if t.index >= 0 {
 		t.form = columnTerm
 	} else if now, ok := b.clock(strings.ToLower(name)); ok && strings.Contains(name, "_") {
 		t.expr = now
 	} else {
 		hint := punctuationHint(name)
-		if hint == "" {
+		_, isSlip := diag.Nearest(name, b.schema.Names())
+		if strings.Contains(b.formula, `"`+name+`"`) && (hint != "" || !isSlip) {
+			hint = "text goes in single quotes: '" + name + "'"
+		} else if hint == "" {
 			hint = diag.Suggest(name, b.schema.Names())
 		}
-		if strings.Contains(b.formula, `"`+name+`"`) && !strings.Contains(hint, "did you mean") {
-			hint = "; text goes in single quotes: '" + name + "'"
-		}
-		t.expr = b.fail(t.at, diag.About(name, "no column %q%s", name, hint))
+		t.expr = b.fail(t.at, diag.NoColumn(name, hint))
 	}
 	return t
 }
@@ -154,7 +158,8 @@ func (b *binder) constant(t term, kind, text string) term {
 		t.form, t.text = quotedTerm, b.withParams(text)
 	default:
 		var ok bool
-		if t.expr, ok = numberLiteral(strings.ReplaceAll(text, "_", "")); !ok {
+		t.expr, ok = numberLiteral(strings.ReplaceAll(text, "_", ""))
+		if !ok {
 			t.expr = b.fail(t.at, diag.Usagef("%s is not a number of at most %d digits", text, rel.WideDigits))
 		}
 		t.form, t.text = numberTerm, text
@@ -195,7 +200,7 @@ func (b *binder) compare(operator string, terms []term) rel.Expr {
 	}
 	values, _, clash := b.common(terms)
 	if clash != nil {
-		hint := "put the value in single quotes to compare text, or " + cells.Cures
+		hint := "put the value in single quotes to compare text, or " + cells.InvalidHint
 		if clash.flexible() {
 			hint = "write a number as 1234.5 and a date as 2025-12-31"
 		}
@@ -203,7 +208,8 @@ func (b *binder) compare(operator string, terms []term) rel.Expr {
 		if other.at == clash.at {
 			other = terms[1]
 		}
-		return b.fail(clash.at, diag.Typef("%s cannot be compared with %s; %s", b.describe(other), b.describe(*clash), hint))
+		return b.fail(clash.at, diag.Typef("%s cannot be compared with %s", b.describe(other), b.describe(*clash)).
+			Hintf("%s", hint))
 	}
 	return rel.Apply(operator, rel.Boolean, values...)
 }

@@ -27,7 +27,8 @@ func (b *binder) call(t term, name string, args []term) term {
 	case slices.Contains([]string{"+", "-", "*", "/", "//", "%"}, name):
 		return b.arithmetic(t, name, args)
 	case slices.Contains(unrepeatable, name):
-		t.expr = b.fail(t.at, diag.Usagef("%s() would give another result on each run; the sample step takes a seed", name))
+		t.expr = b.fail(t.at, diag.Usagef("%s() would give another result on each run", name).
+			Hintf("the sample step takes a seed"))
 	case !listed:
 		return b.unlisted(t, name, args)
 	case !function.takes(len(args)):
@@ -119,7 +120,8 @@ func (b *binder) unlisted(t term, name string, args []term) term {
 	for _, read := range []func(term) rel.Expr{narrow, func(arg term) rel.Expr { return small(b.asValue(arg)) }, asRead} {
 		if typed := b.typed(t, name, each(args, read)); b.err == nil {
 			return typed
-		} else if first == nil {
+		}
+		if first == nil {
 			first = b.err
 		}
 		b.err = nil
@@ -130,7 +132,8 @@ func (b *binder) unlisted(t term, name string, args []term) term {
 
 // typed asks DuckDB for the type of a call.
 func (b *binder) typed(t term, name string, args []rel.Expr) term {
-	if t.form, t.expr = computedTerm, rel.Null; b.err != nil {
+	t.form, t.expr = computedTerm, rel.Null
+	if b.err != nil {
 		return t
 	}
 	call := rel.Call{Name: name, Args: args}
@@ -147,7 +150,8 @@ func (b *binder) typed(t term, name string, args []rel.Expr) term {
 	defer statement.Close()
 	result := statement.Columns()[0]
 	call.T = result.Type
-	if t.expr, t.nested = call, result.Nested; result.Zoned {
+	t.expr, t.nested = call, result.Nested
+	if result.Zoned {
 		t.expr = rel.Apply("timezone", rel.Timestamp, rel.TextOf(b.now.Location().String()), call)
 	} else if call.T.Kind == rel.Decimal { // DuckDB's own widths can lose the zero before the point
 		t.expr = rel.Convert{Arg: call, T: rel.Exact(call.T.Scale)}
@@ -161,9 +165,9 @@ func reword(err error, call rel.Call) error {
 	case !ok:
 		return err
 	case failure.Class == "Catalog":
-		return diag.Usagef("no function %q%s", call.Name, nearFunction(call.Name))
+		return diag.Usagef("no function %q", call.Name).Hintf("%s", nearFunction(call.Name))
 	case strings.Contains(failure.Message, "WHERE clause") || strings.Contains(failure.Message, "UNNEST"):
-		return diag.Usagef("a formula works on one row, and %s() on many; use a group or sql step", call.Name)
+		return diag.Usagef("a formula works on one row, and %s() on many", call.Name).Hintf("use a group or sql step")
 	case strings.Contains(failure.Message, "No function matches"):
 		kinds := make([]string, len(call.Args))
 		for i, arg := range call.Args {
@@ -179,8 +183,8 @@ func nearFunction(name string) string {
 	for _, function := range Functions() {
 		names = append(names, function.Name())
 	}
-	if hint := diag.Suggest(name, names); strings.Contains(hint, "did you mean") {
-		return hint
+	if _, isSlip := diag.Nearest(name, names); isSlip {
+		return diag.Suggest(name, names)
 	}
 	return ""
 }

@@ -62,7 +62,8 @@ func numberLiteral(text string) (rel.Expr, bool) {
 		return nil, false
 	}
 	t := rel.Exact(number.Scale)
-	if t.Wide = max(number.Digits, 1)+number.Scale > rel.NarrowDigits; number.Exponent {
+	t.Wide = max(number.Digits, 1)+number.Scale > rel.NarrowDigits
+	if number.Exponent {
 		t = rel.Of(rel.Float)
 	}
 	return rel.Literal{Text: string(number.AppendPlain(nil)), T: t}, number.Exponent || number.Fits(t)
@@ -87,7 +88,8 @@ func literalIn(text string, kind rel.Kind, zone *time.Location) (rel.Expr, bool)
 		var moment cells.DateTime
 		if !moment.Parse(trimmed) || !moment.Valid(rel.Plain) {
 			return nil, false
-		} else if moment.HasTime {
+		}
+		if moment.HasTime {
 			return rel.Literal{Text: moment.Wall(rel.Plain, zone).Format(cells.TimestampLayout), T: rel.Of(rel.Timestamp)}, true
 		}
 		return rel.Literal{Text: moment.Wall(rel.Plain, zone).Format(cells.DateLayout), T: rel.Of(rel.Date)}, true
@@ -182,10 +184,10 @@ func (b *binder) as(t term, kind rel.Kind, what string) rel.Expr {
 	case family(own) == family(kind):
 		return value
 	case t.form == columnTerm:
-		return b.fail(t.at, diag.Typef("%s is not %s; if it has odd words, list them under the source's nulls, "+
-			"or else state its type under types or add a cast step", b.describe(t), what))
+		return b.fail(t.at, diag.Typef("%s is not %s", b.describe(t), what).
+			Hintf("if it has odd words, list them under the source's nulls, or else state its type under types or add a cast step"))
 	}
-	return b.fail(t.at, diag.Typef("%s is not %s; convert it with cast(… as %s)", b.describe(t), what, kind))
+	return b.fail(t.at, diag.Typef("%s is not %s", b.describe(t), what).Hintf("convert it with cast(… as %s)", kind))
 }
 
 func (b *binder) asNumber(t term) rel.Expr { return b.as(t, rel.Integer, "a number") }
@@ -203,9 +205,11 @@ func (b *binder) column(t term) rel.Expr {
 	if literal, ok := value.(rel.Literal); ok && literal.T.Kind == rel.Decimal { // a constant stays as it was written
 		literal.T.Spelling = rel.FixedScale
 		return literal
-	} else if t.nested {
+	}
+	if t.nested {
 		return rel.Apply("to_json", rel.JSON, value)
-	} else if value.Type().Kind == rel.Other {
+	}
+	if value.Type().Kind == rel.Other {
 		return rel.Format{Arg: value}
 	}
 	return value

@@ -135,16 +135,19 @@ func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error)
 	}
 	if err := json.Unmarshal([]byte(rows[0][0]), &parsed); err != nil {
 		return nil, diag.Usagef("the formula cannot be read: %w", err)
-	} else if parsed.Message != "" {
+	}
+	if parsed.Message != "" {
 		offset, _ := strconv.Atoi(parsed.Position)
-		return nil, b.located(offset-len(opening), diag.About(b.formula, "%s%s", parsed.Message, syntaxHint(b.formula, parsed.Message, b.schema)))
+		return nil, b.located(offset-len(opening), diag.About(b.formula, "%s", parsed.Message).
+			Hintf("%s", syntaxHint(b.formula, parsed.Message, b.schema)))
 	}
 	var list []*syntax
 	if len(parsed.Statements) == 1 && onlySelects(parsed.Statements[0].Node) {
 		err = json.Unmarshal(parsed.Statements[0].Node["select_list"], &list)
 	}
 	if err != nil || len(list) != 1 || list[0].Alias != "" {
-		return nil, b.located(0, diag.About(b.formula, `a formula is one expression; a column's name with spaces goes in double quotes, as in "unit price"`))
+		return nil, b.located(0, diag.About(b.formula, "a formula is one expression").
+			Hintf(`a column's name with spaces goes in double quotes, as in "unit price"`))
 	}
 	return list[0], nil
 }
@@ -167,7 +170,7 @@ func syntaxHint(formula, message string, schema rel.Schema) string {
 		// A formula that starts with a keyword, such as order, fails only at what follows that.
 		startsWithKeyword := slices.Contains(clauseWords, strings.ToLower(column.Name)) && strings.HasPrefix(formula, column.Name)
 		if startsWithKeyword || strings.Contains(message, strconv.Quote(column.Name)) {
-			return fmt.Sprintf("; if you mean the column, write it in double quotes: %q", column.Name)
+			return fmt.Sprintf("if you mean the column, write it in double quotes: %q", column.Name)
 		}
 	}
 	return punctuationHint(formula)
@@ -176,9 +179,9 @@ func syntaxHint(formula, message string, schema rel.Schema) string {
 func punctuationHint(text string) string {
 	switch {
 	case strings.Contains(text, "`"):
-		return "; a column's name goes in double quotes, not backticks"
+		return "a column's name goes in double quotes, not backticks"
 	case strings.ContainsAny(text, "（），＝＞＜‘’“”"):
-		return "; use plain brackets, commas and quotes, not full-width ones"
+		return "use plain brackets, commas and quotes, not full-width ones"
 	}
 	return ""
 }

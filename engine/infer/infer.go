@@ -64,22 +64,23 @@ func NewTypes(sampler Sampler, node rel.Node, first, count int) (rel.Node, error
 
 // SourceMarks returns what a node's sources say of the decimal mark in numbers that a step makes out of text.
 // Such text may come from anywhere, so cells that could only have one mark always have that one.
-func SourceMarks(node rel.Node) cells.Marks {
-	marks := cells.EitherMark
-	if scan, ok := node.(*rel.Scan); ok {
-		if source, ok := scan.Source.(interface{ Marks() cells.Marks }); ok {
-			if own := source.Marks(); own == cells.CommaMark {
-				return cells.CommaLikely
-			} else if own == cells.OpenMark || own == cells.MixedMarks {
-				return cells.OpenMark
-			}
+func SourceMarks(node rel.Node) rel.Marks {
+	marks := rel.EitherMark
+	if scan, ok := node.(*engine.Scan); ok {
+		switch scan.Marks {
+		case rel.CommaMark:
+			return rel.CommaLikely
+		case rel.OpenMark, rel.MixedMarks:
+			return rel.OpenMark
+		default:
+			return marks
 		}
 	}
 	for i, input := range node.Inputs() {
 		if own := SourceMarks(input); i == 0 {
 			marks = own
 		} else if own != marks {
-			return cells.OpenMark
+			return rel.OpenMark
 		}
 	}
 	return marks

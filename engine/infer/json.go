@@ -14,6 +14,9 @@ type JSON struct {
 	Rows   spec.JSONPath           `help:"A path to the records, instead of fields; every key becomes a column"`
 }
 
+// Given reports whether either field is set.
+func (j JSON) Given() bool { return j.Fields != nil || j.Rows != "" }
+
 // Extraction is what a JSON source or step takes out.
 type Extraction struct {
 	Paths rel.Paths

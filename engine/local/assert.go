@@ -11,8 +11,6 @@ import (
 	"decant/engine/store"
 )
 
-func init() { implement(run.assert) }
-
 func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 	in, err := r.located().open(node.Input)
 	if err != nil {
@@ -30,9 +28,10 @@ func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 			if broken >= 0 && node.Reject {
 				refuse(b.Position(row), complaint(node.Rules[broken], schema, b, row), engine.RowText(b.Columns[:node.Width], row))
 				continue
-			} else if broken >= 0 {
+			}
+			if broken >= 0 {
 				failure := func() error {
-					return blame(r.Log.Step(), b.Position(row).Errorf("%s", complaint(node.Rules[broken], schema, b, row)))
+					return diag.InStep(r.Log.Place(b.Position(row)).Errorf("%s", complaint(node.Rules[broken], schema, b, row)), r.Log.Step())
 				}
 				if !r.Head {
 					return failure()
@@ -49,16 +48,18 @@ func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 	held := store.NewTable(node.Width)
 	if err := held.Append(r.ctx, rows); err != nil || r.Head && r.Log.Partial() {
 		return held.Rows(), err
-	} else if doubt != nil {
+	}
+	if doubt != nil {
 		return engine.Stream{}, doubt
 	}
-	return held.Rows(), blame(r.Log.Step(), checkCount(node, held.Len()))
+	return held.Rows(), diag.InStep(checkCount(node, held.Len()), r.Log.Step())
 }
 
 func checkCount(node *rel.Assert, rows int64) error {
 	if rows < node.MinRows {
 		return fmt.Errorf("found %s, and min_rows is %s", diag.Count(rows, "row"), diag.Number(node.MinRows))
-	} else if rows > node.MaxRows {
+	}
+	if rows > node.MaxRows {
 		return fmt.Errorf("found %s, and max_rows is %s", diag.Count(rows, "row"), diag.Number(node.MaxRows))
 	}
 	return nil

@@ -10,8 +10,6 @@ import (
 	"decant/engine/rel"
 )
 
-func init() { implement(run.cast) }
-
 type casting struct {
 	*rel.Cast
 	log     *engine.Log
@@ -70,8 +68,9 @@ func (c *casting) apply(b *engine.Batch, s *castScratch, refuse engine.Reject, e
 	for _, m := range s.misfits {
 		complaint := cast.Complaint(c.from[m.column].Name, b.Columns[m.column].Bytes(m.row), m.err)
 		if c.OnError != rel.Reject || errors.Is(m.err, cast.ErrAmbiguous) {
-			return blame(c.log.Step(), b.Position(m.row).Errorf("%s", complaint))
-		} else if m.row >= next {
+			return diag.InStep(c.log.Place(b.Position(m.row)).Errorf("%s", complaint), c.log.Step())
+		}
+		if m.row >= next {
 			keepUpTo(m.row)
 			next++
 			refuse(b.Position(m.row), complaint, engine.RowText(b.Columns, m.row))
@@ -88,13 +87,15 @@ func (c *casting) convert(b *engine.Batch, i int, s *castScratch) {
 	out.Data, out.Cells = out.Data[:0], engine.Resize(out.Cells, b.Rows)
 	var blanked, cut rowCount
 	for row, cell := range in.Cells {
-		if out.Cells[row] = 0; cell.IsNull() {
+		out.Cells[row] = 0
+		if cell.IsNull() {
 			continue
 		}
 		switch value, err := c.casters[i].Cast(s.room[:0], cell.In(in.Data), cell.Form()); {
 		case err == nil:
 			out.Cells[row] = engine.NewCell(len(out.Data), len(value.Text), value.Form)
-			if out.Data = append(out.Data, value.Text...); value.Cut {
+			out.Data = append(out.Data, value.Text...)
+			if value.Cut {
 				cut.add(b, row)
 			}
 		case c.OnError == rel.Blank && !errors.Is(err, cast.ErrAmbiguous):
@@ -107,8 +108,8 @@ func (c *casting) convert(b *engine.Batch, i int, s *castScratch) {
 	if c.To == rel.Date {
 		lost = "the time of day"
 	}
-	c.log.Count(blanked.first, "blanked %s in column "+column+" that could not be cast to "+c.To.String(), blanked.rows, "cell")
-	c.log.Count(cut.first, "dropped "+lost+" from %s in column "+column, cut.rows, "cell")
+	c.log.Add(blanked.first, diag.Countf(blanked.rows, "cell", "blanked %s in column %s that could not be cast to %s", column, c.To))
+	c.log.Add(cut.first, diag.Countf(cut.rows, "cell", "dropped "+lost+" from %s in column %s", column))
 }
 
 // rowCount counts rows for a note.
@@ -118,7 +119,8 @@ type rowCount struct {
 }
 
 func (c *rowCount) add(b *engine.Batch, row int) {
-	if c.rows++; c.rows == 1 {
+	c.rows++
+	if c.rows == 1 {
 		c.first = b.Position(row)
 	}
 }

@@ -2,9 +2,9 @@ package local
 
 import (
 	"slices"
-	"strings"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
@@ -63,9 +63,10 @@ func (e *Engine) isLeaf(parent, input rel.Node) bool {
 }
 
 func (e *Engine) fusable(node rel.Node) bool {
-	if e.Kept(node) != nil {
+	if e.Materialized(node) != nil {
 		return false
-	} else if step, ok := node.(*rel.Step); ok {
+	}
+	if step, ok := node.(*rel.Step); ok {
 		return e.fusable(step.Input)
 	}
 	_, ok := node.(rel.Computing)
@@ -102,7 +103,7 @@ func feedColumns(leaf *sqlgen.Leaf) []duck.FeedColumn {
 func text(column *sqlgen.Column) string { return "CAST(" + column.Cell() + " AS VARCHAR)" }
 
 // blame leads an error of DuckDB's with the steps that it may have come from.
-func (c *crossing) blame(err error) error { return blame(strings.Join(c.query.Steps, " or "), err) }
+func (c *crossing) blame(err error) error { return diag.InStep(err, c.query.Steps...) }
 
 type countedJoin struct {
 	*rel.Join
@@ -125,25 +126,26 @@ func (c *crossing) reportJoins() error {
 		counts.Repeated = paired - counts.LeftRows
 		log := c.Log.For(stepOf(c.node, join.Join, c.Log.Step()))
 		for _, note := range join.Report(counts) {
-			log.Notef(0, "%s", note)
+			log.Add(0, diag.Notef("%s", note))
 		}
 	}
 	return nil
 }
 
 // stepOf returns the label of the step that holds node, given that of root, or nothing if root does not lead to node.
-func stepOf(root, node rel.Node, label string) string {
+func stepOf(root, node rel.Node, label diag.Step) diag.Step {
 	if root == node {
 		return label
-	} else if step, ok := root.(*rel.Step); ok {
+	}
+	if step, ok := root.(*rel.Step); ok {
 		label = step.Label
 	}
 	for _, input := range root.Inputs() {
-		if found := stepOf(input, node, label); found != "" {
+		if found := stepOf(input, node, label); !found.IsZero() {
 			return found
 		}
 	}
-	return ""
+	return diag.Step{}
 }
 
 func (c *crossing) closeTallies() {

@@ -6,15 +6,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/rel"
-	"decant/engine/store"
 	"decant/engine/web"
 )
 
@@ -24,14 +22,17 @@ type Engine struct {
 	holdRoom atomic.Int64 // the share of it that is left for duck.Hold
 	fetched  web.Cache    // the answers that fetch steps got
 
-	mu   sync.Mutex
-	db   *duck.DB
-	kept map[rel.Node]*Kept
+	cache Cache
+
+	mu sync.Mutex
+	db *duck.DB
 }
 
+var _ engine.Backend = (*Engine)(nil)
+
 // New returns an engine whose DuckDB spills to disk beyond the given number of bytes.
-func New(memory int64) *Engine {
-	e := &Engine{memory: memory, kept: map[rel.Node]*Kept{}}
+func New(memory int64, cache Cache) *Engine {
+	e := &Engine{memory: memory, cache: cache}
 	e.holdRoom.Store(memory / holdShare)
 	return e
 }
@@ -64,9 +65,15 @@ func (e *Engine) Connect() (*duck.Conn, error) {
 	return e.db.Connect()
 }
 
+// Check implements engine.Backend. The local engine runs every plan.
+func (*Engine) Check(rel.Node, engine.Pass) error { return nil }
+
+// MayRefuse implements engine.Backend.
+func (*Engine) MayRefuse() bool { return false }
+
 // Rows implements engine.Backend.
 func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
-	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), places: use.Typed() || pass.Retain}
+	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), places: use.Typed() || pass.Detailed}
 	return r.open(plan)
 }
 
@@ -82,17 +89,17 @@ type run struct {
 }
 
 func (r run) open(node rel.Node) (engine.Stream, error) {
-	if kept := r.engine.Kept(node); kept != nil {
-		r.Log.Include(kept.Log)
+	if stored := r.engine.Materialized(node); stored != nil {
+		r.Log.Include(stored.Log)
 		if r.Head {
-			return engine.Head(kept.Rows(), r.Log), nil
+			return engine.Head(stored.Rows(), r.Log), nil
 		}
-		return kept.Rows(), nil
+		return stored.Rows(), nil
 	}
 	switch node := node.(type) {
-	case *rel.Scan:
-		r.Retain, r.Log = r.Retain || r.reread[node], r.Log.For("") // what a source tells is no step's
-		return node.Source.(engine.Source).Rows(r.ctx, r.Pass, r.uses[node])
+	case *engine.Scan:
+		r.Retain, r.Log = r.Retain || r.reread[node], r.Log.For(diag.Step{}) // what a source tells is no step's
+		return node.Rows(r.ctx, r.Pass, r.uses[node])
 	case *rel.Step:
 		r.Log = r.Log.For(node.Label)
 		return r.open(node.Input)
@@ -101,8 +108,42 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 			return r.pick(project)
 		}
 		return r.compute(node)
+	case *rel.Assert:
+		return r.assert(node)
+	case *rel.Cast:
+		return r.cast(node)
+	case *rel.Extract:
+		return r.extract(node)
+	case *rel.Fetch:
+		return r.fetch(node)
+	case *rel.Limit:
+		return r.limit(node)
+	case *rel.Note:
+		return r.note(node)
+	case *rel.Pivot:
+		return r.pivot(node)
+	case *rel.Query:
+		return r.query(node)
+	case *rel.Recode:
+		return r.recode(node)
+	case *rel.Sample:
+		return r.sample(node)
+	case *rel.Split:
+		return r.split(node)
+	case *rel.Transpose:
+		return r.transpose(node)
+	case *rel.Typed:
+		return r.typed(node)
+	case *rel.Union:
+		return r.union(node)
+	case *rel.Unpivot:
+		return r.unpivot(node)
+	case *numbered:
+		return r.number(node)
+	case *spread:
+		return r.spread(node)
 	}
-	return operators[reflect.TypeOf(node)](r, node)
+	return engine.Stream{}, fmt.Errorf("the local engine has no operator for %T", node)
 }
 
 // reread returns the nodes that one pass may read more than once: those that stand
@@ -125,13 +166,6 @@ func reread(plan rel.Node) map[rel.Node]bool {
 	return again
 }
 
-// operators holds those that Go runs. Each adds itself from its own file.
-var operators = map[reflect.Type]func(run, rel.Node) (engine.Stream, error){}
-
-func implement[N rel.Node](open func(run, N) (engine.Stream, error)) {
-	operators[reflect.TypeFor[N]()] = func(r run, node rel.Node) (engine.Stream, error) { return open(r, node.(N)) }
-}
-
 // including returns r for opening a plan that an operator has made over its own inputs.
 func (r run) including(plan rel.Node) run {
 	uses := rel.Uses(plan, rel.UseCell)
@@ -144,71 +178,4 @@ func (r run) including(plan rel.Node) run {
 func (r run) located() run {
 	r.places = true
 	return r
-}
-
-// blame leads an error with the step that it arose in.
-func blame(step string, err error) error {
-	if err == nil || step == "" {
-		return err
-	}
-	return fmt.Errorf("%s: %w", step, err)
-}
-
-// Kept is all the rows of a node, with the log of making them.
-type Kept struct {
-	*store.Table
-	Log *engine.Log
-}
-
-// unmarked returns the node below any that change no row.
-func unmarked(node rel.Node) rel.Node {
-	for {
-		switch node.(type) {
-		case *rel.Step, *rel.Typed:
-			node = node.Inputs()[0]
-		default:
-			return node
-		}
-	}
-}
-
-// Keep stores all rows of a node. Until Forget, plans that hold the node read them and do not work them out again.
-// The node's plan rests on no guess, since kept rows are not checked again.
-func (e *Engine) Keep(ctx context.Context, node rel.Node, pass engine.Pass) (*Kept, error) {
-	if kept := e.Kept(node); kept != nil {
-		return kept, nil
-	}
-	pass.Log = engine.NewLog().For(pass.Log.Step())
-	rows, err := e.Rows(ctx, node, pass, rel.UseCell)
-	if err != nil {
-		return nil, err
-	}
-	kept := &Kept{Table: store.NewTable(len(node.Schema())), Log: pass.Log}
-	if err := kept.Append(ctx, rows); err != nil {
-		return nil, err
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.kept[unmarked(node)] = kept
-	return kept, nil
-}
-
-// Kept returns the stored rows of a node, or nil.
-func (e *Engine) Kept(node rel.Node) *Kept {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.kept[unmarked(node)]
-}
-
-// Forget lets go of stored rows, except those of the given nodes and of the nodes below them.
-func (e *Engine) Forget(except []rel.Node) {
-	wanted := map[rel.Node]bool{}
-	for except = slices.Clone(except); len(except) > 0; except = except[1:] {
-		if node := except[0]; !wanted[node] {
-			wanted[node], except = true, append(except, node.Inputs()...)
-		}
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	maps.DeleteFunc(e.kept, func(node rel.Node, _ *Kept) bool { return !wanted[node] })
 }

@@ -5,15 +5,16 @@ import (
 	"strings"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
 
 // Explain implements engine.Backend. It lists the stages in the order in which rows
 // pass them, as in a replay, where no rows are kept.
-func (e *Engine) Explain(plan rel.Node) (string, error) {
-	x := explainer{run: run{Pass: engine.Pass{Log: engine.NewLog()}, engine: New(e.memory), uses: rel.Uses(plan, rel.UseCell)}}
-	_, err := x.stage(plan, "")
+func (e *Engine) Explain(plan rel.Node, pass engine.Pass, _ rel.Use) (string, error) {
+	x := explainer{run: run{Pass: pass, engine: New(e.memory, noCache{}), uses: rel.Uses(plan, rel.UseCell)}}
+	_, err := x.stage(plan, diag.Step{})
 	return x.text.String(), err
 }
 
@@ -24,12 +25,14 @@ type explainer struct {
 }
 
 // stage describes the stage that gives node's rows, after those that it reads, and returns its number.
-func (x *explainer) stage(node rel.Node, step string) (string, error) {
+func (x *explainer) stage(node rel.Node, step diag.Step) (string, error) {
 	if marker, ok := node.(*rel.Step); ok {
 		return x.stage(marker.Input, marker.Label)
-	} else if typed, ok := node.(*rel.Typed); ok {
+	}
+	if typed, ok := node.(*rel.Typed); ok {
 		return x.stage(typed.Input, step)
-	} else if pivot, ok := node.(*rel.Pivot); ok {
+	}
+	if pivot, ok := node.(*rel.Pivot); ok {
 		plan := pivotPlan(pivot)
 		x.run = x.including(plan)
 		return x.stage(plan, step)
@@ -52,7 +55,7 @@ func (x *explainer) stage(node rel.Node, step string) (string, error) {
 	return x.add("Go", what, ""), nil
 }
 
-func (x *explainer) query(node rel.Node, step string) (string, error) {
+func (x *explainer) query(node rel.Node, step diag.Step) (string, error) {
 	r := x.run
 	r.Log = r.Log.For(step)
 	c, err := r.compile(node)
@@ -62,7 +65,8 @@ func (x *explainer) query(node rel.Node, step string) (string, error) {
 	defer c.closeTallies()
 	stages := map[*sqlgen.Leaf]string{}
 	for _, leaf := range c.query.Leaves {
-		if stages[leaf], err = x.stage(leaf.Node, leaf.Step); err != nil {
+		stages[leaf], err = x.stage(leaf.Node, leaf.Step)
+		if err != nil {
 			return "", err
 		}
 	}

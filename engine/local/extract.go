@@ -2,11 +2,10 @@ package local
 
 import (
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/extract"
 	"decant/engine/rel"
 )
-
-func init() { implement(run.extract) }
 
 func (r run) extract(node *rel.Extract) (engine.Stream, error) {
 	plan, err := extract.Compile(node.Paths)
@@ -35,6 +34,6 @@ func (r run) extract(node *rel.Extract) (engine.Stream, error) {
 		if later != nil {
 			return later
 		}
-		return blame(r.Log.Step(), err)
+		return diag.InStep(err, r.Log.Step())
 	}).AfterFinish(extraction.Finish), nil
 }

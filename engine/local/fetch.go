@@ -3,7 +3,6 @@ package local
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"sync"
 	"unicode/utf8"
@@ -14,8 +13,6 @@ import (
 	"decant/engine/rel"
 	"decant/engine/web"
 )
-
-func init() { implement(run.fetch) }
 
 const (
 	// headFetches bounds the rows that are fetched for a first preview, or for a guess at columns and types.
@@ -77,12 +74,14 @@ func (f fetcher) batch(b *engine.Batch, emit engine.Emit) error {
 		}
 		one := underWay[0]
 		<-one.done
-		if underWay = underWay[1:]; errors.Is(one.err, fs.ErrNotExist) && f.node.BlankMissing {
-			f.Log.Count(b.Position(row), "found nothing to fetch for %s", 1, "row")
+		underWay = underWay[1:]
+		if errors.Is(one.err, fs.ErrNotExist) && f.node.BlankMissing {
+			f.Log.Add(b.Position(row), diag.Countf(1, "row", "found nothing to fetch for %s"))
 		} else if one.err != nil {
-			return blame(f.Log.Step(), b.Position(row).Errorf("%s: %w", diag.Quote(f.from.Show(string(names.Bytes(row)))), one.err))
+			return diag.InStep(f.Log.Place(b.Position(row)).Errorf("%s: %w", diag.Quote(f.from.Show(string(names.Bytes(row)))), one.err), f.Log.Step())
 		}
-		if out.AddRow([]engine.Cell{out.Add(one.text, one.form)}, 0); out.Full() || out.Rows() == fetchedRows || row == b.Rows-1 {
+		out.AddRow([]engine.Cell{out.Add(one.text, one.form)}, 0)
+		if out.Full() || out.Rows() == fetchedRows || row == b.Rows-1 {
 			part := b.Slice(row+1-out.Rows(), row+1)
 			part.Columns = append(part.Columns, out.Batch().Columns[0])
 			if err := emit(part); err != nil {
@@ -101,15 +100,17 @@ func (f fetcher) read(ctx context.Context, name string, into *arrival) error {
 	text, err := f.from.Read(ctx, name, &f.engine.fetched)
 	if err != nil {
 		return err
-	} else if !utf8.Valid(text) {
+	}
+	if !utf8.Valid(text) {
 		return errors.New("its content is not UTF-8 text")
-	} else if f.node.Added.Type.Kind != rel.JSON {
+	}
+	if f.node.Added.Type.Kind != rel.JSON {
 		into.text, into.form = text, engine.Quoted
 		return nil
 	}
 	document, err := extract.ParseDocument(text)
 	if err != nil {
-		return fmt.Errorf("its content is not JSON (%w); as: text takes it as it is", err)
+		return diag.Errorf("its content is not JSON (%w)", err).Hintf("as: text takes it as it is")
 	}
 	value, err := document.Value("$")
 	into.text, into.form = []byte(value.Text), value.Form

@@ -34,10 +34,11 @@ func (c *crossing) warnOfSpellings() error {
 		left, right, err := c.findAlike(join.Join, strays)
 		if err != nil {
 			return err
-		} else if left != right {
+		}
+		if left != right {
 			show := func(key string) string { return diag.Quote(strings.ReplaceAll(key, rel.KeySeparator, ", ")) }
-			c.Log.For(stepOf(c.node, join.Join, c.Log.Step())).Warnf(0, "some keys differ only in spelling and did not match, such as %s here and %s "+
-				"on the other side; cast or clean the keys on both sides", show(left), show(right))
+			c.Log.For(stepOf(c.node, join.Join, c.Log.Step())).Add(0, diag.Warnf("some keys differ only in spelling and did not match, such as %s here and %s on the other side", show(left), show(right)).
+				Hintf("cast or clean the keys on both sides"))
 		}
 	}
 	return nil
@@ -46,7 +47,7 @@ func (c *crossing) warnOfSpellings() error {
 // findAlike returns the first key of a join's right side that is like a stray one, after that stray.
 func (r run) findAlike(join *rel.Join, strays map[string]string) (left, right string, err error) {
 	keys := rel.NewProject(join.Right, join.Right.Schema().Refs(join.RightKeys))
-	r.Log, r.uses, r.places = engine.NewLog(), rel.Uses(keys, rel.UseCell), false // its notes have been told
+	r.Log, r.uses, r.places = r.Log.Fresh(), rel.Uses(keys, rel.UseCell), false // its notes have been told
 	rows, err := r.open(keys)
 	if err != nil {
 		return "", "", err
@@ -67,7 +68,8 @@ func (r run) findAlike(join *rel.Join, strays map[string]string) (left, right st
 		}
 		return nil
 	}, func(_ *engine.Batch, found *pair) error {
-		if left, right = found.left, found.right; left != right {
+		left, right = found.left, found.right
+		if left != right {
 			return errFound
 		}
 		return nil
@@ -89,7 +91,8 @@ func appendLikeness(out, cell []byte) []byte {
 	var moment cells.DateTime
 	switch {
 	case number.Parse(text, '.') && !number.Exponent:
-		if out = number.AppendPlain(out); number.Scale > 0 {
+		out = number.AppendPlain(out)
+		if number.Scale > 0 {
 			out = bytes.TrimSuffix(bytes.TrimRight(out, "0"), []byte("."))
 		}
 	case moment.Parse(text) && moment.Valid(rel.Plain):

@@ -6,12 +6,6 @@ import (
 	"decant/engine/rel"
 )
 
-func init() {
-	implement(run.typed)
-	implement(run.limit)
-	implement(run.union)
-}
-
 // typed checks the guessed types that the outcome depends on.
 func (r run) typed(node *rel.Typed) (engine.Stream, error) {
 	var doubtful []int

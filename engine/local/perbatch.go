@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/sqlgen"
 )
@@ -58,7 +59,8 @@ func (c *crossing) perBatch() (engine.Stream, error) {
 		return b.Bounded(func(part *engine.Batch, _ int) error {
 			if err := p.apply(part, q); err != nil {
 				return p.locate(err, part, q)
-			} else if len(q.rows) == 0 {
+			}
+			if len(q.rows) == 0 {
 				return nil
 			}
 			return emit(&q.batch)
@@ -71,7 +73,8 @@ func (p *perBatch) prepare(q *batchQuery) (err error) {
 		return nil
 	}
 	if q.conn == nil {
-		if q.conn, err = p.engine.Connect(); err != nil {
+		q.conn, err = p.engine.Connect()
+		if err != nil {
 			return err
 		}
 		p.mu.Lock()
@@ -99,8 +102,8 @@ func (p *perBatch) close() {
 
 // apply leaves the result for one batch in q.batch.
 func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
-	if err := q.block.Fill(q.feed.Columns, b, p.Zone); err != nil {
-		return blame(p.leaf.Step, err)
+	if err := q.block.Fill(q.feed.Columns, b, p.Pass); err != nil {
+		return diag.InStep(err, p.leaf.Step)
 	}
 	q.feed.Rewind()
 	q.pending = &q.block
@@ -151,5 +154,5 @@ func (p *perBatch) locate(err error, b *engine.Batch, q *batchQuery) error {
 		}
 		return failure != nil
 	})
-	return p.blame(b.Position(row).Errorf("%w", err))
+	return p.blame(p.Log.Place(b.Position(row)).Errorf("%w", err))
 }

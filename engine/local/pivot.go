@@ -7,14 +7,9 @@ import (
 	"strconv"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
-
-func init() {
-	implement(run.pivot)
-	implement(run.number)
-	implement(run.spread)
-}
 
 func (r run) pivot(node *rel.Pivot) (engine.Stream, error) {
 	plan := pivotPlan(node)
@@ -153,12 +148,12 @@ func (s *spreader) add(b *engine.Batch) error {
 			}
 		}
 	}
-	s.log.Count(dropped.first, "left out %s whose key is not among keys", dropped.rows, "value")
+	s.log.Add(dropped.first, diag.Countf(dropped.rows, "value", "left out %s whose key is not among keys"))
 	return nil
 }
 
 func (s *spreader) complain(b *engine.Batch, row int, format string, columns []int) error {
-	return blame(s.log.Step(), b.Position(row).Errorf(format, showCells(s.Input.Schema(), b, columns, row)))
+	return diag.InStep(s.log.Place(b.Position(row)).Errorf(format, showCells(s.Input.Schema(), b, columns, row)), s.log.Step())
 }
 
 func (s *spreader) adopt(b *engine.Batch, column, row int) engine.Cell {
@@ -185,7 +180,8 @@ func (s *spreader) endGroup() {
 }
 
 func (s *spreader) startGroup(b *engine.Batch, row int) error {
-	if s.endGroup(); s.out.Full() {
+	s.endGroup()
+	if s.out.Full() {
 		if err := s.send(s.out.Morsel()); err != nil {
 			return err
 		}

@@ -5,12 +5,11 @@ import (
 	"maps"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/sandbox"
 	"decant/engine/sqlgen"
 )
-
-func init() { implement(run.query) }
 
 // query loads the tables of a user's SQL into a DuckDB of its own, and streams the result.
 func (r run) query(node *rel.Query) (engine.Stream, error) {
@@ -22,7 +21,7 @@ func (r run) query(node *rel.Query) (engine.Stream, error) {
 	r.uses = maps.Clone(r.uses)
 	r.uses[node] = rel.UseAll(node.Columns, rel.UseCell)
 	w := &wholeQuery{computed: node.Columns.All(), crossing: &crossing{run: r, node: node, query: &sqlgen.Query{
-		Steps: []string{r.Log.Step()}, Result: &sqlgen.Relation{Columns: make([]*sqlgen.Column, len(node.Columns))},
+		Steps: []diag.Step{r.Log.Step()}, Result: &sqlgen.Relation{Columns: make([]*sqlgen.Column, len(node.Columns))},
 	}}}
 	rows := engine.Stream{Next: w.next, OnClose: w.close}.AfterClose(db.Close)
 	if err := w.startConfined(db, node); err != nil {
@@ -38,7 +37,8 @@ func (w *wholeQuery) startConfined(db *sandbox.DB, node *rel.Query) (err error) 
 			return err
 		}
 	}
-	if w.statement, _, err = db.Prepare(w.ctx, node.SQL); err == nil {
+	w.statement, _, err = db.Prepare(w.ctx, node.SQL)
+	if err == nil {
 		w.result, err = w.statement.Query(w.ctx)
 	}
 	return w.blame(err)
@@ -50,9 +50,9 @@ func (r run) loadTable(db *sandbox.DB, table rel.Table) error {
 		return err
 	}
 	schema := table.Rows.Schema()
-	pump := r.pump(r.Log.Step(), sandbox.FeedColumns(schema), sandbox.SetOddWordsAside(rows, schema))
+	pump := r.pump(r.Log.Step(), sandbox.FeedColumns(schema), sandbox.SetOddWordsAside(rows, schema, r.Log))
 	defer pump.Close()
 	pump.Sequential = true
 	err = db.Load(r.ctx, table, &pump.Feed)
-	return cmp.Or(pump.Failure(), blame(r.Log.Step(), err))
+	return cmp.Or(pump.Failure(), diag.InStep(err, r.Log.Step()))
 }

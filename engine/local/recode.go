@@ -5,8 +5,6 @@ import (
 	"decant/engine/rel"
 )
 
-func init() { implement(run.recode) }
-
 type recodeScratch struct {
 	batch   engine.Batch
 	columns []engine.Vector

@@ -9,8 +9,6 @@ import (
 	"decant/engine/store"
 )
 
-func init() { implement(run.sample) }
-
 func (r run) sample(node *rel.Sample) (engine.Stream, error) {
 	chance := rand.New(rand.NewPCG(node.Seed, 0))
 	if node.Count > 0 {
@@ -69,7 +67,8 @@ func keepRows(in engine.Stream, keep func(row int64) bool) engine.Stream {
 				out.rows = append(out.rows, int32(row))
 			}
 		}
-		if first += int64(b.Rows); len(out.rows) == 0 {
+		first += int64(b.Rows)
+		if len(out.rows) == 0 {
 			return nil
 		}
 		out.start(b, len(b.Columns), true)

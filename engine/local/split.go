@@ -10,8 +10,6 @@ import (
 	"decant/engine/rel"
 )
 
-func init() { implement(run.split) }
-
 // splitter makes each part a view into the cell that it came from.
 type splitter struct {
 	*rel.Split
@@ -54,7 +52,8 @@ func (s *splitter) spans(text []byte) iter.Seq2[int, int] {
 			size := bytes.Index(text[from:], s.separator)
 			if size < 0 {
 				break
-			} else if !yield(from, from+size) {
+			}
+			if !yield(from, from+size) {
 				return
 			}
 			from += size + len(s.separator)
@@ -91,8 +90,9 @@ func (s *splitter) intoColumns(b *engine.Batch, out *splitScratch, emit engine.E
 			out.batch.Columns = append(out.batch.Columns, engine.Vector{Data: source.Data, Cells: out.parts[i*in.Rows : (i+1)*in.Rows]})
 		}
 		if err := s.spread(in, out.batch.Columns[len(in.Columns):]); err != nil {
-			return blame(s.Log.Step(), err)
-		} else if err := emit(&out.batch); err != nil {
+			return diag.InStep(err, s.Log.Step())
+		}
+		if err := emit(&out.batch); err != nil {
 			return err
 		}
 	}
@@ -110,12 +110,15 @@ func (s *splitter) spread(b *engine.Batch, into []engine.Vector) error {
 			if count < len(into) {
 				into[count].Cells[row], count, last = part, count+1, from
 				continue
-			} else if s.Surplus == rel.DropSurplus && part.IsNull() {
+			}
+			if s.Surplus == rel.DropSurplus && part.IsNull() {
 				continue
-			} else if s.Surplus == rel.KeepSurplus {
+			}
+			if s.Surplus == rel.KeepSurplus {
 				into[count-1].Cells[row] = s.part(cell, source.Data, last, cell.Size())
 			}
-			if long++; long == 1 {
+			long++
+			if long == 1 {
 				firstLong = row
 			}
 			break
@@ -123,12 +126,12 @@ func (s *splitter) spread(b *engine.Batch, into []engine.Vector) error {
 	}
 	switch place := b.Position(firstLong); {
 	case long > 0 && s.Surplus == rel.FailSurplus:
-		return place.Errorf("%s in column %q has more than %s; add names to into, or set extra to keep or drop",
-			diag.Quote(source.Bytes(firstLong)), s.name, diag.Count(len(into), "part"))
+		return s.Log.Place(place).Errorf("%s in column %q has more than %s", diag.Quote(source.Bytes(firstLong)), s.name, diag.Count(len(into), "part")).
+			Hintf("add names to into, or set extra to keep or drop")
 	case s.Surplus == rel.DropSurplus:
-		s.Log.Count(place, "split dropped the extra parts of %s", long, "cell")
+		s.Log.Add(place, diag.Countf(long, "cell", "split dropped the extra parts of %s"))
 	default:
-		s.Log.Count(place, "split left the extra parts of %s in its last column", long, "cell")
+		s.Log.Add(place, diag.Countf(long, "cell", "split left the extra parts of %s in its last column"))
 	}
 	return nil
 }
@@ -145,7 +148,8 @@ func (s *splitter) intoRows(b *engine.Batch, out *splitScratch, emit engine.Emit
 				}
 			}
 			out.rows, out.parts = append(out.rows, int32(row)), append(out.parts, s.part(cell, source.Data, from, to))
-			if position++; len(s.Into) > 1 {
+			position++
+			if len(s.Into) > 1 {
 				start := len(out.digits)
 				out.digits = strconv.AppendInt(out.digits, position, 10)
 				out.positions = append(out.positions, engine.NewCell(start, len(out.digits)-start, engine.Bare|engine.Simple))

@@ -5,13 +5,9 @@ import (
 	"fmt"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
-
-func init() {
-	implement(run.transpose)
-	implement(run.remark)
-}
 
 // maxTransposeBytes bounds the cells that a transposition holds, all of which are in memory at once.
 const maxTransposeBytes = 1 << 30
@@ -27,13 +23,14 @@ func (r run) transpose(node *rel.Transpose) (engine.Stream, error) {
 		names := node.Input.Schema().Names()
 		for i, column := range columns {
 			if len(column.Cells) != len(row)-1 {
-				return blame(r.Log.Step(), fmt.Errorf("the input had %d rows when the columns were named, and now has %d", len(row)-1, len(column.Cells)))
+				return diag.InStep(fmt.Errorf("the input had %d rows when the columns were named, and now has %d", len(row)-1, len(column.Cells)), r.Log.Step())
 			}
 			row[0] = out.AddString(names[node.Turned[i]], engine.Bare)
 			for n, cell := range column.Cells {
 				row[n+1] = out.Adopt(cell, column.Data)
 			}
-			if out.AddRow(row, 0); out.Full() {
+			out.AddRow(row, 0)
+			if out.Full() {
 				if err := send(out.Morsel()); err != nil {
 					return err
 				}
@@ -53,8 +50,10 @@ func (r run) wholeColumns(node rel.Node, positions []int) ([]engine.Vector, erro
 	}
 	columns, held := make([]engine.Vector, len(positions)), 0
 	return columns, engine.Each(r.ctx, in, func(b *engine.Batch) error {
-		if held += b.TextBytes() + b.Rows*len(columns)*cellBytes; held > maxTransposeBytes {
-			return blame(r.Log.Step(), fmt.Errorf("the table is larger than the limit of %d GB; unpivot has no such limit", maxTransposeBytes>>30))
+		held += b.TextBytes() + b.Rows*len(columns)*cellBytes
+		if held > maxTransposeBytes {
+			return diag.InStep(diag.Errorf("the table is larger than the limit of %d GB", maxTransposeBytes>>30).
+				Hintf("unpivot has no such limit"), r.Log.Step())
 		}
 		for i, position := range positions {
 			to, from := &columns[i], b.Columns[position]
@@ -67,9 +66,9 @@ func (r run) wholeColumns(node rel.Node, positions []int) ([]engine.Vector, erro
 	})
 }
 
-func (r run) remark(node *rel.Note) (engine.Stream, error) {
+func (r run) note(node *rel.Note) (engine.Stream, error) {
 	for _, note := range node.Notes {
-		r.Log.Notef(0, "%s", note)
+		r.Log.Add(0, diag.Notef("%s", note))
 	}
 	return r.open(node.Input)
 }

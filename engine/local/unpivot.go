@@ -9,8 +9,6 @@ import (
 	"decant/engine/rel"
 )
 
-func init() { implement(run.unpivot) }
-
 // maxOutputCells bounds a batch that an operator has multiplied.
 const maxOutputCells = 1 << 20
 
@@ -52,9 +50,11 @@ func (r run) unpivot(node *rel.Unpivot) (engine.Stream, error) {
 	return engine.Map(in, func(b *engine.Batch, s *unpivotScratch, emit engine.Emit) error {
 		u.findSources(b, s)
 		for from := 0; from < b.Rows; from += step {
-			if u.turn(b, from, min(from+step, b.Rows), s); len(s.rows) == 0 {
+			u.turn(b, from, min(from+step, b.Rows), s)
+			if len(s.rows) == 0 {
 				continue
-			} else if err := emit(&s.batch); err != nil {
+			}
+			if err := emit(&s.batch); err != nil {
 				return err
 			}
 		}
@@ -71,12 +71,14 @@ func (u *unpivoter) findSources(b *engine.Batch, s *unpivotScratch) {
 		sources := engine.Resize(s.sources[v], len(u.Turns))
 		shared := true
 		for t, turn := range u.Turns {
-			if sources[t] = (engine.Vector{Cells: s.nulls}); turn.Values[v] >= 0 {
+			sources[t] = (engine.Vector{Cells: s.nulls})
+			if turn.Values[v] >= 0 {
 				sources[t] = b.Columns[turn.Values[v]]
 			}
 			shared = shared && unsafe.SliceData(sources[t].Data) == unsafe.SliceData(sources[0].Data)
 		}
-		if s.sources[v] = sources; shared {
+		s.sources[v] = sources
+		if shared {
 			continue
 		}
 		pool := &s.pools[v]

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/sqlgen"
 )
@@ -54,7 +55,7 @@ func (c *crossing) planWhole() *wholeQuery {
 		}
 	}
 	for _, i := range w.computed { // in a column of JSON's mixed kinds, only its form tells "7" from 7
-		if quoted := result.Columns[i].Quoted; quoted != nil && (uses[i].Typed() || c.Retain) {
+		if quoted := result.Columns[i].Quoted; quoted != nil && (uses[i].Typed() || c.Detailed) {
 			w.items, w.formed = append(w.items, quoted()), append(w.formed, i)
 		}
 	}
@@ -91,11 +92,13 @@ func (c *crossing) wholeQuery() (engine.Stream, error) {
 }
 
 func (w *wholeQuery) start() (err error) {
-	if w.conn, err = w.engine.Connect(); err != nil {
+	w.conn, err = w.engine.Connect()
+	if err != nil {
 		return err
 	}
 	sql := w.query.SQL(w.items, true, func(leaf *sqlgen.Leaf) string { return w.pumps[slices.Index(w.query.Leaves, leaf)].Open() })
-	if w.statement, err = w.conn.Prepare(sql); err != nil {
+	w.statement, err = w.conn.Prepare(sql)
+	if err != nil {
 		return err
 	}
 	// An input may be a query itself, which needs the threads that would sit waiting for it here.
@@ -119,7 +122,8 @@ func (w *wholeQuery) next() (engine.Morsel, error) {
 		if err != nil {
 			closeChunks(chunks)
 			return nil, w.explain(err)
-		} else if chunk == nil {
+		}
+		if chunk == nil {
 			break
 		}
 		chunks = append(chunks, chunk)
@@ -243,6 +247,12 @@ func (f *fetched) unpack(load *cargo, packed duck.Texts, first, rows int) {
 }
 
 // pump feeds a stream to DuckDB for a step.
-func (r run) pump(step string, columns []duck.FeedColumn, rows engine.Stream) *duck.Pump {
-	return duck.StartPump(r.ctx, columns, rows, r.Zone, func(err error) error { return blame(step, err) })
+func (r run) pump(step diag.Step, columns []duck.FeedColumn, rows engine.Stream) *duck.Pump {
+	return duck.StartPump(r.ctx, columns, rows, r.passFor(step))
+}
+
+// passFor returns the run's pass, with a log that files under another step.
+func (r run) passFor(step diag.Step) engine.Pass {
+	r.Log = r.Log.For(step)
+	return r.Pass
 }

@@ -84,6 +84,17 @@ func (p *Project) Needs(out []Use) [][]Use {
 	return [][]Use{needs}
 }
 
+// FanOut implements Rearranging.
+func (p *Project) FanOut() int {
+	if p.OnlyPicks() {
+		return 1
+	}
+	return 0
+}
+
+// Over implements Rearranging.
+func (p *Project) Over(input Node) Node { return NewProject(input, p.Fields) }
+
 func (p *Project) String() string {
 	if p.OnlyPicks() {
 		return "pick"

@@ -3,6 +3,8 @@ package rel
 import (
 	"fmt"
 	"slices"
+
+	"decant/engine/diag"
 )
 
 // Node is an operator in a plan. Nodes are pointers and never change once built,
@@ -14,6 +16,16 @@ type Node interface {
 	Needs(out []Use) [][]Use
 	// String names the operator for an explanation of the plan.
 	fmt.Stringer
+}
+
+// Rearranging is a node with one input that may do no more than move cells, each input row giving the same number of rows.
+// Any range of its rows can then be made from a range of its input's.
+type Rearranging interface {
+	Node
+	// FanOut returns the number of rows for each input row, or 0 if this node does more than rearrange.
+	FanOut() int
+	// Over returns what gives the node's rows from another input with the same columns.
+	Over(input Node) Node
 }
 
 // Use is what a consumer asks of a column.
@@ -38,7 +50,8 @@ func Uses(root Node, use Use) map[Node][]Use {
 		for i := range known {
 			uses[i] |= known[i]
 		}
-		if all[node] = uses; seen && slices.Equal(known, uses) {
+		all[node] = uses
+		if seen && slices.Equal(known, uses) {
 			return
 		}
 		for i, needs := range node.Needs(uses) {
@@ -68,7 +81,8 @@ func Reads(uses []Use, exprs ...Expr) []Use {
 			case Quoted:
 				uses[e.Index] |= UseCell
 			case Cell:
-				if uses[e.Index] |= UseCell; e.ByType {
+				uses[e.Index] |= UseCell
+				if e.ByType {
 					uses[e.Index] |= UseType
 				}
 			case Value:
@@ -99,44 +113,29 @@ func (u *Unary) Needs(out []Use) [][]Use { return [][]Use{slices.Clone(out)} }
 // unused returns a use of nothing for each input column.
 func (u *Unary) unused() []Use { return make([]Use, len(u.Input.Schema())) }
 
-// Scan reads a source. The engine knows which interfaces Source has to implement.
-type Scan struct {
-	Source  fmt.Stringer
-	Columns Schema
-	// Provisional means that the columns were found in the first rows only.
-	Provisional bool
-	// Keyless means that the columns are the keys of JSON records, and no record had any.
-	Keyless bool
-}
-
-// Schema implements Node.
-func (s *Scan) Schema() Schema { return s.Columns }
-
-// Inputs implements Node.
-func (*Scan) Inputs() []Node { return nil }
-
-// Needs implements Node.
-func (*Scan) Needs([]Use) [][]Use { return nil }
-
-func (s *Scan) String() string { return "read " + s.Source.String() }
-
 // Step marks the end of a recipe's step, so that the notes and errors of the
 // nodes below it can name the step. It changes no row.
 type Step struct {
 	Unary
-	Label   string // as in "r.yaml:4: filter"
+	Label   diag.Step
 	columns Schema
 }
 
 // NewStep marks input as the end of a step.
-func NewStep(input Node, label string) *Step {
+func NewStep(input Node, label diag.Step) *Step {
 	return &Step{Unary: Over(input), Label: label, columns: input.Schema()}
 }
 
 // Schema implements Node.
 func (s *Step) Schema() Schema { return s.columns }
 
-func (s *Step) String() string { return s.Label }
+// FanOut implements Rearranging.
+func (*Step) FanOut() int { return 1 }
+
+// Over implements Rearranging.
+func (*Step) Over(input Node) Node { return input }
+
+func (s *Step) String() string { return s.Label.String() }
 
 // Typed gives its input's columns their types. It changes no row.
 type Typed struct {
@@ -152,42 +151,16 @@ type Typed struct {
 // Schema implements Node.
 func (t *Typed) Schema() Schema { return t.Columns }
 
+// FanOut implements Rearranging.
+func (*Typed) FanOut() int { return 1 }
+
+// Over implements Rearranging. The other input's guesses are not checked.
+func (*Typed) Over(input Node) Node { return input }
+
 func (*Typed) String() string { return "type" }
 
 // Holds reports whether a plan has an operator of type N.
 func Holds[N Node](root Node) bool {
 	_, is := root.(N)
 	return is || slices.ContainsFunc(root.Inputs(), Holds[N])
-}
-
-// Provisional reports whether a plan has columns that were found in the first rows only.
-func Provisional(root Node) bool {
-	scan, isScan := root.(*Scan)
-	extract, isExtract := root.(*Extract)
-	return isScan && scan.Provisional || isExtract && extract.Provisional || slices.ContainsFunc(root.Inputs(), Provisional)
-}
-
-// Keyless reports whether a plan may lack columns only because no JSON record was there to name them.
-func Keyless(root Node) bool {
-	if scan, ok := root.(*Scan); ok {
-		return scan.Keyless
-	} else if extract, ok := root.(*Extract); ok && len(extract.Columns) == len(extract.Keep) {
-		return true
-	}
-	inputs := root.Inputs()
-	return len(inputs) > 0 && !slices.ContainsFunc(inputs, func(input Node) bool { return !Keyless(input) })
-}
-
-// Guesses reports whether reading root could show that its plan was built on too few rows.
-func Guesses(root Node, use Use) bool {
-	for node, uses := range Uses(root, use) {
-		if typed, ok := node.(*Typed); ok {
-			for i, guessed := range typed.Guessed {
-				if guessed && uses[i].Typed() {
-					return true
-				}
-			}
-		}
-	}
-	return Provisional(root)
 }

@@ -41,6 +41,21 @@ func (u *Unpivot) Needs(out []Use) [][]Use {
 	return [][]Use{needs}
 }
 
+// FanOut implements Rearranging.
+func (u *Unpivot) FanOut() int {
+	if u.DropNulls {
+		return 0
+	}
+	return len(u.Turns)
+}
+
+// Over implements Rearranging.
+func (u *Unpivot) Over(input Node) Node {
+	again := *u
+	again.Input = input
+	return &again
+}
+
 func (u *Unpivot) String() string { return fmt.Sprintf("unpivot each row into %d", len(u.Turns)) }
 
 // Paths says what to take out of JSON documents.

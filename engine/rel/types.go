@@ -1,5 +1,5 @@
 // Package rel is the plan: schemas, expressions and the operators that steps are
-// made of. It knows no engine and imports nothing else of decant's.
+// made of. It knows no engine and imports nothing of decant's but diag.
 package rel
 
 // Kind says how arithmetic, comparison, sorting and typed outputs read a column's cells.
@@ -133,3 +133,17 @@ func unifySpelling(a, b Type) Spelling {
 	}
 	return Unclear
 }
+
+// Marks is what a source knows of its decimal mark.
+type Marks uint8
+
+// The states of knowledge.
+const (
+	PointLikely Marks = iota // a point; cells that could only have a decimal comma put the column in doubt
+	EitherMark               // a point, unless cells could only have a decimal comma
+	OpenMark                 // the cells must tell, and 1.234 alone does not: a file with semicolons
+	MixedMarks               // files of several dialects, so the cells of one tell nothing of another's
+	CommaLikely              // a comma, unless cells could only have a point
+	PointMark
+	CommaMark
+)

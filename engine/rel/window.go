@@ -30,7 +30,8 @@ type WindowColumn struct {
 func (c WindowColumn) Type() Type {
 	if c.Arg == nil {
 		return Of(Integer)
-	} else if c.Op == RunningSum {
+	}
+	if c.Op == RunningSum {
 		return Agg{Op: Sum, Arg: c.Arg}.Type()
 	}
 	return c.Arg.Type()

@@ -43,7 +43,8 @@ func (db *DB) resolve(ctx context.Context, text string, params spec.Params) (str
 	before, err := db.outline(ctx, marked, text)
 	if err != nil {
 		return "", err
-	} else if slices.ContainsFunc(before.params, func(name string) bool { _, ours := values[name]; return !ours }) {
+	}
+	if slices.ContainsFunc(before.params, func(name string) bool { _, ours := values[name]; return !ours }) {
 		return "", diag.About(text, "a parameter is written ${name}")
 	}
 	var plain, quoted, constants []string // pairs for a replacer
@@ -91,7 +92,7 @@ func (db *DB) outline(ctx context.Context, sql, written string) (o outline, err 
 	case parsed.Type == "parser":
 		return o, diag.About(written, "%s", parsed.Message)
 	case len(parsed.Statements) != 1 || strings.Contains(sql, "\x00"):
-		return o, diag.About(written, "a query is one SELECT; a PIVOT in it has to list its values with IN")
+		return o, diag.About(written, "a query is one SELECT").Hintf("a PIVOT in it has to list its values with IN")
 	}
 	return o, o.add(parsed.Statements[0])
 }

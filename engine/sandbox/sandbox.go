@@ -58,7 +58,8 @@ func Plan(ctx context.Context, text string, params spec.Params, zone *time.Locat
 	}
 	defer db.Close()
 	query := &rel.Query{Tables: tables}
-	if query.SQL, err = db.resolve(ctx, text, params); err != nil {
+	query.SQL, err = db.resolve(ctx, text, params)
+	if err != nil {
 		return nil, err
 	}
 	for _, table := range tables {
@@ -89,7 +90,8 @@ func checkNames(tables []rel.Table) error {
 		for _, column := range table.Rows.Schema() {
 			folded := strings.Map(lowerASCII, column.Name)
 			if other, taken := columns[folded]; taken {
-				return diag.Usagef("SQL cannot tell columns %q and %q of %s apart; rename one first", other, column.Name, table.Name)
+				return diag.Usagef("SQL cannot tell columns %q and %q of %s apart", other, column.Name, table.Name).
+					Hintf("rename one first")
 			}
 			columns[folded] = column.Name
 		}
@@ -116,8 +118,8 @@ func refusal(text string, err error) error {
 	} else if (strings.HasPrefix(hint, "Candidate bindings") || strings.HasPrefix(hint, "Did you mean")) && !strings.Contains(hint, reserved) {
 		message += " " + hint
 	}
-	refused := diag.AsUsage(diag.About(text, "%s", message))
-	refused.OfType = failure.Class == "Binder"
+	refused := diag.About(text, "%s", message)
+	refused.NeedsAllRows = failure.Class == "Binder"
 	return refused
 }
 

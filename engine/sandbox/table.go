@@ -44,7 +44,7 @@ func FeedColumns(schema rel.Schema) []duck.FeedColumn {
 }
 
 // SetOddWordsAside blanks the cells that are no value of their column's type, and adds columns that complain of them.
-func SetOddWordsAside(rows engine.Stream, schema rel.Schema) engine.Stream {
+func SetOddWordsAside(rows engine.Stream, schema rel.Schema, log *engine.Log) engine.Stream {
 	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		out := &engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: slices.Clone(b.Columns)}
 		for i, column := range schema {
@@ -56,8 +56,11 @@ func SetOddWordsAside(rows engine.Stream, schema rel.Schema) engine.Stream {
 			values, complaints := slices.Clone(b.Columns[i].Cells), engine.Vector{Cells: make([]engine.Cell, b.Rows)}
 			for row := range values {
 				if !cells.AllFit(engine.Vector{Data: b.Columns[i].Data, Cells: values[row : row+1]}, sound, true) {
-					complaint := b.Position(row).Errorf("%s", cells.InvalidValue(column, b.Columns[i].Bytes(row))).Error()
-					complaint = strings.TrimSuffix(complaint, cells.Cures) // the view adds them, once for all rows
+					invalid := cells.InvalidValue(log.Place(b.Position(row)), column, b.Columns[i].Bytes(row))
+					if invalid.Hint == cells.InvalidHint { // the view adds it, once for all rows
+						invalid.Hint = ""
+					}
+					complaint := invalid.Error()
 					values[row], complaints.Cells[row] = 0, engine.NewCell(len(complaints.Data), len(complaint), engine.Bare)
 					complaints.Data = append(complaints.Data, complaint...)
 				}
@@ -104,7 +107,7 @@ func readColumn(i int, column rel.Column) string {
 	case t.Spelling == rel.Unclear:
 		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN CAST(error(%s) AS %s) END", valueName(i), dialect.Text(cells.Unclear(column).Error()), dialect.TypeName(t))
 	case hasOddWords(t):
-		return fmt.Sprintf("CASE WHEN %[1]s IS NULL THEN %[2]s ELSE error(%[1]s || %[3]s) END", complaintName(i), value, dialect.Text(cells.Cures))
+		return fmt.Sprintf("CASE WHEN %[1]s IS NULL THEN %[2]s ELSE error(%[1]s || %[3]s) END", complaintName(i), value, dialect.Text("; "+cells.InvalidHint))
 	}
 	return value
 }

@@ -56,8 +56,9 @@ func (e *Engine) Reach(ctx context.Context) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.Connected() {
-		return diag.Usagef("this plan depends on what only a cluster can tell; name one with --engine sc://host:port")
-	} else if e.configured {
+		return diag.Usagef("this plan depends on what only a cluster can tell").Hintf("name one with --engine sc://host:port")
+	}
+	if e.configured {
 		return nil
 	}
 	err := e.client.Configure(ctx, sqlgen.SparkSettings(e.address.SplitBytes))
@@ -85,7 +86,8 @@ func (e *Engine) run(ctx context.Context, plan rel.Node, pass engine.Pass, use r
 	query, err := e.compile(plan, pass, use)
 	if err != nil {
 		return err
-	} else if err := e.Reach(ctx); err != nil {
+	}
+	if err := e.Reach(ctx); err != nil {
 		return err
 	}
 	for i, table := range query.Tables {
@@ -96,7 +98,7 @@ func (e *Engine) run(ctx context.Context, plan rel.Node, pass engine.Pass, use r
 		}
 	}
 	for _, step := range query.Uncounted {
-		pass.Log.For(step).Notef(0, "a cluster does not count the cells or rows that this step blanks or leaves out")
+		pass.Log.For(step).Add(0, diag.Notef("a cluster does not count the cells or rows that this step blanks or leaves out"))
 	}
 	err, again := e.reword(do(query)), false
 	for _, table := range query.Tables {
@@ -214,7 +216,8 @@ func (f *Folder) query(query *sqlgen.SparkQuery) (sql, format string) {
 }
 
 // ErrExists is the error of a Write whose folder is there.
-var ErrExists = diag.Usagef("it exists already, and a cluster writes only a new folder; remove it, or write to another name")
+var ErrExists = diag.Usagef("it exists already, and a cluster writes only a new folder").
+	Hintf("remove it, or write to another name")
 
 // Write has the cluster write a plan's rows. The parts appear only once every task has succeeded.
 func (e *Engine) Write(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, to *Folder) error {

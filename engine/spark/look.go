@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spark/connect"
 	"decant/engine/sqlgen"
@@ -60,8 +61,10 @@ func (e *Engine) First(ctx context.Context, path string) (File, error) {
 		sqlgen.SparkName(path)+" WHERE length > 0 ORDER BY name LIMIT 2")
 	if err != nil {
 		return File{}, err
-	} else if len(rows) == 0 {
-		return File{}, fmt.Errorf("%s: the cluster finds no file with anything in it; Spark passes over names that start with _ or a dot", path)
+	}
+	if len(rows) == 0 {
+		return File{}, diag.Errorf("%s: the cluster finds no file with anything in it", path).
+			Hintf("Spark passes over names that start with _ or a dot")
 	}
 	size, err := strconv.ParseInt(rows[0][1], 10, 64)
 	return File{Path: Literal(rows[0][0]), Bytes: size, HasOthers: len(rows) > 1}, err
@@ -75,14 +78,16 @@ func (e *Engine) Start(ctx context.Context, file File) (text []byte, whole bool,
 		rows, err = e.texts(ctx, fmt.Sprintf("SELECT substr(binary(value), 1, %d) FROM %s LIMIT %d", maxFirstLineBytes+1, sqlgen.TextRelation(file.Path), lines))
 		text, whole = nil, len(rows) < lines
 		for _, row := range rows {
-			if text = append(append(text, row[0]...), '\n'); len(row[0]) > maxFirstLineBytes {
+			text = append(append(text, row[0]...), '\n')
+			if len(row[0]) > maxFirstLineBytes {
 				err = sqlgen.Refuse("it splits a file by lines, and one of the first is longer than %d MB", maxFirstLineBytes>>20)
 			}
 		}
 	}
 	lines := HeadRows
 	if file.Bytes > enoughBytes {
-		if fetch(fewLines); err != nil || whole {
+		fetch(fewLines)
+		if err != nil || whole {
 			return text, whole, err
 		}
 		lines = min(max(enoughBytes*bytes.Count(text, []byte{'\n'})/len(text), fewLines), HeadRows)

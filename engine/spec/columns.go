@@ -13,7 +13,7 @@ func (c Column) In(schema rel.Schema) (int, error) {
 	if at := schema.Index(string(c)); at >= 0 {
 		return at, nil
 	}
-	return 0, diag.Unknown("column", string(c), schema.Names())
+	return 0, diag.NoColumn(string(c), diag.Suggest(string(c), schema.Names()))
 }
 
 // In returns the positions of the columns, each once, in the order of the list.
@@ -29,10 +29,12 @@ func (list Columns) In(schema rel.Schema) ([]int, error) {
 		at, exact := byName[entry]
 		matches := []int{at}
 		if !exact {
-			if matches = entry.Matches(schema); matches == nil && strings.Contains(string(entry), "*") {
-				return nil, diag.About(string(entry), "no column matches %q; there are %s", entry, diag.List(schema.Names()))
-			} else if matches == nil {
-				return nil, diag.Unknown("column", string(entry), schema.Names())
+			matches = entry.Matches(schema)
+			if matches == nil && strings.Contains(string(entry), "*") {
+				return nil, diag.About(string(entry), "no column matches %q", entry).Hintf("there are %s", diag.List(schema.Names()))
+			}
+			if matches == nil {
+				return nil, diag.NoColumn(string(entry), diag.Suggest(string(entry), schema.Names()))
 			}
 		}
 		for _, at := range matches {

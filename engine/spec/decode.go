@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -10,114 +11,136 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/extract"
 )
 
-// NodeError is an error about one node of a recipe.
-type NodeError struct {
-	Node *yaml.Node
-	Err  error
+// ValueError is an error about one value of a recipe.
+type ValueError struct {
+	Value *Value
+	Err   error
 }
 
-func (e *NodeError) Error() string { return e.Err.Error() }
+func (e *ValueError) Error() string { return e.Err.Error() }
 
-func (e *NodeError) Unwrap() error { return e.Err }
+func (e *ValueError) Unwrap() error { return e.Err }
 
-// At ties an error to a node, unless it is tied to one already.
-func At(node *yaml.Node, err error) error {
-	if _, tied := errors.AsType[*NodeError](err); tied || err == nil {
+// At ties an error to a value, unless it is tied to one already.
+func At(value *Value, err error) error {
+	if _, tied := errors.AsType[*ValueError](err); tied || err == nil {
 		return err
 	}
-	return &NodeError{Node: node, Err: err}
+	return &ValueError{Value: value, Err: err}
 }
 
 // Decode fills the struct that into points at from a mapping, which may be nil.
-// A scalar means its text as written, so 007 and 1.10 are never respelt.
-func Decode(node *yaml.Node, into any, params Params) error {
-	if node == nil {
-		node = Mapping()
-	}
-	return params.decode(node, Describe(into), reflect.ValueOf(into).Elem(), "")
+func Decode(mapping *Value, into any, params Params) error {
+	return params.decode(cmp.Or(mapping, Mapping()), Describe(into), reflect.ValueOf(into).Elem(), "")
 }
 
-func (p Params) decode(node *yaml.Node, f *Field, into reflect.Value, name string) error {
+// AsWritten returns those fields of a mapping that T declares, with their references unresolved.
+// It is for a recipe that is still being edited, so a field that is missing or malformed is left zero.
+func AsWritten[T any](mapping *Value) T {
+	var declaration T
+	into := reflect.ValueOf(&declaration).Elem()
+	for _, field := range Describe(&declaration).Fields {
+		if value := mapping.Get(field.Name); !value.IsEmpty() && field.index != nil {
+			_ = Params{Unresolved: true}.decode(value, &field, into.FieldByIndex(field.index), field.Name) // Decode reports it
+		}
+	}
+	return declaration
+}
+
+func (p Params) decode(v *Value, f *Field, into reflect.Value, name string) error {
 	if into.Kind() == reflect.Pointer {
 		into.Set(reflect.New(into.Type().Elem()))
 		into = into.Elem()
 	}
-	wrongShape := func(want string) error {
-		return At(node, diag.Usagef("%s takes %s", strings.TrimSpace(name+" "), want))
-	}
+	wrongShape := func(want string) *diag.Error { return diag.Usagef("%s takes %s", strings.TrimSpace(name), want) }
 	switch f.Shape {
 	case SourceShape, TreeShape:
-		into.Field(0).Set(reflect.ValueOf(node))
+		into.Field(0).Set(reflect.ValueOf(v))
+		return nil
 	case ListShape:
-		items := node.Content
-		if node.Kind != yaml.SequenceNode {
-			items = []*yaml.Node{node}
+		return p.decodeList(v, f, into, name)
+	case MapShape:
+		if !v.IsMapping() && !f.Any {
+			return At(v, wrongShape("a mapping, as in {name: value}"))
 		}
-		into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
-		for i, item := range items {
-			if err := p.decode(item, f.Item, into.Index(i), name); err != nil {
-				return err
+		if !v.IsMapping() {
+			v = Mapping("*", v)
+		}
+		return p.decodeMap(v, f, into, name)
+	case RecordShape:
+		if short := f.ShortField(); short != nil && v.IsScalar() {
+			v = Mapping(short.Name, v)
+		} else if !v.IsMapping() && !v.IsEmpty() {
+			return At(v, wrongShape("a mapping of "+diag.List(f.Names())))
+		}
+		for key := range v.Pairs() {
+			if f.Field(key) == nil {
+				return At(v.Key(key), diag.Unknown("field", key, f.Names()))
 			}
 		}
-	case MapShape:
-		if node.Kind != yaml.MappingNode && !f.Any {
-			return wrongShape("a mapping, as in {name: value}")
-		} else if node.Kind != yaml.MappingNode {
-			node = Mapping("*", node)
-		}
-		return p.decodeMap(node, f, into, name)
-	case RecordShape:
-		if short := f.ShortField(); short != nil && node.Kind == yaml.ScalarNode {
-			node = Mapping(short.Name, node)
-		} else if node.Kind != yaml.MappingNode && !IsEmpty(node) {
-			return wrongShape("a mapping of " + diag.List(f.Names()))
-		}
-		return p.decodeRecord(node, f, into)
+		return p.decodeRecord(v, f, into)
 	default:
-		if node.Kind != yaml.ScalarNode {
-			return wrongShape("one value; put quotes around text that starts with [ or {")
+		if !v.IsScalar() {
+			return At(v, wrongShape("one value").Hintf("put quotes around text that starts with [ or {"))
 		}
-		return At(node, p.decodeScalar(node.Value, f, into, name))
+		return At(v, p.decodeScalar(v.text, f, into, name))
+	}
+}
+
+func (p Params) decodeList(v *Value, f *Field, into reflect.Value, name string) error {
+	items := v.parts
+	if !v.IsList() {
+		items = []*Value{v}
+	}
+	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+	for i, item := range items {
+		if err := p.decode(item, f.Item, into.Index(i), name); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (p Params) decodeMap(node *yaml.Node, f *Field, into reflect.Value, name string) error {
-	into.Set(reflect.MakeSlice(into.Type(), len(node.Content)/2, len(node.Content)/2))
-	for i := range into.Len() {
-		if err := p.decode(node.Content[2*i], &Field{}, into.Index(i).Field(0), name); err != nil {
+func (p Params) decodeMap(v *Value, f *Field, into reflect.Value, name string) error {
+	into.Set(reflect.MakeSlice(into.Type(), v.Len(), v.Len()))
+	for i := range v.Len() {
+		if err := p.decode(v.parts[2*i], &Field{}, into.Index(i).Field(0), name); err != nil {
 			return err
-		} else if err := p.decode(node.Content[2*i+1], f.Item, into.Index(i).Field(1), name); err != nil {
+		}
+		if err := p.decode(v.parts[2*i+1], f.Item, into.Index(i).Field(1), name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p Params) decodeRecord(node *yaml.Node, f *Field, into reflect.Value) error {
-	for key := range Pairs(node) {
-		if f.Field(key.Value) == nil {
-			return At(key, diag.Unknown("field", key.Value, f.Names()))
-		}
-	}
+// decodeRecord sets a struct's fields from a mapping, and passes over the keys that it does not declare.
+func (p Params) decodeRecord(v *Value, f *Field, into reflect.Value) error {
 	for i := range f.Fields {
 		field := &f.Fields[i]
-		value := Get(node, field.Name)
-		if IsEmpty(value) && field.Default != "" {
+		value := v.Get(field.Name)
+		if value.IsEmpty() && field.Default != "" {
 			value = Scalar(field.Default)
 		}
-		if field.Required && (IsEmpty(value) || field.Shape != TextShape && value.Value == "" && len(value.Content) == 0) {
-			return At(node, diag.Usagef("%s is missing: %s", field.Name, lowerFirst(field.Help)))
-		} else if IsEmpty(value) {
+		if field.Required && (value.IsEmpty() || field.Shape != TextShape && value.text == "" && value.Len() == 0) {
+			return At(v, diag.Usagef("%s is missing: %s", field.Name, lowerFirst(field.Help)))
+		}
+		if value.IsEmpty() || field.index == nil {
 			continue
-		} else if err := p.decode(value, field, into.FieldByIndex(field.index), field.Name); err != nil {
+		}
+		if err := p.decode(value, field, into.FieldByIndex(field.index), field.Name); err != nil {
 			return err
+		}
+	}
+	for _, index := range f.unions {
+		for _, member := range into.FieldByIndex(index).Addr().Interface().(Union).Members() {
+			if err := p.decodeRecord(v, Describe(member), reflect.ValueOf(member).Elem()); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -130,16 +153,22 @@ func lowerFirst(text string) string {
 func (p Params) decodeScalar(written string, f *Field, into reflect.Value, name string) error {
 	text, err := p.resolve(written, f.Shape)
 	switch {
-	case err != nil || p.Unresolved && HasReference(text):
+	case err != nil:
 		return err
+	case p.Unresolved && HasReference(text): // its value cannot be checked yet
+		if into.Kind() == reflect.String {
+			into.SetString(text)
+		}
 	case f.Shape == BoolShape:
 		value, known := map[string]bool{"true": true, "yes": true, "false": false, "no": false}[strings.ToLower(text)]
-		if into.SetBool(value); !known {
+		into.SetBool(value)
+		if !known {
 			return diag.Usagef("%s is true or false, not %q", name, text)
 		}
 	case f.Shape == IntShape:
 		value, err := strconv.Atoi(text)
-		if into.SetInt(int64(value)); err != nil {
+		into.SetInt(int64(value))
+		if err != nil {
 			return diag.Usagef("%s is a whole number, not %q", name, text)
 		}
 	case f.Choices != nil && !slices.Contains(f.Choices, text):
@@ -151,16 +180,15 @@ func (p Params) decodeScalar(written string, f *Field, into reflect.Value, name 
 }
 
 func (p Params) resolve(text string, shape Shape) (string, error) {
+	if p.Unresolved {
+		return text, nil
+	}
 	switch shape {
 	case FormulaShape, TemplateShape:
 		_, err := p.Text(text)
 		return text, err
 	case FileShape:
-		outside := false
-		path, err := p.Expand(text, func(param Param) string {
-			outside = outside || param.Outside && param.Offset == 0
-			return param.Value
-		})
+		path, outside, err := p.Path(text)
 		if outside || path == "-" || path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") { // a cluster reads URLs
 			return path, err
 		}

@@ -42,14 +42,15 @@ func (p Params) Expand(text string, write func(Param) string) (string, error) {
 		before, after, found := strings.Cut(rest, "${")
 		if !found {
 			return out.String() + rest, nil
-		} else if plain, escaped := strings.CutSuffix(before, "$"); escaped {
+		}
+		if plain, escaped := strings.CutSuffix(before, "$"); escaped {
 			out.WriteString(plain + "${")
 			rest = after
 			continue
 		}
 		name, after, closed := strings.Cut(after, "}")
 		if !closed {
-			return "", diag.About(text, "${ is not closed; write $${ for a plain ${")
+			return "", diag.About(text, "${ is not closed").Hintf("write $${ for a plain ${")
 		}
 		param, err := p.lookup(name, text)
 		if err != nil {
@@ -66,6 +67,24 @@ func (p Params) Text(text string) (string, error) {
 	return p.Expand(text, func(param Param) string { return param.Value })
 }
 
+// Path is Text for what may be a path. outside says that it starts with a parameter from outside the recipe.
+func (p Params) Path(text string) (path string, outside bool, err error) {
+	path, err = p.Expand(text, func(param Param) string {
+		outside = outside || param.Outside && param.Offset == 0
+		return param.Value
+	})
+	return path, outside, err
+}
+
+// TextOrWritten is Text for a name to show: if a reference cannot be resolved, the text stays as it is written.
+func (p Params) TextOrWritten(text string) string {
+	resolved, err := p.Text(text)
+	if err != nil {
+		return text
+	}
+	return resolved
+}
+
 func (p Params) lookup(name, text string) (Param, error) {
 	if variable, ok := strings.CutPrefix(name, EnvPrefix); ok {
 		value, set := os.LookupEnv(variable)
@@ -73,12 +92,14 @@ func (p Params) lookup(name, text string) (Param, error) {
 			return Param{}, diag.About(text, "the environment variable %s is not set", variable)
 		}
 		return Param{Value: value, Outside: true}, nil
-	} else if param, ok := p.Values[name]; ok {
-		return param, nil
-	} else if len(p.Values) == 0 {
-		return Param{}, diag.About(text, "no parameter %q; declare it under params", name)
 	}
-	return Param{}, diag.About(text, "no parameter %q%s", name, diag.Suggest(name, slices.Sorted(maps.Keys(p.Values))))
+	if param, ok := p.Values[name]; ok {
+		return param, nil
+	}
+	if len(p.Values) == 0 {
+		return Param{}, diag.About(text, "no parameter %q", name).Hintf("declare it under params")
+	}
+	return Param{}, diag.About(text, "no parameter %q", name).Hintf("%s", diag.Suggest(name, slices.Sorted(maps.Keys(p.Values))))
 }
 
 // Plain returns text that expands to exactly the given text.

@@ -7,7 +7,8 @@
 //	default  its value when a recipe leaves it out
 //	choices  the values that it may have, with | between them
 //	spec     "required"; "short" on the field of a record that a lone scalar stands for;
-//	         "any" on a map whose value may also be given alone, for the key *
+//	         "any" on a map whose value may also be given alone, for the key *;
+//	         "union" on a Union
 //
 // An embedded struct adds its fields.
 package spec
@@ -19,8 +20,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // The types that a field can have besides string, bool, int, lists, maps and structs.
@@ -41,14 +40,29 @@ type (
 	// JSONPath is a path into JSON.
 	JSONPath string
 	// Source is a source with steps of its own, left for the session to open.
-	Source struct{ Node *yaml.Node }
+	Source struct{ *Value }
 	// Tree is YAML of any shape.
-	Tree struct{ Node *yaml.Node }
+	Tree struct{ *Value }
 	// Map is a mapping in the order written.
 	Map[T any] []Entry[T]
 	// Renames is a mapping whose keys are input columns.
 	Renames []Entry[string]
 )
+
+// StepsKey is the key under which a Source holds its steps.
+const StepsKey = "steps"
+
+// Union is a member of a struct that stands for the fields of other structs, such as the options of every format.
+// A field that several of them declare alike is one field, which decoding sets in each.
+type Union interface {
+	// Members returns a pointer to each struct, the same at each call.
+	Members() []any
+}
+
+// Chooser is a type of text whose choices are not known until run time.
+type Chooser interface {
+	Choices() []string
+}
 
 // Entry is one pair of a Map.
 type Entry[T any] struct {
@@ -90,7 +104,8 @@ type Field struct {
 	Item       *Field  // of a list or map
 	Fields     []Field // of a record
 
-	index []int
+	index  []int   // of its member in the Go struct; nil if it belongs to a Union
+	unions [][]int // of a record's members that are unions
 }
 
 // IsScalar reports whether the field holds one piece of text.
@@ -111,6 +126,13 @@ func (f *Field) Field(name string) *Field {
 		return &f.Fields[at]
 	}
 	return nil
+}
+
+// Keeping returns the record with only the fields that keep accepts.
+func (f *Field) Keeping(keep func(name string) bool) *Field {
+	kept := *f
+	kept.Fields = slices.DeleteFunc(slices.Clone(f.Fields), func(field Field) bool { return !keep(field.Name) })
+	return &kept
 }
 
 // ShortField returns the field of a record that a lone scalar stands for, or nil.
@@ -150,20 +172,28 @@ func describe(t reflect.Type) (f Field) {
 	}
 	switch t.Kind() {
 	case reflect.String:
+		if chooser, ok := reflect.Zero(t).Interface().(Chooser); ok {
+			f.Choices = chooser.Choices()
+		}
 	case reflect.Bool:
 		f.Shape = BoolShape
 	case reflect.Int:
 		f.Shape = IntShape
 	case reflect.Slice:
 		item := t.Elem()
-		if f.Shape = ListShape; strings.HasPrefix(item.Name(), "Entry[") {
+		f.Shape = ListShape
+		if strings.HasPrefix(item.Name(), "Entry[") {
 			f.Shape, f.ColumnKeys, item = MapShape, t == reflect.TypeFor[Renames](), item.Field(1).Type
 		}
 		f.Item = new(describe(item))
 	case reflect.Struct:
 		f.Shape = RecordShape
 		for _, member := range reflect.VisibleFields(t) {
-			if member.IsExported() && !member.Anonymous {
+			switch {
+			case !member.IsExported():
+			case member.Tag.Get("spec") == "union":
+				f.addUnion(member)
+			case !member.Anonymous:
 				f.Fields = append(f.Fields, describeMember(member))
 			}
 		}
@@ -171,6 +201,21 @@ func describe(t reflect.Type) (f Field) {
 		panic(fmt.Sprintf("spec: a field cannot have type %s", t))
 	}
 	return f
+}
+
+func (f *Field) addUnion(member reflect.StructField) {
+	f.unions = append(f.unions, member.Index)
+	for _, declaration := range reflect.New(member.Type).Interface().(Union).Members() {
+		for _, field := range Describe(declaration).Fields {
+			field.index = nil
+			known := f.Field(field.Name)
+			if known == nil {
+				f.Fields = append(f.Fields, field)
+			} else if known.Shape != field.Shape {
+				panic(fmt.Sprintf("spec: the members of %s give %s two shapes", member.Type, field.Name))
+			}
+		}
+	}
 }
 
 func describeMember(member reflect.StructField) Field {

@@ -1,179 +1,233 @@
 package spec
 
 import (
-	"fmt"
-	"iter"
-	"slices"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"decant/engine/diag"
 )
 
-// A recipe is held as its YAML tree, which keeps each scalar's text, line and comments.
-// Nodes are never changed once they are part of a recipe: With returns a new one.
+// The limits on a document's values, once its aliases are expanded.
+const (
+	MaxValues = 1_000_000
+	MaxDepth  = 64
+)
 
-// Scalar returns a node whose text is read back as given.
-func Scalar(text string) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode, Value: text}
-	if text == "" {
-		node.Style = yaml.DoubleQuotedStyle
-	}
-	return node
+// Document is a YAML file: one value, and the comments around it.
+type Document struct {
+	Root       *Value
+	head, foot string
 }
 
-// Node returns value as a node: a string, Column, bool, int, []string, []*yaml.Node or *yaml.Node.
-func Node(value any) *yaml.Node {
-	switch value := value.(type) {
-	case *yaml.Node:
-		return value
-	case string:
-		return Scalar(value)
-	case bool:
-		return Scalar(strconv.FormatBool(value))
-	case int:
-		return Scalar(strconv.Itoa(value))
-	case []*yaml.Node:
-		return &yaml.Node{Kind: yaml.SequenceNode, Content: value}
-	case []string:
-		list := &yaml.Node{Kind: yaml.SequenceNode}
-		for _, text := range value {
-			list.Content = append(list.Content, Scalar(text))
+// ErrEmpty is the error for a file that holds no value.
+var ErrEmpty = errors.New("the file is empty")
+
+// Parse reads a document, and expands its aliases and merges. name is the file's, for errors.
+func Parse(text []byte, name string) (Document, error) {
+	var node yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	err := decoder.Decode(&node)
+	if errors.Is(err, io.EOF) {
+		return Document{}, ErrEmpty
+	}
+	if err != nil {
+		return Document{}, syntaxError(name, text, err)
+	}
+	if err := decoder.Decode(&yaml.Node{}); !errors.Is(err, io.EOF) {
+		return Document{}, diag.Usagef("%s holds more than one YAML document", name)
+	}
+	root, err := (&expander{budget: MaxValues}).expand(node.Content[0], 0)
+	return Document{Root: root, head: node.HeadComment, foot: node.FootComment}, err
+}
+
+var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func syntaxError(name string, text []byte, err error) error {
+	line := 1
+	if match := yamlLine.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
+		line, _ = strconv.Atoi(match[1])
+	}
+	// The parser names the line where the construct began, counted from 0 for some faults.
+	// The line to look at is the first with which the text stops parsing in the same way.
+	const searchedLines, searchedBytes = 200, 64 << 10
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	for n := min(line, len(lines)); n <= min(line+searchedLines, len(lines)) && len(text) < searchedBytes; n++ {
+		if failure := yaml.Unmarshal(bytes.Join(lines[:n], nil), &yaml.Node{}); failure != nil && failure.Error() == err.Error() {
+			line = n
+			break
 		}
-		return list
 	}
-	panic(fmt.Sprintf("spec: no node for %T", value))
-}
-
-// Mapping returns the mapping of the given keys and values, which alternate. Values are as for Node.
-func Mapping(pairs ...any) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.MappingNode}
-	for _, part := range pairs {
-		node.Content = append(node.Content, Node(part))
+	cause := yamlLine.ReplaceAllString(err.Error(), "")
+	failure := diag.Usagef("this is not valid YAML: %s", cause)
+	if strings.Contains(cause, "expected ','") {
+		failure.Hint = "inside { } or [ ], put quotes around a value that holds a bracket, a comma or ${…}"
 	}
-	return node
+	return diag.InStep(failure, diag.Step{Place: diag.Place{Name: name, Line: int64(line)}})
 }
 
-// IsEmpty reports whether a node is missing, or is a key's value left blank.
-func IsEmpty(node *yaml.Node) bool {
-	return node == nil || node.Kind == yaml.ScalarNode && node.Value == "" && node.Style == 0
+// expander turns YAML nodes into values that have no aliases or merges.
+type expander struct {
+	budget int // of values
 }
 
-// Pairs yields the keys and values of a mapping, and nothing for any other node.
-func Pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
-	return func(yield func(key, value *yaml.Node) bool) {
-		for i := 0; node != nil && node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
-			if !yield(node.Content[i], node.Content[i+1]) {
-				return
+func (x *expander) expand(node *yaml.Node, depth int) (*Value, error) {
+	v := &Value{
+		kind: node.Kind, text: node.Value, line: node.Line, style: node.Style, tag: node.Tag,
+		comments: comments{node.HeadComment, node.LineComment, node.FootComment},
+	}
+	x.budget--
+	switch {
+	case x.budget < 0:
+		return nil, At(v, diag.Usagef("with its aliases expanded, the recipe passes the limit of %s", diag.Count(MaxValues, "value")))
+	case depth > MaxDepth:
+		return nil, At(v, diag.Usagef("the recipe nests past the depth limit of %d", MaxDepth))
+	case node.Kind == yaml.AliasNode:
+		return x.expand(node.Alias, depth+1)
+	}
+	for _, inner := range node.Content {
+		part, err := x.expand(inner, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		v.parts = append(v.parts, part)
+	}
+	if !v.IsMapping() {
+		return v, nil
+	}
+	return v.merged()
+}
+
+// merged returns a mapping with the pairs that its << key brings in. It refuses a key that stands twice.
+func (v *Value) merged() (*Value, error) {
+	seen := map[string]bool{}
+	var merge *Value
+	for i := 0; i < len(v.parts); i += 2 {
+		key := v.parts[i]
+		if seen[key.text] {
+			return nil, At(key, diag.Usagef("%q stands twice", key.text))
+		}
+		seen[key.text] = true
+		if key.tag == "!!merge" {
+			merge = key
+		}
+	}
+	if merge == nil {
+		return v, nil
+	}
+	out := v.Without(merge.text)
+	for _, other := range v.Get(merge.text).Items() {
+		for i := 0; other.IsMapping() && i < len(other.parts); i += 2 {
+			if key := other.parts[i]; !seen[key.text] {
+				seen[key.text] = true
+				out.parts = append(out.parts, key, other.parts[i+1])
 			}
 		}
 	}
+	return out, nil
 }
 
-// Items returns the items of a list. Any other node that is not empty is a list of itself.
-func Items(node *yaml.Node) []*yaml.Node {
-	if IsEmpty(node) {
-		return nil
-	} else if node.Kind == yaml.SequenceNode {
-		return node.Content
+// node returns the value's own YAML node, without those of its parts.
+func (v *Value) node() *yaml.Node {
+	return &yaml.Node{
+		Kind: v.kind, Value: v.text, Style: v.style, Tag: v.tag,
+		HeadComment: v.comments.head, LineComment: v.comments.line, FootComment: v.comments.foot,
 	}
-	return []*yaml.Node{node}
 }
 
-// Get returns a mapping's value for a key, or nil.
-func Get(node *yaml.Node, key string) *yaml.Node {
-	for name, value := range Pairs(node) {
-		if name.Value == key {
-			return value
+// Text returns the document as YAML, with its comments. It fails if that would be read back as anything else.
+func (d Document) Text() ([]byte, error) {
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	node := &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{d.Root.laidOut(0)}, HeadComment: d.head, FootComment: d.foot}
+	if err := errors.Join(encoder.Encode(node), encoder.Close()); err != nil {
+		return nil, err
+	}
+	if again, err := Parse(text.Bytes(), ""); err != nil || again.Root.Fingerprint() != d.Root.Fingerprint() {
+		return nil, errors.New("the recipe would not read back as it is, so it was not written")
+	}
+	return text.Bytes(), nil
+}
+
+// laidOut returns the nodes to write. A new mapping or list goes on one line if it is short,
+// and what the user wrote keeps its layout.
+func (v *Value) laidOut(depth int) *yaml.Node {
+	const shortLine = 100
+	node := v.node()
+	if v.IsScalar() {
+		if v.line == 0 && v.text == "<<" { // it would merge
+			return Quoted(v.text).node()
 		}
-	}
-	return nil
-}
-
-// GetText returns the text of a mapping's scalar for a key, or nothing.
-func GetText(node *yaml.Node, key string) string {
-	if value := Get(node, key); value != nil {
-		return value.Value
-	}
-	return ""
-}
-
-// With returns a copy of a mapping in which key has the given value, or is gone if that is nil.
-// The comments on a value that is replaced pass to the new one.
-func With(node *yaml.Node, key string, value *yaml.Node) *yaml.Node {
-	out := Mapping()
-	if node != nil && node.Kind == yaml.MappingNode {
-		out = new(*node)
-		out.Content = slices.Clone(node.Content)
-	}
-	for i := 0; i < len(out.Content); i += 2 {
-		if out.Content[i].Value != key {
-			continue
-		} else if value == nil {
-			out.Content = slices.Delete(out.Content, i, i+2)
-		} else {
-			out.Content[i+1] = Inherit(value, out.Content[i+1])
-		}
-		return out
-	}
-	if value != nil {
-		out.Content = append(out.Content, Scalar(key), value)
-	}
-	return out
-}
-
-// Inherit returns fresh, keeping the comments and layout of old wherever the two have the same part.
-func Inherit(fresh, old *yaml.Node) *yaml.Node {
-	if old == nil || fresh == old {
-		return fresh
-	}
-	out := new(*fresh)
-	if out.HeadComment+out.LineComment+out.FootComment == "" {
-		out.HeadComment, out.LineComment, out.FootComment = old.HeadComment, old.LineComment, old.FootComment
-	}
-	if fresh.Kind != old.Kind || fresh.Line != 0 && fresh.Kind == yaml.SequenceNode {
-		return out
-	} else if fresh.Kind != yaml.ScalarNode || fresh.Value == old.Value && fresh.Value != "" {
-		out.Style, out.Line = old.Style, old.Line
-	}
-	out.Content = slices.Clone(fresh.Content)
-	for i := range out.Content {
-		if fresh.Kind == yaml.SequenceNode && len(old.Content) == len(fresh.Content) {
-			out.Content[i] = Inherit(out.Content[i], old.Content[i])
-		}
-		for key, value := range Pairs(old) {
-			if i%2 == 0 && key.Value == out.Content[i].Value {
-				out.Content[i], out.Content[i+1] = key, Inherit(out.Content[i+1], value)
-			}
-		}
-	}
-	return out
-}
-
-// Fingerprint returns text that is the same for two nodes just when they mean the same.
-func Fingerprint(node *yaml.Node) string { return string(appendFingerprint(nil, node)) }
-
-func appendFingerprint(out []byte, node *yaml.Node) []byte {
-	if IsEmpty(node) {
-		return append(out, '~')
-	} else if node.Kind == yaml.ScalarNode {
-		return strconv.AppendQuote(out, node.Value)
-	}
-	out = append(out, '(', byte('0'+node.Kind))
-	for _, part := range node.Content {
-		out = appendFingerprint(out, part)
-	}
-	return append(out, ')')
-}
-
-// Find returns the first scalar under node with the given text, or nil.
-func Find(node *yaml.Node, text string) *yaml.Node {
-	if node == nil || node.Kind == yaml.ScalarNode && node.Value == text {
 		return node
 	}
-	for _, part := range node.Content {
-		if found := Find(part, text); found != nil {
-			return found
+	for _, part := range v.parts {
+		inner := part.laidOut(depth + 1)
+		if v.IsList() && v.line > 0 && part.line == 0 && v.style != yaml.FlowStyle {
+			inner.Style &^= yaml.FlowStyle // a step starts "- kind:"
+		}
+		node.Content = append(node.Content, inner)
+	}
+	if v.line == 0 && depth > 0 && len(v.Fingerprint()) <= shortLine+4*len(v.parts) && v.Get(StepsKey) == nil {
+		node.Style = yaml.FlowStyle
+	}
+	if v.hasBlank() { // on one line, the encoder would turn it into empty text
+		node.Style = 0
+	}
+	// The encoder writes a comment that follows a list or mapping only if that is on one line.
+	for i := 1; i < len(node.Content) && v.IsMapping(); i += 2 {
+		if value := node.Content[i]; value.Kind != yaml.ScalarNode && value.Style != yaml.FlowStyle && value.LineComment != "" {
+			node.Content[i-1].LineComment, value.LineComment = value.LineComment, ""
 		}
 	}
-	return nil
+	return node
+}
+
+func (v *Value) hasBlank() bool {
+	for part := range v.All() {
+		if part.IsEmpty() {
+			return true
+		}
+	}
+	return false
+}
+
+// OneLine returns the value as YAML on one line, without comments.
+func (v *Value) OneLine() string {
+	var nodeOf func(*Value) *yaml.Node
+	nodeOf = func(v *Value) *yaml.Node {
+		node := v.node()
+		for _, part := range v.parts {
+			node.Content = append(node.Content, nodeOf(part))
+		}
+		return node
+	}
+	text, _ := yaml.Marshal(nodeOf(v.flattened())) // any value can be written
+	return strings.Join(strings.Fields(string(text)), " ")
+}
+
+// ParseLine reads a value that is typed as YAML on one line. Text that is no YAML is taken as a scalar.
+func ParseLine(text string) *Value {
+	document, err := Parse([]byte(text), "")
+	if err != nil {
+		return Scalar(text)
+	}
+	return document.Root.flattened()
+}
+
+// flattened returns the value in the style for one line, without its comments and lines.
+func (v *Value) flattened() *Value {
+	flat := &Value{kind: v.kind, text: v.text, style: v.style &^ (yaml.LiteralStyle | yaml.FoldedStyle)}
+	if v.text == "" { // a list, a mapping, or a blank, which one line can only hold as empty text
+		flat.style |= yaml.FlowStyle
+	}
+	for _, part := range v.parts {
+		flat.parts = append(flat.parts, part.flattened())
+	}
+	return flat
 }

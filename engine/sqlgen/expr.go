@@ -18,7 +18,8 @@ func (q *Query) expr(e rel.Expr, in *Relation) string {
 	case rel.Value:
 		if e.T.Kind.IsText() || e.T.Kind == rel.Unknown {
 			return in.Columns[e.Index].Cell()
-		} else if in.Columns[e.Index].Value == nil {
+		}
+		if in.Columns[e.Index].Value == nil {
 			return q.spark.parse(in.Columns[e.Index].Cell(), rel.Column{Name: in.Names[e.Index], Type: e.T})
 		}
 		return in.Columns[e.Index].Value()

@@ -112,7 +112,8 @@ func (q *Query) aggregate(node *rel.Aggregate) *Relation {
 func (q *Query) aggregateArgs(node *rel.Aggregate, in *Relation, keys []string, ordinal string) []string {
 	args := make([]string, len(node.Aggs))
 	for i, agg := range node.Aggs {
-		if args[i] = "*"; agg.Arg != nil {
+		args[i] = "*"
+		if agg.Arg != nil {
 			args[i] = q.expr(agg.Arg, in)
 		}
 		if agg.Distinct {

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -80,8 +81,8 @@ type Column struct {
 type Leaf struct {
 	Node                  rel.Node
 	Name                  string
-	Step                  string // the label of the step that reads it
-	Cells, Values, Quoted []int  // the columns asked for
+	Step                  diag.Step // the one that reads it
+	Cells, Values, Quoted []int     // the columns asked for
 	// Sequential says that the query relies on one thread reading this leaf in order.
 	Sequential bool
 }
@@ -102,7 +103,7 @@ func (l *Leaf) QuotedName(i int) string { return l.Name + "_quoted" + strconv.It
 type Query struct {
 	Leaves []*Leaf
 	// Steps holds the labels of the steps that compute something in the query.
-	Steps  []string
+	Steps  []diag.Step
 	Result *Relation
 
 	target Target
@@ -110,7 +111,7 @@ type Query struct {
 	spark *spark
 	ctes  []*cte
 	names int
-	step  string
+	step  diag.Step
 	err   error
 }
 
@@ -122,7 +123,7 @@ type cte struct {
 
 // Compile turns root and the operators below it, down to the target's leaves, into a query.
 // step is the label of the step that root is part of.
-func Compile(root rel.Node, step string, target Target) (*Query, error) {
+func Compile(root rel.Node, step diag.Step, target Target) (*Query, error) {
 	q := &Query{target: target, step: step}
 	q.Result = q.compile(root)
 	return q, q.err
@@ -162,10 +163,7 @@ func (k OrderKey) Direction() string {
 }
 
 func (q *Query) fail(err error) {
-	if q.err == nil && q.step != "" {
-		err = fmt.Errorf("%s: %w", q.step, err)
-	}
-	q.err = cmp.Or(q.err, err)
+	q.err = cmp.Or(q.err, diag.InStep(err, q.step))
 }
 
 func (q *Query) name(prefix string) string {
@@ -176,10 +174,10 @@ func (q *Query) name(prefix string) string {
 // with adds a CTE.
 func (q *Query) with(from string, items ...string) *cte {
 	c := &cte{name: q.name("t"), items: items, from: from}
-	if q.step != "" && !slices.Contains(q.Steps, q.step) {
+	if !q.step.IsZero() && !slices.Contains(q.Steps, q.step) {
 		q.Steps = append(q.Steps, q.step)
 		// A label holds a file's name, so only its tamest characters go into a comment.
-		c.comment = "-- " + strings.Map(func(r rune) rune { return max(r, ' ') }, strings.ReplaceAll(q.step, `\`, "/")) + "\n  "
+		c.comment = "-- " + strings.Map(func(r rune) rune { return max(r, ' ') }, strings.ReplaceAll(q.step.String(), `\`, "/")) + "\n  "
 	}
 	q.ctes = append(q.ctes, c)
 	return c

@@ -1,6 +1,7 @@
 package sqlgen
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -70,7 +71,7 @@ type SparkQuery struct {
 	// Tables holds the sources that it reads.
 	Tables []*Table
 	// Uncounted holds the labels of the steps that may blank, cut or leave out something, which a local run would count.
-	Uncounted []string
+	Uncounted []diag.Step
 
 	spark  *spark
 	schema rel.Schema
@@ -83,27 +84,30 @@ type spark struct {
 	SparkOptions
 	uses      map[rel.Node][]rel.Use
 	tables    []*Table
-	uncounted []string
+	uncounted []diag.Step
 }
 
 // CompileSpark turns a plan into one query, or refuses what would not mean the same there.
 // step is the label of the step that the plan's root is part of.
-func CompileSpark(plan rel.Node, step string, options SparkOptions) (*SparkQuery, error) {
+func CompileSpark(plan rel.Node, step diag.Step, options SparkOptions) (*SparkQuery, error) {
 	s := &spark{Query: &Query{step: step}, SparkOptions: options, uses: rel.Uses(plan, options.Use)}
 	s.spark, s.target = s, Target{Dialect: s, IsLeaf: func(_, _ rel.Node) bool { return false }}
 	s.Result = s.input(nil, plan)
 	return &SparkQuery{Tables: s.tables, Uncounted: s.uncounted, spark: s, schema: plan.Schema()}, s.err
 }
 
-// Refusal is the error for what cannot run on a cluster with the same meaning.
+// Refusal is what errors.As finds in the error for what cannot run on a cluster with the same meaning.
 type Refusal struct {
 	Reason string
 }
 
 func (r *Refusal) Error() string { return "cannot run on a cluster: " + r.Reason }
 
+// Is makes a Refusal an errors.ErrUnsupported.
+func (*Refusal) Is(target error) bool { return target == errors.ErrUnsupported }
+
 // Refuse returns a Refusal, as an error of usage.
-func Refuse(format string, args ...any) error {
+func Refuse(format string, args ...any) *diag.Error {
 	return diag.Usagef("%w", &Refusal{Reason: fmt.Sprintf(format, args...)})
 }
 
@@ -133,8 +137,8 @@ func (s *spark) raise(before, value, after string) string {
 
 // stop returns SQL that stops the run, with a message made of the given texts' SQL.
 func (s *spark) stop(texts ...string) string {
-	if s.step != "" {
-		texts = slices.Insert(texts, 0, s.Text(s.step+": "))
+	if !s.step.IsZero() {
+		texts = slices.Insert(texts, 0, s.Text(s.step.String()+": "))
 	}
 	return "raise_error(concat(" + strings.Join(texts, ", ") + "))"
 }

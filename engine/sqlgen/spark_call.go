@@ -142,7 +142,8 @@ func init() {
 		"to_json": func(s *spark, call rel.Call, args []string) string {
 			if isList(call.Args[0]) {
 				return "to_json(" + args[0] + ")"
-			} else if call.Args[0].Type().Kind != rel.Text {
+			}
+			if call.Args[0].Type().Kind != rel.Text {
 				return s.refuse("to_json() takes only text there")
 			}
 			return s.let(args[0], func(text string) string { return "if(" + text + " IS NULL, NULL, " + s.jsonQuote(text) + ")" })
@@ -176,7 +177,8 @@ func (s *spark) Call(call rel.Call, args []string) (string, error) {
 	}
 	if kind := call.T.Kind; kind.IsNumber() || kind.IsTime() { // Spark's own choice of type differs
 		return cast(sql, s.TypeName(call.T), false), nil
-	} else if listed {
+	}
+	if listed {
 		return "(" + sql + ")", nil
 	}
 	return sql, nil

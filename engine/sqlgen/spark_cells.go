@@ -25,7 +25,7 @@ func (s *spark) parse(cell string, column rel.Column) string {
 	if column.Type.Kind.IsNumber() {
 		what = "a number that fits the column's type, " + column.Type.String()
 	}
-	complaint := fmt.Sprintf(" in column %q is not %s; %s", column.Name, what, cells.Cures)
+	complaint := fmt.Sprintf(" in column %q is not %s; %s", column.Name, what, cells.InvalidHint)
 	return s.quickly(cell, column.Type, func(value string) string { return value }, func(text string) string {
 		return "CASE WHEN " + text + " <> '' THEN coalesce(" + s.read(text, column.Type) + ", " + s.raise("", text, complaint) + ") END"
 	})
@@ -107,7 +107,8 @@ const mayHaveType = `(?s:[-+.,]*\d.*|\w{3,9} \d.*)|(?i:true|false)`
 func (s *spark) fits(column *Column, t rel.Type, pinned bool) string {
 	if !t.Trusted() {
 		return "false"
-	} else if t.Kind == rel.JSON {
+	}
+	if t.Kind == rel.JSON {
 		return "true"
 	}
 	fits := s.quickly(column.Cell(), t, func(string) string { return "true" }, func(text string) string {
@@ -140,7 +141,8 @@ func (s *spark) typed(node *rel.Typed) *Relation {
 	var checks []string
 	for i, column := range in.Columns {
 		t := node.Columns[i].Type
-		if out.Columns[i] = column; t != before[i].Type {
+		out.Columns[i] = column
+		if t != before[i].Type {
 			out.Columns[i] = &Column{Cell: column.Cell, Quoted: column.Quoted}
 		}
 		if node.Guessed[i] && s.uses[node][i].Typed() {

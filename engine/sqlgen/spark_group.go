@@ -117,7 +117,8 @@ func (s *spark) pivot(node *rel.Pivot) *Relation {
 	// Each key gets a letter before it, so that null can be listed too.
 	listed := []string{""}
 	for _, key := range node.Keys {
-		if listed = append(listed, "k"+key.Text); key.Null {
+		listed = append(listed, "k"+key.Text)
+		if key.Null {
 			listed[len(listed)-1] = "null"
 		}
 	}

@@ -112,7 +112,8 @@ func (w *jsonWalk) run(document string, width int, where string) []*Column {
 		for _, add := range cells {
 			add(c)
 		}
-		if *w.rows, w.checks = *rows, nil; depth < len(levels)-1 {
+		*w.rows, w.checks = *rows, nil
+		if depth < len(levels)-1 {
 			match, name, index = w.hop(level, w.paths.KeepEmpty && (depth > 0 || !w.inSource))
 		}
 	}

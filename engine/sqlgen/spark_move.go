@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
 )
@@ -15,7 +16,7 @@ import (
 // compile writes the operators that Go runs locally.
 func (s *spark) compile(node rel.Node) *Relation {
 	switch node := node.(type) {
-	case *rel.Scan:
+	case *engine.Scan:
 		return s.scan(node)
 	case *rel.Typed:
 		return s.typed(node)
@@ -120,7 +121,8 @@ func (s *spark) unpivot(node *rel.Unpivot) *Relation {
 			}
 		}
 		column := s.merge(from, table, &names)
-		if out.Columns = append(out.Columns, column); at >= labels {
+		out.Columns = append(out.Columns, column)
+		if at >= labels {
 			present = append(present, column.Cell()+" IS NOT NULL")
 		}
 	}
@@ -213,7 +215,8 @@ func (s *spark) split(node *rel.Split) *Relation {
 	parts := s.bind(out, fmt.Sprintf("split(%s, %s, %d)", cell, s.Text(pattern), limit))
 	if node.Rows {
 		position, element := s.explode(out, parts, true)
-		if out.Columns = append(out.Columns, part(element)); len(node.Into) > 1 {
+		out.Columns = append(out.Columns, part(element))
+		if len(node.Into) > 1 {
 			out.Columns = append(out.Columns, &Column{Cell: named(s.bind(out, text(position+" + 1")))})
 		}
 		return out

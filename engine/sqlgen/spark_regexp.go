@@ -59,7 +59,8 @@ func javaOf(re *syntax.Regexp) string {
 		}
 		var class strings.Builder
 		for i := 0; i < len(re.Rune); i += 2 {
-			if class.WriteString(javaRune(re.Rune[i])); re.Rune[i+1] > re.Rune[i] {
+			class.WriteString(javaRune(re.Rune[i]))
+			if re.Rune[i+1] > re.Rune[i] {
 				class.WriteString("-" + javaRune(re.Rune[i+1]))
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -14,15 +16,12 @@ type Table struct {
 	Name string
 	// Layout is a *Delimited, JSONLines, Parquet, Database or Inline.
 	Layout any
-	// Nulls holds the words that mean null, for each column, or nothing.
-	Nulls [][]string
 	// Small says that planning has seen all its rows.
 	Small bool
 }
 
-// Tabled is what the source of a rel.Scan has to be, for a cluster to read it.
+// Tabled is what the source of an engine.Scan has to be, for a cluster to read it.
 type Tabled interface {
-	// Table returns nil for a source that was not opened for a cluster.
 	Table() *Table
 }
 
@@ -76,13 +75,13 @@ type Inline [][]*string
 // ViewName returns the name by which a query reads the one of its Tables at a position, if that is a Database.
 func ViewName(table int) string { return fmt.Sprintf("database%d", table+1) }
 
-func (s *spark) scan(node *rel.Scan) *Relation {
+func (s *spark) scan(node *engine.Scan) *Relation {
 	source, ok := node.Source.(Tabled)
-	if !ok || source.Table() == nil {
+	if !ok {
 		return s.refused(node, "it cannot read %s", node.Source)
 	}
 	table, step := source.Table(), s.step
-	s.tables, s.step = append(s.tables, table), ""
+	s.tables, s.step = append(s.tables, table), diag.Step{}
 	defer func() { s.step = step }()
 	var out *Relation
 	switch layout := table.Layout.(type) {
@@ -102,7 +101,7 @@ func (s *spark) scan(node *rel.Scan) *Relation {
 	case Inline:
 		out = s.inline(layout, len(node.Columns))
 	}
-	for i, words := range table.Nulls {
+	for i, words := range node.Nulls {
 		if words != nil {
 			c, blanked := s.over(out, "")
 			cell, list := out.Columns[i].Cell(), " IN ("+s.texts(words)+")"
@@ -125,7 +124,8 @@ func TextRelation(path string) string { return "text." + SparkName(path) + ` WIT
 func (s *spark) from(relation string, files Files, number string) (*cte, textLines) {
 	c := s.with(relation)
 	read := textLines{Relation: &Relation{Name: c.name}, file: s.add(c, "_metadata.file_path"), number: s.add(c, number)}
-	if read.Order = []OrderKey{{SQL: read.number}}; files.Several {
+	read.Order = []OrderKey{{SQL: read.number}}
+	if files.Several {
 		read.Order = slices.Insert(read.Order, 0, OrderKey{SQL: "url_decode(replace(" + read.file + ", '+', '%2B'))"})
 		read.Order[0].SQL = s.bind(read.Relation, read.Order[0].SQL)
 	}
@@ -154,7 +154,8 @@ func (s *spark) stitched(lines textLines) textLines {
 	first := s.bind(lines.Relation, "max(if("+starts+", "+lines.number+", NULL))"+soFar)
 	keys := []string{lines.file, first}
 	rows := textLines{Relation: &Relation{Order: slices.Clone(lines.Order)}, file: lines.file, number: first}
-	if rows.Order[len(rows.Order)-1].SQL = first; len(rows.Order) > 1 {
+	rows.Order[len(rows.Order)-1].SQL = first
+	if len(rows.Order) > 1 {
 		keys = append(keys, rows.Order[0].SQL)
 	}
 	c := s.with(lines.Name+" GROUP BY "+strings.Join(keys, ", "), keys...)
@@ -226,7 +227,8 @@ func ParquetType(name string) rel.Type {
 		t := rel.Exact(scale)
 		t.Wide = digits > rel.NarrowDigits
 		return t
-	} else if strings.Contains(name, "<") {
+	}
+	if strings.Contains(name, "<") {
 		return rel.Of(rel.JSON)
 	}
 	kind, known := map[string]rel.Kind{
@@ -239,7 +241,7 @@ func ParquetType(name string) rel.Type {
 	return rel.Type{Kind: kind, Wide: name == "bigint"}
 }
 
-func (s *spark) parquet(node *rel.Scan, layout Parquet) *Relation {
+func (s *spark) parquet(node *engine.Scan, layout Parquet) *Relation {
 	c, read := s.from("parquet."+SparkName(layout.Path), layout.Files, "_metadata.row_index")
 	for i, column := range node.Columns {
 		value, t := SparkName(column.Name), ParquetType(layout.Types[i])
@@ -287,7 +289,8 @@ func (s *spark) inline(rows Inline, width int) *Relation {
 	for i, row := range rows {
 		constants := []string{fmt.Sprint(i + 1)}
 		for _, cell := range row {
-			if constants = append(constants, "NULL"); cell != nil {
+			constants = append(constants, "NULL")
+			if cell != nil {
 				constants[len(constants)-1] = s.Text(*cell)
 			}
 		}

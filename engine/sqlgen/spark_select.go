@@ -27,11 +27,13 @@ func (q *SparkQuery) Cells(limit int) (sql string, formed []int) {
 	c, out := s.over(s.Result, "")
 	var items, forms []string
 	for i, column := range out.Columns {
-		if items = append(items, s.add(c, text(column.Cell()))); column.Quoted != nil {
+		items = append(items, s.add(c, text(column.Cell())))
+		if column.Quoted != nil {
 			forms, formed = append(forms, s.add(c, text(column.Quoted()))), append(formed, i)
 		}
 	}
-	if s.Result = out; items == nil {
+	s.Result = out
+	if items == nil {
 		items = []string{"''"}
 	}
 	return s.SQL(append(items, forms...), true, nil), formed

@@ -25,11 +25,11 @@ var pieceName = regexp.MustCompile(`\$\{(\w+)\}`)
 
 // timestampOf returns the clock time that text tells by a pattern with the groups of timePieces, or null.
 func (s *spark) timestampOf(text, pattern string) string {
-	replacement := pieceName.ReplaceAllStringFunc(timePieces, func(morsel string) string {
-		if name := morsel[2 : len(morsel)-1]; !strings.Contains(pattern, "(?<"+name+">") {
+	replacement := pieceName.ReplaceAllStringFunc(timePieces, func(piece string) string {
+		if name := piece[2 : len(piece)-1]; !strings.Contains(pattern, "(?<"+name+">") {
 			return map[string]string{"y": "1900", "mo": "1", "d": "1"}[name]
 		}
-		return morsel
+		return piece
 	})
 	pieces := s.fill("if(@1 RLIKE @2, split(regexp_replace(@1, @2, @3), ';'), NULL)", text, s.Text(`\A`+pattern+`\z`), s.Text(replacement))
 	const (
@@ -162,7 +162,8 @@ func (s *spark) dateDiff(call rel.Call, args []string) string {
 	}, s.unit(call)
 	if unit == "week" {
 		return "(" + count("day", 2) + " - " + count("day", 1) + ") div 7"
-	} else if unitCounts[unit] == "" {
+	}
+	if unitCounts[unit] == "" {
 		return s.refuse("date_diff() has no unit %q there", unit)
 	}
 	return count(unit, 2) + " - " + count(unit, 1)

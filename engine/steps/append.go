@@ -3,8 +3,6 @@ package steps
 import (
 	"fmt"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -18,7 +16,7 @@ func init() {
 			"Repeated rows are kept; distinct removes them.",
 		Aliases: []string{"union", "union all", "concat", "bind_rows", "cat", "append streams", "追加", "合并行", "纵向合并"},
 		New:     func() Step { return &appendStep{} },
-		Propose: func(View) *yaml.Node { return spec.Mapping() },
+		Propose: func(View) *spec.Value { return spec.Mapping() },
 		Example: Example{
 			Input:  "shop,qty\nA,5\n",
 			Files:  map[string]string{"february.csv": "qty,shop,note\n7,B,late\n"},

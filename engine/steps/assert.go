@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -22,7 +20,7 @@ func init() {
 			"and min_rows and max_rows, which count the rows that are left, still stop the run. A preview of the first rows is never stopped.",
 		Aliases: []string{"validate", "check", "expect", "test", "data validator", "abort", "断言", "校验", "数据检验"},
 		New:     func() Step { return &assertStep{} },
-		Propose: func(view View) *yaml.Node { return spec.Mapping("not_null", []string{view.Name()}) },
+		Propose: func(view View) *spec.Value { return spec.Mapping("not_null", []string{view.Name()}) },
 		Example: Example{
 			Input:  "id,qty\n1,5\n2,-1\n1,7\n3,2\n",
 			Fields: `{where: qty > 0, unique: [id], on_error: reject}`,
@@ -62,7 +60,8 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	keys, err := s.Unique.In(schema)
 	if err != nil {
 		return nil, err
-	} else if len(keys) > 0 && s.OnError == "reject" && rules.list != nil {
+	}
+	if len(keys) > 0 && s.OnError == "reject" && rules.list != nil {
 		// A row that is rejected anyway must not take its key from a later, sound one.
 		sound := rules.assert()
 		sound.Reject, rules = true, newRules(sound)
@@ -71,12 +70,14 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		rules.unique(keys, "not unique")
 	}
 	node := rules.assert()
-	if node.Reject, node.MinRows = s.OnError == "reject", int64(s.MinRows); s.MaxRows != nil {
+	node.Reject, node.MinRows = s.OnError == "reject", int64(s.MinRows)
+	if s.MaxRows != nil {
 		node.MaxRows = int64(*s.MaxRows)
 	}
 	if node.MinRows < 0 || node.MaxRows < node.MinRows {
 		return nil, diag.Usagef("min_rows and max_rows are 0 or more, and min_rows is not the greater")
-	} else if len(node.Rules) == 0 && node.MinRows == 0 && s.MaxRows == nil {
+	}
+	if len(node.Rules) == 0 && node.MinRows == 0 && s.MaxRows == nil {
 		return nil, diag.Usagef("give something to check: where, not_null, unique, min_rows or max_rows")
 	}
 	return node, nil

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/cast"
 	"decant/engine/cells"
 	"decant/engine/diag"
@@ -57,7 +55,7 @@ func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, err
 	}
 	isTyped := func(at int) bool { return schema[at].Type.Kind != rel.Text }
-	if s.Decimal == "" && conversion.To.IsNumber() && infer.SourceMarks(in) == cells.CommaLikely && !slices.ContainsFunc(columns, isTyped) {
+	if s.Decimal == "" && conversion.To.IsNumber() && infer.SourceMarks(in) == rel.CommaLikely && !slices.ContainsFunc(columns, isTyped) {
 		conversion.Mark = ','
 	}
 	node := rel.NewCast(in, columns, conversion, s.OnError)
@@ -67,7 +65,7 @@ func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
 			return nil, err
 		}
 		if conversion.To == rel.Decimal && s.Scale == nil && !node.KeepsDigits(at) {
-			hints[at], unbounded = cells.Hint{Pin: rel.Of(rel.Decimal), Marks: cells.PointMark}, true
+			hints[at], unbounded = cells.Hint{Pin: rel.Of(rel.Decimal), Marks: rel.PointMark}, true
 		}
 	}
 	if unbounded { // only the cells can tell how many decimals there are
@@ -83,7 +81,8 @@ func (s *castStep) conversion() (rel.Conversion, error) {
 		conversion.Mark = s.Decimal[0]
 	}
 	if s.Scale != nil {
-		if conversion.Scale = *s.Scale; to.Kind != rel.Decimal || *s.Scale < 0 || *s.Scale >= rel.WideDigits {
+		conversion.Scale = *s.Scale
+		if to.Kind != rel.Decimal || *s.Scale < 0 || *s.Scale >= rel.WideDigits {
 			return conversion, diag.Usagef("scale goes with to: decimal, and is from 0 to %d", rel.WideDigits-1)
 		}
 	}
@@ -91,7 +90,7 @@ func (s *castStep) conversion() (rel.Conversion, error) {
 }
 
 // proposeCast proposes the type that the cursor's column has or, for text, that its cell suggests.
-func proposeCast(view View) *yaml.Node {
+func proposeCast(view View) *spec.Value {
 	t := view.Columns[view.Column].Type
 	var number cells.Number
 	var moment cells.DateTime

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -84,7 +82,7 @@ func (s *cleanStep) clean(text rel.Expr) rel.Expr {
 }
 
 // proposeClean turns on what the cursor's column needs.
-func proposeClean(view View) *yaml.Node {
+func proposeClean(view View) *spec.Value {
 	some := func(holds func(cell string) bool) bool {
 		return slices.ContainsFunc(view.Rows, func(row []string) bool { return holds(row[view.Column]) })
 	}
@@ -94,10 +92,10 @@ func proposeClean(view View) *yaml.Node {
 	}
 	fields := proposeColumns(view)
 	if some(func(cell string) bool { return strings.Join(strings.Fields(cell), " ") != strings.TrimSpace(cell) }) {
-		fields = spec.With(fields, "collapse", spec.Node(true))
+		fields = fields.With("collapse", spec.Of(true))
 	}
 	if some(func(cell string) bool { return strings.ContainsFunc(cell, wideLetter) }) {
-		fields = spec.With(fields, "half_width", spec.Node(true))
+		fields = fields.With("half_width", spec.Of(true))
 	}
 	return fields
 }

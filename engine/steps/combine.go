@@ -3,8 +3,6 @@ package steps
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -57,7 +55,7 @@ func insteadOf(in rel.Node, positions []int, field rel.Field) rel.Node {
 }
 
 // proposeCombine takes the cursor's column and its neighbour.
-func proposeCombine(view View) *yaml.Node {
+func proposeCombine(view View) *spec.Value {
 	first := max(0, min(view.Column, len(view.Columns)-2))
 	var columns []string
 	for _, column := range view.Columns[first:min(first+2, len(view.Columns))] {

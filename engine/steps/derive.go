@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -14,7 +12,7 @@ func init() {
 		Summary: "Add or replace a column with a formula",
 		Aliases: []string{"custom column", "mutate", "calculator", "formula", "compute", "计算列", "公式", "新增列"},
 		New:     func() Step { return &deriveStep{} },
-		Propose: func(view View) *yaml.Node {
+		Propose: func(view View) *spec.Value {
 			return spec.Mapping("name", freeName(view.Columns, "new"), "formula", formula.Name(view.Columns[view.Column].Name))
 		},
 		Example: Example{

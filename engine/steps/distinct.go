@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -15,7 +13,7 @@ func init() {
 			"Cells are compared as read, so 1 and 1.0 differ; null is the same as null.",
 		Aliases: []string{"unique", "dedupe", "remove duplicates", "drop_duplicates", "uniq", "unique rows", "去重", "删除重复项", "去除重复记录"},
 		New:     func() Step { return &distinctStep{} },
-		Propose: func(View) *yaml.Node { return spec.Mapping() },
+		Propose: func(View) *spec.Value { return spec.Mapping() },
 		Example: Example{
 			Input:  "email,seen\nlin@example.com,May\nada@example.com,May\nlin@example.com,June\n",
 			Fields: `{columns: [email]}`,
@@ -33,7 +31,8 @@ func (s *distinctStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	keys, err := s.Columns.In(in.Schema())
 	if err != nil {
 		return nil, err
-	} else if len(keys) == 0 {
+	}
+	if len(keys) == 0 {
 		keys = all
 	}
 	counted, isFirst := firstOfKey(in, keys)

@@ -29,7 +29,8 @@ func (s *dropStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	positions, err := s.Columns.In(in.Schema())
 	if err != nil {
 		return nil, err
-	} else if len(positions) == len(in.Schema()) {
+	}
+	if len(positions) == len(in.Schema()) {
 		return nil, diag.Usagef("no column would be left")
 	}
 	return pick(in, in.Schema().Except(positions...)), nil

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -67,7 +65,7 @@ func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {
 }
 
 // proposeExtract takes the cursor's column if it holds JSON, and otherwise the first that does.
-func proposeExtract(view View) *yaml.Node {
+func proposeExtract(view View) *spec.Value {
 	for _, column := range append([]int{view.Column}, view.Columns.All()...) {
 		if slices.ContainsFunc(view.Rows, func(row []string) bool {
 			return strings.HasPrefix(row[column], "{") || strings.HasPrefix(row[column], "[")

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -21,6 +19,7 @@ func init() {
 		Aliases: []string{"http", "download", "rest client", "http client", "load file", "read file", "api", "请求", "下载", "读取文件"},
 		New:     func() Step { return &fetchStep{} },
 		Propose: proposeFetch,
+		Server:  func(fields *spec.Value) string { return spec.AsWritten[fetchStep](fields).Origin },
 		Example: Example{
 			Input:  "id,path\n1,a.json\n2,b.json\n",
 			Fields: "{column: path, folder: ., name: order}",
@@ -45,9 +44,11 @@ func (s *fetchStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	column, err := s.Column.In(in.Schema())
 	if err != nil {
 		return nil, err
-	} else if (s.Folder == "") == (s.Origin == "") {
+	}
+	if (s.Folder == "") == (s.Origin == "") {
 		return nil, diag.Usagef("give the folder or the origin that may be read, and not both")
-	} else if s.Concurrency < 1 || s.Concurrency > web.MaxConcurrency {
+	}
+	if s.Concurrency < 1 || s.Concurrency > web.MaxConcurrency {
 		return nil, diag.Usagef("concurrency is from 1 to %d", web.MaxConcurrency)
 	}
 	node := &rel.Fetch{
@@ -64,10 +65,10 @@ func (s *fetchStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 }
 
 // proposeFetch leaves the origin to the user: a preview would otherwise ask whatever server the data names.
-func proposeFetch(view View) *yaml.Node {
+func proposeFetch(view View) *spec.Value {
 	fields := spec.Mapping("column", view.Name(), "name", spec.Plain(freeName(view.Columns, "content")))
 	if slices.ContainsFunc(view.Rows, func(row []string) bool { return strings.Contains(row[view.Column], "://") }) {
 		return fields
 	}
-	return spec.With(fields, "folder", spec.Scalar("."))
+	return fields.With("folder", spec.Scalar("."))
 }

@@ -3,8 +3,6 @@ package steps
 import (
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
@@ -18,7 +16,7 @@ func init() {
 		Details: "With neither direction nor value, it fills down. With both, the value goes where nothing was found to copy.",
 		Aliases: []string{"fill down", "fillna", "ffill", "bfill", "if null", "default value", "merged cells", "填充", "向下填充", "空值"},
 		New:     func() Step { return &fillStep{} },
-		Propose: func(view View) *yaml.Node { return spec.With(proposeColumns(view), "direction", spec.Node("down")) },
+		Propose: func(view View) *spec.Value { return proposeColumns(view).With("direction", spec.Of("down")) },
 		Example: Example{
 			Input:  "region,city\n华南,深圳\n,广州\n华北,北京\n",
 			Fields: `{columns: [region], direction: down}`,

@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -15,7 +13,7 @@ func init() {
 		Details: "A row where the condition is null is dropped, as in SQL.",
 		Aliases: []string{"where", "select rows", "search", "过滤", "筛选"},
 		New:     func() Step { return &filterStep{} },
-		Propose: func(view View) *yaml.Node {
+		Propose: func(view View) *spec.Value {
 			return spec.Mapping("where", formula.Equals(view.Columns[view.Column], view.Cell))
 		},
 		Example: Example{

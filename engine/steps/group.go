@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
@@ -49,7 +47,8 @@ func (s *groupStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	by, err := s.By.In(schema)
 	if err != nil {
 		return nil, err
-	} else if len(by)+len(s.Aggregates) == 0 && s.Window == nil {
+	}
+	if len(by)+len(s.Aggregates) == 0 && s.Window == nil {
 		return nil, diag.Usagef("give columns to group by, or aggregates")
 	}
 	group := &rel.Aggregate{Unary: rel.Over(in), Keys: schema.Refs(by)}
@@ -73,22 +72,26 @@ func (s *groupStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {
 	agg = rel.Agg{Name: a.Name, Op: a.Op, Separator: a.Separator}
 	if a.Name == "" {
-		if agg.Name = string(a.Op); a.Column != "" {
+		agg.Name = string(a.Op)
+		if a.Column != "" {
 			agg.Name += "_" + string(a.Column)
 		}
 	}
 	if a.Column == "" && a.Op == rel.Count && !a.Distinct {
 		return agg, nil
-	} else if a.Column == "" {
+	}
+	if a.Column == "" {
 		return agg, diag.About(string(a.Op), "%s needs a column", a.Op)
 	}
 	at, err := a.Column.In(schema)
 	if err != nil {
 		return agg, err
 	}
-	switch agg.Distinct = a.Distinct; a.Op {
+	agg.Distinct = a.Distinct
+	switch a.Op {
 	case rel.Count, rel.CountDistinct:
-		if agg.Arg, agg.Distinct = (rel.Cell{Index: at}), false; a.Distinct {
+		agg.Arg, agg.Distinct = (rel.Cell{Index: at}), false
+		if a.Distinct {
 			agg.Op = rel.CountDistinct
 		}
 	case rel.Concat:
@@ -105,11 +108,11 @@ func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {
 	return agg, err
 }
 
-func proposeGroup(view View) *yaml.Node {
+func proposeGroup(view View) *spec.Value {
 	by, aggregate := view.Name(), spec.Mapping("name", freeName(view.Columns, "rows"), "op", "count")
 	// Keys and values, as unpivot leaves them, are nearly always joined up next.
 	if view.Columns.Index("key") >= 0 && view.Columns.Index("value") >= 0 {
 		by, aggregate = "key", spec.Mapping("name", "values", "op", "concat", "column", "value")
 	}
-	return spec.Mapping("by", []string{by}, "aggregates", []*yaml.Node{aggregate})
+	return spec.Mapping("by", []string{by}, "aggregates", []*spec.Value{aggregate})
 }

@@ -60,8 +60,8 @@ func (w *timeWindow) unit() (windowUnit, error) {
 			}
 		}
 	}
-	return windowUnit{}, diag.About(w.Size, "%q is no size of a window; write a count up to 99999 and a unit, "+
-		"as in 10s, 5m, 1h, day, week, month, 3 months or year", w.Size)
+	return windowUnit{}, diag.About(w.Size, "%q is no size of a window", w.Size).
+		Hintf("write a count up to 99999 and a unit, as in 10s, 5m, 1h, day, week, month, 3 months or year")
 }
 
 // bounds returns the start and the end of each row's window. They are dates if the column and the size are whole days.

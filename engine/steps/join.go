@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
+	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -24,7 +23,7 @@ func init() {
 			"and a warning tells when keys differ only in spelling.",
 		Aliases: []string{"merge", "lookup", "vlookup", "stream lookup", "merge join", "left join", "连接", "关联", "合并查询", "记录集连接"},
 		New:     func() Step { return &joinStep{} },
-		Propose: func(view View) *yaml.Node { return spec.Mapping("keys", []string{view.Name()}) },
+		Propose: func(view View) *spec.Value { return spec.Mapping("keys", []string{view.Name()}) },
 		Example: Example{
 			Input:  "order,customer\n1,c7\n2,c9\n",
 			Files:  map[string]string{"customers.csv": "id,city\nc7,北京\nc8,Oslo\n"},
@@ -81,7 +80,8 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	}
 	if !join.OnlyFilters() {
 		return s.arrange(join)
-	} else if len(s.Columns) > 0 {
+	}
+	if len(s.Columns) > 0 {
 		return nil, diag.About(string(s.Kind), "%s only keeps or drops rows, so it takes no columns", s.Kind)
 	}
 	return join, nil
@@ -90,9 +90,10 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 // onOtherSide words a complaint about the right side's columns.
 func onOtherSide(right rel.Node, err error) error {
 	if usage := diag.AsUsage(err); usage != nil {
-		usage.OfType = rel.Provisional(right) // its later rows may have the column
+		usage.NeedsAllRows = engine.Provisional(right) // its later rows may have the column
+		usage.MissingColumn = ""
 	}
-	return fmt.Errorf("on the other side, %w", err)
+	return diag.Errorf("on the other side, %w", err)
 }
 
 // brought returns the right side's columns that the result has.
@@ -105,7 +106,8 @@ func (s *joinStep) brought(join *rel.Join) ([]int, error) {
 			list[i] = spec.Column(name)
 		}
 		var err error
-		if positions, err = list.In(right); err != nil {
+		positions, err = list.In(right)
+		if err != nil {
 			return nil, onOtherSide(join.Right, err)
 		}
 	}
@@ -128,8 +130,10 @@ func (s *joinStep) arrange(join *rel.Join) (rel.Node, error) {
 	for _, at := range brought {
 		name := right[at].Name
 		if taken[at] >= 0 {
-			if name = s.Prefix + name; left.Index(name) >= 0 {
-				return nil, diag.About(s.Prefix, "column %q of the other side cannot be named %q, which is taken; choose another prefix", right[at].Name, name)
+			name = s.Prefix + name
+			if left.Index(name) >= 0 {
+				return nil, diag.About(s.Prefix, "column %q of the other side cannot be named %q, which is taken", right[at].Name, name).
+					Hintf("choose another prefix")
 			}
 		}
 		fields = append(fields, rel.Field{Name: name, Expr: both.Ref(len(left) + at)})

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 )
 
@@ -22,7 +20,7 @@ type KeyMatch struct {
 }
 
 // Node returns the pair as an item of a join's keys.
-func (m KeyMatch) Node() *yaml.Node {
+func (m KeyMatch) Node() *spec.Value {
 	if m.Left == m.Right {
 		return spec.Scalar(spec.Plain(m.Left))
 	}
@@ -58,7 +56,8 @@ func ProposeKeys(left, right View) []KeyMatch {
 			match.Rate /= float64(max(len(left.Rows), 1))
 			// Small numbers and flags match by chance. A key tells the right side's rows apart, and is named alike.
 			telling := float64(len(keys)) / float64(max(filled, 1))
-			if match.score = match.Rate*telling + nameLikeness(match.Left, match.Right)*(match.Rate+telling)/2; match.score > 0 {
+			match.score = match.Rate*telling + nameLikeness(match.Left, match.Right)*(match.Rate+telling)/2
+			if match.score > 0 {
 				matches = append(matches, match)
 			}
 		}
@@ -69,7 +68,8 @@ func ProposeKeys(left, right View) []KeyMatch {
 
 // nameLikeness is highest for one name, and next for such as customer_id and id.
 func nameLikeness(a, b string) float64 {
-	switch a, b = strings.ToLower(a), strings.ToLower(b); {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	switch {
 	case a == b:
 		return 0.5
 	case strings.HasSuffix(a, b), strings.HasSuffix(b, a), strings.HasPrefix(a, b), strings.HasPrefix(b, a):

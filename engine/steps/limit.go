@@ -3,8 +3,6 @@ package steps
 import (
 	"math"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -17,7 +15,7 @@ func init() {
 		Details: "Reading stops at the last row that is kept.",
 		Aliases: []string{"head", "top", "take", "first rows", "skip", "offset", "slice", "前几行", "限制行数", "跳过"},
 		New:     func() Step { return &limitStep{} },
-		Propose: func(View) *yaml.Node { return spec.Mapping("rows", 10) },
+		Propose: func(View) *spec.Value { return spec.Mapping("rows", 10) },
 		Example: Example{
 			Input:  "n\n1\n2\n3\n4\n",
 			Fields: `{rows: 2, offset: 1}`,

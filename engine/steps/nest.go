@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/diag"
 	"decant/engine/formula"
@@ -19,7 +18,7 @@ func init() {
 		Details: "Each row becomes an object, with numbers spelt as they were read. extract undoes it, and a JSON output writes the list in place.",
 		Aliases: []string{"to json", "json output", "collect", "implode", "json_agg", "嵌套", "生成JSON"},
 		New:     func() Step { return &nestStep{} },
-		Propose: func(view View) *yaml.Node {
+		Propose: func(view View) *spec.Value {
 			if len(view.Columns) == 1 {
 				return spec.Mapping("name", "rows")
 			}
@@ -48,7 +47,8 @@ func (s *nestStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	}
 	nested := schema.Except(by...)
 	if len(s.Columns) > 0 {
-		if nested, err = s.Columns.In(schema); err != nil {
+		nested, err = s.Columns.In(schema)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/diag"
@@ -62,7 +60,8 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if node.Keys, err = s.keys(env, node); err != nil {
+	node.Keys, err = s.keys(env, node)
+	if err != nil {
 		return nil, err
 	}
 	wordy, err := s.spreadsWords(env, node)
@@ -84,7 +83,7 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		}
 	}
 	if len(node.Columns) == 0 {
-		return nil, diag.Typef("there is no key to make a column of; list the keys, or give columns under by")
+		return nil, diag.Typef("there is no key to make a column of").Hintf("list the keys, or give columns under by")
 	}
 	var notes []string
 	for i, name := range rel.FreeNames(node.Columns.Names()) {
@@ -100,14 +99,19 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 func (s *pivotStep) roles(in rel.Node) (node *rel.Pivot, err error) {
 	schema := in.Schema()
 	node = &rel.Pivot{Unary: rel.Over(in), DropOthers: s.DropOthers, Fill: s.Fill}
-	if node.Key, err = s.Key.In(schema); err != nil {
+	node.Key, err = s.Key.In(schema)
+	if err != nil {
 		return nil, err
-	} else if node.Values, err = s.Value.In(schema); err != nil {
+	}
+	node.Values, err = s.Value.In(schema)
+	if err != nil {
 		return nil, err
-	} else if len(node.Values) == 0 && s.Op != rel.Count {
+	}
+	if len(node.Values) == 0 && s.Op != rel.Count {
 		return nil, diag.Usagef("value is missing: the column that fills the new ones")
 	}
-	if node.By = schema.Except(append([]int{node.Key}, node.Values...)...); s.By != nil {
+	node.By = schema.Except(append([]int{node.Key}, node.Values...)...)
+	if s.By != nil {
 		node.By, err = s.By.In(schema)
 	}
 	if slices.Contains(node.By, node.Key) {
@@ -140,9 +144,10 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 	most := (rel.MaxColumns - len(node.By)) / max(len(node.Values), 1)
 	seen := map[rel.PivotKey]bool{}
 	add := func(key rel.PivotKey) error {
-		if seen[key], keys = true, append(keys, key); len(keys) > most {
-			return diag.About(string(s.Key), "column %q has more than %s, and a result may have %s; is it an id, which belongs under by?",
-				s.Key, diag.Count(most, "different key"), diag.Count(rel.MaxColumns, "column"))
+		seen[key], keys = true, append(keys, key)
+		if len(keys) > most {
+			return diag.About(string(s.Key), "column %q has more than %s, and a result may have %s", s.Key, diag.Count(most, "different key"), diag.Count(rel.MaxColumns, "column")).
+				Hintf("is it an id, which belongs under by?")
 		}
 		return nil
 	}
@@ -153,13 +158,15 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 		}
 		if seen[key] {
 			return nil, diag.About(name, "keys has %q twice", name)
-		} else if err := add(key); err != nil {
+		}
+		if err := add(key); err != nil {
 			return nil, err
 		}
 	}
 	if keys != nil {
 		return keys, nil
-	} else if s.DropOthers {
+	}
+	if s.DropOthers {
 		return nil, diag.Usagef("drop_others goes with a list of keys")
 	}
 	// As text, the keys rest on no guess about their column's type.
@@ -230,7 +237,7 @@ func sortOutTypes(env Env, node *rel.Pivot, wordy bool) (rel.Node, error) {
 	for i := len(node.By); i < len(hints); i++ {
 		switch t := node.Columns[i].Type; {
 		case t.HasInvalid && t.Spelling == rel.DecimalComma:
-			hints[i], mixed = cells.Hint{Marks: cells.CommaMark}, true
+			hints[i], mixed = cells.Hint{Marks: rel.CommaMark}, true
 		case t.HasInvalid && (t.Spelling == rel.Plain || t.Spelling == rel.Grouped):
 			hints[i], mixed = cells.Hint{}, true
 		case t.Kind == rel.Text && wordy:
@@ -245,7 +252,7 @@ func sortOutTypes(env Env, node *rel.Pivot, wordy bool) (rel.Node, error) {
 
 // proposePivot takes the last column as the value. The key is the column that unpivot would have
 // named so, or else the other one with the fewest different cells, the later if two tie.
-func proposePivot(view View) *yaml.Node {
+func proposePivot(view View) *spec.Value {
 	value, key, fewest := len(view.Columns)-1, view.Columns.Index("key"), len(view.Rows)+1
 	if named := view.Columns.Index("value"); named >= 0 {
 		value = named

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
@@ -21,7 +19,7 @@ func init() {
 			"The columns get their types from the rows below.",
 		Aliases: []string{"use first row as headers", "header", "row to names", "提升标题", "表头", "首行作为标题"},
 		New:     func() Step { return &promoteStep{} },
-		Propose: func(view View) *yaml.Node {
+		Propose: func(view View) *spec.Value {
 			full := slices.IndexFunc(view.Rows, func(row []string) bool { return !slices.Contains(row, "") })
 			return spec.Mapping("row", max(full, 0)+1)
 		},
@@ -50,7 +48,8 @@ func (s *promoteStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	})
 	if err != nil {
 		return nil, err
-	} else if names == nil {
+	}
+	if names == nil {
 		return nil, diag.Usagef("the input has no row %s", diag.Number(s.Row))
 	}
 	names, notes := headerNames(names)

@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -13,7 +11,7 @@ func init() {
 		Summary: "Give columns new names",
 		Aliases: []string{"label", "alias", "重命名", "改名"},
 		New:     func() Step { return &renameStep{} },
-		Propose: func(view View) *yaml.Node { return spec.Mapping("columns", spec.Mapping(view.Name(), view.Name())) },
+		Propose: func(view View) *spec.Value { return spec.Mapping("columns", spec.Mapping(view.Name(), view.Name())) },
 		Example: Example{
 			Input:  "id,nm\n7,Lin\n",
 			Fields: `{columns: {nm: 姓名}}`,

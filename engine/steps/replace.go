@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -19,7 +17,7 @@ func init() {
 			`The columns then get their types from their cells again: "$5" without the "$" is a number. Digits that were text, by types or as JSON strings, stay text.`,
 		Aliases: []string{"substitute", "find and replace", "recode", "value mapper", "replace in string", "gsub", "null if", "替换", "值映射"},
 		New:     func() Step { return &replaceStep{} },
-		Propose: func(view View) *yaml.Node {
+		Propose: func(view View) *spec.Value {
 			if view.Cell == "" {
 				return spec.Mapping("columns", []string{view.Name()}, "find", " ", "with", " ")
 			}
@@ -101,10 +99,12 @@ func (s *replaceStep) rewrite() (pattern, with string, err error) {
 	with = withEscape.ReplaceAllStringFunc(s.With, func(escape string) string {
 		if text, ok := plain[escape]; ok {
 			return text
-		} else if len(escape) != 2 || escape[1] < '0' || escape[1] > '9' {
-			err = diag.About(s.With, `with: %s means nothing; write \\ for a backslash`, escape)
+		}
+		if len(escape) != 2 || escape[1] < '0' || escape[1] > '9' {
+			err = diag.About(s.With, "with: %s means nothing", escape).Hintf("write \\\\ for a backslash")
 		} else if int(escape[1]-'0') > compiled.NumSubexp() {
-			err = diag.About(s.With, `with refers to %s, but find has %s; write \$ for a dollar sign`, escape, diag.Count(compiled.NumSubexp(), "group"))
+			err = diag.About(s.With, "with refers to %s, but find has %s", escape, diag.Count(compiled.NumSubexp(), "group")).
+				Hintf("write \\$ for a dollar sign")
 		}
 		return `\` + escape[1:]
 	})

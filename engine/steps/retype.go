@@ -13,10 +13,10 @@ import (
 func hintsFor(in rel.Node, out rel.Schema, positions []int) []cells.Hint {
 	// Beside numbers with decimal commas, 1.234 does not tell what it is.
 	marks := infer.SourceMarks(in)
-	if marks == cells.EitherMark && slices.ContainsFunc(in.Schema(), func(c rel.Column) bool {
+	if marks == rel.EitherMark && slices.ContainsFunc(in.Schema(), func(c rel.Column) bool {
 		return c.Type.Kind.IsNumber() && (c.Type.Spelling == rel.DecimalComma || c.Type.Doubtful())
 	}) {
-		marks = cells.OpenMark
+		marks = rel.OpenMark
 	}
 	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(out))
 	for _, at := range positions {
@@ -45,9 +45,9 @@ func typeAgain(env Env, in, out rel.Node, positions []int, toPoint bool) (rel.No
 		t, looks := before[at].Type, bare[i].Type()
 		switch pointed := t.Kind.IsNumber() && !t.Doubtful() && (t.Kind != rel.Integer || t.Spelling == rel.Grouped); {
 		case t.Spelling == rel.DecimalComma && !toPoint:
-			hints[at].Marks = cells.CommaLikely
+			hints[at].Marks = rel.CommaLikely
 		case pointed || toPoint:
-			hints[at].Marks = cells.EitherMark
+			hints[at].Marks = rel.EitherMark
 		}
 		statedText := t == rel.Of(rel.Text) && looks.Kind != rel.Text && looks.Kind != rel.Unknown && !looks.HasInvalid
 		if statedText || t.Kind == rel.JSON || t.Spelling == rel.DayFirst || t.Spelling == rel.MonthFirst {

@@ -3,8 +3,6 @@ package steps
 import (
 	"cmp"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
@@ -20,7 +18,7 @@ func init() {
 			"count is the size of the row's group. run_number goes up by one at each row whose cells in by differ from the row before.",
 		Aliases: []string{"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence", "序号", "排名", "累计", "窗口函数"},
 		New:     func() Step { return &runningStep{} },
-		Propose: func(view View) *yaml.Node {
+		Propose: func(view View) *spec.Value {
 			if column := view.Columns[view.Column]; column.Type.Kind.IsNumber() && view.Column > 0 {
 				return spec.Mapping("name", spec.Plain(freeName(view.Columns, "total_"+column.Name)), "op", "total", "column", view.Name())
 			}
@@ -54,20 +52,25 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 	case rel.Rank, rel.DenseRank:
 		if len(order) == 0 && s.Column == "" {
 			return nil, diag.About(s.Op, "%s needs an order", s.Op)
-		} else if len(order) == 0 {
+		}
+		if len(order) == 0 {
 			order = []sortKey{{Column: s.Column}}
 		}
 	default:
-		if added.Op, added.Arg, err = s.reading(schema); err != nil {
+		added.Op, added.Arg, err = s.reading(schema)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if window.Partition, err = s.By.In(schema); err != nil {
+	window.Partition, err = s.By.In(schema)
+	if err != nil {
 		return nil, err
 	}
-	if window.Order, err = sortKeys(order, schema); err != nil {
+	window.Order, err = sortKeys(order, schema)
+	if err != nil {
 		return nil, err
-	} else if s.Op == "run_number" {
+	}
+	if s.Op == "run_number" {
 		return numberRuns(in, window.Partition, window.Order, added.Name)
 	}
 	window.Added = []rel.WindowColumn{added}
@@ -97,13 +100,15 @@ func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (r
 func (s *runningStep) reading(schema rel.Schema) (rel.WindowOp, rel.Expr, error) {
 	if s.Column == "" {
 		return "", nil, diag.About(s.Op, "%s needs a column", s.Op)
-	} else if s.Offset < 1 {
-		return "", nil, diag.Usagef("offset is 1 or more; lag looks back and lead ahead")
+	}
+	if s.Offset < 1 {
+		return "", nil, diag.Usagef("offset is 1 or more").Hintf("lag looks back and lead ahead")
 	}
 	at, err := s.Column.In(schema)
 	if err != nil {
 		return "", nil, err
-	} else if s.Op != "total" {
+	}
+	if s.Op != "total" {
 		return rel.WindowOp(s.Op), schema.Ref(at), nil
 	}
 	number, err := formula.NumberOf(schema, at)

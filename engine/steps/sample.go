@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -19,7 +17,7 @@ func init() {
 			"With fraction, each row has that chance, so their number is close to the share and not exact.",
 		Aliases: []string{"random", "reservoir sampling", "tablesample", "抽样", "采样", "随机"},
 		New:     func() Step { return &sampleStep{} },
-		Propose: func(View) *yaml.Node { return spec.Mapping("rows", 100) },
+		Propose: func(View) *spec.Value { return spec.Mapping("rows", 100) },
 		Example: Example{
 			Input:  "n\n1\n2\n3\n4\n5\n6\n",
 			Fields: `{rows: 2, seed: 7}`,

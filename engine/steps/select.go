@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -35,4 +33,4 @@ func (s *selectStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 }
 
 // proposeColumns proposes the cursor's column, for a step whose main field is columns.
-func proposeColumns(view View) *yaml.Node { return spec.Mapping("columns", []string{view.Name()}) }
+func proposeColumns(view View) *spec.Value { return spec.Mapping("columns", []string{view.Name()}) }

@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -15,7 +13,7 @@ func init() {
 		Details: "Rows that tie keep their order, and nulls come last unless nulls_first is set. Text is ordered by Unicode code point.",
 		Aliases: []string{"order by", "arrange", "排序"},
 		New:     func() Step { return &sortStep{} },
-		Propose: func(view View) *yaml.Node { return spec.Mapping("by", []string{view.Name()}) },
+		Propose: func(view View) *spec.Value { return spec.Mapping("by", []string{view.Name()}) },
 		Example: Example{
 			Input:  "name,qty\na,9\nb,\nc,10\n",
 			Fields: `{by: [{column: qty, descending: true}]}`,

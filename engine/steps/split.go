@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -49,11 +47,15 @@ func (s *splitStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, err
 	}
 	split := &rel.Split{Unary: rel.Over(in), Column: column, Separator: s.Separator, Rows: s.Rows, Surplus: s.Extra}
-	if split.Pattern, err = s.pattern(); err != nil {
+	split.Pattern, err = s.pattern()
+	if err != nil {
 		return nil, err
-	} else if split.Into, err = s.names(schema); err != nil {
+	}
+	split.Into, err = s.names(schema)
+	if err != nil {
 		return nil, err
-	} else if err := checkColumns(rel.Untyped(split.Into)); err != nil {
+	}
+	if err := checkColumns(rel.Untyped(split.Into)); err != nil {
 		return nil, err
 	}
 	if s.Trim {
@@ -70,15 +72,18 @@ func (s *splitStep) Build(env Env, in rel.Node) (rel.Node, error) {
 
 func (s *splitStep) pattern() (*regexp.Regexp, error) {
 	if (s.Separator == "") == (s.Pattern == "") {
-		return nil, diag.Usagef(`give either separator or pattern; a space is written " "`)
-	} else if s.Pattern == "" {
+		return nil, diag.Usagef("give either separator or pattern").Hintf(`a space is written " "`)
+	}
+	if s.Pattern == "" {
 		return nil, nil
 	}
 	pattern, err := regexp.Compile(s.Pattern)
 	if err != nil {
 		return nil, diag.About(s.Pattern, "pattern: %w", err)
-	} else if pattern.MatchString("") {
-		return nil, diag.About(s.Pattern, "pattern matches empty text, so it would cut between all characters; for plain text, give separator")
+	}
+	if pattern.MatchString("") {
+		return nil, diag.About(s.Pattern, "pattern matches empty text, so it would cut between all characters").
+			Hintf("for plain text, give separator")
 	}
 	return pattern, nil
 }
@@ -104,7 +109,7 @@ func (s *splitStep) names(schema rel.Schema) ([]string, error) {
 }
 
 // proposeSplit takes the separator that most of the column's cells hold. Many parts of uneven number are a list, which goes into rows.
-func proposeSplit(view View) *yaml.Node {
+func proposeSplit(view View) *spec.Value {
 	const mostColumns = 4
 	separator, holders := ",", 0
 	for _, candidate := range []string{",", "，", ";", "；", "、", "|", "\t", "\n", "/", " - ", "-", ":", "：", "_", "@", " "} {
@@ -126,15 +131,15 @@ func proposeSplit(view View) *yaml.Node {
 	}
 	fields := spec.Mapping("column", view.Name(), "separator", separator)
 	if padded {
-		fields = spec.With(fields, "trim", spec.Node(true))
+		fields = fields.With("trim", spec.Of(true))
 	}
 	parts := slices.Max(append(counts, 2))
 	if parts > mostColumns && slices.Min(counts) < parts {
-		return spec.With(fields, "rows", spec.Node(true))
+		return fields.With("rows", spec.Of(true))
 	}
 	names := make([]string, parts)
 	for i := range names {
 		names[i] = view.Name() + "_" + strconv.Itoa(i+1)
 	}
-	return spec.With(fields, "into", spec.Node(rel.FreeNames(append(view.Columns.Names(), names...))[len(view.Columns):]))
+	return fields.With("into", spec.Of(rel.FreeNames(append(view.Columns.Names(), names...))[len(view.Columns):]))
 }

@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -19,7 +17,7 @@ func init() {
 			"The query may take half of the memory limit, and spills to disk beyond that.",
 		Aliases: []string{"query", "duckdb", "execute sql", "select from", "查询", "SQL查询", "执行SQL"},
 		New:     func() Step { return &sqlStep{} },
-		Propose: func(View) *yaml.Node { return spec.Mapping("query", "select * from input") },
+		Propose: func(View) *spec.Value { return spec.Mapping("query", "select * from input") },
 		Example: Example{
 			Input:  "shop,qty\nA,2\nB,5\nA,1\n",
 			Fields: `{query: "select shop, sum(qty) as total from input group by shop order by total desc"}`,

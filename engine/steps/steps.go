@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/formula"
@@ -49,7 +47,9 @@ type Kind struct {
 	Rank int
 	New  func() Step
 	// Propose fills a new step's form in from the data. It may be nil.
-	Propose func(View) *yaml.Node
+	Propose func(View) *spec.Value
+	// Server is set for a step that may ask a server. It returns the address in the fields as written, or nothing.
+	Server  func(fields *spec.Value) string
 	Example Example
 }
 
@@ -88,13 +88,14 @@ func Kinds() []*Kind { return kinds }
 func Find(name string) (*Kind, error) {
 	names := make([]string, len(kinds))
 	for i, kind := range kinds {
-		if names[i] = kind.Name; name == kind.Name {
+		names[i] = kind.Name
+		if name == kind.Name {
 			return kind, nil
 		}
 	}
 	for _, kind := range kinds {
 		if slices.Contains(kind.Aliases, name) {
-			return nil, diag.About(name, "no step %q; did you mean %q?", name, kind.Name)
+			return nil, diag.About(name, "no step %q", name).Hintf("did you mean %q?", kind.Name)
 		}
 	}
 	return nil, diag.Unknown("step", name, names)
@@ -104,7 +105,7 @@ func Find(name string) (*Kind, error) {
 func (k *Kind) Fields() *spec.Field { return spec.Describe(k.New()) }
 
 // Build decodes a step's fields and builds it over in.
-func (k *Kind) Build(env Env, fields *yaml.Node, params spec.Params, in rel.Node) (rel.Node, error) {
+func (k *Kind) Build(env Env, fields *spec.Value, params spec.Params, in rel.Node) (rel.Node, error) {
 	step := k.New()
 	if err := spec.Decode(fields, step, params); err != nil {
 		return nil, err
@@ -125,7 +126,8 @@ func (k *Kind) Build(env Env, fields *yaml.Node, params spec.Params, in rel.Node
 func subjectOf(err error) string {
 	if within, ok := errors.AsType[*formula.Error](err); ok {
 		return within.Name
-	} else if usage := diag.AsUsage(err); usage != nil {
+	}
+	if usage := diag.AsUsage(err); usage != nil {
 		return usage.Subject
 	}
 	return ""
@@ -133,7 +135,7 @@ func subjectOf(err error) string {
 
 // isUnseen reports whether a name may be that of a column which no JSON record was there to show.
 func isUnseen(in rel.Node, name string) bool {
-	return name != "" && !strings.Contains(name, "*") && in.Schema().Index(name) < 0 && rel.Keyless(in)
+	return name != "" && !strings.Contains(name, "*") && in.Schema().Index(name) < 0 && engine.Keyless(in)
 }
 
 func withUnseen(in rel.Node, name string) rel.Node {
@@ -143,14 +145,17 @@ func withUnseen(in rel.Node, name string) rel.Node {
 
 func checkColumns(schema rel.Schema) error {
 	if len(schema) > rel.MaxColumns {
-		return diag.Usagef("the result would have %s; the limit is %s", diag.Count(len(schema), "column"), diag.Number(rel.MaxColumns))
+		return diag.Usagef("the result would have %s", diag.Count(len(schema), "column")).
+			Hintf("the limit is %s", diag.Number(rel.MaxColumns))
 	}
 	seen := make(map[string]bool, len(schema))
 	for _, column := range schema {
 		if column.Name == "" {
 			return diag.Usagef("a new column needs a name")
-		} else if seen[column.Name] {
-			return diag.About(column.Name, "two columns would be named %q; choose another name, or rename the first", column.Name)
+		}
+		if seen[column.Name] {
+			return diag.About(column.Name, "two columns would be named %q", column.Name).
+				Hintf("choose another name, or rename the first")
 		}
 		seen[column.Name] = true
 	}

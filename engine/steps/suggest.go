@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/cells"
 	"decant/engine/diag"
@@ -17,7 +16,7 @@ import (
 type Suggestion struct {
 	// Step names a step, and Fields are for its form. For a suggestion of Nulls it is empty.
 	Step   string
-	Fields *yaml.Node
+	Fields *spec.Value
 	// Nulls holds the words in Column that seem to mean null.
 	Nulls  []string
 	Column string

@@ -3,8 +3,6 @@ package steps
 import (
 	"strconv"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
@@ -19,7 +17,7 @@ func init() {
 			"The input may have " + diag.Number(rel.MaxColumns-1) + " rows and 1 GB of cells.",
 		Aliases: []string{"flip", "rotate", "转置", "行列互换"},
 		New:     func() Step { return &transposeStep{} },
-		Propose: func(view View) *yaml.Node { return spec.Mapping("header", spec.Plain(view.Columns[0].Name)) },
+		Propose: func(view View) *spec.Value { return spec.Mapping("header", spec.Plain(view.Columns[0].Name)) },
 		Example: Example{
 			Input:  "item,2024,2025\nsales,5,7\ncosts,3,4\n",
 			Fields: `{header: item, name: year}`,
@@ -38,10 +36,13 @@ func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
 	schema, header := in.Schema(), 0
 	if s.Header != "" && s.Numbered {
 		return nil, diag.Usagef("give header or numbered, not both")
-	} else if len(schema) == 0 {
+	}
+	if len(schema) == 0 {
 		return in, nil
-	} else if s.Header != "" {
-		if header, err = s.Header.In(schema); err != nil {
+	}
+	if s.Header != "" {
+		header, err = s.Header.In(schema)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -66,8 +67,10 @@ func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
 	})
 	if err != nil {
 		return nil, err
-	} else if len(names) > rel.MaxColumns {
-		return nil, diag.Usagef("each row would become a column, and the limit is %s; filter the rows first, or use unpivot", diag.Count(rel.MaxColumns, "column"))
+	}
+	if len(names) > rel.MaxColumns {
+		return nil, diag.Usagef("each row would become a column, and the limit is %s", diag.Count(rel.MaxColumns, "column")).
+			Hintf("filter the rows first, or use unpivot")
 	}
 	names, notes := headerNames(names)
 	out := &rel.Transpose{Unary: rel.Over(first), Turned: turned, Columns: rel.Untyped(names)}

@@ -57,14 +57,16 @@ func (s *unpivotStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	keys, places, err := s.place(schema)
 	if err != nil {
 		return nil, err
-	} else if len(places) == 0 {
+	}
+	if len(places) == 0 {
 		return nil, diag.Usagef("no column is left to turn into rows")
 	}
 	node := &rel.Unpivot{Unary: rel.Over(in), DropNulls: s.DropNulls}
 	var values rel.Schema
 	var turned []int
 	for _, p := range places {
-		if turned = append(turned, p.column); values.Index(p.value) < 0 {
+		turned = append(turned, p.column)
+		if values.Index(p.value) < 0 {
 			values = append(values, rel.Column{Name: p.value})
 		}
 	}
@@ -79,14 +81,16 @@ func (s *unpivotStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		slot := &node.Turns[turns[label]].Values[v]
 		if *slot >= 0 && len(values) > 1 {
 			return nil, diag.Usagef("columns %q and %q would both be the %s of %s", schema[*slot].Name, schema[p.column].Name, p.value, diag.List(p.labels))
-		} else if *slot >= 0 { // with one value column, a label may simply come twice
+		}
+		if *slot >= 0 { // with one value column, a label may simply come twice
 			node.Turns = append(node.Turns, rel.Turn{Labels: p.labels, Values: []int{p.column}})
 		} else {
 			*slot = p.column
 		}
 		values[v].Type = unifyMeasures(values[v].Type, schema[p.column].Type)
 	}
-	if node.Keep = schema.Except(turned...); s.Keep != nil {
+	node.Keep = schema.Except(turned...)
+	if s.Keep != nil {
 		node.Keep, err = s.Keep.In(schema)
 		slices.Sort(node.Keep)
 	}
@@ -115,7 +119,8 @@ func (s *unpivotStep) place(schema rel.Schema) (keys []string, places []placed, 
 			column, err := entry.Column.In(schema)
 			if err != nil {
 				return nil, nil, err
-			} else if entry.Value == "" {
+			}
+			if entry.Value == "" {
 				entry.Value = s.Value
 			}
 			places = append(places, placed{column, []string{entry.Key}, entry.Value})
@@ -155,7 +160,8 @@ func (s *unpivotStep) place(schema rel.Schema) (keys []string, places []placed, 
 func (s *unpivotStep) turned(schema rel.Schema) ([]int, error) {
 	if s.Columns != nil && s.Keep != nil {
 		return nil, diag.Usagef("give columns or keep, not both")
-	} else if s.Columns != nil {
+	}
+	if s.Columns != nil {
 		return s.Columns.In(schema)
 	}
 	kept, err := s.Keep.In(schema)

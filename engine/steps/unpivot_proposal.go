@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -84,7 +82,8 @@ func repeated(view View) []*family {
 	}
 	if group := beside(func(f *family) bool { return f.prefix == best.prefix && f.suffix != "" }); len(group) > 1 {
 		return group
-	} else if group := beside(func(f *family) bool { return f.suffix == best.suffix && f.prefix != "" }); len(group) > 1 {
+	}
+	if group := beside(func(f *family) bool { return f.suffix == best.suffix && f.prefix != "" }); len(group) > 1 {
 		return group
 	}
 	return []*family{best}
@@ -94,7 +93,7 @@ func repeated(view View) []*family {
 const joiners = " _-./"
 
 // proposeUnpivot takes the columns that repeat with a label, such as month1 to month12, and otherwise all.
-func proposeUnpivot(view View) *yaml.Node {
+func proposeUnpivot(view View) *spec.Value {
 	group := repeated(view)
 	if group == nil {
 		return spec.Mapping()
@@ -107,7 +106,7 @@ func proposeUnpivot(view View) *yaml.Node {
 	first, kept := group[0], view.Columns.Pick(view.Columns.Except(turned...))
 	fields := columnsOf(view.Columns, group, turned)
 	if len(group) > 1 {
-		return spec.With(fields, "key_pattern", spec.Scalar(spec.Plain(severalValues(group, kept))))
+		return fields.With("key_pattern", spec.Scalar(spec.Plain(severalValues(group, kept))))
 	}
 	var values rel.Type
 	for _, column := range turned {
@@ -122,12 +121,12 @@ func proposeUnpivot(view View) *yaml.Node {
 	if value == "value" && values.Kind == rel.Integer && !values.HasInvalid {
 		value = "count"
 	}
-	fields = spec.With(fields, "key", spec.Scalar(spec.Plain(freeName(kept, key))))
+	fields = fields.With("key", spec.Scalar(spec.Plain(freeName(kept, key))))
 	if first.prefix+first.suffix != "" {
 		pattern := regexp.QuoteMeta(first.prefix) + "(" + first.label() + ")" + regexp.QuoteMeta(first.suffix)
-		fields = spec.With(fields, "key_pattern", spec.Scalar(spec.Plain(pattern)))
+		fields = fields.With("key_pattern", spec.Scalar(spec.Plain(pattern)))
 	}
-	return spec.With(fields, "value", spec.Scalar(spec.Plain(freeName(kept, value))))
+	return fields.With("value", spec.Scalar(spec.Plain(freeName(kept, value))))
 }
 
 var year = regexp.MustCompile(`^(19|20)\d\d$`)
@@ -136,7 +135,8 @@ var year = regexp.MustCompile(`^(19|20)\d\d$`)
 func (f *family) key(word string) string {
 	if !slices.ContainsFunc(f.labels, func(label string) bool { return !year.MatchString(label) }) {
 		return "year"
-	} else if f.kind.key == "key" && word != "" {
+	}
+	if f.kind.key == "key" && word != "" {
 		return word
 	}
 	return f.kind.key
@@ -151,7 +151,7 @@ func (f *family) label() string {
 }
 
 // columnsOf names the columns by patterns where it can, so that a later input may have more of them.
-func columnsOf(schema rel.Schema, group []*family, turned []int) *yaml.Node {
+func columnsOf(schema rel.Schema, group []*family, turned []int) *spec.Value {
 	var globs []string
 	for _, f := range group {
 		if glob := f.prefix + "*" + f.suffix; slices.Equal(spec.Column(glob).Matches(schema), f.columns) {

@@ -182,3 +182,9 @@ func unpack(column engine.Vector, at int) {
 		column.Cells[row], at = cell, at+width+cell.Size()
 	}
 }
+
+// Materialized is all the rows of a plan's node, with the log of making them.
+type Materialized struct {
+	*Table
+	Log *engine.Log
+}

@@ -45,8 +45,10 @@ func Expand(template string, params spec.Params) (*url.URL, error) {
 func Parse(text string) (*url.URL, error) {
 	address, err := url.Parse(text)
 	if err != nil {
-		return nil, diag.Usagef("the URL is not well formed; in a password or a path, write %% as %%25, # as %%23, / as %%2F and ? as %%3F")
-	} else if address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
+		return nil, diag.Usagef("the URL is not well formed").
+			Hintf("in a password or a path, write %% as %%25, # as %%23, / as %%2F and ? as %%3F")
+	}
+	if address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
 		return nil, diag.Usagef("a URL starts with http:// or https:// and a host")
 	}
 	return address, nil
@@ -122,7 +124,8 @@ func (a Answer) NextLink() string {
 // MediaType returns the body's stated type, and its encoding unless that is UTF-8. Either may be empty.
 func (a Answer) MediaType() (name, charset string) {
 	name, params, _ := mime.ParseMediaType(a.Header.Get("Content-Type")) // a malformed one states nothing
-	if charset = strings.ToLower(params["charset"]); charset == "utf-8" || charset == "utf8" {
+	charset = strings.ToLower(params["charset"])
+	if charset == "utf-8" || charset == "utf8" {
 		charset = ""
 	}
 	return name, charset
@@ -143,4 +146,13 @@ func (a Answer) decode(body []byte, given string) ([]byte, error) {
 		return nil, fmt.Errorf("the answer is not in the encoding %s", charset)
 	}
 	return text, nil
+}
+
+// Host returns the host of a URL as a recipe writes it, or else its Name.
+func Host(written string, params spec.Params) string {
+	address, err := Expand(written, params)
+	if err != nil {
+		return Name(written, params)
+	}
+	return address.Host
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
@@ -30,8 +29,8 @@ func (b Body) IsForm() bool { return strings.HasPrefix(b.Type, formType) }
 var formStart = regexp.MustCompile(`^[\w.\[\]%-]+=`)
 
 // NewBody returns the body that a recipe's text, mapping or list stands for, with each parameter as a value in it.
-func NewBody(node *yaml.Node, headers spec.Map[string], params spec.Params) (body Body, err error) {
-	if spec.IsEmpty(node) {
+func NewBody(node *spec.Value, headers spec.Map[string], params spec.Params) (body Body, err error) {
+	if node.IsEmpty() {
 		return body, nil
 	}
 	for _, header := range headers {
@@ -39,9 +38,9 @@ func NewBody(node *yaml.Node, headers spec.Map[string], params spec.Params) (bod
 			body.Type = strings.ToLower(header.Value)
 		}
 	}
-	if node.Kind == yaml.ScalarNode {
-		body.Type = cmp.Or(body.Type, typeOf(node.Value, params))
-		body.Text, err = params.Expand(node.Value, func(param spec.Param) string { return body.escape(node.Value, param) })
+	if node.IsScalar() {
+		body.Type = cmp.Or(body.Type, typeOf(node.Text(), params))
+		body.Text, err = params.Expand(node.Text(), func(param spec.Param) string { return body.escape(node.Text(), param) })
 	} else if body.IsForm() {
 		body.Text, err = formOf(node, params)
 	} else {
@@ -49,14 +48,15 @@ func NewBody(node *yaml.Node, headers spec.Map[string], params spec.Params) (bod
 		body.Text, err = jsonOf(node, params)
 	}
 	if err == nil && body.IsJSON() && !strings.Contains(body.Type, "ndjson") && !jsontext.Value(body.Text).IsValid() {
-		err = diag.Usagef("the body is not valid JSON; for other text, give a Content-Type header")
+		err = diag.Usagef("the body is not valid JSON").Hintf("for other text, give a Content-Type header")
 	}
 	return body, spec.At(node, err)
 }
 
 func typeOf(template string, params spec.Params) string {
 	text, _ := params.Text(template) // the caller expands it too, and reports the error
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["):
 		return jsonType
 	case strings.HasPrefix(text, "<"):
@@ -103,34 +103,39 @@ func jsonValue(text string) string {
 	return QuoteJSON(text)
 }
 
-func jsonOf(node *yaml.Node, params spec.Params) (string, error) {
-	if spec.IsEmpty(node) {
+func jsonOf(node *spec.Value, params spec.Params) (string, error) {
+	if node.IsEmpty() {
 		return "null", nil
-	} else if node.Kind == yaml.ScalarNode {
-		text, err := params.Text(node.Value)
-		if node.Style == 0 {
+	}
+	if node.IsScalar() {
+		text, err := params.Text(node.Text())
+		if node.IsPlain() {
 			return jsonValue(text), err
 		}
 		return QuoteJSON(text), err
 	}
 	var members []string
-	for i, part := range node.Content {
-		text, err := jsonOf(part, params)
+	if node.IsList() {
+		for _, item := range node.Items() {
+			text, err := jsonOf(item, params)
+			if err != nil {
+				return "", err
+			}
+			members = append(members, text)
+		}
+		return "[" + strings.Join(members, ",") + "]", nil
+	}
+	for key, value := range node.Pairs() {
+		text, err := jsonOf(value, params)
 		if err != nil {
 			return "", err
-		} else if node.Kind == yaml.SequenceNode {
-			members = append(members, text)
-		} else if i%2 == 1 {
-			members = append(members, QuoteJSON(node.Content[i-1].Value)+":"+text)
 		}
-	}
-	if node.Kind == yaml.SequenceNode {
-		return "[" + strings.Join(members, ",") + "]", nil
+		members = append(members, QuoteJSON(key)+":"+text)
 	}
 	return "{" + strings.Join(members, ",") + "}", nil
 }
 
-func formOf(node *yaml.Node, params spec.Params) (string, error) {
+func formOf(node *spec.Value, params spec.Params) (string, error) {
 	var form struct{ Body spec.Map[[]string] }
 	err := spec.Decode(spec.Mapping("body", node), &form, params)
 	var pairs []string

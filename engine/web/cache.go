@@ -66,7 +66,8 @@ func (c *Cache) Get(ctx context.Context, key string, load func() ([]byte, error)
 
 func (c *Cache) keep(entry *cached, body []byte) (err error) {
 	if c.file == nil {
-		if c.file, err = scratch.File(); err != nil {
+		c.file, err = scratch.File()
+		if err != nil {
 			return err
 		}
 	}

@@ -45,9 +45,12 @@ type Client struct {
 // NewClient returns the client for the service at an address. No message shows any of secrets.
 func NewClient(address *url.URL, options Options, secrets ...string) (c *Client, err error) {
 	c = &Client{origin: Origin(address), headers: http.Header{}}
-	if c.timeout, err = time.ParseDuration(options.Timeout); err != nil || c.timeout <= 0 {
+	c.timeout, err = time.ParseDuration(options.Timeout)
+	if err != nil || c.timeout <= 0 {
 		return nil, diag.About(options.Timeout, "timeout is a time such as 30s or 2m, not %q", options.Timeout)
-	} else if c.limiter, err = parseRate(options.Rate); err != nil {
+	}
+	c.limiter, err = parseRate(options.Rate)
+	if err != nil {
 		return nil, err
 	}
 	if user := address.User; user != nil {
@@ -58,8 +61,10 @@ func NewClient(address *url.URL, options Options, secrets ...string) (c *Client,
 		value := strings.TrimSpace(header.Value)
 		if strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
 			return nil, diag.Usagef("the header %s holds a line break or another control character", header.Key)
-		} else if !headerName.MatchString(header.Key) {
-			return nil, diag.About(header.Key, "a header's name has only letters, digits and dashes; write headers as {Name: value}")
+		}
+		if !headerName.MatchString(header.Key) {
+			return nil, diag.About(header.Key, "a header's name has only letters, digits and dashes").
+				Hintf("write headers as {Name: value}")
 		}
 		c.headers.Set(header.Key, value)
 	}
@@ -157,7 +162,8 @@ func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answe
 	}), io.LimitReader(response.Body, request.Limit+1))
 	if err != nil {
 		return Answer{}, cmp.Or(context.Cause(ctx), err)
-	} else if size > request.Limit {
+	}
+	if size > request.Limit {
 		return Answer{}, TooLarge(request.Limit)
 	}
 	return Answer{Status: response.StatusCode, Header: response.Header, URL: response.Request.URL}, nil
@@ -173,7 +179,8 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 	asked, err := http.NewRequestWithContext(ctx, request.Method, address.String(), strings.NewReader(request.Body.Text))
 	if err != nil {
 		return nil, final{withoutURL(err)}
-	} else if request.Body.Text != "" {
+	}
+	if request.Body.Text != "" {
 		asked.Header.Set("Content-Type", request.Body.Type)
 	}
 	asked.Header.Set("User-Agent", "decant")

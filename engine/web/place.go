@@ -65,7 +65,8 @@ func (s *Service) Read(ctx context.Context, name string, cache *Cache) ([]byte, 
 	address, err := s.base.Parse(strings.TrimSpace(name))
 	if err != nil {
 		return nil, errors.New("it is not a URL")
-	} else if s.base.RawQuery != "" && address.RawQuery != s.base.RawQuery { // such as a key that every request needs
+	}
+	if s.base.RawQuery != "" && address.RawQuery != s.base.RawQuery { // such as a key that every request needs
 		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+s.base.RawQuery, "&")
 	}
 	// A leading byte tells a body from a missing one, so that this answer is kept too.
@@ -79,7 +80,8 @@ func (s *Service) Read(ctx context.Context, name string, cache *Cache) ([]byte, 
 	})
 	if err != nil {
 		return nil, err
-	} else if kept[0] == missing {
+	}
+	if kept[0] == missing {
 		return nil, hidden{fs.ErrNotExist, string(kept[1:])}
 	}
 	return kept[1:], nil

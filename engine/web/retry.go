@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"decant/engine/diag"
+
 	"github.com/hashicorp/go-retryablehttp"
 )
 
@@ -60,7 +62,8 @@ func (c *Client) Do(ctx context.Context, request Request, into Sink) (Answer, er
 		answer, err := c.attempt(ctx, request, into)
 		if err == nil {
 			return answer, nil
-		} else if ctx.Err() != nil {
+		}
+		if ctx.Err() != nil {
 			return answer, ctx.Err()
 		}
 		var response *http.Response
@@ -72,9 +75,10 @@ func (c *Client) Do(ctx context.Context, request Request, into Sink) (Answer, er
 		case !mayPass(err, response):
 			return answer, c.hide(err)
 		case wait > maxRetryAfter:
-			return answer, c.hide(fmt.Errorf("%w; it asks for a wait of %s, and the limit is %s", err, wait.Round(time.Second), maxRetryAfter))
+			return answer, c.hide(diag.Errorf("%w", err).
+				Hintf("it asks for a wait of %s, and the limit is %s", wait.Round(time.Second), maxRetryAfter))
 		case attempts == maxAttempts || errors.Is(err, errTimeout) && time.Since(started) >= patience:
-			return answer, c.hide(fmt.Errorf("%w; gave up after attempt %d", err, attempts))
+			return answer, c.hide(diag.Errorf("%w", err).Hintf("gave up after attempt %d", attempts))
 		}
 		select {
 		case <-ctx.Done():
@@ -89,7 +93,8 @@ func mayPass(err error, response *http.Response) bool {
 	if response != nil {
 		status := response.StatusCode
 		return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status/100 == 5 && status != http.StatusNotImplemented
-	} else if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return !lookup.IsNotFound
 	}
 	_, isFinal := errors.AsType[final](err)

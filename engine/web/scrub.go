@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/spec"
 )
@@ -24,34 +23,32 @@ type Token struct {
 
 // Scrub returns the fields of a url source or a fetch step with each token
 // that is typed in them replaced by a reference to the environment.
-func Scrub(fields *yaml.Node) (*yaml.Node, []Token) {
+func Scrub(fields *spec.Value) (*spec.Value, []Token) {
 	var s scrubber
 	for _, key := range []string{"url", "origin"} {
-		if text := spec.GetText(fields, key); text != "" {
+		if text := fields.Get(key).Text(); text != "" {
 			fields = withText(fields, key, s.url(text))
 		}
 	}
-	if headers := spec.Get(fields, "headers"); headers != nil {
-		for name, value := range spec.Pairs(headers) {
-			headers = withText(headers, name.Value, s.header(name.Value, value.Value))
+	if headers := fields.Get("headers"); headers != nil {
+		for name, value := range headers.Pairs() {
+			headers = withText(headers, name, s.header(name, value.Text()))
 		}
-		fields = spec.With(fields, "headers", headers)
+		fields = fields.With("headers", headers)
 	}
-	if body := spec.Get(fields, "body"); body != nil && body.Kind == yaml.ScalarNode {
-		fields = withText(fields, "body", s.bodyText(body.Value))
+	if body := fields.Get("body"); body != nil && body.IsScalar() {
+		fields = withText(fields, "body", s.bodyText(body.Text()))
 	} else if body != nil {
-		fields = spec.With(fields, "body", s.bodyTree(body))
+		fields = fields.With("body", s.bodyTree(body))
 	}
 	return fields, s.tokens
 }
 
-func withText(mapping *yaml.Node, key, text string) *yaml.Node {
-	if spec.GetText(mapping, key) == text {
+func withText(mapping *spec.Value, key, text string) *spec.Value {
+	if mapping.Get(key).Text() == text {
 		return mapping
 	}
-	node := spec.Scalar(text)
-	node.Style = yaml.DoubleQuotedStyle // in a body, that keeps a token of digits a string
-	return spec.With(mapping, key, node)
+	return mapping.With(key, spec.Quoted(text)) // in a body, the quotes keep a token of digits a string
 }
 
 type scrubber struct {
@@ -137,15 +134,11 @@ func (s *scrubber) bodyText(text string) string {
 	})
 }
 
-func (s *scrubber) bodyTree(node *yaml.Node) *yaml.Node {
-	out := new(*node)
-	out.Content = slices.Clone(node.Content)
-	for i, part := range node.Content {
-		out.Content[i] = s.bodyTree(part)
-	}
-	for name, value := range spec.Pairs(node) {
-		if namesSecret(name.Value) && value.Kind == yaml.ScalarNode {
-			out = withText(out, name.Value, s.reference("the body's", name.Value, value.Value, value.Value))
+func (s *scrubber) bodyTree(node *spec.Value) *spec.Value {
+	out := node.MapParts(func(_ string, part *spec.Value) *spec.Value { return s.bodyTree(part) })
+	for name, value := range node.Pairs() {
+		if namesSecret(name) && value.IsScalar() {
+			out = withText(out, name, s.reference("the body's", name, value.Text(), value.Text()))
 		}
 	}
 	return out

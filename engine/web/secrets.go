@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 )
 
@@ -57,12 +55,12 @@ func secretsOf(address *url.URL, headers http.Header) (secrets []string) {
 }
 
 // Secrets returns the tokens in a source's fields: those typed there, and whatever comes from outside the recipe.
-func Secrets(fields *yaml.Node, params spec.Params) (secrets []string) {
+func Secrets(fields *spec.Value, params spec.Params) (secrets []string) {
 	_, tokens := Scrub(fields)
 	for _, token := range tokens {
 		secrets = append(secrets, token.value)
 	}
-	_, _ = params.Expand(spec.Fingerprint(fields), func(param spec.Param) string { // decoding reports the error
+	_, _ = params.Expand(fields.Fingerprint(), func(param spec.Param) string { // decoding reports the error
 		if param.Outside || namesSecret(param.Name) {
 			secrets = append(secrets, param.Value)
 		}

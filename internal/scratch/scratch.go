@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"decant/internal/filelock"
 )
 
 const prefix = ".decant-scratch-"
@@ -64,10 +66,11 @@ func claim(path string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	if _, gone := os.Lstat(path); errors.Is(err, syscall.EWOULDBLOCK) || gone != nil {
+	err = filelock.Try(lock)
+	if _, gone := os.Lstat(path); errors.Is(err, filelock.ErrHeld) || gone != nil {
 		return nil, errors.Join(errTaken, lock.Close())
-	} else if err != nil {
+	}
+	if err != nil {
 		return &Folder{Path: path}, lock.Close()
 	}
 	return &Folder{Path: path, lock: lock}, nil

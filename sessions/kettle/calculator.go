@@ -120,7 +120,8 @@ func (s *step) calculated(name, code string, how calculation, e *element) column
 	case a.kind == integer:
 		formula = cmp.Or(how.ofIntegers, formula)
 	case a.kind == unknown && how.gives == unknown:
-		if result.kind = number; len(fields) > 1 || how.ofIntegers != "" {
+		result.kind = number
+		if len(fields) > 1 || how.ofIntegers != "" {
 			s.note("if %q holds integers, Kettle works out %q in integers, and the recipe does not", a.name, name)
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/formula"
 	"decant/engine/spec"
 )
@@ -24,7 +22,8 @@ type field struct {
 // fieldOf reads a declaration. nullif is left to the caller, since some steps keep their value there.
 func (s *step) fieldOf(e *element) field {
 	f := field{name: s.fixed(e.get("name")), format: s.formatOf(e), trim: e.get("trim_type", "trimtype"), ifNull: e.get("ifnull"), repeat: e.on("repeat")}
-	if f.kind = cmp.Or(f.kind, text); f.kind.isNumber() && strings.ContainsAny(f.mask, "%‰") {
+	f.kind = cmp.Or(f.kind, text)
+	if f.kind.isNumber() && strings.ContainsAny(f.mask, "%‰") {
 		s.refuse("the number mask %q cannot be carried over", f.mask)
 	}
 	return f
@@ -34,7 +33,7 @@ func (s *step) fieldOf(e *element) field {
 func (f field) pinned() bool { return f.pin() != "" && f.nullIf == "" && f.ifNull == "" }
 
 // typesOf returns a source's types, given its name for each field. What needs converting is text at first.
-func typesOf(fields []field, sourceNames []string) *yaml.Node {
+func typesOf(fields []field, sourceNames []string) *spec.Value {
 	pairs := []any{"*", "text"}
 	for i, f := range fields {
 		if f.pinned() {
@@ -83,7 +82,8 @@ func (s *step) readText(fields []field) {
 		if value != c.ref() {
 			c = s.derive(c.name, format{kind: text}, value)
 		}
-		if s.convert(c, f.format); f.repeat {
+		s.convert(c, f.format)
+		if f.repeat {
 			repeated = append(repeated, c.name)
 		}
 	}
@@ -96,7 +96,8 @@ func (s *step) readText(fields []field) {
 func (s *step) readParts(fields []field) {
 	var list []string
 	for _, f := range fields {
-		if s.set(column{name: f.name, format: format{kind: text}}); f.kind == text {
+		s.set(column{name: f.name, format: format{kind: text}})
+		if f.kind == text {
 			list = append(list, f.name)
 		}
 	}
@@ -108,10 +109,10 @@ func (s *step) readParts(fields []field) {
 
 // cast adds a cast step, or joins the one before if that has the same aim.
 func (s *step) cast(columns []string, to kind) {
-	if last := len(s.steps) - 1; s.noted && last >= 0 && s.steps[last].Kind() == "cast" {
-		if fields := s.steps[last].Fields(); spec.GetText(fields, "to") == to.String() {
-			list := spec.Node(slices.Concat(spec.Get(fields, "columns").Content, spec.Node(columns).Content))
-			s.steps[last] = s.steps[last].WithFields(spec.With(fields, "columns", list))
+	if last := len(s.steps) - 1; s.noted && last >= 0 && s.steps[last].Name() == "cast" {
+		if fields := s.steps[last].Fields(); fields.Get("to").Text() == to.String() {
+			list := spec.Of(slices.Concat(fields.Get("columns").Items(), spec.Of(columns).Items()))
+			s.steps[last] = s.steps[last].WithFields(fields.With("columns", list))
 			return
 		}
 	}
@@ -170,7 +171,8 @@ func asInteger(value string, from kind) string {
 func (s *step) asText(c column) string {
 	value := c.ref()
 	if c.kind == unknown && c.mask != "" { // the mask tells what the column is taken to be
-		if c.kind = date; strings.ContainsAny(c.mask, "#0") {
+		c.kind = date
+		if strings.ContainsAny(c.mask, "#0") {
 			c.kind = number
 		}
 	}
@@ -224,7 +226,8 @@ func (s *step) constant(name string, f format, value string) column {
 		c := s.derive(name, f, value)
 		c.raw = f.kind != integer
 		return s.set(c)
-	} else if value == "" {
+	}
+	if value == "" {
 		return s.derive(name, f, "null")
 	}
 	return s.convert(s.derive(name, format{kind: text}, quoted(value)), f)

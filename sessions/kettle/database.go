@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 )
 
@@ -25,7 +23,7 @@ var spliced = regexp.MustCompile(`(?i)(\b(from|join|by|select)\s+|\bin\s*\(\s*|[
 
 var quotedSQL = regexp.MustCompile(`'[^']*'`)
 
-// shapesQuery reports whether a variable is a morsel of the SQL, and not one value. Outside quotes, only a number is a value.
+// shapesQuery reports whether a variable is a piece of the SQL, and not one value. Outside quotes, only a number is a value.
 func (s *step) shapesQuery(sql string) bool {
 	unquoted := quotedSQL.ReplaceAllString(sql, "''")
 	unquoted = expand(unquoted, same, func(name string) string { return "${" + name + "}" })
@@ -47,7 +45,8 @@ func (s *step) pasted(sql string) string {
 }
 
 func tableInput(s *step) {
-	if s.refuseSet(s.element, "lookup", "sql_from_file"); s.from != nil {
+	s.refuseSet(s.element, "lookup", "sql_from_file")
+	if s.from != nil {
 		s.refuse("a query that takes values from the rows before it cannot be carried over")
 	}
 	written := strings.TrimSpace(strings.ReplaceAll(s.get("sql"), "\r\n", "\n"))
@@ -60,7 +59,7 @@ func tableInput(s *step) {
 	if spec.HasReference(query) {
 		s.note("its variables are bound as values, and not pasted into the SQL")
 	}
-	s.start(spec.With(s.connection(), "query", spec.Scalar(query)))
+	s.start(s.connection().With("query", spec.Scalar(query)))
 	s.open = true
 	s.limit("limit")
 }
@@ -70,20 +69,21 @@ func tableOutput(s *step) {
 	if schema := s.get("schema"); schema != "" {
 		table = s.text(schema) + "." + table
 	}
-	output, specified := spec.With(s.connection(), "table", spec.Scalar(table)), s.on("specify_fields")
+	output, specified := s.connection().With("table", spec.Scalar(table)), s.on("specify_fields")
 	switch onlyWithRows := s.on("only_when_have_rows"); {
 	case !s.on("truncate"):
-		output = spec.With(output, "mode", spec.Scalar("append"))
+		output = output.With("mode", spec.Scalar("append"))
 	case onlyWithRows:
-		output = spec.With(output, "mode", spec.Scalar("replace"))
+		output = output.With("mode", spec.Scalar("replace"))
 		s.note("with no rows to write, the table stays as it is and the run fails")
 	default:
-		output = spec.With(spec.With(output, "mode", spec.Scalar("replace")), "allow_empty", spec.Node(true))
+		output = output.With("mode", spec.Scalar("replace")).With("allow_empty", spec.Of(true))
 	}
 	if s.target != nil {
 		return
 	}
-	if s.output = output; specified {
+	s.output = output
+	if specified {
 		s.pick(s.columnsAt("fields/field/stream_name"), s.ofEachField("column_name"))
 	}
 }
@@ -126,7 +126,7 @@ func (s *step) findConnection(name string) (c connection, ok bool) {
 var schemes = map[string]string{"MYSQL": "mysql", "MARIADB": "mysql", "POSTGRESQL": "postgresql", "SQLITE": "sqlite"}
 
 // connection returns the fields that lead to the step's database.
-func (s *step) connection() *yaml.Node {
+func (s *step) connection() *spec.Value {
 	name := s.fixed(s.get("connection"))
 	c, found := s.findConnection(name)
 	scheme := schemes[strings.ToUpper(c.PluginID)]
@@ -171,7 +171,7 @@ func (s *step) connection() *yaml.Node {
 	if password := strings.TrimSpace(c.Password); password != "" && password != "Encrypted" {
 		variable := s.passwordVariable(name, password)
 		addOnce(&s.notes, fmt.Sprintf("connection %q: the password is not copied; put it in the environment variable %s", name, variable))
-		fields = spec.With(fields, "password", spec.Scalar("${"+spec.EnvPrefix+variable+"}"))
+		fields = fields.With("password", spec.Scalar("${"+spec.EnvPrefix+variable+"}"))
 	}
 	return fields
 }

@@ -15,7 +15,8 @@ func init() { register(filterRows, needsRows|rowWise, "FilterRows") }
 func filterRows(s *step) {
 	whenTrue, whenFalse := s.get("send_true_to"), s.get("send_false_to")
 	where := s.condition(s.first("compare/condition"), s.target != nil && s.target.name == whenFalse)
-	if s.routed = whenTrue != "" || whenFalse != ""; s.routed && s.target != nil {
+	s.routed = whenTrue != "" || whenFalse != ""
+	if s.routed && s.target != nil {
 		switch name := s.target.name; {
 		case whenTrue == whenFalse:
 			return
@@ -35,7 +36,8 @@ func (s *step) condition(e *element, negated bool) string {
 	parts := e.all("conditions/condition")
 	negated = negated || e.on("negated") || slices.Contains(e.texts("conditions/condition/operator"), "XOR")
 	if parts == nil {
-		if where = s.comparison(e); negated {
+		where = s.comparison(e)
+		if negated {
 			where = "coalesce(" + where + ", false)"
 		}
 	}
@@ -48,7 +50,8 @@ func (s *step) condition(e *element, negated bool) string {
 		if i > 1 && operator != joinedBy {
 			where = "(" + where + ")"
 		}
-		switch joinedBy = operator; {
+		joinedBy = operator
+		switch {
 		case i == 0:
 			where = next
 		case operator == "and", operator == "or", operator == "and not", operator == "or not":
@@ -70,7 +73,8 @@ func (s *step) comparison(e *element) string {
 	constant, isNull := e.get("value/text"), e.on("value/isnull")
 	if function == "TRUE" {
 		return "true"
-	} else if e.get("leftvalue") == "" {
+	}
+	if e.get("leftvalue") == "" {
 		s.refuse("a condition names no field")
 		return ""
 	}

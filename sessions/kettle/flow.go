@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/spec"
@@ -16,7 +14,7 @@ import (
 
 // flow is a stream of rows: the recipe that gives it, and what is known of its columns.
 type flow struct {
-	source, output *yaml.Node
+	source, output *spec.Value
 	steps          []recipe.Step
 	size           int // in YAML nodes
 
@@ -50,7 +48,11 @@ func names(columns []column) []string {
 }
 
 // nested returns the flow as another step's source.
-func (f *flow) nested() *yaml.Node { return recipe.WithStepsOf(f.source, f.steps) }
+func (f *flow) nested() *spec.Value { return f.table().Field() }
+
+func (f *flow) table() recipe.Table {
+	return recipe.Table{Source: recipe.Source{Fields: f.source}, Steps: f.steps}
+}
 
 // step is the translation of one step, for the hop to one target. Its methods extend its flow.
 type step struct {
@@ -93,28 +95,27 @@ func (s *step) branch(f *flow) *step {
 }
 
 // start makes the flow read a source.
-func (s *step) start(source *yaml.Node) {
+func (s *step) start(source *spec.Value) {
 	s.flow = &flow{source: source, size: weigh(source), broken: s.broken}
 }
 
-func weigh(node *yaml.Node) int {
-	size := 1 + len(node.Value)/64
-	for _, part := range node.Content {
-		size += weigh(part)
+func weigh(value *spec.Value) (size int) {
+	for range value.All() {
+		size++
 	}
 	return size
 }
 
 // add appends a recipe step with the given keys and values.
 func (s *step) add(kind string, pairs ...any) {
-	if s.broken || s.size > recipe.MaxNodes {
+	if s.broken || s.size > spec.MaxValues {
 		return
 	}
 	added := recipe.NewStep(kind, spec.Mapping(pairs...))
 	if !s.noted {
 		added, s.noted = added.WithNote(s.name), true
 	}
-	s.steps, s.size, s.literal = append(s.steps, added), s.size+weigh(added.Node), nil
+	s.steps, s.size, s.literal = append(s.steps, added), s.size+weigh(added.Entry()), nil
 }
 
 // index finds a column as Kettle does, in any case.
@@ -130,8 +131,9 @@ func (s *step) column(name string) column {
 	name = s.fixed(name)
 	if at := s.index(name); at >= 0 {
 		return s.columns[at]
-	} else if !s.open {
-		s.refuse("there is no field %q%s", name, diag.Suggest(name, names(s.columns)))
+	}
+	if !s.open {
+		s.refuse("%v", diag.Errorf("there is no field %q", name).Hintf("%s", diag.Suggest(name, names(s.columns))))
 	}
 	return column{name: name}
 }
@@ -155,7 +157,8 @@ func (f *flow) set(c column) column {
 
 // fresh returns the name that Kettle gives a new field: with _1 if that one is taken.
 func (s *step) fresh(name string) string {
-	if name = s.fixed(name); name == "" {
+	name = s.fixed(name)
+	if name == "" {
 		s.refuse("a new field has no name")
 	}
 	free := name
@@ -216,11 +219,14 @@ func (s *step) rename(old, as []string) {
 	for i, name := range old {
 		if name == as[i] {
 			continue
-		} else if pairs = append(pairs, name, as[i]); s.index(name) >= 0 {
+		}
+		pairs = append(pairs, name, as[i])
+		if s.index(name) >= 0 {
 			renamed[s.index(name)].name = as[i]
 		}
 	}
-	if s.columns = renamed; pairs != nil {
+	s.columns = renamed
+	if pairs != nil {
 		s.add("rename", "columns", spec.Mapping(pairs...))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"decant/engine/diag"
-	"decant/sessions/recipe"
+	"decant/engine/spec"
 )
 
 // node is one of the transformation's steps, with its enabled hops.
@@ -59,16 +59,19 @@ func (m *importer) readGraph() error {
 	}
 	if len(m.nodes) == 0 {
 		return errors.New("it has no steps")
-	} else if len(m.nodes) > MaxSteps {
-		return fmt.Errorf("it has %s; the limit is %s", diag.Count(len(m.nodes), "step"), diag.Number(MaxSteps))
+	}
+	if len(m.nodes) > MaxSteps {
+		return diag.Errorf("it has %s", diag.Count(len(m.nodes), "step")).Hintf("the limit is %s", diag.Number(MaxSteps))
 	}
 	for _, hop := range m.root.all("order/hop") {
 		from, to := m.named[hop.get("from")], m.named[hop.get("to")]
 		if hop.off("enabled") {
 			continue
-		} else if from == nil || to == nil {
+		}
+		if from == nil || to == nil {
 			return fmt.Errorf("the hop from %q to %q names a step that is not there", hop.get("from"), hop.get("to"))
-		} else if !slices.Contains(from.to, to) {
+		}
+		if !slices.Contains(from.to, to) {
 			from.to, to.from = append(from.to, to), append(to.from, from)
 		}
 	}
@@ -102,7 +105,8 @@ func (m *importer) refuseLoops() error {
 	ready := slices.DeleteFunc(slices.Clone(m.nodes), func(n *node) bool { return n.from != nil })
 	for ; len(ready) > 0; ready = ready[1:] {
 		for _, next := range ready[0].to {
-			if waiting[next]++; waiting[next] == len(next.from) {
+			waiting[next]++
+			if waiting[next] == len(next.from) {
 				ready = append(ready, next)
 			}
 		}
@@ -167,8 +171,8 @@ func (s *step) run() {
 		s.spellAll()
 	}
 	s.deal()
-	if s.size > recipe.MaxNodes {
-		s.refuse("with each stream written out wherever it is used, the recipe would pass the limit of %s", diag.Count(recipe.MaxNodes, "value"))
+	if s.size > spec.MaxValues {
+		s.refuse("with each stream written out wherever it is used, the recipe would pass the limit of %s", diag.Count(spec.MaxValues, "value"))
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/formula"
 	"decant/engine/spec"
 )
@@ -86,7 +84,8 @@ func (s *step) aggregate(code, name, subject, setting string) aggregate {
 		a.result.format, a.result.raw = a.subject.format, a.subject.raw && (a.op == "first" || a.op == "last")
 	case strings.HasPrefix(code, "PERCENTILE"):
 		percent, err := strconv.ParseFloat(strings.TrimSpace(s.fixed(setting)), 64)
-		if a.setting = fmt.Sprint(percent / 100); err != nil {
+		a.setting = fmt.Sprint(percent / 100)
+		if err != nil {
 			s.refuse("the percentile %q is no number", setting)
 		}
 	case code == "STD_DEV_SAMPLE":
@@ -157,7 +156,7 @@ func (s *step) groupStep(keys []column, g grouping, aggregates []aggregate, alwa
 		rows := column{name: s.fresh("_rows")}
 		aggregates, working = append(aggregates, aggregate{aggregation: aggregations["COUNT_ANY"], result: rows}), []string{rows.name}
 	}
-	var items []*yaml.Node
+	var items []*spec.Value
 	for _, a := range aggregates {
 		item := []any{"name", a.result.name, "op", a.op}
 		if a.subject.name != "" {
@@ -169,7 +168,8 @@ func (s *step) groupStep(keys []column, g grouping, aggregates []aggregate, alwa
 		items, columns = append(items, spec.Mapping(item...)), append(columns, a.result)
 	}
 	s.add("group", "by", by, "aggregates", items)
-	if s.columns, s.open = columns, false; keys == nil && !always {
+	s.columns, s.open = columns, false
+	if keys == nil && !always {
 		s.add("filter", "where", formula.Name(working[0])+" > 0")
 	}
 	s.drop(working...)
@@ -235,7 +235,8 @@ func (s *step) besideRows(g grouping, aggregates []aggregate, lineNumbers bool) 
 	working := slices.Concat(g.working, []string{row.name})
 	items := []string{"input.* exclude (" + strings.Join(working, ", ") + ")"}
 	for _, a := range aggregates {
-		if a.result.name = s.fresh(a.result.name); a.isRunning() {
+		a.result.name = s.fresh(a.result.name)
+		if a.isRunning() {
 			items = append(items, s.sql(a, row))
 		} else {
 			items, inner = append(items, "totals."+a.result.ref()), append(inner, s.sql(a, row))

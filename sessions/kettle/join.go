@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 )
 
@@ -79,7 +77,8 @@ func (s *step) joinKeys(other *step, own, theirs []column) (working []string) {
 	}
 	for i, a := range own {
 		b := theirs[i]
-		if b.folded = a.folded; a.kind.isNumber() && b.kind == unknown || b.kind.isNumber() && a.kind == unknown {
+		b.folded = a.folded
+		if a.kind.isNumber() && b.kind == unknown || b.kind.isNumber() && a.kind == unknown {
 			a.kind, b.kind, a.raw, b.raw = number, number, true, true
 		} else if (a.kind == date) != (b.kind == date) && (a.kind == unknown || b.kind == unknown) {
 			a.kind, b.kind = date, date
@@ -110,7 +109,7 @@ func streamLookup(s *step) {
 		own[i].folded = false
 	}
 	keys := s.joinKeys(table, own, table.columnsAt("lookup/key/field"))
-	var items []*yaml.Node
+	var items []*spec.Value
 	var taken []string
 	values := s.all("lookup/value")
 	for _, e := range values {
@@ -141,9 +140,12 @@ func streamLookup(s *step) {
 func mergeJoin(s *step) {
 	left, right := s.side("step1", "transform1"), s.side("step2", "transform2")
 	kind := map[string]string{"INNER": "inner", "LEFT OUTER": "left", "RIGHT OUTER": "right", "FULL OUTER": "full"}[strings.ToUpper(s.get("join_type"))]
-	if left.broken = s.broken; s.broken {
+	left.broken = s.broken
+	if s.broken {
 		return
-	} else if s.flow = left.flow; kind == "" {
+	}
+	s.flow = left.flow
+	if kind == "" {
 		s.refuse("the join type %q cannot be carried over", s.get("join_type"))
 	}
 	own, theirs := s.columnsAt("keys_1/key"), right.columnsAt("keys_2/key")
@@ -167,14 +169,15 @@ func mergeJoin(s *step) {
 		}
 	}
 	right.rename(old, as)
-	if s.open = s.open || right.open; s.open {
+	s.open = s.open || right.open
+	if s.open {
 		s.note("another name that both sides have gets the prefix right_, where Kettle adds _1")
 		s.add("join", "with", s.branch(right.flow).nested(), "keys", keys, "kind", kind, "prefix", "right_")
 	} else {
 		s.add("join", "with", s.branch(right.flow).nested(), "keys", keys, "kind", kind)
 	}
 	if (kind == "right" || kind == "full") && !s.broken { // rows that only the right has take their places by key
-		var by []*yaml.Node
+		var by []*spec.Value
 		for i, key := range keys {
 			other := column{name: as[slices.Index(old, theirs[i].name)]}
 			s.derive(key, own[i].format, fmt.Sprintf("coalesce(%s, %s)", own[i].ref(), other.ref()))

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/extract"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -49,7 +47,7 @@ func jsonInput(s *step) {
 	s.limit("limit")
 }
 
-func (s *step) jsonFields() (fields []field, paths *yaml.Node) {
+func (s *step) jsonFields() (fields []field, paths *spec.Value) {
 	var pairs []any
 	var written []string
 	for _, e := range s.all("fields/field") {
@@ -70,7 +68,8 @@ var pathPart = regexp.MustCompile(`\[(?:'[^']*'|"[^"]*"|[^\]])*\]|\.{1,2}\[?[^.\
 
 // standardPath rewrites what Kettle's JSONPath allows and RFC 9535 does not: no $, a dot before a bracket, and any name after a dot.
 func standardPath(path string) string {
-	if path = strings.TrimSpace(path); !strings.HasPrefix(path, "$") {
+	path = strings.TrimSpace(path)
+	if !strings.HasPrefix(path, "$") {
 		path = "$." + strings.TrimPrefix(path, ".")
 	}
 	path = strings.NewReplacer("..[", "..[", ".[", "[").Replace(path)
@@ -87,7 +86,7 @@ func standardPath(path string) string {
 	})
 }
 
-func (s *step) jsonFile(path string, fields []field, paths *yaml.Node) {
+func (s *step) jsonFile(path string, fields []field, paths *spec.Value) {
 	var list []string
 	for _, f := range fields {
 		list = append(list, f.name)
@@ -97,7 +96,7 @@ func (s *step) jsonFile(path string, fields []field, paths *yaml.Node) {
 }
 
 // jsonFilesNamedBy reads the file that each row names. A recipe's sources are fixed, so the rows have to be too.
-func (s *step) jsonFilesNamedBy(source column, fields []field, paths *yaml.Node) {
+func (s *step) jsonFilesNamedBy(source column, fields []field, paths *spec.Value) {
 	rows, before, at := s.literal, slices.Clone(s.columns), s.index(source.name)
 	if rows == nil || at < 0 {
 		s.refuse("file names in the field %q can be carried over only from Get variables, Data grid, Generate rows or Add constants", source.name)

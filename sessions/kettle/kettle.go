@@ -68,13 +68,17 @@ func Import(path string, values map[string]string) (*Imported, error) {
 	document, err := readXML(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Usagef("%s: no such file", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	m := &importer{root: document.first("transformation", "pipeline"), path: path, named: map[string]*node{}, flows: map[[2]*node]*flow{}}
 	if m.root == nil {
-		return nil, fmt.Errorf("%s is neither a Kettle transformation nor a Hop pipeline; jobs and workflows are not imported", path)
-	} else if m.folder, err = filepath.Abs(filepath.Dir(path)); err != nil {
+		return nil, diag.Errorf("%s is neither a Kettle transformation nor a Hop pipeline", path).
+			Hintf("jobs and workflows are not imported")
+	}
+	m.folder, err = filepath.Abs(filepath.Dir(path))
+	if err != nil {
 		return nil, err
 	}
 	m.isHop = m.root.name == "pipeline"
@@ -103,8 +107,8 @@ func Import(path string, values map[string]string) (*Imported, error) {
 
 // recipe goes by way of the text, which checks it and gives it the notes as its opening comment.
 func (m *importer) recipe(f *flow, end *node) (*recipe.Recipe, error) {
-	r := recipe.New(f.source).WithSteps(f.steps).With("output", f.output)
-	r = r.With("params", m.paramsIn(spec.Fingerprint(spec.Mapping("", f.nested())), spec.Fingerprint(f.output)))
+	r := recipe.New(f.table().Source).WithMain(f.table()).WithOutput(recipe.NewOutput(f.output))
+	r = r.WithDefaults(spec.Mapping().With("params", m.paramsIn(spec.Mapping("", f.nested()).Fingerprint(), f.output.Fingerprint())))
 	text, err := r.Text()
 	if err != nil {
 		return nil, err
@@ -113,7 +117,8 @@ func (m *importer) recipe(f *flow, end *node) (*recipe.Recipe, error) {
 	for _, line := range append([]string{fmt.Sprintf("Imported from %s, up to %q.", filepath.Base(m.path), end.name)}, m.notes...) {
 		comment.WriteString("# " + diag.Printable(line) + "\n")
 	}
-	if r, err = recipe.Parse(append([]byte(comment.String()+"\n"), text...), ""); err != nil {
+	r, err = recipe.Parse(append([]byte(comment.String()+"\n"), text...), "")
+	if err != nil {
 		return nil, err
 	}
 	r.Folder = filepath.Dir(m.path)

@@ -11,12 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
-	"decant/sessions"
 	"decant/sessions/kettle"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay/replaytest"
 )
 
 var shortTag = regexp.MustCompile(`\b(\w+)=«([^»]*)»`)
@@ -103,11 +102,8 @@ func rows(t *testing.T, path string) []string {
 }
 
 func replay(t *testing.T, r *recipe.Recipe) (string, error) {
-	var out strings.Builder
-	session := sessions.New(t.Context(), sessions.Options{Stdout: &out})
-	defer session.Close()
-	err := session.Run(t.Context(), r, &sessions.Report{})
-	return out.String(), err
+	out, _, err := replaytest.Run(t.Context(), r, planner.Options{})
+	return out, err
 }
 
 func TestHopPipelinesGiveTheirExpectedRows(t *testing.T) {
@@ -232,8 +228,8 @@ func TestTablesInAndOut(t *testing.T) {
 		step("out", "TableOutput", "connection=«c» table=«totals» truncate=«Y» specify_fields=«Y»"+
 			fields("stream_name=«tea» column_name=«n»", "stream_name=«shop» column_name=«shop»"))))
 	shop := filepath.Join(filepath.Dir(path), "shop.db")
-	transfer := func(source, output *yaml.Node) string {
-		printed, err := replay(t, recipe.New(source).With("output", output))
+	transfer := func(source, output *spec.Value) string {
+		printed, err := replay(t, recipe.New(recipe.Source{Fields: source}).WithOutput(recipe.NewOutput(output)))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 )
 
@@ -63,7 +61,8 @@ func (s *step) constants(tag string, write func(string) string) {
 	literal := s.literal
 	for _, e := range s.all("fields/field") {
 		f, value := s.fieldOf(e), write(e.get(tag))
-		switch f.name = s.fresh(f.name); {
+		f.name = s.fresh(f.name)
+		switch {
 		case e.on("set_empty_string"):
 			s.derive(f.name, f.format, "''")
 		case f.trim != "" && f.trim != "none", spec.HasReference(value):
@@ -92,7 +91,7 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 		f.name = s.set(column{name: s.fresh(f.name)}).name
 		fields = append(fields, f)
 	}
-	var items []*yaml.Node
+	var items []*spec.Value
 	var literal [][]string
 	for i := range max(len(rows), 1) { // without a row, the source would have no columns
 		cells, pairs := make([]string, max(len(fields), 1)), []any{}
@@ -125,13 +124,13 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 	s.literal = literal
 }
 
-func inlineCell(text string, setEmpty bool) *yaml.Node {
+func inlineCell(text string, setEmpty bool) *spec.Value {
 	if text == "" && !setEmpty {
 		return spec.Scalar("null")
 	}
 	cell := spec.Scalar(text)
-	if cell.ShortTag() == "!!null" {
-		cell.Style = yaml.DoubleQuotedStyle
+	if cell.IsNull() {
+		return spec.Quoted(cell.Text())
 	}
 	return cell
 }

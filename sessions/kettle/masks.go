@@ -91,7 +91,8 @@ func (f format) pin() string {
 	}
 	if parts[2] != "" {
 		return pin + " day-first"
-	} else if parts[3] != "" {
+	}
+	if parts[3] != "" {
 		return pin + " month-first"
 	}
 	return pin
@@ -102,7 +103,8 @@ func (f format) cleanup(value string) string {
 	plain := cmp.Or(f.decimal, ".") == "." && cmp.Or(f.group, ",") == ","
 	if plain || f.kind == integer && f.group == "" {
 		return ""
-	} else if f.group != "" && f.group != f.decimal {
+	}
+	if f.group != "" && f.group != f.decimal {
 		value = fmt.Sprintf("replace(%s, %s, '')", value, formula.Text(f.group))
 	}
 	return fmt.Sprintf("replace(%s, %s, '.')", value, formula.Text(cmp.Or(f.decimal, ".")))
@@ -135,7 +137,8 @@ func (s *step) numberText(value string, f format) string {
 	if parts == nil {
 		s.refuse("the number mask %q cannot be carried over", f.mask)
 		return value
-	} else if f.mask == "" || f.mask[0] == ' ' {
+	}
+	if f.mask == "" || f.mask[0] == ' ' {
 		s.note("numbers get no padding that their mask does not spell out in zeros: 7, where Kettle may write 7.0 or ' 007'")
 	}
 	whole, least, optional := strings.Count(parts[2], "0"), len(parts[3]), len(parts[4])

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 )
 
@@ -20,7 +18,7 @@ func normalise(s *step) {
 	if s.broken {
 		return
 	}
-	var mapping []*yaml.Node
+	var mapping []*spec.Value
 	filling := make([][]column, len(values))
 	for i, e := range entries {
 		c := s.column(e.get("name"))
@@ -49,7 +47,8 @@ func (s *step) places(entries []*element) (values []string, places []int) {
 	placed := map[string]int{}
 	for _, e := range entries {
 		named, position := slices.Index(values, s.fixed(e.get("norm"))), placed[e.get("value")]
-		switch placed[e.get("value")]++; {
+		placed[e.get("value")]++
+		switch {
 		case position >= len(values):
 			s.refuse("the type %q has more fields than there are new ones", e.get("value"))
 		case position != named && s.isHop:

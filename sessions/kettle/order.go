@@ -3,8 +3,6 @@ package kettle
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 )
 
@@ -15,7 +13,7 @@ func init() {
 
 func sortRows(s *step) {
 	var keys []column
-	var by []*yaml.Node
+	var by []*spec.Value
 	s.unsort()
 	for i, e := range s.all("fields/field") {
 		c := s.column(e.get("name"))
@@ -61,10 +59,12 @@ func uniqueRows(s *step) {
 		keys = slices.Clone(s.columns)
 	}
 	groups, counts, rejects := s.neighbours(keys), s.on("count_rows"), s.on("reject_duplicate_row")
-	if s.routesErrors = true; s.target != nil && s.target == s.errorsTo {
+	s.routesErrors = true
+	if s.target != nil && s.target == s.errorsTo {
 		s.refuseSet(s.errors, "nr_valuename", "descriptions_valuename", "fields_valuename", "codes_valuename", "max_errors", "max_pct_errors")
 		place := s.running(s.fresh("_place"), "row_number", groups.by)
-		if s.add("filter", "where", place.ref()+" > 1"); !rejects {
+		s.add("filter", "where", place.ref()+" > 1")
+		if !rejects {
 			s.add("limit", "rows", 0)
 		}
 		s.drop(append(groups.working, place.name)...)

@@ -24,7 +24,8 @@ func (s *step) cutter(c column, delimiter string) string {
 	if delimiter == "" {
 		s.refuse("it has no delimiter")
 	}
-	if s.refuseSet(s.element, "escape_string"); enclosure == "" {
+	s.refuseSet(s.element, "escape_string")
+	if enclosure == "" {
 		return spec.Plain(delimiter)
 	}
 	part := fmt.Sprintf(`(?s)(%s.*?%[1]s|.*?)%s`, regexp.QuoteMeta(enclosure), regexp.QuoteMeta(delimiter))

@@ -9,13 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sources"
+	"decant/sources/content"
 )
 
 func init() {
@@ -122,7 +121,7 @@ func (s *step) glob(mask string) string {
 }
 
 // dialect returns the fields that a text file's source and output share.
-func (s *step) dialect(path string) *yaml.Node {
+func (s *step) dialect(path string) *spec.Value {
 	separator := s.fixed(s.get("separator"))
 	if separator == "" {
 		s.refuse("it has no separator")
@@ -134,7 +133,7 @@ func (s *step) dialect(path string) *yaml.Node {
 	}
 	fields := spec.Mapping("file", path, "format", "csv", "delimiter", separator)
 	if encoding := s.get("encoding"); encoding != "" && !strings.EqualFold(encoding, "UTF-8") {
-		fields = spec.With(fields, "encoding", spec.Scalar(s.text(encoding)))
+		fields = fields.With("encoding", spec.Scalar(s.text(encoding)))
 	}
 	return fields
 }
@@ -149,8 +148,8 @@ func (s *step) delimited(path string, byName bool) {
 	if lines, _ := strconv.Atoi(s.get("nr_headerlines")); s.on("header") {
 		header = strconv.Itoa(max(lines, 1))
 	}
-	source := spec.With(s.dialect(path), "header", spec.Scalar(header))
-	source = spec.With(source, "blank_rows", spec.Scalar("keep")) // to Kettle, a line of separators is a row
+	source := s.dialect(path).With("header", spec.Scalar(header))
+	source = source.With("blank_rows", spec.Scalar("keep")) // to Kettle, a line of separators is a row
 	var fields []field
 	var declared []string
 	for _, e := range s.all("fields/field") {
@@ -180,8 +179,8 @@ func (s *step) delimited(path string, byName bool) {
 			return
 		}
 	}
-	source = spec.With(source, "nulls", takeNulls(fields, names(picked)))
-	s.start(spec.With(source, "types", typesOf(fields, names(picked))))
+	source = source.With("nulls", takeNulls(fields, names(picked)))
+	s.start(source.With("types", typesOf(fields, names(picked))))
 	s.open = !seen || !slices.Equal(found, names(picked))
 	s.columns = slices.Clone(picked)
 	s.pick(picked, declared)
@@ -189,7 +188,7 @@ func (s *step) delimited(path string, byName bool) {
 }
 
 // takeNulls moves to a source's nulls the fields' words for null that have no letters, since Kettle matches those in any case.
-func takeNulls(fields []field, sourceNames []string) *yaml.Node {
+func takeNulls(fields []field, sourceNames []string) *spec.Value {
 	var pairs []any
 	for i, f := range fields {
 		if f.nullIf != "" && f.ifNull == "" && !hasCase(f.nullIf) {
@@ -203,14 +202,14 @@ func takeNulls(fields []field, sourceNames []string) *yaml.Node {
 }
 
 // peek returns the names that a source gives its columns, if it is a plain file that can be read now.
-func (s *step) peek(source *yaml.Node) (names []string, ok bool) {
-	r := recipe.New(source).With("params", s.paramsIn(spec.Fingerprint(source)))
+func (s *step) peek(source *spec.Value) (names []string, ok bool) {
+	r := recipe.New(recipe.Source{Fields: source}).WithDefaults(spec.Mapping().With("params", s.paramsIn(source.Fingerprint())))
 	r.Folder = s.folder
 	settings, err := r.Settings(nil)
 	if err != nil || s.broken {
 		return nil, false
 	}
-	path, _ := settings.Params.Text(spec.GetText(source, "file")) // if it fails, so does Decode
+	path, _ := settings.Params.Text(source.Get("file").Text()) // if it fails, so does Decode
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.folder, path)
 	}
@@ -221,12 +220,13 @@ func (s *step) peek(source *yaml.Node) (names []string, ok bool) {
 	if err != nil {
 		return nil, false
 	}
-	input, err := declared.Open(context.Background(), sources.Env{Params: settings.Params})
+	ctx := context.Background()
+	input, err := declared.Open(ctx, sources.Env{Params: settings.Params, Origins: &engine.Origins{}, Files: content.NewFiles(ctx, nil)})
 	if err != nil {
 		return nil, false
 	}
 	defer input.Close()
-	plan, err := input.Plan(context.Background(), noRows{})
+	plan, err := input.Plan(ctx, noRows{})
 	if err != nil || len(plan.Schema()) == 0 {
 		return nil, false
 	}

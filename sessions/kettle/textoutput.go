@@ -33,15 +33,15 @@ func textFileOutput(s *step) {
 	switch ending := cmp.Or(s.get("format"), "DOS"); strings.ToUpper(ending) {
 	case "UNIX":
 	case "DOS":
-		output = spec.With(output, "line_ending", spec.Scalar("crlf"))
+		output = output.With("line_ending", spec.Scalar("crlf"))
 	default:
 		s.refuse("the line ending %s cannot be carried over", ending)
 	}
 	if !s.on("header") {
-		output = spec.With(output, "header", spec.Node(false))
+		output = output.With("header", spec.Of(false))
 	}
 	if unfixed := s.on("enclosure_fix_disabled"); s.on("enclosure_forced") && s.get("enclosure") != "" {
-		output = spec.With(output, "quote", spec.Scalar("all"))
+		output = output.With("quote", spec.Scalar("all"))
 		s.note("numbers and dates get quotes too, where Kettle may put them only around text")
 	} else if unfixed {
 		s.note("a cell that needs quotes gets them")
@@ -50,7 +50,8 @@ func textFileOutput(s *step) {
 	if s.target != nil { // the steps after it get the rows as they came
 		return
 	}
-	if s.output = output; fields != nil {
+	s.output = output
+	if fields != nil {
 		columns := s.columnsAt("fields/field/name")
 		s.pick(columns, names(columns))
 	} else if s.open {

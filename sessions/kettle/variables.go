@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 )
 
@@ -74,7 +72,8 @@ func expand(text string, plain, variable func(string) string) string {
 	for _, match := range reference.FindAllStringIndex(text, -1) {
 		out.WriteString(plain(text[from:match[0]]))
 		parts := reference.FindStringSubmatch(text[match[0]:match[1]])
-		if from = match[1]; parts[3] == "" {
+		from = match[1]
+		if parts[3] == "" {
 			out.WriteString(variable(parts[1] + parts[2]))
 			continue
 		}
@@ -97,7 +96,8 @@ func (s *step) text(text string) string {
 func (s *step) param(name string, isPath bool) string {
 	if ownFolder.MatchString(name) && isPath {
 		return "."
-	} else if ownFolder.MatchString(name) {
+	}
+	if ownFolder.MatchString(name) {
 		return spec.Plain(s.folder)
 	}
 	if !slices.ContainsFunc(s.params, func(p spec.Entry[string]) bool { return p.Key == name }) {
@@ -158,14 +158,15 @@ func (s *step) file(path string) string {
 	if !strings.HasPrefix(written, "/") && !driveLetter.MatchString(written) && !strings.HasPrefix(path, "${") && !strings.HasPrefix(path, "%%") {
 		s.note("%s is taken to be relative to the transformation, and not to the working folder", path)
 	}
-	if written = strings.TrimPrefix(written, "./"); written == "-" {
+	written = strings.TrimPrefix(written, "./")
+	if written == "-" {
 		return "./-"
 	}
 	return written
 }
 
 // paramsIn returns the parameters that some recipe texts need, or nil.
-func (v *variables) paramsIn(texts ...string) (params *yaml.Node) {
+func (v *variables) paramsIn(texts ...string) (params *spec.Value) {
 	var pairs []any
 	for _, p := range slices.Backward(v.params) {
 		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "${"+p.Key+"}") }) {

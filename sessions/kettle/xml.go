@@ -62,11 +62,13 @@ func readXML(path string) (*element, error) {
 		line, _ := decoder.InputPos()
 		if errors.Is(err, io.EOF) {
 			return open[0], nil
-		} else if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		}
+		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			// The message may quote the text at fault, which could be part of a password.
 			cause, _, _ := strings.Cut(syntax.Msg, " &")
 			return nil, fmt.Errorf("%s:%d: this is not valid XML: %s", path, line, cause)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, line, err)
 		}
 		switch current := open[len(open)-1]; token := token.(type) {
@@ -79,7 +81,8 @@ func readXML(path string) (*element, error) {
 		case xml.CharData:
 			content = append(content, token...)
 		case xml.EndElement:
-			if open = open[:len(open)-1]; current.children == nil {
+			open = open[:len(open)-1]
+			if current.children == nil {
 				current.text = string(content)
 			}
 		}
@@ -95,7 +98,9 @@ func (e *element) all(path string) (found []*element) {
 	for _, child := range e.children {
 		if !strings.EqualFold(child.name, name) {
 			continue
-		} else if child.read = true; deeper {
+		}
+		child.read = true
+		if deeper {
 			found = append(found, child.all(rest)...)
 		} else {
 			found = append(found, child)
@@ -142,7 +147,8 @@ func (e *element) unreadOptions() (tags []string) {
 	for _, child := range e.children {
 		if slices.Contains(harmless, strings.ToLower(child.name)) {
 			continue
-		} else if !child.read && isYes(child.text) {
+		}
+		if !child.read && isYes(child.text) {
 			tags = append(tags, child.name)
 		}
 		tags = append(tags, child.unreadOptions()...)

@@ -1,162 +1,129 @@
-// Package recipe is the versioned file format. A Recipe is its YAML tree and never
-// changes: an edit returns a new one, so undo is a list and comments are kept.
+// Package recipe is the versioned file format, as types: tables, each a source with steps, and outputs.
+// A Recipe never changes. An edit returns a new one that keeps the file's comments and layout, so undo is a list.
 package recipe
 
 import (
-	"slices"
 	"strconv"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/sources"
+	_ "decant/sources/all" // a recipe may name any kind
 )
 
 // Version is the version of the format that this release writes.
 const Version = 1
 
-// Recipe is a source, steps and an output.
+// Recipe is some tables, and the outputs that they are written to.
 type Recipe struct {
 	// Path is the file that it was read from, if any, and Folder what its paths are relative to.
 	Path, Folder string
 
-	root       *yaml.Node
-	head, foot string // the comments around the whole
+	document spec.Document
 }
 
 // Top declares a recipe's own fields.
 type Top struct {
-	Version  int              `spec:"required" help:"The version of the format: 1"`
+	Version int `spec:"required" help:"The version of the format: 1"`
+	Defaults
+	Source spec.Tree `spec:"required" help:"Where the rows come from"`
+	Steps  spec.Tree `help:"What is done to them, in order"`
+	Output spec.Tree `help:"Where they go; by default standard output, as CSV"`
+}
+
+// Defaults declares the fields that hold for a whole recipe.
+type Defaults struct {
 	Params   spec.Map[string] `help:"A default for each ${name}; --set overrides it"`
 	Timezone string           `default:"UTC" help:"The zone that timestamps are computed in, as in Asia/Shanghai"`
-	Source   spec.Tree        `spec:"required" help:"Where the rows come from"`
-	Steps    spec.Tree        `help:"What is done to them, in order"`
-	Output   spec.Tree        `help:"Where they go; by default standard output, as CSV"`
 }
+
+// The keys of Top.
+const (
+	versionKey  = "version"
+	paramsKey   = "params"
+	timezoneKey = "timezone"
+	sourceKey   = "source"
+	outputKey   = "output"
+)
 
 // New returns a recipe that reads a source and has no steps.
-func New(source *yaml.Node) *Recipe {
-	return &Recipe{Folder: ".", root: spec.Mapping("version", strconv.Itoa(Version), "source", source)}
+func New(source Source) *Recipe {
+	return &Recipe{Folder: ".", document: spec.Document{Root: spec.Mapping(versionKey, strconv.Itoa(Version), sourceKey, source.Fields)}}
 }
 
-// Get returns one of the recipe's own fields, or nil.
-func (r *Recipe) Get(field string) *yaml.Node { return spec.Get(r.root, field) }
+func (r *Recipe) get(key string) *spec.Value { return r.document.Root.Get(key) }
 
-// With returns the recipe with one of its own fields set, or removed if value is nil.
-func (r *Recipe) With(field string, value *yaml.Node) *Recipe {
+// with returns the recipe with one of its own fields set, or removed if value is nil.
+func (r *Recipe) with(key string, value *spec.Value) *Recipe {
 	edited := *r
-	edited.root = spec.With(r.root, field, value)
-	if r.Get(field) == nil && value != nil { // a new field goes where a reader expects it
-		order, content := spec.Describe(&Top{}).Names(), edited.root.Content
-		added, at := slices.Clone(content[len(content)-2:]), 0
-		for at < len(content)-2 && slices.Index(order, content[at].Value) < slices.Index(order, field) {
-			at += 2
-		}
-		edited.root.Content = slices.Insert(content[:len(content)-2], at, added...)
-	}
+	edited.document.Root = r.document.Root.WithInOrder(key, value, spec.Describe(&Top{}).Names())
 	return &edited
-}
-
-// Source returns the source's fields.
-func (r *Recipe) Source() *yaml.Node { return r.Get("source") }
-
-// Steps returns the steps.
-func (r *Recipe) Steps() []Step { return StepsOf(r.root) }
-
-// WithSteps returns the recipe with other steps.
-func (r *Recipe) WithSteps(steps []Step) *Recipe {
-	return r.With("steps", stepList(r.Get("steps"), steps))
 }
 
 // Same reports whether two recipes mean the same.
 func (r *Recipe) Same(other *Recipe) bool {
-	return spec.Fingerprint(r.root) == spec.Fingerprint(other.root)
+	return r.document.Root.Fingerprint() == other.document.Root.Fingerprint()
 }
 
-// Step is one entry of a list of steps: its kind and fields, and perhaps a note and disabled.
-type Step struct {
-	Node *yaml.Node
+// Main returns the table that is the recipe's own source and steps.
+func (r *Recipe) Main() Table {
+	return Table{Name: MainTable, Source: Source{r.get(sourceKey)}, Steps: stepsOf(r.document.Root)}
 }
 
-// The keys that any step may carry.
-const (
-	noteKey     = "note"
-	disabledKey = "disabled"
-)
+// Tables returns the tables that have a name. Format version 1 has the main one only.
+func (r *Recipe) Tables() []Table { return []Table{r.Main()} }
 
-// NewStep returns a step of the named kind.
-func NewStep(kind string, fields *yaml.Node) Step { return Step{spec.Mapping(kind, fields)} }
-
-// StepsOf returns the steps of a recipe's mapping, or of another source's.
-func StepsOf(mapping *yaml.Node) []Step {
-	var steps []Step
-	for _, item := range spec.Items(spec.Get(mapping, "steps")) {
-		steps = append(steps, Step{item})
-	}
-	return steps
-}
-
-// WithStepsOf returns another source's mapping with the given steps.
-func WithStepsOf(mapping *yaml.Node, steps []Step) *yaml.Node {
-	return spec.With(mapping, "steps", stepList(spec.Get(mapping, "steps"), steps))
-}
-
-// stepList keeps the line of old, which stops spec.With from passing comments on by position: they move with their steps.
-func stepList(old *yaml.Node, steps []Step) *yaml.Node {
-	if len(steps) == 0 {
-		return nil
-	}
-	list := &yaml.Node{Kind: yaml.SequenceNode, Line: 1}
-	if old != nil {
-		list.Line = max(old.Line, 1)
-	}
-	for _, step := range steps {
-		list.Content = append(list.Content, step.Node)
-	}
-	return list
-}
-
-func (s Step) kindKeys() (keys []*yaml.Node) {
-	for key := range spec.Pairs(s.Node) {
-		if key.Value != noteKey && key.Value != disabledKey {
-			keys = append(keys, key)
+// Table returns the table of a name.
+func (r *Recipe) Table(name string) (Table, error) {
+	var names []string
+	for _, table := range r.Tables() {
+		if table.Name == name {
+			return table, nil
 		}
+		names = append(names, table.Name)
 	}
-	return keys
+	return Table{}, diag.Unknown("table", name, names)
 }
 
-// Kind returns the name of the step's kind.
-func (s Step) Kind() string {
-	if keys := s.kindKeys(); keys != nil {
-		return keys[0].Value
-	}
-	return ""
+// WithMain returns the recipe with another main table.
+func (r *Recipe) WithMain(table Table) *Recipe {
+	return r.with(sourceKey, table.Source.Fields).with(spec.StepsKey, stepList(r.get(spec.StepsKey), table.Steps))
 }
 
-// Fields returns the step's fields.
-func (s Step) Fields() *yaml.Node { return spec.Get(s.Node, s.Kind()) }
-
-// Note returns what the user wrote about the step.
-func (s Step) Note() string { return spec.GetText(s.Node, noteKey) }
-
-// Disabled reports whether the step is passed over.
-func (s Step) Disabled() bool {
-	text := strings.ToLower(spec.GetText(s.Node, disabledKey))
-	return text == "true" || text == "yes"
+// Outputs returns the outputs that the recipe states.
+func (r *Recipe) Outputs() []Output {
+	if fields := r.get(outputKey); !fields.IsEmpty() {
+		return []Output{{From: MainTable, Fields: fields}}
+	}
+	return nil
 }
 
-// WithFields returns the step with other fields.
-func (s Step) WithFields(fields *yaml.Node) Step { return Step{spec.With(s.Node, s.Kind(), fields)} }
-
-// WithNote returns the step with another note, or none.
-func (s Step) WithNote(note string) Step { return s.withOptional(noteKey, note, note != "") }
-
-// WithDisabled returns the step switched off or on.
-func (s Step) WithDisabled(disabled bool) Step { return s.withOptional(disabledKey, "true", disabled) }
-
-func (s Step) withOptional(key, text string, present bool) Step {
-	if !present {
-		return Step{spec.With(s.Node, key, nil)}
+// Output returns the output that a replay writes: the one that is stated, or else standard output.
+func (r *Recipe) Output() Output {
+	if outputs := r.Outputs(); outputs != nil {
+		return outputs[0]
 	}
-	return Step{spec.With(s.Node, key, spec.Scalar(text))}
+	return NewOutput(sources.Named(sources.Stdio))
+}
+
+// WithOutput returns the recipe with one output in the place of those that it states.
+func (r *Recipe) WithOutput(output Output) *Recipe { return r.with(outputKey, output.Fields) }
+
+// WithoutOutputs returns the recipe with no output stated.
+func (r *Recipe) WithoutOutputs() *Recipe { return r.with(outputKey, nil) }
+
+// mapOutputs returns the recipe with the fields of each output passed through change.
+func (r *Recipe) mapOutputs(change func(fields *spec.Value) *spec.Value) *Recipe {
+	for _, output := range r.Outputs() {
+		r = r.with(outputKey, change(output.Fields))
+	}
+	return r
+}
+
+// Defaults returns the fields that the type Defaults declares, for a form.
+func (r *Recipe) Defaults() *spec.Value { return r.document.Root.Only(paramsKey, timezoneKey) }
+
+// WithDefaults returns the recipe with other values for the fields that the type Defaults declares.
+func (r *Recipe) WithDefaults(fields *spec.Value) *Recipe {
+	return r.with(paramsKey, fields.Get(paramsKey)).with(timezoneKey, fields.Get(timezoneKey))
 }

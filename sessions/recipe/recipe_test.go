@@ -84,9 +84,9 @@ func TestSavingKeepsTheText(t *testing.T) {
 
 func TestCommentsMoveWithTheirSteps(t *testing.T) {
 	r := parsed(t, commented)
-	list := r.Steps()
+	list := r.Main().Steps
 	edited := list[0].WithFields(spec.Mapping("where", "qty > 2"))
-	got := written(t, r.WithSteps([]Step{list[1], NewStep("drop", spec.Mapping("columns", []string{"a"})), edited}))
+	got := written(t, r.WithMain(r.Main().WithSteps([]Step{list[1], NewStep("drop", spec.Mapping("columns", []string{"a"})), edited})))
 	if want := "  - drop: {columns: [a]}\n  # First the noise.\n  - filter: {where: qty > 2} # inclusive?\n"; !strings.Contains(got, want) {
 		t.Errorf("got\n%s", got)
 	}
@@ -98,10 +98,10 @@ func TestSaveThenLoadChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r, renames := parsed(t, commented), spec.Mapping("a", "b")
 		for _, old := range rapid.SliceOf(text).Draw(t, "names") {
-			renames = spec.With(renames, old, spec.Scalar(text.Draw(t, "new")))
+			renames = renames.With(old, spec.Scalar(text.Draw(t, "new")))
 		}
 		step := NewStep("rename", spec.Mapping("columns", renames)).WithNote(text.Draw(t, "note")).WithDisabled(rapid.Bool().Draw(t, "off"))
-		r = r.WithSteps(append(r.Steps(), step))
+		r = r.WithMain(r.Main().WithSteps(append(r.Main().Steps, step)))
 		saved := written(t, r)
 		if again := parsed(t, saved); !again.Same(r) || written(t, again) != saved {
 			t.Fatalf("it changed:\n%s", saved)
@@ -161,8 +161,8 @@ func asJSON(node *yaml.Node) (value any) {
 	switch node.Kind {
 	case yaml.MappingNode:
 		members := map[string]any{}
-		for key, member := range spec.Pairs(node) {
-			members[key.Value] = asJSON(member)
+		for i := 0; i < len(node.Content); i += 2 {
+			members[node.Content[i].Value] = asJSON(node.Content[i+1])
 		}
 		return members
 	case yaml.SequenceNode:

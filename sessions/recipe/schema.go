@@ -43,7 +43,8 @@ func kindsSchema[T any](kinds sources.Kinds[T], steps object) object {
 	var choices []any
 	for _, kind := range kinds {
 		choice := schemaOf(kind.Fields())
-		if choice["type"], choice["description"] = "object", kind.Summary; steps != nil {
+		choice["type"], choice["description"] = "object", kind.Summary
+		if steps != nil {
 			choice["properties"].(object)["steps"] = steps
 		}
 		choices = append(choices, choice)
@@ -85,7 +86,8 @@ func recordSchema(record *spec.Field) object {
 	for i := range record.Fields {
 		field := &record.Fields[i]
 		schema := schemaOf(field)
-		if schema["description"] = field.Help; field.Required {
+		schema["description"] = field.Help
+		if field.Required {
 			required = append(required, field.Name)
 		}
 		properties[field.Name] = schema

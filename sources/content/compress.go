@@ -112,7 +112,8 @@ func Compress(w io.Writer, path string, write func(io.Writer) error) error {
 	packer, closer, err := kind.writer(w, filepath.Base(rest))
 	if err != nil {
 		return err
-	} else if err := write(packer); err != nil {
+	}
+	if err := write(packer); err != nil {
 		return err // left unfinished, so that no reader takes it for whole
 	}
 	return closer.Close()

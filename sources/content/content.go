@@ -6,12 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"sort"
-	"sync"
 )
 
 // Content is an input's bytes. ReadAt may be called from many goroutines.
@@ -21,46 +18,6 @@ type Content interface {
 	// Forget says that nothing before an offset will be read again.
 	Forget(before int64)
 }
-
-// Stdin is the path that stands for standard input.
-const Stdin = "-"
-
-// Open returns the content of a file, a pipe or standard input. ctx ends a wait for a pipe.
-func Open(ctx context.Context, path string) (Content, error) {
-	pipes.Lock()
-	defer pipes.Unlock()
-	if path == Stdin && pipes.open[path] == nil {
-		pipes.open[path] = lasting{Spool(ctx, os.Stdin)}
-	}
-	if pipe := pipes.open[path]; pipe != nil {
-		return pipe, nil
-	}
-	opened, err := os.Open(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: %w", path, failure.Err)
-	}
-	info, err := opened.Stat()
-	switch {
-	case err != nil:
-		return nil, errors.Join(err, opened.Close())
-	case info.IsDir():
-		return nil, errors.Join(fmt.Errorf("%s is a folder", path), opened.Close())
-	case !info.Mode().IsRegular():
-		pipes.open[path] = lasting{Spool(ctx, opened)}
-		return pipes.open[path], nil
-	}
-	return file{opened, newGauge(path, info.Size())}, nil
-}
-
-// A pipe's bytes come once, so it stays open for whoever reads it next, with other settings.
-var pipes = struct {
-	sync.Mutex
-	open map[string]Content
-}{open: map[string]Content{}}
-
-type lasting struct{ Content }
-
-func (lasting) Close() error { return nil }
 
 type file struct {
 	*os.File
@@ -97,6 +54,15 @@ func Size(c io.ReaderAt) (size int64, err error) {
 	}))
 	return size, err
 }
+
+// Held returns the content of bytes that somebody else keeps and closes.
+func Held(bytes io.ReaderAt) Content { return held{bytes} }
+
+type held struct{ io.ReaderAt }
+
+func (held) Close() error { return nil }
+
+func (held) Forget(int64) {}
 
 // Borrow returns a view of c for one reading, whose Close leaves c open. With keep, c forgets nothing.
 func Borrow(c Content, keep bool) Content { return borrowed{c, keep} }

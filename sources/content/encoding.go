@@ -71,7 +71,7 @@ const BOM = "\ufeff"
 
 // Decode returns c as UTF-8 without a byte order mark. A mark overrules the named encoding.
 // Text that is taken for UTF-8 is left for its parser to check. Closing the result closes c.
-func Decode(ctx context.Context, c Content, name string, e Encoding) (Content, error) {
+func Decode(ctx context.Context, c Content, origin engine.Origin, e Encoding) (Content, error) {
 	start, err := Start(c, 4)
 	if err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func Decode(ctx context.Context, c Content, name string, e Encoding) (Content, e
 	if e.IsUTF8() {
 		return c, nil
 	}
-	decoder := &strictDecoder{Transformer: e.NewDecoder(), name: e.Name, line: engine.Origin(name) + 1}
+	decoder := &strictDecoder{Transformer: e.NewDecoder(), name: e.Name, place: origin.Place(origin.At(1))}
 	decoder.replacement, _ = e.Encode(replacement) // most encodings lack it
 	return derive(ctx, c, transform.NewReader(Reader(c), decoder)), nil
 }
@@ -104,17 +104,18 @@ type strictDecoder struct {
 	transform.Transformer
 	name        string
 	replacement []byte // a real U+FFFD in the encoding
-	line        engine.Position
+	place       diag.Place
 }
 
 func (d *strictDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	written, read, err = d.Transformer.Transform(dst, src, atEOF)
 	at := bytes.Index(dst[:written], replacement)
 	if at >= 0 && (len(d.replacement) == 0 || bytes.Count(dst[:written], replacement) > bytes.Count(src[:read], d.replacement)) {
-		line := d.line + engine.Position(bytes.Count(dst[:at], []byte{'\n'}))
-		return at, read, line.Errorf("the text is not valid %s; is that its encoding?", d.name)
+		place := d.place
+		place.Line += int64(bytes.Count(dst[:at], []byte{'\n'}))
+		return at, read, place.Errorf("the text is not valid %s", d.name).Hintf("is that its encoding?")
 	}
-	d.line += engine.Position(bytes.Count(dst[:written], []byte{'\n'}))
+	d.place.Line += int64(bytes.Count(dst[:written], []byte{'\n'}))
 	return written, read, err
 }
 

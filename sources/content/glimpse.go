@@ -2,19 +2,15 @@ package content
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 )
 
 // glimpseBytes is how much of standard input a glimpse may show.
 const glimpseBytes = 256 << 10
 
-// arrived holds the start of standard input as it comes, while its readers still wait for a whole chunk.
-var arrived arrivals
-
+// arrivals holds the start of standard input as it comes, while its readers still wait for a whole chunk.
 type arrivals struct {
 	sync.Mutex
 	start []byte
@@ -28,28 +24,28 @@ func (a *arrivals) Write(p []byte) (int, error) {
 }
 
 // WatchStdin makes glimpses of standard input possible, unless that is being read already.
-func WatchStdin(ctx context.Context) {
-	pipes.Lock()
-	defer pipes.Unlock()
-	if pipes.open[Stdin] == nil {
-		pipes.open[Stdin] = lasting{Spool(ctx, io.NopCloser(io.TeeReader(os.Stdin, &arrived)))}
+func (f *Files) WatchStdin() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.pipes[Stdin] == nil && f.stdin != nil {
+		f.addPipe(Stdin, io.NopCloser(io.TeeReader(f.stdin, &f.arrived)))
 	}
 }
 
 // Glimpse returns a path that Open takes for the whole lines that standard input has given so far, and
 // their size. The path is empty unless that is more than least.
-func Glimpse(ctx context.Context, least int) (path string, size int) {
-	arrived.Lock()
-	lines := arrived.start[:bytes.LastIndexByte(arrived.start, '\n')+1]
-	arrived.Unlock()
+func (f *Files) Glimpse(least int) (path string, size int) {
+	f.arrived.Lock()
+	lines := f.arrived.start[:bytes.LastIndexByte(f.arrived.start, '\n')+1]
+	f.arrived.Unlock()
 	if len(lines) <= least {
 		return "", 0
 	}
 	path = fmt.Sprintf("the first %d bytes of stdin", len(lines))
-	pipes.Lock()
-	defer pipes.Unlock()
-	if pipes.open[path] == nil {
-		pipes.open[path] = lasting{Spool(ctx, io.NopCloser(bytes.NewReader(lines)))}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.pipes[path] == nil {
+		f.addPipe(path, io.NopCloser(bytes.NewReader(lines)))
 	}
 	return path, len(lines)
 }

@@ -33,7 +33,8 @@ func Glob(pattern string) (folder string, names []string, err error) {
 		info, err := os.Stat(filepath.Join(folder, name))
 		return err == nil && info.IsDir() || IsLitter(name) && !IsLitter(rest)
 	})
-	if slices.Sort(names); len(names) == 0 {
+	slices.Sort(names)
+	if len(names) == 0 {
 		return "", nil, fmt.Errorf("%s: no file matches", pattern)
 	}
 	return folder, names, nil
@@ -46,14 +47,15 @@ func IsLitter(path string) bool {
 }
 
 // OpenLightly returns the content of a regular file, which holds a descriptor only during a read.
-func OpenLightly(path string) (Content, error) {
+func (f *Files) OpenLightly(path string) (Content, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	return lightFile{path, info, newGauge(path, info.Size())}, nil
+	return lightFile{path, info, f.newGauge(path, info.Size())}, nil
 }
 
 type lightFile struct {

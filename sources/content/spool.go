@@ -92,7 +92,8 @@ func (s *spool) keep(chunk []byte) (err error) {
 		s.memory[s.size/chunkBytes] = chunk
 	} else {
 		if s.overflow == nil {
-			if s.overflow, err = scratch.File(); err != nil {
+			s.overflow, err = scratch.File()
+			if err != nil {
 				return err
 			}
 		}

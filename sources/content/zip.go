@@ -2,7 +2,6 @@ package content
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"time"
 
@@ -31,7 +30,7 @@ func OpenZip(c io.ReaderAt, name string) (*zip.Reader, error) {
 func OpenMember(ctx context.Context, member *zip.File, name string) (Content, error) {
 	const encrypted = 1
 	if member.Flags&encrypted != 0 {
-		return nil, fmt.Errorf("%s: %s is locked with a password; unpack it first", name, diag.Quote(member.Name))
+		return nil, diag.Errorf("%s: %s is locked with a password", name, diag.Quote(member.Name)).Hintf("unpack it first")
 	}
 	stream, err := member.Open()
 	if err != nil {

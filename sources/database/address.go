@@ -15,6 +15,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/sources"
 )
 
 // Address says how to reach a database.
@@ -28,6 +29,7 @@ type Address struct {
 	user, host, port, name string
 	password               string
 	options                url.Values
+	prompt                 sources.PasswordPrompt // nil if nobody can be asked
 }
 
 var schemes = map[string]*dialect{
@@ -40,7 +42,8 @@ const filePrefix = "sqlite://"
 
 // FileOf returns the path that text names, if it names a SQLite database.
 func FileOf(text string) (path string, ok bool) {
-	if path, ok = strings.CutPrefix(text, filePrefix); ok {
+	path, ok = strings.CutPrefix(text, filePrefix)
+	if ok {
 		return path, true
 	}
 	return text, !strings.Contains(text, "://") && slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(text)))
@@ -107,12 +110,12 @@ func parseURL(text, password string) (Address, error) {
 	}
 	a.host = strings.Trim(a.host, "[]")
 	if _, err := strconv.ParseUint(a.port, 10, 16); a.port != "" && err != nil || strings.Contains(a.host, ":") && net.ParseIP(a.host) == nil {
-		return a, diag.Usagef("the database's port is not a number; write %s://user@host:%s/name", scheme, a.dialect.port)
+		return a, diag.Usagef("the database's port is not a number").Hintf("write %s://user@host:%s/name", scheme, a.dialect.port)
 	}
 	for option := range strings.FieldsFuncSeq(options, func(r rune) bool { return r == '&' }) {
 		key, value, _ := strings.Cut(option, "=")
 		if !slices.Contains(optionNames, key) {
-			return a, diag.Usagef("the database's URL has an unknown option%s", diag.Suggest(key, optionNames))
+			return a, diag.Usagef("the database's URL has an unknown option").Hintf("%s", diag.Suggest(key, optionNames))
 		}
 		a.options.Set(key, unescape(value))
 	}

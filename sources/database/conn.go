@@ -55,7 +55,8 @@ func (c *conn) Close() {
 func (c *conn) explain(err error) error {
 	if err == nil {
 		return nil
-	} else if c.ctx.Err() != nil {
+	}
+	if c.ctx.Err() != nil {
 		return c.ctx.Err()
 	}
 	return fmt.Errorf("%s: %w", c.given, err)
@@ -68,7 +69,8 @@ func execAll(w wire, statements ...string) error {
 	for _, sql := range statements {
 		if sql == "" {
 			continue
-		} else if err := w.exec(sql); err != nil {
+		}
+		if err := w.exec(sql); err != nil {
 			return err
 		}
 	}
@@ -124,10 +126,12 @@ func (c *conn) addresses() ([]Address, error) {
 	}
 	for _, host := range append(hosts, "localhost") {
 		other := c.full
-		if other.host, other.port = strings.TrimSpace(host), port; other.host != "" {
+		other.host, other.port = strings.TrimSpace(host), port
+		if other.host != "" {
 			all = append(all, other)
 		}
-		if other.port = ""; other.onSocket() && c.dialect == mysqlDialect { // PostgreSQL's socket is named after its port
+		other.port = ""
+		if other.onSocket() && c.dialect == mysqlDialect { // PostgreSQL's socket is named after its port
 			all = append(all, other)
 		}
 	}
@@ -175,7 +179,8 @@ func (c *conn) find(written string) (table tableName, kind tableKind, err error)
 		rows, err := texts(c.wire, c.catalog.find, table.args()...)
 		if err != nil {
 			return table, absent, err
-		} else if len(rows) > 0 {
+		}
+		if len(rows) > 0 {
 			return tableName{rows[0][0], rows[0][1]}, tableKind(rows[0][2]), nil
 		}
 	}
@@ -189,7 +194,7 @@ func (c *conn) findExisting(written string) (tableName, error) {
 		return table, err
 	}
 	tables, _ := firsts(c.wire, c.catalog.tables) // they are only a hint
-	return table, fmt.Errorf("table %q doesn't exist%s", written, diag.Suggest(written, tables))
+	return table, diag.Errorf("table %q doesn't exist", written).Hintf("%s", diag.Suggest(written, tables))
 }
 
 // uniqueKeys returns the columns of a table's primary key, and of each of its unique indexes.
@@ -198,7 +203,8 @@ func (c *conn) uniqueKeys(table tableName) (primary []string, all map[string][]s
 	all = map[string][]string{}
 	for _, row := range rows {
 		isPrimary, index, name := row[0] == "1", row[1], row[2]
-		if all[index] = append(all[index], name); isPrimary {
+		all[index] = append(all[index], name)
+		if isPrimary {
 			primary = all[index]
 		}
 	}

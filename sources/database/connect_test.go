@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"decant/engine/spec"
+	"decant/sources"
 	"decant/sources/database"
 	"decant/sources/database/dbtest"
 )
@@ -30,8 +32,10 @@ func TestPasswordIsAskedForWhenNeeded(t *testing.T) {
 		}
 		succeeds(t, write(t, db.URL, "table: t, mode: replace", "j\n[2]\n")) // the grant outlasts it
 		reads(t, url(":"+password), "table: t", `{"j":[2]}`, asJSON)
-		ctx := database.WithPrompt(t.Context(), func(context.Context, string) (string, error) { return password, nil })
-		j, err := database.ForCluster(ctx, resolve(t, url("")), database.Selection{Table: "t"})
+		env := sources.Env{AskPassword: func(context.Context, string) (string, error) { return password, nil }}
+		address, err := database.Connection{Database: spec.Template(url(""))}.Resolve(env)
+		succeeds(t, err)
+		j, err := database.ReadOverJDBC(t.Context(), address, database.Selection{Table: "t"})
 		succeeds(t, err)
 		same(t, j.Options["user"]+" "+j.Options["password"], user+" "+password)
 	})
@@ -64,7 +68,7 @@ func TestTLS(t *testing.T) {
 func TestClusterIsToldTheKeysRange(t *testing.T) {
 	on(t, servers, func(t *testing.T, _ string, db dbtest.Database) {
 		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (-3), (40)")
-		j, err := database.ForCluster(t.Context(), resolve(t, db.URL), database.Selection{Table: "t"})
+		j, err := database.ReadOverJDBC(t.Context(), resolve(t, db.URL), database.Selection{Table: "t"})
 		succeeds(t, err)
 		url, _, _ := strings.Cut(j.Options["url"], "?")
 		scheme, _, _ := strings.Cut(db.URL, ":")
@@ -73,7 +77,7 @@ func TestClusterIsToldTheKeysRange(t *testing.T) {
 		for want, selection := range map[string]database.Selection{
 			"-3|-3": {Table: "t"}, "a\nb": {Table: "named"}, "1": {Table: "bare"}, "40\n-3": {Query: "SELECT id FROM t ORDER BY id DESC;"},
 		} {
-			j, err := database.ForCluster(t.Context(), resolve(t, db.URL), selection)
+			j, err := database.ReadOverJDBC(t.Context(), resolve(t, db.URL), selection)
 			succeeds(t, err)
 			if got := db.Text(t, "SELECT * FROM "+j.Options["dbtable"]); !strings.HasPrefix(got, want) {
 				t.Errorf("%v gives %q, want it to start %q", selection, got, want)

@@ -65,7 +65,7 @@ func (w *writer) create(table tableName, rows engine.Stream) error {
 	}
 	for _, name := range append(w.schema.Names(), table.name) {
 		if w.maxNameBytes > 0 && len(name) > w.maxNameBytes {
-			return diag.Usagef("the server would cut the name %q to %d bytes; give a shorter one", name, w.maxNameBytes)
+			return diag.Usagef("the server would cut the name %q to %d bytes", name, w.maxNameBytes).Hintf("give a shorter one")
 		}
 	}
 	rows, seen, err := survey(w.ctx, w.schema, rows)
@@ -75,7 +75,8 @@ func (w *writer) create(table tableName, rows engine.Stream) error {
 	var parts []string
 	for i, column := range w.schema {
 		key := slices.Contains(w.Keys, column.Name)
-		if parts = append(parts, w.quote(column.Name)+" "+w.columnType(column.Type, seen[i], key)); key {
+		parts = append(parts, w.quote(column.Name)+" "+w.columnType(column.Type, seen[i], key))
+		if key {
 			parts[i] += " NOT NULL"
 		}
 	}

@@ -8,8 +8,9 @@ import (
 	"testing"
 
 	"decant/engine/spec"
-	"decant/sessions"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sessions/replay/replaytest"
 	"decant/sources/database"
 	"decant/sources/database/dbtest"
 )
@@ -56,11 +57,8 @@ func replay(ctx context.Context, t *testing.T, url, text, input string) (string,
 	if err != nil {
 		t.Fatal(err)
 	}
-	var out strings.Builder
-	session := sessions.New(ctx, sessions.Options{Stdout: &out})
-	defer session.Close()
-	err = session.Run(ctx, r, &sessions.Report{})
-	return out.String(), err
+	out, _, err := replaytest.Run(ctx, r, planner.Options{})
+	return out, err
 }
 
 // read returns what a source with some more fields gives, which more of the recipe may follow.

@@ -89,7 +89,7 @@ type wire interface {
 	// query starts a query. No other may start until its rows have all been read.
 	query(sql string, args []argument) (*result, error)
 	// load adds rows to a table, whose name is quoted. The rules have been applied to them.
-	load(ctx context.Context, table string, columns []target, rows engine.Stream) error
+	load(ctx context.Context, table string, columns []target, rows engine.Stream, log *engine.Log) error
 	// interrupt stops the statement that runs, on the server too, and leaves the connection of no further use.
 	interrupt()
 	// close rolls back what has not been committed.

@@ -25,7 +25,8 @@ func (c *conn) jdbcOptions() (map[string]string, error) {
 	}
 	if a.options.Has("sslrootcert") || a.options.Has("sslcert") {
 		return nil, sqlgen.Refuse("MySQL's JDBC drivers take certificates from Java's trust store, not from sslrootcert or sslcert")
-	} else if secured := map[string]string{"require": "REQUIRED", "verify-ca": "VERIFY_CA", "verify-full": "VERIFY_IDENTITY"}[mode]; secured != "" {
+	}
+	if secured := map[string]string{"require": "REQUIRED", "verify-ca": "VERIFY_CA", "verify-full": "VERIFY_IDENTITY"}[mode]; secured != "" {
 		// Oracle's driver and MariaDB's third read the first option, and MariaDB's second the others.
 		options["sslMode"], options["useSSL"], options["trustServerCertificate"] = secured, "true", strconv.FormatBool(mode == "require")
 	}

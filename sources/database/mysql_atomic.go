@@ -3,10 +3,10 @@ package database
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"strings"
 
 	"decant/engine"
+	"decant/engine/diag"
 )
 
 // MySQL cannot roll back a CREATE TABLE, nor any change to a MyISAM or Aria table.
@@ -21,7 +21,7 @@ func (w *writer) buildAside(table tableName, definition string, rows engine.Stre
 		table.schema = w.given.name
 	}
 	if table.schema == "" {
-		return errors.New("no database is named; end the URL in /name, or write the table as name.table")
+		return diag.Errorf("no database is named").Hintf("end the URL in /name, or write the table as name.table")
 	}
 	id := unfinished + strings.ToLower(rand.Text())
 	aside, old := tableName{table.schema, id}, w.quoteTable(tableName{table.schema, id + "_old"})
@@ -32,11 +32,14 @@ func (w *writer) buildAside(table tableName, definition string, rows engine.Stre
 	defer w.clearUnfinished(aside)
 	if err := w.exec(w.begin); err != nil {
 		return err
-	} else if err := w.insert(aside, name, rows); err != nil {
+	}
+	if err := w.insert(aside, name, rows); err != nil {
 		return err
-	} else if err := w.exec("COMMIT"); err != nil {
+	}
+	if err := w.exec("COMMIT"); err != nil {
 		return err
-	} else if swap {
+	}
+	if swap {
 		return w.publish("RENAME TABLE " + w.quoteTable(table) + " TO " + old + ", " + name + " TO " + w.quoteTable(table))
 	}
 	return w.publish("RENAME TABLE " + name + " TO " + w.quoteTable(table))
@@ -68,8 +71,10 @@ func (w *writer) writeWithoutRollback(table tableName, rows engine.Stream) error
 		triggers, err := firsts(w.wire, "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?", table.args()...)
 		if err != nil {
 			return err
-		} else if len(triggers) > 0 {
-			return errors.New("its engine has no transactions, and replacing it whole would lose its triggers; convert it with ALTER TABLE … ENGINE=InnoDB")
+		}
+		if len(triggers) > 0 {
+			return diag.Errorf("its engine has no transactions, and replacing it whole would lose its triggers").
+				Hintf("convert it with ALTER TABLE … ENGINE=InnoDB")
 		}
 		return w.buildAside(table, "LIKE "+name, rows, true)
 	}

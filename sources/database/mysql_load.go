@@ -15,7 +15,7 @@ import (
 	"decant/engine"
 )
 
-func (w *mysqlWire) load(ctx context.Context, table string, columns []target, rows engine.Stream) error {
+func (w *mysqlWire) load(ctx context.Context, table string, columns []target, rows engine.Stream, _ *engine.Log) error {
 	// The server's own zone is left alone if it can be, since the table's defaults and triggers go by it.
 	if at := slices.IndexFunc(columns, func(t target) bool { return t.holds == holdsInstant }); at >= 0 {
 		if err := w.setClock(columns[at].clock); err != nil {
@@ -43,7 +43,8 @@ func (w *mysqlWire) load(ctx context.Context, table string, columns []target, ro
 	})
 	if _, ofRows := errors.AsType[rowsError](err); !ofRows && isMySQLError(err, errLocalInfileNotAllowed, errLocalInfileOffMySQL, errLocalInfileOffMariaDB) {
 		return insertEach(ctx, rows, func(b *engine.Batch) error { return w.insert(ctx, table, columns, b) })
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return w.failOnWarning()
@@ -96,9 +97,11 @@ func (w *mysqlWire) insert(ctx context.Context, table string, columns []target, 
 			return mysqlError(err)
 		}
 		_, err = statement.(driver.StmtExecContext).ExecContext(ctx, args)
-		if err = errors.Join(err, statement.Close()); err != nil {
+		err = errors.Join(err, statement.Close())
+		if err != nil {
 			return mysqlError(err)
-		} else if err := w.failOnWarning(); err != nil {
+		}
+		if err := w.failOnWarning(); err != nil {
 			return err
 		}
 	}

@@ -112,9 +112,11 @@ func (w *mysqlWire) start(sql string) ([]mysqlField, error) {
 	count, _ := length(packet) // what is no result has none
 	fields := make([]mysqlField, min(count, rel.MaxColumns))
 	for i := range fields {
-		if packet, err = w.appendPacket(packet[:0]); err != nil {
+		packet, err = w.appendPacket(packet[:0])
+		if err != nil {
 			return nil, err
-		} else if !fields[i].parse(packet) {
+		}
+		if !fields[i].parse(packet) {
 			return nil, errMalformed
 		}
 	}
@@ -133,9 +135,11 @@ func (w *mysqlWire) rows(columns []column) func(*engine.Builder, []engine.Cell) 
 		if first && err == nil && len(data)-at == oldEndSize && data[at] == endMark {
 			data, err = w.appendPacket(out.Data)
 		}
-		if first = false; err != nil {
+		first = false
+		if err != nil {
 			return err
-		} else if data[at] == endMark && len(data)-at < fullPacket {
+		}
+		if data[at] == endMark && len(data)-at < fullPacket {
 			return w.end(data[at:])
 		}
 		out.Data = data
@@ -146,7 +150,8 @@ func (w *mysqlWire) rows(columns []column) func(*engine.Builder, []engine.Cell) 
 				continue
 			}
 			size, width := length(data[at:])
-			if row[i], at = engine.NewCell(at+width, size, form), at+width+size; width == 0 || at > len(data) {
+			row[i], at = engine.NewCell(at+width, size, form), at+width+size
+			if width == 0 || at > len(data) {
 				return errMalformed
 			}
 		}
@@ -206,7 +211,8 @@ func (w *mysqlWire) column(f mysqlField) column {
 	case typeLongLong:
 		c.Type = rel.Exact(0)
 	case typeBit:
-		if c.Type = rel.Exact(0); f.table.name != "" { // an expression's bits come as digits
+		c.Type = rel.Exact(0)
+		if f.table.name != "" { // an expression's bits come as digits
 			c.respell = appendBits
 		}
 	case typeDecimal: // the width counts the point and the sign
@@ -216,7 +222,8 @@ func (w *mysqlWire) column(f mysqlField) column {
 		}
 		c.Type = decimalType(digits, int(f.decimals))
 	case typeFloat:
-		if c.Type = rel.Of(rel.Float); f.decimals >= anyDecimals && f.flags&zerofillFlag == 0 {
+		c.Type = rel.Of(rel.Float)
+		if f.decimals >= anyDecimals && f.flags&zerofillFlag == 0 {
 			c.exact, c.respell = "%s + 0e0", appendFloat32 // the server would send six digits
 		}
 	case typeDouble:
@@ -224,7 +231,8 @@ func (w *mysqlWire) column(f mysqlField) column {
 	case typeDate: // 0000-00-00 is no date
 		c.Type = rel.Type{Kind: rel.Date, HasInvalid: true}
 	case typeDatetime, typeTimestamp:
-		if c.Type = (rel.Type{Kind: rel.Timestamp, HasInvalid: true}); f.kind == typeTimestamp && w.clock != w.zone {
+		c.Type = (rel.Type{Kind: rel.Timestamp, HasInvalid: true})
+		if f.kind == typeTimestamp && w.clock != w.zone {
 			c.respell = w.appendInZone
 		}
 	case typeJSON:

@@ -52,11 +52,13 @@ func isMySQLError(err error, numbers ...uint16) bool {
 func logIn(ctx context.Context, a Address) (*mysqlWire, error) {
 	config := mysql.NewConfig()
 	config.User, config.Passwd, config.DBName, config.Logger = a.user, a.password, a.name, &mysql.NopLogger{}
-	if config.Net, config.Addr = "tcp", net.JoinHostPort(a.host, a.port); a.onSocket() {
+	config.Net, config.Addr = "tcp", net.JoinHostPort(a.host, a.port)
+	if a.onSocket() {
 		config.Net, config.Addr = "unix", a.host
 	}
 	var err error
-	if config.TLS, config.AllowFallbackToPlaintext, err = a.tlsConfig(); err != nil {
+	config.TLS, config.AllowFallbackToPlaintext, err = a.tlsConfig()
+	if err != nil {
 		return nil, err
 	}
 	connector, err := mysql.NewConnector(config)
@@ -68,9 +70,11 @@ func logIn(ctx context.Context, a Address) (*mysqlWire, error) {
 	conn, err := connector.Connect(ctx)
 	if isMySQLError(err, errAccessDenied, errAccessDeniedNoPassword) {
 		return nil, &PasswordNeeded{Address: a, cause: err}
-	} else if err != nil && ctx.Err() != nil {
+	}
+	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	// The driver sets TLS up in the middle of its handshake, and has no way to ask for the connection that results.
@@ -85,7 +89,8 @@ func dialMySQL(ctx context.Context, a Address, p purpose) (wire, error) {
 	w, err := logIn(ctx, a)
 	if err != nil {
 		return nil, err
-	} else if err := w.setUp(p); err != nil {
+	}
+	if err := w.setUp(p); err != nil {
 		w.close()
 		return nil, err
 	}
@@ -131,7 +136,8 @@ func mysqlText(text string) string { return fmt.Sprintf("_utf8mb4 X'%x'", text) 
 func mysqlError(err error) error {
 	if failure, ok := errors.AsType[*mysql.MySQLError](err); ok {
 		return serverError{failure.Message, err}
-	} else if _, ofNetwork := errors.AsType[*net.OpError](err); ofNetwork || errors.Is(err, mysql.ErrInvalidConn) ||
+	}
+	if _, ofNetwork := errors.AsType[*net.OpError](err); ofNetwork || errors.Is(err, mysql.ErrInvalidConn) ||
 		errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return errConnectionLost
 	}
@@ -161,7 +167,8 @@ func (w *mysqlWire) query(sql string, args []argument) (*result, error) {
 		settings, variables := []string{"@decant = " + mysqlText(sql)}, make([]string, len(args))
 		for i, arg := range args {
 			value := mysqlText(arg.text)
-			if variables[i] = fmt.Sprint("@decant", i); arg.number {
+			variables[i] = fmt.Sprint("@decant", i)
+			if arg.number {
 				value = arg.text
 			}
 			settings = append(settings, variables[i]+" = "+value)
@@ -189,9 +196,11 @@ func (w *mysqlWire) findJSON(fields []mysqlField, columns []column) error {
 	for i, field := range fields {
 		if !field.mayBeJSON() || w.zone == nil {
 			continue
-		} else if other == nil {
+		}
+		if other == nil {
 			var err error
-			if other, err = logIn(context.Background(), w.address); err != nil {
+			other, err = logIn(context.Background(), w.address)
+			if err != nil {
 				return err
 			}
 			defer other.close()

@@ -20,16 +20,6 @@ func (e *PasswordNeeded) Error() string {
 	return e.cause.Error() + "; the password comes from the field password, " + e.Address.PasswordVariable() + " or " + e.Address.dialect.passwordFile
 }
 
-// Prompt asks the user for the password of a database.
-type Prompt func(ctx context.Context, database string) (string, error)
-
-type promptKey struct{}
-
-// WithPrompt returns a context under which a connection that lacks its password asks for it.
-func WithPrompt(ctx context.Context, prompt Prompt) context.Context {
-	return context.WithValue(ctx, promptKey{}, prompt)
-}
-
 // PasswordVariable returns the environment variable that may hold the password, or nothing for a file.
 func (a Address) PasswordVariable() string { return a.dialect.passwordVariable }
 
@@ -37,9 +27,11 @@ func (a Address) PasswordVariable() string { return a.dialect.passwordVariable }
 func (a Address) PasswordOrigin() string {
 	if a.File != "" || a.password != "" {
 		return ""
-	} else if os.Getenv(a.PasswordVariable()) != "" {
+	}
+	if os.Getenv(a.PasswordVariable()) != "" {
 		return a.PasswordVariable()
-	} else if full, err := a.dialect.complete(a); err == nil && full.password != "" {
+	}
+	if full, err := a.dialect.complete(a); err == nil && full.password != "" {
 		return a.dialect.passwordFile
 	}
 	return ""
@@ -52,10 +44,11 @@ func dial(ctx context.Context, given Address, purpose purpose) (wire, Address, e
 		return nil, address, err
 	}
 	w, err := address.dialect.dial(ctx, address, purpose)
-	prompt, canAsk := ctx.Value(promptKey{}).(Prompt)
-	if _, refused := errors.AsType[*PasswordNeeded](err); !refused || !canAsk || address.password != "" {
+	if _, refused := errors.AsType[*PasswordNeeded](err); !refused || given.prompt == nil || address.password != "" {
 		return w, address, err
-	} else if address.password, err = prompt(ctx, given.String()); err != nil {
+	}
+	address.password, err = given.prompt(ctx, given.String())
+	if err != nil {
 		return nil, address, err
 	}
 	w, err = address.dialect.dial(ctx, address, purpose)

@@ -45,7 +45,8 @@ func postgresConfig(a Address) (*pgconn.Config, error) {
 	config, err := pgconn.ParseConfig(text)
 	if err != nil {
 		return nil, diag.Usagef("%w", err)
-	} else if a.password != "" {
+	}
+	if a.password != "" {
 		config.Password = a.password
 	}
 	config.ConnectTimeout = connectTimeout
@@ -99,7 +100,8 @@ func postgresError(err error) error {
 			}
 		}
 		return serverError{message, err}
-	} else if err != nil {
+	}
+	if err != nil {
 		return errConnectionLost
 	}
 	return nil
@@ -143,9 +145,11 @@ func (w *postgresWire) query(sql string, args []argument) (*result, error) {
 			return io.EOF
 		}
 		for i, value := range reader.Values() {
-			if row[i] = 0; len(value) > engine.MaxCellBytes {
+			row[i] = 0
+			if len(value) > engine.MaxCellBytes {
 				return errHugeCell(columns[i].Name)
-			} else if value != nil {
+			}
+			if value != nil {
 				row[i] = out.Add(value, forms[i])
 			}
 		}
@@ -216,7 +220,7 @@ func postgresColumn(field pgconn.FieldDescription) column {
 	return c
 }
 
-func (w *postgresWire) load(ctx context.Context, table string, columns []target, rows engine.Stream) error {
+func (w *postgresWire) load(ctx context.Context, table string, columns []target, rows engine.Stream, _ *engine.Log) error {
 	w.busy.Store(true)
 	defer w.busy.Store(false)
 	names := (&dialect{quoteMark: `"`}).quoteAll(namesOf(columns))

@@ -23,6 +23,7 @@ type Selection struct {
 	Table, Query string
 	Params       spec.Params
 	Zone         *time.Location
+	Origins      *engine.Origins
 	// Cursor names a column that grows. Only the rows in which it exceeds After are read, in its order. An empty After is before all.
 	Cursor, After string
 }
@@ -82,9 +83,11 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	result, err := c.query(st.sql, st.args)
 	if err != nil {
 		return nil, err
-	} else if len(result.columns) == 0 {
-		return nil, diag.Usagef("the query gives no columns; a source needs a SELECT")
-	} else if st.columns != nil {
+	}
+	if len(result.columns) == 0 {
+		return nil, diag.Usagef("the query gives no columns").Hintf("a source needs a SELECT")
+	}
+	if st.columns != nil {
 		result.columns = st.columns
 	}
 	if c.dialect == mysqlDialect && s.Table == "" && len(st.args) > 0 {
@@ -109,7 +112,7 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	for i, column := range result.columns {
 		rows.Schema[i].Type = column.Type
 	}
-	rows.Stream = c.stream(s.Name(), result)
+	rows.Stream = c.stream(s.Origins.Named(s.Name()), result)
 	return rows, nil
 }
 
@@ -117,11 +120,14 @@ func (c *conn) statement(s Selection) (st statement, err error) {
 	var from string
 	var order []string
 	if s.Table == "" {
-		if st.sql, st.args, err = c.syntax.bind(s.Query, s.Params); err != nil {
+		st.sql, st.args, err = c.syntax.bind(s.Query, s.Params)
+		if err != nil {
 			return st, err
-		} else if s.Cursor == "" && c.dialect == mysqlDialect {
+		}
+		if s.Cursor == "" && c.dialect == mysqlDialect {
 			return c.withExactFloats(st), nil
-		} else if s.Cursor == "" {
+		}
+		if s.Cursor == "" {
 			return st, nil
 		}
 		from = subquery(st.sql)
@@ -132,7 +138,8 @@ func (c *conn) statement(s Selection) (st statement, err error) {
 	} else {
 		from = c.quoteTable(st.table)
 	}
-	if st.columns, err = c.describe(from, st.args); err != nil {
+	st.columns, err = c.describe(from, st.args)
+	if err != nil {
 		return st, err
 	}
 	if s.Cursor != "" {
@@ -142,7 +149,8 @@ func (c *conn) statement(s Selection) (st statement, err error) {
 		}
 		from, order = from+" WHERE "+condition, append([]string{s.Cursor}, order...)
 	}
-	if st.sql = c.selectFrom(st.columns, from); len(order) > 0 {
+	st.sql = c.selectFrom(st.columns, from)
+	if len(order) > 0 {
 		st.sql += " ORDER BY " + c.quoteAll(order)
 	}
 	return st, nil
@@ -172,7 +180,8 @@ func (c *conn) columnsOf(query string, args []argument) ([]column, error) {
 	result, err := c.query(query+"\nLIMIT 0", args)
 	if err != nil {
 		return nil, err
-	} else if err := result.next(new(engine.Builder), make([]engine.Cell, len(result.columns))); !errors.Is(err, io.EOF) {
+	}
+	if err := result.next(new(engine.Builder), make([]engine.Cell, len(result.columns))); !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	return result.columns, nil
@@ -191,17 +200,19 @@ func (c *conn) afterCursor(st *statement, from string, s Selection) (condition s
 	}
 	cursor, name := st.columns[at], c.quote(s.Cursor)
 	if cursor.Type == bytesType {
-		return "", diag.About(s.Cursor, "the cursor column %q is binary; it needs numbers, times or text", s.Cursor)
+		return "", diag.About(s.Cursor, "the cursor column %q is binary", s.Cursor).Hintf("it needs numbers, times or text")
 	}
 	bind := func(value string) string {
 		st.args = append(st.args, argument{text: value, number: !cursor.textual && plainNumber.MatchString(value) && c.syntax.wantsNumber("")})
 		return c.syntax.mark(len(st.args))
 	}
-	if condition = name + " IS NOT NULL"; s.After != "" {
+	condition = name + " IS NOT NULL"
+	if s.After != "" {
 		condition = name + " > " + bind(s.After)
 	}
 	last, err := firsts(c.wire, c.selectFrom([]column{cursor}, from)+" WHERE "+condition+" ORDER BY "+name+" DESC LIMIT 1", st.args...)
-	if st.last = s.After; len(last) == 0 {
+	st.last = s.After
+	if len(last) == 0 {
 		return condition + " AND 0 = 1", err
 	}
 	st.last = last[0]
@@ -212,30 +223,34 @@ func (c *conn) afterCursor(st *statement, from string, s Selection) (condition s
 const firstPieceRows = 1024
 
 // stream hands the connection over to the stream of a result's rows.
-func (c *conn) stream(name string, result *result) engine.Stream {
+func (c *conn) stream(origin engine.Origin, result *result) engine.Stream {
 	ended := make(chan struct{})
 	produced := engine.Produce(c.ctx, func(_ context.Context, send func(engine.Morsel) error) error {
 		defer close(ended)
 		defer c.Close() // at once, so that an open workbench holds no lock
-		place, row := engine.Origin(name), make([]engine.Cell, len(result.columns))
+		place, row := origin.Start, make([]engine.Cell, len(result.columns))
 		for morsels := 0; ; morsels++ {
 			out := engine.NewBuilder(len(row))
 			var err error
 			for !out.Full() && (morsels > 1 || out.Rows() < firstPieceRows) {
-				if err = result.next(out, row); err != nil {
+				err = result.next(out, row)
+				if err != nil {
 					break
 				}
 				place++
 				out.AddRow(row, place)
 			}
 			if err != nil && !errors.Is(err, io.EOF) {
-				return c.explain(fmt.Errorf("reading %s broke off after row %s: %w", name, diag.Number(place.Line()), err))
-			} else if out.Rows() == 0 {
+				return c.explain(fmt.Errorf("reading %s broke off after row %s: %w", origin.Name, diag.Number(place.Line()), err))
+			}
+			if out.Rows() == 0 {
 				return nil
-			} else if failure := send(morsel(out, result.columns)); failure != nil {
+			}
+			if failure := send(morsel(out, result.columns, origin)); failure != nil {
 				c.stop()
 				return failure
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil
 			}
 		}
@@ -253,10 +268,10 @@ func (c *conn) stream(name string, result *result) engine.Stream {
 }
 
 // morsel does on any core what need not hold the connection up.
-func morsel(out *engine.Builder, columns []column) engine.Morsel {
+func morsel(out *engine.Builder, columns []column, origin engine.Origin) engine.Morsel {
 	return func(emit engine.Emit) error {
 		for i, vector := range out.Batch().Columns {
-			if err := columns[i].finish(out, vector.Cells); err != nil {
+			if err := columns[i].finish(out, vector.Cells, origin); err != nil {
 				return err
 			}
 		}
@@ -264,20 +279,21 @@ func morsel(out *engine.Builder, columns []column) engine.Morsel {
 	}
 }
 
-func (c column) finish(out *engine.Builder, cells []engine.Cell) error {
+func (c column) finish(out *engine.Builder, cells []engine.Cell, origin engine.Origin) error {
 	if c.respell == nil && c.plain() && !c.Type.HasInvalid {
 		return nil
 	}
 	for row, cell := range cells {
 		if cell.IsNull() {
 			continue
-		} else if start := len(out.Data); c.respell != nil {
+		}
+		if start := len(out.Data); c.respell != nil {
 			out.Data = c.respell(out.Data, cell.In(out.Data))
 			cells[row] = engine.NewCell(start, len(out.Data)-start, engine.Bare|engine.Simple)
 		} else if cell.IsSimple() {
 			continue
 		} else if text := cell.In(out.Data); !utf8.Valid(text) {
-			return out.Batch().Position(row).Errorf("%s in column %q is not UTF-8", diag.Quote(text), c.Name)
+			return origin.Place(out.Batch().Position(row)).Errorf("%s in column %q is not UTF-8", diag.Quote(text), c.Name)
 		} else if len(text) > 0 && !slices.ContainsFunc(text, needsQuotes) {
 			cells[row] |= engine.Cell(engine.Simple)
 		}

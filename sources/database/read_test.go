@@ -138,7 +138,7 @@ func TestCursorReadsEachRowOnce(t *testing.T) {
 		db.Run(t, "CREATE TABLE t (id bigint, at "+instant+" NULL)")
 		zone, err := time.LoadLocation("Asia/Shanghai")
 		succeeds(t, err)
-		selections := []*database.Selection{{Table: "t", Cursor: "id"}, {Query: "SELECT * FROM t;", Cursor: "at", Zone: zone}}
+		selections := []*database.Selection{{Origins: origins, Table: "t", Cursor: "id"}, {Origins: origins, Query: "SELECT * FROM t;", Cursor: "at", Zone: zone}}
 		poll := func(want string) {
 			t.Helper()
 			for _, selection := range selections {
@@ -200,7 +200,7 @@ func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 func TestClosingEarlyStopsTheQuery(t *testing.T) {
 	on(t, map[string]opener{"mariadb": dbtest.MariaDB, "postgresql": dbtest.PostgreSQL, "sqlite": dbtest.SQLite}, func(t *testing.T, kind string, db dbtest.Database) {
 		db.Run(t, "CREATE TABLE t (id int)")
-		rows, err := database.Read(t.Context(), resolve(t, db.URL), database.Selection{Query: numbers[kind]})
+		rows, err := database.Read(t.Context(), resolve(t, db.URL), database.Selection{Origins: origins, Query: numbers[kind]})
 		succeeds(t, err)
 		succeeds(t, engine.Each(t.Context(), engine.Take(rows.Stream, 0, 1), func(b *engine.Batch) error {
 			same(t, string(b.Columns[0].Bytes(0)), "1")
@@ -253,3 +253,5 @@ func TestParameterIsNotTakenForAnotherValue(t *testing.T) {
 		}
 	})
 }
+
+var origins = &engine.Origins{}

@@ -83,15 +83,16 @@ var (
 
 // convert spells rows as their columns take them, and fails on a value that one would change.
 // Numbers and bytes come out as engine.Literal, and bytes are written \x00ff.
-func convert(rows engine.Stream, columns []target) engine.Stream {
+func convert(rows engine.Stream, columns []target, log *engine.Log) engine.Stream {
 	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		return b.Bounded(func(b *engine.Batch, _ int) error {
 			out, values := engine.NewBuilder(len(columns)), make([]engine.Cell, len(columns))
 			for row := range b.Rows {
 				for i := range columns {
 					var err error
-					if values[i], err = columns[i].add(out, b.Columns[i].Cells[row], b.Columns[i].Data); err != nil {
-						return b.Position(row).Errorf("%w", err)
+					values[i], err = columns[i].add(out, b.Columns[i].Cells[row], b.Columns[i].Data)
+					if err != nil {
+						return log.Place(b.Position(row)).Errorf("%w", err)
 					}
 				}
 				out.AddRow(values, b.Position(row))
@@ -105,7 +106,8 @@ func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine
 	text := cell.In(data)
 	if t.takesIntegers && isSmallInteger(text) {
 		return out.Add(text, engine.Literal), nil
-	} else if cell.IsNull() || t.isBlank(text) {
+	}
+	if cell.IsNull() || t.isBlank(text) {
 		if !t.takesNull {
 			return 0, fmt.Errorf("column %q takes no null", t.name)
 		}
@@ -117,8 +119,9 @@ func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine
 		err = t.check(spelt[start:])
 	}
 	if errors.Is(err, errNoNumber) || errors.Is(err, errNoDate) {
-		return 0, fmt.Errorf("%s %w in column %q (%s); %s", diag.Quote(text), err, t.name, t.fullType, cells.Cures)
-	} else if err != nil {
+		return 0, diag.Errorf("%s %w in column %q (%s)", diag.Quote(text), err, t.name, t.fullType).Hintf("%s", cells.InvalidHint)
+	}
+	if err != nil {
 		return 0, fmt.Errorf("%s %w in column %q (%s)", diag.Quote(text), err, t.name, t.fullType)
 	}
 	out.Data = spelt

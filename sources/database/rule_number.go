@@ -26,7 +26,8 @@ func (t *target) appendNumber(out, text []byte, as holds) ([]byte, error) {
 			return append(out, text...), nil // PostgreSQL holds them, and MySQL refuses them
 		}
 		return nil, errNoNumber
-	} else if number.Padded && !t.keepsZeros {
+	}
+	if number.Padded && !t.keepsZeros {
 		return nil, errZerosLost
 	}
 	start := len(out)

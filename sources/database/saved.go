@@ -41,11 +41,14 @@ func readSaved() (map[string]string, error) {
 	text, err := os.ReadFile(savedPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
-	} else if err := yaml.Unmarshal(text, &file); err != nil {
+	}
+	if err := yaml.Unmarshal(text, &file); err != nil {
 		return nil, fmt.Errorf("%s: %w", savedPath(), err)
-	} else if file.Version != savedVersion {
+	}
+	if file.Version != savedVersion {
 		return nil, fmt.Errorf("%s has version %d, and this decant reads version %d", savedPath(), file.Version, savedVersion)
-	} else if file.Connections == nil {
+	}
+	if file.Connections == nil {
 		return map[string]string{}, nil
 	}
 	return file.Connections, nil
@@ -79,7 +82,8 @@ func Save(name, url string) error {
 	}
 	if err != nil {
 		return err
-	} else if err := os.MkdirAll(filepath.Dir(savedPath()), 0o700); err != nil {
+	}
+	if err := os.MkdirAll(filepath.Dir(savedPath()), 0o700); err != nil {
 		return err
 	}
 	connections[name], _ = SplitPassword(url)
@@ -95,9 +99,10 @@ func resolveSaved(name, password string) (Address, error) {
 	url, known := connections[name]
 	if err != nil {
 		return Address{}, err
-	} else if !known {
-		return Address{}, diag.About(name, "%q is no URL, no SQLite file and no connection in %s%s",
-			name, savedPath(), diag.Suggest(name, slices.Sorted(maps.Keys(connections))))
+	}
+	if !known {
+		return Address{}, diag.About(name, "%q is no URL, no SQLite file and no connection in %s", name, savedPath()).
+			Hintf("%s", diag.Suggest(name, slices.Sorted(maps.Keys(connections))))
 	}
 	if path, isFile := FileOf(url); isFile {
 		if !filepath.IsAbs(path) {

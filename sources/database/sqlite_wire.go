@@ -71,7 +71,8 @@ func openSQLite(_ context.Context, a Address, p purpose) (wire, error) {
 		code = sqlite.Xsqlite3_open_v2(w.tls, name, db, flags|sqlite.SQLITE_OPEN_NOMUTEX, 0)
 		w.db = pointerAt(db)
 	})
-	if err = w.check(code); err == nil {
+	err = w.check(code)
+	if err == nil {
 		sqlite.Xsqlite3_busy_timeout(w.tls, w.db, lockWaitMillis)
 		err = execAll(w, setUp...)
 	}
@@ -111,12 +112,14 @@ func (w *sqliteWire) prepare(sql string) (statement uintptr, err error) {
 		w.withText([]byte(sql), func(text uintptr) {
 			out := w.tls.Alloc(2 * pointerSize)
 			defer w.tls.Free(2 * pointerSize)
-			if err = w.check(sqlite.Xsqlite3_prepare_v2(w.tls, w.db, text, -1, out, out+pointerSize)); err != nil {
+			err = w.check(sqlite.Xsqlite3_prepare_v2(w.tls, w.db, text, -1, out, out+pointerSize))
+			if err != nil {
 				return
 			}
 			sql = libc.GoString(pointerAt(out + pointerSize))
 			if next := pointerAt(out); next != 0 { // or else it was a comment
-				if w.statements = append(w.statements, next); statement != 0 {
+				w.statements = append(w.statements, next)
+				if statement != 0 {
 					err = diag.Usagef("the query holds more than one statement")
 				}
 				statement = next
@@ -191,9 +194,11 @@ func (w *sqliteWire) query(sql string, args []argument) (*result, error) {
 		for i := range row {
 			start := len(out.Data)
 			var form engine.Form
-			if out.Data, form = w.appendValue(out.Data, statement, int32(i)); len(out.Data)-start > engine.MaxCellBytes {
+			out.Data, form = w.appendValue(out.Data, statement, int32(i))
+			if len(out.Data)-start > engine.MaxCellBytes {
 				return errHugeCell(columns[i].Name)
-			} else if form == engine.Quoted && columns[i].Type.Kind == rel.JSON {
+			}
+			if form == engine.Quoted && columns[i].Type.Kind == rel.JSON {
 				form = engine.Bare
 			}
 			row[i] = engine.NewCell(start, len(out.Data)-start, form)
@@ -213,7 +218,8 @@ func (w *sqliteWire) appendValue(out []byte, statement uintptr, at int32) ([]byt
 		return strconv.AppendInt(out, sqlite.Xsqlite3_column_int64(w.tls, statement, at), 10), simple
 	case sqlite.SQLITE_FLOAT:
 		start := len(out)
-		if out = appendFloat(out, sqlite.Xsqlite3_column_double(w.tls, statement, at), 64); !bytes.ContainsAny(out[start:], ".eI") {
+		out = appendFloat(out, sqlite.Xsqlite3_column_double(w.tls, statement, at), 64)
+		if !bytes.ContainsAny(out[start:], ".eI") {
 			out = append(out, ".0"...)
 		}
 		return out, simple
@@ -225,7 +231,7 @@ func (w *sqliteWire) appendValue(out []byte, statement uintptr, at int32) ([]byt
 	return out, engine.Null
 }
 
-func (w *sqliteWire) load(ctx context.Context, table string, columns []target, rows engine.Stream) error {
+func (w *sqliteWire) load(ctx context.Context, table string, columns []target, rows engine.Stream, log *engine.Log) error {
 	names := (&dialect{quoteMark: "`"}).quoteAll(namesOf(columns))
 	statement, err := w.prepare("INSERT OR ABORT INTO " + table + " (" + names + ") VALUES (?" + strings.Repeat(", ?", len(columns)-1) + ")")
 	if err != nil {
@@ -242,7 +248,7 @@ func (w *sqliteWire) load(ctx context.Context, table string, columns []target, r
 				}
 			}
 			if err := w.check(sqlite.Xsqlite3_step(w.tls, statement)); err != nil {
-				return b.Position(row).Errorf("%w", err)
+				return log.Place(b.Position(row)).Errorf("%w", err)
 			}
 			sqlite.Xsqlite3_reset(w.tls, statement)
 		}
@@ -253,7 +259,8 @@ func (w *sqliteWire) load(ctx context.Context, table string, columns []target, r
 func (w *sqliteWire) interrupt() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.stopped.Store(true); w.db != 0 {
+	w.stopped.Store(true)
+	if w.db != 0 {
 		own := libc.NewTLS() // the other is in use
 		defer own.Close()
 		sqlite.Xsqlite3_interrupt(own, w.db)

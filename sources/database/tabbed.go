@@ -37,7 +37,8 @@ func loadTabbed(ctx context.Context, rows engine.Stream, load func(io.Reader) er
 	cancel()
 	start.Do(func() {})
 	reader.CloseWithError(context.Canceled)
-	if writing.Wait(); failure != nil {
+	writing.Wait()
+	if failure != nil {
 		return rowsError{failure}
 	}
 	return err

@@ -20,15 +20,18 @@ func (a Address) tlsConfig() (config *tls.Config, optional bool, err error) {
 	mode = cmp.Or(mode, "prefer")
 	if modes := []string{"disable", "prefer", "require", "verify-ca", "verify-full"}; !slices.Contains(modes, mode) {
 		return nil, false, diag.Unknown("sslmode", mode, modes)
-	} else if mode == "disable" || a.onSocket() {
+	}
+	if mode == "disable" || a.onSocket() {
 		return nil, true, nil
 	}
 	config = &tls.Config{ServerName: a.host, InsecureSkipVerify: mode != "verify-full"}
 	if authority != "" {
 		text, err := os.ReadFile(authority)
-		if config.RootCAs = x509.NewCertPool(); err != nil {
+		config.RootCAs = x509.NewCertPool()
+		if err != nil {
 			return nil, false, err
-		} else if !config.RootCAs.AppendCertsFromPEM(text) {
+		}
+		if !config.RootCAs.AppendCertsFromPEM(text) {
 			return nil, false, fmt.Errorf("%s holds no certificate", authority)
 		}
 	}
@@ -44,7 +47,8 @@ func (a Address) tlsConfig() (config *tls.Config, optional bool, err error) {
 	}
 	if path := a.options.Get("sslcert"); path != "" {
 		certificate, err := tls.LoadX509KeyPair(path, cmp.Or(a.options.Get("sslkey"), path))
-		if config.Certificates = []tls.Certificate{certificate}; err != nil {
+		config.Certificates = []tls.Certificate{certificate}
+		if err != nil {
 			return nil, false, err
 		}
 	}

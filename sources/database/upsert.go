@@ -15,7 +15,8 @@ func (w *writer) chooseKeys(table tableName) error {
 	primary, unique, err := w.uniqueKeys(table)
 	if err != nil {
 		return err
-	} else if len(w.Keys) == 0 {
+	}
+	if len(w.Keys) == 0 {
 		w.Keys = primary
 	}
 	for _, index := range slices.Sorted(maps.Keys(unique)) {
@@ -25,7 +26,9 @@ func (w *writer) chooseKeys(table tableName) error {
 		}
 		if len(columns) != len(w.Keys) || lacking(w.Keys) {
 			continue
-		} else if w.Keys = columns; lacking(w.schema.Names()) {
+		}
+		w.Keys = columns
+		if lacking(w.schema.Names()) {
 			return diag.Usagef("the rows lack the table's key, %s", diag.List(columns))
 		}
 		return nil
@@ -50,13 +53,14 @@ func (w *writer) stage(table tableName, rows engine.Stream) error {
 			w.columns[i].takesNull = false // such a row would be added again by every run
 		}
 	}
-	if err := w.load(w.ctx, w.stagedName(table), w.columns, convert(rows, w.columns)); err != nil || w.Mode != Upsert {
+	if err := w.load(w.ctx, w.stagedName(table), w.columns, convert(rows, w.columns, w.Log), w.Log); err != nil || w.Mode != Upsert {
 		return err
 	}
 	keys := w.quoteAll(w.Keys)
 	twice, err := texts(w.wire, "SELECT "+keys+" FROM "+w.stagedName(table)+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
 	if len(twice) > 0 {
-		return fmt.Errorf("duplicate key %s among the rows; keep one row for each key, with a distinct or group step", diag.Quote(strings.Join(twice[0], ", ")))
+		return diag.Errorf("duplicate key %s among the rows", diag.Quote(strings.Join(twice[0], ", "))).
+			Hintf("keep one row for each key, with a distinct or group step")
 	}
 	return err
 }

@@ -36,6 +36,8 @@ type Destination struct {
 	// AllowEmpty lets Replace leave the table with no rows.
 	AllowEmpty bool
 	Zone       *time.Location
+	// Log unpacks the position of a row that is refused.
+	Log *engine.Log
 }
 
 type writer struct {
@@ -79,9 +81,9 @@ func (w *writer) write(rows engine.Stream) error {
 	case kind == absent:
 		return w.create(table, rows)
 	case w.Mode == Create:
-		return errors.New("the table exists already; give mode: append, replace or upsert")
+		return diag.Errorf("the table exists already").Hintf("give mode: append, replace or upsert")
 	case kind == view:
-		return diag.Usagef("it is a view; name a table")
+		return diag.Usagef("it is a view").Hintf("name a table")
 	case w.Mode != Replace && len(w.schema) == 0:
 		return w.expectNone(rows)
 	case w.Mode == Upsert:
@@ -91,7 +93,8 @@ func (w *writer) write(rows engine.Stream) error {
 	}
 	if err != nil {
 		return err
-	} else if kind == noRollback {
+	}
+	if kind == noRollback {
 		return w.writeWithoutRollback(table, rows)
 	}
 	name := w.quoteTable(table)
@@ -117,8 +120,10 @@ func (c *conn) refuseNamesake(table tableName) error {
 		rows, err := texts(c.wire, c.catalog.find, tableName{table.schema, name}.args()...)
 		if err != nil {
 			return err
-		} else if len(rows) > 0 {
-			return diag.Usagef("there is no such table, but there is %q; spell it so, or make another with mode: create", name)
+		}
+		if len(rows) > 0 {
+			return diag.Usagef("there is no such table, but there is %q", name).
+				Hintf("spell it so, or make another with mode: create")
 		}
 	}
 	return nil
@@ -128,7 +133,8 @@ func (c *conn) refuseNamesake(table tableName) error {
 func (w *writer) transact(work func() error) error {
 	if err := w.exec(w.begin); err != nil {
 		return err
-	} else if err := work(); err != nil {
+	}
+	if err := work(); err != nil {
 		return err
 	}
 	return w.publish("COMMIT")
@@ -150,7 +156,8 @@ func (w *writer) publish(statements ...string) error {
 func (w *writer) guardReplace(table tableName, rows engine.Stream) (engine.Stream, error) {
 	dependents, err := firsts(w.wire, w.catalog.cascades, table.args()...)
 	if len(dependents) > 0 {
-		return rows, fmt.Errorf("deleting its rows would change those of %s, through a foreign key; use mode: upsert", diag.List(dependents))
+		return rows, diag.Errorf("deleting its rows would change those of %s, through a foreign key", diag.List(dependents)).
+			Hintf("use mode: upsert")
 	}
 	var some atomic.Bool
 	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
@@ -158,7 +165,8 @@ func (w *writer) guardReplace(table tableName, rows engine.Stream) (engine.Strea
 		return emit(b)
 	}).AfterFinish(func() error {
 		if !some.Load() && !w.AllowEmpty {
-			return fmt.Errorf("there are no rows to replace those of %s; if that is meant, add allow_empty: true to the output", w.Table)
+			return diag.Errorf("there are no rows to replace those of %s", w.Table).
+				Hintf("if that is meant, add allow_empty: true to the output")
 		}
 		return nil
 	}), err
@@ -173,10 +181,11 @@ func (w *writer) expectNone(rows engine.Stream) error {
 func (w *writer) insert(like tableName, into string, rows engine.Stream) (err error) {
 	if len(w.schema) == 0 {
 		return w.expectNone(rows)
-	} else if err := w.matchColumns(like); err != nil {
+	}
+	if err := w.matchColumns(like); err != nil {
 		return err
 	}
-	return w.load(w.ctx, into, w.columns, convert(rows, w.columns))
+	return w.load(w.ctx, into, w.columns, convert(rows, w.columns, w.Log), w.Log)
 }
 
 func (w *writer) matchColumns(table tableName) error {
@@ -193,8 +202,9 @@ func (w *writer) matchColumns(table tableName) error {
 	for _, from := range w.schema {
 		at := indexOfName(names, from.Name)
 		if at < 0 {
-			return diag.Usagef("the table has no column %q%s", from.Name, diag.Suggest(from.Name, names))
-		} else if slices.Contains(namesOf(w.columns), names[at]) {
+			return diag.Usagef("the table has no column %q", from.Name).Hintf("%s", diag.Suggest(from.Name, names))
+		}
+		if slices.Contains(namesOf(w.columns), names[at]) {
 			return diag.Usagef("two columns would go to the table's column %q", names[at])
 		}
 		row := rows[at]

@@ -185,7 +185,8 @@ func TestSourceTableIsNoOutput(t *testing.T) {
 		}
 		for source, table := range map[string]string{"table: t": other, "table: " + other: "t", "query: SELECT id FROM t": "t"} {
 			_, err := read(t, db.URL, source, "output: {mode: replace, table: "+table+", database: '"+strings.Replace(db.URL, "127.0.0.1", "localhost", 1)+"'}")
-			if fails(t, err, "also an input"); diag.AsUsage(err) == nil {
+			fails(t, err, "also an input")
+			if diag.AsUsage(err) == nil {
 				t.Errorf("%v is no fault of the call", err)
 			}
 		}

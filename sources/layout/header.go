@@ -75,7 +75,8 @@ func FindHeader(rows []Row) int {
 func isHeader(above []Row, header Row, below []Row) bool {
 	if header.Filled() < 2 {
 		return isLoneHeader(above, header, below)
-	} else if slices.ContainsFunc(above, func(row Row) bool { return !isTitle(row, header) }) {
+	}
+	if slices.ContainsFunc(above, func(row Row) bool { return !isTitle(row, header) }) {
 		return false
 	}
 	fitting := 0
@@ -177,23 +178,23 @@ func isAmount(cell string) bool {
 
 // Names returns a free name for each cell of a header, and notes those that had to change.
 // The blanks around a name are dropped, unless exact says that they are meant.
-func Names(written []string, exact func(column int) bool, place engine.Position, notes *engine.Log) ([]string, error) {
+func Names(written []string, exact func(column int) bool, origin engine.Origin, place engine.Position, notes *engine.Notes) ([]string, error) {
 	if len(written) > rel.MaxColumns {
-		return nil, place.Errorf("%s are more than the limit of %s", diag.Count(len(written), "column"), diag.Number(rel.MaxColumns))
+		return nil, origin.Place(place).Errorf("%s are more than the limit of %s", diag.Count(len(written), "column"), diag.Number(rel.MaxColumns))
 	}
 	written = slices.Clone(written)
 	for i, name := range written {
 		if trimmed := strings.TrimSpace(name); trimmed != name && !exact(i) && !slices.Contains(written, trimmed) {
 			written[i] = trimmed
-			notes.Count(place, "dropped the spaces around %s", 1, "column name")
+			notes.Add(place, diag.Countf(1, "column name", "dropped the spaces around %s"))
 		}
 	}
 	names := rel.FreeNames(written)
 	for i, name := range names {
 		if written[i] == "" {
-			notes.Notef(place, "column %d has no name, so it is named %q", i+1, name)
+			notes.Add(place, diag.Notef("column %d has no name, so it is named %q", i+1, name))
 		} else if written[i] != name {
-			notes.Notef(place, "column %d is another %q, so it is named %q", i+1, written[i], name)
+			notes.Add(place, diag.Notef("column %d is another %q, so it is named %q", i+1, written[i], name))
 		}
 	}
 	return names, nil
@@ -203,15 +204,15 @@ func Names(written []string, exact func(column int) bool, place engine.Position,
 func Unnamed(count int) []string { return rel.FreeNames(make([]string, count)) }
 
 // NoteLoneTitle tells if the header of one column of words may be a title. The gap below it may as well be a null.
-func NoteLoneTitle(notes *engine.Log, origin engine.Position, rows []Row) {
+func NoteLoneTitle(notes *engine.Notes, origin engine.Origin, rows []Row) {
 	if len(rows) > 2 && len(rows[0].Cells) == 1 && isPhrase(rows[0].Cells[0]) && rows[1].AfterGap && !hasValues(rows[1]) &&
 		!cells.IsPlaceholder([]byte(rows[1].Cells[0])) {
-		notes.Notef(origin+engine.Position(rows[0].Line), "%s is taken for the column's name; if it is a title, give %d as header or --header",
-			diag.Quote(rows[0].Cells[0]), rows[1].Line)
+		notes.Add(origin.At(rows[0].Line), diag.Notef("%s is taken for the column's name", diag.Quote(rows[0].Cells[0])).
+			Hintf("if it is a title, give %d as header or --header", rows[1].Line))
 	}
 }
 
 // NoteTitles tells of the lines above the header.
-func NoteTitles(notes *engine.Log, origin engine.Position, header int) {
-	notes.Count(origin+1, "skipped %s above the header", header-1, "line")
+func NoteTitles(notes *engine.Notes, origin engine.Origin, header int) {
+	notes.Add(origin.At(1), diag.Countf(header-1, "line", "skipped %s above the header"))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"decant/engine"
+	"decant/engine/diag"
 )
 
 // Tally counts rows of some sort, and keeps the place of the first.
@@ -24,7 +25,8 @@ func (t *Tally) Add(place engine.Position, n int) {
 
 // NoteBlank tells of rows that were skipped because all their cells are empty.
 func NoteBlank(log *engine.Log, blank Tally) {
-	log.Count(blank.First, "skipped %s; blank_rows: keep reads such rows as nulls", blank.Count, "blank row")
+	log.Add(blank.First, diag.Countf(blank.Count, "blank row", "skipped %s").
+		Hintf("blank_rows: keep reads such rows as nulls"))
 }
 
 var totalWords = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计", "合計", "總計"}
@@ -38,7 +40,8 @@ func NoteTotal(log *engine.Log, last *engine.Batch) {
 	for _, column := range last.Columns {
 		if label := bytes.Trim(column.Bytes(row), " :："); len(label) > 0 {
 			if slices.Contains(totalWords, strings.ToLower(string(label))) {
-				log.Notef(last.Position(row), "the last row looks like a total (%q) and is read as data; a filter step can leave it out", label)
+				log.Add(last.Position(row), diag.Notef("the last row looks like a total (%q) and is read as data", label).
+					Hintf("a filter step can leave it out"))
 			}
 			return
 		}
@@ -71,7 +74,7 @@ func (b *BadRows) Next() Turn {
 // Refuse returns the error for a bad row, or else rejects it once the morsels before have ended.
 func (t Turn) Refuse(place engine.Position, reason string, row []byte) error {
 	if !t.rows.Reject {
-		return place.Errorf("%s; on_bad_row: reject leaves such rows out", reason)
+		return t.rows.Log.Place(place).Errorf("%s", reason).Hintf("on_bad_row: reject leaves such rows out")
 	}
 	t.wait()
 	return t.rows.Log.Reject(place, reason, string(row))
@@ -79,7 +82,8 @@ func (t Turn) Refuse(place engine.Position, reason string, row []byte) error {
 
 // End lets the next morsel reject rows.
 func (t Turn) End() {
-	if t.wait(); t.done != nil {
+	t.wait()
+	if t.done != nil {
 		close(t.done)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"decant/engine"
+	"decant/engine/diag"
 )
 
 // Position is how far a file has been read.
@@ -60,7 +61,8 @@ func (f *File) Cut(log *engine.Log) (part *Part, more bool, err error) {
 		return nil, false, err
 	}
 	part, end, err := f.cut(f.file, f.at.Offset, info.Size(), f.rotated)
-	if f.drained = f.rotated; part != nil {
+	f.drained = f.rotated
+	if part != nil {
 		f.at = Position{Offset: end, Lines: f.lines, Mark: mark(f.file, end)}
 	}
 	return part, f.rotated, err
@@ -70,19 +72,22 @@ func (f *File) Cut(log *engine.Log) (part *Part, more bool, err error) {
 func (f *File) keepUp(log *engine.Log) error {
 	if f.drained {
 		return f.startOver()
-	} else if !f.isAt(f.file) {
-		if f.rotated = f.findRotated(); f.rotated {
-			log.Notef(0, "%s was rotated; its last rows come from %s", f.name, f.file.Name())
+	}
+	if !f.isAt(f.file) {
+		f.rotated = f.findRotated()
+		if f.rotated {
+			log.Add(0, diag.Notef("%s was rotated", f.name).Hintf("its last rows come from %s", f.file.Name()))
 			return nil
 		}
-		log.Warnf(0, "%s was truncated or replaced, so it is read from its start; rows that it held after the last window are lost", f.name)
+		log.Add(0, diag.Warnf("%s was truncated or replaced, so it is read from its start", f.name).
+			Hintf("rows that it held after the last window are lost"))
 		return f.startOver()
 	}
 	// A writer goes on with a renamed file until it opens the new one, so an empty new file is no sign yet.
 	open, err := f.file.Stat()
 	if named, absent := os.Stat(f.name); err == nil && absent == nil && !os.SameFile(open, named) && named.Size() > 0 {
 		f.rotated = true
-		log.Notef(0, "%s was rotated", f.name)
+		log.Add(0, diag.Notef("%s was rotated", f.name))
 	}
 	return err
 }
@@ -112,7 +117,8 @@ func (f *File) findRotated() bool {
 		file, err := os.Open(filepath.Join(folder, entry.Name()))
 		if err != nil {
 			continue
-		} else if f.isAt(file) {
+		}
+		if f.isAt(file) {
 			f.Close()
 			f.file = file
 			return true

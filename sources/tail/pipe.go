@@ -38,7 +38,8 @@ func OpenPipe(name string, stream io.Reader, detect Detect) (*Pipe, error) {
 		})
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if p.end = io.EOF; err != nil {
+		p.end = io.EOF
+		if err != nil {
 			p.end = fmt.Errorf("%s: %w", name, err)
 		}
 	}()

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"decant/engine"
+	"decant/engine/diag"
 )
 
 // Layout says where a text's records end.
@@ -73,7 +74,8 @@ func (c *cutter) cut(text io.ReaderAt, from, size int64, last bool) (*Part, int6
 		records, err := c.block(text, end, size, last, c.layout.Whole)
 		if err != nil {
 			return nil, from, err
-		} else if len(records) == 0 {
+		}
+		if len(records) == 0 {
 			break
 		}
 		end, c.lines = end+int64(len(records)), c.lines+int64(bytes.Count(records, []byte{'\n'}))
@@ -98,11 +100,13 @@ func (c *cutter) block(text io.ReaderAt, from, size int64, last bool, whole func
 		all := from+int64(len(data)) == size
 		if all && last {
 			return data, nil
-		} else if end := whole(data); end > 0 || all {
+		}
+		if end := whole(data); end > 0 || all {
 			return data[:end], nil
 		}
 	}
-	return nil, fmt.Errorf("%s: a row is longer than the limit of %d MB; a quote may have been left open", c.name, engine.MaxCellBytes>>20)
+	return nil, diag.Errorf("%s: a row is longer than the limit of %d MB", c.name, engine.MaxCellBytes>>20).
+		Hintf("a quote may have been left open")
 }
 
 // readHeader sets the layout, once the header has come whole.
@@ -118,7 +122,8 @@ func (c *cutter) readHeader(text io.ReaderAt, size int64, last bool) error {
 	}
 	number, from, end := 0, 0, 0
 	for line := range bytes.Lines(start) {
-		if number, end = number+1, end+len(line); number < layout.Header {
+		number, end = number+1, end+len(line)
+		if number < layout.Header {
 			from = end
 		} else if layout.Whole(start[from:end]) > 0 { // a name may hold a line break
 			c.layout, c.header = layout, bytes.Clone(start[:end])

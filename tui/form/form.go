@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
-	"go.yaml.in/yaml/v3"
 
 	"decant/engine/spec"
 )
@@ -20,7 +19,7 @@ type Form struct {
 	Complete Completer
 
 	record   *spec.Field
-	original *yaml.Node
+	original *spec.Value
 	parts    []*part
 	focus    *cell
 	top      int
@@ -40,27 +39,28 @@ type cell struct {
 	part  *part
 	field *spec.Field
 	// original is what the cell held at first, which one line of text may not show exactly.
-	original *yaml.Node
+	original *spec.Value
 	initial  string
 }
 
 // New returns the form for a record, filled in from a mapping, which may be nil.
-func New(record *spec.Field, values *yaml.Node) *Form {
+func New(record *spec.Field, values *spec.Value) *Form {
 	f := &Form{record: record}
 	f.fill(values)
 	return f
 }
 
-func (f *Form) fill(values *yaml.Node) {
+func (f *Form) fill(values *spec.Value) {
 	f.original, f.parts = values, nil
 	f.addParts(f.record, values, nil)
 	f.focus = f.parts[0].rows[0][0]
 }
 
 // Put gives a field another value. The focus stays in its field.
-func (f *Form) Put(name string, value *yaml.Node) {
+func (f *Form) Put(name string, value *spec.Value) {
 	at, typing := slices.Index(f.parts, f.focus.part), f.focus
-	if f.fill(spec.With(f.Values(), name, value)); typing.part.path[0] == name {
+	f.fill(f.Values().With(name, value))
+	if typing.part.path[0] == name {
 		f.Focus(name)
 	} else {
 		f.parts[at], f.focus = typing.part, typing
@@ -78,18 +78,18 @@ func (f *Form) Lacks() bool {
 }
 
 // Value returns what the input in focus holds, or nil.
-func (f *Form) Value() *yaml.Node { return f.focus.value() }
+func (f *Form) Value() *spec.Value { return f.focus.value() }
 
 // SetValue replaces what the input in focus holds.
-func (f *Form) SetValue(value *yaml.Node) {
+func (f *Form) SetValue(value *spec.Value) {
 	f.focus.hold(value)
 	f.changed()
 }
 
-func (f *Form) addParts(record *spec.Field, values *yaml.Node, path []string) {
+func (f *Form) addParts(record *spec.Field, values *spec.Value, path []string) {
 	for i := range record.Fields {
 		field := &record.Fields[i]
-		value, p := spec.Get(values, field.Name), &part{path: append(slices.Clone(path), field.Name), field: field}
+		value, p := values.Get(field.Name), &part{path: append(slices.Clone(path), field.Name), field: field}
 		switch {
 		case field.Shape == spec.RecordShape:
 			f.addParts(field, value, p.path)
@@ -107,9 +107,10 @@ func (f *Form) addParts(record *spec.Field, values *yaml.Node, path []string) {
 	}
 }
 
-func (p *part) fillMap(value *yaml.Node) {
+func (p *part) fillMap(value *spec.Value) {
 	key, item := &spec.Field{Name: "name"}, *p.field.Item
-	if item.Name = "value"; p.field.ColumnKeys {
+	item.Name = "value"
+	if p.field.ColumnKeys {
 		key.Name, key.Shape, item.Name = "column", spec.ColumnShape, "new name"
 	} else if p.field.Name == "values" {
 		key.Name, item.Name = "old", "new"
@@ -117,22 +118,23 @@ func (p *part) fillMap(value *yaml.Node) {
 		item.Name = "path"
 	}
 	p.columns = []*spec.Field{key, &item}
-	if !spec.IsEmpty(value) && value.Kind != yaml.MappingNode {
+	if !value.IsEmpty() && !value.IsMapping() {
 		value = spec.Mapping("*", value)
 	}
-	for name, item := range spec.Pairs(value) {
-		p.addRow(name, item)
+	for name, item := range value.Pairs() {
+		p.addRow(spec.Scalar(name), item)
 	}
 }
 
-func (p *part) fillRecords(value *yaml.Node) {
+func (p *part) fillRecords(value *spec.Value) {
 	for i := range p.field.Item.Fields {
 		p.columns = append(p.columns, &p.field.Item.Fields[i])
 	}
-	for _, item := range spec.Items(value) {
-		values := make([]*yaml.Node, len(p.columns))
+	for _, item := range value.Items() {
+		values := make([]*spec.Value, len(p.columns))
 		for i, column := range p.columns {
-			if values[i] = spec.Get(item, column.Name); column.Short && item.Kind == yaml.ScalarNode {
+			values[i] = item.Get(column.Name)
+			if column.Short && item.IsScalar() {
 				values[i] = item
 			}
 		}
@@ -142,7 +144,7 @@ func (p *part) fillRecords(value *yaml.Node) {
 
 func (p *part) isTable() bool { return p.columns[0] != p.field }
 
-func (p *part) addRow(values ...*yaml.Node) {
+func (p *part) addRow(values ...*spec.Value) {
 	row := make([]*cell, len(p.columns))
 	for i, field := range p.columns {
 		c := &cell{Input: NewInput(""), part: p, field: field}
@@ -154,7 +156,8 @@ func (p *part) addRow(values ...*yaml.Node) {
 		case spec.SourceShape:
 			c.Placeholder = "type a path, or press enter to browse"
 		case spec.BoolShape:
-			if c.Choices = []string{"true", "false"}; field.Default == "true" {
+			c.Choices = []string{"true", "false"}
+			if field.Default == "true" {
 				c.Choices = []string{"false", "true"}
 			}
 		}
@@ -163,7 +166,7 @@ func (p *part) addRow(values ...*yaml.Node) {
 	p.rows = append(p.rows, row)
 }
 
-func (c *cell) hold(value *yaml.Node) {
+func (c *cell) hold(value *spec.Value) {
 	c.Set(toText(value, c.field))
 	c.original, c.initial = value, c.Text()
 }
@@ -178,71 +181,74 @@ func (p *part) grow() {
 	}
 }
 
-func (c *cell) value() *yaml.Node {
-	if c.Text() == c.initial && !spec.IsEmpty(c.original) {
+func (c *cell) value() *spec.Value {
+	if c.Text() == c.initial && !c.original.IsEmpty() {
 		return c.original
-	} else if c.field.Shape == spec.SourceShape {
+	}
+	if c.field.Shape == spec.SourceShape {
 		return redirected(c.original, c.Text())
 	}
 	return fromText(c.Text(), c.field)
 }
 
-func (p *part) value() *yaml.Node {
+func (p *part) value() *spec.Value {
 	if !p.isTable() {
 		return p.rows[0][0].value()
 	}
-	pairs, items := spec.Mapping(), []*yaml.Node(nil)
+	pairs, items := spec.Mapping(), []*spec.Value(nil)
 	for _, row := range slices.DeleteFunc(slices.Clone(p.rows), blank) {
 		if p.field.Shape == spec.ListShape {
 			items = append(items, record(row))
 		} else if key, value := row[0].value(), row[1].value(); key != nil && value != nil {
-			pairs = spec.With(pairs, key.Value, value)
+			pairs = pairs.With(key.Text(), value)
 		}
 	}
 	if items != nil {
-		return spec.Node(items)
-	} else if pairs.Content != nil {
+		return spec.Of(items)
+	}
+	if pairs.Len() > 0 {
 		return pairs
 	}
 	return nil
 }
 
-func record(row []*cell) *yaml.Node {
+func record(row []*cell) *spec.Value {
 	item := spec.Mapping()
 	for _, c := range row {
-		item = spec.With(item, c.field.Name, c.value())
+		item = item.With(c.field.Name, c.value())
 	}
-	if short := row[0].part.field.Item.ShortField(); short != nil && len(item.Content) == 2 && item.Content[0].Value == short.Name {
-		return item.Content[1]
+	if short := row[0].part.field.Item.ShortField(); short != nil && item.Len() == 1 && item.Get(short.Name) != nil {
+		return item.Get(short.Name)
 	}
 	return item
 }
 
 // Values returns the mapping as it now stands.
-func (f *Form) Values() *yaml.Node {
-	values := spec.With(f.original, "", nil)
+func (f *Form) Values() *spec.Value {
+	values := f.original.Without("")
 	for _, p := range f.parts {
 		if p.edited {
 			values = withPath(values, p.path, p.value())
 		}
 	}
-	if values.Line > 0 { // it was read from a file, and keeps its writer's order
+	if values.Line() > 0 { // it was read from a file, and keeps its writer's order
 		return values
 	}
 	ordered := spec.Mapping()
 	for _, name := range f.record.Names() {
-		ordered = spec.With(ordered, name, spec.Get(values, name))
+		ordered = ordered.With(name, values.Get(name))
 	}
 	return ordered
 }
 
-func withPath(mapping *yaml.Node, path []string, value *yaml.Node) *yaml.Node {
+func withPath(mapping *spec.Value, path []string, value *spec.Value) *spec.Value {
 	if len(path) > 1 {
-		if value = withPath(spec.Get(mapping, path[0]), path[1:], value); len(value.Content) == 0 {
+		value = withPath(mapping.Get(path[0]), path[1:], value)
+		if value.Len() == 0 {
 			value = nil
 		}
 	}
-	return spec.With(mapping, path[0], value)
+	return mapping.With(path[0], value)
 }
 
 // Update gives a key or pasted text to the input in focus, and reports whether a value changed.

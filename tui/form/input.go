@@ -86,7 +86,8 @@ func (in *Input) Update(msg tea.Msg) bool {
 	before := in.Text()
 	if paste, ok := msg.(tea.PasteMsg); ok { // terminals paste a line break as a carriage return, and a copied line ends in one
 		text := strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content), "\n")
-		if msg = (tea.PasteMsg{Content: toEditor(text)}); slices.Contains(in.Choices, text) {
+		msg = (tea.PasteMsg{Content: toEditor(text)})
+		if slices.Contains(in.Choices, text) {
 			in.Set(text)
 		}
 	}

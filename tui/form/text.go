@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/spec"
 	"decant/sources"
 )
@@ -15,31 +13,22 @@ import (
 const emptyText = `""`
 
 // toText returns a value as it is typed in one input.
-func toText(node *yaml.Node, field *spec.Field) string {
+func toText(node *spec.Value, field *spec.Field) string {
 	switch {
-	case spec.IsEmpty(node):
+	case node.IsEmpty():
 		return ""
 	case field.Shape == spec.SourceShape:
 		return Place(node)
-	case node.Kind == yaml.ScalarNode && field.Shape != spec.ListShape:
-		return cmp.Or(map[string]string{"": emptyText, "\t": `\t`}[node.Value], node.Value)
+	case node.IsScalar() && field.Shape != spec.ListShape:
+		return cmp.Or(map[string]string{"": emptyText, "\t": `\t`}[node.Text()], node.Text())
 	case field.Shape == spec.ListShape && field.Item.IsScalar():
 		var items []string
-		for _, item := range spec.Items(node) {
-			items = append(items, ListItem(item.Value))
+		for _, item := range node.Items() {
+			items = append(items, ListItem(item.Text()))
 		}
 		return strings.Join(items, ", ")
 	}
-	text, _ := yaml.Marshal(oneLine(node)) // a tree that was parsed or built can be written
-	return strings.Join(strings.Fields(string(text)), " ")
-}
-
-func oneLine(node *yaml.Node) *yaml.Node {
-	flat := &yaml.Node{Kind: node.Kind, Value: node.Value, Style: node.Style&^(yaml.LiteralStyle|yaml.FoldedStyle) | yaml.FlowStyle}
-	for _, part := range node.Content {
-		flat.Content = append(flat.Content, oneLine(part))
-	}
-	return flat
+	return node.OneLine()
 }
 
 // ListItem returns text as it is typed in a list with commas between the items.
@@ -51,7 +40,7 @@ func ListItem(text string) string {
 }
 
 // fromText returns the value that an input's text stands for, or nil for none.
-func fromText(text string, field *spec.Field) *yaml.Node {
+func fromText(text string, field *spec.Field) *spec.Value {
 	switch {
 	case text == "" || text == field.Default:
 		return nil
@@ -62,13 +51,9 @@ func fromText(text string, field *spec.Field) *yaml.Node {
 	case field.IsScalar():
 		return spec.Scalar(text)
 	case field.Shape == spec.ListShape && field.Item.IsScalar():
-		return spec.Node(splitList(text))
+		return spec.Of(splitList(text))
 	}
-	var document yaml.Node
-	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
-		return spec.Scalar(text) // decoding says what is wrong with it
-	}
-	return oneLine(document.Content[0])
+	return spec.ParseLine(text) // decoding says what is wrong with text that is no YAML
 }
 
 // listItem matches one item of a list as it is typed, with the comma after it. A Chinese keyboard gives the wide one.
@@ -98,22 +83,19 @@ func pastedList(text string) string {
 }
 
 // Place returns the path or address in a source's fields, without any password.
-func Place(source *yaml.Node) string {
+func Place(source *spec.Value) string {
 	kind, err := sources.Sources.Of(source)
 	if err != nil {
 		return ""
-	} else if kind.Scrub != nil {
-		source = kind.Scrub(source)
 	}
-	return cmp.Or(spec.GetText(source, kind.Key), kind.Key)
+	return cmp.Or(sources.Sources.Address(source), kind.Key)
 }
 
 // redirected returns a source that reads from the place typed, and keeps its steps.
-func redirected(source *yaml.Node, typed string) *yaml.Node {
+func redirected(source *spec.Value, typed string) *spec.Value {
 	if typed == "" {
 		return nil
 	}
-	place := sources.Locate(typed)
-	place.Content[1] = spec.Scalar(typed) // a reference in it is meant as one
-	return spec.With(sources.Sources.Redirect(source, place), "steps", spec.Get(source, "steps"))
+	place := spec.Mapping(sources.KeyOf(typed), typed) // a reference in it is meant as one
+	return sources.Sources.Redirect(source, place).With("steps", source.Get("steps"))
 }

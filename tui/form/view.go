@@ -57,7 +57,8 @@ func (f *Form) View(width, height int) (lines []string, cursor image.Point) {
 	f.top = theme.Window(f.top, cursor.Y, len(lines), room)
 	cursor.Y -= f.top
 	below := len(lines) - f.top - room
-	if lines = lines[f.top:min(f.top+room, len(lines))]; below > 0 {
+	lines = lines[f.top:min(f.top+room, len(lines))]
+	if below > 0 {
 		lines[room-1] = theme.Spread(lines[room-1], theme.Faint.Render(" ↓ more"), width)
 	}
 	for _, line := range hint {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"decant/engine/rel"
-	"decant/sessions"
+	"decant/sessions/profile"
 	"decant/tui/theme"
 )
 
@@ -35,7 +35,7 @@ func Share(part, whole int64) string {
 }
 
 // typeLine returns a column's type, and its share of blanks if it has any.
-func typeLine(t rel.Type, f sessions.Statistics) string {
+func typeLine(t rel.Type, f profile.Statistics) string {
 	line := theme.Faint.Render(TypeName(t))
 	if blanks := f.Nulls + f.Empty; blanks > 0 {
 		line += " " + theme.Caution.Render(NullMark+Share(blanks, f.Rows))
@@ -44,7 +44,7 @@ func typeLine(t rel.Type, f sessions.Statistics) string {
 }
 
 // chartLine returns the spread of a column's numbers or dates, or else the counts of its commonest cells.
-func chartLine(t rel.Type, f sessions.Statistics, width int) string {
+func chartLine(t rel.Type, f profile.Statistics, width int) string {
 	const mostBars = 12
 	mark := ""
 	if !f.Whole {
@@ -56,7 +56,8 @@ func chartLine(t rel.Type, f sessions.Statistics, width int) string {
 	counts := f.Bins
 	if f.Varied && !f.Profiled {
 		return mark + theme.Faint.Render("varied")
-	} else if sessions.Counted(t) {
+	}
+	if profile.Counted(t) {
 		for _, value := range f.Top {
 			if strings.TrimSpace(value.Text) != "" && len(counts) < min(width, mostBars) {
 				counts = append(counts, value.Count)

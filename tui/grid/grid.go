@@ -2,7 +2,7 @@
 package grid
 
 import (
-	"decant/sessions"
+	"decant/sessions/result"
 	"decant/tui/theme"
 )
 
@@ -15,7 +15,7 @@ const (
 
 // Grid is a cursor and a window over a result.
 type Grid struct {
-	Result *sessions.Result
+	Result *result.Result
 	Row    int64
 	Column int
 	// Marks holds a sign to go before the names of some columns.
@@ -24,7 +24,7 @@ type Grid struct {
 	Matches func(cell []byte) bool
 
 	aim    int64 // the row that the user went to, which a shorter result may lack
-	page   *sessions.Page
+	page   *result.Page
 	top    int64
 	left   int
 	frozen int            // how many of the first columns stay in view
@@ -43,7 +43,7 @@ type slot struct {
 
 // Show changes the result. The cursor stays on the column of the same name, if there is one,
 // and comes back to its row when a result is long enough.
-func (g *Grid) Show(result *sessions.Result) {
+func (g *Grid) Show(result *result.Result) {
 	if result == g.Result {
 		return
 	}
@@ -52,7 +52,8 @@ func (g *Grid) Show(result *sessions.Result) {
 			g.Column = same
 		}
 	}
-	if g.Result, g.page, g.widths, g.slots = result, nil, map[int]int{}, nil; result != nil {
+	g.Result, g.page, g.widths, g.slots = result, nil, map[int]int{}, nil
+	if result != nil {
 		g.page = result.First
 		g.Move(0, 0)
 	}
@@ -62,7 +63,8 @@ func (g *Grid) Show(result *sessions.Result) {
 func (g *Grid) Move(rows int64, columns int) {
 	if g.Result == nil {
 		return
-	} else if rows != 0 {
+	}
+	if rows != 0 {
 		g.aim = max(min(g.Row+rows, g.Result.Len()-1), 0)
 	}
 	g.Row = max(min(g.aim, g.Result.Len()-1), 0)
@@ -72,7 +74,8 @@ func (g *Grid) Move(rows int64, columns int) {
 // GoTo puts the cursor on a cell. A row beyond the end of a partial result is reached when the exact one shows.
 func (g *Grid) GoTo(row int64, column int) {
 	g.aim, g.Column = row, column
-	if g.Move(0, 0); g.Result != nil && g.Result.Exact {
+	g.Move(0, 0)
+	if g.Result != nil && g.Result.Exact {
 		g.aim = g.Row
 	}
 	if g.Row < g.top || g.Row >= g.top+g.Height() {
@@ -93,7 +96,8 @@ func (g *Grid) Scroll(rows int64) {
 func (g *Grid) Click(x, y int) {
 	for _, s := range g.slots {
 		if x >= s.x && x < s.x+s.width+gap {
-			if g.Column = s.column; y >= g.header && g.top+int64(y-g.header) < g.Result.Len() {
+			g.Column = s.column
+			if y >= g.header && g.top+int64(y-g.header) < g.Result.Len() {
 				g.GoTo(g.top+int64(y-g.header), s.column)
 			}
 		}
@@ -147,21 +151,23 @@ func (g *Grid) Hidden() (before, after bool) {
 func (g *Grid) Wants() (from int64, wanted bool) {
 	if g.Result == nil {
 		return 0, false
-	} else if g.page.Cut && g.page.From != g.top { // of large rows, only those in view are read
+	}
+	if g.page.Cut && g.page.From != g.top { // of large rows, only those in view are read
 		return g.top, !g.Loaded(g.Row)
-	} else if g.page.Cut {
+	}
+	if g.page.Cut {
 		return g.Row, !g.Loaded(g.Row)
 	}
 	first, last := max(g.Row-g.Height(), 0), min(g.Row+g.Height(), g.Result.Len()-1)
 	if first >= g.page.From && last < g.page.From+int64(g.page.Rows) {
 		return 0, false
 	}
-	from = max(g.Row-sessions.PageRows/2, 0)
+	from = max(g.Row-result.PageRows/2, 0)
 	return from, from != g.page.From
 }
 
 // Load gives the grid a page of a result. One of an earlier result is ignored.
-func (g *Grid) Load(result *sessions.Result, page *sessions.Page) {
+func (g *Grid) Load(result *result.Result, page *result.Page) {
 	if result != g.Result {
 		return
 	}
@@ -191,7 +197,8 @@ func (g *Grid) width(column int) int {
 	about := g.Result.Columns[column]
 	if width, set := g.chosen[about.Name]; set {
 		return width
-	} else if g.widths[column] == 0 {
+	}
+	if g.widths[column] == 0 {
 		g.widths[column] = g.measure(column)
 	}
 	figures, _ := g.Result.Statistics(column)

@@ -18,9 +18,11 @@ const (
 func (g *Grid) View(width, height int) []string {
 	const leastRows = 3 // the header gives its lines up for these
 	lines := make([]string, height)
-	if g.slots = g.slots[:0]; g.Result == nil || height < 2 {
+	g.slots = g.slots[:0]
+	if g.Result == nil || height < 2 {
 		return lines
-	} else if len(g.Result.Columns) == 0 {
+	}
+	if len(g.Result.Columns) == 0 {
 		lines[0] = theme.Faint.Render("no columns")
 		return lines
 	}

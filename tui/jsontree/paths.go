@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -17,15 +15,15 @@ type field struct {
 }
 
 // Load ticks what the fields of a source or an extract step take now.
-func (t *Tree) Load(fields *yaml.Node) {
-	all, rows := t.root.all(), spec.GetText(fields, "rows")
+func (t *Tree) Load(fields *spec.Value) {
+	all, rows := t.root.all(), fields.Get("rows").Text()
 	if at := slices.IndexFunc(all, func(n *node) bool { return rows != "" && rows == spec.Plain(cmp.Or(n.items, n.path)) }); at >= 0 {
 		t.cursor = all[at]
 		t.tick(t.cursor.leaves()...)
 	}
-	for name, path := range spec.Pairs(spec.Get(fields, "fields")) {
-		given := field{name: name.Value, path: path.Value}
-		if at := slices.IndexFunc(all, func(n *node) bool { return spec.Plain(n.path) == path.Value }); at >= 0 {
+	for name, path := range fields.Get("fields").Pairs() {
+		given := field{name: name, path: path.Text()}
+		if at := slices.IndexFunc(all, func(n *node) bool { return spec.Plain(n.path) == path.Text() }); at >= 0 {
 			given.node = all[at]
 			t.tick(given.node)
 		}
@@ -43,15 +41,15 @@ type Table struct {
 }
 
 // Into returns the fields of a source or an extract step, taking this table.
-func (t Table) Into(fields *yaml.Node) *yaml.Node {
+func (t Table) Into(fields *spec.Value) *spec.Value {
 	if t.rows != "" {
-		return spec.With(spec.With(fields, "fields", nil), "rows", spec.Scalar(spec.Plain(t.rows)))
+		return fields.Without("fields").With("rows", spec.Scalar(spec.Plain(t.rows)))
 	}
 	paths := spec.Mapping()
 	for _, f := range t.fields {
-		paths.Content = append(paths.Content, spec.Scalar(f.name), spec.Scalar(f.path))
+		paths = paths.With(f.name, spec.Scalar(f.path))
 	}
-	return spec.With(spec.With(fields, "rows", nil), "fields", paths)
+	return fields.Without("rows").With("fields", paths)
 }
 
 // Names returns the names of the table's columns, as a recipe writes them.

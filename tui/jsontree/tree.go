@@ -57,7 +57,8 @@ func (n *node) grow(shape *extract.Shape) {
 	if item == nil {
 		return
 	}
-	if n.items, n.keyed = n.path+"[*]", shape.Keyed; n.keyed {
+	n.items, n.keyed = n.path+"[*]", shape.Keyed
+	if n.keyed {
 		n.items = n.path + ".*"
 		n.add(&node{label: "(key)", name: "key", path: n.items + "~", values: shape.Values, list: n})
 	}

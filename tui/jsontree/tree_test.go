@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"decant/engine/extract"
-	"decant/engine/spec"
 )
 
 func TestTicksBecomePaths(t *testing.T) {
@@ -35,7 +34,8 @@ func TestTicksBecomePaths(t *testing.T) {
 				t.Error("the sample has reached the end of a long list")
 			}
 			for name := range strings.FieldsSeq(c.ticks) {
-				if tree.cursor = tree.root; !tree.Seek(name) {
+				tree.cursor = tree.root
+				if !tree.Seek(name) {
 					t.Fatalf("the tree has no %s", name)
 				}
 				tree.Toggle()
@@ -56,9 +56,9 @@ func written(tree *Tree) string {
 	var tables []string
 	for _, table := range tree.Tables() {
 		fields := table.Into(nil)
-		text := spec.GetText(fields, "rows")
-		for name, path := range spec.Pairs(spec.Get(fields, "fields")) {
-			text += " " + name.Value + "=" + path.Value
+		text := fields.Get("rows").Text()
+		for name, path := range fields.Get("fields").Pairs() {
+			text += " " + name + "=" + path.Text()
 		}
 		tables = append(tables, strings.TrimSpace(text))
 	}

@@ -56,14 +56,17 @@ func Parse(text string) (Address, error) {
 	}
 	ip, _ := netip.ParseAddr(parsed.Hostname()) // a name gives the zero address
 	exposesToken := a.token != "" && !ip.IsLoopback() && parsed.Hostname() != "localhost"
-	if a.tls, err = strconv.ParseBool(cmp.Or(given["use_ssl"], strconv.FormatBool(exposesToken))); err != nil {
+	a.tls, err = strconv.ParseBool(cmp.Or(given["use_ssl"], strconv.FormatBool(exposesToken)))
+	if err != nil {
 		return Address{}, diag.Usagef("use_ssl is true or false")
-	} else if exposesToken && !a.tls {
-		return Address{}, diag.Usagef("a token goes to another machine only over TLS; leave out use_ssl=false")
+	}
+	if exposesToken && !a.tls {
+		return Address{}, diag.Usagef("a token goes to another machine only over TLS").Hintf("leave out use_ssl=false")
 	}
 	if split, ok := given["split"]; ok {
 		size, err := humanize.ParseBytes(split)
-		if a.SplitBytes = int64(min(size, 1<<40)); err != nil || size < leastSplitBytes {
+		a.SplitBytes = int64(min(size, 1<<40))
+		if err != nil || size < leastSplitBytes {
 			return Address{}, diag.Usagef("split is a size of at least 1KB, such as 128MB")
 		}
 	}

@@ -28,7 +28,8 @@ func decodeArrow(stream []byte) (batches []*engine.Batch, err error) {
 		described, body := stream[prefixBytes:prefixBytes+size], stream[prefixBytes+size:]
 		root := flatbuffers.Table{Bytes: described, Pos: flatbuffers.GetUOffsetT(described)}
 		length := root.GetInt64Slot(bodyLength, 0)
-		if stream = body[length:]; root.GetByteSlot(headerType, 0) == recordBatch {
+		stream = body[length:]
+		if root.GetByteSlot(headerType, 0) == recordBatch {
 			var batch flatbuffers.Table
 			root.Union(&batch, flatbuffers.UOffsetT(root.Offset(header)))
 			batches = append(batches, decodeBatch(batch, body[:length]))

@@ -158,11 +158,14 @@ func (c *Client) call(ctx context.Context, method string, request message, visit
 		answer, err := readFrame(response.Body)
 		if err == io.EOF { //nolint:errorlint // only the bare one is the end between two frames
 			return c.outcome(response)
-		} else if err != nil {
+		}
+		if err != nil {
 			return cmp.Or(ctx.Err(), c.lost(err))
-		} else if visit == nil {
+		}
+		if visit == nil {
 			continue
-		} else if err := visit(answer); err != nil {
+		}
+		if err := visit(answer); err != nil {
 			return err
 		}
 	}
@@ -199,7 +202,8 @@ func (c *Client) outcome(response *http.Response) error {
 	if plain, err := url.PathUnescape(text); err == nil {
 		text = plain
 	}
-	switch text = c.scrub(text); field("Grpc-Status") {
+	text = c.scrub(text)
+	switch field("Grpc-Status") {
 	case ok:
 		return nil
 	case "":

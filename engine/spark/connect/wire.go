@@ -41,7 +41,8 @@ func (m message) get(field protowire.Number) (message, error) {
 		number, kind, size := protowire.ConsumeField(m)
 		if size < 0 {
 			return nil, errGarbled
-		} else if number == field && kind == protowire.BytesType {
+		}
+		if number == field && kind == protowire.BytesType {
 			value, _ := protowire.ConsumeBytes(m[protowire.SizeTag(number):])
 			return value, nil
 		}

@@ -43,7 +43,8 @@ func URL(t testing.TB) string {
 	t.Helper()
 	if url := os.Getenv(URLVariable); url != "" {
 		return url
-	} else if os.Getenv(HomeVariable) == "" && os.Getenv("CI") == "" {
+	}
+	if os.Getenv(HomeVariable) == "" && os.Getenv("CI") == "" {
 		t.Skipf("it needs Spark: set %s to the folder that has bin/spark-submit, as .ci/run does", HomeVariable)
 	}
 	url, err := started()
@@ -83,22 +84,27 @@ spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 
 func (c *cluster) start() (url string, err error) {
 	const token = "only-for-tests"
-	if c.home = os.Getenv(HomeVariable); c.home == "" {
+	c.home = os.Getenv(HomeVariable)
+	if c.home == "" {
 		return "", errors.New(HomeVariable + " is not set")
-	} else if c.folder, err = os.MkdirTemp("", "decant-spark"); err != nil {
+	}
+	c.folder, err = os.MkdirTemp("", "decant-spark")
+	if err != nil {
 		return "", err
 	}
 	ports, err := freePorts(4)
 	if err != nil {
 		return "", err
-	} else if err := os.WriteFile(filepath.Join(c.folder, "spark-defaults.conf"), fmt.Appendf(nil, settings, ports[3], token), 0o600); err != nil {
+	}
+	if err := os.WriteFile(filepath.Join(c.folder, "spark-defaults.conf"), fmt.Appendf(nil, settings, ports[3], token), 0o600); err != nil {
 		return "", err
 	}
 	const deploy = "org.apache.spark.deploy."
 	master := "spark://127.0.0.1:" + ports[0]
 	if err := c.run("ALIVE", "spark-class", deploy+"master.Master", "--host", "127.0.0.1", "--port", ports[0], "--webui-port", ports[1]); err != nil {
 		return "", err
-	} else if err := c.run("Successfully registered", "spark-class", deploy+"worker.Worker",
+	}
+	if err := c.run("Successfully registered", "spark-class", deploy+"worker.Worker",
 		"--host", "127.0.0.1", "--webui-port", ports[2], "-c", "2", "-m", "2g", "-d", "work", master); err != nil {
 		return "", err
 	}
@@ -123,9 +129,11 @@ func (c *cluster) run(ready, program string, args ...string) error {
 	c.processes = append(c.processes, command)
 	var text []byte
 	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if text, err = os.ReadFile(log.Name()); err != nil || bytes.Contains(text, []byte(ready)) {
+		text, err = os.ReadFile(log.Name())
+		if err != nil || bytes.Contains(text, []byte(ready)) {
 			return err
-		} else if bytes.Contains(text, []byte(`Exception in thread "main"`)) {
+		}
+		if bytes.Contains(text, []byte(`Exception in thread "main"`)) {
 			break
 		}
 	}

@@ -3,15 +3,14 @@ package journal
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/internal/atomicfile"
+	"decant/internal/filelock"
 )
 
 // pending is a stored window that may not have reached its output whole.
@@ -28,7 +27,8 @@ func (j *Journal) Stage(write func(io.Writer) error) (int64, error) {
 	stored := io.NewOffsetWriter(j.window, 0)
 	if err := write(stored); err != nil {
 		return 0, err
-	} else if j.Path != "" {
+	}
+	if j.Path != "" {
 		if err := j.window.Sync(); err != nil {
 			return 0, err
 		}
@@ -51,8 +51,9 @@ func (j *Journal) Recover(log *engine.Log) error {
 	p := j.Pending
 	if p == nil {
 		return nil
-	} else if info, err := j.window.Stat(); err != nil || info.Size() < p.Size {
-		return fmt.Errorf("the window that %s refers to is gone; --from-start reads the source from its start", j.Path)
+	}
+	if info, err := j.window.Stat(); err != nil || info.Size() < p.Size {
+		return diag.Errorf("the window that %s refers to is gone", j.Path).Hintf("--from-start reads the source from its start")
 	}
 	return withOutput(p.Output, func(out *os.File, end int64) error {
 		rows := j.bytesOf(p)
@@ -60,7 +61,7 @@ func (j *Journal) Recover(log *engine.Log) error {
 		if arrived >= 0 && startsWith(io.NewSectionReader(out, p.At, arrived), io.NewSectionReader(rows, 0, arrived)) {
 			return j.finish(p, out, io.NewSectionReader(rows, arrived, rows.Size()-arrived))
 		}
-		log.Warnf(0, "%s has changed since the last run was cut off, so its last window is added again, and may repeat rows", p.Output)
+		log.Add(0, diag.Warnf("%s has changed since the last run was cut off, so its last window is added again, and may repeat rows", p.Output))
 		return j.appendAt(p, out, end)
 	})
 }
@@ -72,8 +73,10 @@ func withOutput(path string, work func(out *os.File, end int64) error) error {
 		return atomicfile.Explain(path, err)
 	}
 	var end int64
-	if err = syscall.Flock(int(out.Fd()), syscall.LOCK_EX); err == nil {
-		if end, err = out.Seek(0, io.SeekEnd); err == nil {
+	err = filelock.Wait(out)
+	if err == nil {
+		end, err = out.Seek(0, io.SeekEnd)
+		if err == nil {
 			err = work(out, end)
 		}
 	}
@@ -83,12 +86,14 @@ func withOutput(path string, work func(out *os.File, end int64) error) error {
 func (j *Journal) appendAt(p *pending, out *os.File, end int64) error {
 	if end > 0 {
 		if !startsWith(io.NewSectionReader(out, 0, end), io.NewSectionReader(j.window, 0, p.Header)) {
-			return diag.Usagef("%s has other columns than the result, so rows cannot be added to it; move it away, or write to another name", p.Output)
+			return diag.Usagef("%s has other columns than the result, so rows cannot be added to it", p.Output).
+				Hintf("move it away, or write to another name")
 		}
 		var last [1]byte
 		if _, err := out.ReadAt(last[:], end-1); err != nil {
 			return err
-		} else if last[0] != '\n' && last[0] != 0 { // a line of UTF-16 ends in a zero
+		}
+		if last[0] != '\n' && last[0] != 0 { // a line of UTF-16 ends in a zero
 			if _, err := out.WriteString("\n"); err != nil {
 				return atomicfile.Explain(p.Output, err)
 			}
@@ -113,7 +118,8 @@ func (j *Journal) bytesOf(p *pending) *io.SectionReader {
 func (j *Journal) finish(p *pending, out *os.File, rest io.Reader) error {
 	if _, err := io.Copy(out, rest); err != nil { // a full disk leaves no half row
 		return errors.Join(atomicfile.Explain(p.Output, err), out.Truncate(p.At))
-	} else if err := out.Sync(); err != nil {
+	}
+	if err := out.Sync(); err != nil {
 		return atomicfile.Explain(p.Output, err)
 	}
 	j.Pending = nil

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"decant/engine"
+	"decant/engine/diag"
 )
 
 func TestRecoveryFinishesAnAppendCutAtAnyByte(t *testing.T) {
@@ -28,14 +29,14 @@ func TestRecoveryFinishesAnAppendCutAtAnyByte(t *testing.T) {
 }
 
 // recovered returns what becomes of an output when a window is pending at an offset in it.
-func recovered(t *testing.T, output string, at int, header, rows string) (string, []engine.Note) {
+func recovered(t *testing.T, output string, at int, header, rows string) (string, []diag.Note) {
 	t.Helper()
 	check := func(err error) {
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	path, log := filepath.Join(t.TempDir(), "out.csv"), engine.NewLog()
+	path, log := filepath.Join(t.TempDir(), "out.csv"), engine.NewLog(&engine.Origins{})
 	check(os.WriteFile(path, []byte(output), 0o600))
 	j, err := Temporary()
 	check(err)

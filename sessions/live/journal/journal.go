@@ -13,12 +13,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/adrg/xdg"
 
 	"decant/engine/diag"
 	"decant/internal/atomicfile"
+	"decant/internal/filelock"
 	"decant/internal/scratch"
 	"decant/sources"
 )
@@ -65,7 +65,8 @@ func Open(source, identity string) (*Journal, error) {
 		return nil, err
 	}
 	j := &Journal{State: State{Version: Version, Source: source}, Path: stem + ".json", window: window}
-	if err = syscall.Flock(int(window.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	err = filelock.Try(window)
+	if errors.Is(err, filelock.ErrHeld) {
 		err = fmt.Errorf("another decant is following %s into the same output", source)
 	}
 	if err != nil {
@@ -79,14 +80,17 @@ func (j *Journal) Load() (bool, error) {
 	text, err := os.ReadFile(j.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	j.Version = 0
-	if err = json.Unmarshal(text, &j.State); j.Version != Version && j.Version != 0 {
+	err = json.Unmarshal(text, &j.State)
+	if j.Version != Version && j.Version != 0 {
 		return false, diag.Usagef("the state in %s has version %d, and this release of decant reads version %d", j.Path, j.Version, Version)
-	} else if err != nil || j.Version == 0 {
-		return false, fmt.Errorf("the state in %s is damaged; --from-start reads the source from its start", j.Path)
+	}
+	if err != nil || j.Version == 0 {
+		return false, diag.Errorf("the state in %s is damaged", j.Path).Hintf("--from-start reads the source from its start")
 	}
 	return true, nil
 }

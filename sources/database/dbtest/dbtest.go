@@ -51,7 +51,8 @@ func (d Database) Text(t testing.TB, query string) string {
 		}
 		need(t, rows.Scan(values...))
 		for i, value := range values {
-			if texts[i] = "NULL"; value.(*sql.NullString).Valid {
+			texts[i] = "NULL"
+			if value.(*sql.NullString).Valid {
 				texts[i] = value.(*sql.NullString).String
 			}
 		}
@@ -128,7 +129,8 @@ func need(t testing.TB, err error) {
 type server struct{ folder, port string }
 
 func newServer() (s server, err error) {
-	if s.folder, err = os.MkdirTemp("", "database-test"); err != nil {
+	s.folder, err = os.MkdirTemp("", "database-test")
+	if err != nil {
 		return s, err
 	}
 	atStop(func() { _ = os.RemoveAll(s.folder) })
@@ -146,7 +148,8 @@ func (s server) address() string { return "127.0.0.1:" + s.port }
 func start(install, serve *exec.Cmd, stop os.Signal, driver, source string) error {
 	if out, err := install.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w: %s", install.Path, err, out)
-	} else if err := serve.Start(); err != nil {
+	}
+	if err := serve.Start(); err != nil {
 		return err
 	}
 	atStop(func() { _, _ = serve.Process.Signal(stop), serve.Wait() })
@@ -159,7 +162,8 @@ func start(install, serve *exec.Cmd, stop os.Signal, driver, source string) erro
 
 func await(try func() error) (err error) {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if err = try(); err == nil {
+		err = try()
+		if err == nil {
 			break
 		}
 	}

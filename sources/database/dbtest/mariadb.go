@@ -49,14 +49,17 @@ func mariaDBSource(s server, name string) string {
 func startMariaDB(strict bool) (s server, err error) {
 	program, err := exec.LookPath("mariadbd")
 	if err != nil {
-		if program, err = exec.LookPath("/usr/sbin/mariadbd"); err != nil {
+		program, err = exec.LookPath("/usr/sbin/mariadbd")
+		if err != nil {
 			return s, fmt.Errorf("the package mariadb-server is %w", errNotInstalled)
 		}
 	}
 	me, err := user.Current()
 	if err != nil {
 		return s, err
-	} else if s, err = newServer(); err != nil {
+	}
+	s, err = newServer()
+	if err != nil {
 		return s, err
 	}
 	common := []string{"--no-defaults", "--user=" + me.Username, "--datadir=" + filepath.Join(s.folder, "data"), "--tmpdir=" + s.folder, "--innodb-log-file-size=16M"}

@@ -33,7 +33,9 @@ var postgres = sync.OnceValues(func() (s server, err error) {
 	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin") // the pattern is well formed
 	if len(installed) == 0 {
 		return s, fmt.Errorf("the package postgresql is %w", errNotInstalled)
-	} else if s, err = newServer(); err != nil {
+	}
+	s, err = newServer()
+	if err != nil {
 		return s, err
 	}
 	programs, data, rules := installed[len(installed)-1], filepath.Join(s.folder, "data"), filepath.Join(s.folder, "hba.conf")

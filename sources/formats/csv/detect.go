@@ -36,7 +36,8 @@ func detect(start []byte, line int, delimiter string, find bool) sniffed {
 	for _, delimiter := range delimiters {
 		if !bytes.Contains(start, []byte(delimiter)) {
 			continue
-		} else if l := sniff(start, line, delimiter, find); l.splits() {
+		}
+		if l := sniff(start, line, delimiter, find); l.splits() {
 			candidates = append(candidates, l)
 		}
 	}
@@ -59,17 +60,21 @@ func sniff(start []byte, line int, delimiter string, find bool) sniffed {
 	for at, gap := 0, false; at < len(start) && len(l.rows) < layout.SampleRows; {
 		row := layout.Row{Line: int(s.line), AfterGap: gap}
 		var err error
-		if at, err = s.record(at); err != nil { // the reading reports it, if this is the delimiter
+		at, err = s.record(at)
+		if err != nil { // the reading reports it, if this is the delimiter
 			l.rows = append(l.rows, layout.Row{Line: row.Line, Cells: []string{`"`}})
 			break
-		} else if gap = s.reach() == 0 || s.isBlankLine(); gap {
+		}
+		gap = s.reach() == 0 || s.isBlankLine()
+		if gap {
 			continue
 		}
 		row.Cells = s.texts()
 		for i := 1; i < len(row.Cells); i++ {
 			if s.isQuoted(i) || row.Cells[i] == "" {
 				continue
-			} else if row.Cells[i][0] == ' ' {
+			}
+			if row.Cells[i][0] == ' ' {
 				lastSpaced = row.Line
 			} else {
 				lastTight = row.Line
@@ -123,7 +128,8 @@ func (l sniffed) columns(named, cells int) (width, trailing int) {
 		width = max(width, min(row.Reach(), cells))
 		if row.Reach() > cells {
 			return cells, 0
-		} else if i == 0 || len(row.Cells) < fewest {
+		}
+		if i == 0 || len(row.Cells) < fewest {
 			fewest = len(row.Cells)
 		}
 	}

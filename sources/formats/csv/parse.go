@@ -41,7 +41,8 @@ func (b *block) parse(maxRows int, log *engine.Log, emit engine.Emit) error {
 		places := engine.Resize(b.batch.Positions, b.capacity)[:0]
 		var err error
 		for at < len(b.data) && len(places) < b.capacity && err == nil {
-			if at, places = b.plainRows(at, places); at < len(b.data) && len(places) < b.capacity {
+			at, places = b.plainRows(at, places)
+			if at < len(b.data) && len(places) < b.capacity {
 				at, places, err = b.anyRow(at, places)
 			}
 		}
@@ -64,10 +65,11 @@ func (b *block) parse(maxRows int, log *engine.Log, emit engine.Emit) error {
 }
 
 func (b *block) report(log *engine.Log) {
-	log.CountWarning(b.short.First, "padded %s with nulls", b.short.Count, "short row")
-	log.Count(b.blankLines.First, "skipped %s", b.blankLines.Count, "blank line")
+	log.Add(b.short.First, diag.Countf(b.short.Count, "short row", "padded %s with nulls").AsWarning())
+	log.Add(b.blankLines.First, diag.Countf(b.blankLines.Count, "blank line", "skipped %s"))
 	if b.table.presumesNulls {
-		log.Count(b.blankRows.First, "read %s of bare delimiters as nulls; blank_rows: skip leaves such rows out", b.blankRows.Count, "row")
+		log.Add(b.blankRows.First, diag.Countf(b.blankRows.Count, "row", "read %s of bare delimiters as nulls").
+			Hintf("blank_rows: skip leaves such rows out"))
 	} else if !b.table.KeepBlank {
 		layout.NoteBlank(log, b.blankRows)
 	}
@@ -115,7 +117,8 @@ func (b *block) plainRows(at int, places []engine.Position) (int, []engine.Posit
 				}
 			}
 			at, places = start, append(places, b.line)
-			if b.line++; len(places) == capacity {
+			b.line++
+			if len(places) == capacity {
 				return at, places
 			}
 			slot = len(places)
@@ -152,7 +155,8 @@ func (b *block) anyRow(at int, places []engine.Position) (int, []engine.Position
 		b.blankLines.Add(line, 1)
 		return end, places, nil
 	case count > 1 && reach == 0:
-		if b.blankRows.Add(line, 1); !b.table.KeepBlank {
+		b.blankRows.Add(line, 1)
+		if !b.table.KeepBlank {
 			return end, places, nil
 		}
 	case b.flaw == "" && (reach > width || count > width+b.table.trailing):
@@ -165,7 +169,8 @@ func (b *block) anyRow(at int, places []engine.Position) (int, []engine.Position
 	}
 	if b.flaw != "" {
 		return end, places, b.bad.Refuse(line, b.flaw, bytes.TrimRight(b.data[at:end], "\r\n"))
-	} else if count < width {
+	}
+	if count < width {
 		b.short.Add(line, 1)
 	}
 	b.undouble()

@@ -59,7 +59,9 @@ func countBreaks(data []byte) int {
 		at := bytes.IndexByte(data, '\r')
 		if at < 0 {
 			return count
-		} else if data = data[at+1:]; len(data) == 0 || data[0] != '\n' {
+		}
+		data = data[at+1:]
+		if len(data) == 0 || data[0] != '\n' {
 			count++
 		}
 	}
@@ -68,8 +70,9 @@ func countBreaks(data []byte) int {
 // scanner reads records of any form, one at a time.
 type scanner struct {
 	syntax
-	data []byte
-	line engine.Position // of the next record
+	data   []byte
+	origin engine.Origin
+	line   engine.Position // of the next record
 
 	// These are about the last record.
 	cells   []engine.Cell
@@ -85,14 +88,15 @@ func (s *scanner) checkEncoding() error {
 	for {
 		r, size := utf8.DecodeRune(s.data[at:])
 		if r == utf8.RuneError && size == 1 {
-			return notUTF8(s.line + engine.Position(countBreaks(s.data[:at])))
+			return notUTF8(s.origin.Place(s.line + engine.Position(countBreaks(s.data[:at]))))
 		}
 		at += size
 	}
 }
 
-func notUTF8(line engine.Position) error {
-	return line.Errorf("%w; name its encoding with --encoding or the source's encoding field, such as gb18030 or windows-1252", diag.ErrNotUTF8)
+func notUTF8(place diag.Place) error {
+	return place.Errorf("%w", diag.ErrNotUTF8).
+		Hintf("name its encoding with --encoding or the source's encoding field, such as gb18030 or windows-1252")
 }
 
 // record reads the record at at and returns its end. It leaves the data as it is.
@@ -110,13 +114,16 @@ func (s *scanner) record(at int) (_ int, err error) {
 		} else if cell, at, err = s.quotedCell(open + 1); err != nil {
 			return at, err
 		}
-		if s.cells = append(s.cells, cell); at == len(data) {
+		s.cells = append(s.cells, cell)
+		if at == len(data) {
 			return at, nil
-		} else if isBreak(data[at]) {
+		}
+		if isBreak(data[at]) {
 			s.line++
 			return afterBreak(data, at), nil
 		}
-		if at += len(s.delimiter); s.spaced && at < len(data) && data[at] == ' ' {
+		at += len(s.delimiter)
+		if s.spaced && at < len(data) && data[at] == ' ' {
 			at++
 		}
 	}
@@ -143,8 +150,9 @@ func (s *scanner) quotedCell(start int) (engine.Cell, int, error) {
 	data, opened := s.data, s.line
 	closing, doubled, broken := closingQuote(data, start)
 	if closing < 0 {
-		return 0, start, opened.Errorf("a quote opens here and is never closed")
-	} else if broken {
+		return 0, start, s.origin.Place(opened).Errorf("a quote opens here and is never closed")
+	}
+	if broken {
 		s.line += engine.Position(countBreaks(data[start:closing]))
 	}
 	at := closing + 1
@@ -153,7 +161,7 @@ func (s *scanner) quotedCell(start int) (engine.Cell, int, error) {
 	}
 	if at < len(data) && !isBreak(data[at]) && !s.startsWithDelimiter(data[at:]) {
 		if broken {
-			return 0, at, opened.Errorf("a quote opens here and is left open: the next one, on line %d, does not end a cell", s.line.Line())
+			return 0, at, s.origin.Place(opened).Errorf("a quote opens here and is left open: the next one, on line %d, does not end a cell", s.line.Line())
 		}
 		s.flaw = `text follows the quote that ends a cell (a quote inside quotes is written "")`
 		_, at = s.plainCell(at)
@@ -246,14 +254,17 @@ func (s syntax) recordsEnd(data []byte) int {
 		}
 		open := at + next
 		opens := s.endsAtCellStart(data[at:open], at == 0)
-		if at = open + 1; !opens {
+		at = open + 1
+		if !opens {
 			continue
 		}
 		closing, _, broken := closingQuote(data, at)
 		if closing < 0 {
 			limit = open
 			break
-		} else if at = closing + 1; broken {
+		}
+		at = closing + 1
+		if broken {
 			quoted = append(quoted, [2]int{open, closing})
 		}
 	}
@@ -285,3 +296,6 @@ func (s syntax) endsAtCellStart(text []byte, first bool) bool {
 	}
 	return true
 }
+
+// wholeRecords returns the size of the whole records at the start of data.
+func wholeRecords(data []byte, delimiter string) int { return syntaxOf(delimiter).recordsEnd(data) }

@@ -31,7 +31,8 @@ type Table struct {
 
 	trailing int      // the number of delimiters that may end a line without starting a cell
 	start    position // of the first row
-	notes    *engine.Log
+	origin   engine.Origin
+	notes    engine.Notes
 	// presumesNulls says that KeepBlank comes from the layout, and not from the recipe.
 	presumesNulls bool
 }
@@ -41,30 +42,32 @@ type position struct {
 	line   engine.Position
 }
 
-// Open reads the header of UTF-8 text. What the dialect leaves zero is detected.
-func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
-	origin := engine.Origin(name)
-	earlier := engine.Position(origin.Line()) // lines that a live run has read between the header and these rows
-	origin -= earlier
-	t := &Table{Dialect: dialect, start: position{line: origin + 1}, notes: engine.NewLog()}
+// open reads the header of UTF-8 text. What the dialect leaves zero is detected.
+func open(c io.ReaderAt, origin engine.Origin, dialect Dialect) (*Table, error) {
+	earlier := engine.Position(origin.Start.Line()) // lines that a live run has read between the header and these rows
+	origin.Start -= earlier
+	t := &Table{Dialect: dialect, start: position{line: origin.At(1)}, origin: origin}
 	start, err := content.Start(c, blockBytes)
 	if err != nil {
 		return nil, err
-	} else if len(start) == blockBytes {
+	}
+	if len(start) == blockBytes {
 		start = start[:cmp.Or(bytes.LastIndexAny(start, "\r\n")+1, len(start))]
 	}
 	if end := bytes.IndexAny(start, "\r\n"); bytes.Count(start[:cmp.Or(end+1, len(start))], []byte{0}) > 1 {
-		return nil, notUTF8(origin + 1) // UTF-16 without its mark, or no text at all
+		return nil, notUTF8(origin.Place(origin.At(1))) // UTF-16 without its mark, or no text at all
 	}
 	if told := separatorLine.FindSubmatch(start); told != nil && t.Header != 1 {
 		t.Delimiter = cmp.Or(t.Delimiter, string(told[1]))
 		t.skipTo(2, start)
 	}
-	if t.skipTo(t.Header, start); t.Header > 1 && int(t.start.offset) == len(start) {
-		return nil, diag.Usagef("%s has no line %d near its start to be the header", name, t.Header)
+	t.skipTo(t.Header, start)
+	if t.Header > 1 && int(t.start.offset) == len(start) {
+		return nil, diag.Usagef("%s has no line %d near its start to be the header", origin.Name, t.Header)
 	}
 	found := detect(start[t.start.offset:], int(t.start.line.Line()), t.Delimiter, t.Header == 0)
-	if t.Delimiter = found.delimiter; len(found.rows) == 0 && t.Header != layout.NoHeader {
+	t.Delimiter = found.delimiter
+	if len(found.rows) == 0 && t.Header != layout.NoHeader {
 		t.Header = max(t.Header, 1)
 		if len(start) < blockBytes/2 {
 			return t, nil
@@ -78,13 +81,13 @@ func Open(c io.ReaderAt, name string, dialect Dialect) (*Table, error) {
 		t.skipTo(found.rows[0].Line, start)
 	}
 	if t.Header == layout.NoHeader {
-		t.notes.Count(origin+1, "skipped %s above the first row", int(t.start.line.Line())-1, "line")
+		t.notes.Add(origin.At(1), diag.Countf(int(t.start.line.Line())-1, "line", "skipped %s above the first row"))
 	} else {
 		if t.Header == 0 {
-			layout.NoteLoneTitle(t.notes, origin, found.rows)
+			layout.NoteLoneTitle(&t.notes, origin, found.rows)
 		}
 		t.Header = int(t.start.line.Line())
-		layout.NoteTitles(t.notes, origin, t.Header)
+		layout.NoteTitles(&t.notes, origin, t.Header)
 	}
 	err = t.readHeader(c, found)
 	t.start.line += earlier
@@ -115,26 +118,30 @@ func (t *Table) readHeader(c io.ReaderAt, found sniffed) error {
 	var b block
 	if _, err := t.read(c, &b, t.start); err != nil || len(b.data) == 0 {
 		return err
-	} else if err := b.checkEncoding(); err != nil {
+	}
+	if err := b.checkEncoding(); err != nil {
 		return err
 	}
 	end, err := b.record(0)
 	if err != nil {
 		return err
-	} else if b.flaw != "" {
-		return t.start.line.Errorf("%s", b.flaw)
+	}
+	if b.flaw != "" {
+		return t.origin.Place(t.start.line).Errorf("%s", b.flaw)
 	}
 	written := b.texts()
 	if t.Header == layout.NoHeader {
 		written = layout.Unnamed(len(written))
 	} else {
 		var width int
-		if width, t.trailing = found.columns(b.reach(), len(written)); t.trailing > 0 {
-			t.notes.Notef(t.start.line, "the delimiters at the ends of lines start no column, since no name or value follows them")
+		width, t.trailing = found.columns(b.reach(), len(written))
+		if t.trailing > 0 {
+			t.notes.Add(t.start.line, diag.Notef("the delimiters at the ends of lines start no column, since no name or value follows them"))
 		}
 		written = slices.Clip(written[:width])
 	}
-	if t.Names, err = layout.Names(written, b.isQuoted, t.start.line, t.notes); t.Header != layout.NoHeader {
+	t.Names, err = layout.Names(written, b.isQuoted, t.origin, t.start.line, &t.notes)
+	if t.Header != layout.NoHeader {
 		t.start = position{t.start.offset + int64(end), b.line}
 	}
 	return err
@@ -142,7 +149,7 @@ func (t *Table) readHeader(c io.ReaderAt, found sniffed) error {
 
 // Rows returns the rows of the same text that was opened, and lets c forget what has been read.
 func (t *Table) Rows(c content.Content, log *engine.Log) engine.Stream {
-	log.Add(t.notes.Notes()...)
+	log.Merge(&t.notes)
 	var spare engine.FreeList[block]
 	bad := &layout.BadRows{Log: log, Reject: t.Reject}
 	at, ended := t.start, len(t.Names) == 0
@@ -151,9 +158,11 @@ func (t *Table) Rows(c content.Content, log *engine.Log) engine.Stream {
 			return nil, io.EOF
 		}
 		b := spare.Get()
-		if ended, err = t.read(c, b, at); err != nil {
+		ended, err = t.read(c, b, at)
+		if err != nil {
 			return nil, err
-		} else if len(b.data) == 0 {
+		}
+		if len(b.data) == 0 {
 			return nil, io.EOF
 		}
 		lines, last := countBreaks(b.data), ended
@@ -174,19 +183,30 @@ func (t *Table) Rows(c content.Content, log *engine.Log) engine.Stream {
 
 // read fills b with whole records from a position on, and reports whether they are the last.
 func (t *Table) read(c io.ReaderAt, b *block, at position) (last bool, err error) {
-	b.table, b.syntax, b.line = t, syntaxOf(t.Delimiter), at.line
+	b.table, b.syntax, b.origin, b.line = t, syntaxOf(t.Delimiter), t.origin, at.line
 	for size := blockBytes; ; size = min(2*size, engine.MaxCellBytes) {
 		b.data = engine.Resize(b.data, size+maskBytes)[:size]
 		n, err := c.ReadAt(b.data, at.offset)
-		if b.data = b.data[:n]; errors.Is(err, io.EOF) {
+		b.data = b.data[:n]
+		if errors.Is(err, io.EOF) {
 			return true, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, err
-		} else if end := b.recordsEnd(b.data); end > 0 {
+		}
+		if end := b.recordsEnd(b.data); end > 0 {
 			b.data = b.data[:end]
 			return false, nil
-		} else if size == engine.MaxCellBytes {
-			return false, at.line.Errorf("this row is longer than the limit of %d MB; a quote may have been left open", size>>20)
+		}
+		if size == engine.MaxCellBytes {
+			return false, t.origin.Place(at.line).Errorf("this row is longer than the limit of %d MB", size>>20).
+				Hintf("a quote may have been left open")
 		}
 	}
 }
+
+// FirstRow returns the offset and the line at which the table's rows start.
+func (t *Table) FirstRow() (offset int64, line int) { return t.start.offset, int(t.start.line.Line()) }
+
+// Trailing returns the number of delimiters that may end a line without starting a cell.
+func (t *Table) Trailing() int { return t.trailing }

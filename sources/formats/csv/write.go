@@ -5,19 +5,51 @@ import (
 	"strings"
 
 	"decant/engine"
+	"decant/engine/rel"
 	"decant/sources/content"
+	"decant/sources/formats"
 	"decant/sources/formats/encode"
 )
 
+// Writer is the options for writing delimited text.
+type Writer struct {
+	Delimiter string `help:"The text between cells"`
+	Header    *bool  `help:"Start CSV or TSV with the columns' names, as by default"`
+	Quote     string `choices:"needed|all" help:"Which cells of CSV or TSV stand in quotes; null never does"`
+	encode.Options
+
+	usual string // the format's delimiter
+}
+
+// Encoder implements formats.Writer.
+func (w *Writer) Encoder() (formats.Encoder, error) {
+	style, err := w.Style()
+	if err != nil {
+		return formats.Encoder{}, err
+	}
+	return w.EncoderOf(style.Layout)
+}
+
+// Style returns what the options say.
+func (w *Writer) Style() (Style, error) {
+	delimiter, err := parseDelimiter(w.Delimiter, w.usual)
+	return Style{Delimiter: delimiter, LineEnd: w.LineEnd(), QuoteAll: w.Quote == "all", Header: w.Header == nil || *w.Header}, err
+}
+
 // Style is how delimited text is written.
 type Style struct {
+	Header             bool
 	Delimiter, LineEnd string
 	// QuoteAll quotes every cell but a null. Otherwise a cell is quoted only if it has to be.
 	QuoteAll bool
 }
 
-// Layout is that of delimited text, with a header unless names is nil. Null is nothing, and empty text is "".
-func Layout(names []string, style Style) encode.Layout {
+// Layout returns the layout of a table in the style. Null is nothing, and empty text is "".
+func (style Style) Layout(schema rel.Schema) encode.Layout {
+	var names []string
+	if style.Header {
+		names = schema.Names()
+	}
 	e, delimiter := &encoder{Style: style}, style.Delimiter
 	for _, c := range []byte("\"\r\n") {
 		e.special[c] = true
@@ -34,7 +66,8 @@ func Layout(names []string, style Style) encode.Layout {
 		if e.needsQuotes([]byte(name)) || name != strings.TrimSpace(name) || strings.HasPrefix(name, content.BOM) || strings.ContainsAny(name, ",;|\t\x01") {
 			name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 		}
-		if head = append(head, name...); i == len(names)-1 {
+		head = append(head, name...)
+		if i == len(names)-1 {
 			head = append(head, style.LineEnd...)
 		}
 	}
@@ -59,15 +92,18 @@ func (e *encoder) encode(out []byte, b *engine.Batch, textBytes int) ([]byte, er
 			column := &columns[i]
 			cell := column.Cells[row]
 			start := at
-			if at = engine.CopyCell(out, at, column.Data, cell); (!cell.IsSimple() || !trusting) && !cell.IsNull() && e.needsQuotes(cell.In(column.Data)) {
+			at = engine.CopyCell(out, at, column.Data, cell)
+			if (!cell.IsSimple() || !trusting) && !cell.IsNull() && e.needsQuotes(cell.In(column.Data)) {
 				at = quote(out, start, cell.In(column.Data))
 			}
 			out[at] = delimiter
-			if at++; more != "" {
+			at++
+			if more != "" {
 				at += copy(out[at:], more)
 			}
 		}
-		if at -= len(more); crlf {
+		at -= len(more)
+		if crlf {
 			out[at-1] = '\r'
 			at++
 		}

@@ -23,7 +23,8 @@ func Write(ctx context.Context, w io.Writer, rows engine.Stream, layout Layout) 
 		if len(layout.Head) > 0 {
 			_, err = w.Write(layout.Head)
 		}
-		if layout.Head = nil; err == nil && len(text) > 0 {
+		layout.Head = nil
+		if err == nil && len(text) > 0 {
 			_, err = w.Write(text)
 		}
 		return err

@@ -10,41 +10,10 @@ import (
 	"decant/engine/rel"
 )
 
-// JSONArray is the layout of one array of objects, each on a line.
-func JSONArray(schema rel.Schema, lineEnd string) Layout {
-	return Layout{Head: []byte("["), Tail: []byte(lineEnd + "]" + lineEnd), Rows: objects(schema, ","+lineEnd, ""), Lead: len(",")}
-}
-
-// JSONLines is the layout of one object on each line.
-func JSONLines(schema rel.Schema, lineEnd string) Layout {
-	return Layout{Rows: objects(schema, "", lineEnd)}
-}
-
-func objects(schema rel.Schema, before, after string) func([]byte, *engine.Batch, int) ([]byte, error) {
-	names := make([][]byte, len(schema))
-	for i, column := range schema {
-		if i > 0 {
-			names[i] = []byte(",")
-		}
-		names[i] = append(appendString(names[i], []byte(column.Name)), ':')
-	}
-	return func(out []byte, b *engine.Batch, _ int) ([]byte, error) {
-		out = out[:0]
-		for row := range b.Rows {
-			out = append(append(out, before...), '{')
-			for i := range b.Columns {
-				column := &b.Columns[i]
-				out = AppendJSON(append(out, names[i]...), column.Bytes(row), column.Cells[row].Form(), schema[i].Type)
-			}
-			out = append(append(out, '}'), after...)
-		}
-		return out, nil
-	}
-}
-
 // AppendJSON appends a cell as a JSON value. One that came from JSON goes back as
 // it was; another is read by its column's type, and is a string if it does not fit.
 func AppendJSON(out, text []byte, form engine.Form, t rel.Type) []byte {
+	reader := cells.NewReader(t, nil)
 	switch {
 	case form == engine.Null:
 		return append(out, "null"...)
@@ -53,11 +22,11 @@ func AppendJSON(out, text []byte, form engine.Form, t rel.Type) []byte {
 	case form == engine.Quoted || t.Doubtful():
 	case t.Kind.IsNumber():
 		var number cells.Number
-		if number.Parse(cells.Trim(text), cells.DecimalMark(t.Spelling)) && !number.Padded {
+		if reader.Quantity(cells.Trim(text), &number) {
 			return number.AppendPlain(out)
 		}
 	case t.Kind == rel.Boolean:
-		if value, ok := cells.ParseBool(cells.Trim(text)); ok {
+		if value, ok := reader.Bool(cells.Trim(text)); ok {
 			return strconv.AppendBool(out, value)
 		}
 	case t.Kind == rel.JSON:

@@ -20,9 +20,6 @@ import (
 	"decant/sources/content"
 )
 
-// Magic starts every Parquet file.
-const Magic = "PAR1"
-
 // memoryBytes is what DuckDB may hold for one file. It works a row group at a time, so it seldom comes near.
 const memoryBytes = 1 << 30
 
@@ -39,10 +36,12 @@ type session struct {
 // start opens a session once prepare, if set, has made its file.
 func start(prepare func(path string) error) (_ *session, err error) {
 	s := &session{}
-	if s.folder, err = scratch.NewFolder(); err != nil {
+	s.folder, err = scratch.NewFolder()
+	if err != nil {
 		return nil, err
 	}
-	if s.path = filepath.Join(s.folder.Path, "rows.parquet"); prepare != nil {
+	s.path = filepath.Join(s.folder.Path, "rows.parquet")
+	if prepare != nil {
 		err = prepare(s.path)
 	}
 	if err == nil {
@@ -92,25 +91,25 @@ func (s *session) scan() string {
 type File struct {
 	Columns rel.Schema
 
-	name     string
+	origin   engine.Origin
 	spelling []string      // the SQL that gives each column's cells
 	forms    []engine.Form // of each column's cells
 }
 
-// Open reads a file's schema.
-func Open(ctx context.Context, c content.Content, name string) (*File, error) {
+// open reads a file's schema.
+func open(ctx context.Context, c content.Content, origin engine.Origin) (*File, error) {
 	s, err := startOn(c)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
-	f := &File{name: name}
+	f := &File{origin: origin}
 	return f, f.explain(s, f.describe(ctx, s))
 }
 
 func (f *File) explain(s *session, err error) error {
 	if failure, ok := errors.AsType[*duck.Error](err); ok {
-		return fmt.Errorf("%s cannot be read as Parquet: %s", f.name, strings.ReplaceAll(failure.Message, s.path, f.name))
+		return fmt.Errorf("%s cannot be read as Parquet: %s", f.origin.Name, strings.ReplaceAll(failure.Message, s.path, f.origin.Name))
 	}
 	return err
 }
@@ -129,8 +128,9 @@ func (f *File) describe(ctx context.Context, s *session) error {
 	names, err := storedNames(ctx, s)
 	if err != nil {
 		return err
-	} else if len(names) != len(columns) {
-		return fmt.Errorf("%s: its schema does not list its columns", f.name)
+	}
+	if len(names) != len(columns) {
+		return fmt.Errorf("%s: its schema does not list its columns", f.origin.Name)
 	}
 	for i, name := range rel.FreeNames(names) {
 		sql, t := spell("#"+strconv.Itoa(i+1), columns[i], types[i][0])
@@ -222,12 +222,13 @@ func (f *File) Rows(ctx context.Context, c content.Content, pass engine.Pass, us
 		s.close()
 	}
 	var spare engine.FreeList[fetched]
-	place := engine.Origin(f.name) + 1
+	place := f.origin.At(1)
 	rows.Next = func() (engine.Morsel, error) {
 		chunk, err := result.Next()
 		if err != nil {
 			return nil, f.explain(s, err)
-		} else if chunk == nil {
+		}
+		if chunk == nil {
 			return nil, io.EOF
 		}
 		first, closeChunk := place, sync.OnceFunc(chunk.Close)

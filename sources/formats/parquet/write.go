@@ -21,8 +21,8 @@ import (
 // The size of a row group, which DuckDB holds in memory: its own default, but fewer rows when they are large.
 const groupRows, groupBytes = 122_880, 64 << 20
 
-// Write writes rows as Parquet. A column whose cells are not all values of its type is written as text.
-func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+// write writes rows as Parquet. A column whose cells are not all values of its type is written as text.
+func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 	if err := checkNames(schema); err != nil {
 		return err
 	}
@@ -35,13 +35,13 @@ func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 	for i, column := range schema {
 		columns[i] = duck.FeedColumn{Name: "c" + strconv.Itoa(i), Reading: duck.Value, Index: i, Column: column}
 		if t := column.Type; !t.Trusted() && t.Kind != rel.JSON {
-			pass.Log.Notef(0, "column %q is written as text, since not every cell is clearly a value of type %s", column.Name, t)
+			pass.Log.Add(0, diag.Notef("column %q is written as text, since not every cell is clearly a value of type %s", column.Name, t))
 			columns[i].Reading, columns[i].Column.Type = duck.Cell, rel.Of(rel.Text)
 		} else if t.Kind == rel.Unknown || t.Kind.IsText() || t == rel.Of(rel.Float) { // DuckDB also reads nan and inf
 			columns[i].Reading = duck.Cell
 		}
 	}
-	pump := duck.StartPump(ctx, columns, withJSONText(rows, schema), pass.Zone, func(err error) error { return err })
+	pump := duck.StartPump(ctx, columns, withJSONText(rows, schema), pass)
 	defer pump.Close()
 	pump.Sequential = true
 	err = s.copy(ctx, columns, pump.Open(), pump.AwaitRows())
@@ -63,9 +63,11 @@ func checkNames(schema rel.Schema) error {
 	seen := map[string]string{}
 	for _, column := range schema {
 		if other, taken := seen[strings.ToLower(column.Name)]; taken {
-			return diag.Usagef("columns %q and %q differ only by case, which readers of Parquet confuse; rename one", other, column.Name)
-		} else if column.Name == "" || strings.Contains(column.Name, "\x00") {
-			return diag.Usagef("%q cannot name a column in Parquet; rename it", column.Name)
+			return diag.Usagef("columns %q and %q differ only by case, which readers of Parquet confuse", other, column.Name).
+				Hintf("rename one")
+		}
+		if column.Name == "" || strings.Contains(column.Name, "\x00") {
+			return diag.Usagef("%q cannot name a column in Parquet", column.Name).Hintf("rename it")
 		}
 		seen[strings.ToLower(column.Name)] = column.Name
 	}
@@ -119,7 +121,9 @@ func (s *session) copy(ctx context.Context, columns []duck.FeedColumn, from stri
 			large, err := s.Strings(ctx, "SELECT 'found' FROM staged WHERE TRY_CAST("+value+" AS BIGINT) IS NULL AND "+value+" IS NOT NULL LIMIT 1")
 			if err != nil {
 				return err
-			} else if t = rel.Of(rel.Integer); len(large) > 0 {
+			}
+			t = rel.Of(rel.Integer)
+			if len(large) > 0 {
 				t = rel.Type{Kind: rel.Decimal, Wide: true}
 			}
 			value = "CAST(" + value + " AS " + dialect.TypeName(t) + ")"

@@ -59,13 +59,16 @@ func (s *sharedStrings) readBlock(seen *stringTable) (err error) {
 	}
 	if s.book.strings == "" || s.cutter != nil && s.cutter.ended {
 		return s.book.damaged(errors.New("a cell refers to a string that is not there"))
-	} else if s.cutter == nil {
+	}
+	if s.cutter == nil {
 		s.cutter = &cutter{element: "si"}
-		if s.cutter.stream, err = s.book.open(s.book.strings, maxSharedBytes); err != nil {
+		s.cutter.stream, err = s.book.open(s.book.strings, maxSharedBytes)
+		if err != nil {
 			return err
 		}
 	}
-	if s.block, err = s.cutter.next(s.block); err != nil {
+	s.block, err = s.cutter.next(s.block)
+	if err != nil {
 		return s.book.damaged(err)
 	}
 	for m := (markup{data: s.block}); m.next(); {
@@ -82,7 +85,7 @@ func (s *sharedStrings) readBlock(seen *stringTable) (err error) {
 type rowReader struct {
 	markup
 	shared *sharedStrings
-	origin engine.Position
+	origin engine.Origin
 	// text gets the cells' text.
 	text *[]byte
 
@@ -93,7 +96,7 @@ type rowReader struct {
 	uncomputed layout.Tally // formulas with no stored value
 }
 
-func (r *rowReader) place() engine.Position { return r.origin + engine.Position(r.line) }
+func (r *rowReader) place() engine.Position { return r.origin.At(r.line) }
 
 // rowNumber returns the number that the last tag, a row's, states, or else the one after line.
 func (m *markup) rowNumber(line int) int {
@@ -108,7 +111,8 @@ func (m *markup) rowNumber(line int) int {
 // wholeNumber returns -1 for text that is none.
 func wholeNumber(text []byte) (value int) {
 	for _, c := range text {
-		if value = value*10 + int(c-'0'); c-'0' > 9 || len(text) > 9 {
+		value = value*10 + int(c-'0')
+		if c-'0' > 9 || len(text) > 9 {
 			return -1
 		}
 	}
@@ -120,13 +124,14 @@ func (r *rowReader) startRow() (bool, error) {
 	for {
 		if !r.next() {
 			return false, nil
-		} else if r.opens("row") {
+		}
+		if r.opens("row") {
 			break
 		}
 	}
 	line := r.rowNumber(r.line)
 	if line <= r.line || line > maxRows {
-		return false, r.place().Errorf("the next row is out of order, or past Excel's last")
+		return false, r.origin.Place(r.place()).Errorf("the next row is out of order, or past Excel's last")
 	}
 	r.line, r.cells = line, r.cells[:0]
 	return true, nil
@@ -141,9 +146,12 @@ func (r *rowReader) readCells() error {
 		var err error
 		if string(r.name) == "row" {
 			return nil
-		} else if !r.opens("c") {
+		}
+		if !r.opens("c") {
 			continue
-		} else if column, err = r.readCell(column); err != nil {
+		}
+		column, err = r.readCell(column)
+		if err != nil {
 			return err
 		}
 		column++
@@ -168,7 +176,7 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 		}
 	}
 	if column < 0 || column >= maxColumns {
-		return 0, r.place().Errorf("a cell is outside Excel's columns")
+		return 0, r.origin.Place(r.place()).Errorf("a cell is outside Excel's columns")
 	}
 	text, start := *r.text, len(*r.text)
 	present, formula := false, false
@@ -181,13 +189,15 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 		case "is":
 			text, present = r.appendRich(text), true
 		case "v":
-			if formula = formula && string(kind) != "str"; r.closes && len(r.before) > 0 && string(kind) != "inlineStr" {
+			formula = formula && string(kind) != "str"
+			if r.closes && len(r.before) > 0 && string(kind) != "inlineStr" {
 				text, err = r.appendValue(text, r.before, kind, format)
 				present = true
 			}
 		}
 	}
-	if *r.text = text; present {
+	*r.text = text
+	if present {
 		for len(r.cells) <= column {
 			r.cells = append(r.cells, 0)
 		}

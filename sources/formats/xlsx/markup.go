@@ -40,14 +40,16 @@ func (m *markup) next() bool {
 		}
 		if at+2 >= len(data) {
 			return false
-		} else if data[at+1] != '!' {
+		}
+		if data[at+1] != '!' {
 			break
 		}
 		_, size := section(data[at:])
 		at += size
 	}
 	m.before = data[m.at:at]
-	if at++; data[at] == '/' {
+	at++
+	if data[at] == '/' {
 		m.closes, at = true, at+1
 	} else {
 		m.closes = false
@@ -131,7 +133,8 @@ func appendText(out, text []byte) []byte {
 		for at < len(text) && text[at] != '&' && text[at] != '_' && text[at] != '<' && text[at] != '\r' {
 			at++
 		}
-		if out, text = append(out, text[:at]...), text[at:]; len(text) == 0 {
+		out, text = append(out, text[:at]...), text[at:]
+		if len(text) == 0 {
 			return out
 		}
 		r, size := rune(text[0]), 1
@@ -141,7 +144,8 @@ func appendText(out, text []byte) []byte {
 			out, text = append(out, inner...), text[size:]
 			continue
 		case '\r': // XML reads every line break as a line feed
-			if r = '\n'; len(text) > 1 && text[1] == '\n' {
+			r = '\n'
+			if len(text) > 1 && text[1] == '\n' {
 				size = 2
 			}
 		case '&':
@@ -163,7 +167,8 @@ func entity(text []byte) (r rune, size int) {
 	name, _, found := bytes.Cut(text[1:min(len(text), len("&#x0010FFFF;"))], []byte(";"))
 	if r, known := entities[string(name)]; found && known {
 		return r, len(name) + 2
-	} else if digits, isNumber := bytes.CutPrefix(name, []byte("#")); found && isNumber {
+	}
+	if digits, isNumber := bytes.CutPrefix(name, []byte("#")); found && isNumber {
 		base := 10
 		if hex, isHex := bytes.CutPrefix(digits, []byte("x")); isHex {
 			digits, base = hex, 16
@@ -202,7 +207,8 @@ func (c *cutter) next(data []byte) ([]byte, error) {
 		data = slices.Grow(data, size-len(data))
 		for len(data) < size && !c.ended {
 			n, err := c.stream.Read(data[len(data):size])
-			if data, c.ended = data[:len(data)+n], errors.Is(err, io.EOF); err != nil && !c.ended {
+			data, c.ended = data[:len(data)+n], errors.Is(err, io.EOF)
+			if err != nil && !c.ended {
 				return nil, err
 			}
 		}
@@ -211,11 +217,13 @@ func (c *cutter) next(data []byte) ([]byte, error) {
 			end = c.lastEnd(data)
 		}
 		if end > 0 || c.ended {
-			if c.rest = append(c.rest[:0], data[end:]...); !utf8.Valid(data[:end]) {
+			c.rest = append(c.rest[:0], data[end:]...)
+			if !utf8.Valid(data[:end]) {
 				return nil, errors.New("its XML is not UTF-8")
 			}
 			return data[:end], nil
-		} else if len(data) >= maxPartBytes {
+		}
+		if len(data) >= maxPartBytes {
 			break
 		}
 	}
@@ -226,13 +234,15 @@ func (c *cutter) next(data []byte) ([]byte, error) {
 func (c *cutter) lastEnd(data []byte) int {
 	hasCDATA := bytes.Contains(data, cdataStart[1:])
 	for end := len(data); ; {
-		if end = bytes.LastIndex(data[:end], []byte(c.element+">")); end < 0 {
+		end = bytes.LastIndex(data[:end], []byte(c.element+">"))
+		if end < 0 {
 			return 0
 		}
 		tag := markup{data: data, at: max(bytes.LastIndexByte(data[:end], '<'), 0)}
 		if hasCDATA && bytes.LastIndex(data[:end], cdataStart) > bytes.LastIndex(data[:end], cdataEnd) {
 			continue // it is a cell's text
-		} else if tag.next() && tag.closes && string(tag.name) == c.element {
+		}
+		if tag.next() && tag.closes && string(tag.name) == c.element {
 			return tag.at
 		}
 	}

@@ -12,14 +12,10 @@ import (
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/layout"
 )
-
-// SeveralSheets is the error for a workbook that has tables on several sheets, when none is named. It lists them.
-type SeveralSheets []string
-
-func (SeveralSheets) Error() string { return "the workbook has several sheets" }
 
 // Sheet is a sheet whose header has been read.
 type Sheet struct {
@@ -29,40 +25,44 @@ type Sheet struct {
 	// HasSiblings says that the workbook has other sheets, if only empty or hidden ones.
 	HasSiblings bool
 
-	file, part string
+	origin engine.Origin
+	part   string
 	// first is the table's first column, and above the last row before its data.
 	first, above int
-	notes        *engine.Log
+	notes        engine.Notes
 }
 
-// Open reads the header of the sheet that has a name or number, or else of the only one that shows a table.
-func Open(c io.ReaderAt, file, name string, options layout.Options) (*Sheet, error) {
-	book, err := openWorkbook(c, file)
+// openSheet reads the header of the sheet that has a name or number, or else of the only one that shows a table.
+func openSheet(c io.ReaderAt, origin engine.Origin, name string, options layout.Options) (*Sheet, error) {
+	book, err := openWorkbook(c, origin)
 	if err != nil {
 		return nil, err
 	}
-	notes := engine.NewLog()
-	entry, err := book.choose(name, notes)
+	var notes engine.Notes
+	entry, err := book.choose(name, &notes)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{Options: options, Name: entry.name, HasSiblings: len(book.sheets) > 1, file: file, part: entry.part, notes: notes}
+	s := &Sheet{Options: options, Name: entry.name, HasSiblings: len(book.sheets) > 1, origin: origin, part: entry.part, notes: notes}
 	rows, err := book.sample(entry.part, options.Header, layout.SampleRows)
 	if err != nil {
 		return nil, err
-	} else if len(rows) == 0 && options.Header > 1 {
-		return nil, diag.Usagef("%s has no row %d to be the header", file, options.Header)
-	} else if len(rows) == 0 {
+	}
+	if len(rows) == 0 && options.Header > 1 {
+		return nil, diag.Usagef("%s has no row %d to be the header", origin.Name, options.Header)
+	}
+	if len(rows) == 0 {
 		return s, nil
 	}
 	return s, s.readHeader(rows)
 }
 
 // choose returns the sheet that is named, or else the only one that shows a table. Sheets of mere notes are passed over.
-func (b *workbook) choose(name string, notes *engine.Log) (sheetEntry, error) {
+func (b *workbook) choose(name string, notes *engine.Notes) (sheetEntry, error) {
 	if name != "" {
 		return b.named(name)
-	} else if len(b.sheets) == 1 {
+	}
+	if len(b.sheets) == 1 {
 		return b.sheets[0], nil
 	}
 	var filled, tables []sheetEntry
@@ -73,7 +73,8 @@ func (b *workbook) choose(name string, notes *engine.Log) (sheetEntry, error) {
 		rows, err := b.sample(sheet.part, 0, layout.SampleRows)
 		if err != nil {
 			return sheet, err
-		} else if len(rows) > 0 {
+		}
+		if len(rows) > 0 {
 			filled = append(filled, sheet)
 		}
 		if slices.ContainsFunc(rows, func(row layout.Row) bool { return row.Filled() > 1 }) {
@@ -84,9 +85,10 @@ func (b *workbook) choose(name string, notes *engine.Log) (sheetEntry, error) {
 	case len(filled) <= 1:
 		return append(filled, b.sheets[0])[0], nil
 	case len(tables) != 1:
-		return sheetEntry{}, SeveralSheets(namesOf(filled))
+		return sheetEntry{}, (&sources.Choice{Name: b.origin.Name, What: "sheets", Field: "sheet", Options: namesOf(filled)}).Needed()
 	}
-	notes.Warnf(engine.Origin(b.name), "read sheet %q, the only one of %s with several columns; sheet or --sheet names one", tables[0].name, diag.List(namesOf(filled)))
+	notes.Add(b.origin.Start, diag.Warnf("read sheet %q, the only one of %s with several columns", tables[0].name, diag.List(namesOf(filled))).
+		Hintf("sheet or --sheet names one"))
 	return tables[0], nil
 }
 
@@ -94,10 +96,11 @@ func (b *workbook) named(name string) (sheetEntry, error) {
 	names := namesOf(b.sheets)
 	if at := slices.Index(names, name); at >= 0 {
 		return b.sheets[at], nil
-	} else if number, err := strconv.Atoi(name); err == nil && 1 <= number && number <= len(names) {
+	}
+	if number, err := strconv.Atoi(name); err == nil && 1 <= number && number <= len(names) {
 		return b.sheets[number-1], nil
 	}
-	return sheetEntry{}, fmt.Errorf("%s: %w", b.name, diag.Unknown("sheet", name, names))
+	return sheetEntry{}, fmt.Errorf("%s: %w", b.origin.Name, diag.Unknown("sheet", name, names))
 }
 
 func namesOf(sheets []sheetEntry) []string {
@@ -111,12 +114,13 @@ func namesOf(sheets []sheetEntry) []string {
 // sample returns a sheet's first rows that have text, from a row on.
 func (b *workbook) sample(part string, from, count int) (rows []layout.Row, err error) {
 	blocks := &cutter{element: "row"}
-	if blocks.stream, err = b.open(part, math.MaxInt64); err != nil {
+	blocks.stream, err = b.open(part, math.MaxInt64)
+	if err != nil {
 		return nil, err
 	}
 	const stringBytes = 16 // what even an empty cell takes
 	var text []byte
-	r := rowReader{shared: &sharedStrings{book: b}, origin: engine.Origin(b.name), text: &text}
+	r := rowReader{shared: &sharedStrings{book: b}, origin: b.origin, text: &text}
 	for size, last := 0, 0; len(rows) < count && size < maxPartBytes; text = text[:0] {
 		found, err := r.startRow()
 		if found {
@@ -124,9 +128,11 @@ func (b *workbook) sample(part string, from, count int) (rows []layout.Row, err 
 		}
 		if err != nil || !found && blocks.ended {
 			return rows, err
-		} else if !found {
+		}
+		if !found {
 			data, err := blocks.next(r.data)
-			if r.markup = (markup{data: data}); err != nil {
+			r.markup = (markup{data: data})
+			if err != nil {
 				return nil, b.damaged(err)
 			}
 		} else if r.line >= from && slices.ContainsFunc(r.cells, hasText) {
@@ -165,28 +171,30 @@ func (s *Sheet) readHeader(rows []layout.Row) (err error) {
 		rows = rows[layout.FindHeader(within(rows, first, end)):]
 	}
 	first, end := span(rows)
-	header, origin := within(rows[:1], first, end)[0], engine.Origin(s.file)
-	if s.first = first; s.Header == layout.NoHeader {
+	header, origin := within(rows[:1], first, end)[0], s.origin
+	s.first = first
+	if s.Header == layout.NoHeader {
 		header.Cells = layout.Unnamed(end - first)
 	} else {
 		s.Header, s.above = header.Line, header.Line
-		layout.NoteTitles(s.notes, origin, s.Header)
+		layout.NoteTitles(&s.notes, origin, s.Header)
 	}
-	s.Names, err = layout.Names(header.Cells, func(int) bool { return false }, origin+engine.Position(header.Line), s.notes)
+	s.Names, err = layout.Names(header.Cells, func(int) bool { return false }, origin, origin.At(header.Line), &s.notes)
 	return err
 }
 
 // Rows returns the rows of the same workbook that was opened.
 func (s *Sheet) Rows(c content.Content, log *engine.Log) (engine.Stream, error) {
-	book, err := openWorkbook(c, s.file)
+	book, err := openWorkbook(c, s.origin)
 	if err != nil || len(s.Names) == 0 {
 		return engine.Morsels(), err
 	}
 	blocks := &cutter{element: "row"}
-	if blocks.stream, err = book.open(s.part, math.MaxInt64); err != nil {
+	blocks.stream, err = book.open(s.part, math.MaxInt64)
+	if err != nil {
 		return engine.Stream{}, err
 	}
-	log.Add(s.notes.Notes()...)
+	log.Merge(&s.notes)
 	var spare engine.FreeList[[]byte]
 	shared, bad, line := &sharedStrings{book: book}, &layout.BadRows{Log: log, Reject: s.Reject}, 0
 	return engine.Stream{Next: func() (_ engine.Morsel, err error) {
@@ -194,13 +202,15 @@ func (s *Sheet) Rows(c content.Content, log *engine.Log) (engine.Stream, error) 
 			return nil, io.EOF
 		}
 		data := spare.Get()
-		if *data, err = blocks.next(*data); err != nil {
+		*data, err = blocks.next(*data)
+		if err != nil {
 			return nil, book.damaged(err)
-		} else if blocks.ended && !bytes.HasSuffix(bytes.TrimSpace(*data), []byte("worksheet>")) {
+		}
+		if blocks.ended && !bytes.HasSuffix(bytes.TrimSpace(*data), []byte("worksheet>")) {
 			return nil, book.damaged(errors.New("its sheet is cut off"))
 		}
 		b := &block{Sheet: s, log: log, bad: bad.Next(), last: blocks.ended}
-		b.rowReader = rowReader{markup: markup{data: *data}, shared: shared, origin: engine.Origin(s.file), line: line}
+		b.rowReader = rowReader{markup: markup{data: *data}, shared: shared, origin: s.origin, line: line}
 		line = lastRow(*data, line)
 		return func(emit engine.Emit) error {
 			defer spare.Put(data)
@@ -241,7 +251,8 @@ func (b *block) parse(emit engine.Emit) error {
 	b.text = &b.out.Data
 	err := b.readRows(emit)
 	layout.NoteBlank(b.log, b.blank)
-	b.log.CountWarning(b.uncomputed.First, "read %s as null, since the workbook stores no result; a spreadsheet program stores them on saving", b.uncomputed.Count, "formula")
+	b.log.Add(b.uncomputed.First, diag.Countf(b.uncomputed.Count, "formula", "read %s as null, since the workbook stores no result").AsWarning().
+		Hintf("a spreadsheet program stores them on saving"))
 	if b.last {
 		layout.NoteTotal(b.log, b.out.Batch())
 	}
@@ -266,7 +277,7 @@ func (b *block) readRows(emit engine.Emit) error {
 			return err
 		}
 		if !keepBlank && line < b.line {
-			b.blank.Add(b.origin+engine.Position(line), b.line-line)
+			b.blank.Add(b.Sheet.origin.At(line), b.line-line)
 			line = b.line
 		}
 		for clear(row); ; line++ { // through the rows that the sheet leaves out
@@ -278,13 +289,15 @@ func (b *block) readRows(emit engine.Emit) error {
 			if line >= b.line {
 				break
 			}
-			b.out.AddRow(row, b.origin+engine.Position(line))
+			b.out.AddRow(row, b.Sheet.origin.At(line))
 		}
 		if err := b.readCells(); err != nil {
 			return err
-		} else if b.line <= b.above {
+		}
+		if b.line <= b.above {
 			continue
-		} else if !keepBlank && !slices.ContainsFunc(b.cells, hasText) {
+		}
+		if !keepBlank && !slices.ContainsFunc(b.cells, hasText) {
 			b.blank.Add(b.place(), 1)
 		} else if err := b.addRow(row); err != nil {
 			return err

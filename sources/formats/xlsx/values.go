@@ -114,7 +114,8 @@ func appendNumber(out, stored []byte) []byte {
 	value, err := strconv.ParseFloat(string(stored), 64)
 	if err != nil {
 		return append(out, stored...)
-	} else if size := math.Abs(value); size != 0 && (size < 1e-9 || size >= 1e21) {
+	}
+	if size := math.Abs(value); size != 0 && (size < 1e-9 || size >= 1e21) {
 		return strconv.AppendFloat(out, value, 'e', -1, 64)
 	}
 	return strconv.AppendFloat(out, value, 'f', -1, 64)
@@ -123,9 +124,11 @@ func appendNumber(out, stored []byte) []byte {
 // appendISO appends a date that is stored as text, in the spelling of one that is stored as a number.
 func appendISO(out, stored []byte, format timeFormat) []byte {
 	day, clock, found := bytes.Cut(bytes.TrimSuffix(stored, []byte("Z")), []byte("T"))
-	if out = append(out, day...); !found || format&showsClock == 0 && len(bytes.Trim(clock, "0:.")) == 0 {
+	out = append(out, day...)
+	if !found || format&showsClock == 0 && len(bytes.Trim(clock, "0:.")) == 0 {
 		return out
-	} else if len(day) > 0 {
+	}
+	if len(day) > 0 {
 		out = append(out, ' ')
 	}
 	return append(out, clock...)

@@ -13,6 +13,8 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
+	"decant/engine"
+	"decant/engine/diag"
 	"decant/sources/content"
 )
 
@@ -35,7 +37,7 @@ const (
 
 // workbook is what has to be known before a sheet can be read.
 type workbook struct {
-	name    string
+	origin  engine.Origin
 	parts   map[string]*zip.File // by path, in lower case
 	sheets  []sheetEntry
 	strings string // the path of the shared strings, if any
@@ -48,29 +50,29 @@ type sheetEntry struct {
 	hidden     bool
 }
 
-// Is reports whether a zip is a workbook.
-func Is(c io.ReaderAt, name string) (bool, error) {
-	b, err := openParts(c, name)
+// isWorkbook reports whether a zip is a workbook.
+func isWorkbook(c io.ReaderAt, name string) (bool, error) {
+	b, err := openParts(c, engine.Origin{Name: name})
 	return err == nil && b.parts["[content_types].xml"] != nil && b.parts["_rels/.rels"] != nil, err
 }
 
-func openParts(c io.ReaderAt, name string) (*workbook, error) {
-	archive, err := content.OpenZip(c, name)
+func openParts(c io.ReaderAt, origin engine.Origin) (*workbook, error) {
+	archive, err := content.OpenZip(c, origin.Name)
 	if err != nil {
 		return nil, err
 	}
-	b := &workbook{name: name, parts: map[string]*zip.File{}}
+	b := &workbook{origin: origin, parts: map[string]*zip.File{}}
 	for _, file := range archive.File {
 		b.parts[strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))] = file
 	}
 	return b, nil
 }
 
-func openWorkbook(c io.ReaderAt, name string) (*workbook, error) {
+func openWorkbook(c io.ReaderAt, origin engine.Origin) (*workbook, error) {
 	if start, err := content.Start(c, len(content.ZipMagic)); err != nil || string(start) != content.ZipMagic {
-		return nil, cmp.Or(err, fmt.Errorf("%s is not a workbook; if it is text, name its format", name))
+		return nil, cmp.Or[error](err, diag.Errorf("%s is not a workbook", origin.Name).Hintf("if it is text, name its format"))
 	}
-	b, err := openParts(c, name)
+	b, err := openParts(c, origin)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,7 @@ func openWorkbook(c io.ReaderAt, name string) (*workbook, error) {
 	}
 	main := root.ofType("officeDocument")
 	if !strings.HasSuffix(main, ".xml") {
-		return nil, fmt.Errorf("%s is not an .xlsx workbook; save it as one", name)
+		return nil, diag.Errorf("%s is not an .xlsx workbook", origin.Name).Hintf("save it as one")
 	}
 	var book struct {
 		Properties struct {
@@ -105,7 +107,7 @@ func openWorkbook(c io.ReaderAt, name string) (*workbook, error) {
 		}
 	}
 	if len(b.sheets) == 0 {
-		return nil, fmt.Errorf("%s has no sheet of cells", name)
+		return nil, fmt.Errorf("%s has no sheet of cells", origin.Name)
 	}
 	b.is1904, b.strings = book.Properties.Date1904, related.ofType("sharedStrings")
 	return b, b.readStyles(related.ofType("styles"))
@@ -128,7 +130,8 @@ func (b *workbook) relations(part string) (relations, error) {
 	err := b.decode(folder+"_rels/"+name+".rels", &list)
 	for i, item := range list.Items {
 		target, absolute := strings.CutPrefix(item.Target, "/")
-		if list.Items[i].Target = target; !absolute {
+		list.Items[i].Target = target
+		if !absolute {
 			list.Items[i].Target = path.Join(folder, target)
 		}
 	}
@@ -152,7 +155,7 @@ func (b *workbook) open(part string, limit uint64) (io.Reader, error) {
 	}
 	limit = min(limit, max(maxPartBytes, maxExpansion*file.CompressedSize64))
 	if file.UncompressedSize64 > limit {
-		return nil, fmt.Errorf("%s: %s unpacks to %d MB, more than its limit of %d MB", b.name, part, file.UncompressedSize64>>20, limit>>20)
+		return nil, fmt.Errorf("%s: %s unpacks to %d MB, more than its limit of %d MB", b.origin.Name, part, file.UncompressedSize64>>20, limit>>20)
 	}
 	stream, err := file.Open() // it holds only memory
 	return stream, b.damaged(err)
@@ -170,7 +173,7 @@ func (b *workbook) damaged(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: the workbook is damaged: %v", b.name, err) //nolint:errorlint // an io.EOF here is no end of rows
+	return fmt.Errorf("%s: the workbook is damaged: %v", b.origin.Name, err) //nolint:errorlint // an io.EOF here is no end of rows
 }
 
 func (b *workbook) readStyles(part string) error {
@@ -185,7 +188,8 @@ func (b *workbook) readStyles(part string) error {
 	}
 	if part == "" {
 		return nil
-	} else if err := b.decode(part, &styles); err != nil {
+	}
+	if err := b.decode(part, &styles); err != nil {
 		return err
 	}
 	own := map[int]timeFormat{}

@@ -3,7 +3,6 @@ package xlsx
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -22,10 +21,11 @@ import (
 	"decant/sources/formats/encode"
 )
 
-// Write writes rows as a workbook of one sheet. A cell is typed only if Excel holds its value exactly, and is otherwise text.
-func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, _ engine.Pass) error {
+// write writes rows as a workbook of one sheet. A cell is typed only if Excel holds its value exactly, and is otherwise text.
+func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 	if len(schema) > maxColumns {
-		return fmt.Errorf("%s are more than Excel's limit of %s; write CSV or Parquet", diag.Count(len(schema), "column"), diag.Number(maxColumns))
+		return diag.Errorf("%s are more than Excel's limit of %s", diag.Count(len(schema), "column"), diag.Number(maxColumns)).
+			Hintf("write CSV or Parquet")
 	}
 	head, err := sheetHead(schema)
 	if err != nil {
@@ -40,7 +40,8 @@ func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 		member, err := content.AddMember(archive, part.name)
 		if err != nil {
 			return err
-		} else if _, err := io.WriteString(member, prolog+part.text); err != nil {
+		}
+		if _, err := io.WriteString(member, prolog+part.text); err != nil {
 			return err
 		}
 	}
@@ -49,7 +50,7 @@ func Write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 		return err
 	}
 	text := encode.Layout{Head: head, Tail: []byte("</sheetData></worksheet>"), Rows: func(out []byte, b *engine.Batch, _ int) ([]byte, error) {
-		return appendRows(out[:0], b, schema)
+		return appendRows(out[:0], b, schema, pass.Log)
 	}}
 	if err := encode.Write(ctx, &numberer{w: sheet}, rows, text); err != nil {
 		return err
@@ -75,9 +76,12 @@ func (n *numberer) Write(p []byte) (int, error) {
 			n.out = append(n.out, rest...)
 			break
 		}
-		if n.out, rest = append(n.out, rest[:at]...), rest[at+1:]; rest[0] == rowMark {
-			if n.row++; n.row > maxRows {
-				return 0, fmt.Errorf("there are more rows than Excel's limit of %s, the header included; write CSV or Parquet", diag.Number(maxRows))
+		n.out, rest = append(n.out, rest[:at]...), rest[at+1:]
+		if rest[0] == rowMark {
+			n.row++
+			if n.row > maxRows {
+				return 0, diag.Errorf("there are more rows than Excel's limit of %s, the header included", diag.Number(maxRows)).
+					Hintf("write CSV or Parquet")
 			}
 			n.number, rest = strconv.AppendInt(n.number[:0], n.row, 10), rest[1:]
 		}
@@ -112,14 +116,15 @@ func sheetHead(schema rel.Schema) (head []byte, err error) {
 	}
 	head = append(head, "<sheetData>"+rowStart...)
 	for i, column := range schema {
-		if head, err = appendTextCell(append(appendCellStart(head, columnName(i)), headerStyle...), []byte(column.Name)); err != nil {
+		head, err = appendTextCell(append(appendCellStart(head, columnName(i)), headerStyle...), []byte(column.Name))
+		if err != nil {
 			return nil, fmt.Errorf("the name of column %d %w", i+1, err)
 		}
 	}
 	return append(head, "</row>"...), nil
 }
 
-func appendRows(out []byte, b *engine.Batch, schema rel.Schema) (_ []byte, err error) {
+func appendRows(out []byte, b *engine.Batch, schema rel.Schema, log *engine.Log) (_ []byte, err error) {
 	names := make([]string, len(schema))
 	for i := range names {
 		names[i] = columnName(i)
@@ -136,7 +141,7 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema) (_ []byte, err e
 				out = typed
 				out = append(out, "</v></c>"...)
 			} else if out, err = appendTextCell(out, text); err != nil {
-				return nil, b.Position(row).Errorf("%s in column %s %w", diag.Quote(text), diag.Quote(schema[i].Name), err)
+				return nil, log.Place(b.Position(row)).Errorf("%s in column %s %w", diag.Quote(text), diag.Quote(schema[i].Name), err)
 			}
 		}
 		out = append(out, "</row>"...)
@@ -146,14 +151,15 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema) (_ []byte, err e
 
 // appendTypedCell appends a cell up to the end of its value, or returns nil if it has to be text.
 func appendTypedCell(out, text []byte, t rel.Type) []byte {
+	reader := cells.NewReader(t, time.UTC)
 	switch {
 	case t.Doubtful():
 	case t.Kind.IsNumber():
-		return appendNumberCell(out, text, t)
+		return appendNumberCell(out, text, &reader, t.Kind == rel.Float)
 	case t.Kind.IsTime():
-		return appendTimeCell(out, text, t)
+		return appendTimeCell(out, text, &reader)
 	case t.Kind == rel.Boolean:
-		if value, ok := cells.ParseBool(text); value {
+		if value, ok := reader.Bool(text); value {
 			return append(out, ` t="b"><v>1`...)
 		} else if ok {
 			return append(out, ` t="b"><v>0`...)
@@ -162,17 +168,19 @@ func appendTypedCell(out, text []byte, t rel.Type) []byte {
 	return nil
 }
 
-func appendNumberCell(out, text []byte, t rel.Type) []byte {
+func appendNumberCell(out, text []byte, reader *cells.Reader, isFloat bool) []byte {
 	const generalDigits = 11 // beyond them, the General format shows 1.38E+11
 	var number cells.Number
-	if !number.Parse(text, cells.DecimalMark(t.Spelling)) || number.Padded || number.Digits > exactDigits {
+	if !reader.Quantity(text, &number) || number.Digits > exactDigits {
 		return nil
-	} else if number.Digits > generalDigits && number.Scale == 0 && !number.Exponent {
+	}
+	if number.Digits > generalDigits && number.Scale == 0 && !number.Exponent {
 		out = append(out, wholeStyle...)
 	}
 	out = append(out, "><v>"...)
 	start := len(out)
-	if out = number.AppendPlain(out); t.Kind != rel.Float && number.Digits+number.Scale > exactDigits {
+	out = number.AppendPlain(out)
+	if !isFloat && number.Digits+number.Scale > exactDigits {
 		var room [40]byte
 		if exact := bytes.TrimSuffix(bytes.TrimRight(out[start:], "0"), []byte(".")); !bytes.Equal(exact, strconv.AppendFloat(room[:0], number.Float(), 'f', -1, 64)) {
 			return nil
@@ -181,12 +189,12 @@ func appendNumberCell(out, text []byte, t rel.Type) []byte {
 	return out
 }
 
-func appendTimeCell(out, text []byte, t rel.Type) []byte {
+func appendTimeCell(out, text []byte, reader *cells.Reader) []byte {
 	var moment cells.DateTime
-	if !moment.Parse(text) || !moment.Valid(t.Spelling) || moment.Zoned() || moment.Finer {
+	if !reader.ParseTime(text, &moment) || moment.Zoned() || moment.Finer {
 		return nil
 	}
-	wall := moment.Wall(t.Spelling, time.UTC)
+	wall := reader.Wall(&moment)
 	millis, style := wall.UnixMilli()-epoch1900.UnixMilli(), dateStyle
 	switch {
 	case millis < firstTrueDay*dayMillis || wall.Nanosecond()%int(time.Millisecond) != 0:
@@ -199,14 +207,15 @@ func appendTimeCell(out, text []byte, t rel.Type) []byte {
 	return strconv.AppendFloat(append(append(out, style...), "><v>"...), float64(millis)/dayMillis, 'f', -1, 64)
 }
 
-var errLongCell = errors.New("is longer than Excel's limit of " + diag.Number(maxCellChars) + " characters; write CSV or Parquet")
+var errLongCell = diag.Errorf("is longer than Excel's limit of %s characters", diag.Number(maxCellChars)).Hintf("write CSV or Parquet")
 
 // appendTextCell appends the rest of a cell that holds a string, which Excel never takes for a formula or a number.
 func appendTextCell(out, text []byte) ([]byte, error) {
 	if len(text) > maxCellChars && len(utf16.Encode(bytes.Runes(text[:min(len(text), 4*maxCellChars)]))) > maxCellChars {
 		return nil, errLongCell
 	}
-	if out = append(out, ` t="inlineStr"><is><t`...); len(text) > 0 && (text[0] <= ' ' || text[len(text)-1] <= ' ' || bytes.IndexByte(text, '\n') >= 0) {
+	out = append(out, ` t="inlineStr"><is><t`...)
+	if len(text) > 0 && (text[0] <= ' ' || text[len(text)-1] <= ' ' || bytes.IndexByte(text, '\n') >= 0) {
 		out = append(out, ` xml:space="preserve"`...)
 	}
 	out = append(out, '>')

@@ -1,0 +1,71 @@
+package infer
+
+import (
+	"slices"
+
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/engine/spec"
+)
+
+// Typing is the fields that say how any source's cells are read.
+type Typing struct {
+	Nulls   spec.Map[[]string] `spec:"any" help:"Words that mean null: a list, or a list for each column pattern"`
+	Types   spec.Map[string]   `help:"A type for each column or pattern, where it should not be found from the cells"`
+	Decimal string             `choices:".|," help:"The decimal mark; by default found from the cells"`
+}
+
+// Plan returns the typed rows of a scan. A column that has a type keeps it unless the recipe states another.
+func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.Node, error) {
+	if given, ok := map[string]rel.Marks{".": rel.PointMark, ",": rel.CommaMark}[t.Decimal]; ok {
+		marks = given
+	}
+	hints := make([]cells.Hint, len(scan.Columns))
+	for i, column := range scan.Columns {
+		hints[i] = cells.Hint{Known: column.Type.Kind != rel.Unknown, Marks: marks}
+	}
+	scan.Marks, scan.Nulls, scan.Notes = marks, make([][]string, len(scan.Columns)), slices.Clone(scan.Notes)
+	// A field that names no column is only a warning, since saving pins columns that a later file may lack.
+	match := func(field, pattern string) []int {
+		positions, err := spec.Columns{spec.Column(pattern)}.In(scan.Columns)
+		if err != nil && len(scan.Columns) > 0 {
+			failure := diag.From(err)
+			scan.Notes = append(scan.Notes, diag.Warnf("%s: %s", field, failure.Reason).Hintf("%s", failure.Hint))
+		}
+		return positions
+	}
+	for _, entry := range t.Nulls {
+		for _, i := range match("nulls", entry.Key) {
+			scan.Nulls[i] = append(scan.Nulls[i], entry.Value...)
+			hints[i].Known = hints[i].Known && scan.Columns[i].Type.Kind != rel.Text // it may be numbers once those are gone
+		}
+	}
+	for _, entry := range t.Types {
+		pin, err := cells.ParsePin(entry.Value)
+		if err != nil {
+			return nil, err
+		}
+		for _, i := range match("types", entry.Key) {
+			hints[i].Pin, hints[i].Known = pin, hints[i].Known && scan.Columns[i].Type.Kind == pin.Kind
+		}
+	}
+	return Types(sampler, &scan, hints)
+}
+
+// Pin returns a source's fields with the types stated that were found from its cells and that the outcome depends on.
+func Pin(fields *spec.Value, source *rel.Typed, uses []rel.Use) *spec.Value {
+	types := fields.Get("types")
+	for i, use := range uses {
+		column := source.Columns[i]
+		if !use.Typed() || !source.Found[i] || column.Type.Kind == rel.Unknown || column.Type.Spelling == rel.Unclear {
+			continue
+		}
+		types = types.With(spec.Plain(column.Name), spec.Scalar(cells.PinName(column.Type)))
+		if column.Type.Spelling == rel.DecimalComma && fields.Get("decimal") == nil {
+			fields = fields.With("decimal", spec.Scalar(","))
+		}
+	}
+	return fields.With("types", types)
+}

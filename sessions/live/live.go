@@ -1,0 +1,184 @@
+// Package live follows a source that keeps growing, and runs a recipe on each window of new rows.
+package live
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/internal/paths"
+	"decant/sessions/live/journal"
+	"decant/sessions/planner"
+	"decant/sessions/recipe"
+	"decant/sessions/replay"
+	"decant/sources"
+)
+
+// MinEvery is the length of the shortest window.
+const MinEvery = 10 * time.Millisecond
+
+// Options says how a source is followed.
+type Options struct {
+	Planner planner.Options
+	Replay  replay.Options
+	// Every is the length of a window.
+	Every time.Duration
+	// FromStart sets aside where an earlier run stopped.
+	FromStart bool
+	// Tell gets the notes of each window.
+	Tell func([]diag.Note)
+}
+
+// follower is a live run.
+type follower struct {
+	Options
+	recipe  *recipe.Recipe
+	zone    *time.Location
+	feed    *sources.Feed
+	journal *journal.Journal
+
+	stream     io.Writer // an output that is no plain file, once it is open
+	streamFile *os.File
+	rejecting  bool // the rejects file has been written to
+}
+
+// Follow cuts a growing source into windows by arrival, and adds each window's result to the
+// output. It goes on until a pipe ends, a window fails or ctx is done.
+func Follow(ctx context.Context, r *recipe.Recipe, options Options) error {
+	if options.Every < MinEvery {
+		return diag.Usagef("--every takes a time of at least %s, such as 10s", MinEvery)
+	}
+	p := planner.New(ctx, options.Planner)
+	defer p.Close()
+	f := &follower{Options: options, recipe: r}
+	if err := f.open(ctx, p); err != nil {
+		return err
+	}
+	defer f.journal.Close()
+	if err := f.resume(); err != nil {
+		return err
+	}
+	if err := f.feed.Start(f.journal.Position); err != nil {
+		return err
+	}
+	defer f.feed.Close()
+	err := f.loop(ctx)
+	if f.streamFile != nil {
+		err = errors.Join(err, f.streamFile.Close())
+	}
+	return err
+}
+
+// open checks the source and the output, and takes the run's journal.
+func (f *follower) open(ctx context.Context, p *planner.Planner) error {
+	// The window's times are fixed here, so that the run has the same identity whenever it starts.
+	r := withWindow(f.recipe, "1970-01-01 00:00:00", "1970-01-01 00:00:00")
+	scope, err := p.Scope(r)
+	if err != nil {
+		return err
+	}
+	output, err := sources.AppendTo(r.Output().Fields, scope.Env())
+	if err != nil {
+		return scope.Locate(r.Output().Fields, "output", err)
+	}
+	source := r.Main().Source.Fields
+	f.feed, err = sources.Follow(ctx, source, scope.Env())
+	if err != nil {
+		return scope.Locate(source, "source", err)
+	}
+	if err := replay.RefuseOverwrite([]string{f.feed.Place, r.Path}, output.Output, f.Replay); err != nil {
+		return err
+	}
+	f.zone = scope.Zone
+	if f.feed.Place == "" {
+		f.journal, err = journal.Temporary()
+		return err
+	}
+	writes := output.Writes
+	if output.Encode != nil {
+		writes = paths.Absolute(writes)
+	}
+	f.journal, err = journal.Open(f.feed.Place, identity(f.feed.Selection, paths.Absolute(r.Path), writes, f.Planner.Set))
+	return err
+}
+
+// identity names a run among those that follow one source. Journals are stored under it, so it must never change.
+func identity(selection, recipePath, writes string, set map[string]string) string {
+	if set == nil {
+		set = map[string]string{}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", []any{selection, recipePath, writes, set})))
+}
+
+// resume picks up where an earlier run stopped.
+func (f *follower) resume() error {
+	if f.journal.Path == "" {
+		return nil
+	}
+	log := engine.NewLog(&engine.Origins{})
+	defer func() { f.Tell(log.Notes()) }()
+	found, err := f.journal.Load()
+	if found {
+		err = f.journal.Recover(log)
+	}
+	if f.FromStart { // which is also the cure for a state that cannot be used
+		return f.journal.Reset()
+	}
+	if found && err == nil {
+		log.Add(0, diag.Notef("resuming where the last run stopped, as %s records", f.journal.Path).
+			Hintf("--from-start reads all rows again"))
+	}
+	return err
+}
+
+func (f *follower) loop(ctx context.Context) error {
+	work := ctx
+	if f.feed.Place == "" { // a pipe's rows come once, so those that have come are written even after an interrupt
+		work = context.WithoutCancel(ctx)
+	}
+	for start := time.Now(); ; {
+		last := false
+		select {
+		case <-time.After(time.Until(start.Add(f.Every))):
+		case <-f.feed.Ended:
+			last = true
+		case <-ctx.Done():
+			last = true
+		}
+		if err := work.Err(); err != nil {
+			return err
+		}
+		// A window that took too long makes the next one span several lengths.
+		end := start.Add(max(time.Since(start).Truncate(f.Every), f.Every))
+		r := withWindow(f.recipe, f.clock(start), f.clock(end))
+		for more := true; more; {
+			var err error
+			more, err = f.window(work, r)
+			if err != nil {
+				return err
+			}
+		}
+		start = end
+		if last {
+			return ctx.Err()
+		}
+	}
+}
+
+func (f *follower) clock(at time.Time) string {
+	if f.Every%time.Second != 0 {
+		return at.In(f.zone).Format(time.DateTime + ".000")
+	}
+	return at.In(f.zone).Format(time.DateTime)
+}
+
+// withWindow returns the recipe with a window's times as its first parameters.
+func withWindow(r *recipe.Recipe, start, end string) *recipe.Recipe {
+	return r.WithFirstParams(recipe.Param{Name: "window_start", Default: start}, recipe.Param{Name: "window_end", Default: end})
+}

@@ -1,0 +1,154 @@
+package planner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/formula"
+	"decant/engine/rel"
+	"decant/engine/sandbox"
+	"decant/engine/spec"
+	"decant/sessions/recipe"
+	"decant/sessions/stages"
+)
+
+// Builder builds a recipe's stages in one mode, or finds them built.
+// An edit leaves the stages before it, and their materialised rows, as they are.
+type Builder struct {
+	*Scope
+	Mode stages.Mode
+	// guessed is set once some part has been planned from the first rows only.
+	guessed atomic.Bool
+}
+
+// Builder returns the builder for a mode.
+func (s *Scope) Builder(mode stages.Mode) *Builder { return &Builder{Scope: s, Mode: mode} }
+
+// Table plans a source and its steps. With an error, it returns the last stage that could be built.
+func (b *Builder) Table(ctx context.Context, table recipe.Table) (stages.Stage, error) {
+	last, err := b.Source(ctx, table.Source)
+	if err != nil {
+		return stages.Stage{}, err
+	}
+	for _, step := range table.Steps {
+		next, err := b.Step(ctx, last, step)
+		if err != nil {
+			return last, err
+		}
+		last = next
+	}
+	return last, nil
+}
+
+// Source plans a source's typed rows. With an error of planning, the stage still has its key.
+func (b *Builder) Source(ctx context.Context, source recipe.Source) (stages.Stage, error) {
+	p, key := b.planner, b.key(source.Fields)
+	input, err := b.input(ctx, key, source)
+	if err != nil {
+		return stages.Stage{}, b.Locate(source.Fields, "source", err)
+	}
+	stage, err := shared(ctx, p, fmt.Sprint("plan ", key, b.Mode), func() (stages.Stage, error) {
+		if stage, built := p.Cache.Plan(key, b.Mode); built {
+			return stage, nil
+		}
+		node, err := input.Plan(p.ctx, &stepEnv{builder: b, ctx: p.ctx})
+		if err != nil {
+			return stages.Stage{}, err
+		}
+		return p.Cache.AddPlan(stages.Stage{Key: key, Node: node, Sources: []stages.Key{key}}, b.Mode), nil
+	})
+	stage.Key = key
+	return stage, b.Locate(source.Fields, "source", err)
+}
+
+// Step plans a step over the stage before it. With an error of planning, the stage still has its key.
+func (b *Builder) Step(ctx context.Context, in stages.Stage, step recipe.Step) (stages.Stage, error) {
+	if step.Disabled() {
+		return in, nil
+	}
+	kind, err := step.Kind()
+	if err != nil {
+		return stages.Stage{}, b.Locate(step.Entry(), "", err)
+	}
+	env := &stepEnv{builder: b, ctx: ctx, step: b.label(step), sources: slices.Clone(in.Sources)}
+	p, key := b.planner, b.key(step.Fields(), in.Key, env.step)
+	if stage, built := p.Cache.Plan(key, b.Mode); built {
+		return stage, nil
+	}
+	node, err := kind.Build(env, step.Fields(), b.Params, in.Node)
+	if err == nil {
+		err = p.Backend.Check(node, env.pass(false))
+	}
+	if err != nil {
+		return stages.Stage{Key: key}, b.Locate(step.Entry(), kind.Name, err)
+	}
+	return p.Cache.AddPlan(stages.Stage{Key: key, Node: rel.NewStep(node, env.step), Sources: env.sources}, b.Mode), nil
+}
+
+// Pass returns a pass whose rows are to be kept for later steps, whatever those will need.
+func (s *Scope) Pass(head bool) engine.Pass {
+	return engine.Pass{Head: head, Retain: true, Detailed: true, Zone: s.Zone, Log: s.planner.NewLog()}
+}
+
+// stepEnv is the steps.Env of one step, or the infer.Sampler of one source.
+type stepEnv struct {
+	builder *Builder
+	ctx     context.Context
+	step    diag.Step
+	sources []stages.Key // those of the step's input, and those that it has opened
+}
+
+func (e *stepEnv) pass(head bool) engine.Pass {
+	pass := e.builder.Pass(head)
+	pass.Log = pass.Log.For(e.step)
+	return pass
+}
+
+func (e *stepEnv) Open(source spec.Source) (rel.Node, error) {
+	last, err := e.builder.Table(e.ctx, recipe.TableOf(source.Value))
+	e.sources = append(e.sources, last.Sources...)
+	return last.Node, err
+}
+
+func (e *stepEnv) Sample(node rel.Node, visit engine.Emit) (whole bool, err error) {
+	p, pass := e.builder.planner, e.pass(e.builder.Mode != stages.Exact)
+	if p.Options.KeepRows && !pass.Head {
+		if _, err := p.Local.Materialize(e.ctx, node, pass); err != nil {
+			return false, err
+		}
+	}
+	whole, err = p.Backend.Sample(e.ctx, node, pass, visit)
+	if !whole {
+		e.builder.guessed.Store(true)
+	}
+	return whole, err
+}
+
+func (e *stepEnv) Rows(node rel.Node, visit engine.Emit) error {
+	pass := e.pass(e.builder.Mode == stages.Head)
+	if !pass.Head && engine.Guesses(node, rel.UseType) { // the rows are materialised, and then not checked again
+		return engine.ErrWrongGuess
+	}
+	return e.builder.planner.Backend.Collect(e.ctx, node, pass, visit)
+}
+
+func (e *stepEnv) compiler() formula.Compiler {
+	b := e.builder
+	return formula.Compiler{Connect: b.planner.Local.Connect, Params: b.Params, Now: b.planner.started.In(b.Zone)}
+}
+
+func (e *stepEnv) Formula(text spec.Formula, schema rel.Schema) (rel.Expr, error) {
+	return e.compiler().Value(e.ctx, string(text), schema)
+}
+
+func (e *stepEnv) Condition(text spec.Formula, schema rel.Schema) (rel.Expr, error) {
+	return e.compiler().Condition(e.ctx, string(text), schema)
+}
+
+func (e *stepEnv) Query(text spec.Template, tables []rel.Table) (rel.Node, error) {
+	return sandbox.Plan(e.ctx, string(text), e.builder.Params, e.builder.Zone, tables)
+}

@@ -1,0 +1,99 @@
+package planner
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"decant/engine/diag"
+	"decant/engine/spec"
+	"decant/sessions/recipe"
+	"decant/sessions/stages"
+	"decant/sources"
+)
+
+// Scope is one recipe, with its parameters resolved, in a planner.
+type Scope struct {
+	Recipe *recipe.Recipe
+	recipe.Settings
+	planner *Planner
+}
+
+// Scope resolves a recipe's parameters and time zone.
+func (p *Planner) Scope(r *recipe.Recipe) (*Scope, error) {
+	settings, err := r.Settings(p.Options.Set)
+	if err != nil {
+		return nil, err
+	}
+	return &Scope{Recipe: r, Settings: settings, planner: p}, nil
+}
+
+// Env returns what the recipe's sources and outputs may ask of the session.
+func (s *Scope) Env() sources.Env {
+	options := s.planner.Options
+	return sources.Env{
+		Params: s.Params, Zone: s.Zone, Origins: s.planner.origins,
+		Files: options.Files, Stdout: options.Stdout, AskPassword: options.AskPassword,
+	}
+}
+
+// key identifies some fields by what they come to, and by whatever else is given.
+func (s *Scope) key(fields *spec.Value, more ...any) stages.Key {
+	text := fmt.Appendf(nil, "%q %d %#v", s.Fingerprint(fields), s.planner.refreshes.Load(), more)
+	return stages.Key(fmt.Sprintf("%x", sha256.Sum256(text)))
+}
+
+// Input opens a source, once for the planner.
+func (s *Scope) Input(ctx context.Context, source recipe.Source) (*sources.Input, error) {
+	return s.input(ctx, s.key(source.Fields), source)
+}
+
+func (s *Scope) input(ctx context.Context, key stages.Key, source recipe.Source) (*sources.Input, error) {
+	p := s.planner
+	return shared(ctx, p, "open "+string(key), func() (*sources.Input, error) {
+		if input := p.Cache.Input(key); input != nil {
+			return input, nil
+		}
+		input, err := p.Backend.Open(p.ctx, source.Fields, s.Env())
+		if err == nil {
+			p.Cache.AddInput(key, input)
+		}
+		return input, err
+	})
+}
+
+// Opened returns a source's input if it is open already, and otherwise nil.
+func (s *Scope) Opened(source recipe.Source) *sources.Input {
+	return s.planner.Cache.Input(s.key(source.Fields))
+}
+
+// Substitute makes plans read the given input in the place of a source that has not been opened.
+func (s *Scope) Substitute(source recipe.Source, input *sources.Input) {
+	s.planner.Cache.AddInput(s.key(source.Fields), input)
+}
+
+// Reads returns the places that a stage's sources read.
+func (s *Scope) Reads(stage stages.Stage) (places []string) {
+	for _, key := range stage.Sources {
+		if input := s.planner.Cache.Input(key); input != nil {
+			places = append(places, input.Reads...)
+		}
+	}
+	return places
+}
+
+// Locate gives an error about a part of the recipe its line, and that part's name.
+func (s *Scope) Locate(part *spec.Value, name string, err error) error {
+	if s.planner.Options.BareSteps || s.Recipe.Path == "" {
+		return err
+	}
+	return s.Recipe.Locate(part, name, err)
+}
+
+// label returns what the notes and errors of a running step call it.
+func (s *Scope) label(step recipe.Step) diag.Step {
+	if s.planner.Options.BareSteps {
+		return diag.Step{Name: step.Name()}
+	}
+	return s.Recipe.Label(step.Entry(), step.Name())
+}

@@ -1,0 +1,117 @@
+// Package profile describes the columns of some rows: their statistics, and the values that look alike.
+package profile
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"decant/engine"
+	"decant/engine/rel"
+)
+
+// Statistics describe one column of a result.
+type Statistics struct {
+	// Whole says that they cover all rows. Otherwise they cover the first Rows.
+	Whole bool
+	Rows  int64
+	// Empty counts the cells with no text but spaces, Spaced those with spaces around
+	// their text, and Invalid those that are no value of the column's type.
+	Nulls, Empty, Spaced, Invalid int64
+	// Min and Most are cells as read. They are empty if the column has no value.
+	Min, Max string
+	// Mean is for numbers. Bins is for numbers and dates: it counts the values in equal steps from Min to Max.
+	Mean float64
+	Bins []int64
+	// Top holds the commonest cells, commonest first. Numbers, dates and JSON have it only in a profile.
+	Top []Frequency
+	// Varied says that the column has more than MostCounted different texts. Then, too, only a profile has Top.
+	Varied bool
+	// Distinct counts the different cells, null aside. Only a profile has it.
+	Distinct int64
+	Profiled bool
+}
+
+// Frequency is a cell, and how often its column holds it.
+type Frequency struct {
+	Text  string
+	Null  bool
+	Count int64
+}
+
+// TopValues is the most cells that Statistics.Top holds.
+const TopValues = 50
+
+// MostCounted is the most different texts that are counted for a header, which takes memory for each.
+const MostCounted = 100_000
+
+// Table is the rows to describe.
+type Table struct {
+	Plan rel.Node
+	Zone *time.Location
+	// Open runs a plan that is built on Plan.
+	Open func(ctx context.Context, plan rel.Node) (engine.Stream, error)
+}
+
+// Measure returns the statistics of some columns, but for Rows and Whole, which the caller knows.
+// With full, it adds the top values and the distinct count of any type of column.
+func (t Table) Measure(ctx context.Context, columns []int, full bool) ([]Statistics, error) {
+	schema := t.Plan.Schema()
+	accumulators, err := t.accumulate(ctx, rel.NewProject(t.Plan, schema.Refs(columns)))
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Statistics, len(columns))
+	for i, column := range columns {
+		all[i] = accumulators[i].statistics()
+		all[i].Profiled = full
+		if full || Counted(schema[column].Type) && !all[i].Varied {
+			if err := t.countValues(ctx, column, &all[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return all, nil
+}
+
+// countValues finds a column's commonest cells, and for a profile the number of different ones.
+// The engine does it, since it spills to disk when there are many.
+func (t Table) countValues(ctx context.Context, column int, f *Statistics) error {
+	cell := rel.Cell{Index: column}
+	counts := &rel.Aggregate{Unary: rel.Over(t.Plan), Keys: []rel.Field{{Name: "cell", Expr: cell}}, Aggs: []rel.Agg{{Name: "rows", Op: rel.Count}}}
+	sorted := &rel.Sort{Unary: rel.Over(counts), Keys: []rel.SortKey{{Expr: rel.Value{Index: 1, T: rel.Of(rel.Integer)}, Descending: true}}}
+	err := t.eachCount(ctx, &rel.Limit{Unary: rel.Over(sorted), Count: TopValues}, func(cells *engine.Vector, row int, count int64) {
+		f.Top = append(f.Top, Frequency{Text: string(cells.Bytes(row)), Null: cells.Cells[row].IsNull(), Count: count})
+	})
+	if err != nil || !f.Profiled {
+		return err
+	}
+	if len(f.Top) < TopValues {
+		f.Distinct = int64(len(f.Top))
+		if slices.ContainsFunc(f.Top, func(v Frequency) bool { return v.Null }) {
+			f.Distinct--
+		}
+		return nil
+	}
+	distinct := &rel.Aggregate{Unary: rel.Over(t.Plan), Aggs: []rel.Agg{{Name: "distinct", Op: rel.CountDistinct, Arg: cell}}}
+	return t.eachCount(ctx, distinct, func(_ *engine.Vector, _ int, count int64) { f.Distinct = count })
+}
+
+// eachCount visits each row of a plan whose last column is a count, with its first column.
+func (t Table) eachCount(ctx context.Context, plan rel.Node, visit func(first *engine.Vector, row int, count int64)) error {
+	rows, err := t.Open(ctx, plan)
+	if err != nil {
+		return err
+	}
+	return engine.Each(ctx, rows, func(b *engine.Batch) error {
+		for row := range b.Rows {
+			count, err := strconv.ParseInt(string(b.Columns[len(b.Columns)-1].Bytes(row)), 10, 64)
+			if err != nil {
+				return err
+			}
+			visit(&b.Columns[0], row, count)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,153 @@
+// Package replay runs a recipe from its sources into its output, with no screen.
+package replay
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/internal/atomicfile"
+	"decant/sessions/planner"
+	"decant/sessions/recipe"
+	"decant/sources"
+)
+
+// Options is what a command says about warnings and rejected rows.
+type Options struct {
+	// Strict makes a warning fail the replay.
+	Strict bool
+	// Rejects is the file that rejected rows are written to, if any.
+	Rejects string
+}
+
+// Report tells how a replay went. It may be read while the replay runs.
+type Report struct {
+	// Rows counts the rows handed to the output so far.
+	Rows atomic.Int64
+	// These are set when the replay has ended.
+	Output string
+	Notes  []diag.Note
+}
+
+// Run replays a recipe into its output.
+func Run(ctx context.Context, p *planner.Planner, r *recipe.Recipe, options Options, report *Report) error {
+	return settle(ctx, p, r, options, writes, func(ctx context.Context, plan planner.Plan, writer *sources.Writer) error {
+		return Write(ctx, plan, writer, options, report)
+	})
+}
+
+// Check plans a recipe against its input's columns, and returns the result's. It writes nothing.
+func Check(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (columns rel.Schema, err error) {
+	err = settle(ctx, p, r, Options{}, looks, func(_ context.Context, plan planner.Plan, _ *sources.Writer) error {
+		columns = plan.Node.Schema()
+		return nil
+	})
+	return columns, err
+}
+
+// Explain describes how a recipe would run. It writes nothing.
+func Explain(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (text string, err error) {
+	err = settle(ctx, p, r, Options{}, looks, func(_ context.Context, plan planner.Plan, writer *sources.Writer) error {
+		stages, err := writer.Explain(plan.Node, plan.Pass)
+		text = stages + "write " + writer.Name + "\n"
+		return err
+	})
+	return text, err
+}
+
+// purpose says whether a plan is to be run. One that is only looked at may rest on guesses whatever its output.
+type purpose bool
+
+const (
+	writes purpose = true
+	looks  purpose = false
+)
+
+// settle checks a recipe's output, and passes use its plan as planner.Scope.Settle does.
+func settle(
+	ctx context.Context, p *planner.Planner, r *recipe.Recipe, options Options, purpose purpose,
+	use func(context.Context, planner.Plan, *sources.Writer) error,
+) error {
+	ctx, end, err := p.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer end()
+	scope, err := p.Scope(r)
+	if err != nil {
+		return err
+	}
+	output := r.Output()
+	writer, err := p.Backend.Writer(ctx, output.Fields, scope.Env(), options != Options{})
+	if err != nil {
+		return scope.Locate(output.Fields, "output", err)
+	}
+	table, err := r.Table(output.From)
+	if err != nil {
+		return err
+	}
+	goal := planner.Goal{Table: table, Use: writer.Use, Restartable: writer.Restartable || purpose == looks}
+	return scope.Settle(ctx, goal, func(plan planner.Plan) error {
+		if err := RefuseOverwrite(append(plan.Reads, r.Path), writer.Output, options); err != nil {
+			return err
+		}
+		return use(ctx, plan, writer)
+	})
+}
+
+// Write runs a plan into its output.
+func Write(ctx context.Context, plan planner.Plan, writer *sources.Writer, options Options, report *Report) error {
+	report.Rows.Store(0)
+	log := plan.Pass.Log
+	err := writer.Run(ctx, plan.Node, plan.Pass, func(rows engine.Stream) engine.Stream {
+		return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
+			report.Rows.Add(int64(b.Rows))
+			return emit(b)
+		}).AfterFinish(func() error { return conclude(log, options) })
+	})
+	report.Output, report.Notes = writer.Name, log.Notes()
+	return err
+}
+
+// conclude runs after the last row, while the output can still be given up.
+func conclude(log *engine.Log, options Options) error {
+	if options.Rejects != "" {
+		if err := atomicfile.Write(options.Rejects, 0o666, log.WriteRejects); err != nil {
+			return err
+		}
+	}
+	warnings := slices.DeleteFunc(log.Notes(), func(note diag.Note) bool { return !note.Warning })
+	if options.Strict && len(warnings) > 0 {
+		return fmt.Errorf("stopped by --strict after %s", diag.Count(len(warnings), "warning"))
+	}
+	return nil
+}
+
+// RefuseOverwrite returns an error if the output or the rejects file is one of the inputs, or if they are one file.
+func RefuseOverwrite(inputs []string, output *sources.Output, options Options) error {
+	if among(inputs, output.Writes) {
+		return diag.Usagef("the output %s is also an input", output.Name).Hintf("write to another name")
+	}
+	if among(slices.Concat(inputs, []string{output.Writes}), options.Rejects) {
+		return diag.Usagef("the rejects file %s is also an input or the output", options.Rejects).Hintf("write to another name")
+	}
+	return nil
+}
+
+// among reports whether a place is one of some others: the same file, or else the same name.
+func among(places []string, place string) bool {
+	file, err := os.Stat(place)
+	return place != "" && slices.ContainsFunc(places, func(other string) bool {
+		otherFile, _ := os.Stat(other) // it is nil for what is no file
+		if err != nil {
+			return filepath.Clean(other) == filepath.Clean(place)
+		}
+		return file.Mode().IsRegular() && os.SameFile(file, otherFile)
+	})
+}

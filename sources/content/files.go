@@ -1,0 +1,104 @@
+package content
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"sync/atomic"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Files opens the files of one command, and knows how far they have been read. A pipe's bytes come
+// only once, so a pipe stays open for whoever reads it next. It is safe for use from many goroutines.
+type Files struct {
+	ctx     context.Context
+	stdin   *os.File
+	arrived arrivals
+
+	mu     sync.Mutex
+	pipes  map[string]Content
+	gauges sync.Map // a *gauge for the path of each regular file
+}
+
+// NewFiles returns a Files whose pipes are read until ctx ends. stdin may be nil.
+func NewFiles(ctx context.Context, stdin *os.File) *Files {
+	return &Files{ctx: ctx, stdin: stdin, pipes: map[string]Content{}}
+}
+
+// Stdin returns standard input, for a reader that takes all of it for itself.
+func (f *Files) Stdin() *os.File { return f.stdin }
+
+// Open returns the content of a file, a pipe or standard input.
+func (f *Files) Open(path string) (Content, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if pipe := f.pipes[path]; pipe != nil {
+		return pipe, nil
+	}
+	if path == Stdin && f.stdin == nil {
+		return nil, errors.New("there is no standard input to read")
+	}
+	if path == Stdin {
+		return f.addPipe(path, f.stdin), nil
+	}
+	opened, err := os.Open(path)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%s: %w", path, failure.Err)
+	}
+	info, err := opened.Stat()
+	switch {
+	case err != nil:
+		return nil, errors.Join(err, opened.Close())
+	case info.IsDir():
+		return nil, errors.Join(fmt.Errorf("%s is a folder", path), opened.Close())
+	case !info.Mode().IsRegular():
+		return f.addPipe(path, opened), nil
+	}
+	return file{opened, f.newGauge(path, info.Size())}, nil
+}
+
+// addPipe starts to spool a stream, which Open then gives for path. The caller holds the lock.
+func (f *Files) addPipe(path string, stream io.ReadCloser) Content {
+	f.pipes[path] = Borrow(Spool(f.ctx, stream), false)
+	return f.pipes[path]
+}
+
+// gauge tells how far the latest read of a file has got.
+type gauge struct {
+	size    int64
+	reached atomic.Int64
+}
+
+func (f *Files) newGauge(path string, size int64) *gauge {
+	g := &gauge{size: size}
+	f.gauges.Store(path, g)
+	return g
+}
+
+func (g *gauge) note(offset int64, read int) {
+	if read > 0 {
+		g.reached.Store(min(offset+int64(read), g.size))
+	}
+}
+
+// Rewind says that the reads of a file so far were only a look, and no progress.
+func (f *Files) Rewind(path string) {
+	if g, ok := f.gauges.Load(path); ok {
+		g.(*gauge).reached.Store(0)
+	}
+}
+
+// Progress returns the stored size of the regular files that have been opened, and how much of it has been read.
+func (f *Files) Progress() (done, total int64) {
+	for _, value := range f.gauges.Range {
+		g := value.(*gauge)
+		done, total = done+g.reached.Load(), total+g.size
+	}
+	return done, total
+}

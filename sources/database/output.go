@@ -1,0 +1,70 @@
+package database
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/sources"
+)
+
+func init() {
+	sources.Outputs.Register(sources.Kind[sources.Destination]{
+		Key: "database", Summary: "A table, written whole or not at all", New: func() sources.Destination { return &Output{} },
+		Locate: locate, Server: server, Scrub: scrubConnection, MovePaths: moveFile,
+	})
+}
+
+// Output is the fields of a database output.
+type Output struct {
+	Connection
+	Table      string       `help:"The table to write; in a SQLite file, by default the file's name"`
+	Mode       string       `choices:"create|append|replace|upsert" default:"create" help:"What to do if the table exists; create then fails"`
+	Keys       spec.Columns `help:"The columns that identify a row: a new table's primary key, and what an upsert matches on"`
+	AllowEmpty bool         `help:"Let replace leave the table with no rows"`
+}
+
+// Output implements sources.Destination.
+func (o *Output) Output(env sources.Env) (*sources.Output, error) {
+	address, err := o.Resolve(env)
+	if err != nil {
+		return nil, err
+	}
+	to := Destination{Table: o.Table, Mode: Mode(o.Mode), AllowEmpty: o.AllowEmpty, Zone: env.Zone}
+	if to.Table == "" && address.File != "" {
+		to.Table = strings.TrimSuffix(filepath.Base(address.File), filepath.Ext(address.File))
+	}
+	if to.Table == "" {
+		return nil, diag.Usagef("table is missing: the table to write")
+	}
+	return &sources.Output{
+		Name: to.Table + " in " + address.String(), Writes: address.Place(to.Table), Use: rel.UseType, Atomic: true,
+		Overwrites: to.Mode == Replace || to.Mode == Upsert,
+		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+			keys, err := o.Keys.In(schema)
+			if err != nil && len(schema) > 0 { // an input with no rows may not tell its columns
+				return err
+			}
+			keyed := to
+			keyed.Log = pass.Log
+			keyed.Keys = schema.Pick(keys).Names()
+			return Write(ctx, address, keyed, schema, rows)
+		},
+	}, nil
+}
+
+// repeated returns an output whose Write adds rows each time that it is called, in a transaction of its own.
+func (o *Output) repeated(env sources.Env) (*sources.Output, error) {
+	adding := *o
+	switch Mode(o.Mode) {
+	case Replace:
+		return nil, diag.Usagef("each window would replace the one before").Hintf("give mode: append or upsert")
+	case Create: // a restart finds the table there
+		adding.Mode = string(Append)
+	}
+	return adding.Output(env)
+}

@@ -1,0 +1,142 @@
+package file
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/spec"
+	"decant/sources"
+	"decant/sources/content"
+	"decant/sources/formats"
+	"decant/sources/tail"
+)
+
+// Feed implements sources.Followable.
+func (s *Source) Feed(ctx context.Context, fields *spec.Value, env sources.Env) (*sources.Feed, error) {
+	path := string(s.File)
+	text := &growingText{ctx: ctx, env: env, source: s, name: path, fields: fields}
+	if path == sources.Stdio {
+		text.name = stdinName
+		return text.pipeFeed(func() (*os.File, error) { return env.Files.Stdin(), nil }), nil
+	}
+	info, err := os.Stat(path)
+	if content.IsGlob(path) || err == nil && info.IsDir() {
+		return nil, diag.Usagef("--every follows one file, and not a pattern or a folder")
+	}
+	if err == nil && !info.Mode().IsRegular() {
+		return text.pipeFeed(func() (*os.File, error) { return os.Open(path) }), nil
+	}
+	return text.fileFeed()
+}
+
+// growingText reads the parts of a file or pipe, all in the dialect that its start shows.
+type growingText struct {
+	ctx    context.Context
+	env    sources.Env
+	source *Source
+	name   string
+	fields *spec.Value
+	growth *formats.Growth // set once the start has been seen
+}
+
+func (t *growingText) pipeFeed(open func() (*os.File, error)) *sources.Feed {
+	feed := &sources.Feed{}
+	feed.Start = func(sources.Position) error {
+		stream, err := open()
+		if err != nil {
+			return err
+		}
+		pipe, err := tail.OpenPipe(t.name, stream, t.detect)
+		if err != nil {
+			return err
+		}
+		feed.Ended, feed.Close = pipe.Ended(), pipe.Close
+		feed.Cut = func(ctx context.Context, env sources.Env, _ *engine.Log) (sources.Cut, error) {
+			part, err := pipe.Cut()
+			if err != nil {
+				return sources.Cut{}, err
+			}
+			return t.cut(ctx, env, part)
+		}
+		return nil
+	}
+	return feed
+}
+
+func (t *growingText) fileFeed() (*sources.Feed, error) {
+	path := string(t.source.File)
+	place, err := filepath.Abs(path)
+	feed := &sources.Feed{Place: place}
+	feed.Start = func(at sources.Position) error {
+		file, err := tail.OpenFile(path, at.File, t.detect)
+		if err != nil {
+			return err
+		}
+		feed.Close = file.Close
+		feed.Cut = func(ctx context.Context, env sources.Env, log *engine.Log) (sources.Cut, error) {
+			part, more, err := file.Cut(log)
+			if err != nil {
+				return sources.Cut{}, err
+			}
+			cut, err := t.cut(ctx, env, part)
+			cut.After.File, cut.More = file.Position(), more
+			return cut, err
+		}
+		return nil
+	}
+	return feed, err
+}
+
+// cut opens a part of the text as a file of its own, whose rows keep the lines that they have in the whole.
+func (t *growingText) cut(ctx context.Context, env sources.Env, part *tail.Part) (sources.Cut, error) {
+	if part == nil {
+		return sources.Cut{}, nil
+	}
+	fields := t.fields
+	for _, settled := range t.growth.Settled {
+		fields = fields.With(settled.Key, spec.Scalar(spec.Plain(settled.Value)))
+	}
+	var source Source
+	if err := spec.Decode(fields, &source, t.env.Params); err != nil {
+		return sources.Cut{}, err
+	}
+	origin := env.Origins.Named(t.name)
+	origin.Start += engine.Position(part.Skipped)
+	input := &sources.Input{Name: t.name, Reads: []string{string(source.File)}, Close: func() {}}
+	return sources.Cut{Input: input, Ragged: t.growth.Ragged}, source.Read(ctx, env, content.Held(part), origin, input)
+}
+
+// detect implements tail.Detect.
+func (t *growingText) detect(start []byte) (*tail.Layout, error) {
+	path := string(t.source.File)
+	if content.Uncompressed(path) != path || bytes.IndexByte(start, 0) >= 0 {
+		return nil, diag.Usagef("--every follows CSV or JSON Lines, and %s is compressed, binary or in UTF-16", t.name)
+	}
+	encoding, err := content.LookUpEncoding(t.source.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	ctx := context.WithoutCancel(t.ctx) // the start is in memory, and a pipe's last rows are read after an interrupt
+	d := documentOf(t.env, content.Held(bytes.NewReader(start)), t.env.Origins.Named(t.name), filepath.Base(path))
+	d.encoding = encoding
+	found, err := t.source.identify(ctx, d, false)
+	if err != nil {
+		return nil, err
+	}
+	d = found[0]
+	follower, ok := t.source.Readers.For(d.format).(formats.Follower)
+	if !ok {
+		return nil, diag.Usagef("--every follows CSV or JSON Lines, and %s is read as %s", t.name, d.format.Name)
+	}
+	growth, err := peek(ctx, d, func(text content.Content) (*formats.Growth, error) { return follower.Follow(start, text, d.origin) })
+	if growth == nil || err != nil {
+		return nil, err
+	}
+	growth.Settled = append(d.detected, growth.Settled...)
+	t.growth = growth
+	return &tail.Layout{Header: growth.HeaderLines, Whole: growth.Whole}, nil
+}

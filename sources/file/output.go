@@ -1,0 +1,93 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/internal/atomicfile"
+	"decant/sources"
+	"decant/sources/content"
+	"decant/sources/formats"
+)
+
+func init() {
+	sources.Outputs.Register(sources.Kind[sources.Destination]{
+		Key: sources.FileKey, Summary: "A file, replaced whole or not at all", New: func() sources.Destination { return &Output{} },
+		Locate: locate, Overruled: overruled,
+		Applies: func(fields *spec.Value, name string) bool {
+			written := spec.AsWritten[Output](fields)
+			if spec.HasReference(string(written.File)) && written.Format == "" && FormatOf("", string(written.File)) == nil {
+				return true // a parameter may bring the extension
+			}
+			format := written.FileFormat()
+			return format.NewWriter == nil || !isForeign(name, &Writers{}, format.NewWriter())
+		},
+	})
+}
+
+// Output is the fields of a file output.
+type Output struct {
+	File    spec.File   `spec:"required" help:"The file's path, or - for standard output; .gz, .zst or .zip compresses it"`
+	Format  WriteFormat `help:"By default found from the name, or else csv"`
+	Writers Writers     `spec:"union"`
+}
+
+// FileFormat returns the format that is written.
+func (o *Output) FileFormat() *formats.Format {
+	return cmp.Or(FormatOf(string(o.Format), string(o.File)), all[0])
+}
+
+// unwritten are extensions that promise what is not written, so the default format would mislead.
+var unwritten = []string{".xls", ".xlsb", ".xlsm", ".ods", ".bz2", ".xz", ".7z", ".tar", ".tgz"}
+
+func (o *Output) encoder() (formats.Encoder, error) {
+	extension, format := strings.ToLower(filepath.Ext(content.Uncompressed(string(o.File)))), o.FileFormat()
+	if o.Format == "" && slices.Contains(unwritten, extension) || format.NewWriter == nil {
+		return formats.Encoder{}, diag.Usagef("%s files are not written", extension).Hintf("a workbook is .xlsx, and .gz, .zst or .zip compresses")
+	}
+	return o.Writers.For(format).Encoder()
+}
+
+// Output implements sources.Destination.
+func (o *Output) Output(env sources.Env) (*sources.Output, error) {
+	encoder, err := o.encoder()
+	if err != nil {
+		return nil, err
+	}
+	path := string(o.File)
+	output := &sources.Output{Name: path, Writes: path, Use: o.FileFormat().Use, Locates: encoder.Locates, Atomic: atomicfile.Replaceable(path)}
+	open := func(write func(io.Writer) error) error {
+		return atomicfile.Write(path, 0o666, func(w io.Writer) error { return content.Compress(w, path, write) })
+	}
+	if path == sources.Stdio {
+		output.Name, output.Writes, output.Atomic = "standard output", "", false
+		open = func(write func(io.Writer) error) error { return write(env.Stdout) }
+	}
+	output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+		return open(func(w io.Writer) error { return encoder.Encode(ctx, w, schema, rows, pass) })
+	}
+	return output, nil
+}
+
+// Appending implements sources.Appendable.
+func (o *Output) Appending(env sources.Env) (*sources.Appending, error) {
+	output, err := o.Output(env)
+	if err != nil {
+		return nil, err
+	}
+	path, format := string(o.File), o.FileFormat()
+	if format.Appending == formats.NoAppending || content.Uncompressed(path) != path {
+		names := formatNames(func(f *formats.Format) bool { return f.Appending != formats.NoAppending })
+		return nil, diag.Usagef("--every adds rows to %s, uncompressed, and %s is none of them", diag.Either(names), output.Name)
+	}
+	encoder, err := o.encoder()
+	return &sources.Appending{Output: output, Encode: encoder.Encode, FixedColumns: format.Appending == formats.UnderHeader}, err
+}

@@ -1,0 +1,118 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"strconv"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/sources/content"
+	"decant/sources/formats"
+	"decant/sources/layout"
+)
+
+// Format is delimited text whose delimiter is detected. It is written with commas.
+var Format = &formats.Format{
+	Name: "csv", Title: "CSV", Extensions: []string{".csv"},
+	NewReader: func() formats.Reader { return &Reader{} },
+	NewWriter: func() formats.Writer { return &Writer{usual: ","} },
+	Use:       rel.UseCell, Appending: formats.UnderHeader,
+}
+
+// Tabbed is text with tabs between its cells.
+var Tabbed = &formats.Format{
+	Name: "tsv", Title: "TSV", Extensions: []string{".tsv", ".tab"}, MediaTypes: []string{"text/tab-separated-values"},
+	NewReader: func() formats.Reader { return &Reader{usual: "\t"} },
+	NewWriter: func() formats.Writer { return &Writer{usual: "\t"} },
+	Use:       rel.UseCell, Appending: formats.UnderHeader,
+}
+
+// Reader is the options for reading delimited text.
+type Reader struct {
+	Delimiter string `help:"The text between cells; by default found from the content"`
+	layout.Fields
+
+	usual string // the format's delimiter, if it has one
+}
+
+// Open implements formats.Reader.
+func (r *Reader) Open(_ context.Context, file content.Content, origin engine.Origin) (*formats.Table, error) {
+	opened, err := r.ReadHeader(file, origin)
+	if err != nil {
+		return nil, err
+	}
+	table := &formats.Table{Marks: opened.Marks()}
+	if r.Delimiter == "" && r.usual == "" && len(opened.Names) > 0 {
+		table.Detect("delimiter", opened.Delimiter)
+	}
+	r.Complete(table, opened.Names, opened.Header, func(file content.Content, log *engine.Log) (engine.Stream, error) {
+		return opened.Rows(file, log), nil
+	})
+	return table, nil
+}
+
+// ReadHeader is Open for a caller that needs the dialect which was found.
+func (r *Reader) ReadHeader(text io.ReaderAt, origin engine.Origin) (*Table, error) {
+	options, err := r.Options()
+	if err != nil {
+		return nil, err
+	}
+	delimiter, err := parseDelimiter(r.Delimiter, r.usual)
+	if err != nil {
+		return nil, err
+	}
+	return open(text, origin, Dialect{Delimiter: delimiter, Options: options})
+}
+
+// Follow implements formats.Follower.
+func (r *Reader) Follow(stored []byte, text content.Content, origin engine.Origin) (*formats.Growth, error) {
+	options, err := r.Options()
+	if err != nil || bytes.Count(stored, []byte{'\n'}) < options.Header {
+		return nil, err
+	}
+	opened, err := r.ReadHeader(text, origin)
+	if err != nil {
+		return nil, err
+	}
+	growth := &formats.Growth{
+		HeaderLines: max(opened.Header, 0),
+		Whole:       func(data []byte) int { return wholeRecords(data, cmp.Or(opened.Delimiter, "\t")) },
+	}
+	if r.Header == "" { // no later part is searched for titles
+		growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "header", Value: strconv.Itoa(opened.Header)})
+	}
+	if len(opened.Names) > 0 {
+		growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "delimiter", Value: opened.Delimiter})
+	}
+	return growth, nil
+}
+
+// Marks returns what the table's delimiter says of its decimal mark.
+func (t *Table) Marks() rel.Marks {
+	switch strings.TrimSuffix(t.Delimiter, " ") {
+	case ",":
+		return rel.PointLikely
+	case ";":
+		return rel.OpenMark
+	}
+	return rel.EitherMark
+}
+
+func parseDelimiter(text, otherwise string) (string, error) {
+	const longest = 16
+	switch {
+	case text == "":
+		return otherwise, nil
+	case text == `\t` || strings.EqualFold(text, "tab"):
+		return "\t", nil
+	case len(text) > longest || strings.ContainsAny(text, "\"\r\n\x00") || strings.ToValidUTF8(text, "") != text:
+		return "", diag.About(text, "the delimiter is up to %d bytes of text with no quote or line break, not %q", longest, text)
+	}
+	return text, nil
+}

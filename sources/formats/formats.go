@@ -1,0 +1,137 @@
+// Package formats is the interface between files and their formats. A format is one package below
+// this one, which declares a Format: how it is detected, its options, and how it is read and written.
+package formats
+
+import (
+	"context"
+
+	"decant/engine"
+	"decant/engine/extract"
+	"decant/engine/infer"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/sources"
+	"decant/sources/content"
+)
+
+// Format declares a file format.
+type Format struct {
+	// Name is what the field format takes, and Title what a message calls it.
+	Name, Title string
+	// Extensions are in lower case, each with its dot. MediaTypes are those that tell the format of a download.
+	Extensions, MediaTypes []string
+	// Binary says that a file's bytes are no text, and so have no encoding.
+	Binary bool
+	// Syntax names the language of a format that holds nested documents, where others hold a table.
+	// Such a file is read together only with files of the same syntax.
+	Syntax string
+
+	// Signed reports whether a file bears the format's signature, which outweighs the file's name. It may be nil.
+	Signed func(file Probe) (bool, error)
+	// Resembles reports whether the start of a text is in the format, for a file whose name tells nothing. It may be nil.
+	Resembles func(start []byte) bool
+
+	// NewReader and NewWriter return the structs that the format's options are decoded into. Either may be nil.
+	NewReader func() Reader
+	NewWriter func() Writer
+	// Use is what writing asks of every column.
+	Use rel.Use
+	// Appending says whether a live run can add rows to a file.
+	Appending Appending
+}
+
+// Probe is a file whose format is not known yet.
+type Probe struct {
+	Content content.Content
+	Name    string
+	// Start holds its first few kilobytes.
+	Start []byte
+	// Stated says that the recipe names a format for it.
+	Stated bool
+}
+
+// Appending says how rows can be added to the end of a file.
+type Appending uint8
+
+// The ways to add rows.
+const (
+	NoAppending Appending = iota
+	UnderHeader           // they need the columns of the file's header
+	AnyColumns            // each row names its own columns
+)
+
+// Reader is a format's options for reading, as a struct that package spec describes.
+type Reader interface {
+	// Open reads as little of a file as it takes to know its columns. A text comes as UTF-8.
+	Open(ctx context.Context, file content.Content, origin engine.Origin) (*Table, error)
+}
+
+// Rows reads a file, which has been opened afresh, for one pass. It may leave out the columns that have no use.
+// With pass.Head it gives only the first morsel, as Pass.Bound does.
+type Rows func(ctx context.Context, file content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error)
+
+// Table is a file that has been looked at.
+type Table struct {
+	// Columns have no type where their cells have to tell it.
+	Columns rel.Schema
+	Rows    Rows
+	// Rejects says that reading may set rows aside, which has to happen in their order.
+	Rejects bool
+	// Marks is what the file's dialect says of its decimal mark.
+	Marks rel.Marks
+	// Detected holds the options that were found out and not given, which saving pins.
+	Detected spec.Map[string]
+	// Nested takes the place of Columns and Rows in a format that has a Syntax.
+	Nested *Nested
+}
+
+// Detect records an option that was found out and not given.
+func (t *Table) Detect(option, value string) {
+	t.Detected = append(t.Detected, spec.Entry[string]{Key: option, Value: value})
+}
+
+// Nested reads documents, whose columns are found by following paths. The first file of a source settles it for all.
+type Nested struct {
+	Paths infer.JSON
+	// Rows returns the reader of what some paths take out of a file.
+	Rows func(origin engine.Origin, paths rel.Paths) Rows
+	// Text returns a file as JSON, for a look at its structure.
+	Text func(file content.Content, origin engine.Origin) extract.Text
+}
+
+// Insistent is a Reader with options that only make sense in its own format, so that giving one says what a file is.
+type Insistent interface {
+	// Insists names those options, if any is given.
+	Insists() (options string, given bool)
+}
+
+// Follower is a Reader whose files can be read while they grow.
+type Follower interface {
+	// Follow looks at the whole lines that a file starts with, as stored and as UTF-8. It returns nil if it needs more of them.
+	Follow(stored []byte, text content.Content, origin engine.Origin) (*Growth, error)
+}
+
+// Growth says how a growing file is cut into parts, each of which is read as a file of its own.
+type Growth struct {
+	// HeaderLines is the number of lines at the file's start that lead every part.
+	HeaderLines int
+	// Whole returns the size of the whole records at the start of some data.
+	Whole func(data []byte) int
+	// Settled holds the fields that make every part be read as the start was.
+	Settled spec.Map[string]
+	// Ragged says that a part's columns are the keys that its records happen to have.
+	Ragged bool
+}
+
+// Writer is a format's options for writing, as a struct that package spec describes.
+type Writer interface {
+	// Encoder checks the options.
+	Encoder() (Encoder, error)
+}
+
+// Encoder writes files in one format.
+type Encoder struct {
+	Encode sources.Encode
+	// Locates says that it may refuse a row even if the format's Use is not typed, and so needs each row's position.
+	Locates bool
+}

@@ -1,0 +1,148 @@
+package http
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/extract"
+	"decant/engine/infer"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/engine/web"
+	"decant/sources"
+	"decant/sources/content"
+	"decant/sources/formats/json"
+	"decant/sources/http/paging"
+)
+
+// openPages reads a service's pages as JSON Lines, so that a row's place is the number of its page.
+func (s *urlSource) openPages(ctx context.Context, service *service, origin engine.Origin) (_ *sources.Input, err error) {
+	if s.Format != "" && string(s.Format) != json.Format.Name {
+		return nil, diag.About(string(s.Format), "pages are read as json, not %s", s.Format)
+	}
+	paths := s.Readers.For(json.Format).(*json.Reader).JSON
+	wanted := rel.Paths{Rows: string(paths.Rows)}
+	for _, field := range paths.Fields {
+		wanted.Fields = append(wanted.Fields, string(field.Value))
+	}
+	pager, err := paging.Open(ctx, service.client, service.request, *s.Paging, wanted, origin)
+	if several, ok := errors.AsType[*paging.SeveralLists](err); ok && !paths.Given() {
+		return nil, sources.ChooseRecords(service.name, several.Lists)
+	}
+	if err != nil {
+		return nil, err
+	}
+	input := &sources.Input{Name: service.name}
+	if !paths.Given() {
+		paths.Rows = spec.JSONPath(pager.Records())
+		if paths.Rows == "" {
+			return nil, diag.Usagef("the first page of %s has no records to show where they stand", service.name).
+				Hintf("name their list as the source's rows")
+		}
+		input.Detect(sources.RecordsField, string(paths.Rows))
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	source := pagedSource{origin: origin, pager: pager, onlyPage: pager.Done(), first: append(pager.First().Compact(), '\n')}
+	source.all = content.Spool(ctx, io.NopCloser(&pageReader{ctx: ctx, pager: pager, rest: source.first}))
+	input.JSON = func(context.Context) (extract.Text, error) {
+		return extract.Text{ReaderAt: bytes.NewReader(source.first), Origin: origin}, nil
+	}
+	input.Close = func() {
+		cancel()
+		_ = source.all.Close() // it was only read
+	}
+	scan := func(x infer.Extraction) *engine.Scan {
+		source := source
+		source.paths = x.Paths
+		return &engine.Scan{Source: &source, Columns: rel.Untyped(x.Names), Provisional: x.Provisional, Keyless: len(x.Names) == 0}
+	}
+	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
+		found, err := paths.Plan(sampler, true, func(x infer.Extraction) rel.Node { return scan(x) })
+		if err != nil {
+			return nil, err
+		}
+		return s.Typing.Plan(sampler, *scan(found), rel.PointMark)
+	}
+	return input, nil
+}
+
+// pagedSource gives the first page to a look at the head, and has every other pass share one reading of all pages.
+type pagedSource struct {
+	origin   engine.Origin
+	paths    rel.Paths
+	pager    *paging.Pager
+	first    []byte
+	onlyPage bool
+	all      content.Content
+}
+
+func (s *pagedSource) String() string { return s.origin.Name }
+
+func (s *pagedSource) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+	pages := json.Extraction{Origin: s.origin, Paths: s.paths}
+	if pass.Head && !s.onlyPage {
+		pass.Log.MarkPartial()
+		return pages.Rows(ctx, content.Held(bytes.NewReader(s.first)), pass, uses)
+	}
+	rows, err := pages.Rows(ctx, s.all, pass, uses)
+	return rows.AfterFinish(func() error {
+		s.pager.Tell(pass.Log)
+		return nil
+	}), err
+}
+
+// pageReader asks for each page when the one before has been read.
+type pageReader struct {
+	ctx   context.Context
+	pager *paging.Pager
+	rest  []byte
+}
+
+func (r *pageReader) Read(p []byte) (int, error) {
+	if len(r.rest) == 0 {
+		page, err := r.pager.Next(r.ctx)
+		if err != nil {
+			return 0, err
+		}
+		r.rest = append(page.Compact(), '\n')
+	}
+	size := copy(p, r.rest)
+	r.rest = r.rest[size:]
+	return size, nil
+}
+
+// warnOfPages makes an input that has no paging warn if its answer leads on, since its rows are then a part only.
+func warnOfPages(input *sources.Input, body *download, answer web.Answer) error {
+	const lookedAt = 4 << 20
+	text, err := content.Start(body, int(min(body.size, lookedAt)))
+	if err != nil {
+		return err
+	}
+	document, notJSON := extract.ParseDocument(text)
+	if answer.NextLink() == "" && (notJSON != nil || !paging.LeadsOn(&paging.Page{Document: document, Answer: answer})) {
+		return nil
+	}
+	plan, warning := input.Plan, diag.Warnf("%s: the answer leads to a next page, which is not read", input.Name).Hintf("give the source paging")
+	input.Plan = func(ctx context.Context, sampler infer.Sampler) (rel.Node, error) {
+		node, err := plan(ctx, sampler)
+		if err == nil {
+			warnWhenRead(node, warning)
+		}
+		return node, err
+	}
+	return nil
+}
+
+// warnWhenRead adds a warning to the scan at the foot of a plan that has just been made.
+func warnWhenRead(node rel.Node, warning diag.Note) {
+	if scan, ok := node.(*engine.Scan); ok {
+		scan.Notes = slices.Insert(scan.Notes, 0, warning)
+	} else {
+		warnWhenRead(node.Inputs()[0], warning)
+	}
+}

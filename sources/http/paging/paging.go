@@ -1,0 +1,266 @@
+// Package paging reads the JSON pages of an HTTP service in turn. Whatever casts doubt on
+// having read every record once is an error, so that a result is never short in silence.
+package paging
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/extract"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/engine/web"
+)
+
+// Fields says how a service cuts its records into pages.
+type Fields struct {
+	Style     string        `spec:"required,short" choices:"offset|page|cursor|link" help:"How the next page is asked for"`
+	Param     string        `help:"The parameter that carries the offset, page number or cursor; by default the style's name"`
+	SizeParam string        `help:"The parameter that carries the page size"`
+	Size      int           `help:"The records to ask for in a page"`
+	Next      spec.JSONPath `help:"The path to the next cursor or link, or to a flag that more pages follow; for link, by default the Link header"`
+	Total     spec.JSONPath `help:"The path to the number of records in all pages"`
+	Start     *int          `help:"The first offset or page number; by default the one in the request, or else offset 0, and page 0 if the service has one"`
+	In        string        `choices:"query|body" help:"Where the parameters go; by default a JSON body if there is one, or else the query"`
+	MaxPages  int           `default:"10000" help:"More pages than this are an error"`
+}
+
+// The styles.
+const (
+	byOffset = "offset"
+	byPage   = "page"
+	byCursor = "cursor"
+	byLink   = "link"
+)
+
+const (
+	// MaxPageBytes bounds a page, which is held in memory.
+	MaxPageBytes = 64_000_000
+	// maxEmptyPages bounds a run of empty pages that each lead on, as those of a filtered scan do.
+	maxEmptyPages = 10
+)
+
+// Pager reads a service's pages.
+type Pager struct {
+	fields  Fields
+	client  *web.Client
+	origin  engine.Origin
+	request web.Request // for the next page
+
+	// unnumbered is the first request without its page number, if nothing says which that is.
+	unnumbered *web.Request
+	answered   bool // the last request got a page
+
+	first    *Page
+	list     string // the path to a page's records
+	start    int    // the first offset or page number
+	asked    int    // the pages so far
+	received int    // the records so far
+	total    int    // as last stated, or -1
+	empties  int    // in a row
+	seen     map[[sha256.Size]byte]int
+	done     bool
+	unsure   string // why the first page may not be the only one
+}
+
+// Page is one answer.
+type Page struct {
+	*extract.Document
+	web.Answer
+}
+
+var errNoContent = errors.New("the service answered 204 No Content")
+
+// Fetch asks for one page.
+func Fetch(ctx context.Context, client *web.Client, request web.Request) (*Page, error) {
+	request.Limit = min(request.Limit, MaxPageBytes)
+	text, answer, err := client.Bytes(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if answer.Status == http.StatusNoContent {
+		return nil, errNoContent
+	}
+	document, err := extract.ParseDocument(text)
+	if err != nil {
+		return nil, fmt.Errorf("a page is one JSON document, and this is not (%w): %s", err, cmp.Or(client.Excerpt(text), "it is empty"))
+	}
+	return &Page{document, answer}, nil
+}
+
+// Open reads the first page. paths are those that will be followed in each; they may be empty.
+func Open(ctx context.Context, client *web.Client, request web.Request, fields Fields, paths rel.Paths, origin engine.Origin) (*Pager, error) {
+	p := &Pager{fields: fields, client: client, origin: origin, request: request, total: -1, seen: map[[sha256.Size]byte]int{}}
+	plan, err := extract.Compile(paths)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.prepare(); err != nil {
+		return nil, err
+	}
+	p.list = plan.List()
+	p.first, err = p.Next(ctx)
+	// A service that could not be reached for page 1 is not asked for page 0.
+	if p.unnumbered != nil && p.answered && p.countsFromZero(ctx, *p.unnumbered) {
+		fields.Start = new(0)
+		return Open(ctx, client, request, fields, paths, origin)
+	}
+	return p, err
+}
+
+// prepare checks the fields and makes the first request.
+func (p *Pager) prepare() (err error) {
+	f := &p.fields
+	f.Param = cmp.Or(f.Param, f.Style)
+	switch {
+	case f.Style == byCursor && f.Next == "":
+		return diag.Usagef("paging by cursor needs next, the path to the next cursor in a page")
+	case f.Size < 0 || f.MaxPages < 1:
+		return diag.Usagef("size and max_pages are at least 1")
+	case f.SizeParam != "" && f.Size == 0:
+		return diag.About(f.SizeParam, "size_param needs a size")
+	case f.In == inBody && !p.request.Body.IsJSON() && !p.request.Body.IsForm():
+		return diag.Usagef("paging in the body needs a body that is JSON or a form")
+	}
+	for _, path := range []spec.JSONPath{f.Next, f.Total} {
+		if _, err := extract.Compile(rel.Paths{Fields: []string{cmp.Or(string(path), "$")}}); err != nil {
+			return err
+		}
+	}
+	if f.SizeParam != "" {
+		if err := p.set(f.SizeParam, number(f.Size)); err != nil {
+			return err
+		}
+	}
+	if f.Style == byCursor || f.Style == byLink {
+		return nil
+	}
+	if written, given := p.get(f.Param); f.Start != nil {
+		p.start = *f.Start
+	} else if given {
+		p.start, err = strconv.Atoi(written)
+		if err != nil {
+			return diag.Usagef("the request's %s is not a whole number, so paging cannot start from it", f.Param)
+		}
+	} else if f.Style == byPage {
+		p.start, p.unnumbered = 1, new(p.request)
+	}
+	return p.set(f.Param, number(p.start))
+}
+
+// First returns the page that Open read.
+func (p *Pager) First() *Page { return p.first }
+
+// Done reports whether the last page has been read.
+func (p *Pager) Done() bool { return p.done }
+
+// Tell logs what leaves it open whether the last page read was the last.
+func (p *Pager) Tell(log *engine.Log) {
+	if p.unsure != "" {
+		log.Add(p.origin.Start, diag.Notef("%s", p.unsure))
+	} else if p.empties == maxEmptyPages {
+		log.Add(p.origin.Start, diag.Warnf("stopped after %d empty pages in a row, though they lead on", p.empties))
+	}
+}
+
+// Next returns the next page, or io.EOF.
+func (p *Pager) Next(ctx context.Context) (*Page, error) {
+	if p.done {
+		return nil, io.EOF
+	}
+	p.asked++
+	page, err := Fetch(ctx, p.client, p.request)
+	p.answered = err == nil
+	if p.answered {
+		err = p.take(page)
+	} else if errors.Is(err, errNoContent) && p.asked > 1 && p.total < 0 { // some services give that for the empty page at the end
+		p.done = true
+		return nil, io.EOF
+	}
+	if errors.Is(err, io.EOF) { // that of a dropped connection is not the end of the pages
+		err = errors.New(err.Error())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s, page %s: %w", p.origin.Name, diag.Number(p.asked), err)
+	}
+	return page, nil
+}
+
+// take counts a page's records, and works out what follows it.
+func (p *Pager) take(page *Page) error {
+	count, err := p.count(page)
+	if err != nil {
+		return err
+	}
+	if err := p.readTotal(page); err != nil {
+		return err
+	}
+	p.received, p.empties = p.received+count, p.empties+1
+	if count > 0 {
+		p.empties = 0
+		if p.asked > p.fields.MaxPages {
+			return p.tooMany()
+		}
+	}
+	// A total that has been passed counts something else, so only the pages themselves can tell the end.
+	if reached, _ := p.progress(); reached == p.total {
+		p.done = true
+		return nil
+	}
+	more, err := p.advance(page, count)
+	p.done = !more
+	if err != nil {
+		return err
+	}
+	if reached, noun := p.progress(); p.done && reached < p.total && p.startsAtFirst() {
+		return fmt.Errorf("the pages end after %s, and the service states %s at %s", diag.Count(reached, noun), diag.Number(p.total), p.fields.Total)
+	}
+	if more && p.asked > p.fields.MaxPages { // one more is asked for, since it may be the empty one that ends them
+		return p.tooMany()
+	}
+	return nil
+}
+
+func (p *Pager) tooMany() error {
+	return fmt.Errorf("the service has more pages than max_pages, which is %s", diag.Number(p.fields.MaxPages))
+}
+
+var countsPages = regexp.MustCompile(`(?i)(pages|page_?(count|total)|(total|last|max)_?page)\W*$`)
+
+// progress returns how far paging has come, in the unit of the stated total.
+func (p *Pager) progress() (int, string) {
+	if countsPages.MatchString(string(p.fields.Total)) {
+		return p.asked - p.empties, "page"
+	}
+	if p.fields.Style == byOffset && !p.startsAtFirst() {
+		return p.start - 1 + p.received, "record" // one short at worst, if offsets count from 0, so the empty page decides
+	}
+	return p.received, "record"
+}
+
+// startsAtFirst reports whether the user asked for all records, and not those from some point on.
+func (p *Pager) startsAtFirst() bool { return p.start <= 1 }
+
+func (p *Pager) readTotal(page *Page) error {
+	if p.fields.Total == "" {
+		return nil
+	}
+	value, err := page.Value(string(p.fields.Total))
+	if err != nil || value.Form == engine.Null && p.total >= 0 { // some services state it once
+		return err
+	}
+	p.total, err = strconv.Atoi(value.Text)
+	if err != nil || p.total < 0 {
+		return fmt.Errorf("there is no count at %s: %s", p.fields.Total, p.client.Excerpt(page.Compact()))
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package paging
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"decant/engine/spec"
+	"decant/engine/web"
+)
+
+// The names that services give to the parts of paging, in lower case and without separators.
+var (
+	nextName   = regexp.MustCompile(`next|^(end)?cursor$|^after$|continuation(token)?$|pagetoken$|scrollid$`)
+	totalName  = regexp.MustCompile(`^(total(count|records|items|results|elements|rows|num|size)?|(odata)?count|numfound)$`)
+	offsetName = regexp.MustCompile(`^(offset|start|startat|startindex|skip)$`)
+	pageName   = regexp.MustCompile(`^(page|page(no|num|number|index)|currentpage|current)$`)
+	sizeName   = regexp.MustCompile(`^(limit|size|pagesize|perpage|maxresults|count|top)$`)
+	separators = regexp.MustCompile(`[^a-z]`)
+	lastNames  = regexp.MustCompile(`(?i)([^.\[\]']+)\W*(\.(href|url))?$`)
+)
+
+func plainName(name string) string { return separators.ReplaceAllString(strings.ToLower(name), "") }
+
+// signs is what a page's members say of paging. Each is a path, or a parameter's name.
+type signs struct {
+	link, cursor, cursorParam, total string
+	numbered                         map[string]int // the members that hold whole numbers, by name
+}
+
+func signsOf(page *Page) (signs, error) {
+	found := signs{numbered: map[string]int{}}
+	outline, err := page.Outline()
+	if err != nil {
+		return found, err
+	}
+	for _, path := range outline.Others() {
+		value, err := page.Value(path)
+		names := lastNames.FindStringSubmatch(path)
+		if err != nil || names == nil {
+			return found, err
+		}
+		name, plain := names[1], plainName(names[1])
+		count, countErr := strconv.Atoi(value.Text)
+		switch leads := nextName.MatchString(plain) && !slices.Contains([]string{"", "0", "-1", "true", "false"}, value.Text); {
+		case leads && (strings.Contains(value.Text, "://") || strings.HasPrefix(value.Text, "/") || strings.HasPrefix(value.Text, "?")):
+			found.link = path
+		case leads:
+			found.cursor, found.cursorParam = path, cursorParam(name)
+		case countErr == nil && totalName.MatchString(plain) && count > found.numbered[found.total]:
+			found.total, found.numbered[path] = path, count
+		case countErr == nil:
+			found.numbered[name] = count
+		}
+	}
+	return found, nil
+}
+
+// cursorParam returns the parameter that usually takes a member's cursor: pageToken for nextPageToken.
+func cursorParam(member string) string {
+	rest := strings.TrimLeft(strings.TrimPrefix(member, "next"), "_")
+	if rest == "" {
+		return byCursor
+	}
+	return strings.ToLower(rest[:1]) + rest[1:]
+}
+
+// Propose returns the paging that a request and its answer suggest, or nil if they show none.
+func Propose(request web.Request, page *Page) (*spec.Value, error) {
+	found, err := signsOf(page)
+	if err != nil {
+		return nil, err
+	}
+	asked, _ := url.ParseQuery(request.URL.RawQuery) // it keeps the pairs that it can read
+	for name, value := range gjson.Parse(request.Body.Text).Map() {
+		asked.Set(name, value.String())
+	}
+	// The request's own names are certain, and a page's are a fair guess.
+	names := slices.Concat(slices.Sorted(maps.Keys(asked)), slices.Sorted(maps.Keys(found.numbered)))
+	named := func(kind *regexp.Regexp) string {
+		if at := slices.IndexFunc(names, func(name string) bool { return name[0] != '$' && kind.MatchString(plainName(name)) }); at >= 0 {
+			return names[at]
+		}
+		return ""
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	fields := map[string]string{}
+	switch offset, number := named(offsetName), named(pageName); {
+	case page.NextLink() != "" || found.link != "":
+		fields["style"] = byLink
+		if page.NextLink() == "" {
+			fields["next"] = found.link
+		}
+	case found.cursor != "" && offset+number == "":
+		fields["style"], fields["param"], fields["next"] = byCursor, found.cursorParam, found.cursor
+	case number != "":
+		fields["style"], fields["param"] = byPage, number
+		if !asked.Has(number) && found.numbered[number] == 0 {
+			fields["start"] = "0"
+		}
+	case offset != "" || found.numbered[found.total] > recordsIn(page):
+		fields["style"], fields["param"] = byOffset, cmp.Or(offset, byOffset)
+	default:
+		return nil, nil
+	}
+	if size := named(sizeName); fields["style"] != byLink && !asked.Has(size) && found.numbered[size] > 0 {
+		fields["size_param"], fields["size"] = size, strconv.Itoa(found.numbered[size])
+	}
+	if found.numbered[found.total] > recordsIn(page) { // or else it may count this page alone
+		fields["total"] = found.total
+	}
+	proposal := spec.Mapping()
+	for _, name := range spec.Describe(&Fields{}).Names() {
+		if fields[name] != "" {
+			proposal = proposal.With(name, spec.Scalar(spec.Plain(fields[name])))
+		}
+	}
+	return proposal, nil
+}
+
+// recordsIn returns the length of a page's longest list of objects.
+func recordsIn(page *Page) (longest int) {
+	outline, _ := page.Outline() // signsOf has reported any error
+	for _, elements := range outline.Lists() {
+		list, _ := page.Value(listOf(elements))
+		count, _ := list.Len()
+		longest = max(longest, count)
+	}
+	return longest
+}
+
+// LeadsOn reports whether an answer says that another page follows.
+func LeadsOn(page *Page) bool {
+	found, err := signsOf(page)
+	return page.NextLink() != "" || err == nil && (found.link != "" || found.cursor != "")
+}

@@ -1,0 +1,212 @@
+// Package http reads a service, paged or not, or a file on the web.
+package http
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/zip"
+
+	"decant/engine/diag"
+	"decant/engine/infer"
+	"decant/engine/spec"
+	"decant/engine/web"
+	"decant/internal/scratch"
+	"decant/sources"
+	"decant/sources/content"
+	"decant/sources/file"
+	"decant/sources/formats/json"
+	"decant/sources/http/paging"
+)
+
+func init() {
+	sources.Sources.Register(sources.Kind[sources.Source]{
+		Key: "url", Summary: "An HTTP service, paged or not, or a file on the web", New: func() sources.Source { return &urlSource{} },
+		Claims: func(name string) bool {
+			scheme, _, isURL := strings.Cut(strings.ToLower(name), "://")
+			return isURL && (scheme == "http" || scheme == "https")
+		},
+		Locate: func(fields *spec.Value, params spec.Params) sources.Location {
+			return sources.Location{Title: file.Stem(web.Name(string(spec.AsWritten[urlSource](fields).URL), params))}
+		},
+		Server: func(fields *spec.Value, params spec.Params) sources.Server {
+			return sources.Server{Host: web.Host(string(spec.AsWritten[urlSource](fields).URL), params)}
+		},
+		Applies: func(fields *spec.Value, name string) bool {
+			written := spec.AsWritten[urlSource](fields)
+			if written.Paging != nil {
+				return name != "member" && file.ReadingApplies(file.ReadFormat(json.Format.Name), "", name)
+			}
+			return file.ReadingApplies(written.Format, web.Name(string(written.URL), spec.Params{}), name)
+		},
+		Scrub: func(fields *spec.Value) *spec.Value {
+			scrubbed, _ := web.Scrub(fields)
+			return scrubbed
+		},
+	})
+}
+
+type urlSource struct {
+	URL    spec.Template  `spec:"required" help:"The http or https address; a ${name} in it is escaped, unless it begins with one"`
+	Method string         `choices:"GET|POST|get|post" help:"By default POST if there is a body, or else GET"`
+	Body   spec.Tree      `help:"What is posted: text, or YAML that is sent as JSON"`
+	Paging *paging.Fields `help:"How to ask for the pages after the first"`
+	web.Options
+	MaxSize  string          `default:"2GB" help:"The limit on an answer's size, once it is unpacked"`
+	Format   file.ReadFormat `help:"By default found from the answer's type, name or content"`
+	Encoding string          `help:"The text's encoding; by default the one that the answer states, or else UTF-8"`
+	Readers  file.Readers    `spec:"union"`
+	Member   string          `help:"The name or glob of the files to read, if the answer is a zip of several"`
+	infer.Typing
+}
+
+// service is a url source that is ready to ask.
+type service struct {
+	name    string
+	client  *web.Client
+	request web.Request
+}
+
+func (s *urlSource) service(params spec.Params) (*service, error) {
+	address, err := web.Expand(string(s.URL), params)
+	if err != nil {
+		return nil, err
+	}
+	limit, err := humanize.ParseBytes(s.MaxSize)
+	if err != nil || limit == 0 {
+		return nil, diag.About(s.MaxSize, "max_size is a size such as 500MB, not %q", s.MaxSize)
+	}
+	request := web.Request{Method: http.MethodGet, URL: address, Encoding: s.Encoding, Limit: int64(min(limit, 1<<60))}
+	request.Body, err = web.NewBody(s.Body.Value, s.Headers, params)
+	if err != nil {
+		return nil, err
+	}
+	if request.Body.Text != "" {
+		request.Method = http.MethodPost
+	}
+	request.Method = cmp.Or(strings.ToUpper(s.Method), request.Method)
+	written := spec.Mapping("url", string(s.URL)).With("body", s.Body.Value)
+	client, err := web.NewClient(address, s.Options, web.Secrets(written, params)...)
+	return &service{name: web.Name(string(s.URL), params), client: client, request: request}, err
+}
+
+func (s *urlSource) Open(ctx context.Context, env sources.Env) (*sources.Input, error) {
+	service, err := s.service(env.Params)
+	if err != nil {
+		return nil, err
+	}
+	if s.Paging != nil {
+		return s.openPages(ctx, service, env.Origins.Named(service.name))
+	}
+	// The whole body is fetched before any row is read, so that a dropped connection can start over.
+	temporary, err := scratch.File()
+	if err != nil {
+		return nil, err
+	}
+	input := &sources.Input{Name: service.name, Close: func() { _ = temporary.Close() }} // it has no name, so nothing is lost
+	if err := s.download(ctx, env, service, &download{File: temporary}, input); err != nil {
+		return nil, errors.Join(err, temporary.Close())
+	}
+	return input, nil
+}
+
+func (s *urlSource) download(ctx context.Context, env sources.Env, service *service, body *download, input *sources.Input) error {
+	answer, err := service.client.Do(ctx, service.request, body)
+	if err == nil {
+		err = body.checkUnpacked(ctx, service.request.Limit)
+	}
+	if errors.Is(err, web.ErrTooLarge) {
+		return diag.Errorf("%s: %w", service.name, err).Hintf("max_size raises it")
+	}
+	if err != nil {
+		return diag.Place{Name: service.name}.Errorf("%w", err)
+	}
+	mediaType, charset := answer.MediaType()
+	start, err := content.Start(body, 512)
+	if err != nil {
+		return err
+	}
+	if mediaType == "text/html" && s.Format == "" && bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) {
+		return diag.Errorf("%s: the answer is a web page and not data", service.name).Hintf("it may be asking you to sign in")
+	}
+	asFile := file.Source{
+		File: spec.File(answer.URL.Path), Format: cmp.Or(s.Format, file.FormatOfMediaType(mediaType)), Encoding: cmp.Or(s.Encoding, charset),
+		Readers: s.Readers, Member: s.Member, Typing: s.Typing,
+	}
+	if err := asFile.Read(ctx, env, body, env.Origins.Named(service.name), input); err != nil {
+		return err
+	}
+	return warnOfPages(input, body, answer)
+}
+
+// download is a body in a temporary file: first a web.Sink, and then a content.Content.
+type download struct {
+	*os.File
+	size int64
+}
+
+func (d *download) Reset() { d.size = 0 }
+
+func (d *download) Write(p []byte) (int, error) {
+	size, err := d.WriteAt(p, d.size)
+	d.size += int64(size)
+	return size, err
+}
+
+func (d *download) ReadAt(p []byte, offset int64) (int, error) {
+	return io.NewSectionReader(d.File, 0, d.size).ReadAt(p, offset)
+}
+
+func (*download) Forget(int64) {}
+
+// checkUnpacked refuses a compressed file or an archive that unpacks to more than a limit.
+func (d *download) checkUnpacked(ctx context.Context, limit int64) error {
+	stored := content.Held(d)
+	plain, err := content.Decompress(ctx, stored, "the answer")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = plain.Close() }() // it was only read
+	var size int64
+	if plain != stored {
+		size, err = io.Copy(io.Discard, io.LimitReader(content.Reader(plain), limit+1))
+		if err != nil {
+			return err
+		}
+	} else if archive, notZip := zip.NewReader(d, d.size); notZip == nil {
+		for _, member := range archive.File { // its reader holds a member to the stated size
+			size += int64(min(member.UncompressedSize64, uint64(limit)+1))
+			if size > limit {
+				break
+			}
+		}
+	}
+	if size > limit {
+		return web.TooLarge(limit)
+	}
+	return nil
+}
+
+// ProposePaging asks a url source for its first page, and returns the paging that it suggests, or nil.
+func ProposePaging(ctx context.Context, fields *spec.Value, params spec.Params) (*spec.Value, error) {
+	var source urlSource
+	if err := spec.Decode(fields.Without("paging"), &source, params); err != nil {
+		return nil, err
+	}
+	service, err := source.service(params)
+	if err != nil {
+		return nil, err
+	}
+	page, err := paging.Fetch(ctx, service.client, service.request)
+	if err != nil {
+		return nil, diag.Place{Name: service.name}.Errorf("%w", err)
+	}
+	return paging.Propose(service.request, page)
+}
