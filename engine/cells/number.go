@@ -112,6 +112,15 @@ func (n *Number) digits(text []byte, at int) int {
 
 var groupMarks = [][]byte{{','}, {'.'}, {' '}, {'\''}, []byte("\u00a0"), []byte("\u202f"), []byte("’")}
 
+// GroupMarks returns the marks that may stand between groups of digits.
+func GroupMarks() []string {
+	marks := make([]string, len(groupMarks))
+	for i, mark := range groupMarks {
+		marks[i] = string(mark)
+	}
+	return marks
+}
+
 // groups reads any further groups of three digits, all behind the same mark.
 func (n *Number) groups(text []byte, at, whole int) (int, int) {
 	for _, mark := range groupMarks {

@@ -37,8 +37,14 @@ func Equals(column rel.Column, cell string) string {
 	if cell == "" {
 		return Name(column.Name) + " is null"
 	}
-	if _, isNumber := numberLiteral(cell); isNumber && column.Type.Kind.IsNumber() && column.Type.Trusted() && column.Type.Spelling == rel.Plain {
-		return Name(column.Name) + " = " + cell
+	return Name(column.Name) + " = " + Literal(column, cell)
+}
+
+// Literal returns how a formula in a recipe writes a cell of a column: bare if it is a plain number, and otherwise as text.
+func Literal(column rel.Column, cell string) string {
+	_, isNumber := numberLiteral(cell)
+	if isNumber && column.Type.Kind.IsNumber() && column.Type.Trusted() && column.Type.Spelling == rel.Plain {
+		return cell
 	}
-	return Name(column.Name) + " = " + Text(cell)
+	return Text(cell)
 }
