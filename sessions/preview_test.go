@@ -62,7 +62,7 @@ func monthlyRows(rows int) string {
 	return text.String()
 }
 
-func TestMovedRowsAreReadFromAnyPointAndNotStored(t *testing.T) {
+func TestRearrangedRowsAreReadFromAnyPointAndNotStored(t *testing.T) {
 	w := newWorkbench(t, monthlyRows(50_000))
 	w.preview("select: {columns: [id]}")
 	source := w.planner.Cache.Bytes()
@@ -101,7 +101,7 @@ func TestEditRecomputesOnlyFromTheEditedStep(t *testing.T) {
 	}
 }
 
-func TestKeptRowsAreBounded(t *testing.T) {
+func TestMaterialisedRowsAreBounded(t *testing.T) {
 	w := newWorkbench(t, monthlyRows(50_000))
 	const last = "filter: {where: id > 0}"
 	rows := w.preview(last).Result
@@ -122,7 +122,7 @@ func TestKeptRowsAreBounded(t *testing.T) {
 	}
 }
 
-func TestFigures(t *testing.T) {
+func TestStatistics(t *testing.T) {
 	w := newWorkbench(t, "id,day,month\n"+
 		"12345678901234567891,31/01/2025,1\n12345678901234567890,01/02/2025, 2\n12345678901234567892,,3\n12345678901234567891,03/02/2025,NA\n")
 	rows := w.preview("drop: {columns: [month]}").Result

@@ -77,12 +77,21 @@ func Write(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if old, err := os.Stat(target); err == nil {
 		owner := old.Sys().(*syscall.Stat_t)
 		// Only root may give a file away, and others may still keep its group.
-		_, _ = pending.Chown(-1, int(owner.Gid)), pending.Chown(int(owner.Uid), -1)
+		_ = pending.Chown(-1, int(owner.Gid))
+		_ = pending.Chown(int(owner.Uid), -1)
 	}
 	if err := write(named{pending, path}); err != nil {
 		return err
 	}
 	return Explain(path, pending.CloseAtomicallyReplace())
+}
+
+// WriteBytes is Write for content that is at hand.
+func WriteBytes(path string, mode fs.FileMode, content []byte) error {
+	return Write(path, mode, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
 }
 
 // openInPlace shares an open descriptor, so that what the shell set up, such as appending, holds.

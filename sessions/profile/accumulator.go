@@ -30,7 +30,7 @@ var textSeed = maphash.MakeSeed()
 // accumulator gathers one column's statistics in fixed memory: first counts and range, and then the bins.
 type accumulator struct {
 	Statistics
-	of          rel.Type
+	typ         rel.Type
 	reader      cells.Reader
 	values      int64
 	least, most []byte
@@ -40,13 +40,15 @@ type accumulator struct {
 }
 
 // accumulate reads a plan, twice if a column has bins, and returns an accumulator for each column.
-func (table Table) accumulate(ctx context.Context, plan rel.Node) ([]*accumulator, error) {
+func (t Table) accumulate(ctx context.Context, plan rel.Node) ([]*accumulator, error) {
 	var accumulators []*accumulator
 	for _, column := range plan.Schema() {
-		accumulators = append(accumulators, &accumulator{of: column.Type, reader: cells.NewReader(column.Type, table.Zone), texts: map[uint64]struct{}{}})
+		accumulators = append(accumulators, &accumulator{
+			typ: column.Type, reader: cells.NewReader(column.Type, t.Zone), texts: map[uint64]struct{}{},
+		})
 	}
 	pass := func(add func(*accumulator, engine.Vector)) error {
-		rows, err := table.Open(ctx, plan)
+		rows, err := t.Open(ctx, plan)
 		if err != nil {
 			return err
 		}
@@ -61,7 +63,7 @@ func (table Table) accumulate(ctx context.Context, plan rel.Node) ([]*accumulato
 		return nil, err
 	}
 	for _, a := range accumulators {
-		a.cut()
+		a.makeBins()
 	}
 	if !slices.ContainsFunc(accumulators, func(a *accumulator) bool { return a.Bins != nil }) {
 		return accumulators, nil
@@ -83,12 +85,12 @@ func (a *accumulator) count(column engine.Vector) {
 		if len(text) < cell.Size() {
 			a.Spaced++
 		}
-		if Counted(a.of) && !a.Varied {
+		if Counted(a.typ) && !a.Varied {
 			a.texts[maphash.Bytes(textSeed, cell.In(column.Data))] = struct{}{}
 			a.Varied = len(a.texts) > MostCounted
 		}
-		value, fits := a.read(text)
-		if !fits {
+		value, valid := a.read(text)
+		if !valid {
 			a.Invalid++
 			continue
 		}
@@ -103,16 +105,16 @@ func (a *accumulator) count(column engine.Vector) {
 }
 
 // read returns where trimmed text lies on the column's scale: a number, or days. All text lies at 0.
-func (a *accumulator) read(text []byte) (value float64, fits bool) {
-	if !Binned(a.of) { // a column whose spelling is unclear has no invalid cell to point at
-		return 0, a.of.Spelling == rel.Unclear || a.reader.Valid(text)
+func (a *accumulator) read(text []byte) (value float64, valid bool) {
+	if !Binned(a.typ) { // a column whose spelling is unclear has no invalid cell to point at
+		return 0, a.typ.Spelling == rel.Unclear || a.reader.Valid(text)
 	}
-	if a.of.Kind.IsTime() {
-		var moment cells.DateTime
-		if !a.reader.Time(text, &moment) {
+	if a.typ.Kind.IsTime() {
+		var datetime cells.DateTime
+		if !a.reader.Time(text, &datetime) {
 			return 0, false
 		}
-		return float64(a.reader.Wall(&moment).UnixMicro()) / float64((24 * time.Hour).Microseconds()), true
+		return float64(a.reader.Wall(&datetime).UnixMicro()) / float64((24 * time.Hour).Microseconds()), true
 	}
 	var number cells.Number
 	if !a.reader.Number(text, &number) {
@@ -127,7 +129,7 @@ func (a *accumulator) read(text []byte) (value float64, fits bool) {
 
 // compare orders two cells that lie at one point of the scale, as numbers too long for a float do.
 func (a *accumulator) compare(first, second []byte) int {
-	if order := bytes.Compare(first, second); order == 0 || !Binned(a.of) || !a.of.Kind.IsExact() {
+	if order := bytes.Compare(first, second); order == 0 || !Binned(a.typ) || !a.typ.Kind.IsExact() {
 		return order
 	}
 	exact := func(text []byte) (value big.Rat) {
@@ -140,16 +142,16 @@ func (a *accumulator) compare(first, second []byte) int {
 	return x.Cmp(&y)
 }
 
-// cut sets the bins up. Whole numbers and days get whole steps, or else an even spread would look like a comb.
-func (a *accumulator) cut() {
-	if !Binned(a.of) || a.values == 0 {
+// makeBins sets the bins up. Whole numbers and days get whole steps, or else an even spread would look like a comb.
+func (a *accumulator) makeBins() {
+	if !Binned(a.typ) || a.values == 0 {
 		return
 	}
 	span, bins := a.high-a.low, float64(maxBins)
 	a.step = a.high/maxBins - a.low/maxBins
 	if span == 0 || a.step == 0 {
 		a.step, bins = 1, 1
-	} else if a.of.Kind == rel.Integer || a.of.Kind == rel.Date {
+	} else if a.typ.Kind == rel.Integer || a.typ.Kind == rel.Date {
 		a.step = math.Ceil((span + 1) / maxBins)
 		bins = math.Ceil((span + 1) / a.step)
 	}
@@ -162,7 +164,7 @@ func (a *accumulator) bin(column engine.Vector) {
 	}
 	for _, cell := range column.Cells {
 		if text := cells.Trim(cell.In(column.Data)); len(text) > 0 {
-			if value, fits := a.read(text); fits {
+			if value, valid := a.read(text); valid {
 				a.Bins[min(max(int((value-a.low)/a.step), 0), len(a.Bins)-1)]++
 			}
 		}
@@ -170,10 +172,10 @@ func (a *accumulator) bin(column engine.Vector) {
 }
 
 func (a *accumulator) statistics() Statistics {
-	f := a.Statistics
-	f.Min, f.Max = string(a.least), string(a.most)
-	if a.values > 0 && a.of.Kind.IsNumber() {
-		f.Mean = a.sum / float64(a.values)
+	s := a.Statistics
+	s.Min, s.Max = string(a.least), string(a.most)
+	if a.values > 0 && a.typ.Kind.IsNumber() {
+		s.Mean = a.sum / float64(a.values)
 	}
-	return f
+	return s
 }

@@ -19,18 +19,18 @@ type Statistics struct {
 	// Empty counts the cells with no text but spaces, Spaced those with spaces around
 	// their text, and Invalid those that are no value of the column's type.
 	Nulls, Empty, Spaced, Invalid int64
-	// Min and Most are cells as read. They are empty if the column has no value.
+	// Min and Max are cells as read. They are empty if the column has no value.
 	Min, Max string
 	// Mean is for numbers. Bins is for numbers and dates: it counts the values in equal steps from Min to Max.
 	Mean float64
 	Bins []int64
-	// Top holds the commonest cells, commonest first. Numbers, dates and JSON have it only in a profile.
+	// Top holds the commonest cells, commonest first. Numbers, dates and JSON have it only in a full profile.
 	Top []Frequency
-	// Varied says that the column has more than MostCounted different texts. Then, too, only a profile has Top.
+	// Varied says that the column has more than MostCounted different texts. Only a full profile has Top then.
 	Varied bool
-	// Distinct counts the different cells, null aside. Only a profile has it.
-	Distinct int64
+	// Profiled says that this is a full profile. Only that has Distinct, the number of different cells other than null.
 	Profiled bool
+	Distinct int64
 }
 
 // Frequency is a cell, and how often its column holds it.
@@ -77,25 +77,25 @@ func (t Table) Measure(ctx context.Context, columns []int, full bool) ([]Statist
 
 // countValues finds a column's commonest cells, and for a profile the number of different ones.
 // The engine does it, since it spills to disk when there are many.
-func (t Table) countValues(ctx context.Context, column int, f *Statistics) error {
+func (t Table) countValues(ctx context.Context, column int, s *Statistics) error {
 	cell := rel.Cell{Index: column}
 	counts := &rel.Aggregate{Unary: rel.Over(t.Plan), Keys: []rel.Field{{Name: "cell", Expr: cell}}, Aggs: []rel.Agg{{Name: "rows", Op: rel.Count}}}
 	sorted := &rel.Sort{Unary: rel.Over(counts), Keys: []rel.SortKey{{Expr: rel.Value{Index: 1, T: rel.Of(rel.Integer)}, Descending: true}}}
 	err := t.eachCount(ctx, &rel.Limit{Unary: rel.Over(sorted), Count: TopValues}, func(cells *engine.Vector, row int, count int64) {
-		f.Top = append(f.Top, Frequency{Text: string(cells.Bytes(row)), Null: cells.Cells[row].IsNull(), Count: count})
+		s.Top = append(s.Top, Frequency{Text: string(cells.Bytes(row)), Null: cells.Cells[row].IsNull(), Count: count})
 	})
-	if err != nil || !f.Profiled {
+	if err != nil || !s.Profiled {
 		return err
 	}
-	if len(f.Top) < TopValues {
-		f.Distinct = int64(len(f.Top))
-		if slices.ContainsFunc(f.Top, func(v Frequency) bool { return v.Null }) {
-			f.Distinct--
+	if len(s.Top) < TopValues {
+		s.Distinct = int64(len(s.Top))
+		if slices.ContainsFunc(s.Top, func(v Frequency) bool { return v.Null }) {
+			s.Distinct--
 		}
 		return nil
 	}
 	distinct := &rel.Aggregate{Unary: rel.Over(t.Plan), Aggs: []rel.Agg{{Name: "distinct", Op: rel.CountDistinct, Arg: cell}}}
-	return t.eachCount(ctx, distinct, func(_ *engine.Vector, _ int, count int64) { f.Distinct = count })
+	return t.eachCount(ctx, distinct, func(_ *engine.Vector, _ int, count int64) { s.Distinct = count })
 }
 
 // eachCount visits each row of a plan whose last column is a count, with its first column.

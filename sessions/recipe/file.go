@@ -82,8 +82,5 @@ func (r *Recipe) Save() error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(r.Path, 0o666, func(w io.Writer) error {
-		_, err := w.Write(text)
-		return err
-	})
+	return atomicfile.WriteBytes(r.Path, 0o666, text)
 }

@@ -50,9 +50,11 @@ func (r *Result) Find(ctx context.Context, matches func(cell []byte) bool, from 
 		}
 	}
 	for _, span := range spans {
-		if at, err := r.findIn(ctx, matches, span[0], span[1], backward); err != nil {
+		at, err := r.findIn(ctx, matches, span[0], span[1], backward)
+		if err != nil {
 			return Address{}, false, err
-		} else if at >= 0 {
+		}
+		if at >= 0 {
 			return Address{at / width, int(at % width)}, true, nil
 		}
 	}

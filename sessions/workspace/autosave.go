@@ -3,7 +3,6 @@ package workspace
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,17 +58,17 @@ func (a *Autosave) Keep(work Work) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(storedWork{autosaveVersion, work.Inputs, paths.Absolute(work.Path), work.Stamp, paths.Absolute(work.Recipe.Folder), work.Stage, string(text)})
+	data, err := json.Marshal(storedWork{
+		Version: autosaveVersion, Inputs: work.Inputs, Path: paths.Absolute(work.Path), Stamp: work.Stamp,
+		Folder: paths.Absolute(work.Recipe.Folder), Stage: work.Stage, Recipe: string(text),
+	})
 	if err != nil {
 		return err
 	}
 	if err := a.claimNew(); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(a.folder.Name(), workFile), 0o600, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	return atomicfile.WriteBytes(filepath.Join(a.folder.Name(), workFile), 0o600, data)
 }
 
 func (a *Autosave) claimNew() error {

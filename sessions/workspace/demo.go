@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -59,12 +58,10 @@ func copyExamples(folder string) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		return atomicfile.Write(filepath.Join(folder, name), 0o600, func(w io.Writer) error {
-			data, err := examples.Files.ReadFile(name)
-			if err == nil {
-				_, err = w.Write(data)
-			}
+		data, err := examples.Files.ReadFile(name)
+		if err != nil {
 			return err
-		})
+		}
+		return atomicfile.WriteBytes(filepath.Join(folder, name), 0o600, data)
 	})
 }

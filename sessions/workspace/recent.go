@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +16,8 @@ func recentFile() string { return filepath.Join(stateFolder(), "recent.json") }
 
 // Recent returns the recipes that the workbench has opened or saved and that are still there, the latest first.
 func Recent() (recent []string) {
-	if data, err := os.ReadFile(recentFile()); err != nil || json.Unmarshal(data, &recent) != nil {
+	data, err := os.ReadFile(recentFile())
+	if err != nil || json.Unmarshal(data, &recent) != nil {
 		return nil
 	}
 	return slices.DeleteFunc(recent, func(path string) bool {
@@ -30,7 +30,8 @@ func Recent() (recent []string) {
 func NoteRecent(path string) {
 	path = paths.Absolute(path)
 	recent := append([]string{path}, slices.DeleteFunc(Recent(), func(old string) bool { return old == path })...)
-	if os.MkdirAll(stateFolder(), 0o700) == nil {
-		_ = atomicfile.Write(recentFile(), 0o600, func(w io.Writer) error { return json.NewEncoder(w).Encode(recent[:min(len(recent), maxRecent)]) })
+	data, _ := json.Marshal(recent[:min(len(recent), maxRecent)]) // a list of strings always can be
+	if err := os.MkdirAll(stateFolder(), 0o700); err == nil {
+		_ = atomicfile.WriteBytes(recentFile(), 0o600, data)
 	}
 }

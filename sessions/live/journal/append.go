@@ -72,13 +72,12 @@ func withOutput(path string, work func(out *os.File, end int64) error) error {
 	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
-	var end int64
-	err = filelock.Wait(out)
+	if err := filelock.Wait(out); err != nil {
+		return errors.Join(err, out.Close())
+	}
+	end, err := out.Seek(0, io.SeekEnd)
 	if err == nil {
-		end, err = out.Seek(0, io.SeekEnd)
-		if err == nil {
-			err = work(out, end)
-		}
+		err = work(out, end)
 	}
 	return errors.Join(err, out.Close())
 }

@@ -1,4 +1,4 @@
-package sessions_test
+package replay_test
 
 import (
 	"fmt"
@@ -132,5 +132,12 @@ func TestCodesBesideNumbersLeaveThemNumbers(t *testing.T) {
 		if got, err := runSteps(t, input, list); err != nil || got != "most\n10\n" {
 			t.Errorf("%q gave %q, %v", input, got, err)
 		}
+	}
+}
+
+func TestMeanOfDecimalsIsRoundedOnce(t *testing.T) {
+	got, err := runSteps(t, "k,v\na,0.1\na,0.2\na,0.3\nb,-0.05\nc,\n", "- group: {by: [k], aggregates: [{name: m, op: mean, column: v}]}\n")
+	if want := "k,m\na,0.2\nb,-0.05\nc,\n"; err != nil || got != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }

@@ -1,4 +1,4 @@
-package sessions_test
+package replay_test
 
 import (
 	"fmt"
