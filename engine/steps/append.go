@@ -50,5 +50,5 @@ func (s *appendStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	}
 	noteLacking("the first rows", in.Schema())
 	noteLacking("the appended rows", other.Schema())
-	return remarking(union, notes), nil
+	return withNotes(union, notes), nil
 }

@@ -39,7 +39,8 @@ type assertStep struct {
 }
 
 func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
-	schema, rules := in.Schema(), newRules(in)
+	schema := in.Schema()
+	rules := newRules(in)
 	filled, err := s.NotNull.In(schema)
 	if err != nil {
 		return nil, err
@@ -62,15 +63,17 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, err
 	}
 	if len(keys) > 0 && s.OnError == "reject" && rules.list != nil {
-		// A row that is rejected anyway must not take its key from a later, sound one.
-		sound := rules.assert()
-		sound.Reject, rules = true, newRules(sound)
+		// The other rules run first, so that a row which they reject does not make a later row a repeat.
+		others := rules.assert()
+		others.Reject = true
+		rules = newRules(others)
 	}
 	if len(keys) > 0 {
 		rules.unique(keys, "not unique")
 	}
 	node := rules.assert()
-	node.Reject, node.MinRows = s.OnError == "reject", int64(s.MinRows)
+	node.Reject = s.OnError == "reject"
+	node.MinRows = int64(s.MinRows)
 	if s.MaxRows != nil {
 		node.MaxRows = int64(*s.MaxRows)
 	}
@@ -104,12 +107,12 @@ func (r *rules) add(broken rel.Expr, reason string, show []int) {
 // unique adds the rule that no row has the keys of an earlier one, unless one of them is null.
 func (r *rules) unique(keys []int, reason string) {
 	counted, isFirst := firstOfKey(r.in, keys)
-	sound := []rel.Expr{isFirst}
+	passes := []rel.Expr{isFirst}
 	for _, key := range keys {
-		sound = append(sound, isNullCell(key))
+		passes = append(passes, isNullCell(key))
 	}
 	r.in = counted
-	r.add(rel.Apply("not", rel.Boolean, rel.Apply("or", rel.Boolean, sound...)), reason, keys)
+	r.add(rel.Apply("not", rel.Boolean, rel.Apply("or", rel.Boolean, passes...)), reason, keys)
 }
 
 func (r *rules) assert() *rel.Assert {

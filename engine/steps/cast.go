@@ -59,16 +59,18 @@ func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		conversion.Mark = ','
 	}
 	node := rel.NewCast(in, columns, conversion, s.OnError)
-	hints, unbounded := slices.Repeat([]cells.Hint{{Known: true}}, len(schema)), false
+	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(schema))
+	scaleUnknown := false
 	for _, at := range columns {
 		if _, err := cast.New(schema[at], conversion, time.UTC); err != nil {
 			return nil, err
 		}
 		if conversion.To == rel.Decimal && s.Scale == nil && !node.KeepsDigits(at) {
-			hints[at], unbounded = cells.Hint{Pin: rel.Of(rel.Decimal), Marks: rel.PointMark}, true
+			hints[at] = cells.Hint{Pin: rel.Of(rel.Decimal), Marks: rel.PointMark}
+			scaleUnknown = true
 		}
 	}
-	if unbounded { // only the cells can tell how many decimals there are
+	if scaleUnknown { // Only the cells can tell how many decimals there are.
 		return infer.Types(env, node, hints)
 	}
 	return node, nil
@@ -87,25 +89,4 @@ func (s *castStep) conversion() (rel.Conversion, error) {
 		}
 	}
 	return conversion, err
-}
-
-// proposeCast proposes the type that the cursor's column has or, for text, that its cell suggests.
-func proposeCast(view View) *spec.Value {
-	t := view.Columns[view.Column].Type
-	var number cells.Number
-	var moment cells.DateTime
-	switch cell := cells.Trim([]byte(view.Cell)); {
-	case t.Kind != rel.Text && t.Kind != rel.Unknown:
-	case number.Parse(cell, '.') && number.Scale == 0:
-		t.Kind = rel.Integer
-	case number.Parse(cell, '.'):
-		t.Kind = rel.Decimal
-	case moment.Parse(cell) && moment.HasTime:
-		t.Kind = rel.Timestamp
-	case moment.Parse(cell):
-		t.Kind = rel.Date
-	default:
-		t.Kind = rel.Text
-	}
-	return spec.Mapping("columns", []string{view.Name()}, "to", t.Kind.String())
 }

@@ -1,9 +1,6 @@
 package steps
 
 import (
-	"slices"
-	"strings"
-
 	"decant/engine/rel"
 	"decant/engine/spec"
 )
@@ -28,14 +25,16 @@ func init() {
 const (
 	// spaces are Unicode's white space.
 	spaces = " \t\n\v\f\r\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000"
-	// unseen have no width, and come along when text is pasted.
-	unseen = "\u200b\ufeff"
+	// zeroWidth are invisible characters that often come with pasted text.
+	zeroWidth = "\u200b\ufeff"
 )
 
+// fullWidth and halfWidth hold the two forms of the same characters, in the same order.
 var fullWidth, halfWidth = func() (full, half string) {
 	full, half = "\u3000￠￡￥￦", " ¢£¥₩"
 	for r := '!'; r <= '~'; r++ {
-		full, half = full+string(r-'!'+'！'), half+string(r)
+		full += string(r - '!' + '！')
+		half += string(r)
 	}
 	return full, half
 }()
@@ -50,25 +49,25 @@ type cleanStep struct {
 }
 
 func (s *cleanStep) Build(env Env, in rel.Node) (rel.Node, error) {
-	positions, err := s.Columns.In(in.Schema())
+	columns, err := s.Columns.In(in.Schema())
 	if err != nil {
 		return nil, err
 	}
-	return editCells(env, in, positions, s.clean)
+	return editCells(env, in, columns, s.clean)
 }
 
 func (s *cleanStep) clean(text rel.Expr) rel.Expr {
-	if s.HalfWidth { // translate is slow, and most cells do not need it
+	if s.HalfWidth { // translate is slow, so it runs only on the cells that need it.
 		needed := rel.Apply("regexp_matches", rel.Boolean, text, rel.TextOf("["+fullWidth+"]"))
 		text = rel.If(needed, callText("translate", text, fullWidth, halfWidth), text)
 	}
 	if s.Collapse {
 		text = callText("regexp_replace", text, "["+spaces+"]+", " ", "g")
 	}
-	if s.Trim { // trim is slow too with so many characters
-		edge := "[" + spaces + unseen + "]"
+	if s.Trim { // With so many characters, trim is slow too.
+		edge := "[" + spaces + zeroWidth + "]"
 		needed := rel.Apply("regexp_matches", rel.Boolean, text, rel.TextOf("^"+edge+"|"+edge+"$"))
-		text = rel.If(needed, callText("trim", text, spaces+unseen), text)
+		text = rel.If(needed, callText("trim", text, spaces+zeroWidth), text)
 	}
 	if s.Case == "title" {
 		text = callText("initcap", text)
@@ -79,23 +78,4 @@ func (s *cleanStep) clean(text rel.Expr) rel.Expr {
 		text = callText("nullif", text, "")
 	}
 	return text
-}
-
-// proposeClean turns on what the cursor's column needs.
-func proposeClean(view View) *spec.Value {
-	some := func(holds func(cell string) bool) bool {
-		return slices.ContainsFunc(view.Rows, func(row []string) bool { return holds(row[view.Column]) })
-	}
-	// Full-width punctuation alone is just Chinese prose.
-	wideLetter := func(r rune) bool {
-		return r >= '０' && r <= '９' || r >= 'Ａ' && r <= 'Ｚ' || r >= 'ａ' && r <= 'ｚ'
-	}
-	fields := proposeColumns(view)
-	if some(func(cell string) bool { return strings.Join(strings.Fields(cell), " ") != strings.TrimSpace(cell) }) {
-		fields = fields.With("collapse", spec.Of(true))
-	}
-	if some(func(cell string) bool { return strings.ContainsFunc(cell, wideLetter) }) {
-		fields = fields.With("half_width", spec.Of(true))
-	}
-	return fields
 }

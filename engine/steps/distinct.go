@@ -38,10 +38,3 @@ func (s *distinctStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	counted, isFirst := firstOfKey(in, keys)
 	return pick(&rel.Filter{Unary: rel.Over(counted), Where: isFirst}, all), nil
 }
-
-// firstOfKey returns in with one more column, and the condition on it that no earlier row has the same keys.
-func firstOfKey(in rel.Node, keys []int) (rel.Node, rel.Expr) {
-	counted := &rel.Window{Unary: rel.Over(in), Partition: keys, Added: []rel.WindowColumn{{Name: "occurrence", Op: rel.RowNumber}}}
-	integer := rel.Of(rel.Integer)
-	return counted, rel.Apply("=", rel.Boolean, rel.Value{Index: len(in.Schema()), T: integer}, rel.Literal{Text: "1", T: integer})
-}

@@ -26,12 +26,12 @@ type dropStep struct {
 }
 
 func (s *dropStep) Build(_ Env, in rel.Node) (rel.Node, error) {
-	positions, err := s.Columns.In(in.Schema())
+	columns, err := s.Columns.In(in.Schema())
 	if err != nil {
 		return nil, err
 	}
-	if len(positions) == len(in.Schema()) {
+	if len(columns) == len(in.Schema()) {
 		return nil, diag.Usagef("no column would be left")
 	}
-	return pick(in, in.Schema().Except(positions...)), nil
+	return pick(in, in.Schema().Except(columns...)), nil
 }

@@ -2,7 +2,6 @@ package steps
 
 import (
 	"slices"
-	"strings"
 
 	"decant/engine/infer"
 	"decant/engine/rel"
@@ -50,7 +49,7 @@ func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		keep, at = schema.All(), column+1
 	}
 	kept := schema.Pick(keep)
-	if len(s.Fields) == 0 { // these names are the data's, so a clash is not the user's to mend
+	if len(s.Fields) == 0 { // The names come from the data, so one that is taken is changed rather than refused.
 		for i, name := range found.Names {
 			if kept.Index(name) >= 0 {
 				found.Names[i] = string(s.Column) + "." + name
@@ -62,17 +61,4 @@ func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		Unary: rel.Over(in), Column: column, Paths: found.Paths, Keep: keep, At: at, Provisional: found.Provisional,
 		Columns: slices.Insert(kept, at, rel.Untyped(found.Names)...),
 	}, at, len(found.Names))
-}
-
-// proposeExtract takes the cursor's column if it holds JSON, and otherwise the first that does.
-func proposeExtract(view View) *spec.Value {
-	for _, column := range append([]int{view.Column}, view.Columns.All()...) {
-		if slices.ContainsFunc(view.Rows, func(row []string) bool {
-			return strings.HasPrefix(row[column], "{") || strings.HasPrefix(row[column], "[")
-		}) {
-			view.Column = column
-			break
-		}
-	}
-	return spec.Mapping("column", view.Name())
 }

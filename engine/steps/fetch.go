@@ -1,9 +1,6 @@
 package steps
 
 import (
-	"slices"
-	"strings"
-
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -62,13 +59,4 @@ func (s *fetchStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		node.From, err = web.NewService(s.Origin, s.Options)
 	}
 	return node, err
-}
-
-// proposeFetch leaves the origin to the user: a preview would otherwise ask whatever server the data names.
-func proposeFetch(view View) *spec.Value {
-	fields := spec.Mapping("column", view.Name(), "name", spec.Plain(freeName(view.Columns, "content")))
-	if slices.ContainsFunc(view.Rows, func(row []string) bool { return strings.Contains(row[view.Column], "://") }) {
-		return fields
-	}
-	return fields.With("folder", spec.Scalar("."))
 }

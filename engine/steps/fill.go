@@ -34,28 +34,28 @@ type fillStep struct {
 }
 
 func (s *fillStep) Build(env Env, in rel.Node) (rel.Node, error) {
-	positions, err := s.Columns.In(in.Schema())
+	columns, err := s.Columns.In(in.Schema())
 	if err != nil {
 		return nil, err
 	}
 	if s.Empty {
-		in = &rel.Recode{Unary: rel.Over(in), Columns: positions, Values: map[string]*string{"": nil}}
+		in = &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: map[string]*string{"": nil}}
 	}
 	if s.Direction != "" || s.Value == nil {
-		in, err = s.copy(in, positions)
+		in, err = s.copyNearest(in, columns)
 	} else if len(s.By) > 0 {
 		err = diag.Usagef("by goes with direction")
 	}
 	if err != nil || s.Value == nil {
 		return in, err
 	}
-	return editCells(env, in, positions, func(cell rel.Expr) rel.Expr {
-		return callText("coalesce", cell, speltFor(in.Schema()[cell.(rel.Cell).Index].Type, *s.Value))
+	return editCells(env, in, columns, func(cell rel.Expr) rel.Expr {
+		return callText("coalesce", cell, formatFor(in.Schema()[cell.(rel.Cell).Index].Type, *s.Value))
 	})
 }
 
-// speltFor gives a recipe's 0.5 the comma of a column that has decimal commas.
-func speltFor(t rel.Type, value string) string {
+// formatFor writes a recipe's value as the column would: 0.5 becomes 0,5 among decimal commas.
+func formatFor(t rel.Type, value string) string {
 	var number cells.Number
 	if t.Spelling == rel.DecimalComma && number.Parse([]byte(value), '.') && !number.Grouped {
 		return strings.Replace(value, ".", ",", 1)
@@ -63,7 +63,8 @@ func speltFor(t rel.Type, value string) string {
 	return value
 }
 
-func (s *fillStep) copy(in rel.Node, positions []int) (rel.Node, error) {
+// copyNearest fills each null with the nearest cell above or below it.
+func (s *fillStep) copyNearest(in rel.Node, columns []int) (rel.Node, error) {
 	schema := in.Schema()
 	by, err := s.By.In(schema)
 	if err != nil {
@@ -73,8 +74,9 @@ func (s *fillStep) copy(in rel.Node, positions []int) (rel.Node, error) {
 	if s.Direction == "up" {
 		op = rel.FillUp
 	}
-	window, order := &rel.Window{Unary: rel.Over(in), Partition: by}, schema.All()
-	for i, at := range positions {
+	window := &rel.Window{Unary: rel.Over(in), Partition: by}
+	order := schema.All()
+	for i, at := range columns {
 		window.Added = append(window.Added, rel.WindowColumn{Name: schema[at].Name, Op: op, Arg: schema.Ref(at)})
 		order[at] = len(schema) + i
 	}

@@ -57,8 +57,8 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		named = append(named, cmp.Or(key.Right, string(key.Left)))
 	}
 	for _, name := range named {
-		if isUnseen(right, name) {
-			right = withUnseen(right, name)
+		if mayBeUnseen(right, name) {
+			right = withUnseenColumn(right, name)
 		}
 	}
 	join := &rel.Join{Left: in, Right: right, Kind: s.Kind, Report: s.report}
@@ -71,7 +71,8 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		if err != nil {
 			return nil, onOtherSide(right, err)
 		}
-		join.LeftKeys, join.RightKeys = append(join.LeftKeys, left), append(join.RightKeys, other)
+		join.LeftKeys = append(join.LeftKeys, left)
+		join.RightKeys = append(join.RightKeys, other)
 	}
 	if s.Expect != "" {
 		rules := newRules(right)
@@ -87,10 +88,10 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	return join, nil
 }
 
-// onOtherSide words a complaint about the right side's columns.
+// onOtherSide returns an error about one of the right side's columns, marked so that it is not taken for one about the input's.
 func onOtherSide(right rel.Node, err error) error {
 	if usage := diag.AsUsage(err); usage != nil {
-		usage.NeedsAllRows = engine.Provisional(right) // its later rows may have the column
+		usage.NeedsAllRows = engine.Provisional(right) // Its later rows may have the column.
 		usage.MissingColumn = ""
 	}
 	return diag.Errorf("on the other side, %w", err)
@@ -99,24 +100,24 @@ func onOtherSide(right rel.Node, err error) error {
 // brought returns the right side's columns that the result has.
 func (s *joinStep) brought(join *rel.Join) ([]int, error) {
 	left, right := join.Left.Schema(), join.Right.Schema()
-	positions := right.All()
+	columns := right.All()
 	if s.Columns != nil {
 		list := make(spec.Columns, len(s.Columns))
 		for i, name := range s.Columns {
 			list[i] = spec.Column(name)
 		}
 		var err error
-		positions, err = list.In(right)
+		columns, err = list.In(right)
 		if err != nil {
 			return nil, onOtherSide(join.Right, err)
 		}
 	}
 	for i, key := range join.RightKeys {
 		if right[key].Name == left[join.LeftKeys[i]].Name {
-			positions = slices.DeleteFunc(positions, func(at int) bool { return at == key })
+			columns = slices.DeleteFunc(columns, func(at int) bool { return at == key })
 		}
 	}
-	return positions, nil
+	return columns, nil
 }
 
 // arrange gives the join's final columns.
@@ -126,7 +127,8 @@ func (s *joinStep) arrange(join *rel.Join) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, taken := left.Refs(left.All()), left.Positions(right)
+	fields := left.Refs(left.All())
+	taken := left.Positions(right)
 	for _, at := range brought {
 		name := right[at].Name
 		if taken[at] >= 0 {
@@ -138,22 +140,26 @@ func (s *joinStep) arrange(join *rel.Join) (rel.Node, error) {
 		}
 		fields = append(fields, rel.Field{Name: name, Expr: both.Ref(len(left) + at)})
 	}
+	// A key that has one name on both sides comes out once, with the cell of whichever side has the row.
 	merged := map[int]rel.Type{}
 	for i, key := range join.LeftKeys {
-		switch other := len(left) + join.RightKeys[i]; {
-		case both[key].Name != both[other].Name:
-		case s.Kind == rel.RightJoin:
+		other := len(left) + join.RightKeys[i]
+		if both[key].Name != both[other].Name {
+			continue
+		}
+		switch s.Kind {
+		case rel.RightJoin:
 			fields[key].Expr = both.Ref(other)
-		case s.Kind == rel.FullJoin:
+		case rel.FullJoin:
 			fields[key].Expr = rel.Apply("coalesce", rel.Text, rel.Cell{Index: key, ByType: true}, rel.Cell{Index: other, ByType: true})
 			merged[key] = rel.Unify(both[key].Type, both[other].Type)
 		}
 	}
-	return retyped(rel.NewProject(join, fields), merged), nil
+	return withTypes(rel.NewProject(join, fields), merged), nil
 }
 
-// retyped returns in with other types for some columns, whose cells stay as they are.
-func retyped(in rel.Node, types map[int]rel.Type) rel.Node {
+// withTypes returns in with other types for some columns, whose cells stay as they are.
+func withTypes(in rel.Node, types map[int]rel.Type) rel.Node {
 	if len(types) == 0 {
 		return in
 	}
@@ -174,7 +180,7 @@ func (s *joinStep) report(counts rel.JoinCounts) (notes []string) {
 		notes = append(notes, note)
 	}
 	if counts.Repeated > 0 {
-		notes = append(notes, fmt.Sprintf("repeated rows whose key the other side has more than once, which added %s", diag.Count(counts.Repeated, "row")))
+		notes = append(notes, "repeated rows whose key the other side has more than once, which added "+diag.Count(counts.Repeated, "row"))
 	}
 	return notes
 }

@@ -57,7 +57,8 @@ func (s *nestStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		return nil, diag.Usagef("no column is left to nest")
 	case s.Object:
 		inBy := func(at int) bool { return slices.Contains(by, at) }
-		return insteadOf(in, slices.DeleteFunc(slices.Clone(nested), inBy), rel.Field{Name: s.Name, Expr: objectOf(schema, nested)}), nil
+		replaced := slices.DeleteFunc(slices.Clone(nested), inBy)
+		return replaceColumns(in, replaced, rel.Field{Name: s.Name, Expr: objectOf(schema, nested)}), nil
 	case len(by) == 0:
 		by = schema.Except(nested...)
 	}
@@ -65,13 +66,14 @@ func (s *nestStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	return &rel.Aggregate{Unary: rel.Over(in), Keys: schema.Refs(by), Aggs: []rel.Agg{list}}, nil
 }
 
-// objectOf writes some columns as a JSON object. It is put together as text, since DuckDB's JSON functions respell numbers.
-func objectOf(schema rel.Schema, positions []int) rel.Expr {
+// objectOf writes some columns as a JSON object. It is put together as text, since DuckDB's JSON functions reformat numbers.
+func objectOf(schema rel.Schema, columns []int) rel.Expr {
 	var parts []rel.Expr
 	lead := "{"
-	for _, at := range positions {
-		key, _ := jsontext.AppendQuote([]byte(lead), schema[at].Name) // names are UTF-8
-		parts, lead = append(parts, rel.TextOf(string(key)+":"), formula.JSONOf(schema, at)), ","
+	for _, at := range columns {
+		key, _ := jsontext.AppendQuote([]byte(lead), schema[at].Name) // It cannot fail, since names are UTF-8.
+		parts = append(parts, rel.TextOf(string(key)+":"), formula.JSONOf(schema, at))
+		lead = ","
 	}
 	return rel.Apply("concat", rel.JSON, append(parts, rel.TextOf("}"))...)
 }

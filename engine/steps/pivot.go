@@ -19,10 +19,14 @@ func init() {
 		Name: "pivot", Rank: 2,
 		Summary: "Turn rows of key and value into columns",
 		Details: "Rows and new columns come in order of first appearance. Keys are compared as read; a null key gives the column (blank), " +
-			"and empty text (empty). A name that is taken gets a suffix, with a note. Values that mix words and numbers get a type for each key. Without an op, cells stay as they are, " +
+			"and empty text (empty). A name that is taken gets a suffix, with a note. " +
+			"Values that mix words and numbers get a type for each key. Without an op, cells stay as they are, " +
 			"and two rows for one cell stop the run. Without keys, the columns are found anew on each run, " +
 			"so list them if later steps or an output table rely on them. The result may have " + diag.Count(rel.MaxColumns, "column") + ".",
-		Aliases: []string{"denormaliser", "denormalizer", "pivot_wider", "spread", "crosstab", "unstack", "long to wide", "dcast", "行转列", "透视", "透视列"},
+		Aliases: []string{
+			"denormaliser", "denormalizer", "pivot_wider", "spread", "crosstab", "unstack", "long to wide", "dcast",
+			"行转列", "透视", "透视列",
+		},
 		New:     func() Step { return &pivotStep{} },
 		Propose: proposePivot,
 		Example: Example{
@@ -52,7 +56,7 @@ const (
 )
 
 func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
-	node, err := s.roles(in)
+	node, err := s.resolveColumns(in)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +68,7 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	wordy, err := s.spreadsWords(env, node)
+	mixesWords, err := s.valuesMixWords(env, node)
 	if err != nil {
 		return nil, err
 	}
@@ -88,15 +92,16 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	var notes []string
 	for i, name := range rel.FreeNames(node.Columns.Names()) {
 		if taken := node.Columns[i].Name; name != taken {
-			node.Columns[i].Name, notes = name, append(notes, fmt.Sprintf("the name %q is taken, so the new column is %q", taken, name))
+			node.Columns[i].Name = name
+			notes = append(notes, fmt.Sprintf("the name %q is taken, so the new column is %q", taken, name))
 		}
 	}
-	typed, err := sortOutTypes(env, node, wordy)
-	return remarking(typed, notes), err
+	typed, err := typeEachKey(env, node, mixesWords)
+	return withNotes(typed, notes), err
 }
 
-// roles returns the pivot with the input's columns in their parts, and no keys yet.
-func (s *pivotStep) roles(in rel.Node) (node *rel.Pivot, err error) {
+// resolveColumns returns the pivot with its by, key and value columns set. It has no keys yet.
+func (s *pivotStep) resolveColumns(in rel.Node) (node *rel.Pivot, err error) {
 	schema := in.Schema()
 	node = &rel.Pivot{Unary: rel.Over(in), DropOthers: s.DropOthers, Fill: s.Fill}
 	node.Key, err = s.Key.In(schema)
@@ -139,23 +144,33 @@ func keyName(key rel.PivotKey) string {
 	return cmp.Or(key.Text, emptyKey)
 }
 
+// keyNamed is the inverse of keyName.
+func keyNamed(name string) rel.PivotKey {
+	switch name {
+	case blankKey:
+		return rel.PivotKey{Null: true}
+	case emptyKey:
+		return rel.PivotKey{}
+	}
+	return rel.PivotKey{Text: name}
+}
+
 // keys returns the listed keys, or else those of all rows.
 func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err error) {
-	most := (rel.MaxColumns - len(node.By)) / max(len(node.Values), 1)
+	limit := (rel.MaxColumns - len(node.By)) / max(len(node.Values), 1)
 	seen := map[rel.PivotKey]bool{}
 	add := func(key rel.PivotKey) error {
-		seen[key], keys = true, append(keys, key)
-		if len(keys) > most {
-			return diag.About(string(s.Key), "column %q has more than %s, and a result may have %s", s.Key, diag.Count(most, "different key"), diag.Count(rel.MaxColumns, "column")).
-				Hintf("is it an id, which belongs under by?")
+		seen[key] = true
+		keys = append(keys, key)
+		if len(keys) <= limit {
+			return nil
 		}
-		return nil
+		return diag.About(string(s.Key), "column %q has more than %s, and a result may have %s",
+			s.Key, diag.Count(limit, "different key"), diag.Count(rel.MaxColumns, "column")).
+			Hintf("is it an id, which belongs under by?")
 	}
 	for _, name := range s.Keys {
-		key := rel.PivotKey{Null: name == blankKey}
-		if name != blankKey && name != emptyKey {
-			key.Text = name
-		}
+		key := keyNamed(name)
 		if seen[key] {
 			return nil, diag.About(name, "keys has %q twice", name)
 		}
@@ -169,13 +184,16 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 	if s.DropOthers {
 		return nil, diag.Usagef("drop_others goes with a list of keys")
 	}
-	// As text, the keys rest on no guess about their column's type.
+	// The keys are read as text, so that a wrong guess at their column's type cannot stop this pass.
 	asText := rel.NewCast(pick(node.Input, []int{node.Key}), []int{0}, rel.Conversion{To: rel.Text}, rel.Fail)
 	err = env.Rows(asText, func(b *engine.Batch) error {
 		for row, cell := range b.Columns[0].Cells {
-			if text := b.Columns[0].Bytes(row); seen[rel.PivotKey{Text: string(text), Null: cell.IsNull()}] {
+			// The lookup builds a key of its own, so that only a new key's text is copied.
+			text := b.Columns[0].Bytes(row)
+			if seen[rel.PivotKey{Text: string(text), Null: cell.IsNull()}] {
 				continue
-			} else if err := add(rel.PivotKey{Text: string(text), Null: cell.IsNull()}); err != nil {
+			}
+			if err := add(rel.PivotKey{Text: string(text), Null: cell.IsNull()}); err != nil {
 				return err
 			}
 		}
@@ -184,7 +202,7 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 	return keys, err
 }
 
-// aggregate puts the grouping below a pivot that leaves one row for each cell.
+// aggregate groups the pivot's input by its by and key columns, so that one row is left for each new cell.
 func (s *pivotStep) aggregate(node *rel.Pivot) error {
 	schema := node.Input.Schema()
 	group := &rel.Aggregate{Unary: node.Unary, Keys: schema.Refs(append(slices.Clip(node.By), node.Key))}
@@ -199,12 +217,16 @@ func (s *pivotStep) aggregate(node *rel.Pivot) error {
 		}
 		group.Aggs = append(group.Aggs, agg)
 	}
-	all, by := group.Schema().All(), len(node.By)
-	node.Input, node.By, node.Key, node.Values = group, all[:by], by, all[by+1:]
+	key := len(node.By)
+	all := group.Schema().All()
+	node.Input = group
+	node.By = all[:key]
+	node.Key = key
+	node.Values = all[key+1:]
 	return nil
 }
 
-// filledType returns the type of a column of values among which the fill stands.
+// filledType returns the type that holds both the values and the fill.
 func (s *pivotStep) filledType(values rel.Type) rel.Type {
 	if s.Fill == nil || values.Kind.IsText() {
 		return values
@@ -212,62 +234,43 @@ func (s *pivotStep) filledType(values rel.Type) rel.Type {
 	return rel.Unify(values, cells.TypeOf(*s.Fill))
 }
 
-// spreadsWords reports whether the new columns get the cells of a column that is text because of its words, as the values
-// of a key-and-value table are. One that holds only digits, such as codes like 007, stays text for every key.
-func (s *pivotStep) spreadsWords(env Env, node *rel.Pivot) (bool, error) {
+// valuesMixWords reports whether the text values are text because some of them are words, as in a table of keys and values.
+// Each new column may then have a type of its own. Values that are all digits, such as the code 007, stay text for every key.
+func (s *pivotStep) valuesMixWords(env Env, node *rel.Pivot) (bool, error) {
 	texts := slices.DeleteFunc(slices.Clone(node.Values), func(at int) bool { return node.Input.Schema()[at].Type.Kind != rel.Text })
 	if len(texts) == 0 || !slices.Contains([]rel.Op{"", rel.First, rel.Last}, s.Op) {
 		return false, nil
 	}
 	guessers := make([]cells.Guesser, len(texts))
 	for i := range guessers {
-		guessers[i].Hint.Pin = rel.Of(rel.Decimal) // so that a code counts as a number, and any word makes the type loose
+		// With this pin, a code counts as a number and any word is an invalid value.
+		guessers[i].Hint.Pin = rel.Of(rel.Decimal)
 	}
-	quoted, err := guessBare(env, node.Input, texts, guessers)
-	if quoted && s.Op != "" { // after grouping, a JSON string of digits could not be told from a number
+	quoted, err := guessFromText(env, node.Input, texts, guessers)
+	if quoted && s.Op != "" { // After grouping, a JSON string of digits could not be told from a number.
 		return false, err
 	}
 	return !slices.ContainsFunc(guessers, func(g cells.Guesser) bool { return !g.Type().HasInvalid }), err
 }
 
-// sortOutTypes finds a type for each column made from values that mix numbers or dates with words, since each key may have just one of those.
-func sortOutTypes(env Env, node *rel.Pivot, wordy bool) (rel.Node, error) {
+// typeEachKey types each new column by its own cells, if the values mix numbers or dates with words.
+// One key may have only numbers, and another only words.
+func typeEachKey(env Env, node *rel.Pivot, mixesWords bool) (rel.Node, error) {
 	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(node.Columns))
-	mixed, marks := false, infer.SourceMarks(node)
+	marks := infer.SourceMarks(node)
 	for i := len(node.By); i < len(hints); i++ {
 		switch t := node.Columns[i].Type; {
 		case t.HasInvalid && t.Spelling == rel.DecimalComma:
-			hints[i], mixed = cells.Hint{Marks: rel.CommaMark}, true
+			hints[i] = cells.Hint{Marks: rel.CommaMark}
 		case t.HasInvalid && (t.Spelling == rel.Plain || t.Spelling == rel.Grouped):
-			hints[i], mixed = cells.Hint{}, true
-		case t.Kind == rel.Text && wordy:
-			hints[i], mixed = cells.Hint{Marks: marks}, true
+			hints[i] = cells.Hint{}
+		case t.Kind == rel.Text && mixesWords:
+			hints[i] = cells.Hint{Marks: marks}
 		}
 	}
-	if !mixed || len(node.Columns) > rel.MaxColumns {
+	anyUntyped := slices.ContainsFunc(hints, func(hint cells.Hint) bool { return !hint.Known })
+	if !anyUntyped || len(node.Columns) > rel.MaxColumns {
 		return node, nil
 	}
 	return infer.Types(env, node, hints)
-}
-
-// proposePivot takes the last column as the value. The key is the column that unpivot would have
-// named so, or else the other one with the fewest different cells, the later if two tie.
-func proposePivot(view View) *spec.Value {
-	value, key, fewest := len(view.Columns)-1, view.Columns.Index("key"), len(view.Rows)+1
-	if named := view.Columns.Index("value"); named >= 0 {
-		value = named
-	}
-	if key < 0 {
-		key = max(value-1, 0)
-		for _, column := range view.Columns.Except(value) {
-			if values, _ := view.values(column); len(values) > 1 && len(values) <= fewest {
-				key, fewest = column, len(values)
-			}
-		}
-	}
-	var by []string
-	for _, column := range view.Columns.Pick(view.Columns.Except(key, value)) {
-		by = append(by, spec.Plain(column.Name))
-	}
-	return spec.Mapping("by", by, "key", spec.Plain(view.Columns[key].Name), "value", []string{spec.Plain(view.Columns[value].Name)})
 }

@@ -62,10 +62,10 @@ func (s *promoteStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		fields[i].Name = names[i]
 	}
 	below := &rel.Limit{Unary: rel.Over(in), Offset: int64(s.Row), Count: math.MaxInt64}
-	return typeNew(env, in, &rel.Note{Unary: rel.Over(rel.NewProject(below, fields)), Notes: notes}, all)
+	return typeNewColumns(env, in, &rel.Note{Unary: rel.Over(rel.NewProject(below, fields)), Notes: notes}, all)
 }
 
-// headerNames makes cells fit to be columns' names, with a note if any had to change.
+// headerNames turns cells into column names that are neither blank nor repeated, with a note if any had to change.
 func headerNames(cells []string) (names, notes []string) {
 	names = rel.FreeNames(cells)
 	var changed []string

@@ -14,7 +14,8 @@ func init() {
 		Name: "replace", Rank: 24,
 		Summary: "Replace text inside cells, or swap whole cells",
 		Details: "find is replaced wherever it stands in a cell. values and nulls match whole cells, each once, so two values may trade places. " +
-			`The columns then get their types from their cells again: "$5" without the "$" is a number. Digits that were text, by types or as JSON strings, stay text.`,
+			`The columns then get their types from their cells again: "$5" without the "$" is a number. ` +
+			`Digits that were text, by types or as JSON strings, stay text.`,
 		Aliases: []string{"substitute", "find and replace", "recode", "value mapper", "replace in string", "gsub", "null if", "替换", "值映射"},
 		New:     func() Step { return &replaceStep{} },
 		Propose: func(view View) *spec.Value {
@@ -42,15 +43,16 @@ type replaceStep struct {
 }
 
 func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {
-	positions, err := s.Columns.In(in.Schema())
+	columns, err := s.Columns.In(in.Schema())
 	if err != nil {
 		return nil, err
 	}
-	switch wholeCells := len(s.Values)+len(s.Nulls) > 0; {
+	wholeCells := len(s.Values)+len(s.Nulls) > 0
+	switch {
 	case wholeCells && (s.Find != "" || s.With != "" || s.Regex || s.IgnoreCase):
 		return nil, diag.Usagef("values and nulls match whole cells, and go instead of find, with, regex and ignore_case")
 	case wholeCells:
-		return s.recode(env, in, positions)
+		return s.recode(env, in, columns)
 	case s.Find == "":
 		return nil, diag.Usagef("give find, values or nulls")
 	}
@@ -63,10 +65,10 @@ func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		edit = func(cell rel.Expr) rel.Expr { return callText("regexp_replace", cell, pattern, with, "g") }
 	}
 	toPoint := strings.Contains(s.Find, ",") && strings.Contains(s.With, ".")
-	return typeAgain(env, in, edited(in, positions, edit), positions, toPoint)
+	return retypeEdited(env, in, edited(in, columns, edit), columns, toPoint)
 }
 
-func (s *replaceStep) recode(env Env, in rel.Node, positions []int) (rel.Node, error) {
+func (s *replaceStep) recode(env Env, in rel.Node, columns []int) (rel.Node, error) {
 	values := make(map[string]*string, len(s.Values))
 	for _, old := range s.Nulls {
 		values[old] = nil
@@ -77,7 +79,7 @@ func (s *replaceStep) recode(env Env, in rel.Node, positions []int) (rel.Node, e
 		}
 		values[entry.Key] = &entry.Value
 	}
-	return typeAgain(env, in, &rel.Recode{Unary: rel.Over(in), Columns: positions, Values: values}, positions, false)
+	return retypeEdited(env, in, &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: values}, columns, false)
 }
 
 var withEscape = regexp.MustCompile(`(?s)\\.?|\$\d`)

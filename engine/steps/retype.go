@@ -9,47 +9,52 @@ import (
 	"decant/engine/rel"
 )
 
-// hintsFor returns the hints under which only the given columns of out, which a step made from in, are typed by their cells.
-func hintsFor(in rel.Node, out rel.Schema, positions []int) []cells.Hint {
-	// Beside numbers with decimal commas, 1.234 does not tell what it is.
-	marks := infer.SourceMarks(in)
-	if marks == rel.EitherMark && slices.ContainsFunc(in.Schema(), func(c rel.Column) bool {
+// hintsFor returns the hints that have only the given columns of out typed by their cells. A step made out from in.
+func hintsFor(in rel.Node, out rel.Schema, columns []int) []cells.Hint {
+	// If another column may have decimal commas, the point in 1.234 may be a thousands separator.
+	mayHaveComma := func(c rel.Column) bool {
 		return c.Type.Kind.IsNumber() && (c.Type.Spelling == rel.DecimalComma || c.Type.Doubtful())
-	}) {
+	}
+	marks := infer.SourceMarks(in)
+	if marks == rel.EitherMark && slices.ContainsFunc(in.Schema(), mayHaveComma) {
 		marks = rel.OpenMark
 	}
 	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(out))
-	for _, at := range positions {
+	for _, at := range columns {
 		hints[at] = cells.Hint{Marks: marks}
 	}
 	return hints
 }
 
-// typeNew types the given columns of out by their cells.
-func typeNew(env Env, in, out rel.Node, positions []int) (rel.Node, error) {
-	return infer.Types(env, out, hintsFor(in, out.Schema(), positions))
+// typeNewColumns types the given columns of out by their cells.
+func typeNewColumns(env Env, in, out rel.Node, columns []int) (rel.Node, error) {
+	return infer.Types(env, out, hintsFor(in, out.Schema(), columns))
 }
 
-// typeAgain types the columns whose cells a step has edited; in and out have them at the same positions.
-// What the cells alone would not tell is carried over: JSON, the order of day and month, digits that are text,
-// and the decimal mark, unless toPoint says that the edit turns commas into points.
-func typeAgain(env Env, in, out rel.Node, positions []int, toPoint bool) (rel.Node, error) {
+// retypeEdited types the columns whose cells a step has edited. They have the same indexes in both in and out.
+// It carries over what the cells alone would not show: JSON, the order of day and month, digits that are text,
+// and the decimal mark. With toPoint, the edit turns commas into points, so a decimal comma is not carried over.
+func retypeEdited(env Env, in, out rel.Node, columns []int, toPoint bool) (rel.Node, error) {
 	before := in.Schema()
-	hints, bare := hintsFor(in, out.Schema(), positions), make([]cells.Guesser, len(positions))
-	if slices.ContainsFunc(positions, func(at int) bool { return before[at].Type == rel.Of(rel.Text) }) {
-		if _, err := guessBare(env, in, positions, bare); err != nil {
+	guessers := make([]cells.Guesser, len(columns))
+	if slices.ContainsFunc(columns, func(at int) bool { return before[at].Type == rel.Of(rel.Text) }) {
+		if _, err := guessFromText(env, in, columns, guessers); err != nil {
 			return nil, err
 		}
 	}
-	for i, at := range positions {
-		t, looks := before[at].Type, bare[i].Type()
-		switch pointed := t.Kind.IsNumber() && !t.Doubtful() && (t.Kind != rel.Integer || t.Spelling == rel.Grouped); {
+	hints := hintsFor(in, out.Schema(), columns)
+	for i, at := range columns {
+		t := before[at].Type
+		showsPoint := t.Kind.IsNumber() && !t.Doubtful() && (t.Kind != rel.Integer || t.Spelling == rel.Grouped)
+		switch {
 		case t.Spelling == rel.DecimalComma && !toPoint:
 			hints[at].Marks = rel.CommaLikely
-		case pointed || toPoint:
+		case showsPoint || toPoint:
 			hints[at].Marks = rel.EitherMark
 		}
-		statedText := t == rel.Of(rel.Text) && looks.Kind != rel.Text && looks.Kind != rel.Unknown && !looks.HasInvalid
+		// A text column whose cells all look like another type is text because the recipe or JSON's quotes say so.
+		guess := guessers[i].Type()
+		statedText := t == rel.Of(rel.Text) && guess.Kind != rel.Text && guess.Kind != rel.Unknown && !guess.HasInvalid
 		if statedText || t.Kind == rel.JSON || t.Spelling == rel.DayFirst || t.Spelling == rel.MonthFirst {
 			hints[at].Pin = rel.Type{Kind: t.Kind, Spelling: t.Spelling}
 		}
@@ -57,12 +62,12 @@ func typeAgain(env Env, in, out rel.Node, positions []int, toPoint bool) (rel.No
 	return infer.Types(env, out, hints)
 }
 
-// guessBare shows each guesser the first cells of its column as plain text, as if no type were stated and none were a JSON string.
-// It reports whether any was one.
-func guessBare(env Env, in rel.Node, positions []int, guessers []cells.Guesser) (quoted bool, err error) {
+// guessFromText passes each guesser the first cells of its column as unquoted text, so that only their characters count.
+// It reports whether any of the cells was a JSON string.
+func guessFromText(env Env, in rel.Node, columns []int, guessers []cells.Guesser) (quoted bool, err error) {
 	const firstRows = 1000
 	var bare []engine.Cell
-	_, err = env.Sample(&rel.Limit{Unary: rel.Over(pick(in, positions)), Count: firstRows}, func(b *engine.Batch) error {
+	_, err = env.Sample(&rel.Limit{Unary: rel.Over(pick(in, columns)), Count: firstRows}, func(b *engine.Batch) error {
 		for i, column := range b.Columns {
 			bare = bare[:0]
 			for _, cell := range column.Cells {
@@ -77,24 +82,15 @@ func guessBare(env Env, in rel.Node, positions []int, guessers []cells.Guesser) 
 }
 
 // editCells returns in with edit applied to the text of some columns, which are then typed again.
-func editCells(env Env, in rel.Node, positions []int, edit func(cell rel.Expr) rel.Expr) (rel.Node, error) {
-	return typeAgain(env, in, edited(in, positions, edit), positions, false)
+func editCells(env Env, in rel.Node, columns []int, edit func(cell rel.Expr) rel.Expr) (rel.Node, error) {
+	return retypeEdited(env, in, edited(in, columns, edit), columns, false)
 }
 
 // edited is editCells without the typing. edit is passed a rel.Cell.
-func edited(in rel.Node, positions []int, edit func(cell rel.Expr) rel.Expr) rel.Node {
+func edited(in rel.Node, columns []int, edit func(cell rel.Expr) rel.Expr) rel.Node {
 	fields := in.Schema().Refs(in.Schema().All())
-	for _, at := range positions {
+	for _, at := range columns {
 		fields[at].Expr = edit(rel.Cell{Index: at})
 	}
 	return rel.NewProject(in, fields)
-}
-
-// callText applies a function that gives text to a value and some constants.
-func callText(name string, value rel.Expr, constants ...string) rel.Expr {
-	args := []rel.Expr{value}
-	for _, constant := range constants {
-		args = append(args, rel.TextOf(constant))
-	}
-	return rel.Apply(name, rel.Text, args...)
 }

@@ -16,8 +16,11 @@ func init() {
 		Details: "The rows stay in their order; order only says how they are counted. Rows that tie share a rank: " +
 			"rank then skips (1, 1, 3) and dense_rank does not (1, 1, 2). Nulls rank last, and a total skips them. " +
 			"count is the size of the row's group. run_number goes up by one at each row whose cells in by differ from the row before.",
-		Aliases: []string{"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence", "序号", "排名", "累计", "窗口函数"},
-		New:     func() Step { return &runningStep{} },
+		Aliases: []string{
+			"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence",
+			"序号", "排名", "累计", "窗口函数",
+		},
+		New: func() Step { return &runningStep{} },
 		Propose: func(view View) *spec.Value {
 			if column := view.Columns[view.Column]; column.Type.Kind.IsNumber() && view.Column > 0 {
 				return spec.Mapping("name", spec.Plain(freeName(view.Columns, "total_"+column.Name)), "op", "total", "column", view.Name())
@@ -43,7 +46,8 @@ type runningStep struct {
 
 func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 	schema := in.Schema()
-	window, order := &rel.Window{Unary: rel.Over(in)}, s.Order
+	window := &rel.Window{Unary: rel.Over(in)}
+	order := s.Order
 	added := rel.WindowColumn{Name: cmp.Or(s.Name, s.Op), Op: rel.WindowOp(s.Op), Offset: s.Offset}
 	switch added.Op {
 	case rel.RowNumber, "run_number":
@@ -57,7 +61,7 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 			order = []sortKey{{Column: s.Column}}
 		}
 	default:
-		added.Op, added.Arg, err = s.reading(schema)
+		added.Op, added.Arg, err = s.columnOp(schema)
 		if err != nil {
 			return nil, err
 		}
@@ -77,12 +81,13 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 	return window, nil
 }
 
-// numberRuns adds up, row by row, whether some columns differ from the row before.
+// numberRuns adds a column that goes up by one at each row where some columns differ from the row before.
 func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (rel.Node, error) {
 	if len(columns) == 0 {
 		return nil, diag.Usagef("run_number needs by")
 	}
-	schema, integer := in.Schema(), rel.Of(rel.Integer)
+	schema := in.Schema()
+	integer := rel.Of(rel.Integer)
 	one, zero := rel.Literal{Text: "1", T: integer}, rel.Literal{Text: "0", T: integer}
 	before := &rel.Window{Unary: rel.Over(in), Order: order, Added: []rel.WindowColumn{{Op: rel.RowNumber}}}
 	starts := []rel.Expr{rel.Apply("=", rel.Boolean, rel.Value{Index: len(schema), T: integer}, one)}
@@ -96,8 +101,8 @@ func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (r
 	return pick(runs, append(schema.All(), len(before.Schema()))), nil
 }
 
-// reading returns the op and argument for lag, lead or total.
-func (s *runningStep) reading(schema rel.Schema) (rel.WindowOp, rel.Expr, error) {
+// columnOp returns the operator and its argument for the ops that read a column: lag, lead and total.
+func (s *runningStep) columnOp(schema rel.Schema) (rel.WindowOp, rel.Expr, error) {
 	if s.Column == "" {
 		return "", nil, diag.About(s.Op, "%s needs a column", s.Op)
 	}

@@ -25,12 +25,9 @@ type selectStep struct {
 }
 
 func (s *selectStep) Build(_ Env, in rel.Node) (rel.Node, error) {
-	positions, err := s.Columns.In(in.Schema())
+	columns, err := s.Columns.In(in.Schema())
 	if err != nil {
 		return nil, err
 	}
-	return pick(in, positions), nil
+	return pick(in, columns), nil
 }
-
-// proposeColumns proposes the cursor's column, for a step whose main field is columns.
-func proposeColumns(view View) *spec.Value { return spec.Mapping("columns", []string{view.Name()}) }

@@ -44,11 +44,11 @@ func (s *sortStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 func sortKeys(by []sortKey, schema rel.Schema) ([]rel.SortKey, error) {
 	var keys []rel.SortKey
 	for _, key := range by {
-		positions, err := spec.Columns{key.Column}.In(schema)
+		columns, err := spec.Columns{key.Column}.In(schema)
 		if err != nil {
 			return nil, err
 		}
-		for _, at := range positions {
+		for _, at := range columns {
 			value, err := formula.ValueOf(schema, at)
 			if err != nil {
 				return nil, err

@@ -3,8 +3,6 @@ package steps
 import (
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"decant/engine/diag"
 	"decant/engine/rel"
@@ -17,7 +15,10 @@ func init() {
 		Summary: "Cut a column's text into columns or rows",
 		Details: "The parts stand where the column stood, and get their types from their cells. An empty or missing part is null, " +
 			"and with rows a null cell keeps its row. Cells with more parts than there are names are counted in a note.",
-		Aliases: []string{"text to columns", "separate", "explode", "split fields", "split field to rows", "tokenize", "分列", "拆分", "列拆分为多行"},
+		Aliases: []string{
+			"text to columns", "separate", "explode", "split fields", "split field to rows", "tokenize",
+			"分列", "拆分", "列拆分为多行",
+		},
 		New:     func() Step { return &splitStep{} },
 		Propose: proposeSplit,
 		Example: Example{
@@ -67,7 +68,7 @@ func (s *splitStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	}
 	all := split.Schema().All()
 	out := pick(split, slices.Insert(order, at, all[len(schema):]...))
-	return typeNew(env, in, out, all[at:at+len(split.Into)])
+	return typeNewColumns(env, in, out, all[at:at+len(split.Into)])
 }
 
 func (s *splitStep) pattern() (*regexp.Regexp, error) {
@@ -106,40 +107,4 @@ func (s *splitStep) names(schema rel.Schema) ([]string, error) {
 		names = append(names, s.Position)
 	}
 	return names, nil
-}
-
-// proposeSplit takes the separator that most of the column's cells hold. Many parts of uneven number are a list, which goes into rows.
-func proposeSplit(view View) *spec.Value {
-	const mostColumns = 4
-	separator, holders := ",", 0
-	for _, candidate := range []string{",", "，", ";", "；", "、", "|", "\t", "\n", "/", " - ", "-", ":", "：", "_", "@", " "} {
-		count := 0
-		for _, row := range view.Rows {
-			if strings.Contains(row[view.Column], candidate) {
-				count++
-			}
-		}
-		if count > holders {
-			separator, holders = candidate, count
-		}
-	}
-	counts, padded := []int{}, false
-	for _, row := range view.Rows {
-		if cell := row[view.Column]; cell != "" {
-			counts, padded = append(counts, strings.Count(cell, separator)+1), padded || strings.Contains(cell, separator+" ")
-		}
-	}
-	fields := spec.Mapping("column", view.Name(), "separator", separator)
-	if padded {
-		fields = fields.With("trim", spec.Of(true))
-	}
-	parts := slices.Max(append(counts, 2))
-	if parts > mostColumns && slices.Min(counts) < parts {
-		return fields.With("rows", spec.Of(true))
-	}
-	names := make([]string, parts)
-	for i := range names {
-		names[i] = view.Name() + "_" + strconv.Itoa(i+1)
-	}
-	return fields.With("into", spec.Of(rel.FreeNames(append(view.Columns.Names(), names...))[len(view.Columns):]))
 }

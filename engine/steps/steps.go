@@ -16,7 +16,7 @@ import (
 	"decant/engine/spec"
 )
 
-// Step is a step's fields, as a struct that package spec describes.
+// Step is a struct of a step's fields, with the tags that package spec reads.
 type Step interface {
 	Build(env Env, in rel.Node) (rel.Node, error)
 }
@@ -25,7 +25,7 @@ type Step interface {
 type Env interface {
 	infer.Sampler
 	// Rows passes visit all rows of a node, in order, for a step whose columns
-	// depend on them. In a first preview, that is all that the first rows give.
+	// depend on them. In a first preview, it reads only the first rows of each source.
 	Rows(node rel.Node, visit engine.Emit) error
 	// Formula compiles a formula that gives a column, and Condition one that is true or false.
 	Formula(text spec.Formula, schema rel.Schema) (rel.Expr, error)
@@ -41,7 +41,7 @@ type Kind struct {
 	Name string
 	// Summary is one line for the menu, and Details says more in the reference.
 	Summary, Details string
-	// Aliases are other tools' words for it, in any language, which the menu knows.
+	// Aliases are other tools' names for the step, in any language. The menu's search finds them too.
 	Aliases []string
 	// Rank places it in the menu, lowest first.
 	Rank int
@@ -61,19 +61,7 @@ type Example struct {
 	Files map[string]string
 }
 
-// View is what the user is looking at when a step is added.
-type View struct {
-	Columns rel.Schema
-	// Column is the cursor's, and Cell the text under it. Columns is never empty.
-	Column int
-	Cell   string
-	// Rows holds some of the first rows. Null is empty text.
-	Rows [][]string
-}
-
-// Name returns the name of the cursor's column, as a recipe writes it.
-func (v View) Name() string { return spec.Plain(v.Columns[v.Column].Name) }
-
+// kinds is filled by the init function of each step's file, and never changes afterwards.
 var kinds []*Kind
 
 func register(kind Kind) {
@@ -111,9 +99,10 @@ func (k *Kind) Build(env Env, fields *spec.Value, params spec.Params, in rel.Nod
 		return nil, err
 	}
 	out, err := step.Build(env, in)
-	// On a day with no records, a step's columns are not wrong but unseen.
-	for isUnseen(in, subjectOf(err)) {
-		in = withUnseen(in, subjectOf(err))
+	// A JSON source with no records has no columns. The recipe must still run on it,
+	// so each column that the step asks for is added, empty, and the step is built again.
+	for mayBeUnseen(in, subjectOf(err)) {
+		in = withUnseenColumn(in, subjectOf(err))
 		out, err = step.Build(env, in)
 	}
 	if err != nil {
@@ -122,7 +111,7 @@ func (k *Kind) Build(env Env, fields *spec.Value, params spec.Params, in rel.Nod
 	return out, checkColumns(out.Schema())
 }
 
-// subjectOf returns the name that a step's complaint is about, if there is one.
+// subjectOf returns the name that a step's error is about, if there is one.
 func subjectOf(err error) string {
 	if within, ok := errors.AsType[*formula.Error](err); ok {
 		return within.Name
@@ -133,14 +122,14 @@ func subjectOf(err error) string {
 	return ""
 }
 
-// isUnseen reports whether a name may be that of a column which no JSON record was there to show.
-func isUnseen(in rel.Node, name string) bool {
+// mayBeUnseen reports whether in may lack the named column only because its JSON source had no records.
+func mayBeUnseen(in rel.Node, name string) bool {
 	return name != "" && !strings.Contains(name, "*") && in.Schema().Index(name) < 0 && engine.Keyless(in)
 }
 
-func withUnseen(in rel.Node, name string) rel.Node {
+func withUnseenColumn(in rel.Node, name string) rel.Node {
 	note := "there is no JSON record to name the columns, so " + diag.Quote(name) + " is taken to be empty"
-	return remarking(withColumn(in, rel.Field{Name: name, Expr: rel.Null}), []string{note})
+	return withNotes(withColumn(in, rel.Field{Name: name, Expr: rel.Null}), []string{note})
 }
 
 func checkColumns(schema rel.Schema) error {
@@ -160,35 +149,6 @@ func checkColumns(schema rel.Schema) error {
 		seen[column.Name] = true
 	}
 	return nil
-}
-
-// freeName returns name, with a suffix if a column has it.
-func freeName(schema rel.Schema, name string) string {
-	return rel.FreeNames(append(schema.Names(), name))[len(schema)]
-}
-
-// pick returns the given columns of in.
-func pick(in rel.Node, positions []int) rel.Node {
-	return rel.NewProject(in, in.Schema().Refs(positions))
-}
-
-// remarking returns in with some notes that each run tells.
-func remarking(in rel.Node, notes []string) rel.Node {
-	if notes == nil {
-		return in
-	}
-	return &rel.Note{Unary: rel.Over(in), Notes: notes}
-}
-
-// withColumn returns in with a column replaced, or else added at the end.
-func withColumn(in rel.Node, field rel.Field) rel.Node {
-	fields := in.Schema().Refs(in.Schema().All())
-	if at := in.Schema().Index(field.Name); at >= 0 {
-		fields[at] = field
-	} else {
-		fields = append(fields, field)
-	}
-	return rel.NewProject(in, fields)
 }
 
 // ExampleStep returns the example as an item of a recipe's steps.

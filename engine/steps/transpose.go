@@ -33,27 +33,30 @@ type transposeStep struct {
 }
 
 func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
-	schema, header := in.Schema(), 0
+	schema := in.Schema()
 	if s.Header != "" && s.Numbered {
 		return nil, diag.Usagef("give header or numbered, not both")
 	}
 	if len(schema) == 0 {
 		return in, nil
 	}
+	header := 0
 	if s.Header != "" {
 		header, err = s.Header.In(schema)
 		if err != nil {
 			return nil, err
 		}
 	}
-	turned, names := schema.Except(header), []string{schema[header].Name}
+	turned := schema.Except(header)
+	names := []string{schema[header].Name}
 	if s.Numbered {
-		turned, names[0] = schema.All(), "column"
+		turned = schema.All()
+		names[0] = "column"
 	}
 	if s.Name != "" {
 		names[0] = s.Name
 	}
-	// One row too many is enough to refuse.
+	// Reading stops one row past the limit, which is enough to refuse the input.
 	first := &rel.Limit{Unary: rel.Over(in), Count: rel.MaxColumns}
 	err = env.Rows(first, func(b *engine.Batch) error {
 		for row := range b.Rows {
@@ -74,5 +77,5 @@ func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
 	}
 	names, notes := headerNames(names)
 	out := &rel.Transpose{Unary: rel.Over(first), Turned: turned, Columns: rel.Untyped(names)}
-	return typeNew(env, in, &rel.Note{Unary: rel.Over(out), Notes: notes}, out.Columns.All())
+	return typeNewColumns(env, in, &rel.Note{Unary: rel.Over(out), Notes: notes}, out.Columns.All())
 }

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,8 +46,8 @@ type placement struct {
 	Value  string      `help:"The value column that it goes to"`
 }
 
-// placed is where one input column goes.
-type placed struct {
+// destination is where one input column goes: its labels fill the key columns, and its cells the named value column.
+type destination struct {
 	column int
 	labels []string
 	value  string
@@ -54,52 +55,83 @@ type placed struct {
 
 func (s *unpivotStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	schema := in.Schema()
-	keys, places, err := s.place(schema)
+	locate := s.byPattern
+	if s.Mapping != nil {
+		locate = s.byMapping
+	}
+	keys, destinations, err := locate(schema)
 	if err != nil {
 		return nil, err
 	}
-	if len(places) == 0 {
+	if len(destinations) == 0 {
 		return nil, diag.Usagef("no column is left to turn into rows")
 	}
+	values := valueColumns(schema, destinations)
 	node := &rel.Unpivot{Unary: rel.Over(in), DropNulls: s.DropNulls}
-	var values rel.Schema
-	var turned []int
-	for _, p := range places {
-		turned = append(turned, p.column)
-		if values.Index(p.value) < 0 {
-			values = append(values, rel.Column{Name: p.value})
-		}
+	node.Turns, err = turnsOf(schema, destinations, values)
+	if err != nil {
+		return nil, err
 	}
-	turns := map[string]int{}
-	for _, p := range places {
-		label := strings.Join(p.labels, "\x00")
-		if _, seen := turns[label]; !seen {
-			turns[label] = len(node.Turns)
-			node.Turns = append(node.Turns, rel.Turn{Labels: p.labels, Values: slices.Repeat([]int{-1}, len(values))})
-		}
-		v := values.Index(p.value)
-		slot := &node.Turns[turns[label]].Values[v]
-		if *slot >= 0 && len(values) > 1 {
-			return nil, diag.Usagef("columns %q and %q would both be the %s of %s", schema[*slot].Name, schema[p.column].Name, p.value, diag.List(p.labels))
-		}
-		if *slot >= 0 { // with one value column, a label may simply come twice
-			node.Turns = append(node.Turns, rel.Turn{Labels: p.labels, Values: []int{p.column}})
-		} else {
-			*slot = p.column
-		}
-		values[v].Type = unifyMeasures(values[v].Type, schema[p.column].Type)
-	}
-	node.Keep = schema.Except(turned...)
-	if s.Keep != nil {
-		node.Keep, err = s.Keep.In(schema)
-		slices.Sort(node.Keep)
+	node.Keep, err = s.kept(schema, destinations)
+	if err != nil {
+		return nil, err
 	}
 	node.Columns = slices.Concat(schema.Pick(node.Keep), labelColumns(keys, node.Turns), values)
-	return node, err
+	return node, nil
 }
 
-// unifyMeasures is rel.Unify for columns that hold different things. Codes such as 007 in one
-// of them do not make another's numbers text, which would be ordered as text once filtered by key.
+// kept returns the columns that stay, in the input's order.
+func (s *unpivotStep) kept(schema rel.Schema, destinations []destination) ([]int, error) {
+	if s.Keep != nil {
+		kept, err := s.Keep.In(schema)
+		slices.Sort(kept)
+		return kept, err
+	}
+	var turned []int
+	for _, d := range destinations {
+		turned = append(turned, d.column)
+	}
+	return schema.Except(turned...), nil
+}
+
+// valueColumns returns the new value columns, each with a type that holds all the input columns that go to it.
+func valueColumns(schema rel.Schema, destinations []destination) (values rel.Schema) {
+	for _, d := range destinations {
+		at := values.Index(d.value)
+		if at < 0 {
+			at = len(values)
+			values = append(values, rel.Column{Name: d.value})
+		}
+		values[at].Type = unifyMeasures(values[at].Type, schema[d.column].Type)
+	}
+	return values
+}
+
+// turnsOf returns the rows that each input row becomes: one for each set of labels.
+func turnsOf(schema rel.Schema, destinations []destination, values rel.Schema) (turns []rel.Turn, err error) {
+	byLabels := map[string]int{}
+	for _, d := range destinations {
+		labels := strings.Join(d.labels, "\x00")
+		if _, seen := byLabels[labels]; !seen {
+			byLabels[labels] = len(turns)
+			turns = append(turns, rel.Turn{Labels: d.labels, Values: slices.Repeat([]int{-1}, len(values))})
+		}
+		slot := &turns[byLabels[labels]].Values[values.Index(d.value)]
+		switch {
+		case *slot < 0:
+			*slot = d.column
+		case len(values) == 1: // With one value column, a label may come twice.
+			turns = append(turns, rel.Turn{Labels: d.labels, Values: []int{d.column}})
+		default:
+			return nil, diag.Usagef("columns %q and %q would both be the %s of %s",
+				schema[*slot].Name, schema[d.column].Name, d.value, diag.List(d.labels))
+		}
+	}
+	return turns, nil
+}
+
+// unifyMeasures is rel.Unify for columns that hold different things. Codes such as 007 in one column
+// do not turn another's numbers into text, since those would then sort as text after a filter by key.
 func unifyMeasures(a, b rel.Type) rel.Type {
 	if a.Spelling == rel.Padded && b.Kind != rel.Text && b.Kind != rel.Unknown {
 		a.Spelling = rel.Plain
@@ -109,24 +141,23 @@ func unifyMeasures(a, b rel.Type) rel.Type {
 	return rel.Unify(a, b)
 }
 
-// place returns the names of the key columns, and where each column goes.
-func (s *unpivotStep) place(schema rel.Schema) (keys []string, places []placed, err error) {
-	if s.Mapping != nil {
-		if s.Columns != nil || s.Keep != nil || s.KeyPattern != "" {
-			return nil, nil, diag.Usagef("mapping goes instead of columns, keep and key_pattern")
-		}
-		for _, entry := range s.Mapping {
-			column, err := entry.Column.In(schema)
-			if err != nil {
-				return nil, nil, err
-			}
-			if entry.Value == "" {
-				entry.Value = s.Value
-			}
-			places = append(places, placed{column, []string{entry.Key}, entry.Value})
-		}
-		return []string{s.Key}, places, nil
+// byMapping returns the name of the key column, and where the mapping sends each input column.
+func (s *unpivotStep) byMapping(schema rel.Schema) (keys []string, destinations []destination, err error) {
+	if s.Columns != nil || s.Keep != nil || s.KeyPattern != "" {
+		return nil, nil, diag.Usagef("mapping goes instead of columns, keep and key_pattern")
 	}
+	for _, entry := range s.Mapping {
+		column, err := entry.Column.In(schema)
+		if err != nil {
+			return nil, nil, err
+		}
+		destinations = append(destinations, destination{column, []string{entry.Key}, cmp.Or(entry.Value, s.Value)})
+	}
+	return []string{s.Key}, destinations, nil
+}
+
+// byPattern returns the names of the key columns, and where key_pattern sends each input column.
+func (s *unpivotStep) byPattern(schema rel.Schema) (keys []string, destinations []destination, err error) {
 	columns, err := s.turned(schema)
 	if err != nil {
 		return nil, nil, err
@@ -136,7 +167,7 @@ func (s *unpivotStep) place(schema rel.Schema) (keys []string, places []placed, 
 		return nil, nil, err
 	}
 	for _, column := range columns {
-		p := placed{column: column, value: s.Value}
+		d := destination{column: column, value: s.Value}
 		match := pattern.FindStringSubmatch(schema[column].Name)
 		if match == nil {
 			return nil, nil, diag.About(s.KeyPattern, "key_pattern does not match column %q", schema[column].Name)
@@ -145,16 +176,18 @@ func (s *unpivotStep) place(schema rel.Schema) (keys []string, places []placed, 
 		for i, group := range pattern.SubexpNames()[1:] {
 			switch {
 			case group == "value":
-				p.value = match[i+1]
+				d.value = match[i+1]
 			case group != "":
-				keys, p.labels = append(keys, group), append(p.labels, match[i+1])
+				keys = append(keys, group)
+				d.labels = append(d.labels, match[i+1])
 			case pattern.NumSubexp() == 1:
-				keys, p.labels = []string{s.Key}, match[1:]
+				keys = []string{s.Key}
+				d.labels = match[1:]
 			}
 		}
-		places = append(places, p)
+		destinations = append(destinations, d)
 	}
-	return keys, places, nil
+	return keys, destinations, nil
 }
 
 func (s *unpivotStep) turned(schema rel.Schema) ([]int, error) {

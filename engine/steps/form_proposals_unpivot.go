@@ -27,7 +27,8 @@ var labelKinds = []labelKind{
 	newLabelKind("date", `\D*`, `\d{1,4}(?:[-/._年月]\d{1,4}){1,2}[月日]?`, `\D*`),
 	newLabelKind("quarter", `\D*`, `\d{4}[-_ ]?[Qq][1-4]|[Qq][1-4][-_ ]?\d{4}`, `\D*`),
 	newLabelKind("month", `(?:.*[^A-Za-z])??`,
-		`(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)(?:[-_ ]?\d{2,4})?`,
+		`(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|`+
+			`aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)(?:[-_ ]?\d{2,4})?`,
 		`(?:[^A-Za-z].*)?`),
 	newLabelKind("月份", `.*?`, `[一二三四五六七八九十]{1,2}月份?`, `.*`),
 	newLabelKind("月份", `\D*`, `\d{1,2}月份?`, `[^份\d]\D*`),
@@ -35,7 +36,7 @@ var labelKinds = []labelKind{
 	newLabelKind("key", `\D*`, `\d+`, `\D*`),
 }
 
-// family is columns whose names differ only by a label.
+// family is a set of columns whose names differ only by a label, such as sales_jan and sales_feb.
 type family struct {
 	kind           *labelKind
 	prefix, suffix string
@@ -58,14 +59,16 @@ func families(schema rel.Schema) []*family {
 				known[id] = &family{kind: &labelKinds[i], prefix: match[1], suffix: match[3]}
 				found = append(found, known[id])
 			}
-			known[id].columns, known[id].labels = append(known[id].columns, column), append(known[id].labels, match[2])
+			known[id].columns = append(known[id].columns, column)
+			known[id].labels = append(known[id].labels, match[2])
 			break
 		}
 	}
 	return slices.DeleteFunc(found, func(f *family) bool { return len(f.columns) < 2 })
 }
 
-// repeated returns the family that the cursor is in, or else the largest, and those beside it that have the same labels.
+// repeated returns the family that the cursor is in, or else the largest. If other families
+// have the same labels, as q1_cost and q2_cost do beside q1_sales and q2_sales, it returns them all.
 func repeated(view View) []*family {
 	all := families(view.Columns)
 	if len(all) == 0 {
@@ -77,7 +80,7 @@ func repeated(view View) []*family {
 	}
 	beside := func(same func(f *family) bool) []*family {
 		return slices.DeleteFunc(slices.Clone(all), func(f *family) bool {
-			return f.kind != best.kind || !same(f) || !slices.Equal(f.labels, best.labels) || strings.Trim(f.prefix+f.suffix, joiners) == ""
+			return f.kind != best.kind || !same(f) || !slices.Equal(f.labels, best.labels) || f.stem() == ""
 		})
 	}
 	if group := beside(func(f *family) bool { return f.prefix == best.prefix && f.suffix != "" }); len(group) > 1 {
@@ -92,6 +95,9 @@ func repeated(view View) []*family {
 // joiners are the characters that stand between the words of a name.
 const joiners = " _-./"
 
+// stem returns what the family's names have in common, such as sales for sales_jan and sales_feb.
+func (f *family) stem() string { return strings.Trim(f.prefix+f.suffix, joiners) }
+
 // proposeUnpivot takes the columns that repeat with a label, such as month1 to month12, and otherwise all.
 func proposeUnpivot(view View) *spec.Value {
 	group := repeated(view)
@@ -103,7 +109,8 @@ func proposeUnpivot(view View) *spec.Value {
 		turned = append(turned, f.columns...)
 	}
 	slices.Sort(turned)
-	first, kept := group[0], view.Columns.Pick(view.Columns.Except(turned...))
+	first := group[0]
+	kept := view.Columns.Pick(view.Columns.Except(turned...))
 	fields := columnsOf(view.Columns, group, turned)
 	if len(group) > 1 {
 		return fields.With("key_pattern", spec.Scalar(spec.Plain(severalValues(group, kept))))
@@ -112,11 +119,12 @@ func proposeUnpivot(view View) *spec.Value {
 	for _, column := range turned {
 		values = rel.Unify(values, view.Columns[column].Type)
 	}
-	key, value, rest := first.key(""), "value", strings.Trim(first.prefix+first.suffix, joiners)
-	if key == "key" {
-		key = cmp.Or(rest, key)
-	} else if rest != "" && rest != "年" {
-		value = rest // sales_jan, sales_feb
+	key, value := first.key(""), "value"
+	switch stem := first.stem(); {
+	case key == "key": // In month1 and month2, the stem names the labels.
+		key = cmp.Or(stem, key)
+	case stem != "" && stem != "年": // In sales_jan and sales_feb, it names the values.
+		value = stem
 	}
 	if value == "value" && values.Kind == rel.Integer && !values.HasInvalid {
 		value = "count"
@@ -165,18 +173,15 @@ func columnsOf(schema rel.Schema, group []*family, turned []int) *spec.Value {
 	if kept := schema.Except(turned...); len(kept) > 0 && len(kept) < len(turned) {
 		field, listed = "keep", kept
 	}
-	var names []string
-	for _, column := range listed {
-		names = append(names, spec.Plain(schema[column].Name))
-	}
-	return spec.Mapping(field, names)
+	return spec.Mapping(field, plainNames(schema.Pick(listed)))
 }
 
 var groupName = regexp.MustCompile(`^\w+$`)
 
 // severalValues returns the pattern for families side by side, such as q1_sales and q1_cost: each is a value column.
 func severalValues(group []*family, kept rel.Schema) string {
-	first, trailing := group[0], group[0].prefix == group[1].prefix
+	first := group[0]
+	trailing := first.prefix == group[1].prefix // The value's name comes after the label.
 	words := map[string]bool{}
 	for _, f := range group {
 		word := f.prefix
@@ -190,10 +195,11 @@ func severalValues(group []*family, kept rel.Schema) string {
 		shared = first.prefix
 	}
 	key := first.key(strings.Trim(shared, joiners))
-	if !groupName.MatchString(key) || key == "value" { // a group's name has ASCII letters only
+	if !groupName.MatchString(key) || key == "value" { // A group in a regular expression must have an ASCII name.
 		key = "key"
 	}
-	label, value := "(?P<"+freeName(kept, key)+">"+first.label()+"?)", "(?P<value>"+strings.Join(slices.Sorted(maps.Keys(words)), "|")+")"
+	label := "(?P<" + freeName(kept, key) + ">" + first.label() + "?)"
+	value := "(?P<value>" + strings.Join(slices.Sorted(maps.Keys(words)), "|") + ")"
 	if trailing {
 		return "^" + regexp.QuoteMeta(shared) + label + `[ _./-]*` + value + "$"
 	}

@@ -29,7 +29,7 @@ func (m KeyMatch) Node() *spec.Value {
 
 const (
 	maxProposedKeys = 8
-	// maxCrossedColumns is how many leading columns of each side are tried against all of the other's.
+	// Among the first maxCrossedColumns of each side, every pair is tried. Later columns are paired only by name.
 	maxCrossedColumns = 64
 )
 
@@ -45,7 +45,7 @@ func ProposeKeys(left, right View) []KeyMatch {
 		if l := namesakes[r]; l >= len(candidates) {
 			candidates = append(candidates, l)
 		}
-		keys, filled := right.values(r)
+		keys, filled := right.distinct(r)
 		for _, l := range candidates {
 			match := KeyMatch{Left: left.Columns[l].Name, Right: right.Columns[r].Name, Unique: len(keys) == filled}
 			for _, row := range left.Rows {
@@ -54,9 +54,9 @@ func ProposeKeys(left, right View) []KeyMatch {
 				}
 			}
 			match.Rate /= float64(max(len(left.Rows), 1))
-			// Small numbers and flags match by chance. A key tells the right side's rows apart, and is named alike.
-			telling := float64(len(keys)) / float64(max(filled, 1))
-			match.score = match.Rate*telling + nameLikeness(match.Left, match.Right)*(match.Rate+telling)/2
+			// Small numbers and flags match by chance, so the score also favours distinct cells and similar names.
+			distinctness := float64(len(keys)) / float64(max(filled, 1))
+			match.score = match.Rate*distinctness + nameLikeness(match.Left, match.Right)*(match.Rate+distinctness)/2
 			if match.score > 0 {
 				matches = append(matches, match)
 			}
@@ -66,7 +66,7 @@ func ProposeKeys(left, right View) []KeyMatch {
 	return matches[:min(len(matches), maxProposedKeys)]
 }
 
-// nameLikeness is highest for one name, and next for such as customer_id and id.
+// nameLikeness is highest for equal names, and next for a pair such as customer_id and id.
 func nameLikeness(a, b string) float64 {
 	a, b = strings.ToLower(a), strings.ToLower(b)
 	switch {
@@ -76,16 +76,4 @@ func nameLikeness(a, b string) float64 {
 		return 0.25
 	}
 	return 0
-}
-
-// values returns the different cells of a column in the view's rows, and how many rows have one.
-func (v View) values(column int) (values map[string]bool, filled int) {
-	values = map[string]bool{}
-	for _, row := range v.Rows {
-		if row[column] != "" {
-			values[row[column]] = true
-			filled++
-		}
-	}
-	return values, filled
 }
