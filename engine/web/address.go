@@ -1,17 +1,11 @@
 package web
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
-	"mime"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/htmlindex"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
@@ -57,17 +51,22 @@ func Parse(text string) (*url.URL, error) {
 // Name returns a template as people are shown it: without user, password and query,
 // and with the parameters that came from outside the recipe left as references.
 func Name(template string, params spec.Params) string {
-	name, _ := params.Expand(strings.TrimSpace(template), func(param spec.Param) string { // Expand reports the error
+	name, _ := params.Expand(strings.TrimSpace(template), func(param spec.Param) string { // Expand reports the error.
 		if param.Outside {
 			return "${" + param.Name + "}"
 		}
 		return param.Value
 	})
-	parts := splitURL(name)
+	return withoutCredentials(name)
+}
+
+// withoutCredentials cuts the user, the password, the query and the fragment from a URL or its template.
+func withoutCredentials(text string) string {
+	parts := splitURL(text)
 	return parts.scheme + parts.host + parts.path
 }
 
-// urlParts is a URL or its template, cut so that the parts add up to it.
+// urlParts is a URL or its template, cut into parts that keep their delimiters, so that joining them gives it back.
 type urlParts struct{ scheme, user, host, path, query, fragment string }
 
 var urlShape = regexp.MustCompile(`(?s)^(\w+://)?([^/?#]*@)?([^/?#]*)([^?#]*)(\?[^#]*)?(.*)$`)
@@ -77,12 +76,13 @@ func splitURL(text string) urlParts {
 	return urlParts{m[1], m[2], m[3], m[4], m[5], m[6]}
 }
 
-// Origin returns a URL's scheme, host and port, in one spelling.
+// Origin returns a URL's scheme, host and port. The host is in lower case, and the scheme's usual port is left out.
 func Origin(address *url.URL) string {
 	usualPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
 	return address.Scheme + "://" + strings.TrimSuffix(strings.ToLower(address.Host), usualPort)
 }
 
+// withoutURL strips the URL that net/http puts in its errors, since the query may hold a token.
 func withoutURL(err error) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return failure.Err
@@ -92,7 +92,7 @@ func withoutURL(err error) error {
 
 // QueryValue returns a parameter of a query string or form.
 func QueryValue(query, name string) (string, bool) {
-	values, _ := url.ParseQuery(query) // it keeps the pairs that it can read
+	values, _ := url.ParseQuery(query) // It returns the pairs that it can read.
 	return values.Get(name), values.Has(name)
 }
 
@@ -103,49 +103,6 @@ func WithQueryValue(query, name, value string) string {
 		return named || pair == ""
 	})
 	return strings.Join(append(pairs, Escape(name)+"="+Escape(value)), "&")
-}
-
-var (
-	linkValue    = regexp.MustCompile(`<([^>]*)>((?:"[^"]*"|[^",<])*)`)
-	linkRelation = regexp.MustCompile(`(?i);\s*rel\s*=\s*(?:"([^"]*)"|([^;\s]*))`)
-)
-
-// NextLink returns the target of the Link header's "next" relation (RFC 8288), or nothing.
-func (a Answer) NextLink() string {
-	for _, link := range linkValue.FindAllStringSubmatch(strings.Join(a.Header.Values("Link"), ","), -1) {
-		relation := linkRelation.FindStringSubmatch(link[2])
-		if relation != nil && slices.Contains(strings.Fields(strings.ToLower(cmp.Or(relation[1], relation[2]))), "next") {
-			return link[1]
-		}
-	}
-	return ""
-}
-
-// MediaType returns the body's stated type, and its encoding unless that is UTF-8. Either may be empty.
-func (a Answer) MediaType() (name, charset string) {
-	name, params, _ := mime.ParseMediaType(a.Header.Get("Content-Type")) // a malformed one states nothing
-	charset = strings.ToLower(params["charset"])
-	if charset == "utf-8" || charset == "utf8" {
-		charset = ""
-	}
-	return name, charset
-}
-
-func (a Answer) decode(body []byte, given string) ([]byte, error) {
-	_, stated := a.MediaType()
-	charset := cmp.Or(strings.ToLower(given), stated)
-	if charset == "" || charset == "utf-8" {
-		return bytes.TrimPrefix(body, []byte("\ufeff")), nil
-	}
-	encoding, err := htmlindex.Get(charset)
-	if err != nil {
-		return nil, fmt.Errorf("the answer's encoding, %s, is not known", diag.Quote(charset))
-	}
-	text, err := encoding.NewDecoder().Bytes(body)
-	if err != nil || bytes.Contains(text, []byte("\ufffd")) {
-		return nil, fmt.Errorf("the answer is not in the encoding %s", charset)
-	}
-	return text, nil
 }
 
 // Host returns the host of a URL as a recipe writes it, or else its Name.

@@ -38,12 +38,13 @@ func NewBody(node *spec.Value, headers spec.Map[string], params spec.Params) (bo
 			body.Type = strings.ToLower(header.Value)
 		}
 	}
-	if node.IsScalar() {
-		body.Type = cmp.Or(body.Type, typeOf(node.Text(), params))
+	switch {
+	case node.IsScalar():
+		body.Type = cmp.Or(body.Type, guessType(node.Text(), params))
 		body.Text, err = params.Expand(node.Text(), func(param spec.Param) string { return body.escape(node.Text(), param) })
-	} else if body.IsForm() {
+	case body.IsForm():
 		body.Text, err = formOf(node, params)
-	} else {
+	default:
 		body.Type = jsonType
 		body.Text, err = jsonOf(node, params)
 	}
@@ -53,8 +54,9 @@ func NewBody(node *spec.Value, headers spec.Map[string], params spec.Params) (bo
 	return body, spec.At(node, err)
 }
 
-func typeOf(template string, params spec.Params) string {
-	text, _ := params.Text(template) // the caller expands it too, and reports the error
+// guessType returns the media type that a body's text looks like.
+func guessType(template string, params spec.Params) string {
+	text, _ := params.Text(template) // The caller expands it too, and reports the error.
 	text = strings.TrimSpace(text)
 	switch {
 	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["):
@@ -74,9 +76,9 @@ var (
 
 // escape writes a parameter for its place in a template.
 func (b Body) escape(template string, param spec.Param) string {
-	switch before := template[:param.Offset]; {
-	case spec.IsReference(template): // the parameter is the body
-	case b.IsJSON() && len(closedStrings.FindString(before)) < len(before):
+	switch {
+	case spec.IsReference(template): // The parameter is the whole body, so it is sent as it is.
+	case b.IsJSON() && endsInsideString(template[:param.Offset]):
 		quoted := QuoteJSON(param.Value)
 		return quoted[1 : len(quoted)-1]
 	case b.IsJSON():
@@ -89,13 +91,16 @@ func (b Body) escape(template string, param spec.Param) string {
 	return param.Value
 }
 
+// endsInsideString reports whether the start of a JSON text leaves a string open.
+func endsInsideString(start string) bool { return len(closedStrings.FindString(start)) < len(start) }
+
 // QuoteJSON returns text as a JSON string.
 func QuoteJSON(text string) string {
-	quoted, _ := jsontext.AppendQuote(nil, text) // a recipe is UTF-8
+	quoted, _ := jsontext.AppendQuote(nil, text) // It cannot fail, since a recipe is UTF-8.
 	return string(quoted)
 }
 
-// jsonValue writes text that stands in no quotes: 007 is a string, as it is no JSON number.
+// jsonValue writes unquoted text as JSON. Text that is not a JSON literal, such as 007, becomes a string.
 func jsonValue(text string) string {
 	if jsonLiteral.MatchString(text) {
 		return text

@@ -9,7 +9,7 @@ import (
 	"decant/internal/scratch"
 )
 
-// Cache keeps bodies in a temporary file, which goes when the cache is no longer
+// Cache keeps bodies in a temporary file, which is freed when the cache is no longer
 // reachable. The zero Cache is ready, and safe for use from many goroutines.
 type Cache struct {
 	mu      sync.Mutex
@@ -27,6 +27,7 @@ type cached struct {
 func (c *Cache) Get(ctx context.Context, key string, load func() ([]byte, error)) ([]byte, error) {
 	id := sha256.Sum256([]byte(key))
 	c.mu.Lock()
+	// If another caller is loading the key, wait and look again. A failed load removes its entry.
 	for entry := c.entries[id]; entry != nil; entry = c.entries[id] {
 		loading, file := entry.loading, c.file
 		c.mu.Unlock()

@@ -1,5 +1,5 @@
 // Package web asks HTTP services, for the url source and the fetch step. It retries,
-// keeps credentials to one origin, and words errors that show no token.
+// keeps credentials to one origin, and keeps tokens out of errors and saved recipes.
 package web
 
 import (
@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ import (
 	"decant/engine/spec"
 )
 
-// Options is the fields that say how a service is asked.
+// Options holds the recipe's fields that say how a service is asked.
 type Options struct {
 	Headers spec.Map[string] `help:"Sent to the service's own origin only; a token is saved as a ${env:NAME} reference"`
 	Timeout string           `default:"30s" help:"How long the service may stay silent"`
@@ -32,19 +33,24 @@ type Options struct {
 
 // Client asks one service. It is safe for use from many goroutines.
 type Client struct {
-	// Confined refuses any request to another origin, where it would otherwise go without credentials.
-	Confined bool
+	origin string
+	// originOnly refuses any request to another origin. Without it, such a request is sent without credentials.
+	originOnly bool
 
-	origin  string
 	headers http.Header
 	timeout time.Duration
-	limiter *rate.Limiter
+	// firstWait is the wait before the second attempt.
+	firstWait time.Duration
+	limiter   *rate.Limiter
+	// secrets holds the texts that Redact removes, the longest first.
 	secrets []string
 }
 
+var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+
 // NewClient returns the client for the service at an address. No message shows any of secrets.
 func NewClient(address *url.URL, options Options, secrets ...string) (c *Client, err error) {
-	c = &Client{origin: Origin(address), headers: http.Header{}}
+	c = &Client{origin: Origin(address), headers: http.Header{}, firstWait: firstWait}
 	c.timeout, err = time.ParseDuration(options.Timeout)
 	if err != nil || c.timeout <= 0 {
 		return nil, diag.About(options.Timeout, "timeout is a time such as 30s or 2m, not %q", options.Timeout)
@@ -68,10 +74,12 @@ func NewClient(address *url.URL, options Options, secrets ...string) (c *Client,
 		}
 		c.headers.Set(header.Key, value)
 	}
-	c.headers.Del("Accept-Encoding") // the transport unpacks only what it asked for itself
-	c.secrets = spellings(append(secretsOf(address, c.headers), secrets...))
+	c.headers.Del("Accept-Encoding") // The transport decompresses a body only if it set this header itself.
+	c.secrets = encodings(append(secretsOf(address, c.headers), secrets...))
 	return c, nil
 }
+
+var secondsIn = map[string]float64{"": 1, "s": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
 
 func parseRate(text string) (*rate.Limiter, error) {
 	if text == "" {
@@ -79,30 +87,22 @@ func parseRate(text string) (*rate.Limiter, error) {
 	}
 	number, unit, _ := strings.Cut(strings.ReplaceAll(text, " ", ""), "/")
 	count, err := strconv.ParseFloat(number, 64)
-	seconds, known := map[string]float64{"": 1, "s": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}[unit]
+	seconds, known := secondsIn[unit]
 	if err != nil || !known || !(count > 0) {
 		return nil, diag.About(text, "rate is written as in 5/s, 100/m or 1000/h, not %q", text)
 	}
 	return rate.NewLimiter(rate.Limit(count/seconds), 1), nil
 }
 
-// Request is one question to a service.
+// Request is one request to a service, which may take several attempts.
 type Request struct {
 	Method string
 	URL    *url.URL
 	Body   Body
-	// Encoding is that of an answer that Bytes reads, if it is not the one that the answer states.
+	// Encoding overrides the encoding that the answer states. Only Bytes uses it.
 	Encoding string
-	// Limit bounds the answer's size in bytes, once it is unpacked.
+	// Limit bounds the answer's size in bytes, once it is decompressed.
 	Limit int64
-}
-
-// Answer is what came with a body.
-type Answer struct {
-	Status int
-	Header http.Header
-	// URL is where the body came from, after any redirect.
-	URL *url.URL
 }
 
 // Sink takes a body. It is reset when a dropped connection makes the body start over.
@@ -116,7 +116,7 @@ var ErrTooLarge = errors.New("the answer is larger than the limit")
 
 // TooLarge returns ErrTooLarge with its limit.
 func TooLarge(limit int64) error {
-	return final{fmt.Errorf("%w of %s", ErrTooLarge, humanize.Bytes(uint64(limit)))}
+	return permanent{fmt.Errorf("%w of %s", ErrTooLarge, humanize.Bytes(uint64(limit)))}
 }
 
 // Bytes is Do for a body that is held in memory. Its text is turned into UTF-8.
@@ -133,7 +133,7 @@ func (c *Client) Bytes(ctx context.Context, request Request) ([]byte, Answer, er
 // attempt asks once, and reads the whole body.
 func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answer, error) {
 	if err := c.limiter.Wait(ctx); err != nil {
-		return Answer{}, final{err}
+		return Answer{}, permanent{err}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -144,22 +144,23 @@ func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answe
 	if err != nil {
 		return Answer{}, cmp.Or(context.Cause(ctx), err)
 	}
-	defer func() { _ = response.Body.Close() }() // it was only read
+	defer func() { _ = response.Body.Close() }() // It was only read.
 	if response.StatusCode/100 != 2 {
-		return Answer{}, c.refusal(response)
+		return Answer{}, c.statusError(response)
 	}
 	if response.ContentLength > request.Limit {
 		return Answer{}, TooLarge(request.Limit)
 	}
 	into.Reset()
-	size, err := io.Copy(writerFunc(func(part []byte) (int, error) {
+	write := writerFunc(func(part []byte) (int, error) {
 		silence.Reset(c.timeout)
 		size, err := into.Write(part)
 		if err != nil {
-			return size, final{err}
+			return size, permanent{err}
 		}
 		return size, nil
-	}), io.LimitReader(response.Body, request.Limit+1))
+	})
+	size, err := io.Copy(write, io.LimitReader(response.Body, request.Limit+1))
 	if err != nil {
 		return Answer{}, cmp.Or(context.Cause(ctx), err)
 	}
@@ -175,10 +176,11 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func (c *Client) send(ctx context.Context, request Request) (*http.Response, error) {
 	address := *request.URL
-	address.User, address.RawQuery = nil, escapeTyped(address.RawQuery)
+	address.User = nil // The guard sends it as a header, and only to its own origin.
+	address.RawQuery = escapeTyped(address.RawQuery)
 	asked, err := http.NewRequestWithContext(ctx, request.Method, address.String(), strings.NewReader(request.Body.Text))
 	if err != nil {
-		return nil, final{withoutURL(err)}
+		return nil, permanent{withoutURL(err)}
 	}
 	if request.Body.Text != "" {
 		asked.Header.Set("Content-Type", request.Body.Type)
@@ -191,9 +193,9 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 const maxRedirects = 10
 
 func checkRedirect(next *http.Request, before []*http.Request) error {
-	next.Header.Del("Referer") // it would hand on the query string
+	next.Header.Del("Referer") // It would pass on the query string, which may hold a token.
 	if len(before) > maxRedirects {
-		return final{fmt.Errorf("the service redirected more than %d times", maxRedirects)}
+		return permanent{fmt.Errorf("the service redirected more than %d times", maxRedirects)}
 	}
 	return nil
 }
@@ -201,6 +203,7 @@ func checkRedirect(next *http.Request, before []*http.Request) error {
 // MaxConcurrency is the most requests that may be open at once.
 const MaxConcurrency = 32
 
+// transport is shared by all clients, so that a new preview reuses the connections of the last.
 var transport = func() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.MaxIdleConnsPerHost = MaxConcurrency
@@ -218,10 +221,10 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 			request.Header[name] = values
 		}
 		request.Host = cmp.Or(g.headers.Get("Host"), request.Host)
-	case g.Confined || request.URL.Scheme != "http" && request.URL.Scheme != "https":
-		return nil, final{fmt.Errorf("it leads to %s, which is outside %s", origin, g.origin)}
+	case g.originOnly || request.URL.Scheme != "http" && request.URL.Scheme != "https":
+		return nil, permanent{fmt.Errorf("it leads to %s, which is outside %s", origin, g.origin)}
 	case request.ContentLength > 0:
-		return nil, final{fmt.Errorf("it leads to %s, and the request's body goes only to %s", origin, g.origin)}
+		return nil, permanent{fmt.Errorf("it leads to %s, and the request's body goes only to %s", origin, g.origin)}
 	}
 	return transport.RoundTrip(request)
 }

@@ -11,47 +11,54 @@ import (
 	"strings"
 	"time"
 
-	"decant/engine/diag"
-
 	"github.com/hashicorp/go-retryablehttp"
+
+	"decant/engine/diag"
 )
 
 // The waits between attempts double from firstWait, which makes 31.5 seconds in all.
 const (
 	maxAttempts = 7
 	firstWait   = 500 * time.Millisecond
-	// patience ends the attempts sooner if each of them has to time out.
-	patience = 30 * time.Second
+	maxWait     = 30 * time.Second
+	// maxSilence is the time after which an attempt that timed out is not repeated.
+	maxSilence = 30 * time.Second
 	// maxRetryAfter is the longest wait that a service may ask for.
 	maxRetryAfter = 5 * time.Minute
 )
 
 var errTimeout = errors.New("timed out")
 
-// final marks an error that another attempt would not mend.
-type final struct{ error }
+// permanent marks an error that another attempt would not mend.
+type permanent struct{ error }
 
-func (f final) Unwrap() error { return f.error }
+func (p permanent) Unwrap() error { return p.error }
 
-// refused is an answer whose status is no success.
-type refused struct {
+// statusError is the error for an answer whose status is not 2xx.
+type statusError struct {
 	response *http.Response
 	message  string
 }
 
-func (r *refused) Error() string { return r.message }
+func (r *statusError) Error() string { return r.message }
 
-func (c *Client) refusal(response *http.Response) error {
-	const read = 64 << 10
+// isNotFound reports whether the service answered that it has nothing at the URL.
+func isNotFound(err error) bool {
+	failure, ok := errors.AsType[*statusError](err)
+	return ok && (failure.response.StatusCode == http.StatusNotFound || failure.response.StatusCode == http.StatusGone)
+}
+
+// statusError quotes the start of the body, unless that is HTML or XML.
+func (c *Client) statusError(response *http.Response) error {
 	message := strings.TrimSpace(fmt.Sprintf("the service answered %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
 	if origin := Origin(response.Request.URL); origin != c.origin {
 		message += fmt.Sprintf(" at %s, which is another origin and so got no credentials", origin)
 	}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, read)) // the status is the news
+	body, _ := io.ReadAll(io.LimitReader(response.Body, excerptBytes)) // The status is reported even if the body breaks off.
 	if excerpt := c.Excerpt(body); excerpt != "" && !strings.HasPrefix(excerpt, "<") {
 		message += ": " + excerpt
 	}
-	return &refused{response, message}
+	return &statusError{response, message}
 }
 
 // Do sends a request and writes the answer's whole body into a sink. It tries again
@@ -67,18 +74,18 @@ func (c *Client) Do(ctx context.Context, request Request, into Sink) (Answer, er
 			return answer, ctx.Err()
 		}
 		var response *http.Response
-		if refusal, ok := errors.AsType[*refused](err); ok {
-			response = refusal.response
+		if failure, ok := errors.AsType[*statusError](err); ok {
+			response = failure.response
 		}
-		wait := retryablehttp.DefaultBackoff(firstWait, patience, attempts-1, response)
+		wait := retryablehttp.DefaultBackoff(c.firstWait, maxWait, attempts-1, response)
 		switch {
-		case !mayPass(err, response):
-			return answer, c.hide(err)
+		case !isTransient(err, response):
+			return answer, c.redactError(err)
 		case wait > maxRetryAfter:
-			return answer, c.hide(diag.Errorf("%w", err).
+			return answer, c.redactError(diag.Errorf("%w", err).
 				Hintf("it asks for a wait of %s, and the limit is %s", wait.Round(time.Second), maxRetryAfter))
-		case attempts == maxAttempts || errors.Is(err, errTimeout) && time.Since(started) >= patience:
-			return answer, c.hide(diag.Errorf("%w", err).Hintf("gave up after attempt %d", attempts))
+		case attempts == maxAttempts || errors.Is(err, errTimeout) && time.Since(started) >= maxSilence:
+			return answer, c.redactError(diag.Errorf("%w", err).Hintf("gave up after attempt %d", attempts))
 		}
 		select {
 		case <-ctx.Done():
@@ -88,16 +95,17 @@ func (c *Client) Do(ctx context.Context, request Request, into Sink) (Answer, er
 	}
 }
 
-// mayPass reports whether a failure is of a kind that time mends. response is nil if there was none.
-func mayPass(err error, response *http.Response) bool {
+// isTransient reports whether a failure may be gone at the next attempt. response is nil if there was none.
+func isTransient(err error, response *http.Response) bool {
 	if response != nil {
 		status := response.StatusCode
-		return status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status/100 == 5 && status != http.StatusNotImplemented
+		serverFault := status/100 == 5 && status != http.StatusNotImplemented
+		return serverFault || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return !lookup.IsNotFound
 	}
-	_, isFinal := errors.AsType[final](err)
+	_, isPermanent := errors.AsType[permanent](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return !isFinal && !untrusted && !errors.Is(err, http.ErrSchemeMismatch)
+	return !isPermanent && !untrusted && !errors.Is(err, http.ErrSchemeMismatch)
 }

@@ -48,7 +48,7 @@ func withText(mapping *spec.Value, key, text string) *spec.Value {
 	if mapping.Get(key).Text() == text {
 		return mapping
 	}
-	return mapping.With(key, spec.Quoted(text)) // in a body, the quotes keep a token of digits a string
+	return mapping.With(key, spec.Quoted(text)) // In a body, the quotes keep a token of digits a string.
 }
 
 type scrubber struct {
@@ -58,7 +58,8 @@ type scrubber struct {
 
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
 
-// reference returns what stands in for a value: written itself, if that is empty or holds a reference already.
+// reference records a token and returns the reference that replaces it. written is the token as it stands
+// in the recipe, and value is that unescaped. Text that is empty or holds a reference already stays as it is.
 // The variable is named for the host too, so that two services do not get each other's tokens.
 func (s *scrubber) reference(where, name, written, value string) string {
 	if written == "" || spec.HasReference(written) {
@@ -80,9 +81,10 @@ func (s *scrubber) url(text string) string {
 	if !spec.HasReference(parts.host) {
 		s.host = parts.host
 	}
-	if user, password, _ := strings.Cut(strings.TrimSuffix(parts.user, "@"), ":"); password != "" {
+	user, password, _ := strings.Cut(strings.TrimSuffix(parts.user, "@"), ":")
+	if password != "" {
 		parts.user = user + ":" + s.reference("the URL's", "password", password, unescaped(password, url.PathUnescape)) + "@"
-	} else if user != "" && !strings.HasPrefix(user, "${") { // a user alone is a key
+	} else if user != "" && !strings.HasPrefix(user, "${") { // A user with no password is an API key.
 		parts.user = s.reference("the URL's", "user", user, unescaped(user, url.PathUnescape)) + parts.user[len(user):]
 	}
 	if parts.query != "" {
@@ -129,7 +131,7 @@ func (s *scrubber) bodyText(text string) string {
 		if !namesSecret(name) {
 			return member
 		}
-		value, _ := jsontext.AppendUnquote(nil, `"`+written+`"`) // a bad escape is reported when the body is sent
+		value, _ := jsontext.AppendUnquote(nil, `"`+written+`"`) // A bad escape is reported when the body is sent.
 		return lead + s.reference("the body's", name, written, string(value)) + `"`
 	})
 }

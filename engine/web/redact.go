@@ -8,16 +8,19 @@ import (
 	"slices"
 	"strings"
 
+	"decant/engine/diag"
 	"decant/engine/spec"
 )
 
 var (
-	headerName  = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+	// plainHeader matches the headers that never hold a credential.
 	plainHeader = regexp.MustCompile(`(?i)^(accept.*|content-type|user-agent|host|origin|cache-control|.*version)$`)
-	secretName  = regexp.MustCompile(`(?i)(token|secret|password|passwd|pwd|key|auth|authorization|authentication|signature|cookie|session|sessionid|credentials?|jwt|ticket|appcode)$|^(sig|sign|ak|sk|tk|pass)$`)
-	harmless    = regexp.MustCompile(`(?i)(sort|order|search|group|primary|page|next)[-_]?(key|token)$`)
-	longRun     = regexp.MustCompile(`[A-Za-z0-9]{20,}`)
-	authScheme  = regexp.MustCompile(`^(?i:bearer|basic|token|appcode|apikey|key|bot|oauth) +`)
+	secretName  = regexp.MustCompile(`(?i)(token|secret|password|passwd|pwd|key|auth|authorization|authentication|` +
+		`signature|cookie|session|sessionid|credentials?|jwt|ticket|appcode)$|^(sig|sign|ak|sk|tk|pass)$`)
+	// harmless matches the exceptions to secretName.
+	harmless   = regexp.MustCompile(`(?i)(sort|order|search|group|primary|page|next)[-_]?(key|token)$`)
+	longRun    = regexp.MustCompile(`[A-Za-z0-9]{20,}`)
+	authScheme = regexp.MustCompile(`^(?i:bearer|basic|token|appcode|apikey|key|bot|oauth) +`)
 )
 
 func namesSecret(name string) bool {
@@ -33,7 +36,8 @@ func looksRandom(text string) bool {
 
 // secretsOf returns the values that a service might quote back and no message may show.
 func secretsOf(address *url.URL, headers http.Header) (secrets []string) {
-	if password, _ := address.User.Password(); address.User != nil {
+	if address.User != nil {
+		password, _ := address.User.Password()
 		secrets = append(secrets, cmp.Or(password, address.User.Username()))
 	}
 	for name, values := range address.Query() {
@@ -60,7 +64,7 @@ func Secrets(fields *spec.Value, params spec.Params) (secrets []string) {
 	for _, token := range tokens {
 		secrets = append(secrets, token.value)
 	}
-	_, _ = params.Expand(fields.Fingerprint(), func(param spec.Param) string { // decoding reports the error
+	_, _ = params.Expand(fields.Fingerprint(), func(param spec.Param) string { // Decoding the fields reports the error.
 		if param.Outside || namesSecret(param.Name) {
 			secrets = append(secrets, param.Value)
 		}
@@ -69,14 +73,16 @@ func Secrets(fields *spec.Value, params spec.Params) (secrets []string) {
 	return secrets
 }
 
-// spellings returns each secret as it is, as in a URL and as in JSON, the longest first.
-func spellings(secrets []string) (all []string) {
-	const shortest = 4 // less would blank out parts of ordinary words
+// encodings returns each secret as it is, as in a URL and as in JSON, the longest first.
+func encodings(secrets []string) (all []string) {
+	const shortest = 4 // Redacting a shorter secret would blank out parts of ordinary words.
 	for _, secret := range secrets {
-		if quoted := QuoteJSON(secret); len(secret) >= shortest {
-			inJSON := quoted[1 : len(quoted)-1]
-			all = append(all, secret, Escape(secret), url.QueryEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+		if len(secret) < shortest {
+			continue
 		}
+		quoted := QuoteJSON(secret)
+		inJSON := quoted[1 : len(quoted)-1]
+		all = append(all, secret, Escape(secret), url.QueryEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
 	}
 	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })
 	return all
@@ -90,24 +96,24 @@ func (c *Client) Redact(text string) string {
 	return text
 }
 
+// excerptBytes is how much of a body Excerpt looks at.
+const excerptBytes = 64 << 10
+
 // Excerpt returns the start of a body on one line, for a message.
 func (c *Client) Excerpt(body []byte) string {
-	const read, shown = 64 << 10, 200
-	text := []rune(strings.Join(strings.Fields(c.Redact(string(body[:min(len(body), read)]))), " "))
+	const shown = 200
+	start := c.Redact(string(body[:min(len(body), excerptBytes)]))
+	text := []rune(strings.Join(strings.Fields(start), " "))
 	if len(text) > shown {
 		return string(text[:shown]) + "…"
 	}
 	return string(text)
 }
 
-// hidden is an error whose text is redacted.
-type hidden struct {
-	cause error
-	text  string
+// redactError returns err without any of the client's secrets. errors.Is still finds its cause.
+func (c *Client) redactError(err error) error {
+	redacted := diag.From(err)
+	redacted.Reason = c.Redact(redacted.Reason)
+	redacted.Hint = c.Redact(redacted.Hint)
+	return redacted
 }
-
-func (h hidden) Error() string { return h.text }
-
-func (h hidden) Unwrap() error { return h.cause }
-
-func (c *Client) hide(err error) error { return hidden{err, c.Redact(err.Error())} }

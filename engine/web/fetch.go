@@ -19,10 +19,10 @@ import (
 // MaxFetchBytes bounds what a fetch step reads for one row.
 const MaxFetchBytes = 32_000_000
 
-// Place is a folder or an origin, outside which nothing is read.
+// Place is the folder or origin that a fetch step reads from. Nothing outside it is read.
 type Place interface {
 	fmt.Stringer
-	// Read returns what a name leads to. If that is nothing, the error is fs.ErrNotExist.
+	// Read returns what a name leads to. If nothing is there, errors.Is finds fs.ErrNotExist in the error.
 	Read(ctx context.Context, name string, cache *Cache) ([]byte, error)
 	// Show returns a name as a message may show it.
 	Show(name string) string
@@ -32,7 +32,7 @@ type Place interface {
 type Service struct {
 	base     *url.URL
 	client   *Client
-	identity string // all that an answer depends on, but for its URL
+	identity string // the headers as text, which with a URL make a key of the cache
 }
 
 // NewService returns the Place of an address's origin. Names are relative to the address.
@@ -48,17 +48,14 @@ func NewService(address string, options Options) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	client.Confined = true
+	client.originOnly = true
 	return &Service{base: base, client: client, identity: fmt.Sprintf("%q", client.headers)}, nil
 }
 
 func (s *Service) String() string { return s.client.origin }
 
 // Show implements Place.
-func (s *Service) Show(name string) string {
-	parts := splitURL(name)
-	return s.client.Redact(parts.scheme + parts.host + parts.path)
-}
+func (s *Service) Show(name string) string { return s.client.Redact(withoutCredentials(name)) }
 
 // Read implements Place.
 func (s *Service) Read(ctx context.Context, name string, cache *Cache) ([]byte, error) {
@@ -66,14 +63,15 @@ func (s *Service) Read(ctx context.Context, name string, cache *Cache) ([]byte, 
 	if err != nil {
 		return nil, errors.New("it is not a URL")
 	}
-	if s.base.RawQuery != "" && address.RawQuery != s.base.RawQuery { // such as a key that every request needs
+	// The origin's own query goes with every request, since it may hold a key.
+	if s.base.RawQuery != "" && address.RawQuery != s.base.RawQuery {
 		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+s.base.RawQuery, "&")
 	}
-	// A leading byte tells a body from a missing one, so that this answer is kept too.
+	// A "not found" is cached too. An entry's first byte says whether the rest is a body or that error's text.
 	const present, missing = '+', '-'
 	kept, err := cache.Get(ctx, s.identity+address.String(), func() ([]byte, error) {
 		body, _, err := s.client.Bytes(ctx, Request{Method: http.MethodGet, URL: address, Limit: MaxFetchBytes})
-		if refusal, ok := errors.AsType[*refused](err); ok && (refusal.response.StatusCode == http.StatusNotFound || refusal.response.StatusCode == http.StatusGone) {
+		if isNotFound(err) {
 			return append([]byte{missing}, err.Error()...), nil
 		}
 		return append([]byte{present}, body...), err
@@ -82,10 +80,17 @@ func (s *Service) Read(ctx context.Context, name string, cache *Cache) ([]byte, 
 		return nil, err
 	}
 	if kept[0] == missing {
-		return nil, hidden{fs.ErrNotExist, string(kept[1:])}
+		return nil, notFoundError(kept[1:])
 	}
 	return kept[1:], nil
 }
+
+// notFoundError is fs.ErrNotExist in the service's own words.
+type notFoundError string
+
+func (e notFoundError) Error() string { return string(e) }
+
+func (notFoundError) Unwrap() error { return fs.ErrNotExist }
 
 // Folder is the Place of the files in a folder. No name or link leads out of it.
 type Folder string
@@ -95,15 +100,16 @@ func (f Folder) String() string { return string(f) }
 // Show implements Place.
 func (Folder) Show(name string) string { return name }
 
-// Read implements Place. A file is as quick to read again as the cache.
+// Read implements Place. It uses no cache, since that is a file too.
 func (f Folder) Read(_ context.Context, name string, _ *Cache) ([]byte, error) {
 	root, err := os.OpenRoot(string(f))
 	if err != nil {
-		return nil, errors.New(err.Error()) // it is not the name that leads to nothing
+		// The error is not wrapped, so that a missing folder does not count as a missing file.
+		return nil, errors.New(err.Error())
 	}
-	defer func() { _ = root.Close() }() // it was only read
+	defer func() { _ = root.Close() }() // It was only read.
 	if folder, err := filepath.Abs(string(f)); err == nil && filepath.IsAbs(name) {
-		name, _ = filepath.Rel(folder, name) // two absolute paths are always related
+		name, _ = filepath.Rel(folder, name) // It cannot fail for two absolute paths.
 	}
 	if !filepath.IsLocal(name) {
 		return nil, fmt.Errorf("it is outside the folder %s", f)
@@ -116,9 +122,11 @@ func (f Folder) Read(_ context.Context, name string, _ *Cache) ([]byte, error) {
 }
 
 func readFile(root *os.Root, name string) ([]byte, error) {
-	if info, err := root.Stat(name); err != nil {
+	info, err := root.Stat(name)
+	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() { // a pipe would be waited on for ever
+	}
+	if !info.Mode().IsRegular() { // Opening a pipe could block for ever.
 		return nil, errors.New("it is not a plain file")
 	}
 	file, err := root.Open(name)
