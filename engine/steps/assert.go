@@ -17,7 +17,8 @@ func init() {
 			"The error names the first row at fault. A row where the condition is null fails it. " +
 			"unique takes its columns together as one key, compares cells as read, and passes a key that has a null. " +
 			"With on_error: reject, rows at fault are left out and --rejects writes them to a file; the first row of a repeated key stays, " +
-			"and min_rows and max_rows, which count the rows that are left, still stop the run. A preview of the first rows is never stopped.",
+			"and min_rows and max_rows, which count the rows that are left, still stop the run. " +
+			"A preview of the first rows is never stopped.",
 		Aliases: []string{"validate", "check", "expect", "test", "data validator", "abort", "断言", "校验", "数据检验"},
 		New:     func() Step { return &assertStep{} },
 		Propose: func(view View) *spec.Value { return spec.Mapping("not_null", []string{view.Name()}) },

@@ -16,7 +16,8 @@ func init() {
 	register(Kind{
 		Name: "cast", Rank: 17,
 		Summary: "Change the type of columns",
-		Details: "Cells are read in any spelling that a source knows and written plainly: 1,234.50 as 1234.5, 007 as 7, 2025年1月2日 as 2025-01-02. " +
+		Details: "Cells are read in any spelling that a source knows and written plainly: " +
+			"1,234.50 as 1234.5, 007 as 7, 2025年1月2日 as 2025-01-02. " +
 			"Empty text becomes null, and a cast to text leaves cells as they are. No number is rounded: 1.5 is no integer, " +
 			"and a 20-digit id is no float. A cast to date drops the time of day, and a note counts those cells. " +
 			"boolean reads true and false, t and f, yes and no, y and n, on and off, 1 and 0, 是 and 否, 真 and 假. " +

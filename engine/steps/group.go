@@ -21,7 +21,8 @@ func init() {
 		Details: "Groups come in order of first appearance, and null is a key like any other. " +
 			"count counts rows, or a column's cells that are not null. first, last and list keep nulls; the other ops skip them. " +
 			"concat and list follow the order of the input. stddev is that of a sample. " +
-			"window adds the keys window_start and window_end; a window holds its start and not its end. Windows follow the clock in the recipe's " +
+			"window adds the keys window_start and window_end; a window holds its start and not its end. " +
+			"Windows follow the clock in the recipe's " +
 			"timezone: weeks start on Monday, several months or years are counted from 2000, and other sizes from 1970. " +
 			"Rows with no time are a group, and a window with no rows gives none.",
 		Aliases: []string{

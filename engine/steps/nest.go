@@ -15,7 +15,8 @@ func init() {
 	register(Kind{
 		Name: "nest", Rank: 28,
 		Summary: "Fold each group's rows into a JSON list",
-		Details: "Each row becomes an object, with numbers spelt as they were read. extract undoes it, and a JSON output writes the list in place.",
+		Details: "Each row becomes an object, with numbers spelt as they were read. " +
+			"extract undoes it, and a JSON output writes the list in place.",
 		Aliases: []string{"to json", "json output", "collect", "implode", "json_agg", "嵌套", "生成JSON"},
 		New:     func() Step { return &nestStep{} },
 		Propose: func(view View) *spec.Value {

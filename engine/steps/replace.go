@@ -13,7 +13,8 @@ func init() {
 	register(Kind{
 		Name: "replace", Rank: 24,
 		Summary: "Replace text inside cells, or swap whole cells",
-		Details: "find is replaced wherever it stands in a cell. values and nulls match whole cells, each once, so two values may trade places. " +
+		Details: "find is replaced wherever it stands in a cell. " +
+			"values and nulls match whole cells, each once, so two values may trade places. " +
 			`The columns then get their types from their cells again: "$5" without the "$" is a number. ` +
 			`Digits that were text, by types or as JSON strings, stay text.`,
 		Aliases: []string{"substitute", "find and replace", "recode", "value mapper", "replace in string", "gsub", "null if", "替换", "值映射"},
