@@ -8,8 +8,6 @@ import (
 	"decant/engine/spec"
 )
 
-func init() { register(calculate, needsRows|rowWise, "Calculator") }
-
 // calculation is one of the Calculator's operations, as a formula over its fields {A}, {B} and {C}.
 type calculation struct {
 	formula string
@@ -85,21 +83,25 @@ var calculations = map[string]calculation{
 func calculate(s *step) {
 	var temporary []string
 	for _, e := range s.all("calculation") {
-		name, as, code := s.fresh(e.get("field_name")), s.formatOf(e), e.get("calc_type")
+		name := s.freeName(e.get("field_name"))
+		as := s.formatOf(e)
+		code := e.get("calc_type")
 		if e.on("remove") {
 			temporary = append(temporary, name)
 		}
-		if code == "CONSTANT" {
+		switch how, known := calculations[code]; {
+		case code == "CONSTANT":
 			s.constant(name, as.over(format{kind: text}), spec.Plain(e.get("field_a")))
-		} else if how, known := calculations[code]; known {
+		case known:
 			s.convert(s.calculated(name, code, how, e), as)
-		} else {
+		default:
 			s.refuse("the calculation %s cannot be carried over", code)
 		}
 	}
 	s.drop(temporary...)
 }
 
+// calculated adds the column for one calculation, in the type that Kettle computes it in.
 func (s *step) calculated(name, code string, how calculation, e *element) column {
 	var fields []column
 	for _, letter := range []string{"A", "B", "C"} {
@@ -107,12 +109,14 @@ func (s *step) calculated(name, code string, how calculation, e *element) column
 			fields = append(fields, s.column(e.get("field_"+letter)))
 		}
 	}
-	a, formula := fields[0], how.formula
+	a := fields[0]
+	formula := how.formula
 	result := format{kind: cmp.Or(how.gives, a.kind)}
 	joinsText := (code == "ADD" || code == "ADD3") && (a.kind == text || a.kind == unknown && s.formatOf(e).kind == text)
 	switch {
 	case joinsText:
-		formula, result.kind = strings.ReplaceAll(formula, "+", "||"), text
+		formula = strings.ReplaceAll(formula, "+", "||")
+		result.kind = text
 	case code == "COPY_FIELD", code == "NVL":
 		result = a.format
 	case how.gives == unknown && slices.ContainsFunc(fields, func(c column) bool { return c.kind != unknown && !c.kind.isNumber() }):

@@ -8,52 +8,58 @@ import (
 	"strings"
 )
 
-func init() {
-	register(func(*step) {}, needsRows|rowWise, "Dummy")
-	register(selectValues, needsRows|rowWise, "SelectValues")
-	register(addSequence, needsRows, "Sequence")
-}
-
 // selectValues works through its three tabs in turn: select, remove, and change.
 func selectValues(s *step) {
+	s.selectTab()
+	s.drop(names(s.columnsAt("fields/remove/name"))...)
+	s.metadataTab()
+}
+
+func (s *step) selectTab() {
 	var picked []column
 	var as []string
 	for _, e := range s.all("fields/field") {
 		c := s.column(e.get("name"))
-		picked, as = append(picked, c), append(as, s.fixed(cmp.Or(e.get("rename"), c.name)))
+		picked = append(picked, c)
+		as = append(as, s.resolve(cmp.Or(e.get("rename"), c.name)))
 	}
 	if s.on("fields/select_unspecified") && picked != nil {
-		if s.open && !s.broken {
+		if s.open && !s.refused {
 			s.refuse("select_unspecified orders the other fields by name, and a query's are not known")
 		}
 		for _, name := range slices.Sorted(slices.Values(names(s.columns))) {
 			if !slices.Contains(names(picked), name) {
-				picked, as = append(picked, s.column(name)), append(as, name)
+				picked = append(picked, s.column(name))
+				as = append(as, name)
 			}
 		}
 	}
 	if picked != nil {
 		s.pick(picked, as)
 	}
-	s.drop(names(s.columnsAt("fields/remove/name"))...)
+}
+
+func (s *step) metadataTab() {
 	var old, renamed []string
 	for _, e := range s.all("fields/meta") {
 		s.refuseSet(e, "date_format_timezone")
 		if rounding := e.get("roundingType"); rounding != "" && rounding != "half_even" {
 			s.refuse("the rounding %s cannot be carried over", rounding)
 		}
-		if locale := e.get("date_format_locale"); locale != "" && !strings.HasPrefix(locale, "en") && strings.Contains(e.get("conversion_mask"), "MMM") {
+		locale := e.get("date_format_locale")
+		if locale != "" && !strings.HasPrefix(locale, "en") && strings.Contains(e.get("conversion_mask"), "MMM") {
 			s.refuse("names of months in the locale %s cannot be carried over", locale)
 		}
 		c := s.convert(s.column(e.get("name")), s.formatOf(e))
-		old, renamed = append(old, c.name), append(renamed, s.fixed(cmp.Or(e.get("rename"), c.name)))
+		old = append(old, c.name)
+		renamed = append(renamed, s.resolve(cmp.Or(e.get("rename"), c.name)))
 	}
 	s.rename(old, renamed)
 }
 
 func addSequence(s *step) {
 	const usualMaximum = 999_999_999
-	s.get("use_counter")
+	s.markRead("use_counter")
 	counter := func(n *node) string { return cmp.Or(n.get("counter_name"), n.get("valuename")) }
 	for _, other := range s.nodes {
 		if other != s.node && other.kind == s.kind && counter(other) == counter(s.node) {
@@ -61,16 +67,19 @@ func addSequence(s *step) {
 		}
 	}
 	setting := func(tag string, usual int64) int64 {
-		value, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(s.fixed(s.get(tag))), strconv.FormatInt(usual, 10)), 10, 64)
+		value, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(s.resolve(s.get(tag))), strconv.FormatInt(usual, 10)), 10, 64)
 		if err != nil {
 			s.refuse("%s is no whole number", tag)
 		}
 		return value
 	}
-	start, increment, maximum := setting("start_at", 1), setting("increment_by", 1), setting("max_value", usualMaximum)
-	c := s.running(s.fresh(s.get("valuename")), "row_number", nil)
+	start := setting("start_at", 1)
+	increment := setting("increment_by", 1)
+	maximum := setting("max_value", usualMaximum)
+	c := s.running(s.freeName(s.get("valuename")), "row_number", nil)
 	turn := "(" + c.ref() + " - 1)"
-	if increment > 0 && maximum > start && maximum < usualMaximum || increment < 0 && maximum < start { // it starts over
+	startsOver := increment > 0 && maximum > start && maximum < usualMaximum || increment < 0 && maximum < start
+	if startsOver {
 		turn = fmt.Sprintf("(%s %% %d)", turn, (maximum-start)/increment+1)
 	} else if start == 1 && increment == 1 {
 		return

@@ -21,7 +21,13 @@ type field struct {
 
 // fieldOf reads a declaration. nullif is left to the caller, since some steps keep their value there.
 func (s *step) fieldOf(e *element) field {
-	f := field{name: s.fixed(e.get("name")), format: s.formatOf(e), trim: e.get("trim_type", "trimtype"), ifNull: e.get("ifnull"), repeat: e.on("repeat")}
+	f := field{
+		name:   s.resolve(e.get("name")),
+		format: s.formatOf(e),
+		trim:   e.get("trim_type", "trimtype"),
+		ifNull: e.get("ifnull"),
+		repeat: e.on("repeat"),
+	}
 	f.kind = cmp.Or(f.kind, text)
 	if f.kind.isNumber() && strings.ContainsAny(f.mask, "%‰") {
 		s.refuse("the number mask %q cannot be carried over", f.mask)
@@ -32,7 +38,7 @@ func (s *step) fieldOf(e *element) field {
 // pinned reports whether a source can give the field its type, with no step after it.
 func (f field) pinned() bool { return f.pin() != "" && f.nullIf == "" && f.ifNull == "" }
 
-// typesOf returns a source's types, given its name for each field. What needs converting is text at first.
+// typesOf returns a source's types field, given the source's name for each field. A field that is not pinned is read as text.
 func typesOf(fields []field, sourceNames []string) *spec.Value {
 	pairs := []any{"*", "text"}
 	for i, f := range fields {
@@ -43,7 +49,7 @@ func typesOf(fields []field, sourceNames []string) *spec.Value {
 	return spec.Mapping(pairs...)
 }
 
-// readSource records the fields of a source that has typesOf them, and converts those that it could not.
+// readSource records the columns of a source whose types come from typesOf, and converts those that were read as text.
 func (s *step) readSource(fields []field) {
 	for _, f := range fields {
 		if f.pinned() {
@@ -77,7 +83,8 @@ func (s *step) readText(fields []field) {
 			value = fmt.Sprintf("coalesce(nullif(%s, ''), %s)", value, formula.Text(f.ifNull))
 		}
 		if f.nullIf != "" {
-			value = fmt.Sprintf("if(lower(rtrim(%s)) = %s, null, %[1]s)", value, formula.Text(strings.ToLower(strings.TrimRight(f.nullIf, " "))))
+			word := strings.ToLower(strings.TrimRight(f.nullIf, " "))
+			value = fmt.Sprintf("if(lower(rtrim(%s)) = %s, null, %[1]s)", value, formula.Text(word))
 		}
 		if value != c.ref() {
 			c = s.derive(c.name, format{kind: text}, value)
@@ -107,12 +114,12 @@ func (s *step) readParts(fields []field) {
 	s.readText(fields)
 }
 
-// cast adds a cast step, or joins the one before if that has the same aim.
+// cast adds a cast step, or extends the last recipe step if that is a cast to the same type.
 func (s *step) cast(columns []string, to kind) {
-	if last := len(s.steps) - 1; s.noted && last >= 0 && s.steps[last].Name() == "cast" {
-		if fields := s.steps[last].Fields(); fields.Get("to").Text() == to.String() {
+	if last := len(s.table.Steps) - 1; s.labelled && last >= 0 && s.table.Steps[last].Name() == "cast" {
+		if fields := s.table.Steps[last].Fields(); fields.Get("to").Text() == to.String() {
 			list := spec.Of(slices.Concat(fields.Get("columns").Items(), spec.Of(columns).Items()))
-			s.steps[last] = s.steps[last].WithFields(fields.With("columns", list))
+			s.table.Steps[last] = s.table.Steps[last].WithFields(fields.With("columns", list))
 			return
 		}
 	}
@@ -122,18 +129,20 @@ func (s *step) cast(columns []string, to kind) {
 // convert gives a column another type, as Kettle would.
 func (s *step) convert(c column, to format) column {
 	to = to.over(c.format)
-	from, value := c.kind, c.ref()
+	from := c.kind
+	value := c.ref()
 	switch {
 	case to.kind == from, from.isNumber() && to.kind.isNumber() && to.kind != integer:
 		c.raw = c.raw && (to.kind != date || to.mask == c.mask)
 		c.format = to
 		return s.set(c)
 	case to.kind == text:
-		c.raw, c.format = c.raw && to.mask == c.mask, format{kind: from}.over(to)
+		c.raw = c.raw && to.mask == c.mask
+		c.format = format{kind: from}.over(to)
 		return s.derive(c.name, format{kind: text, mask: to.mask}, s.asText(c))
 	case to.kind.isNumber() && (from == text || from == unknown):
-		if cleanup := to.cleanup(value); cleanup != "" && from == text {
-			s.derive(c.name, to, cleanup)
+		if from == text && !to.hasPlainMarks() {
+			s.derive(c.name, to, to.withPlainMarks(value))
 		}
 		s.cast([]string{c.name}, to.kind)
 		return s.set(column{name: c.name, format: to})
@@ -170,7 +179,7 @@ func asInteger(value string, from kind) string {
 // asText returns the formula for a column's values as Kettle writes them.
 func (s *step) asText(c column) string {
 	value := c.ref()
-	if c.kind == unknown && c.mask != "" { // the mask tells what the column is taken to be
+	if c.kind == unknown && c.mask != "" { // The type is not stated, so the mask decides it.
 		c.kind = date
 		if strings.ContainsAny(c.mask, "#0") {
 			c.kind = number
@@ -193,8 +202,8 @@ func (s *step) asText(c column) string {
 	return value
 }
 
-// spellAll writes dates and booleans as Kettle shows them, for rows that go to no output.
-func (s *step) spellAll() {
+// formatAll writes dates and booleans as Kettle shows them, for rows that go to no output.
+func (s *step) formatAll() {
 	for _, c := range s.columns {
 		if c.kind == boolean || c.kind == date && !c.raw || c.nan {
 			s.convert(c, format{kind: text})
@@ -205,7 +214,7 @@ func (s *step) spellAll() {
 // asKey returns the formula whose text is the same for two cells just when Kettle takes them as equal.
 func asKey(c column) string {
 	switch {
-	case c.folded:
+	case c.ignoresCase:
 		return "lower(" + c.ref() + ")"
 	case c.kind.isNumber() && c.raw:
 		return c.ref() + " + 0"
@@ -222,7 +231,8 @@ var (
 
 // constant adds a column with one value, given as a recipe's text. Empty text is null.
 func (s *step) constant(name string, f format, value string) column {
-	if f.kind.isNumber() && f.cleanup("") == "" && plainNumber.MatchString(value) && (f.kind != integer || plainInteger.MatchString(value)) {
+	isLiteral := plainNumber.MatchString(value) && (f.kind != integer || plainInteger.MatchString(value))
+	if f.kind.isNumber() && f.hasPlainMarks() && isLiteral {
 		c := s.derive(name, f, value)
 		c.raw = f.kind != integer
 		return s.set(c)

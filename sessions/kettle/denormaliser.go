@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-func init() { register(denormalise, needsRows, "Denormaliser") }
-
 // target is one of the columns that a denormaliser fills.
 type target struct {
 	aggregate
@@ -18,40 +16,34 @@ type target struct {
 
 // denormalise gives one row for each run of a group. Its other fields are those of the run's last row.
 func denormalise(s *step) {
-	keys, label := s.columnsAt("group/field/name"), s.column(s.get("key_field"))
+	keys := s.columnsAt("group/field/name")
+	label := s.column(s.get("key_field"))
 	if label.raw && label.kind == integer {
 		label = s.derive(label.name, label.format, asKey(label))
 	}
 	var targets []target
 	used := []string{label.name}
 	for _, e := range s.all("fields/field") {
-		code, setting := cmp.Or(e.get("target_aggregation_type"), "-"), ""
-		switch code {
-		case "-", "NONE":
-			code = "LAST_INCL_NULL"
-		case "CONCAT_COMMA":
-			code, setting = "CONCAT_STRING", ","
-		case "COUNT_ALL":
-			code = "COUNT_ANY"
-		}
-		t := target{aggregate: s.aggregate(code, e.get("target_name"), e.get("field_name"), setting), key: s.text(e.get("key_value")), as: s.formatOf(e)}
+		t := s.targetOf(e)
 		if t.subject.kind == text && t.as.kind.isNumber() && (t.op == "sum" || t.op == "mean") {
-			t.subject.name, t.result.format = s.convertCopy(t.subject, t.as).name, t.as
-			t.subject.format, used = t.as, append(used, t.subject.name)
+			t.subject.name = s.convertCopy(t.subject, t.as).name
+			t.subject.format = t.as
+			t.result.format = t.as
+			used = append(used, t.subject.name)
 		}
-		if t.op == "mean" && t.as.kind != integer { // it adds in the target's type
-			t.subject.kind, t.result.kind = number, number
+		if t.op == "mean" && t.as.kind != integer { // Kettle adds in the target's type, so the mean is not cut short.
+			t.subject.kind = number
+			t.result.kind = number
 		}
-		if value := s.column(e.get("field_name")).name; !slices.Contains(used, value) {
-			used = append(used, value)
-		}
+		used = appendOnce(used, s.column(e.get("field_name")).name)
 		targets = append(targets, t)
 	}
 	if targets == nil {
 		s.refuse("it has no target fields")
 		return
 	}
-	if g := s.neighbours(keys); s.fitsPivot(keys, used, targets) {
+	g := s.runsOf(keys)
+	if s.fitsPivot(keys, used, targets) {
 		s.pivot(g, label, used, targets)
 	} else {
 		s.pivotInSQL(g, label, used, targets)
@@ -61,21 +53,42 @@ func denormalise(s *step) {
 	}
 }
 
+// targetOf reads a target field. It maps the denormaliser's aggregates to those of Group by.
+func (s *step) targetOf(e *element) target {
+	code := cmp.Or(e.get("target_aggregation_type"), "-")
+	setting := ""
+	switch code {
+	case "-", "NONE":
+		code = "LAST_INCL_NULL"
+	case "CONCAT_COMMA":
+		code, setting = "CONCAT_STRING", ","
+	case "COUNT_ALL":
+		code = "COUNT_ANY"
+	}
+	return target{
+		aggregate: s.aggregate(code, e.get("target_name"), e.get("field_name"), setting),
+		key:       s.recipeText(e.get("key_value")),
+		as:        s.formatOf(e),
+	}
+}
+
 func (s *step) convertCopy(c column, to format) column {
-	return s.convert(s.derive(s.fresh("_value"), c.format, c.ref()), to)
+	return s.convert(s.derive(s.freeName("_value"), c.format, c.ref()), to)
 }
 
 // fitsPivot reports whether the pivot step can do it: one value, one op, and no fields beside the group's.
 func (s *step) fitsPivot(keys []column, used []string, targets []target) bool {
 	seen := map[string]bool{}
 	for _, t := range targets {
-		if seen[t.key] || t.op != targets[0].op || t.op == "" || t.op == "count" || t.truncates() || s.index(t.key) >= 0 || strings.Contains(t.key, "$") {
+		opFits := t.op == targets[0].op && t.op != "" && t.op != "count" && !t.truncates()
+		keyFits := !seen[t.key] && s.index(t.key) < 0 && !strings.Contains(t.key, "$")
+		if !opFits || !keyFits {
 			return false
 		}
 		seen[t.key] = true
 	}
 	others := slices.DeleteFunc(slices.Clone(s.columns), func(c column) bool {
-		return slices.Contains(used, c.name) || slices.Contains(names(keys), c.name) && !c.folded || c.name == "_run"
+		return slices.Contains(used, c.name) || slices.Contains(names(keys), c.name) && !c.ignoresCase || c.name == "_run"
 	})
 	return !s.open && len(used) == 2 && len(others) == 0 && keys != nil
 }
@@ -85,7 +98,8 @@ func (s *step) pivot(g grouping, label column, used []string, targets []target) 
 	by := names(s.columns)
 	var keys, as []string
 	for _, t := range targets {
-		keys, as = append(keys, t.key), append(as, t.result.name)
+		keys = append(keys, t.key)
+		as = append(as, t.result.name)
 		t.result.name = t.key
 		s.columns = append(s.columns, t.result)
 	}
@@ -95,7 +109,7 @@ func (s *step) pivot(g grouping, label column, used []string, targets []target) 
 }
 
 func (s *step) pivotInSQL(g grouping, label column, used []string, targets []target) {
-	row := s.number()
+	row := s.numberRows()
 	gone := slices.Concat(used, g.working, []string{row.name})
 	s.forget(gone...)
 	items := []string{"max(" + row.ref() + ") as _last"}

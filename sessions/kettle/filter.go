@@ -10,8 +10,6 @@ import (
 	"decant/engine/formula"
 )
 
-func init() { register(filterRows, needsRows|rowWise, "FilterRows") }
-
 func filterRows(s *step) {
 	whenTrue, whenFalse := s.get("send_true_to"), s.get("send_false_to")
 	where := s.condition(s.first("compare/condition"), s.target != nil && s.target.name == whenFalse)
@@ -29,8 +27,8 @@ func filterRows(s *step) {
 	s.add("filter", "where", where)
 }
 
-// condition returns the formula for a condition, whose parts Kettle works out from left to right. Its conditions
-// are never null. A filter takes null as false anyway, so the formula sees to that only if it is to be negated.
+// condition returns the formula for a condition, whose parts Kettle works out from left to right.
+// Kettle's conditions are never null. A filter takes null as false anyway, so null is turned into false only under a negation.
 func (s *step) condition(e *element, negated bool) string {
 	var where, joinedBy string
 	parts := e.all("conditions/condition")
@@ -70,7 +68,8 @@ func (s *step) condition(e *element, negated bool) string {
 
 func (s *step) comparison(e *element) string {
 	function := strings.ToUpper(cmp.Or(e.get("function"), "="))
-	constant, isNull := e.get("value/text"), e.on("value/isnull")
+	constant := e.get("value/text")
+	isNull := e.on("value/isnull")
 	if function == "TRUE" {
 		return "true"
 	}
@@ -80,14 +79,17 @@ func (s *step) comparison(e *element) string {
 	}
 	left := s.column(e.get("leftvalue"))
 	missing := left.ref() + " is null"
-	if left.kind == text || left.kind == unknown { // to Kettle, empty text is null
+	if left.kind == text || left.kind == unknown { // To Kettle, empty text is null.
 		missing = "concat(" + left.ref() + ") = ''"
 	}
 	var right column
 	if name := e.get("rightvalue"); name != "" {
 		right = s.column(name)
-	} else if right.format = s.formatOf(e.first("value")); isNull {
-		constant = ""
+	} else {
+		right.format = s.formatOf(e.first("value"))
+		if isNull {
+			constant = ""
+		}
 	}
 	switch function {
 	case "IS NULL":
@@ -107,20 +109,22 @@ func (s *step) comparison(e *element) string {
 	return s.textTest(left, function, formula.Text(constant), constant)
 }
 
-// ordering compares in the type of the left side. Null equals null, and is less than any value without being < it.
+// ordering compares in the type of the left side. In Kettle, null equals null and any value is > null, but null is not < any value.
 func (s *step) ordering(left column, operator string, right column, constant string) string {
-	a, b, as := left.ref(), right.ref(), cmp.Or(left.kind, right.kind)
-	if right.name == "" {
+	a, b := left.ref(), right.ref()
+	as := cmp.Or(left.kind, right.kind)
+	switch {
+	case right.name == "":
 		b = s.comparand(constant, right.format, as)
-	} else if as == text {
+	case as == text:
 		b = "nullif(" + s.asText(right) + ", '')"
-	} else if as == integer {
+	case as == integer:
 		b = asInteger(b, right.kind)
 	}
 	if as == text && left.kind == text && (right.name != "" || operator[0] == '<' && operator != "<>") {
 		a = "nullif(" + a + ", '')"
 	}
-	if left.kind == text && left.folded {
+	if left.kind == text && left.ignoresCase {
 		a, b = "lower("+a+")", "lower("+b+")"
 	}
 	switch {

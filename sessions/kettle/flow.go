@@ -1,7 +1,6 @@
 package kettle
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,16 +11,20 @@ import (
 	"decant/sessions/recipe"
 )
 
-// flow is a stream of rows: the recipe that gives it, and what is known of its columns.
+// flow is a stream of rows: the table that gives it, and what is known of its columns.
 type flow struct {
-	source, output *spec.Value
-	steps          []recipe.Step
-	size           int // in YAML nodes
+	table recipe.Table
+	// output has no fields unless the rows end in a step that writes them.
+	output recipe.Output
+	// size counts the values in the table, to keep the recipe within spec.MaxValues.
+	size int
 
 	columns []column
-	open    bool // there are other columns too, as after a query
-	broken  bool // a step so far was refused
-	// literal holds the cells while they are all written in the transformation, with variables as they stand there.
+	// open means that there are other columns too, whose names are not known, as after a query.
+	open bool
+	// refused means that this step or an earlier one was refused.
+	refused bool
+	// literal holds the rows as long as all their cells are written in the transformation. Variables are not yet replaced in them.
 	literal [][]string
 }
 
@@ -29,11 +32,11 @@ type flow struct {
 type column struct {
 	name string
 	format
-	raw      bool // its cells are as they were read, so one value may have several spellings
-	folded   bool // a sort has made it compare without regard to case
-	sortRank int  // its place among the keys that the rows are ordered by, from 1
-	nan      bool // null stands for Kettle's NaN
-	scaffold bool // it is there only because a recipe's rows need a column
+	raw         bool // Its cells are as they were read, so one value may be written in several ways.
+	ignoresCase bool // A sort has made it compare without regard to case.
+	sortRank    int  // It counts from 1 among the keys that the rows are sorted by, and is 0 for other columns.
+	nan         bool // Null stands for Kettle's NaN.
+	scaffold    bool // It is there only because a recipe's rows need a column.
 }
 
 // ref returns how a formula names the column.
@@ -47,59 +50,24 @@ func names(columns []column) []string {
 	return list
 }
 
-// nested returns the flow as another step's source.
-func (f *flow) nested() *spec.Value { return f.table().Field() }
-
-func (f *flow) table() recipe.Table {
-	return recipe.Table{Source: recipe.Source{Fields: f.source}, Steps: f.steps}
-}
-
-// step is the translation of one step, for the hop to one target. Its methods extend its flow.
-type step struct {
-	*importer
-	*node
-	*flow
-	target *node
-
-	noted        bool // a recipe step carries its name
-	routed       bool // it chooses the rows for each target itself
-	routesErrors bool
-}
-
-func (s *step) refuse(format string, args ...any) {
-	s.broken = true
-	addOnce(&s.problems, s.String()+": "+fmt.Sprintf(format, args...))
-}
-
-// refuseSet refuses each of some options that has a value.
-func (s *step) refuseSet(e *element, paths ...string) {
-	for _, path := range paths {
-		if value := strings.TrimSpace(e.get(path)); value != "" && value != "0" && value != "N" {
-			s.refuse("the option %s cannot be carried over", path)
-		}
-	}
-}
-
-func (s *step) note(format string, args ...any) {
-	addOnce(&s.notes, s.String()+": "+fmt.Sprintf(format, args...))
-}
-
 // branch returns a step that builds on a copy of another flow, for the other side of a join or append.
 func (s *step) branch(f *flow) *step {
 	own := *f
-	own.steps, own.columns, own.output = slices.Clone(f.steps), slices.Clone(f.columns), nil
-	if f.broken {
-		s.broken = true
+	own.table.Steps = slices.Clone(f.table.Steps)
+	own.columns = slices.Clone(f.columns)
+	own.output = recipe.Output{}
+	if f.refused {
+		s.refused = true
 	}
-	return &step{importer: s.importer, node: s.node, flow: &own, noted: true}
+	return &step{importer: s.importer, node: s.node, flow: &own, labelled: true}
 }
 
-// start makes the flow read a source.
-func (s *step) start(source *spec.Value) {
-	s.flow = &flow{source: source, size: weigh(source), broken: s.broken}
+// start replaces the flow with one that reads a source and has no columns yet.
+func (s *step) start(source recipe.Source) {
+	s.flow = &flow{table: recipe.Table{Source: source}, size: countValues(source.Fields), refused: s.refused}
 }
 
-func weigh(value *spec.Value) (size int) {
+func countValues(value *spec.Value) (size int) {
 	for range value.All() {
 		size++
 	}
@@ -108,17 +76,20 @@ func weigh(value *spec.Value) (size int) {
 
 // add appends a recipe step with the given keys and values.
 func (s *step) add(kind string, pairs ...any) {
-	if s.broken || s.size > spec.MaxValues {
+	if s.refused || s.size > spec.MaxValues {
 		return
 	}
 	added := recipe.NewStep(kind, spec.Mapping(pairs...))
-	if !s.noted {
-		added, s.noted = added.WithNote(s.name), true
+	if !s.labelled {
+		added = added.WithNote(s.name)
+		s.labelled = true
 	}
-	s.steps, s.size, s.literal = append(s.steps, added), s.size+weigh(added.Entry()), nil
+	s.table.Steps = append(s.table.Steps, added)
+	s.size += countValues(added.Entry())
+	s.literal = nil
 }
 
-// index finds a column as Kettle does, in any case.
+// index finds a column as Kettle does: by its exact name, or else without regard to case.
 func (f *flow) index(name string) int {
 	if at := slices.IndexFunc(f.columns, func(c column) bool { return c.name == name }); at >= 0 {
 		return at
@@ -128,12 +99,12 @@ func (f *flow) index(name string) int {
 
 // column returns the field that the step names.
 func (s *step) column(name string) column {
-	name = s.fixed(name)
+	name = s.resolve(name)
 	if at := s.index(name); at >= 0 {
 		return s.columns[at]
 	}
 	if !s.open {
-		s.refuse("%v", diag.Errorf("there is no field %q", name).Hintf("%s", diag.Suggest(name, names(s.columns))))
+		s.refuseWith(diag.Errorf("there is no field %q", name).Hintf("%s", diag.Suggest(name, names(s.columns))))
 	}
 	return column{name: name}
 }
@@ -155,9 +126,15 @@ func (f *flow) set(c column) column {
 	return c
 }
 
-// fresh returns the name that Kettle gives a new field: with _1 if that one is taken.
-func (s *step) fresh(name string) string {
-	name = s.fixed(name)
+// setColumns records that the rows have just these columns.
+func (f *flow) setColumns(columns []column) {
+	f.columns = columns
+	f.open = false
+}
+
+// freeName returns the name that Kettle gives a new field: with _1 if that one is taken.
+func (s *step) freeName(name string) string {
+	name = s.resolve(name)
 	if name == "" {
 		s.refuse("a new field has no name")
 	}
@@ -168,14 +145,14 @@ func (s *step) fresh(name string) string {
 	return free
 }
 
-// derive gives a column by a formula.
+// derive adds or replaces a column with a formula.
 func (s *step) derive(name string, f format, formula string) column {
 	s.add("derive", "name", name, "formula", formula)
 	return s.set(column{name: name, format: f})
 }
 
-// number adds a working column that numbers the rows.
-func (s *step) number() column { return s.running(s.fresh("_row"), "row_number", nil) }
+// numberRows adds a working column that numbers the rows.
+func (s *step) numberRows() column { return s.running(s.freeName("_row"), "row_number", nil) }
 
 func (s *step) running(name, op string, by []column) column {
 	fields := []any{"name", name, "op", op}
@@ -202,13 +179,14 @@ func (s *step) pick(columns []column, as []string) {
 	picked := slices.Clone(columns)
 	for i, c := range picked {
 		if slices.Contains(names(picked[:i]), c.name) {
-			picked[i].name, picked[i].sortRank = s.derive(s.fresh("_copy"), c.format, c.ref()).name, 0
+			picked[i].name = s.derive(s.freeName("_copy"), c.format, c.ref()).name
+			picked[i].sortRank = 0
 		}
 	}
 	if s.open || !slices.Equal(names(picked), names(s.columns)) {
 		s.add("select", "columns", names(picked))
 	}
-	s.columns, s.open = picked, false
+	s.setColumns(picked)
 	s.rename(names(picked), as)
 }
 
@@ -221,8 +199,8 @@ func (s *step) rename(old, as []string) {
 			continue
 		}
 		pairs = append(pairs, name, as[i])
-		if s.index(name) >= 0 {
-			renamed[s.index(name)].name = as[i]
+		if at := s.index(name); at >= 0 {
+			renamed[at].name = as[i]
 		}
 	}
 	s.columns = renamed
@@ -231,6 +209,7 @@ func (s *step) rename(old, as []string) {
 	}
 }
 
+// dropScaffold drops the scaffold column once the rows have another.
 func (s *step) dropScaffold() {
 	if at := slices.IndexFunc(s.columns, func(c column) bool { return c.scaffold }); at >= 0 && len(s.columns) > 1 {
 		literal := s.literal
@@ -243,7 +222,7 @@ func (s *step) dropScaffold() {
 
 // limit keeps as many rows as a tag says, where 0 is all.
 func (s *step) limit(path string) {
-	if rows := strings.TrimSpace(s.get(path)); rows != "" && strings.TrimSpace(s.fixed(rows)) != "0" {
-		s.add("limit", "rows", s.text(rows))
+	if rows := strings.TrimSpace(s.get(path)); rows != "" && strings.TrimSpace(s.resolve(rows)) != "0" {
+		s.add("limit", "rows", s.recipeText(rows))
 	}
 }

@@ -5,22 +5,29 @@ import (
 	"path/filepath"
 	"testing"
 
+	"decant/internal/shareddata"
 	"decant/sessions/kettle"
 	"decant/sessions/recipe"
 )
 
 // FuzzImport holds that any file is either refused or gives recipes that load.
 func FuzzImport(f *testing.F) {
-	small := transformation("in>sorted", grid("in", "k:String|n:Integer", "a|1"), step("sorted", "SortRows", fields("name=«n» ascending=«N»")))
+	small := transformation("in>sorted", grid("in", "k:String|n:Integer", "a|1"),
+		step("sorted", "SortRows", fields("name=«n» ascending=«N»")))
 	f.Add(small)
 	f.Add(asHop.Replace(small))
-	samples, _ := filepath.Glob("../../../shared/data/[hk]*/*.[hk][pt][lr]") // real files, where they are at hand
-	for _, path := range samples {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			f.Fatal(err)
+	for _, seeds := range []struct{ folder, pattern string }{{"hop", "*.hpl"}, {"kettle", "*.ktr"}} {
+		samples, err := filepath.Glob(filepath.Join(shareddata.Path(f, seeds.folder), seeds.pattern))
+		if err != nil || samples == nil {
+			f.Fatalf("found no %s in %s: %v", seeds.pattern, seeds.folder, err)
 		}
-		f.Add(string(text))
+		for _, path := range samples {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				f.Fatal(err)
+			}
+			f.Add(string(text))
+		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		imported, err := kettle.Import(write(t, "t.ktr", text), nil)

@@ -10,16 +10,16 @@ import (
 	"decant/engine/spec"
 )
 
-func init() {
-	register(func(s *step) { s.groupBy(s.neighbours) }, needsRows, "GroupBy")
-	register(func(s *step) {
-		s.note("groups come in order of first appearance, where Kettle's order is left to chance")
-		s.unsort()
-		for i := range s.columns { // its hash table tells capitals apart
-			s.columns[i].folded = false
-		}
-		s.groupBy(s.equals)
-	}, needsRows, "MemoryGroupBy")
+// sortedGroupBy translates Group by, which expects the rows of a group to come together.
+func sortedGroupBy(s *step) { s.groupBy(s.runsOf) }
+
+func memoryGroupBy(s *step) {
+	s.note("groups come in order of first appearance, where Kettle's order is left to chance")
+	s.unsort()
+	for i := range s.columns { // Its hash table is case-sensitive.
+		s.columns[i].ignoresCase = false
+	}
+	s.groupBy(s.groupsOf)
 }
 
 // aggregation is how one of Kettle's aggregates is worked out: by the group step's op if there is one, and otherwise in SQL.
@@ -72,18 +72,19 @@ func (s *step) aggregate(code, name, subject, setting string) aggregate {
 	if separator, ok := map[string]string{"CONCAT_COMMA": ", ", "CONCAT_STRING_CRLF": "\r\n"}[code]; ok {
 		code, setting = "CONCAT_STRING", separator
 	}
-	a := aggregate{aggregation: aggregations[code], setting: s.text(setting)}
+	a := aggregate{aggregation: aggregations[code], setting: s.recipeText(setting)}
 	if a.sql == "" {
 		s.refuse("the aggregate %s cannot be carried over", code)
 	} else if code != "COUNT_ANY" {
 		a.subject = s.column(subject)
 	}
-	a.result = column{name: s.fixed(name), format: format{kind: a.gives}}
+	a.result = column{name: s.resolve(name), format: format{kind: a.gives}}
 	switch {
 	case a.gives == unknown:
-		a.result.format, a.result.raw = a.subject.format, a.subject.raw && (a.op == "first" || a.op == "last")
+		a.result.format = a.subject.format
+		a.result.raw = a.subject.raw && (a.op == "first" || a.op == "last")
 	case strings.HasPrefix(code, "PERCENTILE"):
-		percent, err := strconv.ParseFloat(strings.TrimSpace(s.fixed(setting)), 64)
+		percent, err := strconv.ParseFloat(strings.TrimSpace(s.resolve(setting)), 64)
 		a.setting = fmt.Sprint(percent / 100)
 		if err != nil {
 			s.refuse("the percentile %q is no number", setting)
@@ -91,8 +92,8 @@ func (s *step) aggregate(code, name, subject, setting string) aggregate {
 	case code == "STD_DEV_SAMPLE":
 		a.result.nan = true
 		s.note("a standard deviation that has too few values is null, and NaN as text")
-	case a.subject.raw && a.op == "count_distinct", a.op == "concat" && a.subject.kind != text && a.subject.kind != unknown && (a.subject.kind != integer || a.subject.raw):
-		a.op = "" // the group step would take the cells as they were read
+	case a.op == "count_distinct" && a.subject.raw, a.op == "concat" && !a.subject.isWrittenAsRead():
+		a.op = "" // The group step takes cells as they were read, and Kettle takes their values, so this needs SQL.
 	}
 	if a.op == "mean" && a.subject.kind == unknown {
 		s.note("if %q holds integers, Kettle cuts their average short and the recipe does not", subject)
@@ -100,11 +101,23 @@ func (s *step) aggregate(code, name, subject, setting string) aggregate {
 	return a
 }
 
+// isWrittenAsRead reports whether a column's cells are already the text that Kettle would write for them.
+func (c column) isWrittenAsRead() bool {
+	return c.kind == text || c.kind == unknown || c.kind == integer && !c.raw
+}
+
+// lastOf returns the aggregate that gives a key from the last row of its group, which is the one that Kettle shows.
+func lastOf(key column) aggregate {
+	return aggregate{aggregation: aggregations["LAST_INCL_NULL"], result: key, subject: key}
+}
+
 // sql returns an aggregate as an item of a select list.
 func (s *step) sql(a aggregate, row column) string {
-	setting, asText := a.setting, ""
+	setting := a.setting
+	var asText string
 	if a.gives == text {
-		setting, asText = quoted(setting), s.asText(a.subject)
+		setting = quoted(setting)
+		asText = s.asText(a.subject)
 	}
 	sql := strings.NewReplacer("TEXT", asText, "X", a.subject.ref(), "ROW", row.ref(), "ARG", setting).Replace(a.sql) + a.only
 	if a.truncates() {
@@ -120,13 +133,15 @@ func (s *step) groupBy(group func([]column) grouping) {
 	for _, e := range s.all("fields/field") {
 		aggregates = append(aggregates, s.aggregate(e.get("type"), e.get("aggregate"), e.get("subject"), e.get("valuefield")))
 	}
-	allRows, lineNumbers, always := s.on("all_rows"), s.on("add_linenr"), s.on("give_back_row")
+	allRows := s.on("all_rows")
+	lineNumbers := s.on("add_linenr")
+	always := s.on("give_back_row")
 	for i := range keys {
 		keys[i] = s.column(keys[i].name)
 	}
 	switch {
 	case allRows:
-		s.besideRows(g, aggregates, lineNumbers)
+		s.keepAllRows(g, aggregates, lineNumbers)
 	case slices.ContainsFunc(aggregates, aggregate.isRunning):
 		s.refuse("a cumulative aggregate needs all_rows")
 	case always && keys != nil, slices.ContainsFunc(aggregates, func(a aggregate) bool { return a.op == "" }):
@@ -136,26 +151,27 @@ func (s *step) groupBy(group func([]column) grouping) {
 	}
 }
 
+// groupStep groups with a recipe's group step. With always, no rows still give one row.
 func (s *step) groupStep(keys []column, g grouping, aggregates []aggregate, always bool) {
 	columns := slices.Clone(g.by)
-	if g.working != nil { // Kettle shows the keys of a group's last row
+	var working []string
+	if g.working != nil { // The step groups by working columns alone, and the keys come back as aggregates.
 		columns = slices.DeleteFunc(columns, func(c column) bool { return !slices.Contains(g.working, c.name) })
 		for _, key := range slices.Backward(keys) {
-			aggregates = slices.Insert(aggregates, 0, aggregate{aggregation: aggregations["LAST_INCL_NULL"], result: key, subject: key})
+			aggregates = slices.Insert(aggregates, 0, lastOf(key))
 		}
 		for _, c := range g.by {
 			if !slices.Contains(g.working, c.name) {
-				columns = append(columns, s.derive(s.fresh("_key"), c.format, c.ref()))
+				columns = append(columns, s.derive(s.freeName("_key"), c.format, c.ref()))
 			}
 		}
+		working = names(columns)
+	} else if keys == nil && !always { // A count tells whether there were any rows.
+		rows := column{name: s.freeName("_rows")}
+		aggregates = append(aggregates, aggregate{aggregation: aggregations["COUNT_ANY"], result: rows})
+		working = []string{rows.name}
 	}
-	by, working := names(columns), []string(nil)
-	if g.working != nil {
-		working = by
-	} else if keys == nil && !always {
-		rows := column{name: s.fresh("_rows")}
-		aggregates, working = append(aggregates, aggregate{aggregation: aggregations["COUNT_ANY"], result: rows}), []string{rows.name}
-	}
+	by := names(columns)
 	var items []*spec.Value
 	for _, a := range aggregates {
 		item := []any{"name", a.result.name, "op", a.op}
@@ -165,10 +181,11 @@ func (s *step) groupStep(keys []column, g grouping, aggregates []aggregate, alwa
 		if a.op == "concat" {
 			item = append(item, "separator", a.setting)
 		}
-		items, columns = append(items, spec.Mapping(item...)), append(columns, a.result)
+		items = append(items, spec.Mapping(item...))
+		columns = append(columns, a.result)
 	}
 	s.add("group", "by", by, "aggregates", items)
-	s.columns, s.open = columns, false
+	s.setColumns(columns)
 	if keys == nil && !always {
 		s.add("filter", "where", formula.Name(working[0])+" > 0")
 	}
@@ -180,7 +197,7 @@ func (s *step) groupStep(keys []column, g grouping, aggregates []aggregate, alwa
 	}
 }
 
-// query adds a sql step, which gives every value in its plain spelling.
+// query adds a sql step, which gives every value in its plain format.
 func (s *step) query(sql string) {
 	s.add("sql", "query", sql)
 	for i := range s.columns {
@@ -205,29 +222,33 @@ func clause(words string, list []string) string {
 }
 
 func (s *step) groupInSQL(keys []column, g grouping, aggregates []aggregate, always bool) {
-	row := s.number()
+	row := s.numberRows()
 	var items []string
 	for _, key := range keys {
-		items = append(items, s.sql(aggregate{aggregation: aggregations["LAST_INCL_NULL"], result: key, subject: key}, row))
+		items = append(items, s.sql(lastOf(key), row))
 	}
 	columns := slices.Clone(keys)
 	for _, a := range aggregates {
-		items, columns = append(items, s.sql(a, row)), append(columns, a.result)
+		items = append(items, s.sql(a, row))
+		columns = append(columns, a.result)
 	}
-	from := "input" + clause(" group by", refs(g.by, "input."))
-	if always { // with no rows, this leaves one of nulls
-		from = "(select 1) left join input on true" + strings.TrimPrefix(from, "input")
-	} else if keys == nil {
+	from := "input"
+	if always { // With no rows, this leaves one of nulls.
+		from = "(select 1) left join input on true"
+	}
+	from += clause(" group by", refs(g.by, "input."))
+	if !always && keys == nil {
 		from += " having count(*) > 0"
 	}
-	s.columns, s.open = columns, false
+	s.setColumns(columns)
 	s.query(fmt.Sprintf("select\n  %s\nfrom %s\norder by min(%s)", strings.Join(items, ",\n  "), from, row.ref()))
 }
 
-// besideRows keeps every row, and adds its group's aggregates.
-func (s *step) besideRows(g grouping, aggregates []aggregate, lineNumbers bool) {
-	row := s.number()
-	inner, matches := []string{"count(*) as _rows"}, []string{"true"}
+// keepAllRows keeps every row, and adds its group's aggregates.
+func (s *step) keepAllRows(g grouping, aggregates []aggregate, lineNumbers bool) {
+	row := s.numberRows()
+	inner := []string{"count(*) as _rows"}
+	matches := []string{"true"}
 	for i, c := range g.by {
 		inner = append(inner, fmt.Sprintf("%s as _by%d", c.ref(), i))
 		matches = append(matches, fmt.Sprintf("input.%s is not distinct from _by%d", c.ref(), i))
@@ -235,16 +256,18 @@ func (s *step) besideRows(g grouping, aggregates []aggregate, lineNumbers bool) 
 	working := slices.Concat(g.working, []string{row.name})
 	items := []string{"input.* exclude (" + strings.Join(working, ", ") + ")"}
 	for _, a := range aggregates {
-		a.result.name = s.fresh(a.result.name)
+		a.result.name = s.freeName(a.result.name)
 		if a.isRunning() {
 			items = append(items, s.sql(a, row))
 		} else {
-			items, inner = append(items, "totals."+a.result.ref()), append(inner, s.sql(a, row))
+			items = append(items, "totals."+a.result.ref())
+			inner = append(inner, s.sql(a, row))
 		}
 		s.set(a.result)
 	}
 	if name := s.get("linenr_fieldname"); lineNumbers && name != "" {
-		items = append(items, "row_number() over so_far as "+s.set(column{name: s.fresh(name), format: format{kind: integer}}).ref())
+		line := s.set(column{name: s.freeName(name), format: format{kind: integer}})
+		items = append(items, "row_number() over so_far as "+line.ref())
 	}
 	s.forget(working...)
 	s.query(fmt.Sprintf("with totals as (\n  select\n    %s\n  from input%s)\nselect\n  %s\nfrom input join totals on %s\n"+

@@ -9,19 +9,16 @@ import (
 	"decant/engine/spec"
 )
 
-func init() {
-	register(streamLookup, needsRows|twoSided, "StreamLookup")
-	register(mergeJoin, needsRows|twoSided, "MergeJoin")
-	register(func(s *step) {
-		s.flow = s.side("head_name").flow
-		s.appendFlow(s.side("tail_name").flow)
-	}, needsRows|twoSided, "Append")
+func appendStreams(s *step) {
+	s.flow = s.side("head_name").flow
+	s.appendFlow(s.side("tail_name").flow)
 }
 
 // merge starts the flow with the rows of some steps.
 func (s *step) merge(from []*node) {
 	for i, n := range from {
-		if incoming := s.importer.flow(n, s.node); i == 0 {
+		incoming := s.flowOn(hop{n, s.node})
+		if i == 0 {
 			s.flow = s.branch(incoming).flow
 		} else {
 			s.note("the rows of its inputs come one input after another, where Kettle mixes them as they arrive")
@@ -34,7 +31,7 @@ func (s *step) merge(from []*node) {
 func (s *step) appendFlow(f *flow) {
 	other := s.branch(f)
 	switch own, theirs := names(s.columns), names(other.columns); {
-	case s.broken:
+	case s.refused:
 		return
 	case s.open || other.open:
 		s.note("its inputs' columns are lined up by name, where Kettle goes by position")
@@ -49,13 +46,16 @@ func (s *step) appendFlow(f *flow) {
 		at := s.index(c.name)
 		if at < 0 {
 			s.set(c)
-		} else if own := &s.columns[at]; c.kind == date {
+			continue
+		}
+		own := &s.columns[at]
+		if c.kind == date {
 			own.raw = own.raw && c.raw && own.mask == c.mask
 		} else {
 			own.raw = own.raw || c.raw
 		}
 	}
-	s.add("append", "with", other.nested())
+	s.add("append", "with", other.table.Field())
 }
 
 // side returns the input that one of the step's tags names.
@@ -63,9 +63,15 @@ func (s *step) side(tags ...string) *step {
 	n := s.named[s.get(tags...)]
 	if !slices.Contains(s.from, n) {
 		s.refuse("no hop comes from %q, which it names as an input", s.get(tags...))
-		return s.branch(&flow{broken: true, open: true})
+		return s.branch(&flow{refused: true, open: true})
 	}
-	return s.branch(s.importer.flow(n, s.node))
+	return s.branch(s.flowOn(hop{n, s.node}))
+}
+
+// join adds a join with the rows of another side. It is refused if that side was.
+func (s *step) join(other *step, keys []string, kind string, more ...any) {
+	s.refused = s.refused || other.refused
+	s.add("join", append([]any{"with", other.table.Field(), "keys", keys, "kind", kind}, more...)...)
 }
 
 // joinKeys gives both sides a working column for each pair of keys, in which cells are the same
@@ -77,15 +83,16 @@ func (s *step) joinKeys(other *step, own, theirs []column) (working []string) {
 	}
 	for i, a := range own {
 		b := theirs[i]
-		b.folded = a.folded
+		b.ignoresCase = a.ignoresCase
 		if a.kind.isNumber() && b.kind == unknown || b.kind.isNumber() && a.kind == unknown {
-			a.kind, b.kind, a.raw, b.raw = number, number, true, true
+			a.kind, b.kind = number, number
+			a.raw, b.raw = true, true
 		} else if (a.kind == date) != (b.kind == date) && (a.kind == unknown || b.kind == unknown) {
 			a.kind, b.kind = date, date
 		}
-		name := s.fresh("_key")
+		name := s.freeName("_key")
 		for other.index(name) >= 0 {
-			name = s.fresh(name + "_")
+			name = s.freeName(name + "_")
 		}
 		s.derive(name, format{kind: text}, "concat("+asKey(a)+")")
 		other.derive(name, format{kind: text}, "concat("+asKey(b)+")")
@@ -101,12 +108,12 @@ func streamLookup(s *step) {
 		s.refuse("it needs two inputs")
 	}
 	table := s.side("from")
-	if s.broken {
+	if s.refused {
 		return
 	}
 	own := s.columnsAt("lookup/key/name")
-	for i := range own { // its hash table tells capitals apart
-		own[i].folded = false
+	for i := range own { // Its hash table is case-sensitive.
+		own[i].ignoresCase = false
 	}
 	keys := s.joinKeys(table, own, table.columnsAt("lookup/key/field"))
 	var items []*spec.Value
@@ -114,19 +121,21 @@ func streamLookup(s *step) {
 	values := s.all("lookup/value")
 	for _, e := range values {
 		c := table.column(e.get("name"))
-		result := s.set(column{name: s.fresh(cmp.Or(e.get("rename"), c.name)), format: c.format, raw: c.raw})
-		items, taken = append(items, spec.Mapping("name", result.name, "op", "last", "column", c.name)), append(taken, result.name)
+		result := s.set(column{name: s.freeName(cmp.Or(e.get("rename"), c.name)), format: c.format, raw: c.raw})
+		items = append(items, spec.Mapping("name", result.name, "op", "last", "column", c.name))
+		taken = append(taken, result.name)
 	}
-	found := column{name: s.fresh("_found")}
+	found := column{name: s.freeName("_found")}
 	hasDefaults := strings.Join(s.texts("lookup/value/default"), "") != ""
 	working := keys
 	if hasDefaults {
-		items, working = append(items, spec.Mapping("name", found.name, "op", "count")), append(slices.Clone(keys), found.name)
+		items = append(items, spec.Mapping("name", found.name, "op", "count"))
+		working = append(slices.Clone(keys), found.name)
 	}
 	table.add("group", "by", keys, "aggregates", items)
-	s.add("join", "with", s.branch(table.flow).nested(), "keys", keys, "kind", "left")
+	s.join(table, keys, "left")
 	for i, e := range values {
-		if value := s.text(e.get("default")); value != "" {
+		if value := s.recipeText(e.get("default")); value != "" {
 			c := s.column(taken[i])
 			if c.kind == date || c.kind == boolean {
 				s.refuse("a default for %q, which is a %s, cannot be carried over", c.name, c.kind)
@@ -137,11 +146,13 @@ func streamLookup(s *step) {
 	s.drop(working...)
 }
 
+var joinKinds = map[string]string{"INNER": "inner", "LEFT OUTER": "left", "RIGHT OUTER": "right", "FULL OUTER": "full"}
+
 func mergeJoin(s *step) {
 	left, right := s.side("step1", "transform1"), s.side("step2", "transform2")
-	kind := map[string]string{"INNER": "inner", "LEFT OUTER": "left", "RIGHT OUTER": "right", "FULL OUTER": "full"}[strings.ToUpper(s.get("join_type"))]
-	left.broken = s.broken
-	if s.broken {
+	kind := joinKinds[strings.ToUpper(s.get("join_type"))]
+	left.refused = s.refused
+	if s.refused {
 		return
 	}
 	s.flow = left.flow
@@ -152,7 +163,7 @@ func mergeJoin(s *step) {
 	if !sortedBy(own) || !sortedBy(theirs) {
 		s.note("the recipe finds every match, where Kettle misses some if its inputs are not sorted")
 	}
-	for _, c := range slices.Concat(own, theirs) { // a query's keys are the only columns of it that are known
+	for _, c := range slices.Concat(own, theirs) { // Of a query's columns, only the keys become known.
 		if slices.Contains(own, c) && s.index(c.name) < 0 {
 			s.set(c)
 		}
@@ -160,11 +171,13 @@ func mergeJoin(s *step) {
 			right.set(c)
 		}
 	}
-	keys, old := s.joinKeys(right, own, theirs), names(right.columns)
+	keys := s.joinKeys(right, own, theirs)
+	old := names(right.columns)
 	as := slices.Clone(old)
 	for i, c := range right.columns {
 		if !slices.Contains(keys, c.name) {
-			c.name, c.sortRank = s.fresh(c.name), 0
+			c.name = s.freeName(c.name)
+			c.sortRank = 0
 			as[i] = s.set(c).name
 		}
 	}
@@ -172,16 +185,17 @@ func mergeJoin(s *step) {
 	s.open = s.open || right.open
 	if s.open {
 		s.note("another name that both sides have gets the prefix right_, where Kettle adds _1")
-		s.add("join", "with", s.branch(right.flow).nested(), "keys", keys, "kind", kind, "prefix", "right_")
+		s.join(right, keys, kind, "prefix", "right_")
 	} else {
-		s.add("join", "with", s.branch(right.flow).nested(), "keys", keys, "kind", kind)
+		s.join(right, keys, kind)
 	}
-	if (kind == "right" || kind == "full") && !s.broken { // rows that only the right has take their places by key
+	// A recipe's join puts the rows that only the right side has last. Kettle gives them in the order of their keys.
+	if (kind == "right" || kind == "full") && !s.refused {
 		var by []*spec.Value
 		for i, key := range keys {
 			other := column{name: as[slices.Index(old, theirs[i].name)]}
 			s.derive(key, own[i].format, fmt.Sprintf("coalesce(%s, %s)", own[i].ref(), other.ref()))
-			by = append(by, spec.Mapping("column", key, "nulls_first", true, "ignore_case", own[i].folded))
+			by = append(by, spec.Mapping("column", key, "nulls_first", true, "ignore_case", own[i].ignoresCase))
 		}
 		s.add("sort", "by", by)
 		s.unsort()

@@ -1,6 +1,6 @@
 // Package kettle turns a Kettle transformation or a Hop pipeline into recipes. Each step type has one
-// translator, which appends recipe steps to a flow. What a recipe cannot do in the same way is
-// refused by name, and a small difference is told in a note.
+// translator, listed in translators.go, which appends recipe steps to a flow.
+// What a recipe cannot do in the same way is refused by name, and a small difference is told in a note.
 package kettle
 
 import (
@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"decant/engine/diag"
-	"decant/engine/spec"
 	"decant/sessions/recipe"
 )
 
@@ -41,11 +40,15 @@ type End struct {
 // Refusal lists what a transformation does that a recipe cannot.
 type Refusal struct {
 	Path     string
-	Problems []string
+	Problems []*diag.Error
 }
 
 func (r *Refusal) Error() string {
-	return r.Path + " cannot be imported:\n" + strings.Join(r.Problems, "\n")
+	lines := []string{r.Path + " cannot be imported:"}
+	for _, problem := range r.Problems {
+		lines = append(lines, problem.Error())
+	}
+	return strings.Join(lines, "\n")
 }
 
 // importer holds one transformation while it is translated.
@@ -58,9 +61,10 @@ type importer struct {
 
 	nodes []*node
 	named map[string]*node
-	flows map[[2]*node]*flow // the rows on each hop
+	flows map[hop]*flow
 
-	notes, problems []string
+	notes    []diag.Note
+	problems []*diag.Error
 }
 
 // Import reads a transformation. values gives its variables their defaults.
@@ -72,7 +76,7 @@ func Import(path string, values map[string]string) (*Imported, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &importer{root: document.first("transformation", "pipeline"), path: path, named: map[string]*node{}, flows: map[[2]*node]*flow{}}
+	m := &importer{root: document.first("transformation", "pipeline"), path: path, named: map[string]*node{}, flows: map[hop]*flow{}}
 	if m.root == nil {
 		return nil, diag.Errorf("%s is neither a Kettle transformation nor a Hop pipeline", path).
 			Hintf("jobs and workflows are not imported")
@@ -84,37 +88,48 @@ func Import(path string, values map[string]string) (*Imported, error) {
 	m.isHop = m.root.name == "pipeline"
 	m.declare(values)
 	if err := m.readGraph(); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, diag.Place{Name: path}.Errorf("%w", err)
 	}
+	return m.translate()
+}
+
+// translate gives each end of the graph its recipe. It translates all of them first, so that a Refusal has every problem.
+func (m *importer) translate() (*Imported, error) {
 	ends := m.ends()
 	var flows []*flow
 	for _, end := range ends {
-		flows = append(flows, m.flow(end, nil))
+		flows = append(flows, m.flowOn(hop{from: end}))
 	}
 	if m.problems != nil {
-		return nil, &Refusal{Path: path, Problems: m.problems}
+		return nil, &Refusal{Path: m.path, Problems: m.problems}
 	}
-	imported := &Imported{Notes: m.notes}
+	imported := &Imported{}
+	for _, note := range m.notes {
+		imported.Notes = append(imported.Notes, note.String())
+	}
 	for i, end := range ends {
-		r, err := m.recipe(flows[i], end)
+		heading := fmt.Sprintf("Imported from %s, up to %q.", filepath.Base(m.path), end.name)
+		r, err := m.recipe(flows[i], append([]string{heading}, imported.Notes...))
 		if err != nil {
-			return nil, &Refusal{Path: path, Problems: []string{fmt.Sprintf("the recipe for %s would not be valid: %v", end, err)}}
+			problem := diag.Errorf("the recipe for %s would not be valid: %w", end, err)
+			return nil, &Refusal{Path: m.path, Problems: []*diag.Error{problem}}
 		}
 		imported.Ends = append(imported.Ends, End{Step: end.name, Recipe: r})
 	}
 	return imported, nil
 }
 
-// recipe goes by way of the text, which checks it and gives it the notes as its opening comment.
-func (m *importer) recipe(f *flow, end *node) (*recipe.Recipe, error) {
-	r := recipe.New(f.table().Source).WithMain(f.table()).WithOutput(recipe.NewOutput(f.output))
-	r = r.WithDefaults(spec.Mapping().With("params", m.paramsIn(spec.Mapping("", f.nested()).Fingerprint(), f.output.Fingerprint())))
+// recipe returns the recipe for a flow, with some lines as its opening comment.
+// It writes the recipe out and parses it again, which both checks it and attaches the comment.
+func (m *importer) recipe(f *flow, lines []string) (*recipe.Recipe, error) {
+	r := recipe.New(f.table.Source).WithMain(f.table).WithOutput(f.output)
+	r = m.withParams(r, f.table.Field(), f.output.Fields)
 	text, err := r.Text()
 	if err != nil {
 		return nil, err
 	}
 	var comment strings.Builder
-	for _, line := range append([]string{fmt.Sprintf("Imported from %s, up to %q.", filepath.Base(m.path), end.name)}, m.notes...) {
+	for _, line := range lines {
 		comment.WriteString("# " + diag.Printable(line) + "\n")
 	}
 	r, err = recipe.Parse(append([]byte(comment.String()+"\n"), text...), "")
@@ -125,10 +140,17 @@ func (m *importer) recipe(f *flow, end *node) (*recipe.Recipe, error) {
 	return r, nil
 }
 
-func addOnce(list *[]string, text string) {
-	if !slices.Contains(*list, text) {
-		*list = append(*list, text)
+// addNote records a note once. about is the zero Step for a note on the whole transformation.
+func (m *importer) addNote(about diag.Step, note diag.Note) {
+	note.Step = about
+	m.notes = appendOnce(m.notes, note)
+}
+
+func appendOnce[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
 	}
+	return append(list, item)
 }
 
 var notInNames = regexp.MustCompile(`[^\p{L}\p{N}]+`)

@@ -2,6 +2,7 @@ package kettle_test
 
 import (
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"math/big"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"decant/engine/spec"
+	"decant/internal/shareddata"
 	"decant/sessions/kettle"
 	"decant/sessions/planner"
 	"decant/sessions/recipe"
@@ -55,10 +57,12 @@ func transformation(hops string, parts ...string) string {
 			order += fmt.Sprintf("<hop><from>%s</from><to>%s</to><enabled>Y</enabled></hop>", names[i], names[i+1])
 		}
 	}
-	return "<transformation><order>" + order + "</order>" + shortTag.ReplaceAllString(strings.Join(parts, ""), "<$1>$2</$1>") + "</transformation>"
+	return "<transformation><order>" + order + "</order>" +
+		shortTag.ReplaceAllString(strings.Join(parts, ""), "<$1>$2</$1>") + "</transformation>"
 }
 
-var asHop = strings.NewReplacer("transformation>", "pipeline>", "step>", "transform>", "step1>", "transform1>", "step2>", "transform2>", "step_error", "transform_error")
+var asHop = strings.NewReplacer("transformation>", "pipeline>", "step>", "transform>", "step1>", "transform1>", "step2>",
+	"transform2>", "step_error", "transform_error")
 
 // write puts files, given as names and texts in turn, in a new folder, and returns the first one's path.
 func write(t *testing.T, files ...string) string {
@@ -68,7 +72,8 @@ func write(t *testing.T, files ...string) string {
 		path := filepath.Join(folder, pair[0])
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
-		} else if err := os.WriteFile(path, []byte(pair[1]), 0o600); err != nil {
+		}
+		if err := os.WriteFile(path, []byte(pair[1]), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -108,10 +113,7 @@ func replay(t *testing.T, r *recipe.Recipe) (string, error) {
 
 func TestHopPipelinesGiveTheirExpectedRows(t *testing.T) {
 	t.Parallel()
-	const folder = "../../../shared/data/hop"
-	if _, err := os.Stat(folder); err != nil {
-		t.Skip("Hop's integration tests are not at", folder)
-	}
+	folder := shareddata.Path(t, "hop")
 	for pipeline, golden := range map[string]string{
 		"0003-field-splitter-delimiter": "split-fields-delimiter", "0006-groupby-basics": "groupby-basic",
 		"0019-split-field-to-rows-basic": "", "0020-row-normaliser-multiple-targets": "", "0021-row-denormaliser": "",
@@ -132,7 +134,7 @@ func TestHopPipelinesGiveTheirExpectedRows(t *testing.T) {
 	}
 }
 
-// byValue returns CSV with every number in one spelling.
+// byValue returns CSV with every number in one format.
 func byValue(t *testing.T, text string) string {
 	t.Helper()
 	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
@@ -161,9 +163,11 @@ func TestFilesInAndOut(t *testing.T) {
 			"name=«who» type=«String» trim_type=«both» repeat=«Y»", "name=«sum» type=«Number» decimal=«,» group=«.» nullif=«n/a»",
 			"name=«day» type=«Date» format=«yyyyMMdd»", "name=«ok» type=«Boolean» ifnull=«N»")),
 		step("out", "TextFileOutput", "separator=«;» enclosure=«\"» header=«Y» format=«DOS» <file>name=«"+here+"/out.txt»</file>"+fields(
-			"name=«n» type=«Integer» format=«000»", "name=«WHO» type=«String»", "name=«sum» type=«Number» format=«#,##0.00» decimal=«.» group=«,» nullif=«-»",
+			"name=«n» type=«Integer» format=«000»", "name=«WHO» type=«String»",
+			"name=«sum» type=«Number» format=«#,##0.00» decimal=«.» group=«,» nullif=«-»",
 			"name=«day» type=«Date» format=«d MMM yyyy»", "name=«ok» type=«Boolean»"))),
-		"data/a.txt", "title\nw\tx\ty\tz\n 张 \t1.234,125\t20250102\tyes\n\tN/A\t\t\n\n\t\t\t\n", "data/b1.txt", "title\nw\tx\ty\tz\n007\t-0,5\t20251231\t1\n")
+		"data/a.txt", "title\nw\tx\ty\tz\n 张 \t1.234,125\t20250102\tyes\n\tN/A\t\t\n\n\t\t\t\n", "data/b1.txt",
+		"title\nw\tx\ty\tz\n007\t-0,5\t20251231\t1\n")
 	rows(t, path)
 	const want = "n;who;sum;day;ok\r\n001;张;1,234.12;2 Jan 2025;Y\r\n002;张;-;;N\r\n003;张;-;;N\r\n004;007;-0.50;31 Dec 2025;Y\r\n"
 	if got, err := os.ReadFile(filepath.Join(filepath.Dir(path), "out.txt")); err != nil || string(got) != want {
@@ -185,7 +189,8 @@ func TestVariableThatIsAPieceOfSQLIsPasted(t *testing.T) {
 	t.Parallel()
 	const query = "select * from (select 1 id, 'a' k union select 2, 'b' union select 3, 'c') where k &lt;> '${NOT}' and "
 	for condition, value := range map[string]string{"id in (${V})": "1, 2", "k = ${V}": "'b'", "%%V%%": "id = 2", "id = ${V}": "2"} {
-		path := write(t, "t.ktr", transformation("", "<info>"+list("parameter", "name=«V» default_value=«"+value+"»", "name=«NOT» default_value=«a»")+"</info>",
+		path := write(t, "t.ktr", transformation("",
+			"<info>"+list("parameter", "name=«V» default_value=«"+value+"»", "name=«NOT» default_value=«a»")+"</info>",
 			"<connection>name=«c» type=«SQLITE» database=«empty.db»</connection>",
 			step("in", "TableInput", "connection=«c» variables_active=«Y» sql=«"+query+condition+"»")), "empty.db", "")
 		if got := rows(t, path)[0]; got != "id,k\n2,b\n" {
@@ -197,7 +202,8 @@ func TestVariableThatIsAPieceOfSQLIsPasted(t *testing.T) {
 func TestPartsOfAKeptFieldComeLast(t *testing.T) {
 	t.Parallel()
 	path := write(t, "t.hpl", asHop.Replace(transformation("g>s", grid("g", "whole:String|other:String", "'a;b';2|x"),
-		step("s", "FieldSplitter", "splitfield=«whole» delimiter=«;» enclosure=«'» keep_split_field=«Y»"+fields("name=«p»", "name=«q» type=«Integer»")))))
+		step("s", "FieldSplitter", "splitfield=«whole» delimiter=«;» enclosure=«'» keep_split_field=«Y»"+
+			fields("name=«p»", "name=«q» type=«Integer»")))))
 	if got := rows(t, path)[0]; got != "whole,other,p,q\n'a;b';2,x,'a;b',2\n" {
 		t.Errorf("got %q", got)
 	}
@@ -235,7 +241,8 @@ func TestTablesInAndOut(t *testing.T) {
 		}
 		return printed
 	}
-	for table, text := range map[string]string{"sales": "shop,item,qty\nb,tea,2\na,tea,1\na,tea,3\nb,tea,5\n", "totals": "shop,n\nold,0\n"} {
+	for table, text := range map[string]string{"sales": "shop,item,qty\nb,tea,2\na,tea,1\na,tea,3\nb,tea,5\n",
+		"totals": "shop,n\nold,0\n"} {
 		transfer(spec.Mapping("file", write(t, "rows.csv", text)), spec.Mapping("database", shop, "table", table))
 	}
 	rows(t, path)
@@ -314,6 +321,21 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestProblemKeepsItsStepReasonAndHintApart(t *testing.T) {
+	t.Parallel()
+	text := transformation("g>s", grid("g", "total:String", "x"), step("s", "SelectValues", fields("name=«totl»")))
+	_, err := kettle.Import(write(t, "t.ktr", text), nil)
+	refusal, ok := errors.AsType[*kettle.Refusal](err)
+	if !ok || len(refusal.Problems) != 1 {
+		t.Fatalf("got %v, want one problem", err)
+	}
+	got := refusal.Problems[0]
+	if got.Steps[0].Name != `step "s" (SelectValues)` || got.Reason != `there is no field "totl"` || got.Hint != `did you mean "total"?` {
+		t.Errorf("got %#v", got)
+	}
+}
+
+// checkDamaged imports a transformation with each of its tags left out in turn.
 // Files are edited by hand, and written by many versions, so any tag may be missing or blank.
 func checkDamaged(t *testing.T, text string) {
 	t.Helper()

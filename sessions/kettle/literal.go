@@ -6,14 +6,8 @@ import (
 	"strings"
 
 	"decant/engine/spec"
+	"decant/sessions/recipe"
 )
-
-func init() {
-	register(dataGrid, 0, "DataGrid")
-	register(generateRows, 0, "RowGenerator")
-	register(getVariables, 0, "GetVariable")
-	register(addConstants, needsRows|rowWise, "Constant")
-}
 
 func dataGrid(s *step) {
 	var rows [][]string
@@ -24,14 +18,14 @@ func dataGrid(s *step) {
 }
 
 func generateRows(s *step) {
-	const mostWritten = 10
-	count, err := strconv.Atoi(strings.TrimSpace(s.fixed(s.get("limit"))))
+	const maxInline = 10 // More rows than this are repeated by a query.
+	count, err := strconv.Atoi(strings.TrimSpace(s.resolve(s.get("limit"))))
 	if err != nil || count < 0 {
 		s.refuse("its limit %q is no number of rows", s.get("limit"))
 		return
 	}
 	row := s.ofEachField("nullif")
-	if count <= mostWritten {
+	if count <= maxInline {
 		s.inline(slices.Repeat([][]string{row}, count), spec.Plain)
 		return
 	}
@@ -41,10 +35,10 @@ func generateRows(s *step) {
 
 func getVariables(s *step) {
 	if s.from == nil {
-		s.inline([][]string{s.ofEachField("variable")}, s.text)
+		s.inline([][]string{s.ofEachField("variable")}, s.recipeText)
 		return
 	}
-	s.constants("variable", s.text)
+	s.constants("variable", s.recipeText)
 }
 
 func addConstants(s *step) { s.constants("nullif", spec.Plain) }
@@ -60,8 +54,9 @@ func (s *step) ofEachField(tag string) (values []string) {
 func (s *step) constants(tag string, write func(string) string) {
 	literal := s.literal
 	for _, e := range s.all("fields/field") {
-		f, value := s.fieldOf(e), write(e.get(tag))
-		f.name = s.fresh(f.name)
+		f := s.fieldOf(e)
+		value := write(e.get(tag))
+		f.name = s.freeName(f.name)
 		switch {
 		case e.on("set_empty_string"):
 			s.derive(f.name, f.format, "''")
@@ -83,18 +78,19 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 	if s.from != nil {
 		s.refuse("a hop leads to it, but it reads no rows")
 	}
-	s.start(spec.Mapping())
+	s.start(recipe.Source{})
 	var fields []field
 	declared := s.all("fields/field")
 	for _, e := range declared {
 		f := s.fieldOf(e)
-		f.name = s.set(column{name: s.fresh(f.name)}).name
+		f.name = s.set(column{name: s.freeName(f.name)}).name
 		fields = append(fields, f)
 	}
 	var items []*spec.Value
 	var literal [][]string
-	for i := range max(len(rows), 1) { // without a row, the source would have no columns
-		cells, pairs := make([]string, max(len(fields), 1)), []any{}
+	for i := range max(len(rows), 1) { // Without a row, the source would have no columns.
+		cells := make([]string, max(len(fields), 1))
+		var pairs []any
 		if i < len(rows) {
 			copy(cells, rows[i])
 			literal = append(literal, cells)
@@ -108,7 +104,7 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 		items = append(items, spec.Mapping(pairs...))
 	}
 	list := names(s.columns)
-	s.start(spec.Mapping("inline", items, "types", typesOf(fields, list)))
+	s.start(recipe.Source{Fields: spec.Mapping("inline", items, "types", typesOf(fields, list))})
 	if fields == nil {
 		s.set(column{name: "_blank", scaffold: true})
 	}
@@ -124,6 +120,7 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 	s.literal = literal
 }
 
+// inlineCell returns a cell of an inline source. Empty text is null unless setEmpty, and the word null is text.
 func inlineCell(text string, setEmpty bool) *spec.Value {
 	if text == "" && !setEmpty {
 		return spec.Scalar("null")

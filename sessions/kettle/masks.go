@@ -13,7 +13,7 @@ import (
 type kind uint8
 
 const (
-	unknown kind = iota // it is not stated, as for a query's column
+	unknown kind = iota // It is not stated, as for a query's column.
 	text
 	integer
 	number
@@ -49,7 +49,7 @@ func (s *step) formatOf(field *element) format {
 	}
 	f := format{
 		kind:    k,
-		mask:    s.fixed(field.get("format", "conversion_mask", "target_format", "mask")),
+		mask:    s.resolve(field.get("format", "conversion_mask", "target_format", "mask")),
 		decimal: field.get("decimal", "decimal_symbol", "target_decimal_symbol"),
 		group:   field.get("group", "grouping_symbol", "target_grouping_symbol"),
 	}
@@ -59,28 +59,38 @@ func (s *step) formatOf(field *element) format {
 	return f
 }
 
-// over returns f with what it leaves unsaid taken from another format.
+// over returns f with each part that it lacks taken from another format.
 func (f format) over(other format) format {
-	return format{cmp.Or(f.kind, other.kind), cmp.Or(f.mask, other.mask), cmp.Or(f.decimal, other.decimal), cmp.Or(f.group, other.group)}
+	return format{
+		kind:    cmp.Or(f.kind, other.kind),
+		mask:    cmp.Or(f.mask, other.mask),
+		decimal: cmp.Or(f.decimal, other.decimal),
+		group:   cmp.Or(f.group, other.group),
+	}
 }
 
 func (f format) dateMask() string { return cmp.Or(f.mask, "yyyy/MM/dd HH:mm:ss.SSS") }
 
 var (
-	readableDate = regexp.MustCompile(`^(?:(yyyy[-/]MM?[-/]dd?)|(dd?[-/.]MM?[-/.]yyyy)|(MM?[-/]dd?[-/]yyyy))((?: |'T')HH:mm(?::ss(?:\.SSS|\.SSSSSS)?)?)?$`)
-	dateLetters  = regexp.MustCompile(`'[^']*'|y+|M+|d+|D+|H+|h+|m+|s+|S+|E+|a+|Z+|X+|[A-Za-z]+|%`)
-	dateCodes    = map[string]string{
-		"yyyy": "%Y", "y": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m", "dd": "%d", "d": "%-d", "DDD": "%j", "D": "%-j",
-		"HH": "%H", "H": "%-H", "hh": "%I", "h": "%-I", "mm": "%M", "m": "%-M", "ss": "%S", "s": "%-S", "SSS": "%g", "SSSSSS": "%f", "SSSSSSSSS": "%n",
-		"EEEE": "%A", "EEE": "%a", "EE": "%a", "E": "%a", "a": "%p", "aa": "%p", "Z": "%z", "X": "%z", "XX": "%z", "XXX": "%z", "%": "%%", "''": "'",
+	// readableDate matches the masks that a source reads unaided. Its groups are year first, day first, month first and the time.
+	readableDate = regexp.MustCompile(`^(?:(yyyy[-/]MM?[-/]dd?)|(dd?[-/.]MM?[-/.]yyyy)|(MM?[-/]dd?[-/]yyyy))` +
+		`((?: |'T')HH:mm(?::ss(?:\.SSS|\.SSSSSS)?)?)?$`)
+	dateLetters = regexp.MustCompile(`'[^']*'|y+|M+|d+|D+|H+|h+|m+|s+|S+|E+|a+|Z+|X+|[A-Za-z]+|%`)
+	dateCodes   = map[string]string{
+		"yyyy": "%Y", "y": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m",
+		"dd": "%d", "d": "%-d", "DDD": "%j", "D": "%-j",
+		"HH": "%H", "H": "%-H", "hh": "%I", "h": "%-I", "mm": "%M", "m": "%-M", "ss": "%S", "s": "%-S",
+		"SSS": "%g", "SSSSSS": "%f", "SSSSSSSSS": "%n",
+		"EEEE": "%A", "EEE": "%a", "EE": "%a", "E": "%a", "a": "%p", "aa": "%p",
+		"Z": "%z", "X": "%z", "XX": "%z", "XXX": "%z", "%": "%%", "''": "'",
 	}
 )
 
-// pin returns the type under which a source reads the format's cells with no help, or nothing.
+// pin returns the entry of a source's types that reads the format's cells, or nothing if they need a step.
 func (f format) pin() string {
 	parts := readableDate.FindStringSubmatch(f.dateMask())
 	switch {
-	case f.kind.isNumber() && f.cleanup("") == "":
+	case f.kind.isNumber() && f.hasPlainMarks():
 		return f.kind.String()
 	case f.kind != date || parts == nil:
 		return ""
@@ -98,12 +108,13 @@ func (f format) pin() string {
 	return pin
 }
 
-// cleanup returns the formula that gives the text of a number plain marks, or nothing if it has them.
-func (f format) cleanup(value string) string {
-	plain := cmp.Or(f.decimal, ".") == "." && cmp.Or(f.group, ",") == ","
-	if plain || f.kind == integer && f.group == "" {
-		return ""
-	}
+// hasPlainMarks reports whether the format's numbers have the decimal and grouping marks that a recipe expects.
+func (f format) hasPlainMarks() bool {
+	return cmp.Or(f.decimal, ".") == "." && cmp.Or(f.group, ",") == "," || f.kind == integer && f.group == ""
+}
+
+// withPlainMarks returns the formula that rewrites the text of a number with a decimal point and no grouping.
+func (f format) withPlainMarks(value string) string {
 	if f.group != "" && f.group != f.decimal {
 		value = fmt.Sprintf("replace(%s, %s, '')", value, formula.Text(f.group))
 	}
@@ -141,17 +152,22 @@ func (s *step) numberText(value string, f format) string {
 	if f.mask == "" || f.mask[0] == ' ' {
 		s.note("numbers get no padding that their mask does not spell out in zeros: 7, where Kettle may write 7.0 or ' 007'")
 	}
-	whole, least, optional := strings.Count(parts[2], "0"), len(parts[3]), len(parts[4])
-	decimals, grouped := least+optional, strings.Contains(parts[1]+parts[2], ",")
+	whole := strings.Count(parts[2], "0") // digits that are always written before the point
+	least := len(parts[3])                // digits that are always written after it
+	optional := len(parts[4])             // further decimals, which are written unless they are trailing zeros
+	decimals := least + optional
+	grouped := strings.Contains(parts[1]+parts[2], ",")
 	layout := ""
 	if grouped {
 		layout = ","
 	}
 	switch {
 	case f.mask == "", f.kind == integer && least == 0 && !grouped:
-		value, optional = "cast("+value+" + 0 as text)", 0
+		value = "cast(" + value + " + 0 as text)"
+		optional = 0
 	case f.kind == integer && least == 0:
-		value, optional = fmt.Sprintf("format('{:,}', cast(%s as bigint))", value), 0
+		value = fmt.Sprintf("format('{:,}', cast(%s as bigint))", value)
+		optional = 0
 	default:
 		if f.kind == bigNumber {
 			s.note("a BigNumber is written to 15 significant digits")
@@ -161,11 +177,12 @@ func (s *step) numberText(value string, f format) string {
 	if optional > 0 {
 		value = fmt.Sprintf(`rtrim(regexp_replace(%s, '0{0,%d}$', ''), '.')`, value, optional)
 	}
-	if whole == 0 && least > 0 {
+	switch {
+	case whole == 0 && least > 0:
 		value = fmt.Sprintf(`regexp_replace(%s, '^(-?)0\.', '\1.')`, value)
-	} else if whole > 1 && grouped {
+	case whole > 1 && grouped:
 		s.refuse("the number mask %q cannot be carried over", f.mask)
-	} else if whole > 1 {
+	case whole > 1:
 		padded := fmt.Sprintf(`regexp_replace(%s, '^-?', '\0%s')`, value, strings.Repeat("0", whole))
 		value = fmt.Sprintf(`regexp_replace(%s, '^(-?)0*(\d{%d,})', '\1\2')`, padded, whole)
 	}

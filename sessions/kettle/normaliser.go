@@ -7,63 +7,66 @@ import (
 	"decant/engine/spec"
 )
 
-func init() { register(normalise, needsRows|rowWise, "Normaliser") }
-
 func normalise(s *step) {
 	entries := s.all("fields/field")
 	if entries == nil {
 		s.refuse("it has no fields")
 	}
-	values, places := s.places(entries)
-	if s.broken {
+	values, targets := s.valueFields(entries)
+	if s.refused {
 		return
 	}
 	var mapping []*spec.Value
 	filling := make([][]column, len(values))
 	for i, e := range entries {
 		c := s.column(e.get("name"))
-		filling[places[i]] = append(filling[places[i]], c)
-		mapping = append(mapping, spec.Mapping("column", c.name, "key", spec.Plain(e.get("value")), "value", values[places[i]]))
+		at := targets[i]
+		filling[at] = append(filling[at], c)
+		mapping = append(mapping, spec.Mapping("column", c.name, "key", spec.Plain(e.get("value")), "value", values[at]))
 	}
 	var added []column
 	for i, name := range values {
-		added = append(added, s.common(name, filling[i]))
+		added = append(added, s.mergedColumn(name, filling[i]))
 	}
 	s.forget(names(slices.Concat(filling...))...)
-	key := s.set(column{name: s.fresh(s.get("typefield")), format: format{kind: text}})
+	key := s.set(column{name: s.freeName(s.get("typefield")), format: format{kind: text}})
 	s.add("unpivot", "key", key.name, "mapping", mapping)
-	if strings.ContainsAny(strings.Join(s.ofEachField("value"), ""), "0123456789") { // such labels could be typed as numbers or dates
+	if strings.ContainsAny(strings.Join(s.ofEachField("value"), ""), "0123456789") { // Such labels could be typed as numbers or dates.
 		s.cast([]string{key.name}, text)
 	}
 	s.columns = append(s.columns, added...)
 }
 
-// places returns the new fields, and which of them each entry fills. Kettle goes by the order
-// of a type's entries, whatever field they name. Hop did so too, and now goes by the name.
-func (s *step) places(entries []*element) (values []string, places []int) {
+// valueFields returns the names of the new fields, and for each entry the index of the one that it fills.
+// Kettle goes by the order of a type's entries, whatever field they name. Hop did so too, and now goes by the name.
+func (s *step) valueFields(entries []*element) (values []string, targets []int) {
 	for _, e := range entries {
-		addOnce(&values, s.fixed(e.get("norm")))
+		values = appendOnce(values, s.resolve(e.get("norm")))
 	}
-	placed := map[string]int{}
+	seen := map[string]int{}
 	for _, e := range entries {
-		named, position := slices.Index(values, s.fixed(e.get("norm"))), placed[e.get("value")]
-		placed[e.get("value")]++
+		byName := slices.Index(values, s.resolve(e.get("norm")))
+		byOrder := seen[e.get("value")]
+		seen[e.get("value")]++
+		target := byOrder
 		switch {
-		case position >= len(values):
+		case byOrder >= len(values):
 			s.refuse("the type %q has more fields than there are new ones", e.get("value"))
-		case position != named && s.isHop:
-			s.note("%q goes in %q, which it is listed for; older releases of Hop put it in %q", e.get("name"), values[named], values[position])
-			position = named
-		case position != named:
-			s.note("Kettle puts %q in %q by its position, though it is listed for %q; so does the recipe", e.get("name"), values[position], values[named])
+		case byOrder != byName && s.isHop:
+			s.note("%q goes in %q, which it is listed for; older releases of Hop put it in %q",
+				e.get("name"), values[byName], values[byOrder])
+			target = byName
+		case byOrder != byName:
+			s.note("Kettle puts %q in %q by its position, though it is listed for %q; so does the recipe",
+				e.get("name"), values[byOrder], values[byName])
 		}
-		places = append(places, position)
+		targets = append(targets, target)
 	}
-	return values, places
+	return values, targets
 }
 
-// common returns the column that holds the cells of some others. If their types clash, it turns them into text first.
-func (s *step) common(name string, columns []column) column {
+// mergedColumn returns the column that holds the cells of some others. If their types clash, it turns them into text first.
+func (s *step) mergedColumn(name string, columns []column) column {
 	merged := column{name: name}
 	for i, c := range columns {
 		switch {
@@ -72,7 +75,8 @@ func (s *step) common(name string, columns []column) column {
 		case c.kind == unknown || merged.kind == unknown:
 			merged.format = format{}
 		case c.kind.isNumber() && merged.kind.isNumber():
-			merged.kind, merged.raw = max(merged.kind, c.kind), merged.raw || c.raw
+			merged.kind = max(merged.kind, c.kind)
+			merged.raw = merged.raw || c.raw
 		case c.kind == merged.kind:
 			merged.raw = merged.raw && c.raw && c.mask == merged.mask
 		default:

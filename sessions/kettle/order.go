@@ -6,32 +6,29 @@ import (
 	"decant/engine/spec"
 )
 
-func init() {
-	register(sortRows, needsRows, "SortRows")
-	register(uniqueRows, needsRows, "Unique")
-}
-
 func sortRows(s *step) {
 	var keys []column
 	var by []*spec.Value
 	s.unsort()
 	for i, e := range s.all("fields/field") {
 		c := s.column(e.get("name"))
-		c.folded, c.sortRank = e.off("case_sensitive") && (c.kind == text || c.kind == unknown), i+1
+		c.ignoresCase = e.off("case_sensitive") && (c.kind == text || c.kind == unknown)
+		c.sortRank = i + 1
 		key := []any{"column", c.name, "nulls_first", true}
 		if !e.on("ascending") {
 			key = []any{"column", c.name, "descending", true}
 		}
-		if c.folded {
+		if c.ignoresCase {
 			key = append(key, "ignore_case", true)
 		}
-		keys, by = append(keys, s.set(c)), append(by, spec.Mapping(key...))
+		keys = append(keys, s.set(c))
+		by = append(by, spec.Mapping(key...))
 	}
 	if by != nil {
 		s.add("sort", "by", by)
 	}
 	if s.on("unique_rows") && keys != nil {
-		groups := s.neighbours(keys)
+		groups := s.runsOf(keys)
 		s.add("distinct", "columns", names(groups.by))
 		s.drop(groups.working...)
 	}
@@ -48,8 +45,9 @@ func uniqueRows(s *step) {
 	var keys []column
 	for _, e := range s.all("fields/field") {
 		c := s.column(e.get("name"))
-		if folded := e.on("case_insensitive"); folded != c.folded && (c.kind == text || c.kind == unknown) {
-			c.folded, c.sortRank = folded, 0
+		if ignoresCase := e.on("case_insensitive"); ignoresCase != c.ignoresCase && (c.kind == text || c.kind == unknown) {
+			c.ignoresCase = ignoresCase
+			c.sortRank = 0
 		}
 		keys = append(keys, c)
 	}
@@ -58,20 +56,23 @@ func uniqueRows(s *step) {
 	} else if keys == nil {
 		keys = slices.Clone(s.columns)
 	}
-	groups, counts, rejects := s.neighbours(keys), s.on("count_rows"), s.on("reject_duplicate_row")
+	groups := s.runsOf(keys)
+	counts := s.on("count_rows")
+	rejects := s.on("reject_duplicate_row")
 	s.routesErrors = true
 	if s.target != nil && s.target == s.errorsTo {
-		s.refuseSet(s.errors, "nr_valuename", "descriptions_valuename", "fields_valuename", "codes_valuename", "max_errors", "max_pct_errors")
-		place := s.running(s.fresh("_place"), "row_number", groups.by)
-		s.add("filter", "where", place.ref()+" > 1")
+		s.refuseSet(s.errors, "nr_valuename", "descriptions_valuename", "fields_valuename", "codes_valuename",
+			"max_errors", "max_pct_errors")
+		occurrence := s.running(s.freeName("_place"), "row_number", groups.by)
+		s.add("filter", "where", occurrence.ref()+" > 1")
 		if !rejects {
 			s.add("limit", "rows", 0)
 		}
-		s.drop(append(groups.working, place.name)...)
+		s.drop(append(groups.working, occurrence.name)...)
 		return
 	}
 	if counts && s.get("count_field") != "" {
-		s.running(s.fresh(s.get("count_field")), "count", groups.by)
+		s.running(s.freeName(s.get("count_field")), "count", groups.by)
 	}
 	s.add("distinct", "columns", names(groups.by))
 	s.drop(groups.working...)
@@ -84,13 +85,13 @@ type grouping struct {
 	working []string
 }
 
-// equals returns the grouping of the rows whose keys Kettle takes as equal.
-func (s *step) equals(keys []column) (g grouping) {
+// groupsOf returns the grouping of the rows whose keys Kettle takes as equal.
+func (s *step) groupsOf(keys []column) (g grouping) {
 	for _, c := range keys {
 		switch key := asKey(c); {
 		case key == c.ref(), c.kind == date && !c.raw:
-		case c.folded:
-			c = s.derive(s.fresh("_key"), c.format, key)
+		case c.ignoresCase:
+			c = s.derive(s.freeName("_key"), c.format, key)
 			g.working = append(g.working, c.name)
 		default:
 			s.derive(c.name, c.format, key)
@@ -102,13 +103,14 @@ func (s *step) equals(keys []column) (g grouping) {
 	return g
 }
 
-// neighbours is equals for a step that compares each row only with the one before,
+// runsOf is groupsOf for a step that compares each row only with the one before,
 // so that a key which comes back later starts another group.
-func (s *step) neighbours(keys []column) grouping {
-	g := s.equals(keys)
+func (s *step) runsOf(keys []column) grouping {
+	g := s.groupsOf(keys)
 	if !sortedBy(keys) {
-		run := s.running(s.fresh("_run"), "run_number", g.by)
-		g.by, g.working = []column{run}, append(g.working, run.name)
+		run := s.running(s.freeName("_run"), "run_number", g.by)
+		g.by = []column{run}
+		g.working = append(g.working, run.name)
 	}
 	return g
 }

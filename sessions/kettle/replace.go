@@ -10,8 +10,6 @@ import (
 	"decant/engine/formula"
 )
 
-func init() { register(replaceInString, needsRows|rowWise, "ReplaceString") }
-
 var (
 	javaEscape   = regexp.MustCompile(`\\\\|\\u[0-9A-Fa-f]{4}`)
 	intersection = regexp.MustCompile(`\[[^\]]*&&`)
@@ -44,19 +42,25 @@ func replaceInString(s *step) {
 		c := s.column(e.get("in_stream_name"))
 		name := c.name
 		if out := e.get("out_stream_name"); out != "" {
-			name = s.fresh(out)
+			name = s.freeName(out)
 		}
 		s.derive(name, format{kind: text}, "nullif("+s.replacement(e, c.ref())+", '')")
 	}
 }
 
 func (s *step) replacement(e *element, value string) string {
-	find, with, withField := s.fixed(e.get("replace_string")), s.fixed(e.get("replace_by_string")), e.get("replace_field_by_string")
-	isRegex, wholeWord, exactCase, isUnicode := e.on("use_regex"), e.on("whole_word"), e.on("case_sensitive"), e.on("is_unicode")
+	find := s.resolve(e.get("replace_string"))
+	with := s.resolve(e.get("replace_by_string"))
+	withField := e.get("replace_field_by_string")
+	isRegex := e.on("use_regex")
+	wholeWord := e.on("whole_word")
+	exactCase := e.on("case_sensitive")
+	isUnicode := e.on("is_unicode")
 	if e.on("set_empty_string") {
 		with, withField = "", ""
 	}
-	if !isRegex && !wholeWord && (exactCase || !hasCase(find)) && find != "" && withField == "" && !strings.ContainsAny(with, `\$`) {
+	plainFind := !isRegex && !wholeWord && (exactCase || !hasCase(find)) && find != ""
+	if plainFind && withField == "" && !strings.ContainsAny(with, `\$`) {
 		return fmt.Sprintf("replace(%s, %s, %s)", value, formula.Text(find), formula.Text(with))
 	}
 	pattern := regexp.QuoteMeta(find)
@@ -74,11 +78,12 @@ func (s *step) replacement(e *element, value string) string {
 	}
 	compiled, err := regexp.Compile(pattern)
 	if err != nil {
-		return value // regex has refused it
+		return value // s.regex has refused it.
 	}
 	if withField != "" {
 		other := s.column(withField).ref()
-		return fmt.Sprintf(`if(%s is null, if(regexp_full_match(%s, %s), null, %[2]s), regexp_replace(%[2]s, %[3]s, replace(%[1]s, '\', '\\'), 'g'))`,
+		return fmt.Sprintf(`if(%s is null, if(regexp_full_match(%s, %s), null, %[2]s), `+
+			`regexp_replace(%[2]s, %[3]s, replace(%[1]s, '\', '\\'), 'g'))`,
 			other, value, formula.Text(pattern))
 	}
 	with = s.rewrite(with, compiled.NumSubexp())
@@ -108,11 +113,12 @@ func (s *step) rewrite(with string, groups int) string {
 
 // replaceRuns is for a pattern such as \s*. After each run Java finds one more match, an empty one, and RE2 does not.
 func (s *step) replaceRuns(value, pattern, with string) string {
-	parsed, _ := syntax.Parse(pattern, syntax.Perl) // it has compiled
+	parsed, _ := syntax.Parse(pattern, syntax.Perl) // The caller has compiled it.
 	if parsed.Op != syntax.OpStar || parsed.Flags&syntax.NonGreedy != 0 || strings.Contains(with, `\`) {
 		s.refuse("the regular expression %q matches empty text, where Java and RE2 differ", pattern)
 		return value
 	}
 	marked := fmt.Sprintf("regexp_replace(%s, %s, chr(65535), 'g')", value, formula.Text(strings.TrimSuffix(pattern, "*")+"+"))
-	return fmt.Sprintf(`replace(regexp_replace(%s, '\x{FFFF}?', %s, 'g'), chr(65535), %s)`, marked, formula.Text(with+`\0`), formula.Text(with))
+	return fmt.Sprintf(`replace(regexp_replace(%s, '\x{FFFF}?', %s, 'g'), chr(65535), %s)`,
+		marked, formula.Text(with+`\0`), formula.Text(with))
 }

@@ -10,17 +10,12 @@ import (
 	"decant/engine/spec"
 )
 
-func init() {
-	register(splitFields, needsRows|rowWise, "FieldSplitter")
-	register(splitToRows, needsRows, "SplitFieldToRows3", "SplitFieldToRows")
-}
-
-// mark is a noncharacter, which text does not hold, for marking places in a cell.
+// mark stands for a delimiter inside a cell. It is a Unicode noncharacter, which real text does not hold.
 const mark = "\uffff"
 
-// cutter returns the split step's separator for a column. Where delimiters may be enclosed, the real ones are marked first.
-func (s *step) cutter(c column, delimiter string) string {
-	enclosure := s.fixed(s.get("enclosure"))
+// separatorFor returns the split step's separator for a column. Where delimiters may be enclosed, the real ones are marked first.
+func (s *step) separatorFor(c column, delimiter string) string {
+	enclosure := s.resolve(s.get("enclosure"))
 	if delimiter == "" {
 		s.refuse("it has no delimiter")
 	}
@@ -35,61 +30,78 @@ func (s *step) cutter(c column, delimiter string) string {
 }
 
 func splitFields(s *step) {
-	source, delimiter := s.column(s.get("splitfield")), s.fixed(s.get("delimiter"))
+	source := s.column(s.get("splitfield"))
+	delimiter := s.resolve(s.get("delimiter"))
 	declared := s.all("fields/field")
 	if declared == nil {
 		s.refuse("it has no fields")
 		return
 	}
-	if s.on("keep_split_field") { // the new fields then come last
-		source = s.derive(s.fresh("_copy"), source.format, source.ref())
+	if s.on("keep_split_field") { // The new fields then come last.
+		source = s.derive(s.freeName("_copy"), source.format, source.ref())
 	}
-	separator, at := s.cutter(source, delimiter), s.index(source.name)
+	separator := s.separatorFor(source, delimiter)
+	at := s.index(source.name)
 	s.forget(source.name)
 	var fields []field
 	var into []string
 	for i, e := range declared {
 		f := s.fieldOf(e)
-		f.name, f.nullIf = s.fresh(f.name), e.get("nullif")
-		fields, into = append(fields, f), append(into, f.name)
+		f.name = s.freeName(f.name)
+		f.nullIf = e.get("nullif")
+		fields = append(fields, f)
+		into = append(into, f.name)
 		s.columns = slices.Insert(s.columns, max(at, 0)+i, column{name: f.name})
 	}
-	split := []any{"column", source.name, "separator", separator, "into", into, "extra", "drop"}
-	byID := declared[0].get("id") != ""
-	if byID { // the parts only keep the fields' places, and each is then looked for in the whole
-		whole := s.derive(s.fresh("_whole"), source.format, source.ref())
-		split[len(split)-1] = "keep"
-		defer s.drop(whole.name)
-		source = whole
+	for _, e := range declared {
+		e.markRead("id", "idrem") // Kettle ignores them unless the first field has an id.
 	}
-	s.add("split", split...)
+	if declared[0].get("id") == "" {
+		s.add("split", "column", source.name, "separator", separator, "into", into, "extra", "drop")
+		s.readParts(fields)
+		return
+	}
+	// The split only puts the new columns in their places. Each is then found by its id, in a copy of the whole cell.
+	whole := s.derive(s.freeName("_whole"), source.format, source.ref())
+	s.add("split", "column", source.name, "separator", separator, "into", into, "extra", "keep")
 	for i, e := range declared {
-		if id, removed := regexp.QuoteMeta(e.get("id")), e.on("idrem"); byID {
-			part := "(" + id + ".*?)"
-			if removed {
-				part = id + "(.*?)"
-			}
-			pattern := fmt.Sprintf("(?s)(?:^|%s)%s(?:%[1]s|$)", regexp.QuoteMeta(separator), part)
-			s.derive(into[i], format{kind: text}, fmt.Sprintf("nullif(regexp_extract(%s, %s, 1), '')", source.ref(), formula.Text(pattern)))
-		}
+		s.derive(into[i], format{kind: text}, partByID(whole, separator, e))
 	}
 	s.readParts(fields)
+	s.drop(whole.name)
+}
+
+// partByID returns the formula for the part of a cell that starts with a field's id.
+func partByID(whole column, separator string, declared *element) string {
+	id := regexp.QuoteMeta(declared.get("id"))
+	part := "(" + id + ".*?)"
+	if declared.on("idrem") {
+		part = id + "(.*?)"
+	}
+	pattern := fmt.Sprintf("(?s)(?:^|%s)%s(?:%[1]s|$)", regexp.QuoteMeta(separator), part)
+	return fmt.Sprintf("nullif(regexp_extract(%s, %s, 1), '')", whole.ref(), formula.Text(pattern))
 }
 
 func splitToRows(s *step) {
-	source, delimiter := s.column(s.get("splitfield")), s.fixed(s.get("delimiter"))
-	part := s.derive(s.fresh(s.get("newfield")), format{kind: text}, source.ref())
-	split, enclosure := []any{"column", part.name, "rows", true}, s.fixed(s.get("enclosure"))
-	if !s.on("delimiter_is_regex") {
-		split = append(split, "separator", s.cutter(part, delimiter))
-	} else if pattern := s.regex(delimiter); enclosure != "" || !s.broken && regexp.MustCompile(pattern).MatchString("") {
-		s.refuse("the delimiter %q cannot be carried over, since it matches empty text or comes with an enclosure", delimiter)
-	} else {
+	source := s.column(s.get("splitfield"))
+	delimiter := s.resolve(s.get("delimiter"))
+	part := s.derive(s.freeName(s.get("newfield")), format{kind: text}, source.ref())
+	enclosure := s.resolve(s.get("enclosure"))
+	split := []any{"column", part.name, "rows", true}
+	if s.on("delimiter_is_regex") {
+		pattern := s.regex(delimiter)
+		// If s.regex has not refused the pattern, it compiles.
+		if enclosure != "" || !s.refused && regexp.MustCompile(pattern).MatchString("") {
+			s.refuse("the delimiter %q cannot be carried over, since it matches empty text or comes with an enclosure", delimiter)
+		}
 		split = append(split, "pattern", pattern)
+	} else {
+		split = append(split, "separator", s.separatorFor(part, delimiter))
 	}
-	numbered, afresh := s.on("rownum"), s.on("resetrownumber")
+	numbered := s.on("rownum")
+	afresh := s.on("resetrownumber")
 	if numbered && afresh {
-		split = append(split, "position", s.set(column{name: s.fresh(s.get("rownum_field")), format: format{kind: integer}}).name)
+		split = append(split, "position", s.set(column{name: s.freeName(s.get("rownum_field")), format: format{kind: integer}}).name)
 	}
 	s.add("split", split...)
 	if enclosure != "" {
@@ -99,6 +111,6 @@ func splitToRows(s *step) {
 		s.cast([]string{part.name}, text)
 	}
 	if numbered && !afresh {
-		s.running(s.fresh(s.get("rownum_field")), "row_number", nil)
+		s.running(s.freeName(s.get("rownum_field")), "row_number", nil)
 	}
 }

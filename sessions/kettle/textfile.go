@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,16 +16,11 @@ import (
 	"decant/sources/content"
 )
 
-func init() {
-	register(csvInput, 0, "CsvInput")
-	register(textFileInput, 0, "TextFileInput", "TextFileInput2", "OldTextFileInput")
-}
-
 func csvInput(s *step) {
 	s.refuseSet(s.element, "filename_field")
 	s.delimited(s.file(s.get("filename")), true)
 	if name := s.get("rownum_field"); name != "" {
-		s.running(s.fresh(name), "row_number", nil)
+		s.running(s.freeName(name), "row_number", nil)
 	}
 }
 
@@ -44,96 +38,25 @@ func textFileInput(s *step) {
 	}
 	s.eachFile(func(part *step, path string) { part.delimited(path, false) })
 	if s.on("rownum") {
-		s.running(s.fresh(s.get("rownum_field")), "row_number", nil)
+		s.running(s.freeName(s.get("rownum_field")), "row_number", nil)
 	}
 	s.limit("limit")
 }
 
-// fileFacts are the tags that add a fact about the file as a field.
-var fileFacts = []string{
-	"shortFileFieldName", "pathFieldName", "hiddenFieldName", "lastModificationTimeFieldName",
-	"uriNameFieldName", "rootUriNameFieldName", "extensionFieldName", "sizeFieldName",
-}
-
-// eachFile reads the files that the step lists, one after another.
-func (s *step) eachFile(read func(part *step, path string)) {
-	var paths []string
-	for _, file := range slices.Concat(s.all("file"), s.all("files/file")) {
-		masks := file.texts("filemask")
-		for i, name := range file.texts("name") {
-			if path := s.file(name); i < len(masks) && masks[i] != "" {
-				paths = append(paths, strings.TrimSuffix(path, "/")+"/"+s.glob(s.fixed(masks[i])))
-			} else {
-				paths = append(paths, path)
-			}
-		}
-		if strings.Join(file.texts("exclude_filemask"), "") != "" {
-			s.refuse("the option exclude_filemask cannot be carried over")
-		}
-	}
-	if paths == nil {
-		s.refuse("it names no file")
-	}
-	s.concat(len(paths), func(part *step, i int) { read(part, paths[i]) })
-}
-
-// concat starts the flow with the rows of some parts in turn, which have the same columns.
-func (s *step) concat(count int, build func(part *step, i int)) {
-	for i := range count {
-		if i == 0 {
-			build(s, i)
-			continue
-		}
-		part := s.branch(&flow{})
-		build(part, i)
-		s.appendFlow(part.flow)
-	}
-}
-
-// glob returns the glob for a regular expression of names.
-func (s *step) glob(mask string) string {
-	parsed, err := syntax.Parse(mask, syntax.Perl|syntax.DotNL)
-	if err != nil {
-		s.refuse("the file mask %q is no regular expression", mask)
-		return ""
-	}
-	parts, glob := []*syntax.Regexp{parsed}, ""
-	if parsed.Op == syntax.OpConcat {
-		parts = parsed.Sub
-	}
-	for _, part := range parts {
-		switch {
-		case part.Op == syntax.OpBeginText, part.Op == syntax.OpEndText:
-		case part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && !strings.ContainsAny(string(part.Rune), `*?[\`):
-			glob += string(part.Rune)
-		case part.Op == syntax.OpAnyChar:
-			glob += "?"
-		case part.Op == syntax.OpStar && part.Sub[0].Op == syntax.OpAnyChar:
-			glob += "*"
-		case part.Op == syntax.OpPlus && part.Sub[0].Op == syntax.OpAnyChar:
-			glob += "?*"
-		default:
-			s.refuse("the file mask %q says more than a glob can", mask)
-		}
-	}
-	s.note("the files that %s matches are lined up by their columns' names", glob)
-	return glob
-}
-
 // dialect returns the fields that a text file's source and output share.
 func (s *step) dialect(path string) *spec.Value {
-	separator := s.fixed(s.get("separator"))
+	separator := s.resolve(s.get("separator"))
 	if separator == "" {
 		s.refuse("it has no separator")
 	}
-	if enclosure := s.fixed(s.get("enclosure")); enclosure == "" {
+	if enclosure := s.resolve(s.get("enclosure")); enclosure == "" {
 		s.note(`it has no enclosure, but the recipe takes " as one`)
 	} else if enclosure != `"` {
 		s.refuse("the enclosure %s cannot be carried over", enclosure)
 	}
 	fields := spec.Mapping("file", path, "format", "csv", "delimiter", separator)
 	if encoding := s.get("encoding"); encoding != "" && !strings.EqualFold(encoding, "UTF-8") {
-		fields = fields.With("encoding", spec.Scalar(s.text(encoding)))
+		fields = fields.With("encoding", spec.Scalar(s.recipeText(encoding)))
 	}
 	return fields
 }
@@ -145,22 +68,24 @@ func (s *step) delimited(path string, byName bool) {
 		s.refuse("files that are named by the rows before it cannot be carried over")
 	}
 	header := "false"
-	if lines, _ := strconv.Atoi(s.get("nr_headerlines")); s.on("header") {
+	lines, _ := strconv.Atoi(s.get("nr_headerlines")) // Anything but a number counts as one line.
+	if s.on("header") {
 		header = strconv.Itoa(max(lines, 1))
 	}
 	source := s.dialect(path).With("header", spec.Scalar(header))
-	source = source.With("blank_rows", spec.Scalar("keep")) // to Kettle, a line of separators is a row
+	source = source.With("blank_rows", spec.Scalar("keep")) // To Kettle, a line of separators is a row.
 	var fields []field
 	var declared []string
 	for _, e := range s.all("fields/field") {
 		f := s.fieldOf(e)
 		f.nullIf = e.get("nullif")
-		fields, declared = append(fields, f), append(declared, f.name)
+		fields = append(fields, f)
+		declared = append(declared, f.name)
 	}
 	if fields == nil {
 		s.refuse("it has no fields")
 	}
-	found, seen := s.peek(source)
+	found, seen := s.readHeader(recipe.Source{Fields: source})
 	if !seen && header == "false" {
 		found = rel.FreeNames(make([]string, len(fields)))
 	} else if !seen {
@@ -170,29 +95,33 @@ func (s *step) delimited(path string, byName bool) {
 	spare := slices.DeleteFunc(slices.Clone(found), func(name string) bool { return byName && slices.Contains(declared, name) })
 	var picked []column
 	for i, f := range fields {
-		if byName && slices.Contains(found, f.name) && slices.Index(declared, f.name) == i {
+		switch {
+		case byName && slices.Contains(found, f.name) && slices.Index(declared, f.name) == i:
 			picked = append(picked, column{name: f.name})
-		} else if len(spare) > 0 {
-			picked, spare = append(picked, column{name: spare[0]}), spare[1:]
-		} else {
+		case len(spare) > 0:
+			picked = append(picked, column{name: spare[0]})
+			spare = spare[1:]
+		default:
 			s.refuse("%s has no column for the field %q", path, f.name)
 			return
 		}
 	}
 	source = source.With("nulls", takeNulls(fields, names(picked)))
-	s.start(source.With("types", typesOf(fields, names(picked))))
+	s.start(recipe.Source{Fields: source.With("types", typesOf(fields, names(picked)))})
 	s.open = !seen || !slices.Equal(found, names(picked))
 	s.columns = slices.Clone(picked)
 	s.pick(picked, declared)
 	s.readSource(fields)
 }
 
-// takeNulls moves to a source's nulls the fields' words for null that have no letters, since Kettle matches those in any case.
+// takeNulls returns a source's nulls field, and clears the nullIf of each field that this covers.
+// A word with letters is left to a formula, since Kettle matches it without regard to case.
 func takeNulls(fields []field, sourceNames []string) *spec.Value {
 	var pairs []any
 	for i, f := range fields {
 		if f.nullIf != "" && f.ifNull == "" && !hasCase(f.nullIf) {
-			pairs, fields[i].nullIf = append(pairs, sourceNames[i], []string{spec.Plain(f.nullIf)}), ""
+			pairs = append(pairs, sourceNames[i], []string{spec.Plain(f.nullIf)})
+			fields[i].nullIf = ""
 		}
 	}
 	if pairs == nil {
@@ -201,22 +130,22 @@ func takeNulls(fields []field, sourceNames []string) *spec.Value {
 	return spec.Mapping(pairs...)
 }
 
-// peek returns the names that a source gives its columns, if it is a plain file that can be read now.
-func (s *step) peek(source *spec.Value) (names []string, ok bool) {
-	r := recipe.New(recipe.Source{Fields: source}).WithDefaults(spec.Mapping().With("params", s.paramsIn(source.Fingerprint())))
+// readHeader returns the names that a source gives its columns, if it is a plain file that can be read now.
+func (s *step) readHeader(source recipe.Source) (names []string, ok bool) {
+	r := s.withParams(recipe.New(source), source.Fields)
 	r.Folder = s.folder
 	settings, err := r.Settings(nil)
-	if err != nil || s.broken {
+	if err != nil || s.refused {
 		return nil, false
 	}
-	path, _ := settings.Params.Text(source.Get("file").Text()) // if it fails, so does Decode
+	path, _ := settings.Params.Text(source.Fields.Get("file").Text()) // If it fails, so does Decode.
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.folder, path)
 	}
 	if file, err := os.Stat(path); err == nil && !file.Mode().IsRegular() {
 		return nil, false
 	}
-	declared, err := sources.Sources.Decode(source, settings.Params)
+	declared, err := sources.Sources.Decode(source.Fields, settings.Params)
 	if err != nil {
 		return nil, false
 	}

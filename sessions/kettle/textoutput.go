@@ -8,9 +8,8 @@ import (
 
 	"decant/engine/formula"
 	"decant/engine/spec"
+	"decant/sessions/recipe"
 )
-
-func init() { register(textFileOutput, needsRows|writes, "TextFileOutput", "TextFileOutputLegacy") }
 
 func textFileOutput(s *step) {
 	s.refuseSet(s.element, "endedLine", "file/splitevery")
@@ -40,17 +39,18 @@ func textFileOutput(s *step) {
 	if !s.on("header") {
 		output = output.With("header", spec.Of(false))
 	}
-	if unfixed := s.on("enclosure_fix_disabled"); s.on("enclosure_forced") && s.get("enclosure") != "" {
+	unfixed := s.on("enclosure_fix_disabled")
+	if s.on("enclosure_forced") && s.get("enclosure") != "" {
 		output = output.With("quote", spec.Scalar("all"))
 		s.note("numbers and dates get quotes too, where Kettle may put them only around text")
 	} else if unfixed {
 		s.note("a cell that needs quotes gets them")
 	}
 	fields := s.all("fields/field")
-	if s.target != nil { // the steps after it get the rows as they came
+	if s.target != nil { // The steps after it get the rows as they came.
 		return
 	}
-	s.output = output
+	s.output = recipe.NewOutput(output)
 	if fields != nil {
 		columns := s.columnsAt("fields/field/name")
 		s.pick(columns, names(columns))
@@ -62,7 +62,8 @@ func textFileOutput(s *step) {
 			s.write(c, field{})
 		} else {
 			f := s.fieldOf(fields[i])
-			f.kind, f.nullIf = s.formatOf(fields[i]).kind, fields[i].get("nullif")
+			f.kind = s.formatOf(fields[i]).kind // An output's field with no type is not taken to be text.
+			f.nullIf = fields[i].get("nullif")
 			s.write(c, f)
 		}
 	}
@@ -81,7 +82,9 @@ func (s *step) write(c column, f field) {
 	}
 	as := format{kind: text}.over(f.format).over(c.format)
 	plainDigits := as.decimal != "," && (as.mask == "" || c.kind == integer && strings.Trim(as.mask, " #") == "")
-	if asRead := c.raw && f.mask == ""; c.kind == text || c.kind == unknown && as.mask == "" || !c.nan && c.kind.isNumber() && (asRead || plainDigits) {
+	asRead := c.raw && f.mask == ""
+	keepsNumber := c.kind.isNumber() && !c.nan && (asRead || plainDigits)
+	if c.kind == text || c.kind == unknown && as.mask == "" || keepsNumber { // The cells need no conversion to text.
 		as.kind = c.kind
 	}
 	c = s.convert(c, as)

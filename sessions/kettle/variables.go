@@ -1,6 +1,7 @@
 package kettle
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,20 +9,22 @@ import (
 	"strconv"
 	"strings"
 
+	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/sessions/recipe"
 )
 
 // variables holds what is known of a transformation's parameters and variables.
 type variables struct {
 	defaults map[string]string // as Kettle writes them
-	params   spec.Map[string]  // those that recipe text refers to, as a recipe writes them
-	// passwords holds, for the name of each environment variable, what has been given that name.
+	params   []recipe.Param    // those that recipe text refers to, each after those that its default refers to
+	// passwords holds, for each name of an environment variable, the passwords that would take that name.
 	passwords map[string][]string
 }
 
 var (
 	reference   = regexp.MustCompile(`\$\{([^{}]+)\}|%%([\w.]+)%%|\$\[([0-9A-Fa-f]{2}(?:,[0-9A-Fa-f]{2})*)\]`)
-	ownFolder   = regexp.MustCompile(`^Internal\.((Transformation|Pipeline)\.Filename\.(Directory|Folder)|Entry\.Current\.(Directory|Folder))$`)
+	ownFolder   = regexp.MustCompile(`^Internal\.((Transformation|Pipeline)\.Filename|Entry\.Current)\.(Directory|Folder)$`)
 	secretName  = regexp.MustCompile(`(?i)passw|pwd|(^|[^a-z])pass($|[^a-z])|secret|token|密码`)
 	otherScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]+:`)
 	separators  = strings.NewReplacer(`\`, "/", "${file.separator}", "/", "%%file.separator%%", "/")
@@ -30,8 +33,10 @@ var (
 
 const projectHome = "PROJECT_HOME"
 
+// declare gathers the variables' defaults. It leaves out any that may be a password, so that none is copied into a recipe.
 func (m *importer) declare(values map[string]string) {
-	m.defaults, m.passwords = map[string]string{"java.io.tmpdir": "/tmp", "file.separator": "/", "line.separator": "\n"}, map[string][]string{}
+	m.defaults = map[string]string{"java.io.tmpdir": "/tmp", "file.separator": "/", "line.separator": "\n"}
+	m.passwords = map[string][]string{}
 	for _, kind := range []string{"Transformation", "Pipeline"} {
 		m.defaults["Internal."+kind+".Name"] = m.root.get("info/name")
 		m.defaults["Internal."+kind+".Filename.Name"] = filepath.Base(m.path)
@@ -42,15 +47,12 @@ func (m *importer) declare(values map[string]string) {
 	for _, parameter := range m.root.all("info/parameters/parameter") {
 		m.defaults[parameter.get("name")] = parameter.get("default_value")
 	}
-	for name, value := range values {
-		m.defaults[name] = value
-	}
+	maps.Copy(m.defaults, values)
 	passwords := strings.Join(m.root.texts("connection/password"), " ")
-	for name, value := range m.defaults {
-		if secretName.MatchString(name) || strings.HasPrefix(value, "Encrypted ") || strings.Contains(passwords, "{"+name+"}") || strings.Contains(passwords, "%"+name+"%") {
-			delete(m.defaults, name)
-		}
-	}
+	maps.DeleteFunc(m.defaults, func(name, value string) bool {
+		inPassword := strings.Contains(passwords, "{"+name+"}") || strings.Contains(passwords, "%"+name+"%")
+		return inPassword || secretName.MatchString(name) || strings.HasPrefix(value, "Encrypted ")
+	})
 }
 
 // project returns the nearest folder above a pipeline that is a Hop project's, or else its own.
@@ -78,17 +80,17 @@ func expand(text string, plain, variable func(string) string) string {
 			continue
 		}
 		for code := range strings.SplitSeq(parts[3], ",") {
-			character, _ := strconv.ParseUint(code, 16, 8) // the pattern has checked it
+			character, _ := strconv.ParseUint(code, 16, 8) // The pattern has checked it.
 			out.WriteRune(rune(character))
 		}
 	}
 	return out.String() + plain(text[from:])
 }
 
-func same(text string) string { return text }
+func unchanged(text string) string { return text }
 
-// text returns Kettle's text as a recipe's, with its variables as parameters.
-func (s *step) text(text string) string {
+// recipeText returns Kettle's text as a recipe's, with its variables as parameters.
+func (s *step) recipeText(text string) string {
 	return expand(text, spec.Plain, func(name string) string { return s.param(name, false) })
 }
 
@@ -100,46 +102,52 @@ func (s *step) param(name string, isPath bool) string {
 	if ownFolder.MatchString(name) {
 		return spec.Plain(s.folder)
 	}
-	if !slices.ContainsFunc(s.params, func(p spec.Entry[string]) bool { return p.Key == name }) {
-		written, known := s.defaults[name]
-		value := "${" + spec.EnvPrefix + name + "}"
-		delete(s.defaults, name) // a default that leads back to itself ends here
-		switch {
-		case known && isPath:
-			value = s.slashed(written)
-		case known:
-			value = s.text(written)
-		case strings.HasPrefix(name, "Internal."):
-			s.refuse("the variable %s has no counterpart; give it a value with --set", name)
-		default:
-			addOnce(&s.notes, "the variable "+name+" takes its value from the environment variable of that name, or from --set")
-		}
-		if known {
-			s.defaults[name] = written
-		}
-		s.params = append(s.params, spec.Entry[string]{Key: name, Value: value})
+	if !slices.ContainsFunc(s.params, func(p recipe.Param) bool { return p.Name == name }) {
+		value := s.defaultOf(name, isPath) // This may declare other parameters.
+		s.params = append(s.params, recipe.Param{Name: name, Default: value})
 	}
 	return "${" + name + "}"
 }
 
-// fixed returns text with its variables replaced by their defaults, for what shapes the recipe and so cannot wait for a run.
-func (s *step) fixed(text string) string {
-	fixed := expand(text, same, func(name string) string {
+// defaultOf returns a variable's default as a recipe writes it. One that has none is read from the environment.
+func (s *step) defaultOf(name string, isPath bool) string {
+	if written, known := s.defaults[name]; known {
+		// The default is hidden meanwhile, so that one which refers to itself does not recurse for ever.
+		delete(s.defaults, name)
+		defer func() { s.defaults[name] = written }()
+		if isPath {
+			return s.recipePath(written)
+		}
+		return s.recipeText(written)
+	}
+	if strings.HasPrefix(name, "Internal.") {
+		s.refuseWith(diag.Errorf("the variable %s has no counterpart", name).Hintf("give it a value with --set"))
+	} else {
+		s.addNote(diag.Step{}, diag.Notef("the variable %s takes its value from the environment variable of that name, or from --set", name))
+	}
+	return "${" + spec.EnvPrefix + name + "}"
+}
+
+// resolve returns text with its variables replaced by their defaults.
+// It is for settings that decide the recipe's shape, and so cannot wait for a run.
+func (s *step) resolve(text string) string {
+	resolved := expand(text, unchanged, func(name string) string {
 		value, known := s.defaults[name]
 		if !known || reference.MatchString(value) {
-			s.refuse("the value of the variable %s is needed now; give it with --set %s=VALUE", name, name)
+			s.refuseWith(diag.Errorf("the value of the variable %s is needed now", name).Hintf("give it with --set %s=VALUE", name))
 			return name
 		}
 		s.note("the variable %s was taken to be %q", name, value)
 		return value
 	})
-	if strings.Contains(fixed, "${") {
-		s.refuse("%q holds a ${ that is no variable", fixed)
+	if strings.Contains(resolved, "${") {
+		s.refuse("%q holds a ${ that is no variable", resolved)
 	}
-	return fixed
+	return resolved
 }
 
-func (s *step) slashed(path string) string {
+// recipePath is recipeText for a path. It turns backslashes into slashes, and refuses any scheme but file.
+func (s *step) recipePath(path string) string {
 	path = strings.TrimPrefix(separators.Replace(path), "file://")
 	if driveLetter.MatchString(path) {
 		s.note("%s is a Windows path, which needs changing", path)
@@ -154,8 +162,10 @@ func (s *step) file(path string) string {
 	if path == "" {
 		s.refuse("it names no file")
 	}
-	written := s.slashed(path)
-	if !strings.HasPrefix(written, "/") && !driveLetter.MatchString(written) && !strings.HasPrefix(path, "${") && !strings.HasPrefix(path, "%%") {
+	written := s.recipePath(path)
+	isAbsolute := strings.HasPrefix(written, "/") || driveLetter.MatchString(written)
+	startsWithVariable := strings.HasPrefix(path, "${") || strings.HasPrefix(path, "%%")
+	if !isAbsolute && !startsWithVariable {
 		s.note("%s is taken to be relative to the transformation, and not to the working folder", path)
 	}
 	written = strings.TrimPrefix(written, "./")
@@ -165,16 +175,23 @@ func (s *step) file(path string) string {
 	return written
 }
 
-// paramsIn returns the parameters that some recipe texts need, or nil.
-func (v *variables) paramsIn(texts ...string) (params *spec.Value) {
+// withParams returns a recipe with the parameters that some of its parts refer to, directly or through a default.
+func (v *variables) withParams(r *recipe.Recipe, parts ...*spec.Value) *recipe.Recipe {
+	var texts []string
+	for _, part := range parts {
+		texts = append(texts, part.Fingerprint())
+	}
 	var pairs []any
 	for _, p := range slices.Backward(v.params) {
-		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "${"+p.Key+"}") }) {
-			pairs, texts = append([]any{p.Key, p.Value}, pairs...), append(texts, p.Value)
-			params = spec.Mapping(pairs...)
+		if slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "${"+p.Name+"}") }) {
+			pairs = append([]any{p.Name, p.Default}, pairs...)
+			texts = append(texts, p.Default)
 		}
 	}
-	return params
+	if pairs == nil {
+		return r
+	}
+	return r.WithDefaults(spec.Mapping("params", spec.Mapping(pairs...)))
 }
 
 // quoted returns recipe text, which may refer to parameters, as a formula's constant.

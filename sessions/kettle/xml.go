@@ -27,6 +27,7 @@ type element struct {
 	name, text string
 	children   []*element
 	// read marks what a translator has looked at, so that an option it does not know cannot pass unseen.
+	// A translator therefore reads each option that it knows, even where the value turns out not to matter.
 	read bool
 }
 
@@ -56,28 +57,33 @@ func readXML(path string) (*element, error) {
 		}
 		return encoding.NewDecoder().Reader(input), nil
 	}
-	open, content := []*element{{}}, []byte{}
+	open := []*element{{}} // the document, and the elements that the decoder is inside
+	var content []byte
 	for {
 		token, err := decoder.Token()
 		line, _ := decoder.InputPos()
+		place := diag.Place{Name: path, Line: int64(line)}
 		if errors.Is(err, io.EOF) {
 			return open[0], nil
 		}
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			// The message may quote the text at fault, which could be part of a password.
 			cause, _, _ := strings.Cut(syntax.Msg, " &")
-			return nil, fmt.Errorf("%s:%d: this is not valid XML: %s", path, line, cause)
+			return nil, place.Errorf("this is not valid XML: %s", cause)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, line, err)
+			return nil, place.Errorf("%w", err)
 		}
-		switch current := open[len(open)-1]; token := token.(type) {
+		current := open[len(open)-1]
+		switch token := token.(type) {
 		case xml.StartElement:
 			if len(open) > MaxDepth {
-				return nil, fmt.Errorf("%s:%d: the XML nests past the depth limit of %s", path, line, diag.Number(MaxDepth))
+				return nil, place.Errorf("the XML nests past the depth limit of %s", diag.Number(MaxDepth))
 			}
 			child := &element{name: token.Name.Local}
-			current.children, open, content = append(current.children, child), append(open, child), content[:0]
+			current.children = append(current.children, child)
+			open = append(open, child)
+			content = content[:0]
 		case xml.CharData:
 			content = append(content, token...)
 		case xml.EndElement:
@@ -89,7 +95,7 @@ func readXML(path string) (*element, error) {
 	}
 }
 
-// all returns the elements at a path such as "fields/field". Tags match in any case, as in Kettle.
+// all returns the elements at a path such as "fields/field". Tags match without regard to case, as in Kettle.
 func (e *element) all(path string) (found []*element) {
 	if e == nil {
 		return nil
@@ -109,7 +115,7 @@ func (e *element) all(path string) (found []*element) {
 	return found
 }
 
-// first returns the first element at any of some paths, which are the spellings of one tag.
+// first returns the first element at any of some paths, which are one tag's names in different steps or releases.
 func (e *element) first(paths ...string) *element {
 	for _, path := range paths {
 		if found := e.all(path); found != nil {
@@ -124,6 +130,13 @@ func (e *element) get(paths ...string) string {
 		return found.text
 	}
 	return ""
+}
+
+// markRead accepts some options whatever their values are.
+func (e *element) markRead(paths ...string) {
+	for _, path := range paths {
+		e.all(path)
+	}
 }
 
 func (e *element) texts(path string) (texts []string) {

@@ -1,0 +1,120 @@
+package kettle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"decant/engine/diag"
+	"decant/engine/spec"
+)
+
+// step is the translation of one step, for the hop to one target. Its methods extend its flow.
+type step struct {
+	*importer
+	*node
+	*flow
+	target *node
+
+	labelled     bool // A recipe step has its name as a note already.
+	routed       bool // It chooses the rows for each target itself.
+	routesErrors bool // Its translator deals with its error hop.
+}
+
+// flowOn returns the rows on a hop. It translates the steps before the hop the first time that it is asked.
+func (m *importer) flowOn(h hop) *flow {
+	if m.flows[h] == nil {
+		s := &step{importer: m, node: h.from, flow: &flow{}, target: h.to}
+		s.run()
+		m.flows[h] = s.flow
+	}
+	return m.flows[h]
+}
+
+func (s *step) run() {
+	t := s.translator()
+	if t.role&twoSided == 0 {
+		s.merge(s.from)
+	}
+	switch {
+	case t.translate == nil:
+		s.refuse("there is no translation for this type of step")
+	case t.role&needsRows != 0 && s.from == nil:
+		s.refuse("no hop leads to it")
+	default:
+		t.translate(s)
+		s.checkSettings(t.role)
+	}
+	if s.refused { // The steps after it are still checked, but not against its columns.
+		s.flow = &flow{refused: true, open: true}
+		return
+	}
+	s.dropScaffold()
+	if s.target == nil && s.output.Fields == nil {
+		s.formatAll()
+	}
+	s.distribute()
+	if s.size > spec.MaxValues {
+		s.refuse("with each stream written out wherever it is used, the recipe would pass the limit of %s",
+			diag.Count(spec.MaxValues, "value"))
+	}
+}
+
+// checkSettings refuses what a step has switched on and its translator has not dealt with.
+func (s *step) checkSettings(role role) {
+	if !s.refused {
+		for _, tag := range s.unreadOptions() {
+			s.refuse("the option %s cannot be carried over", tag)
+		}
+	}
+	if copies := s.get("copies"); copies != "" && copies != "1" && role&rowWise == 0 {
+		s.refuse("it runs in %s copies, each of which sees only some rows", copies)
+	}
+	if method := s.get("partitioning/method"); method != "" && !strings.EqualFold(method, "none") {
+		s.refuse("partitioning cannot be carried over")
+	}
+	if s.errorsTo != nil && !s.routesErrors {
+		s.refuseWith(diag.Errorf("its error handling, which sends rows to %q, cannot be carried over", s.errorsTo.name).
+			Hintf("see on_error and --rejects"))
+	}
+}
+
+// distribute keeps the target's share of the rows, where a step hands them out in turn and does not copy them.
+func (s *step) distribute() {
+	targets := slices.DeleteFunc(slices.Clone(s.to), func(n *node) bool { return n == s.errorsTo })
+	turn := slices.Index(targets, s.target)
+	if s.routed || len(targets) < 2 || turn < 0 || s.off("distribute") {
+		return
+	}
+	s.note("it deals its rows out in turn to %d steps, and so does the recipe", len(targets))
+	row := s.numberRows()
+	s.add("filter", "where", fmt.Sprintf("(%s - 1) %% %d = %d", row.ref(), len(targets), turn))
+	s.drop(row.name)
+}
+
+// refuse records that the step cannot be carried over. Translation goes on, so that one import reports every problem.
+func (s *step) refuse(format string, args ...any) { s.refuseWith(diag.Errorf(format, args...)) }
+
+// refuseWith is refuse for a problem that has a hint.
+func (s *step) refuseWith(problem *diag.Error) {
+	s.refused = true
+	problem.Steps = []diag.Step{s.label()}
+	isSame := func(known *diag.Error) bool {
+		return slices.Equal(known.Steps, problem.Steps) && known.Reason == problem.Reason && known.Hint == problem.Hint
+	}
+	if !slices.ContainsFunc(s.problems, isSame) {
+		s.problems = append(s.problems, problem)
+	}
+}
+
+// note records a small difference between the step and its translation.
+func (s *step) note(format string, args ...any) { s.addNote(s.label(), diag.Notef(format, args...)) }
+
+// refuseSet refuses each of some options that has a value.
+func (s *step) refuseSet(e *element, paths ...string) {
+	for _, path := range paths {
+		if value := strings.TrimSpace(e.get(path)); value != "" && value != "0" && value != "N" {
+			s.refuse("the option %s cannot be carried over", path)
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package kettle
+
+import "strings"
+
+// translator says how one type of step is carried over.
+type translator struct {
+	translate func(*step)
+	role      role
+}
+
+// role is what the graph has to know of a type of step.
+type role uint8
+
+const (
+	needsRows role = 1 << iota // A hop must lead to it.
+	rowWise                    // It treats each row alone, so several copies of it give the same rows.
+	twoSided                   // It tells its inputs apart, so they are not merged for it.
+	writes                     // It is an output, even if a hop leads on from it.
+)
+
+// translator returns the translator for the step's type, or the zero one if there is none.
+// This is a switch because a table would refer to itself through the joins, which translate their inputs.
+func (n *node) translator() translator {
+	switch strings.ToLower(n.kind) {
+	case "csvinput":
+		return translator{csvInput, 0}
+	case "textfileinput", "textfileinput2", "oldtextfileinput":
+		return translator{textFileInput, 0}
+	case "jsoninput":
+		return translator{jsonInput, 0}
+	case "tableinput":
+		return translator{tableInput, 0}
+	case "datagrid":
+		return translator{dataGrid, 0}
+	case "rowgenerator":
+		return translator{generateRows, 0}
+	case "getvariable":
+		return translator{getVariables, 0}
+
+	case "dummy":
+		return translator{func(*step) {}, needsRows | rowWise}
+	case "selectvalues":
+		return translator{selectValues, needsRows | rowWise}
+	case "constant":
+		return translator{addConstants, needsRows | rowWise}
+	case "calculator":
+		return translator{calculate, needsRows | rowWise}
+	case "filterrows":
+		return translator{filterRows, needsRows | rowWise}
+	case "replacestring":
+		return translator{replaceInString, needsRows | rowWise}
+	case "fieldsplitter":
+		return translator{splitFields, needsRows | rowWise}
+	case "normaliser":
+		return translator{normalise, needsRows | rowWise}
+
+	case "splitfieldtorows3", "splitfieldtorows":
+		return translator{splitToRows, needsRows}
+	case "sequence":
+		return translator{addSequence, needsRows}
+	case "sortrows":
+		return translator{sortRows, needsRows}
+	case "unique":
+		return translator{uniqueRows, needsRows}
+	case "groupby":
+		return translator{sortedGroupBy, needsRows}
+	case "memorygroupby":
+		return translator{memoryGroupBy, needsRows}
+	case "denormaliser":
+		return translator{denormalise, needsRows}
+
+	case "streamlookup":
+		return translator{streamLookup, needsRows | twoSided}
+	case "mergejoin":
+		return translator{mergeJoin, needsRows | twoSided}
+	case "append":
+		return translator{appendStreams, needsRows | twoSided}
+
+	case "textfileoutput", "textfileoutputlegacy":
+		return translator{textFileOutput, needsRows | writes}
+	case "tableoutput":
+		return translator{tableOutput, needsRows | rowWise | writes}
+	}
+	return translator{}
+}
