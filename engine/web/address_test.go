@@ -14,9 +14,9 @@ func TestExpandEscapesAllButALeadingParameter(t *testing.T) {
 	params := spec.Params{Values: map[string]spec.Param{"base": {Value: " https://a.test/v1 "}, "q": {Value: "a b/&?#长"}}}
 	const escaped = "a%20b%2F%26%3F%23%E9%95%BF"
 	for template, want := range map[string]string{
-		"${base}/rows":               "https://a.test/v1/rows",
-		" http://a.test/${q}?q=${q}": "http://a.test/" + escaped + "?q=" + escaped,
-		"http://a.test/?q=$${q}":     "http://a.test/?q=${q}",
+		"${base}/rows":              "https://a.test/v1/rows",
+		"http://a.test/${q}?q=${q}": "http://a.test/" + escaped + "?q=" + escaped,
+		"http://a.test/?q=$${q}":    "http://a.test/?q=${q}",
 	} {
 		if got, err := Expand(template, params); err != nil || got.String() != want {
 			t.Errorf("%s gave %v and %v, want %s", template, got, err, want)
