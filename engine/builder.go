@@ -51,11 +51,11 @@ func (b *Builder) Adopt(cell Cell, data []byte) Cell {
 }
 
 // AddRow appends a row of cells that this builder returned.
-func (b *Builder) AddRow(row []Cell, place Position) {
+func (b *Builder) AddRow(row []Cell, at Position) {
 	for i, cell := range row {
 		b.columns[i] = append(b.columns[i], cell)
 	}
-	b.positions = append(b.positions, place)
+	b.positions = append(b.positions, at)
 }
 
 // Rows returns the number of rows so far.

@@ -1,14 +1,13 @@
 package engine
 
 import (
-	"slices"
 	"sync/atomic"
 	"unsafe"
 
 	"decant/engine/rel"
 )
 
-// Coalesce joins small batches, for an operator that pays much for each and little for a row.
+// Coalesce joins small batches, for an operator whose cost is mostly per batch.
 // It leaves out the columns that have no use.
 func Coalesce(s Stream, uses []rel.Use) Stream {
 	const targetBytes, maxMorsels = 3 << 20, 16
@@ -20,7 +19,8 @@ func Coalesce(s Stream, uses []rel.Use) Stream {
 	next := s.Next
 	s.Next = func() (Morsel, error) {
 		var morsels []Morsel
-		for wanted := min(max(targetBytes/(morselBytes.Load()+1), 1), maxMorsels); len(morsels) < int(wanted) && failure == nil; {
+		wanted := int(min(max(targetBytes/(morselBytes.Load()+1), 1), maxMorsels))
+		for len(morsels) < wanted && failure == nil {
 			var morsel Morsel
 			morsel, failure = next()
 			if failure == nil {
@@ -34,7 +34,7 @@ func Coalesce(s Stream, uses []rel.Use) Stream {
 			j := spare.Get()
 			defer spare.Put(j)
 			add := func(b *Batch) error {
-				if err != nil { // a morsel that was taken has to be run
+				if err != nil { // after a failure the other morsels still run, but their rows are dropped
 					return err
 				}
 				size := b.footprint()
@@ -49,11 +49,12 @@ func Coalesce(s Stream, uses []rel.Use) Stream {
 				return j.flush(emit)
 			}
 			for _, morsel := range morsels {
-				if failure := morsel(add); err == nil {
-					err = failure
+				morselErr := morsel(add)
+				if err == nil {
+					err = morselErr
 				}
 			}
-			// The rows above a fault go first, since they may hold an earlier one.
+			// The rows before a failure are passed on first, since a later operator may fail on one of them.
 			if earlier := j.flush(emit); earlier != nil {
 				return earlier
 			}
@@ -69,7 +70,8 @@ func (b *Batch) footprint() (size int) {
 	for _, column := range b.Columns {
 		size += len(column.Cells) * int(unsafe.Sizeof(Cell(0)))
 		if column.Cells != nil && unsafe.SliceData(column.Data) != last {
-			size, last = size+len(column.Data), unsafe.SliceData(column.Data)
+			size += len(column.Data)
+			last = unsafe.SliceData(column.Data)
 		}
 	}
 	return size + b.Rows
@@ -105,39 +107,9 @@ func (j *joined) flush(emit Emit) error {
 	if j.batch.Rows == 0 {
 		return nil
 	}
-	defer func() { j.batch.Rows, j.pool.Data = 0, j.pool.Data[:0] }()
+	defer func() {
+		j.batch.Rows = 0
+		j.pool.Data = j.pool.Data[:0]
+	}()
 	return emit(&j.batch)
-}
-
-// DataPool brings vectors over one Data, copying each of theirs once.
-type DataPool struct {
-	Data   []byte
-	copied map[region]int // where each Data went
-}
-
-type region struct {
-	start *byte
-	size  int
-}
-
-// Forget says that the memory of the vectors so far may be reused for others.
-func (p *DataPool) Forget() { clear(p.copied) }
-
-// Adopt appends a vector's cells to out, as views into the pool's Data.
-func (p *DataPool) Adopt(out []Cell, v Vector) []Cell {
-	if p.copied == nil {
-		p.copied = map[region]int{}
-	}
-	from := region{unsafe.SliceData(v.Data), len(v.Data)}
-	shift, known := p.copied[from]
-	if !known {
-		shift, p.Data = len(p.Data), append(p.Data, v.Data...)
-		p.copied[from] = shift
-	}
-	start := len(out)
-	out = slices.Grow(out, len(v.Cells))[:start+len(v.Cells)]
-	for i, cell := range v.Cells {
-		out[start+i] = cell.Shift(shift)
-	}
-	return out
 }

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"decant/engine/diag"
 )
 
@@ -25,7 +23,7 @@ func Drain[Scratch any](
 ) error {
 	defer s.Close()
 	source := &dispatcher{ctx: ctx, stream: s}
-	var failure error // only the holder of the turn touches it
+	var failure error // only the worker whose turn it is touches this
 	consume := func(b *Batch, textBytes int, scratch *Scratch, turn turn) error {
 		if prepare != nil {
 			if err := prepare(b, textBytes, scratch); err != nil {
@@ -33,13 +31,16 @@ func Drain[Scratch any](
 			}
 		}
 		turn.wait()
-		if err := cmp.Or(failure, ctx.Err()); err != nil || commit == nil {
+		if err := cmp.Or(failure, ctx.Err()); err != nil {
 			return err
+		}
+		if commit == nil {
+			return nil
 		}
 		return commit(b, scratch)
 	}
 	var workers sync.WaitGroup
-	// One more than the cores, since a worker idles while it waits for its turn.
+	// There is one worker more than there are cores, since a worker idles while it waits for its turn.
 	for range runtime.GOMAXPROCS(0) + 1 {
 		workers.Go(func() {
 			var scratch Scratch
@@ -102,49 +103,4 @@ func (d *dispatcher) take() (Morsel, turn) {
 		morsel = func(Emit) error { return err }
 	}
 	return morsel, d.queue.join()
-}
-
-// sequencer lets goroutines through in the order in which they joined.
-type sequencer struct {
-	last chan struct{}
-}
-
-type turn struct {
-	before, done chan struct{}
-}
-
-func (t *sequencer) join() turn {
-	next := turn{before: t.last, done: make(chan struct{})}
-	t.last = next.done
-	return next
-}
-
-func (t turn) wait() {
-	if t.before != nil {
-		<-t.before
-	}
-}
-
-func (t turn) leave() {
-	t.wait()
-	close(t.done)
-}
-
-// Parallel calls work for each number below count, on all cores. A panic in it goes on in the caller.
-func Parallel(count int, work func(i int)) {
-	var next atomic.Int64
-	var workers errgroup.Group
-	for range min(count, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() error {
-			return diag.Catch(func() error {
-				for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-					work(i)
-				}
-				return nil
-			})
-		})
-	}
-	if bug := workers.Wait(); bug != nil {
-		panic(bug)
-	}
 }

@@ -2,7 +2,8 @@ package engine
 
 import "sync"
 
-// FreeList keeps values for reuse. Unlike a sync.Pool it drops none, so they may hold resources, and it goes with its stream.
+// FreeList keeps values for reuse. Unlike a sync.Pool it drops none, so they may hold
+// resources. All of them are freed with the list.
 type FreeList[T any] struct {
 	mu   sync.Mutex
 	idle []*T

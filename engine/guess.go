@@ -18,7 +18,7 @@ func Provisional(root rel.Node) bool {
 	return isScan && scan.Provisional || isExtract && extract.Provisional || slices.ContainsFunc(root.Inputs(), Provisional)
 }
 
-// Guesses reports whether reading root could show that its plan was built on too few rows.
+// Guesses reports whether reading root could fail with ErrWrongGuess.
 func Guesses(root rel.Node, use rel.Use) bool {
 	for node, uses := range rel.Uses(root, use) {
 		if typed, ok := node.(*rel.Typed); ok {

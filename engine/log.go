@@ -20,7 +20,8 @@ type noteAt struct {
 	at Position
 }
 
-// Add records a note. A counted one adds to those like it and keeps the first position; with a count of 0 it is passed over.
+// Add records a note. A counted one adds to those like it and keeps the first position;
+// with a count of 0 it is ignored.
 func (n *Notes) Add(at Position, note diag.Note) {
 	if note.Counted() && note.Count <= 0 {
 		return

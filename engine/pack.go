@@ -3,7 +3,7 @@ package engine
 import "encoding/binary"
 
 // A packed row is its cells one after another, each behind a varint of its size
-// and form. It is how rows are stored, and how they ride through DuckDB unread.
+// and form. DuckDB carries the columns that a query does not read in this way.
 
 // PackedBytes returns the most room that packing takes, Slack included.
 func PackedBytes(rows, columns, textBytes int) int {

@@ -14,15 +14,15 @@ import (
 	"decant/internal/scratch"
 )
 
-// rejected is the rows that one step or source refused, as CSV in a temporary file that the first of them starts.
+// rejected is the rows that one step or source refused, as CSV in a temporary file. The first row creates the file.
 type rejected struct {
 	file   *os.File
 	writer *csv.Writer
 }
 
 // Reject records a row that is left out of the result, as its text. A step rejects its rows in their order.
-func (l *Log) Reject(place Position, reason, row string) error {
-	l.Add(place, diag.Countf(1, "row", "rejected %s").AsWarning().Hintf("--rejects writes them to a file"))
+func (l *Log) Reject(at Position, reason, row string) error {
+	l.Add(at, diag.Countf(1, "row", "rejected %s").AsWarning().Hintf("--rejects writes them to a file"))
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
 	rows := l.rejects
@@ -34,16 +34,16 @@ func (l *Log) Reject(place Position, reason, row string) error {
 		rows.file, rows.writer = file, csv.NewWriter(file)
 	}
 	step := cmp.Or(l.step.String(), "source")
-	return rows.writer.Write([]string{step, l.Place(place).String(), reason, row})
+	return rows.writer.Write([]string{step, l.Place(at).String(), reason, row})
 }
 
 // Reject leaves a row out of a result, as Log.Reject does.
-type Reject func(place Position, reason, row string)
+type Reject func(at Position, reason, row string)
 
-// MapRejecting is Map for a step that refuses rows. They reach the log in their order, however the cores take turns.
+// MapRejecting is Map for a step that rejects rows. They reach the log in their order, whichever core finishes first.
 func MapRejecting[Scratch any](s Stream, log *Log, step func(in *Batch, scratch *Scratch, refuse Reject, emit Emit) error) Stream {
 	type refusal struct {
-		place       Position
+		at          Position
 		reason, row string
 	}
 	var spare FreeList[Scratch]
@@ -54,7 +54,7 @@ func MapRejecting[Scratch any](s Stream, log *Log, step func(in *Batch, scratch 
 		return func(emit Emit) error {
 			defer turn.leave()
 			var refused []refusal
-			refuse := func(place Position, reason, row string) { refused = append(refused, refusal{place, reason, row}) }
+			refuse := func(at Position, reason, row string) { refused = append(refused, refusal{at, reason, row}) }
 			scratch := spare.Get()
 			err := morsel(func(in *Batch) error { return step(in, scratch, refuse, emit) })
 			spare.Put(scratch)
@@ -64,7 +64,7 @@ func MapRejecting[Scratch any](s Stream, log *Log, step func(in *Batch, scratch 
 			}
 			stopped = err != nil
 			for _, r := range refused {
-				if err := log.Reject(r.place, r.reason, r.row); err != nil {
+				if err := log.Reject(r.at, r.reason, r.row); err != nil {
 					return err
 				}
 			}

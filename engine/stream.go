@@ -27,7 +27,7 @@ type Stream struct {
 	OnClose func()
 }
 
-// Finish calls Finish, if there is one.
+// Finish calls OnFinish, if there is one.
 func (s Stream) Finish() error {
 	if s.OnFinish == nil {
 		return nil
@@ -35,7 +35,7 @@ func (s Stream) Finish() error {
 	return s.OnFinish()
 }
 
-// Close calls Close, if there is one.
+// Close calls OnClose, if there is one.
 func (s Stream) Close() {
 	if s.OnClose != nil {
 		s.OnClose()
@@ -126,14 +126,15 @@ func InOrder(s Stream, step func(in *Batch, emit Emit) error) Stream {
 var errEnough = errors.New("no more rows are wanted")
 
 // Take returns the count rows that follow the first skip, and then stops reading.
-// What lies beyond them is never reported, faults too, however far other cores got.
+// An error beyond those rows is not reported, however far other cores have read.
 func Take(s Stream, skip, count int64) Stream {
 	var queue sequencer
 	var full atomic.Bool
 	take := func(b *Batch, emit Emit) error {
 		from := min(skip, int64(b.Rows))
 		to := from + min(count, int64(b.Rows)-from)
-		skip, count = skip-from, count-(to-from)
+		skip -= from
+		count -= to - from
 		if from < to {
 			if err := emit(b.Slice(int(from), int(to))); err != nil {
 				return err
@@ -155,7 +156,9 @@ func Take(s Stream, skip, count int64) Stream {
 			return nil, err
 		}
 		if err != nil {
-			next, morsel = Morsels().Next, func(Emit) error { return err }
+			// The error waits for its turn, since the rows before it may be enough.
+			morsel = func(Emit) error { return err }
+			next = Morsels().Next
 		}
 		turn := queue.join()
 		return func(emit Emit) error {
@@ -281,7 +284,7 @@ func Head(s Stream, log *Log) Stream {
 			cut = true
 			log.MarkPartial()
 			// The second morsel is not run, which is safe since no later one will be.
-			// A fault that far in is for the full read to report.
+			// An error that far in is left for the full read to report.
 			return nil, io.EOF
 		},
 		OnFinish: func() error {

@@ -54,11 +54,13 @@ func New(column rel.Column, conversion rel.Conversion, zone *time.Location) (*Ca
 	}
 	readsDates := c.To.IsTime() == (c.Format == "")
 	readsNumbers := !readsDates && (c.To.IsNumber() || c.countsFromEpoch())
-	if c.from.Spelling == rel.Unclear && (readsDates && c.from.Kind.IsTime() || readsNumbers && c.from.Kind.IsNumber() && c.Mark == 0) {
+	needsSpelling := readsDates && c.from.Kind.IsTime() || readsNumbers && c.from.Kind.IsNumber() && c.Mark == 0
+	if needsSpelling && c.from.Spelling == rel.Unclear {
 		return nil, cells.Unclear(column)
 	}
 	if c.Mark == 0 {
-		c.Mark, c.presumesPoint = cells.DecimalMark(c.from.Spelling), !c.from.Kind.IsNumber() || c.from.Spelling == rel.PointOrComma
+		c.Mark = cells.DecimalMark(c.from.Spelling)
+		c.presumesPoint = !c.from.Kind.IsNumber() || c.from.Spelling == rel.PointOrComma
 	}
 	return c, nil
 }
@@ -89,6 +91,9 @@ var booleanWords = map[bool][]string{
 	true:  {"true", "t", "yes", "y", "on", "是", "真"},
 	false: {"false", "f", "no", "n", "off", "否", "假"},
 }
+
+// BooleanWords returns the words that are cast to a truth value, in any letter case.
+func BooleanWords(value bool) []string { return slices.Clone(booleanWords[value]) }
 
 func (c *Caster) toBoolean(room, text []byte) (Value, error) {
 	if number, ok := parseDecimal(room, text, c.Mark); ok && (number.isZero() || number.isOne()) {
@@ -121,7 +126,7 @@ func toJSON(room, text []byte) (Value, error) {
 	return Value{Text: compact.Bytes(), Form: engine.Literal}, nil
 }
 
-// Complaint words an error of Cast.
-func Complaint(column string, cell []byte, err error) string {
-	return diag.Quote(cell) + " in column " + diag.Quote(column) + " " + err.Error()
+// InvalidValue completes an error of Cast with the cell and its column. The caller adds the place.
+func InvalidValue(column string, cell []byte, err error) *diag.Error {
+	return diag.Errorf("%s in column %s %w", diag.Quote(cell), diag.Quote(column), err)
 }

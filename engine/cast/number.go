@@ -31,7 +31,8 @@ func parseDecimal(room, text []byte, mark byte) (decimal, bool) {
 	if !number.Parse(text, mark) {
 		return decimal{}, false
 	}
-	spelt, exponent := bytes.TrimPrefix(number.AppendPlain(room), []byte("-")), 0
+	spelt := bytes.TrimPrefix(number.AppendPlain(room), []byte("-"))
+	exponent := 0
 	if number.Exponent {
 		at := bytes.IndexAny(spelt, "eE")
 		exponent, _ = strconv.Atoi(string(spelt[at+1:])) // Parse has checked it
@@ -46,7 +47,8 @@ func parseDecimal(room, text []byte, mark byte) (decimal, bool) {
 	if len(significant) == 0 {
 		return decimal{}, true
 	}
-	return decimal{number.Negative, bytes.TrimRight(significant, "0"), whole + exponent - (len(spelt) - len(significant))}, true
+	leadingZeros := len(spelt) - len(significant)
+	return decimal{negative: number.Negative, digits: bytes.TrimRight(significant, "0"), point: whole + exponent - leadingZeros}, true
 }
 
 func (d decimal) isZero() bool { return len(d.digits) == 0 }
@@ -56,7 +58,7 @@ func (d decimal) isOne() bool { return !d.negative && d.point == 1 && string(d.d
 // scale returns the fewest digits after the point that hold the number.
 func (d decimal) scale() int { return max(len(d.digits)-d.point, 0) }
 
-// digit returns the digit at a position of digits, which has zeros on both sides.
+// digit returns the digit at an index of digits, as if that had zeros on both sides.
 func (d decimal) digit(at int) byte {
 	if at < 0 || at >= len(d.digits) {
 		return '0'
@@ -64,17 +66,13 @@ func (d decimal) digit(at int) byte {
 	return d.digits[at]
 }
 
+// appendTo appends the number with scale digits after the point, which is at least d.scale().
 func (d decimal) appendTo(out []byte, scale int) []byte {
-	if d.negative {
-		out = append(out, '-')
+	out = cells.AppendShortest(out, d.negative, d.digits, len(d.digits)-d.point)
+	if d.scale() == 0 && scale > 0 {
+		out = append(out, '.')
 	}
-	for at := min(d.point-1, 0); at < d.point+scale; at++ {
-		if at == d.point {
-			out = append(out, '.')
-		}
-		out = append(out, d.digit(at))
-	}
-	return out
+	return cells.AppendZeros(out, scale-d.scale())
 }
 
 func (c *Caster) toNumber(room, text []byte) (Value, error) {
@@ -92,10 +90,10 @@ func (c *Caster) toNumber(room, text []byte) (Value, error) {
 			number = decimal{digits: []byte("1"), point: 1}
 		}
 	}
-	return c.spell(room, number)
+	return c.formatNumber(room, number)
 }
 
-func (c *Caster) spell(room []byte, number decimal) (Value, error) {
+func (c *Caster) formatNumber(room []byte, number decimal) (Value, error) {
 	scale := number.scale()
 	switch {
 	case c.To == rel.Float:
@@ -121,7 +119,7 @@ func toFloat(room []byte, number decimal) (Value, error) {
 		return Value{Text: append(room, '0'), Form: plain}, nil
 	}
 	scientific := strconv.AppendInt(append(append(append(room, '.'), number.digits...), 'e'), int64(number.point), 10)
-	value, _ := strconv.ParseFloat(string(scientific), 64) // one out of range does not come back
+	value, _ := strconv.ParseFloat(string(scientific), 64) // a number out of range fails the comparison below
 	var digits [2 * rel.WideDigits]byte
 	back, _ := parseDecimal(digits[:0], strconv.AppendFloat(room, value, 'e', len(number.digits)-1, 64), '.')
 	if back.point != number.point || !bytes.Equal(back.digits, number.digits) {

@@ -1,9 +1,6 @@
 package cells
 
 import (
-	"bytes"
-	"slices"
-
 	"decant/engine"
 	"decant/engine/rel"
 )
@@ -11,47 +8,61 @@ import (
 // verdictCells is how many cells it takes for a majority of words to settle a column as text.
 const verdictCells = 1000
 
+// Hint is what is known of a column before its cells are seen.
+type Hint struct {
+	// Known means that the column has its type already, so its cells are not looked at.
+	Known bool
+	// Pin is the kind, and for dates the spelling, that the recipe states. It is Unknown if there is none.
+	Pin   rel.Type
+	Marks rel.Marks
+}
+
 // Guesser finds a column's type from its cells, which it must see in order.
 type Guesser struct {
 	Hint Hint
 
-	settled bool // as text, whatever follows
-	padded  bool
+	settled bool // the column is text, whatever follows
+	padded  bool // some number is spelt like a code
 
-	point, comma       numberTally // the cells as read with each decimal mark
-	twoReadings        bool        // some cell is a different number with each mark
-	dates              dateTally
+	point, comma       numberStatistics // the cells as read with each decimal mark
+	twoReadings        bool             // some cell is a different number with each mark
+	dates              dateStatistics
 	bools, documents   int
-	total, placeholder int
+	total, placeholder int // the cells that are not empty, and the placeholders among them
 }
 
-type numberTally struct {
+type numberStatistics struct {
 	count, digits, scale int
 	exponent, grouped    bool
 }
 
-func (t *numberTally) add(n *Number) {
+func (t *numberStatistics) add(n *Number) {
 	t.count++
-	t.digits, t.scale = max(t.digits, n.Digits), max(t.scale, n.Scale)
-	t.exponent, t.grouped = t.exponent || n.Exponent, t.grouped || n.Grouped
+	t.digits = max(t.digits, n.Digits)
+	t.scale = max(t.scale, n.Scale)
+	t.exponent = t.exponent || n.Exponent
+	t.grouped = t.grouped || n.Grouped
 }
 
-type dateTally struct {
+type dateStatistics struct {
 	count                    int
 	either, shortYear, clock bool
-	finer                    bool // than a timestamp holds, so typed outputs keep the cells as text
+	finer                    bool // some time is finer than a timestamp holds, so typed outputs keep the cells as text
 	onlyDay, onlyMonth       bool // some cell is a date only with the day, or the month, first
 }
 
-func (t *dateTally) add(m *DateTime) bool {
-	day, month := m.Valid(rel.DayFirst), m.Valid(rel.MonthFirst)
-	if !day && !month && !m.ShortYear {
+func (t *dateStatistics) add(d *DateTime) bool {
+	day, month := d.Valid(rel.DayFirst), d.Valid(rel.MonthFirst)
+	if !day && !month && !d.ShortYear {
 		return false
 	}
 	t.count++
-	t.either, t.shortYear, t.clock = t.either || m.Either, t.shortYear || m.ShortYear, t.clock || m.HasTime
-	t.finer = t.finer || m.Finer
-	t.onlyDay, t.onlyMonth = t.onlyDay || day && !month, t.onlyMonth || month && !day
+	t.either = t.either || d.Either
+	t.shortYear = t.shortYear || d.ShortYear
+	t.clock = t.clock || d.HasTime
+	t.finer = t.finer || d.Finer
+	t.onlyDay = t.onlyDay || day && !month
+	t.onlyMonth = t.onlyMonth || month && !day
 	return true
 }
 
@@ -64,6 +75,7 @@ func (g *Guesser) Add(v engine.Vector) {
 		if g.Settled() {
 			return
 		}
+		// Once the verdict has been passed, a short whole number only has to be counted.
 		if _, whole := Short(v.Data, cell, 0); whole && cell.Form() != engine.Quoted && g.total-g.placeholder >= verdictCells {
 			number := Number{Digits: cell.Size()}
 			g.total++
@@ -78,13 +90,14 @@ func (g *Guesser) Add(v engine.Vector) {
 func (g *Guesser) add(text []byte, form engine.Form) {
 	g.total++
 	pinned := g.Hint.Pin.Kind != rel.Unknown
-	var moment DateTime
-	switch literal := form != engine.Quoted || pinned; {
+	var datetime DateTime
+	literal := form != engine.Quoted || pinned // a JSON string is no number or boolean, unless the recipe says so
+	switch {
 	case literal && g.addNumber(text):
 		g.settled = g.padded && !pinned
 	case form == engine.Literal && (text[0] == '{' || text[0] == '['):
 		g.documents++
-	case moment.Parse(text) && g.dates.add(&moment):
+	case datetime.Parse(text) && g.dates.add(&datetime):
 	case literal && isBool(text):
 		g.bools++
 	case IsPlaceholder(text) || literal && isOddNegative(text):
@@ -116,36 +129,9 @@ func (g *Guesser) addNumber(text []byte) bool {
 	return true
 }
 
-// isOddNegative reports whether text is a negative number as accountants or typesetters write it: (5), 5- or −5.
-// It is not read, but however many there are, the numbers beside them are never ordered as text.
-func isOddNegative(text []byte) bool {
-	size, odd := bytes.CutPrefix(text, []byte("−"))
-	if last := len(text) - 1; text[last] == '-' {
-		size, odd = text[:last], true
-	} else if text[0] == '(' && text[last] == ')' {
-		size, odd = text[1:last], true
-	}
-	var number Number
-	return odd && (number.Parse(size, '.') || number.Parse(size, ','))
-}
-
 func isBool(text []byte) bool {
 	_, ok := ParseBool(text)
 	return ok
-}
-
-var placeholders = []string{
-	"NA", "N/A", "#N/A", "n.a.", "NaN", "null", "(null)", "nil", "none", `\N`, "-", "--", "—", "–", "/", "?", ".", "..", "...",
-	"unknown", "missing", "TBD", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "inf", "-inf",
-	"无", "空", "暂无", "未知",
-}
-
-// IsPlaceholder reports whether trimmed text is a word that people write for "no value".
-// Such words never make a column text, however many there are.
-func IsPlaceholder(text []byte) bool {
-	return len(text) <= 7 && slices.ContainsFunc(placeholders, func(word string) bool {
-		return len(word) == len(text) && bytes.EqualFold(text, []byte(word))
-	})
 }
 
 // Leaning returns the decimal mark that the cells so far could only have, or OpenMark.
@@ -183,46 +169,54 @@ func (g *Guesser) Type() rel.Type {
 	return rel.Of(rel.Text)
 }
 
-func (g *Guesser) numberType() rel.Type {
-	tally, spelling := g.point, rel.Plain
+// numberSpelling chooses the decimal mark, and returns the statistics of the cells as read with it.
+func (g *Guesser) numberSpelling() (numberStatistics, rel.Spelling) {
+	seen, spelling := g.point, rel.Plain
 	marks, commaTells := g.Hint.Marks, g.comma.count > g.point.count
 	switch {
 	case marks == rel.PointMark:
 	case marks == rel.MixedMarks && (commaTells || g.twoReadings):
 		spelling = rel.Unclear
 		if commaTells {
-			tally = g.comma
+			seen = g.comma
 		}
 	case marks == rel.CommaMark, commaTells && marks != rel.PointLikely, marks == rel.CommaLikely && g.comma.count == g.point.count:
-		tally, spelling = g.comma, rel.DecimalComma
+		seen, spelling = g.comma, rel.DecimalComma
 	case commaTells && !g.twoReadings && g.point.scale == 0: // 1,5 may be a list until a step computes on it
-		tally, spelling = g.comma, rel.PointOrComma
+		seen, spelling = g.comma, rel.PointOrComma
 	case commaTells:
-		tally, spelling = g.comma, rel.Unclear
+		seen, spelling = g.comma, rel.Unclear
 	case marks == rel.OpenMark && g.twoReadings && g.point.count == g.comma.count:
 		spelling = rel.Unclear
 	}
-	if spelling == rel.Plain && tally.grouped {
+	if spelling == rel.Plain && seen.grouped {
 		spelling = rel.Grouped
-	} else if spelling == rel.DecimalComma && !tally.grouped && tally.scale == 0 {
+	} else if spelling == rel.DecimalComma && !seen.grouped && seen.scale == 0 {
 		spelling = rel.Plain
 	}
-	t := rel.Type{Kind: rel.Integer, Spelling: spelling, HasInvalid: tally.count < g.total}
-	digits := max(tally.digits, 1) + tally.scale
+	return seen, spelling
+}
+
+func (g *Guesser) numberType() rel.Type {
+	seen, spelling := g.numberSpelling()
+	t := rel.Type{Kind: rel.Integer, Spelling: spelling, HasInvalid: seen.count < g.total}
+	digits := max(seen.digits, 1) + seen.scale
 	switch {
-	case g.Hint.Pin.Kind == rel.Float || tally.exponent:
+	case g.Hint.Pin.Kind == rel.Float || seen.exponent:
 		t.Kind = rel.Float
 		return t
-	case digits > rel.WideDigits && g.Hint.Pin.Kind == rel.Unknown && tally.scale == 0:
+	case digits > rel.WideDigits && g.Hint.Pin.Kind == rel.Unknown && seen.scale == 0:
 		return rel.Type{Kind: rel.Text, Spelling: rel.Padded} // too long to be anything but a code
 	case digits > rel.WideDigits:
 		// A float would round in silence, so computing stops at the first cell that does not fit.
-		tally.scale, t.HasInvalid = min(tally.scale, rel.WideDigits-1, max(rel.WideDigits-tally.digits, rel.NarrowDigits)), true
+		seen.scale = min(seen.scale, rel.WideDigits-1, max(rel.WideDigits-seen.digits, rel.NarrowDigits))
+		t.HasInvalid = true
 	}
-	if tally.scale > 0 || g.Hint.Pin.Kind == rel.Decimal {
+	if seen.scale > 0 || g.Hint.Pin.Kind == rel.Decimal {
 		t.Kind = rel.Decimal
 	}
-	t.Scale, t.Wide = tally.scale, digits > rel.NarrowDigits
+	t.Scale = seen.scale
+	t.Wide = digits > rel.NarrowDigits
 	return t
 }
 
@@ -266,7 +260,8 @@ func Types(guessers []Guesser) []rel.Type {
 	}
 	types := make([]rel.Type, len(guessers))
 	for i, g := range guessers {
-		if open := g.Hint.Marks == rel.OpenMark || g.Hint.Marks == rel.EitherMark; open && g.Leaning() == rel.OpenMark && told[rel.PointMark] != told[rel.CommaMark] {
+		open := g.Hint.Marks == rel.OpenMark || g.Hint.Marks == rel.EitherMark
+		if open && g.Leaning() == rel.OpenMark && told[rel.PointMark] != told[rel.CommaMark] {
 			g.Hint.Marks = rel.PointMark
 			if told[rel.CommaMark] {
 				g.Hint.Marks = rel.CommaMark
@@ -275,46 +270,4 @@ func Types(guessers []Guesser) []rel.Type {
 		types[i] = g.Type()
 	}
 	return types
-}
-
-// AllFit reports whether a type that was guessed from earlier cells holds for these too.
-func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
-	if !t.Trusted() {
-		return false
-	}
-	var number Number
-	var moment DateTime
-	reader, short := NewReader(t, nil), ReadsShort(t)
-	for _, cell := range v.Cells {
-		if short && (pinned || cell.Form() != engine.Quoted) {
-			if _, ok := Short(v.Data, cell, t.Scale); ok {
-				continue
-			}
-		}
-		text := Trim(cell.In(v.Data))
-		if len(text) == 0 {
-			continue
-		}
-		fits := cell.Form() != engine.Quoted || pinned
-		switch t.Kind {
-		case rel.Integer, rel.Decimal, rel.Float:
-			fits = fits && reader.Number(text, &number) && (pinned || !number.Padded) && (t.Spelling != rel.Plain || !number.Grouped)
-		case rel.Date, rel.Timestamp:
-			fits = reader.Time(text, &moment) && !moment.Finer
-		case rel.Boolean:
-			fits = fits && reader.Valid(text)
-		case rel.Text:
-			var alone Guesser
-			alone.add(text, cell.Form())
-			fits = alone.Type() == rel.Of(rel.Text)
-		case rel.JSON:
-			fits = true
-		case rel.Unknown, rel.Other:
-			fits = false
-		}
-		if !fits {
-			return false
-		}
-	}
-	return true
 }

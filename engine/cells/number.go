@@ -27,6 +27,7 @@ type Number struct {
 
 // Trim returns a cell without the blanks around it.
 func Trim(cell []byte) []byte {
+	// Most cells start and end in a visible ASCII character.
 	if n := len(cell); n > 0 && cell[0]-'!' < 0x5f && cell[n-1]-'!' < 0x5f {
 		return cell
 	}
@@ -56,7 +57,8 @@ func (n *Number) Parse(text []byte, mark byte) bool {
 	*n = Number{text: text, mark: mark}
 	at := 0
 	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
-		n.Negative, at = text[0] == '-', 1
+		n.Negative = text[0] == '-'
+		at = 1
 	}
 	first := at
 	at = n.digits(text, at)
@@ -65,13 +67,15 @@ func (n *Number) Parse(text []byte, mark byte) bool {
 	if at < len(text) && text[at] != mark && whole > 0 && whole <= 3 && !leadingZero {
 		at, whole = n.groups(text, at, whole)
 	}
-	n.Digits, n.Padded = whole, leadingZero && whole > 1
+	n.Digits = whole
+	n.Padded = leadingZero && whole > 1
 	for i := first; n.Digits > 0 && text[i] == '0'; i++ {
 		n.Digits--
 	}
 	if at < len(text) && text[at] == mark {
 		end := n.digits(text, at+1)
-		n.Scale, at = end-at-1, end
+		n.Scale = end - at - 1
+		at = end
 		if n.Scale == 0 {
 			return false
 		}
@@ -92,7 +96,7 @@ func (n *Number) Parse(text []byte, mark byte) bool {
 	return err == nil && !math.IsInf(n.Float(), 0)
 }
 
-// parseOwn reads text with the mark that it takes. One that is another number with each mark is none.
+// parseOwn reads text with whichever decimal mark fits. It refuses 1.234, which is a different number with each.
 func (n *Number) parseOwn(text []byte) bool {
 	if !n.Parse(text, ',') {
 		return n.Parse(text, '.')
@@ -129,7 +133,9 @@ func (n *Number) groups(text []byte, at, whole int) (int, int) {
 			if n.digits(text, start) != start+3 {
 				return at, whole // the caller refuses what is left
 			}
-			at, whole, n.Grouped = start+3, whole+3, true
+			at = start + 3
+			whole += 3
+			n.Grouped = true
 		}
 		if n.Grouped {
 			break
@@ -203,7 +209,8 @@ func (n *Number) AppendPlain(out []byte) []byte {
 			}
 		case c == n.mark || c|0x20 == 'e':
 			if leading {
-				out, leading = append(out, '0'), false
+				out = append(out, '0')
+				leading = false
 			}
 			if c != n.mark {
 				return append(out, n.text[i:]...)

@@ -18,8 +18,9 @@ func ReadsShort(t rel.Type) bool {
 }
 
 // Short reads the commonest kind of number, in units of 10^-scale: at most eight bytes of digits
-// and perhaps a point, with no sign or leading zero. It takes them as one word, where Number.Parse
-// mispredicts at each cell's end. What it does not accept may still be a number.
+// and perhaps a point, with no sign or leading zero. It reads them as one 64-bit word, since the loop
+// in Number.Parse costs a mispredicted branch at the end of each cell.
+// What it does not accept may still be a number.
 func Short(data []byte, cell engine.Cell, scale int) (units int64, ok bool) {
 	const ones, point = 0x0101010101010101, '.' ^ '0'
 	offset, size := cell.Offset(), cell.Size()
@@ -27,10 +28,12 @@ func Short(data []byte, cell engine.Cell, scale int) (units int64, ok bool) {
 		return 0, false
 	}
 	word := binary.LittleEndian.Uint64(data[offset:offset+shortBytes]) ^ ones*'0'
+	// The first byte is 1 to 9, or a zero that stands alone or before the point.
 	if byte(word)-1 > 8 && (byte(word) != 0 || size > 1 && byte(word>>8) != point) {
 		return 0, false
 	}
 	word <<= 8 * uint(shortBytes-size) & 63 // the digits end the word, behind zeros
+	// One byte that is no digit may be the point, which is then squeezed out.
 	if others := ((word + ones*(0x7f-9)) | word) & (ones * 0x80); others != 0 {
 		at := uint(bits.TrailingZeros64(others)) & 56
 		scale -= shortBytes - 1 - int(at/8)

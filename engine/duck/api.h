@@ -1,6 +1,7 @@
 // The few calls of duckdb.h that the Go bindings lack. Their library links them in.
 #include <stdint.h>
 
+// Go passes this on whole and reads none of it, so only its size matters. layout.go checks that.
 typedef struct {
 	uint64_t counts[3];
 	void *pointers[3];

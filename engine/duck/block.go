@@ -41,7 +41,7 @@ type FeedColumn struct {
 const PlaceBytes = 8
 
 // Block is a batch in the layout of DuckDB's vectors, ready to be copied into them.
-// Filling blocks is most of the cost of crossing, and runs on all cores.
+// Filling blocks is most of the cost of feeding DuckDB, and runs on all cores.
 type Block struct {
 	// First is the ordinal of the first row.
 	First   int64
@@ -56,6 +56,7 @@ type blockVector struct {
 	heap  []byte   // long strings, in row order; their entries hold offsets into it
 }
 
+// slots makes room in v for a T in each row, and returns that room.
 func slots[T any](v *blockVector, rows int) []T {
 	v.width = int(unsafe.Sizeof(*new(T)))
 	v.words = engine.Resize(v.words, (rows*v.width+7)/8)
@@ -72,8 +73,8 @@ func (v *blockVector) setNull(row, rows int) {
 // Fill converts a batch. It fails at the first row that has a cell which is no value of its column's type.
 func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, pass engine.Pass) error {
 	b.Rows, b.vectors = batch.Rows, engine.Resize(b.vectors, len(columns))
-	var misfit *FeedColumn
-	misfitRow := batch.Rows
+	var invalid *FeedColumn
+	invalidRow := batch.Rows
 	for i := range columns {
 		column, v := &columns[i], &b.vectors[i]
 		v.valid, v.heap = v.valid[:0], v.heap[:0]
@@ -86,13 +87,14 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, pass engine.Pass
 		case Cargo:
 			v.fillCargo(column, batch)
 		case Value:
-			if row := v.fillValues(batch.Columns[column.Index], column.Column.Type, pass.Zone); row < misfitRow {
-				misfit, misfitRow = column, row
+			if row := v.fillValues(batch.Columns[column.Index], column.Column.Type, pass.Zone); row < invalidRow {
+				invalid, invalidRow = column, row
 			}
 		}
 	}
-	if misfit != nil {
-		return cells.InvalidValue(pass.Log.Place(batch.Position(misfitRow)), misfit.Column, batch.Columns[misfit.Index].Bytes(misfitRow))
+	if invalid != nil {
+		place := pass.Log.Place(batch.Position(invalidRow))
+		return cells.InvalidValue(place, invalid.Column, batch.Columns[invalid.Index].Bytes(invalidRow))
 	}
 	return nil
 }
@@ -175,14 +177,14 @@ func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
 	}
 }
 
-// fillValues returns the row of the first misfit, or the number of rows.
+// fillValues returns the row of the first invalid value, or the number of rows.
 func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Location) int {
 	var number cells.Number
-	var moment cells.DateTime
+	var datetime cells.DateTime
 	reader := cells.NewReader(t, zone)
 	switch {
 	case t.Kind.IsExact() && t.Wide:
-		return parse(v, column, t, func(text []byte) (value [2]uint64, ok bool) {
+		return parse(v, column, t, func(text []byte) (value hugeInt, ok bool) {
 			ok = reader.Number(text, &number)
 			if ok {
 				value[0], value[1] = number.Wide(t.Scale)
@@ -202,13 +204,13 @@ func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Lo
 	case t.Kind == rel.Date:
 		return parse(v, column, t, func(text []byte) (int32, bool) {
 			const day = 24 * 60 * 60
-			ok := reader.Time(text, &moment)
-			return int32(reader.Wall(&moment).Unix() / day), ok
+			ok := reader.Time(text, &datetime)
+			return int32(reader.Wall(&datetime).Unix() / day), ok
 		})
 	case t.Kind == rel.Timestamp:
 		return parse(v, column, t, func(text []byte) (int64, bool) {
-			ok := reader.Time(text, &moment)
-			return reader.Wall(&moment).UnixMicro(), ok
+			ok := reader.Time(text, &datetime)
+			return reader.Wall(&datetime).UnixMicro(), ok
 		})
 	}
 	return parse(v, column, t, reader.Bool)
@@ -226,12 +228,16 @@ func parse[T any](v *blockVector, column engine.Vector, t rel.Type, read func([]
 				continue
 			}
 		}
-		var ok bool
-		if text := cells.Trim(cell.In(column.Data)); len(text) == 0 {
+		text := cells.Trim(cell.In(column.Data))
+		if len(text) == 0 {
 			v.setNull(row, len(values))
-		} else if values[row], ok = read(text); !ok {
+			continue
+		}
+		value, ok := read(text)
+		if !ok {
 			return row
 		}
+		values[row] = value
 	}
 	return len(values)
 }

@@ -9,37 +9,12 @@ import (
 	"decant/engine"
 )
 
-// chunkRows is the most rows in one of DuckDB's chunks.
-const chunkRows = 2048
-
-// inlineBytes is the size up to which DuckDB holds a string in its entry.
-const inlineBytes = 12
-
-// stringEntry has the layout of duckdb_string_t. Up to inlineBytes stand in prefix
-// and rest together, padded with zeros; otherwise rest points at the whole string.
-type stringEntry struct {
-	size   uint32
-	prefix [4]byte
-	rest   uintptr
-}
-
-func (e *stringEntry) bytes() []byte {
-	if e.size <= inlineBytes {
-		return unsafe.Slice(&e.prefix[0], e.size)
-	}
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&e.rest)), e.size)
-}
-
-// validity is DuckDB's bit for each row that is not null. It may be nil if none is.
-type validity []uint64
-
-func (v validity) valid(row int) bool { return v == nil || v[row>>6]&(1<<(row&63)) != 0 }
-
 // Chunk is some rows of a result, in DuckDB's memory.
 type Chunk struct {
 	Rows   int
 	handle mapping.DataChunk
-	// Several may be parts of one of DuckDB's, which the last to be closed frees.
+	// Several Chunks may share one of DuckDB's. first is the row of it at which this one
+	// starts, and users counts those that are open. The last to be closed frees it.
 	first int
 	users *atomic.Int32
 }
@@ -56,7 +31,7 @@ func (c *Chunk) Close() {
 	}
 }
 
-// fitting returns how many of the first rows, and at least one, make a few megabytes in the given columns, and their size.
+// fitting returns how many leading rows it takes to reach a few megabytes in the given columns, and their size.
 func (c *Chunk) fitting(columns []int) (rows, size int) {
 	const limit = 2 << 20
 	texts := make([]Texts, len(columns))

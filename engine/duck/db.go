@@ -34,7 +34,8 @@ type Options struct {
 	AsWritten bool
 }
 
-// The optimizers that move filters, joins or projections, and those that only cost time without tables.
+// reorderingOptimizers lists the optimizers that move filters, joins or projections,
+// and those that only cost time when there are no tables.
 const reorderingOptimizers = "filter_pullup,filter_pushdown,cte_filter_pusher,in_clause,join_order,build_side_probe_side," +
 	"reorder_filter,join_filter_pushdown,outer_join_simplification,join_elimination,projection_pullup,projection_placement," +
 	"partial_aggregate_pushdown,common_subplan,window_self_join,statistics_propagation,compressed_materialization"
@@ -46,8 +47,14 @@ type DB struct {
 	spill  *scratch.Folder
 }
 
+// Version returns the version of the embedded DuckDB.
+func Version() string { return mapping.LibraryVersion() }
+
 // Open starts a DB.
 func Open(options Options) (*DB, error) {
+	if err := checkLibrary(Version()); err != nil {
+		return nil, fmt.Errorf("starting DuckDB: %w", err)
+	}
 	spill, err := scratch.NewFolder()
 	if err != nil {
 		return nil, err
@@ -99,8 +106,12 @@ func (db *DB) start(options Options) error {
 	for i, file := range options.Files {
 		files[i] = sqlgen.DuckDB{}.Text(file)
 	}
-	return conn.Exec(context.Background(), "SET GLOBAL TimeZone = "+sqlgen.DuckDB{}.Text(options.Zone.String())+"; SET allowed_paths = ["+strings.Join(files, ", ")+
-		"]; SET enable_external_access = false; SET lock_configuration = true")
+	return conn.Exec(context.Background(), strings.Join([]string{
+		"SET GLOBAL TimeZone = " + sqlgen.DuckDB{}.Text(options.Zone.String()),
+		"SET allowed_paths = [" + strings.Join(files, ", ") + "]",
+		"SET enable_external_access = false",
+		"SET lock_configuration = true",
+	}, "; "))
 }
 
 // Close ends the DB and removes what it spilled. Its connections are closed first.

@@ -34,17 +34,18 @@ type Feed struct {
 
 	id      uintptr
 	mu      sync.Mutex
-	current *reading
+	current *openBlock
 }
 
-// reading is a block that threads are taking chunks from.
-type reading struct {
+// openBlock is a block that threads are taking chunks from.
+type openBlock struct {
 	block  *Block
 	taken  int
 	copied atomic.Int64
 }
 
-// SQL refers to Go values by number, and any SQL can make a number up, so they are looked up and never cast.
+// DuckDB's callbacks reach Go values through this registry, which holds each only while its query is open.
+// SQL names a value by its number. A user's SQL can make a number up, so it is looked up and never cast to a pointer.
 var (
 	registry sync.Map
 	lastID   atomic.Uintptr
@@ -174,8 +175,8 @@ func decantFeedScan(pointer, output unsafe.Pointer) {
 	}
 }
 
-// take returns the rows for one chunk, or a nil reading at the end.
-func (f *Feed) take() (r *reading, from, to int, err error) {
+// take returns the rows for one chunk, or a nil block at the end.
+func (f *Feed) take() (r *openBlock, from, to int, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.current == nil {
@@ -183,7 +184,7 @@ func (f *Feed) take() (r *reading, from, to int, err error) {
 		if block == nil {
 			return nil, 0, 0, err
 		}
-		f.current = &reading{block: block}
+		f.current = &openBlock{block: block}
 	}
 	r, from = f.current, f.current.taken
 	r.taken = min(from+chunkRows, r.block.Rows)

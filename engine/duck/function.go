@@ -7,7 +7,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2/mapping"
 )
 
-// function is a scalar function of SQL that Go runs, a chunk at a time. It sees nulls.
+// function is a scalar function of SQL that Go runs, a chunk at a time. It is called for null arguments too.
 type function struct {
 	name       string
 	parameters []mapping.Type
@@ -16,11 +16,8 @@ type function struct {
 	volatile   bool // it has to run for every row
 }
 
-// functions holds them all. Each adds itself from its own file.
-var functions []function
-
 func registerFunctions(conn *Conn) error {
-	for _, f := range functions {
+	for _, f := range []function{formatFunction(), tallyFunction()} {
 		if f.register(conn) == mapping.StateError {
 			return fmt.Errorf("the function %s was refused", f.name)
 		}

@@ -54,7 +54,8 @@ func (r *Result) Next() (_ *Chunk, err error) {
 	}
 	rows, size := r.rest.fitting(r.texts)
 	if size >= 2*engine.MaxCellBytes { // a cell could not hold its size
-		return nil, &Error{Message: fmt.Sprintf("a row would hold %d MB, and the limit for a cell is %d MB", size>>20, engine.MaxCellBytes>>20)}
+		message := fmt.Sprintf("a row would hold %d MB, and the limit for a cell is %d MB", size>>20, engine.MaxCellBytes>>20)
+		return nil, &Error{Message: message}
 	}
 	chunk := *r.rest
 	chunk.Rows = rows
@@ -62,7 +63,8 @@ func (r *Result) Next() (_ *Chunk, err error) {
 		r.rest = nil
 	} else {
 		chunk.users.Add(1)
-		r.rest.first, r.rest.Rows = r.rest.first+rows, r.rest.Rows-rows
+		r.rest.first += rows
+		r.rest.Rows -= rows
 	}
 	return &chunk, nil
 }

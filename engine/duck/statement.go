@@ -30,7 +30,7 @@ func (s *Statement) Close() { mapping.DestroyPrepare(&s.handle) }
 // ResultColumn describes a column of a query's result.
 type ResultColumn struct {
 	rel.Column
-	// Of a column of kind Other: it is a list, struct or map; or it is a timestamp with a time zone.
+	// Nested marks a list, struct or map, and Zoned a timestamp with a time zone. Both are of kind Other.
 	Nested, Zoned bool
 }
 
@@ -60,7 +60,9 @@ func describe(logical mapping.LogicalType) (column ResultColumn) {
 	case mapping.TypeBigInt, mapping.TypeUBigInt, mapping.TypeHugeInt, mapping.TypeUHugeInt:
 		*t = rel.Exact(0) // a BIGINT can have 19 digits
 	case mapping.TypeDecimal:
-		t.Kind, t.Scale, t.Wide = rel.Decimal, int(mapping.DecimalScale(logical)), mapping.DecimalWidth(logical) > rel.NarrowDigits
+		t.Kind = rel.Decimal
+		t.Scale = int(mapping.DecimalScale(logical))
+		t.Wide = mapping.DecimalWidth(logical) > rel.NarrowDigits
 	case mapping.TypeFloat, mapping.TypeDouble:
 		t.Kind = rel.Float
 	case mapping.TypeBoolean:
@@ -70,7 +72,8 @@ func describe(logical mapping.LogicalType) (column ResultColumn) {
 	case mapping.TypeTimestamp, mapping.TypeTimestampS, mapping.TypeTimestampMS, mapping.TypeTimestampNS:
 		t.Kind = rel.Timestamp
 	default:
-		t.Kind, column.Zoned = rel.Other, id == mapping.TypeTimestampTZ
+		t.Kind = rel.Other
+		column.Zoned = id == mapping.TypeTimestampTZ
 		column.Nested = id == mapping.TypeList || id == mapping.TypeArray || id == mapping.TypeStruct || id == mapping.TypeMap
 	}
 	return column

@@ -42,8 +42,9 @@ func (t *Tally) Result() (int64, []string) {
 	return t.count, slices.Sorted(maps.Keys(t.marks))
 }
 
-func init() {
-	functions = append(functions, function{"decant_tally", []mapping.Type{mapping.TypeBigInt, mapping.TypeVarchar}, mapping.TypeBoolean, C.decantTally, true})
+func tallyFunction() function {
+	parameters := []mapping.Type{mapping.TypeBigInt, mapping.TypeVarchar}
+	return function{name: "decant_tally", parameters: parameters, result: mapping.TypeBoolean, callback: C.decantTally, volatile: true}
 }
 
 //export decantTally

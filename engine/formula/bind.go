@@ -21,14 +21,14 @@ type binder struct {
 	err     error
 }
 
-// term is a part of a formula whose reading its place has yet to decide.
+// term is a part of a formula that is not yet typed. What it stands in decides whether it is read as text or as a value.
 type term struct {
 	form   termForm
 	expr   rel.Expr // for a computed term and a number
 	index  int      // for a column
 	text   string   // for quoted text, a parameter and a number
 	nested bool     // a list or struct
-	at     int
+	at     int      // its offset in the formula
 }
 
 type termForm uint8
@@ -41,6 +41,7 @@ const (
 	numberTerm
 )
 
+// flexible reports whether the term is text that takes the type of what it meets, as '2025-01-02' does beside a date.
 func (t term) flexible() bool { return t.form == quotedTerm || t.form == paramTerm }
 
 func (b *binder) fail(at int, err error) rel.Expr {
@@ -90,15 +91,19 @@ func (b *binder) bind(node *syntax) term {
 		t.expr = b.compare(comparisons[node.Type], b.bindAll(node.Left, node.Right))
 	case "BETWEEN":
 		terms := b.bindAll(node.Input, node.Lower, node.Upper)
-		t.expr = rel.Apply("and", rel.Boolean, b.compare(">=", []term{terms[0], terms[1]}), b.compare("<=", []term{terms[0], terms[2]}))
+		above := b.compare(">=", []term{terms[0], terms[1]})
+		below := b.compare("<=", []term{terms[0], terms[2]})
+		t.expr = rel.Apply("and", rel.Boolean, above, below)
 	case "CONJUNCTION":
-		t.expr = rel.Apply(strings.ToLower(strings.TrimPrefix(node.Type, "CONJUNCTION_")), rel.Boolean, each(b.bindAll(node.Children...), b.condition)...)
+		operator := strings.ToLower(strings.TrimPrefix(node.Type, "CONJUNCTION_"))
+		t.expr = rel.Apply(operator, rel.Boolean, each(b.bindAll(node.Children...), b.condition)...)
 	case "OPERATOR":
 		return b.operator(t, node.Type, b.bindAll(node.Children...))
 	case "CASE":
 		var whens, thens []term
 		for _, check := range node.Checks {
-			whens, thens = append(whens, b.bind(check.When)), append(thens, b.bind(check.Then))
+			whens = append(whens, b.bind(check.When))
+			thens = append(thens, b.bind(check.Then))
 		}
 		t.expr = b.choice(whens, append(thens, b.bind(node.Else)))
 	case "CAST":
@@ -122,18 +127,21 @@ func (b *binder) name(t term, name string) term {
 	t.index = b.schema.Index(name)
 	if t.index >= 0 {
 		t.form = columnTerm
-	} else if now, ok := b.clock(strings.ToLower(name)); ok && strings.Contains(name, "_") {
-		t.expr = now
-	} else {
-		hint := punctuationHint(name)
-		_, isSlip := diag.Nearest(name, b.schema.Names())
-		if strings.Contains(b.formula, `"`+name+`"`) && (hint != "" || !isSlip) {
-			hint = "text goes in single quotes: '" + name + "'"
-		} else if hint == "" {
-			hint = diag.Suggest(name, b.schema.Names())
-		}
-		t.expr = b.fail(t.at, diag.NoColumn(name, hint))
+		return t
 	}
+	// Of the clock's names, only those such as current_date may go without brackets.
+	if now, ok := b.clock(strings.ToLower(name)); ok && strings.Contains(name, "_") {
+		t.expr = now
+		return t
+	}
+	hint := punctuationHint(name)
+	_, isSlip := diag.Nearest(name, b.schema.Names())
+	if strings.Contains(b.formula, `"`+name+`"`) && (hint != "" || !isSlip) {
+		hint = "text goes in single quotes: '" + name + "'"
+	} else if hint == "" {
+		hint = diag.Suggest(name, b.schema.Names())
+	}
+	t.expr = b.fail(t.at, diag.NoColumn(name, hint))
 	return t
 }
 

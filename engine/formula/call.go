@@ -52,7 +52,7 @@ func (b *binder) listed(t term, function Function, args []term) term {
 	case "coalesce", "greatest", "least":
 		values, result := b.blend(args)
 		if _, _, clash := b.common(args); clash != nil && name != "coalesce" {
-			b.compare("<", args)
+			b.compare("<", args) // for its error: values with no common type have no order
 		}
 		t.expr = rel.Call{Name: name, Args: values, T: result}
 	default:
@@ -110,6 +110,7 @@ func (b *binder) unlisted(t term, name string, args []term) term {
 		}
 		return convert(b.asValue(arg), rel.Of(rel.Integer))
 	}
+	asCount := func(arg term) rel.Expr { return small(b.asValue(arg)) }
 	asRead := func(arg term) rel.Expr {
 		if arg.form == columnTerm {
 			return rel.Cell{Index: arg.index, ByType: true}
@@ -117,8 +118,9 @@ func (b *binder) unlisted(t term, name string, args []term) term {
 		return small(b.asValue(arg))
 	}
 	var first error
-	for _, read := range []func(term) rel.Expr{narrow, func(arg term) rel.Expr { return small(b.asValue(arg)) }, asRead} {
-		if typed := b.typed(t, name, each(args, read)); b.err == nil {
+	for _, read := range []func(term) rel.Expr{narrow, asCount, asRead} {
+		typed := b.typed(t, name, each(args, read))
+		if b.err == nil {
 			return typed
 		}
 		if first == nil {
@@ -159,6 +161,7 @@ func (b *binder) typed(t term, name string, args []rel.Expr) term {
 	return t
 }
 
+// reword turns DuckDB's error about a call into one in the terms of a formula.
 func reword(err error, call rel.Call) error {
 	failure, ok := errors.AsType[*duck.Error](err)
 	switch {

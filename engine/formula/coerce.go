@@ -2,103 +2,10 @@ package formula
 
 import (
 	"fmt"
-	"time"
 
-	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
 )
-
-// ValueOf returns a column read by its type, or why its spelling does not allow that.
-func ValueOf(schema rel.Schema, column int) (rel.Expr, error) {
-	if schema[column].Type.Spelling == rel.Unclear {
-		return nil, cells.Unclear(schema[column])
-	}
-	return rel.Value{Index: column, T: schema[column].Type}, nil
-}
-
-// NumberOf returns a column read as a number.
-func NumberOf(schema rel.Schema, column int) (rel.Expr, error) {
-	return columnAs(schema, column, (*binder).asNumber)
-}
-
-// TimeOf returns a column read as a date or a timestamp.
-func TimeOf(schema rel.Schema, column int) (rel.Expr, error) {
-	return columnAs(schema, column, (*binder).asTime)
-}
-
-func columnAs(schema rel.Schema, column int, read func(*binder, term) rel.Expr) (rel.Expr, error) {
-	b := &binder{schema: schema}
-	value := read(b, term{form: columnTerm, index: column})
-	if located, ok := b.err.(*Error); ok { //nolint:errorlint // made by fail, never wrapped
-		return nil, located.Err
-	}
-	return value, nil
-}
-
-// JSONOf returns a column's cells as JSON text, numbers spelt as they were read where JSON allows it.
-func JSONOf(schema rel.Schema, column int) rel.Expr {
-	t, cell := schema[column].Type, rel.Cell{Index: column, ByType: true}
-	var asString rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
-	text := asString
-	if t.Trusted() && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
-		text = rel.Format{Arg: rel.Value{Index: column, T: t}}
-	}
-	if t.Kind == rel.JSON {
-		text = rel.If(rel.Apply("json_valid", rel.Boolean, cell), cell, text)
-	} else if t.Kind.IsNumber() && t.Spelling != rel.DecimalComma && !t.Doubtful() {
-		const jsonNumber = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`
-		text = rel.If(rel.Apply("regexp_matches", rel.Boolean, cell, rel.TextOf(jsonNumber)), cell, text)
-	}
-	// A cell that came from JSON goes back as it was, whatever the rest of its column is.
-	quoted := rel.Quoted{Index: column}
-	text = rel.If(rel.Apply("is null", rel.Boolean, quoted), text, rel.If(quoted, asString, cell))
-	return rel.Apply("coalesce", rel.Text, text, rel.TextOf("null"))
-}
-
-func numberLiteral(text string) (rel.Expr, bool) {
-	var number cells.Number
-	if !number.Parse(cells.Trim([]byte(text)), '.') || number.Grouped {
-		return nil, false
-	}
-	t := rel.Exact(number.Scale)
-	t.Wide = max(number.Digits, 1)+number.Scale > rel.NarrowDigits
-	if number.Exponent {
-		t = rel.Of(rel.Float)
-	}
-	return rel.Literal{Text: string(number.AppendPlain(nil)), T: t}, number.Exponent || number.Fits(t)
-}
-
-func isPadded(text string) bool {
-	var number cells.Number
-	return number.Parse([]byte(text), '.') && number.Padded
-}
-
-// literalOf reads text as a constant of a kind's family, with every digit kept.
-func literalOf(text string, kind rel.Kind) (rel.Expr, bool) {
-	return literalIn(text, kind, time.UTC)
-}
-
-func literalIn(text string, kind rel.Kind, zone *time.Location) (rel.Expr, bool) {
-	trimmed := cells.Trim([]byte(text))
-	switch {
-	case kind.IsNumber():
-		return numberLiteral(text)
-	case kind.IsTime():
-		var moment cells.DateTime
-		if !moment.Parse(trimmed) || !moment.Valid(rel.Plain) {
-			return nil, false
-		}
-		if moment.HasTime {
-			return rel.Literal{Text: moment.Wall(rel.Plain, zone).Format(cells.TimestampLayout), T: rel.Of(rel.Timestamp)}, true
-		}
-		return rel.Literal{Text: moment.Wall(rel.Plain, zone).Format(cells.DateLayout), T: rel.Of(rel.Date)}, true
-	case kind == rel.Boolean:
-		value, ok := cells.ParseBool(trimmed)
-		return rel.Literal{Text: fmt.Sprint(value), T: rel.Of(rel.Boolean)}, ok
-	}
-	return rel.TextOf(text), true
-}
 
 func (b *binder) typeOf(t term) rel.Type {
 	switch {
@@ -215,6 +122,7 @@ func (b *binder) column(t term) rel.Expr {
 	return value
 }
 
+// family returns one kind for all the kinds that can be compared with each other.
 func family(kind rel.Kind) rel.Kind {
 	switch {
 	case kind.IsNumber():
@@ -231,11 +139,12 @@ func family(kind rel.Kind) rel.Kind {
 func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
 	kind := rel.Unknown
 	for i, t := range terms {
-		if own := b.typeOf(t).Kind; t.flexible() || own == rel.Unknown {
-			continue
-		} else if kind != rel.Unknown && family(own) != family(kind) {
+		own := b.typeOf(t).Kind
+		switch {
+		case t.flexible() || own == rel.Unknown:
+		case kind != rel.Unknown && family(own) != family(kind):
 			return nil, rel.Type{}, &terms[i]
-		} else if kind != rel.Text {
+		case kind != rel.Text:
 			kind = own
 		}
 	}
@@ -248,7 +157,10 @@ func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
 		} else {
 			values[i] = b.asValue(one)
 		}
-		if !ok || t.Kind != rel.Unknown && values[i].Type().Kind != rel.Unknown && family(t.Kind) != family(values[i].Type().Kind) {
+		if !ok {
+			return nil, t, &terms[i]
+		}
+		if own := values[i].Type().Kind; t.Kind != rel.Unknown && own != rel.Unknown && family(t.Kind) != family(own) {
 			return nil, t, &terms[i]
 		}
 		t = rel.Unify(t, values[i].Type().Computed())

@@ -6,10 +6,6 @@ package formula
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,14 +15,13 @@ import (
 	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/spec"
-	"decant/engine/sqlgen"
 )
 
 // Compiler compiles formulas.
 type Compiler struct {
 	Connect func() (*duck.Conn, error)
 	Params  spec.Params
-	// Now is the moment that now() and today() stand for, in the recipe's time zone.
+	// Now is the time that now() and today() stand for, in the recipe's time zone.
 	Now time.Time
 }
 
@@ -73,142 +68,6 @@ func (c Compiler) compile(ctx context.Context, text string, schema rel.Schema, f
 	}
 	expr := finish(b, b.bind(tree))
 	return expr, b.err
-}
-
-// syntax is a node of the tree that json_serialize_sql gives.
-type syntax struct {
-	Class, Type, Alias string
-	Location           json.RawMessage `json:"query_location"`
-
-	ColumnNames []string `json:"column_names"`
-	Identifier  string
-	Literal     struct{ Kind, Text string }
-
-	FunctionName string `json:"function_name"`
-	Arguments    []struct {
-		Name       string
-		Expression *syntax
-	}
-	Children            []*syntax
-	Left, Right         *syntax
-	Input, Lower, Upper *syntax
-	Child               *syntax
-	TypeExpr            *syntax     `json:"type_expr"`
-	TypeName            string      `json:"type_name"`
-	TryCast             bool        `json:"try_cast"`
-	Else                *syntax     `json:"else_expr"`
-	Checks              []caseCheck `json:"case_checks"`
-}
-
-type caseCheck struct {
-	When *syntax `json:"when_expr"`
-	Then *syntax `json:"then_expr"`
-}
-
-const (
-	opening         = "SELECT "
-	maxFormulaBytes = 64 << 10
-)
-
-func (s *syntax) offset() int {
-	offset, _ := strconv.Atoi(string(s.Location))
-	return offset - len(opening)
-}
-
-func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error) {
-	if len(b.formula) > maxFormulaBytes {
-		return nil, diag.Usagef("the formula is longer than the limit of %d KB", maxFormulaBytes>>10)
-	}
-	marked, err := b.markParams(params)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := b.conn.Strings(ctx, "SELECT CAST(json_serialize_sql("+sqlgen.DuckDB{}.Text(opening+marked)+
-		", skip_empty := true, skip_null := true, skip_default := true) AS VARCHAR)")
-	if err != nil {
-		return nil, err
-	}
-	var parsed struct {
-		Message    string `json:"error_message"`
-		Position   string
-		Statements []struct{ Node map[string]json.RawMessage }
-	}
-	if err := json.Unmarshal([]byte(rows[0][0]), &parsed); err != nil {
-		return nil, diag.Usagef("the formula cannot be read: %w", err)
-	}
-	if parsed.Message != "" {
-		offset, _ := strconv.Atoi(parsed.Position)
-		return nil, b.located(offset-len(opening), diag.About(b.formula, "%s", parsed.Message).
-			Hintf("%s", syntaxHint(b.formula, parsed.Message, b.schema)))
-	}
-	var list []*syntax
-	if len(parsed.Statements) == 1 && onlySelects(parsed.Statements[0].Node) {
-		err = json.Unmarshal(parsed.Statements[0].Node["select_list"], &list)
-	}
-	if err != nil || len(list) != 1 || list[0].Alias != "" {
-		return nil, b.located(0, diag.About(b.formula, "a formula is one expression").
-			Hintf(`a column's name with spaces goes in double quotes, as in "unit price"`))
-	}
-	return list[0], nil
-}
-
-func onlySelects(node map[string]json.RawMessage) bool {
-	for part := range node {
-		switch part {
-		case "type", "cte_map", "select_list", "aggregate_handling", "from_table":
-		default:
-			return false
-		}
-	}
-	return strings.Contains(string(node["from_table"]), `"type":"EMPTY"`) && !strings.Contains(string(node["from_table"]), "table")
-}
-
-var clauseWords = []string{"order", "group", "limit", "offset", "from", "where", "having", "window", "case", "union"}
-
-func syntaxHint(formula, message string, schema rel.Schema) string {
-	for _, column := range schema {
-		// A formula that starts with a keyword, such as order, fails only at what follows that.
-		startsWithKeyword := slices.Contains(clauseWords, strings.ToLower(column.Name)) && strings.HasPrefix(formula, column.Name)
-		if startsWithKeyword || strings.Contains(message, strconv.Quote(column.Name)) {
-			return fmt.Sprintf("if you mean the column, write it in double quotes: %q", column.Name)
-		}
-	}
-	return punctuationHint(formula)
-}
-
-func punctuationHint(text string) string {
-	switch {
-	case strings.Contains(text, "`"):
-		return "a column's name goes in double quotes, not backticks"
-	case strings.ContainsAny(text, "（），＝＞＜‘’“”"):
-		return "use plain brackets, commas and quotes, not full-width ones"
-	}
-	return ""
-}
-
-// markParams puts a SQL parameter, as long as the reference where that can be, in the place
-// of each ${name}. Values go into the tree after parsing, so none is ever read as SQL.
-func (b *binder) markParams(params spec.Params) (string, error) {
-	stem := "$q"
-	for strings.Contains(b.formula, stem) {
-		stem += "q"
-	}
-	b.params = map[string]string{}
-	return params.Expand(b.formula, func(p spec.Param) string {
-		marker := stem + strconv.Itoa(len(b.params)) + "_"
-		marker += strings.Repeat("_", max(len(p.Name)+len("${}")-len(marker), 0))
-		b.params[marker] = p.Value
-		return marker
-	})
-}
-
-// withParams puts the values of parameters into quoted text.
-func (b *binder) withParams(text string) string {
-	var pairs []string
-	for marker, value := range b.params {
-		pairs = append(pairs, marker, value)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
 }
 
 func (b *binder) located(offset int, err error) error {

@@ -12,7 +12,7 @@ type Function struct {
 }
 
 // Functions returns the listed functions. Any other scalar function of DuckDB's may be called too.
-func Functions() []Function { return functions }
+func Functions() []Function { return slices.Clone(functions) }
 
 var functions = []Function{
 	{"if(condition, value, value)", "The first value where the condition holds, else the second"},

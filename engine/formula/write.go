@@ -13,7 +13,8 @@ import (
 var bareName = regexp.MustCompile(`^[\p{L}_][\p{L}\p{N}_]*$`)
 
 // reserved are the words that DuckDB does not take as a column's name without quotes.
-var reserved = strings.Fields(`all analyse analyze and anti any array as asc asof asymmetric at authorization binary both by case cast check collate
+var reserved = strings.Fields(`
+	all analyse analyze and anti any array as asc asof asymmetric at authorization binary both by case cast check collate
 	collation column columns concurrently constraint create cross default deferrable desc describe distinct do else end
 	except false fetch for foreign freeze from full generated glob group having ilike in initially inner intersect into is
 	isnull join lambda lateral leading left like limit map natural not notnull null offset on only or order outer overlaps

@@ -53,7 +53,7 @@ func Types(sampler Sampler, node rel.Node, hints []cells.Hint) (rel.Node, error)
 	return typed, nil
 }
 
-// NewTypes gives types to count columns of node from position first. The others have theirs.
+// NewTypes gives types to count columns of node from index first on. The others keep theirs.
 func NewTypes(sampler Sampler, node rel.Node, first, count int) (rel.Node, error) {
 	hints := make([]cells.Hint, len(node.Schema()))
 	for i := range hints {
@@ -63,7 +63,7 @@ func NewTypes(sampler Sampler, node rel.Node, first, count int) (rel.Node, error
 }
 
 // SourceMarks returns what a node's sources say of the decimal mark in numbers that a step makes out of text.
-// Such text may come from anywhere, so cells that could only have one mark always have that one.
+// Such text may come from anywhere, so the source's mark is only a preference, which the cells can overrule.
 func SourceMarks(node rel.Node) rel.Marks {
 	marks := rel.EitherMark
 	if scan, ok := node.(*engine.Scan); ok {
@@ -77,11 +77,11 @@ func SourceMarks(node rel.Node) rel.Marks {
 		}
 	}
 	for i, input := range node.Inputs() {
-		if own := SourceMarks(input); i == 0 {
-			marks = own
-		} else if own != marks {
+		own := SourceMarks(input)
+		if i > 0 && own != marks {
 			return rel.OpenMark
 		}
+		marks = own
 	}
 	return marks
 }

@@ -33,7 +33,8 @@ func (j JSON) Plan(sampler Sampler, keepEmpty bool, records func(Extraction) rel
 		return x, diag.About(string(j.Rows), "give fields or rows, not both")
 	}
 	for _, field := range j.Fields {
-		x.Names, x.Paths.Fields = append(x.Names, field.Key), append(x.Paths.Fields, string(field.Value))
+		x.Names = append(x.Names, field.Key)
+		x.Paths.Fields = append(x.Paths.Fields, string(field.Value))
 	}
 	if len(j.Fields) == 0 && j.Rows == "" {
 		x.Paths.Rows = "$"

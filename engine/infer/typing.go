@@ -26,15 +26,17 @@ func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.No
 	for i, column := range scan.Columns {
 		hints[i] = cells.Hint{Known: column.Type.Kind != rel.Unknown, Marks: marks}
 	}
-	scan.Marks, scan.Nulls, scan.Notes = marks, make([][]string, len(scan.Columns)), slices.Clone(scan.Notes)
+	scan.Marks = marks
+	scan.Nulls = make([][]string, len(scan.Columns))
+	scan.Notes = slices.Clone(scan.Notes)
 	// A field that names no column is only a warning, since saving pins columns that a later file may lack.
 	match := func(field, pattern string) []int {
-		positions, err := spec.Columns{spec.Column(pattern)}.In(scan.Columns)
+		indexes, err := spec.Columns{spec.Column(pattern)}.In(scan.Columns)
 		if err != nil && len(scan.Columns) > 0 {
 			failure := diag.From(err)
 			scan.Notes = append(scan.Notes, diag.Warnf("%s: %s", field, failure.Reason).Hintf("%s", failure.Hint))
 		}
-		return positions
+		return indexes
 	}
 	for _, entry := range t.Nulls {
 		for _, i := range match("nulls", entry.Key) {
@@ -48,7 +50,8 @@ func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.No
 			return nil, err
 		}
 		for _, i := range match("types", entry.Key) {
-			hints[i].Pin, hints[i].Known = pin, hints[i].Known && scan.Columns[i].Type.Kind == pin.Kind
+			hints[i].Pin = pin
+			hints[i].Known = hints[i].Known && scan.Columns[i].Type.Kind == pin.Kind
 		}
 	}
 	return Types(sampler, &scan, hints)

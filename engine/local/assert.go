@@ -12,15 +12,15 @@ import (
 )
 
 func (r run) assert(node *rel.Assert) (engine.Stream, error) {
-	in, err := r.located().open(node.Input)
+	in, err := r.withPositions().open(node.Input)
 	if err != nil {
 		return in, err
 	}
 	schema := node.Schema()
-	// Steps that saw only the first rows may give sums or gaps that all rows would not.
-	// So such a pass learns only at its end whether a broken rule counts.
-	var doubt error
-	var doubted sync.Once
+	// In a pass over the first rows, earlier steps may give sums or gaps that all rows would not.
+	// So a broken rule counts only if the pass turns out to have seen every row.
+	var deferred error
+	var once sync.Once
 	rows := engine.MapRejecting(in, r.Log, func(b *engine.Batch, s *gathered, refuse engine.Reject, emit engine.Emit) error {
 		s.rows = s.rows[:0]
 		for row := range b.Rows {
@@ -31,12 +31,13 @@ func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 			}
 			if broken >= 0 {
 				failure := func() error {
-					return diag.InStep(r.Log.Place(b.Position(row)).Errorf("%s", complaint(node.Rules[broken], schema, b, row)), r.Log.Step())
+					reason := complaint(node.Rules[broken], schema, b, row)
+					return diag.InStep(r.Log.Place(b.Position(row)).Errorf("%s", reason), r.Log.Step())
 				}
 				if !r.Head {
 					return failure()
 				}
-				doubted.Do(func() { doubt = failure() })
+				once.Do(func() { deferred = failure() })
 			}
 			s.rows = append(s.rows, int32(row))
 		}
@@ -46,11 +47,12 @@ func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 		return rows, nil
 	}
 	held := store.NewTable(node.Width)
-	if err := held.Append(r.ctx, rows); err != nil || r.Head && r.Log.Partial() {
+	err = held.Append(r.ctx, rows)
+	if err != nil || r.Head && r.Log.Partial() {
 		return held.Rows(), err
 	}
-	if doubt != nil {
-		return engine.Stream{}, doubt
+	if deferred != nil {
+		return engine.Stream{}, deferred
 	}
 	return held.Rows(), diag.InStep(checkCount(node, held.Len()), r.Log.Step())
 }
@@ -72,7 +74,7 @@ func complaint(rule rel.Rule, schema rel.Schema, b *engine.Batch, row int) strin
 	return rule.Reason + ": " + showCells(schema, b, rule.Show, row)
 }
 
-// showCells words some cells of a row for a message.
+// showCells formats some cells of a row for a message.
 func showCells(schema rel.Schema, b *engine.Batch, columns []int, row int) string {
 	shown := make([]string, len(columns))
 	for i, column := range columns {
@@ -83,19 +85,4 @@ func showCells(schema rel.Schema, b *engine.Batch, columns []int, row int) strin
 		shown[i] = schema[column].Name + " is " + text
 	}
 	return diag.List(shown)
-}
-
-// emitRows passes on the rows of a batch that g.rows lists, each at most once.
-func (g *gathered) emitRows(b *engine.Batch, emit engine.Emit) error {
-	switch len(g.rows) {
-	case 0:
-		return nil
-	case b.Rows:
-		return emit(b)
-	}
-	g.start(b, len(b.Columns), true)
-	for i, column := range b.Columns {
-		g.take(i, column)
-	}
-	return emit(&g.batch)
 }

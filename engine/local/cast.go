@@ -21,12 +21,12 @@ type castScratch struct {
 	gathered
 	out       engine.Batch
 	converted []engine.Vector
-	misfits   []misfit
+	invalid   []invalidValue
 	room      [128]byte
 }
 
-// misfit is a cell that could not be converted.
-type misfit struct {
+// invalidValue is a cell that could not be converted.
+type invalidValue struct {
 	row, column int
 	err         error
 }
@@ -40,7 +40,7 @@ func (r run) cast(node *rel.Cast) (engine.Stream, error) {
 		}
 		c.casters = append(c.casters, caster)
 	}
-	in, err := r.located().open(node.Input)
+	in, err := r.withPositions().open(node.Input)
 	if err != nil {
 		return in, err
 	}
@@ -49,15 +49,16 @@ func (r run) cast(node *rel.Cast) (engine.Stream, error) {
 
 func (c *casting) apply(b *engine.Batch, s *castScratch, refuse engine.Reject, emit engine.Emit) error {
 	s.out = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append(s.out.Columns[:0], b.Columns...)}
-	s.converted, s.misfits = engine.Resize(s.converted, len(c.casters)), s.misfits[:0]
+	s.converted = engine.Resize(s.converted, len(c.casters))
+	s.invalid = s.invalid[:0]
 	for i, at := range c.Converted {
 		c.convert(b, i, s)
 		s.out.Columns[at] = s.converted[i]
 	}
-	if len(s.misfits) == 0 {
+	if len(s.invalid) == 0 {
 		return emit(&s.out)
 	}
-	slices.SortStableFunc(s.misfits, func(a, b misfit) int { return a.row - b.row })
+	slices.SortStableFunc(s.invalid, func(a, b invalidValue) int { return a.row - b.row })
 	s.rows = s.rows[:0]
 	next := 0 // the first row that has been neither kept nor refused
 	keepUpTo := func(end int) {
@@ -65,22 +66,24 @@ func (c *casting) apply(b *engine.Batch, s *castScratch, refuse engine.Reject, e
 			s.rows = append(s.rows, int32(next))
 		}
 	}
-	for _, m := range s.misfits {
-		complaint := cast.Complaint(c.from[m.column].Name, b.Columns[m.column].Bytes(m.row), m.err)
-		if c.OnError != rel.Reject || errors.Is(m.err, cast.ErrAmbiguous) {
-			return diag.InStep(c.log.Place(b.Position(m.row)).Errorf("%s", complaint), c.log.Step())
+	for _, bad := range s.invalid {
+		failure := cast.InvalidValue(c.from[bad.column].Name, b.Columns[bad.column].Bytes(bad.row), bad.err)
+		if c.OnError != rel.Reject || errors.Is(bad.err, cast.ErrAmbiguous) {
+			failure.Place = c.log.Place(b.Position(bad.row))
+			return diag.InStep(failure, c.log.Step())
 		}
-		if m.row >= next {
-			keepUpTo(m.row)
+		if bad.row >= next {
+			keepUpTo(bad.row)
 			next++
-			refuse(b.Position(m.row), complaint, engine.RowText(b.Columns, m.row))
+			refuse(b.Position(bad.row), failure.Error(), engine.RowText(b.Columns, bad.row))
 		}
 	}
 	keepUpTo(b.Rows)
 	return s.emitRows(&s.out, emit)
 }
 
-// convert fills the i-th converted column. A misfit is null there, and unless it is to be blanked, it is added to s.misfits.
+// convert fills the i-th converted column. An invalid value is null there.
+// Unless it is to be blanked, it is added to s.invalid.
 func (c *casting) convert(b *engine.Batch, i int, s *castScratch) {
 	at, out := c.Converted[i], &s.converted[i]
 	in := b.Columns[at]
@@ -91,7 +94,8 @@ func (c *casting) convert(b *engine.Batch, i int, s *castScratch) {
 		if cell.IsNull() {
 			continue
 		}
-		switch value, err := c.casters[i].Cast(s.room[:0], cell.In(in.Data), cell.Form()); {
+		value, err := c.casters[i].Cast(s.room[:0], cell.In(in.Data), cell.Form())
+		switch {
 		case err == nil:
 			out.Cells[row] = engine.NewCell(len(out.Data), len(value.Text), value.Form)
 			out.Data = append(out.Data, value.Text...)
@@ -101,10 +105,11 @@ func (c *casting) convert(b *engine.Batch, i int, s *castScratch) {
 		case c.OnError == rel.Blank && !errors.Is(err, cast.ErrAmbiguous):
 			blanked.add(b, row)
 		default:
-			s.misfits = append(s.misfits, misfit{row, at, err})
+			s.invalid = append(s.invalid, invalidValue{row, at, err})
 		}
 	}
-	column, lost := diag.Quote(c.from[at].Name), "the digits past a microsecond"
+	column := diag.Quote(c.from[at].Name)
+	lost := "the digits past a microsecond"
 	if c.To == rel.Date {
 		lost = "the time of day"
 	}

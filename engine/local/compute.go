@@ -48,18 +48,18 @@ func (e *Engine) isLeaf(parent, input rel.Node) bool {
 	if !ok {
 		return false
 	}
-	// Cells are parsed on their way in. A misfit must not stop the run if an earlier
+	// Cells are parsed on their way in. An invalid value must not stop the run if an earlier
 	// operator would have removed its row, so such a column is parsed only where it is read.
-	loose := false
+	hasInvalid := false
 	for _, expr := range slices.Concat(computing.Exprs()...) {
 		rel.Walk(expr, func(e rel.Expr) {
 			value, isValue := e.(rel.Value)
-			loose = loose || isValue && value.T.HasInvalid
+			hasInvalid = hasInvalid || isValue && value.T.HasInvalid
 		})
 	}
 	// Feeding rows in order costs far less than an aggregate that sorts each group.
 	aggregate, ok := parent.(*rel.Aggregate)
-	return loose || ok && slices.ContainsFunc(aggregate.Aggs, rel.Agg.Sequential) && e.reorders(input)
+	return hasInvalid || ok && slices.ContainsFunc(aggregate.Aggs, rel.Agg.Sequential) && e.reorders(input)
 }
 
 func (e *Engine) fusable(node rel.Node) bool {
@@ -93,8 +93,9 @@ func feedColumns(leaf *sqlgen.Leaf) []duck.FeedColumn {
 	for _, i := range leaf.Values {
 		columns = append(columns, duck.FeedColumn{Name: leaf.ValueName(i), Reading: duck.Value, Index: i, Column: schema[i]})
 	}
+	boolean := rel.Column{Type: rel.Of(rel.Boolean)}
 	for _, i := range leaf.Quoted {
-		columns = append(columns, duck.FeedColumn{Name: leaf.QuotedName(i), Reading: duck.Quoted, Index: i, Column: rel.Column{Type: rel.Of(rel.Boolean)}})
+		columns = append(columns, duck.FeedColumn{Name: leaf.QuotedName(i), Reading: duck.Quoted, Index: i, Column: boolean})
 	}
 	return columns
 }

@@ -4,13 +4,10 @@ package local
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"sync"
 	"sync/atomic"
 
 	"decant/engine"
-	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/web"
@@ -30,7 +27,7 @@ type Engine struct {
 
 var _ engine.Backend = (*Engine)(nil)
 
-// New returns an engine whose DuckDB spills to disk beyond the given number of bytes.
+// New returns an engine whose DuckDB spills to disk beyond the given number of bytes. It materialises rows into cache.
 func New(memory int64, cache Cache) *Engine {
 	e := &Engine{memory: memory, cache: cache}
 	e.holdRoom.Store(memory / holdShare)
@@ -73,109 +70,6 @@ func (*Engine) MayRefuse() bool { return false }
 
 // Rows implements engine.Backend.
 func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
-	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), places: use.Typed() || pass.Detailed}
+	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), positions: use.Typed() || pass.Detailed}
 	return r.open(plan)
-}
-
-// run is one pass over a plan. Each operator has its own copy.
-type run struct {
-	engine.Pass
-	engine *Engine
-	ctx    context.Context
-	uses   map[rel.Node][]rel.Use
-	reread map[rel.Node]bool
-	// places says that an operator further on may need to tell where a row was read.
-	places bool
-}
-
-func (r run) open(node rel.Node) (engine.Stream, error) {
-	if stored := r.engine.Materialized(node); stored != nil {
-		r.Log.Include(stored.Log)
-		if r.Head {
-			return engine.Head(stored.Rows(), r.Log), nil
-		}
-		return stored.Rows(), nil
-	}
-	switch node := node.(type) {
-	case *engine.Scan:
-		r.Retain, r.Log = r.Retain || r.reread[node], r.Log.For(diag.Step{}) // what a source tells is no step's
-		return node.Rows(r.ctx, r.Pass, r.uses[node])
-	case *rel.Step:
-		r.Log = r.Log.For(node.Label)
-		return r.open(node.Input)
-	case rel.Computing:
-		if project, ok := node.(*rel.Project); ok && project.OnlyPicks() {
-			return r.pick(project)
-		}
-		return r.compute(node)
-	case *rel.Assert:
-		return r.assert(node)
-	case *rel.Cast:
-		return r.cast(node)
-	case *rel.Extract:
-		return r.extract(node)
-	case *rel.Fetch:
-		return r.fetch(node)
-	case *rel.Limit:
-		return r.limit(node)
-	case *rel.Note:
-		return r.note(node)
-	case *rel.Pivot:
-		return r.pivot(node)
-	case *rel.Query:
-		return r.query(node)
-	case *rel.Recode:
-		return r.recode(node)
-	case *rel.Sample:
-		return r.sample(node)
-	case *rel.Split:
-		return r.split(node)
-	case *rel.Transpose:
-		return r.transpose(node)
-	case *rel.Typed:
-		return r.typed(node)
-	case *rel.Union:
-		return r.union(node)
-	case *rel.Unpivot:
-		return r.unpivot(node)
-	case *numbered:
-		return r.number(node)
-	case *spread:
-		return r.spread(node)
-	}
-	return engine.Stream{}, fmt.Errorf("the local engine has no operator for %T", node)
-}
-
-// reread returns the nodes that one pass may read more than once: those that stand
-// in the plan twice, and the right side of a join, whose keys may get a second look.
-func reread(plan rel.Node) map[rel.Node]bool {
-	again := map[rel.Node]bool{}
-	var visit func(node rel.Node, twice bool)
-	visit = func(node rel.Node, twice bool) {
-		known, seen := again[node]
-		if known {
-			return
-		}
-		again[node] = twice || seen
-		_, isJoin := node.(*rel.Join)
-		for i, input := range node.Inputs() {
-			visit(input, again[node] || isJoin && i == 1)
-		}
-	}
-	visit(plan, false)
-	return again
-}
-
-// including returns r for opening a plan that an operator has made over its own inputs.
-func (r run) including(plan rel.Node) run {
-	uses := rel.Uses(plan, rel.UseCell)
-	maps.Copy(uses, r.uses)
-	r.uses = uses
-	return r
-}
-
-// located returns r for opening an input whose rows this operator may complain about.
-func (r run) located() run {
-	r.places = true
-	return r
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // Explain implements engine.Backend. It lists the stages in the order in which rows
-// pass them, as in a replay, where no rows are kept.
+// pass them, as in a replay, where no rows are materialised.
 func (e *Engine) Explain(plan rel.Node, pass engine.Pass, _ rel.Use) (string, error) {
 	x := explainer{run: run{Pass: pass, engine: New(e.memory, noCache{}), uses: rel.Uses(plan, rel.UseCell)}}
 	_, err := x.stage(plan, diag.Step{})
@@ -37,7 +37,9 @@ func (x *explainer) stage(node rel.Node, step diag.Step) (string, error) {
 		x.run = x.including(plan)
 		return x.stage(plan, step)
 	}
-	if project, ok := node.(*rel.Project); x.engine.fusable(node) && (!ok || !project.OnlyPicks()) {
+	project, isProject := node.(*rel.Project)
+	onlyPicks := isProject && project.OnlyPicks()
+	if x.engine.fusable(node) && !onlyPicks {
 		return x.query(node, step)
 	}
 	var inputs []string

@@ -12,7 +12,7 @@ func (r run) extract(node *rel.Extract) (engine.Stream, error) {
 	if err != nil {
 		return engine.Stream{}, err
 	}
-	in, err := r.located().open(node.Input)
+	in, err := r.withPositions().open(node.Input)
 	if err != nil {
 		return in, err
 	}
@@ -21,7 +21,7 @@ func (r run) extract(node *rel.Extract) (engine.Stream, error) {
 		var later error // from an operator further on, which names its own step
 		err := extraction.Cells(b, node.Column, column.Name, func(found *engine.Batch, parents []int32) error {
 			s.rows = parents
-			s.start(b, len(node.Columns), r.places)
+			s.start(b, len(node.Columns), r.positions)
 			copy(s.batch.Columns[node.At:], found.Columns)
 			for i, kept := range node.Keep {
 				if to := node.Position(i); uses[to] != 0 {

@@ -22,7 +22,7 @@ const (
 )
 
 func (r run) fetch(node *rel.Fetch) (engine.Stream, error) {
-	in, err := r.located().open(node.Input)
+	in, err := r.withPositions().open(node.Input)
 	if err != nil {
 		return in, err
 	}
@@ -46,8 +46,8 @@ type fetcher struct {
 	from web.Place
 }
 
-// arrival is one row's content, once done is closed.
-type arrival struct {
+// response is one row's content, once done is closed.
+type response struct {
 	done chan struct{}
 	text []byte
 	form engine.Form
@@ -62,10 +62,10 @@ func (f fetcher) batch(b *engine.Batch, emit engine.Emit) error {
 	defer cancel()
 	names, out := &b.Columns[f.node.Column], engine.NewBuilder(1)
 	defer out.Release()
-	var underWay []*arrival
+	var underWay []*response
 	for row := range b.Rows {
 		for next := row + len(underWay); next < b.Rows && len(underWay) < f.node.Concurrency; next++ {
-			one, name := &arrival{done: make(chan struct{})}, string(names.Bytes(next))
+			one, name := &response{done: make(chan struct{})}, string(names.Bytes(next))
 			underWay = append(underWay, one)
 			workers.Go(func() {
 				defer close(one.done)
@@ -78,7 +78,8 @@ func (f fetcher) batch(b *engine.Batch, emit engine.Emit) error {
 		if errors.Is(one.err, fs.ErrNotExist) && f.node.BlankMissing {
 			f.Log.Add(b.Position(row), diag.Countf(1, "row", "found nothing to fetch for %s"))
 		} else if one.err != nil {
-			return diag.InStep(f.Log.Place(b.Position(row)).Errorf("%s: %w", diag.Quote(f.from.Show(string(names.Bytes(row)))), one.err), f.Log.Step())
+			name := diag.Quote(f.from.Show(string(names.Bytes(row))))
+			return diag.InStep(f.Log.Place(b.Position(row)).Errorf("%s: %w", name, one.err), f.Log.Step())
 		}
 		out.AddRow([]engine.Cell{out.Add(one.text, one.form)}, 0)
 		if out.Full() || out.Rows() == fetchedRows || row == b.Rows-1 {
@@ -93,7 +94,7 @@ func (f fetcher) batch(b *engine.Batch, emit engine.Emit) error {
 	return nil
 }
 
-func (f fetcher) read(ctx context.Context, name string, into *arrival) error {
+func (f fetcher) read(ctx context.Context, name string, into *response) error {
 	if name == "" {
 		return nil
 	}

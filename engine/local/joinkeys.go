@@ -37,17 +37,21 @@ func (c *crossing) warnOfSpellings() error {
 		}
 		if left != right {
 			show := func(key string) string { return diag.Quote(strings.ReplaceAll(key, rel.KeySeparator, ", ")) }
-			c.Log.For(stepOf(c.node, join.Join, c.Log.Step())).Add(0, diag.Warnf("some keys differ only in spelling and did not match, such as %s here and %s on the other side", show(left), show(right)).
-				Hintf("cast or clean the keys on both sides"))
+			const reason = "some keys differ only in spelling and did not match, such as %s here and %s on the other side"
+			warning := diag.Warnf(reason, show(left), show(right)).Hintf("cast or clean the keys on both sides")
+			c.Log.For(stepOf(c.node, join.Join, c.Log.Step())).Add(0, warning)
 		}
 	}
 	return nil
 }
 
-// findAlike returns the first key of a join's right side that is like a stray one, after that stray.
+// findAlike returns an unmatched left key and the first right key that differs from it only in spelling.
+// The two are equal if there is no such pair.
 func (r run) findAlike(join *rel.Join, strays map[string]string) (left, right string, err error) {
 	keys := rel.NewProject(join.Right, join.Right.Schema().Refs(join.RightKeys))
-	r.Log, r.uses, r.places = r.Log.Fresh(), rel.Uses(keys, rel.UseCell), false // its notes have been told
+	r.Log = r.Log.Fresh() // the first reading has logged its notes already
+	r.uses = rel.Uses(keys, rel.UseCell)
+	r.positions = false
 	rows, err := r.open(keys)
 	if err != nil {
 		return "", "", err
@@ -88,15 +92,12 @@ func appendLikeness(out, cell []byte) []byte {
 		text = width.Fold.Bytes(text)
 	}
 	var number cells.Number
-	var moment cells.DateTime
+	var datetime cells.DateTime
 	switch {
 	case number.Parse(text, '.') && !number.Exponent:
-		out = number.AppendPlain(out)
-		if number.Scale > 0 {
-			out = bytes.TrimSuffix(bytes.TrimRight(out, "0"), []byte("."))
-		}
-	case moment.Parse(text) && moment.Valid(rel.Plain):
-		out = moment.Wall(rel.Plain, time.UTC).AppendFormat(out, cells.TimestampLayout)
+		out = number.AppendShortest(out)
+	case datetime.Parse(text) && datetime.Valid(rel.Plain):
+		out = datetime.Wall(rel.Plain, time.UTC).AppendFormat(out, cells.TimestampLayout)
 	default:
 		out = append(out, bytes.ToLower(text)...)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // perBatch runs filters and formulas as one query for each batch. Order, bounded
-// memory and all cores come for free, and cells that are not computed on never cross.
+// memory and all cores come for free, and cells that are not computed on never enter DuckDB.
 type perBatch struct {
 	*crossing
 	leaf     *sqlgen.Leaf
@@ -39,7 +39,8 @@ func (c *crossing) planPerBatch() *perBatch {
 	p := &perBatch{crossing: c, leaf: c.query.Leaves[0], items: []string{c.query.Leaves[0].Ordinal()}}
 	for i, column := range c.query.Result.Columns {
 		if column.Leaf == nil {
-			p.items, p.computed = append(p.items, text(column)), append(p.computed, i)
+			p.items = append(p.items, text(column))
+			p.computed = append(p.computed, i)
 		}
 	}
 	return p
@@ -47,7 +48,7 @@ func (c *crossing) planPerBatch() *perBatch {
 
 func (c *crossing) perBatch() (engine.Stream, error) {
 	p := c.planPerBatch()
-	in, err := c.located().open(p.leaf.Node)
+	in, err := c.withPositions().open(p.leaf.Node)
 	if err != nil {
 		return in, err
 	}
@@ -81,7 +82,9 @@ func (p *perBatch) prepare(q *batchQuery) (err error) {
 		p.prepared = append(p.prepared, q)
 		p.mu.Unlock()
 	}
-	q.feed.Columns, q.feed.Sequential, q.feed.Done = feedColumns(p.leaf), true, func(*duck.Block) {}
+	q.feed.Columns = feedColumns(p.leaf)
+	q.feed.Sequential = true
+	q.feed.Done = func(*duck.Block) {}
 	q.feed.Next = func() (block *duck.Block, _ error) {
 		block, q.pending = q.pending, nil
 		return block, nil
@@ -113,7 +116,8 @@ func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
 	}
 	defer result.Close()
 	columns := p.query.Result.Columns
-	q.rows, q.data, q.cells = q.rows[:0], q.data[:0], engine.Resize(q.cells, len(columns))
+	q.rows, q.data = q.rows[:0], q.data[:0]
+	q.cells = engine.Resize(q.cells, len(columns))
 	for _, i := range p.computed {
 		q.cells[i] = engine.Resize(q.cells[i], b.Rows)
 	}
@@ -128,7 +132,7 @@ func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
 	if len(q.data) > math.MaxUint32 { // cells could not point into it
 		return &duck.Error{Message: "the formulas make more than 4 GB of text from a few megabytes"}
 	}
-	q.start(b, len(columns), p.places)
+	q.start(b, len(columns), p.positions)
 	for i, column := range columns {
 		switch {
 		case column.Leaf == nil:
@@ -142,7 +146,7 @@ func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
 	return err
 }
 
-// locate finds the first row that makes a query fail, by running it on ever closer parts of the batch.
+// locate finds the first row that makes a query fail, by a binary search over leading parts of the batch.
 func (p *perBatch) locate(err error, b *engine.Batch, q *batchQuery) error {
 	if _, ok := errors.AsType[*duck.Error](err); !ok {
 		return err

@@ -79,7 +79,7 @@ func (s *spread) Needs(out []rel.Use) [][]rel.Use {
 func (s *spread) String() string { return s.pivot.String() }
 
 func (r run) spread(node *spread) (engine.Stream, error) {
-	in, err := r.located().open(node.Input)
+	in, err := r.withPositions().open(node.Input)
 	if err != nil {
 		return in, err
 	}
@@ -138,9 +138,10 @@ func (s *spreader) add(b *engine.Batch) error {
 		case !listed && s.DropOthers:
 			dropped.add(b, row)
 		case !listed:
-			return s.complain(b, row, "%s, which is not among keys; add it there, or set drop_others", []int{s.Key})
+			return s.complain(b, row, []int{s.Key}, "%s, which is not among keys", "add it there, or set drop_others")
 		case s.filled[k]:
-			return s.complain(b, row, "a second row for one cell, where %s; give an op, such as sum or first, or more columns under by", append(slices.Clip(s.By), s.Key))
+			return s.complain(b, row, append(slices.Clip(s.By), s.Key),
+				"a second row for one cell, where %s", "give an op, such as sum or first, or more columns under by")
 		default:
 			s.filled[k] = true
 			for v, column := range s.Values {
@@ -152,8 +153,9 @@ func (s *spreader) add(b *engine.Batch) error {
 	return nil
 }
 
-func (s *spreader) complain(b *engine.Batch, row int, format string, columns []int) error {
-	return diag.InStep(s.log.Place(b.Position(row)).Errorf(format, showCells(s.Input.Schema(), b, columns, row)), s.log.Step())
+func (s *spreader) complain(b *engine.Batch, row int, columns []int, format, hint string) error {
+	err := s.log.Place(b.Position(row)).Errorf(format, showCells(s.Input.Schema(), b, columns, row))
+	return diag.InStep(err.Hintf("%s", hint), s.log.Step())
 }
 
 func (s *spreader) adopt(b *engine.Batch, column, row int) engine.Cell {

@@ -24,14 +24,14 @@ func (r run) query(node *rel.Query) (engine.Stream, error) {
 		Steps: []diag.Step{r.Log.Step()}, Result: &sqlgen.Relation{Columns: make([]*sqlgen.Column, len(node.Columns))},
 	}}}
 	rows := engine.Stream{Next: w.next, OnClose: w.close}.AfterClose(db.Close)
-	if err := w.startConfined(db, node); err != nil {
+	if err := w.startSandboxed(db, node); err != nil {
 		rows.Close()
 		return engine.Stream{}, err
 	}
 	return rows, nil
 }
 
-func (w *wholeQuery) startConfined(db *sandbox.DB, node *rel.Query) (err error) {
+func (w *wholeQuery) startSandboxed(db *sandbox.DB, node *rel.Query) (err error) {
 	for _, table := range node.Tables {
 		if err := w.loadTable(db, table); err != nil {
 			return err
@@ -45,12 +45,12 @@ func (w *wholeQuery) startConfined(db *sandbox.DB, node *rel.Query) (err error) 
 }
 
 func (r run) loadTable(db *sandbox.DB, table rel.Table) error {
-	rows, err := r.located().open(table.Rows)
+	rows, err := r.withPositions().open(table.Rows)
 	if err != nil {
 		return err
 	}
 	schema := table.Rows.Schema()
-	pump := r.pump(r.Log.Step(), sandbox.FeedColumns(schema), sandbox.SetOddWordsAside(rows, schema, r.Log))
+	pump := r.pump(r.Log.Step(), sandbox.FeedColumns(schema), sandbox.SetInvalidAside(rows, schema, r.Log))
 	defer pump.Close()
 	pump.Sequential = true
 	err = db.Load(r.ctx, table, &pump.Feed)

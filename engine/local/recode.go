@@ -31,17 +31,21 @@ func (r run) recode(node *rel.Recode) (engine.Stream, error) {
 
 // recode copies a column with its cells swapped. One that stays keeps its form, so a JSON string is still one.
 func (s *recodeScratch) recode(to *engine.Vector, from engine.Vector, values map[string]*string) {
-	to.Data, to.Cells, s.stored = to.Data[:0], engine.Resize(to.Cells, len(from.Cells)), map[*string]engine.Cell{nil: 0}
+	to.Data = to.Data[:0]
+	to.Cells = engine.Resize(to.Cells, len(from.Cells))
+	s.stored = map[*string]engine.Cell{nil: 0}
 	for row, cell := range from.Cells {
 		text := from.Bytes(row)
 		value, listed := values[string(text)]
 		if !listed || cell.IsNull() {
-			to.Cells[row], to.Data = engine.NewCell(len(to.Data), len(text), cell.Form()), append(to.Data, text...)
+			to.Cells[row] = engine.NewCell(len(to.Data), len(text), cell.Form())
+			to.Data = append(to.Data, text...)
 			continue
 		}
 		swapped, known := s.stored[value]
 		if !known {
-			swapped, to.Data = engine.NewCell(len(to.Data), len(*value), engine.Bare), append(to.Data, *value...)
+			swapped = engine.NewCell(len(to.Data), len(*value), engine.Bare)
+			to.Data = append(to.Data, *value...)
 			s.stored[value] = swapped
 		}
 		to.Cells[row] = swapped

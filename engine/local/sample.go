@@ -35,10 +35,12 @@ func (r run) reservoir(node *rel.Sample, chance *rand.Rand) (engine.Stream, erro
 	err = entrants.Append(r.ctx, keepRows(in, func(row int64) bool {
 		if row < node.Count {
 			drawn = append(drawn, entered)
-		} else if slot := chance.Int64N(row + 1); slot < node.Count {
-			drawn[slot] = entered
 		} else {
-			return false
+			slot := chance.Int64N(row + 1)
+			if slot >= node.Count {
+				return false
+			}
+			drawn[slot] = entered
 		}
 		entered++
 		return true

@@ -20,12 +20,12 @@ type splitter struct {
 
 type splitScratch struct {
 	gathered
-	parts, positions []engine.Cell
-	digits           []byte
+	parts, ordinals []engine.Cell
+	digits          []byte
 }
 
 func (r run) split(node *rel.Split) (engine.Stream, error) {
-	in, err := r.located().open(node.Input)
+	in, err := r.withPositions().open(node.Input)
 	if err != nil {
 		return in, err
 	}
@@ -67,7 +67,8 @@ func (s *splitter) part(whole engine.Cell, data []byte, from, to int) engine.Cel
 	text := whole.In(data)[from:to]
 	if s.Trim != "" {
 		text = bytes.TrimLeft(text, s.Trim)
-		from, text = to-len(text), bytes.TrimRight(text, s.Trim)
+		from = to - len(text)
+		text = bytes.TrimRight(text, s.Trim)
 	}
 	switch {
 	case len(text) == 0:
@@ -108,7 +109,9 @@ func (s *splitter) spread(b *engine.Batch, into []engine.Vector) error {
 		for from, to := range s.spans(source.Bytes(row)) {
 			part := s.part(cell, source.Data, from, to)
 			if count < len(into) {
-				into[count].Cells[row], count, last = part, count+1, from
+				into[count].Cells[row] = part
+				count++
+				last = from
 				continue
 			}
 			if s.Surplus == rel.DropSurplus && part.IsNull() {
@@ -124,14 +127,16 @@ func (s *splitter) spread(b *engine.Batch, into []engine.Vector) error {
 			break
 		}
 	}
-	switch place := b.Position(firstLong); {
+	at := b.Position(firstLong)
+	switch {
 	case long > 0 && s.Surplus == rel.FailSurplus:
-		return s.Log.Place(place).Errorf("%s in column %q has more than %s", diag.Quote(source.Bytes(firstLong)), s.name, diag.Count(len(into), "part")).
+		cell := diag.Quote(source.Bytes(firstLong))
+		return s.Log.Place(at).Errorf("%s in column %q has more than %s", cell, s.name, diag.Count(len(into), "part")).
 			Hintf("add names to into, or set extra to keep or drop")
 	case s.Surplus == rel.DropSurplus:
-		s.Log.Add(place, diag.Countf(long, "cell", "split dropped the extra parts of %s"))
+		s.Log.Add(at, diag.Countf(long, "cell", "split dropped the extra parts of %s"))
 	default:
-		s.Log.Add(place, diag.Countf(long, "cell", "split left the extra parts of %s in its last column"))
+		s.Log.Add(at, diag.Countf(long, "cell", "split left the extra parts of %s in its last column"))
 	}
 	return nil
 }
@@ -140,19 +145,20 @@ func (s *splitter) intoRows(b *engine.Batch, out *splitScratch, emit engine.Emit
 	source, most := b.Columns[s.Column], max(1, maxOutputCells/(len(b.Columns)+len(s.Into)))
 	out.reset()
 	for row, cell := range source.Cells {
-		position := int64(0)
+		ordinal := int64(0)
 		for from, to := range s.spans(source.Bytes(row)) {
 			if len(out.rows) == most {
 				if err := s.flush(b, out, emit); err != nil {
 					return err
 				}
 			}
-			out.rows, out.parts = append(out.rows, int32(row)), append(out.parts, s.part(cell, source.Data, from, to))
-			position++
+			out.rows = append(out.rows, int32(row))
+			out.parts = append(out.parts, s.part(cell, source.Data, from, to))
+			ordinal++
 			if len(s.Into) > 1 {
 				start := len(out.digits)
-				out.digits = strconv.AppendInt(out.digits, position, 10)
-				out.positions = append(out.positions, engine.NewCell(start, len(out.digits)-start, engine.Bare|engine.Simple))
+				out.digits = strconv.AppendInt(out.digits, ordinal, 10)
+				out.ordinals = append(out.ordinals, engine.NewCell(start, len(out.digits)-start, engine.Bare|engine.Simple))
 			}
 		}
 	}
@@ -160,19 +166,19 @@ func (s *splitter) intoRows(b *engine.Batch, out *splitScratch, emit engine.Emit
 }
 
 func (s *splitScratch) reset() {
-	s.rows, s.parts, s.positions, s.digits = s.rows[:0], s.parts[:0], s.positions[:0], s.digits[:0]
+	s.rows, s.parts, s.ordinals, s.digits = s.rows[:0], s.parts[:0], s.ordinals[:0], s.digits[:0]
 }
 
 func (s *splitter) flush(b *engine.Batch, out *splitScratch, emit engine.Emit) error {
 	defer out.reset()
-	out.start(b, len(b.Columns)+len(s.Into), s.places)
+	out.start(b, len(b.Columns)+len(s.Into), s.positions)
 	for i, column := range b.Columns {
 		if s.uses[s.Split][i] != 0 {
 			out.take(i, column)
 		}
 	}
 	copy(out.batch.Columns[len(b.Columns):], []engine.Vector{
-		{Data: b.Columns[s.Column].Data, Cells: out.parts}, {Data: out.digits, Cells: out.positions},
+		{Data: b.Columns[s.Column].Data, Cells: out.parts}, {Data: out.digits, Cells: out.ordinals},
 	})
 	return emit(&out.batch)
 }

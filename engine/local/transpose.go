@@ -2,7 +2,6 @@ package local
 
 import (
 	"context"
-	"fmt"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -23,7 +22,8 @@ func (r run) transpose(node *rel.Transpose) (engine.Stream, error) {
 		names := node.Input.Schema().Names()
 		for i, column := range columns {
 			if len(column.Cells) != len(row)-1 {
-				return diag.InStep(fmt.Errorf("the input had %d rows when the columns were named, and now has %d", len(row)-1, len(column.Cells)), r.Log.Step())
+				err := diag.Errorf("the input had %d rows when the columns were named, and now has %d", len(row)-1, len(column.Cells))
+				return diag.InStep(err, r.Log.Step())
 			}
 			row[0] = out.AddString(names[node.Turned[i]], engine.Bare)
 			for n, cell := range column.Cells {
@@ -42,21 +42,21 @@ func (r run) transpose(node *rel.Transpose) (engine.Stream, error) {
 }
 
 // wholeColumns reads some of a node's columns into memory.
-func (r run) wholeColumns(node rel.Node, positions []int) ([]engine.Vector, error) {
+func (r run) wholeColumns(node rel.Node, indexes []int) ([]engine.Vector, error) {
 	const cellBytes = 8
 	in, err := r.open(node)
 	if err != nil {
 		return nil, err
 	}
-	columns, held := make([]engine.Vector, len(positions)), 0
+	columns, held := make([]engine.Vector, len(indexes)), 0
 	return columns, engine.Each(r.ctx, in, func(b *engine.Batch) error {
 		held += b.TextBytes() + b.Rows*len(columns)*cellBytes
 		if held > maxTransposeBytes {
 			return diag.InStep(diag.Errorf("the table is larger than the limit of %d GB", maxTransposeBytes>>30).
 				Hintf("unpivot has no such limit"), r.Log.Step())
 		}
-		for i, position := range positions {
-			to, from := &columns[i], b.Columns[position]
+		for i, index := range indexes {
+			to, from := &columns[i], b.Columns[index]
 			for _, cell := range from.Cells {
 				to.Cells = append(to.Cells, engine.NewCell(len(to.Data), cell.Size(), cell.Form()))
 				to.Data = append(to.Data, cell.In(from.Data)...)
@@ -64,11 +64,4 @@ func (r run) wholeColumns(node rel.Node, positions []int) ([]engine.Vector, erro
 		}
 		return nil
 	})
-}
-
-func (r run) note(node *rel.Note) (engine.Stream, error) {
-	for _, note := range node.Notes {
-		r.Log.Add(0, diag.Notef("%s", note))
-	}
-	return r.open(node.Input)
 }

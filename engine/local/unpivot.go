@@ -15,7 +15,7 @@ const maxOutputCells = 1 << 20
 type unpivoter struct {
 	*rel.Unpivot
 	uses      []rel.Use
-	places    bool
+	positions bool
 	labelData []byte
 	labels    [][]engine.Cell // for each label column, its cell in each turn
 }
@@ -34,7 +34,8 @@ func (r run) unpivot(node *rel.Unpivot) (engine.Stream, error) {
 	if err != nil {
 		return in, err
 	}
-	u := &unpivoter{Unpivot: node, uses: r.uses[node], places: r.places, labels: make([][]engine.Cell, len(node.Turns[0].Labels))}
+	u := &unpivoter{Unpivot: node, uses: r.uses[node], positions: r.positions}
+	u.labels = make([][]engine.Cell, len(node.Turns[0].Labels))
 	for _, turn := range node.Turns {
 		for i, label := range turn.Labels {
 			form := engine.Bare
@@ -65,13 +66,15 @@ func (r run) unpivot(node *rel.Unpivot) (engine.Stream, error) {
 // findSources sets, for each value column, the vector that each turn reads, all over one Data.
 func (u *unpivoter) findSources(b *engine.Batch, s *unpivotScratch) {
 	values := len(u.Turns[0].Values)
-	s.sources, s.pools, s.nulls = engine.Resize(s.sources, values), engine.Resize(s.pools, values), engine.Resize(s.nulls, b.Rows)
+	s.sources = engine.Resize(s.sources, values)
+	s.pools = engine.Resize(s.pools, values)
+	s.nulls = engine.Resize(s.nulls, b.Rows)
 	s.shifted = engine.Resize(s.shifted, values*len(u.Turns))
 	for v := range values {
 		sources := engine.Resize(s.sources[v], len(u.Turns))
 		shared := true
 		for t, turn := range u.Turns {
-			sources[t] = (engine.Vector{Cells: s.nulls})
+			sources[t] = engine.Vector{Cells: s.nulls}
 			if turn.Values[v] >= 0 {
 				sources[t] = b.Columns[turn.Values[v]]
 			}
@@ -106,7 +109,7 @@ func (u *unpivoter) turn(b *engine.Batch, from, to int, s *unpivotScratch) {
 		}
 	}
 	s.rows, s.turns = rows[:n], turns[:n]
-	s.start(b, len(u.Columns), u.places)
+	s.start(b, len(u.Columns), u.positions)
 	for i, column := range u.Keep {
 		if u.uses[i] != 0 {
 			s.take(i, b.Columns[column])

@@ -43,7 +43,7 @@ func (c *crossing) planWhole() *wholeQuery {
 		}
 	}
 	for n, leaf := range result.Leaves {
-		load := cargo{leaf: leaf, column: duck.FeedColumn{Name: leaf.Name + "_cargo", Reading: duck.Cargo, Places: c.places && n == 0}}
+		load := cargo{leaf: leaf, column: duck.FeedColumn{Name: leaf.Name + "_cargo", Reading: duck.Cargo, Places: c.positions && n == 0}}
 		for i, column := range result.Columns {
 			if column.Leaf == leaf && uses[i] != 0 {
 				load.column.Packed, load.outputs = append(load.column.Packed, column.Index), append(load.outputs, i)
@@ -74,7 +74,7 @@ func (c *crossing) wholeQuery() (engine.Stream, error) {
 		w.close()
 	}}
 	for _, leaf := range c.query.Leaves {
-		rows, err := w.located().open(leaf.Node)
+		rows, err := w.withPositions().open(leaf.Node)
 		if err != nil {
 			stream.Close()
 			return engine.Stream{}, err

@@ -77,7 +77,8 @@ func (c *Cast) Needs(out []Use) [][]Use {
 		}
 	}
 	use := UseType // the type tells how the cells are spelt
-	if c.To == Text && c.Format == "" || c.To.IsTime() && c.Format != "" && c.Format != EpochSeconds && c.Format != EpochMilliseconds {
+	hasPattern := c.Format != "" && c.Format != EpochSeconds && c.Format != EpochMilliseconds
+	if c.To == Text && c.Format == "" || c.To.IsTime() && hasPattern {
 		use = UseCell
 	}
 	for _, at := range c.Converted {

@@ -19,10 +19,10 @@ type Field struct {
 }
 
 // Refs returns a field that passes on each of the given columns.
-func (s Schema) Refs(positions []int) []Field {
-	fields := make([]Field, len(positions))
-	for i, position := range positions {
-		fields[i] = Field{Name: s[position].Name, Expr: s.Ref(position)}
+func (s Schema) Refs(indexes []int) []Field {
+	fields := make([]Field, len(indexes))
+	for i, index := range indexes {
+		fields[i] = Field{Name: s[index].Name, Expr: s.Ref(index)}
 	}
 	return fields
 }

@@ -10,7 +10,7 @@ type Fetch struct {
 	Unary
 	Column int
 	Added  Column // of kind JSON or Text
-	// From is where the content comes from. The engine knows which interface it has to implement.
+	// From is where the content comes from. It is a web.Place, which this package cannot import.
 	From        fmt.Stringer
 	Concurrency int
 	// BlankMissing gives null for a name that leads to nothing, which is otherwise an error.

@@ -35,7 +35,7 @@ type Use uint8
 const (
 	UseCell Use = 1 << iota // its cells are read
 	useKind
-	UseType = UseCell | useKind // and the outcome depends on its type
+	UseType = UseCell | useKind // its cells are read, and the outcome depends on its type
 )
 
 // Typed reports whether the outcome depends on the column's type.

@@ -129,7 +129,8 @@ func NewUnion(parts ...Node) *Union {
 	for _, part := range parts[1:] {
 		own := part.Schema()
 		for i, at := range columns.Positions(own) {
-			if column := own[i]; at >= 0 {
+			column := own[i]
+			if at >= 0 {
 				columns[at].Type = Unify(columns[at].Type, column.Type)
 			} else {
 				columns = append(columns, column)

@@ -17,22 +17,22 @@ type Column struct {
 // Schema is a relation's columns, in order.
 type Schema []Column
 
-// Index returns the position of the named column, or -1.
+// Index returns the index of the named column, or -1.
 func (s Schema) Index(name string) int {
 	return slices.IndexFunc(s, func(c Column) bool { return c.Name == name })
 }
 
-// Positions returns, for each of some columns, the position of the one of its name, or -1.
+// Positions returns, for each of some columns, the index of the one of its name, or -1.
 func (s Schema) Positions(columns Schema) []int {
 	byName := make(map[string]int, len(s))
 	for i, column := range s {
 		byName[column.Name] = i + 1
 	}
-	positions := make([]int, len(columns))
+	indexes := make([]int, len(columns))
 	for i, column := range columns {
-		positions[i] = byName[column.Name] - 1
+		indexes[i] = byName[column.Name] - 1
 	}
-	return positions
+	return indexes
 }
 
 // Names returns the columns' names.
@@ -44,23 +44,23 @@ func (s Schema) Names() []string {
 	return names
 }
 
-// Pick returns the columns at the given positions.
-func (s Schema) Pick(positions []int) Schema {
-	picked := make(Schema, len(positions))
-	for i, position := range positions {
-		picked[i] = s[position]
+// Pick returns the columns at the given indexes.
+func (s Schema) Pick(indexes []int) Schema {
+	picked := make(Schema, len(indexes))
+	for i, index := range indexes {
+		picked[i] = s[index]
 	}
 	return picked
 }
 
-// All returns the position of every column.
+// All returns the index of every column.
 func (s Schema) All() []int { return s.Except() }
 
-// Except returns, in order, the positions that are not among the given ones.
-func (s Schema) Except(positions ...int) []int {
+// Except returns, in order, the indexes that are not among the given ones.
+func (s Schema) Except(indexes ...int) []int {
 	left := make([]bool, len(s))
-	for _, position := range positions {
-		left[position] = true
+	for _, index := range indexes {
+		left[index] = true
 	}
 	rest := make([]int, 0, len(s))
 	for i := range s {
@@ -95,14 +95,16 @@ func FreeNames(names []string) []string {
 			stem, suffix = "column", i+1
 		}
 		if suffix == 0 {
-			free[i], nextSuffix[name] = name, 2
+			free[i] = name
+			nextSuffix[name] = 2
 			continue
 		}
 		for taken[stem+"_"+strconv.Itoa(suffix)] {
 			suffix++
 		}
 		free[i] = stem + "_" + strconv.Itoa(suffix)
-		taken[free[i]], nextSuffix[name] = true, suffix+1
+		taken[free[i]] = true
+		nextSuffix[name] = suffix + 1
 	}
 	return free
 }

@@ -102,7 +102,8 @@ func Unify(a, b Type) Type {
 		both := Type{Kind: max(a.Kind, b.Kind), Spelling: unifySpelling(a, b), HasInvalid: a.HasInvalid || b.HasInvalid}
 		both.HasInvalid = both.HasInvalid || both.Spelling == PointOrComma
 		if both.Kind.IsExact() {
-			both.Scale, both.Wide = max(a.Scale, b.Scale), a.Wide || b.Wide || a.Scale != b.Scale
+			both.Scale = max(a.Scale, b.Scale)
+			both.Wide = a.Wide || b.Wide || a.Scale != b.Scale
 		}
 		return both
 	case a.Spelling == Padded || b.Spelling == Padded:

@@ -22,7 +22,7 @@ type outline struct {
 }
 
 // resolve returns the text of one SELECT with constants in the place of its parameters.
-// The parser tells where each stands, and checks afterwards that none was read as SQL.
+// DuckDB's parser tells whether each stands alone or inside quoted text. A second parse checks that no value was read as SQL.
 func (db *DB) resolve(ctx context.Context, text string, params spec.Params) (string, error) {
 	if len(text) > maxQueryBytes {
 		return "", diag.Usagef("the query is longer than the limit of %d KB", maxQueryBytes>>10)
@@ -52,14 +52,16 @@ func (db *DB) resolve(ctx context.Context, text string, params spec.Params) (str
 		if slices.Contains(before.params, marker) {
 			constants = append(constants, marker, constant(value))
 		} else if slices.ContainsFunc(before.texts, func(text string) bool { return strings.Contains(text, marker) }) {
-			plain, quoted = append(plain, marker, value), append(quoted, marker, strings.ReplaceAll(value, "'", "''"))
+			plain = append(plain, marker, value)
+			quoted = append(quoted, marker, strings.ReplaceAll(value, "'", "''"))
 		}
 	}
 	if quoted != nil {
 		for i, text := range before.texts {
 			before.texts[i] = strings.NewReplacer(plain...).Replace(text)
 		}
-		if after, err := db.outline(ctx, strings.NewReplacer(quoted...).Replace(marked), text); err != nil || !slices.Equal(before.texts, after.texts) {
+		after, err := db.outline(ctx, strings.NewReplacer(quoted...).Replace(marked), text)
+		if err != nil || !slices.Equal(before.texts, after.texts) {
 			return "", diag.About(text, "a parameter stands alone, or in text between plain single quotes")
 		}
 	}
@@ -77,7 +79,8 @@ func constant(value string) string {
 
 // outline parses sql, which has to be one SELECT. written is the recipe's text for it.
 func (db *DB) outline(ctx context.Context, sql, written string) (o outline, err error) {
-	rows, err := db.conn.Strings(ctx, "SELECT CAST(json_serialize_sql("+sqlgen.DuckDB{}.Text(sql)+", skip_empty := true, skip_null := true) AS VARCHAR)")
+	serialize := "SELECT CAST(json_serialize_sql(" + sqlgen.DuckDB{}.Text(sql) + ", skip_empty := true, skip_null := true) AS VARCHAR)"
+	rows, err := db.conn.Strings(ctx, serialize)
 	if err != nil {
 		return o, err
 	}
@@ -86,7 +89,8 @@ func (db *DB) outline(ctx context.Context, sql, written string) (o outline, err 
 		Message    string `json:"error_message"`
 		Statements []any
 	}
-	switch err := json.Unmarshal([]byte(rows[0][0]), &parsed); {
+	err = json.Unmarshal([]byte(rows[0][0]), &parsed)
+	switch {
 	case err != nil:
 		return o, diag.About(written, "the query cannot be read: %w", err)
 	case parsed.Type == "parser":

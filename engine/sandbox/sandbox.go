@@ -77,13 +77,14 @@ func Plan(ctx context.Context, text string, params spec.Params, zone *time.Locat
 	return query, nil
 }
 
-// checkNames refuses the names that SQL would take for one.
+// checkNames refuses reserved names, and names that SQL cannot tell apart because it ignores case.
 func checkNames(tables []rel.Table) error {
 	seen := map[string]bool{}
 	for _, table := range tables {
 		name := strings.ToLower(table.Name)
 		if seen[name] || name == "" || strings.HasPrefix(name, reserved) {
-			return diag.About(table.Name, "a table cannot be named %q: names ignore case, and input and those that start with %s are taken", table.Name, reserved)
+			const reason = "a table cannot be named %q: names ignore case, and input and those that start with %s are taken"
+			return diag.About(table.Name, reason, table.Name, reserved)
 		}
 		seen[name] = true
 		columns := map[string]string{}
@@ -106,24 +107,26 @@ func lowerASCII(r rune) rune {
 	return r
 }
 
-// refusal words DuckDB's objection to a query.
+// refusal turns DuckDB's error about a query into an error of usage.
 func refusal(text string, err error) error {
 	failure, ok := errors.AsType[*duck.Error](err)
 	if !ok {
 		return err
 	}
 	message := failure.Message
-	if hint, _, _ := strings.Cut(failure.Detail, "\n"); failure.Class == "Permission" {
+	suggestion, _, _ := strings.Cut(failure.Detail, "\n")
+	suggests := strings.HasPrefix(suggestion, "Candidate bindings") || strings.HasPrefix(suggestion, "Did you mean")
+	if failure.Class == "Permission" {
 		message = "a query reads only input and the sources named under tables, and no file or address: " + message
-	} else if (strings.HasPrefix(hint, "Candidate bindings") || strings.HasPrefix(hint, "Did you mean")) && !strings.Contains(hint, reserved) {
-		message += " " + hint
+	} else if suggests && !strings.Contains(suggestion, reserved) {
+		message += " " + suggestion
 	}
 	refused := diag.About(text, "%s", message)
 	refused.NeedsAllRows = failure.Class == "Binder"
 	return refused
 }
 
-// Prepare returns the statement that gives a query's cells as text, spelt as other computed values are, and its columns.
+// Prepare returns the statement that gives a query's cells as text, formatted like other computed values, and its columns.
 func (db *DB) Prepare(ctx context.Context, sql string) (*duck.Statement, rel.Schema, error) {
 	bare, err := db.conn.Prepare(sql)
 	if err != nil {

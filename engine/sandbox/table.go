@@ -13,20 +13,20 @@ import (
 	"decant/engine/sqlgen"
 )
 
-// A column of numbers or dates with odd words among them is loaded as two: its values,
-// and a complaint beside each odd word. Only a query that reads such a cell is stopped.
+// A column of numbers or dates that may hold invalid values is loaded as two: its values,
+// and an error message beside each invalid one. Only a query that reads such a cell is stopped.
 
 func isTyped(t rel.Type) bool {
 	return !t.Kind.IsText() && t.Kind != rel.Unknown && t.Spelling != rel.Unclear
 }
 
-func hasOddWords(t rel.Type) bool { return isTyped(t) && t.HasInvalid }
+func mayBeInvalid(t rel.Type) bool { return isTyped(t) && t.HasInvalid }
 
 func valueName(column int) string { return fmt.Sprintf("value%d", column) }
 
-func complaintName(column int) string { return fmt.Sprintf("odd%d", column) }
+func messageName(column int) string { return fmt.Sprintf("odd%d", column) }
 
-// FeedColumns returns what Load reads from the batches that SetOddWordsAside gives.
+// FeedColumns returns what Load reads from the batches that SetInvalidAside gives.
 func FeedColumns(schema rel.Schema) []duck.FeedColumn {
 	columns, next := []duck.FeedColumn{{Name: "ordinal", Reading: duck.Ordinal}}, len(schema)
 	for i, column := range schema {
@@ -35,41 +35,59 @@ func FeedColumns(schema rel.Schema) []duck.FeedColumn {
 			reading = duck.Value
 		}
 		columns = append(columns, duck.FeedColumn{Name: valueName(i), Reading: reading, Index: i, Column: column})
-		if hasOddWords(column.Type) {
-			columns = append(columns, duck.FeedColumn{Name: complaintName(i), Reading: duck.Cell, Index: next})
+		if mayBeInvalid(column.Type) {
+			columns = append(columns, duck.FeedColumn{Name: messageName(i), Reading: duck.Cell, Index: next})
 			next++
 		}
 	}
 	return columns
 }
 
-// SetOddWordsAside blanks the cells that are no value of their column's type, and adds columns that complain of them.
-func SetOddWordsAside(rows engine.Stream, schema rel.Schema, log *engine.Log) engine.Stream {
+// SetInvalidAside makes invalid values null, and adds the columns that hold a message for each.
+func SetInvalidAside(rows engine.Stream, schema rel.Schema, log *engine.Log) engine.Stream {
 	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		out := &engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: slices.Clone(b.Columns)}
 		for i, column := range schema {
-			if !hasOddWords(column.Type) {
+			if !mayBeInvalid(column.Type) {
 				continue
 			}
-			sound := column.Type
-			sound.HasInvalid = false
-			values, complaints := slices.Clone(b.Columns[i].Cells), engine.Vector{Cells: make([]engine.Cell, b.Rows)}
+			reader := cells.NewReader(column.Type, nil)
+			values := slices.Clone(b.Columns[i].Cells)
+			messages := engine.Vector{Cells: make([]engine.Cell, b.Rows)}
 			for row := range values {
-				if !cells.AllFit(engine.Vector{Data: b.Columns[i].Data, Cells: values[row : row+1]}, sound, true) {
-					invalid := cells.InvalidValue(log.Place(b.Position(row)), column, b.Columns[i].Bytes(row))
-					if invalid.Hint == cells.InvalidHint { // the view adds it, once for all rows
-						invalid.Hint = ""
-					}
-					complaint := invalid.Error()
-					values[row], complaints.Cells[row] = 0, engine.NewCell(len(complaints.Data), len(complaint), engine.Bare)
-					complaints.Data = append(complaints.Data, complaint...)
+				cell := b.Columns[i].Bytes(row)
+				if loadable(&reader, column.Type, cells.Trim(cell)) {
+					continue
 				}
+				message := cells.DescribeInvalid(log.Place(b.Position(row)), column, cell).Error()
+				values[row] = 0
+				messages.Cells[row] = engine.NewCell(len(messages.Data), len(message), engine.Bare)
+				messages.Data = append(messages.Data, message...)
 			}
 			out.Columns[i].Cells = values
-			out.Columns = append(out.Columns, complaints)
+			out.Columns = append(out.Columns, messages)
 		}
 		return emit(out)
 	})
+}
+
+// loadable reports whether a query may read a trimmed cell as a value, or as null if it is empty.
+// It is stricter than Reader.Valid: it also refuses every cell of a column whose spelling is in doubt,
+// thousands separators in a column of plain numbers, and a time that a timestamp would cut short.
+func loadable(reader *cells.Reader, t rel.Type, text []byte) bool {
+	switch {
+	case t.Doubtful():
+		return false
+	case len(text) == 0:
+		return true
+	case t.Kind.IsNumber():
+		var number cells.Number
+		return reader.Number(text, &number) && (t.Spelling != rel.Plain || !number.Grouped)
+	case t.Kind.IsTime():
+		var datetime cells.DateTime
+		return reader.Time(text, &datetime) && !datetime.Finer
+	}
+	return reader.Valid(text)
 }
 
 // Load stores a table's rows, which a query may then read any number of times, and closes the feed.
@@ -105,9 +123,12 @@ func readColumn(i int, column rel.Column) string {
 	case t.Kind == rel.JSON:
 		return fmt.Sprintf("CASE WHEN json_valid(%[1]s) THEN CAST(%[1]s AS JSON) ELSE to_json(%[1]s) END", value)
 	case t.Spelling == rel.Unclear:
-		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN CAST(error(%s) AS %s) END", valueName(i), dialect.Text(cells.Unclear(column).Error()), dialect.TypeName(t))
-	case hasOddWords(t):
-		return fmt.Sprintf("CASE WHEN %[1]s IS NULL THEN %[2]s ELSE error(%[1]s || %[3]s) END", complaintName(i), value, dialect.Text("; "+cells.InvalidHint))
+		message := dialect.Text(cells.Unclear(column).Error())
+		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN CAST(error(%s) AS %s) END", valueName(i), message, dialect.TypeName(t))
+	case mayBeInvalid(t):
+		// SQL's error() takes one text. The hint is added here so that it is not stored for each row.
+		hint := dialect.Text("; " + cells.InvalidHint)
+		return fmt.Sprintf("CASE WHEN %[1]s IS NULL THEN %[2]s ELSE error(%[1]s || %[3]s) END", messageName(i), value, hint)
 	}
 	return value
 }

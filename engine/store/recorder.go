@@ -16,13 +16,13 @@ type Recorder struct {
 	ctx   context.Context
 	table *Table
 
-	head, rest task
+	head, rest task // head stores the first morsel, and rest all the others
 	headRows   int64
 	mu         sync.Mutex
 	live       engine.Stream
-	claimed    bool // live has been given away, to rest or to a last pass
-	loading    bool // to rest
-	ended      bool // live had no more than the head
+	claimed    bool // the rest of live has a reader: the task rest, or a last pass that stores nothing
+	loading    bool // that reader is the task rest
+	ended      bool // live had only one morsel, or none
 }
 
 // task is work that is started once and outlives the callers who wait for it.
@@ -65,8 +65,10 @@ func (r *Recorder) Rows(ctx context.Context, pass engine.Pass) (engine.Stream, e
 		return r.table.Range(0, r.headRows), nil
 	}
 	r.mu.Lock()
-	spent, keep := r.claimed && !r.loading, pass.Retain || r.loading || r.ended
-	r.claimed, r.loading = true, keep && !spent
+	spent := r.claimed && !r.loading
+	keep := pass.Retain || r.loading || r.ended
+	r.claimed = true
+	r.loading = keep && !spent
 	r.mu.Unlock()
 	switch {
 	case spent:
@@ -93,10 +95,10 @@ func (r *Recorder) readHead() error {
 	r.headRows = r.table.Len()
 	second, err := next()
 	r.ended = errors.Is(err, io.EOF)
-	looked := true
+	pending := true
 	r.live.Next = func() (engine.Morsel, error) {
-		if looked {
-			looked = false
+		if pending {
+			pending = false
 			return second, err
 		}
 		return next()

@@ -5,7 +5,6 @@ package store
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -13,13 +12,14 @@ import (
 	"sync"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/internal/scratch"
 )
 
 const (
-	memoryBytes = 2 << 20
-	startBytes  = 4 // of a column's start in its block
+	memoryBytes = 2 << 20 // the most that a table holds in memory
+	startBytes  = 4       // the size of the offset at which a column starts in its block
 )
 
 // Table is a sequence of stored rows. It may be read while one goroutine appends to it.
@@ -35,7 +35,7 @@ type Table struct {
 	end    int64 // of the file
 }
 
-// block is a packed batch: where each column starts, the distance of each row's place from
+// block is a packed batch: where each column starts, the distance of each row's position from
 // the one before, and then column after column, so that a reader unpacks only those that it uses.
 type block struct {
 	first    int64 // the number of its first row
@@ -58,8 +58,9 @@ func pack(b *engine.Batch, textBytes int, packed *[]byte) error {
 	out := engine.Resize(*packed, at+engine.PackedBytes(b.Rows, len(b.Columns), textBytes))
 	previous := engine.Position(0)
 	for row := range b.Rows {
-		place := b.Position(row)
-		at, previous = at+binary.PutVarint(out[at:], int64(place-previous)), place
+		position := b.Position(row)
+		at += binary.PutVarint(out[at:], int64(position-previous))
+		previous = position
 	}
 	for i, column := range b.Columns {
 		binary.LittleEndian.PutUint32(out[startBytes*i:], uint32(at))
@@ -77,12 +78,13 @@ func (t *Table) add(b *engine.Batch, packed *[]byte) error {
 	if t.bytes+int64(added.size) <= memoryBytes {
 		added.inMemory = slices.Clone(*packed)
 	} else if err := t.write(*packed); err != nil {
-		return fmt.Errorf("keeping rows in a temporary file: %w", err)
+		return diag.Errorf("keeping rows in a temporary file: %w", err)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.blocks = append(t.blocks, added)
-	t.rows, t.bytes = t.rows+int64(b.Rows), t.bytes+int64(added.size)
+	t.rows += int64(b.Rows)
+	t.bytes += int64(added.size)
 	return nil
 }
 
@@ -153,17 +155,20 @@ func (u *unpacked) read(t *Table, b block, uses []rel.Use) error {
 	if data == nil {
 		u.buffer = engine.Resize(u.buffer, b.size)
 		if _, err := t.file.ReadAt(u.buffer, b.offset); err != nil {
-			return fmt.Errorf("reading kept rows: %w", err)
+			return diag.Errorf("reading kept rows: %w", err)
 		}
 		data = u.buffer
 	}
 	batch := &u.batch
-	batch.Rows, batch.Columns, batch.Positions = b.rows, engine.Resize(batch.Columns, t.width), engine.Resize(batch.Positions, b.rows)
-	at, place := startBytes*t.width, engine.Position(0)
+	batch.Rows = b.rows
+	batch.Columns = engine.Resize(batch.Columns, t.width)
+	batch.Positions = engine.Resize(batch.Positions, b.rows)
+	at, position := startBytes*t.width, engine.Position(0)
 	for row := range b.rows {
 		distance, width := binary.Varint(data[at:])
-		at, place = at+width, place+engine.Position(distance)
-		batch.Positions[row] = place
+		at += width
+		position += engine.Position(distance)
+		batch.Positions[row] = position
 	}
 	for i := range batch.Columns {
 		if uses == nil || uses[i] != 0 {
@@ -179,7 +184,8 @@ func unpack(column engine.Vector, at int) {
 	for row := range column.Cells {
 		head, width := binary.Uvarint(column.Data[at:])
 		cell := engine.Cell(head).Shift(at + width)
-		column.Cells[row], at = cell, at+width+cell.Size()
+		column.Cells[row] = cell
+		at += width + cell.Size()
 	}
 }
 

@@ -25,57 +25,59 @@ type DateTime struct {
 }
 
 // Parse reads trimmed text as a date in any common spelling. Valid tells whether that date exists.
-func (m *DateTime) Parse(text []byte) bool {
+func (d *DateTime) Parse(text []byte) bool {
 	const shortest, longest = len("1/2/25"), 48
 	if len(text) < shortest || len(text) > longest {
 		return false
 	}
-	*m = DateTime{}
+	*d = DateTime{}
 	s := scanner{text: text}
-	return m.date(&s) && (s.done() || m.timeOfDay(&s) && s.done())
+	return d.date(&s) && (s.done() || d.timeOfDay(&s) && s.done())
 }
 
-func (m *DateTime) date(s *scanner) bool {
+func (d *DateTime) date(s *scanner) bool {
 	first, width := s.number()
 	switch {
 	case width == 4: // 2025-01-02, 2025/1/2, 2025年1月2日
-		m.year = first
+		d.year = first
 		if s.word("年") {
-			return s.short(&m.month) && s.word("月") && s.short(&m.day) && (s.word("日") || s.word("号"))
+			return s.short(&d.month) && s.word("月") && s.short(&d.day) && (s.word("日") || s.word("号"))
 		}
 		mark := s.oneOf("-/.")
-		return mark != 0 && s.short(&m.month) && s.byte(mark) && s.short(&m.day)
+		return mark != 0 && s.short(&d.month) && s.byte(mark) && s.short(&d.day)
 	case width == 0: // Jan 2, 2025
-		if !s.monthName(&m.month) || !s.byte(' ') || !s.short(&m.day) {
+		if !s.monthName(&d.month) || !s.byte(' ') || !s.short(&d.day) {
 			return false
 		}
 		s.byte(',')
-		return s.byte(' ') && m.lastYear(s, false)
+		return s.byte(' ') && d.lastYear(s, false)
 	case width > 2:
 		return false
 	}
 	mark := s.oneOf("-/. ")
-	m.day = first
-	if mark != 0 && s.monthName(&m.month) { // 2 Jan 2025, 02-Jan-25
-		return s.byte(mark) && m.lastYear(s, true)
+	d.day = first
+	if mark != 0 && s.monthName(&d.month) { // 2 Jan 2025, 02-Jan-25
+		return s.byte(mark) && d.lastYear(s, true)
 	}
-	if mark == 0 || mark == ' ' || !s.short(&m.month) || !s.byte(mark) {
+	if mark == 0 || mark == ' ' || !s.short(&d.month) || !s.byte(mark) {
 		return false
 	}
 	if mark == '.' { // 31.12.2025; nobody writes the month first with points, and 1.2.10 is a version
-		return m.lastYear(s, false)
+		return d.lastYear(s, false)
 	}
-	m.Either, m.month, m.day = true, m.day, m.month
-	return m.lastYear(s, mark == '/')
+	d.Either = true
+	d.month, d.day = d.day, d.month
+	return d.lastYear(s, mark == '/')
 }
 
-func (m *DateTime) lastYear(s *scanner, mayBeShort bool) bool {
+func (d *DateTime) lastYear(s *scanner, mayBeShort bool) bool {
 	year, width := s.number()
-	m.year, m.ShortYear = year, width == 2
-	return width == 4 || m.ShortYear && mayBeShort
+	d.year = year
+	d.ShortYear = width == 2
+	return width == 4 || d.ShortYear && mayBeShort
 }
 
-func (m *DateTime) timeOfDay(s *scanner) bool {
+func (d *DateTime) timeOfDay(s *scanner) bool {
 	s.byte(',')
 	s.oneOf(" T")
 	afternoon := s.word("下午")
@@ -89,7 +91,7 @@ func (m *DateTime) timeOfDay(s *scanner) bool {
 		if !s.short(&minute) || !s.word("分") || !s.done() && (!s.short(&second) || !s.word("秒")) {
 			return false
 		}
-	} else if !s.byte(':') || !s.short(&minute) || s.byte(':') && !s.short(&second) {
+	} else if !s.byte(':') || !s.short(&minute) || s.byte(':') && !s.short(&second) { // 10:30, 10:30:15
 		return false
 	}
 	if s.byte('.') {
@@ -100,7 +102,8 @@ func (m *DateTime) timeOfDay(s *scanner) bool {
 		for range 9 - width {
 			fraction *= 10
 		}
-		micros, m.Finer = fraction/1000, fraction%1000 != 0
+		micros = fraction / 1000
+		d.Finer = fraction%1000 != 0
 	}
 	s.byte(' ')
 	if !twelve {
@@ -116,13 +119,13 @@ func (m *DateTime) timeOfDay(s *scanner) bool {
 			hour += 12
 		}
 	}
-	m.HasTime = true
-	m.clock = time.Duration((hour*60+minute)*60+second)*time.Second + time.Duration(micros)*time.Microsecond
-	return hour < 24 && minute < 60 && second < 60 && (s.done() || m.zone(s))
+	d.HasTime = true
+	d.clock = time.Duration((hour*60+minute)*60+second)*time.Second + time.Duration(micros)*time.Microsecond
+	return hour < 24 && minute < 60 && second < 60 && (s.done() || d.zone(s))
 }
 
-func (m *DateTime) zone(s *scanner) bool {
-	m.zoned = true
+func (d *DateTime) zone(s *scanner) bool {
+	d.zoned = true
 	if s.byte('Z') || s.word("UTC") {
 		return true
 	}
@@ -134,44 +137,44 @@ func (m *DateTime) zone(s *scanner) bool {
 	} else if width != 2 || s.byte(':') && !s.short(&minutes) {
 		return false
 	}
-	m.offset = time.Duration(hours*60+minutes) * time.Minute
+	d.offset = time.Duration(hours*60+minutes) * time.Minute
 	if sign == '-' {
-		m.offset = -m.offset
+		d.offset = -d.offset
 	}
 	return sign != 0 && hours < 24 && minutes < 60
 }
 
-func (m *DateTime) monthAndDay(spelling rel.Spelling) (int, int) {
-	if m.Either && spelling == rel.DayFirst {
-		return m.day, m.month
+func (d *DateTime) monthAndDay(spelling rel.Spelling) (int, int) {
+	if d.Either && spelling == rel.DayFirst {
+		return d.day, d.month
 	}
-	return m.month, m.day
+	return d.month, d.day
 }
 
 // Zoned reports whether the cell has an offset from UTC.
-func (m *DateTime) Zoned() bool { return m.zoned }
+func (d *DateTime) Zoned() bool { return d.zoned }
 
 // Valid reports whether the date exists when read in the given spelling.
-func (m *DateTime) Valid(spelling rel.Spelling) bool {
-	if m.ShortYear || m.Either && spelling != rel.DayFirst && spelling != rel.MonthFirst {
+func (d *DateTime) Valid(spelling rel.Spelling) bool {
+	if d.ShortYear || d.Either && spelling != rel.DayFirst && spelling != rel.MonthFirst {
 		return false
 	}
-	month, day := m.monthAndDay(spelling)
-	if month < 1 || month > 12 || day < 1 || m.year == 0 {
+	month, day := d.monthAndDay(spelling)
+	if month < 1 || month > 12 || day < 1 || d.year == 0 {
 		return false
 	}
-	return day <= 28 || day <= time.Date(m.year, time.Month(month+1), 0, 0, 0, 0, 0, time.UTC).Day()
+	return day <= 28 || day <= time.Date(d.year, time.Month(month+1), 0, 0, 0, 0, 0, time.UTC).Day()
 }
 
-// Wall returns what a clock in zone shows at the moment, as a time in UTC.
+// Wall returns what a clock in zone shows at this date and time, as a time in UTC.
 // A cell with no offset of its own is already that.
-func (m *DateTime) Wall(spelling rel.Spelling, zone *time.Location) time.Time {
-	month, day := m.monthAndDay(spelling)
-	wall := time.Date(m.year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Add(m.clock)
-	if !m.zoned {
+func (d *DateTime) Wall(spelling rel.Spelling, zone *time.Location) time.Time {
+	month, day := d.monthAndDay(spelling)
+	wall := time.Date(d.year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Add(d.clock)
+	if !d.zoned {
 		return wall
 	}
-	instant := wall.Add(-m.offset)
+	instant := wall.Add(-d.offset)
 	_, seconds := instant.In(zone).Zone()
 	return instant.Add(time.Duration(seconds) * time.Second)
 }
@@ -182,6 +185,7 @@ const (
 	TimestampLayout = "2006-01-02 15:04:05.999999"
 )
 
+// scanner reads text from left to right. A method that finds what it looks for moves past it.
 type scanner struct {
 	text []byte
 	at   int
@@ -235,7 +239,8 @@ func (s *scanner) monthName(into *int) bool {
 	}
 	for month := time.January; month <= time.December && end-s.at >= 3; month++ {
 		if name := month.String(); end-s.at <= len(name) && strings.EqualFold(string(s.text[s.at:end]), name[:end-s.at]) {
-			*into, s.at = int(month), end
+			*into = int(month)
+			s.at = end
 			return true
 		}
 	}

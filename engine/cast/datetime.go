@@ -23,9 +23,12 @@ var (
 
 	directive = regexp.MustCompile(`%[-:]?.?`)
 	// Go reads any fraction after the seconds if a layout has none, and takes an underscore in a layout for padding.
-	forReading = strings.NewReplacer("%%", "%%", "%S.%f", "%S", "%S,%f", "%S", "%S.%L", "%S", "%S,%L", "%S", "%:z", "%z", "_", underscore)
+	forReading = strings.NewReplacer(
+		"%%", "%%", "%S.%f", "%S", "%S,%f", "%S", "%S.%L", "%S", "%S,%L", "%S", "%:z", "%z", "_", underscore,
+	)
 )
 
+// underscore replaces "_" in both the layout and the cell.
 const underscore = "\x1f"
 
 // epochDigits holds the number of digits that lie between each epoch's unit and a microsecond.
@@ -40,7 +43,8 @@ func (c *Caster) checkFormat() error {
 	case !c.To.IsTime() && c.To != rel.Text:
 		return diag.About(c.Format, "format is for dates: it reads them for a cast to date or timestamp, and writes them for one to text")
 	case !strings.Contains(c.Format, "%"):
-		return diag.About(c.Format, "format %q is neither a pattern such as %%Y-%%m-%%d %%H:%%M:%%S, nor %s or %s", c.Format, rel.EpochSeconds, rel.EpochMilliseconds)
+		return diag.About(c.Format, "format %q is neither a pattern such as %%Y-%%m-%%d %%H:%%M:%%S, nor %s or %s",
+			c.Format, rel.EpochSeconds, rel.EpochMilliseconds)
 	}
 	probe := time.Date(2031, time.November, 23, 17, 48, 59, 0, time.UTC)
 	for _, part := range directive.FindAllString(c.Format, -1) {
@@ -61,7 +65,8 @@ func (c *Caster) checkFormat() error {
 		c.layouts = append(c.layouts, strings.ReplaceAll(layout, "%z", "%:z"))
 	}
 	written := strftime.Format(layout, probe)
-	if read, err := strftime.Parse(layout, written); err != nil || read.Year() != probe.Year() || strftime.Format(layout, read) != written {
+	read, err := strftime.Parse(layout, written)
+	if err != nil || read.Year() != probe.Year() || strftime.Format(layout, read) != written {
 		return diag.About(c.Format, "dates cannot be read in format %q", c.Format).
 			Hintf("it needs a year, takes no plain digits, and may have %%Y %%y %%m %%b %%B %%d %%j %%a %%A %%H %%I %%p %%M %%S .%%f and %%z")
 	}
@@ -83,10 +88,10 @@ func (c *Caster) toTime(room, text []byte) (Value, error) {
 	case c.Format != "":
 		wall, err = c.readFormatted(text)
 	default:
-		var moment cells.DateTime
-		err = c.readKnown(&moment, text)
+		var datetime cells.DateTime
+		err = c.readKnown(&datetime, text)
 		if err == nil {
-			wall = moment.Wall(c.order(&moment), c.zone).Add(submicroseconds(text))
+			wall = datetime.Wall(c.order(&datetime), c.zone).Add(submicroseconds(text))
 		}
 	}
 	layout, unit := cells.TimestampLayout, time.Microsecond
@@ -98,7 +103,7 @@ func (c *Caster) toTime(room, text []byte) (Value, error) {
 
 var nanoseconds = regexp.MustCompile(`:\d\d?\.\d{6}0{0,2}[1-9]`)
 
-// submicroseconds stands for the digits of a second that cells.Moment does not keep.
+// submicroseconds returns a nanosecond if the text has digits beyond the microsecond, so that the value counts as cut.
 func submicroseconds(text []byte) time.Duration {
 	if len(text) >= len("2025-1-2 3:4:5.1234567") && bytes.Contains(text, []byte(".")) && nanoseconds.Match(text) {
 		return time.Nanosecond
@@ -107,27 +112,29 @@ func submicroseconds(text []byte) time.Duration {
 }
 
 // order returns the order of day and month in a cell: its column's, or else the one in which it is a date.
-func (c *Caster) order(moment *cells.DateTime) rel.Spelling {
+func (c *Caster) order(datetime *cells.DateTime) rel.Spelling {
 	if spelling := c.from.Spelling; spelling == rel.DayFirst || spelling == rel.MonthFirst {
 		return spelling
 	}
-	if moment.Valid(rel.DayFirst) {
+	if datetime.Valid(rel.DayFirst) {
 		return rel.DayFirst
 	}
 	return rel.MonthFirst
 }
 
-func (c *Caster) readKnown(moment *cells.DateTime, text []byte) error {
+func (c *Caster) readKnown(datetime *cells.DateTime, text []byte) error {
 	told := c.from.Spelling == rel.DayFirst || c.from.Spelling == rel.MonthFirst
 	switch {
-	case !moment.Parse(text):
+	case !datetime.Parse(text):
 		return errNotDate
-	case moment.ShortYear:
+	case datetime.ShortYear:
 		return errNoOrder
-	case !moment.Valid(c.order(moment)):
+	case !datetime.Valid(c.order(datetime)):
 		return errNotDate
-	case !told && moment.Either && moment.Valid(rel.MonthFirst) && !moment.Wall(c.order(moment), c.zone).Equal(moment.Wall(rel.MonthFirst, c.zone)):
-		return errNoOrder
+	case !told && datetime.Either && datetime.Valid(rel.MonthFirst):
+		if !datetime.Wall(c.order(datetime), c.zone).Equal(datetime.Wall(rel.MonthFirst, c.zone)) {
+			return errNoOrder
+		}
 	}
 	return nil
 }
@@ -177,28 +184,26 @@ func (c *Caster) readEpoch(text []byte) (time.Time, error) {
 
 // fromTime writes a date in the format.
 func (c *Caster) fromTime(room, text []byte) (Value, error) {
-	var moment cells.DateTime
-	if err := c.readKnown(&moment, text); err != nil {
+	var datetime cells.DateTime
+	if err := c.readKnown(&datetime, text); err != nil {
 		return Value{}, err
 	}
-	instant := c.instant(&moment)
+	instant := c.instant(&datetime)
 	if !c.countsFromEpoch() {
 		return Value{Text: strftime.AppendFormat(room, c.Format, instant), Form: engine.Quoted}, nil
 	}
 	number, _ := parseDecimal(nil, fmt.Appendf(room, "%de-%d", instant.UnixMicro(), epochDigits[c.Format]), '.')
-	value, err := c.spell(room, number)
+	value, err := c.formatNumber(room, number)
 	if c.To == rel.Text {
 		value.Form = engine.Quoted
 	}
 	return value, err
 }
 
-var anotherZone = time.FixedZone("", 1)
-
-// instant returns a moment as a time in the recipe's zone.
-func (c *Caster) instant(moment *cells.DateTime) time.Time {
-	t := moment.Wall(c.order(moment), time.UTC)
-	if hasOffset := !t.Equal(moment.Wall(c.order(moment), anotherZone)); hasOffset {
+// instant returns a datetime as a time in the recipe's zone.
+func (c *Caster) instant(datetime *cells.DateTime) time.Time {
+	t := datetime.Wall(c.order(datetime), time.UTC)
+	if datetime.Zoned() {
 		return t.In(c.zone)
 	}
 	local := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), c.zone)

@@ -1,0 +1,44 @@
+package cells
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"decant/engine/diag"
+	"decant/engine/rel"
+)
+
+var pins = func() map[string]rel.Type {
+	pins := map[string]rel.Type{}
+	for kind := rel.Text; kind <= rel.JSON; kind++ {
+		pins[kind.String()] = rel.Of(kind)
+		if kind.IsTime() {
+			pins[kind.String()+" day-first"] = rel.Type{Kind: kind, Spelling: rel.DayFirst}
+			pins[kind.String()+" month-first"] = rel.Type{Kind: kind, Spelling: rel.MonthFirst}
+		}
+	}
+	return pins
+}()
+
+// PinNames returns the types that a recipe can state.
+func PinNames() []string { return slices.Sorted(maps.Keys(pins)) }
+
+// ParsePin reads a type as a recipe states it.
+func ParsePin(name string) (rel.Type, error) {
+	pin, ok := pins[strings.ToLower(name)]
+	if !ok {
+		return pin, diag.Unknown("type", name, PinNames())
+	}
+	return pin, nil
+}
+
+// PinName returns how a recipe states t.
+func PinName(t rel.Type) string {
+	for name, pin := range pins {
+		if pin == (rel.Type{Kind: t.Kind, Spelling: t.Spelling}) {
+			return name
+		}
+	}
+	return t.Kind.String()
+}

@@ -1,0 +1,119 @@
+package formula
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"decant/engine/diag"
+	"decant/engine/rel"
+)
+
+func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
+	switch strings.ToLower(to.TypeName) {
+	case "varchar", "text", "string", "char", "bpchar":
+		return b.asText(arg)
+	case "tinyint", "smallint", "int", "integer", "bigint", "hugeint", "int2", "int4", "int8", "long", "signed":
+		return b.castExact(arg, rel.Exact(0), orNull)
+	case "decimal", "numeric", "dec":
+		if len(to.Children) == 0 {
+			return b.fail(arg.at, diag.Usagef("say how many decimals to keep, as in decimal(18, 2)"))
+		}
+		scale := 0
+		if len(to.Children) > 1 {
+			scale, _ = strconv.Atoi(to.Children[1].Literal.Text)
+		}
+		t := rel.Exact(min(max(scale, 0), rel.WideDigits-1))
+		t.Spelling = rel.FixedScale
+		return b.castExact(arg, t, orNull)
+	case "double", "float", "real", "float4", "float8":
+		value := b.asValue(arg)
+		converted := rel.Convert{Arg: value, T: rel.Of(rel.Float), OrNull: orNull}
+		if !value.Type().Kind.IsText() {
+			return converted
+		}
+		const number = `(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`
+		return guard(mismatch(value, number), value, converted, diag.Errorf("is not a number"), orNull)
+	case "date":
+		return b.castTo(arg, rel.Date, orNull)
+	case "timestamp", "datetime":
+		return b.castTo(arg, rel.Timestamp, orNull)
+	case "boolean", "bool":
+		return b.castTo(arg, rel.Boolean, orNull)
+	case "json":
+		return b.typed(arg, "json", []rel.Expr{b.asText(arg)}).expr
+	case "interval":
+		return rel.Apply(rel.Interval, rel.Other, b.asText(arg))
+	case "time":
+		return rel.Apply(rel.TimeOfDay, rel.Other, b.asValue(arg))
+	}
+	known := []string{"text", "integer", "decimal", "double", "boolean", "date", "timestamp", "json"}
+	return b.fail(arg.at, diag.Unknown("type", to.TypeName, known))
+}
+
+// castTo converts to a date, a timestamp or a boolean.
+func (b *binder) castTo(arg term, kind rel.Kind, orNull bool) rel.Expr {
+	value := b.asValue(arg)
+	if literal, ok := literalIn(arg.text, kind, b.now.Location()); ok && arg.flexible() {
+		value = literal
+	}
+	converted := rel.Convert{Arg: value, T: rel.Of(kind), OrNull: orNull}
+	if kind.IsTime() && value.Type().Kind.IsText() {
+		return b.guardTime(value, converted)
+	}
+	return converted
+}
+
+// guardTime refuses the text that DuckDB would misread: it takes 01/02/25 for the year 1, and ignores an offset.
+func (b *binder) guardTime(text rel.Expr, converted rel.Convert) rel.Expr {
+	zone := ""
+	if b.now.Location() == time.UTC {
+		zone = `(Z|\+00(:?00)?)?`
+	}
+	pattern := `\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?` + zone + `)?`
+	complaint := diag.Errorf("is not spelt like 2025-12-31 or 2025-12-31 23:59:59").
+		Hintf("the cast step reads other spellings, and offsets")
+	return guard(mismatch(text, pattern), text, converted, complaint, converted.OrNull)
+}
+
+// castExact converts to an exact number. DuckDB would round, so a value that does not fit is refused.
+func (b *binder) castExact(arg term, t rel.Type, orNull bool) rel.Expr {
+	if b.typeOf(arg).HasInvalid && orNull { // invalid values are what try_cast is for
+		arg = term{expr: b.asText(arg), at: arg.at}
+	}
+	value := b.asValue(arg)
+	converted := rel.Convert{Arg: value, T: t, OrNull: orNull}
+	complaint := diag.Errorf("is not a whole number")
+	if t.Scale > 0 {
+		complaint = diag.Errorf("is not a number with at most %d decimals", t.Scale)
+	}
+	complaint = complaint.Hintf("round() it first")
+	switch own := value.Type(); {
+	case own.Kind.IsText():
+		return guard(mismatch(value, fmt.Sprintf(`\d+(\.\d{0,%d}0*)?`, t.Scale)), value, converted, complaint, orNull)
+	case own.Kind == rel.Float || own.Scale > t.Scale:
+		if own.Kind != rel.Float {
+			own = rel.Exact(own.Scale)
+		}
+		rounded := rel.Apply("<>", rel.Boolean, rel.Convert{Arg: converted, T: own}, convert(value, own))
+		return guard(rounded, value, converted, complaint, orNull)
+	}
+	return converted
+}
+
+// mismatch returns the condition that text does not match a pattern, apart from a sign and blanks around it.
+func mismatch(text rel.Expr, unsigned string) rel.Expr {
+	return rel.Apply("not", rel.Boolean, rel.Apply("regexp_matches", rel.Boolean, text, rel.TextOf(`^\s*[-+]?`+unsigned+`\s*$`)))
+}
+
+// guard returns converted, except where bad holds: there it is null, or else stops the run.
+func guard(bad, value rel.Expr, converted rel.Convert, complaint *diag.Error, orNull bool) rel.Expr {
+	refusal := rel.Null
+	if !orNull {
+		// SQL's error() takes one text, so the reason and the hint are joined here.
+		message := rel.Apply("concat", rel.Text, rel.TextOf(`"`), rel.Format{Arg: value}, rel.TextOf(`" `+complaint.Error()))
+		refusal = rel.Apply("error", rel.Unknown, message)
+	}
+	return rel.If(bad, refusal, converted)
+}

@@ -1,0 +1,53 @@
+package formula
+
+import (
+	"decant/engine/cells"
+	"decant/engine/rel"
+)
+
+// ValueOf returns a column read by its type, or why its spelling does not allow that.
+func ValueOf(schema rel.Schema, column int) (rel.Expr, error) {
+	if schema[column].Type.Spelling == rel.Unclear {
+		return nil, cells.Unclear(schema[column])
+	}
+	return rel.Value{Index: column, T: schema[column].Type}, nil
+}
+
+// NumberOf returns a column read as a number.
+func NumberOf(schema rel.Schema, column int) (rel.Expr, error) {
+	return columnAs(schema, column, (*binder).asNumber)
+}
+
+// TimeOf returns a column read as a date or a timestamp.
+func TimeOf(schema rel.Schema, column int) (rel.Expr, error) {
+	return columnAs(schema, column, (*binder).asTime)
+}
+
+func columnAs(schema rel.Schema, column int, read func(*binder, term) rel.Expr) (rel.Expr, error) {
+	b := &binder{schema: schema}
+	value := read(b, term{form: columnTerm, index: column})
+	if located, ok := b.err.(*Error); ok { //nolint:errorlint // made by fail, never wrapped
+		return nil, located.Err
+	}
+	return value, nil
+}
+
+// JSONOf returns a column's cells as JSON text, numbers spelt as they were read where JSON allows it.
+func JSONOf(schema rel.Schema, column int) rel.Expr {
+	t, cell := schema[column].Type, rel.Cell{Index: column, ByType: true}
+	var asString rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
+	text := asString
+	if t.Trusted() && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
+		text = rel.Format{Arg: rel.Value{Index: column, T: t}}
+	}
+	if t.Kind == rel.JSON {
+		text = rel.If(rel.Apply("json_valid", rel.Boolean, cell), cell, text)
+	} else if t.Kind.IsNumber() && t.Spelling != rel.DecimalComma && !t.Doubtful() {
+		const jsonNumber = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`
+		text = rel.If(rel.Apply("regexp_matches", rel.Boolean, cell, rel.TextOf(jsonNumber)), cell, text)
+	}
+	// A cell that came from JSON goes back as it was, whatever the rest of its column is.
+	quoted := rel.Quoted{Index: column}
+	text = rel.If(rel.Apply("is null", rel.Boolean, quoted), text, rel.If(quoted, asString, cell))
+	return rel.Apply("coalesce", rel.Text, text, rel.TextOf("null"))
+}
