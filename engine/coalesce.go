@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -49,7 +50,8 @@ func Coalesce(s Stream, uses []rel.Use) Stream {
 				return j.flush(emit)
 			}
 			for _, morsel := range morsels {
-				morselErr := morsel(add)
+				// A panic must not skip the other morsels, since later ones may wait for them.
+				morselErr := diag.Catch(func() error { return morsel(add) })
 				if err == nil {
 					err = morselErr
 				}

@@ -114,11 +114,15 @@ func (db *DB) start(options Options) error {
 	}, "; "))
 }
 
-// Close ends the DB and removes what it spilled. Its connections are closed first.
+// Close ends the DB and removes what it spilled. The caller has closed its connections.
+//
+// DuckDB's threads and memory are freed just after Close returns. That takes a few
+// milliseconds, or more with large tables, and a process that is ending need not wait.
 func (db *DB) Close() {
 	_ = db.spill.Close() // the next DB clears what is left
-	// Freeing its memory takes longer than a small run's work, and a process that is ending need not wait for that.
-	go mapping.Close(&db.handle)
+	handle := db.handle
+	db.handle = mapping.Database{} // so that a later Connect or Close cannot meet the handle while it is freed
+	go mapping.Close(&handle)
 }
 
 // Conn is a connection, which runs one query at a time.
