@@ -19,6 +19,7 @@ import (
 	"decant/sessions/planner"
 	"decant/sessions/recipe"
 	"decant/sessions/replay"
+	"decant/sessions/replay/replaytest"
 	"decant/sources/database/dbtest"
 )
 
@@ -75,16 +76,22 @@ func endless(t *testing.T) (r *recipe.Recipe, await func(tasks string)) {
 	}
 }
 
+// start replays a recipe in the background, and returns where its error arrives.
+func start(ctx context.Context, r *recipe.Recipe, options planner.Options) <-chan error {
+	ended := make(chan error, 1)
+	go func() {
+		_, _, err := replaytest.Run(ctx, r, options)
+		ended <- err
+	}()
+	return ended
+}
+
 func TestInterruptStopsTheJob(t *testing.T) {
 	address := clusterURL(t, "1MB")
 	r, await := endless(t)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	ended := make(chan error, 1)
-	go func() {
-		_, err := replayOn(ctx, address, r)
-		ended <- err
-	}()
+	ended := start(ctx, r, optionsFor(t, address))
 	await("1")
 	interrupt()
 	if err := <-ended; !errors.Is(err, context.Canceled) {
@@ -99,11 +106,7 @@ func TestInterruptStopsTheJob(t *testing.T) {
 func TestLostConnection(t *testing.T) {
 	server, options := front(t, false)
 	r, await := endless(t)
-	ended := make(chan error, 1)
-	go func() {
-		_, err := replayOn(t.Context(), "sc://"+server.Listener.Addr().String()+"/"+options, r)
-		ended <- err
-	}()
+	ended := start(t.Context(), r, optionsFor(t, "sc://"+server.Listener.Addr().String()+"/"+options))
 	await("1")
 	server.CloseClientConnections()
 	if err := <-ended; err == nil || !strings.Contains(err.Error(), "lost the connection to sc://") {
@@ -118,7 +121,7 @@ func TestFailedTaskShowsNoPassword(t *testing.T) {
 	// Only the cluster's reading fails, and with a message that holds the password.
 	db.Run(t, "CREATE VIEW v AS SELECT (CASE WHEN current_setting('application_name') LIKE '%JDBC%' THEN '"+password+"' ELSE '1' END)::int AS n")
 	r := load(t, nil, fmt.Sprintf("source: {database: %q, password: %s, table: v}\n", db.URL, password))
-	p := planner.New(t.Context(), optionsFor(address))
+	p := planner.New(t.Context(), optionsFor(t, address))
 	defer p.Close()
 	plan, err := replay.Explain(t.Context(), p, r)
 	if err != nil || !strings.Contains(plan, "jdbc:postgresql:") {

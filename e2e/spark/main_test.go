@@ -1,8 +1,8 @@
 // These tests replay recipes both locally and on a real cluster. They have a package of their own so that it starts once.
+// The golden files of both engines' SQL are here too, and need no cluster.
 package spark
 
 import (
-	"context"
 	"encoding/csv"
 	"os"
 	"path/filepath"
@@ -40,7 +40,8 @@ func load(t testing.TB, inputs files, text string) *recipe.Recipe {
 		path := filepath.Join(folder, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
-		} else if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -58,26 +59,26 @@ func overCSV(t testing.TB, input string, steps ...string) *recipe.Recipe {
 }
 
 // replayOn runs a recipe, locally if there is no URL, and returns its standard output.
-func replayOn(ctx context.Context, url string, r *recipe.Recipe) (string, error) {
-	out, _, err := replaytest.Run(ctx, r, optionsFor(url))
+func replayOn(t testing.TB, url string, r *recipe.Recipe) (string, error) {
+	out, _, err := replaytest.Run(t.Context(), r, optionsFor(t, url))
 	return out, err
 }
 
 // optionsFor returns the options that run on the cluster at a URL, or with none on this machine.
-func optionsFor(url string) planner.Options {
+func optionsFor(t testing.TB, url string) planner.Options {
 	if url == "" {
 		return planner.Options{}
 	}
 	backend, err := cluster.At(url)
 	if err != nil {
-		panic(err) // the tests make their own URLs
+		t.Fatal(err)
 	}
 	return planner.Options{Backend: backend}
 }
 
 func must(t testing.TB, url string, r *recipe.Recipe) string {
 	t.Helper()
-	out, err := replayOn(t.Context(), url, r)
+	out, err := replayOn(t, url, r)
 	if err != nil {
 		t.Fatalf("on %q: %.1500v", strings.Split(url, ";")[0], err)
 	}
@@ -119,7 +120,7 @@ func compare(t testing.TB, got, want string) {
 // fails checks that a recipe fails with a message that has each of some parts, and writes nothing to standard output. It returns the message.
 func fails(t testing.TB, url string, r *recipe.Recipe, parts ...string) string {
 	t.Helper()
-	out, err := replayOn(t.Context(), url, r)
+	out, err := replayOn(t, url, r)
 	if err == nil || out != "" {
 		t.Fatalf("got %.200q and the error %v, want a failure with %q", out, err, parts)
 	}

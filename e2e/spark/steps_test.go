@@ -15,14 +15,20 @@ var gaps = map[string]string{
 	"sql": "DuckDB's SQL", "fetch": "HTTP", "sample": "other rows", "transpose": "all rows into one",
 }
 
+// exampleOf returns the inputs and the recipe of a step's example.
+func exampleOf(kind *steps.Kind) (files, string) {
+	inputs := files{"in.csv": kind.Example.Input}
+	maps.Copy(inputs, kind.Example.Files)
+	return inputs, "source: {file: in.csv}\nsteps:\n" + kind.ExampleStep()
+}
+
 func TestStepExamples(t *testing.T) {
 	url := clusterURL(t, "1MB")
 	for _, kind := range steps.Kinds() {
 		t.Run(kind.Name, func(t *testing.T) {
 			t.Parallel()
-			inputs := files{"in.csv": kind.Example.Input}
-			maps.Copy(inputs, kind.Example.Files)
-			r := load(t, inputs, "source: {file: in.csv}\nsteps:\n"+kind.ExampleStep())
+			inputs, text := exampleOf(kind)
+			r := load(t, inputs, text)
 			if reason, refused := gaps[kind.Name]; !refused {
 				compare(t, must(t, url, r), kind.Example.Output)
 			} else {

@@ -1,0 +1,13 @@
+WITH
+  t1 AS (SELECT _metadata.file_path AS c2, shiftleft(_metadata.file_block_start div 1000, 33) + (monotonically_increasing_id() & 8589934591) AS c3, if(is_valid_utf8(value), value, raise_error(concat(_metadata.file_path, ': the text is not UTF-8; state the source\'s encoding'))) AS c6 FROM text.`s3a://bucket/*` WITH ('lineSep' = '\n')),
+  t4 AS (SELECT *, url_decode(replace(c2, '+', '%2B')) AS c5 FROM t1),
+  t7 AS (SELECT *, length(c6) - length(replace(c6, '"')) AS c8 FROM t4),
+  t9 AS (SELECT *, (sum(c8) OVER (PARTITION BY c2 ORDER BY c3 ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) - c8) % 2 = 0 AS c10 FROM t7),
+  t11 AS (SELECT *, max(if(c10, c3, NULL)) OVER (PARTITION BY c2 ORDER BY c3 ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS c12 FROM t9),
+  t13 AS (SELECT c2, c12, c5, listagg(c6, '\n') WITHIN GROUP (ORDER BY c3) AS c14 FROM t11 GROUP BY c2, c12, c5),
+  t15 AS (SELECT *, if(endswith(c14, '\r'), left(c14, length(c14) - 1), c14) AS c16 FROM t13),
+  t17 AS (SELECT *, CASE WHEN NOT contains(c16, '"') AND NOT contains(c16, '\r') THEN split(c16, ',', -1) WHEN (c16 RLIKE r'\A(?:(?: *+"(?:[^"]++|"")*+" *+|(?! *+")(?:(?!,)[^\r\n])*+)(?:,(?: *+"(?:[^"]++|"")*+" *+|(?! *+")(?:(?!,)[^\r\n])*+))*+)\z') THEN regexp_extract_all(concat(',', c16), r'\G,( *+"(?:[^"]++|"")*+" *+|(?! *+")(?:(?!,)[^\r\n])*+)', 1) ELSE raise_error(concat(c2, ': the row ', coalesce(concat('"', left(c16, 80), '"'), 'null'), ' has a stray quote or line break')) END AS c18 FROM t15),
+  t19 AS (SELECT * FROM t17 WHERE CASE WHEN c12 = 0 THEN if(c16 = 'a,b', false, raise_error(concat(c2, ': the row ', coalesce(concat('"', left(c16, 80), '"'), 'null'), ' is not the first file\'s header, and a cluster does not line columns up by name; use an append step'))) WHEN size(c18) = 1 AND c16 RLIKE r'(?U)\A\s*\z' THEN false WHEN c18[0] = '' AND array_join(c18, '') = '' THEN false WHEN size(c18) = 2 OR size(c18) BETWEEN 2 AND 2 AND array_join(slice(c18, 2 + 1, 0), '') = '' THEN true ELSE raise_error(concat(c2, ': the row ', coalesce(concat('"', left(c16, 80), '"'), 'null'), ' does not have the header\'s 2 cells, and a cluster pads no row')) END),
+  t20 AS (SELECT *, CASE WHEN startswith(ltrim(c18[0]), '"') THEN replace(substr(trim(c18[0]), 2, length(trim(c18[0])) - 2), '""', '"') WHEN c18[0] <> '' THEN c18[0] END AS c22, CASE WHEN startswith(ltrim(c18[1]), '"') THEN replace(substr(trim(c18[1]), 2, length(trim(c18[1])) - 2), '""', '"') WHEN c18[1] <> '' THEN c18[1] END AS c24 FROM t19),
+  t21 AS (SELECT *, CAST(c22 AS STRING) AS c23, CAST(c24 AS STRING) AS c25 FROM t20)
+SELECT c23, c25 FROM t21 ORDER BY c5 ASC NULLS LAST, c12 ASC NULLS LAST

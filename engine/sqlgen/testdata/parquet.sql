@@ -1,0 +1,5 @@
+WITH
+  t1 AS (SELECT _metadata.file_path AS c2, _metadata.row_index AS c3, CAST(`n` AS STRING) AS c7, CAST(`d` AS STRING) AS c9, transform(array(double(CAST(`f` AS STRING))), v4 -> CASE WHEN v4 = 0 OR abs(v4) >= 1e-4 AND abs(v4) < 1e16 THEN trim(TRAILING '.' FROM trim(TRAILING '0' FROM CAST(CAST(v4 AS DECIMAL(38,21)) AS STRING))) ELSE replace(regexp_replace(regexp_replace(lower(CAST(v4 AS STRING)), r'(?:\.0)?e(\d)', 'e+$1'), r'(?:\.0)?e-(?:(\d\d+)|(?=\d$))', if(abs(v4) >= 1e-9, 'e-0', 'e-$1')), 'infinity', 'inf') END)[0] AS c11, concat(CAST(`ts` AS STRING), '+00') AS c13, validate_utf8(CAST(`bytes` AS STRING)) AS c15, to_json(`a ``list```, map('ignoreNullFields', 'false')) AS c17 FROM parquet.`s3a://bucket/in`),
+  t5 AS (SELECT * FROM t1 LIMIT 100),
+  t6 AS (SELECT *, CAST(c7 AS STRING) AS c8, CAST(c9 AS STRING) AS c10, CAST(c11 AS STRING) AS c12, CAST(c13 AS STRING) AS c14, CAST(c15 AS STRING) AS c16, CAST(c17 AS STRING) AS c18 FROM t5)
+SELECT c8, c10, c12, c14, c16, c18 FROM t6 ORDER BY c3 ASC NULLS LAST
