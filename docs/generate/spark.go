@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"decant/engine/diag"
 	"decant/engine/formula"
+	"decant/engine/spark/sparksql"
 	"decant/engine/spec"
-	"decant/engine/sqlgen"
 	"decant/engine/steps"
 	"decant/sessions/planner"
 	"decant/sessions/recipe"
@@ -35,28 +36,33 @@ func sparkPage() string {
 	p.paragraph("## Sources and outputs")
 	rows = [][]string{{"Kind", "Refused fields"}}
 	for _, kind := range sources.Sources {
-		rows = append(rows, []string{"Source `" + kind.Key + "`", refusedFields(kind.Fields(), cluster.SourceFields[kind.Key])})
+		rows = append(rows, []string{"Source `" + kind.Key + "`", refusedFields(kind.Fields(), cluster.SourceFields(kind.Key))})
 	}
 	file, _ := sources.Outputs.Of(spec.Mapping("file", "out")) // that kind exists
-	p.table(append(rows, []string{"Output `file`, unless it is standard output", refusedFields(file.Fields(), cluster.FolderFields)}))
+	p.table(append(rows, []string{"Output `file`, unless it is standard output", refusedFields(file.Fields(), cluster.FolderFields())}))
 
 	p.paragraph("## Functions")
+	// A formula's compiler turns the last four into SQL's own syntax, or constants.
+	supported := append(sparksql.Functions(), "if", "coalesce", "today", "now")
 	var same, refused []string
 	for _, function := range formula.Functions() {
-		// A formula's compiler turns these into SQL's own syntax, or constants.
-		if name := function.Name(); slices.Contains(append(sqlgen.SparkFunctions(), "if", "coalesce", "today", "now"), name) {
+		if name := function.Name(); slices.Contains(supported, name) {
 			same = append(same, name)
 		} else {
 			refused = append(refused, name)
 		}
 	}
-	p.table([][]string{{"On a cluster", "Functions"}, {"Run", codeList(same)}, {"Refused", codeList(refused) + ", and DuckDB's functions that [the manual](functions.md) does not list"}})
+	p.table([][]string{
+		{"On a cluster", "Functions"},
+		{"Run", codeList(same)},
+		{"Refused", codeList(refused) + ", and DuckDB's functions that [the manual](functions.md) does not list"},
+	})
 	p.paragraph("Patterns, replacements, flags, formats, units, intervals and the digits of `round` have to be constants.")
 	p.paragraph("## How numbers are spelt")
 	p.paragraph("Cells as read, integers and decimals are spelt exactly as they are locally, and sums of floats are added in the same order.")
 	rows = [][]string{{"Where", "Difference"}}
-	for _, difference := range sqlgen.SparkSpellings {
-		rows = append(rows, difference[:])
+	for _, difference := range sparksql.NumberDifferences() {
+		rows = append(rows, []string{difference.Where, difference.How})
 	}
 	p.table(rows)
 	return p.done()
@@ -83,8 +89,9 @@ func refusedFields(record *spec.Field, allowed []string) string {
 // verdict plans a step's example for a cluster, and tells what came of it.
 func verdict(kind *steps.Kind) string {
 	err := explainExample(kind)
-	if refusal, ok := errors.AsType[*sqlgen.Refusal](err); ok {
-		return "Refused: " + prose(refusal.Reason)
+	if refusal, ok := errors.AsType[*sparksql.Refusal](err); ok {
+		told := diag.Error{Reason: refusal.Reason, Hint: diag.From(err).Hint}
+		return "Refused: " + prose(told.Error())
 	}
 	if err != nil {
 		panic(err)

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"decant/engine/formula"
-	"decant/engine/sqlgen"
+	"decant/engine/spark/sparksql"
 )
 
 const operands = `s,p,i,d,f,day,ts,ok
@@ -69,7 +69,7 @@ func TestFormulas(t *testing.T) {
 func TestEveryFunctionIsCompared(t *testing.T) {
 	for _, function := range formula.Functions() {
 		name := function.Name()
-		if slices.Contains(sqlgen.SparkFunctions(), name) && !slices.ContainsFunc(formulas, func(text string) bool { return strings.Contains(text, name+"(") }) {
+		if slices.Contains(sparksql.Functions(), name) && !slices.ContainsFunc(formulas, func(text string) bool { return strings.Contains(text, name+"(") }) {
 			t.Errorf("no formula calls %s", name)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -14,7 +13,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spark/connect"
-	"decant/engine/sqlgen"
+	"decant/engine/spark/sparksql"
 )
 
 // Unconnected is the URL of an engine that writes SQL and has no cluster to run it on.
@@ -29,16 +28,17 @@ type Engine struct {
 	configured bool
 }
 
-// New returns the engine for a URL such as sc://host:15002. It connects on first use.
-func New(url string) (*Engine, error) {
+// At checks a URL such as sc://host:15002, and returns the constructor of its engines.
+// Each engine is one session, which connects on first use.
+func At(url string) (func() *Engine, error) {
 	if url == Unconnected {
-		return &Engine{address: connect.Address{SplitBytes: connect.DefaultSplitBytes}}, nil
+		return func() *Engine { return &Engine{address: connect.Address{SplitBytes: connect.DefaultSplitBytes}} }, nil
 	}
 	address, err := connect.Parse(url)
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{address: address, client: connect.New(address)}, nil
+	return func() *Engine { return &Engine{address: address, client: connect.New(address)} }, nil
 }
 
 // Connected reports whether the engine has a cluster.
@@ -61,13 +61,13 @@ func (e *Engine) Reach(ctx context.Context) error {
 	if e.configured {
 		return nil
 	}
-	err := e.client.Configure(ctx, sqlgen.SparkSettings(e.address.SplitBytes))
+	err := e.client.Configure(ctx, sparksql.Settings(e.address.SplitBytes))
 	e.configured = err == nil
 	return e.reword(err)
 }
 
-func (e *Engine) compile(plan rel.Node, pass engine.Pass, use rel.Use) (*sqlgen.SparkQuery, error) {
-	return sqlgen.CompileSpark(plan, pass.Log.Step(), sqlgen.SparkOptions{Zone: pass.Zone, SplitBytes: e.address.SplitBytes, Use: use})
+func (e *Engine) compile(plan rel.Node, pass engine.Pass, use rel.Use) (*sparksql.Query, error) {
+	return sparksql.Compile(plan, pass.Log.Step(), sparksql.Options{Zone: pass.Zone, SplitBytes: e.address.SplitBytes, Use: use})
 }
 
 // Check refuses a plan that would not mean the same on a cluster, and reports whether planning has seen all its sources' rows.
@@ -81,8 +81,9 @@ func (e *Engine) Check(plan rel.Node, pass engine.Pass) (small bool, err error) 
 	return true, err
 }
 
-// run has do run a plan's query. If a file turns out to have line breaks in its cells, it starts over with the slower way to read that.
-func (e *Engine) run(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, do func(*sqlgen.SparkQuery) error) error {
+// run compiles a plan, and calls do to run its query.
+// If a file turns out to have line breaks in its cells, it starts over and reads that file in the slower way.
+func (e *Engine) run(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, do func(*sparksql.Query) error) error {
 	query, err := e.compile(plan, pass, use)
 	if err != nil {
 		return err
@@ -91,67 +92,27 @@ func (e *Engine) run(ctx context.Context, plan rel.Node, pass engine.Pass, use r
 		return err
 	}
 	for i, table := range query.Tables {
-		if database, ok := table.Layout.(sqlgen.Database); ok {
-			if err := e.client.View(ctx, sqlgen.ViewName(i), connect.Store{Format: "jdbc", Options: database.Options}); err != nil {
-				return fmt.Errorf("%s: %w", table.Name, e.reword(err))
+		if database, ok := table.Layout.(sparksql.Database); ok {
+			if err := e.client.View(ctx, sparksql.ViewName(i), connect.Store{Format: "jdbc", Options: database.Options}); err != nil {
+				return diag.Errorf("%s: %w", table.Name, e.reword(err))
 			}
 		}
 	}
 	for _, step := range query.Uncounted {
 		pass.Log.For(step).Add(0, diag.Notef("a cluster does not count the cells or rows that this step blanks or leaves out"))
 	}
-	err, again := e.reword(do(query)), false
-	for _, table := range query.Tables {
-		if layout, ok := table.Layout.(*sqlgen.Delimited); ok && err != nil && !layout.Multiline && err.Error() == sqlgen.OpenQuote+table.Name {
-			layout.Multiline, again = true, true
+	err = e.failureOf(query, do(query))
+	if open, ok := errors.AsType[*sparksql.OpenQuoteError](err); ok {
+		for _, layout := range open.Layouts {
+			layout.Multiline = true
 		}
-	}
-	if again {
 		return e.run(ctx, plan, pass, use, do)
 	}
 	return err
 }
 
-var (
-	raised = regexp.MustCompile(`(?s)\[USER_RAISED_EXCEPTION\] (.*?) SQLSTATE: P0001`)
-	// trailer is what Spark adds to a message: its place in the query, the plan or a stack trace.
-	trailer = regexp.MustCompile(`(?s)( SQLSTATE: |\n== |\n\s+at |\n\nJVM stacktrace).*`)
-	// advice is how Spark says to turn its checks off, which a recipe cannot do.
-	advice = regexp.MustCompile(` (If necessary set|Use .?try_|Correct the value as per|To allow overwriting|If you want to remove the duplicated keys|Set mode as).*`)
-)
-
-// reword turns the cluster's report of a failure into decant's.
-func (e *Engine) reword(err error) error {
-	failure, ok := errors.AsType[*connect.Failure](err)
-	if !ok {
-		return err
-	}
-	if ours := raised.FindStringSubmatch(failure.Message); ours != nil && ours[1] == sqlgen.WrongGuess {
-		return engine.ErrWrongGuess
-	} else if ours != nil {
-		return &DataError{ours[1]}
-	}
-	message := advice.ReplaceAllString(trailer.ReplaceAllString(failure.Message, ""), "")
-	switch {
-	case strings.Contains(message, "[PATH_ALREADY_EXISTS]"):
-		return ErrExists
-	case strings.Contains(message, "[DUPLICATED_MAP_KEY]"):
-		message = "a JSON object has a member twice, so one value would be lost: " + message
-	case strings.Contains(message, "No suitable driver"):
-		message += "; put the database's JDBC driver on the class path of the Connect server and the executors"
-	}
-	return fmt.Errorf("%s failed: %s", e.address, strings.TrimSpace(message))
-}
-
-// DataError is a complaint about a row that the query itself makes.
-type DataError struct {
-	message string
-}
-
-func (e *DataError) Error() string { return e.message }
-
 // Rows returns the rows of a plan. With pass.Head it gives up to HeadRows of the first rows, without reading the rest.
-// It returns once the first row has come, by when the cluster has looked at all, so a fault in them writes nothing.
+// It waits for the first row. By then the cluster has worked out every row, so a fault in the data leaves the output untouched.
 func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
 	limit := 0
 	if pass.Head {
@@ -161,7 +122,7 @@ func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use 
 	var start sync.Once
 	rows := engine.Produce(ctx, func(ctx context.Context, send func(engine.Morsel) error) (err error) {
 		defer func() { start.Do(func() { started <- err }) }()
-		return e.run(ctx, plan, pass, use, func(query *sqlgen.SparkQuery) error {
+		return e.run(ctx, plan, pass, use, func(query *sparksql.Query) error {
 			sql, formed := query.Cells(limit)
 			return e.client.Query(ctx, connect.SQL(sql), func(b *engine.Batch) error {
 				start.Do(func() { started <- nil })
@@ -176,7 +137,7 @@ func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use 
 	return rows, nil
 }
 
-// withForms gives the cells of some columns the forms that the columns after the first width tell.
+// withForms gives the cells of the formed columns their forms, which the batch holds after its first width columns.
 func withForms(b *engine.Batch, width int, formed []int) *engine.Batch {
 	for i, column := range formed {
 		for row, cell := range b.Columns[column].Cells {
@@ -189,11 +150,11 @@ func withForms(b *engine.Batch, width int, formed []int) *engine.Batch {
 	return b
 }
 
-func formOf(told []byte) engine.Form {
-	switch string(told) {
-	case sqlgen.QuotedForm:
+func formOf(text []byte) engine.Form {
+	switch string(text) {
+	case sparksql.QuotedForm:
 		return engine.Quoted
-	case sqlgen.LiteralForm:
+	case sparksql.LiteralForm:
 		return engine.Literal
 	}
 	return engine.Bare
@@ -203,25 +164,21 @@ func formOf(told []byte) engine.Form {
 type Folder struct {
 	Path string
 	// Text is nil for Parquet.
-	Text *sqlgen.TextStyle
+	Text *sparksql.TextStyle
 	// Options is for Spark's writer.
 	Options map[string]string
 }
 
-func (f *Folder) query(query *sqlgen.SparkQuery) (sql, format string) {
+func (f *Folder) query(query *sparksql.Query) (sql, format string) {
 	if f.Text == nil {
 		return query.Values(), "parquet"
 	}
 	return query.Lines(*f.Text), "text"
 }
 
-// ErrExists is the error of a Write whose folder is there.
-var ErrExists = diag.Usagef("it exists already, and a cluster writes only a new folder").
-	Hintf("remove it, or write to another name")
-
 // Write has the cluster write a plan's rows. The parts appear only once every task has succeeded.
 func (e *Engine) Write(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, to *Folder) error {
-	return e.run(ctx, plan, pass, use, func(query *sqlgen.SparkQuery) error {
+	return e.run(ctx, plan, pass, use, func(query *sparksql.Query) error {
 		sql, format := to.query(query)
 		return e.client.Write(ctx, connect.SQL(sql), connect.Store{Format: format, Path: to.Path, Options: to.Options}, connect.ErrorIfExists)
 	})
@@ -229,7 +186,7 @@ func (e *Engine) Write(ctx context.Context, plan rel.Node, pass engine.Pass, use
 
 // Fill has the cluster add a plan's rows to a table, given the options for its JDBC writer. Each task commits its own.
 func (e *Engine) Fill(ctx context.Context, plan rel.Node, pass engine.Pass, options map[string]string) error {
-	return e.run(ctx, plan, pass, rel.UseType, func(query *sqlgen.SparkQuery) error {
+	return e.run(ctx, plan, pass, rel.UseType, func(query *sparksql.Query) error {
 		return e.client.Write(ctx, connect.SQL(query.Values()), connect.Store{Format: "jdbc", Options: options}, connect.Append)
 	})
 }
@@ -242,8 +199,8 @@ func (e *Engine) Explain(plan rel.Node, pass engine.Pass, use rel.Use, to *Folde
 	}
 	var text strings.Builder
 	for i, table := range query.Tables {
-		if database, ok := table.Layout.(sqlgen.Database); ok {
-			fmt.Fprintf(&text, "%s  JDBC: read %s from %s\n", sqlgen.ViewName(i), database.Options["dbtable"], database.Options["url"])
+		if database, ok := table.Layout.(sparksql.Database); ok {
+			fmt.Fprintf(&text, "%s  JDBC: read %s from %s\n", sparksql.ViewName(i), database.Options["dbtable"], database.Options["url"])
 		}
 	}
 	var sql string

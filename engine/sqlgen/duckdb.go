@@ -1,18 +1,17 @@
 package sqlgen
 
 import (
-	"fmt"
 	"strings"
 
 	"decant/engine/rel"
 )
 
 // DuckDB is the dialect of the local engine, and the one that formulas are written in.
-type DuckDB struct{}
+type DuckDB struct{ Standard }
 
 // Text implements Dialect.
-func (DuckDB) Text(text string) string {
-	quoted := "'" + strings.ReplaceAll(text, "'", "''") + "'"
+func (d DuckDB) Text(text string) string {
+	quoted := d.Standard.Text(text)
 	if strings.Contains(text, "\x00") { // it would end the query's C string
 		return "(" + strings.ReplaceAll(quoted, "\x00", "' || chr(0) || '") + ")"
 	}
@@ -23,37 +22,16 @@ func (DuckDB) Text(text string) string {
 func (DuckDB) Identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // TypeName implements Dialect.
-func (DuckDB) TypeName(t rel.Type) string {
-	switch t.Kind {
-	case rel.Integer:
-		if t.Wide {
-			return "HUGEINT"
-		}
-		return "BIGINT"
-	case rel.Decimal:
-		if t.Wide {
-			return fmt.Sprintf("DECIMAL(%d,%d)", rel.WideDigits, t.Scale)
-		}
-		return fmt.Sprintf("DECIMAL(%d,%d)", rel.NarrowDigits, t.Scale)
-	case rel.Float:
-		return "DOUBLE"
-	case rel.Boolean:
-		return "BOOLEAN"
-	case rel.Date:
-		return "DATE"
-	case rel.Timestamp:
-		return "TIMESTAMP"
-	case rel.Unknown, rel.Text, rel.JSON, rel.Other:
+func (d DuckDB) TypeName(t rel.Type) string {
+	if t.Kind == rel.Integer && t.Wide {
+		return "HUGEINT"
 	}
-	return "VARCHAR"
+	return d.Standard.TypeName(t)
 }
-
-// wordOrSign cuts text into the pieces that initcap starts with a capital.
-const wordOrSign = `(?s)[\p{Ll}\p{Lu}\p{Lt}\pN][\p{Ll}\p{Lu}\p{Lt}\pM\pN'’]*|.`
 
 // Call implements Dialect.
 func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
-	if sql, ok := operator(call.Name, args); ok {
+	if sql, ok := Operator(call.Name, args); ok {
 		return sql, nil
 	}
 	switch call.Name {
@@ -64,7 +42,7 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 	case rel.TimeOfDay:
 		return "CAST(" + args[0] + " AS TIME)", nil
 	case "initcap":
-		return "array_to_string(list_transform(regexp_extract_all(" + args[0] + ", " + d.Text(wordOrSign) +
+		return "array_to_string(list_transform(regexp_extract_all(" + args[0] + ", " + d.Text(WordOrSign) +
 			"), lambda w: upper(left(w, 1)) || lower(substr(w, 2))), '')", nil
 	case "try":
 		return "TRY(" + args[0] + ")", nil
@@ -76,7 +54,7 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 
 // Convert implements Dialect.
 func (d DuckDB) Convert(convert rel.Convert, arg string) string {
-	return cast(arg, d.TypeName(convert.T), convert.OrNull)
+	return Cast(arg, d.TypeName(convert.T), convert.OrNull)
 }
 
 // Spell implements Dialect.
@@ -103,7 +81,7 @@ func (d DuckDB) Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string
 		return "count(DISTINCT " + arg + ")"
 	case rel.Mean:
 		if t := agg.Arg.Type(); t.Kind.IsExact() && t.Scale > 0 {
-			return exactMean(d, arg, t.Scale)
+			return ExactMean(d, arg, t.Scale)
 		}
 		return "avg(" + arg + order + ")"
 	case rel.Median:

@@ -18,13 +18,14 @@ const Unconnected = spark.Unconnected
 // At checks a URL such as sc://host:15002, and returns the constructor of its backend, which connects on first use.
 // The backend plans from each source's first rows, which it gives to the local engine.
 func At(url string) (func(local engine.Backend) sources.Backend, error) {
-	remote, err := spark.New(url)
+	newEngine, err := spark.At(url)
 	if err != nil {
 		return nil, err
 	}
-	return func(local engine.Backend) sources.Backend { return &backend{remote: remote, local: local} }, nil
+	return func(local engine.Backend) sources.Backend { return &backend{remote: newEngine(), local: local} }, nil
 }
 
+// backend runs plans on the remote engine. The local one works out the first rows, for planning.
 type backend struct {
 	remote *spark.Engine
 	local  engine.Backend
@@ -48,8 +49,8 @@ func (b *backend) check(plan rel.Node, pass engine.Pass) (small bool, err error)
 	return b.remote.Check(plan, pass)
 }
 
-// Sample shows the rows that the sources' first rows give, which are on this machine.
-// Where all rows are wanted, the cluster sums them up, so that no large input comes here.
+// Sample runs the node over the sources' first rows, which are on this machine.
+// Where all rows are wanted, the cluster sends a summary of them, so that no large input comes here.
 func (b *backend) Sample(ctx context.Context, node rel.Node, pass engine.Pass, visit engine.Emit) (whole bool, err error) {
 	small, err := b.check(node, pass)
 	if err != nil {
@@ -74,7 +75,7 @@ func (b *backend) Collect(ctx context.Context, node rel.Node, pass engine.Pass, 
 	if small {
 		return b.local.Collect(ctx, node, pass, visit)
 	}
-	if _, counted := node.(*rel.Limit); !counted { // a pivot's keys, of which one of each is enough
+	if _, counted := node.(*rel.Limit); !counted { // repeats may be left out, so only distinct rows travel
 		node = &rel.Aggregate{Unary: rel.Over(node), Keys: node.Schema().Refs(node.Schema().All())}
 	}
 	rows, err := b.remote.Rows(ctx, node, pass, rel.UseCell)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,7 +14,7 @@ import (
 	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spark"
-	"decant/engine/sqlgen"
+	"decant/engine/spark/sparksql"
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/file"
@@ -28,15 +27,21 @@ import (
 
 // clusterPath returns a path as a cluster has to be told it: it has another working folder, and maybe another default file system.
 func clusterPath(path string) (string, error) {
-	if scheme, rest, isURL := strings.Cut(path, "://"); !isURL {
+	scheme, rest, isURL := strings.Cut(path, "://")
+	if !isURL {
 		absolute, err := filepath.Abs(path)
 		return "file:" + absolute, err
-	} else if user, _, hasUser := strings.Cut(strings.SplitN(rest, "/", 2)[0], "@"); hasUser && strings.Contains(user, ":") {
+	}
+	authority, _, _ := strings.Cut(rest, "/")
+	if user, _, hasUser := strings.Cut(authority, "@"); hasUser && strings.Contains(user, ":") {
 		return "", diag.Usagef("Spark would show the password of this %s URL in its messages", scheme).
 			Hintf("set it in the cluster's configuration")
 	}
 	return path, nil
 }
+
+// compressionOf returns the extension that says how a file is compressed, such as ".gz", or nothing.
+func compressionOf(path string) string { return strings.TrimPrefix(path, content.Uncompressed(path)) }
 
 // clusterFile is a file source that is being opened for a cluster.
 type clusterFile struct {
@@ -44,17 +49,17 @@ type clusterFile struct {
 	env     sources.Env
 	cluster *spark.Engine
 	name    string
-	files   sqlgen.Files
+	files   sparksql.Files
 	first   spark.File
 }
 
 func openFile(ctx context.Context, cluster *spark.Engine, s *file.Source, env sources.Env) (_ *sources.Input, err error) {
 	f := &clusterFile{Source: s, env: env, cluster: cluster, name: string(s.File)}
 	if f.name == content.Stdin {
-		return nil, sqlgen.Refuse("it cannot read this machine's standard input")
+		return nil, sparksql.Refuse("it cannot read this machine's standard input")
 	}
 	if s.Readers.For(csv.Format).(*csv.Reader).OnBadRow == "reject" {
-		return nil, sqlgen.Refuse("it does not set bad rows aside, as on_bad_row: reject asks")
+		return nil, sparksql.Refuse("it does not set bad rows aside, as on_bad_row: reject asks")
 	}
 	f.files.Path, err = clusterPath(f.name)
 	if err != nil {
@@ -71,8 +76,8 @@ func openFile(ctx context.Context, cluster *spark.Engine, s *file.Source, env so
 		}
 	}
 	f.files.Several = f.first.HasOthers
-	if compression := strings.TrimPrefix(f.first.Path, content.Uncompressed(f.first.Path)); compression != "" && compression != ".gz" && compression != ".bz2" {
-		return nil, sqlgen.Refuse("it opens .gz and .bz2 files, not %s", compression)
+	if compression := compressionOf(f.first.Path); compression != "" && compression != ".gz" && compression != ".bz2" {
+		return nil, sparksql.Refuse("it opens .gz and .bz2 files, not %s", compression)
 	}
 	switch format := cmp.Or(file.FormatOf(string(s.Format), f.name), file.FormatOf("", f.first.Path)); format {
 	case csv.Format, csv.Tabbed:
@@ -82,11 +87,11 @@ func openFile(ctx context.Context, cluster *spark.Engine, s *file.Source, env so
 	case parquet.Format:
 		return f.openParquet(ctx)
 	case nil:
-		return nil, sqlgen.Refuse("the name of %s does not tell its format", f.name).Hintf("add format: csv, tsv, jsonl or parquet")
+		return nil, sparksql.Refuse("the name of %s does not tell its format", f.name).Hintf("add format: csv, tsv, jsonl or parquet")
 	case json.Format:
-		return nil, sqlgen.Refuse("it cannot split a JSON document").Hintf("if %s has one on each line, add format: jsonl", f.name)
+		return nil, sparksql.Refuse("it cannot split a JSON document").Hintf("if %s has one on each line, add format: jsonl", f.name)
 	default:
-		return nil, sqlgen.Refuse("it reads CSV, TSV, JSON Lines and Parquet, not %s", format.Name)
+		return nil, sparksql.Refuse("it reads CSV, TSV, JSON Lines and Parquet, not %s", format.Name)
 	}
 }
 
@@ -97,9 +102,8 @@ func (f *clusterFile) start(ctx context.Context) (text []byte, small bool, err e
 		return nil, false, err
 	}
 	f.files.Encoding = strings.Replace(encoding.Name, "gbk", "gb18030", 1)
-	if !encoding.IsUTF8() &&
-		f.files.Encoding != "gb18030" && !strings.HasPrefix(encoding.Name, "windows-125") {
-		return nil, false, sqlgen.Refuse("it reads UTF-8, GB18030 and windows-1250 to 1258, not %s", encoding.Name)
+	if !encoding.IsUTF8() && f.files.Encoding != "gb18030" && !strings.HasPrefix(encoding.Name, "windows-125") {
+		return nil, false, sparksql.Refuse("it reads UTF-8, GB18030 and windows-1250 to 1258, not %s", encoding.Name)
 	}
 	if f.cluster.Connected() {
 		text, small, err = f.cluster.Start(ctx, f.first)
@@ -113,11 +117,11 @@ func (f *clusterFile) start(ctx context.Context) (text []byte, small bool, err e
 	return text, small && !f.files.Several, err
 }
 
-// localStart stands in for a cluster that is not there.
+// localStart reads the file's first lines on this machine, and reports whether they are all.
 func (f *clusterFile) localStart() (text []byte, whole bool, err error) {
 	const size = 1 << 20
 	path := f.name
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || content.Uncompressed(path) != path {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || compressionOf(path) != "" {
 		return nil, false, diag.Usagef("%s is no plain file on this machine", path).
 			Hintf("name a cluster that can read it with --engine sc://host:port")
 	}
@@ -153,30 +157,32 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 	if err != nil {
 		return nil, err
 	}
-	stored := &sqlgen.Delimited{Files: f.files}
-	stored.KeepBlank = found.KeepBlank
 	offset, line := found.FirstRow()
 	above := bytes.SplitAfter(text[:offset], []byte{'\n'})
 	if len(found.Names) == 0 {
-		return nil, fmt.Errorf("%s has no columns", f.name)
+		return nil, diag.Errorf("%s has no columns", f.name)
 	}
 	if len(above) != line && int(offset) < len(text) {
-		return nil, sqlgen.Refuse("the lines of %s end in a carriage return alone", f.name)
+		return nil, sparksql.Refuse("the lines of %s end in a carriage return alone", f.name)
 	}
-	stored.Delimiter, stored.Skipped, stored.Trailing = found.Delimiter, line-1, found.Trailing()
+	stored := &sparksql.Delimited{
+		Files: f.files, Delimiter: found.Delimiter, Skipped: line - 1, Trailing: found.Trailing(), KeepBlank: found.KeepBlank,
+	}
 	if found.Header != layout.NoHeader {
 		stored.Skipped = found.Header - 1
 		stored.Header = strings.TrimSuffix(strings.TrimSuffix(string(bytes.Join(above[stored.Skipped:], nil)), "\n"), "\r")
 	}
-	scan, err := scanOf(ctx, &sqlgen.Table{Name: f.name, Layout: stored, Small: small}, rel.Untyped(found.Names), found.Rows(start, engine.NewLog(f.env.Origins)))
+	table := &sparksql.Table{Name: f.name, Layout: stored, Small: small}
+	scan, err := scanOf(ctx, table, rel.Untyped(found.Names), found.Rows(start, engine.NewLog(f.env.Origins)))
 	return inputOf(f.Typing, scan, found.Marks(), f.name), err
 }
 
 // wholeRows returns some lines up to the last that leaves no quote open.
 func wholeRows(text []byte) []byte {
-	at, end, quotes := 0, 0, 0
+	var at, end, quotes int
 	for line := range bytes.Lines(text) {
-		at, quotes = at+len(line), quotes+bytes.Count(line, []byte{'"'})
+		at += len(line)
+		quotes += bytes.Count(line, []byte{'"'})
 		if quotes%2 == 0 {
 			end = at
 		}
@@ -195,10 +201,10 @@ func (f *clusterFile) openLines(ctx context.Context) (*sources.Input, error) {
 		if err != nil {
 			return engine.Scan{}, err
 		}
-		table := &sqlgen.Table{Name: f.name, Layout: sqlgen.JSONLines{Files: f.files, Paths: x.Paths}, Small: small}
+		table := &sparksql.Table{Name: f.name, Layout: sparksql.JSONLines{Files: f.files, Paths: x.Paths}, Small: small}
 		return scanOf(ctx, table, rel.Untyped(x.Names), rows)
 	}
-	return &sources.Input{Name: f.name, Reads: []string{f.name}, Close: func() {}, Plan: func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
+	plan := func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		var unread error
 		found, err := f.Readers.For(json.Lines).(*json.Reader).Plan(sampler, true, func(x infer.Extraction) rel.Node {
 			var records engine.Scan
@@ -210,12 +216,13 @@ func (f *clusterFile) openLines(ctx context.Context) (*sources.Input, error) {
 			return nil, err
 		}
 		scan, err := scanFor(found)
-		scan.Provisional = found.Provisional
 		if err != nil {
 			return nil, err
 		}
+		scan.Provisional = found.Provisional
 		return f.Typing.Plan(sampler, scan, rel.PointMark)
-	}}, nil
+	}
+	return &sources.Input{Name: f.name, Reads: []string{f.name}, Close: func() {}, Plan: plan}, nil
 }
 
 func (f *clusterFile) openParquet(ctx context.Context) (*sources.Input, error) {
@@ -225,9 +232,9 @@ func (f *clusterFile) openParquet(ctx context.Context) (*sources.Input, error) {
 	}
 	columns := rel.Untyped(names)
 	for i, name := range types {
-		columns[i].Type = sqlgen.ParquetType(name)
+		columns[i].Type = sparksql.ParquetType(name)
 	}
-	table := &sqlgen.Table{Name: f.name, Layout: sqlgen.Parquet{Files: f.files, Types: types}}
+	table := &sparksql.Table{Name: f.name, Layout: sparksql.Parquet{Files: f.files, Types: types}}
 	pass := engine.Pass{Head: true, Zone: f.env.Zone, Log: engine.NewLog(f.env.Origins)}
 	first, err := f.cluster.Rows(ctx, &engine.Scan{Source: &remoteTable{table: table}, Columns: columns}, pass, rel.UseCell)
 	if err != nil {

@@ -4,16 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"strings"
 
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spark"
+	"decant/engine/spark/sparksql"
 	"decant/engine/spec"
-	"decant/engine/sqlgen"
 	"decant/sources"
-	"decant/sources/content"
 	"decant/sources/database"
 	"decant/sources/file"
 	"decant/sources/formats/csv"
@@ -32,19 +30,24 @@ func (b *backend) Writer(ctx context.Context, fields *spec.Value, env sources.En
 		return nil, err
 	}
 	if audit {
-		return nil, sqlgen.Refuse("it gathers no warnings or rejected rows, which --strict and --rejects need")
+		return nil, sparksql.Refuse("it gathers no warnings or rejected rows, which --strict and --rejects need")
 	}
 	writer := sources.Streaming(b, output)
 	switch declared := declared.(type) {
 	case *file.Output:
-		if declared.File != sources.Stdio {
-			err = b.writeFolder(writer, declared, fields)
+		if declared.File == sources.Stdio {
+			break
+		}
+		if err := b.writeFolder(writer, declared, fields); err != nil {
+			return nil, err
 		}
 	case *database.Output:
 		b.fillTable(writer, declared, env)
 	}
-	if err == nil && b.remote.Connected() {
-		err = b.remote.Reach(ctx)
+	if b.remote.Connected() {
+		if err := b.remote.Reach(ctx); err != nil {
+			return nil, err
+		}
 	}
 	// Any output can start over, since the cluster looks at every row before it gives the first.
 	run := writer.Run
@@ -52,32 +55,40 @@ func (b *backend) Writer(ctx context.Context, fields *spec.Value, env sources.En
 	writer.Run = func(ctx context.Context, plan rel.Node, pass engine.Pass, watch sources.Watch) error {
 		return explainGuess(run(ctx, plan, pass, watch), engine.Guesses(plan, output.Use))
 	}
-	return writer, err
+	return writer, nil
 }
 
-// explainGuess sorts the failure of a query by whether a look at all rows could mend it.
+// explainGuess makes a failure an engine.ErrWrongGuess only if planning from all rows could mend it.
 func explainGuess(err error, guessed bool) error {
-	if _, ofRow := errors.AsType[*spark.DataError](err); ofRow && guessed {
+	if _, ofRow := errors.AsType[*sparksql.DataError](err); ofRow && guessed {
 		return maybeWrongGuess{err}
 	}
 	if errors.Is(err, engine.ErrWrongGuess) && !guessed {
-		return diag.Errorf("the JSON records have more than %d different sets of keys, or have changed during the run", sqlgen.MaxShapes).
+		return diag.Errorf("the JSON records have more than %d different sets of keys, or have changed during the run", sparksql.MaxShapes).
 			Hintf("name the columns under fields")
 	}
 	return err
 }
 
-// maybeWrongGuess is a complaint about a cell that a query may have parsed before it checked the guess about its column.
+// maybeWrongGuess is a fault in a row of a guessed plan. Spark may parse a cell before it checks the guess about its column.
 type maybeWrongGuess struct{ error }
 
 func (e maybeWrongGuess) Unwrap() []error { return []error{e.error, engine.ErrWrongGuess} }
 
+// FolderFields returns the fields of a file output that keep their meaning on a cluster. Any other is refused.
+func FolderFields() []string {
+	return []string{"file", "format", "delimiter", "header", "line_ending", "quote"}
+}
+
 // writeFolder makes a writer have the cluster write a folder of part files.
 func (b *backend) writeFolder(writer *sources.Writer, output *file.Output, fields *spec.Value) error {
-	if err := refuseOthers(fields, FolderFields); err != nil {
+	if err := refuseOthers(fields, FolderFields()); err != nil {
 		return err
 	}
 	folderFor, err := folderOf(output)
+	if err != nil {
+		return err
+	}
 	writer.Run = func(ctx context.Context, plan rel.Node, pass engine.Pass, _ sources.Watch) error {
 		err := b.remote.Write(ctx, plan, pass, writer.Use, folderFor(plan.Schema()))
 		if errors.Is(err, spark.ErrExists) {
@@ -88,36 +99,47 @@ func (b *backend) writeFolder(writer *sources.Writer, output *file.Output, field
 	writer.Explain = func(plan rel.Node, pass engine.Pass) (string, error) {
 		return b.remote.Explain(plan, pass, writer.Use, folderFor(plan.Schema()))
 	}
-	return err
+	return nil
 }
 
 // folderOf returns how a file output's rows are written, given their columns.
 func folderOf(output *file.Output) (func(rel.Schema) *spark.Folder, error) {
-	name, format := string(output.File), output.FileFormat()
-	compression := strings.TrimPrefix(name, content.Uncompressed(name))
+	name := string(output.File)
+	format := output.FileFormat()
+	compression := compressionOf(name)
 	if format != csv.Format && format != csv.Tabbed && format != json.Lines && format != parquet.Format {
-		return nil, sqlgen.Refuse("it writes CSV, TSV, JSON Lines and Parquet, not %s", format.Name)
+		return nil, sparksql.Refuse("it writes CSV, TSV, JSON Lines and Parquet, not %s", format.Name)
 	}
 	if compression != "" && (compression != ".gz" || format.Binary) {
-		return nil, sqlgen.Refuse("it compresses only text, and only as .gz")
+		return nil, sparksql.Refuse("it compresses only text, and only as .gz")
 	}
 	path, err := clusterPath(name)
-	if err != nil || format.Binary {
-		return func(rel.Schema) *spark.Folder { return &spark.Folder{Path: path} }, err
+	if err != nil {
+		return nil, err
+	}
+	if format.Binary {
+		return func(rel.Schema) *spark.Folder { return &spark.Folder{Path: path} }, nil
 	}
 	delimited, isDelimited := output.Writers.For(format).(*csv.Writer)
 	if !isDelimited { // the options that JSON Lines has are among those of CSV
 		delimited = output.Writers.For(csv.Format).(*csv.Writer)
 	}
 	style, err := delimited.Style()
-	options := map[string]string{"lineSep": style.LineEnd, "compression": map[string]string{"": "none", ".gz": "gzip"}[compression]}
+	if err != nil {
+		return nil, err
+	}
+	options := map[string]string{"lineSep": style.LineEnd, "compression": "none"}
+	if compression != "" {
+		options["compression"] = "gzip"
+	}
 	return func(schema rel.Schema) *spark.Folder {
-		text := &sqlgen.TextStyle{QuoteAll: style.QuoteAll}
+		text := &sparksql.TextStyle{QuoteAll: style.QuoteAll}
 		if isDelimited {
-			text.Delimiter, text.Header = style.Delimiter, string(bytes.TrimSuffix(style.Layout(schema).Head, []byte(style.LineEnd)))
+			text.Delimiter = style.Delimiter
+			text.Header = string(bytes.TrimSuffix(style.Layout(schema).Head, []byte(style.LineEnd)))
 		}
 		return &spark.Folder{Path: path, Options: options, Text: text}
-	}, err
+	}, nil
 }
 
 // fillTable makes a writer have the cluster fill a table over JDBC, if the table is new and the rows need no conversion.
@@ -133,12 +155,17 @@ func (b *backend) fillTable(writer *sources.Writer, output *database.Output, env
 		if err != nil {
 			return err
 		}
-		to := database.Destination{Table: output.Table, Mode: database.Mode(output.Mode), Keys: schema.Pick(keys).Names(), Zone: env.Zone, Log: pass.Log}
+		to := database.Destination{
+			Table: output.Table, Mode: database.Mode(output.Mode), Keys: schema.Pick(keys).Names(), Zone: env.Zone, Log: pass.Log,
+		}
 		written, err := database.CreateOverJDBC(ctx, address, to, schema, func(options map[string]string) error {
 			return b.remote.Fill(ctx, plan, pass, options)
 		})
-		if written || err != nil {
+		if written {
 			return err
+		}
+		if err != nil {
+			return refuseUnsupported(err)
 		}
 		return stream(ctx, plan, pass, watch)
 	}

@@ -6,11 +6,10 @@ import (
 	"slices"
 
 	"decant/engine"
-	"decant/engine/diag"
 	"decant/engine/infer"
 	"decant/engine/rel"
+	"decant/engine/spark/sparksql"
 	"decant/engine/spec"
-	"decant/engine/sqlgen"
 	"decant/engine/store"
 	"decant/sources"
 	"decant/sources/database"
@@ -18,23 +17,37 @@ import (
 	"decant/sources/inline"
 )
 
-// The fields that keep their meaning on a cluster, by the key of their kind. Any other is refused.
-var (
-	SourceFields = map[string][]string{
-		"file":     {"file", "format", "encoding", "delimiter", "header", "on_bad_row", "blank_rows", "fields", "rows", "nulls", "types", "decimal"},
-		"database": {"database", "password", "table", "query", "cursor", "nulls", "types", "decimal"},
-		"inline":   {"inline", "nulls", "types", "decimal"},
+// SourceFields returns the fields that keep their meaning on a cluster, given the key of a kind of source.
+// Any other field is refused, and so is a kind that has none.
+func SourceFields(kind string) []string {
+	switch kind {
+	case "file":
+		return []string{
+			"file", "format", "encoding", "delimiter", "header", "on_bad_row", "blank_rows", "fields", "rows", "nulls", "types", "decimal",
+		}
+	case "database":
+		return []string{"database", "password", "table", "query", "cursor", "nulls", "types", "decimal"}
+	case "inline":
+		return []string{"inline", "nulls", "types", "decimal"}
 	}
-	FolderFields = []string{"file", "format", "delimiter", "header", "line_ending", "quote"}
-)
+	return nil
+}
 
 func refuseOthers(fields *spec.Value, allowed []string) error {
 	for key := range fields.Pairs() {
 		if !slices.Contains(allowed, key) {
-			return spec.At(fields.Key(key), sqlgen.Refuse("it has no counterpart of the field %s", key))
+			return spec.At(fields.Key(key), sparksql.Refuse("it has no counterpart of the field %s", key))
 		}
 	}
 	return nil
+}
+
+// refuseUnsupported turns what a database cannot do over JDBC into a refusal. Any other error stays as it is.
+func refuseUnsupported(err error) error {
+	if errors.Is(err, errors.ErrUnsupported) {
+		return sparksql.RefuseFor(err)
+	}
+	return err
 }
 
 // Open opens a source that the cluster is to read. Here it gives only its first rows, to plan by.
@@ -44,7 +57,7 @@ func (b *backend) Open(ctx context.Context, fields *spec.Value, env sources.Env)
 		return nil, err
 	}
 	kind, _ := sources.Sources.Of(fields) // Decode has found it
-	if allowed, ok := SourceFields[kind.Key]; ok {
+	if allowed := SourceFields(kind.Key); allowed != nil {
 		if err := refuseOthers(fields, allowed); err != nil {
 			return nil, err
 		}
@@ -57,19 +70,19 @@ func (b *backend) Open(ctx context.Context, fields *spec.Value, env sources.Env)
 	case *inline.Source:
 		return openInline(ctx, source, env)
 	}
-	return nil, sqlgen.Refuse("it reads files, databases and inline rows, not a source with %s", kind.Key)
+	return nil, sparksql.Refuse("it reads files, databases and inline rows, not a source with %s", kind.Key)
 }
 
 // remoteTable is a source on a cluster. As an engine.Source it gives its first rows only.
 type remoteTable struct {
-	table *sqlgen.Table
+	table *sparksql.Table
 	head  *store.Table
 }
 
 func (r *remoteTable) String() string { return r.table.Name }
 
-// Table implements sqlgen.Tabled.
-func (r *remoteTable) Table() *sqlgen.Table { return r.table }
+// Table implements sparksql.Tabled.
+func (r *remoteTable) Table() *sparksql.Table { return r.table }
 
 func (r *remoteTable) Rows(_ context.Context, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
 	if !r.table.Small {
@@ -79,7 +92,7 @@ func (r *remoteTable) Rows(_ context.Context, pass engine.Pass, _ []rel.Use) (en
 }
 
 // scanOf returns the scan of a table, given its first rows.
-func scanOf(ctx context.Context, table *sqlgen.Table, columns rel.Schema, first engine.Stream) (engine.Scan, error) {
+func scanOf(ctx context.Context, table *sparksql.Table, columns rel.Schema, first engine.Stream) (engine.Scan, error) {
 	source := &remoteTable{table: table, head: store.NewTable(len(columns))}
 	return engine.Scan{Source: source, Columns: columns}, source.head.Append(ctx, first)
 }
@@ -98,18 +111,15 @@ func openDatabase(ctx context.Context, source *database.Source, env sources.Env)
 		return nil, err
 	}
 	jdbc, err := database.ReadOverJDBC(ctx, address, selection)
-	if errors.Is(err, errors.ErrUnsupported) {
-		reason := diag.From(err)
-		return nil, sqlgen.Refuse("%s", reason.Reason).Hintf("%s", reason.Hint)
-	}
 	if err != nil {
-		return nil, err
+		return nil, refuseUnsupported(err)
 	}
 	rows, err := database.Read(ctx, address, selection)
 	if err != nil {
 		return nil, err
 	}
-	log, table := engine.NewLog(env.Origins), &sqlgen.Table{Name: selection.Name(), Layout: sqlgen.Database(jdbc)}
+	log := engine.NewLog(env.Origins)
+	table := &sparksql.Table{Name: selection.Name(), Layout: sparksql.Database(jdbc)}
 	scan, err := scanOf(ctx, table, rows.Schema, engine.Head(rows.Stream, log))
 	table.Small = !log.Partial()
 	return inputOf(source.Typing, scan, rel.PointLikely, rows.Reads...), err
@@ -124,6 +134,7 @@ func openInline(ctx context.Context, source *inline.Source, env sources.Env) (*s
 	if err != nil {
 		return nil, err
 	}
-	scan, err := scanOf(ctx, &sqlgen.Table{Name: table.String(), Layout: sqlgen.Inline(table.Cells()), Small: true}, table.Columns(), rows)
+	remote := &sparksql.Table{Name: table.String(), Layout: sparksql.Inline(table.Cells()), Small: true}
+	scan, err := scanOf(ctx, remote, table.Columns(), rows)
 	return inputOf(source.Typing, scan, rel.PointLikely), err
 }

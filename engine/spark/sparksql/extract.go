@@ -1,68 +1,23 @@
-package sqlgen
+package sparksql
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"decant/engine/extract"
 	"decant/engine/rel"
+	"decant/engine/sqlgen"
 )
 
-// Spark's JSON functions turn 2.50 into 2.5, so JSON is cut up by regular expressions
-// instead, one level at a time, and every token keeps its spelling.
-
-// MaxSparkJSONDepth is how deep JSON may nest on a cluster. Java's patterns do not recurse.
-const MaxSparkJSONDepth = 32
-
-const jsonString = `"(?:[^"\\]++|\\.)*+"`
-
-// jsonValue returns the pattern of any one value in valid JSON.
-func jsonValue() string {
-	const opening, closing = `[\[{](?:[^"\[\]{}]++|` + jsonString, `)*+[\]}]`
-	nested := strings.Repeat(opening+"|", MaxSparkJSONDepth-1) + opening + strings.Repeat(closing, MaxSparkJSONDepth)
-	return jsonString + `|[^\s,:"\[\]{}]++|` + nested
-}
-
-// jsonValid is whether text is one JSON value. Spark's parser does not mind what follows one.
-func (s *spark) jsonValid(text string) string {
-	return s.let(text, func(text string) string {
-		return "(try_parse_json(" + text + ") IS NOT NULL AND " + s.matches(text, `\s*(?:`+jsonValue()+`)\s*`) + ")"
-	})
-}
-
-// jsonParts returns an array's elements, or an object's names and values by turns.
-func (s *spark) jsonParts(value string) string {
-	return s.fill("if(left(@1, 1) IN ('{', '['), regexp_extract_all(@1, @2, 1), NULL)", value, s.Text(`\G\s*[\[{,:]\s*(`+jsonValue()+`)`))
-}
-
-func (s *spark) jsonUnquote(token string) string {
-	return s.fill(`if(contains(@1, '\\'), get_json_object(concat('[', @1, ']'), '$[0]'), substr(@1, 2, length(@1) - 2))`, token)
-}
-
-func (s *spark) jsonQuote(text string) string {
-	return s.fill("substr(@1, 2, length(@1) - 2)", "to_json(array("+text+"))")
-}
-
-func (s *spark) jsonCompact(value string) string {
-	return "regexp_replace(" + value + ", " + s.Text(`(`+jsonString+`)|\s+`) + ", '$1')"
-}
-
-// jsonCell returns a string as its content, and anything else as its JSON text.
-func (s *spark) jsonCell(value string) string {
-	return s.let(value, func(value string) string {
-		return "CASE WHEN startswith(" + value + `, '"') THEN ` + s.jsonUnquote(value) +
-			" WHEN left(" + value + ", 1) IN ('{', '[') THEN " + s.jsonCompact(value) + " WHEN " + value + " <> 'null' THEN " + value + " END"
-	})
-}
-
-func (s *spark) extract(node *rel.Extract) *Relation {
-	in := s.input(node, node.Input)
-	column, out := in.Columns[node.Column], new(*in)
+func (s *spark) extract(node *rel.Extract) *sqlgen.Relation {
+	in := s.Input(node, node.Input)
+	column := in.Columns[node.Column]
+	out := new(*in)
 	document := s.bind(out, s.trimmed(column.Cell()))
 	if column.Quoted != nil { // a JSON string is opened only if it holds an object or an array
-		document = s.bind(out, "if("+column.Quoted()+" AND left("+document+", 1) NOT IN ('{', '[', ''), "+s.jsonQuote(column.Cell())+", "+document+")")
+		staysText := column.Quoted() + " AND left(" + document + ", 1) NOT IN ('{', '[', '')"
+		document = s.bind(out, "if("+staysText+", "+s.jsonQuote(column.Cell())+", "+document+")")
 	}
 	walk := jsonWalk{spark: s, rows: out, paths: node.Paths}
 	found := walk.run(document, len(node.Columns)-len(node.Keep), fmt.Sprintf("in column %q", in.Names[node.Column]))
@@ -77,42 +32,44 @@ func (s *spark) extract(node *rel.Extract) *Relation {
 // jsonWalk follows paths, adding CTEs to rows as it goes.
 type jsonWalk struct {
 	*spark
-	rows  *Relation
+	rows  *sqlgen.Relation
 	paths rel.Paths
 	// inSource drops the row of a document whose outermost list is empty.
 	inSource bool
 
-	found  []*Column
-	list   opened   // where the level in hand leads to the next
-	checks []string // that the records have no keys but those that were found
+	found  []*sqlgen.Column
+	list   opened   // the value whose elements are the next level's rows
+	checks []string // conditions that the records have only the keys that planning found
 }
 
-// opened is the names of a JSON value, of its jsonParts, and of its members as a map.
+// opened holds the SQL names of a JSON value, of its jsonParts, and of its members as a map.
 type opened struct{ value, parts, members string }
 
 // run returns the paths' columns, given trimmed text that may not be JSON.
-func (w *jsonWalk) run(document string, width int, where string) []*Column {
-	w.found = make([]*Column, width)
+func (w *jsonWalk) run(document string, width int, where string) []*sqlgen.Column {
+	w.found = make([]*sqlgen.Column, width)
 	levels, err := extract.Levels(w.paths)
 	if err != nil {
-		w.refuse("%v", err)
+		w.Fail(RefuseFor(err))
 		return nullColumns(width)
 	}
-	complaint := fmt.Sprintf(" %s is not one JSON value, or nests more than %d deep", where, MaxSparkJSONDepth)
+	complaint := fault{reason: fmt.Sprintf(" %s is not one JSON value, or nests more than %d deep", where, maxJSONDepth)}
 	*w.rows = *w.where(w.rows, "if(coalesce("+document+", '') = '' OR "+w.jsonValid(document)+", true, "+w.raise("", document, complaint)+")")
-	match, name, index := "nullif("+document+", '')", "", ""
+	match := "nullif(" + document + ", '')"
+	var name, index string
 	for depth, level := range levels {
-		var cells []func(*cte)
+		var cells []func(*sqlgen.CTE)
 		if level.Names != nil {
 			cells = append(cells, w.set(level.Names, "coalesce("+name+", CAST("+index+" AS STRING))", "("+name+" IS NOT NULL)"))
 		}
 		cells = append(cells, w.branch(level.Root, match)...)
 		// Cells are cut out before the next level repeats them, or each row would carry its whole document.
-		c, rows := w.over(w.checked(w.rows, w.checks), "")
+		c, rows := w.Over(w.checked(w.rows, w.checks), "")
 		for _, add := range cells {
 			add(c)
 		}
-		*w.rows, w.checks = *rows, nil
+		*w.rows = *rows
+		w.checks = nil
 		if depth < len(levels)-1 {
 			match, name, index = w.hop(level, w.paths.KeepEmpty && (depth > 0 || !w.inSource))
 		}
@@ -120,10 +77,10 @@ func (w *jsonWalk) run(document string, width int, where string) []*Column {
 	return w.found
 }
 
-// set returns what adds a cell to a CTE, as the given columns.
-func (w *jsonWalk) set(columns []int, cell, quoted string) func(*cte) {
-	return func(c *cte) {
-		column := &Column{Cell: named(w.add(c, cell)), Quoted: once(func() string { return w.add(c, quoted) })}
+// set returns a function that adds a cell to a CTE, and records it as the given columns of the result.
+func (w *jsonWalk) set(columns []int, cell, quoted string) func(*sqlgen.CTE) {
+	return func(c *sqlgen.CTE) {
+		column := &sqlgen.Column{Cell: named(w.Add(c, cell)), Quoted: sqlgen.Once(func() string { return w.Add(c, quoted) })}
 		for _, i := range columns {
 			w.found[i] = column
 		}
@@ -138,8 +95,8 @@ func (w *jsonWalk) open(value string) opened {
 	return o
 }
 
-// branch returns what sets the columns that hang off b, where value stands.
-func (w *jsonWalk) branch(b *extract.Branch, value string) (cells []func(*cte)) {
+// branch returns the functions that set the columns at and below b, given the JSON value at b.
+func (w *jsonWalk) branch(b *extract.Branch, value string) (cells []func(*sqlgen.CTE)) {
 	var o opened
 	if b.Children != nil || b.IsList {
 		o = w.open(value)

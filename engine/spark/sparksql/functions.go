@@ -1,4 +1,4 @@
-package sqlgen
+package sparksql
 
 import (
 	"fmt"
@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"decant/engine/rel"
+	"decant/engine/sqlgen"
 )
 
-// sparkFunction writes a call, given its arguments' SQL. The meaning to keep is DuckDB's.
-type sparkFunction func(s *spark, call rel.Call, args []string) string
+// function writes a call, given its arguments' SQL. The meaning to keep is DuckDB's.
+type function func(s *spark, call rel.Call, args []string) string
 
 // by returns the function that fills in one of some templates, chosen by the number of arguments.
-func by(templates ...string) sparkFunction {
+func by(templates ...string) function {
 	return func(s *spark, call rel.Call, args []string) string {
 		for _, template := range templates {
 			if strings.Contains(template, "@"+strconv.Itoa(len(args))) && !strings.Contains(template, "@"+strconv.Itoa(len(args)+1)) {
@@ -25,13 +26,13 @@ func by(templates ...string) sparkFunction {
 	}
 }
 
-// listing returns the function that passes any number of arguments on, after the start of a call.
-func listing(start string) sparkFunction {
+// listing returns the function that writes any number of arguments after the given start of a call.
+func listing(start string) function {
 	return func(_ *spark, _ rel.Call, args []string) string { return start + strings.Join(args, ", ") + ")" }
 }
 
 // either returns the function that has one template for floats and another for exact numbers.
-func either(float, exact string) sparkFunction {
+func either(float, exact string) function {
 	return func(s *spark, call rel.Call, args []string) string {
 		if call.Args[0].Type().Kind == rel.Float {
 			return by(float)(s, call, args)
@@ -54,11 +55,11 @@ const (
 	substrFrom = "CASE WHEN @2 < 0 THEN length(@1) + @2 ELSE @2 - 1 END"
 )
 
-var sparkFunctions map[string]sparkFunction
+// functions holds the functions by DuckDB's names for them.
+var functions = allFunctions()
 
-// The table refers to methods that read it, which a variable's own initialiser may not.
-func init() {
-	sparkFunctions = map[string]sparkFunction{
+func allFunctions() map[string]function {
+	all := map[string]function{
 		rel.SmallInteger: by("int(@1)"),
 		rel.Interval:     func(s *spark, call rel.Call, _ []string) string { return s.spanOf(call).times("1") },
 		"error":          func(s *spark, _ rel.Call, args []string) string { return s.stop(args...) },
@@ -80,15 +81,16 @@ func init() {
 		"right":   by("if(@2 IS NULL, NULL, right(@1, if(@2 < 0, length(@1) + @2, @2)))"),
 		"substr": by("substr(@1, @2)",
 			"substr(left(@1, "+substrFrom+" + greatest(@3, 0)), if(@3 IS NULL, NULL, greatest("+substrFrom+" + least(@3, 0), 0) + 1))"),
-		"lpad":          by("lpad(@1, @2, @3)"),
-		"rpad":          by("rpad(@1, @2, @3)"),
-		"repeat":        by("repeat(@1, @2)"),
-		"reverse":       by(`array_join(reverse(regexp_extract_all(@1, r'\X', 0)), '')`),
-		"replace":       by("replace(@1, @2, @3)"),
-		"translate":     by("translate(@1, @2, @3)"),
-		"concat":        listing("concat_ws('', "),
-		"concat_ws":     listing("concat_ws("),
-		"split_part":    by("if(@1 IS NULL OR @2 IS NULL OR @3 IS NULL, NULL, coalesce(try_element_at(" + splitBy + ", nullif(int(@3), 0)), ''))"),
+		"lpad":      by("lpad(@1, @2, @3)"),
+		"rpad":      by("rpad(@1, @2, @3)"),
+		"repeat":    by("repeat(@1, @2)"),
+		"reverse":   by(`array_join(reverse(regexp_extract_all(@1, r'\X', 0)), '')`),
+		"replace":   by("replace(@1, @2, @3)"),
+		"translate": by("translate(@1, @2, @3)"),
+		"concat":    listing("concat_ws('', "),
+		"concat_ws": listing("concat_ws("),
+		"split_part": by("if(@1 IS NULL OR @2 IS NULL OR @3 IS NULL, NULL, " +
+			"coalesce(try_element_at(" + splitBy + ", nullif(int(@3), 0)), ''))"),
 		"string_split":  by("if(@2 IS NULL AND @1 IS NOT NULL, array(@1), " + splitBy + ")"),
 		"array_extract": (*spark).arrayExtract,
 		"contains":      by("contains(@1, @2)"),
@@ -150,21 +152,22 @@ func init() {
 		},
 	}
 	for _, part := range []string{"year", "quarter", "month", "week", "day", "isodow", "hour", "minute", "second"} {
-		sparkFunctions[part] = (*spark).datePart
+		all[part] = (*spark).datePart
 	}
 	for name, unit := range spanUnits { // INTERVAL 3 DAY is to_days(3)
-		sparkFunctions["to_"+name+"s"] = func(s *spark, _ rel.Call, args []string) string { return s.let(args[0], unit.times) }
+		all["to_"+name+"s"] = func(s *spark, _ rel.Call, args []string) string { return s.let(args[0], unit.times) }
 	}
+	return all
 }
 
-// SparkFunctions returns the names of the functions that a cluster has, besides the operators of standard SQL.
-func SparkFunctions() []string { return slices.Sorted(maps.Keys(sparkFunctions)) }
+// Functions returns the names of the functions that a cluster has, besides the operators of standard SQL.
+func Functions() []string { return slices.Sorted(maps.Keys(functions)) }
 
 // Call implements Dialect.
 func (s *spark) Call(call rel.Call, args []string) (string, error) {
 	isTime := func(e rel.Expr) bool { return e.Type().Kind.IsTime() || e.Type().Kind == rel.Other }
-	write, listed := sparkFunctions[call.Name]
-	sql, isOperator := operator(call.Name, args)
+	write, listed := functions[call.Name]
+	sql, isOperator := sqlgen.Operator(call.Name, args)
 	switch {
 	case slices.ContainsFunc(call.Args, isList) && call.Name != "array_extract" && call.Name != "to_json":
 		return s.refuse("%s() takes no list there", call.Name), nil
@@ -176,7 +179,7 @@ func (s *spark) Call(call rel.Call, args []string) (string, error) {
 		return s.refuse("it has no function %s()", call.Name), nil
 	}
 	if kind := call.T.Kind; kind.IsNumber() || kind.IsTime() { // Spark's own choice of type differs
-		return cast(sql, s.TypeName(call.T), false), nil
+		return sqlgen.Cast(sql, s.TypeName(call.T), false), nil
 	}
 	if listed {
 		return "(" + sql + ")", nil
@@ -199,7 +202,7 @@ func isList(e rel.Expr) bool {
 
 func (s *spark) arrayExtract(call rel.Call, args []string) string {
 	if !isList(call.Args[0]) {
-		return s.refuse("only string_split() takes an index there; use substr()")
+		return s.refuseWith(Refuse("only string_split() takes an index there").Hintf("use substr()"))
 	}
 	return s.fill("try_element_at(@1, nullif(int(@2), 0))", args...)
 }
@@ -209,7 +212,7 @@ func (s *spark) likeAnyCase(_ rel.Call, args []string) string {
 }
 
 func (s *spark) initcap(_ rel.Call, args []string) string {
-	return "array_join(transform(regexp_extract_all(" + args[0] + ", " + s.Text(wordOrSign) + ", 0), word -> concat(" +
+	return "array_join(transform(regexp_extract_all(" + args[0] + ", " + s.Text(sqlgen.WordOrSign) + ", 0), word -> concat(" +
 		s.fill(upper, "left(word, 1)") + ", " + s.fill(lower, "substr(word, 2)") + ")), '')"
 }
 
@@ -232,6 +235,62 @@ func (s *spark) partial(call rel.Call, args []string) string {
 		outside = " < 0"
 	}
 	return s.let(args[0], func(x string) string {
-		return "if(" + x + outside + ", " + s.raise(call.Name+"() has no value for ", text(x), "") + ", " + call.Name + "(" + x + "))"
+		return "if(" + x + outside + ", " + s.raise(call.Name+"() has no value for ", text(x), fault{}) + ", " + call.Name + "(" + x + "))"
 	})
+}
+
+// Convert implements Dialect.
+func (s *spark) Convert(convert rel.Convert, arg string) string {
+	from, to := convert.Arg.Type().Kind, convert.T
+	converted := func(value string) string { return sqlgen.Cast(value, s.TypeName(to), convert.OrNull) }
+	switch {
+	case from == rel.Other, from != rel.Unknown && !from.IsText() && !to.Kind.IsText() && from.IsTime() != to.Kind.IsTime():
+		return s.refuse("it does not cast %s to %s", from, to.Kind)
+	case to.Kind.IsText() && !from.IsText() && from != rel.Unknown:
+		return s.Spell(arg, rel.Type{Kind: from, Spelling: rel.FixedScale})
+	case to.Kind == rel.Integer && !to.Wide && from != rel.Integer && from != rel.Unknown: // Spark would cut the fraction off
+		return converted(sqlgen.Cast(arg, s.TypeName(rel.Exact(0)), convert.OrNull))
+	case to.Kind == rel.Boolean && from.IsText():
+		return converted(s.fill("if(@1 = trim(@1), @1, concat('`', @1, '`'))", arg))
+	case to.Kind.IsTime() && from.IsText():
+		// Spark's cast takes 2025 for a date, and the two engines accept different rare forms.
+		return s.let(arg, func(text string) string {
+			const usual = `\s*\d{4}([-/])\d\d?\1\d\d?(?:[ T](?:[01]?\d|2[0-3]):\d\d(?::[0-5]\d(?:\.\d+)?)?)?\s*`
+			const rare = `(?is)\s*-?(?:\d+[-/\\ ]\d\d?[-/\\ ]\d\d?(?!\d)|inf|epoch).*`
+			otherwise := s.raise("", text, fault{reason: " is not a " + to.Kind.String()})
+			if convert.OrNull {
+				otherwise = "NULL"
+			}
+			return "CASE WHEN " + s.matches(text, usual) + " THEN " + converted("replace("+text+", '/', '-')") +
+				" WHEN " + s.matches(text, rare) + " THEN " + s.raise("a formula on a cluster does not cast ", text, fault{hint: "use a cast step"}) +
+				" WHEN " + text + " IS NOT NULL THEN " + otherwise + " END"
+		})
+	}
+	return converted(arg)
+}
+
+// constant returns the text of argument i of a call, and refuses one that is no constant. A missing argument gives "".
+func (s *spark) constant(call rel.Call, i int, what string) string {
+	if i >= len(call.Args) {
+		return ""
+	}
+	arg := call.Args[i]
+	for {
+		switch e := arg.(type) {
+		case rel.Literal:
+			if e.T.Kind != rel.Unknown {
+				return e.Text
+			}
+		case rel.Convert:
+			arg = e.Arg
+			continue
+		case rel.Call:
+			if e.Name == rel.SmallInteger {
+				arg = e.Args[0]
+				continue
+			}
+		}
+		s.refuse("the %s of %s() has to be a constant there", what, call.Name)
+		return ""
+	}
 }

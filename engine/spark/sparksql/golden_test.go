@@ -1,4 +1,4 @@
-package sqlgen
+package sparksql
 
 import (
 	"flag"
@@ -24,7 +24,7 @@ type tableSource struct {
 
 func (s tableSource) Table() *Table { return s.table }
 
-func scanOf(layout any, names ...string) *engine.Scan {
+func scanOf(layout Layout, names ...string) *engine.Scan {
 	return &engine.Scan{Source: tableSource{table: &Table{Name: "in", Layout: layout}}, Columns: rel.Untyped(names)}
 }
 
@@ -42,12 +42,12 @@ func guessing(scan *engine.Scan, kinds ...rel.Kind) rel.Node {
 func TestGeneratedSQL(t *testing.T) {
 	one, several := Files{Path: "s3a://bucket/in"}, Files{Path: "s3a://bucket/*", Several: true}
 	plain := &Delimited{Files: one, Delimiter: ",", Header: "a,b"}
-	cells := func(q *SparkQuery) string { sql, _ := q.Cells(0); return sql }
-	firstCells := func(q *SparkQuery) string { sql, _ := q.Cells(100); return sql }
+	cells := func(q *Query) string { sql, _ := q.Cells(0); return sql }
+	firstCells := func(q *Query) string { sql, _ := q.Cells(100); return sql }
 	parquetTypes := []string{"bigint", "decimal(9,2)", "float", "timestamp", "binary", "array<int>"}
 	for name, test := range map[string]struct {
 		plan  rel.Node
-		write func(*SparkQuery) string
+		write func(*Query) string
 	}{
 		"several_files":      {scanOf(&Delimited{Files: several, Delimiter: ",", Header: "a,b"}, "a", "b"), cells},
 		"line_breaks":        {scanOf(&Delimited{Files: several, Delimiter: ",", Header: "a,b", Multiline: true}, "a", "b"), cells},
@@ -55,11 +55,11 @@ func TestGeneratedSQL(t *testing.T) {
 		"database_by_key":    {scanOf(Database{Key: "position_key", Singles: []int{1}}, "a", "b"), cells},
 		"database_in_order":  {scanOf(Database{}, "a"), cells},
 		"guessed_types":      {guessing(scanOf(Database{}, "n", "day", "ok", "word"), rel.Integer, rel.Date, rel.Boolean, rel.Text), cells},
-		"witnesses":          {scanOf(plain, "a", "b"), (*SparkQuery).Witnesses},
+		"witnesses":          {scanOf(plain, "a", "b"), (*Query).Witnesses},
 		"json_value_pattern": {scanOf(JSONLines{Files: one}), cells},
 	} {
 		t.Run(name, func(t *testing.T) {
-			query, err := CompileSpark(test.plan, diag.Step{}, SparkOptions{Zone: time.UTC, SplitBytes: 1000, Use: rel.UseType})
+			query, err := Compile(test.plan, diag.Step{}, Options{Zone: time.UTC, SplitBytes: 1000, Use: rel.UseType})
 			if err != nil {
 				t.Fatal(err)
 			}

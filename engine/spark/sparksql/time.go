@@ -1,4 +1,4 @@
-package sqlgen
+package sparksql
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"decant/engine/rel"
+	"decant/engine/sqlgen"
 )
 
 // Spark's own parsers are lenient in other places than the local engine's, so text is cut into
@@ -23,7 +24,7 @@ const (
 
 var pieceName = regexp.MustCompile(`\$\{(\w+)\}`)
 
-// timestampOf returns the clock time that text tells by a pattern with the groups of timePieces, or null.
+// timestampOf reads text by a pattern whose groups are named as in timePieces. It gives the wall-clock time, or null.
 func (s *spark) timestampOf(text, pattern string) string {
 	replacement := pieceName.ReplaceAllStringFunc(timePieces, func(piece string) string {
 		if name := piece[2 : len(piece)-1]; !strings.Contains(pattern, "(?<"+name+">") {
@@ -33,17 +34,19 @@ func (s *spark) timestampOf(text, pattern string) string {
 	})
 	pieces := s.fill("if(@1 RLIKE @2, split(regexp_replace(@1, @2, @3), ';'), NULL)", text, s.Text(`\A`+pattern+`\z`), s.Text(replacement))
 	const (
-		year   = "CASE WHEN length(@1[0]) > 2 THEN nullif(int(@1[0]), 0) WHEN int(@1[0]) < 69 THEN int(@1[0]) + 2000 ELSE int(@1[0]) + 1900 END"
-		month  = "coalesce(try_cast(@1[1] AS INT), int(instr('jan feb mar apr may jun jul aug sep oct nov dec', lower(left(@1[1], 3))) div 4 + 1))"
-		hour   = "CASE WHEN @1[6] = '' THEN int(@1[3]) WHEN int(@1[3]) BETWEEN 1 AND 12 THEN int(@1[3]) % 12 + if(upper(@1[6]) = 'PM', 12, 0) END"
+		year  = "CASE WHEN length(@1[0]) > 2 THEN nullif(int(@1[0]), 0) WHEN int(@1[0]) < 69 THEN int(@1[0]) + 2000 ELSE int(@1[0]) + 1900 END"
+		month = "coalesce(try_cast(@1[1] AS INT), " +
+			"int(instr('jan feb mar apr may jun jul aug sep oct nov dec', lower(left(@1[1], 3))) div 4 + 1))"
+		hour = "CASE WHEN @1[6] = '' THEN int(@1[3]) " +
+			"WHEN int(@1[3]) BETWEEN 1 AND 12 THEN int(@1[3]) % 12 + if(upper(@1[6]) = 'PM', 12, 0) END"
 		clock  = "try_make_timestamp(" + year + ", " + month + ", int(@1[2]), " + hour + ", int(@1[4]), CAST(@1[5] AS DECIMAL(16,6)))"
 		offset = "make_dt_interval(0, 0, int(@1[8]) * (int(@1[9]) * 60 + int(@1[10])))"
 	)
 	return s.fill("from_utc_timestamp("+clock+" - "+offset+", if(@1[7] = '', 'UTC', @2))", pieces, s.Text(s.Zone.String()))
 }
 
-// moment reads trimmed text as cells.Moment does. Each spelling of the date is first rewritten as year;month;day;
-func (s *spark) moment(text string, t rel.Type) string {
+// datetime reads trimmed text as package cells does. It first rewrites each spelling of the date as "year;month;day;".
+func (s *spark) datetime(text string, t rel.Type) string {
 	spellings := [][2]string{
 		{`(\d{4})([-/.])(\d\d?)\2(\d\d?)(?!\d)`, "$1;$3;$4;"},
 		{`(\d{4})年(\d\d?)月(\d\d?)[日号]`, "$1;$2;$3;"},
@@ -60,12 +63,13 @@ func (s *spark) moment(text string, t rel.Type) string {
 	}
 	pattern := `(?<y>\d{4});(?<mo>\w+);(?<d>\d+);`
 	if t.Kind == rel.Date {
-		return cast(s.timestampOf(marked, pattern), "DATE", false)
+		return sqlgen.Cast(s.timestampOf(marked, pattern), "DATE", false)
 	}
 	// 下午3时4分 becomes 3:4 PM.
 	marked = "regexp_replace(regexp_replace(" + marked + `, r'(\d)时(\d\d?)分\z', '$1:$2'), r'(\d)时(\d\d?)分(\d\d?)秒', '$1:$2:$3')`
 	marked = "regexp_replace(regexp_replace(" + marked + `, r'上午 ?([\d:.]+) ?', '$1AM'), r'下午 ?([\d:.]+) ?', '$1PM')`
-	return s.timestampOf(marked, pattern+`(?:,?[ T]? ?(?<h>\d\d?):(?<mi>\d\d?)(?::(?<s>[0-5]?\d))?(?:\.(?<f>\d{1,6})\d{0,3})? ?(?<half>AM|PM|am|pm)?`+zonePattern+`?)?`)
+	const clock = `,?[ T]? ?(?<h>\d\d?):(?<mi>\d\d?)(?::(?<s>[0-5]?\d))?(?:\.(?<f>\d{1,6})\d{0,3})? ?(?<half>AM|PM|am|pm)?`
+	return s.timestampOf(marked, pattern+`(?:`+clock+zonePattern+`?)?`)
 }
 
 // timeParts holds, for each part of a strftime format, how Spark writes it and the pattern that reads it.
@@ -102,7 +106,7 @@ func (s *spark) writeTime(value, format string) string {
 	})
 }
 
-// readTime returns the timestamp that text tells in a strftime format, or null.
+// readTime reads text in a strftime format. It gives a timestamp, or null.
 func (s *spark) readTime(text, format string) string {
 	pattern := ""
 	for _, part := range formatPart.FindAllString(fractions.Replace(shorthands.Replace(format)), -1) {
@@ -120,11 +124,12 @@ func (s *spark) readTime(text, format string) string {
 func (s *spark) strptime(call rel.Call, args []string) string {
 	format := s.constant(call, 1, "format")
 	if strings.Contains(format, "z") && call.T.Kind != rel.Timestamp {
-		return s.refuse("strptime() reads no offset there; use a cast step")
+		return s.refuseWith(Refuse("strptime() reads no offset there").Hintf("use a cast step"))
 	}
 	return s.let(args[0], func(text string) string {
 		value := s.readTime("trim("+text+")", format)
-		return "CASE WHEN " + text + " IS NOT NULL THEN coalesce(" + value + ", " + s.raise("", text, " is not a date in format "+format) + ") END"
+		invalid := s.raise("", text, fault{reason: " is not a date in format " + format})
+		return "CASE WHEN " + text + " IS NOT NULL THEN coalesce(" + value + ", " + invalid + ") END"
 	})
 }
 
@@ -150,16 +155,17 @@ func (s *spark) datePart(call rel.Call, args []string) string {
 	return s.fill(dateParts[unit], args[len(args)-1])
 }
 
-// unitCounts holds how many whole units lie before a timestamp, from some start.
+// unitCounts holds, for each unit, a count that rises by one wherever a timestamp crosses into the next such unit.
 var unitCounts = map[string]string{
 	"year": "year(@1)", "quarter": "year(@1) * 4 + quarter(@1)", "month": "year(@1) * 12 + month(@1)", "day": "unix_date(date(@1))",
 	"hour": "floor(unix_seconds(@1) / 3600)", "minute": "floor(unix_seconds(@1) / 60)", "second": "unix_seconds(@1)",
 }
 
 func (s *spark) dateDiff(call rel.Call, args []string) string {
-	count, unit := func(unit string, arg int) string {
-		return "(" + s.fill(unitCounts[unit], cast(args[arg], "TIMESTAMP", false)) + ")"
-	}, s.unit(call)
+	count := func(unit string, arg int) string {
+		return "(" + s.fill(unitCounts[unit], sqlgen.Cast(args[arg], "TIMESTAMP", false)) + ")"
+	}
+	unit := s.unit(call)
 	if unit == "week" {
 		return "(" + count("day", 2) + " - " + count("day", 1) + ") div 7"
 	}
@@ -203,7 +209,8 @@ func (s *spark) spanOf(call rel.Call) (total span) {
 
 // times returns the interval that is count times the span.
 func (p span) times(count string) string {
-	return fmt.Sprintf("make_interval(0, int(%[1]s * %[2]d), 0, int(%[1]s * %[3]d), 0, 0, %[1]s * CAST(%[4]de-6BD AS DECIMAL(18,6)))", count, p.months, p.days, p.micros)
+	return fmt.Sprintf("make_interval(0, int(%[1]s * %[2]d), 0, int(%[1]s * %[3]d), 0, 0, %[1]s * CAST(%[4]de-6BD AS DECIMAL(18,6)))",
+		count, p.months, p.days, p.micros)
 }
 
 func (s *spark) timeBucket(call rel.Call, args []string) string {
@@ -214,7 +221,8 @@ func (s *spark) timeBucket(call rel.Call, args []string) string {
 	size := s.spanOf(interval)
 	if size.months > 0 {
 		months := func(at string) string { return strings.ReplaceAll(unitCounts["month"], "@1", at) }
-		return s.fill("timestampadd(MONTH, -pmod("+months("@1")+" - ("+months("@2")+"), "+fmt.Sprint(size.months)+"), date_trunc('month', @1))", args[1], args[2])
+		return s.fill("timestampadd(MONTH, -pmod("+months("@1")+" - ("+months("@2")+"), "+fmt.Sprint(size.months)+"), date_trunc('month', @1))",
+			args[1], args[2])
 	}
 	micros := cmp.Or(size.days*24*spanUnits["hour"].micros+size.micros, 1)
 	return s.fill("timestamp_micros(unix_micros(@1) - pmod(unix_micros(@1) - unix_micros(@2), "+fmt.Sprint(micros)+"))", args[1], args[2])
@@ -224,7 +232,8 @@ func (s *spark) timeBucket(call rel.Call, args []string) string {
 func (s *spark) timeArithmetic(call rel.Call, args []string) string {
 	left, right := call.Args[0].Type().Kind, call.Args[len(args)-1].Type().Kind
 	if call.Name == "+" && right.IsTime() {
-		left, right, args = right, left, []string{args[1], args[0]}
+		left, right = right, left
+		args = []string{args[1], args[0]}
 	}
 	switch {
 	case call.Name != "+" && call.Name != "-":
@@ -233,7 +242,7 @@ func (s *spark) timeArithmetic(call rel.Call, args []string) string {
 	case left == rel.Date && right == rel.Date:
 		return "datediff(" + args[0] + ", " + args[1] + ")"
 	case left.IsTime() && right == rel.Other:
-		return cast(args[0], "TIMESTAMP", false) + " " + call.Name + " " + args[1]
+		return sqlgen.Cast(args[0], "TIMESTAMP", false) + " " + call.Name + " " + args[1]
 	}
-	return s.refuse("it has no %s %s %s; date_diff() counts the time between two timestamps", left, call.Name, right)
+	return s.refuseWith(Refuse("it has no %s %s %s", left, call.Name, right).Hintf("date_diff() counts the time between two timestamps"))
 }

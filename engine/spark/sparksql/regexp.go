@@ -1,4 +1,4 @@
-package sqlgen
+package sparksql
 
 import (
 	"fmt"
@@ -95,33 +95,7 @@ func javaLiteral(text string) string {
 	return javaOf(&syntax.Regexp{Op: syntax.OpLiteral, Rune: []rune(text)})
 }
 
-// constant returns argument i of a call, which has to be a constant, or nothing if there is none.
-func (s *spark) constant(call rel.Call, i int, what string) string {
-	if i >= len(call.Args) {
-		return ""
-	}
-	arg := call.Args[i]
-	for {
-		switch e := arg.(type) {
-		case rel.Literal:
-			if e.T.Kind != rel.Unknown {
-				return e.Text
-			}
-		case rel.Convert:
-			arg = e.Arg
-			continue
-		case rel.Call:
-			if e.Name == rel.SmallInteger {
-				arg = e.Args[0]
-				continue
-			}
-		}
-		s.refuse("the %s of %s() has to be a constant there", what, call.Name)
-		return ""
-	}
-}
-
-// pattern returns a call's second argument in Java's syntax, under the flags in another.
+// pattern returns a call's second argument in Java's syntax, with the flags of argument flagsAt applied.
 func (s *spark) pattern(call rel.Call, flagsAt int) (java string, groups int) {
 	flags := syntax.Perl
 	for _, flag := range s.constant(call, flagsAt, "flags") {
@@ -173,7 +147,8 @@ func (s *spark) regexpReplace(call rel.Call, args []string) string {
 		// After an empty match Java steps into the middle of an emoji, and RE2 finds none where the match before it ended.
 		pattern = `(?![\x{dc00}-\x{dfff}])` + pattern + `(?:(?!\G)|\A)`
 	} else {
-		pattern, whole = `\A((?s:.*?))`+pattern, 2
+		pattern = `\A((?s:.*?))` + pattern
+		whole = 2
 		replacement.WriteString("$1")
 	}
 	escaped := false

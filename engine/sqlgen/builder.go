@@ -1,0 +1,155 @@
+package sqlgen
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"decant/engine/diag"
+	"decant/engine/rel"
+)
+
+// Target is where a query is going to run. Only Dialect is required.
+type Target struct {
+	Dialect Dialect
+	// IsLeaf reports whether the rows of input, which parent reads, come from outside the query. By default none do.
+	IsLeaf func(parent, input rel.Node) bool
+	// Tally returns a condition that always holds and that counts, for a join, the rows where mark is not null.
+	Tally func(join *rel.Join, counter Counter, mark string) string
+
+	// Operator writes a node that is no leaf and is none of the builder's own: project, filter, sort, aggregate, window and join.
+	Operator func(node rel.Node) *Relation
+	// Parse writes the value of a cell, for the columns to which Operator gave no Value.
+	Parse func(cell string, column rel.Column) string
+	// BeforeOrdinal returns the same rows with order keys that Dialect.Ordinal can combine. By default it can combine any.
+	BeforeOrdinal func(in *Relation) *Relation
+}
+
+// Builder adds CTEs to a query. It keeps the first error and goes on, so its methods return none.
+type Builder struct {
+	Query
+	// Step is the step whose operators are being written. Comments and errors name it.
+	Step diag.Step
+
+	target Target
+	names  int
+	err    error
+}
+
+// NewBuilder returns the builder of an empty query.
+func NewBuilder(target Target, step diag.Step) *Builder { return &Builder{target: target, Step: step} }
+
+// Compile turns root and the operators below it, down to the target's leaves, into a query.
+// step is the label of the step that root is part of.
+func Compile(root rel.Node, step diag.Step, target Target) (*Query, error) {
+	b := NewBuilder(target, step)
+	b.Result = b.compile(root)
+	return &b.Query, b.err
+}
+
+// Err returns the first error that was passed to Fail.
+func (b *Builder) Err() error { return b.err }
+
+// Fail records an error of the current step.
+func (b *Builder) Fail(err error) {
+	b.err = cmp.Or(b.err, diag.InStep(err, b.Step))
+}
+
+// NewName returns an identifier that the query does not use yet.
+func (b *Builder) NewName(prefix string) string {
+	b.names++
+	return prefix + strconv.Itoa(b.names)
+}
+
+// With adds a CTE.
+func (b *Builder) With(from string, items ...string) *CTE {
+	c := &CTE{Name: b.NewName("t"), Items: items, from: from}
+	if !b.Step.IsZero() && !slices.Contains(b.Steps, b.Step) {
+		b.Steps = append(b.Steps, b.Step)
+		// The label holds a file's name. A line break in that would end the comment, and a backslash could prolong it.
+		label := strings.ReplaceAll(b.Step.String(), `\`, "/")
+		c.comment = "-- " + strings.Map(func(r rune) rune { return max(r, ' ') }, label) + "\n  "
+	}
+	b.ctes = append(b.ctes, c)
+	return c
+}
+
+// Add appends an expression to a CTE's select list and returns its name.
+func (b *Builder) Add(c *CTE, sql string) string {
+	name := b.NewName("c")
+	c.Items = append(c.Items, sql+" AS "+name)
+	return name
+}
+
+// Over adds a CTE that selects all columns of in, followed by a clause such as WHERE. It returns the CTE and its relation.
+func (b *Builder) Over(in *Relation, clause string) (*CTE, *Relation) {
+	c := b.With(in.Name+clause, "*")
+	out := *in
+	out.Name = c.Name
+	return c, &out
+}
+
+// Input returns the rows of node, which parent reads, as a leaf or by writing its operators.
+func (b *Builder) Input(parent, node rel.Node) *Relation {
+	if b.target.IsLeaf == nil || !b.target.IsLeaf(parent, node) {
+		out := b.compile(node)
+		out.Names = node.Schema().Names()
+		return out
+	}
+	leaf := &Leaf{Node: node, Name: "in" + strconv.Itoa(len(b.Leaves)+1), Step: b.Step}
+	b.Leaves = append(b.Leaves, leaf)
+	out := &Relation{Name: leaf.Name, Order: []OrderKey{{SQL: leaf.Ordinal()}}, Leaves: []*Leaf{leaf}, InOrder: true}
+	for i := range node.Schema() {
+		out.Columns = append(out.Columns, &Column{
+			Leaf: leaf, Index: i,
+			Cell:   Once(func() string { leaf.Cells = append(leaf.Cells, i); return leaf.CellName(i) }),
+			Value:  Once(func() string { leaf.Values = append(leaf.Values, i); return leaf.ValueName(i) }),
+			Quoted: Once(func() string { leaf.Quoted = append(leaf.Quoted, i); return leaf.QuotedName(i) }),
+		})
+	}
+	return out
+}
+
+// Once returns a function that makes its SQL the first time that it is asked for.
+func Once(sql func() string) func() string {
+	made := ""
+	return func() string {
+		if made == "" {
+			made = sql()
+		}
+		return made
+	}
+}
+
+// computed returns the column whose value has the given name.
+func (b *Builder) computed(name string, t rel.Type) *Column {
+	return &Column{
+		Value: func() string { return name },
+		Cell:  func() string { return b.target.Dialect.Spell(name, t) },
+	}
+}
+
+// carried returns the column for the cells of from, once they have been passed through an
+// aggregate or a window under the given name. through does the same to the values.
+func (b *Builder) carried(name string, from *Column, through func(value string) string) *Column {
+	column := &Column{Cell: func() string { return name }}
+	if from.Value != nil {
+		column.Value = Once(func() string { return through(from.Value()) })
+	}
+	if from.Quoted != nil {
+		column.Quoted = Once(func() string { return through(from.Quoted()) })
+	}
+	return column
+}
+
+// OrdinalOf returns one value that rises in the order of a relation's rows.
+func (b *Builder) OrdinalOf(in *Relation) string {
+	switch {
+	case len(in.Order) == 0:
+		return "0"
+	case len(in.Order) == 1 && !in.Order[0].Descending:
+		return in.Order[0].SQL
+	}
+	return b.target.Dialect.Ordinal(in.Order)
+}

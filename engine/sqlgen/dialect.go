@@ -1,0 +1,125 @@
+package sqlgen
+
+import (
+	"fmt"
+	"strings"
+
+	"decant/engine/diag"
+	"decant/engine/rel"
+)
+
+// Dialect is what differs between SQL engines.
+type Dialect interface {
+	// Text returns a string constant.
+	Text(text string) string
+	// TypeName returns the SQL type of values of t.
+	TypeName(t rel.Type) string
+	// Call writes a function or operator, given its arguments' SQL.
+	Call(call rel.Call, args []string) (string, error)
+	// Convert writes a change of type, given its argument's SQL.
+	Convert(convert rel.Convert, arg string) string
+	// Spell writes a value of type t as text in its shortest form.
+	Spell(value string, t rel.Type) string
+	// Aggregate writes agg over arg. ordinal rises in the rows' order; inOrder says that they also arrive so.
+	Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string
+	// Window writes a window's column over arg, given what stands inside OVER before any frame.
+	Window(column rel.WindowColumn, arg, over string) string
+	// Ordinal returns one value that rises in the order of several keys.
+	Ordinal(keys []OrderKey) string
+}
+
+// Standard writes what the dialects have in common. A Dialect embeds it, and overrides what differs.
+type Standard struct{}
+
+// Text implements Dialect.
+func (Standard) Text(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// TypeName implements Dialect.
+func (Standard) TypeName(t rel.Type) string {
+	switch t.Kind {
+	case rel.Integer:
+		if t.Wide {
+			return fmt.Sprintf("DECIMAL(%d,0)", rel.WideDigits)
+		}
+		return "BIGINT"
+	case rel.Decimal:
+		if t.Wide {
+			return fmt.Sprintf("DECIMAL(%d,%d)", rel.WideDigits, t.Scale)
+		}
+		return fmt.Sprintf("DECIMAL(%d,%d)", rel.NarrowDigits, t.Scale)
+	case rel.Float:
+		return "DOUBLE"
+	case rel.Boolean:
+		return "BOOLEAN"
+	case rel.Date:
+		return "DATE"
+	case rel.Timestamp:
+		return "TIMESTAMP"
+	case rel.Unknown, rel.Text, rel.JSON, rel.Other:
+	}
+	return "VARCHAR"
+}
+
+// Window implements Dialect.
+func (Standard) Window(column rel.WindowColumn, arg, over string) string {
+	switch column.Op {
+	case rel.PartitionRows:
+		return "count(*) OVER (" + over + ")"
+	case rel.RunningSum:
+		return "sum(" + arg + ") OVER (" + over + " ROWS UNBOUNDED PRECEDING)"
+	case rel.Lag, rel.Lead:
+		return fmt.Sprintf("%s(%s, %d) OVER (%s)", column.Op, arg, column.Offset, over)
+	case rel.FillDown:
+		return "last_value(" + arg + " IGNORE NULLS) OVER (" + over + " ROWS UNBOUNDED PRECEDING)"
+	case rel.FillUp:
+		return "first_value(" + arg + " IGNORE NULLS) OVER (" + over + " ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"
+	case rel.RowNumber, rel.Rank, rel.DenseRank:
+	}
+	return string(column.Op) + "() OVER (" + over + ")"
+}
+
+// Operator writes the calls that standard SQL has syntax for, and reports whether name is one.
+func Operator(name string, args []string) (string, bool) {
+	switch name {
+	case "and", "or", "=", "<>", "<", "<=", ">", ">=", "+", "*", "/", "%", "||", "is distinct from", "is not distinct from":
+		if len(args) > 1 {
+			return "(" + strings.Join(args, " "+strings.ToUpper(name)+" ") + ")", true
+		}
+		return args[0], true
+	case "-":
+		if len(args) == 1 {
+			return "(- " + args[0] + ")", true
+		}
+		return "(" + args[0] + " - " + args[1] + ")", true
+	case "not":
+		return "(NOT " + args[0] + ")", true
+	case "is null":
+		return "(" + args[0] + " IS NULL)", true
+	case "in":
+		return "(" + args[0] + " IN (" + strings.Join(args[1:], ", ") + "))", true
+	case "coalesce":
+		return "COALESCE(" + strings.Join(args, ", ") + ")", true
+	}
+	return "", false
+}
+
+// Cast writes a conversion to a type. With orNull, a value that does not convert gives null instead of an error.
+func Cast(value, typeName string, orNull bool) string {
+	if orNull {
+		return "TRY_CAST(" + value + " AS " + typeName + ")"
+	}
+	return "CAST(" + value + " AS " + typeName + ")"
+}
+
+// ExactMean writes the mean of decimals as a division of two whole numbers. The result is then
+// rounded only once, so the mean of 0.1, 0.2 and 0.3 is 0.2.
+func ExactMean(d Dialect, arg string, scale int) string {
+	total := Cast("sum("+Cast(arg, d.TypeName(rel.Exact(scale)), false)+")", d.TypeName(rel.Of(rel.Text)), false)
+	return fmt.Sprintf("(CAST(replace(%s, '.', '') AS DOUBLE) / nullif(count(%s) * 1e%d, 0))", total, arg, scale)
+}
+
+// WordOrSign is the pattern that cuts text into words and single other characters. initcap starts each piece with a capital.
+const WordOrSign = `(?s)[\p{Ll}\p{Lu}\p{Lt}\pN][\p{Ll}\p{Lu}\p{Lt}\pM\pN'’]*|.`
+
+// Refuse returns the error for what a target cannot do. It is diag.Unsupportedf, which new code calls itself.
+func Refuse(format string, args ...any) *diag.Error { return diag.Unsupportedf(format, args...) }
