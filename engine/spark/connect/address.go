@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,7 @@ const TokenVariable = "SPARK_CONNECT_AUTHENTICATE_TOKEN"
 const (
 	defaultPort     = "15002"
 	leastSplitBytes = 1000
+	mostSplitBytes  = 1 << 40
 )
 
 // DefaultSplitBytes is the SplitBytes of an address that sets none.
@@ -46,7 +48,7 @@ func Parse(text string) (Address, error) {
 	for option := range strings.FieldsFuncSeq(options, func(r rune) bool { return r == ';' }) {
 		name, value, _ := strings.Cut(option, "=")
 		given[name], err = url.PathUnescape(value)
-		if err != nil || name != "token" && name != "use_ssl" && name != "user_id" && name != "split" {
+		if err != nil || !slices.Contains([]string{"token", "use_ssl", "user_id", "split"}, name) {
 			return Address{}, diag.Usagef("a cluster's options are token, use_ssl, user_id and split, each written as ;name=value with %% as %%25")
 		}
 	}
@@ -65,10 +67,10 @@ func Parse(text string) (Address, error) {
 	}
 	if split, ok := given["split"]; ok {
 		size, err := humanize.ParseBytes(split)
-		a.SplitBytes = int64(min(size, 1<<40))
 		if err != nil || size < leastSplitBytes {
 			return Address{}, diag.Usagef("split is a size of at least 1KB, such as 128MB")
 		}
+		a.SplitBytes = int64(min(size, mostSplitBytes))
 	}
 	return a, nil
 }

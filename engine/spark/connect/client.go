@@ -85,7 +85,7 @@ func (c *Client) Configure(ctx context.Context, settings map[string]string) erro
 	return c.call(ctx, "Config", c.request().with(operation, message{}.with(set, message{}.pairs(pairs, settings))), nil)
 }
 
-// View gives a store a name for queries to read it by.
+// View gives a database a name for queries to read it by.
 func (c *Client) View(ctx context.Context, name string, from Store) error {
 	c.hide(from.Options["password"])
 	return c.execute(ctx, viewPlan(name, from), nil)
@@ -109,15 +109,21 @@ func (c *Client) Query(ctx context.Context, rows Relation, visit engine.Emit) er
 			return c.lost(err)
 		}
 		batches, err := decodeArrow(part)
+		if unread, ok := errors.AsType[unreadArrow](err); ok {
+			return fmt.Errorf("%s sent %w", c.address, unread)
+		}
 		if err != nil {
 			return c.lost(err)
 		}
 		for _, batch := range batches {
-			if batch.Rows > 0 && err == nil {
-				err = visit(batch)
+			if batch.Rows == 0 {
+				continue
+			}
+			if err := visit(batch); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 }
 
@@ -156,7 +162,7 @@ func (c *Client) call(ctx context.Context, method string, request message, visit
 	c.reached.Store(true)
 	for {
 		answer, err := readFrame(response.Body)
-		if err == io.EOF { //nolint:errorlint // only the bare one is the end between two frames
+		if err == io.EOF { //nolint:errorlint // only an unwrapped EOF falls between two frames
 			return c.outcome(response)
 		}
 		if err != nil {
@@ -224,6 +230,7 @@ func (c *Client) lost(err error) error {
 	return fmt.Errorf("cannot reach Spark Connect at %s: %w", c.address, err)
 }
 
+// hide keeps a secret out of the errors that the client returns.
 func (c *Client) hide(secret string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -68,13 +68,11 @@ type Store struct {
 	Options map[string]string
 }
 
+// read returns the relation of a database's rows.
 func (s Store) read() message {
 	const relationRead, readDataSource = 2, 2
-	const format, options, paths = 1, 3, 4
+	const format, options = 1, 3
 	source := message{}.text(format, s.Format).pairs(options, s.Options)
-	if s.Path != "" {
-		source = source.text(paths, s.Path)
-	}
 	return message{}.with(relationRead, message{}.with(readDataSource, source))
 }
 

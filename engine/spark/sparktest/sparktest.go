@@ -32,6 +32,7 @@ type cluster struct {
 	processes    []*exec.Cmd
 }
 
+// The tests of one process share one cluster, since it takes many seconds to start.
 var (
 	running cluster
 	started = sync.OnceValues(running.start)
@@ -96,21 +97,24 @@ func (c *cluster) start() (url string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if err := os.WriteFile(filepath.Join(c.folder, "spark-defaults.conf"), fmt.Appendf(nil, settings, ports[3], token), 0o600); err != nil {
+	masterPort, masterPagePort, workerPagePort, connectPort := ports[0], ports[1], ports[2], ports[3]
+	if err := os.WriteFile(filepath.Join(c.folder, "spark-defaults.conf"), fmt.Appendf(nil, settings, connectPort, token), 0o600); err != nil {
 		return "", err
 	}
 	const deploy = "org.apache.spark.deploy."
-	master := "spark://127.0.0.1:" + ports[0]
-	if err := c.run("ALIVE", "spark-class", deploy+"master.Master", "--host", "127.0.0.1", "--port", ports[0], "--webui-port", ports[1]); err != nil {
+	master := "spark://127.0.0.1:" + masterPort
+	if err := c.run("ALIVE", "spark-class", deploy+"master.Master",
+		"--host", "127.0.0.1", "--port", masterPort, "--webui-port", masterPagePort); err != nil {
 		return "", err
 	}
 	if err := c.run("Successfully registered", "spark-class", deploy+"worker.Worker",
-		"--host", "127.0.0.1", "--webui-port", ports[2], "-c", "2", "-m", "2g", "-d", "work", master); err != nil {
+		"--host", "127.0.0.1", "--webui-port", workerPagePort, "-c", "2", "-m", "2g", "-d", "work", master); err != nil {
 		return "", err
 	}
-	return "sc://127.0.0.1:" + ports[3] + "/;token=" + token, c.run("Spark Connect server started", "spark-submit", "--master", master,
+	err = c.run("Spark Connect server started", "spark-submit", "--master", master,
 		"--jars", strings.Join(jdbcDrivers, ","), "--driver-class-path", strings.Join(jdbcDrivers, ":"),
 		"--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal")
+	return "sc://127.0.0.1:" + connectPort + "/;token=" + token, err
 }
 
 // run starts one of Spark's programs, and waits until its log says that it is ready.
@@ -120,8 +124,10 @@ func (c *cluster) run(ready, program string, args ...string) error {
 		return err
 	}
 	command := exec.Command(filepath.Join(c.home, "bin", program), args...)
-	command.Dir, command.Stdout, command.Stderr = c.folder, log, log
-	command.Env = append(os.Environ(), "SPARK_HOME="+c.home, "SPARK_CONF_DIR="+c.folder, "SPARK_LOCAL_DIRS="+filepath.Join(c.folder, "local"),
+	command.Dir = c.folder
+	command.Stdout, command.Stderr = log, log
+	command.Env = append(os.Environ(), "SPARK_HOME="+c.home, "SPARK_CONF_DIR="+c.folder,
+		"SPARK_LOCAL_DIRS="+filepath.Join(c.folder, "local"),
 		"SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1", "SPARK_SCALA_VERSION=2.13")
 	if err := errors.Join(command.Start(), log.Close()); err != nil {
 		return err
