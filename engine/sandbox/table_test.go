@@ -26,7 +26,8 @@ func TestInvalidValuesAreSetAsideWithAMessage(t *testing.T) {
 		in.AddRow([]engine.Cell{in.AddString(c.cell, engine.Bare)}, origins.Named("a.csv").At(2))
 		schema := rel.Schema{{Name: "c", Type: rel.Type{Kind: c.kind, HasInvalid: true}}}
 		message, null := "no row", false
-		err := engine.Each(t.Context(), SetInvalidAside(engine.Morsels(in.Morsel()), schema, engine.NewLog(&origins)), func(b *engine.Batch) error {
+		rows := SetInvalidAside(engine.Morsels(in.Morsel()), schema, engine.NewLog(&origins))
+		err := engine.Each(t.Context(), rows, func(b *engine.Batch) error {
 			message, null = string(b.Columns[1].Bytes(0)), b.Columns[0].Cells[0].IsNull()
 			return nil
 		})
