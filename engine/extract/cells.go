@@ -20,7 +20,7 @@ func (r *Run) Cells(b *engine.Batch, column int, name string, pass func(rows *en
 			return pass(rows, parents)
 		})
 	})
-	w.place = func(node) engine.Position { return b.Position(row) }
+	w.positionOf = func(node) engine.Position { return b.Position(row) }
 	w.onRow = func() { parents = append(parents, int32(row)) }
 	var t tape
 	for cells := b.Columns[column]; row < b.Rows; row++ {

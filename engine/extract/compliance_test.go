@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
 	"reflect"
 	"slices"
@@ -12,14 +11,13 @@ import (
 
 	"decant/engine"
 	"decant/engine/rel"
+	"decant/internal/shareddata"
 )
 
 // TestJSONPathCompliance runs the RFC 9535 compliance suite through the code that sources and steps use.
+// The suite is from jsonpath-standard/jsonpath-compliance-test-suite.
 func TestJSONPathCompliance(t *testing.T) {
-	data, err := os.ReadFile("../../../shared/data/jsonpath-cts.json")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the suite, from jsonpath-standard/jsonpath-compliance-test-suite, is not beside the project")
-	}
+	data, err := os.ReadFile(shareddata.Path(t, "jsonpath-cts.json"))
 	var suite struct {
 		Tests []struct {
 			Name, Selector string
@@ -36,7 +34,8 @@ func TestJSONPathCompliance(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			if _, err := Compile(rel.Paths{Fields: []string{c.Selector}}); (err != nil) != c.Invalid {
 				t.Fatalf("%s: invalid is %v, and the error %v", c.Selector, c.Invalid, err)
-			} else if c.Invalid {
+			}
+			if c.Invalid {
 				return
 			}
 			if c.Results == nil {

@@ -35,13 +35,14 @@ func (d *Document) Value(path string) (value Value, err error) {
 	w := run.walker(func(full *engine.Builder) error {
 		return full.Morsel()(func(b *engine.Batch) error {
 			column := b.Columns[0]
-			if row := slices.IndexFunc(column.Cells, func(c engine.Cell) bool { return !c.IsNull() }); row >= 0 && value.Form == engine.Null {
+			row := slices.IndexFunc(column.Cells, func(c engine.Cell) bool { return !c.IsNull() })
+			if row >= 0 && value.Form == engine.Null {
 				value.Text, value.Form = string(column.Bytes(row)), column.Cells[row].Form()
 			}
 			return nil
 		})
 	})
-	w.place = func(node) engine.Position { return 0 }
+	w.positionOf = func(node) engine.Position { return 0 }
 	err = cmp.Or(w.document(node{tape: &d.tape}), w.finish())
 	value.Found = run.matched[0].Load()
 	return value, err

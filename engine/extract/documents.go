@@ -79,7 +79,8 @@ func (d *documents) advance() error {
 		}
 	}
 	b.data = b.data[:size]
-	start, last := d.at, d.ended
+	start := d.at
+	last := d.ended
 	d.at = position{start.offset + int64(size), start.line + int64(bytes.Count(b.data, []byte{'\n'}))}
 	if size == 0 {
 		return nil
@@ -111,7 +112,8 @@ func lastBoundary(data []byte) int {
 
 func (d *documents) walker(pass func(*engine.Builder) error) *walker {
 	w := d.Run.walker(pass)
-	w.inSource, w.place = true, func(n node) engine.Position { return d.input.origin.Start + engine.Position(n.line()) }
+	w.inSource = true
+	w.positionOf = func(n node) engine.Position { return d.input.origin.Start + engine.Position(n.line()) }
 	return w
 }
 

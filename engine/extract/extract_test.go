@@ -34,7 +34,7 @@ func TestFaultsHaveAPlaceAndACause(t *testing.T) {
 		{"{\"l\":[1],\n\"unread\":[1,,2]}", "$.l[*]", "in.json:2: unexpected ','"},
 		{`{"a":1,"a":2}`, "$.a", `"a" twice`},
 		{"[\"\xb2\xe2\xca\xd4\"]", "$[*]", "not UTF-8"},
-		{strings.Repeat("[", MaxDepth+1), "$", "depth limit"},
+		{strings.Repeat("[", maxDepth+1), "$", "depth limit"},
 		{`[{"id":9007199254740993}]`, "$[?(@.id*1>0)]", "more digits"},
 		{`[]`, "$[?@.id==9007199254740993]", "more digits"},
 		{`[]`, "$[?(@.a+price>0)]", `unknown name "price"`},

@@ -3,7 +3,6 @@ package extract
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"math"
 	"math/big"
 	"regexp"
@@ -11,21 +10,21 @@ import (
 	"strconv"
 	"strings"
 
-	"decant/engine/diag"
-
 	"github.com/PaesslerAG/gval"
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
+
+	"decant/engine/diag"
 )
 
 // filter tests one candidate at a time, on decoded values.
 type filter struct {
 	holds func(candidate, root any) (bool, error)
-	// What the filter reads of each, so that no more is decoded.
+	// candidate and root say what the filter reads of @ and of $, so that no more is decoded.
 	candidate, root reach
 }
 
-// reach is some members of an object, or all of any value.
+// reach is the part of a value that a filter reads: nothing, some members of an object, or the whole.
 type reach struct {
 	used, whole bool
 	names       []string
@@ -148,7 +147,8 @@ func scriptFilter(source string) (*filter, error) {
 	f := &filter{}
 	var references []string
 	var script strings.Builder
-	last, pattern := 0, false // pattern says that the next text is a regular expression
+	last := 0        // the end of the last lexeme
+	pattern := false // the next text is a regular expression
 	for _, at := range lexeme.FindAllStringIndex(source, -1) {
 		word := source[at[0]:at[1]]
 		rewritten, err := scriptWord(word, pattern)
@@ -157,14 +157,16 @@ func scriptFilter(source string) (*filter, error) {
 		}
 		f.note(word)
 		if word[0] == '@' || word[0] == '$' {
-			rewritten, references = "v"+strconv.Itoa(len(references)), append(references, word)
+			rewritten = "v" + strconv.Itoa(len(references))
+			references = append(references, word)
 		}
 		script.WriteString(source[last:at[0]] + rewritten)
-		last, pattern = at[1], word == "=~"
+		last = at[1]
+		pattern = word == "=~"
 	}
 	evaluate, err := gval.Full().NewEvaluable(script.String())
 	if err != nil {
-		return nil, fmt.Errorf("it is not well formed: %w", err)
+		return nil, diag.Errorf("it is not well formed: %w", err)
 	}
 	paths := make([]*jsonpath.Path, len(references))
 	for i, reference := range references {
@@ -193,7 +195,7 @@ func scriptFilter(source string) (*filter, error) {
 	return f, nil
 }
 
-// scriptWord rewrites a lexeme for gval, which would take what it does not know as matching nothing.
+// scriptWord rewrites a lexeme for gval. It refuses an unknown name, for which gval would silently match nothing.
 func scriptWord(word string, isPattern bool) (string, error) {
 	switch c := word[0]; {
 	case (c == '"' || c == '\'') && len(word) > 1:
@@ -219,7 +221,7 @@ func scriptWord(word string, isPattern bool) (string, error) {
 	case word == "null":
 		return "nothing", nil // an unset variable is nil
 	case word == ".":
-		return "", fmt.Errorf("a script filter reads single values only, such as @.price")
+		return "", diag.Errorf("a script filter reads single values only, such as @.price")
 	case plainName.MatchString(word) && word != "in" && word != "true" && word != "false":
 		return "", diag.Errorf("unknown name %q", word).Hintf("a member is written @.%s", word)
 	}

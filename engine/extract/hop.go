@@ -16,9 +16,11 @@ func (w *walker) hop(h *hop, depth int, n node, at *members) error {
 		return nil
 	}
 	if h.holds != nil {
-		if holds, err := holdsAny(n, h.holds); err != nil {
+		holds, err := holdsAny(n, h.holds)
+		if err != nil {
 			return err
-		} else if holds {
+		}
+		if holds {
 			if err := w.match(depth, n, at); err != nil {
 				return err
 			}
@@ -150,7 +152,7 @@ func (w *walker) passes(f *filter, n node) (bool, error) {
 	}
 	holds, err := f.holds(candidate, root)
 	if err != nil {
-		return false, w.log.Place(w.place(n)).Errorf("%w", err)
+		return false, w.log.Place(w.positionOf(n)).Errorf("%w", err)
 	}
 	return holds, nil
 }

@@ -31,10 +31,15 @@ func (k *Keys) Add(records engine.Vector) error {
 		}
 		if cell.Form() != engine.Literal || text[0] != '{' {
 			k.root.hasValue = true
-		} else if err := k.tape.parseAll(text); err != nil {
+			continue
+		}
+		if err := k.tape.parseAll(text); err != nil {
 			return err
-		} else if k.visit(&k.root, node{tape: &k.tape}); k.count > rel.MaxColumns {
-			return diag.Errorf("the records have more than %s different keys, which is the limit for columns", diag.Number(rel.MaxColumns)).
+		}
+		k.visit(&k.root, node{tape: &k.tape})
+		if k.count > rel.MaxColumns {
+			return diag.Errorf("the records have more than %s different keys, which is the limit for columns",
+				diag.Number(rel.MaxColumns)).
 				Hintf("for an object keyed by id, end the path in .*")
 		}
 	}
@@ -54,7 +59,9 @@ func (k *Keys) visit(t *keyTree, n node) {
 			}
 			name := string(m.name.text())
 			child = &keyTree{}
-			t.names, t.children[name], k.count = append(t.names, name), child, k.count+1
+			t.names = append(t.names, name)
+			t.children[name] = child
+			k.count++
 		}
 		k.visit(child, m.value)
 	}

@@ -80,7 +80,8 @@ func Survey(ctx context.Context, text Text) (outline *Outline, lines bool, err e
 	outline = &Outline{quick: true}
 	in := text.input(ctx)
 	c := in.cursor(nil, position{line: 1})
-	count, lastLine, lines := 0, int64(0), true
+	count, lastLine := 0, int64(0)
+	lines = true
 	for ; c.at.offset < int64(in.window); count++ {
 		_, root, err := c.next()
 		if err == nil && root.exists() {
@@ -98,7 +99,8 @@ func Survey(ctx context.Context, text Text) (outline *Outline, lines bool, err e
 		if !root.exists() {
 			break
 		}
-		lines, lastLine = lines && root.line() > lastLine && root.line() == c.at.line && root.kind() == '{', c.at.line
+		lines = lines && root.line() > lastLine && root.line() == c.at.line && root.kind() == '{'
+		lastLine = c.at.line
 	}
 	return outline, lines && count > 1, nil
 }

@@ -86,7 +86,9 @@ func (t *tree) child(step spec.Selector) *tree {
 
 // Compile checks paths and returns their plan.
 func Compile(paths rel.Paths) (*Plan, error) {
-	p := &Plan{levels: []*level{{tree: &tree{}}}, paths: paths.Fields, width: len(paths.Fields) + len(paths.Keys), keepEmpty: paths.KeepEmpty}
+	p := &Plan{
+		levels: []*level{{tree: &tree{}}}, paths: paths.Fields, width: len(paths.Fields) + len(paths.Keys), keepEmpty: paths.KeepEmpty,
+	}
 	for column, text := range paths.Fields {
 		wantsName := strings.HasSuffix(text, "~")
 		at, leaf, err := p.follow(text, strings.TrimSuffix(text, "~"))
@@ -113,13 +115,16 @@ func Compile(paths rel.Paths) (*Plan, error) {
 		return nil, err
 	}
 	if len(p.levels) == 1 {
-		at.hop, record.isList = &hop{list: paths.Rows, spreads: true, selectors: []selector{{Selector: spec.Wildcard()}}}, true
+		at.hop = &hop{list: paths.Rows, spreads: true, selectors: []selector{{Selector: spec.Wildcard()}}}
+		record.isList = true
 		at = &level{tree: &tree{}}
-		p.levels, record = append(p.levels, at), at.tree
+		p.levels = append(p.levels, at)
+		record = at.tree
 	}
 	record.closed = !paths.Whole
 	if paths.Whole {
-		paths.Keys, p.width = [][]string{nil}, 1
+		paths.Keys = [][]string{nil}
+		p.width = 1
 	}
 	for column, keys := range paths.Keys {
 		leaf := record
@@ -142,7 +147,9 @@ func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 	for _, segment := range segments {
 		step, single := segment.single()
 		if single && !segment.descend {
-			at, path, shown = at.child(step), path+"["+step.String()+"]", shown+segment.shown()
+			at = at.child(step)
+			path += "[" + step.String() + "]"
+			shown += segment.shown()
 			continue
 		}
 		next := &hop{path: path + segment.canonical(), list: shown, shown: shown + segment.shown(), descend: segment.descend}
@@ -154,10 +161,12 @@ func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 		}
 		from := p.levels[depth]
 		if from.hop == nil {
-			from.hop, at.isList = next, true
+			from.hop = next
+			at.isList = true
 			p.levels = append(p.levels, &level{tree: &tree{}})
 		} else if from.hop.path != next.path {
-			return nil, nil, diag.About(subject, "paths go through two lists side by side, %s and %s, whose rows cannot be lined up", from.hop.shown, next.shown).
+			return nil, nil, diag.About(subject, "paths go through two lists side by side, %s and %s, whose rows cannot be lined up",
+				from.hop.shown, next.shown).
 				Hintf("take one of them whole (%s) and open it in a later extract step", next.list)
 		}
 		depth++
@@ -166,7 +175,8 @@ func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 			if !slices.Contains(from.hop.holds, string(name)) {
 				from.hop.holds = append(from.hop.holds, string(name))
 			}
-			at, path = at.child(name), path+"["+name.String()+"]"
+			at = at.child(name)
+			path += "[" + name.String() + "]"
 		}
 	}
 	return p.levels[depth], at, nil

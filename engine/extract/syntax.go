@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"decant/engine/diag"
-
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
+
+	"decant/engine/diag"
 )
 
 // maxPathBytes bounds a path, and with it the depth of the parser's recursion.
@@ -92,7 +92,7 @@ func Escape(text string, quote rune) string {
 // compiled as a script, and a stand-in takes its place for the RFC's parser.
 func parse(text string) ([]segment, error) {
 	if len(text) > maxPathBytes {
-		return nil, fmt.Errorf("it is longer than the limit of %d bytes", maxPathBytes)
+		return nil, diag.Errorf("it is longer than the limit of %d bytes", maxPathBytes)
 	}
 	scripts := map[string]selector{}
 	path, err := jsonpath.Parse(text)
@@ -144,7 +144,8 @@ var lexeme = regexp.MustCompile(quotedText +
 
 func replaceScripts(text string, scripts map[string]selector) (string, error) {
 	var out strings.Builder
-	copied, depth, body := 0, 0, -1 // body is where the open filter's text starts
+	copied, depth := 0, 0
+	body := -1 // where the open filter's text starts
 	for _, at := range lexeme.FindAllStringIndex(text, -1) {
 		switch word := text[at[0]:at[1]]; {
 		case word == "[":
@@ -160,7 +161,7 @@ func replaceScripts(text string, scripts map[string]selector) (string, error) {
 			if _, err := jsonpath.Parse("$[?" + source + "]"); err != nil && isScript(source) {
 				test, err := scriptFilter(source)
 				if err != nil {
-					return "", fmt.Errorf("filter %s: %w", source, err)
+					return "", diag.Errorf("filter %s: %w", source, err)
 				}
 				standIn := `@["script filter ` + strconv.Itoa(len(scripts)) + `"]`
 				scripts["?"+standIn] = selector{text: "?" + source, test: test}

@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"math/bits"
 	"unicode/utf8"
+
+	"decant/engine/diag"
 )
 
-// MaxDepth is how deep objects and arrays may nest.
-const MaxDepth = 256
+// maxDepth is how deep objects and arrays may nest.
+const maxDepth = 256
 
 // tape is an index over JSON text: one token for each value and member name, in
 // document order. Paths are followed on the tape, and cells are cut from the text,
-// so nothing is decoded, respelt or reordered.
+// so nothing is decoded, reformatted or reordered.
 type tape struct {
 	data   []byte
 	offset int64 // of data in its input
@@ -37,20 +39,20 @@ var errShort = errors.New("the JSON is cut off")
 // syntaxError is a fault at an index of a tape's data.
 type syntaxError struct {
 	at    int
-	cause string
+	cause error
 }
 
-func (e *syntaxError) Error() string { return e.cause }
+func (e *syntaxError) Error() string { return e.cause.Error() }
+
+func (e *syntaxError) Unwrap() error { return e.cause }
 
 func (t *tape) unexpected(at int, where string) error {
 	r, size := utf8.DecodeRune(t.data[at:])
 	if r == utf8.RuneError && size == 1 {
-		return &syntaxError{at, notUTF8}
+		return &syntaxError{at, diag.ErrNotUTF8}
 	}
-	return &syntaxError{at, fmt.Sprintf("unexpected %q %s", r, where)}
+	return &syntaxError{at, fmt.Errorf("unexpected %q %s", r, where)}
 }
-
-const notUTF8 = "the text is not UTF-8; name its encoding with --encoding"
 
 func (t *tape) reset(data []byte, offset, line int64) {
 	*t = tape{data: data, offset: offset, base: line, tokens: t.tokens[:0], open: t.open}
@@ -100,12 +102,13 @@ func (t *tape) parse(at, depth int, final bool) (int, error) {
 		case wantName:
 			return at, t.unexpected(at, "where a member's name should be")
 		case c == '{' || c == '[':
-			if depth+len(open) == MaxDepth {
-				return at, &syntaxError{at, fmt.Sprintf("the JSON nests past the depth limit of %d", MaxDepth)}
+			if depth+len(open) == maxDepth {
+				return at, &syntaxError{at, fmt.Errorf("the JSON nests past the depth limit of %d", maxDepth)}
 			}
 			at = t.skipSpace(at + 1)
 			if at == len(data) || data[at] != c+2 { // '{'+2 is '}', and '['+2 is ']'
-				open, tokens = append(open, uint32(len(tokens))), append(tokens, tok)
+				open = append(open, uint32(len(tokens)))
+				tokens = append(tokens, tok)
 				closer, wantName = c+2, c == '{'
 				continue
 			}
@@ -167,7 +170,8 @@ func (t *tape) scanString(from int) (end int, escaped uint32, err error) {
 			word := binary.LittleEndian.Uint64(data[at:])
 			seen |= word
 			// The lowest byte that is a quote, a backslash or a control character gets its high bit set.
-			if stops := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs; stops != 0 {
+			stops := (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
+			if stops != 0 {
 				at += bits.TrailingZeros64(stops) / 8
 				break
 			}
@@ -178,7 +182,7 @@ func (t *tape) scanString(from int) (end int, escaped uint32, err error) {
 		switch c := data[at]; {
 		case c == '"':
 			if seen&highs != 0 && !utf8.Valid(data[from:at]) {
-				return at, 0, &syntaxError{from, notUTF8}
+				return at, 0, &syntaxError{from, diag.ErrNotUTF8}
 			}
 			return at + 1, escaped, nil
 		case c == '\\':

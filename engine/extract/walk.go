@@ -38,23 +38,23 @@ func (r *Run) Finish() error {
 type walker struct {
 	*Run
 	out *engine.Builder
-	// pass takes a full builder over.
+	// pass takes a full builder, and owns it from then on.
 	pass func(*engine.Builder) error
-	// place returns the place of the row that a node gives.
-	place func(node) engine.Position
+	// positionOf returns the position of the row that a node gives.
+	positionOf func(node) engine.Position
 	// onRow, if set, is told of each row.
 	onRow func()
 	// inSource drops the row of a document whose outermost list is empty.
 	inSource bool
 
-	row     []engine.Cell
-	found   []bool
-	levels  []levelState
-	root    node
-	roots   map[*filter]any // the root as each filter reads it
-	seen    []bool          // a stack of the edges that each open object has had
-	empties int
-	first   engine.Position // of empties
+	row        []engine.Cell
+	found      []bool
+	levels     []levelState
+	root       node
+	roots      map[*filter]any // the root as each filter reads it
+	seen       []bool          // a stack of the edges that each open object has had
+	empties    int             // the parents with no match that were kept since the last flush
+	firstEmpty engine.Position
 }
 
 type levelState struct {
@@ -89,7 +89,7 @@ func (w *walker) flush() error {
 	if full.Rows() > 0 {
 		w.anyRow.Store(true)
 	}
-	w.log.Add(w.first, diag.Countf(w.empties, "parent", "kept a row of nulls for %s whose list is empty or missing"))
+	w.log.Add(w.firstEmpty, diag.Countf(w.empties, "parent", "kept a row of nulls for %s whose list is empty or missing"))
 	w.empties = 0
 	return w.pass(full)
 }
@@ -125,7 +125,8 @@ func (w *walker) level(depth int, n node, at *members) error {
 	}
 	if depth == 0 && w.inSource {
 		if !state.list.exists() || !state.list.isContainer() && state.list.kind() != 'n' {
-			w.log.Add(w.place(n), diag.Countf(1, "document", "no rows came from %s with no list at %s", level.hop.list).AsWarning())
+			w.log.Add(w.positionOf(n),
+				diag.Countf(1, "document", "no rows came from %s with no list at %s", level.hop.list).AsWarning())
 		}
 		return nil
 	}
@@ -144,7 +145,7 @@ func (w *walker) empty(depth int, n node) error {
 	}
 	w.empties++
 	if w.empties == 1 {
-		w.first = w.place(n)
+		w.firstEmpty = w.positionOf(n)
 	}
 	return w.emit(n)
 }
@@ -153,7 +154,7 @@ func (w *walker) emit(n node) error {
 	if w.onRow != nil {
 		w.onRow()
 	}
-	w.out.AddRow(w.row, w.place(n))
+	w.out.AddRow(w.row, w.positionOf(n))
 	if w.out.Full() {
 		return w.flush()
 	}
@@ -219,19 +220,25 @@ func (w *walker) resolveMembers(t *tree, n node, state *levelState) (_ int, err 
 	for err == nil && (wanted > 0 || t.closed || m.object && n.large == nil) && m.next() {
 		if !m.object {
 			for _, e := range t.edges {
-				if index, ok := e.step.(spec.Index); ok && err == nil && (int(index) == m.index || int(index)+length == m.index && index < 0) {
-					wanted, err = wanted-1, w.resolve(e.to, m.value, &m, state)
+				index, ok := e.step.(spec.Index)
+				if ok && err == nil && (int(index) == m.index || int(index)+length == m.index && index < 0) {
+					wanted--
+					err = w.resolve(e.to, m.value, &m, state)
 				}
 			}
-		} else if to := t.member(m.name.text()); to == nil {
+			continue
+		}
+		switch to := t.member(m.name.text()); {
+		case to == nil:
 			if t.closed {
 				err = engine.ErrWrongGuess
 			}
-		} else if w.seen[base+to.id] {
-			err = w.log.Place(w.place(m.name)).Errorf("an object has the member %q twice, so one value would be lost", m.name.text())
-		} else {
+		case w.seen[base+to.id]:
+			err = w.log.Place(w.positionOf(m.name)).Errorf("an object has the member %q twice, so one value would be lost", m.name.text())
+		default:
 			w.seen[base+to.id] = true
-			wanted, err = wanted-1, w.resolve(to, m.value, &m, state)
+			wanted--
+			err = w.resolve(to, m.value, &m, state)
 		}
 	}
 	w.seen = w.seen[:base]
@@ -270,7 +277,7 @@ func (w *walker) cell(n node) (cell engine.Cell, err error) {
 		}
 		w.out.Data, err = jsontext.AppendUnquote(w.out.Data, raw)
 		if err != nil {
-			w.log.Add(w.place(n), diag.Countf(1, "string", "wrote U+FFFD for half a surrogate pair in %s").AsWarning())
+			w.log.Add(w.positionOf(n), diag.Countf(1, "string", "wrote U+FFFD for half a surrogate pair in %s").AsWarning())
 		}
 		return engine.NewCell(start, len(w.out.Data)-start, engine.Quoted), nil
 	case '{', '[':

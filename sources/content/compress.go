@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -13,6 +12,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
+
+	"decant/engine/diag"
 )
 
 type compression struct {
@@ -67,7 +68,7 @@ func Uncompressed(path string) string {
 	return rest
 }
 
-// Decompress returns what c holds if it is gzip or zstd, and otherwise c. Closing that closes c.
+// Decompress returns c unpacked if it is gzip or zstd, and otherwise c itself. Closing the result closes c.
 func Decompress(ctx context.Context, c Content, name string) (Content, error) {
 	start, err := Start(c, 4)
 	if err != nil {
@@ -100,10 +101,10 @@ func (u unpacking) Read(p []byte) (int, error) {
 }
 
 func damaged(name string, err error) error {
-	return fmt.Errorf("%s: the compressed data is cut off or damaged: %w", name, err)
+	return diag.Place{Name: name}.Errorf("the compressed data is cut off or damaged: %w", err)
 }
 
-// Compress passes w what write produces, compressed as the path's extension says.
+// Compress calls write, and compresses its bytes into w as the path's extension says.
 func Compress(w io.Writer, path string, write func(io.Writer) error) error {
 	kind, rest := compressionOf(path)
 	if kind == nil {

@@ -42,8 +42,8 @@ func Start(c io.ReaderAt, size int) ([]byte, error) {
 	return start[:size], err
 }
 
-// Size returns the number of bytes in c. It reads a pipe to its end.
-func Size(c io.ReaderAt) (size int64, err error) {
+// sizeOf returns the number of bytes in c. It reads a pipe to its end.
+func sizeOf(c io.ReaderAt) (size int64, err error) {
 	const largest = 1 << 46
 	size = int64(sort.Search(largest, func(offset int) bool {
 		n, failure := c.ReadAt(make([]byte, 1), int64(offset))

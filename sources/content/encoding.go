@@ -79,7 +79,8 @@ func Decode(ctx context.Context, c Content, origin engine.Origin, e Encoding) (C
 	for _, marked := range []string{"utf-8", "utf-16le", "utf-16be", e.Name} {
 		candidate, _ := LookUpEncoding(marked) // each is known
 		if mark, err := candidate.Encode([]byte(BOM)); err == nil && bytes.HasPrefix(start, mark) {
-			c, e = skipping{c, int64(len(mark))}, candidate
+			c = skipping{c, int64(len(mark))}
+			e = candidate
 			break
 		}
 	}
@@ -87,7 +88,7 @@ func Decode(ctx context.Context, c Content, origin engine.Origin, e Encoding) (C
 		return c, nil
 	}
 	decoder := &strictDecoder{Transformer: e.NewDecoder(), name: e.Name, place: origin.Place(origin.At(1))}
-	decoder.replacement, _ = e.Encode(replacement) // most encodings lack it
+	decoder.replacement, _ = e.Encode(replacement) // it stays empty in an encoding that lacks the character
 	return derive(ctx, c, transform.NewReader(Reader(c), decoder)), nil
 }
 

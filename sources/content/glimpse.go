@@ -32,8 +32,8 @@ func (f *Files) WatchStdin() {
 	}
 }
 
-// Glimpse returns a path that Open takes for the whole lines that standard input has given so far, and
-// their size. The path is empty unless that is more than least.
+// Glimpse makes a file of the whole lines that standard input has given so far. It returns a path for Open,
+// and the file's size. The path is empty unless there are more than least bytes.
 func (f *Files) Glimpse(least int) (path string, size int) {
 	f.arrived.Lock()
 	lines := f.arrived.start[:bytes.LastIndexByte(f.arrived.start, '\n')+1]

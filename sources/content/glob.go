@@ -19,7 +19,8 @@ func IsGlob(path string) bool {
 
 // Glob returns the files that a pattern matches, in name order, as paths from the folder before its first wildcard.
 func Glob(pattern string) (folder string, names []string, err error) {
-	for folder = filepath.Dir(pattern); IsGlob(folder); {
+	folder = filepath.Dir(pattern)
+	for IsGlob(folder) {
 		folder = filepath.Dir(folder)
 	}
 	rest, err := filepath.Rel(folder, pattern)
@@ -45,37 +46,3 @@ func IsLitter(path string) bool {
 	name := filepath.Base(path)
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$")
 }
-
-// OpenLightly returns the content of a regular file, which holds a descriptor only during a read.
-func (f *Files) OpenLightly(path string) (Content, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	return lightFile{path, info, f.newGauge(path, info.Size())}, nil
-}
-
-type lightFile struct {
-	path  string
-	info  fs.FileInfo
-	gauge *gauge
-}
-
-func (f lightFile) ReadAt(p []byte, offset int64) (int, error) {
-	opened, err := os.Open(f.path)
-	if err != nil {
-		return 0, err
-	}
-	defer opened.Close() //nolint:errcheck // it is only read
-	if info, err := opened.Stat(); err != nil || !os.SameFile(info, f.info) {
-		return 0, fmt.Errorf("%s was replaced while it was being read", f.path)
-	}
-	return file{opened, f.gauge}.ReadAt(p, offset)
-}
-
-func (lightFile) Close() error { return nil }
-
-func (lightFile) Forget(int64) {}

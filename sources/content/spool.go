@@ -24,7 +24,7 @@ type spool struct {
 
 	mu        sync.Mutex
 	size      int64
-	err       error // that ended the stream
+	err       error // what ended the stream
 	memory    map[int64][]byte
 	forgotten int64
 	overflow  *os.File // holds each chunk at its own offset
@@ -64,7 +64,8 @@ func (s *spool) readChunk() error {
 		size int
 		err  error
 	}
-	chunk, done := make([]byte, chunkBytes), make(chan outcome, 1)
+	chunk := make([]byte, chunkBytes)
+	done := make(chan outcome, 1)
 	go func() { // a read of a pipe cannot be cancelled, only left behind
 		var read outcome
 		for read.size < len(chunk) && read.err == nil { // io.ReadFull would hide a decompressor's own ErrUnexpectedEOF

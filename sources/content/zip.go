@@ -15,12 +15,13 @@ const ZipMagic = "PK\x03\x04"
 
 // OpenZip reads the list of a zip's members.
 func OpenZip(c io.ReaderAt, name string) (*zip.Reader, error) {
-	size, err := Size(c)
+	size, err := sizeOf(c)
 	if err != nil {
 		return nil, err
 	}
 	archive, err := zip.NewReader(c, size)
-	if archive == nil { // with an archive, the error is about paths that are unsafe to extract to, and nothing is extracted
+	// An error that comes with an archive is about paths that are unsafe to extract to. Nothing is extracted here.
+	if archive == nil {
 		return nil, damaged(name, err)
 	}
 	return archive, nil
@@ -30,17 +31,18 @@ func OpenZip(c io.ReaderAt, name string) (*zip.Reader, error) {
 func OpenMember(ctx context.Context, member *zip.File, name string) (Content, error) {
 	const encrypted = 1
 	if member.Flags&encrypted != 0 {
-		return nil, diag.Errorf("%s: %s is locked with a password", name, diag.Quote(member.Name)).Hintf("unpack it first")
+		return nil, diag.Place{Name: name}.Errorf("%s is locked with a password", diag.Quote(member.Name)).Hintf("unpack it first")
 	}
 	stream, err := member.Open()
 	if err != nil {
 		return nil, damaged(name, err)
 	}
-	// The stream holds only memory, and a cancelled read may still be using that.
+	// The stream is never closed. It holds only memory, which a cancelled read may still be using.
 	return Spool(ctx, io.NopCloser(unpacking{stream, name})), nil
 }
 
 // AddMember starts a zip's next member. Its date is fixed, so that the same rows give the same bytes.
 func AddMember(archive *zip.Writer, name string) (io.Writer, error) {
-	return archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)})
+	modified := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
+	return archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: modified})
 }

@@ -3,7 +3,6 @@ package file
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -28,14 +27,16 @@ func (s *Source) members(ctx context.Context, archive document) ([]document, err
 		return nil, err
 	}
 	nameOf := func(member *zip.File) string { return memberName(member.Name, archive.encoding) }
-	files := slices.DeleteFunc(listing.File, func(member *zip.File) bool { return member.Mode().IsDir() || content.IsLitter(member.Name) })
+	files := slices.DeleteFunc(listing.File, func(member *zip.File) bool {
+		return member.Mode().IsDir() || content.IsLitter(member.Name)
+	})
 	slices.SortStableFunc(files, func(a, b *zip.File) int { return cmp.Compare(nameOf(a), nameOf(b)) })
 	names := make([]string, len(files))
 	for i, member := range files {
 		names[i] = nameOf(member)
 	}
 	if len(names) == 0 {
-		return nil, fmt.Errorf("%s holds no file", archive.origin.Name)
+		return nil, diag.Errorf("%s holds no file", archive.origin.Name)
 	}
 	if len(names) > 1 && s.Member == "" {
 		return nil, (&sources.Choice{Name: archive.origin.Name, What: "members", Field: "member", Options: names}).Needed()

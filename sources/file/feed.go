@@ -2,9 +2,12 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -54,7 +57,8 @@ func (t *growingText) pipeFeed(open func() (*os.File, error)) *sources.Feed {
 		if err != nil {
 			return err
 		}
-		feed.Ended, feed.Close = pipe.Ended(), pipe.Close
+		feed.Ended = pipe.Ended()
+		feed.Close = pipe.Close
 		feed.Cut = func(ctx context.Context, env sources.Env, _ *engine.Log) (sources.Cut, error) {
 			part, err := pipe.Cut()
 			if err != nil {
@@ -83,7 +87,8 @@ func (t *growingText) fileFeed() (*sources.Feed, error) {
 				return sources.Cut{}, err
 			}
 			cut, err := t.cut(ctx, env, part)
-			cut.After.File, cut.More = file.Position(), more
+			cut.After.File = file.Position()
+			cut.More = more
 			return cut, err
 		}
 		return nil
@@ -128,15 +133,40 @@ func (t *growingText) detect(start []byte) (*tail.Layout, error) {
 		return nil, err
 	}
 	d = found[0]
-	follower, ok := t.source.Readers.For(d.format).(formats.Follower)
-	if !ok {
-		return nil, diag.Usagef("--every follows CSV or JSON Lines, and %s is read as %s", t.name, d.format.Name)
+	growth, err := t.follow(ctx, d, start)
+	if errors.Is(err, formats.ErrNotFollowed) {
+		// A fault in the text says more than the name of its format does.
+		return nil, cmp.Or[error](
+			t.check(ctx, d), diag.Usagef("--every follows CSV or JSON Lines, and %s is read as %s", t.name, d.format.Name))
 	}
-	growth, err := peek(ctx, d, func(text content.Content) (*formats.Growth, error) { return follower.Follow(start, text, d.origin) })
 	if growth == nil || err != nil {
 		return nil, err
 	}
-	growth.Settled = append(d.detected, growth.Settled...)
+	if growth.HeaderLines > 0 { // no part is read until a record follows the header, which may take long
+		if err := t.check(ctx, d); err != nil {
+			return nil, err
+		}
+	}
+	growth.Settled = slices.Concat(d.detected, growth.Settled)
 	t.growth = growth
 	return &tail.Layout{Header: growth.HeaderLines, Whole: growth.Whole}, nil
+}
+
+// follow asks the format of d, which holds the start of the text, how the text is cut.
+func (t *growingText) follow(ctx context.Context, d document, start []byte) (*formats.Growth, error) {
+	follower, ok := t.source.Readers.For(d.format).(formats.Follower)
+	if !ok {
+		return nil, formats.ErrNotFollowed
+	}
+	return peek(ctx, d, func(text content.Content) (*formats.Growth, error) {
+		return follower.Follow(formats.Beginning{Stored: start, Text: text, Origin: d.origin, Guessed: d.detected != nil})
+	})
+}
+
+// check returns the error that opening d as a whole file gives, if any.
+func (t *growingText) check(ctx context.Context, d document) error {
+	input := &sources.Input{Name: t.name, Close: func() {}}
+	err := t.source.readIdentified(ctx, []document{d}, input)
+	input.Close()
+	return err
 }

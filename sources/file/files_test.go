@@ -29,7 +29,7 @@ type readout struct {
 	failure error
 }
 
-// everyRow is a planning.Sampler that shows all of a scan.
+// everyRow is an infer.Sampler that shows all of a scan.
 type everyRow struct{}
 
 func (everyRow) Sample(node rel.Node, visit engine.Emit) (bool, error) {
@@ -54,19 +54,22 @@ func fieldsFor(path, more string) *spec.Value {
 	return document.Root.With("file", spec.Scalar(path))
 }
 
-func readSource(fields *spec.Value) (r readout) {
-	r.log = engine.NewLog(origins)
+func readSource(fields *spec.Value) readout {
 	source, err := sources.Sources.Decode(fields, spec.Params{})
-	r.failure = err
 	if err != nil {
-		return r
+		return readout{failure: err}
 	}
-	r.input, r.failure = source.Open(context.Background(), sources.Env{Origins: origins, Files: content.NewFiles(context.Background(), nil)})
-	if r.failure != nil {
-		return r
+	input, err := source.Open(context.Background(), sources.Env{Origins: origins, Files: content.NewFiles(context.Background(), nil)})
+	if err != nil {
+		return readout{failure: err}
 	}
-	defer r.input.Close()
-	typed, err := r.input.Plan(context.Background(), everyRow{})
+	return readInput(input)
+}
+
+func readInput(input *sources.Input) readout {
+	defer input.Close()
+	r := readout{input: input, log: engine.NewLog(origins)}
+	typed, err := input.Plan(context.Background(), everyRow{})
 	r.failure = err
 	if err != nil {
 		return r
@@ -124,11 +127,11 @@ func writeRows(fields *spec.Value, schema rel.Schema, rows [][]string) error {
 	if err != nil {
 		return err
 	}
-	const rowsInPiece = 700
+	const rowsInMorsel = 700
 	var morsels []engine.Morsel
-	for from := 0; from < len(rows); from += rowsInPiece {
+	for from := 0; from < len(rows); from += rowsInMorsel {
 		b, cells := engine.NewBuilder(len(schema)), make([]engine.Cell, len(schema))
-		for n, row := range rows[from:min(from+rowsInPiece, len(rows))] {
+		for n, row := range rows[from:min(from+rowsInMorsel, len(rows))] {
 			for i, text := range row {
 				cells[i] = 0
 				if text != null {

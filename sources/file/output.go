@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -17,21 +15,6 @@ import (
 	"decant/sources/content"
 	"decant/sources/formats"
 )
-
-func init() {
-	sources.Outputs.Register(sources.Kind[sources.Destination]{
-		Key: sources.FileKey, Summary: "A file, replaced whole or not at all", New: func() sources.Destination { return &Output{} },
-		Locate: locate, Overruled: overruled,
-		Applies: func(fields *spec.Value, name string) bool {
-			written := spec.AsWritten[Output](fields)
-			if spec.HasReference(string(written.File)) && written.Format == "" && FormatOf("", string(written.File)) == nil {
-				return true // a parameter may bring the extension
-			}
-			format := written.FileFormat()
-			return format.NewWriter == nil || !isForeign(name, &Writers{}, format.NewWriter())
-		},
-	})
-}
 
 // Output is the fields of a file output.
 type Output struct {
@@ -45,13 +28,15 @@ func (o *Output) FileFormat() *formats.Format {
 	return cmp.Or(FormatOf(string(o.Format), string(o.File)), all[0])
 }
 
-// unwritten are extensions that promise what is not written, so the default format would mislead.
-var unwritten = []string{".xls", ".xlsb", ".xlsm", ".ods", ".bz2", ".xz", ".7z", ".tar", ".tgz"}
-
 func (o *Output) encoder() (formats.Encoder, error) {
-	extension, format := strings.ToLower(filepath.Ext(content.Uncompressed(string(o.File)))), o.FileFormat()
+	format := o.FileFormat()
+	extension := extensionOf(string(o.File))
 	if o.Format == "" && slices.Contains(unwritten, extension) || format.NewWriter == nil {
-		return formats.Encoder{}, diag.Usagef("%s files are not written", extension).Hintf("a workbook is .xlsx, and .gz, .zst or .zip compresses")
+		return formats.Encoder{}, diag.Usagef("%s files are not written", extension).
+			Hintf("a workbook is .xlsx, and .gz, .zst or .zip compresses")
+	}
+	if err := checkOptions(&o.Writers); err != nil {
+		return formats.Encoder{}, err
 	}
 	return o.Writers.For(format).Encoder()
 }
@@ -63,7 +48,9 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 		return nil, err
 	}
 	path := string(o.File)
-	output := &sources.Output{Name: path, Writes: path, Use: o.FileFormat().Use, Locates: encoder.Locates, Atomic: atomicfile.Replaceable(path)}
+	output := &sources.Output{
+		Name: path, Writes: path, Use: o.FileFormat().Use, Locates: encoder.Locates, Atomic: atomicfile.Replaceable(path),
+	}
 	open := func(write func(io.Writer) error) error {
 		return atomicfile.Write(path, 0o666, func(w io.Writer) error { return content.Compress(w, path, write) })
 	}
@@ -83,7 +70,8 @@ func (o *Output) Appending(env sources.Env) (*sources.Appending, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, format := string(o.File), o.FileFormat()
+	path := string(o.File)
+	format := o.FileFormat()
 	if format.Appending == formats.NoAppending || content.Uncompressed(path) != path {
 		names := formatNames(func(f *formats.Format) bool { return f.Appending != formats.NoAppending })
 		return nil, diag.Usagef("--every adds rows to %s, uncompressed, and %s is none of them", diag.Either(names), output.Name)

@@ -21,7 +21,7 @@ var awkwardText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 	"a", "Z", "7", " ", ",", ";", "|", "\t", `"`, "\n", "\r", "\r\n", "，", "中", "𠮷", "=", "<", "&", "_x000D_", "_x0041", "\x01", `\`, "#", "]]>",
 }), 0, 5), func(parts []string) string { return strings.Join(parts, "") })
 
-// valuesOf holds, for each type, cells in the spelling that every format gives back.
+// valuesOf holds, for each type, cells in the form that every format gives back.
 var valuesOf = map[rel.Type]*rapid.Generator[string]{
 	rel.Of(rel.Text):    awkwardText,
 	rel.Of(rel.Boolean): rapid.Map(rapid.Bool(), strconv.FormatBool),
@@ -29,13 +29,14 @@ var valuesOf = map[rel.Type]*rapid.Generator[string]{
 	rel.Of(rel.Integer): rapid.StringMatching(`-?[1-9][0-9]{0,17}`),
 	rel.Exact(2):        rapid.StringMatching(`-?[1-9][0-9]{0,20}\.[0-9][1-9]`),
 	rel.Of(rel.Float):   rapid.Map(rapid.Float64Range(0.01, 1e14), func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }),
-	rel.Of(rel.Date):    rapid.Map(moments, func(m time.Time) string { return m.Format(cells.DateLayout) }),
+	rel.Of(rel.Date):    rapid.Map(datetimes, func(m time.Time) string { return m.Format(cells.DateLayout) }),
 	rel.Of(rel.Timestamp): rapid.Custom(func(t *rapid.T) string {
-		return moments.Draw(t, "moment").Truncate(rapid.SampledFrom([]time.Duration{1, time.Millisecond, time.Second}).Draw(t, "unit")).Format(cells.TimestampLayout)
+		return datetimes.Draw(t, "datetime").
+			Truncate(rapid.SampledFrom([]time.Duration{1, time.Millisecond, time.Second}).Draw(t, "unit")).Format(cells.TimestampLayout)
 	}),
 }
 
-var moments = rapid.Map(rapid.Int64Range(-3e15, 2e17), func(micros int64) time.Time { return time.UnixMicro(micros).UTC() })
+var datetimes = rapid.Map(rapid.Int64Range(-3e15, 2e17), func(micros int64) time.Time { return time.UnixMicro(micros).UTC() })
 
 func drawTable(t *rapid.T) (schema rel.Schema, rows [][]string) {
 	types := []rel.Type{

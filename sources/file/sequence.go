@@ -24,7 +24,7 @@ type sequence struct {
 	name       string
 	parts      []part
 	columns    rel.Schema
-	positions  map[string]int // of the columns
+	indexes    map[string]int // of the columns, by name
 	fileColumn bool           // the last column tells each row's file
 	// rejects says that parts reject rows, so one has to end before the next starts.
 	rejects bool
@@ -35,14 +35,16 @@ const headParts = 16
 
 // scanOf returns the scan of parts. Its columns come in order of first appearance, and then fileColumn if that is set.
 func scanOf(name string, parts []part, fileColumn string) (engine.Scan, error) {
-	q := &sequence{name: name, parts: parts, positions: map[string]int{}, fileColumn: fileColumn != ""}
+	q := &sequence{name: name, parts: parts, indexes: map[string]int{}, fileColumn: fileColumn != ""}
 	q.rejects = slices.ContainsFunc(parts, func(p part) bool { return p.rejects })
-	untyped := map[string]bool{} // in some part, so its cells have to tell
+	untyped := map[string]bool{} // the columns that have no type in some part, so their cells have to tell it
 	for _, part := range parts {
 		for _, column := range part.columns {
-			at, known := q.positions[column.Name]
+			at, known := q.indexes[column.Name]
 			if !known {
-				at, q.positions[column.Name], q.columns = len(q.columns), len(q.columns), append(q.columns, column)
+				at = len(q.columns)
+				q.indexes[column.Name] = at
+				q.columns = append(q.columns, column)
 			}
 			untyped[column.Name] = untyped[column.Name] || column.Type.Kind == rel.Unknown
 			q.columns[at].Type = rel.Unify(q.columns[at].Type, column.Type)
@@ -52,9 +54,10 @@ func scanOf(name string, parts []part, fileColumn string) (engine.Scan, error) {
 		}
 	}
 	if len(q.columns) > rel.MaxColumns {
-		return engine.Scan{}, diag.Place{Name: name}.Errorf("%s are more than the limit of %s", diag.Count(len(q.columns), "column"), diag.Number(rel.MaxColumns))
+		return engine.Scan{}, diag.Place{Name: name}.Errorf("%s are more than the limit of %s",
+			diag.Count(len(q.columns), "column"), diag.Number(rel.MaxColumns))
 	}
-	if _, taken := q.positions[fileColumn]; taken && q.fileColumn {
+	if _, taken := q.indexes[fileColumn]; taken && q.fileColumn {
 		return engine.Scan{}, diag.About(fileColumn, "file_column: %s has a column %q already", name, fileColumn)
 	}
 	if q.fileColumn {
@@ -69,7 +72,7 @@ func (q *sequence) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (
 	if len(q.parts) == 1 {
 		return q.partRows(ctx, &q.parts[0], pass, uses)
 	}
-	var ended chan struct{} // by the part before
+	var ended chan struct{} // closed once the part before has ended
 	return engine.Concat(len(q.parts), func(i int) (engine.Stream, error) {
 		if pass.Head && i > 0 && (i >= headParts || pass.Log.Partial()) {
 			pass.Log.MarkPartial()
@@ -86,16 +89,19 @@ func (q *sequence) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (
 }
 
 func (q *sequence) partRows(ctx context.Context, p *part, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
-	from, ownUses := slices.Repeat([]int{-1}, len(q.positions)), make([]rel.Use, len(p.columns))
+	from := slices.Repeat([]int{-1}, len(q.indexes))
+	ownUses := make([]rel.Use, len(p.columns))
 	for i, column := range p.columns {
-		from[q.positions[column.Name]], ownUses[i] = i, uses[q.positions[column.Name]]
+		at := q.indexes[column.Name]
+		from[at] = i
+		ownUses[i] = uses[at]
 	}
 	q.noteMissing(p, from, pass.Log)
 	c, err := p.open(ctx, pass.Retain)
 	if err != nil {
 		return engine.Stream{}, err
 	}
-	pass.Retain = false // what is opened is this pass's own
+	pass.Retain = false // the source keeps the stored bytes, so what this pass unpacks can be forgotten
 	rows, err := p.rows(ctx, c, pass, ownUses)
 	if err != nil {
 		return rows, errors.Join(err, c.Close())
@@ -114,12 +120,13 @@ func (q *sequence) noteMissing(p *part, from []int, log *engine.Log) {
 	}
 	for at, own := range from {
 		if own < 0 {
-			log.Add(p.origin.Start, diag.Countf(1, "file", "%s had no column %s, so it is null there", diag.Quote(q.columns[at].Name)).AsWarning())
+			name := diag.Quote(q.columns[at].Name)
+			log.Add(p.origin.Start, diag.Countf(1, "file", "%s had no column %s, so it is null there", name).AsWarning())
 		}
 	}
 }
 
-// lineUp gives a part's rows the sequence's columns. from has the part's position for each, or -1.
+// lineUp gives a part's rows the sequence's columns. from has the part's index for each, or -1.
 func (q *sequence) lineUp(rows engine.Stream, from []int, file []byte) engine.Stream {
 	type scratch struct {
 		batch        engine.Batch

@@ -1,9 +1,11 @@
 // Package formats is the interface between files and their formats. A format is one package below
 // this one, which declares a Format: how it is detected, its options, and how it is read and written.
+// Package file lists the formats.
 package formats
 
 import (
 	"context"
+	"errors"
 
 	"decant/engine"
 	"decant/engine/extract"
@@ -105,15 +107,34 @@ type Insistent interface {
 	Insists() (options string, given bool)
 }
 
+// Checker is a Reader or Writer whose options are checked even when a table is read or written in another format.
+type Checker interface {
+	// Check refuses an option's wrong value. It accepts options that are left out.
+	Check() error
+}
+
 // Follower is a Reader whose files can be read while they grow.
 type Follower interface {
-	// Follow looks at the whole lines that a file starts with, as stored and as UTF-8. It returns nil if it needs more of them.
-	Follow(stored []byte, text content.Content, origin engine.Origin) (*Growth, error)
+	// Follow returns how the file is cut, or nil if it needs more lines to tell.
+	Follow(file Beginning) (*Growth, error)
+}
+
+// ErrNotFollowed is a Follower's answer for a file that cannot be cut into parts.
+var ErrNotFollowed = errors.New("the file cannot be read while it grows")
+
+// Beginning is the whole lines that a growing file starts with.
+type Beginning struct {
+	// Stored is their bytes as they are in the file, and Text the same as UTF-8.
+	Stored []byte
+	Text   content.Content
+	Origin engine.Origin
+	// Guessed says that neither the recipe nor the file's name gives its format.
+	Guessed bool
 }
 
 // Growth says how a growing file is cut into parts, each of which is read as a file of its own.
 type Growth struct {
-	// HeaderLines is the number of lines at the file's start that lead every part.
+	// HeaderLines is the line on which the header starts, or 0 if there is none. Every part begins with the text up to the header's end.
 	HeaderLines int
 	// Whole returns the size of the whole records at the start of some data.
 	Whole func(data []byte) int

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -13,15 +12,14 @@ import (
 	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
-	"decant/engine/web"
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/formats/json"
 	"decant/sources/http/paging"
 )
 
-// openPages reads a service's pages as JSON Lines, so that a row's place is the number of its page.
-func (s *urlSource) openPages(ctx context.Context, service *service, origin engine.Origin) (_ *sources.Input, err error) {
+// openPages reads a service's pages as JSON Lines, so that a row's line is the number of its page.
+func (s *urlSource) openPages(ctx context.Context, service *service, origin engine.Origin) (*sources.Input, error) {
 	if s.Format != "" && string(s.Format) != json.Format.Name {
 		return nil, diag.About(string(s.Format), "pages are read as json, not %s", s.Format)
 	}
@@ -66,12 +64,12 @@ func (s *urlSource) openPages(ctx context.Context, service *service, origin engi
 		if err != nil {
 			return nil, err
 		}
-		return s.Typing.Plan(sampler, *scan(found), rel.PointMark)
+		return s.Plan(sampler, *scan(found), rel.PointMark)
 	}
 	return input, nil
 }
 
-// pagedSource gives the first page to a look at the head, and has every other pass share one reading of all pages.
+// pagedSource reads only the first page in a pass with Head. All other passes share one download of all pages.
 type pagedSource struct {
 	origin   engine.Origin
 	paths    rel.Paths
@@ -114,35 +112,4 @@ func (r *pageReader) Read(p []byte) (int, error) {
 	size := copy(p, r.rest)
 	r.rest = r.rest[size:]
 	return size, nil
-}
-
-// warnOfPages makes an input that has no paging warn if its answer leads on, since its rows are then a part only.
-func warnOfPages(input *sources.Input, body *download, answer web.Answer) error {
-	const lookedAt = 4 << 20
-	text, err := content.Start(body, int(min(body.size, lookedAt)))
-	if err != nil {
-		return err
-	}
-	document, notJSON := extract.ParseDocument(text)
-	if answer.NextLink() == "" && (notJSON != nil || !paging.LeadsOn(&paging.Page{Document: document, Answer: answer})) {
-		return nil
-	}
-	plan, warning := input.Plan, diag.Warnf("%s: the answer leads to a next page, which is not read", input.Name).Hintf("give the source paging")
-	input.Plan = func(ctx context.Context, sampler infer.Sampler) (rel.Node, error) {
-		node, err := plan(ctx, sampler)
-		if err == nil {
-			warnWhenRead(node, warning)
-		}
-		return node, err
-	}
-	return nil
-}
-
-// warnWhenRead adds a warning to the scan at the foot of a plan that has just been made.
-func warnWhenRead(node rel.Node, warning diag.Note) {
-	if scan, ok := node.(*engine.Scan); ok {
-		scan.Notes = slices.Insert(scan.Notes, 0, warning)
-	} else {
-		warnWhenRead(node.Inputs()[0], warning)
-	}
 }

@@ -2,17 +2,13 @@
 package http
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/klauspost/compress/zip"
 
 	"decant/engine/diag"
 	"decant/engine/infer"
@@ -20,7 +16,6 @@ import (
 	"decant/engine/web"
 	"decant/internal/scratch"
 	"decant/sources"
-	"decant/sources/content"
 	"decant/sources/file"
 	"decant/sources/formats/json"
 	"decant/sources/http/paging"
@@ -115,83 +110,6 @@ func (s *urlSource) Open(ctx context.Context, env sources.Env) (*sources.Input, 
 		return nil, errors.Join(err, temporary.Close())
 	}
 	return input, nil
-}
-
-func (s *urlSource) download(ctx context.Context, env sources.Env, service *service, body *download, input *sources.Input) error {
-	answer, err := service.client.Do(ctx, service.request, body)
-	if err == nil {
-		err = body.checkUnpacked(ctx, service.request.Limit)
-	}
-	if errors.Is(err, web.ErrTooLarge) {
-		return diag.Errorf("%s: %w", service.name, err).Hintf("max_size raises it")
-	}
-	if err != nil {
-		return diag.Place{Name: service.name}.Errorf("%w", err)
-	}
-	mediaType, charset := answer.MediaType()
-	start, err := content.Start(body, 512)
-	if err != nil {
-		return err
-	}
-	if mediaType == "text/html" && s.Format == "" && bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) {
-		return diag.Errorf("%s: the answer is a web page and not data", service.name).Hintf("it may be asking you to sign in")
-	}
-	asFile := file.Source{
-		File: spec.File(answer.URL.Path), Format: cmp.Or(s.Format, file.FormatOfMediaType(mediaType)), Encoding: cmp.Or(s.Encoding, charset),
-		Readers: s.Readers, Member: s.Member, Typing: s.Typing,
-	}
-	if err := asFile.Read(ctx, env, body, env.Origins.Named(service.name), input); err != nil {
-		return err
-	}
-	return warnOfPages(input, body, answer)
-}
-
-// download is a body in a temporary file: first a web.Sink, and then a content.Content.
-type download struct {
-	*os.File
-	size int64
-}
-
-func (d *download) Reset() { d.size = 0 }
-
-func (d *download) Write(p []byte) (int, error) {
-	size, err := d.WriteAt(p, d.size)
-	d.size += int64(size)
-	return size, err
-}
-
-func (d *download) ReadAt(p []byte, offset int64) (int, error) {
-	return io.NewSectionReader(d.File, 0, d.size).ReadAt(p, offset)
-}
-
-func (*download) Forget(int64) {}
-
-// checkUnpacked refuses a compressed file or an archive that unpacks to more than a limit.
-func (d *download) checkUnpacked(ctx context.Context, limit int64) error {
-	stored := content.Held(d)
-	plain, err := content.Decompress(ctx, stored, "the answer")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = plain.Close() }() // it was only read
-	var size int64
-	if plain != stored {
-		size, err = io.Copy(io.Discard, io.LimitReader(content.Reader(plain), limit+1))
-		if err != nil {
-			return err
-		}
-	} else if archive, notZip := zip.NewReader(d, d.size); notZip == nil {
-		for _, member := range archive.File { // its reader holds a member to the stated size
-			size += int64(min(member.UncompressedSize64, uint64(limit)+1))
-			if size > limit {
-				break
-			}
-		}
-	}
-	if size > limit {
-		return web.TooLarge(limit)
-	}
-	return nil
 }
 
 // ProposePaging asks a url source for its first page, and returns the paging that it suggests, or nil.

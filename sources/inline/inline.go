@@ -14,7 +14,9 @@ import (
 )
 
 func init() {
-	sources.Sources.Register(sources.Kind[sources.Source]{Key: "inline", Summary: "Rows written in the recipe", New: func() sources.Source { return &Source{} }})
+	sources.Sources.Register(sources.Kind[sources.Source]{
+		Key: name, Summary: "Rows written in the recipe", New: func() sources.Source { return &Source{} },
+	})
 }
 
 // Source is the fields of an inline source.
@@ -83,16 +85,18 @@ func (s *Source) Open(_ context.Context, env sources.Env) (*sources.Input, error
 	if err != nil {
 		return nil, err
 	}
-	return &sources.Input{Name: table.String(), Close: func() {}, Plan: func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
+	plan := func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		return s.Plan(sampler, engine.Scan{Source: table, Columns: table.Columns()}, rel.PointLikely)
-	}}, nil
+	}
+	return &sources.Input{Name: name, Plan: plan, Close: func() {}}, nil
 }
 
 func (*Table) String() string { return name }
 
 // Rows implements engine.Source.
 func (t *Table) Rows(context.Context, engine.Pass, []rel.Use) (engine.Stream, error) {
-	out, row := engine.NewBuilder(len(t.names)), make([]engine.Cell, len(t.names))
+	out := engine.NewBuilder(len(t.names))
+	row := make([]engine.Cell, len(t.names))
 	for n, values := range t.rows {
 		for i, column := range t.names {
 			row[i] = 0

@@ -19,10 +19,18 @@ type Fields struct {
 	BlankRows string `choices:"skip|keep" help:"Whether a row of empty cells is skipped or is a row of nulls; by default skipped, unless the file is laid out as decant writes one"`
 }
 
+// Check implements formats.Checker.
+func (f Fields) Check() error {
+	_, err := f.Options()
+	return err
+}
+
 // Options returns what the fields say.
 func (f Fields) Options() (Options, error) {
 	header, err := parseHeader(f.Header)
-	return Options{Header: header, KeepBlank: f.BlankRows == "keep", SkipBlank: f.BlankRows == "skip", Reject: f.OnBadRow == "reject"}, err
+	return Options{
+		Header: header, KeepBlank: f.BlankRows == "keep", SkipBlank: f.BlankRows == "skip", Reject: f.OnBadRow == "reject",
+	}, err
 }
 
 func parseHeader(text string) (int, error) {
@@ -42,11 +50,14 @@ func parseHeader(text string) (int, error) {
 }
 
 // Complete fills in the table of a file whose columns' names were found on the given line.
-func (f Fields) Complete(table *formats.Table, names []string, header int, rows func(content.Content, *engine.Log) (engine.Stream, error)) {
+func (f Fields) Complete(
+	table *formats.Table, names []string, header int, rows func(content.Content, *engine.Log) (engine.Stream, error),
+) {
 	if f.Header == "" && header > 1 {
 		table.Detect("header", strconv.Itoa(header))
 	}
-	table.Columns, table.Rejects = rel.Untyped(names), f.OnBadRow == "reject"
+	table.Columns = rel.Untyped(names)
+	table.Rejects = f.OnBadRow == "reject"
 	table.Rows = func(_ context.Context, file content.Content, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
 		all, err := rows(file, pass.Log)
 		if err != nil {

@@ -102,7 +102,8 @@ func isHeader(above []Row, header Row, below []Row) bool {
 }
 
 // isHeaderBelowWideTitles is isHeader for titles that hold the delimiter, such as "Sales, first quarter" or
-// "From,2025-01-01". Width tells nothing, so it takes a gap, and then words that have only numbers or dates below one of them.
+// "From,2025-01-01". Such titles can be as wide as the header. So the header has to follow a blank row and
+// consist of words, and one of its columns has to hold only numbers or dates.
 func isHeaderBelowWideTitles(above []Row, header Row, below []Row) bool {
 	isSpaced := func(cell string) bool { return strings.HasPrefix(cell, " ") }
 	isName := func(cell string) bool {
@@ -112,7 +113,8 @@ func isHeaderBelowWideTitles(above []Row, header Row, below []Row) bool {
 		return false
 	}
 	// A first row of plain words is the header, whatever follows.
-	if first := above[0]; first.Filled() > 1 && !slices.ContainsFunc(first.Cells, isSpaced) && (first.Filled() != 2 || !isDate(first.Cells[1])) {
+	first := above[0]
+	if first.Filled() > 1 && !slices.ContainsFunc(first.Cells, isSpaced) && (first.Filled() != 2 || !isDate(first.Cells[1])) {
 		return false
 	}
 	for column := range header.Cells {
@@ -125,8 +127,8 @@ func isHeaderBelowWideTitles(above []Row, header Row, below []Row) bool {
 	return false
 }
 
-// isLoneHeader is isHeader for one column, where width tells nothing and a blank row may be a null.
-// It takes a word that has only numbers or dates below it, and comments or a phrase and a gap above.
+// isLoneHeader is isHeader for one column, where width tells nothing and a blank row may be a null. The header has
+// to be a word with only numbers or dates below it. Above it stand comments, or phrases and then a blank row.
 func isLoneHeader(above []Row, header Row, below []Row) bool {
 	name := strings.TrimSpace(header.Cells[0])
 	if len(header.Cells) > 1 || isValue(name) || cells.IsPlaceholder([]byte(name)) ||
@@ -160,8 +162,8 @@ func hasValues(row Row) bool { return slices.ContainsFunc(row.Cells, isValue) }
 func isValue(cell string) bool { return isNumber(cell) || isDate(cell) }
 
 func isDate(cell string) bool {
-	var moment cells.DateTime
-	return moment.Parse(cells.Trim([]byte(cell)))
+	var datetime cells.DateTime
+	return datetime.Parse(cells.Trim([]byte(cell)))
 }
 
 func isNumber(cell string) bool {
@@ -176,25 +178,28 @@ func isAmount(cell string) bool {
 	return isNumber(cell) && (year < 1900 || year > 2100)
 }
 
-// Names returns a free name for each cell of a header, and notes those that had to change.
+// Names returns a unique name for each cell of a header, and notes those that had to change.
 // The blanks around a name are dropped, unless exact says that they are meant.
-func Names(written []string, exact func(column int) bool, origin engine.Origin, place engine.Position, notes *engine.Notes) ([]string, error) {
+func Names(
+	written []string, exact func(column int) bool, origin engine.Origin, at engine.Position, notes *engine.Notes,
+) ([]string, error) {
 	if len(written) > rel.MaxColumns {
-		return nil, origin.Place(place).Errorf("%s are more than the limit of %s", diag.Count(len(written), "column"), diag.Number(rel.MaxColumns))
+		return nil, origin.Place(at).
+			Errorf("%s are more than the limit of %s", diag.Count(len(written), "column"), diag.Number(rel.MaxColumns))
 	}
 	written = slices.Clone(written)
 	for i, name := range written {
 		if trimmed := strings.TrimSpace(name); trimmed != name && !exact(i) && !slices.Contains(written, trimmed) {
 			written[i] = trimmed
-			notes.Add(place, diag.Countf(1, "column name", "dropped the spaces around %s"))
+			notes.Add(at, diag.Countf(1, "column name", "dropped the spaces around %s"))
 		}
 	}
 	names := rel.FreeNames(written)
 	for i, name := range names {
 		if written[i] == "" {
-			notes.Add(place, diag.Notef("column %d has no name, so it is named %q", i+1, name))
+			notes.Add(at, diag.Notef("column %d has no name, so it is named %q", i+1, name))
 		} else if written[i] != name {
-			notes.Add(place, diag.Notef("column %d is another %q, so it is named %q", i+1, written[i], name))
+			notes.Add(at, diag.Notef("column %d is another %q, so it is named %q", i+1, written[i], name))
 		}
 	}
 	return names, nil

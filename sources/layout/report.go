@@ -9,16 +9,16 @@ import (
 	"decant/engine/diag"
 )
 
-// Tally counts rows of some sort, and keeps the place of the first.
+// Tally counts rows of some sort, and keeps the position of the first.
 type Tally struct {
 	Count int
 	First engine.Position
 }
 
-// Add counts n rows from a place on.
-func (t *Tally) Add(place engine.Position, n int) {
+// Add counts n rows from a position on.
+func (t *Tally) Add(at engine.Position, n int) {
 	if t.Count == 0 {
-		t.First = place
+		t.First = at
 	}
 	t.Count += n
 }
@@ -45,51 +45,5 @@ func NoteTotal(log *engine.Log, last *engine.Batch) {
 			}
 			return
 		}
-	}
-}
-
-// BadRows deals with the bad rows of one reading, whose morsels run in any order.
-type BadRows struct {
-	Log    *engine.Log
-	Reject bool
-	last   chan struct{}
-}
-
-// Turn is one morsel's share of BadRows. Its End has to be called.
-type Turn struct {
-	rows         *BadRows
-	before, done chan struct{}
-}
-
-// Next returns the turn of the next morsel.
-func (b *BadRows) Next() Turn {
-	turn := Turn{rows: b}
-	if b.Reject {
-		turn.before, turn.done = b.last, make(chan struct{})
-		b.last = turn.done
-	}
-	return turn
-}
-
-// Refuse returns the error for a bad row, or else rejects it once the morsels before have ended.
-func (t Turn) Refuse(place engine.Position, reason string, row []byte) error {
-	if !t.rows.Reject {
-		return t.rows.Log.Place(place).Errorf("%s", reason).Hintf("on_bad_row: reject leaves such rows out")
-	}
-	t.wait()
-	return t.rows.Log.Reject(place, reason, string(row))
-}
-
-// End lets the next morsel reject rows.
-func (t Turn) End() {
-	t.wait()
-	if t.done != nil {
-		close(t.done)
-	}
-}
-
-func (t Turn) wait() {
-	if t.before != nil {
-		<-t.before
 	}
 }

@@ -2,7 +2,6 @@ package tail
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,7 +16,7 @@ import (
 type Position struct {
 	Offset int64 `json:"offset"`
 	Lines  int64 `json:"lines"`
-	// Mark stands for the bytes at the start and before the offset. It tells the file from one that took its place.
+	// Mark is a digest of the bytes at the start and before the offset. It tells the file from one that took its place.
 	Mark string `json:"mark"`
 }
 
@@ -85,11 +84,14 @@ func (f *File) keepUp(log *engine.Log) error {
 	}
 	// A writer goes on with a renamed file until it opens the new one, so an empty new file is no sign yet.
 	open, err := f.file.Stat()
-	if named, absent := os.Stat(f.name); err == nil && absent == nil && !os.SameFile(open, named) && named.Size() > 0 {
+	if err != nil {
+		return err
+	}
+	if named, err := os.Stat(f.name); err == nil && !os.SameFile(open, named) && named.Size() > 0 {
 		f.rotated = true
 		log.Add(0, diag.Notef("%s was rotated", f.name))
 	}
-	return err
+	return nil
 }
 
 func (f *File) startOver() error {
@@ -133,7 +135,8 @@ func mark(file io.ReaderAt, offset int64) string {
 	size := min(offset, 4096)
 	ends := make([]byte, 2*size)
 	_, startErr := file.ReadAt(ends[:size], 0)
-	if _, endErr := file.ReadAt(ends[size:], offset-size); errors.Join(startErr, endErr) != nil {
+	_, endErr := file.ReadAt(ends[size:], offset-size)
+	if startErr != nil || endErr != nil {
 		return ""
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(ends))

@@ -64,12 +64,14 @@ type cutter struct {
 func (c *cutter) cut(text io.ReaderAt, from, size int64, last bool) (*Part, int64, error) {
 	start := from
 	if c.layout == nil {
-		if err := c.readHeader(text, size, last); err != nil || c.layout == nil {
+		err := c.readHeader(text, size, last)
+		if err != nil || c.layout == nil {
 			return nil, from, err
 		}
 		start = max(from, int64(len(c.header)))
 	}
-	part, end := &Part{Skipped: c.lines, header: c.header}, start
+	part := &Part{Skipped: c.lines, header: c.header}
+	end := start
 	for {
 		records, err := c.block(text, end, size, last, c.layout.Whole)
 		if err != nil {
@@ -78,7 +80,8 @@ func (c *cutter) cut(text io.ReaderAt, from, size int64, last bool) (*Part, int6
 		if len(records) == 0 {
 			break
 		}
-		end, c.lines = end+int64(len(records)), c.lines+int64(bytes.Count(records, []byte{'\n'}))
+		end += int64(len(records))
+		c.lines += int64(bytes.Count(records, []byte{'\n'}))
 	}
 	if end == start {
 		if from == 0 && part.Skipped == 0 { // the first records may show more of the layout
@@ -105,7 +108,7 @@ func (c *cutter) block(text io.ReaderAt, from, size int64, last bool, whole func
 			return data[:end], nil
 		}
 	}
-	return nil, diag.Errorf("%s: a row is longer than the limit of %d MB", c.name, engine.MaxCellBytes>>20).
+	return nil, diag.Place{Name: c.name}.Errorf("a row is longer than the limit of %d MB", engine.MaxCellBytes>>20).
 		Hintf("a quote may have been left open")
 }
 
@@ -122,7 +125,8 @@ func (c *cutter) readHeader(text io.ReaderAt, size int64, last bool) error {
 	}
 	number, from, end := 0, 0, 0
 	for line := range bytes.Lines(start) {
-		number, end = number+1, end+len(line)
+		number++
+		end += len(line)
 		if number < layout.Header {
 			from = end
 		} else if layout.Whole(start[from:end]) > 0 { // a name may hold a line break

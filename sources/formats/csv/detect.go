@@ -11,8 +11,8 @@ import (
 	"decant/sources/layout"
 )
 
-// delimiters are those that are found unasked. Of two that fit a file equally
-// the earlier wins, and a comma is the likeliest to be part of a cell.
+// delimiters are those that detection tries. Of two that fit a file equally well, the earlier wins.
+// The comma comes late because it is the likeliest to be part of a cell.
 var delimiters = []string{"\t", "\x01", "||", ";", "|", ",", "，", "；"}
 
 // separatorLine is how Excel is told the delimiter.
@@ -27,7 +27,8 @@ type sniffed struct {
 	spaced bool
 }
 
-// detect returns the sniffed that fits the start of a file best. With find, the header may stand below titles.
+// detect reads the start of a file with the given delimiter, or else with the one that fits best.
+// With find, the header may stand below titles.
 func detect(start []byte, line int, delimiter string, find bool) sniffed {
 	if delimiter != "" {
 		return sniff(start, line, delimiter, find)
@@ -37,15 +38,19 @@ func detect(start []byte, line int, delimiter string, find bool) sniffed {
 		if !bytes.Contains(start, []byte(delimiter)) {
 			continue
 		}
-		if l := sniff(start, line, delimiter, find); l.splits() {
-			candidates = append(candidates, l)
+		if found := sniff(start, line, delimiter, find); found.splits() {
+			candidates = append(candidates, found)
 		}
 	}
 	if candidates == nil {
 		return sniff(start, line, ",", find)
 	}
 	best := slices.MinFunc(candidates, func(a, b sniffed) int {
-		return cmp.Or(cmp.Compare(b.agreement(), a.agreement()), cmp.Compare(a.skipped, b.skipped), cmp.Compare(b.rows[0].Filled(), a.rows[0].Filled()))
+		return cmp.Or(
+			cmp.Compare(b.agreement(), a.agreement()),
+			cmp.Compare(a.skipped, b.skipped),
+			cmp.Compare(b.rows[0].Filled(), a.rows[0].Filled()),
+		)
 	})
 	if best.spaced {
 		return sniff(start, line, best.delimiter+" ", find)
@@ -54,15 +59,15 @@ func detect(start []byte, line int, delimiter string, find bool) sniffed {
 }
 
 func sniff(start []byte, line int, delimiter string, find bool) sniffed {
-	l := sniffed{delimiter: delimiter}
+	found := sniffed{delimiter: delimiter}
 	s := scanner{syntax: syntaxOf(delimiter), data: start, line: engine.Position(line)}
 	lastSpaced, lastTight := 0, 0 // the last lines with a cell that starts with a space, and without
-	for at, gap := 0, false; at < len(start) && len(l.rows) < layout.SampleRows; {
+	for at, gap := 0, false; at < len(start) && len(found.rows) < layout.SampleRows; {
 		row := layout.Row{Line: int(s.line), AfterGap: gap}
 		var err error
 		at, err = s.record(at)
-		if err != nil { // the reading reports it, if this is the delimiter
-			l.rows = append(l.rows, layout.Row{Line: row.Line, Cells: []string{`"`}})
+		if err != nil { // if this delimiter is chosen, reading the rows reports the error
+			found.rows = append(found.rows, layout.Row{Line: row.Line, Cells: []string{`"`}})
 			break
 		}
 		gap = s.reach() == 0 || s.isBlankLine()
@@ -83,48 +88,49 @@ func sniff(start []byte, line int, delimiter string, find bool) sniffed {
 		if s.flaw != "" {
 			row.Cells = row.Cells[:1]
 		}
-		l.rows = append(l.rows, row)
+		found.rows = append(found.rows, row)
 	}
-	if find && len(l.rows) > 0 {
-		l.skipped = layout.FindHeader(l.rows)
-		l.rows = l.rows[l.skipped:]
-		l.spaced = lastTight < l.rows[0].Line && lastSpaced >= l.rows[0].Line && slices.ContainsFunc(l.rows[0].Cells, startsWithSpace)
+	if find && len(found.rows) > 0 {
+		found.skipped = layout.FindHeader(found.rows)
+		found.rows = found.rows[found.skipped:]
+		header := found.rows[0]
+		found.spaced = lastTight < header.Line && lastSpaced >= header.Line && slices.ContainsFunc(header.Cells, startsWithSpace)
 	}
-	return l
+	return found
 }
 
 func startsWithSpace(cell string) bool { return strings.HasPrefix(cell, " ") }
 
 // splits reports whether the delimiter parts the header and, unless it is the usual one, at least half of the rows.
-func (l sniffed) splits() bool {
-	if len(l.rows) == 0 || len(l.rows[0].Cells) < 2 {
+func (s sniffed) splits() bool {
+	if len(s.rows) == 0 || len(s.rows[0].Cells) < 2 {
 		return false
 	}
 	whole := 0
-	for _, row := range l.rows[1:] {
+	for _, row := range s.rows[1:] {
 		if len(row.Cells) == 1 {
 			whole++
 		}
 	}
-	return l.delimiter == "," || l.delimiter == "\t" || 2*whole < len(l.rows)
+	return s.delimiter == "," || s.delimiter == "\t" || 2*whole < len(s.rows)
 }
 
 // agreement returns the share of rows that have the header's cells.
-func (l sniffed) agreement() float64 {
-	agreeing, header := 0, l.rows[0]
-	for _, row := range l.rows {
+func (s sniffed) agreement() float64 {
+	agreeing, header := 0, s.rows[0]
+	for _, row := range s.rows {
 		if len(row.Cells) >= header.Reach() && row.Reach() <= len(header.Cells) && len(row.Cells) > 1 {
 			agreeing++
 		}
 	}
-	return float64(agreeing) / float64(len(l.rows))
+	return float64(agreeing) / float64(len(s.rows))
 }
 
 // columns returns the number of columns, and of the delimiters that end a line without starting one.
 // named is the number of the header's cells up to its last name.
-func (l sniffed) columns(named, cells int) (width, trailing int) {
+func (s sniffed) columns(named, cells int) (width, trailing int) {
 	width, fewest := named, 0
-	for i, row := range l.rows[1:] {
+	for i, row := range s.rows[1:] {
 		width = max(width, min(row.Reach(), cells))
 		if row.Reach() > cells {
 			return cells, 0
@@ -133,6 +139,6 @@ func (l sniffed) columns(named, cells int) (width, trailing int) {
 			fewest = len(row.Cells)
 		}
 	}
-	// Only when every row has more than the header, since one that has may hold a stray delimiter.
+	// Delimiters past the header's count as trailing only if every row has them. In a single row, one may be a stray.
 	return width, max(cells, fewest) - width
 }

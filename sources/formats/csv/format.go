@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"strconv"
@@ -67,22 +66,22 @@ func (r *Reader) ReadHeader(text io.ReaderAt, origin engine.Origin) (*Table, err
 	if err != nil {
 		return nil, err
 	}
-	return open(text, origin, Dialect{Delimiter: delimiter, Options: options})
+	return open(text, origin, dialect{Delimiter: delimiter, Options: options})
 }
 
 // Follow implements formats.Follower.
-func (r *Reader) Follow(stored []byte, text content.Content, origin engine.Origin) (*formats.Growth, error) {
+func (r *Reader) Follow(file formats.Beginning) (*formats.Growth, error) {
 	options, err := r.Options()
-	if err != nil || bytes.Count(stored, []byte{'\n'}) < options.Header {
+	if err != nil || bytes.Count(file.Stored, []byte{'\n'}) < options.Header {
 		return nil, err
 	}
-	opened, err := r.ReadHeader(text, origin)
+	opened, err := r.ReadHeader(file.Text, file.Origin)
 	if err != nil {
 		return nil, err
 	}
 	growth := &formats.Growth{
 		HeaderLines: max(opened.Header, 0),
-		Whole:       func(data []byte) int { return wholeRecords(data, cmp.Or(opened.Delimiter, "\t")) },
+		Whole:       syntaxOf(opened.Delimiter).recordsEnd,
 	}
 	if r.Header == "" { // no later part is searched for titles
 		growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "header", Value: strconv.Itoa(opened.Header)})

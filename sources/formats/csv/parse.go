@@ -22,7 +22,7 @@ type block struct {
 	scanner
 	table    *Table
 	bad      layout.Turn
-	slab     []engine.Cell // column by column, those of trailing delimiters too
+	slab     []engine.Cell // the cells, column by column, with a column for each trailing delimiter too
 	capacity int           // of each column of the slab
 	batch    engine.Batch
 
@@ -36,23 +36,24 @@ func (b *block) parse(maxRows int, log *engine.Log, emit engine.Emit) error {
 	}
 	width := len(b.table.Names)
 	b.capacity = min(maxRows, max(1, maxBatchCells/(width+b.table.trailing)))
-	b.slab, b.batch.Columns = engine.Resize(b.slab, b.capacity*(width+b.table.trailing)), engine.Resize(b.batch.Columns, width)
+	b.slab = engine.Resize(b.slab, b.capacity*(width+b.table.trailing))
+	b.batch.Columns = engine.Resize(b.batch.Columns, width)
 	for at := 0; at < len(b.data); {
-		places := engine.Resize(b.batch.Positions, b.capacity)[:0]
+		positions := engine.Resize(b.batch.Positions, b.capacity)[:0]
 		var err error
-		for at < len(b.data) && len(places) < b.capacity && err == nil {
-			at, places = b.plainRows(at, places)
-			if at < len(b.data) && len(places) < b.capacity {
-				at, places, err = b.anyRow(at, places)
+		for at < len(b.data) && len(positions) < b.capacity && err == nil {
+			at, positions = b.plainRows(at, positions)
+			if at < len(b.data) && len(positions) < b.capacity {
+				at, positions, err = b.anyRow(at, positions)
 			}
 		}
-		b.batch.Rows, b.batch.Positions = len(places), places
+		b.batch.Rows, b.batch.Positions = len(positions), positions
 		for i := range width {
-			b.batch.Columns[i] = engine.Vector{Data: b.data, Cells: b.slab[i*b.capacity:][:len(places)]}
+			b.batch.Columns[i] = engine.Vector{Data: b.data, Cells: b.slab[i*b.capacity:][:len(positions)]}
 		}
 		b.report(log)
-		// The rows above a fault go first: they may hold an earlier one, or all that a limit wants.
-		if len(places) > 0 {
+		// The rows above a fault are emitted first. A later step may fail on one of them, or a limit may need no more.
+		if len(positions) > 0 {
 			if err := emit(&b.batch); err != nil {
 				return err
 			}
@@ -77,14 +78,18 @@ func (b *block) report(log *engine.Log) {
 }
 
 // plainRows stores rows from at on until one is not plain: it has a quote, no text, or the wrong number of cells.
-func (b *block) plainRows(at int, places []engine.Position) (int, []engine.Position) {
+func (b *block) plainRows(at int, positions []engine.Position) (int, []engine.Position) {
 	data, slab, capacity := b.data, b.slab, b.capacity
 	if data[at] == '"' || b.spaced || len(b.delimiter) > 1 {
-		return at, places
+		return at, positions
 	}
-	form, delimiter := b.simpleForm(), b.delimiter[0]
-	start, slot, lastColumn := at, len(places), len(slab)-capacity
-	delimiters, named := len(slab)/capacity-1, len(b.table.Names)*capacity
+	form := b.simpleForm()
+	delimiter := b.delimiter[0]
+	start := at                            // of the next cell
+	slot := len(positions)                 // where the next cell goes in the slab
+	lastColumn := len(slab) - capacity     // the first slot of the last column
+	named := len(b.table.Names) * capacity // the first slot past the columns that have names
+	delimiters := len(slab)/capacity - 1   // in a row, which is also the length of a row with no text
 	for base := at; base < len(data); base += maskBytes {
 		mask := marks((*[maskBytes]byte)(data[base:base+maskBytes]), delimiter)
 		if rest := len(data) - base; rest < maskBytes {
@@ -99,36 +104,38 @@ func (b *block) plainRows(at int, places []engine.Position) (int, []engine.Posit
 			if end > start {
 				cell = engine.NewCell(start, end-start, form)
 			}
-			slab[slot], start = cell, end+1
+			slab[slot] = cell
+			start = end + 1
 			if c := data[end]; c == delimiter && slot < lastColumn {
 				slot += capacity
 				continue
 			} else if c == '\r' {
 				start = afterBreak(data, end)
 			} else if c != '\n' {
-				return at, places
+				return at, positions
 			}
 			if slot < lastColumn || end-at == delimiters {
-				return at, places
+				return at, positions
 			}
 			for ; slot >= named; slot -= capacity {
 				if slab[slot] != 0 {
-					return at, places
+					return at, positions
 				}
 			}
-			at, places = start, append(places, b.line)
+			at = start
+			positions = append(positions, b.line)
 			b.line++
-			if len(places) == capacity {
-				return at, places
+			if len(positions) == capacity {
+				return at, positions
 			}
-			slot = len(places)
+			slot = len(positions)
 		}
 	}
-	return at, places
+	return at, positions
 }
 
 // marks returns a bit for each byte that is the delimiter, a quote or a line break.
-// Walking these bits mispredicts once for many cells, where a loop over bytes does for each.
+// A loop over these bits mispredicts a branch once for many cells. A loop over bytes does so for each cell.
 func marks(text *[maskBytes]byte, delimiter byte) (mask uint64) {
 	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
 	delimiters := ones * uint64(delimiter)
@@ -136,7 +143,8 @@ func marks(text *[maskBytes]byte, delimiter byte) (mask uint64) {
 		word := binary.LittleEndian.Uint64(text[i:])
 		ascii := word & lows
 		// Adding 0x7f carries into a byte's high bit unless the byte is zero.
-		others := ((ascii ^ delimiters) + lows) & ((ascii ^ ones*'"') + lows) & ((ascii ^ ones*'\n') + lows) & ((ascii ^ ones*'\r') + lows)
+		others := ((ascii ^ delimiters) + lows) & ((ascii ^ ones*'"') + lows) &
+			((ascii ^ ones*'\n') + lows) & ((ascii ^ ones*'\r') + lows)
 		const gather = 0x0002040810204081 // moves the eight high bits into the top byte
 		mask |= (^(others | word | lows) * gather) >> 56 << i
 	}
@@ -144,31 +152,33 @@ func marks(text *[maskBytes]byte, delimiter byte) (mask uint64) {
 }
 
 // anyRow stores the row at at, whatever its form.
-func (b *block) anyRow(at int, places []engine.Position) (int, []engine.Position, error) {
-	line, width := b.line, len(b.table.Names)
+func (b *block) anyRow(at int, positions []engine.Position) (int, []engine.Position, error) {
+	line := b.line
+	width := len(b.table.Names)
 	end, err := b.record(at)
 	count, reach := len(b.cells), b.reach()
 	switch {
 	case err != nil:
-		return end, places, err
+		return end, positions, err
 	case width > 1 && b.isBlankLine():
 		b.blankLines.Add(line, 1)
-		return end, places, nil
+		return end, positions, nil
 	case count > 1 && reach == 0:
 		b.blankRows.Add(line, 1)
 		if !b.table.KeepBlank {
-			return end, places, nil
+			return end, positions, nil
 		}
 	case b.flaw == "" && (reach > width || count > width+b.table.trailing):
 		b.flaw = fmt.Sprintf("this row has %s, and the header has %s", diag.Count(count, "cell"), diag.Number(width))
 		if count <= width+b.table.trailing {
-			b.flaw = fmt.Sprintf("this row has a value in column %d, which has no name in the header and no value in the first rows", reach)
+			b.flaw = fmt.Sprintf(
+				"this row has a value in column %d, which has no name in the header and no value in the first rows", reach)
 		} else if line == b.table.start.line && b.table.Header == 1 {
 			b.flaw += " (if line 1 is a title, give the header's line as header or --header)"
 		}
 	}
 	if b.flaw != "" {
-		return end, places, b.bad.Refuse(line, b.flaw, bytes.TrimRight(b.data[at:end], "\r\n"))
+		return end, positions, b.bad.Refuse(line, b.flaw, bytes.TrimRight(b.data[at:end], "\r\n"))
 	}
 	if count < width {
 		b.short.Add(line, 1)
@@ -179,7 +189,7 @@ func (b *block) anyRow(at int, places []engine.Position) (int, []engine.Position
 		if column < count {
 			cell = b.cells[column]
 		}
-		b.slab[column*b.capacity+len(places)] = cell
+		b.slab[column*b.capacity+len(positions)] = cell
 	}
-	return end, append(places, line), nil
+	return end, append(positions, line), nil
 }

@@ -35,7 +35,7 @@ func (s syntax) startsWithDelimiter(text []byte) bool {
 // pads reports whether a byte is a space that may stand around a quoted cell.
 func (s syntax) pads(c byte) bool { return c == ' ' && s.delimiter[0] != ' ' }
 
-// simpleForm is that of an unquoted cell. With another delimiter, such a cell may hold a comma.
+// simpleForm returns the form of an unquoted cell. It is simple only between commas, since otherwise it may hold one.
 func (s syntax) simpleForm() engine.Form {
 	if len(s.delimiter) == 1 && s.delimiter[0] == ',' {
 		return engine.Bare | engine.Simple
@@ -111,8 +111,11 @@ func (s *scanner) record(at int) (_ int, err error) {
 		var cell engine.Cell
 		if open == len(data) || data[open] != '"' {
 			cell, at = s.plainCell(at)
-		} else if cell, at, err = s.quotedCell(open + 1); err != nil {
-			return at, err
+		} else {
+			cell, at, err = s.quotedCell(open + 1)
+			if err != nil {
+				return at, err
+			}
 		}
 		s.cells = append(s.cells, cell)
 		if at == len(data) {
@@ -131,7 +134,9 @@ func (s *scanner) record(at int) (_ int, err error) {
 
 // plainCell returns the cell at start, and the index of the delimiter or line break after it.
 func (s *scanner) plainCell(start int) (engine.Cell, int) {
-	data, form, first, at := s.data, s.simpleForm(), s.delimiter[0], start
+	data, first := s.data, s.delimiter[0]
+	form := s.simpleForm()
+	at := start
 	for ; at < len(data); at++ {
 		if c := data[at]; isBreak(c) || c == first && s.startsWithDelimiter(data[at:]) {
 			break
@@ -147,7 +152,8 @@ func (s *scanner) plainCell(start int) (engine.Cell, int) {
 
 // quotedCell is plainCell for the cell whose content begins at start.
 func (s *scanner) quotedCell(start int) (engine.Cell, int, error) {
-	data, opened := s.data, s.line
+	data := s.data
+	opened := s.line
 	closing, doubled, broken := closingQuote(data, start)
 	if closing < 0 {
 		return 0, start, s.origin.Place(opened).Errorf("a quote opens here and is never closed")
@@ -161,7 +167,8 @@ func (s *scanner) quotedCell(start int) (engine.Cell, int, error) {
 	}
 	if at < len(data) && !isBreak(data[at]) && !s.startsWithDelimiter(data[at:]) {
 		if broken {
-			return 0, at, s.origin.Place(opened).Errorf("a quote opens here and is left open: the next one, on line %d, does not end a cell", s.line.Line())
+			return 0, at, s.origin.Place(opened).
+				Errorf("a quote opens here and is left open: the next one, on line %d, does not end a cell", s.line.Line())
 		}
 		s.flaw = `text follows the quote that ends a cell (a quote inside quotes is written "")`
 		_, at = s.plainCell(at)
@@ -181,10 +188,11 @@ func (s *scanner) isQuoted(column int) bool {
 // undouble makes each "" in the last record's quoted cells one quote, in place.
 func (s *scanner) undouble() {
 	for _, column := range s.doubled {
-		text, size := s.cells[column].In(s.data), 0
-		rest := text
+		text := s.cells[column].In(s.data)
+		size, rest := 0, text
 		for at := bytes.IndexByte(rest, '"'); at >= 0; at = bytes.IndexByte(rest, '"') {
-			size, rest = size+copy(text[size:], rest[:at+1]), rest[at+2:]
+			size += copy(text[size:], rest[:at+1])
+			rest = rest[at+2:]
 		}
 		size += copy(text[size:], rest)
 		s.cells[column] = engine.NewCell(s.cells[column].Offset(), size, engine.Bare)
@@ -235,7 +243,8 @@ func closingQuote(data []byte, from int) (at int, doubled, broken bool) {
 			if at+1 == len(data) || data[at+1] != '"' {
 				return at, doubled, broken
 			}
-			at, doubled = at+1, true
+			at++
+			doubled = true
 		}
 	}
 	return -1, doubled, broken
@@ -275,7 +284,7 @@ func (s syntax) recordsEnd(data []byte) int {
 	return end + 1
 }
 
-// endsAtCellStart reports whether a cell starts after text, which holds no quote. first says that one starts with it.
+// endsAtCellStart reports whether a cell starts right after text, which holds no quote. first says that text starts a cell.
 func (s syntax) endsAtCellStart(text []byte, first bool) bool {
 	for len(text) > 0 && s.pads(text[len(text)-1]) {
 		text = text[:len(text)-1]
@@ -296,6 +305,3 @@ func (s syntax) endsAtCellStart(text []byte, first bool) bool {
 	}
 	return true
 }
-
-// wholeRecords returns the size of the whole records at the start of data.
-func wholeRecords(data []byte, delimiter string) int { return syntaxOf(delimiter).recordsEnd(data) }

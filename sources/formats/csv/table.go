@@ -17,36 +17,37 @@ import (
 
 const blockBytes = 256 << 10
 
-// Dialect is how a file is laid out.
-type Dialect struct {
+// dialect is how a file is laid out.
+type dialect struct {
 	// Delimiter parts cells. If it ends in a space after other text, as ", " does, that space may be missing.
 	Delimiter string
 	layout.Options
 }
 
-// Table is a delimited file whose header has been read. Its KeepBlank is settled.
+// Table is a delimited file whose header has been read. Its Delimiter, Header and KeepBlank hold what was given or detected.
 type Table struct {
-	Dialect
+	dialect
 	Names []string
 
 	trailing int      // the number of delimiters that may end a line without starting a cell
-	start    position // of the first row
+	start    rowStart // of the first row
 	origin   engine.Origin
 	notes    engine.Notes
 	// presumesNulls says that KeepBlank comes from the layout, and not from the recipe.
 	presumesNulls bool
 }
 
-type position struct {
+// rowStart is where a record starts.
+type rowStart struct {
 	offset int64
 	line   engine.Position
 }
 
-// open reads the header of UTF-8 text. What the dialect leaves zero is detected.
-func open(c io.ReaderAt, origin engine.Origin, dialect Dialect) (*Table, error) {
+// open reads the header of UTF-8 text. What the given dialect leaves zero is detected.
+func open(c io.ReaderAt, origin engine.Origin, given dialect) (*Table, error) {
 	earlier := engine.Position(origin.Start.Line()) // lines that a live run has read between the header and these rows
 	origin.Start -= earlier
-	t := &Table{Dialect: dialect, start: position{line: origin.At(1)}, origin: origin}
+	t := &Table{dialect: given, start: rowStart{line: origin.At(1)}, origin: origin}
 	start, err := content.Start(c, blockBytes)
 	if err != nil {
 		return nil, err
@@ -110,7 +111,7 @@ func (t *Table) skipTo(line int, text []byte) {
 			t.start.offset = int64(len(text))
 			return
 		}
-		t.start = position{int64(afterBreak(text, int(t.start.offset)+next)), t.start.line + 1}
+		t.start = rowStart{int64(afterBreak(text, int(t.start.offset)+next)), t.start.line + 1}
 	}
 }
 
@@ -136,13 +137,14 @@ func (t *Table) readHeader(c io.ReaderAt, found sniffed) error {
 		var width int
 		width, t.trailing = found.columns(b.reach(), len(written))
 		if t.trailing > 0 {
-			t.notes.Add(t.start.line, diag.Notef("the delimiters at the ends of lines start no column, since no name or value follows them"))
+			t.notes.Add(t.start.line,
+				diag.Notef("the delimiters at the ends of lines start no column, since no name or value follows them"))
 		}
 		written = slices.Clip(written[:width])
 	}
 	t.Names, err = layout.Names(written, b.isQuoted, t.origin, t.start.line, &t.notes)
 	if t.Header != layout.NoHeader {
-		t.start = position{t.start.offset + int64(end), b.line}
+		t.start = rowStart{t.start.offset + int64(end), b.line}
 	}
 	return err
 }
@@ -152,7 +154,8 @@ func (t *Table) Rows(c content.Content, log *engine.Log) engine.Stream {
 	log.Merge(&t.notes)
 	var spare engine.FreeList[block]
 	bad := &layout.BadRows{Log: log, Reject: t.Reject}
-	at, ended := t.start, len(t.Names) == 0
+	at := t.start
+	ended := len(t.Names) == 0
 	return engine.Stream{Next: func() (morsel engine.Morsel, err error) {
 		if ended {
 			return nil, io.EOF
@@ -165,8 +168,9 @@ func (t *Table) Rows(c content.Content, log *engine.Log) engine.Stream {
 		if len(b.data) == 0 {
 			return nil, io.EOF
 		}
-		lines, last := countBreaks(b.data), ended
-		at = position{at.offset + int64(len(b.data)), at.line + engine.Position(lines)}
+		lines := countBreaks(b.data)
+		last := ended
+		at = rowStart{at.offset + int64(len(b.data)), at.line + engine.Position(lines)}
 		c.Forget(at.offset)
 		b.bad = bad.Next()
 		return func(emit engine.Emit) error {
@@ -181,9 +185,12 @@ func (t *Table) Rows(c content.Content, log *engine.Log) engine.Stream {
 	}}
 }
 
-// read fills b with whole records from a position on, and reports whether they are the last.
-func (t *Table) read(c io.ReaderAt, b *block, at position) (last bool, err error) {
-	b.table, b.syntax, b.origin, b.line = t, syntaxOf(t.Delimiter), t.origin, at.line
+// read fills b with whole records from at on, and reports whether they are the last.
+func (t *Table) read(c io.ReaderAt, b *block, at rowStart) (last bool, err error) {
+	b.table = t
+	b.syntax = syntaxOf(t.Delimiter)
+	b.origin = t.origin
+	b.line = at.line
 	for size := blockBytes; ; size = min(2*size, engine.MaxCellBytes) {
 		b.data = engine.Resize(b.data, size+maskBytes)[:size]
 		n, err := c.ReadAt(b.data, at.offset)

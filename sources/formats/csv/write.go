@@ -21,6 +21,12 @@ type Writer struct {
 	usual string // the format's delimiter
 }
 
+// Check implements formats.Checker.
+func (w *Writer) Check() error {
+	_, err := w.Encoder()
+	return err
+}
+
 // Encoder implements formats.Writer.
 func (w *Writer) Encoder() (formats.Encoder, error) {
 	style, err := w.Style()
@@ -50,7 +56,8 @@ func (style Style) Layout(schema rel.Schema) encode.Layout {
 	if style.Header {
 		names = schema.Names()
 	}
-	e, delimiter := &encoder{Style: style}, style.Delimiter
+	e := &encoder{Style: style}
+	delimiter := style.Delimiter
 	for _, c := range []byte("\"\r\n") {
 		e.special[c] = true
 	}
@@ -62,8 +69,7 @@ func (style Style) Layout(schema rel.Schema) encode.Layout {
 		if i > 0 {
 			head = append(head, delimiter...)
 		}
-		// Quotes also keep a name from being trimmed, or taken for a mark or for another delimiter's line.
-		if e.needsQuotes([]byte(name)) || name != strings.TrimSpace(name) || strings.HasPrefix(name, content.BOM) || strings.ContainsAny(name, ",;|\t\x01") {
+		if e.needsQuotes([]byte(name)) || misleads(name) {
 			name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 		}
 		head = append(head, name...)
@@ -72,6 +78,11 @@ func (style Style) Layout(schema rel.Schema) encode.Layout {
 		}
 	}
 	return encode.Layout{Head: head, Rows: e.encode}
+}
+
+// misleads reports whether a reader would trim a name without quotes, or find a byte order mark or another delimiter in it.
+func misleads(name string) bool {
+	return name != strings.TrimSpace(name) || strings.HasPrefix(name, content.BOM) || strings.ContainsAny(name, ",;|\t\x01")
 }
 
 type encoder struct {
@@ -86,14 +97,17 @@ func (e *encoder) encode(out []byte, b *engine.Batch, textBytes int) ([]byte, er
 	}
 	// At worst every byte is a quote, and every cell is quoted.
 	out = engine.Resize(out, 2*textBytes+b.Rows*(len(columns)*(2+len(e.Delimiter))+len(e.LineEnd))+engine.Slack)
-	at, delimiter, more, trusting, crlf := 0, e.Delimiter[0], e.Delimiter[1:], e.Delimiter == "," && !e.QuoteAll, e.LineEnd == "\r\n"
+	delimiter, more := e.Delimiter[0], e.Delimiter[1:]
+	skipSimple := e.Delimiter == "," && !e.QuoteAll // a simple cell is known to need no quotes between commas
+	crlf := e.LineEnd == "\r\n"
+	at := 0
 	for row := range b.Rows {
 		for i := range columns {
 			column := &columns[i]
 			cell := column.Cells[row]
 			start := at
 			at = engine.CopyCell(out, at, column.Data, cell)
-			if (!cell.IsSimple() || !trusting) && !cell.IsNull() && e.needsQuotes(cell.In(column.Data)) {
+			if (!cell.IsSimple() || !skipSimple) && !cell.IsNull() && e.needsQuotes(cell.In(column.Data)) {
 				at = quote(out, start, cell.In(column.Data))
 			}
 			out[at] = delimiter
@@ -130,7 +144,8 @@ func quote(out []byte, at int, text []byte) int {
 	out[at] = '"'
 	at++
 	for next := bytes.IndexByte(text, '"'); next >= 0; next = bytes.IndexByte(text, '"') {
-		at, text = at+copy(out[at:], text[:next+1])+1, text[next+1:]
+		at += copy(out[at:], text[:next+1]) + 1
+		text = text[next+1:]
 		out[at-1] = '"'
 	}
 	at += copy(out[at:], text)

@@ -13,20 +13,23 @@ type Layout struct {
 	Head, Tail []byte
 	// Rows encodes a batch, given the size of its cells, in the memory of out.
 	Rows func(out []byte, b *engine.Batch, textBytes int) ([]byte, error)
-	// Lead is the number of bytes that start each row only to part it from the one before.
+	// Lead is the size of the separator that starts each row, such as a comma. The first row is written without it.
 	Lead int
 }
 
 // Write writes all rows of a stream and closes it. A run that fails before its first row writes nothing.
 func Write(ctx context.Context, w io.Writer, rows engine.Stream, layout Layout) error {
-	write := func(text []byte) (err error) {
+	write := func(text []byte) error {
 		if len(layout.Head) > 0 {
-			_, err = w.Write(layout.Head)
+			if _, err := w.Write(layout.Head); err != nil {
+				return err
+			}
+			layout.Head = nil
 		}
-		layout.Head = nil
-		if err == nil && len(text) > 0 {
-			_, err = w.Write(text)
+		if len(text) == 0 {
+			return nil
 		}
+		_, err := w.Write(text)
 		return err
 	}
 	lead := layout.Lead
@@ -36,8 +39,9 @@ func Write(ctx context.Context, w io.Writer, rows engine.Stream, layout Layout) 
 			return err
 		},
 		func(_ *engine.Batch, out *[]byte) error {
-			defer func() { lead = 0 }()
-			return write((*out)[lead:])
+			text := (*out)[lead:]
+			lead = 0
+			return write(text)
 		})
 	if err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"decant/sources/content"
 )
 
-// in returns the layout in an encoding. A character that the encoding lacks is an error, which uses the columns' names.
+// in returns the layout in an encoding. A character that the encoding lacks is an error that names its column.
 func (l Layout) in(e content.Encoding, names []string, log *engine.Log) (Layout, error) {
 	if e.IsUTF8() {
 		return l, nil
@@ -44,7 +44,8 @@ func (l Layout) in(e content.Encoding, names []string, log *engine.Log) (Layout,
 		for row := range b.Rows {
 			for i, column := range b.Columns {
 				if err := lacks(column.Bytes(row)); err != nil {
-					return nil, log.Place(b.Position(row)).Errorf("%s in column %s %w", diag.Quote(column.Bytes(row)), diag.Quote(names[i]), err)
+					return nil, log.Place(b.Position(row)).
+						Errorf("%s in column %s %w", diag.Quote(column.Bytes(row)), diag.Quote(names[i]), err)
 				}
 			}
 		}

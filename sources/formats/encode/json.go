@@ -30,7 +30,8 @@ func AppendJSON(out, text []byte, form engine.Form, t rel.Type) []byte {
 			return strconv.AppendBool(out, value)
 		}
 	case t.Kind == rel.JSON:
-		if compact, err := jsontext.AppendFormat(out, text, jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true)); err == nil {
+		compact, err := jsontext.AppendFormat(out, text, jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
+		if err == nil {
 			return compact
 		}
 	}

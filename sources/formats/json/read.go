@@ -1,6 +1,7 @@
 package json
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -28,7 +29,9 @@ func (r *Reader) Insists() (string, bool) { return "fields and rows", r.Given() 
 
 // Open implements formats.Reader. Unless the recipe gives paths, it looks for the document's one list of records.
 func (r *Reader) Open(ctx context.Context, file content.Content, origin engine.Origin) (*formats.Table, error) {
-	table, paths, chosen := &formats.Table{Marks: rel.PointMark}, r.JSON, ""
+	table := &formats.Table{Marks: rel.PointMark}
+	paths := r.JSON
+	var chosen string
 	if !r.Given() {
 		var err error
 		chosen, err = r.findRecords(ctx, textOf(file, origin))
@@ -65,8 +68,13 @@ func (r *Reader) findRecords(ctx context.Context, text extract.Text) (string, er
 }
 
 // Follow implements formats.Follower. JSON that grows has a record on each line.
-func (r *Reader) Follow([]byte, content.Content, engine.Origin) (*formats.Growth, error) {
-	return &formats.Growth{Whole: tail.WholeLines, Settled: spec.Map[string]{{Key: "format", Value: Lines.Name}}, Ragged: r.Fields == nil}, nil
+func (r *Reader) Follow(file formats.Beginning) (*formats.Growth, error) {
+	// A text that starts with a bracket is more likely one array than an array on each line.
+	if file.Guessed && !bytes.HasPrefix(bytes.TrimLeft(file.Stored, content.BOM+" \t\r\n"), []byte("{")) {
+		return nil, formats.ErrNotFollowed
+	}
+	settled := spec.Map[string]{{Key: "format", Value: Lines.Name}}
+	return &formats.Growth{Whole: tail.WholeLines, Settled: settled, Ragged: r.Fields == nil}, nil
 }
 
 // Extraction takes some paths out of the JSON of one origin.
@@ -105,7 +113,8 @@ func (x Extraction) reportOutside(outline *extract.Outline, log *engine.Log) err
 		return sources.ChooseRecords(x.Origin.Name, lists)
 	}
 	if others := outline.Others(); len(others) > 0 {
-		log.Add(x.Origin.Start, diag.Notef("the rows are %s, which leaves out %s", x.chosen, diag.List(others)).Hintf("fields can take those too"))
+		log.Add(x.Origin.Start, diag.Notef("the rows are %s, which leaves out %s", x.chosen, diag.List(others)).
+			Hintf("fields can take those too"))
 	}
 	return nil
 }

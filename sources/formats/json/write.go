@@ -18,7 +18,10 @@ func (w *writer) Encoder() (formats.Encoder, error) {
 
 // array is the layout of one array of objects, each on a line.
 func array(schema rel.Schema, lineEnd string) encode.Layout {
-	return encode.Layout{Head: []byte("["), Tail: []byte(lineEnd + "]" + lineEnd), Rows: objects(schema, ","+lineEnd, ""), Lead: len(",")}
+	return encode.Layout{
+		Head: []byte("["), Tail: []byte(lineEnd + "]" + lineEnd),
+		Rows: objects(schema, ","+lineEnd, ""), Lead: len(","),
+	}
 }
 
 // lines is the layout of one object on each line.

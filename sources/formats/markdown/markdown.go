@@ -56,7 +56,7 @@ func appendCell(out, text []byte) []byte {
 		switch r {
 		case '\\', '|', '*', '`', '[', ']', '<', '>', '&', '~', '$':
 			out = append(out, '\\', byte(r))
-		case '_': // inside a word it marks nothing
+		case '_': // inside a word, an underscore starts no emphasis
 			if after, _ := utf8.DecodeRune(text); !isWordRune(before) || !isWordRune(after) {
 				out = append(out, '\\')
 			}

@@ -4,7 +4,6 @@ package parquet
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"sync"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
@@ -64,7 +64,7 @@ func (s *session) close() {
 	if s.db != nil {
 		s.db.Close()
 	}
-	_ = s.folder.Close() // nothing can be done about litter at this point
+	_ = s.folder.Close() // a folder that cannot be removed is no reason to fail
 }
 
 // startOn opens a session whose file is a link to c, or else a copy of it.
@@ -87,34 +87,35 @@ func (s *session) scan() string {
 	return "read_parquet(" + dialect.Text(s.path) + ", hive_partitioning = false)"
 }
 
-// File is a Parquet file whose schema has been read.
-type File struct {
-	Columns rel.Schema
-
-	origin   engine.Origin
-	spelling []string      // the SQL that gives each column's cells
-	forms    []engine.Form // of each column's cells
+// table is a Parquet file whose schema has been read.
+type table struct {
+	columns rel.Schema
+	origin  engine.Origin
+	cellSQL []string      // the SQL that gives each column's cells
+	forms   []engine.Form // of each column's cells
 }
 
 // open reads a file's schema.
-func open(ctx context.Context, c content.Content, origin engine.Origin) (*File, error) {
+func open(ctx context.Context, c content.Content, origin engine.Origin) (*table, error) {
 	s, err := startOn(c)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
-	f := &File{origin: origin}
+	f := &table{origin: origin}
 	return f, f.explain(s, f.describe(ctx, s))
 }
 
-func (f *File) explain(s *session, err error) error {
+// explain turns an error of DuckDB into one that names the user's file, and not the private one.
+func (f *table) explain(s *session, err error) error {
 	if failure, ok := errors.AsType[*duck.Error](err); ok {
-		return fmt.Errorf("%s cannot be read as Parquet: %s", f.origin.Name, strings.ReplaceAll(failure.Message, s.path, f.origin.Name))
+		message := strings.ReplaceAll(failure.Message, s.path, f.origin.Name)
+		return diag.Errorf("%s cannot be read as Parquet: %s", f.origin.Name, message)
 	}
 	return err
 }
 
-func (f *File) describe(ctx context.Context, s *session) error {
+func (f *table) describe(ctx context.Context, s *session) error {
 	statement, err := s.Prepare("FROM " + s.scan())
 	if err != nil {
 		return err
@@ -130,24 +131,27 @@ func (f *File) describe(ctx context.Context, s *session) error {
 		return err
 	}
 	if len(names) != len(columns) {
-		return fmt.Errorf("%s: its schema does not list its columns", f.origin.Name)
+		return f.origin.Errorf("its schema does not list its columns")
 	}
 	for i, name := range rel.FreeNames(names) {
-		sql, t := spell("#"+strconv.Itoa(i+1), columns[i], types[i][0])
+		sql, t := cellSQL("#"+strconv.Itoa(i+1), columns[i], types[i][0])
 		form := engine.Bare
 		if columns[i].Nested {
 			form = engine.Literal
 		} else if t.Kind.IsNumber() || t.Kind.IsTime() || t.Kind == rel.Boolean {
 			form |= engine.Simple
 		}
-		f.Columns, f.spelling, f.forms = append(f.Columns, rel.Column{Name: name, Type: t}), append(f.spelling, sql), append(f.forms, form)
+		f.columns = append(f.columns, rel.Column{Name: name, Type: t})
+		f.cellSQL = append(f.cellSQL, sql)
+		f.forms = append(f.forms, form)
 	}
 	return nil
 }
 
 // storedNames returns the columns' names as the file has them. DuckDB's own would rename QTY beside qty.
 func storedNames(ctx context.Context, s *session) ([]string, error) {
-	tree, err := s.Strings(ctx, "SELECT name, CAST(num_children AS VARCHAR) FROM parquet_schema("+dialect.Text(s.path)+") OFFSET 1")
+	tree, err := s.Strings(ctx,
+		"SELECT name, CAST(num_children AS VARCHAR) FROM parquet_schema("+dialect.Text(s.path)+") OFFSET 1")
 	var names []string
 	inner := 0 // the nodes still to come below the last column
 	for _, node := range tree {
@@ -162,10 +166,11 @@ func storedNames(ctx context.Context, s *session) ([]string, error) {
 	return names, err
 }
 
-// spell returns the SQL for a column's cells, and their type. An unknown type is left for the cells to tell.
-func spell(value string, column duck.ResultColumn, sqlType string) (string, rel.Type) {
+// cellSQL returns the SQL for a column's cells, and their type. An unknown type is left for the cells to tell.
+func cellSQL(value string, column duck.ResultColumn, sqlType string) (string, rel.Type) {
 	text := "CAST(" + value + " AS VARCHAR)"
-	switch t := column.Type; {
+	t := column.Type
+	switch {
 	case column.Nested:
 		return "CAST(to_json(" + value + ") AS VARCHAR)", rel.Of(rel.JSON)
 	case sqlType == "FLOAT": // widening it would turn 0.1 into 0.10000000149
@@ -186,13 +191,14 @@ func spell(value string, column duck.ResultColumn, sqlType string) (string, rel.
 	return text, column.Type
 }
 
-// Rows returns the rows of the same content that was opened. It reads only the columns that have a use.
-func (f *File) Rows(ctx context.Context, c content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+// rows returns the rows of the same content that was opened. It reads only the columns that have a use.
+func (f *table) rows(ctx context.Context, c content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
 	var used []int
 	var items []string
 	for i, use := range uses {
 		if use != 0 {
-			used, items = append(used, i), append(items, f.spelling[i])
+			used = append(used, i)
+			items = append(items, f.cellSQL[i])
 		}
 	}
 	if items == nil { // only the number of rows matters
@@ -214,7 +220,7 @@ func (f *File) Rows(ctx context.Context, c content.Content, pass engine.Pass, us
 		rows.Close()
 		return engine.Stream{}, f.explain(s, err)
 	}
-	closeLast := func() {} // the last morsel may only have been looked ahead to, and never run
+	closeLast := func() {} // the last morsel may have been fetched and never run, so its chunk is still open
 	rows.OnClose = func() {
 		closeLast()
 		result.Close()
@@ -222,7 +228,7 @@ func (f *File) Rows(ctx context.Context, c content.Content, pass engine.Pass, us
 		s.close()
 	}
 	var spare engine.FreeList[fetched]
-	place := f.origin.At(1)
+	next := f.origin.At(1)
 	rows.Next = func() (engine.Morsel, error) {
 		chunk, err := result.Next()
 		if err != nil {
@@ -231,8 +237,10 @@ func (f *File) Rows(ctx context.Context, c content.Content, pass engine.Pass, us
 		if chunk == nil {
 			return nil, io.EOF
 		}
-		first, closeChunk := place, sync.OnceFunc(chunk.Close)
-		place, closeLast = place+engine.Position(chunk.Rows), closeChunk
+		first := next
+		next += engine.Position(chunk.Rows)
+		closeChunk := sync.OnceFunc(chunk.Close)
+		closeLast = closeChunk
 		return func(emit engine.Emit) error {
 			out := spare.Get()
 			defer spare.Put(out)
@@ -241,10 +249,7 @@ func (f *File) Rows(ctx context.Context, c content.Content, pass engine.Pass, us
 			return emit(&out.Batch)
 		}, nil
 	}
-	if pass.Head {
-		return engine.Head(rows, pass.Log), nil
-	}
-	return rows, nil
+	return pass.Bound(rows), nil
 }
 
 // fetched is the memory of one batch.
@@ -254,13 +259,17 @@ type fetched struct {
 }
 
 func (b *fetched) fill(chunk *duck.Chunk, used []int, forms []engine.Form, first engine.Position) {
-	b.Rows, b.Columns, b.Positions, b.data = chunk.Rows, engine.Resize(b.Columns, len(forms)), engine.Resize(b.Positions, chunk.Rows), b.data[:0]
+	b.Rows = chunk.Rows
+	b.Columns = engine.Resize(b.Columns, len(forms))
+	b.Positions = engine.Resize(b.Positions, chunk.Rows)
+	b.data = b.data[:0]
 	for row := range b.Positions {
 		b.Positions[row] = first + engine.Position(row)
 	}
 	for item, i := range used {
 		cells := engine.Resize(b.Columns[i].Cells, b.Rows)
-		b.Columns[i].Cells, b.data = cells, chunk.Texts(item).AppendTo(b.data, cells, forms[i])
+		b.Columns[i].Cells = cells
+		b.data = chunk.Texts(item).AppendTo(b.data, cells, forms[i])
 	}
 	for i := range b.Columns {
 		b.Columns[i].Data = b.data

@@ -35,8 +35,10 @@ func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 	for i, column := range schema {
 		columns[i] = duck.FeedColumn{Name: "c" + strconv.Itoa(i), Reading: duck.Value, Index: i, Column: column}
 		if t := column.Type; !t.Trusted() && t.Kind != rel.JSON {
-			pass.Log.Add(0, diag.Notef("column %q is written as text, since not every cell is clearly a value of type %s", column.Name, t))
-			columns[i].Reading, columns[i].Column.Type = duck.Cell, rel.Of(rel.Text)
+			pass.Log.Add(0,
+				diag.Notef("column %q is written as text, since not every cell is clearly a value of type %s", column.Name, t))
+			columns[i].Reading = duck.Cell
+			columns[i].Column.Type = rel.Of(rel.Text)
 		} else if t.Kind == rel.Unknown || t.Kind.IsText() || t == rel.Of(rel.Float) { // DuckDB also reads nan and inf
 			columns[i].Reading = duck.Cell
 		}
@@ -91,7 +93,8 @@ func withJSONText(rows engine.Stream, schema rel.Schema) engine.Stream {
 func asJSON(column engine.Vector) engine.Vector {
 	out := engine.Vector{Cells: make([]engine.Cell, len(column.Cells))}
 	for row, cell := range column.Cells {
-		if start := len(out.Data); !cell.IsNull() {
+		if !cell.IsNull() {
+			start := len(out.Data)
 			out.Data = encode.AppendJSON(out.Data, cell.In(column.Data), cell.Form(), rel.Of(rel.JSON))
 			out.Cells[row] = engine.NewCell(start, len(out.Data)-start, engine.Literal)
 		}
@@ -118,7 +121,8 @@ func (s *session) copy(ctx context.Context, columns []duck.FeedColumn, from stri
 		value := column.Name
 		switch t := column.Column.Type; {
 		case isWideInteger(column): // left as it is, it would be written as a float
-			large, err := s.Strings(ctx, "SELECT 'found' FROM staged WHERE TRY_CAST("+value+" AS BIGINT) IS NULL AND "+value+" IS NOT NULL LIMIT 1")
+			large, err := s.Strings(ctx,
+				"SELECT 'found' FROM staged WHERE TRY_CAST("+value+" AS BIGINT) IS NULL AND "+value+" IS NOT NULL LIMIT 1")
 			if err != nil {
 				return err
 			}
@@ -134,6 +138,7 @@ func (s *session) copy(ctx context.Context, columns []duck.FeedColumn, from stri
 		}
 		items[i] = value + " AS " + dialect.Identifier(column.Column.Name)
 	}
+	rowsInGroup := min(groupRows, 1+groupBytes/(rowBytes+cellBytes*len(columns)))
 	return s.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %d)",
-		strings.Join(items, ", "), from, dialect.Text(s.path), min(groupRows, 1+groupBytes/(rowBytes+cellBytes*len(columns)))))
+		strings.Join(items, ", "), from, dialect.Text(s.path), rowsInGroup))
 }

@@ -1,85 +1,12 @@
 package xlsx
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
-	"sync"
-	"sync/atomic"
 
 	"decant/engine"
 	"decant/sources/layout"
 )
-
-// sharedStrings is the texts that cells refer to by number. It reads only as far as is asked for,
-// so that a sheet's first rows do not wait for all. It is safe for use from many goroutines.
-type sharedStrings struct {
-	book   *workbook
-	loaded atomic.Pointer[stringTable]
-
-	mu     sync.Mutex
-	cutter *cutter
-	block  []byte
-	err    error
-}
-
-type stringTable struct {
-	data []byte
-	ends []uint32
-}
-
-func (s *sharedStrings) get(index int) ([]byte, error) {
-	table := s.loaded.Load()
-	for table == nil || index >= len(table.ends) {
-		if err := s.loadMore(table); err != nil {
-			return nil, err
-		}
-		table = s.loaded.Load()
-	}
-	if index == 0 {
-		return table.data[:table.ends[0]], nil
-	}
-	return table.data[table.ends[index-1]:table.ends[index]], nil
-}
-
-// loadMore reads on, unless another goroutine has since seen was loaded.
-func (s *sharedStrings) loadMore(seen *stringTable) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.loaded.Load() == seen && s.err == nil {
-		s.err = s.readBlock(seen)
-	}
-	return s.err
-}
-
-func (s *sharedStrings) readBlock(seen *stringTable) (err error) {
-	var table stringTable
-	if seen != nil {
-		table = *seen // appending leaves what others are reading as it is
-	}
-	if s.book.strings == "" || s.cutter != nil && s.cutter.ended {
-		return s.book.damaged(errors.New("a cell refers to a string that is not there"))
-	}
-	if s.cutter == nil {
-		s.cutter = &cutter{element: "si"}
-		s.cutter.stream, err = s.book.open(s.book.strings, maxSharedBytes)
-		if err != nil {
-			return err
-		}
-	}
-	s.block, err = s.cutter.next(s.block)
-	if err != nil {
-		return s.book.damaged(err)
-	}
-	for m := (markup{data: s.block}); m.next(); {
-		if m.opens("si") {
-			table.data = m.appendRich(table.data)
-			table.ends = append(table.ends, uint32(len(table.data)))
-		}
-	}
-	s.loaded.Store(&table)
-	return nil
-}
 
 // rowReader reads the rows in a block of a sheet's XML.
 type rowReader struct {
@@ -96,7 +23,7 @@ type rowReader struct {
 	uncomputed layout.Tally // formulas with no stored value
 }
 
-func (r *rowReader) place() engine.Position { return r.origin.At(r.line) }
+func (r *rowReader) position() engine.Position { return r.origin.At(r.line) }
 
 // rowNumber returns the number that the last tag, a row's, states, or else the one after line.
 func (m *markup) rowNumber(line int) int {
@@ -108,7 +35,7 @@ func (m *markup) rowNumber(line int) int {
 	return line + 1
 }
 
-// wholeNumber returns -1 for text that is none.
+// wholeNumber returns the value of up to nine digits, or -1 for any other text.
 func wholeNumber(text []byte) (value int) {
 	for _, c := range text {
 		value = value*10 + int(c-'0')
@@ -131,7 +58,7 @@ func (r *rowReader) startRow() (bool, error) {
 	}
 	line := r.rowNumber(r.line)
 	if line <= r.line || line > maxRows {
-		return false, r.origin.Place(r.place()).Errorf("the next row is out of order, or past Excel's last")
+		return false, r.origin.Place(r.position()).Errorf("the next row is out of order, or past Excel's last")
 	}
 	r.line, r.cells = line, r.cells[:0]
 	return true, nil
@@ -143,13 +70,13 @@ func (r *rowReader) readCells() error {
 		return nil
 	}
 	for column := 0; r.next(); {
-		var err error
 		if string(r.name) == "row" {
 			return nil
 		}
 		if !r.opens("c") {
 			continue
 		}
+		var err error
 		column, err = r.readCell(column)
 		if err != nil {
 			return err
@@ -170,13 +97,14 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 		case "t":
 			kind = value
 		case "s":
-			if style, styles := wholeNumber(value), r.shared.book.styles; style >= 0 && style < len(styles) {
+			styles := r.shared.book.styles
+			if style := wholeNumber(value); style >= 0 && style < len(styles) {
 				format = styles[style]
 			}
 		}
 	}
 	if column < 0 || column >= maxColumns {
-		return 0, r.origin.Place(r.place()).Errorf("a cell is outside Excel's columns")
+		return 0, r.origin.Place(r.position()).Errorf("a cell is outside Excel's columns")
 	}
 	text, start := *r.text, len(*r.text)
 	present, formula := false, false
@@ -187,7 +115,8 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 		case "f":
 			formula = true
 		case "is":
-			text, present = r.appendRich(text), true
+			text = r.appendRich(text)
+			present = true
 		case "v":
 			formula = formula && string(kind) != "str"
 			if r.closes && len(r.before) > 0 && string(kind) != "inlineStr" {
@@ -203,7 +132,7 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 		}
 		r.cells[column] = engine.NewCell(start, len(text)-start, engine.Bare)
 	} else if formula {
-		r.uncomputed.Add(r.place(), 1)
+		r.uncomputed.Add(r.position(), 1)
 	}
 	return column, err
 }

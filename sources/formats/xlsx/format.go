@@ -35,15 +35,15 @@ func (r *reader) Open(_ context.Context, file content.Content, origin engine.Ori
 	if err != nil {
 		return nil, err
 	}
-	sheet, err := openSheet(file, origin, r.Sheet, options)
+	opened, err := openSheet(file, origin, r.Sheet, options)
 	if err != nil {
 		return nil, err
 	}
 	table := &formats.Table{}
-	if r.Sheet == "" && sheet.HasSiblings {
-		table.Detect("sheet", sheet.Name)
+	if r.Sheet == "" && opened.hasSiblings {
+		table.Detect("sheet", opened.name)
 	}
-	r.Complete(table, sheet.Names, sheet.Header, sheet.Rows)
+	r.Complete(table, opened.names, opened.Header, opened.rows)
 	return table, nil
 }
 

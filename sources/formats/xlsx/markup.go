@@ -2,10 +2,6 @@ package xlsx
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
-	"io"
-	"slices"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -49,10 +45,9 @@ func (m *markup) next() bool {
 	}
 	m.before = data[m.at:at]
 	at++
-	if data[at] == '/' {
-		m.closes, at = true, at+1
-	} else {
-		m.closes = false
+	m.closes = data[at] == '/'
+	if m.closes {
+		at++
 	}
 	start := at
 	for ; at < len(data) && data[at] > ' ' && data[at] != '>' && data[at] != '/'; at++ {
@@ -60,14 +55,17 @@ func (m *markup) next() bool {
 			start = at + 1
 		}
 	}
-	m.name, start = data[start:at], at
+	m.name = data[start:at]
+	start = at
 	for quote := byte(0); at < len(data); at++ {
 		if c := data[at]; c == quote {
 			quote = 0
 		} else if quote == 0 && (c == '"' || c == '\'') {
 			quote = c
 		} else if quote == 0 && c == '>' {
-			m.attributes, m.empty, m.at = data[start:at], data[at-1] == '/', at+1
+			m.attributes = data[start:at]
+			m.empty = data[at-1] == '/'
+			m.at = at + 1
 			return true
 		}
 	}
@@ -188,62 +186,4 @@ func escapedUnit(text []byte) (rune, bool) {
 	}
 	unit, err := strconv.ParseUint(string(text[2:escapeBytes-1]), 16, 16)
 	return rune(unit), err == nil
-}
-
-// cutter cuts a part's XML into blocks that end where one of its repeated elements does.
-type cutter struct {
-	stream  io.Reader
-	element string
-	rest    []byte // read, but not yet part of a block
-	ended   bool
-}
-
-const blockBytes = 1 << 20
-
-// next returns the next block in the memory of data. It is the last if ended is then set.
-func (c *cutter) next(data []byte) ([]byte, error) {
-	data = append(data[:0], c.rest...)
-	for size := len(data) + blockBytes; size <= 2*maxPartBytes; size *= 2 {
-		data = slices.Grow(data, size-len(data))
-		for len(data) < size && !c.ended {
-			n, err := c.stream.Read(data[len(data):size])
-			data, c.ended = data[:len(data)+n], errors.Is(err, io.EOF)
-			if err != nil && !c.ended {
-				return nil, err
-			}
-		}
-		end := len(data)
-		if !c.ended {
-			end = c.lastEnd(data)
-		}
-		if end > 0 || c.ended {
-			c.rest = append(c.rest[:0], data[end:]...)
-			if !utf8.Valid(data[:end]) {
-				return nil, errors.New("its XML is not UTF-8")
-			}
-			return data[:end], nil
-		}
-		if len(data) >= maxPartBytes {
-			break
-		}
-	}
-	return nil, fmt.Errorf("one <%s> is longer than the limit of %d MB", c.element, maxPartBytes>>20)
-}
-
-// lastEnd returns where the last whole element in data ends, or 0.
-func (c *cutter) lastEnd(data []byte) int {
-	hasCDATA := bytes.Contains(data, cdataStart[1:])
-	for end := len(data); ; {
-		end = bytes.LastIndex(data[:end], []byte(c.element+">"))
-		if end < 0 {
-			return 0
-		}
-		tag := markup{data: data, at: max(bytes.LastIndexByte(data[:end], '<'), 0)}
-		if hasCDATA && bytes.LastIndex(data[:end], cdataStart) > bytes.LastIndex(data[:end], cdataEnd) {
-			continue // it is a cell's text
-		}
-		if tag.next() && tag.closes && string(tag.name) == c.element {
-			return tag.at
-		}
-	}
 }

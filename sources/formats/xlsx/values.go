@@ -21,7 +21,7 @@ const (
 	showsElapsed
 )
 
-// builtInTimeFormat knows the formats that a workbook need not spell out, those of Chinese, Japanese and Korean Excel too.
+// builtInTimeFormat knows the formats that a workbook need not define, those of Chinese, Japanese and Korean Excel too.
 func builtInTimeFormat(id int) timeFormat {
 	switch {
 	case id == 22:
@@ -79,7 +79,8 @@ func appendTime(out []byte, days float64, format timeFormat, is1904 bool) ([]byt
 		return out, false
 	}
 	millis := int64(math.Round(days * dayMillis))
-	day, clock := millis/dayMillis, time.UnixMilli(millis).UTC()
+	day := millis / dayMillis
+	clock := time.UnixMilli(millis).UTC()
 	epoch := epoch1904
 	switch {
 	case format == showsElapsed:
@@ -94,11 +95,11 @@ func appendTime(out []byte, days float64, format timeFormat, is1904 bool) ([]byt
 	default:
 		epoch = epoch1900
 	}
-	moment := time.UnixMilli(epoch.UnixMilli() + millis).UTC()
+	datetime := time.UnixMilli(epoch.UnixMilli() + millis).UTC()
 	if format&showsClock == 0 && millis%dayMillis == 0 {
-		return moment.AppendFormat(out, cells.DateLayout), true
+		return datetime.AppendFormat(out, cells.DateLayout), true
 	}
-	return moment.AppendFormat(out, cells.TimestampLayout), true
+	return datetime.AppendFormat(out, cells.TimestampLayout), true
 }
 
 // exactDigits is how many digits Excel shows of a number, and a float always holds.
@@ -107,8 +108,8 @@ const exactDigits = 15
 // appendNumber appends a stored number in its shortest form: 19.989999999999998 is 19.99.
 func appendNumber(out, stored []byte) []byte {
 	point := bytes.IndexByte(stored, '.')
-	if plain := bytes.IndexByte(stored, 'e') < 0 && bytes.IndexByte(stored, 'E') < 0; plain &&
-		(point < 0 || point > 0 && len(stored) <= exactDigits && stored[len(stored)-1] > '0') {
+	plain := bytes.IndexByte(stored, 'e') < 0 && bytes.IndexByte(stored, 'E') < 0
+	if plain && (point < 0 || point > 0 && len(stored) <= exactDigits && stored[len(stored)-1] > '0') {
 		return append(out, stored...)
 	}
 	value, err := strconv.ParseFloat(string(stored), 64)
@@ -121,7 +122,7 @@ func appendNumber(out, stored []byte) []byte {
 	return strconv.AppendFloat(out, value, 'f', -1, 64)
 }
 
-// appendISO appends a date that is stored as text, in the spelling of one that is stored as a number.
+// appendISO appends a date that is stored as text, in the format of one that is stored as a number.
 func appendISO(out, stored []byte, format timeFormat) []byte {
 	day, clock, found := bytes.Cut(bytes.TrimSuffix(stored, []byte("Z")), []byte("T"))
 	out = append(out, day...)

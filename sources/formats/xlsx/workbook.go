@@ -3,7 +3,6 @@
 package xlsx
 
 import (
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -69,8 +68,12 @@ func openParts(c io.ReaderAt, origin engine.Origin) (*workbook, error) {
 }
 
 func openWorkbook(c io.ReaderAt, origin engine.Origin) (*workbook, error) {
-	if start, err := content.Start(c, len(content.ZipMagic)); err != nil || string(start) != content.ZipMagic {
-		return nil, cmp.Or[error](err, diag.Errorf("%s is not a workbook", origin.Name).Hintf("if it is text, name its format"))
+	start, err := content.Start(c, len(content.ZipMagic))
+	if err != nil {
+		return nil, err
+	}
+	if string(start) != content.ZipMagic {
+		return nil, diag.Errorf("%s is not a workbook", origin.Name).Hintf("if it is text, name its format")
 	}
 	b, err := openParts(c, origin)
 	if err != nil {
@@ -102,14 +105,17 @@ func openWorkbook(c io.ReaderAt, origin engine.Origin) (*workbook, error) {
 		return nil, err
 	}
 	for _, sheet := range book.Sheets {
-		if at := slices.IndexFunc(related, func(r relation) bool { return r.ID == sheet.ID && path.Base(r.Type) == "worksheet" }); at >= 0 {
-			b.sheets = append(b.sheets, sheetEntry{sheet.Name, related[at].Target, sheet.State != "" && sheet.State != "visible"})
+		at := slices.IndexFunc(related, func(r relation) bool { return r.ID == sheet.ID && path.Base(r.Type) == "worksheet" })
+		if at >= 0 {
+			hidden := sheet.State != "" && sheet.State != "visible"
+			b.sheets = append(b.sheets, sheetEntry{name: sheet.Name, part: related[at].Target, hidden: hidden})
 		}
 	}
 	if len(b.sheets) == 0 {
-		return nil, fmt.Errorf("%s has no sheet of cells", origin.Name)
+		return nil, diag.Errorf("%s has no sheet of cells", origin.Name)
 	}
-	b.is1904, b.strings = book.Properties.Date1904, related.ofType("sharedStrings")
+	b.is1904 = book.Properties.Date1904
+	b.strings = related.ofType("sharedStrings")
 	return b, b.readStyles(related.ofType("styles"))
 }
 
@@ -155,9 +161,9 @@ func (b *workbook) open(part string, limit uint64) (io.Reader, error) {
 	}
 	limit = min(limit, max(maxPartBytes, maxExpansion*file.CompressedSize64))
 	if file.UncompressedSize64 > limit {
-		return nil, fmt.Errorf("%s: %s unpacks to %d MB, more than its limit of %d MB", b.origin.Name, part, file.UncompressedSize64>>20, limit>>20)
+		return nil, b.origin.Errorf("%s unpacks to %d MB, more than its limit of %d MB", part, file.UncompressedSize64>>20, limit>>20)
 	}
-	stream, err := file.Open() // it holds only memory
+	stream, err := file.Open() // it holds only memory, so it needs no closing
 	return stream, b.damaged(err)
 }
 
@@ -173,7 +179,7 @@ func (b *workbook) damaged(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: the workbook is damaged: %v", b.origin.Name, err) //nolint:errorlint // an io.EOF here is no end of rows
+	return b.origin.Errorf("the workbook is damaged: %v", err) //nolint:errorlint // a wrapped io.EOF would be taken for the end of the rows
 }
 
 func (b *workbook) readStyles(part string) error {

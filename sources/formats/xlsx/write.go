@@ -49,16 +49,17 @@ func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 	if err != nil {
 		return err
 	}
-	text := encode.Layout{Head: head, Tail: []byte("</sheetData></worksheet>"), Rows: func(out []byte, b *engine.Batch, _ int) ([]byte, error) {
+	text := encode.Layout{Head: head, Tail: []byte("</sheetData></worksheet>")}
+	text.Rows = func(out []byte, b *engine.Batch, _ int) ([]byte, error) {
 		return appendRows(out[:0], b, schema, pass.Log)
-	}}
+	}
 	if err := encode.Write(ctx, &numberer{w: sheet}, rows, text); err != nil {
 		return err
 	}
 	return archive.Close()
 }
 
-// rowMark stands for a row's number in XML that is made before its place is known. XML has no other use for the byte.
+// rowMark stands for a row's number in XML that is made before that number is known. XML has no other use for the byte.
 const rowMark = 0
 
 // numberer replaces each rowMark with the row's number. A doubled one starts the next row.
@@ -83,7 +84,8 @@ func (n *numberer) Write(p []byte) (int, error) {
 				return 0, diag.Errorf("there are more rows than Excel's limit of %s, the header included", diag.Number(maxRows)).
 					Hintf("write CSV or Parquet")
 			}
-			n.number, rest = strconv.AppendInt(n.number[:0], n.row, 10), rest[1:]
+			n.number = strconv.AppendInt(n.number[:0], n.row, 10)
+			rest = rest[1:]
 		}
 		n.out = append(n.out, n.number...)
 	}
@@ -118,7 +120,7 @@ func sheetHead(schema rel.Schema) (head []byte, err error) {
 	for i, column := range schema {
 		head, err = appendTextCell(append(appendCellStart(head, columnName(i)), headerStyle...), []byte(column.Name))
 		if err != nil {
-			return nil, fmt.Errorf("the name of column %d %w", i+1, err)
+			return nil, diag.Errorf("the name of column %d %w", i+1, err)
 		}
 	}
 	return append(head, "</row>"...), nil
@@ -140,8 +142,12 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema, log *engine.Log)
 			if typed := appendTypedCell(out, cells.Trim(text), schema[i].Type); typed != nil {
 				out = typed
 				out = append(out, "</v></c>"...)
-			} else if out, err = appendTextCell(out, text); err != nil {
-				return nil, log.Place(b.Position(row)).Errorf("%s in column %s %w", diag.Quote(text), diag.Quote(schema[i].Name), err)
+				continue
+			}
+			out, err = appendTextCell(out, text)
+			if err != nil {
+				return nil, log.Place(b.Position(row)).
+					Errorf("%s in column %s %w", diag.Quote(text), diag.Quote(schema[i].Name), err)
 			}
 		}
 		out = append(out, "</row>"...)
@@ -159,9 +165,11 @@ func appendTypedCell(out, text []byte, t rel.Type) []byte {
 	case t.Kind.IsTime():
 		return appendTimeCell(out, text, &reader)
 	case t.Kind == rel.Boolean:
-		if value, ok := reader.Bool(text); value {
+		value, ok := reader.Bool(text)
+		if value {
 			return append(out, ` t="b"><v>1`...)
-		} else if ok {
+		}
+		if ok {
 			return append(out, ` t="b"><v>0`...)
 		}
 	}
@@ -182,7 +190,8 @@ func appendNumberCell(out, text []byte, reader *cells.Reader, isFloat bool) []by
 	out = number.AppendPlain(out)
 	if !isFloat && number.Digits+number.Scale > exactDigits {
 		var room [40]byte
-		if exact := bytes.TrimSuffix(bytes.TrimRight(out[start:], "0"), []byte(".")); !bytes.Equal(exact, strconv.AppendFloat(room[:0], number.Float(), 'f', -1, 64)) {
+		exact := bytes.TrimSuffix(bytes.TrimRight(out[start:], "0"), []byte("."))
+		if !bytes.Equal(exact, strconv.AppendFloat(room[:0], number.Float(), 'f', -1, 64)) {
 			return nil
 		}
 	}
@@ -190,29 +199,28 @@ func appendNumberCell(out, text []byte, reader *cells.Reader, isFloat bool) []by
 }
 
 func appendTimeCell(out, text []byte, reader *cells.Reader) []byte {
-	var moment cells.DateTime
-	if !reader.ParseTime(text, &moment) || moment.Zoned() || moment.Finer {
+	var datetime cells.DateTime
+	if !reader.ParseTime(text, &datetime) || datetime.Zoned() || datetime.Finer {
 		return nil
 	}
-	wall := reader.Wall(&moment)
-	millis, style := wall.UnixMilli()-epoch1900.UnixMilli(), dateStyle
+	wall := reader.Wall(&datetime)
+	millis := wall.UnixMilli() - epoch1900.UnixMilli()
+	style := dateStyle
 	switch {
 	case millis < firstTrueDay*dayMillis || wall.Nanosecond()%int(time.Millisecond) != 0:
 		return nil
 	case wall.Nanosecond() != 0:
 		style = millisecondStyle
-	case moment.HasTime:
+	case datetime.HasTime:
 		style = timestampStyle
 	}
 	return strconv.AppendFloat(append(append(out, style...), "><v>"...), float64(millis)/dayMillis, 'f', -1, 64)
 }
 
-var errLongCell = diag.Errorf("is longer than Excel's limit of %s characters", diag.Number(maxCellChars)).Hintf("write CSV or Parquet")
-
 // appendTextCell appends the rest of a cell that holds a string, which Excel never takes for a formula or a number.
 func appendTextCell(out, text []byte) ([]byte, error) {
 	if len(text) > maxCellChars && len(utf16.Encode(bytes.Runes(text[:min(len(text), 4*maxCellChars)]))) > maxCellChars {
-		return nil, errLongCell
+		return nil, diag.Errorf("is longer than Excel's limit of %s characters", diag.Number(maxCellChars)).Hintf("write CSV or Parquet")
 	}
 	out = append(out, ` t="inlineStr"><is><t`...)
 	if len(text) > 0 && (text[0] <= ' ' || text[len(text)-1] <= ' ' || bytes.IndexByte(text, '\n') >= 0) {
@@ -230,7 +238,8 @@ func appendTextCell(out, text []byte) ([]byte, error) {
 			out = append(out, "&gt;"...)
 		case r == '\r':
 			out = append(out, "&#13;"...)
-		case r == '_' && startsEscape(text[at:]), r < ' ' && r != '\n' && r != '\t', r == 0xfffe, r == 0xffff: // XML has no such characters
+		case r == '_' && startsEscape(text[at:]), r < ' ' && r != '\n' && r != '\t', r == 0xfffe, r == 0xffff:
+			// XML has no such characters, and the underscore would be read as the start of an escape.
 			out = fmt.Appendf(out, "_x%04X_", r)
 		default:
 			out = append(out, text[at:at+size]...)

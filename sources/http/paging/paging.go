@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -43,8 +42,8 @@ const (
 )
 
 const (
-	// MaxPageBytes bounds a page, which is held in memory.
-	MaxPageBytes = 64_000_000
+	// maxPageBytes bounds a page, which is held in memory.
+	maxPageBytes = 64_000_000
 	// maxEmptyPages bounds a run of empty pages that each lead on, as those of a filtered scan do.
 	maxEmptyPages = 10
 )
@@ -66,10 +65,10 @@ type Pager struct {
 	asked    int    // the pages so far
 	received int    // the records so far
 	total    int    // as last stated, or -1
-	empties  int    // in a row
+	empties  int    // the empty pages in a row
 	seen     map[[sha256.Size]byte]int
 	done     bool
-	unsure   string // why the first page may not be the only one
+	lack     string // what the first page lacks to lead on, if it is taken for the only one for that reason
 }
 
 // Page is one answer.
@@ -82,7 +81,7 @@ var errNoContent = errors.New("the service answered 204 No Content")
 
 // Fetch asks for one page.
 func Fetch(ctx context.Context, client *web.Client, request web.Request) (*Page, error) {
-	request.Limit = min(request.Limit, MaxPageBytes)
+	request.Limit = min(request.Limit, maxPageBytes)
 	text, answer, err := client.Bytes(ctx, request)
 	if err != nil {
 		return nil, err
@@ -92,13 +91,19 @@ func Fetch(ctx context.Context, client *web.Client, request web.Request) (*Page,
 	}
 	document, err := extract.ParseDocument(text)
 	if err != nil {
-		return nil, fmt.Errorf("a page is one JSON document, and this is not (%w): %s", err, cmp.Or(client.Excerpt(text), "it is empty"))
+		failure := diag.Errorf("a page is one JSON document, and this is not (%w): %s", err, cmp.Or(client.Excerpt(text), "it is empty"))
+		if errors.Is(err, diag.ErrNotUTF8) {
+			return nil, failure.Hintf("name its encoding with --encoding")
+		}
+		return nil, failure
 	}
 	return &Page{document, answer}, nil
 }
 
 // Open reads the first page. paths are those that will be followed in each; they may be empty.
-func Open(ctx context.Context, client *web.Client, request web.Request, fields Fields, paths rel.Paths, origin engine.Origin) (*Pager, error) {
+func Open(
+	ctx context.Context, client *web.Client, request web.Request, fields Fields, paths rel.Paths, origin engine.Origin,
+) (*Pager, error) {
 	p := &Pager{fields: fields, client: client, origin: origin, request: request, total: -1, seen: map[[sha256.Size]byte]int{}}
 	plan, err := extract.Compile(paths)
 	if err != nil {
@@ -144,15 +149,18 @@ func (p *Pager) prepare() (err error) {
 	if f.Style == byCursor || f.Style == byLink {
 		return nil
 	}
-	if written, given := p.get(f.Param); f.Start != nil {
+	written, given := p.get(f.Param)
+	switch {
+	case f.Start != nil:
 		p.start = *f.Start
-	} else if given {
+	case given:
 		p.start, err = strconv.Atoi(written)
 		if err != nil {
 			return diag.Usagef("the request's %s is not a whole number, so paging cannot start from it", f.Param)
 		}
-	} else if f.Style == byPage {
-		p.start, p.unnumbered = 1, new(p.request)
+	case f.Style == byPage:
+		p.start = 1
+		p.unnumbered = new(p.request)
 	}
 	return p.set(f.Param, number(p.start))
 }
@@ -163,10 +171,10 @@ func (p *Pager) First() *Page { return p.first }
 // Done reports whether the last page has been read.
 func (p *Pager) Done() bool { return p.done }
 
-// Tell logs what leaves it open whether the last page read was the last.
+// Tell logs a note if there may be more pages than were read.
 func (p *Pager) Tell(log *engine.Log) {
-	if p.unsure != "" {
-		log.Add(p.origin.Start, diag.Notef("%s", p.unsure))
+	if p.lack != "" {
+		log.Add(p.origin.Start, diag.Notef("%s, so the first page is taken for the only one", p.lack))
 	} else if p.empties == maxEmptyPages {
 		log.Add(p.origin.Start, diag.Warnf("stopped after %d empty pages in a row, though they lead on", p.empties))
 	}
@@ -182,15 +190,18 @@ func (p *Pager) Next(ctx context.Context) (*Page, error) {
 	p.answered = err == nil
 	if p.answered {
 		err = p.take(page)
-	} else if errors.Is(err, errNoContent) && p.asked > 1 && p.total < 0 { // some services give that for the empty page at the end
+	} else if errors.Is(err, errNoContent) && p.asked > 1 && p.total < 0 {
+		// Some services answer so for the empty page at the end.
 		p.done = true
 		return nil, io.EOF
 	}
-	if errors.Is(err, io.EOF) { // that of a dropped connection is not the end of the pages
-		err = errors.New(err.Error())
+	if errors.Is(err, io.EOF) {
+		// A dropped connection wraps io.EOF, which a caller would take for the end of the pages. Keep all but the cause.
+		parts := diag.From(err)
+		err = &diag.Error{Place: parts.Place, Reason: parts.Reason, Hint: parts.Hint}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s, page %s: %w", p.origin.Name, diag.Number(p.asked), err)
+		return nil, diag.Errorf("%s, page %s: %w", p.origin.Name, diag.Number(p.asked), err)
 	}
 	return page, nil
 }
@@ -204,7 +215,8 @@ func (p *Pager) take(page *Page) error {
 	if err := p.readTotal(page); err != nil {
 		return err
 	}
-	p.received, p.empties = p.received+count, p.empties+1
+	p.received += count
+	p.empties++
 	if count > 0 {
 		p.empties = 0
 		if p.asked > p.fields.MaxPages {
@@ -222,7 +234,8 @@ func (p *Pager) take(page *Page) error {
 		return err
 	}
 	if reached, noun := p.progress(); p.done && reached < p.total && p.startsAtFirst() {
-		return fmt.Errorf("the pages end after %s, and the service states %s at %s", diag.Count(reached, noun), diag.Number(p.total), p.fields.Total)
+		return diag.Errorf("the pages end after %s, and the service states %s at %s",
+			diag.Count(reached, noun), diag.Number(p.total), p.fields.Total)
 	}
 	if more && p.asked > p.fields.MaxPages { // one more is asked for, since it may be the empty one that ends them
 		return p.tooMany()
@@ -231,7 +244,7 @@ func (p *Pager) take(page *Page) error {
 }
 
 func (p *Pager) tooMany() error {
-	return fmt.Errorf("the service has more pages than max_pages, which is %s", diag.Number(p.fields.MaxPages))
+	return diag.Errorf("the service has more pages than max_pages, which is %s", diag.Number(p.fields.MaxPages))
 }
 
 var countsPages = regexp.MustCompile(`(?i)(pages|page_?(count|total)|(total|last|max)_?page)\W*$`)
@@ -242,7 +255,8 @@ func (p *Pager) progress() (int, string) {
 		return p.asked - p.empties, "page"
 	}
 	if p.fields.Style == byOffset && !p.startsAtFirst() {
-		return p.start - 1 + p.received, "record" // one short at worst, if offsets count from 0, so the empty page decides
+		// If offsets count from 0, this is one short. Paging then goes on, and ends at the empty page.
+		return p.start - 1 + p.received, "record"
 	}
 	return p.received, "record"
 }
@@ -260,7 +274,7 @@ func (p *Pager) readTotal(page *Page) error {
 	}
 	p.total, err = strconv.Atoi(value.Text)
 	if err != nil || p.total < 0 {
-		return fmt.Errorf("there is no count at %s: %s", p.fields.Total, p.client.Excerpt(page.Compact()))
+		return diag.Errorf("there is no count at %s: %s", p.fields.Total, p.client.Excerpt(page.Compact()))
 	}
 	return nil
 }

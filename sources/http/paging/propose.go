@@ -46,15 +46,18 @@ func signsOf(page *Page) (signs, error) {
 		if err != nil || names == nil {
 			return found, err
 		}
-		name, plain := names[1], plainName(names[1])
+		name := names[1]
+		plain := plainName(name)
 		count, countErr := strconv.Atoi(value.Text)
-		switch leads := nextName.MatchString(plain) && !slices.Contains([]string{"", "0", "-1", "true", "false"}, value.Text); {
+		leads := nextName.MatchString(plain) && !slices.Contains([]string{"", "0", "-1", "true", "false"}, value.Text)
+		switch {
 		case leads && (strings.Contains(value.Text, "://") || strings.HasPrefix(value.Text, "/") || strings.HasPrefix(value.Text, "?")):
 			found.link = path
 		case leads:
 			found.cursor, found.cursorParam = path, cursorParam(name)
 		case countErr == nil && totalName.MatchString(plain) && count > found.numbered[found.total]:
-			found.total, found.numbered[path] = path, count
+			found.total = path
+			found.numbered[path] = count
 		case countErr == nil:
 			found.numbered[name] = count
 		}
@@ -83,15 +86,17 @@ func Propose(request web.Request, page *Page) (*spec.Value, error) {
 	}
 	// The request's own names are certain, and a page's are a fair guess.
 	names := slices.Concat(slices.Sorted(maps.Keys(asked)), slices.Sorted(maps.Keys(found.numbered)))
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	named := func(kind *regexp.Regexp) string {
-		if at := slices.IndexFunc(names, func(name string) bool { return name[0] != '$' && kind.MatchString(plainName(name)) }); at >= 0 {
+		at := slices.IndexFunc(names, func(name string) bool { return name[0] != '$' && kind.MatchString(plainName(name)) })
+		if at >= 0 {
 			return names[at]
 		}
 		return ""
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	fields := map[string]string{}
-	switch offset, number := named(offsetName), named(pageName); {
+	offset, number := named(offsetName), named(pageName)
+	switch {
 	case page.NextLink() != "" || found.link != "":
 		fields["style"] = byLink
 		if page.NextLink() == "" {

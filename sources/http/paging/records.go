@@ -17,21 +17,25 @@ func (p *Pager) count(page *Page) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if lists := outline.Lists(); len(lists) > 1 {
+		lists := outline.Lists()
+		if len(lists) > 1 {
 			return 0, &SeveralLists{lists}
-		} else if len(lists) == 0 {
+		}
+		if len(lists) == 0 {
 			return 0, p.checkBare(page)
 		}
-		p.list = listOf(outline.Lists()[0])
+		p.list = listOf(lists[0])
 	}
 	records, err := page.Value(p.list)
 	if err != nil {
 		return 0, err
 	}
 	count, isList := records.Len()
+	isNull := records.Found && records.Form == engine.Null
 	// With rows: $, an object is one record to the reader, but among pages of arrays it is an error's body.
-	if !isList && (!records.Found || records.Form != engine.Null) || p.list == "$" && count > 0 && p.first != nil && p.first.Compact()[0] != records.Text[0] {
-		return 0, fmt.Errorf("there is no list of records at %s: %s", p.list, p.client.Excerpt(page.Compact()))
+	isOtherKind := p.list == "$" && count > 0 && p.first != nil && p.first.Compact()[0] != records.Text[0]
+	if !isList && !isNull || isOtherKind {
+		return 0, diag.Errorf("there is no list of records at %s: %s", p.list, p.client.Excerpt(page.Compact()))
 	}
 	if count == 0 {
 		return 0, p.checkEmpty(page)
@@ -63,10 +67,12 @@ func (p *Pager) whyRepeated() string {
 
 // checkBare deals with a page that shows no list of objects, when no path names one. An empty list makes it an empty page.
 func (p *Pager) checkBare(page *Page) error {
-	if empty, err := page.Value("$..[?length(@)==0 && @!='']"); err != nil {
+	empty, err := page.Value("$..[?length(@)==0 && @!='']")
+	if err != nil {
 		return err
-	} else if empty.Text != "[]" {
-		return fmt.Errorf("there is no list of records: %s", p.client.Excerpt(page.Compact()))
+	}
+	if empty.Text != "[]" {
+		return diag.Errorf("there is no list of records: %s", p.client.Excerpt(page.Compact()))
 	}
 	return p.checkEmpty(page)
 }
@@ -91,7 +97,7 @@ func (p *Pager) checkEmpty(page *Page) error {
 			failed = (failed || p.first == nil) && !slices.Contains(noError, now.Text)
 		}
 		if failed {
-			return fmt.Errorf("there are no records, and $.%s tells of a failure: %s", member, p.client.Excerpt(page.Compact()))
+			return diag.Errorf("there are no records, and $.%s tells of a failure: %s", member, p.client.Excerpt(page.Compact()))
 		}
 	}
 	return nil

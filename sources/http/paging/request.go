@@ -109,7 +109,8 @@ func (p *Pager) pointer(page *Page, count int) (extract.Value, error) {
 	return next, err
 }
 
-// checkOnlyPage deals with a first page that lacks the way on. It may be the only one, or the recipe may look in the wrong place.
+// checkOnlyPage deals with a first page that points to no next one.
+// It may be the only one, or the recipe may look in the wrong place.
 func (p *Pager) checkOnlyPage(page *Page, lack string) error {
 	signs, err := signsOf(page)
 	if err != nil {
@@ -121,6 +122,6 @@ func (p *Pager) checkOnlyPage(page *Page, lack string) error {
 	if page.NextLink() != "" {
 		return diag.Usagef("%s, but the Link header leads on", lack).Hintf("use paging: {style: link}")
 	}
-	p.unsure = lack + ", so the first page is taken for the only one"
+	p.lack = lack
 	return nil
 }

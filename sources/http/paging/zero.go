@@ -19,15 +19,16 @@ func (p *Pager) countsFromZero(ctx context.Context, unnumbered web.Request) bool
 		return false
 	}
 	zero := trial.peek(ctx)
-	if len(zero) == 0 || maps.EqualFunc(zero, p.seen, sameRecords) {
+	if len(zero) == 0 || maps.EqualFunc(zero, p.seen, anyPage) {
 		return false
 	}
 	trial.request = unnumbered
 	usual := trial.peek(ctx)
-	return len(usual) == 0 || maps.EqualFunc(zero, usual, sameRecords)
+	return len(usual) == 0 || maps.EqualFunc(zero, usual, anyPage)
 }
 
-func sameRecords(_, _ int) bool { return true } // the digests are the keys
+// anyPage makes maps.EqualFunc compare only the keys, which are digests of records, and not the pages' numbers.
+func anyPage(_, _ int) bool { return true }
 
 // peek returns the digest of the records that the next request gets, if it gets any.
 func (p *Pager) peek(ctx context.Context) map[[sha256.Size]byte]int {

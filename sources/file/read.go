@@ -1,0 +1,161 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"decant/engine/diag"
+	"decant/engine/extract"
+	"decant/engine/infer"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/sources"
+	"decant/sources/content"
+	"decant/sources/formats"
+)
+
+// readAll makes an input read some files in turn.
+func (s *Source) readAll(ctx context.Context, files []document, input *sources.Input) error {
+	encoding, err := content.LookUpEncoding(s.Encoding)
+	if err != nil {
+		return err
+	}
+	var documents []document
+	for _, file := range files {
+		file.encoding = encoding
+		found, err := s.identify(ctx, file, true)
+		if err != nil {
+			return err
+		}
+		documents = append(documents, found...)
+	}
+	return s.readIdentified(ctx, documents, input)
+}
+
+// readIdentified is readAll for documents whose formats are known.
+func (s *Source) readIdentified(ctx context.Context, documents []document, input *sources.Input) error {
+	first := documents[0]
+	if err := s.RefuseForeign(first.format, first.origin.Name); err != nil {
+		return err
+	}
+	if first.format.Syntax != "" {
+		return s.readNested(ctx, documents, input)
+	}
+	return s.readTables(ctx, documents, input)
+}
+
+// refuseMixed returns an error if a document cannot be read together with the first one.
+func refuseMixed(first, d document) error {
+	if d.format.Syntax == first.format.Syntax {
+		return nil
+	}
+	syntax := cmp.Or(first.format.Syntax, d.format.Syntax)
+	return diag.Usagef("%s is %s, and %s cannot be read together with other formats", d.origin.Name, d.format.Name, syntax).
+		Hintf("narrow the glob, or use an append step")
+}
+
+func (s *Source) openTable(ctx context.Context, d document) (*formats.Table, error) {
+	reader := s.Readers.For(d.format)
+	return peek(ctx, d, func(c content.Content) (*formats.Table, error) { return reader.Open(ctx, c, d.origin) })
+}
+
+// readTables makes an input read files that each name their columns.
+func (s *Source) readTables(ctx context.Context, documents []document, input *sources.Input) error {
+	if err := checkOptions(&s.Readers); err != nil {
+		return err
+	}
+	parts := make([]part, len(documents))
+	marks, hasMarks := rel.PointLikely, false
+	for i, d := range documents {
+		if err := refuseMixed(documents[0], d); err != nil {
+			return err
+		}
+		table, err := s.openTable(ctx, d)
+		if err != nil {
+			return err
+		}
+		documents[i].detected = slices.Concat(d.detected, table.Detected)
+		parts[i] = part{document: d, columns: table.Columns, rows: table.Rows, rejects: table.Rejects}
+		switch {
+		case len(table.Columns) == 0: // an empty file says nothing of its decimal mark
+		case !hasMarks:
+			marks, hasMarks = table.Marks, true
+		case table.Marks != marks:
+			marks = rel.MixedMarks
+		}
+	}
+	input.Detected = detectedInAll(documents)
+	scan, err := scanOf(input.Name, parts, s.FileColumn)
+	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) { return s.Plan(sampler, scan, marks) }
+	return err
+}
+
+// readNested makes an input read files of documents. The first one settles where the records are.
+func (s *Source) readNested(ctx context.Context, documents []document, input *sources.Input) error {
+	for _, d := range documents {
+		if err := refuseMixed(documents[0], d); err != nil {
+			return err
+		}
+	}
+	table, err := s.openTable(ctx, documents[0])
+	if err != nil {
+		return err
+	}
+	nested := table.Nested
+	input.Detected = slices.Concat(detectedInAll(documents), table.Detected)
+	input.JSON = firstText(ctx, documents[0], nested, input)
+	partsOf := func(x infer.Extraction) []part {
+		parts := make([]part, len(documents))
+		columns := rel.Untyped(x.Names)
+		for i, d := range documents {
+			parts[i] = part{document: d, columns: columns, rows: nested.Rows(d.origin, x.Paths)}
+		}
+		return parts
+	}
+	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
+		found, err := nested.Paths.Plan(sampler, true, func(x infer.Extraction) rel.Node {
+			records, _ := scanOf(input.Name, partsOf(x), "") // one column is never too many
+			return &records
+		})
+		if err != nil {
+			return nil, err
+		}
+		scan, err := scanOf(input.Name, partsOf(found), s.FileColumn)
+		if err != nil {
+			return nil, err
+		}
+		scan.Provisional, scan.Keyless = found.Provisional, len(found.Names) == 0
+		return s.Plan(sampler, scan, table.Marks)
+	}
+	return nil
+}
+
+// firstText returns an Input.JSON. The text is opened once it is asked for, under the input's ctx, and closes with the input.
+func firstText(
+	ctx context.Context, d document, nested *formats.Nested, input *sources.Input,
+) func(context.Context) (extract.Text, error) {
+	inUse, cancel := context.WithCancel(context.Background())
+	closeInput := input.Close
+	input.Close = func() {
+		cancel()
+		closeInput()
+	}
+	open := sync.OnceValues(func() (extract.Text, error) {
+		text, err := d.open(ctx, true)
+		if err != nil {
+			return extract.Text{}, err
+		}
+		context.AfterFunc(inUse, func() { _ = text.Close() }) // it was only read
+		return nested.Text(text, d.origin), nil
+	})
+	return func(context.Context) (extract.Text, error) { return open() }
+}
+
+// detectedInAll returns what was detected alike in all documents.
+func detectedInAll(documents []document) spec.Map[string] {
+	return slices.DeleteFunc(slices.Clone(documents[0].detected), func(entry spec.Entry[string]) bool {
+		return slices.ContainsFunc(documents, func(d document) bool { return !slices.Contains(d.detected, entry) })
+	})
+}

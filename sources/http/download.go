@@ -1,0 +1,135 @@
+package http
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/klauspost/compress/zip"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/extract"
+	"decant/engine/infer"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/engine/web"
+	"decant/sources"
+	"decant/sources/content"
+	"decant/sources/file"
+	"decant/sources/http/paging"
+)
+
+// download fetches the answer into body, and makes input read it as a file.
+func (s *urlSource) download(ctx context.Context, env sources.Env, service *service, body *download, input *sources.Input) error {
+	answer, err := service.client.Do(ctx, service.request, body)
+	if err == nil {
+		err = body.checkUnpacked(ctx, service.request.Limit)
+	}
+	if errors.Is(err, web.ErrTooLarge) {
+		return diag.Place{Name: service.name}.Errorf("%w", err).Hintf("max_size raises it")
+	}
+	if err != nil {
+		return diag.Place{Name: service.name}.Errorf("%w", err)
+	}
+	mediaType, charset := answer.MediaType()
+	start, err := content.Start(body, 512)
+	if err != nil {
+		return err
+	}
+	if mediaType == "text/html" && s.Format == "" && bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) {
+		return diag.Place{Name: service.name}.Errorf("the answer is a web page and not data").Hintf("it may be asking you to sign in")
+	}
+	asFile := file.Source{
+		File: spec.File(answer.URL.Path), Format: cmp.Or(s.Format, file.FormatOfMediaType(mediaType)),
+		Encoding: cmp.Or(s.Encoding, charset), Readers: s.Readers, Member: s.Member, Typing: s.Typing,
+	}
+	if err := asFile.Read(ctx, env, body, env.Origins.Named(service.name), input); err != nil {
+		return err
+	}
+	return warnOfPages(input, body, answer)
+}
+
+// download is a body in a temporary file: first a web.Sink, and then a content.Content.
+type download struct {
+	*os.File
+	size int64
+}
+
+func (d *download) Reset() { d.size = 0 }
+
+func (d *download) Write(p []byte) (int, error) {
+	size, err := d.WriteAt(p, d.size)
+	d.size += int64(size)
+	return size, err
+}
+
+func (d *download) ReadAt(p []byte, offset int64) (int, error) {
+	return io.NewSectionReader(d.File, 0, d.size).ReadAt(p, offset)
+}
+
+func (*download) Forget(int64) {}
+
+// checkUnpacked refuses a compressed file or an archive that unpacks to more than a limit.
+func (d *download) checkUnpacked(ctx context.Context, limit int64) error {
+	stored := content.Held(d)
+	plain, err := content.Decompress(ctx, stored, "the answer")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = plain.Close() }() // it was only read
+	var size int64
+	if plain != stored {
+		size, err = io.Copy(io.Discard, io.LimitReader(content.Reader(plain), limit+1))
+		if err != nil {
+			return err
+		}
+	} else if archive, notZip := zip.NewReader(d, d.size); notZip == nil {
+		for _, member := range archive.File { // reading a member fails if it is larger than it states
+			size += int64(min(member.UncompressedSize64, uint64(limit)+1))
+			if size > limit {
+				break
+			}
+		}
+	}
+	if size > limit {
+		return web.TooLarge(limit)
+	}
+	return nil
+}
+
+// warnOfPages adds a warning to an input without paging if its answer points to a next page, since rows are then missing.
+func warnOfPages(input *sources.Input, body *download, answer web.Answer) error {
+	const lookedAt = 4 << 20
+	text, err := content.Start(body, int(min(body.size, lookedAt)))
+	if err != nil {
+		return err
+	}
+	document, notJSON := extract.ParseDocument(text)
+	if answer.NextLink() == "" && (notJSON != nil || !paging.LeadsOn(&paging.Page{Document: document, Answer: answer})) {
+		return nil
+	}
+	plan := input.Plan
+	warning := diag.Warnf("%s: the answer leads to a next page, which is not read", input.Name).Hintf("give the source paging")
+	input.Plan = func(ctx context.Context, sampler infer.Sampler) (rel.Node, error) {
+		node, err := plan(ctx, sampler)
+		if err == nil {
+			warnWhenRead(node, warning)
+		}
+		return node, err
+	}
+	return nil
+}
+
+// warnWhenRead adds a warning to the scan at the leaf of a plan that has just been made.
+func warnWhenRead(node rel.Node, warning diag.Note) {
+	if scan, ok := node.(*engine.Scan); ok {
+		scan.Notes = slices.Insert(scan.Notes, 0, warning)
+	} else {
+		warnWhenRead(node.Inputs()[0], warning)
+	}
+}
