@@ -286,22 +286,33 @@ func (s syntax) recordsEnd(data []byte) int {
 
 // endsAtCellStart reports whether a cell starts right after text, which holds no quote. first says that text starts a cell.
 func (s syntax) endsAtCellStart(text []byte, first bool) bool {
+	if len(s.delimiter) > 1 {
+		text, first = s.lastCell(text, first)
+	}
 	for len(text) > 0 && s.pads(text[len(text)-1]) {
 		text = text[:len(text)-1]
 	}
-	switch {
-	case len(text) == 0:
+	if len(text) == 0 {
 		return first
-	case isBreak(text[len(text)-1]):
-		return true
-	case len(s.delimiter) == 1:
-		return text[len(text)-1] == s.delimiter[0]
 	}
-	for found := true; found && len(text) > 0; { // from the left, as the scanner does: ||| ends in a cell's text
-		_, text, found = bytes.Cut(text, s.delimiter)
+	last := text[len(text)-1]
+	return isBreak(last) || len(s.delimiter) == 1 && last == s.delimiter[0]
+}
+
+// lastCell returns the part of text that is in its last cell, and whether that part starts the cell.
+// A long delimiter is searched from the left, as the scanner does: with ||, the text ||| ends inside a cell.
+func (s syntax) lastCell(text []byte, first bool) ([]byte, bool) {
+	if at := bytes.LastIndexAny(text, "\r\n"); at >= 0 {
+		text, first = text[at+1:], true
+	}
+	for {
+		_, rest, found := bytes.Cut(text, s.delimiter)
 		if !found {
-			return false
+			return text, first
+		}
+		text, first = rest, true
+		if s.spaced {
+			text = bytes.TrimPrefix(text, []byte{' '})
 		}
 	}
-	return true
 }

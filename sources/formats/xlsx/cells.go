@@ -145,6 +145,9 @@ func (r *rowReader) appendValue(out, stored, kind []byte, format timeFormat) ([]
 			return out, r.shared.book.damaged(fmt.Errorf("a cell in row %d refers to no string", r.line))
 		}
 		text, err := r.shared.get(index)
+		if len(out)+len(text) > engine.MaxCellBytes { // each few bytes of XML may repeat a long string
+			return out, r.origin.Place(r.position()).Errorf("this row is longer than the limit of %d MB", engine.MaxCellBytes>>20)
+		}
 		return append(out, text...), err
 	case "b":
 		return strconv.AppendBool(out, stored[0] == '1' || stored[0] == 't'), nil

@@ -52,18 +52,37 @@ func (c *cutter) next(data []byte) ([]byte, error) {
 
 // lastEnd returns where the last whole element in data ends, or 0.
 func (c *cutter) lastEnd(data []byte) int {
-	hasCDATA := bytes.Contains(data, cdataStart[1:])
-	for end := len(data); ; {
-		end = bytes.LastIndex(data[:end], []byte(c.element+">"))
-		if end < 0 {
-			return 0
+	ending := []byte(c.element + ">")
+	for _, span := range slices.Backward(outsideSections(data)) {
+		text := data[span.from:span.to]
+		for at := bytes.LastIndex(text, ending); at >= 0; at = bytes.LastIndex(text, ending) {
+			open := max(bytes.LastIndexByte(text[:at], '<'), 0)
+			tag := markup{data: text[:at+len(ending)], at: open}
+			if tag.next() && tag.closes && string(tag.name) == c.element {
+				return span.from + tag.at
+			}
+			text = text[:open]
 		}
-		tag := markup{data: data, at: max(bytes.LastIndexByte(data[:end], '<'), 0)}
-		if hasCDATA && bytes.LastIndex(data[:end], cdataStart) > bytes.LastIndex(data[:end], cdataEnd) {
-			continue // it is a cell's text
+	}
+	return 0
+}
+
+type byteRange struct{ from, to int }
+
+// outsideSections returns the ranges of data that are in no CDATA and no comment. Only there is what looks like a tag a tag.
+func outsideSections(data []byte) (spans []byteRange) {
+	from := 0
+	for at := 0; ; {
+		next := bytes.IndexByte(data[at:], '!') // far rarer than the < before it
+		if next < 0 {
+			return append(spans, byteRange{from, len(data)})
 		}
-		if tag.next() && tag.closes && string(tag.name) == c.element {
-			return tag.at
+		at += next + 1
+		if open := at - len("<!"); open >= from && data[open] == '<' {
+			spans = append(spans, byteRange{from, open})
+			_, size := section(data[open:])
+			from = open + size
+			at = from
 		}
 	}
 }

@@ -57,8 +57,15 @@ func (s *sheet) rows(c content.Content, log *engine.Log) (engine.Stream, error) 
 // lastRow returns the number of a block's last row, given that of the row before the block.
 func lastRow(data []byte, line int) int {
 	// Nearly every writer numbers its rows, which spares reading the block here.
-	if at := bytes.LastIndex(data, []byte("<row")); at >= 0 && bytes.HasPrefix(data[at:], []byte(`<row r="`)) {
-		data = data[at:]
+	for _, span := range slices.Backward(outsideSections(data)) {
+		at := bytes.LastIndex(data[span.from:span.to], []byte("<row"))
+		if at < 0 {
+			continue
+		}
+		if rest := data[span.from+at:]; bytes.HasPrefix(rest, []byte(`<row r="`)) {
+			data = rest
+		}
+		break
 	}
 	for m := (markup{data: data}); m.next(); {
 		if m.opens("row") {
