@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -27,19 +29,43 @@ func withBinary(m *testing.M) int {
 	}
 	defer os.RemoveAll(folder)
 	binary = filepath.Join(folder, "decant")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "decant/cmd/decant").CombinedOutput(); err != nil {
-		fmt.Printf("%v\n%s", err, out)
+	if err := build(binary); err != nil {
+		fmt.Println(err)
 		return 1
 	}
 	defer dbtest.Stop()
-	return m.Run()
+	status := m.Run()
+	// A race also counts in a process that its test has killed or no longer watches.
+	reports, _ := filepath.Glob(raceLog() + ".*") // The pattern is well formed.
+	for _, path := range reports {
+		report, _ := os.ReadFile(path) // Even a report that cannot be read fails the run.
+		fmt.Printf("decant had a data race:\n%s", report)
+		status = 1
+	}
+	return status
 }
+
+// build builds decant at a path. It has the race detector if the tests have.
+func build(path string, flags ...string) error {
+	args := append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", path}, flags...)
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if out, err := exec.Command("go", append(args, "decant/cmd/decant")...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	return nil
+}
+
+// raceLog is where the race detector writes its reports, each with a process's id after the name.
+func raceLog() string { return filepath.Join(filepath.Dir(binary), "race") }
 
 // environment returns what a user with the given home folder has.
 func environment(home string) []string {
 	return []string{
 		"HOME=" + home, "PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"TERM=xterm-256color", "LANG=C.UTF-8", "TMPDIR=" + home,
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0 log_path=" + raceLog(),
 	}
 }
 
@@ -70,7 +96,8 @@ func TestScripts(t *testing.T) {
 		Cmds: scriptCommands,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
-			env.Vars, env.Values["test"] = append(env.Vars, environment(home)...), env.T()
+			env.Vars = append(env.Vars, environment(home)...)
+			env.Values["test"] = env.T()
 			return os.Mkdir(home, 0o700)
 		},
 	})
@@ -84,7 +111,8 @@ func replay(t *testing.T, folder string, env []string, args ...string) string {
 	out, err := command.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		t.Fatalf("decant run: %v: %s", err, exit.Stderr)
-	} else if err != nil {
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return string(out)

@@ -18,7 +18,8 @@ import (
 const (
 	enter, tab, shiftTab, backspace = "\r", "\t", "\x1b[Z", "\x7f"
 	up, down, right, left           = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
-	ctrlS, ctrlU                    = "\x13", "\x15"
+	ctrlO, ctrlP, ctrlR             = "\x0f", "\x10", "\x12"
+	ctrlS, ctrlT, ctrlU             = "\x13", "\x14", "\x15"
 	// A lone escape byte would join up with the next key, so this is its unambiguous form.
 	escape = "\x1b[27u"
 )
@@ -57,16 +58,17 @@ func startScreen(t testing.TB, command *exec.Cmd, width, height int) *screen {
 		t: t, command: command, pty: terminal, emulator: vt.NewEmulator(width, height),
 		changed: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
-	go func() { _, _ = io.Copy(terminal, s.emulator) }() // its answers to queries
+	go func() { _, _ = io.Copy(terminal, s.emulator) }() // This carries the terminal's answers to queries.
 	go func() {
 		defer close(s.ended)
-		_, _ = io.Copy(s, terminal) // it ends with an error when the process does
+		_, _ = io.Copy(s, terminal) // It ends with an error when the process does.
 		_ = command.Wait()
 	}()
 	t.Cleanup(func() {
 		_ = command.Process.Kill()
 		<-s.ended
-		_, _ = terminal.Close(), s.emulator.InputPipe().(io.Closer).Close() // or its reader would keep the emulator's megabytes
+		_ = terminal.Close()
+		_ = s.emulator.InputPipe().(io.Closer).Close() // Otherwise its reader would keep the emulator's memory.
 	})
 	return s
 }

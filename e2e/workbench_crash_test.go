@@ -33,15 +33,14 @@ func init() {
 }
 `
 
-func TestAPanicRestoresTheTerminalAndKeepsTheWork(t *testing.T) {
+func TestWorkbenchAPanicRestoresTheTerminalAndKeepsTheWork(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "qty\n5\n3\n", "faulty.go", faultySteps)
 	inTree, _ := filepath.Abs("../engine/steps/faulty.go")
 	overlay, _ := json.Marshal(map[string]any{"Replace": map[string]string{inTree: filepath.Join(folder, "faulty.go")}})
 	faulty := filepath.Join(folder, "faulty")
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-overlay", filepath.Join(folderWith(t, "o.json", string(overlay)), "o.json"), "-o", faulty, "decant/cmd/decant")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	if err := build(faulty, "-overlay", filepath.Join(folderWith(t, "o.json", string(overlay)), "o.json")); err != nil {
+		t.Fatal(err)
 	}
 	command := exec.Command(faulty, "in.csv")
 	command.Dir, command.Env = folder, environment(folder)
@@ -57,7 +56,7 @@ func TestAPanicRestoresTheTerminalAndKeepsTheWork(t *testing.T) {
 	openScreen(t, folder, "in.csv").shows("Restore them?", "Sort qty")
 }
 
-func TestAFullOrReadOnlyDiskKeepsTheRecipeAndTheAutosave(t *testing.T) {
+func TestWorkbenchAFullOrReadOnlyDiskKeepsTheRecipeAndTheAutosave(t *testing.T) {
 	t.Parallel()
 	const text = "version: 1\nsource: {file: ../in.csv}\n"
 	for fault, cause := range map[string]string{"fill": "no space left", "freeze": "read-only file system"} {
@@ -68,12 +67,15 @@ func TestAFullOrReadOnlyDiskKeepsTheRecipeAndTheAutosave(t *testing.T) {
 			s := startScreen(t, onSmallDisk(t, folder, `cp r.yaml disk; export XDG_STATE_HOME=$PWD/disk/state
 				sh -c 'echo $$ >pid; exec decant disk/r.yaml'; `+fault+`; cp -r disk before
 				sh -c 'echo $$ >pid; exec decant disk/r.yaml'; cp -r disk after`), 80, 24)
+			pid := func() string { return strings.TrimSpace(readFile(t, folder, "pid")) }
 			kill := func() {
-				if out, err := exec.Command("kill", "-9", strings.TrimSpace(readFile(t, folder, "pid"))).CombinedOutput(); err != nil {
+				if out, err := exec.Command("kill", "-9", pid()).CombinedOutput(); err != nil {
 					t.Fatalf("%v: %s", err, out)
 				}
 			}
 			s.shows("2 rows").press("s").shows("Sort")
+			// The disk is mounted only for that process, so it is reached through the process's working folder.
+			s.autosavesIn(filepath.Join("/proc", pid(), "cwd", "disk", "state"), "sort")
 			kill()
 			s.shows("Restore them?").press("y").shows("step 1 of 1", "exact").press("-").shows("autosave failed")
 			s.press(ctrlS).shows("cannot write disk/r.yaml", cause)

@@ -23,7 +23,7 @@ func numbered(from, to int) string {
 	return rows.String()
 }
 
-func TestProfileAddsTheFilterOfAValue(t *testing.T) {
+func TestWorkbenchProfileAddsTheFilterOfAValue(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "城市,qty\n北京,1\nOslo,2\n北京,NA\n,4\n\"\",5\n北京 ,6\n北京,10\n\"\",\n")
 	s := openScreen(t, folder, "in.csv").shows("text ∅38%", "integer? ∅13%", "▆▂▂")
@@ -33,7 +33,7 @@ func TestProfileAddsTheFilterOfAValue(t *testing.T) {
 	s.press("u").shows("8 rows × 2").press("i").shows("▸ 北京 3").press(enter).shows("Filter 城市 = '北京'", "8 → 3 rows")
 }
 
-func TestMovingThroughAllRows(t *testing.T) {
+func TestWorkbenchMovingThroughAllRows(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "id,name,digit\n"+numbered(1, 60_000)+",Needle,\n", "r.yaml",
 		"version: 1\nsource: {file: in.csv}\nsteps:\n  - unpivot: {keep: [id]}\n")
@@ -53,7 +53,8 @@ func openOnPipe(t *testing.T, folder string, args ...string) (*screen, io.WriteC
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
-	} else if err := writer.SetDeadline(time.Now().Add(patience)); err != nil {
+	}
+	if err := writer.SetDeadline(time.Now().Add(patience)); err != nil {
 		t.Fatal(err)
 	}
 	command := exec.Command("sh", append([]string{"-c", `exec decant "$@" <&3`, "sh"}, args...)...)
@@ -71,7 +72,7 @@ func send(t *testing.T, pipe io.Writer, text string) {
 	}
 }
 
-func TestLookingWhileRowsStillCome(t *testing.T) {
+func TestWorkbenchLookingWhileRowsStillCome(t *testing.T) {
 	t.Parallel()
 	s, pipe := openOnPipe(t, t.TempDir())
 	send(t, pipe, "id,name,digit\n"+numbered(1, 60_000))
@@ -90,7 +91,7 @@ func TestLookingWhileRowsStillCome(t *testing.T) {
 	s.press(enter).shows("60,001 → 60,000", "row 60,000", "60001 late 0")
 }
 
-func TestFaultInTheFirstRowsIsNotFinal(t *testing.T) {
+func TestWorkbenchFaultInTheFirstRowsIsNotFinal(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "r.yaml", "version: 1\nsource: {file: \"-\"}\nsteps:\n  - pivot: {by: [id], key: k, value: v}\n  - select: {columns: [late]}\n")
 	s, pipe := openOnPipe(t, folder, "r.yaml")
@@ -106,7 +107,7 @@ func TestFaultInTheFirstRowsIsNotFinal(t *testing.T) {
 	s.shows("120,000 rows × 1 column", "77").lacks("no column")
 }
 
-func TestNotesBelongToTheirStep(t *testing.T) {
+func TestWorkbenchNotesBelongToTheirStep(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "a,a,a,a,a,n\n1,2,3,4,5,6\n1,2,3,4,5,7\n1,2,3,4,5,NA\n", "r.yaml",
 		"version: 1\nsource: {file: in.csv}\nsteps:\n  - derive: {name: a, formula: a + 1}\n  - filter: {where: n > 6}\n")
@@ -116,11 +117,12 @@ func TestNotesBelongToTheirStep(t *testing.T) {
 	s.press("L").shows("column 5 is another", "changes a")
 }
 
-func TestWideResult(t *testing.T) {
+func TestWorkbenchWideResult(t *testing.T) {
 	t.Parallel()
 	names, cells := []string{"id"}, []string{strings.Repeat("long", 10) + "end"}
 	for i := range 2000 {
-		names, cells = append(names, fmt.Sprintf("列%d", i)), append(cells, fmt.Sprintf("v%d", i))
+		names = append(names, fmt.Sprintf("列%d", i))
+		cells = append(cells, fmt.Sprintf("v%d", i))
 	}
 	s := openScreen(t, folderWith(t, "in.csv", strings.Join(names, ",")+"\n"+strings.Join(cells, ",")+"\n"), "in.csv")
 	s.shows("2,001 columns", "›").lacks("longend").press(">>").shows("longend").press("<<<<<<<<").shows("longlonglon… v0")
@@ -129,7 +131,7 @@ func TestWideResult(t *testing.T) {
 	s.resize(80, 24).press("0", "f", "$").shows("v1999").lacks("long")
 }
 
-func TestHugeCells(t *testing.T) {
+func TestWorkbenchHugeCells(t *testing.T) {
 	t.Parallel()
 	var rows strings.Builder
 	for n := range 30 {
@@ -139,7 +141,7 @@ func TestHugeCells(t *testing.T) {
 	s.press("G").shows("r30 xxx").press(right, "y").shows("2,097,152 bytes").press(" ").shows("Row 30 of 30", "▸ text xxx")
 }
 
-func TestRecordAndCopy(t *testing.T) {
+func TestWorkbenchRecordAndCopy(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "id,doc\n1,\"{\"\"商品\"\":[{\"\"fee\"\":1.10,\"\"名\"\":\"\"龙井\"\"}]}\"\n2,\n")
 	s := openScreen(t, folder, "in.csv").shows("exact").press("y").shows("clipboard")
@@ -151,7 +153,7 @@ func TestRecordAndCopy(t *testing.T) {
 	}
 }
 
-func TestMouse(t *testing.T) {
+func TestWorkbenchMouse(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "id,name,digit\n"+numbered(1, 100), "r.yaml", "version: 1\nsource: {file: in.csv}\nsteps:\n  - drop: {columns: [digit]}\n")
 	s := openScreen(t, folder, "r.yaml").shows("exact").click("栏目7").shows("row 7 · column 2")
@@ -164,7 +166,7 @@ const oddCells = "name\x1b]0;owned\a,n\n,1\n\"\",2\nnull,3\n\" a  b\u3000\",4\n\
 
 var colour = regexp.MustCompile(`\x1b\[(?:[0-9]+;)*(?:3[0-8]|9[0-7])(?:;[0-9]+)*m`)
 
-func TestOddCellsOnAnyTerminal(t *testing.T) {
+func TestWorkbenchOddCellsOnAnyTerminal(t *testing.T) {
 	t.Parallel()
 	for setting, want := range map[string]struct{ colours, many bool }{
 		"TERM=xterm-256color": {true, true}, "TERM=xterm": {true, false}, "NO_COLOR=1": {},
@@ -188,7 +190,7 @@ func TestOddCellsOnAnyTerminal(t *testing.T) {
 	}
 }
 
-func TestWideCharactersLineUpInTmux(t *testing.T) {
+func TestWorkbenchWideCharactersLineUpInTmux(t *testing.T) {
 	t.Parallel()
 	if _, err := exec.LookPath("tmux"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("tmux is not installed")

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 )
 
 const cities = "城市,qty\n北京,5\nOslo,20\nPune,11\n"
@@ -33,6 +34,31 @@ func stateOf(t *testing.T, home string) (text string) {
 	return text
 }
 
+// autosaves waits until an autosave holds a phrase. It is written in the background, so a kill could come before it.
+func (s *screen) autosaves(phrase string) *screen {
+	s.t.Helper()
+	return s.autosavesIn(filepath.Join(s.command.Dir, ".local", "state"), phrase)
+}
+
+func (s *screen) autosavesIn(stateHome, phrase string) *screen {
+	s.t.Helper()
+	timeout := time.After(patience)
+	poll := time.Tick(5 * time.Millisecond)
+	for {
+		paths, _ := filepath.Glob(filepath.Join(stateHome, "decant", "autosave", "*", "work.json"))
+		for _, path := range paths {
+			if text, err := os.ReadFile(path); err == nil && strings.Contains(string(text), phrase) {
+				return s
+			}
+		}
+		select {
+		case <-poll:
+		case <-timeout:
+			s.t.Fatalf("no autosave came to hold %s:\n%s", phrase, s.text())
+		}
+	}
+}
+
 func (s *screen) dies(signal syscall.Signal) {
 	s.t.Helper()
 	if err := s.command.Process.Signal(signal); err != nil {
@@ -48,14 +74,18 @@ func rewrite(t *testing.T, folder, name, text string) {
 	}
 }
 
-func TestWorkOutlivesTheProcess(t *testing.T) {
+func TestWorkbenchWorkOutlivesTheProcess(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			folder := folderWith(t, "in.csv", cities, "other.csv", "a\n1\n")
 			s := openScreen(t, folder, "in.csv").shows("3 rows").press("!").shows("2 rows × 2")
-			s.press("a", "filter", enter, ctrlU, "no such (", enter).shows("✗", "step 2 of 2").lacks("accept").dies(signal)
+			s.press("a", "filter", enter, ctrlU, "no such (", enter).shows("✗", "step 2 of 2").lacks("accept")
+			if signal == syscall.SIGKILL { // On any other signal, decant itself waits for the autosave.
+				s.autosaves("no such")
+			}
+			s.dies(signal)
 			stateOf(t, folder)
 
 			openScreen(t, folder, "other.csv").shows("1 row × 1 column").press("q").exits()
@@ -69,13 +99,13 @@ func TestWorkOutlivesTheProcess(t *testing.T) {
 	}
 }
 
-func TestTwoWorkbenchesKeepTheirOwnWork(t *testing.T) {
+func TestWorkbenchesKeepTheirOwnWork(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", cities, "r.yaml", "version: 1\nsource: {file: in.csv}\n")
 	first := openScreen(t, folder, "r.yaml").shows("3 rows").press("s").shows("Sort")
-	second := openScreen(t, folder, "r.yaml").shows("3 rows").press("-").shows("Drop") // work that is still held is not offered
+	second := openScreen(t, folder, "r.yaml").shows("3 rows").press("-").shows("Drop") // Work that is still held is not offered.
 	first.press(ctrlS).shows("saved")
-	second.press(ctrlS).shows("r.yaml has changed on disk").press("n").lacks("changed on disk").dies(syscall.SIGKILL)
+	second.press(ctrlS).shows("r.yaml has changed on disk").press("n").lacks("changed on disk").autosaves("drop").dies(syscall.SIGKILL)
 	if saved := readFile(t, folder, "r.yaml"); !strings.Contains(saved, "sort") {
 		t.Errorf("the first workbench's save is gone:\n%s", saved)
 	}
@@ -87,7 +117,7 @@ func TestTwoWorkbenchesKeepTheirOwnWork(t *testing.T) {
 	openScreen(t, folder).shows("r.yaml Recent recipe").lacks("restore").press(enter).shows("3 rows × 1 column")
 }
 
-func TestWritingAndTheRunLine(t *testing.T) {
+func TestWorkbenchWritingAndTheRunLine(t *testing.T) {
 	t.Parallel()
 	const text = "version: 1\nparams: {city: Oslo}\nsource: {file: in.csv}\nsteps:\n- filter: {where: \"城市 <> ${city}\"}\noutput: {file: out.csv}\n"
 	folder := folderWith(t, "in.csv", cities, "my r.yaml", text, "out.csv", "old\n")
@@ -103,7 +133,24 @@ func TestWritingAndTheRunLine(t *testing.T) {
 	s.press("R").shows("上海 1", "1 row × 2 columns")
 }
 
-func TestCancellingAWrite(t *testing.T) {
+func TestWorkbenchFormsShowOnlyTheFieldsThatApply(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", cities, "in.json", `[{"n":1}]`)
+	s := openScreen(t, folder, "in.csv").resize(100, 50).shows("3 rows")
+	s.press("w").shows("in-out.csv", "delimiter", "encoding")
+	s.press(ctrlU, "out.xlsx").shows("▸ file out.xlsx").lacks("delimiter").lacks("encoding")
+	// The format counts for more than the name.
+	s.press(down, "c").shows("▸ format csv", "file out.xlsx", "delimiter")
+	// A field that has a value stays, so that it can be cleared.
+	s.moveTo("delimiter").press(";").shows("▸ delimiter ;").moveTo("format").press(backspace).lacks("encoding").shows("delimiter ;")
+	s.moveTo("delimiter").press(backspace, up).lacks("delimiter").press(enter).shows("wrote 3 rows to out.xlsx")
+	expectRows(t, replay(t, folder, nil, "out.xlsx"), cities)
+
+	s.press("e").shows("▸ file in.csv", "delimiter").lacks("fields")
+	s.press(ctrlU, "in.json").shows("▸ file in.json", "fields").lacks("delimiter").press(enter).showsRows("n\n1\n")
+}
+
+func TestWorkbenchCancellingAWrite(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "out.csv", "old\n")
 	command := exec.Command("sh", "-c", `(echo n; seq 500000; : <held) | decant`)
@@ -138,7 +185,7 @@ func expectRequests(t *testing.T, asked *atomic.Int64, want int64) {
 	}
 }
 
-func TestAsksBeforeSendingTheEnvironment(t *testing.T) {
+func TestWorkbenchAsksBeforeSendingTheEnvironment(t *testing.T) {
 	t.Parallel()
 	url, asked := service(t, func(r *http.Request) string { return `[{"got":"` + r.Header.Get("X-Who") + `"}]` })
 	folder := folderWith(t, "in.csv", "got\nme\n", "r.yaml", "version: 1\nparams: {who: \"${env:WHO}\"}\nsource: {file: in.csv}\n"+
@@ -156,7 +203,7 @@ func TestAsksBeforeSendingTheEnvironment(t *testing.T) {
 	}
 }
 
-func TestFormsDoNotAskAServerAtEachKey(t *testing.T) {
+func TestWorkbenchFormsDoNotAskAServerAtEachKey(t *testing.T) {
 	t.Parallel()
 	url, asked := service(t, func(r *http.Request) string { return `[{"path":"` + r.URL.Path + `"}]` })
 	folder := folderWith(t, "other.csv", "path\nlocal\n")

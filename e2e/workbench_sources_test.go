@@ -20,7 +20,7 @@ import (
 	"decant/sources/database/dbtest"
 )
 
-func TestChoosingAMemberAndAnEncoding(t *testing.T) {
+func TestWorkbenchChoosingAMemberAndAnEncoding(t *testing.T) {
 	t.Parallel()
 	const want = "城市,數量\n臺北,5\n"
 	big5, err := traditionalchinese.Big5.NewEncoder().String(want)
@@ -39,7 +39,7 @@ func TestChoosingAMemberAndAnEncoding(t *testing.T) {
 	s.press(enter).lacks("gb18030").replaysAs(t, folder, "in.yaml", want)
 }
 
-func TestPasswordsAndSavedConnections(t *testing.T) {
+func TestWorkbenchPasswordsAndSavedConnections(t *testing.T) {
 	t.Parallel()
 	db, folder := dbtest.MariaDB(t), t.TempDir()
 	db.Run(t, "CREATE TABLE 订单 (id int PRIMARY KEY, city varchar(9)); INSERT INTO 订单 VALUES (1, '北京'), (2, 'Oslo');"+
@@ -48,7 +48,7 @@ func TestPasswordsAndSavedConnections(t *testing.T) {
 
 	s := openScreen(t, folder, url).shows("Password for mysql://clerk@").press("wrong", enter).shows("Access denied")
 	s.press(ctrlU, "s3${cret", enter).shows("1 table").press("save", enter, "店", enter).shows("database: 店")
-	s.press(ctrlU, "订单", enter).shows("2 rows").press("!").shows("1 row × 2").dies(syscall.SIGKILL)
+	s.press(ctrlU, "订单", enter).shows("2 rows").press("!").shows("1 row × 2").autosaves("filter").dies(syscall.SIGKILL)
 	if kept := stateOf(t, folder) + readFile(t, folder, ".config", "decant", "connections.yaml"); strings.Contains(kept, "cret") {
 		t.Errorf("the password was kept: %s", kept)
 	}
@@ -65,7 +65,7 @@ func TestPasswordsAndSavedConnections(t *testing.T) {
 	startScreen(t, command, 80, 24).shows("the password in MYSQL_PWD to 127.0.0.1").press("y").shows("1 row × 2")
 }
 
-func TestASourceLeftBehindStopsItsQuery(t *testing.T) {
+func TestWorkbenchASourceLeftBehindStopsItsQuery(t *testing.T) {
 	t.Parallel()
 	db, folder := dbtest.MariaDB(t), t.TempDir()
 	db.Run(t, "CREATE VIEW endless AS SELECT seq FROM seq_1_to_99999999999;"+
@@ -80,7 +80,7 @@ func TestASourceLeftBehindStopsItsQuery(t *testing.T) {
 	}
 }
 
-func TestAPagedServiceByKeys(t *testing.T) {
+func TestWorkbenchAPagedServiceByKeys(t *testing.T) {
 	t.Parallel()
 	url, asked := service(t, func(r *http.Request) string {
 		offset, _ := strconv.Atoi(r.URL.Query().Get("offset"))
@@ -109,7 +109,7 @@ func TestAPagedServiceByKeys(t *testing.T) {
 	expectRows(t, replay(t, folder, []string{variable + "=k-123456"}, "list.yaml"), "n\n0\n1\n")
 }
 
-func TestChoosingASheet(t *testing.T) {
+func TestWorkbenchChoosingASheet(t *testing.T) {
 	t.Parallel()
 	folder, book := t.TempDir(), excelize.NewFile()
 	_, err := book.NewSheet("二月")
@@ -122,7 +122,7 @@ func TestChoosingASheet(t *testing.T) {
 	s.replaysAs(t, folder, "in.yaml", "城市\n北京\n")
 }
 
-func TestBrowsingToADatabaseFromARecipeElsewhere(t *testing.T) {
+func TestWorkbenchBrowsingToADatabaseFromARecipeElsewhere(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", cities)
 	for _, inner := range []string{"数据", "jobs"} {
@@ -137,7 +137,7 @@ func TestBrowsingToADatabaseFromARecipeElsewhere(t *testing.T) {
 	expectRows(t, replay(t, folder, nil, "jobs/r.yaml"), cities)
 }
 
-func TestAClusterThatFailsIsToldWithoutItsToken(t *testing.T) {
+func TestWorkbenchAClusterThatFailsIsToldWithoutItsToken(t *testing.T) {
 	t.Parallel()
 	url, _ := service(t, func(*http.Request) string { return "no cluster" })
 	host, folder := strings.TrimPrefix(url, "http://"), folderWith(t, "in.csv", cities)
@@ -146,12 +146,12 @@ func TestAClusterThatFailsIsToldWithoutItsToken(t *testing.T) {
 		return strings.Count(text, host) > 1 && !strings.Contains(text, "running on")
 	})
 	s.press(escape).lacks("Run on").press("q").exits()
-	if _, err := os.Stat(filepath.Join(folder, "in-out")); err == nil || strings.Contains(s.raw.String(), "t0ken") {
+	if _, err := os.Stat(filepath.Join(folder, "in-out")); err == nil || strings.Contains(s.sent(), "t0ken") {
 		t.Error("the run was made here, or its token was shown")
 	}
 }
 
-func TestOpeningATransformation(t *testing.T) {
+func TestWorkbenchOpeningATransformation(t *testing.T) {
 	t.Parallel()
 	const transformation = `<transformation><info><name>t</name></info>
 <step><name>网格</name><type>DataGrid</type><fields><field><name>城市</name><type>String</type></field></fields>

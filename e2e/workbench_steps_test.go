@@ -5,11 +5,8 @@ import (
 	"testing"
 )
 
-const (
-	ctrlO, ctrlR, ctrlT, ctrlP = "\x0f", "\x12", "\x14", "\x10"
-	shopJSON                   = `{"shop":"北京店","orders":[{"id":1,"customer":"c2","lines":[{"sku":"茶","n":2},{"sku":"米","n":1}]},{"id":2,"customer":"c1","lines":[]}],` +
-		`"customers":{"c1":{"name":"Ada"},"c2":{"name":"小林"}},"staff":[{"name":"Noor"}]}`
-)
+const shopJSON = `{"shop":"北京店","orders":[{"id":1,"customer":"c2","lines":[{"sku":"茶","n":2},{"sku":"米","n":1}]},` +
+	`{"id":2,"customer":"c1","lines":[]}],"customers":{"c1":{"name":"Ada"},"c2":{"name":"小林"}},"staff":[{"name":"Noor"}]}`
 
 func pasted(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
 
@@ -20,7 +17,7 @@ func (s *screen) replaysAs(t *testing.T, folder, name, want string) {
 	expectRows(t, replay(t, folder, nil, name), want)
 }
 
-func TestTreeWritesPaths(t *testing.T) {
+func TestWorkbenchTreeWritesPaths(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "shop.json", shopJSON)
 	s := openScreen(t, folder, "shop.json").shows("Which list holds the rows?", "customers list by id", "sku 茶, 米", "2 rows × 3 columns")
@@ -29,7 +26,7 @@ func TestTreeWritesPaths(t *testing.T) {
 	s.replaysAs(t, folder, "shop.yaml", "shop,sku,id\n北京店,茶,1\n北京店,米,1\n北京店,,2\n")
 }
 
-func TestTreeJoinsSiblingLists(t *testing.T) {
+func TestWorkbenchTreeJoinsSiblingLists(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "shop.json", shopJSON)
 	s := openScreen(t, folder, "shop.json").shows("Which list")
@@ -38,7 +35,7 @@ func TestTreeJoinsSiblingLists(t *testing.T) {
 	s.replaysAs(t, folder, "shop.yaml", "id,customer,key,name\n1,c2,c2,小林\n2,c1,c1,Ada\n")
 }
 
-func TestSuggestionsLeadTheMenu(t *testing.T) {
+func TestWorkbenchSuggestionsLeadTheMenu(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "q1_in,q1_out,q2_in,q2_out,doc,tags,who\n1,2,3,NA,\"{\"\"a\"\":7,\"\"b\"\":8}\",x|y,Ada \n5,6,7,8,\"{\"\"a\"\":9}\",z|y,Lin\n")
 	s := openScreen(t, folder, "in.csv").shows("2 rows × 7 columns")
@@ -51,7 +48,7 @@ func TestSuggestionsLeadTheMenu(t *testing.T) {
 	expectRows(t, replay(t, folder, nil, "in.yaml"), "a,tags,who,q,in,out\n7,x|y,Ada ,1,1,2\n7,x|y,Ada ,2,3,\n9,z|y,Lin,1,5,6\n9,z|y,Lin,2,7,8\n")
 }
 
-func TestOneKeySteps(t *testing.T) {
+func TestWorkbenchOneKeySteps(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "城市,qty,size,x,y\n北京,5,1,a,a\nO'Fallon,20,NA,a,a\n,11,1,a,a\nPune,7,1,a,a\nOslo,9,2,a,a\n")
 	s := openScreen(t, folder, "in.csv").shows("5 rows × 5 columns")
@@ -63,7 +60,7 @@ func TestOneKeySteps(t *testing.T) {
 	s.replaysAs(t, folder, "in.yaml", "城市,qty,大小\n,11,1\nPune,7,1\n")
 }
 
-func TestMergingLookAlikes(t *testing.T) {
+func TestWorkbenchMergingLookAlikes(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "city\nNew York\nnew  york\nNew York\nNew Yorc\n北京\n北 京\nChicago\nChicgo\n")
 	s := openScreen(t, folder, "in.csv").shows("8 rows")
@@ -75,7 +72,7 @@ func TestMergingLookAlikes(t *testing.T) {
 	}
 }
 
-func TestChangingTheSourceMapsColumns(t *testing.T) {
+func TestWorkbenchChangingTheSourceMapsColumns(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "jan.csv", "city,qty\nOslo,20\nPune,1\n", "二月.csv", "城市,Qty\n上海,30\n北京,40\n广州,2\n",
 		"r.yaml", "version: 1\nsource: {file: jan.csv}\nsteps:\n- filter: {where: qty > 9}\n- sort: {by: [city]}\n")
@@ -85,7 +82,7 @@ func TestChangingTheSourceMapsColumns(t *testing.T) {
 	expectRows(t, replay(t, folder, nil, "r.yaml"), "city,qty\n上海,30\n北京,40\n")
 }
 
-func TestJoinFormAndItsOtherSide(t *testing.T) {
+func TestWorkbenchJoinFormAndItsOtherSide(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "orders.csv", "n,客户\n1,c7\n2,c9\n3,c8\n4,c7\n", "people.csv", "id,city,junk\nc7,北京,1\nc8,Oslo,2\n")
 	s := openScreen(t, folder, "orders.csv").shows("4 rows")
@@ -96,7 +93,7 @@ func TestJoinFormAndItsOtherSide(t *testing.T) {
 	s.replaysAs(t, folder, "orders.yaml", "n,客户,id,city\n1,c7,c7,北京\n2,c9,,\n3,c8,c8,Oslo\n4,c7,c7,北京\n")
 }
 
-func TestPasteAndChineseInForms(t *testing.T) {
+func TestWorkbenchPasteAndChineseInForms(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "城市,数量,备注\n北京,5,a\n上海,20,b\n广州,30,c\n")
 	s := openScreen(t, folder, "in.csv").shows("3 rows")

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -11,7 +9,7 @@ import (
 )
 
 // Each burst is sent as soon as the terminal is raw, and ends by saving and quitting.
-func TestKeysTypedAhead(t *testing.T) {
+func TestWorkbenchKeysTypedAhead(t *testing.T) {
 	t.Parallel()
 	const wide, towns = "name,month1,month2\n栏目,5,7\n", "id,town\n1,北京\n2,上海\n3,上海\n"
 	for name, c := range map[string]struct{ input, keys, want string }{
@@ -40,57 +38,43 @@ func TestKeysTypedAhead(t *testing.T) {
 	}
 }
 
-func TestKeysStraightAfterARestore(t *testing.T) {
+func TestWorkbenchKeysStraightAfterARestore(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "a,b,c\n1,2,3\n")
-	openScreen(t, folder, "in.csv").shows("3 columns").press("-").shows("2 columns").dies(syscall.SIGKILL)
+	openScreen(t, folder, "in.csv").shows("3 columns").press("-").shows("2 columns").autosaves("drop").dies(syscall.SIGKILL)
 	openScreen(t, folder, "in.csv").shows("Restore them?").press("y-").showsRows("c\n3\n")
 }
 
-func TestKeysBehindAWrite(t *testing.T) {
+func TestWorkbenchKeysBehindAWrite(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "a,b\n1,2\n")
 	openScreen(t, folder, "in.csv").shows("2 columns").press("-w", enter, ctrlS, enter).shows("decant run in.yaml")
 	expectRows(t, readFile(t, folder, "in-out.csv"), "b\n2\n")
 }
 
-// piped starts decant on a pipe that stays open until the test closes it.
-func piped(t *testing.T) (*screen, io.WriteCloser) {
-	t.Helper()
-	folder := t.TempDir()
-	command := exec.Command("sh", "-c", `exec "$0" <&3`, binary)
-	out, in, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = out.Close(), in.Close() })
-	command.Dir, command.Env, command.ExtraFiles = folder, environment(folder), []*os.File{out}
-	return startScreen(t, command, 80, 24), in
-}
-
-func TestASlowPipeShowsWhatHasCome(t *testing.T) {
+func TestWorkbenchASlowPipeShowsWhatHasCome(t *testing.T) {
 	t.Parallel()
-	s, pipe := piped(t)
-	_, _ = io.WriteString(pipe, "id,town\n1,北京\n2,上")
+	s, pipe := openOnPipe(t, t.TempDir())
+	send(t, pipe, "id,town\n1,北京\n2,上")
 	s.shows("1 北京", "from the first rows").lacks("上").press("-").shows("Drop id", "北京")
-	_, _ = io.WriteString(pipe, "海\n")
+	send(t, pipe, "海\n")
 	_ = pipe.Close()
 	s.showsRows("town\n北京\n上海\n")
 }
 
-func TestEscapeDropsKeysThatWait(t *testing.T) {
+func TestWorkbenchEscapeDropsKeysThatWait(t *testing.T) {
 	t.Parallel()
-	s, pipe := piped(t)
+	s, pipe := openOnPipe(t, t.TempDir())
 	s.shows("working").press("--").shows("esc drops 2 waiting keys").press(escape).lacks("waiting")
-	_, _ = io.WriteString(pipe, "a,b\n1,2\n")
+	send(t, pipe, "a,b\n1,2\n")
 	_ = pipe.Close()
 	s.showsRows("a,b\n1,2\n")
 }
 
-func TestDemoWithoutAHome(t *testing.T) {
+func TestWorkbenchDemoWithoutAHome(t *testing.T) {
 	t.Parallel()
 	command := exec.Command(binary, "demo")
 	command.Dir = folderWith(t, "file", "")
-	command.Env = []string{"TERM=xterm", "TMPDIR=" + command.Dir, "HOME=" + filepath.Join(command.Dir, "file")}
+	command.Env = append(environment(command.Dir), "HOME="+filepath.Join(command.Dir, "file"))
 	startScreen(t, command, 80, 24).shows("Wide to long").press(enter, "-").shows("72 rows × 3 columns")
 }

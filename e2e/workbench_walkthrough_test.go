@@ -48,12 +48,14 @@ func expectRows(t *testing.T, got, want string) {
 	}
 }
 
-func TestWideToLongByKeys(t *testing.T) {
+func TestWorkbenchWideToLongByKeys(t *testing.T) {
 	t.Parallel()
 	db, folder := dbtest.MariaDB(t), t.TempDir()
-	months, values, want := "", "", "catalogid,catalogname,month,count\n"
+	var months, values string
+	want := "catalogid,catalogname,month,count\n"
 	for month := 1; month <= 12; month++ {
-		months, values = months+fmt.Sprintf(", month%d bigint", month), values+fmt.Sprintf(", %d", month*11)
+		months += fmt.Sprintf(", month%d bigint", month)
+		values += fmt.Sprintf(", %d", month*11)
 		want += fmt.Sprintf("007,栏目一,%d,%d\n", month, month*11)
 	}
 	db.Run(t, "CREATE TABLE agenda (n int); CREATE TABLE catalog_traffic (catalogid varchar(9) PRIMARY KEY, catalogname varchar(9)"+months+");"+
@@ -73,7 +75,7 @@ func TestWideToLongByKeys(t *testing.T) {
 	expectRows(t, replay(t, folder, []string{"MYSQL_PWD=p@ss:w/rd"}, "catalog_traffic.yaml"), want)
 }
 
-func TestKeysAndValuesByKeys(t *testing.T) {
+func TestWorkbenchKeysAndValuesByKeys(t *testing.T) {
 	t.Parallel()
 	db, folder := dbtest.MariaDB(t), t.TempDir()
 	db.Run(t, "CREATE TABLE person (id int PRIMARY KEY, name varchar(9), age int); INSERT INTO person VALUES (2, '小林', NULL), (1, 'Ada', 36), (3, 'Noor', 9)")
@@ -86,7 +88,7 @@ func TestKeysAndValuesByKeys(t *testing.T) {
 	expectRows(t, replay(t, folder, nil, "recipe.yaml"), want)
 }
 
-func TestNestedJSONByKeys(t *testing.T) {
+func TestWorkbenchNestedJSONByKeys(t *testing.T) {
 	t.Parallel()
 	const pages = `{"count":3,"items":[{"form":{"title":"出差","details":[{"kind":"bus","fee":2.50},{"kind":"inn","fee":80}]}},` +
 		`{"form":{"title":"草稿","details":[]}}]}{"count":3,"items":[{"form":{"title":"Tea","details":[{"fee":4}]}}]}`
@@ -117,7 +119,7 @@ func (s *screen) moveTo(field string) *screen {
 	return s
 }
 
-func TestEditingSteps(t *testing.T) {
+func TestWorkbenchEditingSteps(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "城市,qty\n北京,5\nOslo,20\nPune,11\n", "r.yaml", `# Weekly.
 version: 1
@@ -146,7 +148,7 @@ steps:
 	expectRows(t, replay(t, folder, nil, "r.yaml"), "城市,n\nPune,11\nOslo,20\n")
 }
 
-func TestDemos(t *testing.T) {
+func TestWorkbenchDemos(t *testing.T) {
 	t.Parallel()
 	for demo, want := range map[string]string{"wide": "72 rows × 4 columns", "keys": "小林,Ada,阿杰,Noor", "nested": "4 上海出差 酒店 420.50"} {
 		t.Run(demo, func(t *testing.T) {

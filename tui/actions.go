@@ -1,196 +1,312 @@
 package tui
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"golang.org/x/text/width"
+
+	"decant/tui/dialogs"
 )
 
-// scope is where an action's keys work.
-type scope string
-
-// The scopes, by their headings in the help.
+// The scopes that are not a dialog's own.
 const (
-	inGrid    scope = "Grid"
-	inSteps   scope = "Steps"
-	inRecipe  scope = "Recipe"
-	inQuick   scope = "One-key steps"
-	inSide    scope = "The other side of a join or append"
-	inForm    scope = "Forms"
-	inHeld    scope = "A form or tree that would ask a server"
-	inJoin    scope = "A join's form"
-	inURL     scope = "A url source's form"
-	inWrite   scope = "The write dialog"
-	inTree    scope = "JSON tree"
-	inMerge   scope = "Look-alikes"
-	inRestore scope = "Unsaved work"
-	inList    scope = "Lists"
-	inText    scope = "Help"
-	inConfirm scope = "Questions"
-	inTask    scope = "While writing"
+	inGrid   dialogs.Scope = "Grid"
+	inSteps  dialogs.Scope = "Steps"
+	inRecipe dialogs.Scope = "Recipe"
+	inQuick  dialogs.Scope = "One-key steps"
+	inSide   dialogs.Scope = "The other side of a join or append"
+	inURL    dialogs.Scope = "A url source's form"
+	inWrite  dialogs.Scope = "The write dialog"
 )
 
-// mainScopes are those that work while no dialog is open.
-var mainScopes = []scope{inSteps, inQuick, inRecipe, inGrid}
-
-// action is one row of the table that keys, footer, help and manual are all made from.
+// action is one row of the table that the keys, the footer, the help and the manual are all made from.
 type action struct {
-	scope scope
-	keys  []string
+	// keys holds the names of its keys, with spaces between them.
+	keys string
 	// footer is its word in the footer, if it stands there.
 	footer string
 	help   string
-	run    func(m *model) tea.Cmd
+	// readsRows marks an action on what the grid shows. Its key waits until those rows have come.
+	readsRows bool
+	run       func() tea.Cmd
 }
 
-func keys(names ...string) []string { return names }
-
-// on adapts an action of one kind of dialog.
-func on[D any](run func(d D, m *model) tea.Cmd) func(*model) tea.Cmd {
-	return func(m *model) tea.Cmd { return run(m.top().(D), m) }
+// actionGroup is the actions of one scope.
+type actionGroup struct {
+	scope   dialogs.Scope
+	actions []action
 }
 
-func by(run func(m *model, by int) tea.Cmd, n int) func(*model) tea.Cmd {
-	return func(m *model) tea.Cmd { return run(m, n) }
+func (m *model) actionTable() []actionGroup {
+	u, e, steps, pane := m.ui, m.editor, m.steps, m.pane
+	return []actionGroup{
+		{inSteps, []action{
+			{keys: "a", footer: "add", help: "Add a step after this one", readsRows: true, run: steps.openMenu},
+			{keys: "e enter", footer: "edit", help: "Edit this step, or the source", run: steps.edit},
+			{keys: "d", footer: "delete", help: "Delete this step", run: steps.delete},
+			{keys: "[", help: "Select the step before", run: by(-1, steps.selectBy)},
+			{keys: "]", footer: "step", help: "Select the step after", run: by(1, steps.selectBy)},
+			{keys: "{", help: "Move this step up", run: by(-1, steps.move)},
+			{keys: "}", help: "Move this step down", run: by(1, steps.move)},
+			{keys: "x", help: "Disable or enable this step", run: steps.toggle},
+			{keys: "u ctrl+z", footer: "undo", help: "Undo", run: e.undo},
+			{keys: "U ctrl+y", help: "Redo", run: e.redo},
+			{keys: "t", help: "Pick values from a tree of this column's JSON, or of the source's", readsRows: true, run: steps.pickJSON},
+			{keys: "o", help: "Read another source, and keep the steps", run: m.sources.change},
+			{keys: "M", help: "Map missing columns to those that the source has", readsRows: true, run: m.sources.mapColumns},
+			{keys: "R", help: "Refresh: read the sources again", run: e.readAgain},
+		}},
+		{inQuick, []action{
+			{keys: "s", help: "Sort by this column", readsRows: true, run: steps.atCursor(steps.sortBy(false))},
+			{keys: "O", help: "Sort by this column, largest first", readsRows: true, run: steps.atCursor(steps.sortBy(true))},
+			{keys: "-", help: "Drop this column", readsRows: true, run: steps.atCursor(steps.dropColumn)},
+			{keys: "r", help: "Rename this column", readsRows: true, run: steps.atCursor(steps.renameColumn)},
+			{keys: "=", help: "Keep the rows with this value", readsRows: true, run: steps.atCursor(steps.filterBy(true))},
+			{keys: "!", help: "Leave out the rows with this value", readsRows: true, run: steps.atCursor(steps.filterBy(false))},
+			{keys: "m", help: "Merge this column's look-alike values", readsRows: true, run: steps.atCursor(steps.mergeLookAlikes)},
+		}},
+		{inRecipe, []action{
+			{keys: "p", help: "Edit the parameters", run: m.sources.editParams},
+			{keys: "w", footer: "write", help: "Write the result", run: m.outputs.write},
+			{keys: "ctrl+s", footer: "save", help: "Save the recipe", run: m.saver.save},
+			{keys: "S", help: "Save it under another name", run: m.saver.saveAs},
+			{keys: "v", help: "View the recipe", run: m.saver.viewRecipe},
+			{keys: "V", help: "View its plan and SQL", run: m.saver.viewPlan},
+			{keys: "?", footer: "help", help: "Show the keys", run: m.showHelp},
+			{keys: "q ctrl+c", footer: "quit", help: "Quit", run: m.saver.quit},
+		}},
+		{inGrid, []action{
+			{keys: "up k", help: "One row up", run: pane.move(-1, 0)},
+			{keys: "down j", help: "One row down", run: pane.move(1, 0)},
+			{keys: "left h", help: "One column left", run: pane.move(0, -1)},
+			{keys: "right l", help: "One column right", run: pane.move(0, 1)},
+			{keys: "pgup ctrl+b", help: "One page up", run: by(-1, pane.turnPage)},
+			{keys: "pgdown ctrl+f", help: "One page down", run: by(1, pane.turnPage)},
+			{keys: "g home", help: "The first row", run: pane.goToRow(0)},
+			{keys: "G end", help: "The last row", run: pane.goToRow(math.MaxInt64)},
+			{keys: "0 ^", help: "The first column", run: pane.move(0, -math.MaxInt32)},
+			{keys: "$", help: "The last column", run: pane.move(0, math.MaxInt32)},
+			{keys: "i", footer: "profile", help: "Profile this column: counts, range, top values", readsRows: true,
+				run: pane.onColumn(m.showProfile)},
+			{keys: "/", footer: "search", help: "Search all rows and columns", run: pane.onColumn(m.search.ask)},
+			{keys: "n", help: "The next match", run: by(1, m.search.findNext)},
+			{keys: "N", help: "The match before", run: by(-1, m.search.findNext)},
+			{keys: "esc", help: "Stop the search", run: m.search.clear},
+			{keys: "space", footer: "record", help: "Show this row as a record, with JSON as a tree", readsRows: true,
+				run: pane.onCell(pane.showRecord)},
+			{keys: "c", footer: "column", help: "Go to a column by name", run: pane.onColumn(pane.askColumn)},
+			{keys: ":", help: "Go to a row by number", run: pane.onColumn(pane.askRow)},
+			{keys: "y", help: "Copy this cell to the clipboard, also over SSH", readsRows: true, run: pane.onCell(pane.copyCell)},
+			{keys: "f", help: "Freeze the columns up to this one, or free them", run: pane.onColumn(pane.freeze)},
+			{keys: "<", help: "Make this column narrower", run: by(-1, pane.widen)},
+			{keys: ">", help: "Make this column wider", run: by(1, pane.widen)},
+			{keys: "L", help: "List each step's rows, columns and notes", run: m.showNotes},
+			{keys: "P", help: "Leave the mouse to the terminal, or take it back", run: m.toggleMouse},
+		}},
+		{dialogs.InPrompt, []action{
+			{keys: "enter", footer: "go", help: "Go there", run: closing(u, (*dialogs.Prompt).Submit)},
+			{keys: "esc ctrl+c", footer: "back", help: "Go back", run: m.back},
+		}},
+		{dialogs.InProfile, []action{
+			{keys: "enter", footer: "keep these rows", help: "Add the filter that keeps this value", run: on(u, (*dialogs.Profile).Keep)},
+			{keys: "up k", help: "The value above", run: by(-1, u.scroll)},
+			{keys: "down j", footer: "value", help: "The value below", run: by(1, u.scroll)},
+			{keys: "left h", help: "The column to the left", run: pane.move(0, -1)},
+			{keys: "right l", footer: "column", help: "The column to the right", run: pane.move(0, 1)},
+			{keys: "esc i q ctrl+c", footer: "close", help: "Close", run: m.back},
+		}},
+		{dialogs.InRecord, []action{
+			{keys: "up k", help: "The line above", run: by(-1, u.scroll)},
+			{keys: "down j", footer: "line", help: "The line below", run: by(1, u.scroll)},
+			{keys: "pgup", help: "One page up", run: by(-1, u.scrollPage)},
+			{keys: "pgdown", help: "One page down", run: by(1, u.scrollPage)},
+			{keys: "left h", help: "The row before", run: pane.move(-1, 0)},
+			{keys: "right l", footer: "row", help: "The next row", run: pane.move(1, 0)},
+			{keys: "enter", footer: "fold", help: "Fold or unfold this object or array", run: on(u, (*dialogs.Record).Toggle)},
+			{keys: "y", footer: "copy", help: "Copy this value", run: on(u, (*dialogs.Record).Copy)},
+			{keys: "esc space q ctrl+c", footer: "close", help: "Close", run: m.back},
+		}},
+		{dialogs.InText, []action{
+			{keys: "pgup ctrl+b", help: "One page up", run: by(-1, u.scrollPage)},
+			{keys: "pgdown space ctrl+f", help: "One page down", run: by(1, u.scrollPage)},
+			{keys: "esc q ? enter ctrl+c", footer: "close", help: "Close", run: m.back},
+			{keys: "up k", help: "Scroll up", run: by(-1, u.scroll)},
+			{keys: "down j", footer: "scroll", help: "Scroll down", run: by(1, u.scroll)},
+		}},
+		{inSide, []action{
+			{keys: "q esc ctrl+c", footer: "back to the form", help: "Keep the edits, and go back to the form", run: steps.leaveSide},
+			{keys: "?", footer: "help", help: "Show the keys", run: m.showHelp},
+		}},
+		{dialogs.InForm, []action{
+			{keys: "enter", footer: "accept", help: "Accept the form", run: on(u, (*dialogs.Form).Submit)},
+			{keys: "esc ctrl+c", footer: "back", help: "Go back, changing nothing", run: m.back},
+			{keys: "tab", footer: "next", help: "Complete the word, or go to the next input", run: on(u, (*dialogs.Form).Tab)},
+			{keys: "shift+tab", help: "The input before", run: onBy(u, -1, (*dialogs.Form).Step)},
+			{keys: "up", help: "The row above", run: onBy(u, -1, (*dialogs.Form).StepRow)},
+			{keys: "down", help: "The row below", run: onBy(u, 1, (*dialogs.Form).StepRow)},
+			{keys: "ctrl+x", footer: "clear", help: "Clear the row", run: on(u, (*dialogs.Form).ClearRow)},
+		}},
+		{dialogs.InHeld, []action{
+			{keys: "ctrl+r", footer: "preview", help: "Ask the server, and preview it as it stands", run: on(u, dialogs.Previewing.Force)},
+		}},
+		{inURL, []action{
+			{keys: "ctrl+p", footer: "paging", help: "Ask for the first page, and propose the paging", run: on(u, m.sources.proposePaging)},
+		}},
+		{inWrite, []action{
+			{keys: "ctrl+t", footer: "table or cluster", help: "Write to a file or a table, or run on a cluster",
+				run: on(u, m.outputs.chooseTarget)},
+		}},
+		{dialogs.InJoin, []action{
+			{keys: "ctrl+o", footer: "other key", help: "Take the next of the proposed keys", run: on(u, (*dialogs.Form).NextKey)},
+		}},
+		{dialogs.InList, []action{
+			{keys: "enter", footer: "choose", help: "Choose the entry; typing narrows the list", run: on(u, (*dialogs.Picker).Choose)},
+			{keys: "esc ctrl+c", footer: "back", help: "Go back", run: m.back},
+			{keys: "up ctrl+p shift+tab", help: "The entry above", run: onBy(u, -1, (*dialogs.Picker).Move)},
+			{keys: "down ctrl+n tab", footer: "move", help: "The entry below", run: onBy(u, 1, (*dialogs.Picker).Move)},
+		}},
+		{dialogs.InTree, []action{
+			{keys: "space", footer: "tick", help: "Tick this value or all of this record, or clear them", run: on(u, (*dialogs.Tree).Toggle)},
+			{keys: "enter", footer: "accept", help: "Take what is ticked, or else the list under the cursor",
+				run: on(u, (*dialogs.Tree).Submit)},
+			{keys: "esc ctrl+c", footer: "back", help: "Go back", run: m.back},
+			{keys: "up", help: "The line above", run: onBy(u, -1, (*dialogs.Tree).Move)},
+			{keys: "down", footer: "move", help: "The line below; typing goes to a name", run: onBy(u, 1, (*dialogs.Tree).Move)},
+			{keys: "pgup", help: "Ten lines up", run: onBy(u, -10, (*dialogs.Tree).Move)},
+			{keys: "pgdown", help: "Ten lines down", run: onBy(u, 10, (*dialogs.Tree).Move)},
+			{keys: "left", help: "Fold, or go to the parent", run: on(u, (*dialogs.Tree).Fold)},
+			{keys: "right", footer: "fold", help: "Unfold", run: on(u, (*dialogs.Tree).Unfold)},
+		}},
+		{dialogs.InMerge, []action{
+			{keys: "enter", footer: "merge", help: "Merge the ticked clusters", run: on(u, (*dialogs.Merge).Submit)},
+			{keys: "space", footer: "tick", help: "Tick this cluster, or clear it", run: on(u, (*dialogs.Merge).Toggle)},
+			{keys: "tab", footer: "other spelling", help: "Keep the next spelling", run: on(u, (*dialogs.Merge).NextSpelling)},
+			{keys: "up k", help: "The cluster above", run: by(-1, u.scroll)},
+			{keys: "down j", footer: "move", help: "The cluster below", run: by(1, u.scroll)},
+			{keys: "esc ctrl+c", footer: "back", help: "Go back", run: m.back},
+		}},
+		{dialogs.InRestore, []action{
+			{keys: "y enter", footer: "restore", help: "Restore it", run: on(u, func(d *dialogs.Restore) tea.Cmd { return d.Accept() })},
+			{keys: "n", footer: "discard", help: "Discard it", run: closing(u, func(d *dialogs.Restore) tea.Cmd { return d.Discard() })},
+			{keys: "esc ctrl+c", footer: "not now", help: "Leave it for another time",
+				run: closing(u, func(d *dialogs.Restore) tea.Cmd { return d.Skip() })},
+		}},
+		{dialogs.InConfirm, []action{
+			{keys: "y", footer: "yes", help: "Yes", run: closing(u, (*dialogs.Confirm).Agree)},
+			{keys: "n esc ctrl+c", footer: "no", help: "No", run: m.back},
+		}},
+		{dialogs.InTask, []action{
+			{keys: "esc ctrl+c", footer: "cancel", help: "Cancel", run: m.back},
+		}},
+	}
 }
 
-func actions() []action {
-	return slices.Concat([]action{
-		{inSteps, keys("a"), "add", "Add a step after this one", (*model).addStep},
-		{inSteps, keys("e", "enter"), "edit", "Edit this step, or the source", (*model).editStep},
-		{inSteps, keys("d"), "delete", "Delete this step", (*model).deleteStep},
-		{inSteps, keys("["), "", "Select the step before", by((*model).selectStep, -1)},
-		{inSteps, keys("]"), "step", "Select the step after", by((*model).selectStep, 1)},
-		{inSteps, keys("{"), "", "Move this step up", by((*model).moveStep, -1)},
-		{inSteps, keys("}"), "", "Move this step down", by((*model).moveStep, 1)},
-		{inSteps, keys("x"), "", "Disable or enable this step", (*model).toggleStep},
-		{inSteps, keys("u", "ctrl+z"), "undo", "Undo", (*model).undo},
-		{inSteps, keys("U", "ctrl+y"), "", "Redo", (*model).redo},
+// by binds an action that takes a direction or a distance.
+func by(n int, run func(int) tea.Cmd) func() tea.Cmd { return func() tea.Cmd { return run(n) } }
 
-		{inSteps, keys("t"), "", "Pick values from a tree of this column's JSON, or of the source's", (*model).pickJSON},
-		{inSteps, keys("o"), "", "Read another source, and keep the steps", (*model).changeSource},
-		{inSteps, keys("M"), "", "Map missing columns to those that the source has", (*model).mapColumns},
-		{inSteps, keys("R"), "", "Refresh: read the sources again", (*model).readAgain},
+// on binds an action of the top dialog. The action's scope ensures that this is a D.
+func on[D any](u *ui, run func(D) tea.Cmd) func() tea.Cmd {
+	return func() tea.Cmd { return run(u.dialogs.Top().(D)) }
+}
 
-		{inQuick, keys("s"), "", "Sort by this column", atCursor(sortBy(false))},
-		{inQuick, keys("O"), "", "Sort by this column, largest first", atCursor(sortBy(true))},
-		{inQuick, keys("-"), "", "Drop this column", atCursor((*model).dropColumn)},
-		{inQuick, keys("r"), "", "Rename this column", atCursor((*model).renameColumn)},
-		{inQuick, keys("="), "", "Keep the rows with this value", atCursor(filterBy(true))},
-		{inQuick, keys("!"), "", "Leave out the rows with this value", atCursor(filterBy(false))},
-		{inQuick, keys("m"), "", "Merge this column's look-alike values", atCursor((*model).mergeLookAlikes)},
+func onBy[D any](u *ui, n int, run func(D, int) tea.Cmd) func() tea.Cmd {
+	return on(u, func(d D) tea.Cmd { return run(d, n) })
+}
 
-		{inRecipe, keys("p"), "", "Edit the parameters", (*model).editParams},
-		{inRecipe, keys("w"), "write", "Write the result", (*model).write},
-		{inRecipe, keys("ctrl+s"), "save", "Save the recipe", (*model).save},
-		{inRecipe, keys("S"), "", "Save it under another name", (*model).saveAs},
-		{inRecipe, keys("v"), "", "View the recipe", (*model).viewRecipe},
-		{inRecipe, keys("V"), "", "View its plan and SQL", (*model).viewPlan},
-		{inRecipe, keys("?"), "help", "Show the keys", (*model).showHelp},
-		{inRecipe, keys("q", "ctrl+c"), "quit", "Quit", (*model).quit},
-	}, gridActions(), []action{
-		{inSide, keys("q", "esc", "ctrl+c"), "back to the form", "Keep the edits, and go back to the form", (*model).leaveSide},
-		{inSide, keys("?"), "help", "Show the keys", (*model).showHelp},
-
-		{inForm, keys("enter"), "accept", "Accept the form", on((*formDialog).submit)},
-		{inForm, keys("esc", "ctrl+c"), "back", "Go back, changing nothing", (*model).back},
-		{inForm, keys("tab"), "next", "Complete the word, or go to the next input", on((*formDialog).tab)},
-		{inForm, keys("shift+tab"), "", "The input before", on((*formDialog).previous)},
-		{inForm, keys("up"), "", "The row above", on((*formDialog).up)},
-		{inForm, keys("down"), "", "The row below", on((*formDialog).down)},
-		{inForm, keys("ctrl+x"), "clear", "Clear the row", on((*formDialog).clearRow)},
-		{inHeld, keys("ctrl+r"), "preview", "Ask the server, and preview it as it stands", on(previewer.preview)},
-		{inURL, keys("ctrl+p"), "paging", "Ask for the first page, and propose the paging", on((*formDialog).proposePaging)},
-		{inWrite, keys("ctrl+t"), "table or cluster", "Write to a file or a table, or run on a cluster", on((*formDialog).writeElsewhere)},
-		{inJoin, keys("ctrl+o"), "other key", "Take the next of the proposed keys", on((*formDialog).nextKey)},
-
-		{inList, keys("enter"), "choose", "Choose the entry; typing narrows the list", on((*picker).choose)},
-		{inList, keys("esc", "ctrl+c"), "back", "Go back", (*model).back},
-		{inList, keys("up", "ctrl+p", "shift+tab"), "", "The entry above", on((*picker).up)},
-		{inList, keys("down", "ctrl+n", "tab"), "move", "The entry below", on((*picker).down)},
-
-		{inTree, keys("space"), "tick", "Tick this value or all of this record, or clear them", on((*treeDialog).toggle)},
-		{inTree, keys("enter"), "accept", "Take what is ticked, or else the list under the cursor", on((*treeDialog).submit)},
-		{inTree, keys("esc", "ctrl+c"), "back", "Go back", (*model).back},
-		{inTree, keys("up"), "", "The line above", inTreeBy(-1)},
-		{inTree, keys("down"), "move", "The line below; typing goes to a name", inTreeBy(1)},
-		{inTree, keys("pgup"), "", "Ten lines up", inTreeBy(-10)},
-		{inTree, keys("pgdown"), "", "Ten lines down", inTreeBy(10)},
-		{inTree, keys("left"), "", "Fold, or go to the parent", on((*treeDialog).fold)},
-		{inTree, keys("right"), "fold", "Unfold", on((*treeDialog).unfold)},
-
-		{inMerge, keys("enter"), "merge", "Merge the ticked clusters", on((*mergeDialog).submit)},
-		{inMerge, keys("space"), "tick", "Tick this cluster, or clear it", on((*mergeDialog).toggle)},
-		{inMerge, keys("tab"), "other spelling", "Keep the next spelling", on((*mergeDialog).respell)},
-		{inMerge, keys("up", "k"), "", "The cluster above", on((*mergeDialog).up)},
-		{inMerge, keys("down", "j"), "move", "The cluster below", on((*mergeDialog).down)},
-		{inMerge, keys("esc", "ctrl+c"), "back", "Go back", (*model).back},
-
-		{inRestore, keys("y", "enter"), "restore", "Restore it", on((*restoreDialog).restore)},
-		{inRestore, keys("n"), "discard", "Discard it", on((*restoreDialog).discard)},
-		{inRestore, keys("esc", "ctrl+c"), "not now", "Leave it for another time", on((*restoreDialog).pass)},
-
-		{inText, keys("esc", "q", "?", "enter", "ctrl+c"), "close", "Close", (*model).back},
-		{inText, keys("up", "k"), "", "Scroll up", on((*pager).up)},
-		{inText, keys("down", "j"), "scroll", "Scroll down", on((*pager).down)},
-
-		{inConfirm, keys("y"), "yes", "Yes", on((*confirm).agree)},
-		{inConfirm, keys("n", "esc", "ctrl+c"), "no", "No", (*model).back},
-
-		{inTask, keys("esc", "ctrl+c"), "cancel", "Cancel", (*model).back},
+// closing is on for an answer, which closes its dialog first.
+func closing[D any](u *ui, run func(D) tea.Cmd) func() tea.Cmd {
+	return on(u, func(d D) tea.Cmd {
+		u.dialogs.Pop()
+		return run(d)
 	})
 }
 
-// previewer is a dialog that the grid follows. Its keys depend on its state.
-type previewer interface {
-	scopes() []scope
-	preview(m *model) tea.Cmd
+func (u *ui) scroll(lines int) tea.Cmd {
+	u.dialogs.Top().(dialogs.Scroller).Scroll(lines)
+	return nil
+}
+
+func (u *ui) scrollPage(pages int) tea.Cmd {
+	const frameLines = 5 // The bars around a dialog, and a line that both pages show.
+	return u.scroll(pages * (u.height - frameLines))
+}
+
+// back closes the top dialog. Going back from the first screen quits.
+func (m *model) back() (cmd tea.Cmd) {
+	top := m.ui.dialogs.Top()
+	m.ui.dialogs.Pop()
+	if d, ok := top.(dialogs.Canceller); ok {
+		cmd = d.Cancel()
+	}
+	if m.quitting() {
+		return tea.Quit
+	}
+	return cmd
+}
+
+// quitting reports whether there is nothing left to show.
+func (m *model) quitting() bool { return !m.editor.isOpen() && m.ui.dialogs.Top() == nil }
+
+func (m *model) showProfile() tea.Cmd {
+	return m.ui.open(dialogs.NewProfile(m.grid, m.statistics.hasFailed, m.steps.keepValue))
+}
+
+func (m *model) showNotes() tea.Cmd {
+	return m.ui.open(dialogs.NewPager("What each step did", m.report().notes(m.ui.width-4)))
+}
+
+func (m *model) showHelp() tea.Cmd {
+	return m.ui.open(dialogs.NewPager("Keys", helpLines(m.actions, m.ui.width-2)))
 }
 
 // scopes returns those whose keys work now. Where two have the same key, the first takes it.
-func (m *model) scopes() []scope {
-	switch top := m.top().(type) {
-	case previewer:
-		return top.scopes()
-	case dialog:
-		return []scope{top.scope()}
+func (m *model) scopes() []dialogs.Scope {
+	switch top := m.ui.dialogs.Top(); {
+	case top != nil:
+		return top.Scopes()
+	case len(m.editor.outer) > 0:
+		return []dialogs.Scope{inSide, inSteps, inQuick, inGrid}
 	}
-	if len(m.outer) > 0 {
-		return []scope{inSide, inSteps, inQuick, inGrid}
-	}
-	return mainScopes
+	return []dialogs.Scope{inSteps, inQuick, inRecipe, inGrid}
 }
 
 // narrowSigns maps what a Chinese keyboard gives for some keys that width.Fold does not know.
 var narrowSigns = strings.NewReplacer("【", "[", "】", "]", "「", "{", "」", "}", "《", "<", "》", ">", "、", "/", "￥", "$")
 
-// actionFor returns the action that a key stands for now, which is the zero one if there is none.
-func (m *model) actionFor(key tea.KeyPressMsg) action {
+// actionFor returns the action that a key stands for now, and its scope. Both are zero if there is none.
+func (m *model) actionFor(key tea.KeyPressMsg) (action, dialogs.Scope) {
 	name := key.String()
-	if _, types := m.top().(typist); !types {
+	if !m.ui.typing() {
 		name = width.Fold.String(narrowSigns.Replace(name))
 	}
-	table := actions()
 	for _, scope := range m.scopes() {
-		if at := slices.IndexFunc(table, func(a action) bool { return a.scope == scope && slices.Contains(a.keys, name) }); at >= 0 {
-			return table[at]
+		for _, group := range m.actions {
+			if group.scope != scope {
+				continue
+			}
+			for _, a := range group.actions {
+				if slices.Contains(strings.Fields(a.keys), name) {
+					return a, scope
+				}
+			}
 		}
 	}
-	return action{}
+	return action{}, ""
 }
 
 // take acts on a key or a paste.
 func (m *model) take(input tea.Msg) tea.Cmd {
 	if key, ok := input.(tea.KeyPressMsg); ok {
-		m.notice = notice{}
-		if pressed := m.actionFor(key); pressed.run != nil {
-			return pressed.run(m)
+		m.ui.notice = notice{}
+		if pressed, _ := m.actionFor(key); pressed.run != nil {
+			return pressed.run()
 		}
 	}
-	if top, ok := m.top().(typist); ok {
-		return top.typed(m, input)
+	if top, ok := m.ui.dialogs.Top().(dialogs.TextInput); ok {
+		return top.Type(input)
 	}
 	return nil
 }

@@ -2,9 +2,9 @@ package tui
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/agnivade/levenshtein"
@@ -20,8 +20,9 @@ import (
 const mappingNote = "to the names that the steps use"
 
 // missingColumn returns the column that a step failed for, if the source lacks it too.
-func (m *model) missingColumn(o sessions.Outcome) (string, bool) {
-	usage, source := diag.AsUsage(o.Err), m.preview.result(0)
+func (p *preview) missingColumn(o sessions.Outcome) (string, bool) {
+	usage := diag.AsUsage(o.Err)
+	source := p.result(0)
 	if usage == nil || source == nil || o.Stage == 0 {
 		return "", false
 	}
@@ -29,16 +30,17 @@ func (m *model) missingColumn(o sessions.Outcome) (string, bool) {
 }
 
 // offerMapping opens the form if the column went missing with a change of source, and otherwise tells of it.
-func (m *model) offerMapping(o sessions.Outcome) tea.Cmd {
-	name, missing := m.missingColumn(o)
-	if !missing || o.Doubtful || m.former == nil {
+func (s *sourceEditor) offerMapping(o sessions.Outcome) tea.Cmd {
+	e := s.editor
+	name, missing := e.preview.missingColumn(o)
+	if !missing || o.Doubtful || e.formerColumns == nil {
 		return nil
 	}
-	m.helped = m.recipe()
-	if slices.Contains(m.former, name) {
-		return m.mapColumns()
+	e.offered = e.recipe()
+	if slices.Contains(e.formerColumns, name) {
+		return s.mapColumns()
 	}
-	return m.complain(fmt.Errorf("✗ step %d: %w · M maps it to a column of the source", o.Stage, o.Err))
+	return s.ui.complain(diag.Errorf("✗ step %d: %w · M maps it to a column of the source", o.Stage, o.Err))
 }
 
 type columnMapping struct {
@@ -49,39 +51,44 @@ type columnMapping struct {
 }
 
 // mapColumns asks which of the source's columns stand for those that the steps miss, and renames them first of all.
-func (m *model) mapColumns() tea.Cmd {
-	failed, _ := m.preview.failure()
-	name, missing := m.missingColumn(failed)
+func (s *sourceEditor) mapColumns() tea.Cmd {
+	e := s.editor
+	failed, _ := e.preview.failure()
+	name, missing := e.preview.missingColumn(failed)
 	if !missing {
-		return m.complain(errors.New("no step misses a column of the source"))
+		return s.ui.complain(errors.New("no step misses a column of the source"))
 	}
-	base, columns, stage := m.recipe(), m.preview.result(0).Columns, m.stage
-	rest, earlier := base.Main().Steps, spec.Mapping()
-	if rest[0].Name() == "rename" && rest[0].Note() == mappingNote {
-		rest, earlier, stage = rest[1:], rest[0].Fields().Get("columns"), max(stage-1, 0)
+	// An earlier mapping is taken out of the table, and comes back through the form.
+	table, stage := e.table(), e.stage
+	earlier := spec.Mapping()
+	if first := table.Steps[0]; first.Name() == "rename" && first.Note() == mappingNote {
+		earlier = first.Fields().Get("columns")
+		table.Steps = table.Steps[1:]
+		stage = max(stage-1, 0)
 	}
-	rows := proposeMapping(name, earlier, m.former, columns.Names(), recipe.Table{Steps: rest}.Field().Fingerprint())
-	m.former = nil
-	f := form.New(spec.Describe(&columnMapping{}), spec.Mapping("missing", rows))
-	f.Complete = form.Columns(columns)
-	f.Step(1)
-	return m.pushForm(draftForm("Columns are missing: which of the source's stand for them?", f, func(values *spec.Value) *draft {
+	columns := e.preview.result(0).Columns
+	rows := proposeMapping(name, earlier, e.formerColumns, columns.Names(), recipe.Table{Steps: table.Steps}.Field().Fingerprint())
+	e.formerColumns = nil
+	inputs := form.New(spec.Describe(&columnMapping{}), spec.Mapping("missing", rows))
+	inputs.Complete = form.Columns(columns)
+	inputs.Step(1)
+	return s.ui.openForm(e.draftForm("Columns are missing: which of the source's stand for them?", inputs, func(values *spec.Value) *draft {
 		renames := spec.Mapping()
 		for _, row := range values.Get("missing").Items() {
-			if from, needed := row.Get("from").Text(), row.Get("needed").Text(); from != "" && from != needed {
+			if from := row.Get("from").Text(); from != "" && from != row.Get("needed").Text() {
 				renames = renames.With(from, row.Get("needed"))
 			}
 		}
 		if renames.Len() == 0 {
-			return &draft{withSteps(base, rest), stage}
+			return e.draftOf(table, stage)
 		}
 		rename := recipe.NewStep("rename", spec.Mapping("columns", renames)).WithNote(mappingNote)
-		return &draft{withSteps(base, append([]recipe.Step{rename}, rest...)), stage + 1}
+		return e.draftOf(table.WithSteps(append([]recipe.Step{rename}, table.Steps...)), stage+1)
 	}))
 }
 
-// proposeMapping returns the form's rows: the earlier mapping, the column that was missed, and the source's
-// former columns that the steps also mention. Each gets the nearest name that is free, or else the one in its old place.
+// proposeMapping returns the form's rows: the earlier mapping, the column that was missed,
+// and the source's former columns that the text of the steps also mentions.
 func proposeMapping(missed string, earlier *spec.Value, former, have []string, steps string) (rows []*spec.Value) {
 	free := slices.DeleteFunc(slices.Clone(have), func(name string) bool {
 		return slices.Contains(former, name) || earlier.Get(spec.Plain(name)) != nil
@@ -101,22 +108,31 @@ func proposeMapping(missed string, earlier *spec.Value, former, have []string, s
 		}
 	}
 	for _, name := range needed {
-		row, distance := spec.Mapping("needed", spec.Plain(name)), func(other string) int {
-			return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
-		}
-		at := -1
-		if len(free) > 0 {
-			nearest := slices.MinFunc(free, func(a, b string) int { return distance(a) - distance(b) })
-			if old := slices.Index(former, name); 2*distance(nearest) <= max(len([]rune(name)), len([]rune(nearest))) {
-				at = slices.Index(free, nearest)
-			} else if old >= 0 && old < len(have) {
-				at = slices.Index(free, have[old])
-			}
-		}
-		if at >= 0 {
-			row, free = row.With("from", spec.Scalar(spec.Plain(free[at]))), slices.Delete(free, at, at+1)
+		row := spec.Mapping("needed", spec.Plain(name))
+		if at := standIn(name, free, former, have); at >= 0 {
+			row = row.With("from", spec.Scalar(spec.Plain(free[at])))
+			free = slices.Delete(free, at, at+1)
 		}
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// standIn returns the index in free of the column that most likely takes a missing one's place, or -1.
+// That is the nearest name if it is near enough, and otherwise the column that now stands where the missing one stood.
+func standIn(name string, free, former, have []string) int {
+	if len(free) == 0 {
+		return -1
+	}
+	distance := func(other string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
+	}
+	nearest := slices.MinFunc(free, func(a, b string) int { return distance(a) - distance(b) })
+	if 2*distance(nearest) <= max(utf8.RuneCountInString(name), utf8.RuneCountInString(nearest)) {
+		return slices.Index(free, nearest)
+	}
+	if old := slices.Index(former, name); old >= 0 && old < len(have) {
+		return slices.Index(free, have[old])
+	}
+	return -1
 }

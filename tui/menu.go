@@ -1,119 +1,81 @@
 package tui
 
 import (
-	"encoding/csv"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/spec"
 	"decant/engine/steps"
-	"decant/tui/grid"
-	"decant/tui/theme"
+	"decant/tui/dialogs"
 )
 
-// addStep opens the menu. The step that is chosen goes after the selected one.
-func (m *model) addStep() tea.Cmd {
-	var entries []entry
-	if view, ok := m.view(); ok {
-		for _, suggestion := range steps.Suggest(view) {
-			entries = append(entries, m.suggested(suggestion)...)
+// openMenu lists the steps to add, led by those that the data calls for.
+func (s *stepEditor) openMenu() tea.Cmd {
+	var entries []dialogs.Entry
+	if sample, ok := s.sample(); ok {
+		for _, suggestion := range steps.Suggest(sample) {
+			if entry, known := s.suggested(suggestion); known {
+				entries = append(entries, entry)
+			}
 		}
 	}
 	for _, kind := range steps.Kinds() {
-		entries = append(entries, entry{name: kind.Name, about: kind.Summary, words: kind.Aliases, detail: example(kind.Example), choose: func(m *model) tea.Cmd {
-			fields := spec.Mapping()
-			if view, ok := m.view(); ok && kind.Propose != nil {
-				fields = kind.Propose(view)
-			}
-			return m.stepForm(m.withStep(kind.Name, fields), true)
-		}})
+		entries = append(entries, dialogs.Entry{
+			Name: kind.Name, About: kind.Summary, Aliases: kind.Aliases, Detail: dialogs.Example(kind.Example.Input, kind.Example.Output),
+			Choose: func() tea.Cmd {
+				fields := spec.Mapping()
+				if sample, ok := s.sample(); ok && kind.Propose != nil {
+					fields = kind.Propose(sample)
+				}
+				return s.add(kind.Name, fields, 0)
+			},
+		})
 	}
-	menu := newPicker("Add a step", entries)
-	menu.details = 6
-	return m.push(menu)
+	menu := dialogs.NewPicker("Add a step", entries)
+	menu.DetailLines = 6
+	return s.ui.open(menu)
 }
 
-func (m *model) suggested(s steps.Suggestion) []entry {
-	e := entry{name: s.Step, about: s.Why, leads: true}
-	if s.Nulls != nil {
-		e.name, e.choose = "nulls", func(m *model) tea.Cmd { return m.readAsNull(s.Column, s.Nulls) }
-		e.detail = example(steps.Example{Input: "id,qty\n1,5\n2,NA\n", Output: "id,qty\n1,5\n2,\n"})
-		return []entry{e}
+func (s *stepEditor) suggested(suggestion steps.Suggestion) (_ dialogs.Entry, known bool) {
+	entry := dialogs.Entry{Name: suggestion.Step, About: suggestion.Why, Suggested: true}
+	if suggestion.Nulls != nil {
+		entry.Name = "nulls"
+		entry.Detail = dialogs.Example("id,qty\n1,5\n2,NA\n", "id,qty\n1,5\n2,\n")
+		entry.Choose = func() tea.Cmd { return s.readAsNull(suggestion.Column, suggestion.Nulls) }
+		return entry, true
 	}
-	kind, err := steps.Find(s.Step)
+	kind, err := steps.Find(suggestion.Step)
 	if err != nil {
-		return nil
+		return entry, false
 	}
-	e.detail, e.choose = example(kind.Example), func(m *model) tea.Cmd { return m.stepForm(m.withStep(s.Step, s.Fields), true) }
-	if s.Step == "extract" {
-		e.choose = func(m *model) tea.Cmd { return m.stepTree(*m.withStep(s.Step, s.Fields)) }
+	entry.Detail = dialogs.Example(kind.Example.Input, kind.Example.Output)
+	entry.Choose = func() tea.Cmd {
+		if kind.Name == extractStep {
+			return s.stepTree(s.editor.selected().followedBy(kind.Name, suggestion.Fields))
+		}
+		return s.add(kind.Name, suggestion.Fields, 0)
 	}
-	return []entry{e}
+	return entry, true
 }
 
-// readAsNull lists words under the source's nulls while the source is selected, and after a step adds one that blanks them.
-func (m *model) readAsNull(column string, words []string) tea.Cmd {
+// readAsNull lists words under the source's nulls while the source is selected. After a step, it adds one that blanks them.
+func (s *stepEditor) readAsNull(column string, words []string) tea.Cmd {
+	const nullsField = "nulls"
 	var list []*spec.Value
 	for _, word := range words {
 		list = append(list, spec.Scalar(spec.Plain(word)))
 	}
-	name, source := spec.Plain(column), m.recipe().Main().Source.Fields
-	if m.stage > 0 {
-		return m.stepForm(m.withStep("replace", spec.Mapping("columns", []string{name}, "nulls", list)), true)
+	name := spec.Plain(column)
+	if s.editor.stage > 0 {
+		return s.add("replace", spec.Mapping("columns", []string{name}, nullsField, list), 0)
 	}
-	nulls := source.Get("nulls")
-	if !nulls.IsEmpty() && !nulls.IsMapping() {
+	source := s.editor.table().Source
+	nulls := source.Fields.Get(nullsField)
+	if !nulls.IsEmpty() && !nulls.IsMapping() { // A bare list holds for all columns.
 		nulls = spec.Mapping("*", nulls)
 	}
-	nulls = nulls.With(name, spec.Of(slices.Concat(nulls.Get(name).Items(), list)))
-	return m.sourceForm(source.With("nulls", nulls), "nulls")
-}
-
-// example draws a step's example: its input, and beside it the output.
-func example(e steps.Example) func(width, height int) []string {
-	return func(width, height int) []string {
-		before, after := smallTable(e.Input, height-1), smallTable(e.Output, height-1)
-		left := min(widest(before), max(width-8-widest(after), (width-8)/2))
-		lines := []string{theme.Faint.Render("  " + strings.Repeat("┄", max(width-4, 0)))}
-		for i := range before {
-			between := "      "
-			if i == min(1, height-2) {
-				between = theme.Accent.Render("  →   ")
-			}
-			lines = append(lines, "  "+theme.Fit(before[i], left)+between+after[i])
-		}
-		return lines
-	}
-}
-
-func widest(lines []string) (width int) {
-	for _, line := range lines {
-		width = max(width, theme.Width(line))
-	}
-	return width
-}
-
-// smallTable lays some CSV out in exactly height lines.
-func smallTable(text string, height int) []string {
-	const widestCell = 28
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.FieldsPerRecord = -1
-	rows, _ := reader.ReadAll() // each example runs as a test
-	lines := make([]string, min(len(rows), height))
-	for column := 0; len(lines) > 0 && column < len(rows[0]); column++ {
-		start := widest(lines) + min(column, 1)*2
-		for i, row := range rows[:len(lines)] {
-			if column >= len(row) {
-				continue
-			}
-			cell, style := grid.Look([]byte(row[column]), row[column] == "", widestCell)
-			if i == 0 {
-				style = theme.Strong
-			}
-			lines[i] = theme.Fit(lines[i], start) + style.Render(cell)
-		}
-	}
-	return padded(lines, height)
+	nulls = nulls.With(name, spec.List(slices.Concat(nulls.Get(name).Items(), list)...))
+	source.Fields = source.Fields.With(nullsField, nulls)
+	return s.sources.openForm(source, nullsField)
 }

@@ -1,26 +1,50 @@
-// Package tui is the workbench: one Bubble Tea model with a stack of dialogs.
-// Keys go through the table of actions, and all I/O is done in commands.
+// Package tui is the workbench: one Bubble Tea model, put together from small parts.
+//
+// Keys go through the action table. Update changes the parts and then settles the layout, and View only reads.
+// Rows are read and files are written off the UI loop.
 package tui
 
 import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
 	"decant/sessions"
+	"decant/sessions/kettle"
+	"decant/sessions/planner"
+	"decant/sessions/recipe"
+	"decant/tui/dialogs"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
 
+// Start says what the workbench opens with.
+type Start struct {
+	Options planner.Options
+	// Recipe is opened at once. Without one, the start screen shows, or with Demo the examples.
+	Recipe *recipe.Recipe
+	// Transformation, if set, takes the place of Recipe.
+	Transformation *Transformation
+	Demo           bool
+}
+
+// Transformation is a Kettle or Hop file, and what it has been imported as.
+type Transformation struct {
+	Path string
+	*kettle.Imported
+}
+
 // Run shows the workbench until the user quits.
 func Run(ctx context.Context, start Start) error {
-	m := newModel(ctx, start)
-	defer func() { m.session.Close() }()
+	session := sessions.New(ctx, start.Options)
+	defer session.Close()
+	m := newModel(ctx, session, start)
+	defer m.writes.flush() // The last edit reaches the disk after a quit, a signal or a panic alike.
 	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	if errors.Is(err, tea.ErrProgramKilled) && ctx.Err() != nil {
 		return ctx.Err()
@@ -28,76 +52,78 @@ func Run(ctx context.Context, start Start) error {
 	return err
 }
 
+// model routes messages to the parts and draws them. No part knows the model.
 type model struct {
-	ctx           context.Context
-	start         Start
-	session       *sessions.Session
-	width, height int
+	start   Start
+	actions []actionGroup
 
-	editing
-	preview preview
-	grid    grid.Grid
-	paging  bool // a page is being read
-	surveys surveys
-	search  search
+	ui      *ui
+	writes  *writeQueue
+	editor  *editor
+	preview *preview
 
-	dialogs  []dialog
-	ahead    typedAhead
-	notice   notice
-	activity activity
-	noMouse  bool
+	// The grid, and the work that fills it.
+	grid       *grid.Grid
+	pane       *gridPane
+	search     *search
+	statistics *statisticsLoader
 
-	frame  tea.View
-	layout layout
+	// These decide which dialog opens when.
+	opener  *opener
+	sources *sourceEditor
+	steps   *stepEditor
+	outputs *outputWriter
+	saver   *saver
+
+	typeahead typeahead
+	layout    layout
+	stepList  stepList
+	ticking   bool // A tick for the spinner is on its way.
+	noMouse   bool
 }
 
-func newModel(ctx context.Context, start Start) *model {
-	return &model{ctx: ctx, start: start, session: sessions.New(ctx, start.Options), frame: tea.View{AltScreen: true}}
+func newModel(ctx context.Context, session *sessions.Session, start Start) *model {
+	m := &model{start: start, ui: &ui{ctx: ctx}, writes: &writeQueue{}, preview: &preview{}, grid: &grid.Grid{}}
+	m.editor = &editor{
+		document: &document{}, ui: m.ui, session: session, set: start.Options.Set,
+		preview: m.preview, autosave: &autosaver{writes: m.writes},
+	}
+	m.pane = &gridPane{ui: m.ui, grid: m.grid}
+	m.search = &search{ui: m.ui, grid: m.grid, preview: m.preview}
+	m.statistics = &statisticsLoader{ui: m.ui, grid: m.grid}
+	chooser := &sourceChooser{ui: m.ui, editor: m.editor, writes: m.writes}
+	m.sources = &sourceEditor{ui: m.ui, editor: m.editor, chooser: chooser}
+	m.steps = &stepEditor{ui: m.ui, editor: m.editor, grid: m.grid, sources: m.sources}
+	m.opener = &opener{ui: m.ui, editor: m.editor, sources: m.sources, writes: m.writes}
+	m.outputs = &outputWriter{ui: m.ui, editor: m.editor}
+	m.saver = &saver{ui: m.ui, editor: m.editor, writes: m.writes}
+	m.actions = m.actionTable()
+	return m
 }
 
-// notice is a message that shows until the next key.
-type notice struct {
-	text  string
-	style lipgloss.Style
-}
-
-// outcome is the message of a finished command: what to do with the model, back on the UI loop.
-type outcome func(m *model) tea.Cmd
-
-// background runs work off the UI loop, and then what it returns on it.
-func background(work func() outcome) tea.Cmd { return func() tea.Msg { return work() } }
-
-func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.begin()) }
+func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.opener.begin(m.start)) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmds []tea.Cmd
 	switch msg.(type) {
 	case tea.KeyPressMsg, tea.PasteMsg:
-		m.queue(msg)
+		m.typeahead.add(msg)
 	default:
-		cmds = append(cmds, m.handle(msg), m.catchUp())
+		cmds = append(cmds, m.handle(msg), m.settle())
 	}
-	for input, ready := m.next(); ready; input, ready = m.next() {
-		cmds = append(cmds, m.take(input), m.catchUp())
+	for {
+		input, ready := m.typeahead.next(m.ui.typing(), m.mustWait)
+		if !ready {
+			return m, tea.Batch(cmds...)
+		}
+		cmds = append(cmds, m.take(input), m.settle())
 	}
-	return m, tea.Batch(cmds...)
 }
-
-// catchUp draws the model as it stands, and starts reading what that lacks.
-func (m *model) catchUp() tea.Cmd {
-	m.grid.Show(m.shownResult())
-	resumed := m.resumeSearch()
-	// The frame is drawn here since it settles what is in view, and so what has to be read.
-	m.frame = m.draw()
-	return tea.Batch(resumed, m.loadPage(), m.survey(), m.spin())
-}
-
-func (m *model) View() tea.View { return m.frame }
 
 func (m *model) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		m.ui.width, m.ui.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
 		theme.Suit(msg.IsDark())
 	case tea.ColorProfileMsg:
@@ -105,45 +131,61 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 			theme.UseGrey()
 		}
 	case tea.ModeReportMsg:
-		if msg.Mode == ansi.ModeUnicodeCore && slices.Contains([]ansi.ModeSetting{ansi.ModeSet, ansi.ModeReset, ansi.ModePermanentlySet}, msg.Value) {
+		known := []ansi.ModeSetting{ansi.ModeSet, ansi.ModeReset, ansi.ModePermanentlySet}
+		if msg.Mode == ansi.ModeUnicodeCore && slices.Contains(known, msg.Value) {
 			theme.MeasureClusters()
 		}
-	case outcome:
-		return msg(m)
 	case tea.MouseClickMsg:
 		return m.click(msg.Mouse())
 	case tea.MouseWheelMsg:
 		return m.wheel(msg.Mouse())
+	case continuation:
+		return msg()
+	case stageReported:
+		if m.preview.record(msg) {
+			return tea.Batch(m.preview.awaitStage(), m.steps.offerFix(msg.outcome))
+		}
+	case dialogs.KeysFound:
+		return msg.Deliver(m.ui.dialogs.Top())
+	case tick:
+		m.ticking = false
 	}
 	return nil
 }
 
-func (m *model) tell(text string) tea.Cmd {
-	m.notice = notice{text, theme.Good}
-	return nil
+// settle follows every change. It lays the screen out, and then starts reading what is in view and missing.
+func (m *model) settle() tea.Cmd {
+	m.showRows()
+	resumed := m.search.resume()
+	m.arrange()
+	_, profiling := m.ui.dialogs.Top().(*dialogs.Profile)
+	return tea.Batch(resumed, m.pane.loadPage(), m.statistics.load(profiling, m.preview.working), m.spin())
 }
 
-func (m *model) complain(err error) tea.Cmd {
-	m.notice = notice{err.Error(), theme.Bad}
-	return nil
+// showRows gives the grid the selected stage's rows, or else the last good ones before a failure.
+// While neither has come, the grid keeps what it has.
+func (m *model) showRows() {
+	stage := m.editor.shown().stage
+	if rows := m.preview.result(stage); rows != nil {
+		m.grid.Show(rows)
+	} else if failed, broken := m.preview.failure(); broken {
+		m.grid.Show(m.preview.result(failed.Stage - 1))
+	}
+	if own := m.preview.outcome(stage); own.Result != nil || !m.preview.working {
+		m.pane.markChanges(own)
+	}
 }
 
-func (m *model) loadPage() tea.Cmd {
-	from, wanted := m.grid.Wants()
-	if !wanted || m.paging {
+// tick is the message that has the spinner drawn again.
+type tick struct{}
+
+// spin keeps the screen moving for as long as there is work, and no longer.
+func (m *model) spin() tea.Cmd {
+	_, waiting := m.ui.dialogs.Top().(*dialogs.Task)
+	busy := waiting || m.preview.working || m.search.running() || m.statistics.all.running()
+	if !busy || m.ticking {
 		return nil
 	}
-	m.paging = true
-	result := m.grid.Result
-	return background(func() outcome {
-		page, err := result.Page(m.ctx, from)
-		return func(m *model) tea.Cmd {
-			m.paging = false
-			m.grid.Load(result, page)
-			if err != nil {
-				return m.complain(err)
-			}
-			return nil
-		}
-	})
+	m.ticking = true
+	return tea.Tick(theme.SpinEvery, func(time.Time) tea.Msg { return tick{} })
 }

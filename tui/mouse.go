@@ -3,36 +3,30 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"decant/sessions/result"
+	"decant/tui/dialogs"
 )
 
-// layout is where things stood in the last frame.
-type layout struct {
-	gridLeft, bodyLines int
-	listTop             int
-	// stages holds the stage that each line of the step list belongs to.
-	stages []int
-	// The grid's marks are those of this result and stage.
-	marked      *result.Result
-	markedStage int
-}
-
+// click picks a cell or a step. Under a profile it still picks a cell, and under any other dialog it does nothing.
 func (m *model) click(mouse tea.Mouse) tea.Cmd {
-	y := mouse.Y - 1 // below the title bar
-	if _, profiling := m.top().(*profileDialog); mouse.Button != tea.MouseLeft || y < 0 || y >= m.layout.bodyLines || m.top() != nil && !profiling {
+	y := mouse.Y - 1 // The body starts below the title bar.
+	top := m.ui.dialogs.Top()
+	_, profiling := top.(*dialogs.Profile)
+	if mouse.Button != tea.MouseLeft || y < 0 || y >= m.layout.bodyLines || !m.editor.isOpen() || top != nil && !profiling {
 		return nil
 	}
-	m.notice = notice{}
-	switch line := m.layout.listTop + y - 1; {
-	case mouse.X >= m.layout.gridLeft:
-		m.grid.Click(mouse.X-m.layout.gridLeft, y)
-	case y == 0 || line >= len(m.layout.stages) || m.top() != nil:
-	case m.layout.stages[line] > len(m.recipe().Main().Steps):
-		m.selectStep(far)
-		m.grid.Show(m.shownResult())
-		return m.addStep()
-	default:
-		return m.selectStep(m.layout.stages[line] - m.selected())
+	m.ui.notice = notice{}
+	if mouse.X >= m.layout.gridLeft() {
+		m.grid.Click(mouse.X-m.layout.gridLeft(), y)
+		return nil
+	}
+	stage, ok := m.stepList.stageAt(y)
+	if !ok || profiling {
+		return nil
+	}
+	m.editor.selectStage(stage)
+	if stage > len(m.editor.table().Steps) {
+		m.showRows() // The menu suggests steps from the rows in the grid.
+		return m.steps.openMenu()
 	}
 	return nil
 }
@@ -44,14 +38,16 @@ func (m *model) wheel(mouse tea.Mouse) tea.Cmd {
 	if mouse.Button == tea.MouseWheelUp || mouse.Button == tea.MouseWheelLeft {
 		by, key = -1, tea.KeyUp
 	}
-	_, beside := m.top().(neighbour)
-	switch overBody := mouse.Y <= m.layout.bodyLines && m.recipe() != nil && (!beside || mouse.X >= m.layout.gridLeft); {
+	hasDialog := m.ui.dialogs.Top() != nil
+	leftOfGrid := mouse.X < m.layout.gridLeft()
+	overBody := m.editor.isOpen() && mouse.Y <= m.layout.bodyLines && (!m.layout.beside || !leftOfGrid)
+	switch {
 	case mouse.Button == tea.MouseWheelLeft || mouse.Button == tea.MouseWheelRight || mouse.Mod.Contains(tea.ModShift):
 		m.grid.Move(0, by)
-	case m.top() != nil && !overBody:
+	case hasDialog && !overBody:
 		return m.take(tea.KeyPressMsg{Code: key})
-	case overBody && m.top() == nil && mouse.X < m.layout.gridLeft:
-		return m.selectStep(by)
+	case overBody && !hasDialog && leftOfGrid:
+		return m.steps.selectBy(by)
 	default:
 		m.grid.Scroll(int64(by) * rowsInNotch)
 	}
@@ -61,7 +57,7 @@ func (m *model) wheel(mouse tea.Mouse) tea.Cmd {
 func (m *model) toggleMouse() tea.Cmd {
 	m.noMouse = !m.noMouse
 	if m.noMouse {
-		return m.tell("the mouse now selects text, as in any terminal")
+		return m.ui.tell("the mouse now selects text, as in any terminal")
 	}
-	return m.tell("the mouse now picks cells and steps")
+	return m.ui.tell("the mouse now picks cells and steps")
 }

@@ -2,65 +2,88 @@ package tui
 
 import (
 	"errors"
-	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions"
+	"decant/sessions/workspace"
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/database"
+	"decant/tui/dialogs"
 )
 
-// offerHelp meets a fault that a choice would mend with that choice, once for each version of the recipe.
-func (m *model) offerHelp(o sessions.Outcome) tea.Cmd {
-	if o.Err == nil || m.top() != nil || m.helped == m.recipe() {
+// offerFix opens the dialog that would mend a stage's fault, if there is one, once for each version of the recipe.
+func (s *stepEditor) offerFix(o sessions.Outcome) tea.Cmd {
+	e := s.editor
+	if o.Err == nil || s.ui.dialogs.Top() != nil || e.offered == e.recipe() {
 		return nil
 	}
-	if needed, ok := errors.AsType[*database.PasswordNeeded](o.Err); ok {
-		m.helped = m.recipe()
-		return m.offerPassword(needed)
+	needed, needsPassword := errors.AsType[*database.PasswordNeeded](o.Err)
+	if o.Stage > 0 && !needsPassword {
+		return s.sources.offerMapping(o)
 	}
-	if o.Stage > 0 {
-		return m.offerMapping(o)
-	}
-	m.helped = m.recipe()
-	if choice, ok := errors.AsType[*sources.Choice](o.Err); ok && choice.Field == sources.RecordsField {
-		return m.sourceTree("Which list holds the rows?")
-	}
-	if choice, ok := errors.AsType[*sources.Choice](o.Err); ok {
-		var entries []entry
-		for _, option := range choice.Options {
-			entries = append(entries, m.sourceOption(choice.Field, option, ""))
-		}
-		return m.offer("Which "+choice.Field+" holds the rows?", entries)
-	}
-	if errors.Is(o.Err, diag.ErrNotUTF8) {
-		return m.offerEncodings()
+	e.offered = e.recipe()
+	choice, needsChoice := errors.AsType[*sources.Choice](o.Err)
+	switch {
+	case needsPassword:
+		return s.sources.offerPassword(needed)
+	case needsChoice && choice.Field == sources.RecordsField:
+		return s.sourceTree("Which list holds the rows?")
+	case needsChoice:
+		return s.sources.offerChoice(choice)
+	case errors.Is(o.Err, diag.ErrNotUTF8):
+		return s.sources.offerEncodings()
 	}
 	return nil
 }
 
-func (m *model) offerEncodings() tea.Cmd {
-	var entries []entry
-	for _, encoding := range content.CommonEncodings {
-		entries = append(entries, m.sourceOption("encoding", encoding.Name, encoding.About))
+// offerPassword asks for a password, and gives it to each of the recipe's sources on the server that refused.
+func (s *sourceEditor) offerPassword(needed *database.PasswordNeeded) tea.Cmd {
+	e := s.editor
+	return s.chooser.askPassword(needed, func(password *spec.Value) tea.Cmd {
+		e.offered = nil
+		return e.accept(&draft{workspace.WithPassword(e.recipe(), e.set, needed.Address, password), e.stage})
+	})
+}
+
+func (s *sourceEditor) offerChoice(choice *sources.Choice) tea.Cmd {
+	var entries []dialogs.Entry
+	for _, option := range choice.Options {
+		entries = append(entries, s.option(choice.Field, option, ""))
 	}
-	return m.offer("This is not UTF-8. In which encoding does it read right?", slices.Concat(entries, []entry{{
-		name: "another…", about: "Type its name", choose: func(m *model) tea.Cmd { return m.sourceForm(m.history.Recipe().Main().Source.Fields, "encoding") },
-	}}))
+	return s.offer("Which "+choice.Field+" holds the rows?", entries)
 }
 
-// sourceOption returns the entry that gives one of the source's fields a value, and previews that.
-func (m *model) sourceOption(field, value, about string) entry {
-	fields := m.recipe().Main().Source.Fields.With(field, spec.Scalar(spec.Plain(value)))
-	return entry{name: value, about: about, draft: &draft{withSteps(m.withSource(fields), nil), 0}, choose: func(m *model) tea.Cmd { return m.takeSource(fields) }}
+func (s *sourceEditor) offerEncodings() tea.Cmd {
+	const field = "encoding"
+	var entries []dialogs.Entry
+	for _, encoding := range content.CommonEncodings {
+		entries = append(entries, s.option(field, encoding.Name, encoding.About))
+	}
+	entries = append(entries, dialogs.Entry{Name: "another…", About: "Type its name", Choose: func() tea.Cmd {
+		return s.openForm(s.editor.table().Source, field)
+	}})
+	return s.offer("This is not UTF-8. In which encoding does it read right?", entries)
 }
 
-func (m *model) offer(title string, entries []entry) tea.Cmd {
-	p := newPicker(title, entries)
-	m.push(p)
-	return p.follow(m)
+// option returns the entry that gives one of the source's fields a value, and previews the source with it.
+func (s *sourceEditor) option(field, value, about string) dialogs.Entry {
+	e := s.editor
+	source := e.table().Source.WithText(field, value)
+	alone := &draft{e.upTo(e.withSource(source), 0), 0}
+	return dialogs.Entry{
+		Name: value, About: about,
+		Preview: func() tea.Cmd { return e.try(alone) },
+		Choose:  func() tea.Cmd { return s.use(source) },
+	}
+}
+
+func (s *sourceEditor) offer(title string, entries []dialogs.Entry) tea.Cmd {
+	picker := dialogs.NewPicker(title, entries)
+	picker.Revert = func() tea.Cmd { return s.editor.try(nil) }
+	s.ui.open(picker)
+	return picker.Preview()
 }

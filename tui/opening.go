@@ -1,137 +1,239 @@
 package tui
 
 import (
+	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize"
 
 	"decant/engine/diag"
+	"decant/engine/spec"
+	"decant/internal/paths"
+	"decant/sessions/kettle"
 	"decant/sessions/recipe"
 	"decant/sessions/workspace"
-	"decant/tui/theme"
+	"decant/tui/dialogs"
+	"decant/tui/form"
 )
 
-// opened is a recipe on its way to the screen.
-type opened struct {
+// opener has the screens that come before a recipe is open.
+type opener struct {
+	ui      *ui
+	editor  *editor
+	sources *sourceEditor
+	writes  *writeQueue
+}
+
+// opening is a recipe on its way to the screen.
+type opening struct {
 	recipe *recipe.Recipe
+	stage  int
+	// origin and stamp are as in recipeFile.
+	origin []string
 	stamp  string
 	// foreign says that the user has not just typed it. unsaved says that no file holds it.
 	foreign, unsaved bool
 }
 
-// openNew opens a recipe for a source that the user has just named.
-func (m *model) openNew(r *recipe.Recipe) tea.Cmd {
-	m.announceTokens(nil, r)
-	return m.open(opened{recipe: r})
-}
-
-// open first offers any work on the same input that a workbench has left behind.
-// These few small files are read at once, so that no key arrives while nothing is open.
-func (m *model) open(o opened) tea.Cmd {
-	if o.recipe.Path != "" {
-		o.stamp, o.foreign = workspace.Stamp(o.recipe.Path), true
+// begin shows the first screen.
+func (o *opener) begin(start Start) tea.Cmd {
+	switch {
+	case start.Recipe != nil:
+		return o.openNew(start.Recipe)
+	case start.Transformation != nil:
+		return o.openImported(*start.Transformation)
+	case start.Demo:
+		return o.chooseDemo()
 	}
-	identities := workspace.Identities(o.recipe, m.start.Options.Set)
-	m.origin = identities[:min(len(identities), 1)]
-	for _, work := range workspace.FindAbandoned() {
-		if len(m.origin) > 0 && slices.Contains(work.Inputs, m.origin[0]) {
-			return m.push(&restoreDialog{work: work, instead: o})
-		}
-	}
-	return m.admit(o)
-}
-
-func (m *model) admit(o opened) tea.Cmd {
-	return m.unlessSending(o, func(m *model) tea.Cmd { return m.settle(o, len(o.recipe.Main().Steps)) })
-}
-
-// unlessSending goes on at once, unless a foreign recipe would send something of the user's to a server. Then it asks first.
-func (m *model) unlessSending(o opened, then func(m *model) tea.Cmd) tea.Cmd {
-	if sends := workspace.ReadingSends(o.recipe, m.start.Options.Set); o.foreign && sends != "" {
-		return m.push(&confirm{"This recipe may send " + sends + ". Nothing has been contacted yet. Open it?", then})
-	}
-	return then(m)
-}
-
-func (m *model) settle(o opened, stage int) tea.Cmd {
-	r := o.recipe
-	d := document{history: workspace.NewHistory(r), path: r.Path, stage: min(max(stage, 0), len(r.Main().Steps)), former: []string{}}
-	m.stamp = o.stamp
-	if o.foreign {
-		m.foreignOutput = r.Output().Fields.Fingerprint()
-	}
-	if o.unsaved {
-		d.history = workspace.NewUnsavedHistory(r)
-	}
-	return tea.Batch(m.enter(d), noteRecent(r.Path))
-}
-
-func noteRecent(path string) tea.Cmd {
-	if path == "" {
+	var abandoned []workspace.Abandoned
+	var recent []string
+	return o.ui.awaitDisk("opening…", func() error {
+		abandoned = workspace.FindAbandoned()
+		recent = workspace.Recent()
 		return nil
-	}
-	return func() tea.Msg {
-		workspace.NoteRecent(path)
-		return nil
-	}
-}
-
-// restore goes on with abandoned work. typed is what the user has just opened, if anything.
-func (m *model) restore(work workspace.Abandoned, typed *recipe.Recipe) tea.Cmd {
-	o := opened{recipe: withPasswordOf(work.Recipe, typed), stamp: work.Stamp, foreign: true, unsaved: true}
-	return m.unlessSending(o, func(m *model) tea.Cmd {
-		if err := m.autosave.Adopt(work); err != nil {
-			return m.complain(err)
-		}
-		m.origin = work.Inputs
-		m.tell("restored the unsaved work")
-		return m.settle(o, work.Stage)
+	}, func() tea.Cmd {
+		return o.sources.chooser.browse("Open", o.startEntries(abandoned, recent), o.openSource)
 	})
 }
 
-// withPasswordOf gives a recipe back the password or token that its autosave lacks, if typed has it for the same place.
-func withPasswordOf(r, typed *recipe.Recipe) *recipe.Recipe {
-	if typed == nil {
+func (o *opener) startEntries(abandoned []workspace.Abandoned, recent []string) (entries []dialogs.Entry) {
+	const abandonedShown, recentShown = 4, 6
+	for _, work := range abandoned[:min(len(abandoned), abandonedShown)] {
+		table := o.editor.tableOf(work.Recipe)
+		name := filepath.Base(form.Place(table.Source))
+		if work.Path != "" {
+			name = work.Path
+		}
+		entries = append(entries, dialogs.Entry{
+			Name: "restore " + name, About: diag.Count(len(table.Steps), "step") + ", left " + humanize.Time(work.When),
+			Choose: func() tea.Cmd { return o.restore(work, work.Recipe) },
+		})
+	}
+	for _, path := range recent[:min(len(recent), recentShown)] {
+		path = paths.Near(path)
+		entries = append(entries, dialogs.Entry{Name: path, About: "Recent recipe", Choose: func() tea.Cmd { return o.openFile(path) }})
+	}
+	askPath := func() tea.Cmd {
+		return o.ui.open(dialogs.NewPathForm("Open a file", "", func(path string) tea.Cmd { return o.sources.chooser.choose(path, o.openSource) }))
+	}
+	return append(entries,
+		dialogs.Entry{Name: "file", About: "Type the path of a data file or a recipe", Choose: askPath},
+		dialogs.Entry{Name: "demo", About: "Three worked examples", Choose: o.chooseDemo})
+}
+
+func (o *opener) chooseDemo() tea.Cmd {
+	var entries []dialogs.Entry
+	for _, demo := range workspace.Demos() {
+		entries = append(entries, dialogs.Entry{Name: demo.Name, About: demo.About, Choose: func() tea.Cmd { return o.load(demo.Open) }})
+	}
+	return o.ui.open(dialogs.NewPicker("Examples: open one, then walk its steps with [ and ]", entries))
+}
+
+// openSource starts a recipe for what was chosen on the start screen, unless that is a recipe or a transformation.
+func (o *opener) openSource(source recipe.Source) tea.Cmd {
+	switch path, err := (spec.Params{}).Text(asWritten(source).File); {
+	case err == nil && recipe.IsPath(path):
+		return o.openFile(path)
+	case err == nil && kettle.IsPath(path):
+		return o.importFile(path)
+	}
+	return o.openNew(recipe.New(source))
+}
+
+func (o *opener) openFile(path string) tea.Cmd {
+	return o.load(func() (*recipe.Recipe, error) { return recipe.Load(path) })
+}
+
+func (o *opener) load(read func() (*recipe.Recipe, error)) tea.Cmd {
+	return awaitValue(o.ui, "opening…",
+		func(context.Context) (*recipe.Recipe, error) { return read() },
+		func(r *recipe.Recipe) tea.Cmd { return o.open(r, false) })
+}
+
+func (o *opener) importFile(path string) tea.Cmd {
+	return awaitValue(o.ui, "importing…",
+		func(context.Context) (*kettle.Imported, error) { return kettle.Import(path, nil) },
+		func(imported *kettle.Imported) tea.Cmd { return o.openImported(Transformation{path, imported}) })
+}
+
+// openImported opens a transformation's recipe, after asking which if it has several ends.
+func (o *opener) openImported(t Transformation) tea.Cmd {
+	var entries []dialogs.Entry
+	for _, end := range t.Ends {
+		entries = append(entries, dialogs.Entry{Name: end.Step, Choose: func() tea.Cmd {
+			o.editor.file.importName = strings.TrimSuffix(filepath.Base(t.Path), filepath.Ext(t.Path))
+			o.editor.file.importNotes = t.Notes
+			if len(t.Notes) > 0 {
+				o.ui.tell("v lists the import's notes; the first: " + t.Notes[0])
+			}
+			return o.open(end.Recipe, true)
+		}})
+	}
+	if len(entries) == 1 {
+		return entries[0].Choose()
+	}
+	return o.ui.open(dialogs.NewPicker("The transformation has several ends. Open the rows of which step?", entries))
+}
+
+// openNew opens a recipe that the user has just named.
+func (o *opener) openNew(r *recipe.Recipe) tea.Cmd {
+	o.editor.announceTokens(nil, r)
+	return o.open(r, false)
+}
+
+// open opens a recipe, but first offers any work on the same input that a workbench has left behind.
+func (o *opener) open(r *recipe.Recipe, imported bool) tea.Cmd {
+	identities := workspace.Identities(r, o.editor.set)
+	next := opening{
+		recipe: r, stage: len(o.editor.tableOf(r).Steps),
+		origin: identities[:min(len(identities), 1)], foreign: imported || r.Path != "",
+	}
+	var abandoned []workspace.Abandoned
+	return o.ui.awaitDisk("opening…", func() error {
+		if r.Path != "" {
+			next.stamp = workspace.Stamp(r.Path)
+		}
+		abandoned = workspace.FindAbandoned()
+		return nil
+	}, func() tea.Cmd {
+		proceed := func() tea.Cmd { return o.withConsent(next, func() tea.Cmd { return o.show(next) }) }
+		for _, work := range abandoned {
+			if len(next.origin) > 0 && slices.Contains(work.Inputs, next.origin[0]) {
+				return o.offerRestore(work, r, proceed)
+			}
+		}
+		return proceed()
+	})
+}
+
+// offerRestore offers abandoned work in the place of the recipe that the user asked for. proceed opens that one.
+func (o *opener) offerRestore(work workspace.Abandoned, asked *recipe.Recipe, proceed func() tea.Cmd) tea.Cmd {
+	d := &dialogs.Restore{
+		Left:   work.When,
+		Accept: func() tea.Cmd { return o.restore(work, o.withSecretsOf(work.Recipe, asked)) },
+		Skip:   proceed,
+		Discard: func() tea.Cmd {
+			o.editor.autosave.discardAbandoned(work)
+			return proceed()
+		},
+	}
+	for _, step := range o.editor.tableOf(work.Recipe).Steps {
+		d.Steps = append(d.Steps, stepName(step))
+	}
+	return o.ui.open(d)
+}
+
+// withSecretsOf gives a recipe back the password or token that its autosave lacks, if typed has it in the same server's address.
+func (o *opener) withSecretsOf(r, typed *recipe.Recipe) *recipe.Recipe {
+	e := o.editor
+	table := e.tableOf(r)
+	kind, err := table.Source.Kind()
+	if err != nil || kind.Server == nil {
 		return r
 	}
-	source, scrubbed := r.Main().Source.Fields, typed.Scrubbed().Main().Source.Fields
-	for _, field := range []string{"database", "url"} {
-		if place := source.Get(field).Text(); place != "" && place == scrubbed.Get(field).Text() {
-			source = source.With(field, typed.Main().Source.Fields.Get(field))
-		}
+	address := func(r *recipe.Recipe) *spec.Value { return e.tableOf(r).Source.Fields.Get(kind.Key) }
+	if saved := address(r).Text(); saved == "" || saved != address(typed.Scrubbed()).Text() {
+		return r
 	}
-	return withSource(r, source)
+	table.Source.Fields = table.Source.Fields.With(kind.Key, address(typed))
+	return e.withTable(r, table)
 }
 
-// restoreDialog offers abandoned work in the place of what is being opened.
-type restoreDialog struct {
-	work    workspace.Abandoned
-	instead opened
+// restore goes on with abandoned work, whose recipe is r.
+func (o *opener) restore(work workspace.Abandoned, r *recipe.Recipe) tea.Cmd {
+	next := opening{recipe: r, stage: work.Stage, origin: work.Inputs, stamp: work.Stamp, foreign: true, unsaved: true}
+	return o.withConsent(next, func() tea.Cmd {
+		return o.ui.awaitDisk("restoring…", o.editor.autosave.adopt(work), func() tea.Cmd {
+			o.ui.tell("restored the unsaved work")
+			return o.show(next)
+		})
+	})
 }
 
-func (*restoreDialog) scope() scope { return inRestore }
-
-func (d *restoreDialog) view(_ *model, width, height int) panel {
-	steps := d.work.Recipe.Main().Steps
-	lines := theme.Wrap("A workbench on this input ended "+humanize.Time(d.work.When)+" with unsaved edits.", width, theme.Plain)
-	lines = append(lines, theme.Strong.Render("Restore them?"), "", diag.Count(len(steps), "step")+":")
-	for _, step := range steps {
-		lines = append(lines, "  "+theme.Clip(stepName(step), width-2))
+// withConsent goes on at once, unless a foreign recipe would send something of the user's to a server. Then it asks first.
+func (o *opener) withConsent(next opening, then func() tea.Cmd) tea.Cmd {
+	if sends := workspace.ReadingSends(next.recipe, o.editor.set); next.foreign && sends != "" {
+		return o.ui.confirm([]string{"This recipe may send " + sends + ". Nothing has been contacted yet. Open it?"}, then)
 	}
-	return panel{title: "Unsaved work", lines: lines[:min(len(lines), height)]}
+	return then()
 }
 
-func (d *restoreDialog) restore(m *model) tea.Cmd { return m.restore(d.work, d.instead.recipe) }
-
-func (d *restoreDialog) discard(m *model) tea.Cmd {
-	if m.autosave.Adopt(d.work) == nil {
-		m.autosave.Discard()
+func (o *opener) show(next opening) tea.Cmd {
+	r := next.recipe
+	d := &document{history: workspace.NewHistory(r), path: r.Path, formerColumns: []string{}}
+	if next.unsaved {
+		d.history = workspace.NewUnsavedHistory(r)
 	}
-	return d.pass(m)
-}
-
-func (d *restoreDialog) pass(m *model) tea.Cmd {
-	m.pop()
-	return m.admit(d.instead)
+	d.selectStage(next.stage)
+	file := &o.editor.file
+	file.origin = next.origin
+	file.stamp = next.stamp
+	if next.foreign {
+		file.foreignOutput = r.Output().Fields.Fingerprint()
+	}
+	o.writes.noteRecent(r.Path)
+	return o.sources.enter(d)
 }

@@ -16,7 +16,7 @@ const typingPause = 400 * time.Millisecond
 
 // preview is the newest request for rows, and what it has given so far.
 type preview struct {
-	number  int // outcomes of an older one are dropped
+	reports <-chan sessions.Outcome
 	cancel  context.CancelFunc
 	working bool
 	started time.Time
@@ -24,63 +24,68 @@ type preview struct {
 	stages []sessions.Outcome
 }
 
-// refresh previews the recipe on the screen, and cancels the preview before.
-func (m *model) refresh() tea.Cmd {
-	p := &m.preview
+// stageReported is the message for a request's next outcome, or for its end.
+type stageReported struct {
+	from    <-chan sessions.Outcome
+	outcome sessions.Outcome
+	ended   bool
+}
+
+// start previews a recipe that has some number of stages, and cancels the request before.
+func (p *preview) start(ctx context.Context, session *sessions.Session, request sessions.PreviewRequest, stages int) tea.Cmd {
 	if p.cancel != nil {
 		p.cancel()
 	}
-	p.number, p.started = p.number+1, time.Now()
-	p.stages, p.working = nil, m.recipe() != nil
-	if !p.working {
-		return nil
-	}
-	request := sessions.PreviewRequest{Recipe: m.recipe()}
-	if m.draft != nil {
-		request.Patience, request.HeadOnly = typingPause, m.draft.stage == 0
-	}
-	ctx, cancel := context.WithCancel(m.ctx)
-	p.cancel = cancel
-	// A stage usually reports twice, so the work seldom waits for the screen.
-	outcomes, session := make(chan sessions.Outcome, 2*(len(request.Recipe.Main().Steps)+1)), m.session
+	ctx, cancel := context.WithCancel(ctx)
+	// A stage usually reports twice, so with this much room the work seldom waits for the screen.
+	reports := make(chan sessions.Outcome, 2*stages)
+	*p = preview{reports: reports, cancel: cancel, working: true, started: time.Now()}
 	report := func(o sessions.Outcome) {
 		select {
-		case outcomes <- o:
+		case reports <- o:
 		case <-ctx.Done():
 		}
 	}
 	go func() {
-		defer close(outcomes)
-		if bug := diag.Catch(func() error {
+		defer close(reports)
+		bug := diag.Catch(func() error {
 			session.Preview(ctx, request, report)
 			return nil
-		}); bug != nil {
+		})
+		if bug != nil {
 			report(sessions.Outcome{Err: bug})
 		}
 	}()
-	return awaitOutcome(p.number, outcomes)
+	return p.awaitStage()
 }
 
-func awaitOutcome(number int, outcomes <-chan sessions.Outcome) tea.Cmd {
-	return background(func() outcome {
-		o, more := <-outcomes
-		return func(m *model) tea.Cmd {
-			p := &m.preview
-			if number != p.number {
-				return nil
-			}
-			p.working = more
-			if !more {
-				return nil
-			}
-			if o.Stage == len(p.stages) {
-				p.stages = append(p.stages, o)
-			} else if p.stages[o.Stage] = o; o.Err != nil {
-				p.stages = p.stages[:o.Stage+1]
-			}
-			return tea.Batch(awaitOutcome(number, outcomes), m.offerHelp(o))
-		}
-	})
+func (p *preview) awaitStage() tea.Cmd {
+	reports := p.reports
+	return func() tea.Msg {
+		outcome, open := <-reports
+		return stageReported{reports, outcome, !open}
+	}
+}
+
+// record takes a report in, and returns whether it held an outcome of the newest request.
+func (p *preview) record(report stageReported) bool {
+	if report.from != p.reports {
+		return false
+	}
+	if report.ended {
+		p.working = false
+		return false
+	}
+	o := report.outcome
+	if o.Stage == len(p.stages) {
+		p.stages = append(p.stages, o)
+		return true
+	}
+	p.stages[o.Stage] = o
+	if o.Err != nil {
+		p.stages = p.stages[:o.Stage+1]
+	}
+	return true
 }
 
 // failure returns the stage that failed, if one has.
@@ -101,14 +106,3 @@ func (p *preview) outcome(stage int) sessions.Outcome {
 
 // result returns a stage's rows, or nil if it has none yet.
 func (p *preview) result(stage int) *result.Result { return p.outcome(stage).Result }
-
-// shownResult returns the rows for the grid: the selected stage's, or else the last
-// good ones before a failure. While neither is there yet, the grid keeps what it has.
-func (m *model) shownResult() *result.Result {
-	if result := m.preview.result(m.selected()); result != nil || m.recipe() == nil {
-		return result
-	} else if failed, ok := m.preview.failure(); ok {
-		return m.preview.result(failed.Stage - 1)
-	}
-	return m.grid.Result
-}

@@ -1,111 +1,95 @@
 package tui
 
 import (
+	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
-	"decant/sessions/recipe"
+	"decant/sessions/profile"
+	"decant/tui/dialogs"
 )
 
-// atCursor adapts an action on the column under the cursor.
-func atCursor(run func(m *model, column rel.Column) tea.Cmd) func(*model) tea.Cmd {
-	return func(m *model) tea.Cmd {
-		if failed, broken := m.preview.failure(); broken && failed.Stage <= m.stage {
-			return m.complain(errors.New("mend or delete the step marked ✗ first"))
+// atCursor binds a one-key step to the column under the cursor.
+func (s *stepEditor) atCursor(run func(column rel.Column) tea.Cmd) func() tea.Cmd {
+	return func() tea.Cmd {
+		if failed, broken := s.editor.preview.failure(); broken && failed.Stage <= s.editor.stage {
+			return s.ui.complain(errors.New("mend or delete the step marked ✗ first"))
 		}
-		if m.grid.Result == nil || len(m.grid.Result.Columns) == 0 {
-			return m.complain(errors.New("there is no column yet"))
+		if !s.grid.HasColumns() {
+			return s.ui.complain(errors.New("there is no column yet"))
 		}
-		return run(m, m.grid.Result.Columns[m.grid.Column])
+		return run(s.grid.Result.Columns[s.grid.Column])
 	}
 }
 
-// withStep returns the draft that has a new step after the selected one.
-func (m *model) withStep(kind string, fields *spec.Value) *draft {
-	r := m.history.Recipe()
-	return &draft{withSteps(r, slices.Insert(r.Main().Steps, m.stage, recipe.NewStep(kind, fields))), m.stage + 1}
+// insert adds a step after the selected one, with no form.
+func (s *stepEditor) insert(kind string, fields *spec.Value) tea.Cmd {
+	return s.editor.accept(s.editor.draftAt(s.editor.selected().followedBy(kind, fields)))
 }
 
-// appendStep adds a step after the selected one, with no form.
-func (m *model) appendStep(kind string, fields *spec.Value) tea.Cmd {
-	return m.accept(m.withStep(kind, fields))
+// update gives the selected step other fields, with no form.
+func (s *stepEditor) update(fields *spec.Value) tea.Cmd {
+	return s.editor.accept(s.editor.draftAt(s.editor.selected().withFields(fields)))
 }
 
-// selectedFields returns the selected step's fields if it is an enabled one of a kind, and otherwise nil.
-func (m *model) selectedFields(kind string) *spec.Value {
-	if m.stage > 0 {
-		if step := m.history.Recipe().Main().Steps[m.stage-1]; step.Name() == kind && !step.Disabled() {
-			return step.Fields()
-		}
-	}
-	return nil
-}
-
-// withFields returns the draft in which the selected step has other fields.
-func (m *model) withFields(fields *spec.Value) *draft {
-	list := m.history.Recipe().Main().Steps
-	list[m.stage-1] = list[m.stage-1].WithFields(fields)
-	return &draft{withSteps(m.history.Recipe(), list), m.stage}
-}
-
-// sortBy turns a sort by this column round, if that is the selected step.
-func sortBy(descending bool) func(*model, rel.Column) tea.Cmd {
-	return func(m *model, column rel.Column) tea.Cmd {
+// sortBy adds a sort. If the selected step sorts by just this column, it sets that step's direction instead.
+func (s *stepEditor) sortBy(descending bool) func(rel.Column) tea.Cmd {
+	return func(column rel.Column) tea.Cmd {
 		name := spec.Plain(column.Name)
 		key := spec.Scalar(name)
 		if descending {
 			key = spec.Mapping("column", name, "descending", true)
 		}
-		fields := spec.Mapping("by", []*spec.Value{key})
-		if by := m.selectedFields("sort").Get("by").Items(); len(by) == 1 && by[0].Text()+by[0].Get("column").Text() == name {
-			return m.accept(m.withFields(fields))
+		fields := spec.Mapping("by", spec.List(key))
+		keys := s.editor.selectedFields("sort").Get("by").Items()
+		if len(keys) == 1 && (keys[0].Text() == name || keys[0].Get("column").Text() == name) {
+			return s.update(fields)
 		}
-		return m.appendStep("sort", fields)
+		return s.insert("sort", fields)
 	}
 }
 
 // dropColumn adds to the selected step if that drops columns.
-func (m *model) dropColumn(column rel.Column) tea.Cmd {
+func (s *stepEditor) dropColumn(column rel.Column) tea.Cmd {
 	name := spec.Scalar(spec.Plain(column.Name))
-	if fields := m.selectedFields("drop"); fields != nil {
-		return m.accept(m.withFields(fields.With("columns", spec.Of(append(slices.Clone(fields.Get("columns").Items()), name)))))
+	if fields := s.editor.selectedFields("drop"); fields != nil {
+		return s.update(fields.With("columns", spec.List(append(fields.Get("columns").Items(), name)...)))
 	}
-	return m.appendStep("drop", spec.Mapping("columns", []*spec.Value{name}))
+	return s.insert("drop", spec.Mapping("columns", spec.List(name)))
 }
 
-func (m *model) renameColumn(column rel.Column) tea.Cmd {
+// renameColumn opens a rename step's form, with the focus on the new name.
+func (s *stepEditor) renameColumn(column rel.Column) tea.Cmd {
 	name := spec.Plain(column.Name)
-	cmd := m.stepForm(m.withStep("rename", spec.Mapping("columns", spec.Mapping(name, name))), true)
-	m.top().(*formDialog).form.Step(1)
-	return cmd
+	return s.add("rename", spec.Mapping("columns", spec.Mapping(name, name)), 1)
 }
 
-func filterBy(keep bool) func(*model, rel.Column) tea.Cmd {
-	return func(m *model, column rel.Column) tea.Cmd {
-		if !m.grid.Loaded(m.grid.Row) {
-			return m.complain(errors.New("there is no value under the cursor"))
+func (s *stepEditor) filterBy(keep bool) func(rel.Column) tea.Cmd {
+	return func(column rel.Column) tea.Cmd {
+		if !s.grid.Loaded(s.grid.Row) {
+			return s.ui.complain(errors.New("there is no value under the cursor"))
 		}
-		cell, null := m.grid.Cell(m.grid.Row, m.grid.Column)
-		return m.appendStep("filter", spec.Mapping("where", condition(column, string(cell), null, keep)))
+		cell, null := s.grid.Cell(s.grid.Row, s.grid.Column)
+		return s.insert("filter", spec.Mapping("where", condition(column, string(cell), null, keep)))
 	}
+}
+
+// keepValue adds the filter for a value that was chosen in a column's profile.
+func (s *stepEditor) keepValue(column rel.Column, value profile.Frequency) tea.Cmd {
+	return s.insert("filter", spec.Mapping("where", condition(column, value.Text, value.Null, true)))
 }
 
 // condition returns the formula that keeps the rows with a value, or all others. Null is one of the others.
 func condition(column rel.Column, cell string, null, keep bool) string {
 	name := formula.Name(column.Name)
-	left, value := name, strings.TrimPrefix(formula.Equals(column, cell), name+" = ")
-	if cell == "" {
-		value = formula.Text("")
-	}
-	// Cells are compared as read where others may be no values of the type, or where 1,500 could be taken two ways.
+	left, right := name, formula.Literal(column, cell)
+	// Cells are compared as text if the column may hold invalid values, or if 1,500 could be read in two ways.
 	if !column.Type.Trusted() || column.Type.Spelling == rel.DecimalComma {
-		left, value = "cast("+name+" as text)", formula.Text(cell)
+		left, right = "cast("+name+" as text)", formula.Text(cell)
 	}
 	switch {
 	case null && keep:
@@ -113,7 +97,31 @@ func condition(column rel.Column, cell string, null, keep bool) string {
 	case null:
 		return name + " is not null"
 	case keep:
-		return left + " = " + value
+		return left + " = " + right
 	}
-	return left + " <> " + value + " or " + name + " is null"
+	return left + " <> " + right + " or " + name + " is null"
+}
+
+func (s *stepEditor) mergeLookAlikes(column rel.Column) tea.Cmd {
+	e := s.editor
+	r, session := e.upTo(e.recipe(), e.stage), e.session
+	find := func(ctx context.Context) ([]profile.Variants, error) {
+		rows, err := session.Final(ctx, r)
+		if err != nil || rows.Columns.Index(column.Name) < 0 {
+			return nil, err
+		}
+		return rows.LookAlikes(ctx, rows.Columns.Index(column.Name))
+	}
+	merge := func(replacements *spec.Value) tea.Cmd {
+		if replacements.Len() == 0 {
+			return s.ui.complain(errors.New("tick a cluster with space"))
+		}
+		return s.insert("replace", spec.Mapping("columns", []string{spec.Plain(column.Name)}, "values", replacements))
+	}
+	return awaitValue(s.ui, "looking at all rows…", find, func(groups []profile.Variants) tea.Cmd {
+		if len(groups) == 0 {
+			return s.ui.tell("no values of " + column.Name + " look alike")
+		}
+		return s.ui.open(dialogs.NewMerge(column.Name, groups, merge))
+	})
 }

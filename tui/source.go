@@ -12,162 +12,142 @@ import (
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sources"
+	"decant/tui/dialogs"
 	"decant/tui/form"
 )
 
-// withSource returns the open recipe with another source, or a new recipe if none is open.
-func (m *model) withSource(fields *spec.Value) *recipe.Recipe {
-	if m.history == nil {
-		return newRecipe(fields)
-	}
-	return withSource(m.history.Recipe(), fields)
+// sourceEditor has the actions that change what the open recipe reads.
+type sourceEditor struct {
+	ui      *ui
+	editor  *editor
+	chooser *sourceChooser
 }
 
-// takeSource makes fields the source, and keeps the steps.
-func (m *model) takeSource(fields *spec.Value) tea.Cmd {
-	return m.accept(&draft{m.withSource(fields), m.stage})
+// enter starts on a document. If its source is a database with no table named, it asks for one.
+func (s *sourceEditor) enter(d *document) tea.Cmd {
+	s.editor.switchTo(d)
+	if source := d.table().Source; needsTable(source) {
+		return s.chooser.connect(source, s.use)
+	}
+	return s.editor.show()
 }
 
-// watchColumns notes the source's columns before it is changed, so that those which go missing can be mapped.
-func (m *model) watchColumns() {
-	m.former = []string{}
-	if m.preview.result(0) != nil {
-		m.former = m.preview.result(0).Columns.Names()
+// use replaces the source, and keeps the steps.
+func (s *sourceEditor) use(source recipe.Source) tea.Cmd {
+	return s.editor.accept(&draft{s.editor.withSource(source), s.editor.stage})
+}
+
+// noteColumns notes the source's columns before it is changed, so that those which go missing can be mapped.
+func (s *sourceEditor) noteColumns() {
+	s.editor.formerColumns = []string{}
+	if rows := s.editor.preview.result(0); rows != nil {
+		s.editor.formerColumns = rows.Columns.Names()
 	}
 }
 
-func (m *model) editSource() tea.Cmd {
-	m.watchColumns()
-	return m.sourceForm(m.recipe().Main().Source.Fields, "")
+func (s *sourceEditor) edit() tea.Cmd {
+	s.noteColumns()
+	return s.openForm(s.editor.table().Source, "")
 }
 
-// sourceForm edits the source's fields, starting at the named one.
-func (m *model) sourceForm(fields *spec.Value, focus string) tea.Cmd {
-	cmd := m.fieldsForm(fields, focus, (*model).takeSource)
-	if d, ok := m.top().(*formDialog); ok {
-		d.drafts = func(values *spec.Value) *draft { return &draft{m.withSource(values), 0} }
-		return d.follow(m)
-	}
-	return cmd
+// openForm edits a source's fields, starting at the named one, while the grid follows.
+func (s *sourceEditor) openForm(source recipe.Source, focus string) tea.Cmd {
+	draftOf := func(values *spec.Value) *draft { return &draft{s.editor.withSource(recipe.Source{Fields: values}), 0} }
+	return s.chooser.askFields(source, focus, draftPreviewer{s.editor, draftOf}, s.use)
 }
 
-// fieldsForm asks for the fields of any source, starting at the named one.
-func (m *model) fieldsForm(fields *spec.Value, focus string, take taker) tea.Cmd {
-	kind, err := sources.Sources.Of(fields)
-	if err != nil {
-		return m.complain(err)
-	}
-	f := form.New(kind.Fields(), fields)
-	f.Complete = form.Files(m.withSource(fields).Folder)
-	f.Reveal(focus)
-	var also scope
-	if kind.Key == "url" {
-		also = inURL
-	}
-	return m.push(&formDialog{title: "source: " + kind.Summary, form: f, also: also, accept: func(m *model, values *spec.Value) tea.Cmd {
-		if err := newRecipe(values).Check(); err != nil {
-			return m.complain(err)
+const pagingField = "paging"
+
+// proposePaging asks the service in a url source's form for one page, and fills in the paging that it suggests.
+func (s *sourceEditor) proposePaging(f *dialogs.Form) tea.Cmd {
+	r, session := s.editor.withSource(recipe.Source{Fields: f.Inputs.Values()}), s.editor.session
+	ask := func(ctx context.Context) (*spec.Value, error) { return session.ProposePaging(ctx, r) }
+	return awaitValue(s.ui, "asking for the first page…", ask, func(paging *spec.Value) tea.Cmd {
+		if paging == nil {
+			s.ui.tell("the first page shows no sign of others; if there are, choose a style")
+		} else {
+			f.Inputs.Put(pagingField, paging)
 		}
-		return take(m, values)
-	}})
-}
-
-// proposePaging asks a url source's service for one page, and fills in the paging that it suggests.
-func (d *formDialog) proposePaging(m *model) tea.Cmd {
-	r, session := m.withSource(d.form.Values()), m.session
-	return m.await(saying("asking for the first page…"), func(ctx context.Context) outcome {
-		paging, err := session.ProposePaging(ctx, r)
-		return func(m *model) tea.Cmd {
-			if err != nil {
-				return m.complain(err)
-			}
-			if paging == nil {
-				m.tell("the first page shows no sign of others; if there are, choose a style")
-			} else {
-				d.form.Put("paging", paging)
-			}
-			d.form.Reveal("paging")
-			return d.follow(m)
-		}
+		f.Inputs.Reveal(pagingField)
+		return f.Follow()
 	})
 }
 
-// changeSource lets the user choose another source. How the old one was read stays, as far as it applies.
-func (m *model) changeSource() tea.Cmd {
-	m.watchColumns()
-	r := m.recipe()
-	var leading []entry
-	if source := r.Main().Source.Fields; source.Get("database") != nil {
-		leading = append(leading, entry{name: "table", about: "Another table of this database", choose: func(m *model) tea.Cmd {
-			return m.connect(source.Without("table").Without("query"), (*model).takeSource)
+// change lets the user choose another source. How the old one was read stays, as far as it applies.
+func (s *sourceEditor) change() tea.Cmd {
+	s.noteColumns()
+	old := s.editor.table().Source
+	written := asWritten(old)
+	without := func(fields ...string) recipe.Source { return recipe.Source{Fields: old.Fields.Without(fields...)} }
+	var leading []dialogs.Entry
+	if written.Database != "" {
+		leading = append(leading, dialogs.Entry{Name: "table", About: "Another table of this database", Choose: func() tea.Cmd {
+			return s.chooser.connect(without("table", "query"), s.use)
 		}})
 	}
-	for _, field := range []string{"sheet", "member"} {
-		if r.Main().Source.Fields.Get(field) != nil {
-			leading = append(leading, entry{name: field, about: "Another " + field + " of this file", choose: func(m *model) tea.Cmd {
-				return m.takeSource(r.Main().Source.Fields.Without(field))
-			}})
-		}
+	// Without its sheet or member, the source fails, and the fix that is offered lists them.
+	another := func(field string) dialogs.Entry {
+		return dialogs.Entry{Name: field, About: "Another " + field + " of this file", Choose: func() tea.Cmd { return s.use(without(field)) }}
 	}
-	return m.push(m.browser("Read another source, and keep the steps", leading, func(m *model, fields *spec.Value) tea.Cmd {
-		path := fields.Get("file")
-		if path == nil || r.Main().Source.Fields.Get("file") == nil {
-			return m.takeSource(fields)
-		}
-		if recipe.IsPath(path.Text()) {
-			return m.complain(diag.Errorf("that is a recipe").Hintf("choose a file of data"))
-		}
-		// A parameter that names the file goes on naming it.
-		name, isParam := fileParam(r)
-		if _, set := m.start.Options.Set[name]; isParam && !set {
-			return m.accept(&draft{r.WithParam(recipe.Param{Name: name, Default: path.Text()}), m.stage})
-		}
-		return m.takeSource(sources.Sources.Redirect(r.Main().Source.Fields, spec.Mapping("file", path)))
-	}))
+	if written.Sheet != "" {
+		leading = append(leading, another("sheet"))
+	}
+	if written.Member != "" {
+		leading = append(leading, another("member"))
+	}
+	return s.chooser.browse("Read another source, and keep the steps", leading, s.redirect)
 }
 
-// fileParam returns the parameter that names the source's file, if one does.
-func fileParam(r *recipe.Recipe) (name string, isParam bool) {
-	file := r.Main().Source.Fields.Get("file").Text()
-	name = strings.TrimSuffix(strings.TrimPrefix(file, "${"), "}")
-	_, declared := r.Param(name)
-	return name, spec.IsReference(file) && declared
+// redirect is use for a source that the browser gave. From one file to another, only the path changes.
+func (s *sourceEditor) redirect(chosen recipe.Source) tea.Cmd {
+	e := s.editor
+	old := e.table().Source
+	path := asWritten(chosen).File
+	if path == "" || asWritten(old).File == "" {
+		return s.use(chosen)
+	}
+	if recipe.IsPath(path) {
+		return s.ui.complain(diag.Errorf("that is a recipe").Hintf("choose a file of data"))
+	}
+	// A parameter that names the file goes on naming it.
+	param, isParam := fileParam(e.recipe(), old)
+	if _, overridden := e.set[param.Name]; isParam && !overridden {
+		param.Default = path
+		return e.accept(&draft{e.recipe().WithParam(param), e.stage})
+	}
+	return s.use(old.Redirect(chosen.Fields))
 }
 
-// announceTokens tells which environment variables the tokens that an edit has typed will be saved as.
-func (m *model) announceTokens(before, after *recipe.Recipe) {
-	var told []string
-	for _, token := range after.Tokens() {
-		if before == nil || !slices.Contains(before.Tokens(), token) {
-			told = append(told, "the "+token.Place+" is saved as ${env:"+token.Variable+"}")
-		}
-	}
-	if told != nil {
-		m.tell(strings.Join(told, "; ") + "; a replay needs that in its environment")
-	}
+// fileParam returns the parameter that names a source's file, if one does.
+func fileParam(r *recipe.Recipe, source recipe.Source) (recipe.Param, bool) {
+	file := asWritten(source).File
+	param, declared := r.Param(strings.TrimSuffix(strings.TrimPrefix(file, "${"), "}"))
+	return param, declared && spec.IsReference(file)
 }
 
 // editParams edits the parameters and the time zone. A recipe with no parameter is offered one for its file.
-func (m *model) editParams() tea.Cmd {
-	m.watchColumns()
-	base, top := m.recipe(), spec.Describe(&recipe.Top{})
-	params, file := base.Defaults().Get("params"), base.Main().Source.Fields.Get("file").Text()
-	if params.IsEmpty() && file != "" && file != "-" && !spec.HasReference(file) {
-		params = spec.Mapping("filename", file)
+func (s *sourceEditor) editParams() tea.Cmd {
+	s.noteColumns()
+	e := s.editor
+	base := e.recipe()
+	file := asWritten(e.table().Source).File
+	if len(base.Params()) == 0 && file != "" && file != sources.Stdio && !spec.HasReference(file) {
+		base = base.WithParam(recipe.Param{Name: "filename", Default: file})
 	}
 	title := "Parameters: one whose value is the source's file takes its place"
-	if set := m.start.Options.Set; len(set) > 0 {
-		title = "Parameters: --set overrides " + diag.List(slices.Sorted(maps.Keys(set)))
+	if len(e.set) > 0 {
+		title = "Parameters: --set overrides " + diag.List(slices.Sorted(maps.Keys(e.set)))
 	}
-	record := &spec.Field{Shape: spec.RecordShape, Fields: []spec.Field{*top.Field("params"), *top.Field("timezone")}}
-	f := form.New(record, base.Defaults().With("params", params))
-	return m.pushForm(draftForm(title, f, func(values *spec.Value) *draft {
-		r := base.WithDefaults(values)
-		for name, value := range values.Get("params").Pairs() {
-			if value.Text() == file && file != "" {
-				r = withSource(r, r.Main().Source.Fields.With("file", spec.Scalar("${"+name+"}")))
+	inputs := form.New(spec.Describe(&recipe.Defaults{}), base.Defaults())
+	return s.ui.openForm(e.draftForm(title, inputs, func(values *spec.Value) *draft {
+		r := e.recipe().WithDefaults(values)
+		for _, param := range r.Params() {
+			if file != "" && param.Default == file {
+				table := e.tableOf(r)
+				table.Source.Fields = table.Source.Fields.With(sources.FileKey, spec.Scalar("${"+param.Name+"}"))
+				r = e.withTable(r, table)
 			}
 		}
-		return &draft{r, m.stage}
+		return &draft{r, e.stage}
 	}))
 }

@@ -1,73 +1,78 @@
 package tui
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/diag"
-	"decant/engine/formula"
-	"decant/sessions"
+	"decant/tui/dialogs"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
 
-const mostMessageLines = 3
-
-// status returns the status line. Below a dialog it is ruled, so that it does not read as the dialog's last line.
-func (m *model) status(ruled bool) string {
-	if m.recipe() == nil {
+// statusLine tells of the selected stage and the cursor. Below a dialog it is ruled, so that it does not read as the dialog's last line.
+func (m *model) statusLine() string {
+	if !m.editor.isOpen() {
 		return ""
 	}
-	parts := []string{"source"}
-	if m.selected() > 0 {
-		parts[0] = fmt.Sprintf("step %d of %d", m.selected(), len(m.recipe().Main().Steps))
+	width := m.ui.width
+	left := " " + m.report().summary(m.grid.Result != nil)
+	right := m.activity(width-theme.Width(left)-3) + " "
+	if gap := width - theme.Width(left+right) - 2; m.layout.belowLines > 0 && gap > 0 {
+		left += " " + theme.Faint.Render(strings.Repeat("─", gap))
 	}
-	_, broken := m.preview.failure()
-	waiting := m.preview.working && slow(m.preview.started)
-	switch own := m.preview.result(m.selected()); {
-	case own == nil && broken && m.grid.Result != nil:
+	return theme.Spread(left, right, width)
+}
+
+// summary returns the selected stage's number and size, and how much of it has been read. hasRows says that the grid shows some.
+func (r stageReport) summary(hasRows bool) string {
+	parts := []string{"source"}
+	if r.selected > 0 {
+		parts[0] = fmt.Sprintf("step %d of %d", r.selected, len(r.steps))
+	}
+	p := r.preview
+	_, broken := p.failure()
+	waiting := p.working && theme.Slow(p.started)
+	switch own := p.result(r.selected); {
+	case own == nil && broken && hasRows:
 		parts = append(parts, "showing the rows before the fault")
 	case own == nil && !broken && waiting:
-		parts = append(parts, m.spinning("working…"))
+		parts = append(parts, theme.Spinning(p.started, "working…"))
 	case own == nil:
 	case own.Exact:
 		parts = append(parts, diag.Count(own.Len(), "row")+" × "+diag.Count(len(own.Columns), "column"), "exact")
 	case waiting:
-		parts = append(parts, diag.Count(len(own.Columns), "column"), "from the first rows", m.spinning("reading all…"))
+		parts = append(parts, diag.Count(len(own.Columns), "column"), "from the first rows", theme.Spinning(p.started, "reading all…"))
 	default:
 		parts = append(parts, diag.Count(len(own.Columns), "column"), "from the first rows")
 	}
-	left := " " + strings.Join(parts, " · ")
-	right := m.whereabouts(m.width-theme.Width(left)-3) + " "
-	if gap := m.width - theme.Width(left+right) - 2; ruled && gap > 0 {
-		left += " " + theme.Faint.Render(strings.Repeat("─", gap))
-	}
-	return theme.Spread(left, right, m.width)
+	return strings.Join(parts, " · ")
 }
 
-// whereabouts tells of a slow search, or else of the cursor and the figures, as far as there is room.
-func (m *model) whereabouts(width int) string {
-	result := m.grid.Result
-	if waiting := len(m.ahead.inputs); waiting > 0 && time.Since(m.ahead.since) > longWait {
-		return theme.Caution.Render("esc drops " + diag.Count(waiting, "waiting key"))
+// activity tells of keys that wait or a slow search, or else of the cursor.
+func (m *model) activity(width int) string {
+	switch {
+	case m.typeahead.stuck():
+		return theme.Caution.Render("esc drops " + diag.Count(len(m.typeahead.inputs), "waiting key"))
+	case m.search.running() && theme.Slow(m.search.started):
+		return theme.Spinning(m.search.started, "searching; esc stops")
 	}
-	if m.search.cancel != nil && slow(m.search.started) {
-		return m.spinning("searching; esc stops")
-	}
-	if !m.hasColumns() || result.Len() == 0 {
+	return cursorStatus(m.grid, width)
+}
+
+// cursorStatus tells where the cursor is, and whether statistics in view cover only the first rows, as far as there is room.
+func cursorStatus(g *grid.Grid, width int) string {
+	if !g.HasColumns() || g.Result.Len() == 0 {
 		return ""
 	}
-	parts := []string{"row " + diag.Number(m.grid.Row+1), "column " + diag.Number(m.grid.Column+1)}
+	parts := []string{"row " + diag.Number(g.Row+1), "column " + diag.Number(g.Column+1)}
 	partial := func(column int) bool {
-		figures, known := result.Statistics(column)
-		return known && !figures.Whole
+		statistics, known := g.Result.Statistics(column)
+		return known && !statistics.Whole
 	}
-	if result.Exact && slices.ContainsFunc(m.grid.Visible(), partial) {
+	if g.Result.Exact && slices.ContainsFunc(g.Visible(), partial) {
 		parts = slices.Insert(parts, 1, grid.PartMark+" first rows only")
 	}
 	for len(parts) > 1 && theme.Width(strings.Join(parts, " · ")) > width {
@@ -76,99 +81,72 @@ func (m *model) whereabouts(width int) string {
 	return theme.Faint.Render(strings.Join(parts, " · "))
 }
 
+const mostMessageLines = 3
+
 // messages returns the lines for the most pressing thing to tell: a notice, a fault, or the selected step's notes.
 func (m *model) messages() []string {
-	width := m.width - 2
-	if m.notice.text != "" {
-		lines := theme.Wrap(m.notice.text, width, m.notice.style)
-		return lines[:min(len(lines), max(m.height/4, 6))]
+	width := m.ui.width - 2
+	if notice := m.ui.notice; notice.text != "" {
+		lines := theme.Wrap(notice.text, width, notice.style)
+		return lines[:min(len(lines), max(m.ui.height/4, 6))]
 	}
-	if _, covered := m.top().(filler); covered || m.recipe() == nil {
+	top := m.ui.dialogs.Top()
+	if !m.editor.isOpen() || top != nil && top.Placement() == dialogs.FullScreen {
 		return nil
 	}
 	var lines []string
 	more := "L shows all of it"
 	if failed, broken := m.preview.failure(); broken {
-		lines = m.faultLines(failed, width)
-	} else if m.top() == nil || m.draft != nil { // any other dialog has more use for the room
-		own, all := m.preview.outcome(m.selected()).Notes, 0
-		for _, stage := range m.preview.stages {
-			all += len(stage.Notes)
-		}
+		lines = m.report().faultLines(failed, width)
+	} else if top == nil || m.editor.draft != nil { // Any other dialog has more use for the room.
+		own := m.preview.outcome(m.editor.shown().stage).Notes
 		for _, note := range own[:min(len(own), mostMessageLines+1)] {
 			lines = append(lines, noteLines(note, width)...)
 		}
+		all := 0
+		for _, stage := range m.preview.stages {
+			all += len(stage.Notes)
+		}
 		more = "L shows all " + diag.Number(all) + " notes"
-		if all > len(own) && m.top() == nil {
+		if all > len(own) && top == nil {
 			lines = append(lines, theme.Faint.Render("! "+diag.Count(all-len(own), "note")+" on other steps; L shows all"))
 		}
 	}
-	if len(lines) > mostMessageLines && m.top() == nil {
+	if len(lines) > mostMessageLines && top == nil {
 		return append(lines[:mostMessageLines-1], theme.Faint.Render("  … "+more))
 	}
 	return lines[:min(len(lines), mostMessageLines)]
 }
 
-func (m *model) faultLines(failed sessions.Outcome, width int) []string {
-	where, text := "source", failed.Err.Error()
-	if steps := m.recipe().Main().Steps; failed.Stage > 0 && failed.Stage <= len(steps) {
-		// The engine names the step for a run with no screen.
-		where, text = fmt.Sprintf("step %d", failed.Stage), strings.TrimPrefix(text, steps[failed.Stage-1].Name()+": ")
-	}
-	lead, style := "✗ "+where+": ", theme.Bad
-	if failed.Doubtful {
-		lead, style = "? "+where+", in the first rows: ", theme.Caution
-	}
-	lines := theme.Wrap(lead+text, width, style)
-	if inFormula, ok := errors.AsType[*formula.Error](failed.Err); ok && len(lines) == 1 {
-		text, pointer := inFormula.Pointer()
-		lines = append(lines, "  "+theme.Clip(text, width-2), "  "+style.Render(pointer))
-	}
-	return lines
+// footerKey returns how the footer writes an action's first key. Where that is one of a pair, it stands for both.
+func footerKey(a action) string {
+	key, _, _ := strings.Cut(a.keys, " ")
+	return cmp.Or(map[string]string{"down": "↑↓", "right": "←→", "]": "[ ]"}[key], key)
 }
 
-func noteLines(note diag.Note, width int) []string {
-	style := theme.Plain
-	note.Step = (diag.Step{})
-	if note.Warning {
-		style = theme.Caution
-	}
-	lines := indent(indent(theme.Wrap(note.String(), width-2, style)))
-	lines[0] = theme.Caution.Render("!") + lines[0][1:]
-	return lines
-}
-
-// showNotes lists, for every stage, its rows in and out, the columns that it changed, and its notes or fault.
-func (m *model) showNotes() tea.Cmd {
-	var lines []string
-	width := m.width - 4
-	for stage, own := range m.preview.stages {
-		title := m.sourceName()
-		if stage > 0 {
-			title = fmt.Sprintf("%d. %s", stage, stepName(m.recipe().Main().Steps[stage-1]))
-		}
-		var about []string
-		switch in := m.preview.result(stage - 1); {
-		case own.Err != nil:
-			about = m.faultLines(own, width)
-		case in == own.Result:
-			about = []string{theme.Faint.Render("off")}
-		case !own.Result.Exact:
-			about = []string{theme.Faint.Render("from the first rows only")}
-		case in != nil && in.Exact:
-			about = []string{theme.Faint.Render(rowsInAndOut(in, own.Result, width))}
-		default:
-			about = []string{theme.Faint.Render(diag.Count(own.Result.Len(), "row"))}
-		}
-		for _, change := range changeLists(own.Changes) {
-			if len(change.names) > 0 {
-				about = append(about, theme.Wrap(change.verb+" "+strings.Join(change.names, ", "), width, theme.Faint)...)
+// footer names the keys that work now. Where they do not all fit, help and quit stay and the last of the others go.
+func (m *model) footer() string {
+	var hints, always []string
+	scopes := m.scopes()
+	for _, group := range m.actions {
+		for _, a := range group.actions {
+			if a.footer == "" || !slices.Contains(scopes, group.scope) {
+				continue
+			}
+			key := footerKey(a)
+			hint := theme.Strong.Render(key) + " " + theme.Faint.Render(a.footer)
+			if key == "?" || key == "q" {
+				always = append(always, hint)
+			} else {
+				hints = append(hints, hint)
 			}
 		}
-		for _, note := range own.Notes {
-			about = append(about, noteLines(note, width)...)
-		}
-		lines = append(append(lines, theme.Strong.Render(theme.Clip(title, width))), indent(indent(about))...)
 	}
-	return m.push(&pager{title: "What each step did", lines: lines})
+	for {
+		line := " " + strings.Join(slices.Concat(hints, always), "  ")
+		if len(hints) == 0 || theme.Width(line) <= m.ui.width {
+			return line
+		}
+		hints = hints[:len(hints)-1]
+	}
 }

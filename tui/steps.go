@@ -12,118 +12,122 @@ import (
 	"decant/engine/steps"
 	"decant/sessions/recipe"
 	"decant/sessions/result"
+	"decant/tui/dialogs"
 	"decant/tui/form"
+	"decant/tui/grid"
 )
 
-var errOnSource = diag.Errorf("this is the source").Hintf("select a step with ]")
+// stepEditor has the actions that add and change steps. It fills them in from what the grid shows.
+type stepEditor struct {
+	ui      *ui
+	editor  *editor
+	grid    *grid.Grid
+	sources *sourceEditor
+}
 
-func (m *model) selectStep(by int) tea.Cmd {
-	m.stage = min(max(m.stage+by, 0), len(m.recipe().Main().Steps))
+// sample returns the grid's first rows and its cursor, if it shows anything.
+func (s *stepEditor) sample() (steps.View, bool) {
+	const sampleRows = 100
+	if !s.grid.HasColumns() {
+		return steps.View{}, false
+	}
+	rows, row, column := s.grid.Cursor()
+	cell, _ := s.grid.Cell(row, column)
+	return steps.View{Columns: rows.Columns, Column: column, Cell: string(cell), Rows: result.Texts(rows.First.Batch, sampleRows)}, true
+}
+
+func (s *stepEditor) selectBy(by int) tea.Cmd {
+	s.editor.selectStage(s.editor.stage + by)
 	return nil
 }
 
-// view returns what the grid shows, if it shows anything.
-func (m *model) view() (steps.View, bool) {
-	const sampleRows = 100
-	rows := m.grid.Result
-	if rows == nil || len(rows.Columns) == 0 {
-		return steps.View{}, false
+func (s *stepEditor) edit() tea.Cmd {
+	if s.editor.stage == 0 {
+		return s.sources.edit()
 	}
-	cell, _ := m.grid.Cell(m.grid.Row, m.grid.Column)
-	return steps.View{Columns: rows.Columns, Column: m.grid.Column, Cell: string(cell), Rows: result.Texts(rows.First.Batch, sampleRows)}, true
+	f, err := s.form(s.editor.selected(), false)
+	if err != nil {
+		return s.ui.complain(err)
+	}
+	return s.ui.openForm(f)
 }
 
-func (m *model) editStep() tea.Cmd {
-	if m.stage == 0 {
-		return m.editSource()
+// add opens the form of a new step, which goes after the selected one. The focus skips some inputs.
+func (s *stepEditor) add(kind string, fields *spec.Value, skip int) tea.Cmd {
+	f, err := s.form(s.editor.selected().followedBy(kind, fields), true)
+	if err != nil {
+		return s.ui.complain(err)
 	}
-	return m.stepForm(&draft{m.recipe(), m.stage}, false)
+	f.Inputs.Step(skip)
+	return s.ui.openForm(f)
 }
 
-// noteField is the input that every step's form ends with.
-var noteField = spec.Field{Name: "note", Help: "A remark for whoever reads the recipe"}
-
-// stepForm edits the step that gives a draft's stage.
-func (m *model) stepForm(base *draft, isNew bool) tea.Cmd {
-	stage := base.stage
-	step := base.recipe.Main().Steps[stage-1]
+// form returns the form that edits a step.
+func (s *stepEditor) form(at stageRef, isNew bool) (*dialogs.Form, error) {
+	const noteField = "note"
+	step := at.step()
 	kind, err := steps.Find(step.Name())
 	if err != nil {
-		return m.complain(err)
+		return nil, err
 	}
 	record := *kind.Fields()
-	record.Fields = append(slices.Clone(record.Fields), noteField)
-	f := form.New(&record, step.Fields().With(noteField.Name, step.Entry().Get(noteField.Name)))
-	var columns rel.Schema // the last that were known, since each key starts the preview over
-	if input := cmp.Or(m.preview.result(stage-1), m.grid.Result); input != nil {
+	record.Fields = append(slices.Clone(record.Fields), spec.Field{Name: noteField, Help: "A remark for whoever reads the recipe"})
+	inputs := form.New(&record, step.Fields().With(noteField, step.Entry().Get(noteField)))
+	inputs.Complete = form.Either(form.Files(s.editor.recipe().Folder), s.inputColumns(at.stage))
+	doc := s.editor.document // The editor moves on to another while the step's other side is edited.
+	draftOf := func(values *spec.Value) *draft {
+		return doc.draftAt(at.withStep(step.WithFields(values.Without(noteField)).WithNote(values.Get(noteField).Text())))
+	}
+	f := s.editor.draftForm(kind.Name+": "+kind.Summary, inputs, draftOf)
+	f.OpenSide = func() tea.Cmd { return s.openSide(f, draftOf) }
+	f.Keys = s.joinKeys(kind.Fields(), at, isNew)
+	return f, nil
+}
+
+// inputColumns completes the names of the columns that go into a step.
+// Each key starts the preview over, so it remembers the last that were known.
+func (s *stepEditor) inputColumns(stage int) form.Completer {
+	var columns rel.Schema
+	if input := cmp.Or(s.editor.preview.result(stage-1), s.grid.Result); input != nil {
 		columns = input.Columns
 	}
-	f.Complete = form.Either(form.Files(base.recipe.Folder), func(field *spec.Field, before string) []form.Completion {
-		if input := m.preview.result(stage - 1); input != nil {
+	return func(field *spec.Field, before string) []form.Completion {
+		if input := s.editor.preview.result(stage - 1); input != nil {
 			columns = input.Columns
 		}
 		return form.Columns(columns)(field, before)
-	})
-	d := draftForm(kind.Name+": "+kind.Summary, f, func(values *spec.Value) *draft {
-		list := base.recipe.Main().Steps
-		list[stage-1] = step.WithFields(values.Without(noteField.Name)).WithNote(values.Get(noteField.Name).Text())
-		return &draft{withSteps(base.recipe, list), stage}
-	})
-	if kind.Name == "join" {
-		d.keys = &keyProposals{fills: isNew}
 	}
-	return m.pushForm(d)
 }
 
-// changeSteps edits the list of steps, given the index of the selected one, and selects the stage that change returns.
-func (m *model) changeSteps(change func(list []recipe.Step, at int) ([]recipe.Step, int)) tea.Cmd {
-	if m.stage == 0 {
-		return m.complain(errOnSource)
+// changeList edits the list of steps, given the index of the selected one, and selects the stage that change returns.
+func (s *stepEditor) changeList(change func(list []recipe.Step, at int) ([]recipe.Step, int)) tea.Cmd {
+	e := s.editor
+	if e.stage == 0 {
+		return s.ui.complain(diag.Errorf("this is the source").Hintf("select a step with ]"))
 	}
-	list, stage := change(m.recipe().Main().Steps, m.stage-1)
-	return m.edit(withSteps(m.recipe(), list), stage)
+	table := e.table()
+	list, stage := change(table.Steps, e.stage-1)
+	return e.commit(e.draftOf(table.WithSteps(list), stage))
 }
 
-func (m *model) deleteStep() tea.Cmd {
-	return m.changeSteps(func(list []recipe.Step, at int) ([]recipe.Step, int) {
-		m.tell("deleted " + list[at].Name() + "; u brings it back")
+func (s *stepEditor) delete() tea.Cmd {
+	return s.changeList(func(list []recipe.Step, at int) ([]recipe.Step, int) {
+		s.ui.tell("deleted " + list[at].Name() + "; u brings it back")
 		return slices.Delete(list, at, at+1), at
 	})
 }
 
-func (m *model) moveStep(by int) tea.Cmd {
-	return m.changeSteps(func(list []recipe.Step, at int) ([]recipe.Step, int) {
+func (s *stepEditor) move(by int) tea.Cmd {
+	return s.changeList(func(list []recipe.Step, at int) ([]recipe.Step, int) {
 		to := min(max(at+by, 0), len(list)-1)
 		list[at], list[to] = list[to], list[at]
 		return list, to + 1
 	})
 }
 
-func (m *model) toggleStep() tea.Cmd {
-	return m.changeSteps(func(list []recipe.Step, at int) ([]recipe.Step, int) {
+func (s *stepEditor) toggle() tea.Cmd {
+	return s.changeList(func(list []recipe.Step, at int) ([]recipe.Step, int) {
 		list[at] = list[at].WithDisabled(!list[at].Disabled())
 		return list, at + 1
 	})
-}
-
-func (m *model) undo() tea.Cmd { return m.travel(m.history.Undo, "nothing to undo") }
-
-func (m *model) redo() tea.Cmd { return m.travel(m.history.Redo, "nothing to redo") }
-
-// travel moves through the history, and selects the first step that differs.
-func (m *model) travel(move func() bool, otherwise string) tea.Cmd {
-	before := m.recipe().Main().Steps
-	if !move() {
-		return m.tell(otherwise)
-	}
-	after := m.recipe().Main().Steps
-	for i, step := range after {
-		if i >= len(before) || step.Entry() != before[i].Entry() {
-			m.stage = i + 1
-			break
-		}
-	}
-	m.stage = min(m.stage, len(after))
-	m.keepWork()
-	return m.show()
 }

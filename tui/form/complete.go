@@ -42,7 +42,8 @@ func (f *Form) Finish() bool {
 		return false
 	}
 	f.focus.Replace(offers[0].Typed, offers[0].Text)
-	return f.changed()
+	f.changed()
+	return true
 }
 
 var lastItem = regexp.MustCompile(`[^,，]*$`)
@@ -60,7 +61,7 @@ func Columns(schema rel.Schema) Completer {
 			write = func(name string) string { return ListItem(spec.Plain(name)) }
 		case field.Shape == spec.FormulaShape:
 			typed, write = lastWord.FindString(before), formula.Name
-			if rest := before[:len(before)-len(typed)]; typed == "" || strings.Count(rest, "'")%2 == 1 || strings.Count(rest, `"`)%2 == 1 {
+			if typed == "" || inQuotes(before[:len(before)-len(typed)]) {
 				return nil
 			}
 		default:
@@ -81,9 +82,15 @@ func Columns(schema rel.Schema) Completer {
 	}
 }
 
+// inQuotes reports whether the start of a formula ends inside a text or a quoted name.
+func inQuotes(start string) bool {
+	return strings.Count(start, "'")%2 == 1 || strings.Count(start, `"`)%2 == 1
+}
+
 // Files completes paths that are relative to a folder.
 func Files(folder string) Completer {
-	listed, entries := "\x00", []os.DirEntry(nil)
+	listed := "\x00" // No path holds this, so the first call reads its folder.
+	var entries []os.DirEntry
 	return func(field *spec.Field, before string) (offers []Completion) {
 		if field.Shape != spec.FileShape && field.Shape != spec.SourceShape {
 			return nil
@@ -95,7 +102,7 @@ func Files(folder string) Completer {
 				path = filepath.Join(folder, inside)
 			}
 			listed = inside
-			entries, _ = os.ReadDir(path) // a folder that cannot be read has nothing to offer
+			entries, _ = os.ReadDir(path) // A folder that cannot be read has nothing to offer.
 		}
 		for _, entry := range entries {
 			if name := entry.Name(); strings.HasPrefix(name, begun) && (begun != "" || name[0] != '.') {

@@ -22,49 +22,56 @@ type Form struct {
 	original *spec.Value
 	parts    []*part
 	focus    *cell
-	top      int
-}
+	// narrow, if set, returns the fields that apply given some values. applying is its last answer.
+	narrow   func(values *spec.Value) *spec.Field
+	applying *spec.Field
 
-// part is one field.
-type part struct {
-	path    []string
-	field   *spec.Field
-	columns []*spec.Field // of its rows; just the field itself unless it is a table
-	rows    [][]*cell
-	edited  bool // one that is not keeps its node, with layout and comments
-}
-
-type cell struct {
-	*Input
-	part  *part
-	field *spec.Field
-	// original is what the cell held at first, which one line of text may not show exactly.
-	original *spec.Value
-	initial  string
+	window window
 }
 
 // New returns the form for a record, filled in from a mapping, which may be nil.
-func New(record *spec.Field, values *spec.Value) *Form {
-	f := &Form{record: record}
+func New(record *spec.Field, values *spec.Value) *Form { return NewNarrowed(record, values, nil) }
+
+// NewNarrowed is New for a record whose fields do not all apply at once. After each change, narrow returns those that do.
+// Any other is hidden, unless it holds text or has the focus.
+func NewNarrowed(record *spec.Field, values *spec.Value, narrow func(values *spec.Value) *spec.Field) *Form {
+	f := &Form{record: record, narrow: narrow, applying: record}
 	f.fill(values)
 	return f
 }
 
 func (f *Form) fill(values *spec.Value) {
-	f.original, f.parts = values, nil
+	f.original = values
+	f.parts = nil
 	f.addParts(f.record, values, nil)
 	f.focus = f.parts[0].rows[0][0]
+	f.findApplying()
+}
+
+func (f *Form) findApplying() {
+	if f.narrow != nil {
+		f.applying = f.narrow(f.Values())
+	}
+}
+
+// shownParts returns the parts that are not hidden.
+func (f *Form) shownParts() []*part {
+	return slices.DeleteFunc(slices.Clone(f.parts), func(p *part) bool {
+		return f.applying.Field(p.path[0]) == nil && p != f.focus.part && blank(slices.Concat(p.rows...))
+	})
 }
 
 // Put gives a field another value. The focus stays in its field.
 func (f *Form) Put(name string, value *spec.Value) {
-	at, typing := slices.Index(f.parts, f.focus.part), f.focus
+	typing := f.focus
+	at := slices.Index(f.parts, typing.part)
 	f.fill(f.Values().With(name, value))
 	if typing.part.path[0] == name {
 		f.Focus(name)
-	} else {
-		f.parts[at], f.focus = typing.part, typing
+		return
 	}
+	f.parts[at] = typing.part
+	f.focus = typing
 }
 
 // Edited reports whether the user has typed in a field since it was filled in.
@@ -72,8 +79,8 @@ func (f *Form) Edited(name string) bool {
 	return slices.ContainsFunc(f.parts, func(p *part) bool { return p.edited && p.path[0] == name })
 }
 
-// Lacks reports whether a required field is empty.
-func (f *Form) Lacks() bool {
+// Incomplete reports whether a required field is empty.
+func (f *Form) Incomplete() bool {
 	return slices.ContainsFunc(f.parts, func(p *part) bool { return len(p.path) == 1 && p.field.Required && p.value() == nil })
 }
 
@@ -89,7 +96,8 @@ func (f *Form) SetValue(value *spec.Value) {
 func (f *Form) addParts(record *spec.Field, values *spec.Value, path []string) {
 	for i := range record.Fields {
 		field := &record.Fields[i]
-		value, p := values.Get(field.Name), &part{path: append(slices.Clone(path), field.Name), field: field}
+		value := values.Get(field.Name)
+		p := &part{path: append(slices.Clone(path), field.Name), field: field}
 		switch {
 		case field.Shape == spec.RecordShape:
 			f.addParts(field, value, p.path)
@@ -107,122 +115,6 @@ func (f *Form) addParts(record *spec.Field, values *spec.Value, path []string) {
 	}
 }
 
-func (p *part) fillMap(value *spec.Value) {
-	key, item := &spec.Field{Name: "name"}, *p.field.Item
-	item.Name = "value"
-	if p.field.ColumnKeys {
-		key.Name, key.Shape, item.Name = "column", spec.ColumnShape, "new name"
-	} else if p.field.Name == "values" {
-		key.Name, item.Name = "old", "new"
-	} else if item.Shape == spec.JSONPathShape {
-		item.Name = "path"
-	}
-	p.columns = []*spec.Field{key, &item}
-	if !value.IsEmpty() && !value.IsMapping() {
-		value = spec.Mapping("*", value)
-	}
-	for name, item := range value.Pairs() {
-		p.addRow(spec.Scalar(name), item)
-	}
-}
-
-func (p *part) fillRecords(value *spec.Value) {
-	for i := range p.field.Item.Fields {
-		p.columns = append(p.columns, &p.field.Item.Fields[i])
-	}
-	for _, item := range value.Items() {
-		values := make([]*spec.Value, len(p.columns))
-		for i, column := range p.columns {
-			values[i] = item.Get(column.Name)
-			if column.Short && item.IsScalar() {
-				values[i] = item
-			}
-		}
-		p.addRow(values...)
-	}
-}
-
-func (p *part) isTable() bool { return p.columns[0] != p.field }
-
-func (p *part) addRow(values ...*spec.Value) {
-	row := make([]*cell, len(p.columns))
-	for i, field := range p.columns {
-		c := &cell{Input: NewInput(""), part: p, field: field}
-		if i < len(values) {
-			c.hold(values[i])
-		}
-		c.Placeholder, c.Choices, c.Hidden = field.Default, field.Choices, field.Shape == spec.SecretShape
-		switch field.Shape {
-		case spec.SourceShape:
-			c.Placeholder = "type a path, or press enter to browse"
-		case spec.BoolShape:
-			c.Choices = []string{"true", "false"}
-			if field.Default == "true" {
-				c.Choices = []string{"false", "true"}
-			}
-		}
-		row[i] = c
-	}
-	p.rows = append(p.rows, row)
-}
-
-func (c *cell) hold(value *spec.Value) {
-	c.Set(toText(value, c.field))
-	c.original, c.initial = value, c.Text()
-}
-
-func blank(row []*cell) bool {
-	return !slices.ContainsFunc(row, func(c *cell) bool { return c.Text() != "" })
-}
-
-func (p *part) grow() {
-	if p.isTable() && (len(p.rows) == 0 || !blank(p.rows[len(p.rows)-1])) {
-		p.addRow()
-	}
-}
-
-func (c *cell) value() *spec.Value {
-	if c.Text() == c.initial && !c.original.IsEmpty() {
-		return c.original
-	}
-	if c.field.Shape == spec.SourceShape {
-		return redirected(c.original, c.Text())
-	}
-	return fromText(c.Text(), c.field)
-}
-
-func (p *part) value() *spec.Value {
-	if !p.isTable() {
-		return p.rows[0][0].value()
-	}
-	pairs, items := spec.Mapping(), []*spec.Value(nil)
-	for _, row := range slices.DeleteFunc(slices.Clone(p.rows), blank) {
-		if p.field.Shape == spec.ListShape {
-			items = append(items, record(row))
-		} else if key, value := row[0].value(), row[1].value(); key != nil && value != nil {
-			pairs = pairs.With(key.Text(), value)
-		}
-	}
-	if items != nil {
-		return spec.Of(items)
-	}
-	if pairs.Len() > 0 {
-		return pairs
-	}
-	return nil
-}
-
-func record(row []*cell) *spec.Value {
-	item := spec.Mapping()
-	for _, c := range row {
-		item = item.With(c.field.Name, c.value())
-	}
-	if short := row[0].part.field.Item.ShortField(); short != nil && item.Len() == 1 && item.Get(short.Name) != nil {
-		return item.Get(short.Name)
-	}
-	return item
-}
-
 // Values returns the mapping as it now stands.
 func (f *Form) Values() *spec.Value {
 	values := f.original.Without("")
@@ -231,7 +123,7 @@ func (f *Form) Values() *spec.Value {
 			values = withPath(values, p.path, p.value())
 		}
 	}
-	if values.Line() > 0 { // it was read from a file, and keeps its writer's order
+	if values.Line() > 0 { // It was read from a file, and keeps its writer's order.
 		return values
 	}
 	ordered := spec.Mapping()
@@ -256,13 +148,17 @@ func (f *Form) Update(msg tea.Msg) bool {
 	if paste, ok := msg.(tea.PasteMsg); ok && f.focus.field.Shape == spec.ListShape {
 		msg = tea.PasteMsg{Content: pastedList(paste.Content)}
 	}
-	return f.focus.Update(msg) && f.changed()
+	if !f.focus.Update(msg) {
+		return false
+	}
+	f.changed()
+	return true
 }
 
-func (f *Form) changed() bool {
+func (f *Form) changed() {
 	f.focus.part.edited = true
 	f.focus.part.grow()
-	return true
+	f.findApplying()
 }
 
 // Field returns the declaration of the input in focus.
@@ -281,11 +177,11 @@ func (f *Form) Focus(name string) {
 // Reveal is Focus, and scrolls the field to the top, so that its other inputs show too.
 func (f *Form) Reveal(name string) {
 	f.Focus(name)
-	f.top = math.MaxInt32
+	f.window.top = math.MaxInt32
 }
 
 func (f *Form) rows() (rows [][]*cell) {
-	for _, p := range f.parts {
+	for _, p := range f.shownParts() {
 		rows = append(rows, p.rows...)
 	}
 	return rows
@@ -301,7 +197,8 @@ func (f *Form) Step(by int) {
 func (f *Form) StepRow(by int) {
 	rows := f.rows()
 	at := slices.IndexFunc(rows, func(row []*cell) bool { return slices.Contains(row, f.focus) })
-	next, column := rows[(at+by+len(rows))%len(rows)], 0
+	next := rows[(at+by+len(rows))%len(rows)]
+	column := 0
 	if next[0].part == f.focus.part && !blank(next) {
 		column = slices.Index(rows[at], f.focus)
 	}

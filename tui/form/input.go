@@ -29,7 +29,7 @@ type Input struct {
 // NewInput returns an input that holds text.
 func NewInput(text string) *Input {
 	in := &Input{editor: textinput.New()}
-	in.editor.KeyMap.Paste.SetEnabled(false) // a server has no clipboard; the terminal pastes
+	in.editor.KeyMap.Paste.SetEnabled(false) // A server has no clipboard, so pasting is left to the terminal.
 	in.editor.SetVirtualCursor(false)
 	in.editor.Focus()
 	in.Set(text)
@@ -84,17 +84,18 @@ func (in *Input) Replace(size int, text string) {
 // Update takes a key or pasted text, and reports whether the text changed.
 func (in *Input) Update(msg tea.Msg) bool {
 	before := in.Text()
-	if paste, ok := msg.(tea.PasteMsg); ok { // terminals paste a line break as a carriage return, and a copied line ends in one
+	if paste, ok := msg.(tea.PasteMsg); ok {
+		// Terminals paste a line break as a carriage return, and a copied line ends in one.
 		text := strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content), "\n")
-		msg = (tea.PasteMsg{Content: toEditor(text)})
+		msg = tea.PasteMsg{Content: toEditor(text)}
 		if slices.Contains(in.Choices, text) {
 			in.Set(text)
 		}
 	}
-	if key, ok := msg.(tea.KeyPressMsg); ok && in.Choices != nil {
+	if in.Choices == nil {
+		in.editor, _ = in.editor.Update(msg) // Its only commands blink a cursor that is not used.
+	} else if key, ok := msg.(tea.KeyPressMsg); ok {
 		in.choose(key)
-	} else if in.Choices == nil {
-		in.editor, _ = in.editor.Update(msg) // its only commands blink a cursor that is not used
 	}
 	return in.Text() != before
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"decant/engine/spec"
+	"decant/sessions/recipe"
 	"decant/sources"
 )
 
@@ -13,22 +14,22 @@ import (
 const emptyText = `""`
 
 // toText returns a value as it is typed in one input.
-func toText(node *spec.Value, field *spec.Field) string {
+func toText(value *spec.Value, field *spec.Field) string {
 	switch {
-	case node.IsEmpty():
+	case value.IsEmpty():
 		return ""
 	case field.Shape == spec.SourceShape:
-		return Place(node)
-	case node.IsScalar() && field.Shape != spec.ListShape:
-		return cmp.Or(map[string]string{"": emptyText, "\t": `\t`}[node.Text()], node.Text())
+		return Place(recipe.TableOf(value).Source)
+	case value.IsScalar() && field.Shape != spec.ListShape:
+		return cmp.Or(map[string]string{"": emptyText, "\t": `\t`}[value.Text()], value.Text())
 	case field.Shape == spec.ListShape && field.Item.IsScalar():
 		var items []string
-		for _, item := range node.Items() {
+		for _, item := range value.Items() {
 			items = append(items, ListItem(item.Text()))
 		}
 		return strings.Join(items, ", ")
 	}
-	return node.OneLine()
+	return value.OneLine()
 }
 
 // ListItem returns text as it is typed in a list with commas between the items.
@@ -53,7 +54,7 @@ func fromText(text string, field *spec.Field) *spec.Value {
 	case field.Shape == spec.ListShape && field.Item.IsScalar():
 		return spec.Of(splitList(text))
 	}
-	return spec.ParseLine(text) // decoding says what is wrong with text that is no YAML
+	return spec.ParseLine(text) // If the text is not YAML, decoding says so later.
 }
 
 // listItem matches one item of a list as it is typed, with the comma after it. A Chinese keyboard gives the wide one.
@@ -82,13 +83,13 @@ func pastedList(text string) string {
 	return strings.Join(cells, ", ")
 }
 
-// Place returns the path or address in a source's fields, without any password.
-func Place(source *spec.Value) string {
-	kind, err := sources.Sources.Of(source)
+// Place returns a source's path or address without any password, or its kind if it has neither.
+func Place(source recipe.Source) string {
+	kind, err := source.Kind()
 	if err != nil {
 		return ""
 	}
-	return cmp.Or(sources.Sources.Address(source), kind.Key)
+	return cmp.Or(source.Address(), kind.Key)
 }
 
 // redirected returns a source that reads from the place typed, and keeps its steps.
@@ -96,6 +97,6 @@ func redirected(source *spec.Value, typed string) *spec.Value {
 	if typed == "" {
 		return nil
 	}
-	place := spec.Mapping(sources.KeyOf(typed), typed) // a reference in it is meant as one
-	return sources.Sources.Redirect(source, place).With("steps", source.Get("steps"))
+	place := spec.Mapping(sources.KeyOf(typed), typed) // The text is not escaped, so that it can refer to a parameter.
+	return sources.Sources.Redirect(source, place).With(spec.StepsKey, source.Get(spec.StepsKey))
 }

@@ -10,34 +10,69 @@ import (
 	"decant/tui/theme"
 )
 
-// View draws the form in at most height lines, which end with a hint about the input in focus.
-func (f *Form) View(width, height int) (lines []string, cursor image.Point) {
-	labels := 0
-	for _, p := range f.parts {
-		labels = max(labels, len(p.label()))
+// window is the part of a form that is in view, as Layout left it.
+type window struct {
+	width int
+	// top is the first line of inputs that shows, and room how many may.
+	top, room int
+	// least is the most lines of inputs that a narrowed form has had. It keeps that height,
+	// so that the input being typed in does not move when others are hidden.
+	least int
+	hint  []string
+}
+
+// Layout fits the form into a size, and scrolls the focus into view. It is called after every change, and before View.
+func (f *Form) Layout(width, height int) {
+	w := &f.window
+	lines, cursor := f.inputLines(width)
+	w.width = width
+	w.hint = f.hintLines(width-2, height)
+	w.room = max(height-len(w.hint), 1)
+	w.top = theme.Window(w.top, cursor.Y, len(lines), w.room)
+	if f.narrow != nil {
+		w.least = max(w.least, len(lines))
 	}
-	for _, p := range f.parts {
-		label := "  " + theme.Fit(p.label(), labels+2)
-		if p == f.focus.part {
-			label = theme.Accent.Render("▸ " + theme.Fit(p.label(), labels+2))
+}
+
+// View draws the form, and below it a hint about the input in focus. It changes nothing.
+func (f *Form) View() (lines []string, cursor image.Point) {
+	w := f.window
+	lines, cursor = f.inputLines(w.width)
+	cursor.Y -= w.top
+	lines = lines[w.top:]
+	if len(lines) > w.room {
+		lines[w.room-1] = theme.Spread(lines[w.room-1], theme.Faint.Render(" ↓ more"), w.width)
+	}
+	lines = theme.Pad(lines, min(max(len(lines), w.least), w.room))
+	return append(lines, theme.Indent(w.hint, 2)...), cursor
+}
+
+// inputLines draws every input that is not hidden, and returns the place of the cursor among them.
+func (f *Form) inputLines(width int) (lines []string, cursor image.Point) {
+	labelWidth := 0
+	for _, p := range f.parts { // Hidden parts count too, so that the inputs do not shift sideways.
+		labelWidth = max(labelWidth, len(p.label()))
+	}
+	indent := strings.Repeat(" ", labelWidth+4)
+	for _, p := range f.shownParts() {
+		focused := p == f.focus.part
+		label := "  " + theme.Fit(p.label(), labelWidth+2)
+		if focused {
+			label = theme.Accent.Render("▸ " + theme.Fit(p.label(), labelWidth+2))
 		}
-		indent := strings.Repeat(" ", labels+4)
 		widths := p.widths(width - len(indent))
 		if p.isTable() {
-			var heads []string
-			for i, column := range p.columns {
-				heads = append(heads, theme.Fit(column.Name, widths[i]))
-			}
-			if len(p.rows) == 1 && p != f.focus.part { // nothing in it yet
+			if len(p.rows) == 1 && !focused { // An empty table shows only its label.
 				lines = append(lines, label)
 				continue
 			}
-			lines, label = append(lines, label+theme.Faint.Render(strings.Join(heads, "  "))), indent
+			lines = append(lines, label+p.heading(widths))
+			label = indent
 		}
 		for _, row := range p.rows {
 			line := label
 			if p.isTable() && blank(row) && !slices.Contains(row, f.focus) {
-				if p == f.focus.part {
+				if focused {
 					lines = append(lines, line+theme.Faint.Render("+ add"))
 				}
 				continue
@@ -52,19 +87,15 @@ func (f *Form) View(width, height int) (lines []string, cursor image.Point) {
 			lines = append(lines, strings.TrimRight(line, " "))
 		}
 	}
-	hint := f.hintLines(width-2, height)
-	room := max(height-len(hint), 1)
-	f.top = theme.Window(f.top, cursor.Y, len(lines), room)
-	cursor.Y -= f.top
-	below := len(lines) - f.top - room
-	lines = lines[f.top:min(f.top+room, len(lines))]
-	if below > 0 {
-		lines[room-1] = theme.Spread(lines[room-1], theme.Faint.Render(" ↓ more"), width)
-	}
-	for _, line := range hint {
-		lines = append(lines, "  "+line)
-	}
 	return lines, cursor
+}
+
+func (p *part) heading(widths []int) string {
+	names := make([]string, len(p.columns))
+	for i, column := range p.columns {
+		names[i] = theme.Fit(column.Name, widths[i])
+	}
+	return theme.Faint.Render(strings.Join(names, "  "))
 }
 
 // hintLines gives the hint two lines if any part's help needs them, so that the form stands still as the focus moves.
@@ -103,7 +134,8 @@ func (f *Form) hint() string {
 	before, _ := f.focus.Split()
 	signature := ""
 	if function, ok := openCall(before); ok && f.focus.field.Shape == spec.FormulaShape {
-		help, signature = function.Signature+": "+function.Help, function.Signature+"   "
+		help = function.Signature + ": " + function.Help
+		signature = function.Signature + "   "
 	}
 	offers := f.completions()
 	if len(offers) == 0 || offers[0].Typed == 0 {

@@ -21,7 +21,7 @@ const (
 // Look returns how a cell shows, in at most width cells, and the style that goes with it.
 // Null, empty text and stray spaces differ by their marks, so they do with no colour too.
 func Look(cell []byte, null bool, width int) (string, lipgloss.Style) {
-	const mostBytesInCell = 32 // a cell may be megabytes long
+	const mostBytesInCell = 32 // A cell may be megabytes long.
 	text := string(cell[:min(len(cell), mostBytesInCell*(max(width, 0)+2))])
 	switch {
 	case null:

@@ -11,7 +11,7 @@ import (
 	"decant/tui/theme"
 )
 
-// PartMark leads figures that cover only the first rows.
+// PartMark leads statistics that cover only the first rows.
 const PartMark = "~"
 
 // TypeName returns how a column's type is shown. A question mark says that not every cell may be of it.
@@ -35,30 +35,31 @@ func Share(part, whole int64) string {
 }
 
 // typeLine returns a column's type, and its share of blanks if it has any.
-func typeLine(t rel.Type, f profile.Statistics) string {
+func typeLine(t rel.Type, s profile.Statistics) string {
 	line := theme.Faint.Render(TypeName(t))
-	if blanks := f.Nulls + f.Empty; blanks > 0 {
-		line += " " + theme.Caution.Render(NullMark+Share(blanks, f.Rows))
+	if blanks := s.Nulls + s.Empty; blanks > 0 {
+		line += " " + theme.Caution.Render(NullMark+Share(blanks, s.Rows))
 	}
 	return line
 }
 
 // chartLine returns the spread of a column's numbers or dates, or else the counts of its commonest cells.
-func chartLine(t rel.Type, f profile.Statistics, width int) string {
+func chartLine(t rel.Type, s profile.Statistics, width int) string {
 	const mostBars = 12
 	mark := ""
-	if !f.Whole {
-		mark, width = theme.Faint.Render(PartMark), width-1
+	if !s.Whole {
+		mark = theme.Faint.Render(PartMark)
+		width--
 	}
-	if f.Min != "" && f.Min == f.Max && f.Spaced+f.Invalid == 0 {
+	if s.Min != "" && s.Min == s.Max && s.Spaced+s.Invalid == 0 {
 		return mark + theme.Faint.Render("same")
 	}
-	counts := f.Bins
-	if f.Varied && !f.Profiled {
+	counts := s.Bins
+	if s.Varied && !s.Profiled {
 		return mark + theme.Faint.Render("varied")
 	}
 	if profile.Counted(t) {
-		for _, value := range f.Top {
+		for _, value := range s.Top {
 			if strings.TrimSpace(value.Text) != "" && len(counts) < min(width, mostBars) {
 				counts = append(counts, value.Count)
 			}
@@ -88,7 +89,7 @@ func Bars(counts []int64, width, eighths int) []string {
 	blocks, tallest := []rune(" ▁▂▃▄▅▆▇█"), slices.Max(heights)
 	for _, height := range heights {
 		level := 0
-		if height > 0 { // however few, they show
+		if height > 0 { // Even the smallest count shows.
 			level = max(int(math.Round(height/tallest*float64(eighths))), 1)
 		}
 		for n := range lines {

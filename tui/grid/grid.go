@@ -23,7 +23,7 @@ type Grid struct {
 	// Matches, if set, picks the cells to underline.
 	Matches func(cell []byte) bool
 
-	aim    int64 // the row that the user went to, which a shorter result may lack
+	target int64 // the row that the user went to, which a shorter result may lack
 	page   *result.Page
 	top    int64
 	left   int
@@ -31,9 +31,11 @@ type Grid struct {
 	widths map[int]int    // measured when a column first shows
 	chosen map[string]int // the widths that the user set, by name
 
-	// As last drawn:
-	header, height int // in lines
+	// Layout sets the rest.
+	lines          int // The header's lines and the rows' together.
+	header, height int
 	slots          []slot
+	frozenSlots    int
 }
 
 // slot is where a column stands on the screen.
@@ -52,12 +54,22 @@ func (g *Grid) Show(result *result.Result) {
 			g.Column = same
 		}
 	}
-	g.Result, g.page, g.widths, g.slots = result, nil, map[int]int{}, nil
+	g.Result = result
+	g.page, g.slots = nil, nil
+	g.widths = map[int]int{}
 	if result != nil {
 		g.page = result.First
 		g.Move(0, 0)
 	}
 }
+
+// Cursor returns the result, and the cell that the cursor is on.
+func (g *Grid) Cursor() (rows *result.Result, row int64, column int) {
+	return g.Result, g.Row, g.Column
+}
+
+// HasColumns reports whether there is a column for the cursor to be on.
+func (g *Grid) HasColumns() bool { return g.Result != nil && len(g.Result.Columns) > 0 }
 
 // Move moves the cursor, and stops it at the edges.
 func (g *Grid) Move(rows int64, columns int) {
@@ -65,26 +77,26 @@ func (g *Grid) Move(rows int64, columns int) {
 		return
 	}
 	if rows != 0 {
-		g.aim = max(min(g.Row+rows, g.Result.Len()-1), 0)
+		g.target = max(min(g.Row+rows, g.Result.Len()-1), 0)
 	}
-	g.Row = max(min(g.aim, g.Result.Len()-1), 0)
+	g.Row = max(min(g.target, g.Result.Len()-1), 0)
 	g.Column = max(min(g.Column+columns, len(g.Result.Columns)-1), 0)
 }
 
 // GoTo puts the cursor on a cell. A row beyond the end of a partial result is reached when the exact one shows.
 func (g *Grid) GoTo(row int64, column int) {
-	g.aim, g.Column = row, column
+	g.target, g.Column = row, column
 	g.Move(0, 0)
 	if g.Result != nil && g.Result.Exact {
-		g.aim = g.Row
+		g.target = g.Row
 	}
 	if g.Row < g.top || g.Row >= g.top+g.Height() {
 		g.top = g.Row - g.Height()/2
 	}
 }
 
-// Short reports whether the user went to a row that only the exact result may have.
-func (g *Grid) Short() bool { return g.Result != nil && !g.Result.Exact && g.aim > g.Row }
+// AwaitsRow reports whether the user went to a row that only the exact result may have.
+func (g *Grid) AwaitsRow() bool { return g.Result != nil && !g.Result.Exact && g.target > g.Row }
 
 // Scroll moves the window and the cursor together.
 func (g *Grid) Scroll(rows int64) {
@@ -152,7 +164,8 @@ func (g *Grid) Wants() (from int64, wanted bool) {
 	if g.Result == nil {
 		return 0, false
 	}
-	if g.page.Cut && g.page.From != g.top { // of large rows, only those in view are read
+	// A page is cut short if its rows are large. Then only those in view are read.
+	if g.page.Cut && g.page.From != g.top {
 		return g.top, !g.Loaded(g.Row)
 	}
 	if g.page.Cut {
@@ -173,7 +186,8 @@ func (g *Grid) Load(result *result.Result, page *result.Page) {
 	}
 	widths := map[int]int{}
 	g.page = page
-	for _, s := range g.slots { // those in view never narrow; the others are measured when they show
+	// The columns in view never narrow. The others are measured again when they show.
+	for _, s := range g.slots {
 		widths[s.column] = max(g.widths[s.column], g.measure(s.column))
 	}
 	g.widths = widths
@@ -201,8 +215,8 @@ func (g *Grid) width(column int) int {
 	if g.widths[column] == 0 {
 		g.widths[column] = g.measure(column)
 	}
-	figures, _ := g.Result.Statistics(column)
-	return max(g.widths[column], theme.Width(g.name(column, usualMaxWidth)), theme.Width(typeLine(about.Type, figures)))
+	statistics, _ := g.Result.Statistics(column)
+	return max(g.widths[column], theme.Width(g.name(column, usualMaxWidth)), theme.Width(typeLine(about.Type, statistics)))
 }
 
 // measure returns the width that the page's cells need.

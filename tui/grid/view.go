@@ -14,26 +14,34 @@ const (
 	headerLines
 )
 
-// View draws the grid in exactly height lines of at most width cells.
-func (g *Grid) View(width, height int) []string {
-	const leastRows = 3 // the header gives its lines up for these
-	lines := make([]string, height)
-	g.slots = g.slots[:0]
-	if g.Result == nil || height < 2 {
+// Layout scrolls the cursor into view for a size, and places the columns. It is called after every change, and before View.
+func (g *Grid) Layout(width, height int) {
+	const leastRows = 3 // The header gives up its lines to leave room for this many rows.
+	g.lines = height
+	g.slots = nil
+	if g.Result == nil || height < 2 || len(g.Result.Columns) == 0 {
+		return
+	}
+	g.header = min(max(height-leastRows, 1), headerLines)
+	g.height = height - g.header
+	g.top = max(min(max(g.top, g.Row-g.Height()+1), g.Row, g.Result.Len()-g.Height()), 0)
+	g.frozenSlots = g.place(width)
+}
+
+// View draws the grid in exactly the lines that Layout was given. It changes nothing.
+func (g *Grid) View() []string {
+	lines := make([]string, g.lines)
+	if g.Result == nil || g.lines < 2 {
 		return lines
 	}
 	if len(g.Result.Columns) == 0 {
 		lines[0] = theme.Faint.Render("no columns")
 		return lines
 	}
-	g.header = min(max(height-leastRows, 1), headerLines)
-	g.height = height - g.header
-	g.top = max(min(max(g.top, g.Row-g.Height()+1), g.Row, g.Result.Len()-g.Height()), 0)
-	frozen := g.place(width)
-	for n := range min(int64(height), int64(g.header)+g.Result.Len()-g.top) {
+	for n := range min(int64(g.lines), int64(g.header)+g.Result.Len()-g.top) {
 		var line strings.Builder
 		for i, s := range g.slots {
-			if i > 0 && i == frozen {
+			if i > 0 && i == g.frozenSlots {
 				line.WriteString(theme.Faint.Render("┊") + " ")
 			} else if i > 0 {
 				line.WriteString(strings.Repeat(" ", gap))
@@ -56,8 +64,10 @@ func (g *Grid) place(width int) (frozen int) {
 		g.slots = append(g.slots, slot{column, x, size})
 		x += size + gap
 	}
-	for ; frozen < min(g.frozen, len(g.Result.Columns)) && x+g.width(frozen)+gap+min(g.width(g.Column), width/3) <= width; frozen++ {
+	forCursor := min(g.width(g.Column), width/3)
+	for frozen < min(g.frozen, len(g.Result.Columns)) && x+g.width(frozen)+gap+forCursor <= width {
 		add(frozen)
+		frozen++
 	}
 	if frozen == len(g.Result.Columns) {
 		return frozen
@@ -68,7 +78,8 @@ func (g *Grid) place(width int) (frozen int) {
 	}
 	// Long text in the last column takes the room that is left.
 	last := &g.slots[len(g.slots)-1]
-	if last.column == len(g.Result.Columns)-1 && g.widths[last.column] == usualMaxWidth && g.chosen[g.Result.Columns[last.column].Name] == 0 {
+	_, chosen := g.chosen[g.Result.Columns[last.column].Name]
+	if last.column == len(g.Result.Columns)-1 && g.widths[last.column] == usualMaxWidth && !chosen {
 		last.width = width - last.x
 	}
 	return frozen
@@ -85,7 +96,8 @@ func (g *Grid) scroll(least, width int) {
 	for last := cursor + 1; last < len(g.Result.Columns) && used <= width; last++ {
 		used += gap + g.width(last)
 	}
-	for ; first > least && used+gap+g.width(first-1) <= width; first-- { // room to spare shows what lies to the left
+	// Any room to spare shows what lies to the left.
+	for ; first > least && used+gap+g.width(first-1) <= width; first-- {
 		used += gap + g.width(first-1)
 	}
 	g.left = first
@@ -109,13 +121,14 @@ func (g *Grid) draw(line int, s slot) string {
 		fit = theme.FitRight
 	}
 	if line < g.header {
-		switch figures, known := g.Result.Statistics(s.column); {
+		statistics, known := g.Result.Statistics(s.column)
+		switch {
 		case line == nameLine:
 			return fit(g.name(s.column, s.width), s.width)
 		case line == typesLine:
-			return fit(typeLine(t, figures), s.width)
+			return fit(typeLine(t, statistics), s.width)
 		case known:
-			return fit(chartLine(t, figures, s.width), s.width)
+			return fit(chartLine(t, statistics, s.width), s.width)
 		}
 		return fit("", s.width)
 	}

@@ -16,7 +16,8 @@ type field struct {
 
 // Load ticks what the fields of a source or an extract step take now.
 func (t *Tree) Load(fields *spec.Value) {
-	all, rows := t.root.all(), fields.Get("rows").Text()
+	all := t.root.all()
+	rows := fields.Get("rows").Text()
 	if at := slices.IndexFunc(all, func(n *node) bool { return rows != "" && rows == spec.Plain(cmp.Or(n.items, n.path)) }); at >= 0 {
 		t.cursor = all[at]
 		t.tick(t.cursor.leaves()...)
@@ -102,7 +103,7 @@ func (t *Tree) table(list *node, first bool, nodes []*node) Table {
 	records := cmp.Or(list, t.root)
 	table := Table{List: records.label}
 	for _, given := range t.given {
-		if at := slices.Index(nodes, given.node); at >= 0 || given.node == nil && first {
+		if slices.Contains(nodes, given.node) || given.node == nil && first {
 			table.fields = append(table.fields, given)
 		}
 	}
@@ -110,7 +111,9 @@ func (t *Tree) table(list *node, first bool, nodes []*node) Table {
 	if table.fields == nil && !records.keyed && slices.Equal(nodes, records.leaves()) && nodes[0].label != "(value)" {
 		table.rows = cmp.Or(records.items, records.path)
 	}
-	names, taken, placed := table.Names(), map[string]bool{}, map[*node]bool{}
+	names := table.Names()
+	taken := map[string]bool{}
+	placed := map[*node]bool{}
 	for _, f := range table.fields {
 		taken[f.name], placed[f.node] = true, true
 	}
@@ -123,7 +126,8 @@ func (t *Tree) table(list *node, first bool, nodes []*node) Table {
 			name = spec.Plain(n.list.label) + "." + name
 		}
 		taken[name] = true
-		names, table.fields = append(names, name), append(table.fields, field{path: spec.Plain(n.path), node: n})
+		names = append(names, name)
+		table.fields = append(table.fields, field{path: spec.Plain(n.path), node: n})
 	}
 	for i, name := range rel.FreeNames(names) {
 		table.fields[i].name = name

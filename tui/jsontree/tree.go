@@ -57,7 +57,8 @@ func (n *node) grow(shape *extract.Shape) {
 	if item == nil {
 		return
 	}
-	n.items, n.keyed = n.path+"[*]", shape.Keyed
+	n.items = n.path + "[*]"
+	n.keyed = shape.Keyed
 	if n.keyed {
 		n.items = n.path + ".*"
 		n.add(&node{label: "(key)", name: "key", path: n.items + "~", values: shape.Values, list: n})
@@ -136,8 +137,9 @@ func (t *Tree) Seek(text string) bool {
 	at := slices.Index(all, t.cursor)
 	for _, n := range slices.Concat(all[at:], all[:at]) {
 		if strings.HasPrefix(strings.ToLower(n.label), strings.ToLower(text)) {
-			for t.cursor = n; n.parent != nil; n = n.parent {
-				n.parent.folded = false
+			t.cursor = n
+			for above := n.parent; above != nil; above = above.parent {
+				above.folded = false
 			}
 			return true
 		}
@@ -154,7 +156,7 @@ func (t *Tree) Toggle() {
 		return
 	}
 	for above := t.cursor.parent; above != nil; above = above.parent {
-		above.ticked = 0 // a list is no longer taken whole
+		above.ticked = 0 // A list above it is no longer taken whole.
 	}
 	t.tick(t.cursor.leaves()...)
 }

@@ -8,12 +8,18 @@ import (
 	"decant/tui/theme"
 )
 
+// Layout scrolls the cursor into view.
+func (t *Tree) Layout(height int) {
+	nodes := t.visible()
+	t.top = theme.Window(t.top, slices.Index(nodes, t.cursor), len(nodes), max(height-1, 1))
+}
+
 // View draws the tree in at most height lines, the last of which is the path under the cursor.
 func (t *Tree) View(width, height int) (lines []string) {
-	nodes, room := t.visible(), max(height-1, 1)
-	t.top = theme.Window(t.top, slices.Index(nodes, t.cursor), len(nodes), room)
-	shown := nodes[t.top:min(t.top+room, len(nodes))]
-	names, column := make([]string, len(shown)), 0
+	nodes := t.visible()
+	shown := nodes[t.top:min(t.top+max(height-1, 1), len(nodes))]
+	names := make([]string, len(shown))
+	column := 0
 	for i, n := range shown {
 		names[i] = strings.Repeat(" ", min(n.depth, width/4)) + n.box() + " "
 		names[i] += theme.Clip(n.label, width-theme.Width(names[i])-3)

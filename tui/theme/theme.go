@@ -6,14 +6,16 @@ package theme
 
 import (
 	"strings"
+	"time"
 
+	"charm.land/bubbles/v2/spinner"
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"decant/engine/diag"
 )
 
-// The styles.
+// The styles. Like the terminal that they suit, they belong to the process. Only the UI loop reads or changes them.
 var (
 	Plain    = lipgloss.NewStyle()
 	Strong   = Plain.Bold(true)
@@ -57,7 +59,7 @@ func Width(text string) int { return method.StringWidth(text) }
 // Clip makes text that came from outside safe to show, in at most width cells.
 func Clip(text string, width int) string {
 	const mostBytesInCell = 32
-	if limit := mostBytesInCell * (width + 1); len(text) > limit { // a cell may be megabytes long
+	if limit := mostBytesInCell * (width + 1); len(text) > limit { // A cell may be megabytes long.
 		text = strings.ToValidUTF8(text[:max(limit, 0)], "")
 	}
 	return method.Truncate(diag.Printable(text), max(width, 0), "…")
@@ -93,4 +95,32 @@ func Wrap(text string, width int, style lipgloss.Style) []string {
 // Window returns the first of count lines to show in height, so that focus is among them and top moves least.
 func Window(top, focus, count, height int) int {
 	return max(min(max(top, focus-height+1), focus, count-height), 0)
+}
+
+// Pad cuts or pads lines to exactly height of them.
+func Pad(lines []string, height int) []string {
+	padded := make([]string, height)
+	copy(padded, lines)
+	return padded
+}
+
+// Indent returns lines with some spaces before each.
+func Indent(lines []string, spaces int) []string {
+	indented := make([]string, len(lines))
+	for i, line := range lines {
+		indented[i] = strings.Repeat(" ", spaces) + line
+	}
+	return indented
+}
+
+// SpinEvery is how often the spinner moves.
+const SpinEvery = 100 * time.Millisecond
+
+// Slow reports whether work that started at a time is worth telling of. Quicker work would only flicker.
+func Slow(started time.Time) bool { return time.Since(started) >= 200*time.Millisecond }
+
+// Spinning puts a spinner before the words for some work.
+func Spinning(started time.Time, words string) string {
+	frames := spinner.MiniDot.Frames
+	return Accent.Render(frames[int(time.Since(started)/SpinEvery)%len(frames)]) + " " + words
 }

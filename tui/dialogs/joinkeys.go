@@ -1,0 +1,137 @@
+package dialogs
+
+import (
+	"context"
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"decant/engine/spec"
+	"decant/engine/steps"
+	"decant/tui/theme"
+)
+
+// KeyFinder tries the columns of a join's other side against those of its input. It runs off the UI loop.
+// basis says which rows were tried, and is empty if none could be.
+type KeyFinder func(ctx context.Context, side *spec.Value) (matches []steps.KeyMatch, basis string)
+
+// JoinKeys is the part of a join's form that proposes keys. A nil JoinKeys does nothing.
+type JoinKeys struct {
+	// Context ends every search.
+	Context context.Context
+	Find    KeyFinder
+	// SideField and KeysField name the form's fields for the other side and for the keys.
+	SideField, KeysField string
+	// Fill says that the best proposal goes into the form, unless the user has typed keys.
+	Fill bool
+
+	side    string // The fingerprint of the side that the proposals are for.
+	cancel  context.CancelFunc
+	busy    bool
+	matches []steps.KeyMatch
+	basis   string
+	at      int
+}
+
+// KeysFound is the message that ends a search for keys.
+type KeysFound struct {
+	form    *Form
+	search  context.Context
+	matches []steps.KeyMatch
+	basis   string
+}
+
+// Stop ends the search that is under way. The form's next change starts it again.
+func (k *JoinKeys) Stop() {
+	if k != nil && k.cancel != nil {
+		k.cancel()
+		k.side = ""
+		k.busy = false
+	}
+}
+
+// Delays implements Loader. The keys that take a proposal wait until it has come.
+func (f *Form) Delays(key string) bool {
+	return f.Keys != nil && f.Keys.busy && (key == "ctrl+o" || key == "enter" && f.fillsKeys())
+}
+
+func (f *Form) fillsKeys() bool { return f.Keys.Fill && !f.Inputs.Edited(f.Keys.KeysField) }
+
+// findKeys starts a search, once for each other side.
+func (f *Form) findKeys() tea.Cmd {
+	k := f.Keys
+	if k == nil {
+		return nil
+	}
+	side := f.Inputs.Values().Get(k.SideField)
+	if k.side == side.Fingerprint() {
+		return nil
+	}
+	k.Stop()
+	k.matches, k.basis = nil, ""
+	if side.IsEmpty() {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(k.Context)
+	k.side = side.Fingerprint()
+	k.cancel = cancel
+	k.busy = true
+	return func() tea.Msg {
+		matches, basis := k.Find(ctx, side)
+		return KeysFound{f, ctx, matches, basis}
+	}
+}
+
+// Deliver gives the proposals to their form, if that is the top dialog and still wants them.
+func (found KeysFound) Deliver(top Dialog) tea.Cmd {
+	if found.search.Err() != nil {
+		return nil
+	}
+	f, k := found.form, found.form.Keys
+	k.busy = false
+	if top != Dialog(f) {
+		return nil
+	}
+	k.matches, k.basis = found.matches, found.basis
+	k.at = 0
+	if len(k.matches) == 0 || !f.fillsKeys() {
+		return nil
+	}
+	return f.takeKey()
+}
+
+// NextKey puts the next proposal into the form.
+func (f *Form) NextKey() tea.Cmd {
+	f.Keys.at = (f.Keys.at + 1) % len(f.Keys.matches)
+	f.Keys.Fill = false
+	return f.takeKey()
+}
+
+func (f *Form) takeKey() tea.Cmd {
+	f.Inputs.Put(f.Keys.KeysField, spec.List(f.Keys.matches[f.Keys.at].Node()))
+	return f.Follow()
+}
+
+func (k *JoinKeys) view(width, height int) []string {
+	if k == nil || k.basis == "" || height < 2 {
+		return nil
+	}
+	if len(k.matches) == 0 {
+		return []string{theme.Caution.Render("  No column shares values with the other side")}
+	}
+	lines := []string{theme.Strong.Render("  " + k.basis)}
+	top := theme.Window(0, k.at, len(k.matches), height-1)
+	for i, match := range k.matches[top:min(top+height-1, len(k.matches))] {
+		// The rate is rounded down, so that 100% means every row.
+		text := fmt.Sprintf("%4d%%  %s = %s", int(100*match.Rate), match.Left, match.Right)
+		if !match.Unique {
+			text += "  (the other side repeats it)"
+		}
+		style := theme.Faint
+		if top+i == k.at {
+			style = theme.Plain
+		}
+		lines = append(lines, " "+style.Render(theme.Clip(text, width-1)))
+	}
+	return lines
+}

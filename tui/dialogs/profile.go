@@ -1,0 +1,184 @@
+package dialogs
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/dustin/go-humanize"
+
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/sessions/profile"
+	"decant/tui/grid"
+	"decant/tui/theme"
+)
+
+// Profile shows the statistics of the cursor's column, as they come in.
+type Profile struct {
+	cursor Cursor
+	failed func() bool
+	keep   func(column rel.Column, value profile.Frequency) tea.Cmd
+
+	// column and statistics are what Layout last saw, so that enter takes the value that the user sees.
+	column     *rel.Column // It is nil while there are no columns.
+	index      int
+	statistics profile.Statistics
+	at, top    int
+}
+
+// NewProfile returns the profile of the cursor's column. failed reports whether its statistics will never come.
+// keep is given the value that the user chooses.
+func NewProfile(cursor Cursor, failed func() bool, keep func(rel.Column, profile.Frequency) tea.Cmd) *Profile {
+	return &Profile{cursor: cursor, failed: failed, keep: keep}
+}
+
+// Scopes implements Dialog.
+func (*Profile) Scopes() []Scope { return []Scope{InProfile} }
+
+// Placement implements Dialog.
+func (*Profile) Placement() Placement { return Below }
+
+// Delays implements Loader. The keys that pick a value wait until the newest list of values is shown.
+func (p *Profile) Delays(key string) bool {
+	rows, _, index := p.cursor.Cursor()
+	if rows == nil || len(rows.Columns) == 0 || p.failed() || !slices.Contains([]string{"enter", "up", "k", "down", "j"}, key) {
+		return false
+	}
+	newest, _ := rows.Statistics(index)
+	return !newest.Profiled || !slices.Equal(newest.Top, p.statistics.Top)
+}
+
+const mostProfileLines = 14
+
+// Layout implements Dialog. The selection stays on its value while the statistics grow to cover all rows.
+func (p *Profile) Layout(_, height int) {
+	rows, _, index := p.cursor.Cursor()
+	if rows == nil || len(rows.Columns) == 0 {
+		p.column = nil
+		p.statistics = profile.Statistics{}
+		return
+	}
+	newest, _ := rows.Statistics(index)
+	if index != p.index {
+		p.at, p.top = 0, 0
+	} else if p.at > 0 && p.at < len(p.statistics.Top) {
+		was := p.statistics.Top[p.at]
+		p.at = max(slices.IndexFunc(newest.Top, func(v profile.Frequency) bool { return v.Text == was.Text && v.Null == was.Null }), 0)
+	}
+	p.column, p.index = &rows.Columns[index], index
+	p.statistics = newest
+	p.top = theme.Window(p.top, p.at, len(newest.Top), min(height, mostProfileLines)-1)
+}
+
+// View implements Dialog.
+func (p *Profile) View(width, height int) Panel {
+	if p.column == nil {
+		return Panel{Title: "Profile"}
+	}
+	height = min(height, mostProfileLines)
+	s := p.statistics
+	cover := "all " + diag.Count(s.Rows, "row")
+	switch {
+	case s.Rows == 0 && !s.Whole:
+		cover = "counting…"
+	case !s.Whole:
+		cover = "only the first " + diag.Count(s.Rows, "row") + " so far"
+	}
+	factsWidth := min(width*2/5+2, 50)
+	lines := facts(p.column.Type, s, factsWidth, height)
+	for i, value := range p.valueLines(min(width-factsWidth-4, 80), height) {
+		lines[i] = theme.Fit(lines[i], factsWidth) + "    " + value
+	}
+	return Panel{Title: theme.Clip(p.column.Name, width/3) + " · " + grid.TypeName(p.column.Type) + " · " + cover, Lines: lines}
+}
+
+// facts returns exactly height lines: the counts, the range and the distribution.
+func facts(t rel.Type, s profile.Statistics, width, height int) (lines []string) {
+	const labelWidth = 14
+	add := func(label, value string) {
+		lines = append(lines, theme.Faint.Render(theme.Fit(label, labelWidth))+theme.Clip(value, width-labelWidth))
+	}
+	count := func(label string, n int64) {
+		if n > 0 || label == "null" {
+			add(label, diag.Number(n)+" ("+grid.Share(n, s.Rows)+")")
+		}
+	}
+	if s.Profiled {
+		add("distinct", diag.Number(s.Distinct))
+	} else {
+		add("distinct", "…")
+	}
+	count("null", s.Nulls)
+	count("empty", s.Empty)
+	count("stray spaces", s.Spaced)
+	count("not "+t.String(), s.Invalid)
+	if s.Min != "" {
+		add("least", s.Min)
+		add("most", s.Max)
+	}
+	if t.Kind.IsNumber() && s.Bins != nil {
+		add("mean", "≈ "+humanize.Commaf(significant(s.Mean)))
+	}
+	if room := min(height-len(lines)-2, 5); len(s.Bins) > 1 && room > 0 {
+		span := width - width%len(s.Bins) // Every bin is as wide as the others.
+		if span == 0 {
+			span = width
+		}
+		lines = append(lines, "")
+		for _, bars := range grid.Bars(s.Bins, span, 8*room) {
+			lines = append(lines, theme.Chart.Render(bars))
+		}
+		lines = append(lines, theme.Faint.Render(theme.Spread(theme.Clip(s.Min, span/2-1), theme.Clip(s.Max, span/2), span)))
+	}
+	return theme.Pad(lines, height)
+}
+
+// significant rounds to the digits that are worth reading.
+func significant(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 6, 64), 64) // FormatFloat only writes what parses.
+	return rounded
+}
+
+func (p *Profile) valueLines(width, height int) []string {
+	values := p.statistics.Top
+	if len(values) == 0 {
+		return theme.Pad(nil, height)
+	}
+	heading := "Values"
+	if len(values) == profile.TopValues {
+		heading = "The " + diag.Number(profile.TopValues) + " commonest values"
+	}
+	lines := []string{theme.Faint.Render("  " + heading)}
+	const shareWidth = 5
+	countWidth := len(diag.Number(values[0].Count)) + 2
+	barWidth := width / 5
+	textWidth := 4
+	for _, value := range values {
+		text, _ := grid.Look([]byte(value.Text), value.Null, width-2-countWidth-shareWidth-1-barWidth)
+		textWidth = max(textWidth, theme.Width(text))
+	}
+	for i, value := range values[p.top:min(p.top+height-1, len(values))] {
+		text, style := grid.Look([]byte(value.Text), value.Null, textWidth)
+		marker := "  "
+		if p.top+i == p.at {
+			marker, style = theme.Accent.Render("▸ "), theme.Accent
+		}
+		bar := strings.Repeat("■", int(max(value.Count*int64(barWidth)/values[0].Count, 1)))
+		lines = append(lines, marker+theme.Fit(style.Render(text), textWidth)+theme.FitRight(diag.Number(value.Count), countWidth)+
+			theme.FitRight(theme.Faint.Render(grid.Share(value.Count, p.statistics.Rows)), shareWidth)+" "+theme.Chart.Render(bar))
+	}
+	return theme.Pad(lines, height)
+}
+
+// Scroll implements Scroller.
+func (p *Profile) Scroll(lines int) { p.at = clamp(p.at+lines, len(p.statistics.Top)) }
+
+// Keep chooses the selected value.
+func (p *Profile) Keep() tea.Cmd {
+	if p.at >= len(p.statistics.Top) {
+		return nil
+	}
+	return p.keep(*p.column, p.statistics.Top[p.at])
+}

@@ -1,0 +1,155 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"decant/engine/diag"
+	"decant/engine/formula"
+	"decant/engine/spec"
+	"decant/sessions"
+	"decant/sessions/recipe"
+	"decant/sessions/result"
+	"decant/sources"
+	"decant/tui/theme"
+)
+
+// stageReport puts the stages on the screen into words, with what the preview has found for each.
+type stageReport struct {
+	sourceName func() string
+	steps      []recipe.Step
+	selected   int
+	preview    *preview
+}
+
+func (m *model) report() stageReport {
+	shown := m.editor.shown()
+	table := m.editor.tableOf(shown.recipe)
+	name := func() string { return sourceName(table.Source, m.editor.title()) }
+	return stageReport{sourceName: name, steps: table.Steps, selected: shown.stage, preview: m.preview}
+}
+
+func sourceName(source recipe.Source, title string) string {
+	switch written := asWritten(source); {
+	case written.File == sources.Stdio:
+		return "standard input"
+	case written.File != "" && !spec.HasReference(written.File):
+		return filepath.Base(written.File)
+	case title != "recipe": // That is the title of a source that has no name.
+		return title
+	case written.Query != "":
+		return "query"
+	}
+	return "source"
+}
+
+// stepName returns a step's kind with its note, or else with its first field.
+func stepName(step recipe.Step) string {
+	about := step.Note()
+	if fields := step.Fields(); about == "" && fields.Len() > 0 {
+		about = gist(fields)
+	}
+	return strings.ToUpper(step.Name()[:1]) + step.Name()[1:] + " " + about
+}
+
+// gist returns the text that best tells a value: a list's items, or a mapping's first value.
+func gist(value *spec.Value) string {
+	for _, first := range value.Pairs() {
+		return gist(first)
+	}
+	if !value.IsList() {
+		return value.Text()
+	}
+	var items []string
+	for _, item := range value.Items() {
+		items = append(items, gist(item))
+	}
+	return strings.Join(items, ", ")
+}
+
+func (r stageReport) faultLines(failed sessions.Outcome, width int) []string {
+	where := "source"
+	fault := diag.From(failed.Err)
+	if failed.Stage > 0 && failed.Stage <= len(r.steps) {
+		where = fmt.Sprintf("step %d", failed.Stage)
+		// The number stands for the step's name. The name stays if it is that of another step, such as one on a join's other side.
+		if len(fault.Steps) == 1 && fault.Steps[0].Name == r.steps[failed.Stage-1].Name() {
+			fault.Steps = nil
+		}
+	}
+	lead, style := "✗ "+where+": ", theme.Bad
+	if failed.Doubtful {
+		lead, style = "? "+where+", in the first rows: ", theme.Caution
+	}
+	lines := theme.Wrap(lead+fault.Error(), width, style)
+	if inFormula, ok := errors.AsType[*formula.Error](failed.Err); ok && len(lines) == 1 {
+		text, pointer := inFormula.Pointer()
+		lines = append(lines, "  "+theme.Clip(text, width-2), "  "+style.Render(pointer))
+	}
+	return lines
+}
+
+func noteLines(note diag.Note, width int) []string {
+	note.Step = diag.Step{}
+	style := theme.Plain
+	if note.Warning {
+		style = theme.Caution
+	}
+	lines := theme.Indent(theme.Wrap(note.String(), width-2, style), 2)
+	lines[0] = theme.Caution.Render("!") + lines[0][1:]
+	return lines
+}
+
+// notes lists, for every stage, its rows in and out, the columns that it changed, and its notes or fault.
+func (r stageReport) notes(width int) (lines []string) {
+	for stage, own := range r.preview.stages {
+		title := r.sourceName()
+		if stage > 0 {
+			title = fmt.Sprintf("%d. %s", stage, stepName(r.steps[stage-1]))
+		}
+		var about []string
+		switch in := r.preview.result(stage - 1); {
+		case own.Err != nil:
+			about = r.faultLines(own, width)
+		case in == own.Result:
+			about = []string{theme.Faint.Render("off")}
+		case !own.Result.Exact:
+			about = []string{theme.Faint.Render("from the first rows only")}
+		case in != nil && in.Exact:
+			about = []string{theme.Faint.Render(rowsInAndOut(in, own.Result, width))}
+		default:
+			about = []string{theme.Faint.Render(diag.Count(own.Result.Len(), "row"))}
+		}
+		for _, change := range changeLists(own.Changes) {
+			if len(change.names) > 0 {
+				about = append(about, theme.Wrap(change.verb+" "+strings.Join(change.names, ", "), width, theme.Faint)...)
+			}
+		}
+		for _, note := range own.Notes {
+			about = append(about, noteLines(note, width)...)
+		}
+		lines = append(lines, theme.Strong.Render(theme.Clip(title, width)))
+		lines = append(lines, theme.Indent(about, 2)...)
+	}
+	return lines
+}
+
+func rowsInAndOut(in, out *result.Result, width int) string {
+	counts := diag.Number(in.Len()) + " → " + diag.Count(out.Len(), "row")
+	if theme.Width(counts) > width {
+		return diag.Number(in.Len()) + " → " + diag.Number(out.Len())
+	}
+	return counts
+}
+
+// changeList is the columns that a step changed in one way.
+type changeList struct {
+	sign, verb string
+	names      []string
+}
+
+func changeLists(c sessions.Changes) []changeList {
+	return []changeList{{"+", "adds", c.Added}, {"*", "changes", c.Changed}, {"−", "removes", c.Removed}}
+}
