@@ -187,7 +187,9 @@ func Take(s Stream, skip, count int64) Stream {
 func Concat(count int, open func(i int) (Stream, error)) Stream {
 	type part struct {
 		Stream
-		running sync.WaitGroup
+		running   sync.WaitGroup
+		succeeded atomic.Int64
+		taken     int64
 	}
 	var current *part
 	opened := 0
@@ -212,6 +214,9 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 				return func(Emit) error {
 					p.running.Wait()
 					defer p.Close()
+					if p.succeeded.Load() < p.taken { // the morsel that failed comes first, and reports it
+						return nil
+					}
 					return p.Finish()
 				}, nil
 			}
@@ -219,9 +224,14 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 				return nil, err
 			}
 			p.running.Add(1)
+			p.taken++
 			return func(emit Emit) error {
 				defer p.running.Done()
-				return morsel(emit)
+				err := morsel(emit)
+				if err == nil {
+					p.succeeded.Add(1)
+				}
+				return err
 			}, nil
 		},
 		OnClose: func() {

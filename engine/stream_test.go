@@ -495,3 +495,21 @@ func TestCoalesceJoinsBatchesAndDropsUnusedColumns(t *testing.T) {
 		t.Errorf("got %d rows in %d batches, %v", rows, batches, err)
 	}
 }
+
+func TestConcatDoesNotFinishAPartThatFailed(t *testing.T) {
+	broken := errors.New("broken")
+	finished, closed := false, false
+	s := Concat(1, func(int) (Stream, error) {
+		part := Morsels(func(Emit) error { return broken })
+		part.OnFinish = func() error {
+			finished = true
+			return nil
+		}
+		return part.AfterClose(func() { closed = true }), nil
+	})
+	failing, _ := s.Next()
+	ending, _ := s.Next()
+	if err := errors.Join(failing(nil), ending(nil)); !errors.Is(err, broken) || finished || !closed {
+		t.Errorf("got %v; finished: %v, closed: %v", err, finished, closed)
+	}
+}

@@ -76,12 +76,16 @@ func (s *scrubber) reference(where, name, written, value string) string {
 	return "${" + spec.EnvPrefix + variable + "}"
 }
 
+// userAndPassword splits at the first colon that is not inside a reference such as ${env:KEY}.
+var userAndPassword = regexp.MustCompile(`(?s)^((?:\$\{[^}]*\}|[^:])*):?(.*)$`)
+
 func (s *scrubber) url(text string) string {
 	parts := splitURL(text)
 	if !spec.HasReference(parts.host) {
 		s.host = parts.host
 	}
-	user, password, _ := strings.Cut(strings.TrimSuffix(parts.user, "@"), ":")
+	match := userAndPassword.FindStringSubmatch(strings.TrimSuffix(parts.user, "@"))
+	user, password := match[1], match[2]
 	if password != "" {
 		parts.user = user + ":" + s.reference("the URL's", "password", password, unescaped(password, url.PathUnescape)) + "@"
 	} else if user != "" && !strings.HasPrefix(user, "${") { // A user with no password is an API key.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"decant/engine/spec"
@@ -69,5 +70,15 @@ body: {word: internationalisationally}`)
 	got, tokens := Scrub(fields)
 	if tokens != nil || got.Fingerprint() != fields.Fingerprint() {
 		t.Errorf("found %v, and left %s", tokens, got.Fingerprint())
+	}
+}
+
+func TestScrubbingTwiceChangesNothingMore(t *testing.T) {
+	for _, address := range []string{"https://key@api.test/x", "https://me:secret@api.test/x", "https://${env:WHO}:secret@api.test/x"} {
+		once, _ := Scrub(spec.Mapping("url", address))
+		twice, tokens := Scrub(once)
+		if text := once.Get("url").Text(); twice.Get("url").Text() != text || tokens != nil || strings.Contains(text, "secret") {
+			t.Errorf("%s became %s and then %s", address, text, twice.Get("url").Text())
+		}
 	}
 }
