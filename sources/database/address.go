@@ -1,42 +1,43 @@
 // Package database reads and writes the tables of MySQL, MariaDB, PostgreSQL and SQLite.
-// What differs between them is in a dialect and a wire for each.
+// What differs between them is in a package for each, behind the interfaces of package driver.
 package database
 
 import (
 	"cmp"
-	"maps"
 	"net"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sources"
+	"decant/sources/database/driver"
+	"decant/sources/database/mysql"
+	"decant/sources/database/postgres"
+	"decant/sources/database/sqlite"
 )
 
 // Address says how to reach a database.
 type Address struct {
-	// File is a SQLite database's path. The other fields are a server's.
+	// File is a SQLite database's path. It is empty for a server.
 	File string
 	// Named says that it is a saved connection.
 	Named bool
 
-	dialect                *dialect
-	user, host, port, name string
-	password               string
-	options                url.Values
-	prompt                 sources.PasswordPrompt // nil if nobody can be asked
+	dialect  driver.Dialect
+	endpoint driver.Endpoint
+	prompt   sources.PasswordPrompt // nil if nobody can be asked
 }
 
-var schemes = map[string]*dialect{
-	"mysql": mysqlDialect, "mariadb": mysqlDialect, "postgres": postgresDialect, "postgresql": postgresDialect,
+func fileAddress(path string) Address {
+	return Address{File: path, dialect: sqlite.Dialect{}, endpoint: driver.Endpoint{Database: path}}
 }
 
-var optionNames = []string{"user", "socket", "host", "sslmode", "sslrootcert", "sslcert", "sslkey"}
+// schemes holds the dialects that a URL may name.
+var schemes = map[string]driver.Dialect{
+	"mysql": mysql.Dialect{}, "mariadb": mysql.Dialect{}, "postgres": postgres.Dialect{}, "postgresql": postgres.Dialect{},
+}
 
 const filePrefix = "sqlite://"
 
@@ -46,7 +47,8 @@ func FileOf(text string) (path string, ok bool) {
 	if ok {
 		return path, true
 	}
-	return text, !strings.Contains(text, "://") && slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, strings.ToLower(filepath.Ext(text)))
+	extension := strings.ToLower(filepath.Ext(text))
+	return text, !strings.Contains(text, "://") && slices.Contains([]string{".db", ".sqlite", ".sqlite3"}, extension)
 }
 
 // FileURL returns the text that names the SQLite database at a path.
@@ -73,7 +75,7 @@ func Resolve(written, password string, params spec.Params) (Address, error) {
 		if !outside && !filepath.IsAbs(path) {
 			path = filepath.Join(params.Folder, path)
 		}
-		return Address{File: path, dialect: sqliteDialect}, err
+		return fileAddress(path), err
 	}
 	if name := strings.TrimPrefix(text, namePrefix); connectionName.MatchString(name) {
 		return resolveSaved(name, password)
@@ -90,105 +92,12 @@ func Resolve(written, password string, params spec.Params) (Address, error) {
 	return parseURL(text, password)
 }
 
-// parseURL never quotes its text, in which a misplaced password may stand anywhere.
-func parseURL(text, password string) (Address, error) {
-	clean, inURL := SplitPassword(text)
-	scheme, rest, _ := strings.Cut(strings.TrimPrefix(clean, "jdbc:"), "://")
-	scheme, _, _ = strings.Cut(strings.ToLower(scheme), "+") // as in mysql+pymysql
-	a := Address{dialect: schemes[scheme], password: cmp.Or(password, unescape(inURL)), options: url.Values{}}
-	if a.dialect == nil {
-		return a, diag.Usagef("a database is written as mysql://user@host:port/name, postgresql://user@host:port/name, FILE.db or a saved connection's name")
-	}
-	if at := endOfUser(rest); at >= 0 {
-		a.user, rest = unescape(rest[:at]), rest[at+1:]
-	}
-	rest, options, _ := strings.Cut(rest, "?")
-	server, name, _ := strings.Cut(rest, "/")
-	a.name, a.host = unescape(name), unescape(server)
-	if host, port, err := net.SplitHostPort(a.host); err == nil {
-		a.host, a.port = host, port
-	}
-	a.host = strings.Trim(a.host, "[]")
-	if _, err := strconv.ParseUint(a.port, 10, 16); a.port != "" && err != nil || strings.Contains(a.host, ":") && net.ParseIP(a.host) == nil {
-		return a, diag.Usagef("the database's port is not a number").Hintf("write %s://user@host:%s/name", scheme, a.dialect.port)
-	}
-	for option := range strings.FieldsFuncSeq(options, func(r rune) bool { return r == '&' }) {
-		key, value, _ := strings.Cut(option, "=")
-		if !slices.Contains(optionNames, key) {
-			return a, diag.Usagef("the database's URL has an unknown option").Hintf("%s", diag.Suggest(key, optionNames))
-		}
-		a.options.Set(key, unescape(value))
-	}
-	a.user = cmp.Or(a.options.Get("user"), a.user)
-	a.host = cmp.Or(a.options.Get("socket"), a.options.Get("host"), a.host)
-	maps.DeleteFunc(a.options, func(key string, _ []string) bool { return !strings.HasPrefix(key, "ssl") })
-	return a, nil
-}
-
-// unescape reads %41 as A. Text with a % that starts no escape was not escaped, and stays.
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
-}
-
-var (
-	anOption       = `(?:` + strings.Join(optionNames, "|") + `)=`
-	firstOption    = regexp.MustCompile(`\?` + anOption)
-	passwordOption = regexp.MustCompile(`(?is)([?&; ])(?:ssl)?(?:password|passwd|pass|pwd)=(.*?)(?:&(` + anOption + `)|$)`)
-)
-
-// endOfUser finds the @ after the user and password, either of which may hold another.
-func endOfUser(text string) int {
-	for _, option := range firstOption.FindAllStringIndex(text, -1) {
-		before := text[:option[0]]
-		if at := strings.LastIndex(before, "@"); at >= 0 || !strings.Contains(before, ":") || strings.Contains(before, "/") {
-			return at
-		}
-	}
-	return strings.LastIndex(text, "@")
-}
-
-// SplitPassword returns a URL without its password, and the password as it was written.
-// Any character may stand unescaped in it.
-func SplitPassword(text string) (clean, password string) {
-	if _, isFile := FileOf(text); isFile {
-		return text, ""
-	}
-	for match := passwordOption.FindStringSubmatchIndex(text); match != nil; match = passwordOption.FindStringSubmatchIndex(text) {
-		password += text[match[4]:match[5]]
-		if match[6] < 0 {
-			text = text[:match[0]]
-		} else {
-			text = text[:match[3]] + text[match[6]:]
-		}
-	}
-	start := 0
-	if scheme := strings.Index(text, "://"); scheme >= 0 {
-		start = scheme + len("://")
-	}
-	at := start + max(0, endOfUser(text[start:]))
-	// The colon in ${env:USER} is no separator.
-	colon := strings.Index(strings.ReplaceAll(text[start:at], "${env:", "${env_"), ":")
-	if colon < 0 {
-		return text, password
-	}
-	return text[:start+colon] + text[at:], text[start+colon+1:at] + password
-}
-
-func (a Address) onSocket() bool { return strings.HasPrefix(a.host, "/") }
-
-func (a Address) onLoopback() bool {
-	return strings.EqualFold(a.Host(), "localhost") || net.ParseIP(a.host).IsLoopback()
-}
-
 // Host returns the server's name or socket, or nothing for a file.
 func (a Address) Host() string {
 	if a.File != "" {
 		return ""
 	}
-	return cmp.Or(a.host, "localhost")
+	return a.endpoint.HostOrDefault()
 }
 
 // String returns the address without the password.
@@ -196,17 +105,17 @@ func (a Address) String() string {
 	if a.File != "" {
 		return a.File
 	}
-	text := a.dialect.name + "://"
-	if a.user != "" {
-		text += a.user + "@"
+	text := a.dialect.Traits().Scheme + "://"
+	if a.endpoint.User != "" {
+		text += a.endpoint.User + "@"
 	}
 	switch {
-	case a.onSocket():
-		return text + "/" + a.name + "?socket=" + a.host
-	case a.port != "":
-		return text + net.JoinHostPort(a.host, a.port) + "/" + a.name
+	case a.endpoint.OnSocket():
+		return text + "/" + a.endpoint.Database + "?socket=" + a.endpoint.Host
+	case a.endpoint.Port != "":
+		return text + net.JoinHostPort(a.endpoint.Host, a.endpoint.Port) + "/" + a.endpoint.Database
 	}
-	return text + a.host + "/" + a.name
+	return text + a.endpoint.Host + "/" + a.endpoint.Database
 }
 
 // Place returns a name for a table that is the same for the usual spellings of its address.
@@ -219,12 +128,14 @@ func (a Address) Place(table string) string {
 		return "sqlite:" + url.QueryEscape(path+" "+strings.ToLower(table))
 	}
 	host := strings.ToLower(a.Host())
-	if a.onLoopback() {
+	if a.endpoint.OnLoopback() {
 		host = "localhost"
 	}
-	name := a.name
-	if a.dialect.databaseIsSchema && strings.Contains(table, ".") {
+	traits := a.dialect.Traits()
+	name := a.endpoint.Database
+	if traits.DatabaseIsSchema && strings.Contains(table, ".") {
 		name, table, _ = strings.Cut(table, ".")
 	}
-	return a.dialect.name + ":" + url.QueryEscape(strings.Join([]string{host, cmp.Or(a.port, a.dialect.port), name, table}, " "))
+	port := cmp.Or(a.endpoint.Port, traits.DefaultPort)
+	return traits.Scheme + ":" + url.QueryEscape(strings.Join([]string{host, port, name, table}, " "))
 }

@@ -22,8 +22,8 @@ func TestPasswordIsFoundInAnySpelling(t *testing.T) {
 	} {
 		clean, _ := SplitPassword(text)
 		a, err := Resolve(text, "", spec.Params{})
-		if got := [3]string{clean, a.user, a.password}; err != nil || got != want || a.name != "shop" {
-			t.Errorf("%s: got %q, %q, %v; want %q", text, got, a.name, err, want)
+		if got := [3]string{clean, a.endpoint.User, a.endpoint.Password}; err != nil || got != want || a.endpoint.Database != "shop" {
+			t.Errorf("%s: got %q, %q, %v; want %q", text, got, a.endpoint.Database, err, want)
 		}
 	}
 }
@@ -40,12 +40,17 @@ func TestMalformedAddressKeepsItsSecret(t *testing.T) {
 }
 
 func TestParametersInAddressAreValues(t *testing.T) {
-	params := spec.Params{Folder: "recipes", Values: map[string]spec.Param{"odd": {Value: "a@b/c?host=d %41"}, "typed": {Value: "x.db", Outside: true}}}
+	params := spec.Params{Folder: "recipes", Values: map[string]spec.Param{
+		"odd": {Value: "a@b/c?host=d %41"}, "typed": {Value: "x.db", Outside: true},
+	}}
 	a, err := Resolve("mysql://${odd}:${odd}@db/${odd}", "", params)
-	if odd := params.Values["odd"].Value; err != nil || a.user != odd || a.password != odd || a.name != odd || a.host != "db" {
+	odd := params.Values["odd"].Value
+	if e := a.endpoint; err != nil || e.User != odd || e.Password != odd || e.Database != odd || e.Host != "db" {
 		t.Errorf("got %#v, %v", a, err)
 	}
-	for text, want := range map[string]string{"x.SQLite": "recipes/x.SQLite", "sqlite://data": "recipes/data", "sqlite:///x": "/x", "${typed}": "x.db"} {
+	for text, want := range map[string]string{
+		"x.SQLite": "recipes/x.SQLite", "sqlite://data": "recipes/data", "sqlite:///x": "/x", "${typed}": "x.db",
+	} {
 		if a, err := Resolve(text, "", params); err != nil || a.File != want {
 			t.Errorf("%s: got %q, %v; want %q", text, a.File, err, want)
 		}
@@ -62,15 +67,18 @@ func TestSavedConnections(t *testing.T) {
 	text, _ := os.ReadFile(savedPath())
 	if want := "version: 1\nconnections:\n  仓库: mysql://etl@db/shop\n"; string(text) != want {
 		t.Errorf("saved %q, want %q", text, want)
-	} else if info, _ := os.Stat(savedPath()); info.Mode() != 0o600 {
+	}
+	if info, _ := os.Stat(savedPath()); info.Mode() != 0o600 {
 		t.Errorf("mode %s", info.Mode())
 	}
-	if a, err := Resolve("db://仓库", "typed", spec.Params{}); err != nil || a.String() != "mysql://etl@db/shop" || a.password != "typed" {
+	a, err := Resolve("db://仓库", "typed", spec.Params{})
+	if err != nil || a.String() != "mysql://etl@db/shop" || a.endpoint.Password != "typed" {
 		t.Errorf("got %s, %v", a, err)
 	}
 	if err := os.WriteFile(savedPath(), []byte("version: 2\n"), 0o600); err != nil {
 		t.Fatal(err)
-	} else if Save("other", "mysql://db/shop") == nil {
+	}
+	if Save("other", "mysql://db/shop") == nil {
 		t.Error("a later version's file was overwritten")
 	}
 }
@@ -89,24 +97,9 @@ func TestConnectionsOfVersion1Open(t *testing.T) {
 		"仓库": "postgresql://etl@warehouse:6432/sales verify-full /etc/ssl/ca.pem",
 	} {
 		a, err := Resolve(name, "", spec.Params{})
-		if got := strings.TrimSpace(a.String() + " " + a.options.Get("sslmode") + " " + a.options.Get("sslrootcert")); err != nil || got != want {
+		got := strings.TrimSpace(a.String() + " " + a.endpoint.TLS.Get("sslmode") + " " + a.endpoint.TLS.Get("sslrootcert"))
+		if err != nil || got != want {
 			t.Errorf("%s is %s, %v; want %s", name, got, err, want)
-		}
-	}
-}
-
-func TestOptionFileServesItsOwnAccount(t *testing.T) {
-	home := t.TempDir()
-	t.Setenv("HOME", home)
-	t.Setenv("MYSQL_PWD", "")
-	text := "!includedir /x\r\n[mysqld]\r\nuser=mysql\r\n[client]\r\nuser = etl # note\r\nhost=db\r\npassword=\"a#b\\\\\"\r\n"
-	if err := os.WriteFile(filepath.Join(home, ".my.cnf"), []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for url, want := range map[string]string{"mysql:///shop": `a#b\`, "mysql://etl@db/shop": `a#b\`, "mysql://root@db/shop": "", "mysql://etl@other/shop": ""} {
-		a, _ := parseURL(url, "")
-		if a, err := completeMySQL(a); err != nil || a.password != want {
-			t.Errorf("%s: got %q, %v; want %q", url, a.password, err, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sources"
 	"decant/sources/database"
@@ -19,15 +20,20 @@ func TestPasswordIsAskedForWhenNeeded(t *testing.T) {
 		user, scheme := "me@"+db.Name, "postgresql"
 		if kind == "mariadb" {
 			scheme = "mysql"
-			db.Run(t, fmt.Sprintf("CREATE TABLE t (j json); INSERT INTO t VALUES ('[1]'); CREATE USER '%s' IDENTIFIED BY '%s'; GRANT SELECT ON t TO '%[1]s'", user, password))
+			db.Run(t, fmt.Sprintf("CREATE TABLE t (j json); INSERT INTO t VALUES ('[1]'); "+
+				"CREATE USER '%s' IDENTIFIED BY '%s'; GRANT SELECT ON t TO '%[1]s'", user, password))
 		} else {
-			db.Run(t, fmt.Sprintf(`CREATE TABLE t AS SELECT '[1]'::json j; CREATE USER "%s" PASSWORD '%s'; GRANT SELECT ON t TO "%[1]s"`, user, password))
+			db.Run(t, fmt.Sprintf(`CREATE TABLE t AS SELECT '[1]'::json j;
+				CREATE USER "%s" PASSWORD '%s'; GRANT SELECT ON t TO "%[1]s"`, user, password))
 		}
 		url := func(secret string) string { return scheme + "://" + user + secret + "@" + db.Address + "/" + db.Name }
 		for _, secret := range []string{"", ":marker"} {
 			_, err := read(t, url(secret), "table: t")
 			if _, needed := errors.AsType[*database.PasswordNeeded](err); !needed || strings.Contains(err.Error(), "marker") {
 				t.Errorf("got %v", err)
+			}
+			if hint := diag.From(err).Hint; !strings.HasPrefix(hint, "the password comes from") {
+				t.Errorf("got the hint %q", hint)
 			}
 		}
 		succeeds(t, write(t, db.URL, "table: t, mode: replace", "j\n[2]\n")) // the grant outlasts it
@@ -65,6 +71,22 @@ func TestTLS(t *testing.T) {
 	}
 }
 
+// An account with another method than the server's default takes more packets to log in.
+func TestLoginOverTLSMaySwitchItsMethod(t *testing.T) {
+	t.Parallel()
+	db, _ := dbtest.StrictMariaDB(t)
+	db.Run(t, fmt.Sprintf(`INSTALL SONAME 'auth_ed25519'; CREATE USER %[1]s IDENTIFIED VIA ed25519 USING PASSWORD('right') REQUIRE SSL;
+		GRANT SELECT ON %[1]s.* TO %[1]s`, db.Name))
+	url := func(password string) string {
+		return "mysql://" + db.Name + ":" + password + "@" + db.Address + "/" + db.Name
+	}
+	reads(t, url("right"), "query: SELECT 1.10 n", "n\n1.10")
+	for _, refused := range []string{url("wrong"), url("right") + "?sslmode=disable"} {
+		_, err := read(t, refused, "query: SELECT 1")
+		fails(t, err, "access denied")
+	}
+}
+
 func TestClusterIsToldTheKeysRange(t *testing.T) {
 	on(t, servers, func(t *testing.T, _ string, db dbtest.Database) {
 		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (-3), (40)")
@@ -73,7 +95,8 @@ func TestClusterIsToldTheKeysRange(t *testing.T) {
 		url, _, _ := strings.Cut(j.Options["url"], "?")
 		scheme, _, _ := strings.Cut(db.URL, ":")
 		same(t, fmt.Sprintln(url, j.Options["lowerBound"], j.Options["upperBound"]), "jdbc:"+scheme+"://"+db.Address+"/"+db.Name+" -3 40")
-		db.Run(t, "CREATE TABLE named (k varchar(3) PRIMARY KEY); CREATE TABLE bare (k int); INSERT INTO named VALUES ('b'), ('a'); INSERT INTO bare VALUES (1)")
+		db.Run(t, "CREATE TABLE named (k varchar(3) PRIMARY KEY); CREATE TABLE bare (k int)")
+		db.Run(t, "INSERT INTO named VALUES ('b'), ('a'); INSERT INTO bare VALUES (1)")
 		for want, selection := range map[string]database.Selection{
 			"-3|-3": {Table: "t"}, "a\nb": {Table: "named"}, "1": {Table: "bare"}, "40\n-3": {Query: "SELECT id FROM t ORDER BY id DESC;"},
 		} {

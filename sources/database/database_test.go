@@ -70,7 +70,8 @@ func read(t *testing.T, url, fields string, more ...string) (string, error) {
 // write sends CSV to an output with some more fields.
 func write(t *testing.T, url, fields, input string, more ...string) error {
 	t.Helper()
-	_, err := replay(t.Context(), t, url, "source: {file: in.csv, delimiter: ',', header: 1}\noutput: {database: '${db}', "+fields+"}\n"+strings.Join(more, "\n"), input)
+	text := "source: {file: in.csv, delimiter: ',', header: 1}\noutput: {database: '${db}', " + fields + "}\n"
+	_, err := replay(t.Context(), t, url, text+strings.Join(more, "\n"), input)
 	return err
 }
 

@@ -39,9 +39,3 @@ func (s *Source) Feed(ctx context.Context, _ *spec.Value, env sources.Env) (*sou
 	}
 	return feed, nil
 }
-
-// Appending implements sources.Appendable.
-func (o *Output) Appending(env sources.Env) (*sources.Appending, error) {
-	output, err := o.repeated(env)
-	return &sources.Appending{Output: output}, err
-}

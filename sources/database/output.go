@@ -14,7 +14,8 @@ import (
 
 func init() {
 	sources.Outputs.Register(sources.Kind[sources.Destination]{
-		Key: "database", Summary: "A table, written whole or not at all", New: func() sources.Destination { return &Output{} },
+		Key: "database", Summary: "A table, written whole or not at all",
+		New:    func() sources.Destination { return &Output{} },
 		Locate: locate, Server: server, Scrub: scrubConnection, MovePaths: moveFile,
 	})
 }
@@ -46,7 +47,7 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 		Overwrites: to.Mode == Replace || to.Mode == Upsert,
 		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 			keys, err := o.Keys.In(schema)
-			if err != nil && len(schema) > 0 { // an input with no rows may not tell its columns
+			if err != nil && len(schema) > 0 { // an input with no rows may have no columns
 				return err
 			}
 			keyed := to
@@ -67,4 +68,10 @@ func (o *Output) repeated(env sources.Env) (*sources.Output, error) {
 		adding.Mode = string(Append)
 	}
 	return adding.Output(env)
+}
+
+// Appending implements sources.Appendable.
+func (o *Output) Appending(env sources.Env) (*sources.Appending, error) {
+	output, err := o.repeated(env)
+	return &sources.Appending{Output: output}, err
 }

@@ -31,7 +31,8 @@ func TestMariaDBValuesArriveAsHeld(t *testing.T) {
 	db := dbtest.MariaDB(t)
 	db.Run(t, mariaDBValues)
 	reads(t, db.URL, "table: t", mariaDBText)
-	reads(t, db.URL, "query: 'SELECT z, j, d, b, MAX(b) most FROM t WHERE id < ${n}'", `{"z":"00042","j":{"a":1.10},"d":1e20,"b":513,"most":513}`, asJSON)
+	reads(t, db.URL, "query: 'SELECT z, j, d, b, MAX(b) most FROM t WHERE id < ${n}'",
+		`{"z":"00042","j":{"a":1.10},"d":1e20,"b":513,"most":513}`, asJSON)
 	reads(t, db.URL, "query: SELECT at FROM t", "at\n2025-07-01 14:00:00.500\n2025-01-01 13:00:00.000", "timezone: Europe/Berlin")
 	_, err := read(t, db.URL, "table: t", "steps: [derive: {name: more, formula: m + 1}]")
 	fails(t, err, "t:1")
@@ -46,9 +47,11 @@ func TestRowLargerThanOnePacket(t *testing.T) {
 	}
 }
 
-const postgresValues = `CREATE TABLE t (id int PRIMARY KEY, n numeric, m numeric(50, 2), f real, ok bool, x bytea, a int[], j json, at timestamptz, day date);
+const postgresValues = `CREATE TABLE t (id int PRIMARY KEY, n numeric, m numeric(50, 2), f real, ok bool, x bytea,
+		a int[], j json, at timestamptz, day date);
 	INSERT INTO t VALUES (2, 7, NULL, 'NaN', false, '', '{}', 'null', NULL, 'infinity'),
-		(1, 1.100, 123456789012345678901234567890123456789012.5, 1.2345678, true, '\x00ff0a', '{1,NULL}', '{"a": 1.10}', '2025-07-01 12:00:00.5+00', '2025-01-02')`
+		(1, 1.100, 123456789012345678901234567890123456789012.5, 1.2345678, true, '\x00ff0a',
+		'{1,NULL}', '{"a": 1.10}', '2025-07-01 12:00:00.5+00', '2025-01-02')`
 
 const postgresText = `id,n,m,f,ok,x,a,j,at,day
 1,1.100,123456789012345678901234567890123456789012.50,1.2345678,true,\x00ff0a,"{1,NULL}","{""a"": 1.10}",2025-07-01 12:00:00.5+00,2025-01-02
@@ -66,7 +69,8 @@ func TestPostgresValuesArriveAsHeld(t *testing.T) {
 }
 
 const sqliteValues = `CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, at DATETIME, r REAL, x BLOB, s TEXT);
-	INSERT INTO t VALUES (1, 'many', '2025-01-02T03:04:05.100Z', 2, X'00ff0a', '12'), (2, 1.5, '2025-01-02', 0.1 + 0.2, X'', ''), (3, 4, NULL, NULL, NULL, '007')`
+	INSERT INTO t VALUES (1, 'many', '2025-01-02T03:04:05.100Z', 2, X'00ff0a', '12'),
+		(2, 1.5, '2025-01-02', 0.1 + 0.2, X'', ''), (3, 4, NULL, NULL, NULL, '007')`
 
 const sqliteText = `id,n,at,r,x,s
 1,many,2025-01-02T03:04:05.100Z,2.0,\x00ff0a,12
@@ -138,7 +142,10 @@ func TestCursorReadsEachRowOnce(t *testing.T) {
 		db.Run(t, "CREATE TABLE t (id bigint, at "+instant+" NULL)")
 		zone, err := time.LoadLocation("Asia/Shanghai")
 		succeeds(t, err)
-		selections := []*database.Selection{{Origins: origins, Table: "t", Cursor: "id"}, {Origins: origins, Query: "SELECT * FROM t;", Cursor: "at", Zone: zone}}
+		selections := []*database.Selection{
+			{Origins: origins, Table: "t", Cursor: "id"},
+			{Origins: origins, Query: "SELECT * FROM t;", Cursor: "at", Zone: zone},
+		}
 		poll := func(want string) {
 			t.Helper()
 			for _, selection := range selections {
@@ -173,9 +180,11 @@ var numbers = map[string]string{
 
 func running(kind, words string) string {
 	if kind == "postgresql" {
-		return "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() AND state = 'active' AND query LIKE '%" + words + "%'"
+		return "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() " +
+			"AND state = 'active' AND query LIKE '%" + words + "%'"
 	}
-	return "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%" + words + "%'"
+	return "SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID() " +
+		"AND info LIKE '%" + words + "%'"
 }
 
 func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
@@ -198,7 +207,8 @@ func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 }
 
 func TestClosingEarlyStopsTheQuery(t *testing.T) {
-	on(t, map[string]opener{"mariadb": dbtest.MariaDB, "postgresql": dbtest.PostgreSQL, "sqlite": dbtest.SQLite}, func(t *testing.T, kind string, db dbtest.Database) {
+	kinds := map[string]opener{"mariadb": dbtest.MariaDB, "postgresql": dbtest.PostgreSQL, "sqlite": dbtest.SQLite}
+	on(t, kinds, func(t *testing.T, kind string, db dbtest.Database) {
 		db.Run(t, "CREATE TABLE t (id int)")
 		rows, err := database.Read(t.Context(), resolve(t, db.URL), database.Selection{Origins: origins, Query: numbers[kind]})
 		succeeds(t, err)
@@ -216,7 +226,8 @@ func TestConnectionCutDuringRead(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
 		other := dbtest.SQLite(t)
 		other.Run(t, "CREATE TABLE t (seq int); INSERT INTO t VALUES (7)")
-		_, err := read(t, db.CutAfter(t, 300_000), fmt.Sprintf("query: %q", numbers[kind]), "output: {database: "+other.URL+", table: t, mode: replace}")
+		_, err := read(t, db.CutAfter(t, 300_000), fmt.Sprintf("query: %q", numbers[kind]),
+			"output: {database: "+other.URL+", table: t, mode: replace}")
 		fails(t, err, "broke off after row")
 		fails(t, err, "connection to the server was lost")
 		if diag.AsUsage(err) != nil {
@@ -229,7 +240,8 @@ func TestConnectionCutDuringRead(t *testing.T) {
 func TestMariaDBQueryGivesAllDigitsOfAFloat(t *testing.T) {
 	t.Parallel()
 	db := dbtest.MariaDB(t)
-	db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, f float, j json); INSERT INTO t VALUES (1, 1234567.5, '[1]'), (2, 16777216, NULL), (3, 0.1, NULL)")
+	db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, f float, j json)")
+	db.Run(t, "INSERT INTO t VALUES (1, 1234567.5, '[1]'), (2, 16777216, NULL), (3, 0.1, NULL)")
 	for query, want := range map[string]string{
 		"SELECT f FROM t;": "f\n1234567.5\n16777216\n0.1",
 		"SELECT id, f FROM t ORDER BY f DESC -- most first":      "id,f\n2,16777216\n1,1234567.5\n3,0.1",

@@ -3,7 +3,6 @@ package database
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
@@ -43,10 +42,10 @@ func readSaved() (map[string]string, error) {
 		return nil, err
 	}
 	if err := yaml.Unmarshal(text, &file); err != nil {
-		return nil, fmt.Errorf("%s: %w", savedPath(), err)
+		return nil, diag.Errorf("%s: %w", savedPath(), err)
 	}
 	if file.Version != savedVersion {
-		return nil, fmt.Errorf("%s has version %d, and this decant reads version %d", savedPath(), file.Version, savedVersion)
+		return nil, diag.Errorf("%s has version %d, and this decant reads version %d", savedPath(), file.Version, savedVersion)
 	}
 	if file.Connections == nil {
 		return map[string]string{}, nil
@@ -96,10 +95,10 @@ func Save(name, url string) error {
 
 func resolveSaved(name, password string) (Address, error) {
 	connections, err := readSaved()
-	url, known := connections[name]
 	if err != nil {
 		return Address{}, err
 	}
+	url, known := connections[name]
 	if !known {
 		return Address{}, diag.About(name, "%q is no URL, no SQLite file and no connection in %s", name, savedPath()).
 			Hintf("%s", diag.Suggest(name, slices.Sorted(maps.Keys(connections))))
@@ -108,7 +107,9 @@ func resolveSaved(name, password string) (Address, error) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(filepath.Dir(savedPath()), path)
 		}
-		return Address{File: path, Named: true, dialect: sqliteDialect}, nil
+		address := fileAddress(path)
+		address.Named = true
+		return address, nil
 	}
 	address, err := parseURL(url, password)
 	address.Named = true

@@ -17,7 +17,8 @@ import (
 
 func init() {
 	sources.Sources.Register(sources.Kind[sources.Source]{
-		Key: "database", Summary: "A table or query of MySQL, MariaDB, PostgreSQL or SQLite", New: func() sources.Source { return &Source{} },
+		Key: "database", Summary: "A table or query of MySQL, MariaDB, PostgreSQL or SQLite",
+		New:    func() sources.Source { return &Source{} },
 		Locate: locate, Server: server, Scrub: scrubConnection, MovePaths: moveFile,
 		Claims: claims,
 	})
@@ -130,7 +131,7 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 	return input, err
 }
 
-// open reads the rows whose cursor, if one is named, exceeds a value, and tells the value in the last of them.
+// open reads the rows whose cursor, if one is named, exceeds a value, and returns the cursor's value in the last of them.
 func (s *Source) open(ctx context.Context, env sources.Env, cursor, after string) (input *sources.Input, last string, err error) {
 	address, selection, err := s.Selection(ctx, env)
 	if err != nil {

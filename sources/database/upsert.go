@@ -8,10 +8,11 @@ import (
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/sources/database/driver"
 )
 
-// chooseKeys sets the keys to the table's own names for them. They must tell its rows apart.
-func (w *writer) chooseKeys(table tableName) error {
+// chooseKeys finds the unique index that the keys name, and takes its spelling of them.
+func (w *writer) chooseKeys(table driver.TableName) error {
 	primary, unique, err := w.uniqueKeys(table)
 	if err != nil {
 		return err
@@ -40,24 +41,25 @@ func (w *writer) chooseKeys(table tableName) error {
 const staged = "_decant_staged"
 
 // stage loads the rows beside the table. For an upsert, it checks that their keys tell them apart.
-func (w *writer) stage(table tableName, rows engine.Stream) error {
+func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 	if err := w.matchColumns(table); err != nil {
 		return err
 	}
-	list := w.quoteAll(namesOf(w.columns))
-	if err := w.exec("CREATE TEMPORARY TABLE " + w.stagedName(table) + " AS SELECT " + list + " FROM " + w.quoteTable(table) + " LIMIT 0"); err != nil {
+	list := w.QuoteAll(namesOf(w.columns))
+	name := w.stagedName(table)
+	if err := w.Exec("CREATE TEMPORARY TABLE " + name + " AS SELECT " + list + " FROM " + w.QuoteTable(table) + " LIMIT 0"); err != nil {
 		return err
 	}
 	for i, column := range w.columns {
-		if w.Mode == Upsert && slices.Contains(w.Keys, column.name) {
-			w.columns[i].takesNull = false // such a row would be added again by every run
+		if w.Mode == Upsert && slices.Contains(w.Keys, column.Name) {
+			w.columns[i].Nullable = false // a row with a null key would be added again by every run
 		}
 	}
-	if err := w.load(w.ctx, w.stagedName(table), w.columns, convert(rows, w.columns, w.Log), w.Log); err != nil || w.Mode != Upsert {
+	if err := w.load(name, rows); err != nil || w.Mode != Upsert {
 		return err
 	}
-	keys := w.quoteAll(w.Keys)
-	twice, err := texts(w.wire, "SELECT "+keys+" FROM "+w.stagedName(table)+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
+	keys := w.QuoteAll(w.Keys)
+	twice, err := driver.Texts(w.Conn, "SELECT "+keys+" FROM "+name+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
 	if len(twice) > 0 {
 		return diag.Errorf("duplicate key %s among the rows", diag.Quote(strings.Join(twice[0], ", "))).
 			Hintf("keep one row for each key, with a distinct or group step")
@@ -65,32 +67,33 @@ func (w *writer) stage(table tableName, rows engine.Stream) error {
 	return err
 }
 
-func (w *writer) stagedName(table tableName) string {
-	if w.databaseIsSchema { // the connection may have no database of its own
-		return w.quoteTable(tableName{table.schema, staged})
+func (w *writer) stagedName(table driver.TableName) string {
+	if w.DatabaseIsSchema { // the connection may have no database of its own
+		return w.QuoteTable(table.Sibling(staged))
 	}
 	return staged
 }
 
 // merge returns the statements that bring the staged rows into a table. The servers' own
 // upserts are not used: MySQL's updates whichever row clashes on any unique index.
-func (w *writer) merge(table tableName, into string) []string {
+func (w *writer) merge(table driver.TableName, into string) []string {
 	var same, assignments []string
 	for _, name := range namesOf(w.columns) {
-		if quoted := w.quote(name); slices.Contains(w.Keys, name) {
+		if quoted := w.Quote(name); slices.Contains(w.Keys, name) {
 			same = append(same, "_old."+quoted+" = _new."+quoted)
 		} else {
-			assignments = append(assignments, fmt.Sprintf(w.assign, quoted))
+			assignments = append(assignments, fmt.Sprintf(w.Assign, quoted))
 		}
 	}
-	list, match := w.quoteAll(namesOf(w.columns)), strings.Join(same, " AND ")
-	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS _new", w.insertInto, into, list, w.insertOptions, list, w.stagedName(table))
+	list := w.QuoteAll(namesOf(w.columns))
+	match := strings.Join(same, " AND ")
+	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS _new", w.InsertInto, into, list, w.InsertOptions, list, w.stagedName(table))
 	if w.Mode != Upsert {
 		return []string{insert}
 	}
-	insert += " WHERE NOT EXISTS (SELECT 1 FROM " + w.quoteTable(table) + " AS _old WHERE " + match + ")"
+	insert += " WHERE NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _old WHERE " + match + ")"
 	if len(assignments) == 0 {
 		return []string{insert}
 	}
-	return []string{fmt.Sprintf(w.updateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match), insert}
+	return []string{fmt.Sprintf(w.UpdateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match), insert}
 }

@@ -3,9 +3,7 @@ package database
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/sources/database/driver"
 )
 
 // Mode says what becomes of the rows that a table has. Each makes the table if it is absent.
@@ -36,53 +35,59 @@ type Destination struct {
 	// AllowEmpty lets Replace leave the table with no rows.
 	AllowEmpty bool
 	Zone       *time.Location
-	// Log unpacks the position of a row that is refused.
+	// Log gives the place of a row that is refused.
 	Log *engine.Log
 }
 
+// writer is one write to one table.
 type writer struct {
 	*conn
 	Destination
 	schema rel.Schema
-	// columns are the table's, in the order of the schema, once rows have been inserted.
+	// offset is the fixed zone in which instants are sent.
+	offset *time.Location
+	// columns are the table's, in the order of the schema. matchColumns sets them.
 	columns []target
 }
 
-// rowsError is a fault of the rows, which has its own place, and not of the database.
-type rowsError struct{ error }
-
-func (e rowsError) Unwrap() error { return e.error }
+func newWriter(c *conn, d Destination, schema rel.Schema) *writer {
+	return &writer{conn: c, Destination: d, schema: schema, offset: driver.CurrentOffset(c.zone)}
+}
 
 // Write writes all the rows or, if it fails, none.
 func Write(ctx context.Context, address Address, d Destination, schema rel.Schema, rows engine.Stream) error {
-	c, err := connect(ctx, address, purpose{writes: true, zone: d.Zone})
+	c, err := connect(ctx, address, driver.Options{Writes: true, Zone: d.Zone})
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	w := &writer{conn: c, Destination: d, schema: schema}
+	w := newWriter(c, d, schema)
 	err = w.write(rows)
-	if _, ofRows := errors.AsType[rowsError](err); err == nil || ofRows {
+	if _, ofRows := errors.AsType[driver.RowsError](err); err == nil || ofRows {
 		return err
 	}
-	return c.explain(fmt.Errorf("cannot write %s: %w", d.Table, err))
+	return w.cannotWrite(err)
+}
+
+func (w *writer) cannotWrite(err error) error {
+	return w.explain(diag.Errorf("cannot write %s: %w", w.Table, err))
 }
 
 func (w *writer) write(rows engine.Stream) error {
 	table, kind, err := w.find(w.Table)
-	if err == nil && kind == absent && w.Mode != Create {
+	if err == nil && kind == driver.Absent && w.Mode != Create {
 		err = w.refuseNamesake(table)
 	}
 	switch {
 	case err != nil:
 		return err
-	case kind == absent && w.Mode == Upsert && len(w.Keys) == 0 && len(w.schema) > 0:
+	case kind == driver.Absent && w.Mode == Upsert && len(w.Keys) == 0 && len(w.schema) > 0:
 		return diag.Usagef("the table doesn't exist, and making it needs keys")
-	case kind == absent:
+	case kind == driver.Absent:
 		return w.create(table, rows)
 	case w.Mode == Create:
 		return diag.Errorf("the table exists already").Hintf("give mode: append, replace or upsert")
-	case kind == view:
+	case kind == driver.View:
 		return diag.Usagef("it is a view").Hintf("name a table")
 	case w.Mode != Replace && len(w.schema) == 0:
 		return w.expectNone(rows)
@@ -94,19 +99,19 @@ func (w *writer) write(rows engine.Stream) error {
 	if err != nil {
 		return err
 	}
-	if kind == noRollback {
-		return w.writeWithoutRollback(table, rows)
+	if dialect, ok := w.dialect.(driver.NonTransactional); ok && kind == driver.NoRollback {
+		return w.writeWithoutRollback(dialect, table, rows)
 	}
-	name := w.quoteTable(table)
+	name := w.QuoteTable(table)
 	return w.transact(func() error {
 		switch w.Mode {
 		case Upsert:
 			if err := w.stage(table, rows); err != nil {
 				return err
 			}
-			return execAll(w.wire, w.merge(table, name)...)
+			return driver.ExecAll(w.Conn, w.merge(table, name)...)
 		case Replace:
-			if err := execAll(w.wire, strings.ReplaceAll(w.lock, "%s", name), "DELETE FROM "+name); err != nil {
+			if err := driver.ExecAll(w.Conn, strings.ReplaceAll(w.Lock, "%s", name), "DELETE FROM "+name); err != nil {
 				return err
 			}
 		}
@@ -114,24 +119,9 @@ func (w *writer) write(rows engine.Stream) error {
 	})
 }
 
-// refuseNamesake keeps rows that are meant for a table from going to a new one whose name differs only in case.
-func (c *conn) refuseNamesake(table tableName) error {
-	for _, name := range []string{strings.ToLower(table.name), strings.ToUpper(table.name)} {
-		rows, err := texts(c.wire, c.catalog.find, tableName{table.schema, name}.args()...)
-		if err != nil {
-			return err
-		}
-		if len(rows) > 0 {
-			return diag.Usagef("there is no such table, but there is %q", name).
-				Hintf("spell it so, or make another with mode: create")
-		}
-	}
-	return nil
-}
-
 // transact commits what work does. If that fails, closing the connection undoes it.
 func (w *writer) transact(work func() error) error {
-	if err := w.exec(w.begin); err != nil {
+	if err := w.Exec(w.Begin); err != nil {
 		return err
 	}
 	if err := work(); err != nil {
@@ -142,19 +132,20 @@ func (w *writer) transact(work func() error) error {
 
 // publish runs the statements that make the write count. An interrupt no longer stops them.
 func (w *writer) publish(statements ...string) error {
-	if !w.forgetCtx() {
+	if !w.detach() {
 		return w.ctx.Err()
 	}
-	w.forgetCtx = func() bool { return true }
-	err := execAll(w.wire, statements...)
-	if errors.Is(err, errConnectionLost) {
-		return fmt.Errorf("%w at the very end, so look whether the table has the rows", err)
+	w.detach = func() bool { return true }
+	err := driver.ExecAll(w.Conn, statements...)
+	if errors.Is(err, driver.ErrConnectionLost) {
+		return diag.Errorf("%w at the very end, so look whether the table has the rows", err)
 	}
 	return err
 }
 
-func (w *writer) guardReplace(table tableName, rows engine.Stream) (engine.Stream, error) {
-	dependents, err := firsts(w.wire, w.catalog.cascades, table.args()...)
+// guardReplace refuses a replace that would change other tables. The rows that it returns fail if there are none.
+func (w *writer) guardReplace(table driver.TableName, rows engine.Stream) (engine.Stream, error) {
+	dependents, err := driver.FirstColumn(w.Conn, w.Catalog.Cascades, table.Args()...)
 	if len(dependents) > 0 {
 		return rows, diag.Errorf("deleting its rows would change those of %s, through a foreign key", diag.List(dependents)).
 			Hintf("use mode: upsert")
@@ -172,32 +163,41 @@ func (w *writer) guardReplace(table tableName, rows engine.Stream) (engine.Strea
 	}), err
 }
 
-// expectNone reads rows that have no columns. An input with no rows may not tell any.
+// expectNone reads rows that have no columns. An input with no rows may have none.
 func (w *writer) expectNone(rows engine.Stream) error {
 	return engine.Each(w.ctx, rows, func(*engine.Batch) error { return diag.Usagef("the rows have no columns") })
 }
 
-// insert loads rows into a table that has the columns of another.
-func (w *writer) insert(like tableName, into string, rows engine.Stream) (err error) {
+// insert loads rows into a table, whose name is quoted and whose columns are those of like.
+func (w *writer) insert(like driver.TableName, into string, rows engine.Stream) error {
 	if len(w.schema) == 0 {
 		return w.expectNone(rows)
 	}
 	if err := w.matchColumns(like); err != nil {
 		return err
 	}
-	return w.load(w.ctx, into, w.columns, convert(rows, w.columns, w.Log), w.Log)
+	return w.load(into, rows)
 }
 
-func (w *writer) matchColumns(table tableName) error {
-	rows, err := texts(w.wire, w.catalog.columns, table.args()...)
+// load converts rows for the matched columns, and adds them to a table whose name is quoted.
+func (w *writer) load(into string, rows engine.Stream) error {
+	load := driver.Load{Table: into, Columns: namesOf(w.columns), Offset: w.offset, Rows: convert(rows, w.columns, w.Log), Log: w.Log}
+	for _, column := range w.columns {
+		load.Classes = append(load.Classes, column.Class)
+	}
+	return w.Load(w.ctx, load)
+}
+
+// matchColumns finds the table's column for each column of the rows.
+func (w *writer) matchColumns(table driver.TableName) error {
+	definitions, err := w.columnDefinitions(table)
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(rows))
-	for i, row := range rows {
-		names[i] = row[0]
+	names := make([]string, len(definitions))
+	for i, definition := range definitions {
+		names[i] = definition.Name
 	}
-	clock := currentOffset(w.zone)
 	w.columns = nil
 	for _, from := range w.schema {
 		at := indexOfName(names, from.Name)
@@ -207,14 +207,11 @@ func (w *writer) matchColumns(table tableName) error {
 		if slices.Contains(namesOf(w.columns), names[at]) {
 			return diag.Usagef("two columns would go to the table's column %q", names[at])
 		}
-		row := rows[at]
-		column := declared{name: row[0], typeName: row[1], fullType: row[2], length: limit(row[3]), scale: limit(row[4]), takesNull: row[5] == "1"}
-		t := target{declared: column, rule: w.rule(column), from: from, zone: w.zone, clock: clock, layout: w.instantLayout}
-		if from.Type.Spelling == rel.Unclear && t.holds >= holdsExact {
+		column := w.newTarget(from.Type, definitions[at])
+		if from.Type.Spelling == rel.Unclear && column.Class.Typed() {
 			return cells.Unclear(from)
 		}
-		t.takesIntegers = t.check == nil && t.scale >= 0 && (t.holds == holdsExact || t.holds == holdsFloat64 || t.coerces)
-		w.columns = append(w.columns, t)
+		w.columns = append(w.columns, column)
 	}
 	return nil
 }
@@ -230,20 +227,7 @@ func indexOfName(names []string, name string) int {
 func namesOf(columns []target) []string {
 	names := make([]string, len(columns))
 	for i, column := range columns {
-		names[i] = column.name
+		names[i] = column.Name
 	}
 	return names
-}
-
-func limit(text string) int {
-	if n, err := strconv.Atoi(text); err == nil {
-		return n
-	}
-	return unlimited
-}
-
-// currentOffset returns a zone that keeps the offset that another has now.
-func currentOffset(zone *time.Location) *time.Location {
-	_, seconds := time.Now().In(zone).Zone()
-	return time.FixedZone("", seconds)
 }

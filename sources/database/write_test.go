@@ -121,17 +121,23 @@ func TestValueThatWouldChangeFailsTheWrite(t *testing.T) {
 		{"int", "2.0", "1.5", "rounded"}, {"int", "1e3", "007", "leading zeros"}, {"int", "1", "12abc", "not a number"},
 		{"smallint", "32767", "32768", "out of range"}, {"decimal(5, 2)", "1.230", "1.239", "rounded"},
 		{"float4", "0.1", "16777217", "rounded"}, {"float8", "0.10000000000000001", "9007199254740993", "rounded"},
-		{"varchar(2)", "茶水", "ab ", "cut"}, {"date", "2025-01-02 00:00", "2025-01-02 03:04:05", "cut"}, {"date", "2025/1/2", "2025-02-30", "2025-02-30|column"},
+		{"varchar(2)", "茶水", "ab ", "cut"}, {"date", "2025-01-02 00:00", "2025-01-02 03:04:05", "cut"},
+		{"date", "2025/1/2", "2025-02-30", "2025-02-30|column"},
 		{"timestamp(0)", "2025-01-02 03:04:05.0", "2025-01-02 03:04:05.5", "rounded"}, {"time(1)", "03:04:05.1", "03:04:05.12", "rounded"},
 		{"timestamp(6)", "2025-01-02T03:04:05.123456+08:00", "2025-01-02 03:04:05.1234567", "rounded"}, {"json", "[1]", "[1", "cannot write"},
 	}
 	mariaDB := append([]refusal{
-		{"char(3)", "a", "a ", "trailing spaces"}, {"enum('a', 'b')", "b", "2", "choices"}, {"set('a', 'b')", `"a,b"`, "3", "choices"}, {"year", "2025", "25", "year"},
-		{"varchar(3) CHARACTER SET latin1", "é", "茶", "incorrect string"}, {"bit(2)", "3", "4", "column 'v'"}, {"varbinary(1)", `\xff`, `\xffff`, "column 'v'"},
+		{"char(3)", "a", "a ", "trailing spaces"}, {"enum('a', 'b')", "b", "2", "choices"},
+		{"set('a', 'b')", `"a,b"`, "3", "choices"}, {"year", "2025", "25", "year"},
+		{"varchar(3) CHARACTER SET latin1", "é", "茶", "incorrect string"},
+		{"bit(2)", "3", "4", "column 'v'"}, {"varbinary(1)", `\xff`, `\xffff`, "column 'v'"},
 	}, shared...)
 	cases := map[string][]refusal{
 		"mariadb": mariaDB, "mariadb-strict": mariaDB,
-		"postgresql": append([]refusal{{"numeric(5, -2)", "1200", "1250", "rounded"}, {"time", "3:04 PM", "2025-01-02 03:04", "cut"}, {"money", "1.25", "1.255", "rounded"}}, shared...),
+		"postgresql": append([]refusal{
+			{"numeric(5, -2)", "1200", "1250", "rounded"}, {"time", "3:04 PM", "2025-01-02 03:04", "cut"},
+			{"money", "1.25", "1.255", "rounded"},
+		}, shared...),
 		"sqlite": {
 			{"INTEGER", "9223372036854775807", "12345678901234567891", "rounded"}, {"INTEGER", "word", "007", "leading zeros"},
 			{"REAL", "0.1", "9007199254740993", "rounded"}, {"DECIMAL(30, 2)", "1.10", "1234567890123456789.25", "rounded"},
@@ -184,7 +190,8 @@ func TestSourceTableIsNoOutput(t *testing.T) {
 			other = db.Name + ".t"
 		}
 		for source, table := range map[string]string{"table: t": other, "table: " + other: "t", "query: SELECT id FROM t": "t"} {
-			_, err := read(t, db.URL, source, "output: {mode: replace, table: "+table+", database: '"+strings.Replace(db.URL, "127.0.0.1", "localhost", 1)+"'}")
+			byName := strings.Replace(db.URL, "127.0.0.1", "localhost", 1)
+			_, err := read(t, db.URL, source, "output: {mode: replace, table: "+table+", database: '"+byName+"'}")
 			fails(t, err, "also an input")
 			if diag.AsUsage(err) == nil {
 				t.Errorf("%v is no fault of the call", err)
@@ -210,7 +217,8 @@ func TestTableLeftByKilledWriterIsCleared(t *testing.T) {
 	t.Parallel()
 	db := dbtest.MariaDB(t)
 	db.SetMaxOpenConns(1) // a lock belongs to its connection
-	db.Run(t, "CREATE TABLE _decant_unfinished_dead (id int); CREATE TABLE _decant_unfinished_live (id int); DO GET_LOCK('_decant_unfinished_live', 0)")
+	db.Run(t, "CREATE TABLE _decant_unfinished_dead (id int); CREATE TABLE _decant_unfinished_live (id int)")
+	db.Run(t, "DO GET_LOCK('_decant_unfinished_live', 0)")
 	succeeds(t, write(t, db.URL, "table: t", "id\n1\n"))
 	same(t, db.Text(t, "SHOW TABLES"), "_decant_unfinished_live\nt")
 }

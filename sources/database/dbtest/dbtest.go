@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver for setting tables up
+	_ "modernc.org/sqlite" // another build of SQLite than the one under test
 )
 
 // Database is an empty database of one test's own.
@@ -45,7 +45,8 @@ func (d Database) Text(t testing.TB, query string) string {
 	need(t, err)
 	var lines []string
 	for rows.Next() {
-		values, texts := make([]any, len(names)), make([]string, len(names))
+		values := make([]any, len(names))
+		texts := make([]string, len(names))
 		for i := range values {
 			values[i] = new(sql.NullString)
 		}
@@ -152,7 +153,10 @@ func start(install, serve *exec.Cmd, stop os.Signal, driver, source string) erro
 	if err := serve.Start(); err != nil {
 		return err
 	}
-	atStop(func() { _, _ = serve.Process.Signal(stop), serve.Wait() })
+	atStop(func() {
+		_ = serve.Process.Signal(stop)
+		_ = serve.Wait()
+	})
 	db, err := sql.Open(driver, source)
 	if err != nil {
 		return err

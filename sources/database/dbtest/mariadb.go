@@ -50,9 +50,9 @@ func startMariaDB(strict bool) (s server, err error) {
 	program, err := exec.LookPath("mariadbd")
 	if err != nil {
 		program, err = exec.LookPath("/usr/sbin/mariadbd")
-		if err != nil {
-			return s, fmt.Errorf("the package mariadb-server is %w", errNotInstalled)
-		}
+	}
+	if err != nil {
+		return s, fmt.Errorf("the package mariadb-server is %w", errNotInstalled)
 	}
 	me, err := user.Current()
 	if err != nil {
@@ -62,9 +62,13 @@ func startMariaDB(strict bool) (s server, err error) {
 	if err != nil {
 		return s, err
 	}
-	common := []string{"--no-defaults", "--user=" + me.Username, "--datadir=" + filepath.Join(s.folder, "data"), "--tmpdir=" + s.folder, "--innodb-log-file-size=16M"}
+	common := []string{
+		"--no-defaults", "--user=" + me.Username, "--datadir=" + filepath.Join(s.folder, "data"),
+		"--tmpdir=" + s.folder, "--innodb-log-file-size=16M",
+	}
 	install := exec.Command("mariadb-install-db", append(common, "--auth-root-authentication-method=normal", "--skip-test-db")...)
-	serve := exec.Command(program, append(common, "--socket="+filepath.Join(s.folder, "socket"), "--port="+s.port, "--bind-address=127.0.0.1", "--max-allowed-packet=64M")...)
+	serve := exec.Command(program, append(common,
+		"--socket="+filepath.Join(s.folder, "socket"), "--port="+s.port, "--bind-address=127.0.0.1", "--max-allowed-packet=64M")...)
 	if strict {
 		pem := filepath.Join(s.folder, certificateFile)
 		if err := writeCertificate(pem); err != nil {

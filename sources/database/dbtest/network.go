@@ -21,10 +21,15 @@ func (d Database) CutAfter(t testing.TB, bytes int64) string {
 	t.Cleanup(func() { _ = listener.Close() })
 	pass := func(to, from net.Conn) {
 		_, _ = io.CopyN(to, from, bytes)
-		_, _ = to.Close(), from.Close()
+		_ = to.Close()
+		_ = from.Close()
 	}
 	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
 			if server, err := net.Dial("tcp", d.Address); err == nil {
 				go pass(server, client)
 				go pass(client, server)

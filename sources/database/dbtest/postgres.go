@@ -38,12 +38,15 @@ var postgres = sync.OnceValues(func() (s server, err error) {
 	if err != nil {
 		return s, err
 	}
-	programs, data, rules := installed[len(installed)-1], filepath.Join(s.folder, "data"), filepath.Join(s.folder, "hba.conf")
-	if err := os.WriteFile(rules, []byte("local all all trust\nhost all postgres all trust\nhost all all all scram-sha-256\n"), 0o644); err != nil {
+	programs := installed[len(installed)-1]
+	data, rules := filepath.Join(s.folder, "data"), filepath.Join(s.folder, "hba.conf")
+	const access = "local all all trust\nhost all postgres all trust\nhost all all all scram-sha-256\n"
+	if err := os.WriteFile(rules, []byte(access), 0o644); err != nil {
 		return s, err
 	}
 	install := exec.Command(filepath.Join(programs, "initdb"), "-D", data, "-U", "postgres", "-E", "UTF8", "--locale=C", "--no-sync")
-	serve := exec.Command(filepath.Join(programs, "postgres"), "-D", data, "-k", s.folder, "-h", "127.0.0.1", "-p", s.port, "-F", "-c", "hba_file="+rules)
+	serve := exec.Command(filepath.Join(programs, "postgres"),
+		"-D", data, "-k", s.folder, "-h", "127.0.0.1", "-p", s.port, "-F", "-c", "hba_file="+rules)
 	install.Dir, serve.Dir = s.folder, s.folder
 	if os.Geteuid() == 0 { // it refuses to run as root
 		owner, err := user.Lookup("postgres")

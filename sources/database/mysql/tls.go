@@ -1,19 +1,20 @@
-package database
+package mysql
 
 import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
-	"fmt"
 	"os"
 	"slices"
 
 	"decant/engine/diag"
+	"decant/sources/database/driver"
 )
 
 // tlsConfig gives PostgreSQL's TLS options their meaning for MySQL. Optional says that a server without TLS will do.
-func (a Address) tlsConfig() (config *tls.Config, optional bool, err error) {
-	mode, authority := a.options.Get("sslmode"), a.options.Get("sslrootcert")
+func tlsConfig(e driver.Endpoint) (config *tls.Config, optional bool, err error) {
+	mode := e.TLS.Get("sslmode")
+	authority := e.TLS.Get("sslrootcert")
 	if authority != "" && (mode == "" || mode == "require") {
 		mode = "verify-ca"
 	}
@@ -21,18 +22,18 @@ func (a Address) tlsConfig() (config *tls.Config, optional bool, err error) {
 	if modes := []string{"disable", "prefer", "require", "verify-ca", "verify-full"}; !slices.Contains(modes, mode) {
 		return nil, false, diag.Unknown("sslmode", mode, modes)
 	}
-	if mode == "disable" || a.onSocket() {
+	if mode == "disable" || e.OnSocket() {
 		return nil, true, nil
 	}
-	config = &tls.Config{ServerName: a.host, InsecureSkipVerify: mode != "verify-full"}
+	config = &tls.Config{ServerName: e.Host, InsecureSkipVerify: mode != "verify-full"}
 	if authority != "" {
 		text, err := os.ReadFile(authority)
-		config.RootCAs = x509.NewCertPool()
 		if err != nil {
 			return nil, false, err
 		}
+		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(text) {
-			return nil, false, fmt.Errorf("%s holds no certificate", authority)
+			return nil, false, diag.Errorf("%s holds no certificate", authority)
 		}
 	}
 	if mode == "verify-ca" {
@@ -45,12 +46,12 @@ func (a Address) tlsConfig() (config *tls.Config, optional bool, err error) {
 			return err
 		}
 	}
-	if path := a.options.Get("sslcert"); path != "" {
-		certificate, err := tls.LoadX509KeyPair(path, cmp.Or(a.options.Get("sslkey"), path))
-		config.Certificates = []tls.Certificate{certificate}
+	if path := e.TLS.Get("sslcert"); path != "" {
+		certificate, err := tls.LoadX509KeyPair(path, cmp.Or(e.TLS.Get("sslkey"), path))
 		if err != nil {
 			return nil, false, err
 		}
+		config.Certificates = []tls.Certificate{certificate}
 	}
 	return config, mode == "prefer", nil
 }

@@ -1,4 +1,4 @@
-package database
+package sqlite
 
 import (
 	"bytes"
@@ -21,11 +21,12 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/sources/database/driver"
 )
 
-// sqliteWire calls SQLite's C interface. The database/sql driver would turn the text of
+// conn calls SQLite's C interface. The database/sql driver would turn the text of
 // a DATETIME column into a time, and so respell it.
-type sqliteWire struct {
+type conn struct {
 	tls        *libc.TLS
 	statements []uintptr
 	stopped    atomic.Bool
@@ -47,19 +48,20 @@ const (
 
 var patchSQLite = sync.OnceFunc(sqlite.PatchIssue199) // as the driver does when it starts
 
-func openSQLite(_ context.Context, a Address, p purpose) (wire, error) {
-	path, err := filepath.Abs(a.File) // so that no name is taken for a URI or for :memory:
+// Dial implements driver.Dialect.
+func (Dialect) Dial(_ context.Context, e driver.Endpoint, p driver.Options) (driver.Conn, error) {
+	path, err := filepath.Abs(e.Database) // so that no name is taken for a URI or for :memory:
 	if err != nil {
 		return nil, err
 	}
 	// A reader too must be able to undo what a killed writer left. SQLite opens a protected file for reading alone.
-	w, flags, setUp := &sqliteWire{writes: p.writes}, int32(sqlite.SQLITE_OPEN_READWRITE), []string{"PRAGMA query_only = ON", "BEGIN"}
-	if _, err := os.Stat(path); p.writes && errors.Is(err, fs.ErrNotExist) {
+	w, flags, setUp := &conn{writes: p.Writes}, int32(sqlite.SQLITE_OPEN_READWRITE), []string{"PRAGMA query_only = ON", "BEGIN"}
+	if _, err := os.Stat(path); p.Writes && errors.Is(err, fs.ErrNotExist) {
 		w.fresh = path
 	} else if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	if p.writes {
+	if p.Writes {
 		flags, setUp = flags|sqlite.SQLITE_OPEN_CREATE, []string{"PRAGMA foreign_keys = ON"}
 	}
 	patchSQLite()
@@ -74,10 +76,10 @@ func openSQLite(_ context.Context, a Address, p purpose) (wire, error) {
 	err = w.check(code)
 	if err == nil {
 		sqlite.Xsqlite3_busy_timeout(w.tls, w.db, lockWaitMillis)
-		err = execAll(w, setUp...)
+		err = driver.ExecAll(w, setUp...)
 	}
 	if err != nil {
-		w.close()
+		w.Close()
 		return nil, err
 	}
 	return w, nil
@@ -88,7 +90,7 @@ func pointerAt(address uintptr) uintptr {
 }
 
 // withText lends use a copy of text in C's memory, with a NUL after it.
-func (w *sqliteWire) withText(text []byte, use func(uintptr)) {
+func (w *conn) withText(text []byte, use func(uintptr)) {
 	address := w.tls.Alloc(len(text) + 1)
 	defer w.tls.Free(len(text) + 1)
 	room := libc.GoBytes(address, len(text)+1)
@@ -96,7 +98,7 @@ func (w *sqliteWire) withText(text []byte, use func(uintptr)) {
 	use(address)
 }
 
-func (w *sqliteWire) check(code int32) error {
+func (w *conn) check(code int32) error {
 	if code == sqlite.SQLITE_OK || code == sqlite.SQLITE_DONE {
 		return nil
 	}
@@ -104,7 +106,7 @@ func (w *sqliteWire) check(code int32) error {
 }
 
 // prepare compiles one statement, which lasts as long as the connection.
-func (w *sqliteWire) prepare(sql string) (statement uintptr, err error) {
+func (w *conn) prepare(sql string) (statement uintptr, err error) {
 	if w.stopped.Load() { // an interrupt between two statements reaches neither
 		return 0, context.Canceled
 	}
@@ -129,7 +131,7 @@ func (w *sqliteWire) prepare(sql string) (statement uintptr, err error) {
 	return statement, err
 }
 
-func (w *sqliteWire) exec(sql string) error {
+func (w *conn) Exec(sql string) error {
 	statement, err := w.prepare(sql)
 	if err != nil {
 		return err
@@ -138,7 +140,7 @@ func (w *sqliteWire) exec(sql string) error {
 }
 
 // bind takes a literal as a number, or as bytes if it is written \x00ff.
-func (w *sqliteWire) bind(statement uintptr, at int32, text []byte, form engine.Form) error {
+func (w *conn) bind(statement uintptr, at int32, text []byte, form engine.Form) error {
 	var code int32
 	switch {
 	case form == engine.Null:
@@ -163,29 +165,29 @@ func (w *sqliteWire) bind(statement uintptr, at int32, text []byte, form engine.
 	return w.check(code)
 }
 
-func (w *sqliteWire) query(sql string, args []argument) (*result, error) {
+func (w *conn) Query(sql string, args []driver.Argument) (*driver.Result, error) {
 	statement, err := w.prepare(sql)
 	if err != nil {
 		return nil, err
 	}
 	for i, arg := range args {
 		form := engine.Bare
-		if _, err := strconv.ParseInt(arg.text, 10, 64); arg.number && (err == nil || floatHolds([]byte(arg.text), 64)) {
+		if _, err := strconv.ParseInt(arg.Text, 10, 64); arg.Number && (err == nil || driver.FitsFloat([]byte(arg.Text), 64)) {
 			form = engine.Literal
 		}
-		if err := w.bind(statement, int32(i+1), []byte(arg.text), form); err != nil {
+		if err := w.bind(statement, int32(i+1), []byte(arg.Text), form); err != nil {
 			return nil, err
 		}
 	}
-	columns := make([]column, sqlite.Xsqlite3_column_count(w.tls, statement))
+	columns := make([]driver.Column, sqlite.Xsqlite3_column_count(w.tls, statement))
 	for i := range columns {
 		ask := func(of func(*libc.TLS, uintptr, int32) uintptr) string {
 			return libc.GoString(of(w.tls, statement, int32(i)))
 		}
-		columns[i] = sqliteColumn(ask(sqlite.Xsqlite3_column_name), ask(sqlite.Xsqlite3_column_decltype))
-		columns[i].table = tableName{"main", ask(sqlite.Xsqlite3_column_table_name)}
+		columns[i] = newColumn(ask(sqlite.Xsqlite3_column_name), ask(sqlite.Xsqlite3_column_decltype))
+		columns[i].Table = driver.TableName{Schema: "main", Name: ask(sqlite.Xsqlite3_column_table_name)}
 	}
-	return &result{columns: columns, next: func(out *engine.Builder, row []engine.Cell) error {
+	return &driver.Result{Columns: columns, Next: func(out *engine.Builder, row []engine.Cell) error {
 		if code := sqlite.Xsqlite3_step(w.tls, statement); code == sqlite.SQLITE_DONE {
 			return io.EOF
 		} else if code != sqlite.SQLITE_ROW {
@@ -196,7 +198,7 @@ func (w *sqliteWire) query(sql string, args []argument) (*result, error) {
 			var form engine.Form
 			out.Data, form = w.appendValue(out.Data, statement, int32(i))
 			if len(out.Data)-start > engine.MaxCellBytes {
-				return errHugeCell(columns[i].Name)
+				return driver.CellTooLarge(columns[i].Name)
 			}
 			if form == engine.Quoted && columns[i].Type.Kind == rel.JSON {
 				form = engine.Bare
@@ -208,7 +210,7 @@ func (w *sqliteWire) query(sql string, args []argument) (*result, error) {
 }
 
 // appendValue appends a value of the current row. Text is engine.Quoted, so that '12' is not taken for a number.
-func (w *sqliteWire) appendValue(out []byte, statement uintptr, at int32) ([]byte, engine.Form) {
+func (w *conn) appendValue(out []byte, statement uintptr, at int32) ([]byte, engine.Form) {
 	const simple = engine.Bare | engine.Simple
 	content := func(address uintptr) []byte {
 		return libc.GoBytes(address, int(sqlite.Xsqlite3_column_bytes(w.tls, statement, at)))
@@ -218,7 +220,7 @@ func (w *sqliteWire) appendValue(out []byte, statement uintptr, at int32) ([]byt
 		return strconv.AppendInt(out, sqlite.Xsqlite3_column_int64(w.tls, statement, at), 10), simple
 	case sqlite.SQLITE_FLOAT:
 		start := len(out)
-		out = appendFloat(out, sqlite.Xsqlite3_column_double(w.tls, statement, at), 64)
+		out = driver.AppendFloat(out, sqlite.Xsqlite3_column_double(w.tls, statement, at), 64)
 		if !bytes.ContainsAny(out[start:], ".eI") {
 			out = append(out, ".0"...)
 		}
@@ -226,21 +228,21 @@ func (w *sqliteWire) appendValue(out []byte, statement uintptr, at int32) ([]byt
 	case sqlite.SQLITE_TEXT:
 		return append(out, content(sqlite.Xsqlite3_column_text(w.tls, statement, at))...), engine.Quoted
 	case sqlite.SQLITE_BLOB:
-		return appendHex(out, content(sqlite.Xsqlite3_column_blob(w.tls, statement, at))), simple
+		return driver.AppendHex(out, content(sqlite.Xsqlite3_column_blob(w.tls, statement, at))), simple
 	}
 	return out, engine.Null
 }
 
-func (w *sqliteWire) load(ctx context.Context, table string, columns []target, rows engine.Stream, log *engine.Log) error {
-	names := (&dialect{quoteMark: "`"}).quoteAll(namesOf(columns))
-	statement, err := w.prepare("INSERT OR ABORT INTO " + table + " (" + names + ") VALUES (?" + strings.Repeat(", ?", len(columns)-1) + ")")
+func (w *conn) Load(ctx context.Context, load driver.Load) error {
+	names := quoter.QuoteAll(load.Columns)
+	statement, err := w.prepare("INSERT OR ABORT INTO " + load.Table + " (" + names + ") VALUES (?" + strings.Repeat(", ?", len(load.Columns)-1) + ")")
 	if err != nil {
 		return err
 	}
 	// While the file has a reader, such as this run's own source, pages stay in memory. Each would wait for it first.
 	sqlite.Xsqlite3_busy_timeout(w.tls, w.db, 0)
 	defer sqlite.Xsqlite3_busy_timeout(w.tls, w.db, lockWaitMillis)
-	return insertEach(ctx, rows, func(b *engine.Batch) error {
+	return driver.InsertEach(ctx, load.Rows, func(b *engine.Batch) error {
 		for row := range b.Rows {
 			for i, column := range b.Columns {
 				if err := w.bind(statement, int32(i+1), column.Bytes(row), column.Cells[row].Form()); err != nil {
@@ -248,7 +250,7 @@ func (w *sqliteWire) load(ctx context.Context, table string, columns []target, r
 				}
 			}
 			if err := w.check(sqlite.Xsqlite3_step(w.tls, statement)); err != nil {
-				return log.Place(b.Position(row)).Errorf("%w", err)
+				return load.Log.Place(b.Position(row)).Errorf("%w", err)
 			}
 			sqlite.Xsqlite3_reset(w.tls, statement)
 		}
@@ -256,7 +258,7 @@ func (w *sqliteWire) load(ctx context.Context, table string, columns []target, r
 	})
 }
 
-func (w *sqliteWire) interrupt() {
+func (w *conn) Interrupt() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.stopped.Store(true)
@@ -267,7 +269,7 @@ func (w *sqliteWire) interrupt() {
 	}
 }
 
-func (w *sqliteWire) close() {
+func (w *conn) Close() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, statement := range w.statements {

@@ -1,17 +1,40 @@
-package database
+package driver
 
 import (
 	"context"
 	"io"
 	"sync"
+	"time"
 
 	"decant/engine"
 	"decant/engine/diag"
 )
 
-// loadTabbed gives a bulk loader rows in the text that both COPY and LOAD DATA read.
+// Load is rows that are to be added to a table. They have passed their columns' rules.
+// Numbers and bytes are engine.Literal cells, and bytes are written \x00ff.
+type Load struct {
+	// Table is quoted, and Columns are not.
+	Table   string
+	Columns []string
+	// Classes holds the class of each column.
+	Classes []Class
+	// Offset is the fixed zone in which the values of ClassInstant are written.
+	Offset *time.Location
+	Rows   engine.Stream
+	// Log gives the place of a row that the database refuses.
+	Log *engine.Log
+}
+
+// RowsError is a failure to produce the rows. It has its own place, and is no fault of the database.
+type RowsError struct{ Cause error }
+
+func (e RowsError) Error() string { return e.Cause.Error() }
+
+func (e RowsError) Unwrap() error { return e.Cause }
+
+// LoadTabbed gives a bulk loader rows in the text that both COPY and LOAD DATA read.
 // The rows are left untouched if load never reads.
-func loadTabbed(ctx context.Context, rows engine.Stream, load func(io.Reader) error) error {
+func LoadTabbed(ctx context.Context, rows engine.Stream, load func(io.Reader) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	reader, writer := io.Pipe()
@@ -24,7 +47,7 @@ func loadTabbed(ctx context.Context, rows engine.Stream, load func(io.Reader) er
 				return err
 			})
 		})
-		if ctx.Err() == nil { // or else the loader failed first
+		if ctx.Err() == nil { // otherwise the loader failed first
 			failure = err
 		}
 		writer.CloseWithError(err)
@@ -35,11 +58,11 @@ func loadTabbed(ctx context.Context, rows engine.Stream, load func(io.Reader) er
 		return reader.Read(p)
 	}))
 	cancel()
-	start.Do(func() {})
+	start.Do(func() {}) // a late read must not start the writer
 	reader.CloseWithError(context.Canceled)
 	writing.Wait()
 	if failure != nil {
-		return rowsError{failure}
+		return RowsError{failure}
 	}
 	return err
 }
@@ -51,7 +74,8 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 var tabbedEscapes = [256]byte{'\\': '\\', '\t': 't', '\n': 'n', '\r': 'r'}
 
 func encodeTabbed(b *engine.Batch, textBytes int, text *[]byte) error {
-	out, at := engine.Resize(*text, 2*textBytes+3*b.Rows*len(b.Columns)), 0
+	out := engine.Resize(*text, 2*textBytes+3*b.Rows*len(b.Columns))
+	at := 0
 	for row := range b.Rows {
 		for i := range b.Columns {
 			if b.Columns[i].Cells[row].IsNull() {
@@ -59,8 +83,9 @@ func encodeTabbed(b *engine.Batch, textBytes int, text *[]byte) error {
 			}
 			for _, c := range b.Columns[i].Bytes(row) {
 				if escape := tabbedEscapes[c]; escape != 0 {
-					out[at], c = '\\', escape
+					out[at] = '\\'
 					at++
+					c = escape
 				}
 				out[at] = c
 				at++
@@ -74,15 +99,15 @@ func encodeTabbed(b *engine.Batch, textBytes int, text *[]byte) error {
 	return nil
 }
 
-// insertEach passes insert one batch at a time, and tells its faults from those of the rows.
-func insertEach(ctx context.Context, rows engine.Stream, insert engine.Emit) error {
+// InsertEach passes insert one batch at a time. An error that does not come from insert is a RowsError.
+func InsertEach(ctx context.Context, rows engine.Stream, insert engine.Emit) error {
 	var refusal error
 	err := engine.Each(ctx, rows, func(b *engine.Batch) error {
 		refusal = insert(b)
 		return refusal
 	})
 	if err != nil && refusal == nil {
-		return rowsError{err}
+		return RowsError{err}
 	}
 	return err
 }

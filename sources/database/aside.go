@@ -1,0 +1,77 @@
+package database
+
+import (
+	"cmp"
+	"crypto/rand"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/sources/database/driver"
+)
+
+// This file makes a write atomic where a transaction cannot. MySQL cannot roll back
+// a CREATE TABLE, nor any change to a MyISAM or Aria table.
+
+// unfinishedBeside returns a new name under which to build a table.
+func unfinishedBeside(table driver.TableName) driver.TableName {
+	return table.Sibling(driver.UnfinishedPrefix + strings.ToLower(rand.Text()))
+}
+
+// buildAside loads a table under another name. The statement from rename then gives it its own, in one step.
+func (w *writer) buildAside(dialect driver.NonTransactional, table driver.TableName, definition string, rows engine.Stream,
+	rename func(from, to driver.TableName) string,
+) error {
+	table.Schema = cmp.Or(table.Schema, w.given.endpoint.Database)
+	if table.Schema == "" {
+		return diag.Errorf("no database is named").Hintf("end the URL in /name, or write the table as name.table")
+	}
+	aside := unfinishedBeside(table)
+	name := w.QuoteTable(aside)
+	if err := driver.ExecAll(w.Conn, dialect.ClaimTable(aside), "CREATE TABLE "+name+" "+definition); err != nil {
+		return err
+	}
+	defer w.clearUnfinished(dialect, aside)
+	if err := w.Exec(w.Begin); err != nil {
+		return err
+	}
+	if err := w.insert(aside, name, rows); err != nil {
+		return err
+	}
+	if err := w.Exec("COMMIT"); err != nil {
+		return err
+	}
+	return w.publish(rename(aside, table))
+}
+
+// clearUnfinished ends the connection, and drops the table that it was building and those of writers that were killed.
+// What it cannot drop is left for the next writer.
+func (w *writer) clearUnfinished(dialect driver.NonTransactional, own driver.TableName) {
+	w.stop()
+	w.cleanUp(func(c *conn) {
+		abandoned, _ := dialect.AbandonedTables(c.Conn, own)
+		for _, name := range abandoned {
+			_ = c.Exec("DROP TABLE " + c.QuoteTable(own.Sibling(name)))
+		}
+	})
+}
+
+// writeWithoutRollback replaces a table by its twin, or else tries the change on a temporary copy first.
+func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table driver.TableName, rows engine.Stream) error {
+	if w.Mode == Replace {
+		definition, err := dialect.TwinDefinition(w.Conn, table)
+		if err != nil {
+			return err
+		}
+		return w.buildAside(dialect, table, definition, rows, dialect.SwapTables)
+	}
+	if err := w.stage(table, rows); err != nil {
+		return err
+	}
+	trial := table.Sibling("_decant_trial")
+	statements := append(dialect.CopyForTrial(table, trial), w.merge(table, w.QuoteTable(trial))...)
+	if err := driver.ExecAll(w.Conn, statements...); err != nil {
+		return err
+	}
+	return w.publish(w.merge(table, w.QuoteTable(table))...)
+}

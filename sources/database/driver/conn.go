@@ -1,0 +1,128 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/rel"
+)
+
+// ConnectTimeout bounds the wait for a server to let a connection in, or to take a request to cancel.
+const ConnectTimeout = 10 * time.Second
+
+// Endpoint says where a database is, and who logs in to it.
+type Endpoint struct {
+	User, Password string
+	// Host is a name, an IP address or the path of a Unix socket.
+	Host, Port string
+	// Database is the database's name on its server, or the path of its file.
+	Database string
+	// TLS holds the options whose names start with ssl, as PostgreSQL defines them.
+	TLS url.Values
+}
+
+// OnSocket reports whether the server is reached by a Unix socket.
+func (e Endpoint) OnSocket() bool { return strings.HasPrefix(e.Host, "/") }
+
+// OnLoopback reports whether the server is reached by a port of this machine.
+func (e Endpoint) OnLoopback() bool {
+	return strings.EqualFold(e.HostOrDefault(), "localhost") || net.ParseIP(e.Host).IsLoopback()
+}
+
+// HostOrDefault returns the host, or localhost if none is given.
+func (e Endpoint) HostOrDefault() string { return cmp.Or(e.Host, "localhost") }
+
+// Options says how a connection is to be set up.
+type Options struct {
+	// Writes is false for a connection that stays in one read-only transaction.
+	Writes bool
+	// Zone is the recipe's time zone.
+	Zone *time.Location
+	// Resumable asks that a time which the server sends means the same when it is sent back months later.
+	Resumable bool
+}
+
+// Conn is a connection to a database. Only Interrupt may be called while another method runs.
+type Conn interface {
+	// Exec runs a statement that gives no rows.
+	Exec(sql string) error
+	// Query starts a query. No other may start until its rows have all been read.
+	Query(sql string, args []Argument) (*Result, error)
+	// Load adds rows to a table. It returns a RowsError if the fault lies in producing them.
+	Load(context.Context, Load) error
+	// Interrupt stops the running statement, on the server too. The connection can then only be closed.
+	Interrupt()
+	// Close rolls back what has not been committed.
+	Close()
+}
+
+// Argument is a value that is bound to a statement.
+type Argument struct {
+	Text string
+	// Number binds the text as a number.
+	Number bool
+}
+
+// Result is a running query.
+type Result struct {
+	Columns []Column
+	// Next stores the next row's text in out and sets its cells, or returns io.EOF.
+	Next func(out *engine.Builder, row []engine.Cell) error
+}
+
+// Column is a column of a result.
+type Column struct {
+	rel.Column
+	// Table is where the column comes from, if that is known.
+	Table TableName
+	// Format appends the cell that the server's text stands for. It is nil if the cell is that text.
+	Format func(out, text []byte) []byte
+	// Textual says that the server compares the values as text, even those that look like numbers.
+	Textual bool
+	// Exact is set if the server would round the column. It is a format that turns its name into SQL for all its digits.
+	Exact string
+}
+
+// Simple reports whether the column's type promises cells that are engine.Simple.
+func (c Column) Simple() bool {
+	kind := c.Type.Kind
+	return kind.IsNumber() || kind.IsTime() || kind == rel.Boolean
+}
+
+// Form returns the form of the column's cells.
+func (c Column) Form() engine.Form {
+	if c.Simple() {
+		return engine.Bare | engine.Simple
+	}
+	return engine.Bare
+}
+
+// ErrConnectionLost stands for the many ways in which libraries say so. It never wraps io.EOF, which ends a result well.
+var ErrConnectionLost = errors.New("the connection to the server was lost")
+
+// AccessDenied says that the server refused the password, or the lack of one.
+type AccessDenied struct{ Cause error }
+
+func (e *AccessDenied) Error() string { return e.Cause.Error() }
+
+// ServerError is a server's complaint without its codes, which stay in Cause.
+type ServerError struct {
+	Message string
+	Cause   error
+}
+
+func (e ServerError) Error() string { return e.Message }
+
+func (e ServerError) Unwrap() error { return e.Cause }
+
+// CellTooLarge returns the error for a value that is longer than engine.MaxCellBytes.
+func CellTooLarge(column string) error {
+	return diag.Errorf("a value of column %q is larger than %s bytes", column, diag.Number(engine.MaxCellBytes))
+}

@@ -1,0 +1,174 @@
+// Package driver defines what package database needs of one kind of database: a Dialect and its Conn.
+// It also holds the few helpers that several dialects share.
+package driver
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"decant/engine/rel"
+)
+
+// Dialect is what one kind of database does in its own way. Embed Defaults to get the methods that few need.
+type Dialect interface {
+	// Traits returns the dialect's fixed names, limits and SQL.
+	Traits() Traits
+	// Complete adds the user's own settings, such as a saved password, to an endpoint.
+	Complete(Endpoint) (Endpoint, error)
+	// Dial connects to a complete endpoint. It returns an *AccessDenied if the server refuses the password.
+	Dial(context.Context, Endpoint, Options) (Conn, error)
+
+	// ColumnType returns the SQL type that a new table's column gets.
+	ColumnType(t rel.Type, stats Statistics, key bool) string
+	// Rule returns how a table's column takes values.
+	Rule(ColumnDefinition) Rule
+
+	// KeepOrder rewrites a query so that its ORDER BY still counts when it is a subquery.
+	KeepOrder(query string) string
+	// KeepDigits rewrites a user's query so that the server rounds none of its values.
+	KeepDigits(Conn, Statement) Statement
+	// CheckArguments makes the result of a user's query fail at its end if the server misread an argument.
+	CheckArguments(Conn, *Result, []Argument)
+}
+
+// Defaults implements the methods of Dialect for a database that needs no workaround.
+type Defaults struct{}
+
+// KeepOrder implements Dialect.
+func (Defaults) KeepOrder(query string) string { return query }
+
+// KeepDigits implements Dialect.
+func (Defaults) KeepDigits(_ Conn, st Statement) Statement { return st }
+
+// CheckArguments implements Dialect.
+func (Defaults) CheckArguments(Conn, *Result, []Argument) {}
+
+// Server is a dialect whose databases are on a network, where a cluster can reach them over JDBC.
+type Server interface {
+	Dialect
+	// JDBCOptions returns the options that make a cluster's connections as secure as c, and format times alike.
+	// The URL that it is given names the endpoint, and the options hold it as "url".
+	JDBCOptions(c Conn, e Endpoint, url string, zone *time.Location) (map[string]string, error)
+	// AsText returns the SQL that has the server format a column, given as an expression, as Conn.Query would.
+	AsText(expression string, column Column, zone *time.Location) (string, error)
+
+	// ClaimTable returns the statement that marks an unfinished table as in use by this connection. It may be empty.
+	ClaimTable(TableName) string
+	// RenameTable returns the statement that renames a table within its schema.
+	RenameTable(from, to TableName) string
+}
+
+// NonTransactional is a server that cannot roll back a CREATE TABLE, nor any change to a table of kind NoRollback.
+// Its methods serve to make such writes atomic by other means.
+type NonTransactional interface {
+	Server
+	// AbandonedTables lists an unfinished table, if it is still there, and those beside it that nobody claims.
+	AbandonedTables(c Conn, own TableName) ([]string, error)
+	// TwinDefinition returns what follows CREATE TABLE and a name, to make an empty table that can replace another.
+	TwinDefinition(Conn, TableName) (string, error)
+	// SwapTables returns the statement that puts an unfinished table in the place of another.
+	// AbandonedTables then lists the one that was replaced.
+	SwapTables(unfinished, table TableName) string
+	// CopyForTrial returns the statements that lock a table and copy it to a temporary one.
+	CopyForTrial(table, trial TableName) []string
+}
+
+// UnfinishedPrefix starts the name of a table that is being built, and is renamed once it is whole.
+const UnfinishedPrefix = "_decant_unfinished_"
+
+// Traits holds the parts of a dialect that are plain data.
+type Traits struct {
+	Quoter
+	Scheme, DefaultPort            string
+	PasswordVariable, PasswordFile string
+	// SocketHasPort says that a Unix socket is named after the server's port, so an address needs both.
+	SocketHasPort bool
+	// DatabaseIsSchema says that the schema in schema.table is another database of the same server.
+	DatabaseIsSchema bool
+	// MaxNameBytes is the length at which the server silently truncates a name, or 0.
+	MaxNameBytes int
+
+	Syntax  Syntax
+	Catalog Catalog
+
+	// InstantLayout is the time layout in which a ClassInstant value is sent.
+	InstantLayout string
+	// TableOptions follows the columns in CREATE TABLE.
+	TableOptions string
+	// Begin starts a write.
+	Begin string
+	// Lock keeps other writers off the table %s. It is empty if deleting the table's rows does that.
+	Lock string
+	// InsertInto and InsertOptions stand before and after the table and columns of an INSERT.
+	InsertInto, InsertOptions string
+	// UpdateFrom is a format whose arguments are the table, the table of new rows, the assignments and the condition.
+	UpdateFrom string
+	// Assign is the format of one such assignment. Its argument is a column.
+	Assign string
+}
+
+// Catalog holds the queries that describe a database. All but the first three take TableName.Args.
+type Catalog struct {
+	// Tables gives the names that a source may have as its table.
+	Tables string
+	// Schemas gives the schemas in which an unqualified table is looked for.
+	Schemas string
+	// Listeners gives the server's port, and its sockets with commas between them.
+	Listeners string
+	// Find gives a table's schema, name and TableKind. An empty schema stands for the default one.
+	Find string
+	// Columns gives the fields of a ColumnDefinition, in their order.
+	Columns string
+	// Keys gives a row for each column of a unique index, in the index's order:
+	// whether the index is the primary key, its name, and the column's name.
+	Keys string
+	// Cascades gives the tables whose rows change when this table's are deleted.
+	Cascades string
+}
+
+// TableKind is what Catalog.Find says of a table. Any other text stands for an ordinary table.
+type TableKind string
+
+// The kinds of table that need special handling.
+const (
+	Absent TableKind = ""
+	View   TableKind = "view"
+	// NoRollback is a table whose storage engine has no transactions. Only a NonTransactional dialect has them.
+	NoRollback TableKind = "no rollback"
+)
+
+// TableName is a table's name, with its schema if that is known.
+type TableName struct{ Schema, Name string }
+
+// Args returns the name as the arguments of a Catalog query.
+func (t TableName) Args() []Argument { return []Argument{{Text: t.Schema}, {Text: t.Name}} }
+
+// Sibling returns the name of another table in the same schema.
+func (t TableName) Sibling(name string) TableName { return TableName{t.Schema, name} }
+
+// Quoter is the mark that a dialect puts around names.
+type Quoter string
+
+// Quote returns a name as SQL.
+func (q Quoter) Quote(name string) string {
+	mark := string(q)
+	return mark + strings.ReplaceAll(name, mark, mark+mark) + mark
+}
+
+// QuoteAll returns names as a list in SQL.
+func (q Quoter) QuoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = q.Quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// QuoteTable returns a table's name as SQL.
+func (q Quoter) QuoteTable(t TableName) string {
+	if t.Schema == "" {
+		return q.Quote(t.Name)
+	}
+	return q.Quote(t.Schema) + "." + q.Quote(t.Name)
+}

@@ -1,0 +1,209 @@
+package mysql
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	sqldriver "database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	gomysql "github.com/go-sql-driver/mysql"
+
+	"decant/engine"
+	"decant/sources/database/driver"
+)
+
+// conn leaves logging in and writing to the client library, and reads results from the socket itself.
+// The library would parse every number, which takes most of a read's time and loses the server's spelling.
+type conn struct {
+	endpoint driver.Endpoint
+	client   sqldriver.Conn
+	socket   *socket
+	packets  *bufio.Reader
+	// id is the server's number for the connection.
+	id   string
+	busy atomic.Bool // the server may be working on a statement
+	// zone is the recipe's, and sessionZone is that of the times which the server sends.
+	// Both are nil in a connection that only assists another.
+	zone, sessionZone *time.Location
+}
+
+// The server's error numbers.
+const (
+	errAccessDenied           = 1045
+	errLocalInfileNotAllowed  = 1148
+	errUnknownTimeZone        = 1298
+	errUnsafeForBinaryLog     = 1592
+	errAccessDeniedNoPassword = 1698
+	errLocalInfileOffMySQL    = 3948
+	errLocalInfileOffMariaDB  = 4166
+)
+
+// hasNumber reports whether err is a server's error with one of the numbers.
+func hasNumber(err error, numbers ...uint16) bool {
+	failure, ok := errors.AsType[*gomysql.MySQLError](err)
+	return ok && slices.Contains(numbers, failure.Number)
+}
+
+// logIn opens a connection whose session has the server's default settings.
+func logIn(ctx context.Context, e driver.Endpoint) (*conn, error) {
+	socket, err := newSocket(e)
+	if err != nil {
+		return nil, err
+	}
+	config := gomysql.NewConfig()
+	config.User, config.Passwd = e.User, e.Password
+	config.DBName = e.Database
+	config.Logger = &gomysql.NopLogger{}
+	config.DialFunc = socket.dial
+	config.Net, config.Addr = "tcp", net.JoinHostPort(e.Host, e.Port)
+	if e.OnSocket() {
+		config.Net, config.Addr = "unix", e.Host
+	}
+	connector, err := gomysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, driver.ConnectTimeout, errNoAnswer)
+	defer cancel()
+	client, err := connector.Connect(ctx)
+	switch {
+	case err == nil:
+		return &conn{endpoint: e, client: client, socket: socket, packets: bufio.NewReaderSize(socket, 256<<10)}, nil
+	case hasNumber(err, errAccessDenied, errAccessDeniedNoPassword):
+		return nil, &driver.AccessDenied{Cause: err}
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	}
+	return nil, cmp.Or(socket.tlsFailure, err)
+}
+
+var errNoAnswer = fmt.Errorf("no answer in %s", driver.ConnectTimeout)
+
+// Dial implements driver.Dialect.
+func (Dialect) Dial(ctx context.Context, e driver.Endpoint, options driver.Options) (driver.Conn, error) {
+	c, err := logIn(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.setUp(options); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *conn) setUp(options driver.Options) error {
+	ids, err := driver.FirstColumn(c, "SELECT CONNECTION_ID()")
+	if err != nil {
+		return err
+	}
+	c.id = ids[0]
+	c.zone, c.sessionZone = options.Zone, options.Zone
+	// The server would drop a connection that waits a minute, as one side of a join or the output of a sort may.
+	settings := "SET NAMES utf8mb4, net_write_timeout = 86400, net_read_timeout = 86400, wait_timeout = 86400, " +
+		"sql_select_limit = 18446744073709551615"
+	if options.Writes {
+		return c.Exec(settings + ", sql_notes = 1, max_error_count = 64, sql_safe_updates = 0, autocommit = 1, " +
+			"sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'")
+	}
+	if options.Resumable {
+		c.sessionZone = time.UTC
+	}
+	if err := c.setSessionZone(); err != nil {
+		return err
+	}
+	// GROUP_CONCAT would cut a longer value, with only a warning.
+	settings += fmt.Sprint(", group_concat_max_len = ", engine.MaxCellBytes)
+	// The session is read-only too, which stops the statements that would end the transaction first.
+	return driver.ExecAll(c, settings, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", "START TRANSACTION READ ONLY")
+}
+
+// setSessionZone gives the server the session's zone. Most servers have no table of zones, and get its current offset.
+func (c *conn) setSessionZone() error {
+	if c.sessionZone == time.UTC {
+		return c.setOffset(time.UTC)
+	}
+	err := c.Exec("SET time_zone = " + literal(c.sessionZone.String()))
+	if !hasNumber(err, errUnknownTimeZone) {
+		return err
+	}
+	c.sessionZone = driver.CurrentOffset(c.sessionZone)
+	return c.setOffset(c.sessionZone)
+}
+
+func (c *conn) setOffset(offset *time.Location) error {
+	return c.Exec("SET time_zone = '" + time.Now().In(offset).Format("-07:00") + "'")
+}
+
+// literal writes text in a way that no character and no sql_mode can change the meaning of.
+func literal(text string) string { return fmt.Sprintf("_utf8mb4 X'%x'", text) }
+
+// translate returns the error that stands for one of the client library.
+func translate(err error) error {
+	if failure, ok := errors.AsType[*gomysql.MySQLError](err); ok {
+		return driver.ServerError{Message: failure.Message, Cause: err}
+	}
+	_, ofNetwork := errors.AsType[*net.OpError](err)
+	if ofNetwork || errors.Is(err, gomysql.ErrInvalidConn) ||
+		errors.Is(err, sqldriver.ErrBadConn) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return driver.ErrConnectionLost
+	}
+	return err
+}
+
+func (c *conn) Exec(sql string) error {
+	c.busy.Store(true)
+	defer c.busy.Store(false)
+	_, err := c.client.(sqldriver.ExecerContext).ExecContext(context.Background(), sql, nil)
+	return translate(err)
+}
+
+// Query binds arguments with SQL's own PREPARE, whose rows come as text like any query's.
+func (c *conn) Query(sql string, args []driver.Argument) (*driver.Result, error) {
+	if len(args) > 0 {
+		settings := []string{"@decant = " + literal(sql)}
+		variables := make([]string, len(args))
+		for i, arg := range args {
+			value := literal(arg.Text)
+			variables[i] = fmt.Sprint("@decant", i)
+			if arg.Number {
+				value = arg.Text
+			}
+			settings = append(settings, variables[i]+" = "+value)
+		}
+		if err := driver.ExecAll(c, "SET "+strings.Join(settings, ", "), "PREPARE decant FROM @decant"); err != nil {
+			return nil, err
+		}
+		sql = "EXECUTE decant USING " + strings.Join(variables, ", ")
+	}
+	fields, err := c.start(sql)
+	if err != nil {
+		return nil, err
+	}
+	columns := make([]driver.Column, len(fields))
+	for i, field := range fields {
+		columns[i] = c.column(field)
+	}
+	return &driver.Result{Columns: columns, Next: c.rows(columns)}, c.findJSON(fields, columns)
+}
+
+func (c *conn) Interrupt() {
+	// A server notices a closed socket only when it next has a row to send.
+	if c.busy.Load() {
+		if other, err := logIn(context.Background(), c.endpoint); err == nil {
+			_ = other.Exec("KILL " + c.id) // it may have ended by itself
+			other.Close()
+		}
+	}
+	_ = c.socket.Close()
+}
+
+func (c *conn) Close() { _ = c.client.Close() } // nothing is left to send

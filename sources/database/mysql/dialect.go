@@ -1,0 +1,154 @@
+// Package mysql is the dialect of MySQL and MariaDB.
+package mysql
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"decant/engine/cells"
+	"decant/engine/rel"
+	"decant/sources/database/driver"
+)
+
+// Dialect implements driver.NonTransactional.
+type Dialect struct{}
+
+var _ driver.NonTransactional = Dialect{}
+
+// Traits implements driver.Dialect.
+func (Dialect) Traits() driver.Traits { return traits }
+
+const quoter driver.Quoter = "`"
+
+var traits = driver.Traits{
+	Quoter: quoter,
+	Scheme: "mysql", DefaultPort: "3306", PasswordVariable: "MYSQL_PWD", PasswordFile: "~/.my.cnf",
+	DatabaseIsSchema: true,
+	Syntax: driver.Syntax{
+		Tokens: driver.Tokens(`(?:--\s|#)[^\n]*`, "`[^`]*`", `'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"`),
+		Unquote: func(token string) string {
+			return driver.Unquote(token, driver.BackslashEscapes(`\0`, "\x00", `\Z`, "\x1a", `\%`, `\%`, `\_`, `\_`, `\`, "")...)
+		},
+		Placeholder:   func(int) string { return "?" },
+		TypedLiterals: map[string]string{"date": "DATE", "time": "TIME(6)", "timestamp": "DATETIME(6)"},
+		WantsNumber:   afterLimit.MatchString,
+	},
+	Catalog: driver.Catalog{
+		Tables: `SELECT IF(DATABASE() IS NULL, CONCAT(table_schema, '.', table_name), table_name) FROM information_schema.tables
+			WHERE (table_schema = DATABASE() OR DATABASE() IS NULL
+			AND table_schema NOT IN ('information_schema', 'performance_schema', 'mysql', 'sys'))
+			AND LOCATE('` + driver.UnfinishedPrefix + `', table_name) <> 1 ORDER BY 1`,
+		Schemas:   "SELECT DATABASE()",
+		Listeners: "SELECT @@port, @@socket",
+		Find: `SELECT table_schema, table_name,
+			CASE WHEN t.engine IS NULL THEN 'view' WHEN e.transactions = 'YES' THEN 'table' ELSE 'no rollback' END
+			FROM information_schema.tables t LEFT JOIN information_schema.engines e ON e.engine = t.engine
+			WHERE table_schema = COALESCE(NULLIF(?, ''), DATABASE()) AND table_name = ?`,
+		// MariaDB's JSON is a LONGTEXT with this collation.
+		Columns: `SELECT column_name, CASE WHEN generation_expression <> '' THEN 'generated'
+			WHEN data_type = 'longtext' AND collation_name = 'utf8mb4_bin' THEN 'json' ELSE data_type END, column_type,
+			character_maximum_length, COALESCE(numeric_scale, datetime_precision, IF(data_type IN ('bit', 'year'), 0, NULL)),
+			is_nullable = 'YES' OR extra LIKE '%auto_increment%'
+			FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
+		Keys: `SELECT index_name = 'PRIMARY', index_name, column_name FROM information_schema.statistics
+			WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY seq_in_index`,
+		Cascades: `SELECT DISTINCT table_name FROM information_schema.referential_constraints
+			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')
+			AND NOT (constraint_schema = unique_constraint_schema AND table_name = referenced_table_name)`,
+	},
+	InstantLayout: cells.TimestampLayout,
+	TableOptions:  " ENGINE=InnoDB CHARACTER SET utf8mb4",
+	Begin:         "START TRANSACTION", InsertInto: "INSERT INTO",
+	UpdateFrom: "UPDATE %[1]s AS _old JOIN %[2]s AS _new ON %[4]s SET %[3]s", Assign: "_old.%[1]s = _new.%[1]s",
+}
+
+// afterLimit matches the one place where MySQL needs a number and refuses text.
+// Anywhere else text is safer, since a number would make '7x' equal 7.
+var afterLimit = regexp.MustCompile(`(?i)\b(limit|offset)\s*([\d?]+\s*,\s*)?$`)
+
+// ColumnType implements driver.Dialect.
+func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, key bool) string {
+	const mostDigits = 65
+	switch {
+	case t.Kind == rel.Integer && !stats.PastInt64:
+		return "BIGINT"
+	case t.Kind.IsExact():
+		scale := max(t.Scale, stats.Scale)
+		return fmt.Sprintf("DECIMAL(%d, %d)", min(max(rel.WideDigits, stats.Digits+scale), mostDigits), scale)
+	case t.Kind == rel.Float:
+		return "DOUBLE"
+	case t.Kind == rel.Boolean:
+		return "BOOLEAN"
+	case t.Kind == rel.Date:
+		return "DATE"
+	case t.Kind == rel.Timestamp && stats.Fraction:
+		return "DATETIME(6)"
+	case t.Kind == rel.Timestamp:
+		return "DATETIME"
+	case t == driver.BinaryType() && key:
+		return "VARBINARY(255)"
+	case t == driver.BinaryType():
+		return "LONGBLOB"
+	case key: // without this collation, a and A would be one key
+		return "VARCHAR(255) COLLATE utf8mb4_bin"
+	case t.Kind == rel.JSON:
+		return "JSON"
+	}
+	return "LONGTEXT"
+}
+
+// Rule implements driver.Dialect.
+func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
+	zerofill := strings.HasSuffix(d.FullType, "zerofill")
+	switch d.TypeName {
+	case "tinyint", "smallint", "mediumint", "int", "bigint", "decimal":
+		return driver.Rule{Class: driver.ClassExact, KeepsZeros: zerofill}
+	case "year": // 25 would become 2025
+		check := driver.Refuse(errors.New("is not a year of four digits"), func(value []byte) bool {
+			return len(value) != 4 && string(value) != "0"
+		})
+		return driver.Rule{Class: driver.ClassExact, KeepsZeros: true, Check: check}
+	case "generated": // LOAD DATA would ignore the value
+		return driver.Rule{Check: func([]byte) error { return errors.New("would give way to what the server computes") }}
+	case "bit":
+		return driver.Rule{Class: driver.ClassBits}
+	case "float":
+		return driver.Rule{Class: driver.ClassFloat32, KeepsZeros: zerofill}
+	case "double":
+		return driver.Rule{Class: driver.ClassFloat64, KeepsZeros: zerofill}
+	case "date":
+		return driver.Rule{Class: driver.ClassDate}
+	case "datetime":
+		return driver.Rule{Class: driver.ClassTimestamp}
+	case "timestamp":
+		return driver.Rule{Class: driver.ClassInstant}
+	case "time":
+		return driver.Rule{Class: driver.ClassTime}
+	case "json":
+		return driver.Rule{Class: driver.ClassJSON}
+	case "char":
+		check := driver.Refuse(errors.New("would lose its trailing spaces"), func(value []byte) bool {
+			return bytes.HasSuffix(value, []byte(" "))
+		})
+		return driver.Rule{Class: driver.ClassText, Check: check}
+	case "enum", "set": // 2 would become the second member
+		escaper := strings.NewReplacer("'", "''", `\`, `\\`)
+		return driver.Rule{Check: driver.Refuse(errors.New("is not one of the choices"), func(value []byte) bool {
+			members := []string{string(value)}
+			if d.TypeName == "set" {
+				members = strings.FieldsFunc(members[0], func(r rune) bool { return r == ',' })
+			}
+			return slices.ContainsFunc(members, func(member string) bool {
+				return !strings.Contains(d.FullType, "'"+escaper.Replace(member)+"'")
+			})
+		})}
+	case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector",
+		"geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geometrycollection", "geomcollection":
+		return driver.Rule{Class: driver.ClassBinary}
+	}
+	return driver.Rule{Class: driver.ClassText}
+}

@@ -1,0 +1,144 @@
+// Package postgres is the dialect of PostgreSQL.
+package postgres
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	"decant/engine/cells"
+	"decant/engine/rel"
+	"decant/sources/database/driver"
+)
+
+// namedTable is the table that a catalog query's arguments name.
+const namedTable = `to_regclass(concat_ws('.', quote_ident(nullif($1, '')), quote_ident($2)))`
+
+// Dialect implements driver.Server.
+type Dialect struct{ driver.Defaults }
+
+var _ driver.Server = Dialect{}
+
+// Traits implements driver.Dialect.
+func (Dialect) Traits() driver.Traits { return traits }
+
+const (
+	quoter       driver.Quoter = `"`
+	maxNameBytes               = 63
+)
+
+var traits = driver.Traits{
+	Quoter: quoter,
+	Scheme: "postgresql", DefaultPort: "5432", PasswordVariable: "PGPASSWORD", PasswordFile: "~/.pgpass",
+	SocketHasPort: true, MaxNameBytes: maxNameBytes,
+	Syntax: driver.Syntax{
+		Tokens: driver.Tokens(`--[^\n]*`, `"[^"]*"`, `\b[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|\$\$.*?\$\$`),
+		Unquote: func(token string) string {
+			switch token[0] {
+			case '$':
+				return token[len("$$") : len(token)-len("$$")]
+			case '\'':
+				return driver.Unquote(token)
+			}
+			return driver.Unquote(token[len("E"):], driver.BackslashEscapes()...)
+		},
+		Placeholder: func(n int) string { return "$" + strconv.Itoa(n) },
+		TypedLiterals: map[string]string{
+			"date": "date", "time": "time", "timestamp": "timestamp", "timestamptz": "timestamptz", "interval": "interval",
+		},
+		WantsNumber: func(string) bool { return false },
+	},
+	Catalog: driver.Catalog{
+		Tables: `SELECT nspname || '.' || relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+			WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+			AND has_table_privilege(c.oid, 'SELECT') ORDER BY 1`,
+		Schemas: "SELECT unnest(current_schemas(false))",
+		// A user who may not see the sockets gets none.
+		Listeners: "SELECT current_setting('port'), (SELECT setting FROM pg_settings WHERE name = 'unix_socket_directories')",
+		Find: `SELECT nspname, relname, CASE WHEN relkind IN ('r', 'p') THEN 'table' ELSE 'view' END
+			FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = ` + namedTable + ` AND relname = $2::text`,
+		// A negative scale is shown as its low eleven bits.
+		Columns: `SELECT column_name, data_type, format_type(atttypid, atttypmod), character_maximum_length,
+			COALESCE((numeric_scale # 1024) - 1024, datetime_precision, CASE data_type WHEN 'money' THEN scale(0::money::numeric) END),
+			(is_nullable = 'YES')::int
+			FROM information_schema.columns JOIN pg_attribute ON attrelid = ` + namedTable + ` AND attname = column_name
+			WHERE table_schema = $1 AND table_name = $2 ORDER BY ordinal_position`,
+		Keys: `SELECT indisprimary::int, indexrelid, attname FROM pg_index
+			CROSS JOIN unnest(indkey) WITH ORDINALITY AS k(number, place)
+			LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number
+			WHERE indrelid = ` + namedTable + ` AND indisunique AND indpred IS NULL AND place <= indnkeyatts ORDER BY place`,
+		Cascades: `SELECT DISTINCT conrelid::regclass::text FROM pg_constraint
+			WHERE confrelid = ` + namedTable + ` AND conrelid <> confrelid AND confdeltype NOT IN ('a', 'r')`,
+	},
+	InstantLayout: cells.TimestampLayout + "-07:00",
+	Begin:         "BEGIN", Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
+	InsertInto: "INSERT INTO", InsertOptions: "OVERRIDING SYSTEM VALUE",
+	UpdateFrom: "UPDATE %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
+}
+
+// ColumnType implements driver.Dialect.
+func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, _ bool) string {
+	switch {
+	case t.Kind == rel.Integer && !stats.PastInt64:
+		return "bigint"
+	case t.Kind.IsExact():
+		return "numeric"
+	case t.Kind == rel.Float:
+		return "double precision"
+	case t.Kind == rel.Timestamp && stats.Zoned:
+		return "timestamptz"
+	case t.Kind == rel.Boolean, t.Kind.IsTime(), t.Kind == rel.JSON:
+		return t.Kind.String()
+	case t == driver.BinaryType():
+		return "bytea"
+	}
+	return "text"
+}
+
+// Rule implements driver.Dialect.
+func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
+	switch d.TypeName {
+	case "smallint", "integer", "bigint", "numeric":
+		return driver.Rule{Class: driver.ClassExact}
+	case "money": // it may come with a currency's sign
+		return driver.Rule{Check: driver.Refuse(driver.ErrRounded, func(value []byte) bool {
+			_, fraction, _ := strings.Cut(string(value), ".")
+			return len(strings.TrimRight(fraction, "0")) > d.Scale
+		})}
+	case "real":
+		return driver.Rule{Class: driver.ClassFloat32}
+	case "double precision":
+		return driver.Rule{Class: driver.ClassFloat64}
+	case "boolean":
+		return driver.Rule{Class: driver.ClassBoolean}
+	case "date":
+		return driver.Rule{Class: driver.ClassDate}
+	case "timestamp without time zone":
+		return driver.Rule{Class: driver.ClassTimestamp}
+	case "timestamp with time zone":
+		return driver.Rule{Class: driver.ClassInstant}
+	case "time without time zone": // the server would drop a date or a zone
+		return driver.Rule{Class: driver.ClassTime, Check: driver.Refuse(driver.ErrCut, func(value []byte) bool {
+			return len(bytes.Trim(value, "0123456789:. APMapm")) > 0
+		})}
+	case "time with time zone", "interval":
+		return driver.Rule{Class: driver.ClassTime}
+	case "json", "jsonb":
+		return driver.Rule{Class: driver.ClassJSON}
+	case "bytea":
+		return driver.Rule{Class: driver.ClassBinary}
+	case "name":
+		return driver.Rule{Check: driver.Refuse(driver.ErrCut, func(value []byte) bool { return len(value) > maxNameBytes })}
+	case `"char"`:
+		return driver.Rule{Check: driver.Refuse(driver.ErrCut, func(value []byte) bool { return len(value) > 1 })}
+	}
+	return driver.Rule{Class: driver.ClassText}
+}
+
+// ClaimTable implements driver.Server. Nothing clears unfinished tables here, so none needs a claim.
+func (Dialect) ClaimTable(driver.TableName) string { return "" }
+
+// RenameTable implements driver.Server.
+func (Dialect) RenameTable(from, to driver.TableName) string {
+	return "ALTER TABLE " + quoter.QuoteTable(from) + " RENAME TO " + quoter.Quote(to.Name)
+}

@@ -1,0 +1,29 @@
+package postgres
+
+import (
+	"time"
+
+	"decant/engine/rel"
+	"decant/sources/database/driver"
+)
+
+// JDBCOptions implements driver.Server. PostgreSQL's JDBC driver knows the TLS options by the same names.
+func (Dialect) JDBCOptions(_ driver.Conn, e driver.Endpoint, url string, zone *time.Location) (map[string]string, error) {
+	options := map[string]string{
+		"url":                  url,
+		"sessionInitStatement": "SET bytea_output = hex; SET extra_float_digits = 3; SET TimeZone = " + literal(zone.String()),
+	}
+	for name := range e.TLS {
+		options[name] = e.TLS.Get(name)
+	}
+	return options, nil
+}
+
+// AsText implements driver.Server.
+func (Dialect) AsText(expression string, column driver.Column, _ *time.Location) (string, error) {
+	if column.Type.Kind == rel.Boolean {
+		return expression + "::text", nil
+	}
+	// A cast would trim a CHAR, and add /32 to an IP address.
+	return "CASE WHEN num_nulls(" + expression + ") = 0 THEN concat(" + expression + ") END", nil
+}

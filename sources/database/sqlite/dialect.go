@@ -1,0 +1,104 @@
+// Package sqlite is the dialect of SQLite.
+package sqlite
+
+import (
+	"strconv"
+	"strings"
+
+	"decant/engine/rel"
+	"decant/sources/database/driver"
+)
+
+// Dialect implements driver.Dialect.
+type Dialect struct{ driver.Defaults }
+
+var _ driver.Dialect = Dialect{}
+
+// Traits implements driver.Dialect.
+func (Dialect) Traits() driver.Traits { return traits }
+
+// Complete implements driver.Dialect. A file has no settings.
+func (Dialect) Complete(e driver.Endpoint) (driver.Endpoint, error) { return e, nil }
+
+// quoter is not the double quote, in which a name that is no column's would be taken for text.
+const quoter driver.Quoter = "`"
+
+var traits = driver.Traits{
+	Quoter: quoter,
+	Scheme: "sqlite",
+	Syntax: driver.Syntax{
+		Tokens:      driver.Tokens(`--[^\n]*`, "\"[^\"]*\"|`[^`]*`|\\[[^\\]]*\\]", `'(?:[^']|'')*'`),
+		Unquote:     func(token string) string { return driver.Unquote(token) },
+		Placeholder: func(n int) string { return "?" + strconv.Itoa(n) },
+		// Compared with an expression such as a sum, text would count as greater than every number.
+		WantsNumber: func(string) bool { return true },
+	},
+	Catalog: driver.Catalog{
+		Tables:  `SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1`,
+		Schemas: "SELECT 'main'",
+		Find:    `SELECT 'main', name, type FROM sqlite_schema WHERE type IN ('table', 'view') AND name = ?2 COLLATE NOCASE`,
+		// The type's name is the column's affinity: https://sqlite.org/datatype3.html#determination_of_column_affinity
+		Columns: `SELECT name, CASE WHEN type LIKE '%INT%' THEN 'NUMERIC'
+			WHEN type LIKE '%CHAR%' OR type LIKE '%CLOB%' OR type LIKE '%TEXT%' THEN 'TEXT'
+			WHEN type LIKE '%BLOB%' THEN 'BLOB' WHEN type IN ('', 'ANY') THEN ''
+			WHEN type LIKE '%REAL%' OR type LIKE '%FLOA%' OR type LIKE '%DOUBLE%' THEN 'REAL' ELSE 'NUMERIC' END,
+			type, '', '', NOT "notnull"
+			FROM pragma_table_info(?2, ?1)`,
+		Keys: `SELECT 1, '', name, pk FROM pragma_table_info(?2, ?1) WHERE pk > 0 UNION ALL
+			SELECT 0, l.name, i.name, seqno FROM pragma_index_list(?2, ?1) l, pragma_index_info(l.name, ?1) i
+			WHERE "unique" AND NOT partial ORDER BY 4`,
+		Cascades: `SELECT DISTINCT s.name FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k
+			WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE AND s.name <> ?2 AND on_delete NOT IN ('RESTRICT', 'NO ACTION')`,
+	},
+	Begin: "BEGIN IMMEDIATE",
+	// OR ABORT overrules a table that would skip or replace a row silently.
+	InsertInto: "INSERT OR ABORT INTO",
+	UpdateFrom: "UPDATE OR ABORT %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
+}
+
+// ColumnType implements driver.Dialect.
+func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, _ bool) string {
+	switch {
+	case t.Kind == rel.Integer && !stats.PastInt64:
+		return "INTEGER"
+	case t.Kind == rel.Decimal && stats.Digits+stats.Scale <= driver.FloatDigits:
+		return "DECIMAL"
+	case t.Kind == rel.Float:
+		return "REAL"
+	case t.Kind == rel.Boolean, t.Kind.IsTime():
+		return strings.ToUpper(t.Kind.String())
+	case t.Kind == rel.JSON:
+		return "JSON TEXT"
+	case t == driver.BinaryType():
+		return "BLOB"
+	}
+	return "TEXT" // also for numbers that neither an integer nor a float holds
+}
+
+// Rule implements driver.Dialect.
+func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
+	switch {
+	case d.TypeName == "TEXT" && strings.HasPrefix(strings.ToUpper(d.FullType), "JSON"):
+		return driver.Rule{Class: driver.ClassJSON}
+	case d.TypeName == "TEXT":
+		return driver.Rule{Class: driver.ClassText}
+	}
+	return driver.Rule{Class: driver.ClassAny, Coerces: d.TypeName == "NUMERIC" || d.TypeName == "REAL"}
+}
+
+// newColumn gives a column the type that is declared for it, where the cells could not tell it.
+// Any column may hold any value, so most are typed like a file's.
+func newColumn(name, declaredType string) driver.Column {
+	c := driver.Column{Column: rel.Column{Name: name}}
+	declaredType = strings.ToUpper(declaredType)
+	switch {
+	case strings.HasPrefix(declaredType, "JSON"):
+		c.Type = rel.Of(rel.JSON)
+	case strings.Contains(declaredType, "BLOB"):
+		c.Type = driver.BinaryType()
+	case declaredType == "REAL", strings.HasPrefix(declaredType, "FLOA"), strings.HasPrefix(declaredType, "DOUBLE"):
+		c.Type = rel.Type{Kind: rel.Float, HasInvalid: true}
+	}
+	c.Textual = strings.Contains(declaredType, "CHAR") || strings.Contains(declaredType, "TEXT") || strings.Contains(declaredType, "CLOB")
+	return c
+}
