@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -88,9 +89,7 @@ func (r reach) decodeMembers(n node) (_ any, err error) {
 			array = append(array, value)
 		}
 	}
-	if closing := m.close(); err == nil {
-		err = closing
-	}
+	err = cmp.Or(err, m.close())
 	if m.object {
 		return object, err
 	}

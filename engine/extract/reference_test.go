@@ -151,10 +151,12 @@ func FuzzDocuments(f *testing.F) {
 		paths := rel.Paths{Fields: []string{"$..*", "$..*~"}}
 		whole, err := extractRows(t, paths, text, 0)
 		// encoding/json reads 01 as two documents, and nests deeper.
-		if stricter := err != nil && (strings.Contains(err.Error(), "leading zero") || strings.Contains(err.Error(), "depth")); !stricter && (err == nil) != valid {
+		stricter := err != nil && (strings.Contains(err.Error(), "leading zero") || strings.Contains(err.Error(), "depth"))
+		if !stricter && (err == nil) != valid {
 			t.Fatalf("valid is %v, and the error %v", valid, err)
 		}
-		if streamed, failure := extractRows(t, paths, text, 16); (err == nil) != (failure == nil) || err == nil && fmt.Sprint(streamed) != fmt.Sprint(whole) {
+		streamed, failure := extractRows(t, paths, text, 16)
+		if (err == nil) != (failure == nil) || err == nil && fmt.Sprint(streamed) != fmt.Sprint(whole) {
 			t.Fatalf("streaming gave %v, %v; the tape %v, %v", streamed, failure, whole, err)
 		}
 	})

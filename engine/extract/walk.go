@@ -242,7 +242,8 @@ func (w *walker) resolveMembers(t *tree, n node, state *levelState) (_ int, err 
 		}
 	}
 	w.seen = w.seen[:base]
-	if closing := m.close(); err == nil {
+	closing := m.close()
+	if err == nil {
 		err = closing
 	}
 	return m.index + 1, err

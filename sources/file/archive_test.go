@@ -12,7 +12,8 @@ import (
 )
 
 func TestAZipsMembersAreChosen(t *testing.T) {
-	path := fileWith(t, "in.zip", zipOf(t, "data/b.csv", "v;k\n2;b\n", "data/a.csv", "k,v\na,1\n", "__MACOSX/data/._a.csv", "\x00", "\xd6\xd0.json", `{"k":"c"}`))
+	path := fileWith(t, "in.zip", zipOf(t,
+		"data/b.csv", "v;k\n2;b\n", "data/a.csv", "k,v\na,1\n", "__MACOSX/data/._a.csv", "\x00", "\xd6\xd0.json", `{"k":"c"}`))
 	choice, _ := errors.AsType[*sources.Choice](readSource(fieldsFor(path, "encoding: gbk")).failure)
 	if choice == nil || choice.Field != "member" || !slices.Equal(choice.Options, []string{"data/a.csv", "data/b.csv", "中.json"}) {
 		t.Errorf("the choice is %v", choice)

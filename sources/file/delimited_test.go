@@ -135,7 +135,8 @@ func TestSpellingsGiveTypes(t *testing.T) {
 func TestOneFilesDecimalMarkIsNotTakenForAnothers(t *testing.T) {
 	for other, want := range map[string]rel.Spelling{"k,v\nb,2.5\n": rel.Unclear, "k;v\nb;2,5\n": rel.DecimalComma} {
 		folder := filepath.Dir(fileWith(t, "1.csv", ""))
-		must(t, os.WriteFile(filepath.Join(folder, "2.csv"), []byte("k;v\na;1,234\n"), 0o600), os.WriteFile(filepath.Join(folder, "3.csv"), []byte(other), 0o600))
+		must(t, os.WriteFile(filepath.Join(folder, "2.csv"), []byte("k;v\na;1,234\n"), 0o600),
+			os.WriteFile(filepath.Join(folder, "3.csv"), []byte(other), 0o600))
 		if r := readSource(fieldsFor(filepath.Join(folder, "*.csv"), "")); r.failure != nil || r.schema[1].Type.Spelling != want {
 			t.Errorf("beside %q: got %#v, %v", other, r.schema, r.failure)
 		}

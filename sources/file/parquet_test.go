@@ -61,7 +61,8 @@ func TestParquetNamesSurvive(t *testing.T) {
 	// DuckDB writes no such names itself, and would take this file's for a pattern and a partition.
 	check(t, fieldsFor(fileWith(t, "k=[1]*.parquet", strings.ReplaceAll(string(data), "QTZ", "QTY")), ""), `nest·qty·QTY / {"a":[1]}·1·2`, "")
 	check(t, fieldsFor(fileWith(t, "cut.parquet", string(data[:len(data)/2])), ""), "fails: cut.parquet cannot be read as Parquet", "")
-	if err := writeRows(fieldsFor(path, ""), rel.Untyped([]string{"qty", "QTY"}), nil); err == nil || !strings.Contains(err.Error(), "only by case") {
+	clash := rel.Untyped([]string{"qty", "QTY"})
+	if err := writeRows(fieldsFor(path, ""), clash, nil); err == nil || !strings.Contains(err.Error(), "only by case") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -70,7 +71,8 @@ func TestParquetIsWrittenTyped(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.parquet")
 	schema := rel.Untyped(strings.Fields("count huge price odd day ratio nested"))
 	for i, typ := range []rel.Type{
-		rel.Exact(0), rel.Exact(0), {Kind: rel.Decimal, Scale: 2}, {Kind: rel.Integer, HasInvalid: true}, {Kind: rel.Date, Spelling: rel.DayFirst}, rel.Of(rel.Float), rel.Of(rel.JSON),
+		rel.Exact(0), rel.Exact(0), {Kind: rel.Decimal, Scale: 2}, {Kind: rel.Integer, HasInvalid: true},
+		{Kind: rel.Date, Spelling: rel.DayFirst}, rel.Of(rel.Float), rel.Of(rel.JSON),
 	} {
 		schema[i].Type = typ
 	}

@@ -18,7 +18,8 @@ import (
 )
 
 var awkwardText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
-	"a", "Z", "7", " ", ",", ";", "|", "\t", `"`, "\n", "\r", "\r\n", "，", "中", "𠮷", "=", "<", "&", "_x000D_", "_x0041", "\x01", `\`, "#", "]]>",
+	"a", "Z", "7", " ", ",", ";", "|", "\t", `"`, "\n", "\r", "\r\n", "，", "中", "𠮷",
+	"=", "<", "&", "_x000D_", "_x0041", "\x01", `\`, "#", "]]>",
 }), 0, 5), func(parts []string) string { return strings.Join(parts, "") })
 
 // valuesOf holds, for each type, cells in the form that every format gives back.
@@ -40,7 +41,8 @@ var datetimes = rapid.Map(rapid.Int64Range(-3e15, 2e17), func(micros int64) time
 
 func drawTable(t *rapid.T) (schema rel.Schema, rows [][]string) {
 	types := []rel.Type{
-		rel.Of(rel.Text), rel.Of(rel.Boolean), rel.Exact(0), rel.Of(rel.Integer), rel.Exact(2), rel.Of(rel.Float), rel.Of(rel.Date), rel.Of(rel.Timestamp),
+		rel.Of(rel.Text), rel.Of(rel.Boolean), rel.Exact(0), rel.Of(rel.Integer), rel.Exact(2),
+		rel.Of(rel.Float), rel.Of(rel.Date), rel.Of(rel.Timestamp),
 	}
 	for i := range rapid.IntRange(1, 4).Draw(t, "columns") {
 		name := fmt.Sprintf("c%sc%d", awkwardText.Draw(t, "name"), i)
@@ -85,7 +87,8 @@ func TestEachFormatReadsBackWhatItWrote(t *testing.T) {
 				}
 				r := readSource(fieldsFor(path, c.source))
 				if r.failure != nil || !slices.Equal(r.schema.Names(), schema.Names()) || !reflect.DeepEqual(r.rows, rows) {
-					t.Fatalf("wrote %q %q\nread  %q %q, %v", schema.Names(), rows[:min(len(rows), 6)], r.schema.Names(), r.rows[:min(len(r.rows), 6)], r.failure)
+					t.Fatalf("wrote %q %q\nread  %q %q, %v",
+						schema.Names(), rows[:min(len(rows), 6)], r.schema.Names(), r.rows[:min(len(r.rows), 6)], r.failure)
 				}
 			})
 		})

@@ -52,7 +52,8 @@ func TestAnotherProgramsWorkbookGivesStoredValues(t *testing.T) {
 		styled(t, book, "C11", 1.5, excelize.Style{NumFmt: 46})
 		styled(t, book, "D11", 0.75, excelize.Style{CustomNumFmt: new("h:mm AM/PM")})
 		check(t, fieldsFor(saved(t, book), ""),
-			"name·amount·when / a <b> & c·0.125·2025-01-02 / true·19.99·2025-12-31 23:59:59 / 007·␀·␀ / ␀·36:00:00·18:00:00", "in.xlsx:5: skipped 4 blank rows")
+			"name·amount·when / a <b> & c·0.125·2025-01-02 / true·19.99·2025-12-31 23:59:59 / 007·␀·␀ / ␀·36:00:00·18:00:00",
+			"in.xlsx:5: skipped 4 blank rows")
 	}
 }
 
@@ -94,11 +95,17 @@ func TestSheetsOfOddWriters(t *testing.T) {
 	const head, tail = `<worksheet><sheetData><row><c t="str"><v>k</v></c><c t="str"><v>v</v></c></row>`, `</sheetData></worksheet>`
 	const plainRow = `<row><c><v>1</v></c><c><v>2</v></c></row>`
 	for _, c := range []struct{ name, sheet, want, says string }{
-		{"prefixes", `<x:worksheet><x:sheetData><x:row r='2'><x:c t = 'inlineStr'><x:is><x:t>k</x:t></x:is></x:c></x:row></x:sheetData></x:worksheet>`, "k", "skipped 1 line"},
-		{"CDATA and guides", head + `<row><c t="inlineStr"><is><t><![CDATA[<a&>]]>&#x4E2D;</t><rPh><t>no</t></rPh></is></c><c t="d"><v>2025-01-02T00:00:00</v></c></row>` + tail, "k·v / <a&>中·2025-01-02", ""},
-		{"formulas", head + `<row><c><f>1+1</f><v/></c><c t="e"><f>1/0</f><v>#DIV/0!</v></c></row>` + tail, "k·v / ␀·#DIV/0!", "read 1 formula as null"},
-		{"exponents", head + `<row><c><v>1.0E-3</v></c><c><v>7310042918365540123</v></c></row>` + tail, "k·v / 0.001·7310042918365540123", ""},
-		{"a late cell outside", head + strings.Repeat(plainRow, 40_000) + `<row><c r="D40002"><v>1</v></c></row>` + tail, "fails: in.xlsx:40002: cell D40002 is outside", ""},
+		{"prefixes", `<x:worksheet><x:sheetData><x:row r='2'><x:c t = 'inlineStr'><x:is><x:t>k</x:t></x:is></x:c></x:row></x:sheetData></x:worksheet>`,
+			"k", "skipped 1 line"},
+		{"CDATA and guides", head + `<row><c t="inlineStr"><is><t><![CDATA[<a&>]]>&#x4E2D;</t><rPh><t>no</t></rPh></is></c>` +
+			`<c t="d"><v>2025-01-02T00:00:00</v></c></row>` + tail,
+			"k·v / <a&>中·2025-01-02", ""},
+		{"formulas", head + `<row><c><f>1+1</f><v/></c><c t="e"><f>1/0</f><v>#DIV/0!</v></c></row>` + tail,
+			"k·v / ␀·#DIV/0!", "read 1 formula as null"},
+		{"exponents", head + `<row><c><v>1.0E-3</v></c><c><v>7310042918365540123</v></c></row>` + tail,
+			"k·v / 0.001·7310042918365540123", ""},
+		{"a late cell outside", head + strings.Repeat(plainRow, 40_000) + `<row><c r="D40002"><v>1</v></c></row>` + tail,
+			"fails: in.xlsx:40002: cell D40002 is outside", ""},
 		{"a missing string", head + `<row><c t="s"><v>3</v></c></row>` + tail, "fails: damaged", ""},
 		{"cut off", head + plainRow, "fails: cut off", ""},
 		{"a far row", head + `<row r="999999999"/>` + tail, "fails: past Excel's last", ""},
@@ -119,7 +126,8 @@ func TestAnotherProgramReadsOurWorkbook(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.xlsx")
 	schema := rel.Schema{
 		{Name: "text", Type: rel.Of(rel.Text)}, {Name: "id", Type: rel.Exact(0)}, {Name: "day", Type: rel.Of(rel.Date)},
-		{Name: "price", Type: rel.Type{Kind: rel.Decimal, Spelling: rel.DecimalComma, Scale: 1, HasInvalid: true}}, {Name: "ok", Type: rel.Of(rel.Boolean)},
+		{Name: "price", Type: rel.Type{Kind: rel.Decimal, Spelling: rel.DecimalComma, Scale: 1, HasInvalid: true}},
+		{Name: "ok", Type: rel.Of(rel.Boolean)},
 	}
 	must(t, writeRows(fieldsFor(path, ""), schema, [][]string{
 		{"=1+1", "7310042918365540123", "2025年1月2日", "1.234,5", "true"},
@@ -129,7 +137,11 @@ func TestAnotherProgramReadsOurWorkbook(t *testing.T) {
 	must(t, err)
 	shown, err := book.GetRows("Sheet1")
 	must(t, err)
-	want := [][]string{schema.Names(), {"=1+1", "7310042918365540123", "2025-01-02", "1234.5", "TRUE"}, {" <007> ", "13800138000123", "1899-01-01", "NA", "FALSE"}}
+	want := [][]string{
+		schema.Names(),
+		{"=1+1", "7310042918365540123", "2025-01-02", "1234.5", "TRUE"},
+		{" <007> ", "13800138000123", "1899-01-01", "NA", "FALSE"},
+	}
 	if !reflect.DeepEqual(shown, want) {
 		t.Errorf("it shows %q", shown)
 	}
@@ -142,7 +154,8 @@ func TestAnotherProgramReadsOurWorkbook(t *testing.T) {
 
 func TestAWorkbookPastExcelsLimitsIsRefused(t *testing.T) {
 	fields, one := fieldsFor(filepath.Join(t.TempDir(), "out.xlsx"), ""), rel.Untyped([]string{"k"})
-	must(t, writeRows(fields, one, slices.Repeat([][]string{{null}}, 1<<20-1)), writeRows(fields, one, [][]string{{strings.Repeat("中", 32_767)}}))
+	must(t, writeRows(fields, one, slices.Repeat([][]string{{null}}, 1<<20-1)),
+		writeRows(fields, one, [][]string{{strings.Repeat("中", 32_767)}}))
 	for want, err := range map[string]error{
 		"limit of 1,048,576":  writeRows(fields, one, slices.Repeat([][]string{{null}}, 1<<20)),
 		"limit of 16,384":     writeRows(fields, make(rel.Schema, 1<<14+1), nil),

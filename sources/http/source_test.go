@@ -27,7 +27,9 @@ func TestTheFieldsOfAURLFollowItsFormat(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		names := slices.DeleteFunc(kind.FieldsFor(document.Root).Names(), func(name string) bool { return !slices.Contains(ofSomeFormats, name) })
+		names := slices.DeleteFunc(kind.FieldsFor(document.Root).Names(), func(name string) bool {
+			return !slices.Contains(ofSomeFormats, name)
+		})
 		if got := strings.Join(names, " "); got != want {
 			t.Errorf("%s has %q; want %q", written, got, want)
 		}

@@ -170,8 +170,10 @@ func FuzzBlockEdges(f *testing.F) {
 		reader.OnBadRow = "reject"
 		whole := read(atBlockEdge(delimiter, width, body, 0), reader)
 		cut := read(atBlockEdge(delimiter, width, body, int(edge)%(len(body)+1)), reader)
-		if !reflect.DeepEqual(cut.rows[1:], whole.rows[1:]) || !slices.Equal(cut.lines, whole.lines) || message(cut.err) != message(whole.err) {
-			t.Errorf("in two blocks: %q at %d, %v\nin one: %q at %d, %v", cut.rows[1:], cut.lines, cut.err, whole.rows[1:], whole.lines, whole.err)
+		sameRows := reflect.DeepEqual(cut.rows[1:], whole.rows[1:]) && slices.Equal(cut.lines, whole.lines)
+		if !sameRows || message(cut.err) != message(whole.err) {
+			t.Errorf("in two blocks: %q at %d, %v\nin one: %q at %d, %v",
+				cut.rows[1:], cut.lines, cut.err, whole.rows[1:], whole.lines, whole.err)
 		}
 	})
 }
@@ -188,7 +190,8 @@ func message(err error) string {
 func FuzzWriteThenRead(f *testing.F) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 200 {
-		cells := randomText(random, 40, "\x00", "\x00", "\x00"+null+"\x00", "a", `"`, "\n", "\r", " ", ",", "|", "\t", "，", strings.Repeat("b", 49))
+		cells := randomText(random, 40,
+			"\x00", "\x00", "\x00"+null+"\x00", "a", `"`, "\n", "\r", " ", ",", "|", "\t", "，", strings.Repeat("b", 49))
 		f.Add(cells, uint8(random.Uint32()), uint8(random.Uint32()), random.IntN(2) == 0, random.IntN(4) == 0)
 	}
 	f.Fuzz(func(t *testing.T, joined string, choice, columns uint8, crlf, quoteAll bool) {

@@ -69,7 +69,7 @@ func (c *cutter) lastEnd(data []byte) int {
 
 type byteRange struct{ from, to int }
 
-// outsideSections returns the ranges of data that are in no CDATA and no comment. Only there is what looks like a tag a tag.
+// outsideSections returns the ranges of data that are in no CDATA and no comment. Inside those, text may look like a tag.
 func outsideSections(data []byte) (spans []byteRange) {
 	from := 0
 	for at := 0; ; {

@@ -278,7 +278,8 @@ func TestASharedStringCannotBlowARowUp(t *testing.T) {
 	const size = 8 << 20
 	shared := "<sst><si><t>" + strings.Repeat("a", size) + "</t></si></sst>"
 	sheet := sheetStart + "<row>" + strings.Repeat(`<c t="s"><v>0</v></c>`, engine.MaxCellBytes/size+1) + "</row>" + sheetEnd
-	if got := read(workbookOf(t, sheet, shared, someStyles), layout.Options{}); got.err == nil || !strings.Contains(got.err.Error(), "limit") {
+	got := read(workbookOf(t, sheet, shared, someStyles), layout.Options{})
+	if got.err == nil || !strings.Contains(got.err.Error(), "limit") {
 		t.Errorf("the error is %v", got.err)
 	}
 }
