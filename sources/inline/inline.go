@@ -54,7 +54,7 @@ func (t *Table) Cells() [][]*string {
 // Table returns the rows, with the parameters in them resolved.
 func (s *Source) Table(env sources.Env) (*Table, error) {
 	table := &Table{origin: env.Origins.Named(name)}
-	for _, item := range s.Inline.Value.Items() {
+	for _, item := range s.Inline.Items() {
 		if !item.IsMapping() {
 			return nil, spec.At(item, diag.Usagef("an inline row is a mapping, as in {id: 1, name: Lin}"))
 		}

@@ -179,7 +179,7 @@ func (b *workbook) damaged(err error) error {
 	if err == nil {
 		return nil
 	}
-	return b.origin.Errorf("the workbook is damaged: %v", err) //nolint:errorlint // a wrapped io.EOF would be taken for the end of the rows
+	return b.origin.Errorf("the workbook is damaged: %v", err) // a wrapped io.EOF would be taken for the end of the rows
 }
 
 func (b *workbook) readStyles(part string) error {
