@@ -79,7 +79,8 @@ func (w *writer) stagedName(table driver.TableName) string {
 func (w *writer) merge(table driver.TableName, into string) []string {
 	var same, assignments []string
 	for _, name := range namesOf(w.columns) {
-		if quoted := w.Quote(name); slices.Contains(w.Keys, name) {
+		quoted := w.Quote(name)
+		if slices.Contains(w.Keys, name) {
 			same = append(same, "_old."+quoted+" = _new."+quoted)
 		} else {
 			assignments = append(assignments, fmt.Sprintf(w.Assign, quoted))

@@ -22,10 +22,9 @@ var _ driver.Server = Dialect{}
 // Traits implements driver.Dialect.
 func (Dialect) Traits() driver.Traits { return traits }
 
-const (
-	quoter       driver.Quoter = `"`
-	maxNameBytes               = 63
-)
+const quoter driver.Quoter = `"`
+
+const maxNameBytes = 63
 
 var traits = driver.Traits{
 	Quoter: quoter,
