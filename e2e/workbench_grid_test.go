@@ -93,7 +93,8 @@ func TestWorkbenchLookingWhileRowsStillCome(t *testing.T) {
 
 func TestWorkbenchFaultInTheFirstRowsIsNotFinal(t *testing.T) {
 	t.Parallel()
-	folder := folderWith(t, "r.yaml", "version: 1\nsource: {file: \"-\"}\nsteps:\n  - pivot: {by: [id], key: k, value: v}\n  - select: {columns: [late]}\n")
+	folder := folderWith(t, "r.yaml",
+		"version: 1\nsource: {file: \"-\"}\nsteps:\n  - pivot: {by: [id], key: k, value: v}\n  - select: {columns: [late]}\n")
 	s, pipe := openOnPipe(t, folder, "r.yaml")
 	send(t, pipe, "id,k,v\n")
 	for n := range 120_000 {
@@ -155,7 +156,8 @@ func TestWorkbenchRecordAndCopy(t *testing.T) {
 
 func TestWorkbenchMouse(t *testing.T) {
 	t.Parallel()
-	folder := folderWith(t, "in.csv", "id,name,digit\n"+numbered(1, 100), "r.yaml", "version: 1\nsource: {file: in.csv}\nsteps:\n  - drop: {columns: [digit]}\n")
+	folder := folderWith(t, "in.csv", "id,name,digit\n"+numbered(1, 100),
+		"r.yaml", "version: 1\nsource: {file: in.csv}\nsteps:\n  - drop: {columns: [digit]}\n")
 	s := openScreen(t, folder, "r.yaml").shows("exact").click("栏目7").shows("row 7 · column 2")
 	const wheelDown = 65
 	s.press(ansi.MouseSgr(wheelDown, 50, 10, false)).shows("row 10 · column 2").lacks("栏目3 ")

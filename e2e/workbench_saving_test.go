@@ -119,7 +119,8 @@ func TestWorkbenchesKeepTheirOwnWork(t *testing.T) {
 
 func TestWorkbenchWritingAndTheRunLine(t *testing.T) {
 	t.Parallel()
-	const text = "version: 1\nparams: {city: Oslo}\nsource: {file: in.csv}\nsteps:\n- filter: {where: \"城市 <> ${city}\"}\noutput: {file: out.csv}\n"
+	const text = "version: 1\nparams: {city: Oslo}\nsource: {file: in.csv}\n" +
+		"steps:\n- filter: {where: \"城市 <> ${city}\"}\noutput: {file: out.csv}\n"
 	folder := folderWith(t, "in.csv", cities, "my r.yaml", text, "out.csv", "old\n")
 	s := openScreen(t, folder, "my r.yaml", "--set", "city=it's").shows("3 rows", "exact")
 	s.press("v").shows("- filter:").press(escape, "V").shows("write out.csv").press(escape)

@@ -69,7 +69,8 @@ func TestWorkbenchASourceLeftBehindStopsItsQuery(t *testing.T) {
 	t.Parallel()
 	db, folder := dbtest.MariaDB(t), t.TempDir()
 	db.Run(t, "CREATE VIEW endless AS SELECT seq FROM seq_1_to_99999999999;"+
-		"CREATE VIEW running AS SELECT CONCAT(COUNT(*), ' running') AS n FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE '%FROM%endless_'")
+		"CREATE VIEW running AS SELECT CONCAT(COUNT(*), ' running') AS n FROM information_schema.processlist "+
+		"WHERE db = DATABASE() AND info LIKE '%FROM%endless_'")
 	s := openScreen(t, folder, db.URL, "--table", "endless").shows("seq", "first rows")
 	expectRows(t, replay(t, folder, nil, db.URL, "--table", "running"), "n\n1 running\n")
 	s.press("o", "table", enter).shows("2 tables").press("running", enter).shows("1 row × 1 column")

@@ -37,7 +37,8 @@ func TestWorkbenchTreeJoinsSiblingLists(t *testing.T) {
 
 func TestWorkbenchSuggestionsLeadTheMenu(t *testing.T) {
 	t.Parallel()
-	folder := folderWith(t, "in.csv", "q1_in,q1_out,q2_in,q2_out,doc,tags,who\n1,2,3,NA,\"{\"\"a\"\":7,\"\"b\"\":8}\",x|y,Ada \n5,6,7,8,\"{\"\"a\"\":9}\",z|y,Lin\n")
+	folder := folderWith(t, "in.csv", "q1_in,q1_out,q2_in,q2_out,doc,tags,who\n"+
+		"1,2,3,NA,\"{\"\"a\"\":7,\"\"b\"\":8}\",x|y,Ada \n5,6,7,8,\"{\"\"a\"\":9}\",z|y,Lin\n")
 	s := openScreen(t, folder, "in.csv").shows("2 rows × 7 columns")
 	s.press("a").shows("▸ unpivot q1_in … q2_out repeat", "extract doc holds JSON", "split tags holds lists", "clean who has stray spaces",
 		"nulls q2_out is numbers but for NA", "shop month1 month2", "shop month count")
@@ -45,7 +46,8 @@ func TestWorkbenchSuggestionsLeadTheMenu(t *testing.T) {
 	s.shows("exact").press("a", enter).shows("4 rows × 6 columns").press(enter).lacks("key_pattern").shows("exact")
 	s.press("a", enter).shows("Tick the values in doc").press("a", " ", enter).lacks("Tick the")
 	s.shows("Extract", "exact").saves("in.yaml")
-	expectRows(t, replay(t, folder, nil, "in.yaml"), "a,tags,who,q,in,out\n7,x|y,Ada ,1,1,2\n7,x|y,Ada ,2,3,\n9,z|y,Lin,1,5,6\n9,z|y,Lin,2,7,8\n")
+	expectRows(t, replay(t, folder, nil, "in.yaml"),
+		"a,tags,who,q,in,out\n7,x|y,Ada ,1,1,2\n7,x|y,Ada ,2,3,\n9,z|y,Lin,1,5,6\n9,z|y,Lin,2,7,8\n")
 }
 
 func TestWorkbenchOneKeySteps(t *testing.T) {

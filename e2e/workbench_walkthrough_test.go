@@ -78,7 +78,8 @@ func TestWorkbenchWideToLongByKeys(t *testing.T) {
 func TestWorkbenchKeysAndValuesByKeys(t *testing.T) {
 	t.Parallel()
 	db, folder := dbtest.MariaDB(t), t.TempDir()
-	db.Run(t, "CREATE TABLE person (id int PRIMARY KEY, name varchar(9), age int); INSERT INTO person VALUES (2, '小林', NULL), (1, 'Ada', 36), (3, 'Noor', 9)")
+	db.Run(t, "CREATE TABLE person (id int PRIMARY KEY, name varchar(9), age int);"+
+		"INSERT INTO person VALUES (2, '小林', NULL), (1, 'Ada', 36), (3, 'Noor', 9)")
 	const want = "key,values\nid,\"1,2,3\"\nname,\"Ada,小林,Noor\"\nage,\"36,9\"\n"
 
 	s := openScreen(t, folder, db.URL)

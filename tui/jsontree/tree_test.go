@@ -20,7 +20,8 @@ func TestTicksBecomePaths(t *testing.T) {
 		{"keyed by id", shop, "users", "key=$.users.*~ age=$.users.*.age"},
 		{"two records that are alike", `{"billing":{"zip":1},"shipping":{"zip":2}}`, "shipping", "shipping.zip=$.shipping.zip"},
 		{"keyed by date", `{"2025-01":3,"2025-02":4}`, "", "key=$.*~ value=$.*"},
-		{"side by side", shop, "id sum unit", "id=$.orders[*].id sum=$.orders[*].pay[*].sum | id=$.orders[*].id unit price=$.orders[*].lines[*]['unit price']"},
+		{"side by side", shop, "id sum unit",
+			"id=$.orders[*].id sum=$.orders[*].pay[*].sum | id=$.orders[*].id unit price=$.orders[*].lines[*]['unit price']"},
 		{"JSON Lines", "{\"a\":1}\n{\"b\":2}\n", "", "$"},
 		{"after a long list", long, "second", "$.second[*]"},
 	} {
