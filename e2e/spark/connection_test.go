@@ -72,7 +72,8 @@ func endless(t *testing.T) (r *recipe.Recipe, await func(tasks string)) {
 	const query = "SELECT generate_series(1, 1000000000000) AS n"
 	r = load(t, nil, fmt.Sprintf("source: {database: %q, query: %q}\noutput: {file: out}\n", db.URL, query))
 	return r, func(tasks string) {
-		db.Await(t, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE '%JDBC%' AND xact_start IS NOT NULL AND query NOT LIKE '%1=0%'", tasks)
+		db.Await(t, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE '%JDBC%' "+
+			"AND xact_start IS NOT NULL AND query NOT LIKE '%1=0%'", tasks)
 	}
 }
 

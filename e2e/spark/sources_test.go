@@ -27,26 +27,51 @@ func many(format string) string {
 func TestFiles(t *testing.T) {
 	url := clusterURL(t, "16KB")
 	chinese, _ := simplifiedchinese.GB18030.NewEncoder().String("名,价\n苹果,1\n")
-	const documents = `{"id":1.10,"o":{"名":"\u4e2d\n","n":"7"},"l":[{"x":2.50},{"x":{"y": [1, "a ]"]}}]}` + "\n\n" + `{"id":2,"l":[],"o":{}}` + "\r\n" + `{"\u540d":true,"l":[3]}`
+	const documents = `{"id":1.10,"o":{"名":"\u4e2d\n","n":"7"},"l":[{"x":2.50},{"x":{"y": [1, "a ]"]}}]}` + "\n\n" +
+		`{"id":2,"l":[],"o":{}}` + "\r\n" + `{"\u540d":true,"l":[3]}`
 	for name, test := range map[string]struct {
 		inputs files
 		recipe string
 	}{
-		"as saved by Excel":  {files{"in.csv": "\ufeffsep=;\r\na;b;\r\n1,5;\"x\"\"\";\r\n;;\r\n\r\n2; \"\" ;\r\n"}, "source: {file: in.csv}\nsteps:\n- derive: {name: c, formula: a * 2}"},
-		"rows of nulls":      {files{"in.csv": "a,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv}"},
-		"blank rows":         {files{"in.csv": "\ufeffa,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv}"},
-		"two decimal marks":  {files{"in.csv": "a;b\n1,5;x\n", "b.csv": "a,b\n2.25,y\n"}, "source: {file: in.csv}\nsteps:\n- append: {with: {file: b.csv}}\n- derive: {name: c, formula: a * 2}"},
-		"one column":         {files{"in.csv": "a\n\n\"\"\n12\" pipe\n"}, "source: {file: in.csv}"},
-		"no header":          {files{"in.tsv": "1\tNA\n2\t x\n"}, "source: {file: in.tsv, header: false, nulls: [NA, x]}"},
-		"encoded":            {files{"in [1] ${x}.csv": chinese}, "source: {file: 'in [1] $${x}.csv', encoding: gbk}"},
-		"a glob":             {files{"a/2.csv": "a,b\n" + many("%d,%d"), "a/1 é.csv": "a,b\n9,9\n", "a/10.csv": "a,b\n8,8\n"}, "source: {file: 'a/*.csv'}"},
-		"a late line break":  {files{"in.csv": "a,b\n" + many("%d,%d") + "1,\"x\r\n\n2,\"\"y\"\n3,4\n"}, "source: {file: in.csv}"},
-		"a late decimal":     {files{"in.csv": "a,b\n" + many("%d,%d") + "1,0.125\n"}, "source: {file: in.csv}\nsteps:\n- group: {aggregates: [{name: s, op: sum, column: b}]}"},
-		"a late code":        {files{"in.csv": "a,b\n" + many("%d,1%d") + "1,007\n2,9\n"}, "source: {file: in.csv}\nsteps:\n- sort: {by: [b]}"},
-		"a late day":         {files{"in.csv": "a,b\n" + many("%d,02/01/202%d") + "1,01/13/2020\n"}, "source: {file: in.csv}\nsteps:\n- sort: {by: [b]}"},
-		"a late pivot key":   {files{"in.csv": "a,b\n" + many("%d,k%d") + "1,\n"}, "source: {file: in.csv}\nsteps:\n- pivot: {by: [], key: b, value: a, op: max}"},
-		"records":            {files{"in.jsonl": documents}, "source: {file: in.jsonl}\noutput: {file: '-', format: jsonl}"},
-		"fields":             {files{"in.jsonl": documents}, "source: {file: in.jsonl, fields: {id: $.id, n: $.o.n, x: '$.l[*].x'}}\noutput: {file: '-', format: json}"},
+		"as saved by Excel": {
+			files{"in.csv": "\ufeffsep=;\r\na;b;\r\n1,5;\"x\"\"\";\r\n;;\r\n\r\n2; \"\" ;\r\n"},
+			"source: {file: in.csv}\nsteps:\n- derive: {name: c, formula: a * 2}",
+		},
+		"rows of nulls": {files{"in.csv": "a,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv}"},
+		"blank rows":    {files{"in.csv": "\ufeffa,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv}"},
+		"two decimal marks": {
+			files{"in.csv": "a;b\n1,5;x\n", "b.csv": "a,b\n2.25,y\n"},
+			"source: {file: in.csv}\nsteps:\n- append: {with: {file: b.csv}}\n- derive: {name: c, formula: a * 2}",
+		},
+		"one column": {files{"in.csv": "a\n\n\"\"\n12\" pipe\n"}, "source: {file: in.csv}"},
+		"no header":  {files{"in.tsv": "1\tNA\n2\t x\n"}, "source: {file: in.tsv, header: false, nulls: [NA, x]}"},
+		"encoded":    {files{"in [1] ${x}.csv": chinese}, "source: {file: 'in [1] $${x}.csv', encoding: gbk}"},
+		"a glob": {
+			files{"a/2.csv": "a,b\n" + many("%d,%d"), "a/1 é.csv": "a,b\n9,9\n", "a/10.csv": "a,b\n8,8\n"},
+			"source: {file: 'a/*.csv'}",
+		},
+		"a late line break": {files{"in.csv": "a,b\n" + many("%d,%d") + "1,\"x\r\n\n2,\"\"y\"\n3,4\n"}, "source: {file: in.csv}"},
+		"a late decimal": {
+			files{"in.csv": "a,b\n" + many("%d,%d") + "1,0.125\n"},
+			"source: {file: in.csv}\nsteps:\n- group: {aggregates: [{name: s, op: sum, column: b}]}",
+		},
+		"a late code": {
+			files{"in.csv": "a,b\n" + many("%d,1%d") + "1,007\n2,9\n"},
+			"source: {file: in.csv}\nsteps:\n- sort: {by: [b]}",
+		},
+		"a late day": {
+			files{"in.csv": "a,b\n" + many("%d,02/01/202%d") + "1,01/13/2020\n"},
+			"source: {file: in.csv}\nsteps:\n- sort: {by: [b]}",
+		},
+		"a late pivot key": {
+			files{"in.csv": "a,b\n" + many("%d,k%d") + "1,\n"},
+			"source: {file: in.csv}\nsteps:\n- pivot: {by: [], key: b, value: a, op: max}",
+		},
+		"records": {files{"in.jsonl": documents}, "source: {file: in.jsonl}\noutput: {file: '-', format: jsonl}"},
+		"fields": {
+			files{"in.jsonl": documents},
+			"source: {file: in.jsonl, fields: {id: $.id, n: $.o.n, x: '$.l[*].x'}}\noutput: {file: '-', format: json}",
+		},
 		"a late key in JSON": {files{"in.jsonl": many(`{"a":%d,"b":{"c":%d}}`) + `{"b":{"z":"1"},"y":[]}` + "\n"}, "source: {file: in.jsonl}"},
 		"inline":             {nil, "source: {inline: [{a: 1, b: \"it's ${env:HOME}\"}, {a: null, c: ''}]}"},
 	} {
@@ -111,7 +136,8 @@ func TestFolders(t *testing.T) {
 			}
 		}
 		compare(t, strings.ReplaceAll(strings.Join(written, ""), header+"\n", ""), want)
-		compare(t, must(t, url, r.WithMain(r.Main().WithSource(recipe.Source{Fields: spec.Mapping("file", "out", "format", "csv")}))), header+"\n"+want)
+		readBack := r.Main().WithSource(recipe.Source{Fields: spec.Mapping("file", "out", "format", "csv")})
+		compare(t, must(t, url, r.WithMain(readBack)), header+"\n"+want)
 		fails(t, url, into(r, "out"), "exists already")
 		if again := parts(t, r, "out"); strings.Join(again, "") != strings.Join(written, "") {
 			t.Error("the refused run has changed the folder")
@@ -127,7 +153,8 @@ func TestFolders(t *testing.T) {
 		t.Parallel()
 		r := sorted(t)
 		must(t, url, into(r, "out.jsonl"))
-		compare(t, strings.Join(parts(t, r, "out.jsonl"), ""), must(t, "", r.WithOutput(recipe.NewOutput(spec.Mapping("file", "-", "format", "jsonl")))))
+		toStdout := r.WithOutput(recipe.NewOutput(spec.Mapping("file", "-", "format", "jsonl")))
+		compare(t, strings.Join(parts(t, r, "out.jsonl"), ""), must(t, "", toStdout))
 	})
 	t.Run("parquet", func(t *testing.T) {
 		t.Parallel()
@@ -150,15 +177,22 @@ func TestDatabases(t *testing.T) {
 		open           func(testing.TB) dbtest.Database
 		columns, cells string
 	}{
-		"mysql":      {dbtest.MariaDB, "b TINYINT(1), f FLOAT, x VARBINARY(4), bits BIT(9), z INT(4) ZEROFILL, ts TIMESTAMP NULL", "2, 0.1234567, 0x00ff, 300, 7, '2025-01-02 03:04:05'"},
-		"postgresql": {dbtest.PostgreSQL, "b BOOLEAN, f REAL, x BYTEA, c CHAR(3), l INT[], ts TIMESTAMPTZ", `true, 0.1234567, '\x00ff', 'a', '{1,2}', '2025-01-02 03:04:05+08'`},
+		"mysql": {
+			dbtest.MariaDB, "b TINYINT(1), f FLOAT, x VARBINARY(4), bits BIT(9), z INT(4) ZEROFILL, ts TIMESTAMP NULL",
+			"2, 0.1234567, 0x00ff, 300, 7, '2025-01-02 03:04:05'",
+		},
+		"postgresql": {
+			dbtest.PostgreSQL, "b BOOLEAN, f REAL, x BYTEA, c CHAR(3), l INT[], ts TIMESTAMPTZ",
+			`true, 0.1234567, '\x00ff', 'a', '{1,2}', '2025-01-02 03:04:05+08'`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			db := test.open(t)
 			// The keys lie far apart, so that several tasks read them.
 			db.Run(t, "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(9), price DECIMAL(9,2), "+test.columns+");"+
-				"INSERT INTO t VALUES (250000, '栏目', 1.10, "+test.cells+"); INSERT INTO t (id, name, price) VALUES (-5, 'a', 2), (120000, 'A', NULL), (7, '', 3)")
+				"INSERT INTO t VALUES (250000, '栏目', 1.10, "+test.cells+");"+
+				"INSERT INTO t (id, name, price) VALUES (-5, 'a', 2), (120000, 'A', NULL), (7, '', 3)")
 			source := fmt.Sprintf("source: {database: %q, ", db.URL)
 			agree(t, url, load(t, nil, source+"table: t}\nsteps:\n- filter: {where: name <> 'a'}\n- derive: {name: twice, formula: price * 2}\n"))
 			agree(t, url, load(t, nil, source+"query: 'SELECT name, id FROM t ORDER BY id DESC -- last first'}\n"))

@@ -64,7 +64,8 @@ var (
 		`clean: {columns: [k], case: lower, empty_to_null: true}`, `cast: {columns: [d], to: decimal}`,
 	}
 	lastSteps = []string{
-		`group: {by: [k], aggregates: [{name: c, op: concat, column: d}, {name: u, op: concat, column: K, distinct: true}, {name: l, op: list, column: d}, ` +
+		`group: {by: [k], aggregates: [{name: c, op: concat, column: d}, {name: u, op: concat, column: K, distinct: true}, ` +
+			`{name: l, op: list, column: d}, ` +
 			`{name: f, op: first, column: n}, {name: z, op: last, column: day}, {name: cd, op: count_distinct, column: d}]}`,
 		`group: {by: [K, n], aggregates: [{name: s, op: sum, column: d}, {name: m, op: mean, column: d}, {name: md, op: median, column: d}, ` +
 			`{name: sd, op: stddev, column: d}, {name: lo, op: min, column: day}, {name: hi, op: max, column: k}, {name: rows, op: count}]}`,

@@ -140,6 +140,10 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 	if err := f.RefuseForeign(format, f.name); err != nil {
 		return nil, err
 	}
+	reader := *f.Readers.For(format).(*csv.Reader)
+	if _, err := reader.Options(); err != nil { // a wrong field is reported before the file is read
+		return nil, err
+	}
 	text, small, err := f.start(ctx)
 	if err != nil {
 		return nil, err
@@ -147,7 +151,6 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 	if !small {
 		text = wholeRows(text)
 	}
-	reader := *f.Readers.For(format).(*csv.Reader)
 	// A byte order mark tells what blank rows mean. Spark drops it, so it is known only of a file that is here too.
 	if here, _, _ := f.localStart(); reader.BlankRows == "" && bytes.HasPrefix(here, []byte(content.BOM)) {
 		reader.BlankRows = "skip"
@@ -220,7 +223,7 @@ func (f *clusterFile) openLines(ctx context.Context) (*sources.Input, error) {
 			return nil, err
 		}
 		scan.Provisional = found.Provisional
-		return f.Typing.Plan(sampler, scan, rel.PointMark)
+		return f.Plan(sampler, scan, rel.PointMark)
 	}
 	return &sources.Input{Name: f.name, Reads: []string{f.name}, Close: func() {}, Plan: plan}, nil
 }

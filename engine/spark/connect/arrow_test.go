@@ -84,13 +84,14 @@ func TestDecodeArrow(t *testing.T) {
 
 func TestOtherArrowIsRefusedByName(t *testing.T) {
 	text, oneRow := arrow.BinaryTypes.String, []string{`[{"a": "x"}]`}
+	dictionary := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: text}
 	for want, stream := range map[string][]byte{
 		"column 2 has the type LargeUtf8": streamOf(t, schemaOf(text, arrow.BinaryTypes.LargeString), oneRow),
 		"the type LargeBinary":            streamOf(t, schemaOf(arrow.BinaryTypes.LargeBinary), nil),
 		"the type Utf8View":               streamOf(t, schemaOf(arrow.BinaryTypes.StringView), oneRow),
 		"the type Int":                    streamOf(t, schemaOf(arrow.PrimitiveTypes.Int32), nil),
 		"the type List":                   streamOf(t, schemaOf(arrow.ListOf(text)), nil),
-		"column 1 has a dictionary":       streamOf(t, schemaOf(&arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: text}), oneRow),
+		"column 1 has a dictionary":       streamOf(t, schemaOf(dictionary), oneRow),
 		"compressed":                      streamOf(t, schemaOf(text), oneRow, ipc.WithLZ4()),
 		"big-endian":                      streamOf(t, schemaOf(text).WithEndianness(endian.BigEndian), nil),
 		"no columns":                      streamOf(t, schemaOf(), nil),
