@@ -44,7 +44,6 @@ func (m *Merge) Layout(_, height int) { m.top = theme.Window(m.top, m.at, len(m.
 
 // View implements Dialog.
 func (m *Merge) View(width, height int) Panel {
-	m.column += "x"
 	var lines []string
 	for i := m.top; i < min(m.top+height, len(m.groups)); i++ {
 		marker, style := "  ", theme.Plain
