@@ -12,7 +12,7 @@ type Pass struct {
 	// Head asks each source for its first rows only. One that has more calls Log.MarkPartial.
 	Head bool
 	// Retain says that the rows may be asked for once more, so a source that can
-	// be read only once has to keep them. It always goes with Head.
+	// be read only once has to keep them. A pass with Head always sets it.
 	Retain bool
 	// Detailed asks for each row's position and each cell's form, even where no operator of the plan needs them.
 	Detailed bool

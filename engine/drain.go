@@ -24,13 +24,13 @@ func Drain[Scratch any](
 	defer s.Close()
 	source := &dispatcher{ctx: ctx, stream: s}
 	var failure error // only the worker whose turn it is touches this
-	consume := func(b *Batch, textBytes int, scratch *Scratch, turn turn) error {
+	consume := func(b *Batch, textBytes int, scratch *Scratch, turn Turn) error {
 		if prepare != nil {
 			if err := prepare(b, textBytes, scratch); err != nil {
 				return err
 			}
 		}
-		turn.wait()
+		turn.Wait()
 		if err := cmp.Or(failure, ctx.Err()); err != nil {
 			return err
 		}
@@ -52,9 +52,9 @@ func Drain[Scratch any](
 				if err != nil {
 					source.stopped.Store(true)
 				}
-				turn.wait()
+				turn.Wait()
 				failure = cmp.Or(failure, err)
-				turn.leave()
+				turn.Leave()
 			}
 		})
 	}
@@ -77,15 +77,15 @@ type dispatcher struct {
 	stopped atomic.Bool
 
 	mu    sync.Mutex
-	queue sequencer
+	queue Sequencer
 }
 
 // take returns nil when no work is left. A failure to get a morsel comes as a morsel that fails.
-func (d *dispatcher) take() (Morsel, turn) {
+func (d *dispatcher) take() (Morsel, Turn) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.stopped.Load() {
-		return nil, turn{}
+		return nil, Turn{}
 	}
 	var morsel Morsel
 	err := d.ctx.Err()
@@ -98,9 +98,9 @@ func (d *dispatcher) take() (Morsel, turn) {
 	if err != nil {
 		d.stopped.Store(true)
 		if errors.Is(err, io.EOF) {
-			return nil, turn{}
+			return nil, Turn{}
 		}
 		morsel = func(Emit) error { return err }
 	}
-	return morsel, d.queue.join()
+	return morsel, d.queue.Join()
 }

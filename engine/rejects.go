@@ -47,18 +47,18 @@ func MapRejecting[Scratch any](s Stream, log *Log, step func(in *Batch, scratch 
 		reason, row string
 	}
 	var spare FreeList[Scratch]
-	var queue sequencer
+	var queue Sequencer
 	stopped := false // an earlier morsel ended the stream, so later rows were never part of it
 	return s.Wrap(func(morsel Morsel) Morsel {
-		turn := queue.join()
+		turn := queue.Join()
 		return func(emit Emit) error {
-			defer turn.leave()
+			defer turn.Leave()
 			var refused []refusal
 			refuse := func(at Position, reason, row string) { refused = append(refused, refusal{at, reason, row}) }
 			scratch := spare.Get()
 			err := morsel(func(in *Batch) error { return step(in, scratch, refuse, emit) })
 			spare.Put(scratch)
-			turn.wait()
+			turn.Wait()
 			if stopped {
 				return err
 			}

@@ -1,29 +1,31 @@
 package engine
 
-// sequencer lets goroutines through in the order in which they joined.
-type sequencer struct {
+// Sequencer lets goroutines through in the order in which they joined.
+type Sequencer struct {
 	last chan struct{}
 }
 
-// turn is one place in the order. Its holder has to leave it, or all later holders wait for ever.
-type turn struct {
+// Turn is one place in the order. Its holder has to leave it, or all later holders wait for ever.
+type Turn struct {
 	before, done chan struct{}
 }
 
-func (s *sequencer) join() turn {
-	next := turn{before: s.last, done: make(chan struct{})}
+// Join returns the turn after the last one. It is called in the order of the morsels.
+func (s *Sequencer) Join() Turn {
+	next := Turn{before: s.last, done: make(chan struct{})}
 	s.last = next.done
 	return next
 }
 
-// wait returns once every earlier turn has been left.
-func (t turn) wait() {
+// Wait returns once every earlier turn has been left.
+func (t Turn) Wait() {
 	if t.before != nil {
 		<-t.before
 	}
 }
 
-func (t turn) leave() {
-	t.wait()
+// Leave ends the turn, once every earlier one has ended.
+func (t Turn) Leave() {
+	t.Wait()
 	close(t.done)
 }

@@ -110,13 +110,13 @@ func Map[Scratch any](s Stream, step func(in *Batch, scratch *Scratch, emit Emit
 
 // InOrder passes each batch through step, one at a time and in order.
 func InOrder(s Stream, step func(in *Batch, emit Emit) error) Stream {
-	var queue sequencer
+	var queue Sequencer
 	return s.Wrap(func(morsel Morsel) Morsel {
-		turn := queue.join()
+		turn := queue.Join()
 		return func(emit Emit) error {
-			defer turn.leave()
+			defer turn.Leave()
 			return morsel(func(in *Batch) error {
-				turn.wait()
+				turn.Wait()
 				return step(in, emit)
 			})
 		}
@@ -128,7 +128,7 @@ var errEnough = errors.New("no more rows are wanted")
 // Take returns the count rows that follow the first skip, and then stops reading.
 // An error beyond those rows is not reported, however far other cores have read.
 func Take(s Stream, skip, count int64) Stream {
-	var queue sequencer
+	var queue Sequencer
 	var full atomic.Bool
 	take := func(b *Batch, emit Emit) error {
 		from := min(skip, int64(b.Rows))
@@ -160,14 +160,14 @@ func Take(s Stream, skip, count int64) Stream {
 			morsel = func(Emit) error { return err }
 			next = Morsels().Next
 		}
-		turn := queue.join()
+		turn := queue.Join()
 		return func(emit Emit) error {
-			defer turn.leave()
+			defer turn.Leave()
 			err := morsel(func(b *Batch) error {
-				turn.wait()
+				turn.Wait()
 				return take(b, emit)
 			})
-			turn.wait()
+			turn.Wait()
 			if full.Load() {
 				return nil
 			}

@@ -109,8 +109,10 @@ func (kinds Kinds[T]) Locate(fields *spec.Value, params spec.Params) Location {
 
 // Scrub returns the fields without any password that is written in them.
 func (kinds Kinds[T]) Scrub(fields *spec.Value) *spec.Value {
-	if kind, err := kinds.Of(fields); err == nil && kind.Scrub != nil {
-		return kind.Scrub(fields)
+	for _, kind := range kinds { // fields that are still being edited may be of several
+		if kind.Scrub != nil && fields.Get(kind.Key) != nil {
+			fields = kind.Scrub(fields)
+		}
 	}
 	return fields
 }

@@ -24,7 +24,7 @@ func (r run) extract(node *rel.Extract) (engine.Stream, error) {
 			s.start(b, len(node.Columns), r.positions)
 			copy(s.batch.Columns[node.At:], found.Columns)
 			for i, kept := range node.Keep {
-				if to := node.Position(i); uses[to] != 0 {
+				if to := node.ColumnOf(i); uses[to] != 0 {
 					s.take(to, b.Columns[kept])
 				}
 			}

@@ -21,12 +21,12 @@ const (
 	fetchedRows = 64
 )
 
-func (r run) fetch(node *rel.Fetch) (engine.Stream, error) {
+func (r run) fetch(node *web.Fetch) (engine.Stream, error) {
 	in, err := r.withPositions().open(node.Input)
 	if err != nil {
 		return in, err
 	}
-	f := fetcher{run: r, node: node, from: node.From.(web.Place)}
+	f := fetcher{run: r, node: node}
 	left := headFetches
 	return engine.InOrder(in, func(b *engine.Batch, emit engine.Emit) error {
 		if r.Head {
@@ -42,8 +42,7 @@ func (r run) fetch(node *rel.Fetch) (engine.Stream, error) {
 
 type fetcher struct {
 	run
-	node *rel.Fetch
-	from web.Place
+	node *web.Fetch
 }
 
 // response is one row's content, once done is closed.
@@ -78,7 +77,7 @@ func (f fetcher) batch(b *engine.Batch, emit engine.Emit) error {
 		if errors.Is(one.err, fs.ErrNotExist) && f.node.BlankMissing {
 			f.Log.Add(b.Position(row), diag.Countf(1, "row", "found nothing to fetch for %s"))
 		} else if one.err != nil {
-			name := diag.Quote(f.from.Show(string(names.Bytes(row))))
+			name := diag.Quote(f.node.From.Show(string(names.Bytes(row))))
 			return diag.InStep(f.Log.Place(b.Position(row)).Errorf("%s: %w", name, one.err), f.Log.Step())
 		}
 		out.AddRow([]engine.Cell{out.Add(one.text, one.form)}, 0)
@@ -98,7 +97,7 @@ func (f fetcher) read(ctx context.Context, name string, into *response) error {
 	if name == "" {
 		return nil
 	}
-	text, err := f.from.Read(ctx, name, &f.engine.fetched)
+	text, err := f.node.From.Read(ctx, name, &f.engine.fetched)
 	if err != nil {
 		return err
 	}

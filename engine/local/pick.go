@@ -41,7 +41,7 @@ func (r run) arrange(input rel.Node, indexes []int) (engine.Stream, error) {
 // union gives the rows of each part in turn, with its columns arranged by name.
 func (r run) union(node *rel.Union) (engine.Stream, error) {
 	open := func(part int) (engine.Stream, error) {
-		return r.arrange(node.Parts[part], node.Parts[part].Schema().Positions(node.Schema()))
+		return r.arrange(node.Parts[part], node.Parts[part].Schema().Indexes(node.Schema()))
 	}
 	// An assertion is checked when it is opened, which has to be before the first part gives a row.
 	early := map[int]engine.Stream{}

@@ -145,7 +145,7 @@ func (s *spreader) add(b *engine.Batch) error {
 		default:
 			s.filled[k] = true
 			for v, column := range s.Values {
-				s.row[s.Position(v, k)] = s.adopt(b, column, row)
+				s.row[s.ColumnOf(v, k)] = s.adopt(b, column, row)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/web"
 )
 
 // run is one pass over a plan. Each operator has its own copy.
@@ -49,7 +50,7 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		return r.cast(node)
 	case *rel.Extract:
 		return r.extract(node)
-	case *rel.Fetch:
+	case *web.Fetch:
 		return r.fetch(node)
 	case *rel.Limit:
 		return r.limit(node)

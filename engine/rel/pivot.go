@@ -26,8 +26,8 @@ type PivotKey struct {
 // Schema implements Node.
 func (p *Pivot) Schema() Schema { return p.Columns }
 
-// Position returns the output column of the given one of Values and the given one of Keys.
-func (p *Pivot) Position(value, key int) int { return len(p.By) + value*len(p.Keys) + key }
+// ColumnOf returns the output column of the given one of Values and the given one of Keys.
+func (p *Pivot) ColumnOf(value, key int) int { return len(p.By) + value*len(p.Keys) + key }
 
 // Needs implements Node.
 func (p *Pivot) Needs(out []Use) [][]Use {
@@ -39,7 +39,7 @@ func (p *Pivot) Needs(out []Use) [][]Use {
 	for v, column := range p.Values {
 		needs[column] |= UseCell
 		for k := range p.Keys {
-			needs[column] |= out[p.Position(v, k)]
+			needs[column] |= out[p.ColumnOf(v, k)]
 		}
 	}
 	return [][]Use{needs}

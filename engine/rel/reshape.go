@@ -87,8 +87,8 @@ type Extract struct {
 // Schema implements Node.
 func (e *Extract) Schema() Schema { return e.Columns }
 
-// Position returns where the i-th kept column stands in the output.
-func (e *Extract) Position(i int) int {
+// ColumnOf returns where the i-th kept column stands in the output.
+func (e *Extract) ColumnOf(i int) int {
 	if i < e.At {
 		return i
 	}
@@ -100,7 +100,7 @@ func (e *Extract) Needs(out []Use) [][]Use {
 	needs := e.unused()
 	needs[e.Column] = UseCell
 	for i, column := range e.Keep {
-		needs[column] |= out[e.Position(i)]
+		needs[column] |= out[e.ColumnOf(i)]
 	}
 	return [][]Use{needs}
 }
@@ -128,7 +128,7 @@ func NewUnion(parts ...Node) *Union {
 	columns := slices.Clone(parts[0].Schema())
 	for _, part := range parts[1:] {
 		own := part.Schema()
-		for i, at := range columns.Positions(own) {
+		for i, at := range columns.Indexes(own) {
 			column := own[i]
 			if at >= 0 {
 				columns[at].Type = Unify(columns[at].Type, column.Type)
@@ -150,7 +150,7 @@ func (u *Union) Inputs() []Node { return u.Parts }
 func (u *Union) Needs(out []Use) [][]Use {
 	needs := make([][]Use, len(u.Parts))
 	for i, part := range u.Parts {
-		for _, at := range u.columns.Positions(part.Schema()) {
+		for _, at := range u.columns.Indexes(part.Schema()) {
 			needs[i] = append(needs[i], out[at])
 		}
 	}

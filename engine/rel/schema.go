@@ -22,8 +22,8 @@ func (s Schema) Index(name string) int {
 	return slices.IndexFunc(s, func(c Column) bool { return c.Name == name })
 }
 
-// Positions returns, for each of some columns, the index of the one of its name, or -1.
-func (s Schema) Positions(columns Schema) []int {
+// Indexes returns, for each of some columns, the index of the one of its name, or -1.
+func (s Schema) Indexes(columns Schema) []int {
 	byName := make(map[string]int, len(s))
 	for i, column := range s {
 		byName[column.Name] = i + 1

@@ -147,7 +147,7 @@ func (db *DB) Prepare(ctx context.Context, sql string) (*duck.Statement, rel.Sch
 		case t.Kind == rel.Decimal: // DuckDB's own widths leave no room for the zero before the point
 			t.Wide = true
 		}
-		items[i] = "CAST(" + sqlgen.DuckDB{}.Spell(value, t) + " AS VARCHAR)"
+		items[i] = "CAST(" + sqlgen.DuckDB{}.FormatValue(value, t) + " AS VARCHAR)"
 		if t.Kind == rel.Other {
 			t = rel.Of(rel.Text)
 		}

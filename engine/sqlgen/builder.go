@@ -126,7 +126,7 @@ func Once(sql func() string) func() string {
 func (b *Builder) computed(name string, t rel.Type) *Column {
 	return &Column{
 		Value: func() string { return name },
-		Cell:  func() string { return b.target.Dialect.Spell(name, t) },
+		Cell:  func() string { return b.target.Dialect.FormatValue(name, t) },
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -18,8 +17,8 @@ type Dialect interface {
 	Call(call rel.Call, args []string) (string, error)
 	// Convert writes a change of type, given its argument's SQL.
 	Convert(convert rel.Convert, arg string) string
-	// Spell writes a value of type t as text in its shortest form.
-	Spell(value string, t rel.Type) string
+	// FormatValue writes a value of type t as text in its shortest form.
+	FormatValue(value string, t rel.Type) string
 	// Aggregate writes agg over arg. ordinal rises in the rows' order; inOrder says that they also arrive so.
 	Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string
 	// Window writes a window's column over arg, given what stands inside OVER before any frame.
@@ -120,6 +119,3 @@ func ExactMean(d Dialect, arg string, scale int) string {
 
 // WordOrSign is the pattern that cuts text into words and single other characters. initcap starts each piece with a capital.
 const WordOrSign = `(?s)[\p{Ll}\p{Lu}\p{Lt}\pN][\p{Ll}\p{Lu}\p{Lt}\pM\pN'’]*|.`
-
-// Refuse returns the error for what a target cannot do. It is diag.Unsupportedf, which new code calls itself.
-func Refuse(format string, args ...any) *diag.Error { return diag.Unsupportedf(format, args...) }

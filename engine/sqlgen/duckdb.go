@@ -57,8 +57,8 @@ func (d DuckDB) Convert(convert rel.Convert, arg string) string {
 	return Cast(arg, d.TypeName(convert.T), convert.OrNull)
 }
 
-// Spell implements Dialect.
-func (d DuckDB) Spell(value string, t rel.Type) string {
+// FormatValue implements Dialect.
+func (d DuckDB) FormatValue(value string, t rel.Type) string {
 	switch {
 	case t.Kind == rel.Text:
 		return value

@@ -56,7 +56,7 @@ func (b *Builder) Expr(e rel.Expr, in *Relation) string {
 	case rel.Convert:
 		return dialect.Convert(e, b.Expr(e.Arg, in))
 	case rel.Format:
-		return dialect.Spell(b.Expr(e.Arg, in), e.Arg.Type())
+		return dialect.FormatValue(b.Expr(e.Arg, in), e.Arg.Type())
 	}
 	panic(fmt.Sprintf("sqlgen: no SQL for expression %T", e))
 }

@@ -39,7 +39,7 @@ func (s *appendStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	var notes []string
 	noteLacking := func(rows string, side rel.Schema) {
 		var names []string
-		for i, at := range side.Positions(union.Schema()) {
+		for i, at := range side.Indexes(union.Schema()) {
 			if at < 0 {
 				names = append(names, diag.Quote(union.Schema()[i].Name))
 			}

@@ -48,7 +48,7 @@ func (s *fetchStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if s.Concurrency < 1 || s.Concurrency > web.MaxConcurrency {
 		return nil, diag.Usagef("concurrency is from 1 to %d", web.MaxConcurrency)
 	}
-	node := &rel.Fetch{
+	node := &web.Fetch{
 		Unary: rel.Over(in), Column: column, Added: rel.Column{Name: s.Name, Type: rel.Of(rel.JSON)},
 		From: web.Folder(s.Folder), Concurrency: s.Concurrency, BlankMissing: s.OnMissing == "blank",
 	}

@@ -19,8 +19,8 @@ type KeyMatch struct {
 	score float64
 }
 
-// Node returns the pair as an item of a join's keys.
-func (m KeyMatch) Node() *spec.Value {
+// Value returns the pair as an item of a join's keys.
+func (m KeyMatch) Value() *spec.Value {
 	if m.Left == m.Right {
 		return spec.Scalar(spec.Plain(m.Left))
 	}
@@ -36,7 +36,7 @@ const (
 // ProposeKeys returns the likeliest keys for joining two sides, best first. It reads only their Columns and Rows.
 func ProposeKeys(left, right View) []KeyMatch {
 	var matches []KeyMatch
-	namesakes := left.Columns.Positions(right.Columns)
+	namesakes := left.Columns.Indexes(right.Columns)
 	for r := range right.Columns {
 		var candidates []int
 		if r < maxCrossedColumns {

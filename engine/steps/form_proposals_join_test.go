@@ -16,7 +16,7 @@ func TestProposeKeysPrefersAKeyToChanceMatches(t *testing.T) {
 		Rows:    [][]string{{"ok", "1"}, {"ok", "2"}, {"ok", "3"}, {"ok", "4"}, {"ok", "5"}, {"ok", "6"}, {"ok", "7"}, {"ok", "8"}},
 	}
 	best := ProposeKeys(orders, customers)[0]
-	if best.Node().Get("left").Text() != "customer_id" || best.Right != "id" || best.Rate != 0.75 || !best.Unique {
+	if best.Value().Get("left").Text() != "customer_id" || best.Right != "id" || best.Rate != 0.75 || !best.Unique {
 		t.Errorf("proposed %+v", best)
 	}
 }

@@ -128,7 +128,7 @@ func (s *joinStep) arrange(join *rel.Join) (rel.Node, error) {
 		return nil, err
 	}
 	fields := left.Refs(left.All())
-	taken := left.Positions(right)
+	taken := left.Indexes(right)
 	for _, at := range brought {
 		name := right[at].Name
 		if taken[at] >= 0 {

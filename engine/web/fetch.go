@@ -19,8 +19,8 @@ import (
 // MaxFetchBytes bounds what a fetch step reads for one row.
 const MaxFetchBytes = 32_000_000
 
-// Place is the folder or origin that a fetch step reads from. Nothing outside it is read.
-type Place interface {
+// Scope is the folder or origin that a fetch step reads from. Nothing outside it is read.
+type Scope interface {
 	fmt.Stringer
 	// Read returns what a name leads to. If nothing is there, errors.Is finds fs.ErrNotExist in the error.
 	Read(ctx context.Context, name string, cache *Cache) ([]byte, error)
@@ -28,14 +28,14 @@ type Place interface {
 	Show(name string) string
 }
 
-// Service is the Place of the URLs at one origin.
+// Service is the Scope of the URLs at one origin.
 type Service struct {
 	base     *url.URL
 	client   *Client
 	identity string // the headers as text, which with a URL make a key of the cache
 }
 
-// NewService returns the Place of an address's origin. Names are relative to the address.
+// NewService returns the Scope of an address's origin. Names are relative to the address.
 func NewService(address string, options Options) (*Service, error) {
 	base, err := Parse(address)
 	if err != nil {
@@ -54,10 +54,10 @@ func NewService(address string, options Options) (*Service, error) {
 
 func (s *Service) String() string { return s.client.origin }
 
-// Show implements Place.
+// Show implements Scope.
 func (s *Service) Show(name string) string { return s.client.Redact(withoutCredentials(name)) }
 
-// Read implements Place.
+// Read implements Scope.
 func (s *Service) Read(ctx context.Context, name string, cache *Cache) ([]byte, error) {
 	address, err := s.base.Parse(strings.TrimSpace(name))
 	if err != nil {
@@ -92,15 +92,15 @@ func (e notFoundError) Error() string { return string(e) }
 
 func (notFoundError) Unwrap() error { return fs.ErrNotExist }
 
-// Folder is the Place of the files in a folder. No name or link leads out of it.
+// Folder is the Scope of the files in a folder. No name or link leads out of it.
 type Folder string
 
 func (f Folder) String() string { return string(f) }
 
-// Show implements Place.
+// Show implements Scope.
 func (Folder) Show(name string) string { return name }
 
-// Read implements Place. It uses no cache, since that is a file too.
+// Read implements Scope. It uses no cache, since that is a file too.
 func (f Folder) Read(_ context.Context, name string, _ *Cache) ([]byte, error) {
 	root, err := os.OpenRoot(string(f))
 	if err != nil {

@@ -130,7 +130,8 @@ func (e *stepEnv) Sample(node rel.Node, visit engine.Emit) (whole bool, err erro
 
 func (e *stepEnv) Rows(node rel.Node, visit engine.Emit) error {
 	pass := e.pass(e.builder.Mode == stages.Head)
-	if !pass.Head && engine.Guesses(node, rel.UseType) { // the rows are materialised, and then not checked again
+	if !pass.Head && engine.Guesses(node, rel.UseType) {
+		// Collect materialises the rows, and later passes read those without checking any guess. So they need exact types.
 		return engine.ErrWrongGuess
 	}
 	return e.builder.planner.Backend.Collect(e.ctx, node, pass, visit)

@@ -121,7 +121,7 @@ func (p *Planner) Release(inUse ...*recipe.Recipe) (closing func()) {
 	var keys []stages.Key
 	for _, r := range inUse {
 		scope, err := p.Scope(r)
-		if err != nil { // what it will read once that is mended cannot be told
+		if err != nil { // Its sources are unknown until its parameters are mended, so all are kept.
 			return func() {}
 		}
 		for _, table := range r.AllTables() {

@@ -18,6 +18,10 @@ type Goal struct {
 	Use rel.Use
 	// Restartable says that the consumer can be given up and started over without a trace.
 	Restartable bool
+	// LookOnly says that the plan will not be run, so it may rest on guesses whatever the consumer.
+	LookOnly bool
+	// Vet, if set, may refuse a plan. It sees the guessed one, so that a refusal does not wait for all rows.
+	Vet func(Plan) error
 }
 
 // Plan is a table that is ready to run.
@@ -38,7 +42,7 @@ func (s *Scope) Settle(ctx context.Context, goal Goal, run func(Plan) error) err
 		return err
 	}
 	modes := []stages.Mode{stages.Guess, stages.Exact}
-	if s.planner.Options.KeepRows {
+	if s.planner.Options.KeepRows && !goal.LookOnly {
 		modes = modes[1:]
 	}
 	var err error
@@ -59,11 +63,16 @@ func (s *Scope) attempt(ctx context.Context, mode stages.Mode, goal Goal, run fu
 	if err != nil {
 		return builder.needsAllRows(err, last.Node), err
 	}
+	plan := s.PlanOf(last)
+	if goal.Vet != nil {
+		if err := goal.Vet(plan); err != nil {
+			return false, err
+		}
+	}
 	guesses := mode == stages.Guess && engine.Guesses(last.Node, goal.Use)
-	if guesses && !goal.Restartable {
+	if guesses && !goal.Restartable && !goal.LookOnly {
 		return true, nil
 	}
-	plan := s.PlanOf(last)
 	plan.Pass.Retain = plan.Pass.Retain || guesses
 	err = run(plan)
 	return guesses && errors.Is(err, engine.ErrWrongGuess), err

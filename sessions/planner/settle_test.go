@@ -41,9 +41,12 @@ func TestSettleStartsOverOnlyWhenItHasTo(t *testing.T) {
 		options planner.Options
 		want    []string // the type and outcome of each run
 	}{
-		"a right guess":           {last: "7", goal: planner.Goal{Use: rel.UseType, Restartable: true}, want: []string{"integer ok"}},
-		"a wrong guess":           {last: "1.5", goal: planner.Goal{Use: rel.UseType, Restartable: true}, want: []string{"integer wrong", "decimal ok"}},
-		"no way to start over":    {last: "1.5", goal: planner.Goal{Use: rel.UseType}, want: []string{"decimal ok"}},
+		"a right guess":        {last: "7", goal: planner.Goal{Use: rel.UseType, Restartable: true}, want: []string{"integer ok"}},
+		"a wrong guess":        {last: "1.5", goal: planner.Goal{Use: rel.UseType, Restartable: true}, want: []string{"integer wrong", "decimal ok"}},
+		"no way to start over": {last: "1.5", goal: planner.Goal{Use: rel.UseType}, want: []string{"decimal ok"}},
+		"only a look at kept rows": {
+			last: "1.5", goal: planner.Goal{Use: rel.UseCell, LookOnly: true}, options: planner.Options{KeepRows: true}, want: []string{"integer ok"},
+		},
 		"a type that is not used": {last: "1.5", goal: planner.Goal{Use: rel.UseCell}, want: []string{"integer ok"}},
 		"rows that are kept": {
 			last: "1.5", goal: planner.Goal{Use: rel.UseType, Restartable: true}, options: planner.Options{KeepRows: true}, want: []string{"decimal ok"},

@@ -211,3 +211,10 @@ func TestNoPasswordIsSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestNoPasswordIsKeptInASourceOfTwoKinds(t *testing.T) {
+	r := New(Source{Fields: spec.Mapping("file", "in.csv", "database", "mysql://etl:marker@db/demo", "password", "marker")})
+	if text := written(t, r); strings.Contains(text, "marker") {
+		t.Errorf("saved as\n%s", text)
+	}
+}

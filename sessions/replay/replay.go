@@ -61,7 +61,7 @@ func Explain(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (text st
 	return text, err
 }
 
-// purpose says whether a plan is to be run. One that is only looked at may rest on guesses whatever its output.
+// purpose says whether a plan is to be run.
 type purpose bool
 
 const (
@@ -84,7 +84,8 @@ func settle(
 		return err
 	}
 	output := r.Output()
-	writer, err := p.Backend.Writer(ctx, output.Fields, scope.Env(), options != Options{})
+	audit := options.Strict || options.Rejects != ""
+	writer, err := p.Backend.Writer(ctx, output.Fields, scope.Env(), audit)
 	if err != nil {
 		return scope.Locate(output.Fields, "output", err)
 	}
@@ -92,13 +93,13 @@ func settle(
 	if err != nil {
 		return err
 	}
-	goal := planner.Goal{Table: table, Use: writer.Use, Restartable: writer.Restartable || purpose == looks}
-	return scope.Settle(ctx, goal, func(plan planner.Plan) error {
-		if err := RefuseOverwrite(append(plan.Reads, r.Path), writer.Output, options); err != nil {
-			return err
-		}
-		return use(ctx, plan, writer)
-	})
+	goal := planner.Goal{
+		Table: table, Use: writer.Use, Restartable: writer.Restartable, LookOnly: purpose == looks,
+		Vet: func(plan planner.Plan) error {
+			return RefuseOverwrite(append(plan.Reads, r.Path), writer.Output, options)
+		},
+	}
+	return scope.Settle(ctx, goal, func(plan planner.Plan) error { return use(ctx, plan, writer) })
 }
 
 // Write runs a plan into its output.

@@ -163,8 +163,11 @@ func TestTheFieldsOfASourceFollowItsFormat(t *testing.T) {
 	const (
 		grid   = "header on_bad_row blank_rows"
 		nested = "fields rows"
-		every  = "encoding delimiter " + grid + " " + nested + " sheet bullet member"
 	)
+	every := someFields(t, sources.Sources, fieldsFor("-", ""))
+	if all := " " + every + " "; !strings.Contains(all, " "+grid+" "+nested+" sheet ") || !strings.Contains(all, " bullet ") {
+		t.Errorf("a file of unknown format has only %q", every)
+	}
 	for _, c := range []struct{ path, fields, want string }{
 		{"a.csv", "", "encoding delimiter " + grid},
 		{"logs/*.TSV.gz", "", "encoding delimiter " + grid},
@@ -191,6 +194,9 @@ func TestTheFieldsOfAnOutputFollowItsFormat(t *testing.T) {
 		text      = "encoding bom line_ending"
 		delimited = "delimiter header quote " + text
 	)
+	every := strings.Join(spec.Describe(&struct {
+		Writers Writers `spec:"union"`
+	}{}).Names(), " ")
 	for _, c := range []struct{ path, fields, want string }{
 		{"a.csv", "", delimited},
 		{"-", "", delimited},
@@ -201,8 +207,8 @@ func TestTheFieldsOfAnOutputFollowItsFormat(t *testing.T) {
 		{"a.csv", "format: parquet", ""},
 		{"a.parquet", "quote: all", "quote"},
 		{"${day}.json", "", text},
-		{"${name}", "", delimited + " bullet"},
-		{"a.xlsx", "format: '${kind}'", delimited + " bullet"},
+		{"${name}", "", every},
+		{"a.xlsx", "format: '${kind}'", every},
 	} {
 		if got := someFields(t, sources.Outputs, fieldsFor(c.path, c.fields)); got != c.want {
 			t.Errorf("%s {%s} has %q; want %q", c.path, c.fields, got, c.want)

@@ -6,21 +6,20 @@ import "decant/engine"
 type BadRows struct {
 	Log    *engine.Log
 	Reject bool
-	last   chan struct{}
+	order  engine.Sequencer
 }
 
 // Turn is one morsel's share of BadRows. Its End has to be called.
 type Turn struct {
-	rows         *BadRows
-	before, done chan struct{}
+	rows *BadRows
+	turn engine.Turn // set only if rows are rejected
 }
 
 // Next returns the turn of the next morsel.
 func (b *BadRows) Next() Turn {
 	turn := Turn{rows: b}
 	if b.Reject {
-		turn.before, turn.done = b.last, make(chan struct{})
-		b.last = turn.done
+		turn.turn = b.order.Join()
 	}
 	return turn
 }
@@ -30,20 +29,13 @@ func (t Turn) Refuse(at engine.Position, reason string, row []byte) error {
 	if !t.rows.Reject {
 		return t.rows.Log.Place(at).Errorf("%s", reason).Hintf("on_bad_row: reject leaves such rows out")
 	}
-	t.wait()
+	t.turn.Wait()
 	return t.rows.Log.Reject(at, reason, string(row))
 }
 
 // End lets the next morsel reject rows.
 func (t Turn) End() {
-	t.wait()
-	if t.done != nil {
-		close(t.done)
-	}
-}
-
-func (t Turn) wait() {
-	if t.before != nil {
-		<-t.before
+	if t.rows.Reject {
+		t.turn.Leave()
 	}
 }

@@ -108,7 +108,7 @@ func (f *Form) NextKey() tea.Cmd {
 }
 
 func (f *Form) takeKey() tea.Cmd {
-	f.Inputs.Put(f.Keys.KeysField, spec.List(f.Keys.matches[f.Keys.at].Node()))
+	f.Inputs.Put(f.Keys.KeysField, spec.List(f.Keys.matches[f.Keys.at].Value()))
 	return f.Follow()
 }
 

@@ -185,5 +185,5 @@ func (c caster) float(number string) string {
 	// Up to 15 digits always survive. With 16 or 17, Java may write other digits than Go, so a mismatch stops the run.
 	return fmt.Sprintf("CASE WHEN %[2]s = '' OR length(%[2]s) <= 15 AND abs(%[1]s) BETWEEN 1e-307 AND 1e308 OR %[2]s = %[3]s THEN %[4]s "+
 		"WHEN length(%[2]s) <= 17 AND abs(%[1]s) BETWEEN 1e-323 AND 1.7e308 THEN %[5]s END", value, digits, digitsOf(text(value)),
-		c.Spell(value, rel.Of(rel.Float)), c.complain(fault{reason: "may have more digits than a float holds", hint: keepDigitsHint}))
+		c.FormatValue(value, rel.Of(rel.Float)), c.complain(fault{reason: "may have more digits than a float holds", hint: keepDigitsHint}))
 }

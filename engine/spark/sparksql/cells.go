@@ -102,8 +102,8 @@ func (s *spark) plainNumber(text string, spelling rel.Spelling) string {
 // padded matches a number that is spelt like a code.
 const padded = `[-+]?0\d.*|\+\d{8,}`
 
-// Spell implements Dialect.
-func (s *spark) Spell(value string, t rel.Type) string {
+// FormatValue implements Dialect.
+func (s *spark) FormatValue(value string, t rel.Type) string {
 	switch {
 	case t.Kind == rel.Other:
 		return s.refuse("an interval or a time of day is spelt differently there")

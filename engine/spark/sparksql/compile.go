@@ -13,6 +13,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
+	"decant/engine/web"
 )
 
 // Options is what a query for Spark depends on, besides its plan.
@@ -91,7 +92,7 @@ func (s *spark) operator(node rel.Node) *sqlgen.Relation {
 		return s.assert(node)
 	case *rel.Query:
 		return s.refused(node, "its query is in DuckDB's SQL")
-	case *rel.Fetch:
+	case *web.Fetch:
 		return s.refused(node, "a cluster makes no HTTP requests")
 	case *rel.Sample:
 		return s.refused(node, "Spark would draw other rows")

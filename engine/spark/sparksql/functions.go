@@ -247,7 +247,7 @@ func (s *spark) Convert(convert rel.Convert, arg string) string {
 	case from == rel.Other, from != rel.Unknown && !from.IsText() && !to.Kind.IsText() && from.IsTime() != to.Kind.IsTime():
 		return s.refuse("it does not cast %s to %s", from, to.Kind)
 	case to.Kind.IsText() && !from.IsText() && from != rel.Unknown:
-		return s.Spell(arg, rel.Type{Kind: from, Spelling: rel.FixedScale})
+		return s.FormatValue(arg, rel.Type{Kind: from, Spelling: rel.FixedScale})
 	case to.Kind == rel.Integer && !to.Wide && from != rel.Integer && from != rel.Unknown: // Spark would cut the fraction off
 		return converted(sqlgen.Cast(arg, s.TypeName(rel.Exact(0)), convert.OrNull))
 	case to.Kind == rel.Boolean && from.IsText():

@@ -82,7 +82,7 @@ func (layout Parquet) read(s *spark, _ *Table, columns rel.Schema) *sqlgen.Relat
 		case t.Kind == rel.JSON:
 			cell = "to_json(" + value + ", map('ignoreNullFields', 'false'))"
 		case t.Kind == rel.Float: // widening a 32-bit one would turn 0.1 into 0.10000000149
-			cell = s.Spell("double("+cell+")", t)
+			cell = s.FormatValue("double("+cell+")", t)
 		case layout.Types[i] == "timestamp":
 			cell = "concat(" + cell + ", '+00')"
 		case layout.Types[i] == "binary":
@@ -102,7 +102,7 @@ func (layout Database) read(s *spark, _ *Table, columns rel.Schema) *sqlgen.Rela
 		// Without its view's name, the column could be taken for one that this query has named.
 		cell := text(fmt.Sprintf("%s.c%d", view, i))
 		if slices.Contains(layout.Singles, i) {
-			cell = s.Spell("double(string(float("+cell+")))", rel.Of(rel.Float))
+			cell = s.FormatValue("double(string(float("+cell+")))", rel.Of(rel.Float))
 		}
 		out.Columns = append(out.Columns, &sqlgen.Column{Cell: sqlgen.Once(func() string { return s.Add(c, cell) })})
 	}

@@ -6,14 +6,13 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/rel"
-	"decant/engine/sqlgen"
 	"decant/sources/database/driver"
 )
 
 // JDBCOptions implements driver.Server.
 func (Dialect) JDBCOptions(c driver.Conn, e driver.Endpoint, url string, _ *time.Location) (map[string]string, error) {
 	if e.TLS.Has("sslrootcert") || e.TLS.Has("sslcert") {
-		return nil, sqlgen.Refuse("MySQL's JDBC drivers take certificates from Java's trust store, not from sslrootcert or sslcert")
+		return nil, diag.Unsupportedf("MySQL's JDBC drivers take certificates from Java's trust store, not from sslrootcert or sslcert")
 	}
 	zones, err := driver.FirstColumn(c, "SELECT @@time_zone")
 	if err != nil {

@@ -174,9 +174,9 @@ func cellSQL(value string, column duck.ResultColumn, sqlType string) (string, re
 	case column.Nested:
 		return "CAST(to_json(" + value + ") AS VARCHAR)", rel.Of(rel.JSON)
 	case sqlType == "FLOAT": // widening it would turn 0.1 into 0.10000000149
-		return dialect.Spell("CAST("+text+" AS DOUBLE)", t), t
+		return dialect.FormatValue("CAST("+text+" AS DOUBLE)", t), t
 	case t.Kind == rel.Float:
-		return dialect.Spell(value, t), t
+		return dialect.FormatValue(value, t), t
 	case sqlType == "BLOB": // older writers do not mark their strings
 		return "coalesce(TRY(decode(" + value + ")), " + text + ")", rel.Of(rel.Text)
 	case column.Zoned:
