@@ -50,8 +50,7 @@ var traits = driver.Traits{
 		Cascades: `SELECT DISTINCT s.name FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k
 			WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE AND s.name <> ?2 AND on_delete NOT IN ('RESTRICT', 'NO ACTION')`,
 	},
-	// The library would not wait for the disk when it commits to a file in WAL mode.
-	Begin: "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
+	Begin: "BEGIN IMMEDIATE",
 	// OR ABORT overrules a table that would skip or replace a row silently.
 	InsertInto: "INSERT OR ABORT INTO",
 	UpdateFrom: "UPDATE OR ABORT %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
