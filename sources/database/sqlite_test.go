@@ -2,12 +2,11 @@ package database_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"decant/sources/database/dbtest"
 )
-
-// The files in these tests are made by another build of SQLite, as users' files are.
 
 func TestSQLiteSchemaMayUseTheUsualFeatures(t *testing.T) {
 	t.Parallel()
@@ -48,4 +47,23 @@ func TestSQLiteErrorsKeepTheirOwnWords(t *testing.T) {
 		fails(t, err, words)
 	}
 	fails(t, write(t, db.URL, "table: t, mode: append", "id\n1\n1\n"), "in.csv:3: UNIQUE constraint failed: t.id")
+}
+
+func TestSQLiteGivesDatesAsTheyAreStored(t *testing.T) {
+	t.Parallel()
+	db := dbtest.SQLite(t)
+	db.Run(t, `CREATE TABLE t (id INTEGER, at datetime, code TEXT);
+		INSERT INTO t VALUES (1, '2025-01-02T03:04:05.10+08:00', '007'), (2, '2025-01-01', ';'), (3, 1700000000, '1.50')`)
+	reads(t, db.URL, `query: "SELECT at, code FROM t ORDER BY id DESC; -- it's all; of it"`,
+		"at,code\n1700000000,1.50\n2025-01-01,;\n2025-01-02T03:04:05.10+08:00,007")
+	reads(t, db.URL, `query: "WITH u AS (SELECT * FROM t) SELECT at FROM u WHERE code = ';' UNION ALL SELECT code FROM u UNION ALL SELECT '08'"`,
+		"at\n2025-01-01\n007\n;\n1.50\n08")
+	reads(t, db.URL, `query: "SELECT at FROM t WHERE id = 2 UNION SELECT '007' UNION SELECT 2.0 ORDER BY 1 LIMIT 5"`, "at\n2.0\n007\n2025-01-01")
+}
+
+func TestSQLiteTakesLongQueries(t *testing.T) {
+	t.Parallel()
+	db := dbtest.SQLite(t)
+	db.Run(t, "CREATE TABLE t (id)")
+	reads(t, db.URL, "query: 'SELECT "+strings.Repeat("1+", 900)+"1 AS n, floor(log10(1e15)) AS digits'", "n,digits\n901,15.0")
 }

@@ -1,289 +1,145 @@
 package sqlite
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/binary"
-	"encoding/hex"
+	sqldriver "database/sql/driver"
 	"errors"
-	"io"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
-	"strconv"
+	"regexp"
 	"strings"
-	"sync"
-	"sync/atomic"
 
-	"modernc.org/libc"
-	sqlite "modernc.org/sqlite/lib"
+	"modernc.org/sqlite"
 
 	"decant/engine"
-	"decant/engine/diag"
-	"decant/engine/rel"
 	"decant/sources/database/driver"
 )
 
-// conn calls SQLite's C interface. The database/sql driver would turn the text of
-// a DATETIME column into a time, and so respell it.
-type conn struct {
-	tls        *libc.TLS
-	statements []uintptr
-	stopped    atomic.Bool
-	writes     bool
-	// fresh is the path of a file that this connection made, and removes if it stays empty.
-	fresh string
-
-	mu sync.Mutex // keeps interrupt from a db that is being closed
-	db uintptr
+// handle is the public methods of the SQLite driver's connection. They are called without
+// database/sql, whose pool would not keep a transaction on one connection.
+type handle interface {
+	sqldriver.Conn
+	sqldriver.ExecerContext
+	sqldriver.QueryerContext
+	ColumnInfo(query string) ([]sqlite.ColumnInfo, error)
 }
 
+type conn struct {
+	handle handle
+	// ctx interrupts the running statement when it ends.
+	ctx    context.Context
+	cancel context.CancelFunc
+	rows   sqldriver.Rows // of the last query
+	writes bool
+	// fresh is the path of a file that this connection made, and removes if it stays empty.
+	fresh string
+}
+
+// These set how long another program's lock is waited for.
 const (
-	// lockWaitMillis is how long another program's lock is waited for.
-	lockWaitMillis = 10_000
-	pointerSize    = 8
-	// transient has SQLite copy a value that is bound.
-	transient = ^uintptr(0)
+	waitForLocks   = "PRAGMA busy_timeout = 10000"
+	waitForNoLocks = "PRAGMA busy_timeout = 0"
 )
 
-var patchSQLite = sync.OnceFunc(sqlite.PatchIssue199) // as the driver does when it starts
-
 // Dial implements driver.Dialect.
-func (Dialect) Dial(_ context.Context, e driver.Endpoint, p driver.Options) (driver.Conn, error) {
-	path, err := filepath.Abs(e.Database) // so that no name is taken for a URI or for :memory:
+func (Dialect) Dial(_ context.Context, e driver.Endpoint, options driver.Options) (driver.Conn, error) {
+	path, err := filepath.Abs(e.Database) // so that no name is taken for :memory:
 	if err != nil {
 		return nil, err
 	}
-	// A reader too must be able to undo what a killed writer left. SQLite opens a protected file for reading alone.
-	w, flags, setUp := &conn{writes: p.Writes}, int32(sqlite.SQLITE_OPEN_READWRITE), []string{"PRAGMA query_only = ON", "BEGIN"}
-	if _, err := os.Stat(path); p.Writes && errors.Is(err, fs.ErrNotExist) {
-		w.fresh = path
+	c := &conn{writes: options.Writes}
+	if _, err := os.Stat(path); options.Writes && errors.Is(err, fs.ErrNotExist) {
+		c.fresh = path
 	} else if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	if p.Writes {
-		flags, setUp = flags|sqlite.SQLITE_OPEN_CREATE, []string{"PRAGMA foreign_keys = ON"}
-	}
-	patchSQLite()
-	w.tls = libc.NewTLS()
-	var code int32
-	w.withText([]byte(path), func(name uintptr) {
-		db := w.tls.Alloc(pointerSize)
-		defer w.tls.Free(pointerSize)
-		code = sqlite.Xsqlite3_open_v2(w.tls, name, db, flags|sqlite.SQLITE_OPEN_NOMUTEX, 0)
-		w.db = pointerAt(db)
-	})
-	err = w.check(code)
-	if err == nil {
-		sqlite.Xsqlite3_busy_timeout(w.tls, w.db, lockWaitMillis)
-		err = driver.ExecAll(w, setUp...)
-	}
+	// A reader opens the file for writing too, so that it can undo what a killed writer left. A protected file opens for reading alone.
+	opened, err := new(sqlite.Driver).Open((&url.URL{Scheme: "file", Path: path}).String())
 	if err != nil {
-		w.Close()
+		return nil, reword(err)
+	}
+	var ok bool
+	c.handle, ok = opened.(handle)
+	if !ok {
+		return nil, errors.Join(errors.New("the SQLite driver cannot describe a query's columns"), opened.Close())
+	}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	setUp := []string{waitForLocks, "PRAGMA query_only = ON", "BEGIN"}
+	if options.Writes {
+		setUp = []string{waitForLocks, "PRAGMA foreign_keys = ON"}
+	}
+	if err := driver.ExecAll(c, setUp...); err != nil {
+		c.Close()
 		return nil, err
 	}
-	return w, nil
+	return c, nil
 }
 
-func pointerAt(address uintptr) uintptr {
-	return uintptr(binary.NativeEndian.Uint64(libc.GoBytes(address, pointerSize)))
-}
+// driverWords matches what the driver puts around SQLite's own message: the name of its result code, and the number.
+var driverWords = regexp.MustCompile(`(?s)^(?:[^:]+: )?(.*) \(\d+\)(?: \(SQLITE_BUSY\))?$`)
 
-// withText lends use a copy of text in C's memory, with a NUL after it.
-func (w *conn) withText(text []byte, use func(uintptr)) {
-	address := w.tls.Alloc(len(text) + 1)
-	defer w.tls.Free(len(text) + 1)
-	room := libc.GoBytes(address, len(text)+1)
-	room[copy(room, text)] = 0
-	use(address)
-}
-
-func (w *conn) check(code int32) error {
-	if code == sqlite.SQLITE_OK || code == sqlite.SQLITE_DONE {
-		return nil
+// reword returns an error of the driver's in SQLite's own words.
+func reword(err error) error {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return errors.New(driverWords.ReplaceAllString(failure.Error(), "$1"))
 	}
-	return errors.New(libc.GoString(sqlite.Xsqlite3_errmsg(w.tls, w.db)))
+	return err
 }
 
-// prepare compiles one statement, which lasts as long as the connection.
-func (w *conn) prepare(sql string) (statement uintptr, err error) {
-	if w.stopped.Load() { // an interrupt between two statements reaches neither
-		return 0, context.Canceled
-	}
-	for sql != "" && err == nil {
-		w.withText([]byte(sql), func(text uintptr) {
-			out := w.tls.Alloc(2 * pointerSize)
-			defer w.tls.Free(2 * pointerSize)
-			err = w.check(sqlite.Xsqlite3_prepare_v2(w.tls, w.db, text, -1, out, out+pointerSize))
-			if err != nil {
-				return
-			}
-			sql = libc.GoString(pointerAt(out + pointerSize))
-			if next := pointerAt(out); next != 0 { // or else it was a comment
-				w.statements = append(w.statements, next)
-				if statement != 0 {
-					err = diag.Usagef("the query holds more than one statement")
-				}
-				statement = next
-			}
-		})
-	}
-	return statement, err
+func (c *conn) Exec(sql string) error {
+	c.closeRows()
+	_, err := c.handle.ExecContext(c.ctx, sql, nil)
+	return reword(err)
 }
 
-func (w *conn) Exec(sql string) error {
-	statement, err := w.prepare(sql)
+func (c *conn) closeRows() {
+	if c.rows != nil {
+		_ = c.rows.Close() // it repeats the error that reading them has given
+		c.rows = nil
+	}
+}
+
+func (c *conn) Load(ctx context.Context, load driver.Load) (err error) {
+	placeholders := "?" + strings.Repeat(", ?", len(load.Columns)-1)
+	prepared, err := c.handle.Prepare("INSERT OR ABORT INTO " + load.Table + " (" + quoter.QuoteAll(load.Columns) + ") VALUES (" + placeholders + ")")
 	if err != nil {
+		return reword(err)
+	}
+	defer prepared.Close() //nolint:errcheck // it repeats the error of the last row
+	// While the file has a reader, such as this run's own source, pages stay in memory. Each would otherwise wait for it first.
+	if err := c.Exec(waitForNoLocks); err != nil {
 		return err
 	}
-	return w.check(sqlite.Xsqlite3_step(w.tls, statement))
-}
-
-// bind takes a literal as a number, or as bytes if it is written \x00ff.
-func (w *conn) bind(statement uintptr, at int32, text []byte, form engine.Form) error {
-	var code int32
-	switch {
-	case form == engine.Null:
-		code = sqlite.Xsqlite3_bind_null(w.tls, statement, at)
-	case form != engine.Literal:
-		w.withText(text, func(value uintptr) {
-			code = sqlite.Xsqlite3_bind_text(w.tls, statement, at, value, int32(len(text)), transient)
-		})
-	case text[0] == '\\':
-		data, _ := hex.AppendDecode(nil, text[len(`\x`):]) // the column's rule has checked it
-		w.withText(data, func(value uintptr) {
-			code = sqlite.Xsqlite3_bind_blob(w.tls, statement, at, value, int32(len(data)), transient)
-		})
-	default:
-		if whole, err := strconv.ParseInt(string(text), 10, 64); err == nil {
-			code = sqlite.Xsqlite3_bind_int64(w.tls, statement, at, whole)
-		} else {
-			value, _ := strconv.ParseFloat(string(text), 64)
-			code = sqlite.Xsqlite3_bind_double(w.tls, statement, at, value)
-		}
-	}
-	return w.check(code)
-}
-
-func (w *conn) Query(sql string, args []driver.Argument) (*driver.Result, error) {
-	statement, err := w.prepare(sql)
-	if err != nil {
-		return nil, err
-	}
-	for i, arg := range args {
-		form := engine.Bare
-		if _, err := strconv.ParseInt(arg.Text, 10, 64); arg.Number && (err == nil || driver.FitsFloat([]byte(arg.Text), 64)) {
-			form = engine.Literal
-		}
-		if err := w.bind(statement, int32(i+1), []byte(arg.Text), form); err != nil {
-			return nil, err
-		}
-	}
-	columns := make([]driver.Column, sqlite.Xsqlite3_column_count(w.tls, statement))
-	for i := range columns {
-		ask := func(of func(*libc.TLS, uintptr, int32) uintptr) string {
-			return libc.GoString(of(w.tls, statement, int32(i)))
-		}
-		columns[i] = newColumn(ask(sqlite.Xsqlite3_column_name), ask(sqlite.Xsqlite3_column_decltype))
-		columns[i].Table = driver.TableName{Schema: "main", Name: ask(sqlite.Xsqlite3_column_table_name)}
-	}
-	return &driver.Result{Columns: columns, Next: func(out *engine.Builder, row []engine.Cell) error {
-		if code := sqlite.Xsqlite3_step(w.tls, statement); code == sqlite.SQLITE_DONE {
-			return io.EOF
-		} else if code != sqlite.SQLITE_ROW {
-			return w.check(code)
-		}
-		for i := range row {
-			start := len(out.Data)
-			var form engine.Form
-			out.Data, form = w.appendValue(out.Data, statement, int32(i))
-			if len(out.Data)-start > engine.MaxCellBytes {
-				return driver.CellTooLarge(columns[i].Name)
-			}
-			if form == engine.Quoted && columns[i].Type.Kind == rel.JSON {
-				form = engine.Bare
-			}
-			row[i] = engine.NewCell(start, len(out.Data)-start, form)
-		}
-		return nil
-	}}, nil
-}
-
-// appendValue appends a value of the current row. Text is engine.Quoted, so that '12' is not taken for a number.
-func (w *conn) appendValue(out []byte, statement uintptr, at int32) ([]byte, engine.Form) {
-	const simple = engine.Bare | engine.Simple
-	content := func(address uintptr) []byte {
-		return libc.GoBytes(address, int(sqlite.Xsqlite3_column_bytes(w.tls, statement, at)))
-	}
-	switch sqlite.Xsqlite3_column_type(w.tls, statement, at) {
-	case sqlite.SQLITE_INTEGER:
-		return strconv.AppendInt(out, sqlite.Xsqlite3_column_int64(w.tls, statement, at), 10), simple
-	case sqlite.SQLITE_FLOAT:
-		start := len(out)
-		out = driver.AppendFloat(out, sqlite.Xsqlite3_column_double(w.tls, statement, at), 64)
-		if !bytes.ContainsAny(out[start:], ".eI") {
-			out = append(out, ".0"...)
-		}
-		return out, simple
-	case sqlite.SQLITE_TEXT:
-		return append(out, content(sqlite.Xsqlite3_column_text(w.tls, statement, at))...), engine.Quoted
-	case sqlite.SQLITE_BLOB:
-		return driver.AppendHex(out, content(sqlite.Xsqlite3_column_blob(w.tls, statement, at))), simple
-	}
-	return out, engine.Null
-}
-
-func (w *conn) Load(ctx context.Context, load driver.Load) error {
-	names := quoter.QuoteAll(load.Columns)
-	statement, err := w.prepare("INSERT OR ABORT INTO " + load.Table + " (" + names + ") VALUES (?" + strings.Repeat(", ?", len(load.Columns)-1) + ")")
-	if err != nil {
-		return err
-	}
-	// While the file has a reader, such as this run's own source, pages stay in memory. Each would wait for it first.
-	sqlite.Xsqlite3_busy_timeout(w.tls, w.db, 0)
-	defer sqlite.Xsqlite3_busy_timeout(w.tls, w.db, lockWaitMillis)
-	return driver.InsertEach(ctx, load.Rows, func(b *engine.Batch) error {
+	insert, args := prepared.(sqldriver.StmtExecContext), make([]sqldriver.NamedValue, len(load.Columns))
+	err = driver.InsertEach(ctx, load.Rows, func(b *engine.Batch) error {
 		for row := range b.Rows {
 			for i, column := range b.Columns {
-				if err := w.bind(statement, int32(i+1), column.Bytes(row), column.Cells[row].Form()); err != nil {
-					return err
-				}
+				args[i] = sqldriver.NamedValue{Ordinal: i + 1, Value: valueOf(column.Bytes(row), column.Cells[row].Form())}
 			}
-			if err := w.check(sqlite.Xsqlite3_step(w.tls, statement)); err != nil {
-				return load.Log.Place(b.Position(row)).Errorf("%w", err)
+			// Watching a context costs more than a row does, and InsertEach stops between batches.
+			if _, err := insert.ExecContext(context.Background(), args); err != nil {
+				return load.Log.Place(b.Position(row)).Errorf("%w", reword(err))
 			}
-			sqlite.Xsqlite3_reset(w.tls, statement)
 		}
 		return nil
 	})
+	return cmp.Or(err, c.Exec(waitForLocks))
 }
 
-func (w *conn) Interrupt() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.stopped.Store(true)
-	if w.db != 0 {
-		own := libc.NewTLS() // the other is in use
-		defer own.Close()
-		sqlite.Xsqlite3_interrupt(own, w.db)
-	}
-}
+func (c *conn) Interrupt() { c.cancel() }
 
-func (w *conn) Close() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for _, statement := range w.statements {
-		sqlite.Xsqlite3_finalize(w.tls, statement)
-	}
-	if w.writes && w.db != 0 {
+func (c *conn) Close() {
+	c.closeRows()
+	if c.writes {
 		// After a full disk, SQLite leaves the undoing to the next reader. The file alone is whole only then.
-		sqlite.Xsqlite3_busy_timeout(w.tls, w.db, 0)
-		w.withText([]byte("PRAGMA schema_version"), func(sql uintptr) { sqlite.Xsqlite3_exec(w.tls, w.db, sql, 0, 0, 0) })
+		_, _ = c.handle.ExecContext(context.Background(), waitForNoLocks+"; PRAGMA schema_version", nil)
 	}
-	sqlite.Xsqlite3_close_v2(w.tls, w.db)
-	w.tls.Close()
-	w.db = 0
-	if info, err := os.Stat(w.fresh); err == nil && info.Size() == 0 {
-		_ = os.Remove(w.fresh) // an empty file is an empty database, and no loss
+	_ = c.handle.Close() // what was not committed is rolled back either way
+	c.cancel()
+	if info, err := os.Stat(c.fresh); err == nil && info.Size() == 0 {
+		_ = os.Remove(c.fresh) // an empty file is an empty database, and no loss
 	}
 }
