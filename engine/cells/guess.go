@@ -44,28 +44,6 @@ func (t *numberStatistics) add(n *Number) {
 	t.grouped = t.grouped || n.Grouped
 }
 
-type dateStatistics struct {
-	count                    int
-	either, shortYear, clock bool
-	finer                    bool // some time is finer than a timestamp holds, so typed outputs keep the cells as text
-	onlyDay, onlyMonth       bool // some cell is a date only with the day, or the month, first
-}
-
-func (t *dateStatistics) add(d *DateTime) bool {
-	day, month := d.Valid(rel.DayFirst), d.Valid(rel.MonthFirst)
-	if !day && !month && !d.ShortYear {
-		return false
-	}
-	t.count++
-	t.either = t.either || d.Either
-	t.shortYear = t.shortYear || d.ShortYear
-	t.clock = t.clock || d.HasTime
-	t.finer = t.finer || d.Finer
-	t.onlyDay = t.onlyDay || day && !month
-	t.onlyMonth = t.onlyMonth || month && !day
-	return true
-}
-
 // Settled reports whether no further cell can change the type.
 func (g *Guesser) Settled() bool { return g.settled || g.Hint.Known || g.Hint.Pin.Kind.IsText() }
 
@@ -217,28 +195,6 @@ func (g *Guesser) numberType() rel.Type {
 	}
 	t.Scale = seen.scale
 	t.Wide = digits > rel.NarrowDigits
-	return t
-}
-
-func (g *Guesser) dateType() rel.Type {
-	dates := g.dates
-	t := rel.Type{Kind: max(rel.Date, g.Hint.Pin.Kind), Spelling: g.Hint.Pin.Spelling, HasInvalid: dates.count < g.total || dates.finer}
-	if dates.clock {
-		t.Kind = rel.Timestamp
-	}
-	switch {
-	case dates.shortYear:
-		t.Spelling = rel.Unclear
-	case t.Spelling != rel.Plain:
-		t.HasInvalid = t.HasInvalid || dates.onlyMonth && t.Spelling == rel.DayFirst || dates.onlyDay && t.Spelling == rel.MonthFirst
-	case !dates.either:
-	case dates.onlyDay == dates.onlyMonth:
-		t.Spelling = rel.Unclear
-	case dates.onlyDay:
-		t.Spelling = rel.DayFirst
-	default:
-		t.Spelling = rel.MonthFirst
-	}
 	return t
 }
 

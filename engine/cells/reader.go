@@ -22,19 +22,6 @@ func NewReader(t rel.Type, zone *time.Location) Reader {
 	return Reader{typ: t, zone: zone, mark: DecimalMark(t.Spelling)}
 }
 
-// ParseNumber reads a number of any size that has the column's decimal mark.
-func (r *Reader) ParseNumber(text []byte, into *Number) bool { return into.Parse(text, r.mark) }
-
-// Quantity is ParseNumber for an output that would drop leading zeros. It refuses a code such as 007.
-func (r *Reader) Quantity(text []byte, into *Number) bool {
-	return r.ParseNumber(text, into) && !into.Padded
-}
-
-// Number reads a number that the column's type holds. An exact type holds it without rounding.
-func (r *Reader) Number(text []byte, into *Number) bool {
-	return r.ParseNumber(text, into) && (r.typ.Kind == rel.Float || into.Fits(r.typ))
-}
-
 // ParseTime reads a date, with or without a time of day, that exists in the column's order of day and month.
 func (r *Reader) ParseTime(text []byte, into *DateTime) bool {
 	return into.Parse(text) && into.Valid(r.typ.Spelling)

@@ -2,6 +2,8 @@
 // made of. It knows no engine and imports nothing of decant's but diag.
 package rel
 
+import "cmp"
+
 // Kind says how arithmetic, comparison, sorting and typed outputs read a column's cells.
 type Kind uint8
 
@@ -59,6 +61,9 @@ const (
 	WideDigits   = 38
 )
 
+// FloatDigits is how many digits a float always holds.
+const FloatDigits = 15
+
 // Type is the type of a column or an expression.
 type Type struct {
 	Kind       Kind
@@ -66,6 +71,13 @@ type Type struct {
 	Scale      int  // digits after a decimal's point
 	Wide       bool // an exact number may need more than NarrowDigits
 	HasInvalid bool // some cells may be no value of this type; computing stops at the first
+
+	// Amounts says that some numbers are written as in accounts, with a currency, a percent sign or brackets.
+	// Unit is that currency or percent sign, if any. A cell with another is invalid.
+	Amounts bool
+	Unit    string
+	// Long says that some whole number that was read from text has more than FloatDigits, so it may well be an id.
+	Long bool
 }
 
 // Of returns the plain type of a kind.
@@ -101,6 +113,9 @@ func Unify(a, b Type) Type {
 	case a.Kind.IsNumber() && b.Kind.IsNumber(), a.Kind.IsTime() && b.Kind.IsTime():
 		both := Type{Kind: max(a.Kind, b.Kind), Spelling: unifySpelling(a, b), HasInvalid: a.HasInvalid || b.HasInvalid}
 		both.HasInvalid = both.HasInvalid || both.Spelling == PointOrComma
+		both.Amounts, both.Unit, both.Long = a.Amounts || b.Amounts, cmp.Or(a.Unit, b.Unit), a.Long || b.Long
+		twoUnits := a.Unit != "" && b.Unit != "" && a.Unit != b.Unit
+		both.HasInvalid = both.HasInvalid || twoUnits || both.Long && both.Kind == Float
 		if both.Kind.IsExact() {
 			both.Scale = max(a.Scale, b.Scale)
 			both.Wide = a.Wide || b.Wide || a.Scale != b.Scale

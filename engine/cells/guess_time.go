@@ -1,0 +1,47 @@
+package cells
+
+import "decant/engine/rel"
+
+type dateStatistics struct {
+	count                    int
+	either, shortYear, clock bool
+	finer                    bool // some time is finer than a timestamp holds, so typed outputs keep the cells as text
+	onlyDay, onlyMonth       bool // some cell is a date only with the day, or the month, first
+}
+
+func (t *dateStatistics) add(d *DateTime) bool {
+	day, month := d.Valid(rel.DayFirst), d.Valid(rel.MonthFirst)
+	if !day && !month && !d.ShortYear {
+		return false
+	}
+	t.count++
+	t.either = t.either || d.Either
+	t.shortYear = t.shortYear || d.ShortYear
+	t.clock = t.clock || d.HasTime
+	t.finer = t.finer || d.Finer
+	t.onlyDay = t.onlyDay || day && !month
+	t.onlyMonth = t.onlyMonth || month && !day
+	return true
+}
+
+func (g *Guesser) dateType() rel.Type {
+	dates := g.dates
+	t := rel.Type{Kind: max(rel.Date, g.Hint.Pin.Kind), Spelling: g.Hint.Pin.Spelling, HasInvalid: dates.count < g.total || dates.finer}
+	if dates.clock {
+		t.Kind = rel.Timestamp
+	}
+	switch {
+	case dates.shortYear:
+		t.Spelling = rel.Unclear
+	case t.Spelling != rel.Plain:
+		t.HasInvalid = t.HasInvalid || dates.onlyMonth && t.Spelling == rel.DayFirst || dates.onlyDay && t.Spelling == rel.MonthFirst
+	case !dates.either:
+	case dates.onlyDay == dates.onlyMonth:
+		t.Spelling = rel.Unclear
+	case dates.onlyDay:
+		t.Spelling = rel.DayFirst
+	default:
+		t.Spelling = rel.MonthFirst
+	}
+	return t
+}
