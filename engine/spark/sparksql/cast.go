@@ -25,6 +25,9 @@ func (s *spark) cast(node *rel.Cast) *sqlgen.Relation {
 			continue
 		}
 		c := caster{spark: s, Conversion: node.Conversion, from: node.Input.Schema()[at], rows: out}
+		if c.from.Type.Amounts {
+			return s.refused(node, "column %q holds amounts, such as $1,200.00 or 12%%, which a cast does not read there", c.from.Name)
+		}
 		c.text = s.bind(out, "nullif("+s.trimmed(from.Cell())+", '')")
 		column := &sqlgen.Column{}
 		converted, complaint := c.convert(from, column)
