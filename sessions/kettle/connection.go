@@ -2,6 +2,7 @@ package kettle
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
@@ -128,6 +130,7 @@ var notInVariables = regexp.MustCompile(`[^A-Z0-9]+`)
 
 // passwordVariable names the environment variable for a connection's password.
 // It is named after the variable that the password came from, or else after the connection. A number keeps it unique.
+// Other scripts than ASCII cannot be in it, so a hash tells such names apart, and does so alike in every file.
 func (s *step) passwordVariable(connection, password string) string {
 	source := connection + "_PASSWORD"
 	if parts := reference.FindStringSubmatch(password); parts != nil && parts[0] == password && parts[3] == "" {
@@ -136,6 +139,10 @@ func (s *step) passwordVariable(connection, password string) string {
 	stem := strings.Trim(notInVariables.ReplaceAllString(strings.ToUpper(source), "_"), "_")
 	if stem == "" || stem == "PASSWORD" || stem[0] <= '9' {
 		stem = "DB_" + cmp.Or(stem, "PASSWORD")
+	}
+	if strings.ContainsFunc(source, func(r rune) bool { return r > unicode.MaxASCII }) {
+		hash := sha256.Sum256([]byte(source))
+		return fmt.Sprintf("%s_%X", stem, hash[:4])
 	}
 	if !slices.Contains(s.passwords[stem], source) {
 		s.passwords[stem] = append(s.passwords[stem], source)
