@@ -138,7 +138,7 @@ func (s *step) convert(c column, to format) column {
 		return s.set(c)
 	case to.kind == text:
 		c.raw = c.raw && to.mask == c.mask
-		c.format = format{kind: from}.over(to)
+		c.format = format{kind: from, onlyMillis: c.onlyMillis}.over(to)
 		return s.derive(c.name, format{kind: text, mask: to.mask}, s.asText(c))
 	case to.kind.isNumber() && (from == text || from == unknown):
 		if from == text && !to.hasPlainMarks() {
@@ -149,9 +149,9 @@ func (s *step) convert(c column, to format) column {
 	case to.kind == integer && from.isNumber():
 		value = asInteger(value, from)
 	case to.kind == date && from == text:
-		value = fmt.Sprintf("strptime(nullif(trim(%s), ''), %s)", value, formula.Text(s.dateFormat(to)))
+		value = s.readDate("strptime", "nullif(trim("+value+"), '')", to)
 	case to.kind == date && from == unknown:
-		value = fmt.Sprintf("coalesce(try_strptime(concat(%s), %s), cast(%[1]s as timestamp))", value, formula.Text(s.dateFormat(to)))
+		value = fmt.Sprintf("coalesce(%s, cast(%s as timestamp))", s.readDate("try_strptime", "concat("+value+")", to), value)
 	case to.kind == boolean && (from == text || from == unknown):
 		value = fmt.Sprintf("upper(nullif(trim(%s), '')) in ('Y', 'YES', 'TRUE', '1')", value)
 	case to.kind == boolean && from.isNumber():

@@ -97,9 +97,15 @@ func (s *step) comparison(e *element) string {
 	case "IS NOT NULL":
 		return "not (" + missing + ")"
 	case "=", "<>", "<", "<=", ">", ">=":
+		if !s.isHop && (function == "<" || function == "<=") {
+			s.note("null is less than any value, as in Kettle today; from late 2017 to 2022, < and <= were false for it")
+		}
 		if right.name == "" && constant == "" {
-			present := "not (" + missing + ")"
-			return map[string]string{"=": missing, "<>": present, "<": "false", "<=": "false", ">": present, ">=": "true"}[function]
+			present, atMost := "not ("+missing+")", missing
+			if s.isHop {
+				atMost = "false"
+			}
+			return map[string]string{"=": missing, "<>": present, "<": "false", "<=": atMost, ">": present, ">=": "true"}[function]
 		}
 		return s.ordering(left, function, right, constant)
 	}
@@ -109,7 +115,7 @@ func (s *step) comparison(e *element) string {
 	return s.textTest(left, function, formula.Text(constant), constant)
 }
 
-// ordering compares in the type of the left side. In Kettle, null equals null and any value is > null, but null is not < any value.
+// ordering compares in the type of the left side. Null equals null and is less than any value, but in Hop it fails < and <=.
 func (s *step) ordering(left column, operator string, right column, constant string) string {
 	a, b := left.ref(), right.ref()
 	as := cmp.Or(left.kind, right.kind)
@@ -132,6 +138,10 @@ func (s *step) ordering(left column, operator string, right column, constant str
 		return a + " is not distinct from " + b
 	case operator == "<>":
 		return a + " is distinct from " + b
+	case operator == "<" && !s.isHop && right.name != "":
+		return fmt.Sprintf("coalesce(%s < %s, %[2]s is not null)", a, b)
+	case operator[0] == '<' && !s.isHop:
+		return fmt.Sprintf("coalesce(%s %s %s, %[1]s is null)", a, operator, b)
 	case right.name == "", operator[0] == '<':
 		return a + " " + operator + " " + b
 	case operator == ">":
@@ -144,7 +154,7 @@ func (s *step) ordering(left column, operator string, right column, constant str
 func (s *step) comparand(constant string, own format, as kind) string {
 	switch {
 	case as == date:
-		return fmt.Sprintf("strptime(%s, %s)", formula.Text(constant), formula.Text(s.dateFormat(own)))
+		return s.readDate("strptime", formula.Text(constant), own)
 	case as == boolean:
 		return fmt.Sprint(isYes(constant) || constant == "1")
 	case as.isNumber():
