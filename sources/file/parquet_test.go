@@ -36,7 +36,7 @@ func TestParquetValuesAreNotRounded(t *testing.T) {
 		"'nan'::DOUBLE":                 "float nan",
 		"1.10":                          "decimal 1.10",
 		"'007'":                         "text 007",
-		"'\\xFFa'::BLOB":                `text \xFFa`,
+		"'\\xFFa'::BLOB":                `text \xff61`,
 		"'[1.10]'::JSON":                "json [1.10]",
 		"TIME '03:04:05'":               "text 03:04:05",
 		"18446744073709551615::UBIGINT": "integer 18446744073709551615",

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,76 +13,12 @@ import (
 	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/rel"
-	"decant/engine/sqlgen"
-	"decant/internal/scratch"
 	"decant/sources/content"
 )
 
-// memoryBytes is what DuckDB may hold for one file. It works a row group at a time, so it seldom comes near.
-const memoryBytes = 1 << 30
-
-var dialect sqlgen.DuckDB
-
-// session is a DuckDB with one private file. That file's name is ours, since DuckDB would read * or key=value in a user's.
-type session struct {
-	*duck.Conn
-	path   string
-	db     *duck.DB
-	folder *scratch.Folder
-}
-
-// start opens a session once prepare, if set, has made its file.
-func start(prepare func(path string) error) (_ *session, err error) {
-	s := &session{}
-	s.folder, err = scratch.NewFolder()
-	if err != nil {
-		return nil, err
-	}
-	s.path = filepath.Join(s.folder.Path, "rows.parquet")
-	if prepare != nil {
-		err = prepare(s.path)
-	}
-	if err == nil {
-		s.db, err = duck.Open(duck.Options{Memory: memoryBytes, Files: []string{s.path}})
-	}
-	if err == nil {
-		s.Conn, err = s.db.Connect()
-	}
-	if err != nil {
-		s.close()
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *session) close() {
-	if s.Conn != nil {
-		s.Close()
-	}
-	if s.db != nil {
-		s.db.Close()
-	}
-	_ = s.folder.Close() // a folder that cannot be removed is no reason to fail
-}
-
-// startOn opens a session whose file is a link to c, or else a copy of it.
-func startOn(c content.Content) (*session, error) {
-	return start(func(path string) error {
-		if original := content.Path(c); original != "" {
-			original, err := filepath.Abs(original)
-			return errors.Join(err, os.Symlink(original, path))
-		}
-		file, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, content.Reader(c))
-		return errors.Join(err, file.Close())
-	})
-}
-
+// scan returns the SQL that reads the file. Only as a struct does an INT96 keep both its nanoseconds and its range of years.
 func (s *session) scan() string {
-	return "read_parquet(" + dialect.Text(s.path) + ", hive_partitioning = false)"
+	return "read_parquet(" + dialect.Text(s.path) + ", hive_partitioning = false, int96_as = 'struct')"
 }
 
 // table is a Parquet file whose schema has been read.
@@ -93,6 +27,7 @@ type table struct {
 	origin  engine.Origin
 	cellSQL []string      // the SQL that gives each column's cells
 	forms   []engine.Form // of each column's cells
+	stored  []storedColumn
 }
 
 // open reads a file's schema.
@@ -126,17 +61,21 @@ func (f *table) describe(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	names, err := storedNames(ctx, s)
+	f.stored, err = storedColumns(ctx, s)
 	if err != nil {
 		return err
 	}
-	if len(names) != len(columns) {
+	if len(f.stored) != len(columns) {
 		return f.origin.Errorf("its schema does not list its columns")
 	}
+	names := make([]string, len(columns))
+	for i, column := range f.stored {
+		names[i] = column.name
+	}
 	for i, name := range rel.FreeNames(names) {
-		sql, t := cellSQL("#"+strconv.Itoa(i+1), columns[i], types[i][0])
+		sql, t := f.stored[i].cellSQL("#"+strconv.Itoa(i+1), columns[i], types[i][0])
 		form := engine.Bare
-		if columns[i].Nested {
+		if columns[i].Nested && t.Kind == rel.JSON {
 			form = engine.Literal
 		} else if t.Kind.IsNumber() || t.Kind.IsTime() || t.Kind == rel.Boolean {
 			form |= engine.Simple
@@ -148,47 +87,32 @@ func (f *table) describe(ctx context.Context, s *session) error {
 	return nil
 }
 
-// storedNames returns the columns' names as the file has them. DuckDB's own would rename QTY beside qty.
-func storedNames(ctx context.Context, s *session) ([]string, error) {
-	tree, err := s.Strings(ctx,
-		"SELECT name, CAST(num_children AS VARCHAR) FROM parquet_schema("+dialect.Text(s.path)+") OFFSET 1")
-	var names []string
+// storedColumn is what the file's own schema says of a column and the values nested in it.
+type storedColumn struct {
+	name   string // DuckDB's would rename QTY beside qty
+	digits int    // of its widest decimal
+	int96  bool   // it holds timestamps of the old kind
+}
+
+func storedColumns(ctx context.Context, s *session) ([]storedColumn, error) {
+	tree, err := s.Strings(ctx, "SELECT name, CAST(num_children AS VARCHAR), type, CAST(precision AS VARCHAR) "+
+		"FROM parquet_schema("+dialect.Text(s.path)+") OFFSET 1")
+	var columns []storedColumn
 	inner := 0 // the nodes still to come below the last column
 	for _, node := range tree {
 		if inner == 0 {
-			names = append(names, node[0])
+			columns = append(columns, storedColumn{name: node[0]})
 		} else {
 			inner--
 		}
 		children, _ := strconv.Atoi(node[1]) // it is null for a leaf
+		digits, _ := strconv.Atoi(node[3])   // it is null unless the node is a decimal
 		inner += children
+		column := &columns[len(columns)-1]
+		column.digits = max(column.digits, digits)
+		column.int96 = column.int96 || node[2] == "INT96"
 	}
-	return names, err
-}
-
-// cellSQL returns the SQL for a column's cells, and their type. An unknown type is left for the cells to tell.
-func cellSQL(value string, column duck.ResultColumn, sqlType string) (string, rel.Type) {
-	text := "CAST(" + value + " AS VARCHAR)"
-	t := column.Type
-	switch {
-	case column.Nested:
-		return "CAST(to_json(" + value + ") AS VARCHAR)", rel.Of(rel.JSON)
-	case sqlType == "FLOAT": // widening it would turn 0.1 into 0.10000000149
-		return dialect.FormatValue("CAST("+text+" AS DOUBLE)", t), t
-	case t.Kind == rel.Float:
-		return dialect.FormatValue(value, t), t
-	case sqlType == "BLOB": // older writers do not mark their strings
-		return "coalesce(TRY(decode(" + value + ")), " + text + ")", rel.Of(rel.Text)
-	case column.Zoned:
-		return text, rel.Of(rel.Timestamp)
-	case sqlType == "TIMESTAMP_NS":
-		return text, rel.Type{}
-	case t.Kind == rel.Decimal && t.Scale == 0:
-		return text, rel.Type{Kind: rel.Integer, Wide: t.Wide}
-	case t.Kind == rel.Other:
-		return text, rel.Of(rel.Text)
-	}
-	return text, column.Type
+	return columns, err
 }
 
 // rows returns the rows of the same content that was opened. It reads only the columns that have a use.
@@ -196,10 +120,15 @@ func (f *table) rows(ctx context.Context, c content.Content, pass engine.Pass, u
 	var used []int
 	var items []string
 	for i, use := range uses {
-		if use != 0 {
-			used = append(used, i)
-			items = append(items, f.cellSQL[i])
+		if use == 0 {
+			continue
 		}
+		if digits := f.stored[i].digits; digits > rel.WideDigits { // DuckDB would round them to floats
+			return engine.Stream{}, diag.Errorf("column %q of %s holds decimals of %d digits, and no more than %d can be read",
+				f.columns[i].Name, f.origin.Name, digits, rel.WideDigits).Hintf("drop the column, or export it as text")
+		}
+		used = append(used, i)
+		items = append(items, f.cellSQL[i])
 	}
 	if items == nil { // only the number of rows matters
 		items = []string{"1"}
