@@ -1,8 +1,6 @@
 package database
 
 import (
-	"bytes"
-	"encoding/hex"
 	"errors"
 	"regexp"
 	"time"
@@ -122,7 +120,7 @@ func (t *target) appendValue(out, text []byte, form engine.Form) (_ []byte, _ en
 	case driver.ClassAny:
 		return t.appendAny(out, text, form)
 	case driver.ClassBinary:
-		if !isHex(text) {
+		if !cells.IsHex(text) {
 			return driver.AppendHex(out, text), engine.Literal, nil
 		}
 		return append(out, text...), engine.Literal, nil
@@ -144,15 +142,6 @@ func (t *target) appendValue(out, text []byte, form engine.Form) (_ []byte, _ en
 	return append(out, text...), engine.Bare, err
 }
 
-func isHex(text []byte) bool {
-	digits, ok := bytes.CutPrefix(text, []byte(`\x`))
-	if !ok {
-		return false
-	}
-	_, err := hex.AppendDecode(nil, digits)
-	return err == nil
-}
-
 // appendAny follows the type of the rows, as far as the column's affinity lets it.
 func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engine.Form, err error) {
 	kind := t.from.Kind
@@ -162,7 +151,7 @@ func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engi
 	_, isBoolean := t.reader.Bool(trimmed)
 	mayBeNumber := t.Coerces || kind.IsNumber() && form != engine.Quoted
 	switch {
-	case (t.from == driver.BinaryType() || t.TypeName == "BLOB") && isHex(text):
+	case (t.from == driver.BinaryType() || t.TypeName == "BLOB") && cells.IsHex(text):
 		return append(out, text...), engine.Literal, nil
 	case kind == rel.Boolean && isBoolean, mayBeNumber && t.parseNumber(trimmed, &number):
 		as := driver.ClassFloat64

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -21,9 +21,13 @@ import (
 // The size of a row group, which DuckDB holds in memory: its own default, but fewer rows when they are large.
 const groupRows, groupBytes = 122_880, 64 << 20
 
-// write writes rows as Parquet. A column whose cells are not all values of its type is written as text.
+// write writes rows as Parquet.
 func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 	if err := checkNames(schema); err != nil {
+		return err
+	}
+	columns, rows, err := chooseTypes(ctx, schema, withJSONText(rows, schema), pass.Log)
+	if err != nil {
 		return err
 	}
 	s, err := start(nil)
@@ -31,23 +35,7 @@ func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 		return err
 	}
 	defer s.close()
-	columns := make([]duck.FeedColumn, len(schema))
-	for i, column := range schema {
-		columns[i] = duck.FeedColumn{Name: "c" + strconv.Itoa(i), Reading: duck.Value, Index: i, Column: column}
-		if t := column.Type; !t.Trusted() && t.Kind != rel.JSON {
-			pass.Log.Add(0,
-				diag.Notef("column %q is written as text, since not every cell is clearly a value of type %s", column.Name, t))
-			columns[i].Reading = duck.Cell
-			columns[i].Column.Type = rel.Of(rel.Text)
-		} else if t.Kind == rel.Unknown || t.Kind.IsText() || t == rel.Of(rel.Float) { // DuckDB also reads nan and inf
-			columns[i].Reading = duck.Cell
-		}
-	}
-	pump := duck.StartPump(ctx, columns, withJSONText(rows, schema), pass)
-	defer pump.Close()
-	pump.Sequential = true
-	err = s.copy(ctx, columns, pump.Open(), pump.AwaitRows())
-	if err := cmp.Or(pump.Failure(), err); err != nil {
+	if err := s.copy(ctx, columns, rows, pass); err != nil {
 		return err
 	}
 	file, err := os.Open(s.path)
@@ -102,43 +90,42 @@ func asJSON(column engine.Vector) engine.Vector {
 	return out
 }
 
-func isWideInteger(column duck.FeedColumn) bool {
-	return column.Column.Type.Kind == rel.Integer && column.Column.Type.Wide
-}
-
-// copy writes the session's file from a table.
-func (s *session) copy(ctx context.Context, columns []duck.FeedColumn, from string, rowBytes int) error {
+// copy writes the session's file.
+//
+// DuckDB can deadlock if a COPY is given up while a row group is on its way to the disk. So it is never
+// interrupted or told of an error: the feed ends early, and the short file is thrown away.
+func (s *session) copy(ctx context.Context, columns []outputColumn, rows engine.Stream, pass engine.Pass) error {
 	const cellBytes = 16 // what DuckDB takes for a cell, besides its text
-	// Counts and sums may need 38 digits but seldom do, and readers expect 64-bit integers. Only all rows can tell.
-	if slices.ContainsFunc(columns, isWideInteger) {
-		if err := s.Exec(ctx, "CREATE TABLE staged AS FROM "+from); err != nil {
-			return err
-		}
-		from = "staged"
-	}
+	feed := make([]duck.FeedColumn, len(columns))
 	items := make([]string, len(columns))
 	for i, column := range columns {
-		value := column.Name
-		switch t := column.Column.Type; {
-		case isWideInteger(column): // left as it is, it would be written as a float
-			large, err := s.Strings(ctx,
-				"SELECT 'found' FROM staged WHERE TRY_CAST("+value+" AS BIGINT) IS NULL AND "+value+" IS NOT NULL LIMIT 1")
-			if err != nil {
-				return err
-			}
-			t = rel.Of(rel.Integer)
-			if len(large) > 0 {
-				t = rel.Type{Kind: rel.Decimal, Wide: true}
-			}
-			value = "CAST(" + value + " AS " + dialect.TypeName(t) + ")"
-		case t.Kind == rel.JSON:
-			value = "CAST(" + value + " AS JSON)"
-		case t.Kind == rel.Float && column.Reading == duck.Cell:
-			value = "CAST(nullif(trim(" + value + "), '') AS DOUBLE)"
-		}
-		items[i] = value + " AS " + dialect.Identifier(column.Column.Name)
+		feed[i] = duck.FeedColumn{Name: "c" + strconv.Itoa(i), Reading: column.reading(), Index: i, Column: column.Column}
+		items[i] = column.valueSQL(feed[i].Name) + " AS " + dialect.Identifier(column.Name)
 	}
-	rowsInGroup := min(groupRows, 1+groupBytes/(rowBytes+cellBytes*len(columns)))
-	return s.Exec(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %d)",
-		strings.Join(items, ", "), from, dialect.Text(s.path), rowsInGroup))
+	pump := duck.StartPump(ctx, feed, rows, pass)
+	defer pump.Close()
+	pump.Sequential = true
+	next := pump.Next
+	pump.Next = func() (*duck.Block, error) {
+		block, _ := next() // Failure keeps the error
+		return block, nil
+	}
+	rowsInGroup := min(groupRows, 1+groupBytes/(pump.AwaitRows()+cellBytes*len(columns)))
+	err := s.Exec(context.WithoutCancel(ctx),
+		fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %d)",
+			strings.Join(items, ", "), pump.Open(), dialect.Text(s.path), rowsInGroup))
+	return cmp.Or(pump.Failure(), ctx.Err(), explainWrite(err))
+}
+
+// writeFailure finds the system's reason in DuckDB's message, which may be wrapped in JSON.
+var writeFailure = regexp.MustCompile(`Could not write file .*?": ([^"\\]+)`)
+
+func explainWrite(err error) error {
+	if failure, ok := errors.AsType[*duck.Error](err); ok {
+		if match := writeFailure.FindStringSubmatch(failure.Message); match != nil {
+			return diag.Errorf("no room for the Parquet file in %s, where it is made: %s", os.TempDir(), strings.ToLower(match[1])).
+				Hintf("set TMPDIR to a folder with more room")
+		}
+	}
+	return err
 }
