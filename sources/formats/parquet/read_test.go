@@ -17,7 +17,7 @@ func readFile(t *testing.T, path string, columns int) (string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer stored.Close()
+	t.Cleanup(func() { _ = stored.Close() })
 	file := content.Held(stored)
 	opened, err := open(t.Context(), file, engine.Origin{Name: "in.parquet"})
 	if err != nil {
