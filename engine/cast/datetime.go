@@ -34,17 +34,22 @@ const underscore = "\x1f"
 // epochDigits holds the number of digits that lie between each epoch's unit and a microsecond.
 var epochDigits = map[string]int{rel.EpochSeconds: 6, rel.EpochMilliseconds: 3}
 
-func (c *Caster) countsFromEpoch() bool { return epochDigits[c.Format] > 0 }
+func (c *Caster) countsFromEpoch() bool {
+	return epochDigits[c.Format] > 0 || c.Format == rel.ExcelSerial
+}
 
 func (c *Caster) checkFormat() error {
+	if err := c.checkLanguage(); err != nil {
+		return err
+	}
 	switch {
 	case c.Format == "", c.countsFromEpoch() && c.To != rel.Boolean && c.To != rel.JSON:
 		return nil
 	case !c.To.IsTime() && c.To != rel.Text:
 		return diag.About(c.Format, "format is for dates: it reads them for a cast to date or timestamp, and writes them for one to text")
 	case !strings.Contains(c.Format, "%"):
-		return diag.About(c.Format, "format %q is neither a pattern such as %%Y-%%m-%%d %%H:%%M:%%S, nor %s or %s",
-			c.Format, rel.EpochSeconds, rel.EpochMilliseconds)
+		return diag.About(c.Format, "format %q is neither a pattern such as %%Y-%%m-%%d %%H:%%M:%%S, nor %s, %s or %s",
+			c.Format, rel.EpochSeconds, rel.EpochMilliseconds, rel.ExcelSerial)
 	}
 	probe := time.Date(2031, time.November, 23, 17, 48, 59, 0, time.UTC)
 	for _, part := range directive.FindAllString(c.Format, -1) {
@@ -60,6 +65,9 @@ func (c *Caster) checkFormat() error {
 		return nil
 	}
 	layout := forReading.Replace(c.Format)
+	if c.Language != "" {
+		layout = layoutInCapitals(layout)
+	}
 	c.layouts = []string{layout}
 	if strings.Contains(layout, "%z") {
 		c.layouts = append(c.layouts, strings.ReplaceAll(layout, "%z", "%:z"))
@@ -83,6 +91,8 @@ func (c *Caster) toTime(room, text []byte) (Value, error) {
 	var wall time.Time
 	var err error
 	switch {
+	case c.Format == rel.ExcelSerial:
+		wall, err = c.readSerial(text)
 	case c.countsFromEpoch():
 		wall, err = c.readEpoch(text)
 	case c.Format != "":
@@ -125,7 +135,7 @@ func (c *Caster) order(datetime *cells.DateTime) rel.Spelling {
 func (c *Caster) readKnown(datetime *cells.DateTime, text []byte) error {
 	told := c.from.Spelling == rel.DayFirst || c.from.Spelling == rel.MonthFirst
 	switch {
-	case !datetime.Parse(text):
+	case !datetime.Parse(text) && (c.Language == "" || !datetime.Parse(languages[c.Language].respell(text))):
 		return errNotDate
 	case datetime.ShortYear:
 		return errNoOrder
@@ -140,8 +150,12 @@ func (c *Caster) readKnown(datetime *cells.DateTime, text []byte) error {
 }
 
 func (c *Caster) readFormatted(text []byte) (time.Time, error) {
+	spelt := strings.ReplaceAll(string(text), "_", underscore)
+	if c.Language != "" {
+		spelt = languages[c.Language].inEnglish(spelt, c.Format)
+	}
 	for _, layout := range c.layouts {
-		read, err := strftime.Parse(layout, strings.ReplaceAll(string(text), "_", underscore))
+		read, err := strftime.Parse(layout, spelt)
 		if err != nil || read.Year() == 0 {
 			continue
 		}
@@ -190,14 +204,31 @@ func (c *Caster) fromTime(room, text []byte) (Value, error) {
 	}
 	instant := c.instant(&datetime)
 	if !c.countsFromEpoch() {
-		return Value{Text: strftime.AppendFormat(room, c.Format, instant), Form: engine.Quoted}, nil
+		format := c.Format
+		if c.Language != "" {
+			format = languages[c.Language].formatFor(format, instant)
+		}
+		return Value{Text: strftime.AppendFormat(room, format, instant), Form: engine.Quoted}, nil
 	}
-	number, _ := parseDecimal(nil, fmt.Appendf(room, "%de-%d", instant.UnixMicro(), epochDigits[c.Format]), '.')
+	count, err := c.appendCount(room, instant)
+	if err != nil {
+		return Value{}, err
+	}
+	number, _ := parseDecimal(nil, count, '.')
 	value, err := c.formatNumber(room, number)
 	if c.To == rel.Text {
 		value.Form = engine.Quoted
 	}
 	return value, err
+}
+
+// appendCount appends an instant as the number that the format makes of it.
+func (c *Caster) appendCount(out []byte, instant time.Time) ([]byte, error) {
+	if c.Format == rel.ExcelSerial {
+		_, offset := instant.Zone()
+		return appendSerial(out, instant.UTC().Add(time.Duration(offset)*time.Second))
+	}
+	return fmt.Appendf(out, "%de-%d", instant.UnixMicro(), epochDigits[c.Format]), nil
 }
 
 // instant returns a datetime as a time in the recipe's zone.

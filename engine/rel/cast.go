@@ -1,6 +1,9 @@
 package rel
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // OnError says what becomes of a cell that cannot be converted.
 type OnError string
@@ -12,17 +15,20 @@ const (
 	Reject OnError = "reject" // its row is left out
 )
 
-// The formats of a Conversion that count from 1970.
+// The formats of a Conversion that make numbers of times. The epochs count from 1970, and Excel counts days from 1900.
 const (
 	EpochSeconds      = "epoch_seconds"
 	EpochMilliseconds = "epoch_milliseconds"
+	ExcelSerial       = "excel_serial"
 )
 
 // Conversion says how cells are rewritten as values of another kind, in their plain spelling. None is rounded.
 type Conversion struct {
 	To Kind
-	// Format, in the manner of strftime or one of the epochs, reads dates if To is a time, and otherwise writes them.
+	// Format, in the manner of strftime or one of those above, reads dates if To is a time, and otherwise writes them.
 	Format string
+	// Language is the code of the language that months and weekdays are named in, or empty for English.
+	Language string
 	// Scale is the number of digits after a decimal's point. With ShortestScale, each has as few as it needs.
 	Scale int
 	// Mark is the decimal mark of the cells, or 0 for that of their column's type.
@@ -77,7 +83,7 @@ func (c *Cast) Needs(out []Use) [][]Use {
 		}
 	}
 	use := UseType // the type tells how the cells are spelt
-	hasPattern := c.Format != "" && c.Format != EpochSeconds && c.Format != EpochMilliseconds
+	hasPattern := strings.Contains(c.Format, "%")
 	if c.To == Text && c.Format == "" || c.To.IsTime() && hasPattern {
 		use = UseCell
 	}

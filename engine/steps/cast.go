@@ -24,6 +24,9 @@ func init() {
 			"format reads dates for a cast to date or timestamp, and writes them for one to text. Its parts are " +
 			"%Y %y %m %b %B %d %j %a %A %H %I %p %M %S .%f and %z; %y reads 69 to 99 as 1969 to 1999, and the rest from 2000. " +
 			"The formats epoch_seconds and epoch_milliseconds also turn dates into numbers, by the recipe's timezone. " +
+			"excel_serial does so with Excel's count of days, to the millisecond: 45659.5 is noon on 2025-01-02. " +
+			"With a language, months and weekdays are written in it, and read in full or abbreviated and in any letter case; " +
+			"3. März 2025 and 2 de enero de 2025 then need no format. " +
 			"A date whose day and month cannot be told apart needs a format, and is never blanked or rejected.",
 		Aliases: []string{"change type", "convert", "astype", "parse date", "format date", "to number", "strptime", "类型转换", "更改类型", "日期格式"},
 		New:     func() Step { return &castStep{} },
@@ -37,12 +40,13 @@ func init() {
 }
 
 type castStep struct {
-	Columns spec.Columns `spec:"required" help:"The columns to convert: names or * patterns"`
-	To      string       `spec:"required" choices:"text|integer|decimal|float|boolean|date|timestamp|json" help:"Their new type"`
-	Format  string       `help:"How dates are spelt: a pattern such as %d/%m/%Y %H:%M, epoch_seconds or epoch_milliseconds"`
-	Scale   *int         `help:"The digits after a decimal's point, filled with zeros; by default as few as each number needs"`
-	Decimal string       `choices:".|," help:"The decimal mark in the cells; by default the column's own, or the source's decimal, or a point"`
-	OnError rel.OnError  `default:"fail" choices:"fail|blank|reject" help:"For a cell that does not convert: stop the run, make it null, or reject its row"`
+	Columns  spec.Columns `spec:"required" help:"The columns to convert: names or * patterns"`
+	To       string       `spec:"required" choices:"text|integer|decimal|float|boolean|date|timestamp|json" help:"Their new type"`
+	Format   string       `help:"How dates are spelt: a pattern such as %d/%m/%Y %H:%M, epoch_seconds, epoch_milliseconds or excel_serial"`
+	Language string       `choices:"en|de|es|fr|it|nl|pt|zh" help:"The language in which months and weekdays are named; by default English"`
+	Scale    *int         `help:"The digits after a decimal's point, filled with zeros; by default as few as each number needs"`
+	Decimal  string       `choices:".|," help:"The decimal mark in the cells; by default the column's own, or the source's decimal, or a point"`
+	OnError  rel.OnError  `default:"fail" choices:"fail|blank|reject" help:"For a cell that does not convert: stop the run, make it null, or reject its row"`
 }
 
 func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
@@ -80,6 +84,9 @@ func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {
 func (s *castStep) conversion() (rel.Conversion, error) {
 	to, err := cells.ParsePin(s.To)
 	conversion := rel.Conversion{To: to.Kind, Format: s.Format, Scale: rel.ShortestScale}
+	if s.Language != "en" {
+		conversion.Language = s.Language
+	}
 	if s.Decimal != "" {
 		conversion.Mark = s.Decimal[0]
 	}

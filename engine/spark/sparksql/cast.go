@@ -12,6 +12,12 @@ import (
 
 // cast is package cast in SQL. Numbers are rewritten as text, since Spark's own cast would round them.
 func (s *spark) cast(node *rel.Cast) *sqlgen.Relation {
+	if node.Language != "" {
+		return s.refused(node, "it names months in English only, and not in the language %s", node.Language)
+	}
+	if node.Format == rel.ExcelSerial {
+		return s.refused(node, "it has no format %s", node.Format)
+	}
 	in := s.Input(node, node.Input)
 	out := new(*in)
 	out.Columns = slices.Clone(in.Columns)

@@ -17,6 +17,8 @@ func TestCastRefusesWhatOnlyTheLocalEngineReads(t *testing.T) {
 		to   rel.Conversion
 	}{
 		`column "a" holds amounts`: {amounts, rel.Conversion{To: rel.Float}},
+		"the language de":          {rel.Of(rel.Text), rel.Conversion{To: rel.Date, Language: "de"}},
+		"format excel_serial":      {rel.Of(rel.Integer), rel.Conversion{To: rel.Date, Format: rel.ExcelSerial}},
 	} {
 		scan := scanOf(Database{}, "a")
 		scan.Columns[0].Type = c.from
