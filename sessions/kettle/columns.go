@@ -47,8 +47,10 @@ func (s *step) metadataTab() {
 			s.refuse("the rounding %s cannot be carried over", rounding)
 		}
 		locale := e.get("date_format_locale")
-		if locale != "" && !strings.HasPrefix(locale, "en") && strings.Contains(e.get("conversion_mask"), "MMM") {
-			s.refuse("names of months in the locale %s cannot be carried over", locale)
+		isName := func(letters string) bool { return strings.HasPrefix(letters, "MMM") || letters[0] == 'E' }
+		hasNames := slices.ContainsFunc(dateLetters.FindAllString(e.get("conversion_mask"), -1), isName)
+		if locale != "" && !strings.HasPrefix(locale, "en") && hasNames {
+			s.refuse("names of months and weekdays in the locale %s cannot be carried over", locale)
 		}
 		c := s.convert(s.column(e.get("name")), s.formatOf(e))
 		old = append(old, c.name)

@@ -304,6 +304,7 @@ func TestRefusals(t *testing.T) {
 		`no field "b"`:               after("SelectValues", fields("name=«b»")),
 		"regular expression":         after("ReplaceString", fields("in_stream_name=«a» use_regex=«yes» replace_string=«a(?=b)»")),
 		"ww in the date mask":        after("SelectValues", "<fields><meta>name=«a» type=«Date» conversion_mask=«ww»</meta></fields>"),
+		"in the locale de":           after("SelectValues", "<fields><meta>name=«a» conversion_mask=«EEE» date_format_locale=«de»</meta></fields>"),
 		"--set SEP=":                 after("FieldSplitter", "splitfield=«a» delimiter=«${SEP}»"+fields("name=«b»")),
 		`connection "c" is neither`:  after("TableOutput", "connection=«c» table=«t»"),
 		"make a loop":                transformation("a>b>a", step("a", "Dummy", ""), step("b", "Dummy", "")),
