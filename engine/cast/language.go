@@ -31,7 +31,7 @@ var languages = map[string]language{
 	},
 	"fr": {
 		monthNames("janvier janv. jan, février févr. fév fevrier fevr fev, mars mars mar, avril avr., mai mai, juin juin, juillet juil. juill, " +
-			"août août aoû aout aou, septembre sept. sep, octobre oct., novembre nov., décembre déc. decembre dec"),
+			"août août aoû aout aou, septembre sept. sep, octobre oct., novembre nov., décembre déc. decembre dec"), //nolint:misspell // French
 		weekdayNames("dimanche dim., lundi lun., mardi mar., mercredi mer., jeudi jeu., vendredi ven., samedi sam."),
 	},
 	"it": {
