@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -45,13 +46,28 @@ func sourceName(source recipe.Source, title string) string {
 	return "source"
 }
 
-// stepName returns a step's kind with its note, or else with its first field.
+// stepName returns a step's kind with its note, or else with what it computes, or its first field.
 func stepName(step recipe.Step) string {
 	about := step.Note()
 	if fields := step.Fields(); about == "" && fields.Len() > 0 {
-		about = gist(fields)
+		about = cmp.Or(computed(fields), gist(fields))
 	}
 	return strings.ToUpper(step.Name()[:1]) + step.Name()[1:] + " " + about
+}
+
+// computed tells the ops of a step that has any, as in "sum qty by city". They come first, since a narrow list cuts the rest off.
+func computed(fields *spec.Value) string {
+	var ops []string
+	for _, item := range append([]*spec.Value{fields}, fields.Get("aggregates").Items()...) {
+		if op := item.Get("op").Text(); op != "" {
+			ops = append(ops, strings.TrimSpace(op+" "+cmp.Or(gist(item.Get("column")), gist(item.Get("value")))))
+		}
+	}
+	about := strings.Join(ops, ", ")
+	if by := cmp.Or(gist(fields.Get("key")), gist(fields.Get("by"))); by != "" && about != "" {
+		about += " by " + by
+	}
+	return about
 }
 
 // gist returns the text that best tells a value: a list's items, or a mapping's first value.

@@ -189,12 +189,14 @@ func (f *Form) rows() (rows [][]*cell) {
 
 // Step moves the focus by some inputs, round the ends.
 func (f *Form) Step(by int) {
+	f.focus.word = ""
 	cells := slices.Concat(f.rows()...)
 	f.focus = cells[(slices.Index(cells, f.focus)+by+len(cells))%len(cells)]
 }
 
 // StepRow moves the focus by some rows, round the ends.
 func (f *Form) StepRow(by int) {
+	f.focus.word = ""
 	rows := f.rows()
 	at := slices.IndexFunc(rows, func(row []*cell) bool { return slices.Contains(row, f.focus) })
 	next := rows[(at+by+len(rows))%len(rows)]

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,12 +19,14 @@ import (
 type Input struct {
 	// Placeholder shows while it is empty.
 	Placeholder string
-	// Choices, if set, are its only values.
+	// Choices, if set, are the values that it offers. A typed word that begins none of them stays as it is, to be refused.
 	Choices []string
 	Hidden  bool
 
 	// The editor only edits. Drawing is done here, where wide characters and the terminal's own cursor line up.
 	editor textinput.Model
+	// word is what has been typed so far to name a choice.
+	word string
 }
 
 // NewInput returns an input that holds text.
@@ -63,6 +66,7 @@ func (in *Input) Text() string { return fromEditor(in.editor.Value()) }
 
 // Set replaces the text, and puts the cursor at its end.
 func (in *Input) Set(text string) {
+	in.word = ""
 	in.editor.SetValue(toEditor(text))
 	in.editor.CursorEnd()
 }
@@ -100,7 +104,7 @@ func (in *Input) Update(msg tea.Msg) bool {
 	return in.Text() != before
 }
 
-// choose moves among the choices by arrows or space, or to the next that starts with a typed letter.
+// choose moves among the choices by arrows or space, or to the one that a typed word begins.
 func (in *Input) choose(key tea.KeyPressMsg) {
 	at, count := slices.Index(in.Choices, in.Text()), len(in.Choices)
 	switch key.String() {
@@ -111,13 +115,31 @@ func (in *Input) choose(key tea.KeyPressMsg) {
 	case "backspace", "delete", "ctrl+u":
 		in.Set("")
 	default:
-		for step := 1; step <= count && key.Text != ""; step++ {
-			if choice := in.Choices[(at+step)%count]; strings.HasPrefix(choice, key.Text) {
-				in.Set(choice)
-				return
-			}
+		if key.Text != "" {
+			in.spell(key.Text, at)
 		}
 	}
+}
+
+// spell adds a letter to the word. A first letter that is typed again goes on to the next choice that starts with it.
+func (in *Input) spell(letter string, at int) {
+	word := in.word + letter
+	find := func(choices []string) string {
+		begins := func(choice string) bool { return strings.HasPrefix(strings.ToLower(choice), strings.ToLower(word)) }
+		if found := slices.IndexFunc(choices, begins); found >= 0 {
+			return choices[found]
+		}
+		return ""
+	}
+	choice := find(in.Choices)
+	if slices.Contains(in.Choices, word) {
+		choice = word
+	} else if choice == "" && in.word == letter {
+		word = letter
+		choice = find(slices.Concat(in.Choices[at+1:], in.Choices))
+	}
+	in.Set(cmp.Or(choice, word))
+	in.word = word
 }
 
 func dots(text string) string { return strings.Repeat("•", len([]rune(text))) }
