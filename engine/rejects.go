@@ -20,9 +20,12 @@ type rejected struct {
 	writer *csv.Writer
 }
 
+// RejectsHint is the hint of the note that counts rejected rows.
+const RejectsHint = "--rejects writes them to a file"
+
 // Reject records a row that is left out of the result, as its text. A step rejects its rows in their order.
 func (l *Log) Reject(at Position, reason, row string) error {
-	l.Add(at, diag.Countf(1, "row", "rejected %s").AsWarning().Hintf("--rejects writes them to a file"))
+	l.Add(at, diag.Countf(1, "row", "rejected %s").AsWarning().Hintf(RejectsHint))
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
 	rows := l.rejects

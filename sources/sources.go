@@ -52,6 +52,8 @@ type Input struct {
 	Detected spec.Map[string]
 	// Reads holds the places that it reads, in the form of Output.Writes.
 	Reads []string
+	// Verify fails if a file has changed since it was opened, and notes one that has only grown. It may be nil.
+	Verify func(log *engine.Log) error
 	// JSON returns the text of a source that reads JSON: its first file or page. It is nil for any other.
 	JSON func(ctx context.Context) (extract.Text, error)
 	// Close may be called while rows are still being read.

@@ -70,14 +70,6 @@ func (d *document) upTo(r *recipe.Recipe, stage int) *recipe.Recipe {
 	return d.withTable(r, table.WithSteps(table.Steps[:stage]))
 }
 
-// withSource returns the recipe with another source. While none is open, it is a new one.
-func (d *document) withSource(source recipe.Source) *recipe.Recipe {
-	if !d.isOpen() {
-		return recipe.New(source)
-	}
-	return d.withTable(d.recipe(), d.table().WithSource(source))
-}
-
 // selectedFields returns the selected step's fields if it is an enabled one of a kind, and otherwise nil.
 func (d *document) selectedFields(kind string) *spec.Value {
 	if d.stage == 0 {

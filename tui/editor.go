@@ -225,3 +225,11 @@ func (p draftPreviewer) Force(fields *spec.Value) tea.Cmd { return p.editor.try(
 func (p draftPreviewer) Active() bool { return p.editor.draft != nil }
 
 func (p draftPreviewer) Revert() tea.Cmd { return p.editor.try(nil) }
+
+// withSource returns the recipe with another source. Those that read the same file move with it. While none is open, it is a new recipe.
+func (e *editor) withSource(source recipe.Source) *recipe.Recipe {
+	if !e.isOpen() {
+		return recipe.New(source)
+	}
+	return e.withTable(e.recipe(), e.table().WithSource(source)).MovedAlong(e.recipe(), e.set)
+}

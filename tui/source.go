@@ -113,7 +113,7 @@ func (s *sourceEditor) redirect(chosen recipe.Source) tea.Cmd {
 	param, isParam := fileParam(e.recipe(), old)
 	if _, overridden := e.set[param.Name]; isParam && !overridden {
 		param.Default = path
-		return e.accept(&draft{e.recipe().WithParam(param), e.stage})
+		return e.accept(&draft{e.recipe().WithParam(param).MovedAlong(e.recipe(), e.set), e.stage})
 	}
 	return s.use(old.Redirect(chosen.Fields))
 }

@@ -36,8 +36,8 @@ func schemaCommand() *cobra.Command {
 		Use:   "schema",
 		Short: "Print the JSON Schema of a recipe, for editors",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			encoder := json.NewEncoder(newStdout())
+		RunE: func(command *cobra.Command, _ []string) error {
+			encoder := json.NewEncoder(newStdout(command.Context()))
 			encoder.SetIndent("", "  ")
 			encoder.SetEscapeHTML(false)
 			return encoder.Encode(recipe.Schema())
@@ -56,7 +56,7 @@ func manCommand() *cobra.Command {
 				return err
 			}
 			page = page.WithSection("Exit status", "0 done; 1 the data or the outside world failed; 2 the call or the recipe is wrong; 130 interrupted.")
-			_, err = fmt.Fprintln(newStdout(), page.Build(roff.NewDocument()))
+			_, err = fmt.Fprintln(newStdout(command.Context()), page.Build(roff.NewDocument()))
 			return err
 		},
 	}

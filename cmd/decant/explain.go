@@ -38,7 +38,7 @@ func explainCommand() *cobra.Command {
 		defer p.Close()
 		plan, err := replay.Explain(command.Context(), p, r)
 		if err == nil {
-			_, err = io.WriteString(newStdout(), plan)
+			_, err = io.WriteString(newStdout(command.Context()), plan)
 		}
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -11,6 +12,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/internal/blocking"
 	"decant/internal/paths"
 	"decant/sessions/planner"
 	"decant/sessions/recipe"
@@ -87,7 +89,7 @@ func parseMemory(text string) (int64, error) {
 }
 
 func (f *recipeFlags) options(ctx context.Context) (options planner.Options, err error) {
-	options = planner.Options{Files: content.NewFiles(ctx, os.Stdin), Stdout: newStdout()}
+	options = planner.Options{Files: content.NewFiles(ctx, os.Stdin), Stdout: newStdout(ctx)}
 	options.Set, err = parseSet(f.set)
 	if err != nil {
 		return options, err
@@ -101,15 +103,23 @@ func (f *recipeFlags) options(ctx context.Context) (options planner.Options, err
 }
 
 // recipe loads the named recipe, or makes one for the named input, and applies the flags.
-func (f *recipeFlags) recipe(name string) (*recipe.Recipe, error) {
-	r, err := f.load(name)
+func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]string) (*recipe.Recipe, error) {
+	r, err := blocking.Call(ctx, func() (*recipe.Recipe, error) { return f.load(name) })
 	if err != nil {
 		return nil, err
 	}
-	table := r.Main()
-	if f.input != "" {
-		table.Source = table.Source.Redirect(place(f.input, r))
+	if main := r.Main(); f.input != "" {
+		r = r.WithMain(main.WithSource(main.Source.Redirect(place(f.input, r)))).MovedAlong(r, set)
 	}
+	// These tell how the file is written, and not which part of it to read, so they hold for whatever source reads it.
+	for _, flag := range sourceFlags {
+		if f.flags.Changed(flag.flag) && slices.Contains([]string{"format", "encoding", "delimiter"}, flag.field) {
+			r = r.MapMainPlace(set, func(s recipe.Source) recipe.Source {
+				return s.WithText(flag.field, f.flags.Lookup(flag.flag).Value.String())
+			})
+		}
+	}
+	table := r.Main()
 	// A table and a query exclude each other, so a flag for one takes the recipe's other away.
 	if f.flags.Changed("table") || f.flags.Changed("query") {
 		table.Source.Fields = table.Source.Fields.Without("table", "query")
@@ -152,6 +162,6 @@ func (f *recipeFlags) open(ctx context.Context, name string) (planner.Options, *
 	if err != nil {
 		return options, nil, err
 	}
-	r, err := f.recipe(name)
+	r, err := f.recipe(ctx, name, options.Set)
 	return options, r, err
 }

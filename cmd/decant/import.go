@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -36,7 +37,7 @@ func importCommand() *cobra.Command {
 			return err
 		}
 		if *output == "" {
-			return printImported(imported)
+			return printImported(newStdout(command.Context()), imported)
 		}
 		return saveImported(imported, *output, *force)
 	}
@@ -61,14 +62,14 @@ func importKettle(path string, values map[string]string) (*kettle.Imported, erro
 	return imported, nil
 }
 
-func printImported(imported *kettle.Imported) error {
+func printImported(w io.Writer, imported *kettle.Imported) error {
 	if len(imported.Ends) > 1 {
 		return diag.Usagef("the transformation has %d ends, and each gets a recipe", len(imported.Ends)).
 			Hintf("name the first with -o")
 	}
 	text, err := imported.Ends[0].Recipe.MovedTo("recipe.yaml").Text()
 	if err == nil {
-		_, err = newStdout().Write(text)
+		_, err = w.Write(text)
 	}
 	return err
 }

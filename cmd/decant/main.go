@@ -7,11 +7,13 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"decant/engine/diag"
 	"decant/internal/atomicfile"
+	"decant/internal/blocking"
 )
 
 // The exit statuses.
@@ -27,9 +29,10 @@ func main() { os.Exit(execute()) }
 func execute() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	// A closed pipe becomes an error, so that temporary files are still removed.
-	signal.Ignore(syscall.SIGPIPE)
+	// A second signal ends the process at once, but not one that comes with the first, as timeout sends it.
+	context.AfterFunc(ctx, func() { time.AfterFunc(100*time.Millisecond, stop) })
+	// A closed pipe or a limit on file size becomes an error, so that temporary files are still removed.
+	signal.Ignore(syscall.SIGPIPE, syscall.SIGXFSZ)
 
 	started := false
 	root := rootCommand()
@@ -41,7 +44,9 @@ func execute() int {
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
-	complain(err)
+	if blocking.Do(ctx, func() error { complain(err); return nil }) != nil {
+		return exitInterrupted
+	}
 	if !started || diag.AsUsage(err) != nil {
 		return exitUsage
 	}

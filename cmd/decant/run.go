@@ -8,12 +8,16 @@ import (
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
+	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/internal/blocking"
+	"decant/internal/paths"
 	"decant/sessions/live"
 	"decant/sessions/planner"
 	"decant/sessions/recipe"
 	"decant/sessions/replay"
+	"decant/sources/database"
 )
 
 type runFlags struct {
@@ -48,6 +52,10 @@ func (f *runFlags) run(ctx context.Context, name string) error {
 		return err
 	}
 	r = f.withOutput(r)
+	if f.replay.Rejects != "" && paths.SameFile(f.replay.Rejects, outputDatabaseFile(r, options.Set)) {
+		return diag.Usagef("the rejects file %s is also the output's database", f.replay.Rejects).Hintf("write to another name")
+	}
+	tell := func(notes []diag.Note) { f.tell(ctx, notes) }
 	prompt := &passwordPrompt{}
 	if canPrompt() {
 		options.AskPassword = prompt.ask
@@ -69,6 +77,23 @@ func (f *runFlags) run(ctx context.Context, name string) error {
 	err = withProgress(&report, options.Files, hidden, func() error { return replay.Run(ctx, p, r, f.replay, &report) })
 	tell(report.Notes)
 	return err
+}
+
+// outputDatabaseFile returns the SQLite file that a recipe writes to, or nothing. The run reports any fault of the recipe.
+func outputDatabaseFile(r *recipe.Recipe, set map[string]string) string {
+	settings, _ := r.Settings(set)
+	address, _ := database.AddressOf(r.Output().Fields, settings.Params)
+	return address.File
+}
+
+// tell shows a run's notes, without advice that it has taken already.
+func (f *runFlags) tell(ctx context.Context, notes []diag.Note) {
+	for i, note := range notes {
+		if note.Hint == engine.RejectsHint && f.replay.Rejects != "" {
+			notes[i] = note.Hintf("see %s", f.replay.Rejects)
+		}
+	}
+	_ = blocking.Do(ctx, func() error { tell(notes); return nil }) // nobody reads what it fails to tell
 }
 
 func (f *runFlags) withOutput(r *recipe.Recipe) *recipe.Recipe {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/internal/atomicfile"
+	"decant/internal/blocking"
 )
 
 // say writes a line to standard error. Names and cells in it never act on the terminal.
@@ -47,7 +49,14 @@ type stdout struct {
 	terminal bool
 }
 
-func newStdout() io.Writer { return stdout{terminal: term.IsTerminal(os.Stdout.Fd())} }
+// newStdout returns standard output. ctx ends a wait for its reader.
+func newStdout(ctx context.Context) io.Writer {
+	out := stdout{terminal: term.IsTerminal(os.Stdout.Fd())}
+	if info, err := os.Stdout.Stat(); err == nil && info.Mode().IsRegular() {
+		return out
+	}
+	return blocking.Writer(ctx, out)
+}
 
 func (s stdout) Write(p []byte) (int, error) {
 	shown := p

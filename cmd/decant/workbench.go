@@ -38,7 +38,7 @@ func workbenchCommand() *cobra.Command {
 			}
 			start.Options.Set = nil // they are the recipe's defaults now
 		} else if len(args) > 0 {
-			start.Recipe, err = f.recipe(args[0])
+			start.Recipe, err = f.recipe(command.Context(), args[0], start.Options.Set)
 			if err != nil {
 				return err
 			}

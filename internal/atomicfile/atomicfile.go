@@ -2,65 +2,52 @@
 package atomicfile
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"syscall"
 
 	"github.com/google/renameio/v2"
 
+	"decant/internal/blocking"
+	"decant/internal/paths"
 	"decant/internal/scratch"
 )
 
 // ErrReaderLeft says that whoever read a pipe has closed it.
 var ErrReaderLeft = errors.New("the pipe was closed")
 
-// ownDescriptor matches the path of a file that this process was started with, as /dev/stdout leads to.
-var ownDescriptor = regexp.MustCompile(`^/(?:dev|proc/(?:self|` + strconv.Itoa(os.Getpid()) + `))/fd/(\d+)$`)
-
-// follow returns where a path's symbolic links lead, even if nothing is there yet, or else the descriptor that they name.
-func follow(path string) (target string, descriptor int) {
-	const maxLinks = 40
-	for range maxLinks {
-		if match := ownDescriptor.FindStringSubmatch(path); match != nil {
-			descriptor, _ = strconv.Atoi(match[1])
-			return path, descriptor
-		}
-		link, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(link) {
-			link = filepath.Join(folder, link)
-		}
-		path = link
-	}
-	return path, -1
-}
-
 // Replaceable reports whether Write is all or nothing for a path. A device, a pipe
 // or an open descriptor can only be written as rows come.
 func Replaceable(path string) bool {
-	target, descriptor := follow(path)
+	target, descriptor := paths.Follow(path)
 	info, err := os.Stat(target)
 	return descriptor < 0 && (errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular())
 }
 
 // Write gives path the content that write produces. It follows a symbolic link and
-// keeps an existing file's mode and owner; a new file gets mode, less the umask.
+// keeps an existing file's mode and owner; a new file gets mode, less the umask. It refuses a read-only file.
 func Write(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	target, descriptor := follow(path)
+	return WriteContext(context.Background(), path, mode, write)
+}
+
+// WriteContext is Write for a path that may be a pipe. ctx ends a wait for its reader.
+func WriteContext(ctx context.Context, path string, mode fs.FileMode, write func(io.Writer) error) error {
+	target, descriptor := paths.Follow(path)
 	if !Replaceable(path) {
-		file, err := openInPlace(target, descriptor)
+		file, err := blocking.Call(ctx, func() (*os.File, error) { return openInPlace(target, descriptor) })
 		if err != nil {
 			return Explain(path, err)
 		}
-		return errors.Join(write(named{file, path}), file.Close())
+		return errors.Join(write(named{blocking.Writer(ctx, file), path}), file.Close())
+	}
+	old, missing := os.Stat(target)
+	if missing == nil && old.Mode().Perm()&0o222 == 0 { // a rename would not ask
+		return Explain(path, errors.New("the file is read-only"))
 	}
 	// The new content grows beside the old, since a rename cannot cross file systems.
 	folder, err := scratch.NewFolderIn(filepath.Dir(target))
@@ -74,7 +61,7 @@ func Write(path string, mode fs.FileMode, write func(io.Writer) error) error {
 		return Explain(path, err)
 	}
 	defer pending.Cleanup() //nolint:errcheck // the write's own error says more
-	if old, err := os.Stat(target); err == nil {
+	if missing == nil {
 		owner := old.Sys().(*syscall.Stat_t)
 		// Only root may give a file away, and others may still keep its group.
 		_ = pending.Chown(-1, int(owner.Gid))

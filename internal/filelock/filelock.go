@@ -3,9 +3,12 @@
 package filelock
 
 import (
+	"context"
 	"errors"
 	"os"
 	"syscall"
+
+	"decant/internal/blocking"
 )
 
 // ErrHeld says that another open file holds the lock.
@@ -20,8 +23,10 @@ func Try(file *os.File) error {
 	return err
 }
 
-// Wait locks a file, once whoever holds the lock has let go.
-func Wait(file *os.File) error { return flock(file, syscall.LOCK_EX) }
+// Wait locks a file, once whoever holds the lock has let go. ctx ends the wait, and the file then has to be closed.
+func Wait(ctx context.Context, file *os.File) error {
+	return blocking.Do(ctx, func() error { return flock(file, syscall.LOCK_EX) })
+}
 
 func flock(file *os.File, how int) error {
 	for {

@@ -24,7 +24,7 @@ func TestALockEndsWithItsFile(t *testing.T) {
 		t.Fatalf("a second lock gave %v", err)
 	}
 	waited := make(chan error)
-	go func() { waited <- Wait(second) }()
+	go func() { waited <- Wait(t.Context(), second) }()
 	if err := errors.Join(first.Close(), <-waited); err != nil {
 		t.Fatal(err)
 	}

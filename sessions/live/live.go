@@ -42,6 +42,8 @@ type follower struct {
 	zone    *time.Location
 	feed    *sources.Feed
 	journal *journal.Journal
+	// interrupted ends a wait for the output, even in a window that goes on after an interrupt.
+	interrupted context.Context
 
 	stream     io.Writer // an output that is no plain file, once it is open
 	streamFile *os.File
@@ -56,7 +58,7 @@ func Follow(ctx context.Context, r *recipe.Recipe, options Options) error {
 	}
 	p := planner.New(ctx, options.Planner)
 	defer p.Close()
-	f := &follower{Options: options, recipe: r}
+	f := &follower{Options: options, recipe: r, interrupted: ctx}
 	if err := f.open(ctx, p); err != nil {
 		return err
 	}
@@ -125,7 +127,10 @@ func (f *follower) resume() error {
 	defer func() { f.Tell(log.Notes()) }()
 	found, err := f.journal.Load()
 	if found {
-		err = f.journal.Recover(log)
+		err = f.journal.Recover(f.interrupted, log)
+	}
+	if err := f.interrupted.Err(); err != nil {
+		return err
 	}
 	if f.FromStart { // which is also the cure for a state that cannot be used
 		return f.journal.Reset()

@@ -11,6 +11,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/internal/atomicfile"
+	"decant/internal/blocking"
 	"decant/sessions/planner"
 	"decant/sessions/replay"
 	"decant/sources"
@@ -80,17 +81,17 @@ func (f *follower) writeText(ctx context.Context, output *sources.Appending, sch
 		if err != nil {
 			return err
 		}
-		return f.journal.Append(output.Writes, int64(header.Len()), size)
+		return f.journal.Append(f.interrupted, output.Writes, int64(header.Len()), size)
 	}
 	w := &skipping{Writer: f.stream, skip: header.Len()}
 	if f.stream == nil {
 		f.stream = f.Planner.Stdout
 		if output.Writes != "" {
-			f.streamFile, err = os.OpenFile(output.Writes, os.O_WRONLY|os.O_APPEND, 0)
+			f.streamFile, err = f.openToAppend(output.Writes, 0)
 			if err != nil {
 				return atomicfile.Explain(output.Writes, err)
 			}
-			f.stream = f.streamFile
+			f.stream = blocking.Writer(f.interrupted, f.streamFile)
 		}
 		w = &skipping{Writer: f.stream}
 	}
@@ -110,13 +111,17 @@ func (f *follower) addRejects(log *engine.Log) error {
 	if info, err := os.Stat(path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular() && f.rejecting) {
 		_ = log.Fresh().WriteRejects(&header) // a buffer takes any write
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := f.openToAppend(path, os.O_CREATE)
 	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
 	f.rejecting = true
-	err = log.WriteRejects(&skipping{Writer: file, skip: header.Len()})
+	err = log.WriteRejects(&skipping{Writer: blocking.Writer(f.interrupted, file), skip: header.Len()})
 	return atomicfile.Explain(path, errors.Join(err, file.Close()))
+}
+
+func (f *follower) openToAppend(path string, flags int) (*os.File, error) {
+	return blocking.Call(f.interrupted, func() (*os.File, error) { return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|flags, 0o666) })
 }
 
 // skipping leaves out the first bytes that are written to it.

@@ -4,8 +4,6 @@ package replay
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -89,6 +87,9 @@ func settle(
 	if err != nil {
 		return scope.Locate(output.Fields, "output", err)
 	}
+	if !p.Options.KeepRows { // kept rows were verified as they were read, and outlive their files
+		writer = verifying(writer, scope)
+	}
 	table, err := r.Table(output.From)
 	if err != nil {
 		return err
@@ -102,6 +103,27 @@ func settle(
 	return scope.Settle(ctx, goal, func(plan planner.Plan) error { return use(ctx, plan, writer) })
 }
 
+// verifying returns a writer that gives its output up if a source has changed by the last row, however much of it was read.
+func verifying(writer *sources.Writer, scope *planner.Scope) *sources.Writer {
+	verify := func(log *engine.Log) error {
+		for _, table := range scope.Recipe.AllTables() {
+			if input := scope.Opened(table.Source); input != nil && input.Verify != nil {
+				if err := input.Verify(log); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	verified := *writer
+	verified.Run = func(ctx context.Context, plan rel.Node, pass engine.Pass, watch sources.Watch) error {
+		return writer.Run(ctx, plan, pass, func(rows engine.Stream) engine.Stream {
+			return watch(rows.AfterFinish(func() error { return verify(pass.Log) }))
+		})
+	}
+	return &verified
+}
+
 // Write runs a plan into its output.
 func Write(ctx context.Context, plan planner.Plan, writer *sources.Writer, options Options, report *Report) error {
 	report.Rows.Store(0)
@@ -110,16 +132,16 @@ func Write(ctx context.Context, plan planner.Plan, writer *sources.Writer, optio
 		return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 			report.Rows.Add(int64(b.Rows))
 			return emit(b)
-		}).AfterFinish(func() error { return conclude(log, options) })
+		}).AfterFinish(func() error { return conclude(ctx, log, options) })
 	})
 	report.Output, report.Notes = writer.Name, log.Notes()
 	return err
 }
 
 // conclude runs after the last row, while the output can still be given up.
-func conclude(log *engine.Log, options Options) error {
+func conclude(ctx context.Context, log *engine.Log, options Options) error {
 	if options.Rejects != "" {
-		if err := atomicfile.Write(options.Rejects, 0o666, log.WriteRejects); err != nil {
+		if err := atomicfile.WriteContext(ctx, options.Rejects, 0o666, log.WriteRejects); err != nil {
 			return err
 		}
 	}
@@ -128,27 +150,4 @@ func conclude(log *engine.Log, options Options) error {
 		return fmt.Errorf("stopped by --strict after %s", diag.Count(len(warnings), "warning"))
 	}
 	return nil
-}
-
-// RefuseOverwrite returns an error if the output or the rejects file is one of the inputs, or if they are one file.
-func RefuseOverwrite(inputs []string, output *sources.Output, options Options) error {
-	if among(inputs, output.Writes) {
-		return diag.Usagef("the output %s is also an input", output.Name).Hintf("write to another name")
-	}
-	if among(slices.Concat(inputs, []string{output.Writes}), options.Rejects) {
-		return diag.Usagef("the rejects file %s is also an input or the output", options.Rejects).Hintf("write to another name")
-	}
-	return nil
-}
-
-// among reports whether a place is one of some others: the same file, or else the same name.
-func among(places []string, place string) bool {
-	file, err := os.Stat(place)
-	return place != "" && slices.ContainsFunc(places, func(other string) bool {
-		otherFile, _ := os.Stat(other) // it is nil for what is no file
-		if err != nil {
-			return filepath.Clean(other) == filepath.Clean(place)
-		}
-		return file.Mode().IsRegular() && os.SameFile(file, otherFile)
-	})
 }

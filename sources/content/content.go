@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"sort"
 )
 
@@ -18,19 +17,6 @@ type Content interface {
 	// Forget says that nothing before an offset will be read again.
 	Forget(before int64)
 }
-
-type file struct {
-	*os.File
-	gauge *gauge
-}
-
-func (f file) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := f.File.ReadAt(p, offset)
-	f.gauge.note(offset, n)
-	return n, err
-}
-
-func (file) Forget(int64) {}
 
 // Start returns up to size bytes from the start of c.
 func Start(c io.ReaderAt, size int) ([]byte, error) {
@@ -80,15 +66,13 @@ func (b borrowed) Forget(before int64) {
 	}
 }
 
-// Path returns the path of the regular file that c is, or nothing.
+// Path returns the path of the regular file that c is, or nothing. Whoever reads by it needs Snapshot.VerifyLent.
 func Path(c Content) string {
 	switch c := c.(type) {
 	case borrowed:
 		return Path(c.Content)
-	case file:
-		return c.Name()
-	case lightFile:
-		return c.path
+	case *Snapshot:
+		return c.lend()
 	}
 	return ""
 }

@@ -1,14 +1,18 @@
 package content
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"sync"
 	"sync/atomic"
+
+	"decant/internal/blocking"
 )
 
 // Stdin is the path that stands for standard input.
@@ -22,13 +26,13 @@ type Files struct {
 	arrived arrivals
 
 	mu     sync.Mutex
-	pipes  map[string]Content
+	pipes  map[string]*pipe
 	gauges sync.Map // a *gauge for the path of each regular file
 }
 
 // NewFiles returns a Files whose pipes are read until ctx ends. stdin may be nil.
 func NewFiles(ctx context.Context, stdin *os.File) *Files {
-	return &Files{ctx: ctx, stdin: stdin, pipes: map[string]Content{}}
+	return &Files{ctx: ctx, stdin: stdin, pipes: map[string]*pipe{}}
 }
 
 // Stdin returns standard input, for a reader that takes all of it for itself.
@@ -38,18 +42,22 @@ func (f *Files) Stdin() *os.File { return f.stdin }
 func (f *Files) Open(path string) (Content, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if pipe := f.pipes[path]; pipe != nil {
-		return pipe, nil
+	if known := f.pipes[path]; known != nil {
+		known.shared.Store(true)
+		return known, nil
 	}
 	if path == Stdin && f.stdin == nil {
 		return nil, errors.New("there is no standard input to read")
 	}
 	if path == Stdin {
-		return f.addPipe(path, f.stdin), nil
+		return f.addPipe(path, f.stdinStream()), nil
 	}
-	opened, err := os.Open(path)
+	opened, err := blocking.Call(f.ctx, func() (*os.File, error) { return os.Open(path) })
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("%s: %w", path, failure.Err)
+	}
+	if err != nil {
+		return nil, err
 	}
 	info, err := opened.Stat()
 	switch {
@@ -60,13 +68,53 @@ func (f *Files) Open(path string) (Content, error) {
 	case !info.Mode().IsRegular():
 		return f.addPipe(path, opened), nil
 	}
-	return file{opened, f.newGauge(path, info.Size())}, nil
+	snapshot, err := newSnapshot(path, opened, info, f.newGauge(path, info.Size()))
+	if err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	snapshot.kept = opened
+	return snapshot, nil
+}
+
+// stdinStream returns standard input. If the shell has opened a file for it, that is read as a snapshot.
+func (f *Files) stdinStream() io.ReadCloser {
+	info, err := f.stdin.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return f.stdin
+	}
+	offset, seekErr := f.stdin.Seek(0, io.SeekCurrent)
+	snapshot, err := newSnapshot("stdin", f.stdin, info, &gauge{})
+	if err != nil || seekErr != nil {
+		return f.stdin // reading it tells what is wrong
+	}
+	snapshot.kept = f.stdin
+	return io.NopCloser(io.MultiReader(io.NewSectionReader(snapshot, offset, math.MaxInt64-offset), verifiedEnd{snapshot}))
+}
+
+// verifiedEnd is the end of a stream that was read from a snapshot.
+type verifiedEnd struct{ *Snapshot }
+
+func (v verifiedEnd) Read([]byte) (int, error) {
+	_, err := v.Verify()
+	return 0, cmp.Or(err, io.EOF)
 }
 
 // addPipe starts to spool a stream, which Open then gives for path. The caller holds the lock.
 func (f *Files) addPipe(path string, stream io.ReadCloser) Content {
-	f.pipes[path] = Borrow(Spool(f.ctx, stream), false)
+	f.pipes[path] = &pipe{Content: Borrow(Spool(f.ctx, stream), false)}
 	return f.pipes[path]
+}
+
+// pipe is a spooled stream. Once a second source has opened it, it forgets nothing.
+type pipe struct {
+	Content
+	shared atomic.Bool
+}
+
+func (p *pipe) Forget(before int64) {
+	if !p.shared.Load() {
+		p.Content.Forget(before)
+	}
 }
 
 // gauge tells how far the latest read of a file has got.
@@ -104,7 +152,7 @@ func (f *Files) Progress() (done, total int64) {
 }
 
 // OpenLightly returns the content of a regular file. It holds a descriptor only during a read, so a glob can open any number.
-func (f *Files) OpenLightly(path string) (Content, error) {
+func (f *Files) OpenLightly(path string) (*Snapshot, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -112,27 +160,10 @@ func (f *Files) OpenLightly(path string) (Content, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
-	return lightFile{path, info, f.newGauge(path, info.Size())}, nil
-}
-
-type lightFile struct {
-	path  string
-	info  fs.FileInfo
-	gauge *gauge
-}
-
-func (f lightFile) ReadAt(p []byte, offset int64) (int, error) {
-	opened, err := os.Open(f.path)
+	opened, err := os.Open(path)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer opened.Close() //nolint:errcheck // it is only read
-	if info, err := opened.Stat(); err != nil || !os.SameFile(info, f.info) {
-		return 0, fmt.Errorf("%s was replaced while it was being read", f.path)
-	}
-	return file{opened, f.gauge}.ReadAt(p, offset)
+	return newSnapshot(path, opened, info, f.newGauge(path, info.Size()))
 }
-
-func (lightFile) Close() error { return nil }
-
-func (lightFile) Forget(int64) {}

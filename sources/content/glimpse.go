@@ -28,7 +28,7 @@ func (f *Files) WatchStdin() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.pipes[Stdin] == nil && f.stdin != nil {
-		f.addPipe(Stdin, io.NopCloser(io.TeeReader(f.stdin, &f.arrived)))
+		f.addPipe(Stdin, io.NopCloser(io.TeeReader(f.stdinStream(), &f.arrived)))
 	}
 }
 

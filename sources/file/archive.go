@@ -48,7 +48,7 @@ func (s *Source) members(ctx context.Context, archive document) ([]document, err
 		}
 		d := document{
 			env: archive.env, origin: archive.env.Origins.Named(archive.origin.Name + "/" + names[i]),
-			short: archive.short + "/" + names[i], encoding: archive.encoding,
+			short: archive.short + "/" + names[i], encoding: archive.encoding, file: archive.file,
 		}
 		d.stored = func(ctx context.Context, _ bool) (content.Content, error) {
 			return content.OpenMember(ctx, member, archive.origin.Name)

@@ -19,14 +19,17 @@ type document struct {
 	// short is the name that tells the format by its extension, and fills the file column.
 	short string
 	// stored opens its bytes as they are stored. With keep, a pipe keeps them for a later pass.
-	stored   func(ctx context.Context, keep bool) (content.Content, error)
+	stored func(ctx context.Context, keep bool) (content.Content, error)
+	// file is the regular file that those bytes are in, if any.
+	file     *content.Snapshot
 	encoding content.Encoding
 	format   *formats.Format // nil until it is known
 	detected spec.Map[string]
 }
 
 func documentOf(env sources.Env, c content.Content, origin engine.Origin, short string) document {
-	return document{env: env, origin: origin, short: short, stored: func(_ context.Context, keep bool) (content.Content, error) {
+	file, _ := c.(*content.Snapshot)
+	return document{env: env, origin: origin, short: short, file: file, stored: func(_ context.Context, keep bool) (content.Content, error) {
 		return content.Borrow(c, keep), nil
 	}}
 }
@@ -59,5 +62,5 @@ func peek[T any](ctx context.Context, d document, look func(content.Content) (T,
 	}
 	seen, err = look(c)
 	d.env.Files.Rewind(d.origin.Name)
-	return seen, cmp.Or(err, c.Close())
+	return seen, cmp.Or(d.orChanged(err), c.Close())
 }

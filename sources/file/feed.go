@@ -12,6 +12,8 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/internal/blocking"
+	"decant/internal/paths"
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/formats"
@@ -49,7 +51,7 @@ type growingText struct {
 func (t *growingText) pipeFeed(open func() (*os.File, error)) *sources.Feed {
 	feed := &sources.Feed{}
 	feed.Start = func(sources.Position) error {
-		stream, err := open()
+		stream, err := blocking.Call(t.ctx, open)
 		if err != nil {
 			return err
 		}
@@ -112,6 +114,9 @@ func (t *growingText) cut(ctx context.Context, env sources.Env, part *tail.Part)
 	origin := env.Origins.Named(t.name)
 	origin.Start += engine.Position(part.Skipped)
 	input := &sources.Input{Name: t.name, Reads: []string{string(source.File)}, Close: func() {}}
+	if source.File == sources.Stdio {
+		input.Reads = []string{paths.Stdin}
+	}
 	return sources.Cut{Input: input, Ragged: t.growth.Ragged}, source.Read(ctx, env, content.Held(part), origin, input)
 }
 

@@ -51,15 +51,15 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	output := &sources.Output{
 		Name: path, Writes: path, Use: o.FileFormat().Use, Locates: encoder.Locates, Atomic: atomicfile.Replaceable(path),
 	}
-	open := func(write func(io.Writer) error) error {
-		return atomicfile.Write(path, 0o666, func(w io.Writer) error { return content.Compress(w, path, write) })
+	open := func(ctx context.Context, write func(io.Writer) error) error {
+		return atomicfile.WriteContext(ctx, path, 0o666, func(w io.Writer) error { return content.Compress(w, path, write) })
 	}
 	if path == sources.Stdio {
 		output.Name, output.Writes, output.Atomic = "standard output", "", false
-		open = func(write func(io.Writer) error) error { return write(env.Stdout) }
+		open = func(_ context.Context, write func(io.Writer) error) error { return write(env.Stdout) }
 	}
 	output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
-		return open(func(w io.Writer) error { return encoder.Encode(ctx, w, schema, rows, pass) })
+		return open(ctx, func(w io.Writer) error { return encoder.Encode(ctx, w, schema, rows, pass) })
 	}
 	return output, nil
 }

@@ -104,9 +104,9 @@ func (q *sequence) partRows(ctx context.Context, p *part, pass engine.Pass, uses
 	pass.Retain = false // the source keeps the stored bytes, so what this pass unpacks can be forgotten
 	rows, err := p.rows(ctx, c, pass, ownUses)
 	if err != nil {
-		return rows, errors.Join(err, c.Close())
+		return rows, errors.Join(p.orChanged(err), c.Close())
 	}
-	rows = rows.AfterClose(func() { _ = c.Close() }) // it was only read
+	rows = p.verified(rows).AfterClose(func() { _ = c.Close() }) // it was only read
 	if !q.fileColumn && len(p.columns) == len(from) && slices.IsSorted(from) {
 		return rows, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"decant/engine"
 	"decant/engine/infer"
 	"decant/engine/spec"
+	"decant/internal/paths"
 	"decant/sources"
 	"decant/sources/content"
 )
@@ -36,7 +37,10 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 	}
 	input := &sources.Input{Name: path, Reads: []string{path}, Close: func() { _ = opened.Close() }} // it was only read
 	if path == sources.Stdio {
-		input.Name, input.Reads = stdinName, nil
+		input.Name, input.Reads = stdinName, []string{paths.Stdin}
+	}
+	if file, ok := opened.(*content.Snapshot); ok {
+		input.Verify = verifyAll(file)
 	}
 	if err := s.Read(ctx, env, opened, env.Origins.Named(input.Name), input); err != nil {
 		return nil, errors.Join(err, opened.Close())
@@ -58,15 +62,18 @@ func (s *Source) openGlob(ctx context.Context, env sources.Env, pattern string) 
 	}
 	input := &sources.Input{Name: pattern, Close: func() {}}
 	documents := make([]document, len(names))
+	files := make([]*content.Snapshot, len(names))
 	for i, name := range names {
 		path := filepath.Join(folder, name)
 		opened, err := env.Files.OpenLightly(path)
 		if err != nil {
 			return nil, err
 		}
+		files[i] = opened
 		input.Reads = append(input.Reads, path)
 		documents[i] = documentOf(env, opened, env.Origins.Named(path), name)
 	}
+	input.Verify = verifyAll(files...)
 	if err := s.readAll(ctx, documents, input); err != nil {
 		return nil, err
 	}

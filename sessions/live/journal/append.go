@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -37,17 +38,17 @@ func (j *Journal) Stage(write func(io.Writer) error) (int64, error) {
 }
 
 // Append adds the staged window to a file, with its header only if the file is empty, and saves the state.
-func (j *Journal) Append(path string, headerSize, size int64) error {
+func (j *Journal) Append(ctx context.Context, path string, headerSize, size int64) error {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
 	}
 	p := &pending{Output: path, Header: headerSize, Size: size}
-	return withOutput(path, func(out *os.File, end int64) error { return j.appendAt(p, out, end) })
+	return withOutput(ctx, path, func(out *os.File, end int64) error { return j.appendAt(p, out, end) })
 }
 
 // Recover finishes the append that the last process left pending, if any.
-func (j *Journal) Recover(log *engine.Log) error {
+func (j *Journal) Recover(ctx context.Context, log *engine.Log) error {
 	p := j.Pending
 	if p == nil {
 		return nil
@@ -55,7 +56,7 @@ func (j *Journal) Recover(log *engine.Log) error {
 	if info, err := j.window.Stat(); err != nil || info.Size() < p.Size {
 		return diag.Errorf("the window that %s refers to is gone", j.Path).Hintf("--from-start reads the source from its start")
 	}
-	return withOutput(p.Output, func(out *os.File, end int64) error {
+	return withOutput(ctx, p.Output, func(out *os.File, end int64) error {
 		rows := j.bytesOf(p)
 		arrived := min(end-p.At, rows.Size())
 		if arrived >= 0 && startsWith(io.NewSectionReader(out, p.At, arrived), io.NewSectionReader(rows, 0, arrived)) {
@@ -67,12 +68,12 @@ func (j *Journal) Recover(log *engine.Log) error {
 }
 
 // withOutput opens a file for appending, and keeps other runs out of it meanwhile.
-func withOutput(path string, work func(out *os.File, end int64) error) error {
+func withOutput(ctx context.Context, path string, work func(out *os.File, end int64) error) error {
 	out, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return atomicfile.Explain(path, err)
 	}
-	if err := filelock.Wait(out); err != nil {
+	if err := filelock.Wait(ctx, out); err != nil {
 		return errors.Join(err, out.Close())
 	}
 	end, err := out.Seek(0, io.SeekEnd)

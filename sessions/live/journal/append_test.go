@@ -47,7 +47,7 @@ func recovered(t *testing.T, output string, at int, header, rows string) (string
 	})
 	check(err)
 	j.Pending = &pending{Output: path, At: int64(at), Header: int64(len(header)), Size: size}
-	check(j.Recover(log))
+	check(j.Recover(t.Context(), log))
 	text, err := os.ReadFile(path)
 	check(err)
 	return string(text), log.Notes()
