@@ -63,6 +63,8 @@ func (f *File) Cut(log *engine.Log) (part *Part, more bool, err error) {
 	f.drained = f.rotated
 	if part != nil {
 		f.at = Position{Offset: end, Lines: f.lines, Mark: mark(f.file, end)}
+		file, cutAt := f.file, f.at
+		part.rewritten = func() bool { return mark(file, end) != cutAt.Mark }
 	}
 	return part, f.rotated, err
 }

@@ -33,6 +33,8 @@ type Part struct {
 
 	header  []byte
 	records *io.SectionReader
+	// rewritten, if set, reports whether the text is no longer the one that was cut.
+	rewritten func() bool
 }
 
 // ReadAt implements io.ReaderAt.
@@ -46,6 +48,8 @@ func (p *Part) ReadAt(into []byte, offset int64) (int, error) {
 	size, err := p.records.ReadAt(into[copied:], at)
 	if errors.Is(err, io.EOF) && at+int64(size) < p.records.Size() {
 		err = errors.New("the input was cut short while it was being read")
+	} else if p.rewritten != nil && p.rewritten() {
+		return 0, errors.New("the input changed while it was being read")
 	}
 	return copied + size, err
 }
