@@ -1,6 +1,10 @@
 package sessions
 
-import "decant/engine/rel"
+import (
+	"slices"
+
+	"decant/engine/rel"
+)
 
 // Changes is what a step did to the columns of its input.
 type Changes struct {
@@ -43,7 +47,10 @@ func rewrittenBy(node rel.Node) map[string]bool {
 		case *rel.Aggregate:
 			fields = node.Keys
 			for _, agg := range node.Aggs {
-				names[agg.Name] = true
+				// One that has a key's name only shows that key's first spelling.
+				if !slices.ContainsFunc(fields, func(key rel.Field) bool { return key.Name == agg.Name }) {
+					names[agg.Name] = true
+				}
 			}
 		}
 		input := node.Inputs()[0].Schema()

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"decant/engine"
+	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
 )
@@ -22,7 +23,7 @@ func pivotPlan(node *rel.Pivot) rel.Node {
 	var rows rel.Node = &numbered{Unary: rel.Over(node.Input)}
 	if len(node.By) > 0 {
 		grouped := &rel.Sort{Unary: rel.Over(rows)}
-		for _, column := range node.By {
+		for _, column := range node.ByKeys {
 			grouped.Keys = append(grouped.Keys, rel.SortKey{Expr: rel.Cell{Index: column}})
 		}
 		rows = grouped
@@ -84,7 +85,7 @@ func (r run) spread(node *spread) (engine.Stream, error) {
 		return in, err
 	}
 	return engine.Produce(r.ctx, func(ctx context.Context, send func(engine.Morsel) error) error {
-		s := newSpreader(node.pivot, r.Log, send)
+		s := newSpreader(node.pivot, r.Pass, send)
 		if err := engine.Each(ctx, in, s.add); err != nil {
 			return err
 		}
@@ -104,20 +105,23 @@ type spreader struct {
 	// These describe the group at hand. Its cells are in out.Data.
 	open   bool
 	row    []engine.Cell
+	group  []engine.Cell // its keys
 	place  engine.Position
 	filled []bool // for each key
 }
 
-func newSpreader(node *rel.Pivot, log *engine.Log, send func(engine.Morsel) error) *spreader {
-	s := &spreader{Pivot: node, log: log, send: send, keys: map[string]int{}, nullKey: -1}
+func newSpreader(node *rel.Pivot, pass engine.Pass, send func(engine.Morsel) error) *spreader {
+	s := &spreader{Pivot: node, log: pass.Log, send: send, keys: map[string]int{}, nullKey: -1}
+	keyer := cells.NewKeyer(node.Input.Schema()[node.Key].Type, rel.Grouping, pass.Zone)
 	for k, key := range node.Keys {
 		if key.Null {
 			s.nullKey = k
 		} else {
-			s.keys[key.Text] = k
+			s.keys[string(keyer.Key([]byte(key.Text)))] = k
 		}
 	}
 	s.row, s.filled = make([]engine.Cell, len(node.Columns)+1), make([]bool, len(node.Keys))
+	s.group = make([]engine.Cell, len(node.By))
 	s.out = engine.NewBuilder(len(s.row))
 	return s
 }
@@ -130,7 +134,7 @@ func (s *spreader) add(b *engine.Batch) error {
 				return err
 			}
 		}
-		k, listed := s.keys[string(b.Columns[s.Key].Bytes(row))]
+		k, listed := s.keys[string(b.Columns[s.KeyKeys].Bytes(row))]
 		if b.Columns[s.Key].Cells[row].IsNull() {
 			k, listed = s.nullKey, s.nullKey >= 0
 		}
@@ -167,8 +171,9 @@ func (s *spreader) continues(b *engine.Batch, row int) bool {
 	if !s.open {
 		return false
 	}
-	for i, column := range s.By {
-		if s.row[i].IsNull() != b.Columns[column].Cells[row].IsNull() || !bytes.Equal(s.row[i].In(s.out.Data), b.Columns[column].Bytes(row)) {
+	for i, column := range s.ByKeys {
+		key := s.group[i]
+		if key.IsNull() != b.Columns[column].Cells[row].IsNull() || !bytes.Equal(key.In(s.out.Data), b.Columns[column].Bytes(row)) {
 			return false
 		}
 	}
@@ -198,6 +203,10 @@ func (s *spreader) startGroup(b *engine.Batch, row int) error {
 	}
 	for i, column := range s.By {
 		s.row[i] = s.adopt(b, column, row)
+		s.group[i] = s.row[i]
+		if s.ByKeys[i] != column {
+			s.group[i] = s.adopt(b, s.ByKeys[i], row)
+		}
 	}
 	s.row[len(s.row)-1] = s.adopt(b, len(b.Columns)-1, row)
 	s.open, s.place = true, b.Position(row)

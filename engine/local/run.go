@@ -52,6 +52,8 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		return r.extract(node)
 	case *web.Fetch:
 		return r.fetch(node)
+	case *rel.Keyed:
+		return r.keyed(node)
 	case *rel.Limit:
 		return r.limit(node)
 	case *rel.Note:

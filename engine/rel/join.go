@@ -15,7 +15,7 @@ const (
 	AntiJoin  JoinKind = "anti"
 )
 
-// Join pairs the rows whose key cells are the same text; null matches nothing.
+// Join pairs the rows whose key cells are the same text, which a Keyed below each side sees to; null matches nothing.
 // Rows come in the left's order, then the right's, with those that only the right
 // has at the end. Its columns are the left's and then, unless it only filters, the
 // right's. Names may repeat: a Project above it gives the final ones.

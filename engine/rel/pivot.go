@@ -2,14 +2,17 @@ package rel
 
 import "fmt"
 
-// Pivot gives one row for each group of rows whose By cells are the same, in order of first appearance.
+// Pivot gives one row for each group of rows whose ByKeys cells are the same, in order of first appearance.
 // Its columns are By and then, for each of Values, one for each of Keys. Two rows for one cell stop the run.
 type Pivot struct {
 	Unary
 	By     []int
 	Key    int
 	Values []int
-	Keys   []PivotKey
+	// ByKeys and KeyKeys are the columns that hold the keys of By and of Key, under Grouping. A group shows its first row's By.
+	ByKeys  []int
+	KeyKeys int
+	Keys    []PivotKey
 	// DropOthers leaves out the values of a row whose key is not among Keys. Otherwise it stops the run.
 	DropOthers bool
 	// Fill, if set, is the text of a cell that no row gives.
@@ -17,7 +20,7 @@ type Pivot struct {
 	Columns Schema
 }
 
-// PivotKey is a cell of a Pivot's key column, as read.
+// PivotKey is a cell of a Pivot's key column, in any of its spellings.
 type PivotKey struct {
 	Text string
 	Null bool
@@ -32,9 +35,11 @@ func (p *Pivot) ColumnOf(value, key int) int { return len(p.By) + value*len(p.Ke
 // Needs implements Node.
 func (p *Pivot) Needs(out []Use) [][]Use {
 	needs := p.unused()
-	needs[p.Key] = UseCell
+	needs[p.KeyKeys] = UseCell
+	needs[p.Key] = UseType
 	for i, column := range p.By {
-		needs[column] |= UseCell | out[i]
+		needs[column] |= UseType
+		needs[p.ByKeys[i]] |= UseCell
 	}
 	for v, column := range p.Values {
 		needs[column] |= UseCell

@@ -15,7 +15,7 @@ func init() {
 		Summary: "Stop the run, or reject rows, unless the data is as expected",
 		Details: "All rows are checked before the first goes on, so a failed replay writes nothing, not even to standard output. " +
 			"The error names the first row at fault. A row where the condition is null fails it. " +
-			"unique takes its columns together as one key, compares cells as read, and passes a key that has a null. " +
+			"unique takes its columns together as one key, compares cells as group does, and passes a key that has a null. " +
 			"With on_error: reject, rows at fault are left out and --rejects writes them to a file; the first row of a repeated key stays, " +
 			"and min_rows and max_rows, which count the rows that are left, still stop the run. " +
 			"A preview of the first rows is never stopped.",
@@ -70,7 +70,9 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		rules = newRules(others)
 	}
 	if len(keys) > 0 {
-		rules.unique(keys, "not unique")
+		keyed, keyColumns := withKeys(rules.in, keys)
+		rules.in = keyed
+		rules.unique(keyColumns, keys, "not unique")
 	}
 	node := rules.assert()
 	node.Reject = s.OnError == "reject"
@@ -105,15 +107,15 @@ func (r *rules) add(broken rel.Expr, reason string, show []int) {
 	r.fields = append(r.fields, rel.Field{Name: reason, Expr: broken})
 }
 
-// unique adds the rule that no row has the keys of an earlier one, unless one of them is null.
-func (r *rules) unique(keys []int, reason string) {
+// unique adds the rule that no row has the keys of an earlier one, unless one of them is null. Its message shows other columns' cells.
+func (r *rules) unique(keys, show []int, reason string) {
 	counted, isFirst := firstOfKey(r.in, keys)
 	passes := []rel.Expr{isFirst}
 	for _, key := range keys {
 		passes = append(passes, isNullCell(key))
 	}
 	r.in = counted
-	r.add(rel.Apply("not", rel.Boolean, rel.Apply("or", rel.Boolean, passes...)), reason, keys)
+	r.add(rel.Apply("not", rel.Boolean, rel.Apply("or", rel.Boolean, passes...)), reason, show)
 }
 
 func (r *rules) assert() *rel.Assert {

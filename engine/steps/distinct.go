@@ -10,7 +10,7 @@ func init() {
 		Name: "distinct", Rank: 16,
 		Summary: "Remove repeated rows",
 		Details: "Of the rows whose cells in the given columns are the same, the first is kept, whole and in its place. " +
-			"Cells are compared as read, so 1 and 1.0 differ; null is the same as null.",
+			"Cells are compared as in group, so 2025/3/4 repeats 2025-03-04 and 1,000 repeats 1000, but 1 and 1.0 differ; null is the same as null.",
 		Aliases: []string{"unique", "dedupe", "remove duplicates", "drop_duplicates", "uniq", "unique rows", "去重", "删除重复项", "去除重复记录"},
 		New:     func() Step { return &distinctStep{} },
 		Propose: func(View) *spec.Value { return spec.Mapping() },
@@ -35,6 +35,6 @@ func (s *distinctStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if len(keys) == 0 {
 		keys = all
 	}
-	counted, isFirst := firstOfKey(in, keys)
+	counted, isFirst := firstOfKey(withKeys(in, keys))
 	return pick(&rel.Filter{Unary: rel.Over(counted), Where: isFirst}, all), nil
 }

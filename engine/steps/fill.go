@@ -13,7 +13,8 @@ func init() {
 	register(Kind{
 		Name: "fill", Rank: 26,
 		Summary: "Fill nulls from the row above or below, or with a value",
-		Details: "With neither direction nor value, it fills down. With both, the value goes where nothing was found to copy.",
+		Details: "With neither direction nor value, it fills down. With both, the value goes where nothing was found to copy. " +
+			"by forms groups as in group.",
 		Aliases: []string{"fill down", "fillna", "ffill", "bfill", "if null", "default value", "merged cells", "填充", "向下填充", "空值"},
 		New:     func() Step { return &fillStep{} },
 		Propose: func(view View) *spec.Value { return proposeColumns(view).With("direction", spec.Of("down")) },
@@ -74,11 +75,12 @@ func (s *fillStep) copyNearest(in rel.Node, columns []int) (rel.Node, error) {
 	if s.Direction == "up" {
 		op = rel.FillUp
 	}
-	window := &rel.Window{Unary: rel.Over(in), Partition: by}
-	order := schema.All()
+	keyed, keys := withKeys(in, by)
+	window := &rel.Window{Unary: rel.Over(keyed), Partition: keys}
+	order, width := schema.All(), len(keyed.Schema())
 	for i, at := range columns {
 		window.Added = append(window.Added, rel.WindowColumn{Name: schema[at].Name, Op: op, Arg: schema.Ref(at)})
-		order[at] = len(schema) + i
+		order[at] = width + i
 	}
 	return pick(window, order), nil
 }

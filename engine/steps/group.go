@@ -12,6 +12,10 @@ func init() {
 		Name: "group", Rank: 13,
 		Summary: "One row for each group, with counts, sums or joined values",
 		Details: "Groups come in order of first appearance, and null is a key like any other. " +
+			"Times are compared by value, and numbers without their signs of grouping and currency; a group shows its first spelling. " +
+			"Text is compared as read. Amounts in two currencies are two keys. So are 1.1 and 1.10, " +
+			"with a warning if both are among the first 100,000 keys or so. " +
+			"count_distinct tells values apart in the same way. " +
 			"count counts rows, or a column's cells that are not null. first, last and list keep nulls; the other ops skip them. " +
 			"concat and list follow the order of the input. stddev is that of a sample. " +
 			"window adds the keys window_start and window_end; a window holds its start and not its end. " +
@@ -55,22 +59,22 @@ func (s *groupStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if len(by)+len(s.Aggregates) == 0 && s.Window == nil {
 		return nil, diag.Usagef("give columns to group by, or aggregates")
 	}
-	group := &rel.Aggregate{Unary: rel.Over(in), Keys: schema.Refs(by)}
+	var bounds []rel.Field
 	if s.Window != nil {
-		bounds, err := s.Window.bounds(schema)
+		bounds, err = s.Window.bounds(schema)
 		if err != nil {
 			return nil, err
 		}
-		group.Keys = append(group.Keys, bounds...)
 	}
+	var aggs []rel.Agg
 	for _, aggregate := range s.Aggregates {
 		agg, err := aggregate.build(schema)
 		if err != nil {
 			return nil, err
 		}
-		group.Aggs = append(group.Aggs, agg)
+		aggs = append(aggs, agg)
 	}
-	return group, nil
+	return groupBy(in, by, bounds, aggs), nil
 }
 
 func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"decant/engine"
+	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -15,7 +16,11 @@ func init() {
 	register(Kind{
 		Name: "join", Rank: 14,
 		Summary: "Bring in columns from another source, matched by keys",
-		Details: "Keys match when their cells are the same text, so 1 is not 1.0, and null matches nothing. " +
+		Details: "Numbers match numbers and times match times by value, so 3,141.40 is 3141.4, and a time with an offset is an instant. " +
+			"If the other side has both 1.1 and 1.10 the run stops, as they may be versions; types settles it. " +
+			"All else matches as text, in one Unicode form: a code such as 007, a word among numbers, " +
+			"two columns of different kinds or currencies, and two whose spelling cannot be told. If that is so of only one, the run asks. " +
+			"Null matches nothing. " +
 			"left keeps every row, inner those with a match, right every row of the other side, and full all of both; " +
 			"semi and anti keep the rows with and without a match, and add no column. " +
 			"Rows keep their order; one with several matches is repeated, and those that only the other side has come last. " +
@@ -61,8 +66,11 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 			right = withUnseenColumn(right, name)
 		}
 	}
-	join := &rel.Join{Left: in, Right: right, Kind: s.Kind, Report: s.report}
-	for _, key := range s.Keys {
+	here := &rel.Keyed{Unary: rel.Over(in), Rule: rel.Matching}
+	there := &rel.Keyed{Unary: rel.Over(right), Rule: rel.Matching, Twins: rel.StopAtTwins}
+	join := &rel.Join{Left: here, Right: there, Kind: s.Kind, Report: s.report}
+	var rightColumns []int
+	for i, key := range s.Keys {
 		left, err := key.Left.In(in.Schema())
 		if err != nil {
 			return nil, err
@@ -71,21 +79,28 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		if err != nil {
 			return nil, onOtherSide(right, err)
 		}
-		join.LeftKeys = append(join.LeftKeys, left)
-		join.RightKeys = append(join.RightKeys, other)
+		leftAs, rightAs, err := cells.MatchAs(in.Schema()[left], right.Schema()[other])
+		if err != nil {
+			return nil, err
+		}
+		here.Keys = append(here.Keys, rel.Key{Column: left, As: leftAs})
+		there.Keys = append(there.Keys, rel.Key{Column: other, As: rightAs})
+		join.LeftKeys = append(join.LeftKeys, here.ColumnOf(i))
+		join.RightKeys = append(join.RightKeys, there.ColumnOf(i))
+		rightColumns = append(rightColumns, other)
 	}
 	if s.Expect != "" {
-		rules := newRules(right)
-		rules.unique(join.RightKeys, "expected many_to_one, but the other side repeats a key")
+		rules := newRules(there)
+		rules.unique(join.RightKeys, rightColumns, "expected many_to_one, but the other side repeats a key")
 		join.Right = rules.assert()
 	}
 	if !join.OnlyFilters() {
-		return s.arrange(join)
+		return s.arrange(join, here, there)
 	}
 	if len(s.Columns) > 0 {
 		return nil, diag.About(string(s.Kind), "%s only keeps or drops rows, so it takes no columns", s.Kind)
 	}
-	return join, nil
+	return pick(join, in.Schema().All()), nil
 }
 
 // onOtherSide returns an error about one of the right side's columns, marked so that it is not taken for one about the input's.
@@ -98,8 +113,8 @@ func onOtherSide(right rel.Node, err error) error {
 }
 
 // brought returns the right side's columns that the result has.
-func (s *joinStep) brought(join *rel.Join) ([]int, error) {
-	left, right := join.Left.Schema(), join.Right.Schema()
+func (s *joinStep) brought(here, there *rel.Keyed) ([]int, error) {
+	left, right := here.Input.Schema(), there.Input.Schema()
 	columns := right.All()
 	if s.Columns != nil {
 		list := make(spec.Columns, len(s.Columns))
@@ -109,21 +124,22 @@ func (s *joinStep) brought(join *rel.Join) ([]int, error) {
 		var err error
 		columns, err = list.In(right)
 		if err != nil {
-			return nil, onOtherSide(join.Right, err)
+			return nil, onOtherSide(there.Input, err)
 		}
 	}
-	for i, key := range join.RightKeys {
-		if right[key].Name == left[join.LeftKeys[i]].Name {
-			columns = slices.DeleteFunc(columns, func(at int) bool { return at == key })
+	for i, key := range there.Keys {
+		if right[key.Column].Name == left[here.Keys[i].Column].Name {
+			columns = slices.DeleteFunc(columns, func(at int) bool { return at == key.Column })
 		}
 	}
 	return columns, nil
 }
 
 // arrange gives the join's final columns.
-func (s *joinStep) arrange(join *rel.Join) (rel.Node, error) {
-	left, right, both := join.Left.Schema(), join.Right.Schema(), join.Schema()
-	brought, err := s.brought(join)
+func (s *joinStep) arrange(join *rel.Join, here, there *rel.Keyed) (rel.Node, error) {
+	left, right, both := here.Input.Schema(), there.Input.Schema(), join.Schema()
+	firstRight := len(here.Schema())
+	brought, err := s.brought(here, there)
 	if err != nil {
 		return nil, err
 	}
@@ -138,12 +154,12 @@ func (s *joinStep) arrange(join *rel.Join) (rel.Node, error) {
 					Hintf("choose another prefix")
 			}
 		}
-		fields = append(fields, rel.Field{Name: name, Expr: both.Ref(len(left) + at)})
+		fields = append(fields, rel.Field{Name: name, Expr: both.Ref(firstRight + at)})
 	}
 	// A key that has one name on both sides comes out once, with the cell of whichever side has the row.
 	merged := map[int]rel.Type{}
-	for i, key := range join.LeftKeys {
-		other := len(left) + join.RightKeys[i]
+	for i := range here.Keys {
+		key, other := here.Keys[i].Column, firstRight+there.Keys[i].Column
 		if both[key].Name != both[other].Name {
 			continue
 		}

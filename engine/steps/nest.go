@@ -15,7 +15,7 @@ func init() {
 	register(Kind{
 		Name: "nest", Rank: 28,
 		Summary: "Fold each group's rows into a JSON list",
-		Details: "Each row becomes an object, with numbers spelt as they were read. " +
+		Details: "Each row becomes an object, with numbers spelt as they were read. Groups are formed as in group. " +
 			"extract undoes it, and a JSON output writes the list in place.",
 		Aliases: []string{"to json", "json output", "collect", "implode", "json_agg", "嵌套", "生成JSON"},
 		New:     func() Step { return &nestStep{} },
@@ -64,7 +64,7 @@ func (s *nestStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		by = schema.Except(nested...)
 	}
 	list := rel.Agg{Name: s.Name, Op: rel.List, Arg: objectOf(schema, nested)}
-	return &rel.Aggregate{Unary: rel.Over(in), Keys: schema.Refs(by), Aggs: []rel.Agg{list}}, nil
+	return groupBy(in, by, nil, []rel.Agg{list}), nil
 }
 
 // objectOf writes some columns as a JSON object. It is put together as text, since DuckDB's JSON functions reformat numbers.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"decant/engine"
 	"decant/engine/cells"
@@ -18,7 +19,8 @@ func init() {
 	register(Kind{
 		Name: "pivot", Rank: 2,
 		Summary: "Turn rows of key and value into columns",
-		Details: "Rows and new columns come in order of first appearance. Keys are compared as read; a null key gives the column (blank), " +
+		Details: "Rows and new columns come in order of first appearance. Cells are compared as in group, " +
+			"and a new column is named by its key's first spelling. A null key gives the column (blank), " +
 			"and empty text (empty). A name that is taken gets a suffix, with a note. " +
 			"Values that mix words and numbers get a type for each key. Without an op, cells stay as they are, " +
 			"and two rows for one cell stop the run. Without keys, the columns are found anew on each run, " +
@@ -77,6 +79,9 @@ func (s *pivotStep) Build(env Env, in rel.Node) (rel.Node, error) {
 			return nil, err
 		}
 	}
+	var keys []int
+	node.Input, keys = readKeys(node.Input, append(slices.Clip(node.By), node.Key))
+	node.ByKeys, node.KeyKeys = keys[:len(node.By)], keys[len(node.By)]
 	schema := node.Input.Schema()
 	node.Columns = schema.Pick(node.By)
 	for _, value := range schema.Pick(node.Values) {
@@ -159,9 +164,9 @@ func keyNamed(name string) rel.PivotKey {
 func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err error) {
 	limit := (rel.MaxColumns - len(node.By)) / max(len(node.Values), 1)
 	seen := map[rel.PivotKey]bool{}
-	add := func(key rel.PivotKey) error {
+	add := func(key, spelt rel.PivotKey) error {
 		seen[key] = true
-		keys = append(keys, key)
+		keys = append(keys, spelt)
 		if len(keys) <= limit {
 			return nil
 		}
@@ -169,12 +174,15 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 			s.Key, diag.Count(limit, "different key"), diag.Count(rel.MaxColumns, "column")).
 			Hintf("is it an id, which belongs under by?")
 	}
+	keyType := node.Input.Schema()[node.Key].Type
+	keyer := cells.NewKeyer(keyType, rel.Grouping, time.UTC)
 	for _, name := range s.Keys {
 		key := keyNamed(name)
+		key.Text = string(keyer.Key([]byte(key.Text)))
 		if seen[key] {
 			return nil, diag.About(name, "keys has %q twice", name)
 		}
-		if err := add(key); err != nil {
+		if err := add(key, keyNamed(name)); err != nil {
 			return nil, err
 		}
 	}
@@ -184,16 +192,20 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 	if s.DropOthers {
 		return nil, diag.Usagef("drop_others goes with a list of keys")
 	}
-	// The keys are read as text, so that a wrong guess at their column's type cannot stop this pass.
-	asText := rel.NewCast(pick(node.Input, []int{node.Key}), []int{0}, rel.Conversion{To: rel.Text}, rel.Fail)
-	err = env.Rows(asText, func(b *engine.Batch) error {
+	// The cells are cast to text, so that a wrong guess at their column's type cannot stop this pass. The run checks it.
+	var rows rel.Node = rel.NewCast(pick(node.Input, []int{node.Key}), []int{0}, rel.Conversion{To: rel.Text}, rel.Fail)
+	if !cells.GroupsAsRead(keyType) {
+		rows = &rel.Keyed{Unary: rel.Over(rows), Keys: []rel.Key{{As: keyType}}, Rule: rel.Grouping}
+	}
+	err = env.Rows(rows, func(b *engine.Batch) error {
 		for row, cell := range b.Columns[0].Cells {
 			// The lookup builds a key of its own, so that only a new key's text is copied.
-			text := b.Columns[0].Bytes(row)
+			text := b.Columns[len(b.Columns)-1].Bytes(row)
 			if seen[rel.PivotKey{Text: string(text), Null: cell.IsNull()}] {
 				continue
 			}
-			if err := add(rel.PivotKey{Text: string(text), Null: cell.IsNull()}); err != nil {
+			spelt := rel.PivotKey{Text: string(b.Columns[0].Bytes(row)), Null: cell.IsNull()}
+			if err := add(rel.PivotKey{Text: string(text), Null: cell.IsNull()}, spelt); err != nil {
 				return err
 			}
 		}
@@ -205,7 +217,7 @@ func (s *pivotStep) keys(env Env, node *rel.Pivot) (keys []rel.PivotKey, err err
 // aggregate groups the pivot's input by its by and key columns, so that one row is left for each new cell.
 func (s *pivotStep) aggregate(node *rel.Pivot) error {
 	schema := node.Input.Schema()
-	group := &rel.Aggregate{Unary: node.Unary, Keys: schema.Refs(append(slices.Clip(node.By), node.Key))}
+	var aggs []rel.Agg
 	names := schema.Pick(node.Values).Names()
 	if len(names) == 0 {
 		names = []string{""}
@@ -215,8 +227,9 @@ func (s *pivotStep) aggregate(node *rel.Pivot) error {
 		if err != nil {
 			return err
 		}
-		group.Aggs = append(group.Aggs, agg)
+		aggs = append(aggs, agg)
 	}
+	group := groupBy(node.Input, append(slices.Clip(node.By), node.Key), nil, aggs)
 	key := len(node.By)
 	all := group.Schema().All()
 	node.Input = group

@@ -15,7 +15,8 @@ func init() {
 		Summary: "Add a row number, rank, running total, or an earlier or later row's cell",
 		Details: "The rows stay in their order; order only says how they are counted. Rows that tie share a rank: " +
 			"rank then skips (1, 1, 3) and dense_rank does not (1, 1, 2). Nulls rank last, and a total skips them. " +
-			"count is the size of the row's group. run_number goes up by one at each row whose cells in by differ from the row before.",
+			"count is the size of the row's group. run_number goes up by one at each row whose cells in by differ from the row before. " +
+			"Cells in by are compared as in group.",
 		Aliases: []string{
 			"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence",
 			"序号", "排名", "累计", "窗口函数",
@@ -46,7 +47,6 @@ type runningStep struct {
 
 func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 	schema := in.Schema()
-	window := &rel.Window{Unary: rel.Over(in)}
 	order := s.Order
 	added := rel.WindowColumn{Name: cmp.Or(s.Name, s.Op), Op: rel.WindowOp(s.Op), Offset: s.Offset}
 	switch added.Op {
@@ -66,22 +66,26 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 			return nil, err
 		}
 	}
-	window.Partition, err = s.By.In(schema)
+	by, err := s.By.In(schema)
 	if err != nil {
 		return nil, err
 	}
-	window.Order, err = sortKeys(order, schema)
+	sorted, err := sortKeys(order, schema)
 	if err != nil {
 		return nil, err
 	}
+	keyed, keys := withKeys(in, by)
+	var out rel.Node = &rel.Window{Unary: rel.Over(keyed), Partition: keys, Order: sorted, Added: []rel.WindowColumn{added}}
 	if s.Op == "run_number" {
-		return numberRuns(in, window.Partition, window.Order, added.Name)
+		out, err = numberRuns(keyed, keys, sorted, added.Name)
+		if err != nil {
+			return nil, err
+		}
 	}
-	window.Added = []rel.WindowColumn{added}
-	return window, nil
+	return pick(out, append(schema.All(), len(out.Schema())-1)), nil
 }
 
-// numberRuns adds a column that goes up by one at each row where some columns differ from the row before.
+// numberRuns adds some columns, of which the last goes up by one at each row where some columns differ from the row before.
 func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (rel.Node, error) {
 	if len(columns) == 0 {
 		return nil, diag.Usagef("run_number needs by")
@@ -95,10 +99,9 @@ func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (r
 		before.Added = append(before.Added, rel.WindowColumn{Op: rel.Lag, Arg: schema.Ref(at), Offset: 1})
 		starts = append(starts, rel.Apply("is distinct from", rel.Boolean, rel.Cell{Index: at}, rel.Cell{Index: len(schema) + 1 + i}))
 	}
-	runs := &rel.Window{Unary: rel.Over(before), Order: order, Added: []rel.WindowColumn{
+	return &rel.Window{Unary: rel.Over(before), Order: order, Added: []rel.WindowColumn{
 		{Name: name, Op: rel.RunningSum, Arg: rel.If(rel.Apply("or", rel.Boolean, starts...), one, zero)},
-	}}
-	return pick(runs, append(schema.All(), len(before.Schema()))), nil
+	}}, nil
 }
 
 // columnOp returns the operator and its argument for the ops that read a column: lag, lead and total.

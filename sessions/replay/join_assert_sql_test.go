@@ -65,7 +65,7 @@ func TestJoin(t *testing.T) {
 		{name: "anti", input: left, other: right, steps: join(", kind: anti"), want: "k,名\n,b\n9,d\n", quiet: true},
 		{name: "many to one", input: left, other: right, steps: join(", expect: many_to_one"), says: `other.csv:5|k is "1"`},
 		{name: "null keys are no repeats", input: "k\n1\n", other: "k,v\n,a\n,b\n1,c\n", steps: join(", expect: many_to_one"), want: "k,v\n1,c\n", quiet: true},
-		{name: "trailing zeros", input: "k\n10\n", other: "k,v\n1,a\n10.0,b\n", steps: join(""), want: "k,v\n10,\n", says: `spelling|"10" here and "10.0"`},
+		{name: "trailing zeros", input: "k\n10\n", other: "k,v\n1,a\n10.0,b\n", steps: join(""), want: "k,v\n10,b\n", quiet: true},
 		{name: "leading zeros", input: "k\n007\n", other: "k,v\n7,a\n", steps: join(", kind: anti"), want: "k\n007\n", says: "spelling"},
 		{name: "case, width and spaces", input: "k\n\"ab1 \"\n", other: "k,v\nＡB１,a\n", steps: join(""), want: "k,v\nab1 ,\n", says: "spelling"},
 		{name: "no rows on the right", input: "k\n1\n", other: "k,v\n", steps: join(""), want: "k,v\n1,\n"},

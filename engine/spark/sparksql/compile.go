@@ -80,6 +80,8 @@ func (s *spark) operator(node rel.Node) *sqlgen.Relation {
 		return s.extract(node)
 	case *rel.Union:
 		return s.union(node)
+	case *rel.Keyed:
+		return s.keyed(node)
 	case *rel.Limit:
 		return s.limit(node)
 	case *rel.Split:

@@ -1,0 +1,82 @@
+package steps
+
+import (
+	"slices"
+
+	"decant/engine/cells"
+	"decant/engine/rel"
+)
+
+// This file holds how steps tell which rows belong together.
+
+// readKeys returns in with whatever more columns it takes to group by the given ones, and for each the column of its keys.
+// A column whose cells are their own keys is that column, and the caller has to ask for its type.
+func readKeys(in rel.Node, columns []int) (rel.Node, []int) {
+	schema := in.Schema()
+	keyed := &rel.Keyed{Unary: rel.Over(in), Rule: rel.Grouping, Twins: rel.WarnOfTwins}
+	keys := slices.Clone(columns)
+	for i, at := range columns {
+		keyed.Keys = append(keyed.Keys, rel.Key{Column: at, As: schema[at].Type})
+		if !cells.GroupsAsRead(schema[at].Type) {
+			keys[i] = len(schema) + i
+		}
+	}
+	if slices.Equal(keys, columns) {
+		return in, keys
+	}
+	return keyed, keys
+}
+
+// withKeys is readKeys, and asks for the types too.
+func withKeys(in rel.Node, columns []int) (rel.Node, []int) {
+	keyed, keys := readKeys(in, columns)
+	return askTypes(keyed, columns), keys
+}
+
+// askTypes makes the outcome depend on some columns' types, so that a guess at them is checked.
+// It does so by a projection, which does not split a query.
+func askTypes(in rel.Node, columns []int) rel.Node {
+	if keyed, ok := in.(*rel.Keyed); ok { // It asks for those of its own keys.
+		columns = slices.DeleteFunc(slices.Clone(columns), func(at int) bool {
+			return slices.ContainsFunc(keyed.Keys, func(key rel.Key) bool { return key.Column == at })
+		})
+	}
+	if len(columns) == 0 {
+		return in
+	}
+	all := in.Schema().All()
+	fields := in.Schema().Refs(all)
+	for _, at := range columns {
+		fields = append(fields, rel.Field{Expr: rel.Cell{Index: at, ByType: true}})
+	}
+	return pick(rel.NewProject(in, fields), all)
+}
+
+// groupBy gives a row for each group: the first spelling of the columns in by, any further keys, and the aggregates.
+func groupBy(in rel.Node, by []int, further []rel.Field, aggs []rel.Agg) rel.Node {
+	in, keys := readKeys(in, by)
+	typed := slices.Clone(by)
+	aggs = slices.Clone(aggs)
+	for i, agg := range aggs {
+		if agg.Op == rel.CountDistinct {
+			var counted []int
+			at := agg.Arg.(rel.Cell).Index
+			in, counted = readKeys(in, append(slices.Clip(keys), at))
+			typed = append(typed, at)
+			aggs[i].Arg = rel.Cell{Index: counted[len(keys)]}
+		}
+	}
+	schema := in.Schema()
+	group := &rel.Aggregate{Unary: rel.Over(askTypes(in, typed)), Keys: append(schema.Refs(keys), further...), Aggs: aggs}
+	if slices.Equal(keys, by) {
+		return group
+	}
+	shown := group.Schema().All()
+	for i, at := range by {
+		if keys[i] != at {
+			shown[i] = len(group.Keys) + len(group.Aggs)
+			group.Aggs = append(group.Aggs, rel.Agg{Name: schema[at].Name, Op: rel.First, Arg: schema.Ref(at)})
+		}
+	}
+	return pick(group, shown)
+}
