@@ -31,3 +31,32 @@ func Guesses(root rel.Node, use rel.Use) bool {
 	}
 	return Provisional(root)
 }
+
+// Unchecked reports whether reading root could end well although a guess that the outcome depends on is wrong.
+// That is so if a limit may end the reading early, or if the cells of other columns could put a decimal mark in doubt.
+func Unchecked(root rel.Node, use rel.Use) bool {
+	uses := rel.Uses(root, use)
+	var walk func(node rel.Node, cutShort bool) bool
+	walk = func(node rel.Node, cutShort bool) bool {
+		switch node := node.(type) {
+		case *rel.Limit:
+			cutShort = true
+		case *rel.Sort, *rel.Aggregate: // these read all rows before they give one
+			cutShort = false
+		case *Scan:
+			return cutShort && node.Provisional
+		case *rel.Extract:
+			if cutShort && node.Provisional {
+				return true
+			}
+		case *rel.Typed:
+			for i, guessed := range node.Guessed {
+				if guessed && uses[node][i].Typed() && (cutShort || slices.Contains(node.Presumed, i)) {
+					return true
+				}
+			}
+		}
+		return slices.ContainsFunc(node.Inputs(), func(input rel.Node) bool { return walk(input, cutShort) })
+	}
+	return walk(root, false)
+}

@@ -31,6 +31,11 @@ func parseDecimal(room, text []byte, mark byte) (decimal, bool) {
 	if !number.Parse(text, mark) {
 		return decimal{}, false
 	}
+	return decimalOf(room, &number), true
+}
+
+// decimalOf returns a number whose digits are in the memory of room.
+func decimalOf(room []byte, number *cells.Number) decimal {
 	spelt := bytes.TrimPrefix(number.AppendPlain(room), []byte("-"))
 	exponent := 0
 	if number.Exponent {
@@ -45,10 +50,10 @@ func parseDecimal(room, text []byte, mark byte) (decimal, bool) {
 	}
 	significant := bytes.TrimLeft(spelt, "0")
 	if len(significant) == 0 {
-		return decimal{}, true
+		return decimal{}
 	}
 	leadingZeros := len(spelt) - len(significant)
-	return decimal{negative: number.Negative, digits: bytes.TrimRight(significant, "0"), point: whole + exponent - leadingZeros}, true
+	return decimal{negative: number.Negative, digits: bytes.TrimRight(significant, "0"), point: whole + exponent - leadingZeros}
 }
 
 func (d decimal) isZero() bool { return len(d.digits) == 0 }
@@ -78,6 +83,15 @@ func (d decimal) appendTo(out []byte, scale int) []byte {
 func (c *Caster) toNumber(room, text []byte) (Value, error) {
 	var digits [2 * rel.WideDigits]byte
 	number, ok := parseDecimal(digits[:0], text, c.Mark)
+	if !ok && c.from.Amounts {
+		var amount cells.Number
+		if unit, isAmount := amount.ParseAmount(text, c.Mark); isAmount {
+			if unit != nil && string(unit) != c.from.Unit {
+				return Value{}, fmt.Errorf("is in %s, and others are in %s", unit, c.from.Unit)
+			}
+			number, ok = decimalOf(digits[:0], &amount), true
+		}
+	}
 	if !ok {
 		if _, hasComma := parseDecimal(digits[:0], text, ','); hasComma && c.presumesPoint {
 			return Value{}, errNoMark

@@ -1,16 +1,219 @@
 package cells
 
-import "decant/engine/rel"
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
-// ParseNumber reads a number of any size that has the column's decimal mark.
-func (r *Reader) ParseNumber(text []byte, into *Number) bool { return into.Parse(text, r.mark) }
+	"golang.org/x/text/width"
+
+	"decant/engine/diag"
+	"decant/engine/rel"
+)
+
+// ParseNumber reads a number of any size that is spelt in the column's way.
+func (r *Reader) ParseNumber(text []byte, into *Number) bool {
+	if into.Parse(text, r.mark) {
+		return true
+	}
+	if !r.typ.Amounts {
+		return false
+	}
+	unit, ok := into.ParseAmount(text, r.mark)
+	return ok && (len(unit) == 0 || string(unit) == r.typ.Unit)
+}
 
 // Quantity is ParseNumber for an output that would drop leading zeros. It refuses a code such as 007.
 func (r *Reader) Quantity(text []byte, into *Number) bool {
 	return r.ParseNumber(text, into) && !into.Padded
 }
 
-// Number reads a number that the column's type holds. An exact type holds it without rounding.
+// Number reads a number that the column's type holds. An exact type holds it without rounding, and a float rounds no id.
 func (r *Reader) Number(text []byte, into *Number) bool {
-	return r.ParseNumber(text, into) && (r.typ.Kind == rel.Float || into.Fits(r.typ))
+	if !r.ParseNumber(text, into) {
+		return false
+	}
+	if r.typ.Kind == rel.Float {
+		return !r.typ.Long || !into.IsLong() || into.isExactFloat()
+	}
+	return into.Fits(r.typ)
+}
+
+// KeptAsText reports whether an output whose numbers are floats, as JSON's and Excel's are, writes a column's cells as text.
+func KeptAsText(t rel.Type) bool { return t.Doubtful() || t.Long || t.Amounts && t.HasInvalid }
+
+// UnitNotes tells of the columns that lose a currency or percent sign in an output that holds numbers.
+func UnitNotes(schema rel.Schema) (notes []diag.Note) {
+	for _, column := range schema {
+		if t := column.Type; t.Unit != "" && t.Trusted() {
+			notes = append(notes, diag.Notef("column %s is written as plain numbers, without its %s", diag.Quote(column.Name), t.Unit).
+				Hintf("cast it to text to keep the cells as they are"))
+		}
+	}
+	return notes
+}
+
+const percent = "%"
+
+// ParseAmount reads trimmed text as people write a number in accounts: $1,234.50, 12,50 €, (200.00), 200.00-, −8,
+// 1,25,000, full-width digits, and 12.5% as 0.125. unit is the currency or percent sign, if there is one.
+func (n *Number) ParseAmount(text []byte, mark byte) (unit []byte, ok bool) {
+	const fullWidthLead = 0xef
+	if bytes.IndexByte(text, fullWidthLead) >= 0 {
+		if bytes.ContainsRune(text, '，') && bytes.ContainsAny(text, "0123456789") {
+			return nil, false // between ordinary digits, this comma parts a list
+		}
+		text = width.Fold.Bytes(text)
+	}
+	parts := takeApart(text)
+	if len(parts.digits) == 0 || parts.digits[0] == '-' || parts.digits[0] == '+' || !n.parseMagnitude(parts.digits, mark) {
+		return nil, false
+	}
+	unit = parts.before
+	switch {
+	case unit == nil:
+		unit = parts.after
+	case string(parts.after) == percent:
+		return nil, false
+	case parts.after != nil:
+		unit = slices.Concat(unit, parts.after)
+	}
+	if unit != nil {
+		if n.Exponent {
+			return nil, false
+		}
+		n.Padded = false
+	}
+	if string(unit) == percent {
+		n.divideByHundred()
+	}
+	n.Negative = parts.negative
+	return unit, true
+}
+
+// amountParts is a cell without what may stand around an amount's digits.
+type amountParts struct {
+	digits, before, after []byte
+	signed, negative      bool
+}
+
+// takeApart peels off one sign and a unit at each end, in whatever order they stand: -$5, $-5, ($5) and $(5) all occur.
+func takeApart(text []byte) (p amountParts) {
+	const minus = "−"
+	for len(text) > 0 {
+		last := len(text) - 1
+		lead, tail := 0, 0
+		if p.before == nil {
+			lead = currencyPrefix(text)
+		}
+		if p.after == nil {
+			tail = unitSuffix(text)
+		}
+		switch {
+		case lead > 0:
+			p.before, text = text[:lead], text[lead:]
+		case tail > 0:
+			p.after, text = text[len(text)-tail:], text[:len(text)-tail]
+		case p.signed:
+			p.digits = text
+			return p
+		case text[0] == '(' && text[last] == ')':
+			p.signed, p.negative, text = true, true, text[1:last]
+		case text[0] == '-' || text[0] == '+':
+			p.signed, p.negative, text = true, text[0] == '-', text[1:]
+		case bytes.HasPrefix(text, []byte(minus)):
+			p.signed, p.negative, text = true, true, text[len(minus):]
+		case text[last] == '-':
+			p.signed, p.negative, text = true, true, text[:last]
+		default:
+			p.digits = text
+			return p
+		}
+		text = Trim(text)
+	}
+	return p
+}
+
+// currencyWords leaves out the codes that are also common words or names, such as TOP, ALL and PHP. A longer word comes first.
+var currencyWords = strings.Fields(`美元 港元 欧元 日元 元 円 圆 원 zł Kč Ft lei kr. kr Rs. Rs Fr. руб.
+	USD EUR GBP JPY CNY RMB HKD TWD CHF CAD AUD NZD SGD INR KRW SEK NOK DKK PLN CZK HUF BRL MXN RUB ZAR`)
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+// currencyPrefix returns the size of the currency that text starts with. A sign may follow a country's letters, as in HK$.
+func currencyPrefix(text []byte) int {
+	if isDigit(text[0]) {
+		return 0
+	}
+	at := 0
+	for at < min(2, len(text)) && text[at]-'A' < 26 {
+		at++
+	}
+	if sign, size := utf8.DecodeRune(text[at:]); unicode.Is(unicode.Sc, sign) {
+		return at + size
+	}
+	for _, word := range currencyWords {
+		if bytes.HasPrefix(text, []byte(word)) {
+			return len(word)
+		}
+	}
+	return 0
+}
+
+// unitSuffix returns the size of the currency or percent sign that text ends in.
+func unitSuffix(text []byte) int {
+	if isDigit(text[len(text)-1]) {
+		return 0
+	}
+	if sign, size := utf8.DecodeLastRune(text); sign == '%' || unicode.Is(unicode.Sc, sign) {
+		return size
+	}
+	for _, word := range currencyWords {
+		if bytes.HasSuffix(text, []byte(word)) {
+			return len(word)
+		}
+	}
+	return 0
+}
+
+var lakhs = regexp.MustCompile(`^[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?$`)
+
+// parseMagnitude is Parse that also takes the groups of two that India uses.
+func (n *Number) parseMagnitude(digits []byte, mark byte) bool {
+	if n.Parse(digits, mark) {
+		return true
+	}
+	if mark == ',' || !lakhs.Match(digits) {
+		return false
+	}
+	ok := n.Parse(bytes.ReplaceAll(digits, []byte(","), nil), '.')
+	n.Grouped = true
+	return ok
+}
+
+// divideByHundred moves the point of a number that has no sign or exponent.
+func (n *Number) divideByHundred() {
+	grouped := n.Grouped
+	whole, fraction, _ := bytes.Cut(n.AppendPlain([]byte("00")), []byte("."))
+	point := len(whole) - 2
+	n.Parse(slices.Concat(whole[:point], []byte("."), whole[point:], fraction), '.')
+	n.Grouped, n.Padded = grouped, false
+}
+
+var (
+	measure = regexp.MustCompile(`^[-+−]?\d[\d.,]* ?([\p{L}°℃℉‰][\p{L}/²³]{0,5})$`)
+	// 3A is a seat or a class, and 3rd a rank.
+	notUnit = regexp.MustCompile(`^(?:[A-Z]|st|nd|rd|th)$`)
+)
+
+// UnknownUnit returns the unit of trimmed text that is a number with a short word behind it, such as 12 kg, or else nothing.
+func UnknownUnit(text []byte) string {
+	found := measure.FindSubmatch(text)
+	if found == nil || notUnit.Match(found[1]) && !bytes.ContainsRune(text, ' ') {
+		return ""
+	}
+	return string(found[1])
 }

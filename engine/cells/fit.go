@@ -28,7 +28,8 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 		fits := cell.Form() != engine.Quoted || pinned
 		switch t.Kind {
 		case rel.Integer, rel.Decimal, rel.Float:
-			fits = fits && reader.Number(text, &number) && (pinned || !number.Padded) && (t.Spelling != rel.Plain || !number.Grouped)
+			fits = fits && reader.Number(text, &number) && (pinned || !number.Padded) && (t.Spelling != rel.Plain || !number.Grouped) &&
+				(t.Long || !number.IsLong() || cell.Form() == engine.Literal)
 		case rel.Date, rel.Timestamp:
 			fits = reader.Time(text, &datetime) && !datetime.Finer
 		case rel.Boolean:
@@ -36,7 +37,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 		case rel.Text:
 			var alone Guesser
 			alone.add(text, cell.Form())
-			fits = alone.Type() == rel.Of(rel.Text)
+			fits = alone.Type() == rel.Of(rel.Text) && alone.amounts.count == 0
 		case rel.JSON:
 			fits = true
 		case rel.Unknown, rel.Other:

@@ -1,6 +1,8 @@
 package cells
 
 import (
+	"slices"
+
 	"decant/engine"
 	"decant/engine/rel"
 )
@@ -26,6 +28,8 @@ type Guesser struct {
 
 	point, comma       numberStatistics // the cells as read with each decimal mark
 	twoReadings        bool             // some cell is a different number with each mark
+	long               bool             // some whole number from text may be an id
+	amounts            amountStatistics
 	dates              dateStatistics
 	bools, documents   int
 	total, placeholder int // the cells that are not empty, and the placeholders among them
@@ -42,6 +46,48 @@ func (t *numberStatistics) add(n *Number) {
 	t.scale = max(t.scale, n.Scale)
 	t.exponent = t.exponent || n.Exponent
 	t.grouped = t.grouped || n.Grouped
+}
+
+// maxUnits is how many words may stand behind a column's numbers for those to be units, and not names of streets.
+const maxUnits = 4
+
+type amountStatistics struct {
+	count    int
+	unit     string // the first currency or percent sign
+	twoUnits bool
+	labels   int // cells such as (3) and 3-, which are negative only among other numbers
+
+	measures     int // numbers with a unit that is not known
+	unknownUnits []string
+}
+
+func (a *amountStatistics) add(n *Number, unit, text []byte) {
+	a.count++
+	switch {
+	case unit == nil && n.Scale == 0 && !n.Grouped && (text[0] == '(' || text[len(text)-1] == '-'):
+		a.labels++
+	case a.unit == "":
+		a.unit = string(unit)
+	case unit != nil && a.unit != string(unit):
+		a.twoUnits = true
+	}
+}
+
+func (a *amountStatistics) addMeasure(text []byte) {
+	if len(a.unknownUnits) > maxUnits {
+		return
+	}
+	unit := UnknownUnit(text)
+	if unit == "" {
+		return
+	}
+	a.measures++
+	if !slices.Contains(a.unknownUnits, unit) {
+		a.unknownUnits = append(a.unknownUnits, unit)
+	}
+	if len(a.unknownUnits) > maxUnits {
+		a.measures = 0
+	}
 }
 
 // Settled reports whether no further cell can change the type.
@@ -71,40 +117,72 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 	var datetime DateTime
 	literal := form != engine.Quoted || pinned // a JSON string is no number or boolean, unless the recipe says so
 	switch {
-	case literal && g.addNumber(text):
+	case literal && g.addNumber(text, form):
 		g.settled = g.padded && !pinned
 	case form == engine.Literal && (text[0] == '{' || text[0] == '['):
 		g.documents++
 	case datetime.Parse(text) && g.dates.add(&datetime):
 	case literal && isBool(text):
 		g.bools++
-	case IsPlaceholder(text) || literal && isOddNegative(text):
+	case IsPlaceholder(text):
 		g.placeholder++
 		return
+	case literal && g.addAmount(text, form):
+		g.settled = g.padded && !pinned
+	case literal:
+		g.amounts.addMeasure(text)
 	}
 	if !pinned && g.total-g.placeholder == verdictCells && g.Type().Kind == rel.Text {
 		g.settled = true
 	}
 }
 
-func (g *Guesser) addNumber(text []byte) bool {
+func (g *Guesser) addNumber(text []byte, form engine.Form) bool {
 	var point, comma Number
 	isPoint := point.Parse(text, '.')
+	if isPoint && point.Scale == 0 && !point.Grouped {
+		return g.addReadings(&point, &point, true, true, form)
+	}
+	isComma := comma.Parse(text, ',')
+	return g.addReadings(&point, &comma, isPoint, isComma, form)
+}
+
+func (g *Guesser) addAmount(text []byte, form engine.Form) bool {
+	var point, comma Number
+	pointUnit, isPoint := point.ParseAmount(text, '.')
+	commaUnit, isComma := comma.ParseAmount(text, ',')
 	if isPoint {
-		g.point.add(&point)
-		g.padded = g.padded || point.Padded
-		if point.Scale == 0 && !point.Grouped {
-			g.comma.add(&point)
-			return true
-		}
+		g.amounts.add(&point, pointUnit, text)
+	} else if isComma {
+		g.amounts.add(&comma, commaUnit, text)
 	}
-	if !comma.Parse(text, ',') {
-		return isPoint
+	return g.addReadings(&point, &comma, isPoint, isComma, form)
+}
+
+// addReadings counts a cell as read with each decimal mark, and reports whether it is a number with either.
+func (g *Guesser) addReadings(point, comma *Number, isPoint, isComma bool, form engine.Form) bool {
+	count := func(seen *numberStatistics, n *Number) {
+		seen.add(n)
+		g.padded = g.padded || n.Padded
+		g.long = g.long || n.IsLong() && form != engine.Literal
 	}
-	g.comma.add(&comma)
-	g.twoReadings = g.twoReadings || isPoint && point.Scale != comma.Scale
-	g.padded = g.padded || comma.Padded
-	return true
+	if isPoint {
+		count(&g.point, point)
+	}
+	if isComma {
+		count(&g.comma, comma)
+	}
+	g.twoReadings = g.twoReadings || isPoint && isComma && point.Scale != comma.Scale
+	return isPoint || isComma
+}
+
+// numbers returns how many cells speak for a column of numbers.
+func (g *Guesser) numbers() int {
+	count := max(g.point.count, g.comma.count)
+	if count == g.amounts.labels {
+		count = 0
+	}
+	return count + g.amounts.measures
 }
 
 func isBool(text []byte) bool {
@@ -112,21 +190,13 @@ func isBool(text []byte) bool {
 	return ok
 }
 
-// Leaning returns the decimal mark that the cells so far could only have, or OpenMark.
-func (g *Guesser) Leaning() rel.Marks {
-	switch {
-	case !g.Type().Kind.IsNumber() || g.point.count == g.comma.count:
-		return rel.OpenMark
-	case g.point.count > g.comma.count:
-		return rel.PointMark
-	}
-	return rel.CommaMark
-}
+// hasCommas reports whether the cells so far are numbers that could only have a decimal comma.
+func (g *Guesser) hasCommas() bool { return g.comma.count > g.point.count && g.Type().Kind.IsNumber() }
 
 // Type returns the type of the cells so far.
 func (g *Guesser) Type() rel.Type {
 	pin := g.Hint.Pin
-	numbers, meant := max(g.point.count, g.comma.count), g.total-g.placeholder
+	numbers, meant := g.numbers(), g.total-g.placeholder
 	most := func(count int) bool { return pin.Kind == rel.Unknown && count > 0 && 2*count >= meant }
 	switch {
 	case pin.Kind.IsText():
@@ -147,10 +217,27 @@ func (g *Guesser) Type() rel.Type {
 	return rel.Of(rel.Text)
 }
 
+// marks returns what is known of the decimal mark apart from the cells. A pin that states one overrules the source.
+func (g *Guesser) marks() rel.Marks {
+	switch g.Hint.Pin.Spelling {
+	case rel.DecimalComma:
+		return rel.CommaMark
+	case rel.Grouped:
+		return rel.PointMark
+	default:
+		return g.Hint.Marks
+	}
+}
+
+// Presumes reports whether the column is read with a point only for want of any sign of a comma, as 1.234 is between tabs.
+func (g *Guesser) Presumes() bool {
+	return g.marks() == rel.EitherMark && g.twoReadings && g.point.count == g.comma.count && g.Type().Kind.IsNumber()
+}
+
 // numberSpelling chooses the decimal mark, and returns the statistics of the cells as read with it.
 func (g *Guesser) numberSpelling() (numberStatistics, rel.Spelling) {
 	seen, spelling := g.point, rel.Plain
-	marks, commaTells := g.Hint.Marks, g.comma.count > g.point.count
+	marks, commaTells := g.marks(), g.comma.count > g.point.count
 	switch {
 	case marks == rel.PointMark:
 	case marks == rel.MixedMarks && (commaTells || g.twoReadings):
@@ -177,11 +264,12 @@ func (g *Guesser) numberSpelling() (numberStatistics, rel.Spelling) {
 
 func (g *Guesser) numberType() rel.Type {
 	seen, spelling := g.numberSpelling()
-	t := rel.Type{Kind: rel.Integer, Spelling: spelling, HasInvalid: seen.count < g.total}
+	t := rel.Type{Kind: rel.Integer, Spelling: spelling, HasInvalid: seen.count < g.total || g.amounts.twoUnits}
+	t.Amounts, t.Unit, t.Long = g.amounts.count > 0, g.amounts.unit, g.long
 	digits := max(seen.digits, 1) + seen.scale
 	switch {
 	case g.Hint.Pin.Kind == rel.Float || seen.exponent:
-		t.Kind = rel.Float
+		t.Kind, t.HasInvalid = rel.Float, t.HasInvalid || t.Long // one 12E3 must not round a column of ids
 		return t
 	case digits > rel.WideDigits && g.Hint.Pin.Kind == rel.Unknown && seen.scale == 0:
 		return rel.Type{Kind: rel.Text, Spelling: rel.Padded} // too long to be anything but a code
@@ -207,21 +295,14 @@ func TypeOf(texts ...string) rel.Type {
 	return g.Type()
 }
 
-// Types returns the type of each column. A column whose own cells do not tell its
-// decimal mark takes that of the others, if they agree.
+// Types returns the type of each column. Decimal commas in one column never decide another's mark,
+// but they put in doubt a point that was only presumed.
 func Types(guessers []Guesser) []rel.Type {
-	told := map[rel.Marks]bool{}
-	for i := range guessers {
-		told[guessers[i].Leaning()] = true
-	}
+	commas := slices.ContainsFunc(guessers, func(g Guesser) bool { return g.hasCommas() })
 	types := make([]rel.Type, len(guessers))
 	for i, g := range guessers {
-		open := g.Hint.Marks == rel.OpenMark || g.Hint.Marks == rel.EitherMark
-		if open && g.Leaning() == rel.OpenMark && told[rel.PointMark] != told[rel.CommaMark] {
-			g.Hint.Marks = rel.PointMark
-			if told[rel.CommaMark] {
-				g.Hint.Marks = rel.CommaMark
-			}
+		if commas && g.Presumes() {
+			g.Hint.Marks = rel.OpenMark
 		}
 		types[i] = g.Type()
 	}

@@ -1,7 +1,11 @@
 package cells
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
+	"unicode"
+	"unicode/utf8"
 
 	"decant/engine/diag"
 	"decant/engine/rel"
@@ -31,8 +35,39 @@ func DescribeInvalid(place diag.Place, column rel.Column, cell []byte) *diag.Err
 		const reason = "%s can be read in two ways, since column %s has both decimal points and commas"
 		return place.Errorf(reason, diag.Quote(cell), diag.Quote(column.Name)).
 			Hintf("cast the numbers before the step that brings them together")
+	default:
+		if oddity, hint := oddNumber(text, column); oddity != "" {
+			return place.Errorf("%s in column %s %s", diag.Quote(cell), diag.Quote(column.Name), oddity).Hintf("%s", hint)
+		}
 	}
-	return place.Errorf("%s in column %s is not %s", diag.Quote(cell), diag.Quote(column.Name), what)
+	err := place.Errorf("%s in column %s is not %s", diag.Quote(cell), diag.Quote(column.Name), what)
+	if column.Type.Kind.IsNumber() && bytes.ContainsFunc(text, unicode.IsDigit) { // nulls would throw a value away
+		err.Hint = "mend it with a replace step, or state the column's type under types"
+	}
+	return err
+}
+
+// oddNumber says what keeps a cell that looks like a number from being one of its column, if that can be told.
+func oddNumber(text []byte, column rel.Column) (oddity, hint string) {
+	var number Number
+	mark := DecimalMark(column.Type.Spelling)
+	unit, isAmount := number.ParseAmount(text, mark)
+	_, withPoint := number.ParseAmount(text, '.')
+	_, withComma := number.ParseAmount(text, ',')
+	hidden := bytes.IndexFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) })
+	switch {
+	case isAmount && column.Type.Unit != "":
+		return fmt.Sprintf("is in %s, and others are in %s", unit, column.Type.Unit), "filter the rows to one of them, or convert them first"
+	case !isAmount && (withPoint || withComma):
+		return fmt.Sprintf("is not a number with the column's decimal mark, %q", string(mark)), "mend it with a replace step"
+	case UnknownUnit(text) != "":
+		return fmt.Sprintf("is not a number, as it has the unit %s", diag.Quote(UnknownUnit(text))),
+			fmt.Sprintf("take the unit off with a replace step, or add types: {%s: text} to the source to treat it as text", column.Name)
+	case hidden >= 0:
+		r, _ := utf8.DecodeRune(text[hidden:])
+		return fmt.Sprintf("is not a number, as it holds the hidden character %U", r), "take it out with a replace step"
+	}
+	return "", ""
 }
 
 // Unclear returns the error for computing on a column whose spelling cannot be told.

@@ -93,7 +93,11 @@ func (n *Number) Parse(text []byte, mark byte) bool {
 	}
 	_, err := strconv.ParseInt(string(text[at+1:]), 10, 16)
 	n.Exponent = true
-	return err == nil && !math.IsInf(n.Float(), 0)
+	if err != nil {
+		return false
+	}
+	value := n.Float()
+	return !math.IsInf(value, 0) && (value != 0 || !bytes.ContainsAny(text[:at], "123456789")) // 1e-400 is not zero
 }
 
 // parseOwn reads text with whichever decimal mark fits. It refuses 1.234, which is a different number with each.
@@ -151,6 +155,14 @@ func (n *Number) Fits(t rel.Type) bool {
 		room = rel.WideDigits
 	}
 	return !n.Exponent && n.Scale <= t.Scale && n.Digits+t.Scale <= room
+}
+
+// IsLong reports whether the number is whole and has more digits than a float always holds.
+func (n *Number) IsLong() bool { return n.Digits > rel.FloatDigits && n.Scale == 0 && !n.Exponent }
+
+// isExactFloat reports whether the nearest float is written with the same digits.
+func (n *Number) isExactFloat() bool {
+	return string(n.AppendPlain(nil)) == strconv.FormatFloat(n.Float(), 'f', -1, 64)
 }
 
 // Narrow returns the number in units of 10^-scale. It must fit a narrow type of that scale.

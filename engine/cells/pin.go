@@ -13,6 +13,10 @@ var pins = func() map[string]rel.Type {
 	pins := map[string]rel.Type{}
 	for kind := rel.Text; kind <= rel.JSON; kind++ {
 		pins[kind.String()] = rel.Of(kind)
+		if kind.IsNumber() {
+			pins[kind.String()+" comma"] = rel.Type{Kind: kind, Spelling: rel.DecimalComma}
+			pins[kind.String()+" point"] = rel.Type{Kind: kind, Spelling: rel.Grouped}
+		}
 		if kind.IsTime() {
 			pins[kind.String()+" day-first"] = rel.Type{Kind: kind, Spelling: rel.DayFirst}
 			pins[kind.String()+" month-first"] = rel.Type{Kind: kind, Spelling: rel.MonthFirst}

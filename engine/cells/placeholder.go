@@ -22,16 +22,3 @@ func IsPlaceholder(text []byte) bool {
 
 // Placeholders returns the words of IsPlaceholder, which are the same in any letter case.
 func Placeholders() []string { return slices.Clone(placeholders) }
-
-// isOddNegative reports whether text is a negative number as accountants or typesetters write it: (5), 5- or −5.
-// Such a cell is an invalid value. Like a placeholder, it never makes a column of numbers text.
-func isOddNegative(text []byte) bool {
-	magnitude, odd := bytes.CutPrefix(text, []byte("−"))
-	if last := len(text) - 1; text[last] == '-' {
-		magnitude, odd = text[:last], true
-	} else if text[0] == '(' && text[last] == ')' {
-		magnitude, odd = text[1:last], true
-	}
-	var number Number
-	return odd && (number.Parse(magnitude, '.') || number.Parse(magnitude, ','))
-}

@@ -21,6 +21,11 @@ func NoColumn(name, hint string) *Error {
 	return e
 }
 
+// TakenFor returns the note that a column stands in for a name that differs from its own in case or spaces.
+func TakenFor(name, column string) string {
+	return fmt.Sprintf("there is no column %s, so %s is taken", Quote(name), Quote(column))
+}
+
 // Suggest returns the hint for a name that is none of known: the nearest of them, or else what there is to choose from.
 func Suggest(name string, known []string) string {
 	if nearest, ok := Nearest(name, known); ok {

@@ -47,6 +47,9 @@ func Types(sampler Sampler, node rel.Node, hints []cells.Hint) (rel.Node, error)
 			typed.Columns[i].Type = t
 		}
 		typed.Guessed = append(typed.Guessed, !whole && open(guessers[i]))
+		if guessers[i].Presumes() {
+			typed.Presumed = append(typed.Presumed, i)
+		}
 		typed.Pinned = append(typed.Pinned, hints[i].Pin.Kind != rel.Unknown)
 		typed.Found = append(typed.Found, !hints[i].Known && !typed.Pinned[i])
 	}

@@ -31,6 +31,10 @@ func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.No
 	scan.Notes = slices.Clone(scan.Notes)
 	// A field that names no column is only a warning, since saving pins columns that a later file may lack.
 	match := func(field, pattern string) []int {
+		if at := scan.Columns.Alike(pattern); at >= 0 {
+			scan.Notes = append(scan.Notes, diag.Notef("%s: %s", field, diag.TakenFor(pattern, scan.Columns[at].Name)))
+			return []int{at}
+		}
 		indexes, err := spec.Columns{spec.Column(pattern)}.In(scan.Columns)
 		if err != nil && len(scan.Columns) > 0 {
 			failure := diag.From(err)
@@ -65,10 +69,26 @@ func Pin(fields *spec.Value, source *rel.Typed, uses []rel.Use) *spec.Value {
 		if !use.Typed() || !source.Found[i] || column.Type.Kind == rel.Unknown || column.Type.Spelling == rel.Unclear {
 			continue
 		}
-		types = types.With(spec.Plain(column.Name), spec.Scalar(cells.PinName(column.Type)))
-		if column.Type.Spelling == rel.DecimalComma && fields.Get("decimal") == nil {
-			fields = fields.With("decimal", spec.Scalar(","))
-		}
+		types = types.With(spec.Plain(column.Name), spec.Scalar(cells.PinName(pinned(source, i))))
 	}
 	return fields.With("types", types)
+}
+
+// pinned returns the type to state for a column. It has the decimal mark if another file could leave that open to doubt.
+func pinned(source *rel.Typed, column int) rel.Type {
+	t := source.Columns[column].Type
+	scan, isScan := source.Input.(*engine.Scan)
+	if !t.Kind.IsNumber() || !isScan {
+		return t
+	}
+	showsPoint := t.Spelling == rel.Grouped || t.Spelling == rel.Plain && t.Kind != rel.Integer
+	switch {
+	case scan.Marks == rel.PointMark || scan.Marks == rel.CommaMark:
+		return rel.Of(t.Kind)
+	case t.Spelling == rel.DecimalComma:
+		return t
+	case slices.Contains(source.Presumed, column), showsPoint && (scan.Marks == rel.OpenMark || scan.Marks == rel.MixedMarks):
+		return rel.Type{Kind: t.Kind, Spelling: rel.Grouped}
+	}
+	return rel.Of(t.Kind)
 }

@@ -146,6 +146,8 @@ type Typed struct {
 	Guessed []bool
 	// Pinned marks the columns whose kind the recipe states, and Found those whose kind comes from their cells.
 	Pinned, Found []bool
+	// Presumed lists the columns that are read with a decimal point only for want of any sign of a comma.
+	Presumed []int
 }
 
 // Schema implements Node.

@@ -3,6 +3,7 @@ package rel
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // MaxColumns is the most columns that a relation may have.
@@ -20,6 +21,23 @@ type Schema []Column
 // Index returns the index of the named column, or -1.
 func (s Schema) Index(name string) int {
 	return slices.IndexFunc(s, func(c Column) bool { return c.Name == name })
+}
+
+// Alike returns the index of the only column whose name differs from name in nothing but case and spaces.
+// It is -1 if there is none or several, or if a column has exactly that name.
+func (s Schema) Alike(name string) int {
+	squeezed := func(name string) string { return strings.Join(strings.Fields(name), "") }
+	wanted, found := squeezed(name), -1
+	for i, column := range s {
+		if !strings.EqualFold(squeezed(column.Name), wanted) {
+			continue
+		}
+		if column.Name == name || found >= 0 {
+			return -1
+		}
+		found = i
+	}
+	return found
 }
 
 // Indexes returns, for each of some columns, the index of the one of its name, or -1.

@@ -2,9 +2,11 @@ package steps
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"decant/engine/cells"
 	"decant/engine/diag"
@@ -29,7 +31,7 @@ func Suggest(view View) (found []Suggestion) {
 		found = append(found, suggestion)
 	}
 	columns := view.fromCursor()
-	for _, suggest := range []func(View) (Suggestion, bool){suggestExtract, suggestSplit, suggestClean, suggestNulls, suggestCast} {
+	for _, suggest := range []func(View) (Suggestion, bool){suggestExtract, suggestSplit, suggestClean, suggestNulls, suggestUnit, suggestCast} {
 		for _, column := range columns {
 			if suggestion, ok := suggest(column); ok {
 				found = append(found, suggestion)
@@ -73,7 +75,7 @@ func suggestSplit(view View) (Suggestion, bool) {
 		isList := func(text string) bool {
 			const longestItem = 24
 			items := strings.Split(text, separator)
-			return len(items) > 1 && !slices.ContainsFunc(items, func(item string) bool { return len(item) > longestItem })
+			return len(items) > 1 && !isMoney(text) && !slices.ContainsFunc(items, func(item string) bool { return len(item) > longestItem })
 		}
 		if mostly(texts, isList) {
 			example := texts[slices.IndexFunc(texts, isList)]
@@ -81,6 +83,14 @@ func suggestSplit(view View) (Suggestion, bool) {
 		}
 	}
 	return Suggestion{}, false
+}
+
+// isMoney reports whether text is an amount with a currency, whose commas part no list.
+func isMoney(text string) bool {
+	return slices.ContainsFunc([]byte{'.', ','}, func(mark byte) bool {
+		unit, _ := new(cells.Number).ParseAmount(cells.Trim([]byte(text)), mark)
+		return unit != nil
+	})
 }
 
 func suggestClean(view View) (Suggestion, bool) {
@@ -126,8 +136,26 @@ func suggestNulls(view View) (Suggestion, bool) {
 	return suggestion, true
 }
 
+func suggestUnit(view View) (Suggestion, bool) {
+	_, words := invalidValues(view)
+	if words == nil {
+		return Suggestion{}, false
+	}
+	// Taking off one of several units would mix grams with kilograms.
+	unit := cells.UnknownUnit([]byte(words[0]))
+	if unit == "" || slices.ContainsFunc(words, func(word string) bool { return cells.UnknownUnit([]byte(word)) != unit }) {
+		return Suggestion{}, false
+	}
+	fields := spec.Mapping("columns", []string{view.Name()}, "find", `\s*`+regexp.QuoteMeta(unit)+"$", "regex", true)
+	return view.suggestion("replace", fields, "is numbers in "+unit+"; take the unit off"), true
+}
+
 func suggestCast(view View) (Suggestion, bool) {
 	_, words := invalidValues(view)
+	// The cast would blank them, and a cell that has digits holds a value.
+	if slices.ContainsFunc(words, func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) }) {
+		return Suggestion{}, false
+	}
 	if words == nil {
 		return Suggestion{}, false
 	}

@@ -77,5 +77,13 @@ func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {
 	}
 	names, notes := headerNames(names)
 	out := &rel.Transpose{Unary: rel.Over(first), Turned: turned, Columns: rel.Untyped(names)}
-	return typeNewColumns(env, in, &rel.Note{Unary: rel.Over(out), Notes: notes}, out.Columns.All())
+	return typeNewColumns(wholeSamples{env}, in, &rel.Note{Unary: rel.Over(out), Notes: notes}, out.Columns.All())
+}
+
+// wholeSamples is an Env whose samples are all the rows. Each row of a transposed table needs every row of the input.
+type wholeSamples struct{ Env }
+
+// Sample implements infer.Sampler.
+func (e wholeSamples) Sample(node rel.Node, visit engine.Emit) (whole bool, err error) {
+	return true, e.Rows(node, visit)
 }

@@ -70,7 +70,7 @@ func (s *Scope) attempt(ctx context.Context, mode stages.Mode, goal Goal, run fu
 		}
 	}
 	guesses := mode == stages.Guess && engine.Guesses(last.Node, goal.Use)
-	if guesses && !goal.Restartable && !goal.LookOnly {
+	if guesses && !goal.LookOnly && (!goal.Restartable || engine.Unchecked(last.Node, goal.Use)) {
 		return true, nil
 	}
 	plan.Pass.Retain = plan.Pass.Retain || guesses

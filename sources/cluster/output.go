@@ -124,6 +124,9 @@ func folderOf(output *file.Output) (func(rel.Schema) *spark.Folder, error) {
 	if !isDelimited { // the options that JSON Lines has are among those of CSV
 		delimited = output.Writers.For(csv.Format).(*csv.Writer)
 	}
+	if isDelimited && delimited.Decimal != "" {
+		return nil, sparksql.Refuse("the cluster writes numbers with the decimal mark that they have")
+	}
 	style, err := delimited.Style()
 	if err != nil {
 		return nil, err

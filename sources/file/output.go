@@ -49,7 +49,7 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	}
 	path := string(o.File)
 	output := &sources.Output{
-		Name: path, Writes: path, Use: o.FileFormat().Use, Locates: encoder.Locates, Atomic: atomicfile.Replaceable(path),
+		Name: path, Writes: path, Use: o.FileFormat().Use | encoder.Use, Locates: encoder.Locates, Atomic: atomicfile.Replaceable(path),
 	}
 	open := func(ctx context.Context, write func(io.Writer) error) error {
 		return atomicfile.WriteContext(ctx, path, 0o666, func(w io.Writer) error { return content.Compress(w, path, write) })

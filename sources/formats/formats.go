@@ -155,4 +155,6 @@ type Encoder struct {
 	Encode sources.Encode
 	// Locates says that it may refuse a row even if the format's Use is not typed, and so needs each row's position.
 	Locates bool
+	// Use is what its options ask of every column, beyond the format's Use.
+	Use rel.Use
 }

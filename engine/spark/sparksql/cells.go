@@ -70,9 +70,15 @@ func digitsOf(t rel.Type) (whole, fraction int) {
 	return rel.NarrowDigits - t.Scale, t.Scale
 }
 
+const noAmounts = "it does not read numbers that have a currency, a percent sign, brackets or full-width digits"
+
 // read returns the value of trimmed text, or null if it is none of the type.
 func (s *spark) read(text string, t rel.Type) string {
 	switch {
+	case t.Amounts:
+		return s.refuse(noAmounts)
+	case t.Kind == rel.Float && t.Long:
+		return s.refuse("a column has both floats and whole numbers that a float would round")
 	case t.Kind.IsTime():
 		const finer = `r':\d\d?\.\d{6}0{0,2}[1-9]'` // a timestamp holds no fraction of a microsecond
 		return "if(" + text + " RLIKE " + finer + ", NULL, " + s.datetime(text, t) + ")"

@@ -10,11 +10,14 @@ import (
 )
 
 // mayHaveType matches the text that a Guesser might take for something other than a word.
-const mayHaveType = `(?s:[-+.,]*\d.*|\w{3,9} \d.*)|(?i:true|false)`
+const mayHaveType = `(?s:(?:[-+.,(\s\p{Sc}−－＋（]|\p{L}{1,3}(?=[\p{Sc}.]))*(?:\p{L}{1,3}\s?-?)?[\d０-９].*|\w{3,9} \d.*)|(?i:true|false)`
 
 // fits returns a condition like cells.AllFit. It may be false for a cell that does fit, which only costs a second plan.
 func (s *spark) fits(column *sqlgen.Column, t rel.Type, pinned bool) string {
 	if !t.Trusted() {
+		return "false"
+	}
+	if t.Amounts { // the step that computes on it is refused, unless all rows show the column to be text
 		return "false"
 	}
 	if t.Kind == rel.JSON {
@@ -33,6 +36,9 @@ func (s *spark) fits(column *sqlgen.Column, t rel.Type, pinned bool) string {
 		}
 		return "(coalesce(" + text + ", '') = '' OR " + holds + ")"
 	})
+	if t.Kind.IsNumber() && !t.Long {
+		fits = "(" + fits + " AND " + s.isShort(column.Cell()) + ")"
+	}
 	switch {
 	case column.Quoted == nil || pinned || t.Kind.IsTime():
 		return fits
@@ -40,6 +46,12 @@ func (s *spark) fits(column *sqlgen.Column, t rel.Type, pinned bool) string {
 		return "(" + fits + " AND " + column.Quoted() + " IS NOT FALSE)"
 	}
 	return "(" + fits + " AND " + column.Quoted() + " IS NOT TRUE)"
+}
+
+// isShort returns a condition that fails for every cell of which cells.Number.IsLong holds.
+func (s *spark) isShort(cell string) string {
+	const condition = `(coalesce(length(@1), 0) <= %[1]d OR @1 RLIKE r'\A-?\d+\.\d+\z' OR regexp_count(@1, r'\d') <= %[1]d)`
+	return s.fill(fmt.Sprintf(condition, rel.FloatDigits), text(cell))
 }
 
 // typed checks the guessed types that the outcome depends on.

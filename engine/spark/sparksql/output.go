@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"decant/engine/cells"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
@@ -104,7 +105,9 @@ func (s *spark) jsonOf(column *sqlgen.Column, t rel.Type) string {
 	return s.let(text(column.Cell()), func(cell string) string {
 		typed := nullText
 		switch {
-		case t.Doubtful():
+		case cells.KeptAsText(t):
+		case t.Amounts:
+			typed = s.refuse(noAmounts)
 		case t.Kind.IsNumber():
 			typed = s.let(s.trimmed(cell), func(text string) string {
 				return "if(" + s.matches(text, padded) + ", NULL, regexp_replace(" +

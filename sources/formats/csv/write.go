@@ -16,6 +16,7 @@ type Writer struct {
 	Delimiter string `help:"The text between cells"`
 	Header    *bool  `help:"Start CSV or TSV with the columns' names, as by default"`
 	Quote     string `choices:"needed|all" help:"Which cells of CSV or TSV stand in quotes; null never does"`
+	Decimal   string `choices:".|," help:"The decimal mark of numbers in CSV or TSV; by default cells stay as they are"`
 	encode.Options
 
 	usual string // the format's delimiter
@@ -33,7 +34,14 @@ func (w *Writer) Encoder() (formats.Encoder, error) {
 	if err != nil {
 		return formats.Encoder{}, err
 	}
-	return w.EncoderOf(style.Layout)
+	if w.Decimal == "" {
+		return w.EncoderOf(style.Layout)
+	}
+	encoder, err := w.EncoderOf(func(schema rel.Schema) encode.Layout {
+		return withDecimalMark(style.Layout(schema), schema, w.Decimal[0])
+	})
+	encoder.Use = rel.UseType
+	return encoder, err
 }
 
 // Style returns what the options say.

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"decant/engine"
+	"decant/engine/diag"
 )
 
 // Layout is a text format.
@@ -15,6 +16,8 @@ type Layout struct {
 	Rows func(out []byte, b *engine.Batch, textBytes int) ([]byte, error)
 	// Lead is the size of the separator that starts each row, such as a comma. The first row is written without it.
 	Lead int
+	// Notes tells what the format does to the table.
+	Notes []diag.Note
 }
 
 // Write writes all rows of a stream and closes it. A run that fails before its first row writes nothing.

@@ -19,7 +19,7 @@ func AppendJSON(out, text []byte, form engine.Form, t rel.Type) []byte {
 		return append(out, "null"...)
 	case form == engine.Literal:
 		return append(out, text...)
-	case form == engine.Quoted || t.Doubtful():
+	case form == engine.Quoted || cells.KeptAsText(t):
 	case t.Kind.IsNumber():
 		var number cells.Number
 		if reader.Quantity(cells.Trim(text), &number) {

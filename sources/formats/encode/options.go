@@ -41,6 +41,9 @@ func (o Options) EncoderOf(layoutOf func(rel.Schema) Layout) (formats.Encoder, e
 	}
 	encode := func(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 		layout := layoutOf(schema)
+		for _, note := range layout.Notes {
+			pass.Log.Add(0, note)
+		}
 		if marked {
 			layout.Head = append([]byte(content.BOM), layout.Head...)
 		}

@@ -2,6 +2,7 @@ package json
 
 import (
 	"decant/engine"
+	"decant/engine/cells"
 	"decant/engine/rel"
 	"decant/sources/formats"
 	"decant/sources/formats/encode"
@@ -13,7 +14,11 @@ type writer struct {
 }
 
 func (w *writer) Encoder() (formats.Encoder, error) {
-	return w.EncoderOf(func(schema rel.Schema) encode.Layout { return w.layout(schema, w.LineEnd()) })
+	return w.EncoderOf(func(schema rel.Schema) encode.Layout {
+		layout := w.layout(schema, w.LineEnd())
+		layout.Notes = cells.UnitNotes(schema)
+		return layout
+	})
 }
 
 // array is the layout of one array of objects, each on a line.

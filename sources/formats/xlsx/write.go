@@ -31,6 +31,9 @@ func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stre
 	if err != nil {
 		return err
 	}
+	for _, note := range cells.UnitNotes(schema) {
+		pass.Log.Add(0, note)
+	}
 	archive := zip.NewWriter(w)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
 		const level = 2 // the XML repeats itself, so more effort gains little
@@ -159,7 +162,7 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema, log *engine.Log)
 func appendTypedCell(out, text []byte, t rel.Type) []byte {
 	reader := cells.NewReader(t, time.UTC)
 	switch {
-	case t.Doubtful():
+	case cells.KeptAsText(t):
 	case t.Kind.IsNumber():
 		return appendNumberCell(out, text, &reader, t.Kind == rel.Float)
 	case t.Kind.IsTime():
