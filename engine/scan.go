@@ -28,6 +28,8 @@ type Scan struct {
 	Keyless bool
 	// Marks is what is known of the decimal mark in the source's numbers.
 	Marks rel.Marks
+	// Stored means that the source holds numbers as numbers, as a database does.
+	Stored bool
 	// Nulls holds, for each column, the words that the recipe names as null. It may be nil.
 	Nulls [][]string
 	// Notes holds what planning found about the source, which each pass tells.

@@ -54,7 +54,7 @@ func TestCast(t *testing.T) {
 		}},
 		{text, rel.Conversion{To: rel.Float}, map[string]string{
 			"0.10": "0.1", "-0": "0", "0.00001": "1e-05", "-10000000000000000": "-1e+16", "9007199254740992": "9007199254740992",
-			"9007199254740993": "!has more digits than a float holds", "1e-400": "!has more digits than a float holds",
+			"9007199254740993": "!has more digits than a float holds", "1e-400": "!is not a number",
 		}},
 		{text, rel.Conversion{To: rel.Boolean}, map[string]string{
 			"Yes": "true", "1.0": "true", "否": "false", "0": "false", "2": "!is not true or false",

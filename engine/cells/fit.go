@@ -37,7 +37,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 		case rel.Text:
 			var alone Guesser
 			alone.add(text, cell.Form())
-			fits = alone.Type() == rel.Of(rel.Text) && alone.amounts.count == 0
+			fits = t.Spelling != rel.Measured && alone.Type() == rel.Of(rel.Text) && alone.amounts.count == 0
 		case rel.JSON:
 			fits = true
 		case rel.Unknown, rel.Other:

@@ -17,6 +17,8 @@ type Hint struct {
 	// Pin is the kind, and for dates the spelling, that the recipe states. It is Unknown if there is none.
 	Pin   rel.Type
 	Marks rel.Marks
+	// Stored means that the source holds numbers as numbers, so a long one is not taken for an id.
+	Stored bool
 }
 
 // Guesser finds a column's type from its cells, which it must see in order.
@@ -164,7 +166,7 @@ func (g *Guesser) addReadings(point, comma *Number, isPoint, isComma bool, form 
 	count := func(seen *numberStatistics, n *Number) {
 		seen.add(n)
 		g.padded = g.padded || n.Padded
-		g.long = g.long || n.IsLong() && form != engine.Literal
+		g.long = g.long || n.IsLong() && form != engine.Literal && !g.Hint.Stored
 	}
 	if isPoint {
 		count(&g.point, point)
@@ -182,7 +184,7 @@ func (g *Guesser) numbers() int {
 	if count == g.amounts.labels {
 		count = 0
 	}
-	return count + g.amounts.measures
+	return count
 }
 
 func isBool(text []byte) bool {
@@ -211,6 +213,8 @@ func (g *Guesser) Type() rel.Type {
 		return g.dateType()
 	case pin.Kind == rel.Boolean || most(g.bools) && g.bools == meant:
 		return rel.Type{Kind: rel.Boolean, HasInvalid: g.bools < g.total}
+	case most(numbers + g.amounts.measures):
+		return rel.Type{Kind: rel.Text, Spelling: rel.Measured}
 	case g.total == 0:
 		return rel.Type{}
 	}

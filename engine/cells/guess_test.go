@@ -47,10 +47,12 @@ func TestGuesser(t *testing.T) {
 		{cells: "1|2.50", want: decimal(2, rel.Plain)},
 		{cells: "1|2e3", want: rel.Of(rel.Float)},
 		{cells: "1,234.5|2", want: decimal(1, rel.Grouped)},
-		{cells: strings.Repeat("9", 19), want: rel.Exact(0)},
+		{cells: strings.Repeat("9", 19), want: rel.Type{Kind: rel.Integer, Wide: true, Long: true}},
+		{cells: strings.Repeat("9", 19), hint: Hint{Stored: true}, want: rel.Exact(0)},
+		{cells: strings.Repeat("9", 19) + "|12E3", want: rel.Type{Kind: rel.Float, Long: true, HasInvalid: true}},
 		{cells: strings.Repeat("9", 39), want: code},
 		{cells: "1|2|007", want: code},
-		{cells: "1|NA|n/a|(5)|5-", want: invalid(rel.Integer)},
+		{cells: "1|NA|n/a|1e-400", want: invalid(rel.Integer)},
 		{cells: "1|2|x|y", want: invalid(rel.Integer)},
 		{cells: "1|x|y", want: text},
 		{cells: "NA|-", want: text},
@@ -60,6 +62,17 @@ func TestGuesser(t *testing.T) {
 		{cells: "true|NA", want: invalid(rel.Boolean)},
 		{cells: "true|false|maybe", want: text},
 
+		{cells: "1|(5)|5-", want: rel.Type{Kind: rel.Integer, Amounts: true}},
+		{cells: "(1)|(2)", want: text},
+		{cells: "$1.50|2", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, Unit: "$"}},
+		{cells: "5%|12.5%", want: rel.Type{Kind: rel.Decimal, Scale: 3, Amounts: true, Unit: "%"}},
+		{cells: "$1|€2", want: rel.Type{Kind: rel.Integer, Amounts: true, Unit: "$", HasInvalid: true}},
+		{cells: "12 kg|3kg|500 g", want: rel.Type{Kind: rel.Text, Spelling: rel.Measured}},
+		{cells: "1 Elm|2 Oak|3 Ash|4 Fir|5 Yew", want: text},
+		{cells: "3A|12B|1st|2nd", want: text},
+
+		{cells: "1.234", hint: Hint{Marks: rel.OpenMark, Pin: decimal(0, rel.Grouped)}, want: decimal(3, rel.Plain)},
+		{cells: "1,234", hint: Hint{Marks: rel.PointMark, Pin: decimal(0, rel.DecimalComma)}, want: decimal(3, rel.DecimalComma)},
 		{cells: "1.234", want: decimal(3, rel.Plain)},
 		{cells: "1,5|2", want: decimal(1, rel.PointOrComma)},
 		{cells: "1.234,5|1.234", want: decimal(1, rel.Unclear)},
@@ -102,14 +115,18 @@ func TestEnoughWordsSettleAColumnAsText(t *testing.T) {
 	}
 }
 
-func TestAColumnTakesTheDecimalMarkOfTheOthers(t *testing.T) {
-	for others, want := range map[string]rel.Spelling{"1,5": rel.DecimalComma, "1.5": rel.Plain, "1,5;1.5": rel.Unclear, "x": rel.Unclear} {
-		var guessers []Guesser
-		for cells := range strings.SplitSeq("1.234;"+others, ";") {
-			guessers = append(guessers, guess(Hint{Marks: rel.OpenMark}, cells))
-		}
-		if got := Types(guessers)[0].Spelling; got != want {
-			t.Errorf("beside %s, 1.234 has spelling %d, want %d", others, got, want)
+func TestOtherColumnsNeverDecideADecimalMark(t *testing.T) {
+	for _, c := range []struct {
+		marks  rel.Marks
+		beside string
+		want   rel.Spelling
+	}{
+		{rel.OpenMark, "1,5", rel.Unclear}, {rel.OpenMark, "1.5", rel.Unclear},
+		{rel.EitherMark, "1,5", rel.Unclear}, {rel.EitherMark, "1.5", rel.Plain}, {rel.EitherMark, "x", rel.Plain},
+	} {
+		hint := Hint{Marks: c.marks}
+		if got := Types([]Guesser{guess(hint, "1.234"), guess(hint, c.beside)})[0].Spelling; got != c.want {
+			t.Errorf("with marks %d and beside %s, 1.234 has spelling %d, want %d", c.marks, c.beside, got, c.want)
 		}
 	}
 }
@@ -117,12 +134,13 @@ func TestAColumnTakesTheDecimalMarkOfTheOthers(t *testing.T) {
 func TestCellsThatFitDoNotChangeAGuess(t *testing.T) {
 	pool := []string{
 		"", "1", "-25", "007", "1.5", "2.25", "1,234", "1e3", strings.Repeat("9", 19), `"3"`, "NA", "x", "true",
+		"$5", "€5", "(5)", "5%", "3 kg", "1,25,000", strings.Repeat("9", 16),
 		"2025-01-02", "13/2/2025", "2/13/2025", "1/2/2025", "2025-01-02 03:04", "2025-01-02 03:04:05.1234567",
 	}
 	fitted := 0
 	random := rand.New(rand.NewPCG(1, 1))
 	pick := func() string { return pool[random.IntN(len(pool))] + "|" + pool[random.IntN(len(pool))] }
-	for range 20_000 {
+	for range 40_000 {
 		head, rest := pick(), pick()
 		early, late := guess(Hint{}, head), guess(Hint{}, head+"|"+rest)
 		if !AllFit(column(rest), early.Type(), false) {

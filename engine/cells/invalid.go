@@ -14,6 +14,9 @@ import (
 // InvalidHint names the ways out when a cell is no value of its column's type.
 const InvalidHint = "list it under the source's nulls, state the column's type under types, or add a cast step"
 
+// mendHint is InvalidHint for a cell that has digits, whose value nulls would throw away.
+const mendHint = "mend it with a replace or cast step, or state the column's type under types"
+
 // InvalidValue returns the error for a cell that is no value of its column's type.
 func InvalidValue(place diag.Place, column rel.Column, cell []byte) *diag.Error {
 	err := DescribeInvalid(place, column, cell)
@@ -29,6 +32,10 @@ func DescribeInvalid(place diag.Place, column rel.Column, cell []byte) *diag.Err
 	switch {
 	case !column.Type.Kind.IsNumber():
 		what = "a " + column.Type.Kind.String()
+	case reader.ParseNumber(text, &number) && column.Type.Kind == rel.Float:
+		const reason = "%s in column %s would be rounded, since a cell such as 12E3 makes the column one of floats"
+		return place.Errorf(reason, diag.Quote(cell), diag.Quote(column.Name)).
+			Hintf("if these are ids, add types: {%s: text} to the source", column.Name)
 	case reader.ParseNumber(text, &number):
 		what = "a number that fits the column's type, " + column.Type.String()
 	case column.Type.Spelling == rel.PointOrComma && number.Parse(text, ','):
@@ -41,8 +48,8 @@ func DescribeInvalid(place diag.Place, column rel.Column, cell []byte) *diag.Err
 		}
 	}
 	err := place.Errorf("%s in column %s is not %s", diag.Quote(cell), diag.Quote(column.Name), what)
-	if column.Type.Kind.IsNumber() && bytes.ContainsFunc(text, unicode.IsDigit) { // nulls would throw a value away
-		err.Hint = "mend it with a replace step, or state the column's type under types"
+	if column.Type.Kind.IsNumber() && bytes.ContainsFunc(text, unicode.IsDigit) {
+		err.Hint = mendHint
 	}
 	return err
 }

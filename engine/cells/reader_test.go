@@ -92,7 +92,7 @@ func TestInvalidValue(t *testing.T) {
 		cell, reason, hint string
 	}{
 		{rel.Of(rel.Integer), "NA", `"NA" in column "n" is not a number`, InvalidHint},
-		{rel.Of(rel.Integer), "1.5", `"1.5" in column "n" is not a number that fits the column's type, integer`, InvalidHint},
+		{rel.Of(rel.Integer), "1.5", `"1.5" in column "n" is not a number that fits the column's type, integer`, mendHint},
 		{rel.Of(rel.Date), "soon", `"soon" in column "n" is not a date`, InvalidHint},
 		{
 			rel.Type{Kind: rel.Decimal, Spelling: rel.PointOrComma}, "1.234",

@@ -24,7 +24,7 @@ func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.No
 	}
 	hints := make([]cells.Hint, len(scan.Columns))
 	for i, column := range scan.Columns {
-		hints[i] = cells.Hint{Known: column.Type.Kind != rel.Unknown, Marks: marks}
+		hints[i] = cells.Hint{Known: column.Type.Kind != rel.Unknown, Marks: marks, Stored: scan.Stored}
 	}
 	scan.Marks = marks
 	scan.Nulls = make([][]string, len(scan.Columns))
@@ -66,7 +66,8 @@ func Pin(fields *spec.Value, source *rel.Typed, uses []rel.Use) *spec.Value {
 	types := fields.Get("types")
 	for i, use := range uses {
 		column := source.Columns[i]
-		if !use.Typed() || !source.Found[i] || column.Type.Kind == rel.Unknown || column.Type.Spelling == rel.Unclear {
+		open := column.Type.Spelling == rel.Unclear || column.Type.Spelling == rel.Measured // a pin would answer for the user
+		if !use.Typed() || !source.Found[i] || column.Type.Kind == rel.Unknown || open {
 			continue
 		}
 		types = types.With(spec.Plain(column.Name), spec.Scalar(cells.PinName(pinned(source, i))))

@@ -53,6 +53,7 @@ const (
 	Unclear                      // it cannot be told, so computing on the column is refused
 	Hex                          // text that stands for bytes, as in \x00ff
 	PointOrComma                 // 1,5 and 2.5: each cell tells its own mark, and computing stops at one like 1.234
+	Measured                     // text made of numbers with a unit that is not known, as in 12 kg, so ordering it is refused
 )
 
 // The digits that an exact number holds, without and with Type.Wide.
@@ -123,6 +124,8 @@ func Unify(a, b Type) Type {
 		return both
 	case a.Spelling == Padded || b.Spelling == Padded:
 		return Type{Kind: Text, Spelling: Padded}
+	case a.Spelling == Measured && b.Kind == Text, b.Spelling == Measured && a.Kind == Text:
+		return Type{Kind: Text, Spelling: Measured}
 	case b.Kind.IsNumber(), b.Kind.IsTime() && !a.Kind.IsNumber():
 		b.HasInvalid = true
 		return b

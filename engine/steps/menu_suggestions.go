@@ -10,6 +10,7 @@ import (
 
 	"decant/engine/cells"
 	"decant/engine/diag"
+	"decant/engine/rel"
 	"decant/engine/spec"
 )
 
@@ -138,7 +139,10 @@ func suggestNulls(view View) (Suggestion, bool) {
 
 func suggestUnit(view View) (Suggestion, bool) {
 	_, words := invalidValues(view)
-	if words == nil {
+	if view.columnType().Spelling == rel.Measured {
+		words = slices.DeleteFunc(view.texts(), func(text string) bool { return cells.UnknownUnit([]byte(text)) == "" })
+	}
+	if len(words) == 0 {
 		return Suggestion{}, false
 	}
 	// Taking off one of several units would mix grams with kilograms.

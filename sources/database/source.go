@@ -148,7 +148,7 @@ func (s *Source) open(ctx context.Context, env sources.Env, cursor, after string
 		input.Reads = append(input.Reads, address.File)
 	}
 	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
-		return s.Plan(sampler, engine.Scan{Source: source, Columns: rows.Schema}, rel.PointLikely)
+		return s.Plan(sampler, engine.Scan{Source: source, Columns: rows.Schema, Stored: true}, rel.PointLikely)
 	}
 	return input, rows.Last, nil
 }

@@ -17,7 +17,7 @@ func (s *spark) fits(column *sqlgen.Column, t rel.Type, pinned bool) string {
 	if !t.Trusted() {
 		return "false"
 	}
-	if t.Amounts { // the step that computes on it is refused, unless all rows show the column to be text
+	if t.Amounts || t.Spelling == rel.Measured { // only all rows tell whether these hold
 		return "false"
 	}
 	if t.Kind == rel.JSON {

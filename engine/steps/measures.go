@@ -1,0 +1,62 @@
+package steps
+
+import (
+	"slices"
+
+	"decant/engine/diag"
+	"decant/engine/rel"
+)
+
+// refuseOrderedMeasures refuses a step that would order cells such as 12 kg as text, which puts 12 before 3.
+// node is the last of the step's operators.
+func refuseOrderedMeasures(node rel.Node) error {
+	if _, earlier := node.(*rel.Step); earlier {
+		return nil
+	}
+	for _, expr := range orderedBy(node) {
+		value, isColumn := expr.(rel.Value)
+		if isColumn && value.T.Spelling == rel.Measured {
+			name := node.Inputs()[0].Schema()[value.Index].Name
+			return diag.Typef("column %q holds numbers with a unit, which as text would put 12 before 3", name).
+				Hintf("take the unit off with a replace step, or add types: {%s: text} to the source to order it as text", name)
+		}
+	}
+	for _, input := range node.Inputs() {
+		if err := refuseOrderedMeasures(input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var orderingCalls = []string{"<", "<=", ">", ">=", "between", "least", "greatest"}
+
+// orderedBy returns the expressions whose order an operator depends on.
+func orderedBy(node rel.Node) (exprs []rel.Expr) {
+	var keys []rel.SortKey
+	switch node := node.(type) {
+	case *rel.Sort:
+		keys = node.Keys
+	case *rel.Window:
+		keys = node.Order
+	case *rel.Aggregate:
+		for _, agg := range node.Aggs {
+			if agg.Op == rel.Min || agg.Op == rel.Max {
+				exprs = append(exprs, agg.Arg)
+			}
+		}
+	}
+	for _, key := range keys {
+		exprs = append(exprs, key.Expr)
+	}
+	if computing, ok := node.(rel.Computing); ok && len(node.Inputs()) == 1 {
+		for _, expr := range slices.Concat(computing.Exprs()...) {
+			rel.Walk(expr, func(e rel.Expr) {
+				if call, isCall := e.(rel.Call); isCall && slices.Contains(orderingCalls, call.Name) {
+					exprs = append(exprs, call.Args...)
+				}
+			})
+		}
+	}
+	return exprs
+}
