@@ -67,7 +67,14 @@ func (d *DateTime) date(s *scanner) bool {
 	}
 	d.Either = true
 	d.month, d.day = d.day, d.month
-	return d.lastYear(s, mark == '/')
+	return d.lastYear(s, true) && (mark == '/' || !d.ShortYear || mayBeDate(d.month, d.day, d.year))
+}
+
+// mayBeDate reports whether three short numbers are a date in some usual order. With dashes, others are codes.
+func mayBeDate(first, second, third int) bool {
+	isMonth := func(n int) bool { return 1 <= n && n <= 12 }
+	isDay := func(n int) bool { return 1 <= n && n <= 31 }
+	return isMonth(first) && isDay(second) || isMonth(second) && (isDay(first) || isDay(third))
 }
 
 func (d *DateTime) lastYear(s *scanner, mayBeShort bool) bool {
@@ -175,8 +182,37 @@ func (d *DateTime) Wall(spelling rel.Spelling, zone *time.Location) time.Time {
 		return wall
 	}
 	instant := wall.Add(-d.offset)
+	return instant.Add(offsetAt(instant, zone))
+}
+
+// Instant returns the date and time in UTC. A cell with no offset of its own is on the clocks of zone.
+// As in SQL, a time that they show twice is the later one, and one that they skip has the offset from before.
+func (d *DateTime) Instant(spelling rel.Spelling, zone *time.Location) time.Time {
+	wall := d.Wall(spelling, time.UTC)
+	if d.zoned {
+		return wall
+	}
+	if after := offsetAt(wall.Add(changeReach), zone); offsetAt(wall.Add(-after), zone) == after {
+		return wall.Add(-after)
+	}
+	return wall.Add(-offsetAt(wall.Add(-changeReach), zone))
+}
+
+// changeReach is longer than any offset, and shorter than the time between two changes of a zone's clocks.
+const changeReach = 24 * time.Hour
+
+func offsetAt(instant time.Time, zone *time.Location) time.Duration {
 	_, seconds := instant.In(zone).Zone()
-	return instant.Add(time.Duration(seconds) * time.Second)
+	return time.Duration(seconds) * time.Second
+}
+
+// AppendInstant appends what the clocks of zone show at an instant. If they show that twice, the offset tells which is meant.
+func AppendInstant(out []byte, instant time.Time, zone *time.Location) []byte {
+	layout := TimestampLayout
+	if showsTwice(instant.In(zone)) {
+		layout += "-07:00"
+	}
+	return instant.In(zone).AppendFormat(out, layout)
 }
 
 // The layouts of computed dates and timestamps.

@@ -5,6 +5,7 @@ import "decant/engine/rel"
 type dateStatistics struct {
 	count                    int
 	either, shortYear, clock bool
+	zoned                    bool
 	finer                    bool // some time is finer than a timestamp holds, so typed outputs keep the cells as text
 	onlyDay, onlyMonth       bool // some cell is a date only with the day, or the month, first
 }
@@ -18,6 +19,7 @@ func (t *dateStatistics) add(d *DateTime) bool {
 	t.either = t.either || d.Either
 	t.shortYear = t.shortYear || d.ShortYear
 	t.clock = t.clock || d.HasTime
+	t.zoned = t.zoned || d.zoned
 	t.finer = t.finer || d.Finer
 	t.onlyDay = t.onlyDay || day && !month
 	t.onlyMonth = t.onlyMonth || month && !day
@@ -28,7 +30,7 @@ func (g *Guesser) dateType() rel.Type {
 	dates := g.dates
 	t := rel.Type{Kind: max(rel.Date, g.Hint.Pin.Kind), Spelling: g.Hint.Pin.Spelling, HasInvalid: dates.count < g.total || dates.finer}
 	if dates.clock {
-		t.Kind = rel.Timestamp
+		t.Kind, t.Zoned = rel.Timestamp, dates.zoned
 	}
 	switch {
 	case dates.shortYear:

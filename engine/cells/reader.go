@@ -35,6 +35,9 @@ func (r *Reader) Time(text []byte, into *DateTime) bool {
 // Wall returns what the clocks of the reader's zone show at a time that it has read, as a time in UTC.
 func (r *Reader) Wall(read *DateTime) time.Time { return read.Wall(r.typ.Spelling, r.zone) }
 
+// Instant returns a time that the reader has read, in UTC.
+func (r *Reader) Instant(read *DateTime) time.Time { return read.Instant(r.typ.Spelling, r.zone) }
+
 // Bool reads true or false, in any letter case.
 func (*Reader) Bool(text []byte) (value, ok bool) { return ParseBool(text) }
 

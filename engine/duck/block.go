@@ -31,6 +31,8 @@ type FeedColumn struct {
 	// Index and Column are the batch's column, for Cell and Value.
 	Index  int
 	Column rel.Column
+	// Instants makes the Value of a timestamp its time in UTC, and not that on the clocks of the pass's zone.
+	Instants bool
 	// Packed lists the batch's columns for Cargo. With Places, each row leads with its place.
 	Packed []int
 	Places bool
@@ -87,7 +89,7 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, pass engine.Pass
 		case Cargo:
 			v.fillCargo(column, batch)
 		case Value:
-			if row := v.fillValues(batch.Columns[column.Index], column.Column.Type, pass.Zone); row < invalidRow {
+			if row := v.fillValues(batch.Columns[column.Index], column.Column.Type, pass.Zone, column.Instants); row < invalidRow {
 				invalid, invalidRow = column, row
 			}
 		}
@@ -178,7 +180,7 @@ func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
 }
 
 // fillValues returns the row of the first invalid value, or the number of rows.
-func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Location) int {
+func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Location, instants bool) int {
 	var number cells.Number
 	var datetime cells.DateTime
 	reader := cells.NewReader(t, zone)
@@ -206,6 +208,11 @@ func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Lo
 			const day = 24 * 60 * 60
 			ok := reader.Time(text, &datetime)
 			return int32(reader.Wall(&datetime).Unix() / day), ok
+		})
+	case instants:
+		return parse(v, column, t, func(text []byte) (int64, bool) {
+			ok := reader.Time(text, &datetime)
+			return reader.Instant(&datetime).UnixMicro(), ok
 		})
 	case t.Kind == rel.Timestamp:
 		return parse(v, column, t, func(text []byte) (int64, bool) {

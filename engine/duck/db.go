@@ -181,6 +181,12 @@ func (e *Error) Error() string { return e.Message }
 // generatedColumn matches the end of a message that names a column of generated SQL.
 var generatedColumn = regexp.MustCompile(` when casting from source column (in\d+_[a-z]+|c)\d+$`)
 
+// TooDeep is the message for SQL that nests deeper than DuckDB allows. Its own advises a setting that is locked.
+const TooDeep = "a formula or a run of steps nests deeper than the limit of 1,000 levels; split the formula, or the recipe"
+
+// IsTooDeep reports whether a message of DuckDB's is about that limit.
+func IsTooDeep(message string) bool { return strings.Contains(message, "max_expression_depth") }
+
 func failure(ctx context.Context, message string) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -193,6 +199,9 @@ func failure(ctx context.Context, message string) error {
 	text = generatedColumn.ReplaceAllString(text, "")
 	if class == "Out of Memory" {
 		text = "out of memory; raise the limit with --memory: " + text
+	}
+	if IsTooDeep(text) {
+		text = TooDeep
 	}
 	return &Error{Class: class, Message: text, Detail: rest}
 }

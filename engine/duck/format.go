@@ -38,15 +38,23 @@ func decantFormat(info, input, output unsafe.Pointer) {
 		mapping.ScalarFunctionSetError(mapping.FunctionInfo{Ptr: info}, "decant_spell takes a number of 128 bits")
 		return
 	}
-	numbers, valid := unsafe.Slice((*hugeInt)(mapping.VectorGetData(chunk.vector(0))), chunk.Rows), chunk.validity(0)
+	numbers := unsafe.Slice((*hugeInt)(mapping.VectorGetData(chunk.vector(0))), chunk.Rows)
+	spellRows(chunk, output, func(out []byte, row int) []byte {
+		return appendHugeInt(out, numbers[row][0], int64(numbers[row][1]), scale)
+	})
+}
+
+// spellRows fills a function's output with the text that spell appends for each row, or null where the first argument is.
+func spellRows(chunk *Chunk, output unsafe.Pointer, spell func(out []byte, row int) []byte) {
+	valid := chunk.validity(0)
 	v := formatVectors.Get().(*blockVector)
 	defer formatVectors.Put(v)
 	v.valid, v.heap = v.valid[:0], v.heap[:0]
 	entries := slots[stringEntry](v, chunk.Rows)
-	for row, number := range numbers {
+	for row := range entries {
 		start := len(v.heap)
 		if valid.valid(row) {
-			v.heap = appendHugeInt(v.heap, number[0], int64(number[1]), scale)
+			v.heap = spell(v.heap, row)
 		} else {
 			v.setNull(row, chunk.Rows)
 		}

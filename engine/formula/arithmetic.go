@@ -16,7 +16,10 @@ func (b *binder) arithmetic(t term, operator string, args []term) term {
 	left, right := values[0].Type(), values[len(values)-1].Type()
 	result := rel.Exact(max(left.Scale, right.Scale))
 	switch {
-	case operator == "//" && (left.Kind != rel.Integer || right.Kind != rel.Integer):
+	case operator == "//" && result.Scale > 0 && left.Kind.IsExact() && right.Kind.IsExact():
+		t.expr = rel.Call{Name: operator, Args: []rel.Expr{digitsOf(values[0], result), digitsOf(values[1], result)}, T: rel.Exact(0)}
+		return t
+	case operator == "//" && (left.Kind == rel.Float || right.Kind == rel.Float):
 		t.expr = rel.Apply("trunc", rel.Float, b.arithmetic(t, "/", args).expr)
 		return t
 	case operator == "/" && left.Kind.IsExact() && right.Kind.IsExact() && result.Scale > 0 && result.Scale <= floatDigits:
@@ -51,6 +54,12 @@ func inUnits(value rel.Expr, scale int) rel.Expr {
 	return rel.Apply("round", rel.Float, rel.Apply("*", rel.Float, convert(value, rel.Of(rel.Float)), units))
 }
 
+// digitsOf returns an exact number without its point, at the scale of t. Multiplying for that could overflow.
+func digitsOf(value rel.Expr, t rel.Type) rel.Expr {
+	text := rel.Convert{Arg: rel.Convert{Arg: value, T: t}, T: rel.Of(rel.Text)}
+	return rel.Convert{Arg: rel.Apply("replace", rel.Text, text, rel.TextOf("."), rel.TextOf("")), T: rel.Exact(0)}
+}
+
 func (b *binder) involvesTime(args []term) bool {
 	for _, arg := range args {
 		kind := b.typeOf(arg).Kind
@@ -66,7 +75,7 @@ func (b *binder) involvesTime(args []term) bool {
 
 func (b *binder) timeArithmetic(t term, operator string, args []term) term {
 	addsToDate := operator == "+" && slices.ContainsFunc(args, func(arg term) bool { return b.typeOf(arg).Kind == rel.Date })
-	return b.typed(t, operator, each(args, func(arg term) rel.Expr {
+	values := each(args, func(arg term) rel.Expr {
 		_, isDate := literalOf(arg.text, rel.Date)
 		empty := b.typeOf(arg).Kind == rel.Unknown
 		switch {
@@ -76,7 +85,19 @@ func (b *binder) timeArithmetic(t term, operator string, args []term) term {
 			return b.asTime(arg)
 		}
 		return small(b.asValue(arg))
-	}))
+	})
+	if operator == "-" && len(values) == 2 && values[1].Type().Kind.IsTime() && meetAsInstants(values) {
+		return b.typed(t, operator, []rel.Expr{toInstant(values[0]), toInstant(values[1])})
+	}
+	t = b.typed(t, operator, values)
+	if move, ok := map[string]string{"+": rel.Later, "-": rel.Earlier}[operator]; ok && t.expr.Type().Kind == rel.Timestamp {
+		for i, value := range values {
+			if instant, ok := instantIn(value); ok {
+				t.expr = onClock(rel.InstantOf(move, instant, values[1-i]))
+			}
+		}
+	}
+	return t
 }
 
 // small narrows an integer to what functions take as a count.

@@ -18,6 +18,7 @@ type binder struct {
 	formula string
 	params  map[string]string // by marker
 	now     time.Time
+	lets    int // how many rel.Let it has made
 	err     error
 }
 
@@ -28,6 +29,7 @@ type term struct {
 	index  int      // for a column
 	text   string   // for quoted text, a parameter and a number
 	nested bool     // a list or struct
+	chosen *chosen  // for a choice among cells
 	at     int      // its offset in the formula
 }
 
@@ -90,10 +92,9 @@ func (b *binder) bind(node *syntax) term {
 	case "COMPARISON":
 		t.expr = b.compare(comparisons[node.Type], b.bindAll(node.Left, node.Right))
 	case "BETWEEN":
-		terms := b.bindAll(node.Input, node.Lower, node.Upper)
-		above := b.compare(">=", []term{terms[0], terms[1]})
-		below := b.compare("<=", []term{terms[0], terms[2]})
-		t.expr = rel.Apply("and", rel.Boolean, above, below)
+		t.expr = b.shareFirst(b.bindAll(node.Input, node.Lower, node.Upper), func(terms []term) rel.Expr {
+			return rel.Apply("and", rel.Boolean, b.compare(">=", terms[:2]), b.compare("<=", []term{terms[0], terms[2]}))
+		})
 	case "CONJUNCTION":
 		operator := strings.ToLower(strings.TrimPrefix(node.Type, "CONJUNCTION_"))
 		t.expr = rel.Apply(operator, rel.Boolean, each(b.bindAll(node.Children...), b.condition)...)
@@ -105,7 +106,7 @@ func (b *binder) bind(node *syntax) term {
 			whens = append(whens, b.bind(check.When))
 			thens = append(thens, b.bind(check.Then))
 		}
-		t.expr = b.choice(whens, append(thens, b.bind(node.Else)))
+		return b.choice(t, whens, append(thens, b.bind(node.Else)))
 	case "CAST":
 		t.expr = b.cast(b.bind(node.Child), node.TypeExpr, node.TryCast)
 	default:
@@ -150,7 +151,9 @@ func (b *binder) clock(name string) (rel.Expr, bool) {
 	switch name {
 	case "today", "current_date":
 		return rel.Literal{Text: b.now.Format(cells.DateLayout), T: rel.Of(rel.Date)}, true
-	case "now", "current_timestamp", "get_current_timestamp", "current_localtimestamp":
+	case "now", "current_timestamp", "get_current_timestamp", "transaction_timestamp":
+		return instantLiteral(b.now.Truncate(time.Second)), true
+	case "current_localtimestamp":
 		return rel.Literal{Text: b.now.Format(time.DateTime), T: rel.Of(rel.Timestamp)}, true
 	}
 	return nil, false
@@ -192,13 +195,6 @@ func (b *binder) operator(t term, kind string, args []term) term {
 		return b.call(t, strings.ToLower(strings.TrimPrefix(kind, "OPERATOR_")), args)
 	}
 	return t
-}
-
-// choice returns the result of the first condition that holds, or the last result.
-func (b *binder) choice(conditions, results []term) rel.Expr {
-	values, t := b.blend(results)
-	last := len(values) - 1
-	return rel.Case{When: each(conditions, b.condition), Then: values[:last], Else: values[last], T: t}
 }
 
 func (b *binder) compare(operator string, terms []term) rel.Expr {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"decant/engine/diag"
 	"decant/engine/duck"
@@ -13,7 +12,10 @@ import (
 )
 
 // unrepeatable are the functions that would make two runs of a recipe differ.
-var unrepeatable = []string{"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "setseed", "nextval", "sleep_ms", "decant_tally"}
+var unrepeatable = []string{
+	"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "setseed", "nextval", "sleep_ms", "decant_tally",
+	"current_connection_id", "current_query", "current_query_id", "current_transaction_id", "txid_current",
+}
 
 func (b *binder) call(t term, name string, args []term) term {
 	if now, ok := b.clock(name); ok && len(args) == 0 {
@@ -29,7 +31,12 @@ func (b *binder) call(t term, name string, args []term) term {
 	case slices.Contains(unrepeatable, name):
 		t.expr = b.fail(t.at, diag.Usagef("%s() would give another result on each run", name).
 			Hintf("the sample step takes a seed"))
+	case len(args) > 1 && slices.Contains([]string{"strptime", "try_strptime", "strftime"}, name) && !b.checkFormat(name, args[1]):
+		t.expr = rel.Null
 	case !listed:
+		if timed, ok := b.unlistedOnTimes(t, name, args); ok {
+			return timed
+		}
 		return b.unlisted(t, name, args)
 	case !function.takes(len(args)):
 		t.expr = b.fail(t.at, diag.Usagef("%s is called as %s", name, function.Signature))
@@ -43,27 +50,27 @@ func (b *binder) listed(t term, function Function, args []term) term {
 	name := function.Name()
 	switch name {
 	case "if":
-		t.expr = b.choice(args[:1], args[1:])
+		return b.choice(t, args[:1], args[1:])
 	case "nullif":
-		t.expr = b.choice([]term{{expr: b.compare("=", args)}}, []term{{expr: rel.Null}, args[0]})
-		if b.comparesAsRead(args) {
-			t.expr = rel.If(b.compare("=", args), rel.Null, b.asText(args[0]))
-		}
+		return b.nullIf(t, args[0], args[1])
 	case "coalesce", "greatest", "least":
-		values, result := b.blend(args)
-		if _, _, clash := b.common(args); clash != nil && name != "coalesce" {
-			b.compare("<", args) // for its error: values with no common type have no order
-		}
-		t.expr = rel.Call{Name: name, Args: values, T: result}
+		return b.pick(t, name, args)
+	}
+	values := make([]rel.Expr, len(args))
+	for i, arg := range args {
+		values[i] = b.argument(arg, function.class(i))
+	}
+	switch {
+	case name == "timezone":
+		t.expr = atTimeZone(values[1], values[0])
+	case name == "date_diff":
+		return b.dateDiff(t, values[0], values[1], values[2])
+	case name == "date_trunc":
+		return b.dateTrunc(t, values[0], values[1])
+	case name == "date_part" && unitOf(values[0]) == "epoch":
+		return b.typed(t, "epoch", []rel.Expr{toInstant(values[1])})
 	default:
-		values := make([]rel.Expr, len(args))
-		for i, arg := range args {
-			values[i] = b.argument(arg, function.class(i))
-		}
-		t = b.typed(t, name, values)
-		if name == "date_trunc" && values[1].Type().Kind == rel.Date { // DuckDB would add a time of day
-			t.expr = convert(t.expr, rel.Of(rel.Date))
-		}
+		return b.typed(t, name, values)
 	}
 	return t
 }
@@ -87,11 +94,7 @@ func (b *binder) argument(arg term, class class) rel.Expr {
 	case timeClass:
 		return b.asTime(arg)
 	case instantClass:
-		value := convert(b.asTime(arg), rel.Of(rel.Timestamp))
-		if zone := b.now.Location(); zone != time.UTC {
-			return rel.Apply("timezone", rel.Other, rel.TextOf(zone.String()), value)
-		}
-		return value
+		return toInstant(b.asTime(arg))
 	case valueClass:
 		return b.asValue(arg)
 	case textClass:
@@ -139,7 +142,11 @@ func (b *binder) typed(t term, name string, args []rel.Expr) term {
 		return t
 	}
 	call := rel.Call{Name: name, Args: args}
-	sql, err := sqlgen.Probe(call, sqlgen.DuckDB{})
+	outlined := rel.Call{Name: name}
+	for i, arg := range args {
+		outlined.Args = append(outlined.Args, b.outline(i, arg))
+	}
+	sql, err := sqlgen.Probe(outlined, sqlgen.DuckDB{})
 	if err != nil {
 		b.fail(t.at, err)
 		return t
@@ -154,7 +161,7 @@ func (b *binder) typed(t term, name string, args []rel.Expr) term {
 	call.T = result.Type
 	t.expr, t.nested = call, result.Nested
 	if result.Zoned {
-		t.expr = rel.Apply("timezone", rel.Timestamp, rel.TextOf(b.now.Location().String()), call)
+		t.expr = onClock(rel.InstantOf("timezone", rel.TextOf("UTC"), call))
 	} else if call.T.Kind == rel.Decimal { // DuckDB's own widths can lose the zero before the point
 		t.expr = rel.Convert{Arg: call, T: rel.Exact(call.T.Scale)}
 	}

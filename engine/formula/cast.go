@@ -34,7 +34,7 @@ func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
 			return converted
 		}
 		const number = `(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`
-		return guard(mismatch(value, number), value, converted, diag.Errorf("is not a number"), orNull)
+		return b.guard(mismatch(number), converted, diag.Errorf("is not a number"))
 	case "date":
 		return b.castTo(arg, rel.Date, orNull)
 	case "timestamp", "datetime":
@@ -55,18 +55,21 @@ func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
 // castTo converts to a date, a timestamp or a boolean.
 func (b *binder) castTo(arg term, kind rel.Kind, orNull bool) rel.Expr {
 	value := b.asValue(arg)
-	if literal, ok := literalIn(arg.text, kind, b.now.Location()); ok && arg.flexible() {
+	if literal, ok := literalOf(arg.text, kind); ok && arg.flexible() {
 		value = literal
+		if _, isInstant := instantIn(literal); isInstant && kind == rel.Timestamp {
+			return literal
+		}
 	}
 	converted := rel.Convert{Arg: value, T: rel.Of(kind), OrNull: orNull}
 	if kind.IsTime() && value.Type().Kind.IsText() {
-		return b.guardTime(value, converted)
+		return b.guardTime(converted)
 	}
 	return converted
 }
 
 // guardTime refuses the text that DuckDB would misread: it takes 01/02/25 for the year 1, and ignores an offset.
-func (b *binder) guardTime(text rel.Expr, converted rel.Convert) rel.Expr {
+func (b *binder) guardTime(converted rel.Convert) rel.Expr {
 	zone := ""
 	if b.now.Location() == time.UTC {
 		zone = `(Z|\+00(:?00)?)?`
@@ -74,7 +77,7 @@ func (b *binder) guardTime(text rel.Expr, converted rel.Convert) rel.Expr {
 	pattern := `\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?` + zone + `)?`
 	complaint := diag.Errorf("is not spelt like 2025-12-31 or 2025-12-31 23:59:59").
 		Hintf("the cast step reads other spellings, and offsets")
-	return guard(mismatch(text, pattern), text, converted, complaint, converted.OrNull)
+	return b.guard(mismatch(pattern), converted, complaint)
 }
 
 // castExact converts to an exact number. DuckDB would round, so a value that does not fit is refused.
@@ -91,29 +94,36 @@ func (b *binder) castExact(arg term, t rel.Type, orNull bool) rel.Expr {
 	complaint = complaint.Hintf("round() it first")
 	switch own := value.Type(); {
 	case own.Kind.IsText():
-		return guard(mismatch(value, fmt.Sprintf(`\d+(\.\d{0,%d}0*)?`, t.Scale)), value, converted, complaint, orNull)
+		return b.guard(mismatch(fmt.Sprintf(`\d+(\.\d{0,%d}0*)?`, t.Scale)), converted, complaint)
 	case own.Kind == rel.Float || own.Scale > t.Scale:
 		if own.Kind != rel.Float {
 			own = rel.Exact(own.Scale)
 		}
-		rounded := rel.Apply("<>", rel.Boolean, rel.Convert{Arg: converted, T: own}, convert(value, own))
-		return guard(rounded, value, converted, complaint, orNull)
+		rounds := func(c rel.Convert) rel.Expr {
+			return rel.Apply("<>", rel.Boolean, rel.Convert{Arg: c, T: own}, convert(c.Arg, own))
+		}
+		return b.guard(rounds, converted, complaint)
 	}
 	return converted
 }
 
-// mismatch returns the condition that text does not match a pattern, apart from a sign and blanks around it.
-func mismatch(text rel.Expr, unsigned string) rel.Expr {
-	return rel.Apply("not", rel.Boolean, rel.Apply("regexp_matches", rel.Boolean, text, rel.TextOf(`^\s*[-+]?`+unsigned+`\s*$`)))
+// mismatch returns the condition that the text to convert does not match a pattern, apart from a sign and blanks around it.
+func mismatch(unsigned string) func(rel.Convert) rel.Expr {
+	return func(c rel.Convert) rel.Expr {
+		return rel.Apply("not", rel.Boolean, rel.Apply("regexp_matches", rel.Boolean, c.Arg, rel.TextOf(`^\s*[-+]?`+unsigned+`\s*$`)))
+	}
 }
 
 // guard returns converted, except where bad holds: there it is null, or else stops the run.
-func guard(bad, value rel.Expr, converted rel.Convert, complaint *diag.Error, orNull bool) rel.Expr {
-	refusal := rel.Null
-	if !orNull {
-		// SQL's error() takes one text, so the reason and the hint are joined here.
-		message := rel.Apply("concat", rel.Text, rel.TextOf(`"`), rel.Format{Arg: value}, rel.TextOf(`" `+complaint.Error()))
-		refusal = rel.Apply("error", rel.Unknown, message)
-	}
-	return rel.If(bad, refusal, converted)
+func (b *binder) guard(bad func(rel.Convert) rel.Expr, converted rel.Convert, complaint *diag.Error) rel.Expr {
+	return b.share([]rel.Expr{converted.Arg}, 1, func(shared []rel.Expr) rel.Expr {
+		converted.Arg = shared[0]
+		refusal := rel.Null
+		if !converted.OrNull {
+			// SQL's error() takes one text, so the reason and the hint are joined here.
+			message := rel.Apply("concat", rel.Text, rel.TextOf(`"`), rel.Format{Arg: converted.Arg}, rel.TextOf(`" `+complaint.Error()))
+			refusal = rel.Apply("error", rel.Unknown, message)
+		}
+		return rel.If(bad(converted), refusal, converted)
+	})
 }

@@ -61,10 +61,10 @@ func (b *binder) asValue(t term) rel.Expr {
 		if err != nil {
 			return b.fail(t.at, err)
 		}
-		return value
+		return onClock(value)
 	case paramTerm:
 		for _, kind := range []rel.Kind{rel.Decimal, rel.Date, rel.Boolean} {
-			if literal, ok := literalIn(t.text, kind, b.now.Location()); ok && !isPadded(t.text) {
+			if literal, ok := literalOf(t.text, kind); ok && !isPadded(t.text) {
 				return literal
 			}
 		}
@@ -79,7 +79,7 @@ func (b *binder) asValue(t term) rel.Expr {
 // as reads a term as a value of a kind's family.
 func (b *binder) as(t term, kind rel.Kind, what string) rel.Expr {
 	if t.flexible() {
-		if literal, ok := literalIn(t.text, kind, b.now.Location()); ok {
+		if literal, ok := literalOf(t.text, kind); ok {
 			return literal
 		}
 		return b.fail(t.at, diag.Usagef("%s is not %s", b.describe(t), what))
@@ -109,6 +109,12 @@ func (b *binder) column(t term) rel.Expr {
 		return b.schema.Ref(t.index)
 	}
 	value := b.asValue(t)
+	if instant, ok := instantIn(value); ok {
+		value = instant
+	}
+	if t.chosen != nil {
+		return rel.Chosen{Cell: t.chosen.cell, Value: value, T: t.chosen.typ}
+	}
 	if literal, ok := value.(rel.Literal); ok && literal.T.Kind == rel.Decimal { // a constant stays as it was written
 		literal.T.Spelling = rel.FixedScale
 		return literal
@@ -153,7 +159,7 @@ func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
 	for i, one := range terms {
 		ok := true
 		if one.flexible() && kind != rel.Unknown {
-			values[i], ok = literalIn(one.text, kind, b.now.Location())
+			values[i], ok = literalOf(one.text, kind)
 		} else {
 			values[i] = b.asValue(one)
 		}
@@ -165,8 +171,13 @@ func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
 		}
 		t = rel.Unify(t, values[i].Type().Computed())
 	}
+	t.Zoned = meetAsInstants(values)
 	for i, value := range values {
-		values[i] = convert(value, t)
+		if t.Zoned {
+			values[i] = toInstant(value)
+		} else {
+			values[i] = convert(value, t)
+		}
 	}
 	return values, t, nil
 }
@@ -188,6 +199,11 @@ func (b *binder) blend(terms []term) ([]rel.Expr, rel.Type) {
 	for i, t := range terms {
 		if t.form == columnTerm {
 			texts[i] = rel.Cell{Index: t.index, ByType: true}
+		} else if t.chosen != nil {
+			texts[i] = t.chosen.cell
+		}
+		if sizeOf(texts[i]) > maxSize { // a chosen cell can hold its value's expression twice
+			texts[i] = b.fail(t.at, diag.Usagef("the formula nests too many choices").Hintf("split it over several derive steps"))
 		}
 	}
 	return texts, rel.Of(rel.Text)

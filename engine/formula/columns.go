@@ -5,12 +5,12 @@ import (
 	"decant/engine/rel"
 )
 
-// ValueOf returns a column read by its type, or why its spelling does not allow that.
+// ValueOf returns a column read by its type, or why its spelling does not allow that. Times with an offset are instants.
 func ValueOf(schema rel.Schema, column int) (rel.Expr, error) {
 	if schema[column].Type.Spelling == rel.Unclear {
 		return nil, cells.Unclear(schema[column])
 	}
-	return rel.Value{Index: column, T: schema[column].Type}, nil
+	return rel.Value{Index: column, T: schema[column].Type, Instant: schema[column].Type.Zoned}, nil
 }
 
 // NumberOf returns a column read as a number.
@@ -18,7 +18,7 @@ func NumberOf(schema rel.Schema, column int) (rel.Expr, error) {
 	return columnAs(schema, column, (*binder).asNumber)
 }
 
-// TimeOf returns a column read as a date or a timestamp.
+// TimeOf returns a column read as a date or a timestamp, on the recipe's clocks.
 func TimeOf(schema rel.Schema, column int) (rel.Expr, error) {
 	return columnAs(schema, column, (*binder).asTime)
 }
@@ -37,12 +37,13 @@ func JSONOf(schema rel.Schema, column int) rel.Expr {
 	t, cell := schema[column].Type, rel.Cell{Index: column, ByType: true}
 	var asString rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
 	text := asString
-	if t.Trusted() && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
+	keptAsText := t.Doubtful() || t.Long || t.Amounts && t.HasInvalid
+	if t.Trusted() && !keptAsText && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
 		text = rel.Format{Arg: rel.Value{Index: column, T: t}}
 	}
 	if t.Kind == rel.JSON {
 		text = rel.If(rel.Apply("json_valid", rel.Boolean, cell), cell, text)
-	} else if t.Kind.IsNumber() && t.Spelling != rel.DecimalComma && !t.Doubtful() {
+	} else if t.Kind.IsNumber() && t.Spelling != rel.DecimalComma && !keptAsText {
 		const jsonNumber = `^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`
 		text = rel.If(rel.Apply("regexp_matches", rel.Boolean, cell, rel.TextOf(jsonNumber)), cell, text)
 	}

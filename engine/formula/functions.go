@@ -94,11 +94,13 @@ var (
 		{Signature: "~~*(text, pattern)"}, {Signature: "!~~*(text, pattern)"}, {Signature: "like_escape(text, pattern, text)"},
 		{Signature: "regexp_full_match(text, pattern, [flags])"}, {Signature: "->>(json, value)"},
 		{Signature: "array_extract(text, index)"}, {Signature: "array_slice(text, start, index)"},
+		{Signature: "timezone(zone, date)"},
 	}
 	synonyms = map[string]string{
 		"substring": "substr", "len": "length", "char_length": "length", "ifnull": "coalesce", "nvl": "coalesce",
 		"position": "strpos", "instr": "strpos", "ceiling": "ceil", "power": "pow", "**": "pow", "^": "pow",
-		"ucase": "upper", "lcase": "lower", "datediff": "date_diff", "datepart": "date_part", "split": "string_split",
+		"ucase": "upper", "lcase": "lower", "datediff": "date_diff", "datetrunc": "date_trunc",
+		"datepart": "date_part", "split": "string_split",
 	}
 )
 

@@ -28,19 +28,18 @@ func isPadded(text string) bool {
 
 // literalOf reads text as a constant of a kind's family, with every digit kept.
 func literalOf(text string, kind rel.Kind) (rel.Expr, bool) {
-	return literalIn(text, kind, time.UTC)
-}
-
-func literalIn(text string, kind rel.Kind, zone *time.Location) (rel.Expr, bool) {
 	trimmed := cells.Trim([]byte(text))
 	switch {
 	case kind.IsNumber():
 		return numberLiteral(text)
 	case kind.IsTime():
 		var datetime cells.DateTime
-		reader := cells.NewReader(rel.Of(rel.Timestamp), zone)
+		reader := cells.NewReader(rel.Of(rel.Timestamp), time.UTC)
 		if !reader.Time(trimmed, &datetime) {
 			return nil, false
+		}
+		if datetime.Zoned() {
+			return instantLiteral(reader.Instant(&datetime)), true
 		}
 		if datetime.HasTime {
 			return rel.Literal{Text: reader.Wall(&datetime).Format(cells.TimestampLayout), T: rel.Of(rel.Timestamp)}, true

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"decant/engine/diag"
+	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/sqlgen"
@@ -74,6 +75,9 @@ func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error)
 	}
 	if err := json.Unmarshal([]byte(rows[0][0]), &parsed); err != nil {
 		return nil, diag.Usagef("the formula cannot be read: %w", err)
+	}
+	if duck.IsTooDeep(parsed.Message) {
+		return nil, diag.Usagef("%s", duck.TooDeep)
 	}
 	if parsed.Message != "" {
 		offset, _ := strconv.Atoi(parsed.Position)

@@ -44,7 +44,7 @@ func Equals(column rel.Column, cell string) string {
 // Literal returns how a formula in a recipe writes a cell of a column: bare if it is a plain number, and otherwise as text.
 func Literal(column rel.Column, cell string) string {
 	_, isNumber := numberLiteral(cell)
-	if isNumber && column.Type.Kind.IsNumber() && column.Type.Trusted() && column.Type.Spelling == rel.Plain {
+	if isNumber && column.Type.Kind.IsNumber() && column.Type.Trusted() && column.Type.Spelling == rel.Plain && !column.Type.Amounts {
 		return cell
 	}
 	return Text(cell)

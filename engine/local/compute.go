@@ -35,7 +35,9 @@ func (r run) compute(node rel.Node) (engine.Stream, error) {
 func (r run) compile(node rel.Node) (*crossing, error) {
 	c := &crossing{run: r, node: node}
 	var err error
-	c.query, err = sqlgen.Compile(node, r.Log.Step(), sqlgen.Target{Dialect: sqlgen.DuckDB{}, IsLeaf: r.engine.isLeaf, Tally: c.tally})
+	c.query, err = sqlgen.Compile(node, r.Log.Step(), sqlgen.Target{
+		Dialect: sqlgen.DuckDB{Zone: r.Zone}, IsLeaf: r.engine.isLeaf, Tally: c.tally,
+	})
 	return c, err
 }
 
@@ -91,7 +93,9 @@ func feedColumns(leaf *sqlgen.Leaf) []duck.FeedColumn {
 		columns = append(columns, duck.FeedColumn{Name: leaf.CellName(i), Reading: duck.Cell, Index: i})
 	}
 	for _, i := range leaf.Values {
-		columns = append(columns, duck.FeedColumn{Name: leaf.ValueName(i), Reading: duck.Value, Index: i, Column: schema[i]})
+		columns = append(columns, duck.FeedColumn{
+			Name: leaf.ValueName(i), Reading: duck.Value, Index: i, Column: schema[i], Instants: schema[i].Type.Zoned,
+		})
 	}
 	boolean := rel.Column{Type: rel.Of(rel.Boolean)}
 	for _, i := range leaf.Quoted {

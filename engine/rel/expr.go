@@ -23,6 +23,8 @@ type Cell struct {
 type Value struct {
 	Index int
 	T     Type // the column's
+	// Instant reads a Zoned column as instants. Without it, the value is what the recipe's clocks show.
+	Instant bool
 }
 
 // Quoted is true where a column's cell was a JSON string, false where it was other JSON, and null elsewhere.
@@ -63,6 +65,27 @@ type Format struct {
 	Arg Expr
 }
 
+// Let works Args out once for a Body that needs them several times, where Variables stand for them.
+type Let struct {
+	ID   int
+	Args []Expr
+	Body Expr
+}
+
+// Variable is one of the Args of the Let around it that has its ID.
+type Variable struct {
+	ID, Index int
+	T         Type
+	Constant  bool // the argument reads no column
+}
+
+// Chosen gives a column of cells that keep their spelling. It stands only at the top of a Project's Field.
+type Chosen struct {
+	Cell  Expr
+	Value Expr // what reading Cell by T gives
+	T     Type
+}
+
 // Null is the null constant.
 var Null Expr = Literal{}
 
@@ -89,7 +112,11 @@ func (e Ref) Type() Type { return e.T }
 func (Cell) Type() Type { return Of(Text) }
 
 // Type implements Expr.
-func (e Value) Type() Type { return e.T.Computed() }
+func (e Value) Type() Type {
+	t := e.T.Computed()
+	t.Zoned = e.Instant
+	return t
+}
 
 // Type implements Expr.
 func (Quoted) Type() Type { return Of(Boolean) }
@@ -108,6 +135,15 @@ func (e Convert) Type() Type { return e.T }
 
 // Type implements Expr.
 func (Format) Type() Type { return Of(Text) }
+
+// Type implements Expr.
+func (e Let) Type() Type { return e.Body.Type() }
+
+// Type implements Expr.
+func (e Variable) Type() Type { return e.T }
+
+// Type implements Expr.
+func (e Chosen) Type() Type { return e.T }
 
 // Walk visits e and every expression inside it. A nil e is not visited.
 func Walk(e Expr, visit func(Expr)) {
@@ -130,6 +166,14 @@ func Walk(e Expr, visit func(Expr)) {
 		Walk(e.Arg, visit)
 	case Format:
 		Walk(e.Arg, visit)
+	case Let:
+		for _, arg := range e.Args {
+			Walk(arg, visit)
+		}
+		Walk(e.Body, visit)
+	case Chosen:
+		Walk(e.Cell, visit)
+		Walk(e.Value, visit)
 	}
 }
 
@@ -143,3 +187,23 @@ const (
 	Interval     = "interval"      // from text such as '3 days'
 	TimeOfDay    = "time of day"
 )
+
+// The names of calls on instants. They go by the clocks of the recipe's zone.
+const (
+	// ToClock gives what the clocks show at an instant, and ToInstant the last instant at which they show a timestamp.
+	// A second argument names another zone.
+	ToClock   = "to clock"
+	ToInstant = "to instant"
+	// AtOffsetOf gives the instant for a timestamp, at the offset that the clocks have at another instant.
+	AtOffsetOf = "at offset of"
+	// Later and Earlier move an instant by an interval: its months and days on the calendar, and the rest as time that passes.
+	Later   = "later"
+	Earlier = "earlier"
+	// SpellInstant writes what the clocks show, with their offset if they show it twice.
+	SpellInstant = "spell instant"
+	// ReadInstant gives the instant of a cell, from the clock time that a backend has parsed it to.
+	ReadInstant = "read instant"
+)
+
+// InstantOf returns a call that gives an instant.
+func InstantOf(name string, args ...Expr) Expr { return Call{Name: name, Args: args, T: Instant()} }

@@ -79,10 +79,17 @@ type Type struct {
 	Unit    string
 	// Long says that some whole number that was read from text has more than FloatDigits, so it may well be an id.
 	Long bool
+
+	// Zoned says that the timestamps are instants. A cell with no offset is on the clocks of the recipe's zone.
+	// The value of an expression of such a type is on those of UTC.
+	Zoned bool
 }
 
 // Of returns the plain type of a kind.
 func Of(kind Kind) Type { return Type{Kind: kind} }
+
+// Instant returns the type of instants.
+func Instant() Type { return Type{Kind: Timestamp, Zoned: true} }
 
 // Exact returns the wide exact type with the given scale.
 func Exact(scale int) Type {
@@ -93,7 +100,9 @@ func Exact(scale int) Type {
 }
 
 // Computed returns the type of a value read from a cell of type t, which no longer has its spelling.
-func (t Type) Computed() Type { return Type{Kind: t.Kind, Scale: t.Scale, Wide: t.Wide} }
+func (t Type) Computed() Type {
+	return Type{Kind: t.Kind, Scale: t.Scale, Wide: t.Wide, Zoned: t.Zoned}
+}
 
 // Doubtful reports whether the spelling is in such doubt that a typed output keeps the cells as text.
 func (t Type) Doubtful() bool { return t.Spelling == Unclear || t.Spelling == PointOrComma }
@@ -117,6 +126,7 @@ func Unify(a, b Type) Type {
 		both.Amounts, both.Unit, both.Long = a.Amounts || b.Amounts, cmp.Or(a.Unit, b.Unit), a.Long || b.Long
 		twoUnits := a.Unit != "" && b.Unit != "" && a.Unit != b.Unit
 		both.HasInvalid = both.HasInvalid || twoUnits || both.Long && both.Kind == Float
+		both.Zoned = a.Zoned || b.Zoned
 		if both.Kind.IsExact() {
 			both.Scale = max(a.Scale, b.Scale)
 			both.Wide = a.Wide || b.Wide || a.Scale != b.Scale

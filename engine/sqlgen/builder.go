@@ -32,13 +32,16 @@ type Builder struct {
 	// Step is the step whose operators are being written. Comments and errors name it.
 	Step diag.Step
 
-	target Target
-	names  int
-	err    error
+	target    Target
+	names     int
+	variables map[int][]string // by the ID of their rel.Let
+	err       error
 }
 
 // NewBuilder returns the builder of an empty query.
-func NewBuilder(target Target, step diag.Step) *Builder { return &Builder{target: target, Step: step} }
+func NewBuilder(target Target, step diag.Step) *Builder {
+	return &Builder{target: target, Step: step, variables: map[int][]string{}}
+}
 
 // Compile turns root and the operators below it, down to the target's leaves, into a query.
 // step is the label of the step that root is part of.
@@ -126,8 +129,18 @@ func Once(sql func() string) func() string {
 func (b *Builder) computed(name string, t rel.Type) *Column {
 	return &Column{
 		Value: func() string { return name },
-		Cell:  func() string { return b.target.Dialect.FormatValue(name, t) },
+		Cell:  func() string { return b.format(name, t) },
 	}
+}
+
+// chosen returns the column for e over in, whose readings are added to c.
+func (b *Builder) chosen(e rel.Chosen, c *CTE, in *Relation) *Column {
+	cell := b.Add(c, b.Expr(e.Cell, in))
+	column := &Column{Cell: func() string { return cell }}
+	if b.target.Parse == nil {
+		column.Value = Once(func() string { return b.Add(c, b.Expr(e.Value, in)) })
+	}
+	return column
 }
 
 // carried returns the column for the cells of from, once they have been passed through an

@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"decant/engine/rel"
 )
@@ -17,6 +18,8 @@ type Dialect interface {
 	Call(call rel.Call, args []string) (string, error)
 	// Convert writes a change of type, given its argument's SQL.
 	Convert(convert rel.Convert, arg string) string
+	// Let writes body's SQL, in which variables stand for values. name is free for use.
+	Let(name string, values []string, body func(variables []string) string) string
 	// FormatValue writes a value of type t as text in its shortest form.
 	FormatValue(value string, t rel.Type) string
 	// Aggregate writes agg over arg. ordinal rises in the rows' order; inOrder says that they also arrive so.
@@ -98,6 +101,26 @@ func Operator(name string, args []string) (string, bool) {
 		return "(" + args[0] + " IN (" + strings.Join(args[1:], ", ") + "))", true
 	case "coalesce":
 		return "COALESCE(" + strings.Join(args, ", ") + ")", true
+	}
+	return "", false
+}
+
+// InUTC writes a call on instants for a recipe whose zone is UTC, and reports whether it is such a call.
+func InUTC(call rel.Call, args []string, zone *time.Location, d Dialect) (string, bool) {
+	if zone.String() != time.UTC.String() {
+		return "", false
+	}
+	switch call.Name {
+	case rel.ToClock, rel.ToInstant, rel.ReadInstant:
+		return args[0], len(args) == 1
+	case rel.AtOffsetOf:
+		return args[0], true
+	case rel.Later:
+		return Operator("+", args)
+	case rel.Earlier:
+		return Operator("-", args)
+	case rel.SpellInstant:
+		return d.FormatValue(args[0], rel.Of(rel.Timestamp)), true
 	}
 	return "", false
 }

@@ -1,13 +1,18 @@
 package sqlgen
 
 import (
+	"fmt"
 	"strings"
+	"time"
 
 	"decant/engine/rel"
 )
 
 // DuckDB is the dialect of the local engine, and the one that formulas are written in.
-type DuckDB struct{ Standard }
+type DuckDB struct {
+	Standard
+	Zone *time.Location // the recipe's; nil is UTC
+}
 
 // Text implements Dialect.
 func (d DuckDB) Text(text string) string {
@@ -34,7 +39,12 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 	if sql, ok := Operator(call.Name, args); ok {
 		return sql, nil
 	}
+	if sql, ok := InUTC(call, args, d.Zone, d); ok {
+		return sql, nil
+	}
 	switch call.Name {
+	case rel.ToClock, rel.ToInstant, rel.AtOffsetOf, rel.Later, rel.Earlier, rel.SpellInstant:
+		return d.onInstants(call.Name, args), nil
 	case rel.SmallInteger:
 		return "CAST(" + args[0] + " AS INTEGER)", nil
 	case rel.Interval:
@@ -50,6 +60,43 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 		return "(" + args[0] + ")[" + strings.Join(args[1:], ":") + "]", nil
 	}
 	return d.Identifier(call.Name) + "(" + strings.Join(args, ", ") + ")", nil
+}
+
+func (d DuckDB) onInstants(name string, args []string) string {
+	zone := d.Text(d.Zone.String())
+	if len(args) > 1 && (name == rel.ToClock || name == rel.ToInstant) {
+		zone = args[1]
+	}
+	toClock := func(instant string) string { return "timezone(" + zone + ", timezone('UTC', " + instant + "))" }
+	toInstant := func(clock string) string { return "timezone('UTC', timezone(" + zone + ", " + clock + "))" }
+	switch name {
+	case rel.ToClock:
+		return toClock(args[0])
+	case rel.ToInstant:
+		return toInstant(args[0])
+	case rel.AtOffsetOf:
+		return "(" + args[0] + " + (" + args[1] + " - " + toClock(args[1]) + "))"
+	case rel.SpellInstant:
+		return "decant_spell_instant(" + args[0] + ", " + zone + ")"
+	}
+	span := args[1]
+	if name == rel.Earlier {
+		span = "- " + span
+	}
+	return d.Let("move", []string{args[0], span}, func(move []string) string {
+		start, span := move[0], move[1]
+		days := "date_trunc('day', " + span + ")"
+		return fmt.Sprintf("CASE WHEN %s = INTERVAL 0 DAY THEN %s ELSE %s END + (%s - %[1]s)", days, start, toInstant(toClock(start)+" + "+days), span)
+	})
+}
+
+// Let implements Dialect. A lambda names the values, so that they are still worked out only for the rows that reach it.
+func (DuckDB) Let(name string, values []string, body func(variables []string) string) string {
+	fields, variables := make([]string, len(values)), make([]string, len(values))
+	for i, value := range values {
+		fields[i], variables[i] = fmt.Sprintf("'f%d': %s", i, value), fmt.Sprintf("%s['f%d']", name, i)
+	}
+	return "list_transform([{" + strings.Join(fields, ", ") + "}], lambda " + name + ": " + body(variables) + ")[1]"
 }
 
 // Convert implements Dialect.

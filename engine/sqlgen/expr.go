@@ -17,13 +17,7 @@ func (b *Builder) Expr(e rel.Expr, in *Relation) string {
 	case rel.Cell:
 		return in.Columns[e.Index].Cell()
 	case rel.Value:
-		if e.T.Kind.IsText() || e.T.Kind == rel.Unknown {
-			return in.Columns[e.Index].Cell()
-		}
-		if in.Columns[e.Index].Value == nil {
-			return b.target.Parse(in.Columns[e.Index].Cell(), rel.Column{Name: in.Names[e.Index], Type: e.T})
-		}
-		return in.Columns[e.Index].Value()
+		return b.value(e, in)
 	case rel.Quoted:
 		if quoted := in.Columns[e.Index].Quoted; quoted != nil {
 			return quoted()
@@ -38,15 +32,7 @@ func (b *Builder) Expr(e rel.Expr, in *Relation) string {
 		}
 		return "CAST(" + dialect.Text(e.Text) + " AS " + dialect.TypeName(e.T) + ")"
 	case rel.Call:
-		args := make([]string, len(e.Args))
-		for i, arg := range e.Args {
-			args[i] = b.Expr(arg, in)
-		}
-		sql, err := dialect.Call(e, args)
-		if err != nil {
-			b.Fail(err)
-		}
-		return sql
+		return b.call(e, b.exprs(e.Args, in)...)
 	case rel.Case:
 		var sql strings.Builder
 		for i := range e.When {
@@ -54,11 +40,61 @@ func (b *Builder) Expr(e rel.Expr, in *Relation) string {
 		}
 		return "CASE" + sql.String() + " ELSE " + b.Expr(e.Else, in) + " END"
 	case rel.Convert:
+		if e.Arg.Type().Kind == rel.Unknown && e.Arg != rel.Null { // a column with no value may hold empty text
+			e.OrNull = true
+		}
 		return dialect.Convert(e, b.Expr(e.Arg, in))
 	case rel.Format:
-		return dialect.FormatValue(b.Expr(e.Arg, in), e.Arg.Type())
+		return b.format(b.Expr(e.Arg, in), e.Arg.Type())
+	case rel.Let:
+		return dialect.Let(b.NewName("v"), b.exprs(e.Args, in), func(variables []string) string {
+			b.variables[e.ID] = variables
+			return b.Expr(e.Body, in)
+		})
+	case rel.Variable:
+		return b.variables[e.ID][e.Index]
 	}
 	panic(fmt.Sprintf("sqlgen: no SQL for expression %T", e))
+}
+
+func (b *Builder) exprs(exprs []rel.Expr, in *Relation) []string {
+	sql := make([]string, len(exprs))
+	for i, e := range exprs {
+		sql[i] = b.Expr(e, in)
+	}
+	return sql
+}
+
+func (b *Builder) value(e rel.Value, in *Relation) string {
+	column := in.Columns[e.Index]
+	switch {
+	case e.T.Kind.IsText() || e.T.Kind == rel.Unknown:
+		return column.Cell()
+	case column.Value == nil:
+		value := b.target.Parse(column.Cell(), rel.Column{Name: in.Names[e.Index], Type: e.T})
+		if e.Instant {
+			return b.call(rel.Call{Name: rel.ReadInstant, T: e.Type()}, value)
+		}
+		return value
+	case e.T.Zoned && !e.Instant:
+		return b.call(rel.Call{Name: rel.ToClock, T: e.Type()}, column.Value())
+	}
+	return column.Value()
+}
+
+func (b *Builder) call(call rel.Call, args ...string) string {
+	sql, err := b.target.Dialect.Call(call, args)
+	if err != nil {
+		b.Fail(err)
+	}
+	return sql
+}
+
+func (b *Builder) format(value string, t rel.Type) string {
+	if t.Zoned {
+		return b.call(rel.Call{Name: rel.SpellInstant, T: rel.Of(rel.Text)}, value)
+	}
+	return b.target.Dialect.FormatValue(value, t)
 }
 
 // Probe returns a query that selects e from columns of the right types, for asking an engine e's type.

@@ -47,6 +47,8 @@ func (b *Builder) project(node *rel.Project) *Relation {
 	for i, field := range node.Fields {
 		if ref, ok := field.Expr.(rel.Ref); ok {
 			out.Columns[i] = in.Columns[ref.Index]
+		} else if chosen, ok := field.Expr.(rel.Chosen); ok {
+			out.Columns[i] = b.chosen(chosen, c, in)
 		} else {
 			out.Columns[i] = b.computed(b.Add(c, b.Expr(field.Expr, in)), field.Expr.Type())
 		}

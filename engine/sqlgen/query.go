@@ -36,7 +36,7 @@ type Relation struct {
 
 // Column gives the SQL for a column's readings.
 type Column struct {
-	// Value is nil if the value has to be parsed from the cell, by Target.Parse.
+	// Value is nil if the value has to be parsed from the cell, by Target.Parse. That of a Zoned column is the instant.
 	Cell, Value func() string
 	// Quoted, if set, is true for a cell that was a JSON string, false for other JSON, and null for the rest.
 	Quoted func() string

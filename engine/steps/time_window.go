@@ -88,7 +88,11 @@ func (w *timeWindow) bounds(schema rel.Schema) ([]rel.Field, error) {
 	size := rel.Apply(rel.Interval, rel.Other, rel.TextOf(fmt.Sprintf("%d %s", unit.count, unit.of)))
 	origin := rel.Literal{Text: unit.origin + " 00:00:00", T: timestamp}
 	start := rel.Apply(rel.TimeBucket, rel.Timestamp, size, rel.Convert{Arg: datetime, T: timestamp}, origin)
-	end := rel.Apply("+", rel.Timestamp, start, size)
+	// The hour that the clocks repeat has short windows of its own. A longer window follows the clock, and is longer that night.
+	if schema[at].Type.Zoned && unit.of == windowMilliseconds && unit.count <= time.Hour.Milliseconds() {
+		start = rel.InstantOf(rel.AtOffsetOf, start, rel.Value{Index: at, T: schema[at].Type, Instant: true})
+	}
+	var end rel.Expr = rel.Call{Name: "+", Args: []rel.Expr{start, size}, T: start.Type()}
 	if date := rel.Of(rel.Date); datetime.Type() == date && unit.of != windowMilliseconds {
 		start, end = rel.Convert{Arg: start, T: date}, rel.Convert{Arg: end, T: date}
 	}

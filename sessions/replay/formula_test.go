@@ -30,7 +30,7 @@ func TestFormulas(t *testing.T) {
 		"price": "1.10", "price + 0": "1.1", "price * n": "7.7", "0.1 + 0.2": "0.3", "1.50": "1.50", "-price": "-1.1",
 		"id + 1": "18000000000000000008", "id * 0.5": "9000000000000000003.5", "qty + QTY * 10": "21",
 		"n / 2": "3.5", "14 / n": "2", "n / 0": "", "n % 0": "", "n // 2": "3", "price // 0.5": "2", "f * 2": "2000", "0 * -f": "0",
-		"coalesce(none, price, 1.555)": "1.1", "coalesce(nullif(price, 1.1), 1.555)": "1.555", "greatest(price, 1.105)": "1.105",
+		"coalesce(none, price, 1.555)": "1.10", "coalesce(nullif(price, 1.1), 1.555)": "1.555", "greatest(price, 1.105)": "1.105",
 		"case when n > 5 then 0.125 else price end": "0.125", "if(flag, price, 'none')": "1.10", "none + 1": "",
 		"price || '!'": "1.10!", "length(price)": "4", "lpad(n, n - 4, '0')": "007", "concat(code, none, price * 2)": "0072.2",
 		"price like '%.10'": "true", "code = '007'": "true", "n = '7.0'": "true", "n = '007'": "false", "n <> 'NA'": "true",

@@ -133,12 +133,14 @@ func allFunctions() map[string]function {
 		"strftime": func(s *spark, call rel.Call, args []string) string {
 			return s.writeTime(args[0], s.constant(call, 1, "format"))
 		},
-		"timezone": func(_ *spark, call rel.Call, args []string) string {
-			if call.T.Kind == rel.Timestamp {
-				return "from_utc_timestamp(" + args[1] + ", " + args[0] + ")"
-			}
-			return "to_utc_timestamp(" + args[1] + ", " + args[0] + ")"
-		},
+		"timezone":       by("from_utc_timestamp(@2, @1)"),
+		rel.ToClock:      (*spark).toClock,
+		rel.ToInstant:    (*spark).toInstant,
+		rel.AtOffsetOf:   (*spark).atOffsetOf,
+		rel.Later:        (*spark).moveInstant,
+		rel.Earlier:      (*spark).moveInstant,
+		rel.SpellInstant: (*spark).spellInstant,
+		rel.ReadInstant:  (*spark).readInstant,
 
 		"json_valid": func(s *spark, _ rel.Call, args []string) string { return s.jsonValid(args[0]) },
 		"to_json": func(s *spark, call rel.Call, args []string) string {
@@ -165,6 +167,9 @@ func Functions() []string { return slices.Sorted(maps.Keys(functions)) }
 
 // Call implements Dialect.
 func (s *spark) Call(call rel.Call, args []string) (string, error) {
+	if sql, ok := sqlgen.InUTC(call, args, s.Zone, s); ok {
+		return sql, nil
+	}
 	isTime := func(e rel.Expr) bool { return e.Type().Kind.IsTime() || e.Type().Kind == rel.Other }
 	write, listed := functions[call.Name]
 	sql, isOperator := sqlgen.Operator(call.Name, args)
@@ -185,6 +190,16 @@ func (s *spark) Call(call rel.Call, args []string) (string, error) {
 		return "(" + sql + ")", nil
 	}
 	return sql, nil
+}
+
+// Let implements Dialect.
+func (s *spark) Let(name string, values []string, body func(variables []string) string) string {
+	if len(values) == 0 {
+		return body(nil)
+	}
+	return s.let(values[0], func(first string) string {
+		return s.Let(name, values[1:], func(rest []string) string { return body(append([]string{first}, rest...)) })
+	})
 }
 
 // number returns a constant whole argument, or 0 if the call has none.

@@ -1,0 +1,127 @@
+package formula
+
+import (
+	"slices"
+
+	"decant/engine/rel"
+)
+
+// chosen is the other reading of a choice among cells: as they were spelt.
+type chosen struct {
+	cell rel.Expr // null where the value is
+	// before is the cell before any nullif around it, so that nested ones test their value only once.
+	before rel.Expr
+	typ    rel.Type
+}
+
+// choice returns the result of the first condition that holds, or the last result.
+func (b *binder) choice(t term, conditions, results []term) term {
+	values, typ := b.blend(results)
+	when, last := each(conditions, b.condition), len(values)-1
+	choose := func(arms []rel.Expr, typ rel.Type) rel.Expr {
+		return rel.Case{When: when, Then: arms[:last], Else: arms[last], T: typ}
+	}
+	t.expr = onClock(choose(values, typ))
+	t.chosen = b.choose(results, values, typ, func(cells []rel.Expr) rel.Expr { return choose(cells, rel.Of(rel.Text)) })
+	return t
+}
+
+// pick binds coalesce, greatest and least.
+func (b *binder) pick(t term, name string, args []term) term {
+	values, typ := b.blend(args)
+	if _, _, clash := b.common(args); clash != nil && name != "coalesce" {
+		b.compare("<", args) // for its error: values with no common type have no order
+	}
+	picked := rel.Call{Name: name, Args: values, T: typ}
+	t.expr = onClock(picked)
+	t.chosen = b.choose(args, values, typ, func(cells []rel.Expr) rel.Expr {
+		if name == "coalesce" {
+			return rel.Apply(name, rel.Text, cells...)
+		}
+		last := len(values) - 1
+		if last == 0 {
+			return cells[0]
+		}
+		when := make([]rel.Expr, last)
+		for i := range when {
+			when[i] = rel.Apply("=", rel.Boolean, values[i], picked)
+		}
+		return rel.Case{When: when, Then: cells[:last], Else: cells[last], T: rel.Of(rel.Text)}
+	})
+	return t
+}
+
+func (b *binder) nullIf(t, first, second term) term {
+	asRead := b.comparesAsRead([]term{first, second})
+	value := b.shareFirst([]term{first, second}, func(terms []term) rel.Expr {
+		equal := b.compare("=", terms)
+		if asRead {
+			return rel.If(equal, rel.Null, b.asText(terms[0]))
+		}
+		values, _ := b.blend(terms[:1])
+		return rel.If(equal, rel.Null, values[0])
+	})
+	t.expr = onClock(value)
+	t.chosen = b.choose([]term{first}, []rel.Expr{value}, value.Type(), func(cells []rel.Expr) rel.Expr { return cells[0] })
+	if t.chosen != nil {
+		if first.chosen != nil {
+			t.chosen.before = first.chosen.before
+		}
+		t.chosen.cell = rel.If(rel.Apply("is null", rel.Boolean, value), rel.Null, t.chosen.before)
+	}
+	return t
+}
+
+// choose returns the cell that among takes from those of the arms, whose values are of type common.
+// It returns nil if no arm has a spelling of its own, or if their spellings could not be read as one column.
+func (b *binder) choose(arms []term, values []rel.Expr, common rel.Type, among func(cells []rel.Expr) rel.Expr) *chosen {
+	hasValues := common.Kind.IsNumber() || common.Kind.IsTime() || common.Kind == rel.Boolean
+	if !hasValues || !slices.ContainsFunc(arms, func(arm term) bool { return arm.form == columnTerm || arm.chosen != nil }) {
+		return nil
+	}
+	var typ rel.Type
+	cells := make([]rel.Expr, len(arms))
+	for i, arm := range arms {
+		var own rel.Type
+		cells[i], own = b.spelling(arm, values[i])
+		typ = rel.Unify(typ, own)
+	}
+	if typ.Doubtful() {
+		return nil
+	}
+	typ.Scale, typ.Wide, typ.Zoned = common.Scale, common.Wide, common.Zoned
+	cell := among(cells)
+	return &chosen{cell: cell, before: cell, typ: typ}
+}
+
+// blanks are what a cell with no value may hold.
+const blanks = " \t\n\v\f\r\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
+	"\u2028\u2029\u202f\u205f\u3000"
+
+// spelling returns the cell for one arm of a choice, and the type that reads it.
+func (b *binder) spelling(arm term, value rel.Expr) (rel.Expr, rel.Type) {
+	own := b.typeOf(arm)
+	switch {
+	case arm.chosen != nil:
+		return arm.chosen.cell, arm.chosen.typ
+	case arm.form == columnTerm:
+		cell := rel.Cell{Index: arm.index, ByType: true}
+		empty := rel.Apply("is null", rel.Boolean, b.asValue(arm))
+		if own.HasInvalid || own.Kind == rel.Unknown { // passing an odd cell on is no computing
+			empty = rel.Apply("=", rel.Boolean, rel.Apply("trim", rel.Text, cell, rel.TextOf(blanks)), rel.TextOf(""))
+		}
+		return rel.If(empty, rel.Null, cell), own
+	case own.Kind == rel.Unknown:
+		return rel.Format{Arg: value}, own
+	case own.Kind.IsTime() || arm.flexible() && !value.Type().Kind.IsNumber():
+		return rel.Format{Arg: value}, value.Type()
+	case arm.flexible():
+		value, _ = numberLiteral(arm.text)
+	default:
+		value = arm.expr
+	}
+	if literal, ok := value.(rel.Literal); ok {
+		return rel.TextOf(literal.Text), literal.T
+	}
+	return rel.Format{Arg: value}, own
+}
