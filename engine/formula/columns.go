@@ -37,7 +37,7 @@ func JSONOf(schema rel.Schema, column int) rel.Expr {
 	t, cell := schema[column].Type, rel.Cell{Index: column, ByType: true}
 	var asString rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
 	text := asString
-	keptAsText := t.Doubtful() || t.Long || t.Amounts && t.HasInvalid
+	keptAsText := cells.KeptAsText(t)
 	if t.Trusted() && !keptAsText && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
 		text = rel.Format{Arg: rel.Value{Index: column, T: t}}
 	}
