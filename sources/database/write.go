@@ -211,6 +211,11 @@ func (w *writer) matchColumns(table driver.TableName) error {
 		if from.Type.Spelling == rel.Unclear && column.Class.Typed() {
 			return cells.Unclear(from)
 		}
+		if column.Class.Typed() { // a column of text keeps the unit
+			for _, note := range cells.UnitNotes(rel.Schema{from}) {
+				w.Log.Add(0, note)
+			}
+		}
 		w.columns = append(w.columns, column)
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"decant/engine"
+	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/rel"
@@ -25,6 +26,9 @@ const groupRows, groupBytes = 122_880, 64 << 20
 func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 	if err := checkNames(schema); err != nil {
 		return err
+	}
+	for _, note := range cells.UnitNotes(schema) {
+		pass.Log.Add(0, note)
 	}
 	columns, rows, err := chooseTypes(ctx, schema, withJSONText(rows, schema), pass.Log)
 	if err != nil {
