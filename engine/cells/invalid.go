@@ -85,5 +85,5 @@ func Unclear(column rel.Column) error {
 				column.Name, column.Type.Kind)
 	}
 	return diag.Typef("the decimal mark in column %q cannot be told", column.Name).
-		Hintf(`add decimal: "," or decimal: "." to the source`)
+		Hintf(`add decimal: "," or decimal: "." to the source, or for this column alone types: {%s: decimal comma} or decimal point`, column.Name)
 }

@@ -134,6 +134,8 @@ func (q *Query) Values() string {
 		switch {
 		case t.Kind == rel.JSON:
 			value = "nullif(" + s.jsonOf(out.Columns[i], t) + ", 'null')"
+		case t.Spelling == rel.Hex:
+			value = s.refuse("it cannot write column %q as bytes", column.Name)
 		case t.Trusted() && t.Kind == rel.Timestamp:
 			value = sqlgen.Cast(s.Expr(rel.Value{Index: i, T: t}, out), "TIMESTAMP_NTZ", false)
 		case t.Trusted():

@@ -3,6 +3,7 @@ package sparksql
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,6 +63,9 @@ func ParquetType(name string) rel.Type {
 	if strings.Contains(name, "<") {
 		return rel.Of(rel.JSON)
 	}
+	if name == "binary" {
+		return rel.Type{Kind: rel.Text, Spelling: rel.Hex}
+	}
 	kind, known := map[string]rel.Kind{
 		"tinyint": rel.Integer, "smallint": rel.Integer, "int": rel.Integer, "bigint": rel.Integer, "float": rel.Float, "double": rel.Float,
 		"boolean": rel.Boolean, "date": rel.Date, "timestamp": rel.Timestamp, "timestamp_ntz": rel.Timestamp,
@@ -71,6 +75,9 @@ func ParquetType(name string) rel.Type {
 	}
 	return rel.Type{Kind: kind, Wide: name == "bigint"}
 }
+
+// nestedBytes matches the name of a list, struct or map type that holds bytes.
+var nestedBytes = regexp.MustCompile(`[<:,]binary[>,]`)
 
 func (layout Parquet) read(s *spark, _ *Table, columns rel.Schema) *sqlgen.Relation {
 	c, read := s.from("parquet."+Identifier(layout.Path), layout.Files, "_metadata.row_index")
@@ -86,9 +93,14 @@ func (layout Parquet) read(s *spark, _ *Table, columns rel.Schema) *sqlgen.Relat
 		case layout.Types[i] == "timestamp":
 			cell = "concat(" + cell + ", '+00')"
 		case layout.Types[i] == "binary":
-			cell = "validate_utf8(" + cell + ")"
+			cell = "concat(" + s.Text(`\x`) + ", lower(hex(" + value + ")))"
 		}
-		read.Columns = append(read.Columns, &sqlgen.Column{Cell: sqlgen.Once(func() string { return s.Add(c, cell) })})
+		read.Columns = append(read.Columns, &sqlgen.Column{Cell: sqlgen.Once(func() string {
+			if t.Kind == rel.JSON && nestedBytes.MatchString(layout.Types[i]) {
+				return s.refuse("it spells the bytes inside column %q differently", column.Name)
+			}
+			return s.Add(c, cell)
+		})})
 	}
 	return read.Relation
 }
