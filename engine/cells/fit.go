@@ -31,7 +31,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 			fits = fits && reader.Number(text, &number) && (pinned || !number.Padded) && (t.Spelling != rel.Plain || !number.Grouped) &&
 				(t.Long || !number.IsLong() || cell.Form() == engine.Literal)
 		case rel.Date, rel.Timestamp:
-			fits = reader.Time(text, &datetime) && !datetime.Finer
+			fits = reader.Time(text, &datetime) && !datetime.Finer && (t.Zoned || !datetime.Zoned())
 		case rel.Boolean:
 			fits = fits && reader.Valid(text)
 		case rel.Text:

@@ -54,7 +54,7 @@ func retypeEdited(env Env, in, out rel.Node, columns []int, toPoint bool) (rel.N
 		}
 		// A text column whose cells all look like another type is text because the recipe or JSON's quotes say so.
 		guess := guessers[i].Type()
-		statedText := t == rel.Of(rel.Text) && guess.Kind != rel.Text && guess.Kind != rel.Unknown && !guess.HasInvalid
+		statedText := t == rel.Of(rel.Text) && guess.Kind != rel.Text && guess.Kind != rel.Unknown && !guess.HasInvalid && !guess.Amounts
 		if statedText || t.Kind == rel.JSON || t.Spelling == rel.DayFirst || t.Spelling == rel.MonthFirst {
 			hints[at].Pin = rel.Type{Kind: t.Kind, Spelling: t.Spelling}
 		}

@@ -22,7 +22,7 @@ func TestCastCells(t *testing.T) {
 		{"decimal", "1.50", "1.5"}, {"decimal", "-.05", "-0.05"}, {"decimal", "25e-4", "0.0025"}, {"decimal, scale: 2", "3", "3.00"},
 		{"decimal, scale: 2", "0", "0.00"}, {"decimal, scale: 2", "1.230", "1.23"}, {"decimal, scale: 2", "1.239", "!2 decimals"}, {"decimal, decimal: ','", "1.234,5", "1234.5"},
 		{"float", "-0.10", "-0.1"}, {"float", "0.10000000000000001", "0.1"}, {"float", "0.00001", "1e-05"}, {"float", "1e16", "1e+16"},
-		{"float", "9007199254740993", "!more digits"}, {"float", "1e-999", "!more digits"},
+		{"float", "9007199254740993", "!more digits"}, {"float", "1e-999", "!not a number"},
 		{"boolean", "是", "true"}, {"boolean", "No", "false"}, {"boolean", "1.0", "true"}, {"boolean", "2", "!true or false"},
 		{"date", "2025年1月2日", "2025-01-02"}, {"date", "31/12/2025", "2025-12-31"}, {"date", "2025-02-30", "!not a date"},
 		{"timestamp", "2025-01-02T00:00:00Z", "2025-01-02 08:00:00"}, {"timestamp", "Jan 2, 2025", "2025-01-02 00:00:00"},

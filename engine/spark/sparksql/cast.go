@@ -134,7 +134,7 @@ func (c caster) anyDate() string {
 		t := rel.Type{Kind: rel.Timestamp, Spelling: order}
 		return c.bind(c.rows, c.withFastPath(c.text, t, unchanged, func(text string) string { return c.datetime(text, t) }))
 	}
-	const shortYear = `(?:\d\d?/\d\d?/|\d\d?([-/. ])` + monthName + `\1)\d\d(?:,?[ T]\d\d?:\d.*)?`
+	const shortYear = `(?:\d\d?/\d\d?/|\d\d?-\d\d?-|\d\d?([-/. ])` + monthName + `\1)\d\d(?:,?[ T]\d\d?:\d.*)?`
 	short := "CASE WHEN " + c.matches(c.text, shortYear) + " THEN " + ambiguous
 	if order := c.from.Type.Spelling; order == rel.DayFirst || order == rel.MonthFirst {
 		return short + " ELSE " + read(order) + " END"

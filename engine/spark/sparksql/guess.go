@@ -31,6 +31,9 @@ func (s *spark) fits(column *sqlgen.Column, t rel.Type, pinned bool) string {
 		case t.Kind != rel.Unknown:
 			holds = s.read(text, t) + " IS NOT NULL"
 		}
+		if t.Kind == rel.Timestamp && !t.Zoned {
+			holds += " AND NOT " + s.matches(text, `.*[:时].*`+zonePattern)
+		}
 		if t.Kind.IsNumber() && !pinned {
 			holds += " AND NOT " + s.matches(text, padded)
 		}

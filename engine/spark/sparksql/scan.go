@@ -73,7 +73,7 @@ func ParquetType(name string) rel.Type {
 	if !known {
 		kind = rel.Text
 	}
-	return rel.Type{Kind: kind, Wide: name == "bigint"}
+	return rel.Type{Kind: kind, Wide: name == "bigint", Zoned: name == "timestamp"}
 }
 
 // nestedBytes matches the name of a list, struct or map type that holds bytes.

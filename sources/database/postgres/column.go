@@ -42,7 +42,7 @@ func newColumn(field pgconn.FieldDescription) driver.Column {
 	case oidDate: // infinity is no date
 		c.Type = rel.Type{Kind: rel.Date, HasInvalid: true}
 	case oidTimestamp, oidTimestamptz:
-		c.Type = rel.Type{Kind: rel.Timestamp, HasInvalid: true}
+		c.Type = rel.Type{Kind: rel.Timestamp, HasInvalid: true, Zoned: field.DataTypeOID == oidTimestamptz}
 	case oidJSON, oidJSONB:
 		c.Type = rel.Of(rel.JSON)
 	}

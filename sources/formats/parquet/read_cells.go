@@ -29,7 +29,7 @@ func (c storedColumn) cellSQL(value string, column duck.ResultColumn, sqlType st
 	case sqlType == "BLOB":
 		return hexText(value), rel.Type{Kind: rel.Text, Spelling: rel.Hex}
 	case column.Zoned:
-		return asText(value), rel.Of(rel.Timestamp)
+		return asText(value), rel.Instant()
 	case sqlType == "TIMESTAMP_NS":
 		return asText(value), rel.Type{}
 	case t.Kind == rel.Decimal && t.Scale == 0:

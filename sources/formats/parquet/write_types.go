@@ -76,7 +76,9 @@ func (c *outputColumn) check(v engine.Vector, given rel.Type) {
 	case given.Spelling == rel.Hex:
 		c.Type.HasInvalid = slices.ContainsFunc(v.Cells, func(cell engine.Cell) bool { return !cell.IsNull() && !cells.IsHex(cell.In(v.Data)) })
 	case given.HasInvalid:
-		c.Type.HasInvalid = !cells.AllFit(v, c.Type, false)
+		t := c.Type
+		t.Zoned = true // an offset makes no time invalid
+		c.Type.HasInvalid = !cells.AllFit(v, t, false)
 	}
 	if isWideInteger(c.Type) {
 		c.pastInt64 = c.pastInt64 || somePastInt64(v, c.Type)
