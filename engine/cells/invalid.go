@@ -2,7 +2,6 @@ package cells
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"unicode"
 	"unicode/utf8"
@@ -19,13 +18,6 @@ const mendHint = "mend it with a replace or cast step, or state the column's typ
 
 // InvalidValue returns the error for a cell that is no value of its column's type.
 func InvalidValue(place diag.Place, column rel.Column, cell []byte) *diag.Error {
-	err := DescribeInvalid(place, column, cell)
-	err.Hint = cmp.Or(err.Hint, InvalidHint)
-	return err
-}
-
-// DescribeInvalid is InvalidValue without InvalidHint. It has a hint only if there is a better one for this cell.
-func DescribeInvalid(place diag.Place, column rel.Column, cell []byte) *diag.Error {
 	var number Number
 	reader, text := NewReader(column.Type, nil), Trim(cell)
 	what := "a number"
@@ -47,7 +39,7 @@ func DescribeInvalid(place diag.Place, column rel.Column, cell []byte) *diag.Err
 			return place.Errorf("%s in column %s %s", diag.Quote(cell), diag.Quote(column.Name), oddity).Hintf("%s", hint)
 		}
 	}
-	err := place.Errorf("%s in column %s is not %s", diag.Quote(cell), diag.Quote(column.Name), what)
+	err := place.Errorf("%s in column %s is not %s", diag.Quote(cell), diag.Quote(column.Name), what).Hintf("%s", InvalidHint)
 	if column.Type.Kind.IsNumber() && bytes.ContainsFunc(text, unicode.IsDigit) {
 		err.Hint = mendHint
 	}

@@ -59,7 +59,7 @@ func SetInvalidAside(rows engine.Stream, schema rel.Schema, log *engine.Log) eng
 				if loadable(&reader, column.Type, cells.Trim(cell)) {
 					continue
 				}
-				message := cells.DescribeInvalid(log.Place(b.Position(row)), column, cell).Error()
+				message := cells.InvalidValue(log.Place(b.Position(row)), column, cell).Error()
 				values[row] = 0
 				messages.Cells[row] = engine.NewCell(len(messages.Data), len(message), engine.Bare)
 				messages.Data = append(messages.Data, message...)
@@ -126,9 +126,7 @@ func readColumn(i int, column rel.Column) string {
 		message := dialect.Text(cells.Unclear(column).Error())
 		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN CAST(error(%s) AS %s) END", valueName(i), message, dialect.TypeName(t))
 	case mayBeInvalid(t):
-		// SQL's error() takes one text. The hint is added here so that it is not stored for each row.
-		hint := dialect.Text("; " + cells.InvalidHint)
-		return fmt.Sprintf("CASE WHEN %[1]s IS NULL THEN %[2]s ELSE error(%[1]s || %[3]s) END", messageName(i), value, hint)
+		return fmt.Sprintf("CASE WHEN %[1]s IS NULL THEN %[2]s ELSE error(%[1]s) END", messageName(i), value)
 	}
 	return value
 }

@@ -119,7 +119,7 @@ func TestSpellingsGiveTypes(t *testing.T) {
 		"k;v\na;1.234,5\n":                     {Kind: rel.Decimal, Spelling: rel.DecimalComma, Scale: 1},
 		"k;v\na;1.234\n":                       {Kind: rel.Decimal, Spelling: rel.Unclear, Scale: 3},
 		"k,v\na,\"1,234\"\n":                   {Kind: rel.Integer, Spelling: rel.Grouped},
-		"k,v\na,(5)\nb,6-\nc,−7\nd,8\n":        {Kind: rel.Integer, HasInvalid: true},
+		"k,v\na,(5)\nb,6-\nc,−7\nd,8\n":        {Kind: rel.Integer, Amounts: true},
 		"k,v\na,2025年1月2日\nb,31.12.2025\n":     {Kind: rel.Date},
 		"k,v\na,01/02/2025\n":                  {Kind: rel.Date, Spelling: rel.Unclear},
 		"k,v\na,2025/1/2 下午3:04\n":             {Kind: rel.Timestamp},

@@ -155,7 +155,8 @@ func someFields[T any](t *testing.T, kinds sources.Kinds[T], fields *spec.Value)
 	must(t, err)
 	names := kind.FieldsFor(fields).Names()
 	return strings.Join(slices.DeleteFunc(names, func(name string) bool {
-		return slices.Contains([]string{"file", "format", "file_column"}, name) || spec.Describe(&infer.Typing{}).Field(name) != nil
+		_, isSource := any(kinds).(sources.Kinds[sources.Source])
+		return slices.Contains([]string{"file", "format", "file_column"}, name) || isSource && spec.Describe(&infer.Typing{}).Field(name) != nil
 	}), " ")
 }
 
@@ -192,7 +193,7 @@ func TestTheFieldsOfASourceFollowItsFormat(t *testing.T) {
 func TestTheFieldsOfAnOutputFollowItsFormat(t *testing.T) {
 	const (
 		text      = "encoding bom line_ending"
-		delimited = "delimiter header quote " + text
+		delimited = "delimiter header quote decimal " + text
 	)
 	every := strings.Join(spec.Describe(&struct {
 		Writers Writers `spec:"union"`
