@@ -52,7 +52,7 @@ func randomRecipe(random *rand.Rand) string {
 	steps := []string{
 		"limit: {rows: 2}", "sort: {by: [@]}", "distinct: {}", "filter: {where: '@ is not null'}", "filter: {where: '@ > 1'}",
 		"derive: {name: c, formula: 'coalesce(@, c)'}", "derive: {name: b, formula: '@ + 1'}", "clean: {columns: [@], trim: true}",
-		"group: {by: [a, b], aggregates: [{name: c, op: max, column: c}]}", "running: {name: c, op: lag, column: @}",
+		"group: {by: [a, b], aggregates: [{name: c, op: max, column: c}]}", "running: {name: before_@, op: lag, column: @}",
 	}
 	recipe := "version: 1\nsource: {file: in.csv}\nsteps:\n"
 	for range 1 + random.IntN(3) {

@@ -134,6 +134,16 @@ func TestWorkbenchWritingAndTheRunLine(t *testing.T) {
 	s.press("R").shows("上海 1", "1 row × 2 columns")
 }
 
+func TestWorkbenchSavingPinsEachColumnsDecimalMark(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t,
+		"in.csv", "eur;ratio\n2,5;0.125\n1,25;1.500\n", "next.csv", "eur;ratio\n1.000;2.500\n",
+		"r.yaml", "version: 1\nsource: {file: in.csv}\nsteps:\n- derive: {name: both, formula: eur + ratio}\n")
+	openScreen(t, folder, "r.yaml").shows("2 rows", "exact").press(ctrlS).shows("decant run r.yaml")
+	expectRows(t, replay(t, folder, nil, "r.yaml"), "eur,ratio,both\n\"2,5\",0.125,2.625\n\"1,25\",1.500,2.75\n")
+	expectRows(t, replay(t, folder, nil, "r.yaml", "--input", "next.csv"), "eur,ratio,both\n1.000,2.500,1002.5\n")
+}
+
 func TestWorkbenchFormsShowOnlyTheFieldsThatApply(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", cities, "in.json", `[{"n":1}]`)
