@@ -45,13 +45,18 @@ func (r *Reader) Number(text []byte, into *Number) bool {
 // KeptAsText reports whether an output whose numbers are floats, as JSON's and Excel's are, writes a column's cells as text.
 func KeptAsText(t rel.Type) bool { return t.Doubtful() || t.Long || t.Amounts && t.HasInvalid }
 
-// UnitNotes tells of the columns that lose a currency or percent sign in an output that holds numbers.
+// UnitNotes tells of the columns that lose a currency, a percent sign or brackets in an output that holds numbers.
 func UnitNotes(schema rel.Schema) (notes []diag.Note) {
 	for _, column := range schema {
-		if t := column.Type; t.Unit != "" && t.Trusted() {
-			notes = append(notes, diag.Notef("column %s is written as plain numbers, without its %s", diag.Quote(column.Name), t.Unit).
-				Hintf("cast it to text to keep the cells as they are"))
+		if !column.Type.Amounts || !column.Type.Trusted() {
+			continue
 		}
+		how := "such as -5 for (5)"
+		if column.Type.Unit != "" {
+			how = "without its " + column.Type.Unit
+		}
+		notes = append(notes, diag.Notef("column %s is written as plain numbers, %s", diag.Quote(column.Name), how).
+			Hintf("cast it to text to keep the cells as they are"))
 	}
 	return notes
 }
@@ -81,11 +86,10 @@ func (n *Number) ParseAmount(text []byte, mark byte) (unit []byte, ok bool) {
 	case parts.after != nil:
 		unit = slices.Concat(unit, parts.after)
 	}
-	if unit != nil {
-		if n.Exponent {
-			return nil, false
-		}
-		n.Padded = false
+	isCode := parts.glued && (parts.signed || n.Scale == 0 && !n.Grouped) // EUR2024, INR-10
+	closesYen := string(parts.before) == "¥" && text[len(text)-1] == '-'  // on an invoice, that dash is no minus
+	if unit != nil && (n.Exponent || n.Padded) || isCode || closesYen {
+		return nil, false
 	}
 	if string(unit) == percent {
 		n.divideByHundred()
@@ -98,6 +102,7 @@ func (n *Number) ParseAmount(text []byte, mark byte) (unit []byte, ok bool) {
 type amountParts struct {
 	digits, before, after []byte
 	signed, negative      bool
+	glued                 bool // a currency in letters comes first, with no space behind it
 }
 
 // takeApart peels off one sign and a unit at each end, in whatever order they stand: -$5, $-5, ($5) and $(5) all occur.
@@ -115,6 +120,7 @@ func takeApart(text []byte) (p amountParts) {
 		switch {
 		case lead > 0:
 			p.before, text = text[:lead], text[lead:]
+			p.glued = p.before[lead-1]|0x20-'a' < 26 && len(Trim(text)) == len(text)
 		case tail > 0:
 			p.after, text = text[len(text)-tail:], text[:len(text)-tail]
 		case p.signed:

@@ -2,6 +2,8 @@ package cells
 
 import (
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"decant/engine"
 	"decant/engine/rel"
@@ -57,7 +59,7 @@ type amountStatistics struct {
 	count    int
 	unit     string // the first currency or percent sign
 	twoUnits bool
-	labels   int // cells such as (3) and 3-, which are negative only among other numbers
+	labels   int // cells such as (3), (1.2) and 3-, which are negative only among other numbers
 
 	measures     int // numbers with a unit that is not known
 	unknownUnits []string
@@ -65,8 +67,10 @@ type amountStatistics struct {
 
 func (a *amountStatistics) add(n *Number, unit, text []byte) {
 	a.count++
+	const cents = 2
+	last, _ := utf8.DecodeLastRune(text)
 	switch {
-	case unit == nil && n.Scale == 0 && !n.Grouped && (text[0] == '(' || text[len(text)-1] == '-'):
+	case unit == nil && n.Scale != cents && !n.Grouped && strings.ContainsRune(")）-－", last):
 		a.labels++
 	case a.unit == "":
 		a.unit = string(unit)
@@ -242,6 +246,7 @@ func (g *Guesser) Presumes() bool {
 func (g *Guesser) numberSpelling() (numberStatistics, rel.Spelling) {
 	seen, spelling := g.point, rel.Plain
 	marks, commaTells := g.marks(), g.comma.count > g.point.count
+	oddMoney := g.amounts.unit != "" && g.amounts.unit != percent && g.point.scale > 0 // 1.234 € is more likely thousands
 	switch {
 	case marks == rel.PointMark:
 	case marks == rel.MixedMarks && (commaTells || g.twoReadings):
@@ -255,7 +260,7 @@ func (g *Guesser) numberSpelling() (numberStatistics, rel.Spelling) {
 		seen, spelling = g.comma, rel.PointOrComma
 	case commaTells:
 		seen, spelling = g.comma, rel.Unclear
-	case marks == rel.OpenMark && g.twoReadings && g.point.count == g.comma.count:
+	case (marks == rel.OpenMark || marks == rel.EitherMark && oddMoney) && g.twoReadings && g.point.count == g.comma.count:
 		spelling = rel.Unclear
 	}
 	if spelling == rel.Plain && seen.grouped {

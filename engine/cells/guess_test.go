@@ -63,7 +63,10 @@ func TestGuesser(t *testing.T) {
 		{cells: "true|false|maybe", want: text},
 
 		{cells: "1|(5)|5-", want: rel.Type{Kind: rel.Integer, Amounts: true}},
-		{cells: "(1)|(2)", want: text},
+		{cells: "(1)|（2）|(2.1)", want: text},
+		{cells: "1.234 €|900 €", hint: Hint{Marks: rel.EitherMark}, want: rel.Type{
+			Kind: rel.Decimal, Scale: 3, Spelling: rel.Unclear, Amounts: true, Unit: "€",
+		}},
 		{cells: "$1.50|2", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, Unit: "$"}},
 		{cells: "5%|12.5%", want: rel.Type{Kind: rel.Decimal, Scale: 3, Amounts: true, Unit: "%"}},
 		{cells: "$1|€2", want: rel.Type{Kind: rel.Integer, Amounts: true, Unit: "$", HasInvalid: true}},

@@ -56,7 +56,8 @@ func oddNumber(text []byte, column rel.Column) (oddity, hint string) {
 	hidden := bytes.IndexFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) })
 	switch {
 	case isAmount && column.Type.Unit != "":
-		return fmt.Sprintf("is in %s, and others are in %s", unit, column.Type.Unit), "filter the rows to one of them, or convert them first"
+		return fmt.Sprintf("is in %s, and others are in %s", unit, column.Type.Unit),
+			"filter the rows to one of them, and take its sign off with a replace step"
 	case !isAmount && (withPoint || withComma):
 		return fmt.Sprintf("is not a number with the column's decimal mark, %q", string(mark)), "mend it with a replace step"
 	case UnknownUnit(text) != "":

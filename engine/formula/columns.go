@@ -37,7 +37,7 @@ func JSONOf(schema rel.Schema, column int) rel.Expr {
 	t, cell := schema[column].Type, rel.Cell{Index: column, ByType: true}
 	var asString rel.Expr = rel.Convert{Arg: rel.Apply("to_json", rel.JSON, cell), T: rel.Of(rel.Text)}
 	text := asString
-	keptAsText := cells.KeptAsText(t)
+	keptAsText := cells.KeptAsText(t) || t.Amounts // a step has no note for a sign that it drops
 	if t.Trusted() && !keptAsText && (t.Kind.IsNumber() || t.Kind == rel.Boolean) {
 		text = rel.Format{Arg: rel.Value{Index: column, T: t}}
 	}

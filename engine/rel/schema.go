@@ -13,14 +13,19 @@ const MaxColumns = 20_000
 type Column struct {
 	Name string
 	Type Type
+	// Alias is another name by which the step that is being built may ask for the column.
+	Alias string
 }
+
+// Answers reports whether a name is the column's own, or its alias.
+func (c Column) Answers(name string) bool { return c.Name == name || c.Alias == name && name != "" }
 
 // Schema is a relation's columns, in order.
 type Schema []Column
 
 // Index returns the index of the named column, or -1.
 func (s Schema) Index(name string) int {
-	return slices.IndexFunc(s, func(c Column) bool { return c.Name == name })
+	return slices.IndexFunc(s, func(c Column) bool { return c.Answers(name) })
 }
 
 // Alike returns the index of the only column whose name differs from name in nothing but case and spaces.

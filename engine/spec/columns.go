@@ -22,6 +22,9 @@ func (list Columns) In(schema rel.Schema) ([]int, error) {
 	byName := make(map[Column]int, len(schema))
 	for i, column := range schema {
 		byName[Column(column.Name)] = i
+		if column.Alias != "" {
+			byName[Column(column.Alias)] = i
+		}
 	}
 	var positions []int
 	taken := make([]bool, len(schema))

@@ -8,62 +8,43 @@ import (
 	"decant/engine/spec"
 )
 
-// respelling is an Env in which a step finds the columns whose names it has in another case, or with other spaces.
-// They go by the step's names while it is built, and get their own back afterwards.
-type respelling struct {
+// aliasing is an Env in which a step finds the columns whose names it has in another case, or with other spaces.
+type aliasing struct {
 	Env
-	asked []string
-	own   map[string]string // each column's own name, by the one that was asked for
-	notes []string
+	missed []string
+	notes  []string
 }
 
 // build builds a step, and again for each name that it misses.
-func (r *respelling) build(step Step, in rel.Node) (rel.Node, error) {
-	out, err := step.Build(r.Env, in)
-	for name := subjectOf(err); name != "" && !slices.Contains(r.asked, name); name = subjectOf(err) {
-		r.asked, r.own, r.notes = append(r.asked, name), map[string]string{}, nil
-		out, err = step.Build(r, r.respell(in))
+func (a *aliasing) build(step Step, in rel.Node) (rel.Node, error) {
+	out, err := step.Build(a.Env, in)
+	for name := subjectOf(err); name != "" && !slices.Contains(a.missed, name); name = subjectOf(err) {
+		a.missed, a.notes = append(a.missed, name), nil
+		out, err = step.Build(a, a.withAliases(in))
 	}
-	if err != nil || r.notes == nil {
+	if err != nil || a.notes == nil {
 		return out, err
 	}
-	schema := out.Schema()
-	fields := schema.Refs(schema.All())
-	for i, field := range fields {
-		// Only the step's first input loses a name here: a join's key keeps the name that it has there.
-		own, respelt := r.own[field.Name]
-		if respelt && schema.Index(own) < 0 && in.Schema().Index(field.Name) < 0 {
-			fields[i].Name = own
-		}
-	}
-	return withNotes(rel.NewProject(out, fields), r.notes), nil
+	return withNotes(pick(out, out.Schema().All()), a.notes), nil // picking leaves the aliases behind
 }
 
 // Open implements Env.
-func (r *respelling) Open(source spec.Source) (rel.Node, error) {
-	other, err := r.Env.Open(source)
+func (a *aliasing) Open(source spec.Source) (rel.Node, error) {
+	other, err := a.Env.Open(source)
 	if err != nil {
 		return other, err
 	}
-	return r.respell(other), nil
+	return a.withAliases(other), nil
 }
 
-func (r *respelling) respell(in rel.Node) rel.Node {
-	schema, known := in.Schema(), len(r.notes)
-	fields := schema.Refs(schema.All())
-	for _, name := range r.asked {
-		at := schema.Alike(name)
-		if at < 0 || fields[at].Name != schema[at].Name {
-			continue
-		}
-		fields[at].Name = name
-		r.notes = append(r.notes, diag.TakenFor(name, schema[at].Name))
-		if _, taken := r.own[name]; !taken {
-			r.own[name] = schema[at].Name
+func (a *aliasing) withAliases(in rel.Node) rel.Node {
+	columns := slices.Clone(in.Schema())
+	for _, name := range a.missed {
+		if at := columns.Alike(name); at >= 0 && columns[at].Alias == "" {
+			columns[at].Alias = name
+			a.notes = append(a.notes, diag.TakenFor(name, columns[at].Name))
 		}
 	}
-	if len(r.notes) == known {
-		return in
-	}
-	return rel.NewProject(in, fields)
+	none := make([]bool, len(columns))
+	return &rel.Typed{Unary: rel.Over(in), Columns: columns, Guessed: none, Pinned: none, Found: none}
 }

@@ -112,6 +112,9 @@ func onOtherSide(right rel.Node, err error) error {
 	return diag.Errorf("on the other side, %w", err)
 }
 
+// shareName reports whether the recipe can call two keys by one name.
+func shareName(a, b rel.Column) bool { return a.Answers(b.Name) || a.Answers(b.Alias) }
+
 // brought returns the right side's columns that the result has.
 func (s *joinStep) brought(here, there *rel.Keyed) ([]int, error) {
 	left, right := here.Input.Schema(), there.Input.Schema()
@@ -128,7 +131,7 @@ func (s *joinStep) brought(here, there *rel.Keyed) ([]int, error) {
 		}
 	}
 	for i, key := range there.Keys {
-		if right[key.Column].Name == left[here.Keys[i].Column].Name {
+		if shareName(left[here.Keys[i].Column], right[key.Column]) {
 			columns = slices.DeleteFunc(columns, func(at int) bool { return at == key.Column })
 		}
 	}
@@ -160,7 +163,7 @@ func (s *joinStep) arrange(join *rel.Join, here, there *rel.Keyed) (rel.Node, er
 	merged := map[int]rel.Type{}
 	for i := range here.Keys {
 		key, other := here.Keys[i].Column, firstRight+there.Keys[i].Column
-		if both[key].Name != both[other].Name {
+		if !shareName(both[key], both[other]) {
 			continue
 		}
 		switch s.Kind {

@@ -98,7 +98,7 @@ func (k *Kind) Build(env Env, fields *spec.Value, params spec.Params, in rel.Nod
 	if err := spec.Decode(fields, step, params); err != nil {
 		return nil, err
 	}
-	out, err := (&respelling{Env: env}).build(step, in)
+	out, err := (&aliasing{Env: env}).build(step, in)
 	// A JSON source with no records has no columns. The recipe must still run on it,
 	// so each column that the step asks for is added, empty, and the step is built again.
 	for mayBeUnseen(in, subjectOf(err)) {

@@ -72,6 +72,9 @@ func (w *writer) definition(stats []driver.Statistics) string {
 	var parts []string
 	for i, column := range w.schema {
 		key := slices.Contains(w.Keys, column.Name)
+		if column.Type.Amounts && column.Type.HasInvalid { // $5 beside a word or €5 keeps its sign
+			column.Type = rel.Of(rel.Text)
+		}
 		parts = append(parts, w.Quote(column.Name)+" "+w.dialect.ColumnType(column.Type, stats[i], key))
 		if key {
 			parts[i] += " NOT NULL"

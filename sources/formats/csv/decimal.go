@@ -34,7 +34,6 @@ func withDecimalMark(layout encode.Layout, schema rel.Schema, mark byte) encode.
 // remarked returns a column in whose numbers points and commas have changed places, unless they have the mark already.
 func remarked(column engine.Vector, t rel.Type, mark byte) engine.Vector {
 	var number cells.Number
-	reader := cells.NewReader(t, nil)
 	out := engine.Vector{Cells: make([]engine.Cell, len(column.Cells))}
 	for row, cell := range column.Cells {
 		if cell.IsNull() {
@@ -44,7 +43,8 @@ func remarked(column engine.Vector, t rel.Type, mark byte) engine.Vector {
 		out.Data = append(out.Data, cell.In(column.Data)...)
 		out.Cells[row] = engine.NewCell(start, cell.Size(), cell.Form())
 		text := cells.Trim(out.Data[start:])
-		if !reader.ParseNumber(text, &number) || t.Spelling == rel.PointOrComma && number.Parse(text, mark) {
+		_, isNumber := number.ParseAmount(text, cells.DecimalMark(t.Spelling))
+		if !isNumber || t.Spelling == rel.PointOrComma && number.Parse(text, mark) {
 			continue
 		}
 		// A mark counts only before a digit, so that a currency such as Rs. keeps its point.
