@@ -10,6 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"decant/engine/diag"
+	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
@@ -107,6 +108,9 @@ func proposeMapping(missed string, earlier *spec.Value, former, have []string, s
 			needed = append(needed, name)
 		}
 	}
+	// A name that differs from a column's only in case or spaces has the first claim on it.
+	columns := rel.Untyped(free)
+	slices.SortStableFunc(needed, func(a, b string) int { return min(columns.Alike(b), 0) - min(columns.Alike(a), 0) })
 	for _, name := range needed {
 		row := spec.Mapping("needed", spec.Plain(name))
 		if at := standIn(name, free, former, have); at >= 0 {

@@ -148,14 +148,21 @@ func (c *Conn) Close() {
 }
 
 // watch interrupts the connection's query when ctx ends, until stop is called.
-func (c *Conn) watch(ctx context.Context) (stop func() bool) {
-	return context.AfterFunc(ctx, func() {
+func (c *Conn) watch(ctx context.Context) (stop func()) {
+	stopped := false // so that an interrupt that is already on its way does not hit the next query
+	release := context.AfterFunc(ctx, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.handle.Ptr != nil {
+		if !stopped && c.handle.Ptr != nil {
 			mapping.Interrupt(c.handle)
 		}
 	})
+	return func() {
+		release()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		stopped = true
+	}
 }
 
 // Exec runs statements whose results do not matter.

@@ -20,7 +20,7 @@ import (
 // Result is a query's rows, fetched as they are made.
 type Result struct {
 	ctx    context.Context
-	stop   func() bool
+	stop   func()
 	handle mapping.Result
 	texts  []int  // the columns that are VARCHAR or BLOB
 	rest   *Chunk // what Next has not yet given of DuckDB's last chunk

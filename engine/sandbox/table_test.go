@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"strings"
 	"testing"
 
 	"decant/engine"
@@ -31,6 +32,7 @@ func TestInvalidValuesAreSetAsideWithAMessage(t *testing.T) {
 			message, null = string(b.Columns[1].Bytes(0)), b.Columns[0].Cells[0].IsNull()
 			return nil
 		})
+		message, _, _ = strings.Cut(message, "; ") // the hint
 		if err != nil || message != c.message || null != (message != "") {
 			t.Errorf("%q as %v: got the message %q, null %t, %v", c.cell, c.kind, message, null, err)
 		}
