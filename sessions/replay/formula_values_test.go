@@ -157,5 +157,5 @@ func TestAmountsAndLongIDsInFormulas(t *testing.T) {
 	const input = "id,price\n990101200001010017,\"$1,200.00\"\n2,$3.50\n"
 	checkFormulas(t, input, "UTC", []formulaCase{{"if(id = 2, 4.25, price)", `"$1,200.00"|4.25`}, {"least(price, 10)", "10|$3.50"}})
 	checkCells(t, input, "- group: {aggregates: [{op: list, column: id}, {op: list, column: price}]}",
-		`"[""990101200001010017"",""2""]","[1200,3.5]"`)
+		`"[""990101200001010017"",""2""]","[""$1,200.00"",""$3.50""]"`)
 }
