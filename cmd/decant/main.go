@@ -44,7 +44,11 @@ func execute() int {
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
-	if blocking.Do(ctx, func() error { complain(err); return nil }) != nil {
+	interrupted := blocking.Do(ctx, func() error {
+		complain(err)
+		return nil
+	})
+	if interrupted != nil {
 		return exitInterrupted
 	}
 	if !started || diag.AsUsage(err) != nil {

@@ -45,6 +45,5 @@ func (a *aliasing) withAliases(in rel.Node) rel.Node {
 			a.notes = append(a.notes, diag.TakenFor(name, columns[at].Name))
 		}
 	}
-	none := make([]bool, len(columns))
-	return &rel.Typed{Unary: rel.Over(in), Columns: columns, Guessed: none, Pinned: none, Found: none}
+	return withSchema(in, columns)
 }

@@ -182,8 +182,7 @@ func withTypes(in rel.Node, types map[int]rel.Type) rel.Node {
 	if len(types) == 0 {
 		return in
 	}
-	none := make([]bool, len(in.Schema()))
-	typed := &rel.Typed{Unary: rel.Over(in), Columns: slices.Clone(in.Schema()), Guessed: none, Pinned: none, Found: none}
+	typed := withSchema(in, slices.Clone(in.Schema()))
 	for at, t := range types {
 		typed.Columns[at].Type = t
 	}

@@ -44,6 +44,12 @@ func withNotes(in rel.Node, notes []string) rel.Node {
 	return &rel.Note{Unary: rel.Over(in), Notes: notes}
 }
 
+// withSchema returns in under another description of its columns, none of which is a guess.
+func withSchema(in rel.Node, columns rel.Schema) *rel.Typed {
+	none := make([]bool, len(columns))
+	return &rel.Typed{Unary: rel.Over(in), Columns: columns, Guessed: none, Pinned: none, Found: none}
+}
+
 // firstOfKey returns in with one more column, and the condition on it that no earlier row has the same keys.
 func firstOfKey(in rel.Node, keys []int) (rel.Node, rel.Expr) {
 	counted := &rel.Window{Unary: rel.Over(in), Partition: keys, Added: []rel.WindowColumn{{Name: "occurrence", Op: rel.RowNumber}}}
