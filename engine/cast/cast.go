@@ -41,9 +41,10 @@ var (
 
 	errNoOrder = diag.Errorf("%w", ErrAmbiguous).
 			Hintf("give a format that tells the order of day, month and year, such as %%d/%%m/%%Y")
-	errNoMark     = diag.Errorf("%w", ErrAmbiguous).Hintf(`say which the decimal mark is, with decimal: "," or decimal: "."`)
-	errNotBoolean = errors.New("is not true or false")
-	errNotJSON    = errors.New("is not JSON")
+	errNoMark      = diag.Errorf("%w", ErrAmbiguous).Hintf(`say which the decimal mark is, with decimal: "," or decimal: "."`)
+	errNotBoolean  = errors.New("is not true or false")
+	errNotDuration = errors.New("is not a time such as 9:05 AM or 36:30:00")
+	errNotJSON     = errors.New("is not JSON")
 )
 
 // New returns the caster of a column, or a usage error if the conversion does not suit it.
@@ -55,6 +56,7 @@ func New(column rel.Column, conversion rel.Conversion, zone *time.Location) (*Ca
 	readsDates := c.To.IsTime() == (c.Format == "")
 	readsNumbers := !readsDates && (c.To.IsNumber() || c.countsFromEpoch())
 	needsSpelling := readsDates && c.from.Kind.IsTime() || readsNumbers && c.from.Kind.IsNumber() && c.Mark == 0
+	needsSpelling = needsSpelling || c.To == rel.Duration && c.from.Kind == rel.Duration
 	if needsSpelling && c.from.Spelling == rel.Unclear {
 		return nil, cells.Unclear(column)
 	}
@@ -75,6 +77,8 @@ func (c *Caster) Cast(room, cell []byte, form engine.Form) (Value, error) {
 		return Value{Text: cell, Form: form}, nil
 	case len(text) == 0: // as in computing, empty text has no value
 		return Value{}, nil
+	case c.To == rel.Duration:
+		return c.toDuration(room, text)
 	case c.To.IsTime():
 		return c.toTime(room, text)
 	case c.Format != "":
@@ -85,6 +89,15 @@ func (c *Caster) Cast(room, cell []byte, form engine.Form) (Value, error) {
 		return toJSON(room, text)
 	}
 	return c.toNumber(room, text)
+}
+
+func (c *Caster) toDuration(room, text []byte) (Value, error) {
+	reader := cells.NewReader(c.from, nil)
+	span, ok := reader.Duration(text)
+	if !ok {
+		return Value{}, errNotDuration
+	}
+	return Value{Text: cells.AppendDuration(room, span, rel.Plain), Form: plain}, nil
 }
 
 var booleanWords = map[bool][]string{

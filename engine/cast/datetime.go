@@ -43,7 +43,7 @@ func (c *Caster) checkFormat() error {
 		return err
 	}
 	switch {
-	case c.Format == "", c.countsFromEpoch() && c.To != rel.Boolean && c.To != rel.JSON:
+	case c.Format == "", c.countsFromEpoch() && c.To != rel.Duration && c.To != rel.Boolean && c.To != rel.JSON:
 		return nil
 	case !c.To.IsTime() && c.To != rel.Text:
 		return diag.About(c.Format, "format is for dates: it reads them for a cast to date or timestamp, and writes them for one to text")

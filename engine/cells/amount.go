@@ -45,6 +45,11 @@ func (r *Reader) Number(text []byte, into *Number) bool {
 // KeptAsText reports whether an output whose numbers are floats, as JSON's and Excel's are, writes a column's cells as text.
 func KeptAsText(t rel.Type) bool { return t.Doubtful() || t.Long || t.Amounts && t.HasInvalid }
 
+// MayMixInJSON reports whether some of a column's cells may be numbers or booleans in JSON, and others words.
+func MayMixInJSON(t rel.Type) bool {
+	return t.HasInvalid && (t.Kind.IsNumber() || t.Kind == rel.Boolean) && !KeptAsText(t)
+}
+
 // UnitNotes tells of the columns that lose a currency, a percent sign or brackets in an output that holds numbers.
 func UnitNotes(schema rel.Schema) (notes []diag.Note) {
 	for _, column := range schema {
@@ -213,12 +218,14 @@ var (
 	measure = regexp.MustCompile(`^[-+−]?\d[\d.,]* ?([\p{L}°℃℉‰][\p{L}/²³]{0,5})$`)
 	// 3A is a seat or a class, and 3rd a rank.
 	notUnit = regexp.MustCompile(`^(?:[A-Z]|st|nd|rd|th)$`)
+	// Years have one width, so text orders them rightly.
+	namedYear = regexp.MustCompile(`^(?:19|20)\d\d ?[年년]`)
 )
 
 // UnknownUnit returns the unit of trimmed text that is a number with a short word behind it, such as 12 kg, or else nothing.
 func UnknownUnit(text []byte) string {
 	found := measure.FindSubmatch(text)
-	if found == nil || notUnit.Match(found[1]) && !bytes.ContainsRune(text, ' ') {
+	if found == nil || namedYear.Match(text) || notUnit.Match(found[1]) && !bytes.ContainsRune(text, ' ') {
 		return ""
 	}
 	return string(found[1])

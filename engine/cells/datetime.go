@@ -1,8 +1,6 @@
 package cells
 
 import (
-	"bytes"
-	"strings"
 	"time"
 
 	"decant/engine/rel"
@@ -87,48 +85,9 @@ func (d *DateTime) lastYear(s *scanner, mayBeShort bool) bool {
 func (d *DateTime) timeOfDay(s *scanner) bool {
 	s.byte(',')
 	s.oneOf(" T")
-	afternoon := s.word("下午")
-	twelve := afternoon || s.word("上午")
-	s.byte(' ')
-	var hour, minute, second, micros int
-	if !s.short(&hour) {
-		return false
-	}
-	if s.word("时") { // 10时30分, 10时30分15秒
-		if !s.short(&minute) || !s.word("分") || !s.done() && (!s.short(&second) || !s.word("秒")) {
-			return false
-		}
-	} else if !s.byte(':') || !s.short(&minute) || s.byte(':') && !s.short(&second) { // 10:30, 10:30:15
-		return false
-	}
-	if s.byte('.') {
-		fraction, width := s.number()
-		if width == 0 || width > 9 {
-			return false
-		}
-		for range 9 - width {
-			fraction *= 10
-		}
-		micros = fraction / 1000
-		d.Finer = fraction%1000 != 0
-	}
-	s.byte(' ')
-	if !twelve {
-		afternoon = s.word("PM") || s.word("pm")
-		twelve = afternoon || s.word("AM") || s.word("am")
-	}
-	if twelve {
-		if hour < 1 || hour > 12 {
-			return false
-		}
-		hour %= 12
-		if afternoon {
-			hour += 12
-		}
-	}
-	d.HasTime = true
-	d.clock = time.Duration((hour*60+minute)*60+second)*time.Second + time.Duration(micros)*time.Microsecond
-	return hour < 24 && minute < 60 && second < 60 && (s.done() || d.zone(s))
+	read, ok := s.looseClock()
+	d.HasTime, d.clock, d.Finer = true, read.span, read.finer
+	return ok && read.hourDigits <= 2 && read.span < day && !read.noHours && (s.done() || d.zone(s))
 }
 
 func (d *DateTime) zone(s *scanner) bool {
@@ -199,7 +158,7 @@ func (d *DateTime) Instant(spelling rel.Spelling, zone *time.Location) time.Time
 }
 
 // changeReach is longer than any offset, and shorter than the time between two changes of a zone's clocks.
-const changeReach = 24 * time.Hour
+const changeReach = day
 
 func offsetAt(instant time.Time, zone *time.Location) time.Duration {
 	_, seconds := instant.In(zone).Zone()
@@ -220,65 +179,3 @@ const (
 	DateLayout      = time.DateOnly
 	TimestampLayout = "2006-01-02 15:04:05.999999"
 )
-
-// scanner reads text from left to right. A method that finds what it looks for moves past it.
-type scanner struct {
-	text []byte
-	at   int
-}
-
-func (s *scanner) done() bool { return s.at == len(s.text) }
-
-func (s *scanner) number() (value, width int) {
-	for ; s.at < len(s.text) && s.text[s.at]-'0' <= 9; s.at++ {
-		value, width = value*10+int(s.text[s.at]-'0'), width+1
-	}
-	return value, width
-}
-
-// short reads a number of one or two digits.
-func (s *scanner) short(into *int) bool {
-	value, width := s.number()
-	*into = value
-	return width == 1 || width == 2
-}
-
-func (s *scanner) byte(c byte) bool {
-	if s.at < len(s.text) && s.text[s.at] == c {
-		s.at++
-		return true
-	}
-	return false
-}
-
-func (s *scanner) oneOf(set string) byte {
-	for i := range len(set) {
-		if s.byte(set[i]) {
-			return set[i]
-		}
-	}
-	return 0
-}
-
-func (s *scanner) word(word string) bool {
-	found := bytes.HasPrefix(s.text[s.at:], []byte(word))
-	if found {
-		s.at += len(word)
-	}
-	return found
-}
-
-func (s *scanner) monthName(into *int) bool {
-	end := s.at
-	for end < len(s.text) && (s.text[end]|0x20)-'a' < 26 {
-		end++
-	}
-	for month := time.January; month <= time.December && end-s.at >= 3; month++ {
-		if name := month.String(); end-s.at <= len(name) && strings.EqualFold(string(s.text[s.at:end]), name[:end-s.at]) {
-			*into = int(month)
-			s.at = end
-			return true
-		}
-	}
-	return false
-}

@@ -14,6 +14,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 	}
 	var number Number
 	var datetime DateTime
+	var duration Duration
 	reader, short := NewReader(t, nil), ReadsShort(t)
 	for _, cell := range v.Cells {
 		if short && (pinned || cell.Form() != engine.Quoted) {
@@ -32,6 +33,8 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 				(t.Long || !number.IsLong() || cell.Form() == engine.Literal)
 		case rel.Date, rel.Timestamp:
 			fits = reader.Time(text, &datetime) && !datetime.Finer && (t.Zoned || !datetime.Zoned())
+		case rel.Duration:
+			fits = duration.Parse(text) && duration.fitsSpelling(t.Spelling)
 		case rel.Boolean:
 			fits = fits && reader.Valid(text)
 		case rel.Text:

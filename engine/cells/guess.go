@@ -35,6 +35,7 @@ type Guesser struct {
 	long               bool             // some whole number from text may be an id
 	amounts            amountStatistics
 	dates              dateStatistics
+	durations          durationStatistics
 	bools, documents   int
 	total, placeholder int // the cells that are not empty, and the placeholders among them
 }
@@ -121,6 +122,7 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 	g.total++
 	pinned := g.Hint.Pin.Kind != rel.Unknown
 	var datetime DateTime
+	var duration Duration
 	literal := form != engine.Quoted || pinned // a JSON string is no number or boolean, unless the recipe says so
 	switch {
 	case literal && g.addNumber(text, form):
@@ -128,6 +130,8 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 	case form == engine.Literal && (text[0] == '{' || text[0] == '['):
 		g.documents++
 	case datetime.Parse(text) && g.dates.add(&datetime):
+	case duration.Parse(text):
+		g.durations.add(&duration)
 	case literal && isBool(text):
 		g.bools++
 	case IsPlaceholder(text):
@@ -215,9 +219,11 @@ func (g *Guesser) Type() rel.Type {
 		return g.numberType()
 	case pin.Kind.IsTime() || most(g.dates.count):
 		return g.dateType()
+	case pin.Kind == rel.Duration || most(g.durations.count):
+		return g.durationType()
 	case pin.Kind == rel.Boolean || most(g.bools) && g.bools == meant:
 		return rel.Type{Kind: rel.Boolean, HasInvalid: g.bools < g.total}
-	case most(numbers + g.amounts.measures):
+	case most(numbers + g.amounts.measures + g.durations.count):
 		return rel.Type{Kind: rel.Text, Spelling: rel.Measured}
 	case g.total == 0:
 		return rel.Type{}

@@ -1,6 +1,10 @@
 package cells
 
-import "decant/engine/rel"
+import (
+	"cmp"
+
+	"decant/engine/rel"
+)
 
 type dateStatistics struct {
 	count                    int
@@ -46,4 +50,49 @@ func (g *Guesser) dateType() rel.Type {
 		t.Spelling = rel.MonthFirst
 	}
 	return t
+}
+
+type durationStatistics struct {
+	count, twoParts int
+	twelveHour      bool
+	unlikeClock     bool
+}
+
+func (t *durationStatistics) add(d *Duration) {
+	t.count++
+	if d.twoParts {
+		t.twoParts++
+	}
+	t.twelveHour = t.twelveHour || d.twelveHour
+	t.unlikeClock = t.unlikeClock || !d.likeClock
+}
+
+// spelling is Unclear for 58:20 beside 1:02:03, which is how the lengths of films and races are written.
+func (t *durationStatistics) spelling() rel.Spelling {
+	switch {
+	case t.twelveHour:
+		return rel.TwelveHour
+	case t.twoParts == t.count:
+		return rel.NoSeconds
+	case t.twoParts > 0 && t.unlikeClock:
+		return rel.Unclear
+	}
+	return rel.Plain
+}
+
+func (g *Guesser) durationType() rel.Type {
+	spelling := cmp.Or(g.Hint.Pin.Spelling, g.durations.spelling())
+	return rel.Type{Kind: rel.Duration, Spelling: spelling, HasInvalid: g.durations.count < g.total}
+}
+
+// fitsSpelling reports whether a cell leaves the spelling that was found for its column as it is.
+func (d *Duration) fitsSpelling(spelling rel.Spelling) bool {
+	switch spelling {
+	case rel.NoSeconds:
+		return d.twoParts
+	case rel.Plain:
+		return !d.twoParts && !d.twelveHour && d.likeClock
+	default:
+		return true
+	}
 }

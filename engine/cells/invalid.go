@@ -72,6 +72,10 @@ func oddNumber(text []byte, column rel.Column) (oddity, hint string) {
 
 // Unclear returns the error for computing on a column whose spelling cannot be told.
 func Unclear(column rel.Column) error {
+	if column.Type.Kind == rel.Duration {
+		return diag.Typef("column %q has times with and without seconds, so one like 58:20 may be hours or minutes", column.Name).
+			Hintf("add types: {%s: time hours-first} or minutes-first to the source", column.Name)
+	}
 	if column.Type.Kind.IsTime() {
 		return diag.Typef("the order of day, month and year in column %q cannot be told", column.Name).
 			Hintf("add types: {%s: %s day-first} or month-first to the source, or a cast step with a format",

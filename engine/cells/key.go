@@ -22,7 +22,7 @@ type Keyer struct {
 
 // NewKeyer returns the Keyer of a type's cells. A time with no offset is one on the clocks of zone.
 func NewKeyer(t rel.Type, rule rel.KeyRule, zone *time.Location) Keyer {
-	if t.Kind.IsNumber() && t.Spelling == rel.Unclear || rule == rel.Grouping && GroupsAsRead(t) {
+	if !t.Kind.IsTime() && t.Spelling == rel.Unclear || rule == rel.Grouping && GroupsAsRead(t) {
 		t = rel.Of(rel.Text)
 	}
 	return Keyer{rule: rule, reader: NewReader(t, zone), utc: NewReader(t, time.UTC)}
@@ -31,7 +31,7 @@ func NewKeyer(t rel.Type, rule rel.KeyRule, zone *time.Location) Keyer {
 // GroupsAsRead reports whether every cell of a type is its own key under rel.Grouping.
 func GroupsAsRead(t rel.Type) bool {
 	if !t.Kind.IsNumber() {
-		return !t.Kind.IsTime()
+		return !t.Kind.IsTime() && (t.Kind != rel.Duration || t.Spelling == rel.Unclear)
 	}
 	return t.Spelling == rel.Unclear || t.Kind == rel.Integer && t.Spelling == rel.Plain && !t.Amounts
 }
@@ -41,8 +41,9 @@ func GroupsAsRead(t rel.Type) bool {
 func MatchAs(left, right rel.Column) (leftAs, rightAs rel.Type, err error) {
 	a, b := left.Type, right.Type
 	numbers := a.Kind.IsNumber() && b.Kind.IsNumber() && (a.Unit == b.Unit || a.Unit == "" || b.Unit == "")
+	times := a.Kind.IsTime() && b.Kind.IsTime() || a.Kind == rel.Duration && b.Kind == rel.Duration
 	switch {
-	case !numbers && (!a.Kind.IsTime() || !b.Kind.IsTime()):
+	case !numbers && !times:
 		return rel.Of(rel.Text), rel.Of(rel.Text), nil
 	case a.Spelling == rel.Unclear && b.Spelling != rel.Unclear:
 		return a, b, Unclear(left)
@@ -72,6 +73,11 @@ func (k *Keyer) Key(cell []byte) []byte {
 			return cell
 		}
 		if k.time(Trim(cell)) {
+			return k.key
+		}
+	case kind == rel.Duration:
+		if span, ok := k.reader.Duration(Trim(cell)); ok {
+			k.key = AppendDuration(k.key[:0], span, rel.NoSeconds)
 			return k.key
 		}
 	}
@@ -129,7 +135,6 @@ var midnight = []byte(" 00:00:00")
 
 // showsTwice reports whether the clocks of t's zone show its time at another instant too, because they are set back.
 func showsTwice(t time.Time) bool {
-	const day = 24 * time.Hour
 	_, offset := t.Zone()
 	for _, near := range [...]time.Duration{-day, day} {
 		_, other := t.Add(near).Zone()

@@ -22,6 +22,8 @@ var pins = func() map[string]rel.Type {
 			pins[kind.String()+" month-first"] = rel.Type{Kind: kind, Spelling: rel.MonthFirst}
 		}
 	}
+	pins["time hours-first"] = rel.Type{Kind: rel.Duration, Spelling: rel.HoursFirst}
+	pins["time minutes-first"] = rel.Type{Kind: rel.Duration, Spelling: rel.MinutesFirst}
 	return pins
 }()
 

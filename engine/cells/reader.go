@@ -38,6 +38,13 @@ func (r *Reader) Wall(read *DateTime) time.Time { return read.Wall(r.typ.Spellin
 // Instant returns a time that the reader has read, in UTC.
 func (r *Reader) Instant(read *DateTime) time.Time { return read.Instant(r.typ.Spelling, r.zone) }
 
+// Duration reads a duration or a time of day.
+func (r *Reader) Duration(text []byte) (span time.Duration, ok bool) {
+	var read Duration
+	ok = read.Parse(text)
+	return read.In(r.typ.Spelling), ok
+}
+
 // Bool reads true or false, in any letter case.
 func (*Reader) Bool(text []byte) (value, ok bool) { return ParseBool(text) }
 
@@ -48,6 +55,8 @@ func (r *Reader) Valid(text []byte) bool {
 		return r.Number(text, new(Number))
 	case kind.IsTime():
 		return r.Time(text, new(DateTime))
+	case kind == rel.Duration:
+		return new(Duration).Parse(text)
 	case kind == rel.Boolean:
 		_, ok := r.Bool(text)
 		return ok

@@ -209,6 +209,11 @@ func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Lo
 			ok := reader.Time(text, &datetime)
 			return int32(reader.Wall(&datetime).Unix() / day), ok
 		})
+	case t.Kind == rel.Duration:
+		return parse(v, column, t, func(text []byte) (interval, bool) {
+			span, ok := reader.Duration(text)
+			return interval{micros: span.Microseconds()}, ok
+		})
 	case instants:
 		return parse(v, column, t, func(text []byte) (int64, bool) {
 			ok := reader.Time(text, &datetime)

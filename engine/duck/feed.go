@@ -113,6 +113,8 @@ func (c *FeedColumn) logicalType() mapping.LogicalType {
 		id = mapping.TypeDate
 	case t.Kind == rel.Timestamp:
 		id = mapping.TypeTimestamp
+	case t.Kind == rel.Duration:
+		id = mapping.TypeInterval
 	}
 	return mapping.CreateLogicalType(id)
 }

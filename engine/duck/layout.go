@@ -51,11 +51,18 @@ func (v validity) valid(row int) bool { return v == nil || v[row>>6]&(1<<(row&63
 // hugeInt has the layout of duckdb_hugeint: the low word, and then the high word with the sign.
 type hugeInt [2]uint64
 
+// interval has the layout of duckdb_interval.
+type interval struct {
+	_, _   int32 // months and days
+	micros int64
+}
+
 // Each line compiles only if our type has the size of the one in duckdb.h.
 var (
-	_ [unsafe.Sizeof(mapping.StringT{})]byte = [unsafe.Sizeof(stringEntry{})]byte{}
-	_ [unsafe.Sizeof(mapping.HugeInt{})]byte = [unsafe.Sizeof(hugeInt{})]byte{}
-	_ [unsafe.Sizeof(mapping.Result{})]byte  = [unsafe.Sizeof(C.duckdb_result{})]byte{}
+	_ [unsafe.Sizeof(mapping.StringT{})]byte  = [unsafe.Sizeof(stringEntry{})]byte{}
+	_ [unsafe.Sizeof(mapping.HugeInt{})]byte  = [unsafe.Sizeof(hugeInt{})]byte{}
+	_ [unsafe.Sizeof(mapping.Interval{})]byte = [unsafe.Sizeof(interval{})]byte{}
+	_ [unsafe.Sizeof(mapping.Result{})]byte   = [unsafe.Sizeof(C.duckdb_result{})]byte{}
 )
 
 // checkLibrary compares the linked DuckDB with the assumptions above. It makes a few calls and runs no query.

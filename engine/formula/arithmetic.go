@@ -9,6 +9,9 @@ import (
 )
 
 func (b *binder) arithmetic(t term, operator string, args []term) term {
+	if b.involvesDuration(args) {
+		return b.durationArithmetic(t, operator, args)
+	}
 	if b.involvesTime(args) {
 		return b.timeArithmetic(t, operator, args)
 	}
@@ -89,6 +92,11 @@ func (b *binder) timeArithmetic(t term, operator string, args []term) term {
 	if operator == "-" && len(values) == 2 && values[1].Type().Kind.IsTime() && meetAsInstants(values) {
 		return b.typed(t, operator, []rel.Expr{toInstant(values[0]), toInstant(values[1])})
 	}
+	return b.move(t, operator, values)
+}
+
+// move types arithmetic on times. An instant that is moved by a span stays an instant.
+func (b *binder) move(t term, operator string, values []rel.Expr) term {
 	t = b.typed(t, operator, values)
 	if move, ok := map[string]string{"+": rel.Later, "-": rel.Earlier}[operator]; ok && t.expr.Type().Kind == rel.Timestamp {
 		for i, value := range values {

@@ -56,6 +56,9 @@ func (b *binder) listed(t term, function Function, args []term) term {
 	case "coalesce", "greatest", "least":
 		return b.pick(t, name, args)
 	}
+	if timed, ok := b.onDurations(t, name, args); ok {
+		return timed
+	}
 	values := make([]rel.Expr, len(args))
 	for i, arg := range args {
 		values[i] = b.argument(arg, function.class(i))

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,9 +12,14 @@ import (
 )
 
 func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
-	switch strings.ToLower(to.TypeName) {
-	case "varchar", "text", "string", "char", "bpchar":
+	name := strings.ToLower(to.TypeName)
+	switch {
+	case slices.Contains([]string{"varchar", "text", "string", "char", "bpchar"}, name):
 		return b.asText(arg)
+	case b.typeOf(arg).Kind == rel.Duration && name != "time" && name != "interval":
+		return b.fail(arg.at, diag.Typef("%s cannot be cast as %s", b.describe(arg), name).Hintf("epoch() gives its seconds"))
+	}
+	switch name {
 	case "tinyint", "smallint", "int", "integer", "bigint", "hugeint", "int2", "int4", "int8", "long", "signed":
 		return b.castExact(arg, rel.Exact(0), orNull)
 	case "decimal", "numeric", "dec":
@@ -44,11 +50,21 @@ func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
 	case "json":
 		return b.typed(arg, "json", []rel.Expr{b.asText(arg)}).expr
 	case "interval":
+		if b.typeOf(arg).Kind == rel.Duration {
+			return b.asValue(arg)
+		}
 		return rel.Apply(rel.Interval, rel.Other, b.asText(arg))
 	case "time":
-		return rel.Apply(rel.TimeOfDay, rel.Other, b.asValue(arg))
+		if literal, ok := literalOf(arg.text, rel.Duration); ok && arg.flexible() {
+			return literal
+		}
+		value := b.asValue(arg)
+		if isDuration(value) {
+			return rel.Convert{Arg: value, T: rel.Of(rel.Duration)}
+		}
+		return rel.Apply(rel.TimeOfDay, rel.Duration, value)
 	}
-	known := []string{"text", "integer", "decimal", "double", "boolean", "date", "timestamp", "json"}
+	known := []string{"text", "integer", "decimal", "double", "boolean", "date", "timestamp", "time", "json"}
 	return b.fail(arg.at, diag.Unknown("type", to.TypeName, known))
 }
 

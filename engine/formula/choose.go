@@ -75,7 +75,7 @@ func (b *binder) nullIf(t, first, second term) term {
 // choose returns the cell that among takes from those of the arms, whose values are of type common.
 // It returns nil if no arm has a spelling of its own, or if their spellings could not be read as one column.
 func (b *binder) choose(arms []term, values []rel.Expr, common rel.Type, among func(cells []rel.Expr) rel.Expr) *chosen {
-	hasValues := common.Kind.IsNumber() || common.Kind.IsTime() || common.Kind == rel.Boolean
+	hasValues := common.Kind.IsNumber() || common.Kind.IsTime() || common.Kind == rel.Duration || common.Kind == rel.Boolean
 	if !hasValues || !slices.ContainsFunc(arms, func(arm term) bool { return arm.form == columnTerm || arm.chosen != nil }) {
 		return nil
 	}

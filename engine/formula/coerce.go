@@ -122,6 +122,9 @@ func (b *binder) column(t term) rel.Expr {
 	if t.nested {
 		return rel.Apply("to_json", rel.JSON, value)
 	}
+	if elapsed, ok := between(value); ok {
+		return elapsed
+	}
 	if value.Type().Kind == rel.Other {
 		return rel.Format{Arg: value}
 	}
@@ -137,6 +140,8 @@ func family(kind rel.Kind) rel.Kind {
 		return rel.Timestamp
 	case kind.IsText():
 		return rel.Text
+	case kind == rel.Other:
+		return rel.Duration
 	}
 	return kind
 }
@@ -150,7 +155,7 @@ func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
 		case t.flexible() || own == rel.Unknown:
 		case kind != rel.Unknown && family(own) != family(kind):
 			return nil, rel.Type{}, &terms[i]
-		case kind != rel.Text:
+		case kind != rel.Text && kind != rel.Duration:
 			kind = own
 		}
 	}
@@ -165,6 +170,9 @@ func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
 		}
 		if !ok {
 			return nil, t, &terms[i]
+		}
+		if kind == rel.Duration && values[i].Type().Kind == rel.Other {
+			values[i] = rel.Apply(rel.Elapsed, rel.Duration, values[i])
 		}
 		if own := values[i].Type().Kind; t.Kind != rel.Unknown && own != rel.Unknown && family(t.Kind) != family(own) {
 			return nil, t, &terms[i]

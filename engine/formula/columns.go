@@ -2,6 +2,7 @@ package formula
 
 import (
 	"decant/engine/cells"
+	"decant/engine/diag"
 	"decant/engine/rel"
 )
 
@@ -16,6 +17,23 @@ func ValueOf(schema rel.Schema, column int) (rel.Expr, error) {
 // NumberOf returns a column read as a number.
 func NumberOf(schema rel.Schema, column int) (rel.Expr, error) {
 	return columnAs(schema, column, (*binder).asNumber)
+}
+
+// QuantityOf returns a column read as a number, or as a duration if it holds those.
+func QuantityOf(schema rel.Schema, column int) (rel.Expr, error) {
+	if schema[column].Type.Kind == rel.Duration {
+		return ValueOf(schema, column)
+	}
+	return NumberOf(schema, column)
+}
+
+// AddendOf is QuantityOf for a sum.
+func AddendOf(schema rel.Schema, column int) (rel.Expr, error) {
+	if schema[column].Type.Spelling == rel.TwelveHour {
+		return nil, diag.Typef("column %q holds times of day, which do not add up", schema[column].Name).
+			Hintf("subtract one time from another to get durations")
+	}
+	return QuantityOf(schema, column)
 }
 
 // TimeOf returns a column read as a date or a timestamp, on the recipe's clocks.

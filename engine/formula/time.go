@@ -149,7 +149,7 @@ func (b *binder) unlistedOnTimes(t term, name string, args []term) (term, bool) 
 		return b.arithmetic(t, "-", []term{{expr: now}, {expr: rel.Apply(rel.Interval, rel.Other, b.asIs(args[0]))}}), true
 	case (name == "current_localtime" || name == "get_current_time") && len(args) == 0:
 		now, _ := b.clock("now")
-		t.expr = rel.Apply(rel.TimeOfDay, rel.Other, now)
+		t.expr = rel.Apply(rel.TimeOfDay, rel.Duration, now)
 		return t, true
 	case name == "make_timestamptz" && len(args) == 6:
 		return b.unlisted(t, name, append(args, term{form: quotedTerm, text: b.now.Location().String()})), true

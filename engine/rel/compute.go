@@ -177,13 +177,15 @@ func (a Agg) Type() Type {
 	case Count, CountDistinct:
 		return Of(Integer)
 	case Mean, Median, Stddev:
-		return Of(Float)
+		if a.Arg.Type().Kind != Duration {
+			return Of(Float)
+		}
 	case Concat:
 		return Of(Text)
 	case List:
 		return Of(JSON)
 	case Sum:
-		if a.Arg.Type().Kind != Float {
+		if kind := a.Arg.Type().Kind; kind != Float && kind != Duration {
 			return Exact(a.Arg.Type().Scale)
 		}
 	case Min, Max, First, Last:

@@ -181,11 +181,12 @@ func Walk(e Expr, visit func(Expr)) {
 // spans' length, as an Interval of some milliseconds, days or months; the timestamp; and one at which a span starts.
 const TimeBucket = "time_bucket"
 
-// The names of calls that convert to what is no column's type.
+// The names of calls that convert.
 const (
 	SmallInteger = "small integer" // an integer as a function's count or position
 	Interval     = "interval"      // from text such as '3 days'
-	TimeOfDay    = "time of day"
+	TimeOfDay    = "time of day"   // a Duration, from text or a timestamp
+	Elapsed      = "elapsed"       // a Duration, from an Interval whose days count 24 hours each
 )
 
 // The names of calls on instants. They go by the clocks of the recipe's zone.

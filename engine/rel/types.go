@@ -8,7 +8,8 @@ import "cmp"
 type Kind uint8
 
 // The kinds. Unknown is that of a column with no value in it. Other stands only
-// inside a formula, for what no column can hold, such as an interval or a list.
+// inside a formula, for what no column can hold, such as a list or some months.
+// A time of day is the Duration since midnight, since 09:05 alone does not tell which of the two it is.
 const (
 	Unknown Kind = iota
 	Text
@@ -18,11 +19,12 @@ const (
 	Boolean
 	Date
 	Timestamp
+	Duration
 	JSON
 	Other
 )
 
-var kindNames = [...]string{"empty", "text", "integer", "decimal", "float", "boolean", "date", "timestamp", "json", "other"}
+var kindNames = [...]string{"empty", "text", "integer", "decimal", "float", "boolean", "date", "timestamp", "time", "json", "other"}
 
 func (k Kind) String() string { return kindNames[k] }
 
@@ -54,6 +56,10 @@ const (
 	Hex                          // text that stands for bytes, as in \x00ff
 	PointOrComma                 // 1,5 and 2.5: each cell tells its own mark, and computing stops at one like 1.234
 	Measured                     // text made of numbers with a unit that is not known, as in 12 kg, so ordering it is refused
+	NoSeconds                    // durations that all have two parts, as 8:15 has, so that results have no third either
+	TwelveHour                   // times of day such as 9:05 AM, which are not added up
+	HoursFirst                   // 8:15 is hours and minutes, also beside 1:02:03
+	MinutesFirst                 // 8:15 is minutes and seconds
 )
 
 // The digits that an exact number holds, without and with Type.Wide.
@@ -101,6 +107,9 @@ func Exact(scale int) Type {
 
 // Computed returns the type of a value read from a cell of type t, which no longer has its spelling.
 func (t Type) Computed() Type {
+	if t.Spelling == NoSeconds {
+		return Type{Kind: Duration, Spelling: NoSeconds}
+	}
 	return Type{Kind: t.Kind, Scale: t.Scale, Wide: t.Wide, Zoned: t.Zoned}
 }
 
@@ -113,7 +122,7 @@ func (t Type) Trusted() bool { return !t.HasInvalid && !t.Doubtful() }
 func (t Type) String() string { return t.Kind.String() }
 
 // Unify returns the type of a column that holds the cells of two others.
-// Numbers or dates among words stay numbers or dates, so that they are never ordered as text.
+// Numbers, dates or times among words keep their kind, so that they are never ordered as text.
 func Unify(a, b Type) Type {
 	switch {
 	case a == b || b.Kind == Unknown:
@@ -132,14 +141,16 @@ func Unify(a, b Type) Type {
 			both.Wide = a.Wide || b.Wide || a.Scale != b.Scale
 		}
 		return both
+	case a.Kind == Duration && b.Kind == Duration:
+		return Type{Kind: Duration, Spelling: unifyDurations(a.Spelling, b.Spelling), HasInvalid: a.HasInvalid || b.HasInvalid}
 	case a.Spelling == Padded || b.Spelling == Padded:
 		return Type{Kind: Text, Spelling: Padded}
 	case a.Spelling == Measured && b.Kind == Text, b.Spelling == Measured && a.Kind == Text:
 		return Type{Kind: Text, Spelling: Measured}
-	case b.Kind.IsNumber(), b.Kind.IsTime() && !a.Kind.IsNumber():
+	case b.Kind.IsNumber(), b.Kind.IsTime() && !a.Kind.IsNumber(), b.Kind == Duration && a.Kind == Text:
 		b.HasInvalid = true
 		return b
-	case a.Kind.IsNumber(), a.Kind.IsTime(), a.Kind == b.Kind:
+	case a.Kind.IsNumber(), a.Kind.IsTime(), a.Kind == Duration, a.Kind == b.Kind:
 		a.HasInvalid = true
 		return a
 	}
@@ -161,6 +172,18 @@ func unifySpelling(a, b Type) Spelling {
 		return PointOrComma
 	}
 	return Unclear
+}
+
+func unifyDurations(a, b Spelling) Spelling {
+	switch {
+	case a == b:
+		return a
+	case a == Unclear || b == Unclear || a == MinutesFirst || b == MinutesFirst:
+		return Unclear
+	case a == TwelveHour || b == TwelveHour:
+		return TwelveHour
+	}
+	return Plain
 }
 
 // Marks is what a source knows of its decimal mark.

@@ -57,6 +57,8 @@ func (Standard) TypeName(t rel.Type) string {
 		return "DATE"
 	case rel.Timestamp:
 		return "TIMESTAMP"
+	case rel.Duration:
+		return "INTERVAL"
 	case rel.Unknown, rel.Text, rel.JSON, rel.Other:
 	}
 	return "VARCHAR"

@@ -50,7 +50,9 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 	case rel.Interval:
 		return "CAST(" + args[0] + " AS INTERVAL)", nil
 	case rel.TimeOfDay:
-		return "CAST(" + args[0] + " AS TIME)", nil
+		return durationOf(microseconds("CAST(" + args[0] + " AS TIME)")), nil
+	case rel.Elapsed:
+		return durationOf(microseconds(args[0])), nil
 	case "initcap":
 		return "array_to_string(list_transform(regexp_extract_all(" + args[0] + ", " + d.Text(WordOrSign) +
 			"), lambda w: upper(left(w, 1)) || lower(substr(w, 2))), '')", nil
@@ -111,14 +113,35 @@ func (d DuckDB) FormatValue(value string, t rel.Type) string {
 		return value
 	case t.Kind.IsExact() && t.Spelling != rel.FixedScale:
 		return "decant_spell(CAST(" + value + " AS " + d.TypeName(rel.Exact(t.Scale)) + "))"
+	case t.Spelling == rel.NoSeconds:
+		return "regexp_replace(CAST(" + value + ` AS VARCHAR), '(:\d\d):00$', '\1')`
 	case t.Kind == rel.Float: // adding zero turns -0 into 0; only a whole number ends in ".0"
 		return "replace(replace(CAST(" + value + " + CAST(0 AS DOUBLE) AS VARCHAR) || ';', '.0;', ''), ';', '')"
 	}
 	return "CAST(" + value + " AS VARCHAR)"
 }
 
+// DuckDB does not add intervals up, and would carry hours into days, so durations are worked on as microseconds.
+
+func microseconds(duration string) string { return "epoch_us(" + duration + ")" }
+
+func durationOf(microseconds string) string {
+	return "to_microseconds(CAST(" + microseconds + " AS BIGINT))"
+}
+
+// Window implements Dialect.
+func (d DuckDB) Window(column rel.WindowColumn, arg, over string) string {
+	if column.Op == rel.RunningSum && column.Type().Kind == rel.Duration {
+		return durationOf(d.Standard.Window(column, microseconds(arg), over))
+	}
+	return d.Standard.Window(column, arg, over)
+}
+
 // Aggregate implements Dialect.
 func (d DuckDB) Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string {
+	if name, ok := map[rel.Op]string{rel.Sum: "sum", rel.Mean: "avg", rel.Median: "median"}[agg.Op]; ok && agg.Type().Kind == rel.Duration {
+		return durationOf(name + "(" + microseconds(arg) + ")")
+	}
 	order := ""
 	if agg.Sequential() && !inOrder {
 		order = " ORDER BY " + ordinal

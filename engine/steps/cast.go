@@ -41,7 +41,7 @@ func init() {
 
 type castStep struct {
 	Columns  spec.Columns `spec:"required" help:"The columns to convert: names or * patterns"`
-	To       string       `spec:"required" choices:"text|integer|decimal|float|boolean|date|timestamp|json" help:"Their new type"`
+	To       string       `spec:"required" choices:"text|integer|decimal|float|boolean|date|timestamp|time|json" help:"Their new type"`
 	Format   string       `help:"How dates are spelt: a pattern such as %d/%m/%Y %H:%M, epoch_seconds, epoch_milliseconds or excel_serial"`
 	Language string       `choices:"en|de|es|fr|it|nl|pt|zh" help:"The language in which months and weekdays are named; by default English"`
 	Scale    *int         `help:"The digits after a decimal's point, filled with zeros; by default as few as each number needs"`

@@ -112,7 +112,11 @@ func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {
 		agg.Distinct = false
 	case rel.Min, rel.Max:
 		agg.Arg, err = formula.ValueOf(schema, at)
-	case rel.Sum, rel.Mean, rel.Median, rel.Stddev:
+	case rel.Sum:
+		agg.Arg, err = formula.AddendOf(schema, at)
+	case rel.Mean, rel.Median:
+		agg.Arg, err = formula.QuantityOf(schema, at)
+	case rel.Stddev:
 		agg.Arg, err = formula.NumberOf(schema, at)
 	}
 	return agg, err

@@ -119,6 +119,6 @@ func (s *runningStep) columnOp(schema rel.Schema) (rel.WindowOp, rel.Expr, error
 	if s.Op != "total" {
 		return rel.WindowOp(s.Op), schema.Ref(at), nil
 	}
-	number, err := formula.NumberOf(schema, at)
+	number, err := formula.AddendOf(schema, at)
 	return rel.RunningSum, number, err
 }

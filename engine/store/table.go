@@ -194,3 +194,16 @@ type Materialized struct {
 	*Table
 	Log *engine.Log
 }
+
+// Inspect shows look every batch of a stream, in order, and returns the rows again.
+func Inspect(ctx context.Context, rows engine.Stream, columns int, look func(*engine.Batch)) (engine.Stream, error) {
+	table := NewTable(columns)
+	err := table.Append(ctx, engine.InOrder(rows, func(b *engine.Batch, emit engine.Emit) error {
+		look(b)
+		return emit(b)
+	}))
+	if err != nil {
+		return engine.Stream{}, err
+	}
+	return table.Rows(), nil
+}

@@ -19,7 +19,7 @@ const maxBins = 24
 
 // Binned reports whether a type's values lie on a scale, so that its statistics have Bins.
 func Binned(t rel.Type) bool {
-	return (t.Kind.IsNumber() || t.Kind.IsTime()) && t.Spelling != rel.Unclear
+	return (t.Kind.IsNumber() || t.Kind.IsTime() || t.Kind == rel.Duration) && t.Spelling != rel.Unclear
 }
 
 // Counted reports whether a type's header shows its commonest cells.
@@ -104,10 +104,14 @@ func (a *accumulator) count(column engine.Vector) {
 	}
 }
 
-// read returns where trimmed text lies on the column's scale: a number, or days. All text lies at 0.
+// read returns where trimmed text lies on the column's scale: a number, days or seconds. All text lies at 0.
 func (a *accumulator) read(text []byte) (value float64, valid bool) {
 	if !Binned(a.typ) { // a column whose spelling is unclear has no invalid cell to point at
 		return 0, a.typ.Spelling == rel.Unclear || a.reader.Valid(text)
+	}
+	if a.typ.Kind == rel.Duration {
+		span, ok := a.reader.Duration(text)
+		return span.Seconds(), ok
 	}
 	if a.typ.Kind.IsTime() {
 		var datetime cells.DateTime

@@ -38,7 +38,7 @@ func TestParquetValuesAreNotRounded(t *testing.T) {
 		"'007'":                         "text 007",
 		"'\\xFFa'::BLOB":                `text \xff61`,
 		"'[1.10]'::JSON":                "json [1.10]",
-		"TIME '03:04:05'":               "text 03:04:05",
+		"TIME '03:04:05'":               "time 03:04:05",
 		"18446744073709551615::UBIGINT": "integer 18446744073709551615",
 		"'2025-01-02 03:04:05.123456789'::TIMESTAMP_NS": "timestamp 2025-01-02 03:04:05.123456789",
 		"'2025-01-02 08:00:00+08'::TIMESTAMPTZ":         "timestamp 2025-01-02 00:00:00+00",

@@ -34,6 +34,9 @@ func (s *spark) cast(node *rel.Cast) *sqlgen.Relation {
 		if c.from.Type.Amounts {
 			return s.refused(node, "column %q holds amounts, such as $1,200.00 or 12%%, which a cast does not read there", c.from.Name)
 		}
+		if node.To == rel.Duration {
+			return s.refused(node, noDurations)
+		}
 		c.text = s.bind(out, "nullif("+s.trimmed(from.Cell())+", '')")
 		column := &sqlgen.Column{}
 		converted, complaint := c.convert(from, column)

@@ -72,11 +72,15 @@ func digitsOf(t rel.Type) (whole, fraction int) {
 
 const noAmounts = "it does not read numbers that have a currency, a percent sign, brackets or full-width digits"
 
+const noDurations = "it does not compute on times of day or durations"
+
 // read returns the value of trimmed text, or null if it is none of the type.
 func (s *spark) read(text string, t rel.Type) string {
 	switch {
 	case t.Amounts:
 		return s.refuse(noAmounts)
+	case t.Kind == rel.Duration:
+		return s.refuse(noDurations)
 	case t.Kind == rel.Float && t.Long:
 		return s.refuse("a column has both floats and whole numbers that a float would round")
 	case t.Kind.IsTime():
@@ -111,7 +115,7 @@ const padded = `[-+]?0\d.*|\+\d{8,}`
 // FormatValue implements Dialect.
 func (s *spark) FormatValue(value string, t rel.Type) string {
 	switch {
-	case t.Kind == rel.Other:
+	case t.Kind == rel.Other, t.Kind == rel.Duration:
 		return s.refuse("an interval or a time of day is spelt differently there")
 	case t.Kind == rel.Decimal && t.Scale > 0 && t.Spelling != rel.FixedScale:
 		return withoutZeros(text(value))

@@ -46,6 +46,11 @@ func (s *spark) key(cell, name string, t rel.Type, rule rel.KeyRule) string {
 	switch {
 	case t.Kind.IsNumber() && t.Spelling != rel.Unclear:
 		plain, isText = s.plainNumberKey(cell, t, rule), s.matches(cell, `\P{Nd}*|0\d+`)
+	case t.Kind == rel.Duration && t.Spelling != rel.Unclear:
+		isText = s.matches(cell, `\P{Nd}*`)
+		if t.Spelling != rel.MinutesFirst {
+			plain = "WHEN " + s.matches(cell, `\d\d(?::[0-5]\d){1,2}`) + " THEN regexp_replace(" + cell + `, r'(:\d\d):00\z', '$1') `
+		}
 	case t.Kind.IsTime():
 		plain, isText = s.plainTimeKey(cell, t), s.matches(cell, `\P{Nd}*`)
 		if t.Spelling == rel.Unclear {

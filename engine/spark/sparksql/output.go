@@ -106,6 +106,8 @@ func (s *spark) jsonOf(column *sqlgen.Column, t rel.Type) string {
 		typed := nullText
 		switch {
 		case cells.KeptAsText(t):
+		case cells.MayMixInJSON(t):
+			typed = s.refuse("a column of numbers has odd words, so only all its rows tell its type in JSON")
 		case t.Amounts:
 			typed = s.refuse(noAmounts)
 		case t.Kind.IsNumber():
@@ -138,7 +140,7 @@ func (q *Query) Values() string {
 			value = s.refuse("it cannot write column %q as bytes", column.Name)
 		case t.Trusted() && t.Kind == rel.Timestamp:
 			value = sqlgen.Cast(s.Expr(rel.Value{Index: i, T: t}, out), "TIMESTAMP_NTZ", false)
-		case t.Trusted():
+		case t.Trusted() && t.Kind != rel.Duration:
 			value = sqlgen.Cast(s.Expr(rel.Value{Index: i, T: t}, out), s.TypeName(t), false)
 		}
 		items[i] = s.Add(c, value)

@@ -100,7 +100,8 @@ func (c *conn) column(f field) driver.Column {
 		column.Type = rel.Of(rel.JSON)
 	case typeNull:
 		column.Type = rel.Type{}
-	case typeTime: // it is text, although its character set is binary
+	case typeTime:
+		column.Type = rel.Of(rel.Duration)
 	default:
 		if f.charset == binaryCharset {
 			column.Type = driver.BinaryType()

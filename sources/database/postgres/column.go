@@ -15,6 +15,7 @@ import (
 const (
 	oidBool, oidBytea, oidInt8, oidInt2, oidInt4, oidJSON, oidFloat4, oidFloat8 = 16, 17, 20, 21, 23, 114, 700, 701
 	oidDate, oidTimestamp, oidTimestamptz, oidNumeric, oidJSONB                 = 1082, 1114, 1184, 1700, 3802
+	oidTime, oidInterval                                                        = 1083, 1186
 )
 
 func newColumn(field pgconn.FieldDescription) driver.Column {
@@ -43,6 +44,10 @@ func newColumn(field pgconn.FieldDescription) driver.Column {
 		c.Type = rel.Type{Kind: rel.Date, HasInvalid: true}
 	case oidTimestamp, oidTimestamptz:
 		c.Type = rel.Type{Kind: rel.Timestamp, HasInvalid: true, Zoned: field.DataTypeOID == oidTimestamptz}
+	case oidTime:
+		c.Type = rel.Of(rel.Duration)
+	case oidInterval: // some may count months
+		c.Type = rel.Type{Kind: rel.Duration, HasInvalid: true}
 	case oidJSON, oidJSONB:
 		c.Type = rel.Of(rel.JSON)
 	}

@@ -1,9 +1,15 @@
 package json
 
 import (
+	"context"
+	"io"
+	"slices"
+
 	"decant/engine"
 	"decant/engine/cells"
+	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/store"
 	"decant/sources/formats"
 	"decant/sources/formats/encode"
 )
@@ -14,11 +20,57 @@ type writer struct {
 }
 
 func (w *writer) Encoder() (formats.Encoder, error) {
-	return w.EncoderOf(func(schema rel.Schema) encode.Layout {
+	encoder, err := w.EncoderOf(func(schema rel.Schema) encode.Layout {
 		layout := w.layout(schema, w.LineEnd())
 		layout.Notes = cells.UnitNotes(schema)
 		return layout
 	})
+	write := encoder.Encode
+	encoder.Encode = func(ctx context.Context, out io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+		schema, rows, err := withOneType(ctx, schema, rows, pass.Log)
+		if err != nil {
+			return err
+		}
+		return write(ctx, out, schema, rows, pass)
+	}
+	return encoder, err
+}
+
+// withOneType makes text of each column that would come out as both strings and numbers or booleans.
+// Only all rows can tell, since a step may have left the odd ones out.
+func withOneType(ctx context.Context, schema rel.Schema, rows engine.Stream, log *engine.Log) (rel.Schema, engine.Stream, error) {
+	open := slices.DeleteFunc(schema.All(), func(at int) bool { return !cells.MayMixInJSON(schema[at].Type) })
+	if len(open) == 0 {
+		return schema, rows, nil
+	}
+	schema = slices.Clone(schema)
+	rows, err := store.Inspect(ctx, rows, len(schema), func(b *engine.Batch) {
+		for _, at := range open {
+			column := &schema[at]
+			if column.Type.Kind == rel.Text {
+				continue
+			}
+			if word := firstWord(b.Columns[at], column.Type); word != nil {
+				log.Add(0, diag.Notef("column %s is written as text, since %s is no %s", diag.Quote(column.Name), diag.Quote(word), column.Type).
+					Hintf("%s", cells.InvalidHint))
+				column.Type = rel.Of(rel.Text)
+			}
+		}
+	})
+	return schema, rows, err
+}
+
+// firstWord returns the first cell that would be a string for want of a value, or nil. Cells from JSON go back as they were.
+func firstWord(column engine.Vector, t rel.Type) []byte {
+	var room []byte
+	for _, cell := range column.Cells {
+		text := cell.In(column.Data)
+		room = encode.AppendJSON(room[:0], text, cell.Form(), t)
+		if room[0] == '"' && cell.Form() != engine.Quoted && len(cells.Trim(text)) > 0 {
+			return text
+		}
+	}
+	return nil
 }
 
 // array is the layout of one array of objects, each on a line.

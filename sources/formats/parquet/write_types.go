@@ -26,23 +26,24 @@ func chooseTypes(ctx context.Context, schema rel.Schema, rows engine.Stream, log
 	var open []int
 	for i, column := range schema {
 		columns[i].Column = column
+		if column.Type.Kind == rel.Duration { // Parquet's times end at midnight, and its intervals at the millisecond
+			columns[i].Type = rel.Of(rel.Text)
+		}
 		if t := column.Type; mayBeValid(t) || t.Spelling == rel.Hex || t.Trusted() && isWideInteger(t) {
 			columns[i].Type.HasInvalid = false
 			open = append(open, i)
 		}
 	}
 	if open != nil {
-		materialised := store.NewTable(len(schema))
-		err := materialised.Append(ctx, engine.InOrder(rows, func(b *engine.Batch, emit engine.Emit) error {
+		var err error
+		rows, err = store.Inspect(ctx, rows, len(schema), func(b *engine.Batch) {
 			for _, i := range open {
 				columns[i].check(b.Columns[i], schema[i].Type)
 			}
-			return emit(b)
-		}))
+		})
 		if err != nil {
-			return nil, engine.Stream{}, err
+			return nil, rows, err
 		}
-		rows = materialised.Rows()
 	}
 	for i, column := range columns {
 		t := column.Type
