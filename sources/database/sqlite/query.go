@@ -18,9 +18,12 @@ import (
 )
 
 func (c *conn) Query(sql string, args []driver.Argument) (*driver.Result, error) {
-	c.closeRows()
 	sql, err := oneStatement(sql)
 	if err != nil {
+		return nil, err
+	}
+	// ColumnInfo takes no context, so an interrupt could not end its wait for the lock under which the schema is read.
+	if err := c.Exec("SELECT count(*) FROM sqlite_schema"); err != nil {
 		return nil, err
 	}
 	described, err := c.handle.ColumnInfo(sql)
@@ -41,6 +44,9 @@ func (c *conn) Query(sql string, args []driver.Argument) (*driver.Result, error)
 				return reword(err)
 			}
 			c.rows = rows
+		}
+		if err := c.ctx.Err(); err != nil { // the driver heeds it only up to the first row
+			return err
 		}
 		if err := rows.Next(values); err != nil {
 			return reword(err)
