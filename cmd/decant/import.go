@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"decant/engine/diag"
+	"decant/internal/blocking"
 	"decant/sessions/kettle"
 	"decant/sessions/recipe"
 )
@@ -32,7 +34,7 @@ func importCommand() *cobra.Command {
 		if *output != "" && !recipe.IsPath(*output) {
 			return diag.Usagef("a recipe's name ends in .yaml or .yml, and %s does not", *output)
 		}
-		imported, err := importKettle(args[0], values)
+		imported, err := importKettle(command.Context(), args[0], values)
 		if err != nil {
 			return err
 		}
@@ -45,8 +47,8 @@ func importCommand() *cobra.Command {
 }
 
 // importKettle tells the notes, or each problem, on a line of its own.
-func importKettle(path string, values map[string]string) (*kettle.Imported, error) {
-	imported, err := kettle.Import(path, values)
+func importKettle(ctx context.Context, path string, values map[string]string) (*kettle.Imported, error) {
+	imported, err := blocking.Call(ctx, func() (*kettle.Imported, error) { return kettle.Import(path, values) })
 	if refusal, ok := errors.AsType[*kettle.Refusal](err); ok {
 		for _, problem := range refusal.Problems {
 			say("%s: %s", path, problem)
