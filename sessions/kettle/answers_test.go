@@ -139,9 +139,9 @@ func TestNullIsLessThanAValueInKettleButNotInHop(t *testing.T) {
 func TestPasswordVariableDependsOnlyOnItsConnection(t *testing.T) {
 	t.Parallel()
 	variable := regexp.MustCompile(`\$\{env:(\w+)\}`)
-	names := []string{"销售库", "财务库", "销售 库", "db一", "db二", "db"}
+	names := []string{"销售库", "财务库", "销售 库", "db一", "db二", "db", "a-b", "a_b", "A_B"}
 	owners := map[string]string{}
-	for _, file := range [][]string{names, {"财务库", "销售库"}, {"db二"}, {"db一", "db"}} {
+	for _, file := range [][]string{names, {"财务库", "销售库"}, {"db二"}, {"db一", "db"}, {"a_b", "a-b"}, {"A_B"}} {
 		var parts []string
 		for _, name := range file {
 			parts = append(parts, "<connection>name=«"+name+"» server=«db» type=«MYSQL» database=«d» password=«x»</connection>",
@@ -160,7 +160,7 @@ func TestPasswordVariableDependsOnlyOnItsConnection(t *testing.T) {
 			owners[name] = owner
 		}
 	}
-	if len(owners) != len(names) || owners["DB_PASSWORD"] != "db" {
+	if len(owners) != len(names) {
 		t.Errorf("the variables are %v", owners)
 	}
 }

@@ -8,9 +8,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
@@ -90,7 +88,7 @@ func (s *step) connection() *spec.Value {
 	}
 	fields := spec.Mapping("database", address)
 	if password := strings.TrimSpace(c.Password); password != "" && password != "Encrypted" {
-		variable := s.passwordVariable(name, password)
+		variable := passwordVariable(name, password)
 		s.addNote(label, diag.Notef("the password is not copied").Hintf("put it in the environment variable %s", variable))
 		fields = fields.With("password", spec.Scalar("${"+spec.EnvPrefix+variable+"}"))
 	}
@@ -128,27 +126,21 @@ func tlsMode(options url.Values) string {
 
 var notInVariables = regexp.MustCompile(`[^A-Z0-9]+`)
 
-// passwordVariable names the environment variable for a connection's password.
-// It is named after the variable that the password came from, or else after the connection. A number keeps it unique.
-// Other scripts than ASCII cannot be in it, so a hash tells such names apart, and does so alike in every file.
-func (s *step) passwordVariable(connection, password string) string {
-	source := connection + "_PASSWORD"
+// passwordVariable names the environment variable for a connection's password. A password that came from a variable keeps
+// its name if it can. Any other name ends in a hash, so that a-b and a_b get two variables, and the same two in every file.
+func passwordVariable(connection, password string) string {
+	words, source := connection+"_PASSWORD", "connection "+connection
 	if parts := reference.FindStringSubmatch(password); parts != nil && parts[0] == password && parts[3] == "" {
-		source = parts[1] + parts[2]
+		words = parts[1] + parts[2]
+		source = words
 	}
-	stem := strings.Trim(notInVariables.ReplaceAllString(strings.ToUpper(source), "_"), "_")
+	stem := strings.Trim(notInVariables.ReplaceAllString(strings.ToUpper(words), "_"), "_")
 	if stem == "" || stem == "PASSWORD" || stem[0] <= '9' {
 		stem = "DB_" + cmp.Or(stem, "PASSWORD")
 	}
-	if strings.ContainsFunc(source, func(r rune) bool { return r > unicode.MaxASCII }) {
-		hash := sha256.Sum256([]byte(source))
-		return fmt.Sprintf("%s_%X", stem, hash[:4])
+	if stem == source {
+		return stem
 	}
-	if !slices.Contains(s.passwords[stem], source) {
-		s.passwords[stem] = append(s.passwords[stem], source)
-	}
-	if n := slices.Index(s.passwords[stem], source); n > 0 {
-		return fmt.Sprintf("%s_%d", stem, n+1)
-	}
-	return stem
+	hash := sha256.Sum256([]byte(source))
+	return fmt.Sprintf("%s_%X", stem, hash[:4])
 }

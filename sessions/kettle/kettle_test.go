@@ -261,9 +261,9 @@ func TestPasswordsAreNotCopied(t *testing.T) {
 			"» port=«3306» username=«a@b» password=«" + password + "»</connection>"
 	}
 	for _, c := range []struct{ variable, path string }{
-		{"SALES_DB_PASSWORD", write(t, "t.ktr", transformation("", parameters, connection("Encrypted "+secret), input))},
+		{"SALES_DB_PASSWORD_0F75E3DF", write(t, "t.ktr", transformation("", parameters, connection("Encrypted "+secret), input))},
 		{"KEY", write(t, "t.ktr", transformation("", parameters, connection("${KEY}"), input))},
-		{"SALES_DB_PASSWORD", write(t, "sub/t.hpl", asHop.Replace(transformation("", parameters, input)), "metadata/rdbms/sales db.json",
+		{"SALES_DB_PASSWORD_0F75E3DF", write(t, "sub/t.hpl", asHop.Replace(transformation("", parameters, input)), "metadata/rdbms/sales db.json",
 			`{"rdbms":{"MYSQL":{"hostname":"db","port":"3306","databaseName":"demo","attributes":{"EXTRA_OPTION_MYSQL.sslMode":"REQUIRED"},"username":"a@b","password":"`+secret+`"}}}`)},
 	} {
 		imported, err := kettle.Import(c.path, nil)

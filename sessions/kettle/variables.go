@@ -18,8 +18,6 @@ import (
 type variables struct {
 	defaults map[string]string // as Kettle writes them
 	params   []recipe.Param    // those that recipe text refers to, each after those that its default refers to
-	// passwords holds, for each name of an environment variable, the passwords that would take that name.
-	passwords map[string][]string
 }
 
 var (
@@ -36,7 +34,6 @@ const projectHome = "PROJECT_HOME"
 // declare gathers the variables' defaults. It leaves out any that may be a password, so that none is copied into a recipe.
 func (m *importer) declare(values map[string]string) {
 	m.defaults = map[string]string{"java.io.tmpdir": "/tmp", "file.separator": "/", "line.separator": "\n"}
-	m.passwords = map[string][]string{}
 	for _, kind := range []string{"Transformation", "Pipeline"} {
 		m.defaults["Internal."+kind+".Name"] = m.root.get("info/name")
 		m.defaults["Internal."+kind+".Filename.Name"] = filepath.Base(m.path)
