@@ -14,7 +14,7 @@ import (
 // unrepeatable are the functions that would make two runs of a recipe differ.
 var unrepeatable = []string{
 	"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "setseed", "nextval", "sleep_ms", "decant_tally",
-	"current_connection_id", "current_query", "current_query_id", "current_transaction_id", "txid_current",
+	"current_connection_id", "current_query", "current_query_id", "current_transaction_id", "txid_current", "current_setting",
 }
 
 func (b *binder) call(t term, name string, args []term) term {
@@ -53,8 +53,10 @@ func (b *binder) listed(t term, function Function, args []term) term {
 		return b.choice(t, args[:1], args[1:])
 	case "nullif":
 		return b.nullIf(t, args[0], args[1])
-	case "coalesce", "greatest", "least":
+	case "coalesce":
 		return b.pick(t, name, args)
+	case "greatest", "least":
+		return b.extreme(t, name, args)
 	}
 	if timed, ok := b.onDurations(t, name, args); ok {
 		return timed
@@ -123,8 +125,20 @@ func (b *binder) unlisted(t term, name string, args []term) term {
 		}
 		return small(b.asValue(arg))
 	}
+	readings := []func(term) rel.Expr{narrow, asCount, asRead}
+	if slices.ContainsFunc(args, func(arg term) bool { return b.typeOf(arg).Kind == rel.Unknown }) {
+		// A column with no value in it is of whichever kind the function takes.
+		for _, kind := range []rel.Kind{rel.Integer, rel.Timestamp, rel.Boolean} {
+			readings = append(readings, func(arg term) rel.Expr {
+				if b.typeOf(arg).Kind == rel.Unknown {
+					return small(b.as(arg, kind, ""))
+				}
+				return asCount(arg)
+			})
+		}
+	}
 	var first error
-	for _, read := range []func(term) rel.Expr{narrow, asCount, asRead} {
+	for _, read := range readings {
 		typed := b.typed(t, name, each(args, read))
 		if b.err == nil {
 			return typed

@@ -12,6 +12,8 @@ type chosen struct {
 	// before is the cell before any nullif around it, so that nested ones test their value only once.
 	before rel.Expr
 	typ    rel.Type
+	// pair is the value and the cell as one row, if they can be worked out together.
+	pair rel.Expr
 }
 
 // choice returns the result of the first condition that holds, or the last result.
@@ -24,6 +26,54 @@ func (b *binder) choice(t term, conditions, results []term) term {
 	t.expr = onClock(choose(values, typ))
 	t.chosen = b.choose(results, values, typ, func(cells []rel.Expr) rel.Expr { return choose(cells, rel.Of(rel.Text)) })
 	return t
+}
+
+// extreme binds greatest and least. They find their cell by their value, so a deep nest of them would work out
+// each level's value again at every level above it. There each level hands up the two together.
+func (b *binder) extreme(t term, name string, args []term) term {
+	const longestRepeated = 1000
+	t = b.pick(t, name, args)
+	if t.chosen == nil {
+		return t
+	}
+	b.lets++
+	let, named := rel.Let{ID: b.lets}, slices.Clone(args)
+	for i, arg := range args {
+		if arg.form != computedTerm || arg.chosen == nil && !isLarge(arg.expr) {
+			continue
+		}
+		value, _ := instantIn(arg.expr)
+		variable := rel.Variable{ID: let.ID, Index: len(let.Args), T: value.Type(), Constant: !readsColumn(value)}
+		if arg.chosen == nil {
+			let.Args, named[i].expr = append(let.Args, value), onClock(variable)
+			continue
+		}
+		variable.T = rel.Of(rel.Other)
+		let.Args, named[i].expr = append(let.Args, arg.pair()), onClock(partOf(variable, "1", value.Type()))
+		named[i].chosen = &chosen{cell: partOf(variable, "2", rel.Of(rel.Text)), typ: arg.chosen.typ}
+	}
+	if let.Args != nil {
+		let.Body = b.pick(t, name, named).pair()
+		t.chosen.pair = let
+		if sizeOf(t.chosen.cell) > longestRepeated {
+			t.chosen.cell = partOf(let, "2", rel.Of(rel.Text))
+			t.chosen.before = t.chosen.cell
+		}
+	}
+	return t
+}
+
+// pair returns a choice's value and cell as one row.
+func (t term) pair() rel.Expr {
+	if t.chosen.pair != nil {
+		return t.chosen.pair
+	}
+	value, _ := instantIn(t.expr)
+	return rel.Apply("row", rel.Other, value, t.chosen.cell)
+}
+
+func partOf(row rel.Expr, position string, t rel.Type) rel.Expr {
+	return rel.Call{Name: "struct_extract_at", Args: []rel.Expr{row, rel.Literal{Text: position, T: rel.Of(rel.Integer)}}, T: t}
 }
 
 // pick binds coalesce, greatest and least.
@@ -42,11 +92,16 @@ func (b *binder) pick(t term, name string, args []term) term {
 		if last == 0 {
 			return cells[0]
 		}
-		when := make([]rel.Expr, last)
-		for i := range when {
-			when[i] = rel.Apply("=", rel.Boolean, values[i], picked)
-		}
-		return rel.Case{When: when, Then: cells[:last], Else: cells[last], T: rel.Of(rel.Text)}
+		return b.share(slices.Concat([]rel.Expr{picked}, values[:last], cells), 1, func(shared []rel.Expr) rel.Expr {
+			picked, values, cells := shared[0], shared[1:1+last], shared[1+last:]
+			picked, _ = instantIn(picked)
+			when := make([]rel.Expr, last)
+			for i := range when {
+				value, _ := instantIn(values[i])
+				when[i] = rel.Apply("=", rel.Boolean, value, picked)
+			}
+			return rel.Case{When: when, Then: cells[:last], Else: cells[last], T: rel.Of(rel.Text)}
+		})
 	})
 	return t
 }
