@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"unicode"
+	"unicode/utf8"
 
 	"decant/engine"
 	"decant/engine/cells"
@@ -39,23 +40,43 @@ func remarked(column engine.Vector, t rel.Type, mark byte) engine.Vector {
 		if cell.IsNull() {
 			continue
 		}
-		start := len(out.Data)
-		out.Data = append(out.Data, cell.In(column.Data)...)
-		out.Cells[row] = engine.NewCell(start, cell.Size(), cell.Form())
-		text := cells.Trim(out.Data[start:])
-		_, isNumber := number.ParseAmount(text, cells.DecimalMark(t.Spelling))
-		if !isNumber || t.Spelling == rel.PointOrComma && number.Parse(text, mark) {
-			continue
+		start, text := len(out.Data), cell.In(column.Data)
+		unit, isNumber := number.ParseAmount(cells.Trim(text), cells.DecimalMark(t.Spelling))
+		if !isNumber || t.Spelling == rel.PointOrComma && hasMark(cells.Trim(text), mark) {
+			out.Data = append(out.Data, text...)
+		} else {
+			out.Data = appendSwapped(out.Data, text, unit)
 		}
-		// A mark counts only before a digit, so that a currency such as Rs. keeps its point.
-		for at, c := range text {
-			beforeDigit := bytes.IndexFunc(text[at+1:], unicode.IsDigit) == 0
-			afterLetter := at > 0 && text[at-1]|0x20-'a' < 26
-			if (c == '.' || c == ',') && beforeDigit && !afterLetter {
-				text[at] = '.' + ',' - c
-			}
-		}
+		out.Cells[row] = engine.NewCell(start, len(out.Data)-start, cell.Form())
 	}
 	out.Data = slices.Grow(out.Data, engine.Slack)
+	return out
+}
+
+func hasMark(text []byte, mark byte) bool {
+	_, ok := new(cells.Number).ParseAmount(text, mark)
+	return ok
+}
+
+// appendSwapped appends an amount with points for its commas, and commas for its points. A currency such as Rs. keeps its own.
+func appendSwapped(out, text, unit []byte) []byte {
+	abbreviation := unit[:bytes.IndexByte(unit, '.')+1]
+	var previous rune
+	for at := 0; at < len(text); {
+		c, size := utf8.DecodeRune(text[at:])
+		at += size
+		next, _ := utf8.DecodeRune(text[at:])
+		switch {
+		case !unicode.IsDigit(next), len(abbreviation) > 0 && bytes.HasSuffix(text[:at], abbreviation):
+		case c == '.' || c == '．':
+			c = ','
+		case c == ',' || c == '，':
+			c = '.'
+			if unicode.IsLetter(previous) { // Rs.75 would be seventy-five
+				out = append(out, '0')
+			}
+		}
+		out, previous = utf8.AppendRune(out, c), c
+	}
 	return out
 }
