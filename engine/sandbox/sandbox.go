@@ -21,9 +21,11 @@ const reserved = "decant_"
 
 // DB is the database of one query.
 type DB struct {
-	db     *duck.DB
-	conn   *duck.Conn
-	tables int
+	db      *duck.DB
+	conn    *duck.Conn
+	zone    *time.Location
+	tables  int
+	raisers []*duck.Raiser
 }
 
 // Open starts a DB that spills to disk beyond the given number of bytes.
@@ -37,13 +39,16 @@ func Open(memory int64, zone *time.Location) (*DB, error) {
 		db.Close()
 		return nil, err
 	}
-	return &DB{db: db, conn: conn}, nil
+	return &DB{db: db, conn: conn, zone: zone}, nil
 }
 
 // Close ends the DB, once its statement is closed.
 func (db *DB) Close() {
 	db.conn.Close()
 	db.db.Close()
+	for _, raiser := range db.raisers {
+		raiser.Close()
+	}
 }
 
 // Plan checks a query against the columns of its tables, and finds its own.
@@ -139,7 +144,8 @@ func (db *DB) Prepare(ctx context.Context, sql string) (*duck.Statement, rel.Sch
 		value, t := fmt.Sprintf("#%d", i+1), result.Type
 		switch {
 		case result.Zoned:
-			value, t = "CAST("+value+" AS TIMESTAMP)", rel.Of(rel.Timestamp)
+			const spelt = "CASE WHEN isfinite(%[1]s) THEN decant_spell_instant(timezone('UTC', %[1]s), %[2]s) ELSE CAST(%[1]s AS VARCHAR) END"
+			value, t = fmt.Sprintf(spelt, value, sqlgen.DuckDB{}.Text(db.zone.String())), rel.Instant()
 		case result.Nested:
 			value, t = "to_json("+value+")", rel.Of(rel.JSON)
 		case t.Kind == rel.Float: // by way of text, or a 4-byte 0.1 would become 0.10000000149

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -8,13 +9,14 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
+	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
 
 // A column of numbers or dates that may hold invalid values is loaded as two: its values,
-// and an error message beside each invalid one. Only a query that reads such a cell is stopped.
+// and each invalid one after its place. Only a query that reads such a cell is stopped.
 
 func isTyped(t rel.Type) bool {
 	return !t.Kind.IsText() && t.Kind != rel.Unknown && t.Spelling != rel.Unclear
@@ -24,7 +26,16 @@ func mayBeInvalid(t rel.Type) bool { return isTyped(t) && t.HasInvalid }
 
 func valueName(column int) string { return fmt.Sprintf("value%d", column) }
 
-func messageName(column int) string { return fmt.Sprintf("odd%d", column) }
+func invalidName(column int) string { return fmt.Sprintf("invalid%d", column) }
+
+// afterPlace parts an invalid value from its place, which never holds it.
+const afterPlace = "\x00"
+
+// explainInvalid returns the error message for a value that was set aside.
+func explainInvalid(column rel.Column, stored []byte) string {
+	place, cell, _ := bytes.Cut(stored, []byte(afterPlace))
+	return cells.InvalidValue(diag.Place{Name: string(place)}, column, cell).Error()
+}
 
 // FeedColumns returns what Load reads from the batches that SetInvalidAside gives.
 func FeedColumns(schema rel.Schema) []duck.FeedColumn {
@@ -34,16 +45,16 @@ func FeedColumns(schema rel.Schema) []duck.FeedColumn {
 		if isTyped(column.Type) {
 			reading = duck.Value
 		}
-		columns = append(columns, duck.FeedColumn{Name: valueName(i), Reading: reading, Index: i, Column: column})
+		columns = append(columns, duck.FeedColumn{Name: valueName(i), Reading: reading, Index: i, Column: column, Instants: column.Type.Zoned})
 		if mayBeInvalid(column.Type) {
-			columns = append(columns, duck.FeedColumn{Name: messageName(i), Reading: duck.Cell, Index: next})
+			columns = append(columns, duck.FeedColumn{Name: invalidName(i), Reading: duck.Cell, Index: next})
 			next++
 		}
 	}
 	return columns
 }
 
-// SetInvalidAside makes invalid values null, and adds the columns that hold a message for each.
+// SetInvalidAside makes invalid values null, and adds the columns that hold them.
 func SetInvalidAside(rows engine.Stream, schema rel.Schema, log *engine.Log) engine.Stream {
 	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		out := &engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: slices.Clone(b.Columns)}
@@ -53,31 +64,28 @@ func SetInvalidAside(rows engine.Stream, schema rel.Schema, log *engine.Log) eng
 			}
 			reader := cells.NewReader(column.Type, nil)
 			values := slices.Clone(b.Columns[i].Cells)
-			messages := engine.Vector{Cells: make([]engine.Cell, b.Rows)}
+			invalid := engine.Vector{Cells: make([]engine.Cell, b.Rows)}
 			for row := range values {
 				cell := b.Columns[i].Bytes(row)
 				if loadable(&reader, column.Type, cells.Trim(cell)) {
 					continue
 				}
-				message := cells.InvalidValue(log.Place(b.Position(row)), column, cell).Error()
-				values[row] = 0
-				messages.Cells[row] = engine.NewCell(len(messages.Data), len(message), engine.Bare)
-				messages.Data = append(messages.Data, message...)
+				start := len(invalid.Data)
+				invalid.Data = append(append(invalid.Data, log.Place(b.Position(row)).String()+afterPlace...), cell...)
+				values[row], invalid.Cells[row] = 0, engine.NewCell(start, len(invalid.Data)-start, engine.Bare)
 			}
 			out.Columns[i].Cells = values
-			out.Columns = append(out.Columns, messages)
+			out.Columns = append(out.Columns, invalid)
 		}
 		return emit(out)
 	})
 }
 
 // loadable reports whether a query may read a trimmed cell as a value, or as null if it is empty.
-// It is stricter than Reader.Valid: it also refuses every cell of a column whose spelling is in doubt,
-// thousands separators in a column of plain numbers, and a time that a timestamp would cut short.
+// It is stricter than Reader.Valid: it also refuses thousands separators in a column of plain numbers,
+// and a time that a timestamp would cut short.
 func loadable(reader *cells.Reader, t rel.Type, text []byte) bool {
 	switch {
-	case t.Doubtful():
-		return false
 	case len(text) == 0:
 		return true
 	case t.Kind.IsNumber():
@@ -98,7 +106,7 @@ func (db *DB) Load(ctx context.Context, table rel.Table, feed *duck.Feed) error 
 	stored, schema := fmt.Sprintf("%srows%d", reserved, db.tables), table.Rows.Schema()
 	items := make([]string, len(schema))
 	for i, column := range schema {
-		items[i] = readColumn(i, column) + " AS " + dialect.Identifier(column.Name)
+		items[i] = db.readColumn(i, column) + " AS " + dialect.Identifier(column.Name)
 	}
 	if len(items) == 0 { // SQL has no table without columns
 		items = []string{"NULL AS column_1"}
@@ -110,12 +118,15 @@ func (db *DB) Load(ctx context.Context, table rel.Table, feed *duck.Feed) error 
 }
 
 // readColumn returns the SQL that gives a stored column as the query sees it.
-func readColumn(i int, column rel.Column) string {
+func (db *DB) readColumn(i int, column rel.Column) string {
 	var dialect sqlgen.DuckDB
 	value, t := valueName(i), column.Type
 	if t.Kind == rel.Decimal { // products of narrow decimals overflow
 		t.Wide = true
 		value = "CAST(" + value + " AS " + dialect.TypeName(t) + ")"
+	}
+	if t.Zoned {
+		value = "timezone('UTC', " + value + ")"
 	}
 	switch {
 	case t.Kind == rel.Unknown:
@@ -126,7 +137,9 @@ func readColumn(i int, column rel.Column) string {
 		message := dialect.Text(cells.Unclear(column).Error())
 		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN CAST(error(%s) AS %s) END", valueName(i), message, dialect.TypeName(t))
 	case mayBeInvalid(t):
-		return fmt.Sprintf("CASE WHEN %[1]s IS NULL THEN %[2]s ELSE error(%[1]s) END", messageName(i), value)
+		raise := duck.NewRaiser(func(stored []byte) string { return explainInvalid(column, stored) })
+		db.raisers = append(db.raisers, raise)
+		return fmt.Sprintf("CASE WHEN %s THEN %s END", raise.AtAny(invalidName(i)), value)
 	}
 	return value
 }

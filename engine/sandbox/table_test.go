@@ -29,7 +29,10 @@ func TestInvalidValuesAreSetAsideWithAMessage(t *testing.T) {
 		message, null := "no row", false
 		rows := SetInvalidAside(engine.Morsels(in.Morsel()), schema, engine.NewLog(&origins))
 		err := engine.Each(t.Context(), rows, func(b *engine.Batch) error {
-			message, null = string(b.Columns[1].Bytes(0)), b.Columns[0].Cells[0].IsNull()
+			message, null = "", b.Columns[0].Cells[0].IsNull()
+			if !b.Columns[1].Cells[0].IsNull() {
+				message = explainInvalid(schema[0], b.Columns[1].Bytes(0))
+			}
 			return nil
 		})
 		message, _, _ = strings.Cut(message, "; ") // the hint

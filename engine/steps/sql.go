@@ -11,6 +11,7 @@ func init() {
 		Summary: "Run a SQL query over the rows",
 		Details: "The query is one SELECT in DuckDB's SQL, over the table input and any under tables; it reaches no file and no network. " +
 			"Columns are typed, so 1.10 comes out as 1.1, and reading an odd word among numbers stops the run. " +
+			"Times with an offset are TIMESTAMPTZ, in the recipe's timezone. " +
 			"Rows come in the query's order, which after a join or a group is only fixed by ORDER BY. " +
 			"Names that differ only by case are refused. SQL's own casts round. Lists and structs come out as JSON. " +
 			"A parameter is a constant: ${n} is a number if it is spelt as one and otherwise text, and '${n}' is always text. " +

@@ -79,7 +79,7 @@ func TestTheRepeatedHourIsMadeOfInstants(t *testing.T) {
 		"- group: {window: {column: seen, size: 1h}}": "2025-10-26 02:00:00+01:00,2025-10-26 03:00:00|" +
 			"2025-10-26 01:00:00,2025-10-26 02:00:00+02:00|2025-10-26 02:00:00+02:00,2025-10-26 02:00:00+01:00",
 		"- group: {window: {column: seen, size: day}}":  "2025-10-26 00:00:00,2025-10-27 00:00:00",
-		"- sql: {query: 'select max(seen) from input'}": "2025-10-26 02:50:00",
+		"- sql: {query: 'select max(seen) from input'}": "2025-10-26 02:10:00+01:00",
 	} {
 		checkCells(t, input, steps+zone, want)
 	}
