@@ -2,7 +2,6 @@ package local
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 
 	"decant/engine"
@@ -114,52 +113,4 @@ func (r run) stopAtTwins(node *rel.Keyed, rows engine.Stream) engine.Stream {
 	}).CloseOnce()
 	// Concat finishes a part in its last morsel, so the join fails before it gives a row.
 	return engine.Concat(1, func(int) (engine.Stream, error) { return rows, nil }).AfterClose(rows.Close)
-}
-
-// warnOfTwins passes on rows with keys under rel.Grouping, and warns of the first two that only a number's digits keep apart.
-// It cannot spill, so it stops looking once it holds a few megabytes of keys.
-func (r run) warnOfTwins(node *rel.Keyed, rows engine.Stream) engine.Stream {
-	const entryBytes = 64
-	room := 16 << 20
-	schema, keyers := node.Schema(), r.keyers(node.Keys, rel.Matching)
-	width := len(schema) - len(node.Keys)
-	firsts := map[string][]string{} // by a row's values, its keys that may have twins
-	var watched []int
-	for i, key := range node.Keys {
-		if key.MayHaveTwins() {
-			watched = append(watched, i)
-		}
-	}
-	var values []byte
-	return engine.InOrder(rows, func(b *engine.Batch, emit engine.Emit) error {
-		for row := 0; row < b.Rows && room > 0; row++ {
-			values = values[:0]
-			for i, key := range node.Keys {
-				value := b.Columns[width+i].Bytes(row)
-				if key.MayHaveTwins() {
-					value = keyers[i].Key(b.Columns[key.Column].Bytes(row))
-				}
-				values = append(binary.AppendUvarint(values, uint64(len(value))), value...)
-			}
-			first, seen := firsts[string(values)]
-			if !seen {
-				keys := make([]string, len(watched))
-				for n, i := range watched {
-					keys[n] = string(b.Columns[width+i].Bytes(row))
-				}
-				firsts[string(values)] = keys
-				room -= len(values) + entryBytes*len(keys)
-			}
-			for n, earlier := range first {
-				if column := width + watched[n]; earlier != string(b.Columns[column].Bytes(row)) {
-					const reason = "%s and %s in column %q are kept apart, though they are the same number"
-					warning := diag.Warnf(reason, diag.Quote(earlier), diag.Quote(b.Columns[column].Bytes(row)), schema[column].Name)
-					r.Log.Add(b.Position(row), warning.Hintf("%s", cells.TwinsHint(schema[column].Name)))
-					room = 0
-					break
-				}
-			}
-		}
-		return emit(b)
-	})
 }
