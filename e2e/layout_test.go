@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"os/exec"
 	"path/filepath"
@@ -76,6 +77,9 @@ func TestHeadersOnlyDeclare(t *testing.T) {
 			switch node := node.(type) {
 			case *ast.IfStmt:
 				check(node.Init)
+				if runsForEffect(node.Cond) {
+					t.Errorf("%s: put this call on a line of its own", files.Position(node.Cond.Pos()))
+				}
 			case *ast.SwitchStmt:
 				check(node.Init)
 			}
@@ -85,4 +89,19 @@ func TestHeadersOnlyDeclare(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// runsForEffect reports whether a condition is like do(func() error {…}) != nil, which is there to run the function.
+func runsForEffect(condition ast.Expr) bool {
+	isFunction := func(e ast.Expr) bool { _, ok := e.(*ast.FuncLit); return ok }
+	for node := range ast.Preorder(condition) {
+		comparison, ok := node.(*ast.BinaryExpr)
+		if !ok || types.ExprString(comparison.Y) != "nil" {
+			continue
+		}
+		if call, ok := comparison.X.(*ast.CallExpr); ok && (isFunction(call.Fun) || slices.ContainsFunc(call.Args, isFunction)) {
+			return true
+		}
+	}
+	return false
 }
