@@ -97,7 +97,7 @@ func (c *Caster) toDuration(room, text []byte) (Value, error) {
 	if !ok {
 		return Value{}, errNotDuration
 	}
-	return Value{Text: cells.AppendDuration(room, span, rel.Plain), Form: plain}, nil
+	return Value{Text: cells.AppendDuration(room, span, c.from.Spelling), Form: plain}, nil
 }
 
 var booleanWords = map[bool][]string{

@@ -86,8 +86,8 @@ func (c *Caster) toNumber(room, text []byte) (Value, error) {
 	if !ok && c.from.Amounts {
 		var amount cells.Number
 		if unit, isAmount := amount.ParseAmount(text, c.Mark); isAmount {
-			if unit != nil && string(unit) != c.from.Unit {
-				return Value{}, fmt.Errorf("is in %s, and others are in %s", unit, c.from.Unit)
+			if err := cells.CheckUnit(unit, c.from); err != nil {
+				return Value{}, err
 			}
 			number, ok = decimalOf(digits[:0], &amount), true
 		}

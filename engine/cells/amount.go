@@ -2,6 +2,7 @@ package cells
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,7 +24,15 @@ func (r *Reader) ParseNumber(text []byte, into *Number) bool {
 		return false
 	}
 	unit, ok := into.ParseAmount(text, r.mark)
-	return ok && (len(unit) == 0 || string(unit) == r.typ.Unit)
+	return ok && CheckUnit(unit, r.typ) == nil
+}
+
+// CheckUnit refuses an amount's unit if it is not the column's. The error completes a sentence about the cell.
+func CheckUnit(unit []byte, t rel.Type) error {
+	if len(unit) == 0 || string(unit) == t.Unit {
+		return nil
+	}
+	return fmt.Errorf("is in %s, and others are in %s", string(unit), t.Unit)
 }
 
 // Quantity is ParseNumber for an output that would drop leading zeros. It refuses a code such as 007.

@@ -1,7 +1,9 @@
 package cells
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +18,7 @@ type Duration struct {
 	// likeClock says that the hours have two digits and are under 24, as in 08:15.
 	likeClock  bool
 	twelveHour bool
+	noHours    bool // as in 4:35.2
 }
 
 const (
@@ -27,12 +30,12 @@ const (
 
 // Parse reads trimmed text such as 9:05, 9:05 AM, 下午1:05, 10时30分, -36:30:00, 4:35.2 or 1 day 02:00:00.
 func (d *Duration) Parse(text []byte) bool {
-	const shortest, longest = len("1:00"), 40
+	const shortest, longest = len("9am"), 40
 	if len(text) < shortest || len(text) > longest {
 		return false
 	}
 	*d = Duration{}
-	s := scanner{text: text}
+	s := scanner{text: withMinutes(text)}
 	days, hasDays := s.days()
 	if hasDays && s.done() {
 		d.span = days
@@ -43,15 +46,43 @@ func (d *Duration) Parse(text []byte) bool {
 	if !ok || !s.done() || read.finer || read.twelveHour && (hasDays || sign != 0) || sign == '+' && !hasDays { // +08:00 is an offset
 		return false
 	}
-	d.span, d.twelveHour = read.span, read.twelveHour
+	d.span, d.twelveHour, d.noHours = read.span, read.twelveHour, read.noHours
 	d.twoParts = read.twoParts && !hasDays
-	d.likeClock = read.hourDigits == 2 && read.span < day && sign == 0
+	d.likeClock = read.hourDigits == 2 && read.span < day && sign == 0 && !hasDays && !read.twelveHour && !read.noHours
 	if sign == '-' {
 		d.span = -d.span
 	}
 	d.span += days
 	return true
 }
+
+// withMinutes respells 9 AM as 9:00 AM, and 9：05 as 9:05.
+func withMinutes(text []byte) []byte {
+	s := scanner{text: text}
+	_, width := s.number()
+	if s.word("：") {
+		return bytes.ReplaceAll(text, []byte("："), []byte(":"))
+	}
+	s.byte(' ')
+	if width > 0 && s.anyWord("AM", "PM", "am", "pm", "a.m.", "p.m.") {
+		return slices.Concat(text[:width], []byte(":00"), text[width:])
+	}
+	return text
+}
+
+// isRatio reports whether text is two whole numbers around a colon, as scores, verses and offsets are too.
+func isRatio(text []byte) bool {
+	s := scanner{text: text}
+	s.byte('+')
+	_, before := s.number()
+	colon := s.anyWord(":", "：")
+	_, after := s.number()
+	return before > 0 && colon && after > 0 && s.done()
+}
+
+// QueriedAsText reports whether SQL gets a column of durations as text. An interval would
+// claim a unit for 21:15, and would take the functions of text from 09:05:30 for no better order.
+func QueriedAsText(t rel.Type) bool { return t.Spelling == rel.NoSeconds || t.Clock }
 
 // In returns the span that the cell stands for in a column of the given spelling.
 func (d *Duration) In(spelling rel.Spelling) time.Duration {
@@ -159,13 +190,13 @@ func (s *scanner) looseClock() (read clockReading, ok bool) {
 	return read, true
 }
 
-// AppendDuration appends a span as hours, minutes and seconds. With rel.NoSeconds, it leaves out seconds that are zero.
+// AppendDuration appends a span as hours, minutes and seconds. For a spelling of two parts, it leaves out seconds that are zero.
 func AppendDuration(out []byte, span time.Duration, spelling rel.Spelling) []byte {
 	if span < 0 {
 		out, span = append(out, '-'), -span
 	}
 	rest := time.Time{}.Add(span % time.Hour).Format(":04:05.999999")
-	if spelling == rel.NoSeconds && span%time.Minute == 0 {
+	if spelling.TwoParts() && span%time.Minute == 0 {
 		rest = strings.TrimSuffix(rest, ":00")
 	}
 	return fmt.Appendf(out, "%02d%s", span/time.Hour, rest)

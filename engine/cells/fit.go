@@ -34,7 +34,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 		case rel.Date, rel.Timestamp:
 			fits = reader.Time(text, &datetime) && !datetime.Finer && (t.Zoned || !datetime.Zoned())
 		case rel.Duration:
-			fits = duration.Parse(text) && duration.fitsSpelling(t.Spelling)
+			fits = duration.Parse(text) && duration.fits(t)
 		case rel.Boolean:
 			fits = fits && reader.Valid(text)
 		case rel.Text:

@@ -132,6 +132,8 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 	case datetime.Parse(text) && g.dates.add(&datetime):
 	case duration.Parse(text):
 		g.durations.add(&duration)
+	case isRatio(text):
+		g.durations.ratios++
 	case literal && isBool(text):
 		g.bools++
 	case IsPlaceholder(text):
@@ -219,6 +221,8 @@ func (g *Guesser) Type() rel.Type {
 		return g.numberType()
 	case pin.Kind.IsTime() || most(g.dates.count):
 		return g.dateType()
+	case most(g.durations.count) && g.durations.areRatios():
+		return rel.Of(rel.Text)
 	case pin.Kind == rel.Duration || most(g.durations.count):
 		return g.durationType()
 	case pin.Kind == rel.Boolean || most(g.bools) && g.bools == meant:

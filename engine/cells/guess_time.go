@@ -53,9 +53,10 @@ func (g *Guesser) dateType() rel.Type {
 }
 
 type durationStatistics struct {
-	count, twoParts int
-	twelveHour      bool
-	unlikeClock     bool
+	count, twoParts     int
+	ratios              int // cells such as 16:9, 1:100 and +08:00, which are no times
+	twelveHour, noHours bool
+	unlikeClock         bool
 }
 
 func (t *durationStatistics) add(d *Duration) {
@@ -64,35 +65,51 @@ func (t *durationStatistics) add(d *Duration) {
 		t.twoParts++
 	}
 	t.twelveHour = t.twelveHour || d.twelveHour
+	t.noHours = t.noHours || d.noHours
 	t.unlikeClock = t.unlikeClock || !d.likeClock
+}
+
+// areRatios reports whether too many cells are ratios for them to be slips, so that 3:16 among them is one too.
+func (t *durationStatistics) areRatios() bool {
+	const timesPerSlip = 20
+	return t.ratios*timesPerSlip > t.count
 }
 
 // spelling is Unclear for 58:20 beside 1:02:03, which is how the lengths of films and races are written.
 func (t *durationStatistics) spelling() rel.Spelling {
 	switch {
+	case t.twelveHour && t.noHours:
+		return rel.Unclear
 	case t.twelveHour:
 		return rel.TwelveHour
+	case t.noHours:
+		return rel.MinutesFirst
 	case t.twoParts == t.count:
 		return rel.NoSeconds
-	case t.twoParts > 0 && t.unlikeClock:
+	case t.twoParts == 0:
+		return rel.Plain
+	case t.unlikeClock:
 		return rel.Unclear
 	}
-	return rel.Plain
+	return rel.HoursFirst
 }
 
 func (g *Guesser) durationType() rel.Type {
-	spelling := cmp.Or(g.Hint.Pin.Spelling, g.durations.spelling())
-	return rel.Type{Kind: rel.Duration, Spelling: spelling, HasInvalid: g.durations.count < g.total}
+	seen, stated := &g.durations, g.Hint.Pin.Spelling
+	t := rel.Type{Kind: rel.Duration, Spelling: cmp.Or(stated, seen.spelling()), HasInvalid: seen.count < g.total}
+	t.Clock = !seen.unlikeClock && stated != rel.MinutesFirst
+	return t
 }
 
-// fitsSpelling reports whether a cell leaves the spelling that was found for its column as it is.
-func (d *Duration) fitsSpelling(spelling rel.Spelling) bool {
-	switch spelling {
-	case rel.NoSeconds:
+// fits reports whether a cell leaves the type that was found for its column as it is.
+func (d *Duration) fits(t rel.Type) bool {
+	switch {
+	case t.Spelling == rel.TwelveHour:
+		return !d.noHours
+	case d.twelveHour || t.Clock && !d.likeClock:
+		return false
+	case t.Spelling == rel.NoSeconds:
 		return d.twoParts
-	case rel.Plain:
-		return !d.twoParts && !d.twelveHour && d.likeClock
-	default:
-		return true
 	}
+	return t.Spelling != rel.Plain || !d.twoParts && !d.noHours
 }

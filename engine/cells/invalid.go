@@ -54,10 +54,10 @@ func oddNumber(text []byte, column rel.Column) (oddity, hint string) {
 	_, withPoint := number.ParseAmount(text, '.')
 	_, withComma := number.ParseAmount(text, ',')
 	hidden := bytes.IndexFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) })
+	otherUnit := CheckUnit(unit, column.Type)
 	switch {
-	case isAmount && column.Type.Unit != "":
-		return fmt.Sprintf("is in %s, and others are in %s", unit, column.Type.Unit),
-			"filter the rows to one of them, and take its sign off with a replace step"
+	case otherUnit != nil && column.Type.Unit != "":
+		return otherUnit.Error(), "filter the rows to one of them, and take its sign off with a replace step"
 	case !isAmount && (withPoint || withComma):
 		return fmt.Sprintf("is not a number with the column's decimal mark, %q", string(mark)), "mend it with a replace step"
 	case UnknownUnit(text) != "":
@@ -74,7 +74,7 @@ func oddNumber(text []byte, column rel.Column) (oddity, hint string) {
 func Unclear(column rel.Column) error {
 	if column.Type.Kind == rel.Duration {
 		return diag.Typef("column %q has times with and without seconds, so one like 58:20 may be hours or minutes", column.Name).
-			Hintf("add types: {%s: time hours-first} or minutes-first to the source", column.Name)
+			Hintf("add types: {%s: time hours-first} or minutes-first to the source, under the name that the column has there", column.Name)
 	}
 	if column.Type.Kind.IsTime() {
 		return diag.Typef("the order of day, month and year in column %q cannot be told", column.Name).

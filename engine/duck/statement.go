@@ -30,8 +30,8 @@ func (s *Statement) Close() { mapping.DestroyPrepare(&s.handle) }
 // ResultColumn describes a column of a query's result.
 type ResultColumn struct {
 	rel.Column
-	// Nested marks a list, struct or map, and Zoned a timestamp with a time zone. Both are of kind Other.
-	Nested, Zoned bool
+	// Nested marks a list, struct or map, Zoned a timestamp with a time zone, and Interval an interval. All are of kind Other.
+	Nested, Zoned, Interval bool
 }
 
 // Columns describes the statement's result.
@@ -74,6 +74,7 @@ func describe(logical mapping.LogicalType) (column ResultColumn) {
 	default:
 		t.Kind = rel.Other
 		column.Zoned = id == mapping.TypeTimestampTZ
+		column.Interval = id == mapping.TypeInterval
 		column.Nested = id == mapping.TypeList || id == mapping.TypeArray || id == mapping.TypeStruct || id == mapping.TypeMap
 	}
 	return column

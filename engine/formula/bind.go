@@ -230,7 +230,7 @@ func (b *binder) comparesAsRead(terms []term) bool {
 		_, fits := literalOf(t.text, column.Kind)
 		switch t.form {
 		case quotedTerm:
-			return !fits || !column.Trusted() && column.Kind.IsNumber() || isPadded(t.text)
+			return !fits || !column.Trusted() && (column.Kind.IsNumber() || column.Kind == rel.Duration) || isPadded(t.text)
 		case paramTerm:
 			return !fits && column.HasInvalid || isPadded(t.text) && column.HasInvalid
 		case computedTerm, columnTerm, numberTerm:

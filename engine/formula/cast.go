@@ -51,18 +51,11 @@ func (b *binder) cast(arg term, to *syntax, orNull bool) rel.Expr {
 		return b.typed(arg, "json", []rel.Expr{b.asText(arg)}).expr
 	case "interval":
 		if b.typeOf(arg).Kind == rel.Duration {
-			return b.asValue(arg)
+			return rel.Convert{Arg: b.asValue(arg), T: rel.Of(rel.Duration)}
 		}
 		return rel.Apply(rel.Interval, rel.Other, b.asText(arg))
 	case "time":
-		if literal, ok := literalOf(arg.text, rel.Duration); ok && arg.flexible() {
-			return literal
-		}
-		value := b.asValue(arg)
-		if isDuration(value) {
-			return rel.Convert{Arg: value, T: rel.Of(rel.Duration)}
-		}
-		return rel.Apply(rel.TimeOfDay, rel.Duration, value)
+		return b.castToTime(arg, orNull)
 	}
 	known := []string{"text", "integer", "decimal", "double", "boolean", "date", "timestamp", "time", "json"}
 	return b.fail(arg.at, diag.Unknown("type", to.TypeName, known))

@@ -148,6 +148,7 @@ func family(kind rel.Kind) rel.Kind {
 
 // common reads terms as values of one type that holds them all. If there is none, it returns a term that clashes.
 func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
+	terms = b.inOneUnit(terms, true)
 	kind := rel.Unknown
 	for i, t := range terms {
 		own := b.typeOf(t).Kind
@@ -177,7 +178,7 @@ func (b *binder) common(terms []term) (_ []rel.Expr, _ rel.Type, clash *term) {
 		if own := values[i].Type().Kind; t.Kind != rel.Unknown && own != rel.Unknown && family(t.Kind) != family(own) {
 			return nil, t, &terms[i]
 		}
-		t = rel.Unify(t, values[i].Type().Computed())
+		t = rel.Unify(t, values[i].Type().Computed()).Computed()
 	}
 	t.Zoned = meetAsInstants(values)
 	for i, value := range values {

@@ -46,10 +46,7 @@ func literalOf(text string, kind rel.Kind) (rel.Expr, bool) {
 		}
 		return rel.Literal{Text: reader.Wall(&datetime).Format(cells.DateLayout), T: rel.Of(rel.Date)}, true
 	case kind == rel.Duration:
-		t := cells.TypeOf(text)
-		reader := cells.NewReader(t, nil)
-		span, ok := reader.Duration(trimmed)
-		return rel.Literal{Text: string(cells.AppendDuration(nil, span, rel.Plain)), T: t.Computed()}, ok
+		return durationLiteral(text, rel.Of(rel.Duration))
 	case kind == rel.Boolean:
 		value, ok := cells.ParseBool(trimmed)
 		return rel.Literal{Text: strconv.FormatBool(value), T: rel.Of(rel.Boolean)}, ok

@@ -141,6 +141,8 @@ func (b *binder) truncateInstant(unit, value rel.Expr) rel.Expr {
 // unlistedOnTimes binds those of DuckDB's other functions that would read its clock, or take a clock time for UTC.
 func (b *binder) unlistedOnTimes(t term, name string, args []term) (term, bool) {
 	switch {
+	case b.involvesDuration(args):
+		return b.onDurations(t, name, args)
 	case name == "age" && len(args) == 1:
 		today, _ := b.clock("today")
 		return b.unlisted(t, name, []term{{expr: convert(today, rel.Of(rel.Timestamp))}, args[0]}), true

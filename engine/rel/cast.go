@@ -57,6 +57,8 @@ func NewCast(input Node, columns []int, conversion Conversion, onError OnError) 
 			to.Scale, to.Wide, to.Spelling = conversion.Scale, true, FixedScale
 		case to.Kind == Decimal:
 			to.Scale, to.Wide = from.Scale, from.Wide || !c.KeepsDigits(at)
+		case to.Kind == Duration && from.Kind == Duration:
+			to = from.Computed()
 		case to.Kind == Integer:
 			to.Wide = from.Wide || !c.KeepsDigits(at)
 		}

@@ -56,11 +56,15 @@ const (
 	Hex                          // text that stands for bytes, as in \x00ff
 	PointOrComma                 // 1,5 and 2.5: each cell tells its own mark, and computing stops at one like 1.234
 	Measured                     // text made of numbers with a unit that is not known, as in 12 kg, so ordering it is refused
-	NoSeconds                    // durations that all have two parts, as 8:15 has, so that results have no third either
+	NoSeconds                    // durations that all have two parts, as 8:15 has, which may be hours or minutes
+	HoursMinutes                 // NoSeconds where the first part is known to be hours
 	TwelveHour                   // times of day such as 9:05 AM, which are not added up
 	HoursFirst                   // 8:15 is hours and minutes, also beside 1:02:03
 	MinutesFirst                 // 8:15 is minutes and seconds
 )
+
+// TwoParts reports whether durations are written without their third part, unless they need it.
+func (s Spelling) TwoParts() bool { return s == NoSeconds || s == HoursMinutes }
 
 // The digits that an exact number holds, without and with Type.Wide.
 const (
@@ -89,6 +93,8 @@ type Type struct {
 	// Zoned says that the timestamps are instants. A cell with no offset is on the clocks of the recipe's zone.
 	// The value of an expression of such a type is on those of UTC.
 	Zoned bool
+	// Clock says that every duration starts with two digits below 24, as 09:05 and 09:05:30 do.
+	Clock bool
 }
 
 // Of returns the plain type of a kind.
@@ -107,10 +113,14 @@ func Exact(scale int) Type {
 
 // Computed returns the type of a value read from a cell of type t, which no longer has its spelling.
 func (t Type) Computed() Type {
-	if t.Spelling == NoSeconds {
-		return Type{Kind: Duration, Spelling: NoSeconds}
+	switch t.Spelling { // what is known of the units of 8:15 holds for results too
+	case NoSeconds, HoursMinutes, HoursFirst, MinutesFirst:
+		return Type{Kind: Duration, Spelling: t.Spelling}
+	case TwelveHour:
+		return Type{Kind: Duration, Spelling: HoursFirst}
+	default:
+		return Type{Kind: t.Kind, Scale: t.Scale, Wide: t.Wide, Zoned: t.Zoned}
 	}
-	return Type{Kind: t.Kind, Scale: t.Scale, Wide: t.Wide, Zoned: t.Zoned}
 }
 
 // Doubtful reports whether the spelling is in such doubt that a typed output keeps the cells as text.
@@ -142,7 +152,7 @@ func Unify(a, b Type) Type {
 		}
 		return both
 	case a.Kind == Duration && b.Kind == Duration:
-		return Type{Kind: Duration, Spelling: unifyDurations(a.Spelling, b.Spelling), HasInvalid: a.HasInvalid || b.HasInvalid}
+		return Type{Kind: Duration, Spelling: unifyDurations(a, b), Clock: a.Clock && b.Clock, HasInvalid: a.HasInvalid || b.HasInvalid}
 	case a.Spelling == Padded || b.Spelling == Padded:
 		return Type{Kind: Text, Spelling: Padded}
 	case a.Spelling == Measured && b.Kind == Text, b.Spelling == Measured && a.Kind == Text:
@@ -174,16 +184,24 @@ func unifySpelling(a, b Type) Spelling {
 	return Unclear
 }
 
-func unifyDurations(a, b Spelling) Spelling {
+func unifyDurations(a, b Type) Spelling {
+	either := func(s Spelling) bool { return a.Spelling == s || b.Spelling == s }
+	hours := either(TwelveHour) || either(HoursFirst) || either(HoursMinutes)
 	switch {
-	case a == b:
-		return a
-	case a == Unclear || b == Unclear || a == MinutesFirst || b == MinutesFirst:
+	case a.Spelling == b.Spelling:
+		return a.Spelling
+	case either(Unclear), hours && either(MinutesFirst):
 		return Unclear
-	case a == TwelveHour || b == TwelveHour:
+	case either(MinutesFirst):
+		return MinutesFirst
+	case either(TwelveHour):
 		return TwelveHour
+	case either(HoursMinutes) && either(NoSeconds):
+		return HoursMinutes
+	case hours || a.Clock && b.Clock:
+		return HoursFirst
 	}
-	return Plain
+	return Unclear // 58:20 beside 1:02:03
 }
 
 // Marks is what a source knows of its decimal mark.

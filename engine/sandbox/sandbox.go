@@ -146,6 +146,8 @@ func (db *DB) Prepare(ctx context.Context, sql string) (*duck.Statement, rel.Sch
 		case result.Zoned:
 			const spelt = "CASE WHEN isfinite(%[1]s) THEN decant_spell_instant(timezone('UTC', %[1]s), %[2]s) ELSE CAST(%[1]s AS VARCHAR) END"
 			value, t = fmt.Sprintf(spelt, value, sqlgen.DuckDB{}.Text(db.zone.String())), rel.Instant()
+		case result.Interval: // some may count months
+			t = rel.Type{Kind: rel.Duration, HasInvalid: true}
 		case result.Nested:
 			value, t = "to_json("+value+")", rel.Of(rel.JSON)
 		case t.Kind == rel.Float: // by way of text, or a 4-byte 0.1 would become 0.10000000149

@@ -19,7 +19,7 @@ import (
 // and each invalid one after its place. Only a query that reads such a cell is stopped.
 
 func isTyped(t rel.Type) bool {
-	return !t.Kind.IsText() && t.Kind != rel.Unknown && t.Spelling != rel.Unclear
+	return !t.Kind.IsText() && t.Kind != rel.Unknown && t.Spelling != rel.Unclear && !cells.QueriedAsText(t)
 }
 
 func mayBeInvalid(t rel.Type) bool { return isTyped(t) && t.HasInvalid }

@@ -113,7 +113,7 @@ func (d DuckDB) FormatValue(value string, t rel.Type) string {
 		return value
 	case t.Kind.IsExact() && t.Spelling != rel.FixedScale:
 		return "decant_spell(CAST(" + value + " AS " + d.TypeName(rel.Exact(t.Scale)) + "))"
-	case t.Spelling == rel.NoSeconds:
+	case t.Spelling.TwoParts():
 		return "regexp_replace(CAST(" + value + ` AS VARCHAR), '(:\d\d):00$', '\1')`
 	case t.Kind == rel.Float: // adding zero turns -0 into 0; only a whole number ends in ".0"
 		return "replace(replace(CAST(" + value + " + CAST(0 AS DOUBLE) AS VARCHAR) || ';', '.0;', ''), ';', '')"

@@ -45,7 +45,7 @@ func newColumn(field pgconn.FieldDescription) driver.Column {
 	case oidTimestamp, oidTimestamptz:
 		c.Type = rel.Type{Kind: rel.Timestamp, HasInvalid: true, Zoned: field.DataTypeOID == oidTimestamptz}
 	case oidTime:
-		c.Type = rel.Of(rel.Duration)
+		c.Type = rel.Type{Kind: rel.Duration, Clock: true}
 	case oidInterval: // some may count months
 		c.Type = rel.Type{Kind: rel.Duration, HasInvalid: true}
 	case oidJSON, oidJSONB:
