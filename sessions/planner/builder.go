@@ -125,6 +125,9 @@ func (e *stepEnv) Sample(node rel.Node, visit engine.Emit) (whole bool, err erro
 	if !whole {
 		e.builder.guessed.Store(true)
 	}
+	if e.builder.Mode == stages.Guess && mayComeFromGuess(err) && engine.Guesses(node, rel.UseType) {
+		return false, engine.ErrWrongGuess
+	}
 	return whole, err
 }
 

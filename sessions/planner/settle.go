@@ -36,7 +36,8 @@ type Plan struct {
 //
 // It first plans from the sources' first rows. Running that plan checks each guess that the outcome depends on,
 // so a right guess costs no extra pass. After a wrong one it plans from all rows, and calls run a second time.
-// The rule that makes this safe: a guessed run that succeeds has to give the bytes of the exact run.
+// The rules that make this safe: a guessed run that succeeds has to give the bytes of the exact run,
+// and a step's failure in a guessed run counts as a wrong guess.
 func (s *Scope) Settle(ctx context.Context, goal Goal, run func(Plan) error) error {
 	if err := s.refuseEarly(ctx, goal.Table); err != nil {
 		return err
@@ -75,7 +76,14 @@ func (s *Scope) attempt(ctx context.Context, mode stages.Mode, goal Goal, run fu
 	}
 	plan.Pass.Retain = plan.Pass.Retain || guesses
 	err = run(plan)
-	return guesses && errors.Is(err, engine.ErrWrongGuess), err
+	return guesses && ctx.Err() == nil && mayComeFromGuess(err), err
+}
+
+// mayComeFromGuess reports whether a guessed plan's failure might not be the exact plan's.
+// A step can fail under a guessed type, as by an overflow, before the row that refutes the guess has been read.
+func mayComeFromGuess(err error) bool {
+	failure, explained := errors.AsType[*diag.Error](err)
+	return errors.Is(err, engine.ErrWrongGuess) || explained && len(failure.Steps) > 0 && !errors.Is(err, errors.ErrUnsupported)
 }
 
 // PlanOf returns the plan that reads a stage once.

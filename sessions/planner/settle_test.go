@@ -100,3 +100,28 @@ func TestReleaseDropsJustTheStagesOfASourceLeftBehind(t *testing.T) {
 		t.Errorf("the source in use has %d bytes of its %d, or a new plan", p.Cache.Bytes(), stayingBytes)
 	}
 }
+
+// The last cell makes n text, in which 12 comes before 2. As the number that the first rows suggest, it does not.
+func TestAStepThatFailsUnderAGuessGetsExactTypes(t *testing.T) {
+	for name, steps := range map[string]string{
+		"while running":  `{assert: {where: "n < '2'"}}`,
+		"while planning": `{derive: {name: m, formula: "cast(if(n < '2', '1', 'x') as integer)"}}, {clean: {columns: [m]}}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := planner.New(t.Context(), planner.Options{})
+			defer p.Close()
+			scope := scopeOver(t, p, "007", steps)
+			goal := planner.Goal{Table: scope.Recipe.Main(), Use: rel.UseCell, Restartable: true}
+			err := scope.Settle(t.Context(), goal, func(plan planner.Plan) error {
+				rows, err := p.Backend.Rows(t.Context(), plan.Node, plan.Pass, goal.Use)
+				if err != nil {
+					return err
+				}
+				return engine.Each(t.Context(), rows, func(*engine.Batch) error { return nil })
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
