@@ -169,25 +169,40 @@ type Folder struct {
 	Options map[string]string
 }
 
-func (f *Folder) query(query *sparksql.Query) (sql, format string) {
+func (f *Folder) query(query *sparksql.Query) (string, error) {
 	if f.Text == nil {
-		return query.Values(), "parquet"
+		return query.Values()
 	}
-	return query.Lines(*f.Text), "text"
+	return query.Lines(*f.Text)
+}
+
+func (f *Folder) store() connect.Store {
+	format := "text"
+	if f.Text == nil {
+		format = "parquet"
+	}
+	return connect.Store{Format: format, Path: f.Path, Options: f.Options}
 }
 
 // Write has the cluster write a plan's rows. The parts appear only once every task has succeeded.
 func (e *Engine) Write(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use, to *Folder) error {
 	return e.run(ctx, plan, pass, use, func(query *sparksql.Query) error {
-		sql, format := to.query(query)
-		return e.client.Write(ctx, connect.SQL(sql), connect.Store{Format: format, Path: to.Path, Options: to.Options}, connect.ErrorIfExists)
+		sql, err := to.query(query)
+		if err != nil {
+			return err
+		}
+		return e.client.Write(ctx, connect.SQL(sql), to.store(), connect.ErrorIfExists)
 	})
 }
 
 // Fill has the cluster add a plan's rows to a table, given the options for its JDBC writer. Each task commits its own.
 func (e *Engine) Fill(ctx context.Context, plan rel.Node, pass engine.Pass, options map[string]string) error {
 	return e.run(ctx, plan, pass, rel.UseType, func(query *sparksql.Query) error {
-		return e.client.Write(ctx, connect.SQL(query.Values()), connect.Store{Format: "jdbc", Options: options}, connect.Append)
+		sql, err := query.Values()
+		if err != nil {
+			return err
+		}
+		return e.client.Write(ctx, connect.SQL(sql), connect.Store{Format: "jdbc", Options: options}, connect.Append)
 	})
 }
 
@@ -205,9 +220,12 @@ func (e *Engine) Explain(plan rel.Node, pass engine.Pass, use rel.Use, to *Folde
 	}
 	var sql string
 	if to != nil {
-		sql, _ = to.query(query)
+		sql, err = to.query(query)
 	} else {
 		sql, _ = query.Cells(0)
+	}
+	if err != nil {
+		return "", err
 	}
 	return text.String() + "Spark:\n    " + strings.ReplaceAll(sql, "\n", "\n    ") + "\n", nil
 }

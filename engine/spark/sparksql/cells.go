@@ -89,7 +89,8 @@ func (s *spark) read(text string, t rel.Type) string {
 	case t.Kind == rel.Boolean:
 		return "CASE lower(" + text + ") WHEN 'true' THEN true WHEN 'false' THEN false END"
 	case t.Kind == rel.Float:
-		return s.fill("if(abs(@1) < double('inf'), @1, NULL)", sqlgen.Cast(s.plainNumber(text, t.Spelling), "DOUBLE", true))
+		const held = `if(abs(@1) < double('inf') AND (@1 <> 0 OR NOT (@2 RLIKE r'\A[^eE]*[1-9]')), @1, NULL)` // 1e-400 is not zero
+		return s.fill(held, sqlgen.Cast(s.plainNumber(text, t.Spelling), "DOUBLE", true), text)
 	}
 	whole, fraction := digitsOf(t)
 	fits := fmt.Sprintf(`-?0*\d{0,%d}(?:\.\d{0,%d})?`, whole, fraction)

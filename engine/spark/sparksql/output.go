@@ -49,7 +49,7 @@ type TextStyle struct {
 }
 
 // Lines returns the query for a column of lines, in partitions that are in order.
-func (q *Query) Lines(style TextStyle) string {
+func (q *Query) Lines(style TextStyle) (string, error) {
 	s := q.spark
 	rows := s.Result
 	parts := []string{"''"}
@@ -69,7 +69,7 @@ func (q *Query) Lines(style TextStyle) string {
 	}
 	line = s.bind(rows, line)
 	if style.Header == "" {
-		return s.SQL([]string{line}, true, nil)
+		return s.SQL([]string{line}, true, nil), s.Err()
 	}
 	// A null line goes first, so that there is a part for the header even if there is no row.
 	keys := []string{line}
@@ -83,7 +83,7 @@ func (q *Query) Lines(style TextStyle) string {
 	s.Result = s.sorted(headed)
 	first := s.bind(s.Result, rowInPartition+" = 0")
 	const withHeader = "explode(CASE WHEN %[1]s IS NULL THEN array(%[3]s) WHEN %[2]s THEN array(%[3]s, %[1]s) ELSE array(%[1]s) END)"
-	return s.SQL([]string{fmt.Sprintf(withHeader, line, first, s.Text(style.Header))}, false, nil)
+	return s.SQL([]string{fmt.Sprintf(withHeader, line, first, s.Text(style.Header))}, false, nil), s.Err()
 }
 
 // csvOf writes null as nothing and empty text as "", and otherwise quotes only what has to be.
@@ -126,7 +126,7 @@ func (s *spark) jsonOf(column *sqlgen.Column, t rel.Type) string {
 }
 
 // Values returns the query for the rows by their types and names. A column that has invalid values is text.
-func (q *Query) Values() string {
+func (q *Query) Values() (string, error) {
 	s := q.spark
 	c, out := s.Over(s.Result, "")
 	items := make([]string, len(q.schema))
@@ -150,5 +150,5 @@ func (q *Query) Values() string {
 	for i, column := range q.schema {
 		items[i] = s.Result.Name + "." + items[i] + " AS " + Identifier(column.Name)
 	}
-	return s.SQL(items, false, nil)
+	return s.SQL(items, false, nil), s.Err()
 }

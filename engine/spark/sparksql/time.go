@@ -266,7 +266,7 @@ func (s *spark) toInstant(_ rel.Call, args []string) string {
 func (s *spark) readInstant(call rel.Call, args []string) string {
 	return s.let(args[0], func(clock string) string {
 		instant := "to_utc_timestamp(" + clock + ", " + s.zoneOf(nil) + ")"
-		twice := s.raise("a cluster does not compute on ", text(clock), fault{
+		twice := s.raise("cannot run on a cluster: it does not compute on ", text(clock), fault{
 			reason: ", which the recipe's clocks show twice", hint: "leave timezone out, or run the recipe locally",
 		})
 		return "if(" + s.toInstant(call, []string{clock}) + " <> " + instant + ", " + twice + ", " + instant + ")"
