@@ -16,7 +16,8 @@ import (
 	"decant/sources/database/dbtest"
 )
 
-// binary is decant as a user builds it. The tests of this package know nothing else of it.
+// binary is decant as a user builds it. The tests of this package know nothing else of it,
+// except that TestOneAnswer drives the workbench's session in process.
 var binary string
 
 func TestMain(m *testing.M) { os.Exit(withBinary(m)) }

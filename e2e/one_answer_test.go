@@ -1,117 +1,204 @@
 package e2e
 
 import (
-	"bytes"
-	"encoding/csv"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"decant/sessions"
+	"decant/sessions/planner"
+	"decant/sessions/recipe"
+	replays "decant/sessions/replay"
+	"decant/sources"
 )
 
-var oneAnswerCases = flag.Int("cases", 12, "how many random tables and recipes TestOneAnswer tries")
+var oneAnswerCases = flag.Int("cases", 14, "how many random tables and recipes TestOneAnswer tries")
 
-// cellKinds holds, for each kind of column, its usual cells and then some that would change its type.
-var cellKinds = [][2][]string{
-	{{"1", "25", "-3", ""}, {"0800", "2.5", "2,5", "NA", "$4", "(7)", "12E3", "12345678901234567"}},
-	{{"1.234", "2.500"}, {"1,5", "0.5", "1.234,5", "x"}},
-	{{"$1.50", "$1,200.00", "($3.00)"}, {"€2", "7", "n/a", "$0.125"}},
-	{{"3 kg", "12 kg"}, {"5", "4 g"}},
-	{{"2025-01-02", "2025-03-04"}, {"2025/3/4", "13/01/2025", "2025-01-02 03:04", "2025-01-02T03:04:00+02:00", "soon"}},
-	{{"red", "green", "蓝"}, {"1", " red", "a\nb", `say "x"`}},
-	{{""}, {"1", "x", "true"}},
-}
-
-// randomTable returns three columns with a few odd cells: first, last, or anywhere. A long table spans several blocks.
-func randomTable(random *rand.Rand) []byte {
-	rows := make([][]string, []int{3, 1500, 40_000}[random.IntN(3)])
-	for i := range rows {
-		rows[i] = make([]string, 3)
-	}
-	for column := range 3 {
-		kind := cellKinds[random.IntN(len(cellKinds))]
-		for _, row := range rows {
-			row[column] = pick(random, kind[0])
-		}
-		for range random.IntN(3) {
-			rows[pick(random, []int{0, len(rows) - 1, random.IntN(len(rows))})][column] = pick(random, kind[1])
-		}
-	}
-	var text bytes.Buffer
-	writer := csv.NewWriter(&text)
-	writer.Comma = pick(random, []rune{',', ';', '\t', '|'})
-	_ = writer.WriteAll(append([][]string{{"a", "b", "c"}}, rows...)) // a buffer takes every write
-	return text.Bytes()
-}
-
-func randomRecipe(random *rand.Rand) string {
-	steps := []string{
-		"limit: {rows: 2}", "sort: {by: [@]}", "distinct: {}", "filter: {where: '@ is not null'}", "filter: {where: '@ > 1'}",
-		"derive: {name: c, formula: 'coalesce(@, c)'}", "derive: {name: b, formula: '@ + 1'}", "clean: {columns: [@], trim: true}",
-		"group: {by: [a, b], aggregates: [{name: c, op: max, column: c}]}", "running: {name: before_@, op: lag, column: @}",
-	}
-	recipe := "version: 1\nsource: {file: in.csv}\nsteps:\n"
-	for range 1 + random.IntN(3) {
-		recipe += "  - " + strings.ReplaceAll(pick(random, steps), "@", pick(random, []string{"a", "b", "c"})) + "\n"
-	}
-	return recipe
-}
-
-func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
-
-// answer returns what a run writes, to out or else to standard output, or that it failed.
-func answer(t *testing.T, folder string, stdin []byte, out string, env []string, args ...string) string {
-	t.Helper()
-	if out != "" {
-		args = append(args, "-o", out)
-	}
-	command := exec.CommandContext(t.Context(), binary, append([]string{"run", "r.yaml"}, args...)...)
-	command.Dir, command.Env, command.Stdin = folder, append(environment(t.TempDir()), env...), bytes.NewReader(stdin)
-	written, err := command.Output()
-	switch code := command.ProcessState.ExitCode(); {
-	case code == 1 || code == 2:
-		return failed
-	case err != nil:
-		t.Fatalf("%v: %v", args, err)
-	case out != "":
-		return readFile(t, folder, out)
-	}
-	return string(written)
-}
-
-const failed = "(the run failed)"
-
-// A file output is planned from the first rows and started over if they mislead, while standard output is planned from all.
+// A file output is planned from the first rows and started over if they mislead, standard output is planned from all,
+// and the workbench keeps each step's rows. All have to give the same cells, or all to fail.
 func TestOneAnswer(t *testing.T) {
-	answered := 0
-	for seed := range uint64(*oneAnswerCases) {
-		random := rand.New(rand.NewPCG(seed, 1))
-		table, recipe, format := randomTable(random), randomRecipe(random), pick(random, []string{"csv", "jsonl"})
-		folder := folderWith(t, "r.yaml", recipe)
-		if err := os.WriteFile(filepath.Join(folder, "in.csv"), table, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		want := answer(t, folder, nil, "", nil, "--format", format)
-		if want != failed {
-			answered++
-		}
-		for way, got := range map[string]string{
-			"to a file":                  answer(t, folder, nil, "file."+format, nil),
-			"from a pipe":                answer(t, folder, table, "piped."+format, nil, "--input", "-", "--input-format", "csv"),
-			"on one core, little memory": answer(t, folder, nil, "small."+format, []string{"GOMAXPROCS=1"}, "--memory", "64MB"),
-		} {
-			if got != want {
-				t.Errorf("seed %d, %s:\n%s\ngave %.200q\nwant %.200q", seed, way, recipe, got, want)
+	tried, withRows := 0, 0
+	for seed := range *oneAnswerCases {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			tried++
+			if tryEveryWay(t, seed) > 0 {
+				withRows++
 			}
+		})
+	}
+	t.Logf("%d of %d cases gave rows", withRows, tried)
+	if tried == *oneAnswerCases && 2*withRows <= tried {
+		t.Error("most cases should give rows")
+	}
+}
+
+// tryEveryWay compares the answers to one random case, and returns how many rows it gives.
+// Formats and delimiters take turns, so that a few cases have them all.
+func tryEveryWay(t *testing.T, seed int) int {
+	random := rand.New(rand.NewPCG(uint64(seed), 1))
+	kinds := []columnKind{pick(random, columnKinds), pick(random, columnKinds), pick(random, columnKinds)}
+	table, text := randomTable(random, kinds, delimiters[seed%len(delimiters)]), randomRecipe(random, kinds)
+	c := trial{T: t, folder: folderWith(t, "in.csv", table, "r.yaml", text), format: outputFormats[seed%len(outputFormats)]}
+	r, err := recipe.Load(filepath.Join(c.folder, "r.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	cores, memory := pick(random, []string{"1", "3", "16"}), pick(random, []string{"64MB", "200MB", "8GB"})
+
+	want := c.toPipe(c.command("r.yaml"))
+	fromPipe := func() *exec.Cmd {
+		command := c.command("r.yaml", "--input", "-")
+		command.Stdin = strings.NewReader(table)
+		return command
+	}
+	limited := c.command("r.yaml", "--memory", memory)
+	limited.Env = append(limited.Env, "GOMAXPROCS="+cores)
+	answers := map[string]answer{
+		"to a file":                           c.toFile(c.command("r.yaml")),
+		"from a pipe to a file":               c.toFile(fromPipe()),
+		"from a pipe to a pipe":               c.toPipe(fromPipe()),
+		"on " + cores + " cores in " + memory: c.toFile(limited),
+		"written by the workbench":            c.inWorkbench(r, "saved.yaml"),
+		"by the saved recipe":                 c.toFile(c.command("saved.yaml")),
+	}
+	for way, got := range answers {
+		if difference := got.differenceFrom(want); difference != "" {
+			t.Errorf("%s, %s: %s", c.format.name, way, difference)
 		}
 	}
-	report := fmt.Sprintf("%d of %d cases gave rows", answered, *oneAnswerCases)
-	if 4*answered < *oneAnswerCases {
-		t.Error("only " + report)
+	rows := c.compareWithCSV(want, r)
+	if t.Failed() {
+		t.Logf("the recipe:\n%ssaved as:\n%sover %d bytes: %.400q", text, readFile(t, c.folder, "saved.yaml"), len(table), table)
 	}
-	t.Log(report)
+	return rows
+}
+
+// answer is what a run has written, or else its complaint.
+type answer struct{ text, complaint string }
+
+// differenceFrom tells where two answers part, if they do. Any complaint is as good as another.
+func (a answer) differenceFrom(want answer) string {
+	if (a.complaint == "") != (want.complaint == "") {
+		return fmt.Sprintf("got the complaint %q, want %q", a.complaint, want.complaint)
+	}
+	got, wanted := strings.SplitAfter(a.text, "\n"), strings.SplitAfter(want.text, "\n")
+	for i := range min(len(got), len(wanted)) {
+		if got[i] != wanted[i] {
+			return fmt.Sprintf("line %d is %.150q, want %.150q", i+1, got[i], wanted[i])
+		}
+	}
+	return ""
+}
+
+// trial is a folder with a table and a recipe, and the format to write.
+type trial struct {
+	*testing.T
+	folder string
+	format outputFormat
+}
+
+func (c trial) command(args ...string) *exec.Cmd {
+	command := exec.CommandContext(c.Context(), binary, append([]string{"run"}, args...)...)
+	command.Dir, command.Env = c.folder, environment(c.folder)
+	return command
+}
+
+// newOutput returns a path that no other run writes.
+func (c trial) newOutput() string { return filepath.Join(c.TempDir(), "out."+c.format.name) }
+
+func (c trial) toFile(command *exec.Cmd) answer {
+	path := c.newOutput()
+	command.Args = append(command.Args, "-o", path)
+	return c.finish(command, path)
+}
+
+func (c trial) toPipe(command *exec.Cmd) answer {
+	path := c.newOutput()
+	file, err := os.Create(path)
+	if err != nil {
+		c.Fatal(err)
+	}
+	defer func() { _ = file.Close() }() // reading it back shows any loss
+	command.Args = append(command.Args, "--format", c.format.name)
+	command.Stdout = struct{ io.Writer }{file} // hiding the file makes exec put a pipe before it
+	return c.finish(command, path)
+}
+
+// finish runs a command whose rows end up at a path.
+func (c trial) finish(command *exec.Cmd, path string) answer {
+	var messages strings.Builder
+	command.Stderr = &messages
+	err := command.Run()
+	if status := command.ProcessState.ExitCode(); (status == 1 || status == 2) && !strings.Contains(messages.String(), "a bug in decant") {
+		return answer{complaint: fmt.Sprint(err, ": ", &messages)}
+	}
+	if err != nil {
+		c.Fatalf("%v: %v: %s", command.Args, err, &messages)
+	}
+	return c.written(path)
+}
+
+func (c trial) written(path string) answer {
+	if !c.format.packed {
+		return answer{text: readFile(c.T, path)}
+	}
+	return answer{text: replay(c.T, c.folder, nil, path)}
+}
+
+// inWorkbench previews a recipe, saves it under a name, and writes its rows.
+func (c trial) inWorkbench(r *recipe.Recipe, saveAs string) answer {
+	session := sessions.New(c.Context(), planner.Options{})
+	defer session.Close()
+	session.Preview(c.Context(), sessions.PreviewRequest{Recipe: r}, func(sessions.Outcome) {})
+	if _, err := session.Save(c.Context(), r, filepath.Join(c.folder, saveAs), ""); err != nil {
+		c.Fatal(err)
+	}
+	path := c.newOutput()
+	if err := session.Run(c.Context(), r.WithOutput(recipe.NewOutput(sources.Named(path))), &replays.Report{}); err != nil {
+		return answer{complaint: err.Error()}
+	}
+	return c.written(path)
+}
+
+// compareWithCSV checks that an answer in the trial's format has the cells of CSV, and returns how many rows those are.
+func (c trial) compareWithCSV(got answer, r *recipe.Recipe) int {
+	plain := trial{T: c.T, folder: c.folder, format: outputFormats[0]}
+	want := plain.toFile(plain.command("r.yaml"))
+	if got.complaint != "" || want.complaint != "" {
+		if difference := got.differenceFrom(want); difference != "" {
+			c.Errorf("%s against CSV: %s", c.format.name, difference)
+		}
+		return 0
+	}
+	settings, err := r.Settings(nil)
+	if err != nil {
+		c.Fatal(err)
+	}
+	c.compareRows(c.format.rows(c.T, got.text), plain.format.rows(c.T, want.text), settings.Zone)
+	return len(plain.format.rows(c.T, want.text))
+}
+
+func (c trial) compareRows(got, want [][]string, zone *time.Location) {
+	if c.format.name == "xlsx" { // a workbook is read back without its blank rows
+		want = slices.DeleteFunc(want, func(row []string) bool { return strings.Join(row, "") == "" })
+	}
+	if len(got) != len(want) {
+		c.Errorf("%s has %d rows, and CSV %d", c.format.name, len(got), len(want))
+		return
+	}
+	same := func(got, want string) bool { return got == want || c.format.typed && sameValue(got, want, zone) }
+	for i := range got {
+		if !slices.EqualFunc(got[i], want[i], same) {
+			c.Errorf("row %d is %.40q in %s, and %.40q in CSV", i+1, got[i], c.format.name, want[i])
+			return
+		}
+	}
 }
