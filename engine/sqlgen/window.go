@@ -32,14 +32,21 @@ func (b *Builder) window(node *rel.Window) *Relation {
 		} else if (added.Op == rel.Rank || added.Op == rel.DenseRank) && ranking != nil {
 			over = partition + " ORDER BY " + OrderBy(ranking)
 		}
-		add := func(arg string) string { return b.Add(c, b.target.Dialect.Window(added, arg, over)) }
+		call := func(arg string) string { return b.target.Dialect.Window(added, arg, over) }
 		arg := ""
 		if added.Arg != nil {
 			arg = b.Expr(added.Arg, in)
 		}
-		column := b.computed(add(arg), added.Type())
+		column := b.computed(b.Add(c, call(arg)), added.Type())
 		if ref, ok := added.Arg.(rel.Ref); ok {
-			column = b.carried(column.Value(), in.Columns[ref.Index], add)
+			column = b.carried(column.Value(), in.Columns[ref.Index], func(value string) string {
+				if added.Op != rel.FillDown && added.Op != rel.FillUp {
+					return b.Add(c, call(value))
+				}
+				// Empty text is a cell with no value, and must not take that of another row.
+				hasValue := call("CASE WHEN " + arg + " IS NOT NULL THEN " + value + " IS NOT NULL END")
+				return b.Add(c, "CASE WHEN "+hasValue+" THEN "+call(value)+" END")
+			})
 		}
 		out.Columns = append(out.Columns, column)
 	}

@@ -14,7 +14,7 @@ func init() {
 		Name: "fill", Rank: 26,
 		Summary: "Fill nulls from the row above or below, or with a value",
 		Details: "With neither direction nor value, it fills down. With both, the value goes where nothing was found to copy. " +
-			"by forms groups as in group.",
+			"A cell with nothing to fill it stays as it is. by forms groups as in group.",
 		Aliases: []string{"fill down", "fillna", "ffill", "bfill", "if null", "default value", "merged cells", "填充", "向下填充", "空值"},
 		New:     func() Step { return &fillStep{} },
 		Propose: func(view View) *spec.Value { return proposeColumns(view).With("direction", spec.Of("down")) },
@@ -39,16 +39,23 @@ func (s *fillStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	by, err := s.By.In(in.Schema())
+	if err != nil {
+		return nil, err
+	}
+	if s.Empty && s.Value == nil {
+		return s.copyOverEmpty(in, columns, by), nil
+	}
 	if s.Empty {
-		in = &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: map[string]*string{"": nil}}
+		in = emptyToNull(in, columns)
 	}
 	if s.Direction != "" || s.Value == nil {
-		in, err = s.copyNearest(in, columns)
-	} else if len(s.By) > 0 {
-		err = diag.Usagef("by goes with direction")
+		in = s.copyNearest(in, columns, by)
+	} else if len(by) > 0 {
+		return nil, diag.Usagef("by goes with direction")
 	}
-	if err != nil || s.Value == nil {
-		return in, err
+	if s.Value == nil {
+		return in, nil
 	}
 	return editCells(env, in, columns, func(cell rel.Expr) rel.Expr {
 		return callText("coalesce", cell, formatFor(in.Schema()[cell.(rel.Cell).Index].Type, *s.Value))
@@ -64,13 +71,26 @@ func formatFor(t rel.Type, value string) string {
 	return value
 }
 
-// copyNearest fills each null with the nearest cell above or below it.
-func (s *fillStep) copyNearest(in rel.Node, columns []int) (rel.Node, error) {
+func emptyToNull(in rel.Node, columns []int) rel.Node {
+	return &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: map[string]*string{"": nil}}
+}
+
+// copyOverEmpty fills copies of the columns, so that empty text stays where nothing is found to copy.
+func (s *fillStep) copyOverEmpty(in rel.Node, columns, by []int) rel.Node {
 	schema := in.Schema()
-	by, err := s.By.In(schema)
-	if err != nil {
-		return nil, err
+	in = pick(in, append(schema.All(), columns...))
+	copies := in.Schema().All()[len(schema):]
+	fields, types := schema.Refs(schema.All()), map[int]rel.Type{}
+	for i, at := range columns {
+		fields[at].Expr = rel.Apply("coalesce", rel.Text, rel.Cell{Index: copies[i]}, rel.Cell{Index: at, ByType: true})
+		types[at] = schema[at].Type
 	}
+	return withTypes(rel.NewProject(s.copyNearest(emptyToNull(in, copies), copies, by), fields), types)
+}
+
+// copyNearest fills each null with the nearest cell above or below it.
+func (s *fillStep) copyNearest(in rel.Node, columns, by []int) rel.Node {
+	schema := in.Schema()
 	op := rel.FillDown
 	if s.Direction == "up" {
 		op = rel.FillUp
@@ -82,5 +102,5 @@ func (s *fillStep) copyNearest(in rel.Node, columns []int) (rel.Node, error) {
 		window.Added = append(window.Added, rel.WindowColumn{Name: schema[at].Name, Op: op, Arg: schema.Ref(at)})
 		order[at] = width + i
 	}
-	return pick(window, order), nil
+	return pick(window, order)
 }

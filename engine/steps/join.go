@@ -24,7 +24,8 @@ func init() {
 			"left keeps every row, inner those with a match, right every row of the other side, and full all of both; " +
 			"semi and anti keep the rows with and without a match, and add no column. " +
 			"Rows keep their order; one with several matches is repeated, and those that only the other side has come last. " +
-			"A key that has one name on both sides comes out once. Notes count the rows that found no match and those that repeats added, " +
+			"A key that has one name on both sides comes out once, with this side's cell, or the other's in a right join or a row that only it has. " +
+			"Notes count the rows that found no match and those that repeats added, " +
 			"and a warning tells when keys differ only in spelling.",
 		Aliases: []string{"merge", "lookup", "vlookup", "stream lookup", "merge join", "left join", "连接", "关联", "合并查询", "记录集连接"},
 		New:     func() Step { return &joinStep{} },

@@ -52,6 +52,14 @@ func askTypes(in rel.Node, columns []int) rel.Node {
 	return pick(rel.NewProject(in, fields), all)
 }
 
+// firstInGroup is firstOfKey for the keys of some columns, together with further keys.
+func firstInGroup(in rel.Node, columns []int, further []rel.Field) (rel.Node, rel.Expr) {
+	in, keys := readKeys(in, columns)
+	schema := in.Schema()
+	in = rel.NewProject(in, append(schema.Refs(schema.All()), further...))
+	return firstOfKey(in, append(keys, in.Schema().All()[len(schema):]...))
+}
+
 // groupBy gives a row for each group: the first spelling of the columns in by, any further keys, and the aggregates.
 func groupBy(in rel.Node, by []int, further []rel.Field, aggs []rel.Agg) rel.Node {
 	in, keys := readKeys(in, by)
@@ -64,6 +72,16 @@ func groupBy(in rel.Node, by []int, further []rel.Field, aggs []rel.Agg) rel.Nod
 			in, counted = readKeys(in, append(slices.Clip(keys), at))
 			typed = append(typed, at)
 			aggs[i].Arg = rel.Cell{Index: counted[len(keys)]}
+		}
+		if agg.Distinct && (agg.Op == rel.Concat || agg.Op == rel.List) {
+			uses := rel.Reads(make([]rel.Use, len(in.Schema())), agg.Arg)
+			at := slices.IndexFunc(uses, func(use rel.Use) bool { return use != 0 })
+			typed = append(typed, at)
+			if !in.Schema()[at].Type.Kind.IsText() {
+				var first rel.Expr
+				in, first = firstInGroup(in, append(slices.Clip(keys), at), further)
+				aggs[i].Arg, aggs[i].Distinct = rel.If(first, agg.Arg, rel.Null), false
+			}
 		}
 	}
 	schema := in.Schema()
