@@ -187,8 +187,9 @@ func (c trial) compareWithCSV(got answer, r *recipe.Recipe) int {
 }
 
 func (c trial) compareRows(got, want [][]string, zone *time.Location) {
-	if c.format.name == "xlsx" { // a workbook is read back without its blank rows
-		want = slices.DeleteFunc(want, func(row []string) bool { return strings.Join(row, "") == "" })
+	if c.format.name == "xlsx" { // reading a workbook back may skip its blank rows
+		isBlank := func(row []string) bool { return strings.Join(row, "") == "" }
+		got, want = slices.DeleteFunc(got, isBlank), slices.DeleteFunc(want, isBlank)
 	}
 	if len(got) != len(want) {
 		c.Errorf("%s has %d rows, and CSV %d", c.format.name, len(got), len(want))
