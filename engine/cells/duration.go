@@ -80,10 +80,6 @@ func isRatio(text []byte) bool {
 	return before > 0 && colon && after > 0 && s.done()
 }
 
-// QueriedAsText reports whether SQL gets a column of durations as text. An interval would
-// claim a unit for 21:15, and would take the functions of text from 09:05:30 for no better order.
-func QueriedAsText(t rel.Type) bool { return t.Spelling == rel.NoSeconds || t.Clock }
-
 // In returns the span that the cell stands for in a column of the given spelling.
 func (d *Duration) In(spelling rel.Spelling) time.Duration {
 	if d.twoParts && spelling == rel.MinutesFirst {

@@ -78,7 +78,7 @@ func Unclear(column rel.Column) error {
 	}
 	if column.Type.Kind.IsTime() {
 		return diag.Typef("the order of day, month and year in column %q cannot be told", column.Name).
-			Hintf("add types: {%s: %s day-first} or month-first to the source, or a cast step with a format",
+			Hintf("add types: {%s: %s day-first} or month-first to the source, or, as a year of two digits needs, a cast step with a format",
 				column.Name, column.Type.Kind)
 	}
 	return diag.Typef("the decimal mark in column %q cannot be told", column.Name).

@@ -17,6 +17,26 @@ var unrepeatable = []string{
 	"current_connection_id", "current_query", "current_query_id", "current_transaction_id", "txid_current", "current_setting",
 }
 
+// bytewise are the functions that compare texts byte by byte, where a character may have several.
+var bytewise = []string{
+	"levenshtein", "editdist3", "damerau_levenshtein", "hamming", "mismatches", "jaccard", "jaro_similarity", "jaro_winkler_similarity",
+}
+
+// onASCII calls a function that is bytewise, and stops at a text for which it would be wrong.
+func (b *binder) onASCII(t term, name string, args []term) term {
+	call, ok := b.typed(t, name, each(args, b.asText)).expr.(rel.Call)
+	if !ok {
+		t.expr = rel.Null
+		return t
+	}
+	t.expr = b.share(call.Args, len(args), func(texts []rel.Expr) rel.Expr {
+		beyond := rel.Apply("regexp_matches", rel.Boolean, rel.Apply("||", rel.Text, texts...), rel.TextOf("[^[:ascii:]]"))
+		refusal := rel.Apply("error", rel.Unknown, rel.TextOf(name+"() counts bytes, so it takes only ASCII text"))
+		return rel.If(beyond, refusal, rel.Call{Name: name, Args: texts, T: call.T})
+	})
+	return t
+}
+
 func (b *binder) call(t term, name string, args []term) term {
 	if now, ok := b.clock(name); ok && len(args) == 0 {
 		t.expr = now
@@ -33,6 +53,8 @@ func (b *binder) call(t term, name string, args []term) term {
 			Hintf("the sample step takes a seed"))
 	case len(args) > 1 && slices.Contains([]string{"strptime", "try_strptime", "strftime"}, name) && !b.checkFormat(name, args[1]):
 		t.expr = rel.Null
+	case slices.Contains(bytewise, name) && len(args) == 2:
+		return b.onASCII(t, name, args)
 	case !listed:
 		if timed, ok := b.unlistedOnTimes(t, name, args); ok {
 			return timed

@@ -39,6 +39,8 @@ func (b *binder) asText(t term) rel.Expr {
 		return rel.TextOf(t.text)
 	case kind == rel.Text:
 		return t.expr
+	case t.chosen != nil && sizeOf(t.chosen.cell) <= maxSize:
+		return t.chosen.cell
 	case t.nested:
 		return rel.Format{Arg: rel.Apply("to_json", rel.JSON, t.expr)}
 	}

@@ -73,7 +73,7 @@ func (b *binder) castToTime(arg term, orNull bool) rel.Expr {
 	own := b.typeOf(arg)
 	value := b.asValue(arg)
 	switch {
-	case own.Kind.IsText() || orNull && own.HasInvalid && cells.QueriedAsText(own):
+	case own.Kind.IsText() || orNull && own.HasInvalid && (own.Spelling == rel.NoSeconds || own.Clock):
 		const pattern = `(\d{4}-\d\d-\d\d[ T])?(([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?|24:00(:00)?)`
 		complaint := diag.Errorf("is not spelt like 23:59 or 23:59:59").Hintf("the cast step reads other spellings")
 		value = b.guard(mismatch(pattern), rel.Convert{Arg: b.asText(arg), T: rel.Of(rel.Text), OrNull: orNull}, complaint)

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 type casting struct {
 	*rel.Cast
 	log     *engine.Log
+	limited bool
 	from    rel.Schema
 	casters []*cast.Caster // for each converted column
 }
@@ -32,7 +34,7 @@ type invalidValue struct {
 }
 
 func (r run) cast(node *rel.Cast) (engine.Stream, error) {
-	c := &casting{Cast: node, log: r.Log, from: node.Input.Schema()}
+	c := &casting{Cast: node, log: r.Log, limited: r.limited, from: node.Input.Schema()}
 	for _, at := range node.Converted {
 		caster, err := cast.New(c.from[at], node.Conversion, r.Zone)
 		if err != nil {
@@ -70,7 +72,11 @@ func (c *casting) apply(b *engine.Batch, s *castScratch, refuse engine.Reject, e
 		failure := cast.InvalidValue(c.from[bad.column].Name, b.Columns[bad.column].Bytes(bad.row), bad.err)
 		if c.OnError != rel.Reject || errors.Is(bad.err, cast.ErrAmbiguous) {
 			failure.Place = c.log.Place(b.Position(bad.row))
-			return diag.InStep(failure, c.log.Step())
+			keepUpTo(bad.row)
+			if !c.limited {
+				s.rows = s.rows[:0]
+			}
+			return cmp.Or(s.emitRows(&s.out, emit), diag.InStep(failure, c.log.Step()))
 		}
 		if bad.row >= next {
 			keepUpTo(bad.row)

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"sort"
@@ -58,13 +59,14 @@ func (c *crossing) perBatch() (engine.Stream, error) {
 			return err
 		}
 		return b.Bounded(func(part *engine.Batch, _ int) error {
-			if err := p.apply(part, q); err != nil {
-				return p.locate(err, part, q)
+			fault := p.apply(part, q)
+			if fault != nil {
+				fault = p.upToFault(fault, part, q)
 			}
 			if len(q.rows) == 0 {
-				return nil
+				return fault
 			}
-			return emit(&q.batch)
+			return cmp.Or(emit(&q.batch), fault)
 		})
 	}).AfterClose(p.close), nil
 }
@@ -146,11 +148,9 @@ func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
 	return err
 }
 
-// locate finds the first row that makes a query fail, by a binary search over leading parts of the batch.
-func (p *perBatch) locate(err error, b *engine.Batch, q *batchQuery) error {
-	if _, ok := errors.AsType[*duck.Error](err); !ok {
-		return err
-	}
+// upToFault finds the first row that fails, by a binary search over leading parts of the batch, and returns its error.
+// Under a limit, it leaves the result for the rows above in q.batch.
+func (p *perBatch) upToFault(err error, b *engine.Batch, q *batchQuery) error {
 	row := sort.Search(b.Rows-1, func(last int) bool {
 		failure := p.apply(b.Slice(0, last+1), q)
 		if failure != nil {
@@ -158,5 +158,11 @@ func (p *perBatch) locate(err error, b *engine.Batch, q *batchQuery) error {
 		}
 		return failure != nil
 	})
+	if !p.limited || row == 0 || p.apply(b.Slice(0, row), q) != nil {
+		q.rows = q.rows[:0]
+	}
+	if _, ok := errors.AsType[*duck.Error](err); !ok {
+		return err
+	}
 	return p.blame(p.Log.Place(b.Position(row)).Errorf("%w", err))
 }

@@ -20,6 +20,8 @@ type run struct {
 	reread map[rel.Node]bool
 	// positions says that an operator further on may need to tell where a row was read.
 	positions bool
+	// limited says that a limit further on may need only the rows above a fault, so those are passed on first.
+	limited bool
 }
 
 // open returns the rows of a node. Each kind of node has its operator here.
@@ -119,6 +121,7 @@ func (r run) withPositions() run {
 }
 
 func (r run) limit(node *rel.Limit) (engine.Stream, error) {
+	r.limited = true
 	in, err := r.open(node.Input)
 	if err != nil {
 		return in, err

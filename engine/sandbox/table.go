@@ -18,8 +18,9 @@ import (
 // A column of numbers or dates that may hold invalid values is loaded as two: its values,
 // and each invalid one after its place. Only a query that reads such a cell is stopped.
 
+// isTyped is false of times such as 09:05, which text orders rightly.
 func isTyped(t rel.Type) bool {
-	return !t.Kind.IsText() && t.Kind != rel.Unknown && t.Spelling != rel.Unclear && !cells.QueriedAsText(t)
+	return !t.Kind.IsText() && t.Kind != rel.Unknown && t.Spelling != rel.Unclear && !t.Clock
 }
 
 func mayBeInvalid(t rel.Type) bool { return isTyped(t) && t.HasInvalid }

@@ -159,3 +159,19 @@ func TestAmountsAndLongIDsInFormulas(t *testing.T) {
 	checkCells(t, input, "- group: {aggregates: [{op: list, column: id}, {op: list, column: price}]}",
 		`"[""990101200001010017"",""2""]","[""$1,200.00"",""$3.50""]"`)
 }
+
+func TestTextFunctionsSeeAChosenCell(t *testing.T) {
+	checkFormulas(t, "d\n2025/9/30\n", "UTC", []formulaCase{{"coalesce(d, '2025-01-02') || '号'", "2025/9/30号"}})
+}
+
+func TestAFaultBelowALimitIsNoneWhereverItFalls(t *testing.T) {
+	for _, rows := range []int{3, 200_000} {
+		for step, want := range map[string]string{
+			"derive: {name: n, formula: n + 1}":                    "2|2",
+			"derive: {name: n, formula: cast(trim(n) as integer)}": "1|1",
+			"cast: {columns: [n], to: integer}":                    "1|1",
+		} {
+			checkCells(t, "n\n"+strings.Repeat("1\n", rows)+"NA\n1\n", "- "+step+"\n- limit: {rows: 2}", want)
+		}
+	}
+}

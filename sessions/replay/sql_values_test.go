@@ -26,3 +26,9 @@ func TestSQLStopsOnlyAtTheInvalidValuesThatItReads(t *testing.T) {
 	checkCells(t, input, both+"- sql: {query: select sum(v) from input where id = 1}", "4")
 	checkCells(t, input, both+"- sql: {query: select sum(v) from input}", `!in.csv:3: "1.234" can be read in two ways`)
 }
+
+func TestADistanceInBytesIsRefusedBeyondASCII(t *testing.T) {
+	const steps = "- derive: {name: d, formula: 'levenshtein(a, b)'}\n- select: {columns: [d]}"
+	checkCells(t, "a,b\nkitten,sitting\n", steps, "3")
+	checkCells(t, "a,b\n张三,李三\n", steps, "!takes only ASCII text")
+}
