@@ -25,8 +25,9 @@ func numbered(from, to int) string {
 
 func TestWorkbenchProfileAddsTheFilterOfAValue(t *testing.T) {
 	t.Parallel()
-	folder := folderWith(t, "in.csv", "城市,qty\n北京,1\nOslo,2\n北京,NA\n,4\n\"\",5\n北京 ,6\n北京,10\n\"\",\n")
-	s := openScreen(t, folder, "in.csv").shows("text ∅38%", "integer? ∅13%", "▆▂▂")
+	folder := folderWith(t, "in.csv", "城市,qty\n北京,1\nOslo,2\n北京,NA\n,4\n\"\",5\n北京 ,6\n北京,10\n\"\",\n",
+		"r.yaml", "version: 1\nsource: {file: in.csv, blank_rows: keep}\n")
+	s := openScreen(t, folder, "r.yaml").shows("text ∅38%", "integer? ∅13%", "▆▂▂")
 	s.press("i").shows("城市 · text · all 8 rows", "distinct 4", "null 1 (13%)", "empty 2 (25%)", "stray spaces 1", "▸ 北京 3 38%")
 	s.press(right).shows("qty · integer? · all 8 rows", "least 1", "most 10", "not integer 1", "mean ≈ 4.66667")
 	s.press(left).shows("▸ 北京").press(down).shows(`▸ "" 2`).press(enter).shows("8 → 2 rows", `"" 5`)

@@ -40,6 +40,13 @@ func (n *Notes) Add(at Position, note diag.Note) {
 	n.entries = append(n.entries, noteAt{note, at})
 }
 
+// Merge records other notes.
+func (n *Notes) Merge(other *Notes) {
+	for _, entry := range other.entries {
+		n.Add(entry.at, entry.Note)
+	}
+}
+
 // Log collects the notes and rejected rows of one pass. It is safe for use from many goroutines.
 type Log struct {
 	step    diag.Step
@@ -91,9 +98,7 @@ func (l *Log) Add(at Position, note diag.Note) {
 func (l *Log) Merge(other *Notes) {
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
-	for _, entry := range other.entries {
-		l.shared.notes.Add(entry.at, entry.Note)
-	}
+	l.shared.notes.Merge(other)
 }
 
 // Notes returns the notes, in an order that does not depend on which core came first.
@@ -108,6 +113,16 @@ func (l *Log) Notes() []diag.Note {
 		notes = append(notes, entry.Note)
 	}
 	return notes
+}
+
+// Unsettled returns the first note that is diag.Note.Unsettled as an error, or nil.
+func (l *Log) Unsettled() error {
+	for _, note := range l.Notes() {
+		if note.Unsettled {
+			return note.Place.Errorf("%s", note.Reason()).Hintf("%s", note.Hint)
+		}
+	}
+	return nil
 }
 
 func (l *Log) snapshot() *Notes {

@@ -33,7 +33,10 @@ var sourceFlags = []struct{ flag, field, help string }{
 	{"member", "member", "the name or glob of the files to read in a zip"},
 	{"header", "header", "the line that names the columns, or false"},
 	{"file-column", "file_column", "add a column of this name, which tells each row's file"},
-	{"on-bad-row", "on_bad_row", "fail or reject, for a row with too many cells or a stray quote"},
+	{"range", "range", "the cells that hold the table, such as B3:F20"},
+	{"footer", "footer", "how many lines at the end are no data"},
+	{"totals", "totals", "skip or keep, for rows labelled as totals"},
+	{"on-bad-row", "on_bad_row", "fail or reject, for a row that cannot be read"},
 	{"blank-rows", "blank_rows", "skip or keep, for a row of empty cells"},
 	{"rows", "rows", "the JSONPath to the input's records"},
 }

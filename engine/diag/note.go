@@ -14,6 +14,8 @@ type Note struct {
 	Hint  string
 	// Warning marks a sign that the result may not be what the user meant. --strict fails the run on one.
 	Warning bool
+	// Unsettled marks a warning about rows that may be no data. It stops a step that adds rows up.
+	Unsettled bool
 	// Count is how often it happened, in a note from Countf.
 	Count int64
 
@@ -37,6 +39,12 @@ func Countf(count int, noun, format string, args ...any) Note {
 // AsWarning returns the note as a warning.
 func (n Note) AsWarning() Note {
 	n.Warning = true
+	return n
+}
+
+// AsUnsettled returns the note as a warning that is Unsettled.
+func (n Note) AsUnsettled() Note {
+	n.Warning, n.Unsettled = true, true
 	return n
 }
 

@@ -71,5 +71,6 @@ func (*Engine) MayRefuse() bool { return false }
 // Rows implements engine.Backend.
 func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
 	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), positions: use.Typed() || pass.Detailed}
+	r.addsUp = addsUp(plan)
 	return r.open(plan)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -22,22 +23,22 @@ type run struct {
 	positions bool
 	// limited says that a limit further on may need only the rows above a fault, so those are passed on first.
 	limited bool
+	// addsUp says that the plan works something out from several rows, so it is wrong if one of them is no data.
+	addsUp bool
 }
 
 // open returns the rows of a node. Each kind of node has its operator here.
 func (r run) open(node rel.Node) (engine.Stream, error) {
 	if stored := r.engine.Materialized(node); stored != nil {
 		r.Log.Include(stored.Log)
-		if r.Head {
-			return engine.Head(stored.Rows(), r.Log), nil
-		}
-		return stored.Rows(), nil
+		return r.settled(r.Bound(stored.Rows())), nil
 	}
 	switch node := node.(type) {
 	case *engine.Scan:
 		r.Retain = r.Retain || r.reread[node]
 		r.Log = r.Log.For(diag.Step{}) // a source's notes belong to no step
-		return node.Rows(r.ctx, r.Pass, r.uses[node])
+		rows, err := node.Rows(r.ctx, r.Pass, r.uses[node])
+		return r.settled(rows), err
 	case *rel.Step:
 		r.Log = r.Log.For(node.Label)
 		return r.open(node.Input)
@@ -134,4 +135,28 @@ func (r run) note(node *rel.Note) (engine.Stream, error) {
 		r.Log.Add(0, diag.Notef("%s", note))
 	}
 	return r.open(node.Input)
+}
+
+// settled fails at the end of a source's rows if the plan adds them up and some may be totals.
+func (r run) settled(rows engine.Stream) engine.Stream {
+	if !r.addsUp {
+		return rows
+	}
+	return rows.AfterFinish(r.Log.Unsettled)
+}
+
+func addsUp(node rel.Node) bool {
+	switch node := node.(type) {
+	case *rel.Aggregate:
+		if slices.ContainsFunc(node.Aggs, func(agg rel.Agg) bool { return agg.Op != rel.First }) {
+			return true
+		}
+	case *rel.Window:
+		if slices.ContainsFunc(node.Added, func(column rel.WindowColumn) bool { return column.Op == rel.RunningSum }) {
+			return true
+		}
+	case *rel.Query:
+		return true
+	}
+	return slices.ContainsFunc(node.Inputs(), addsUp)
 }

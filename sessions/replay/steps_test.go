@@ -20,7 +20,7 @@ func load(t testing.TB, files map[string]string, stepsYAML string) (*recipe.Reci
 			t.Fatal(err)
 		}
 	}
-	return recipe.Parse([]byte("version: 1\nsource: {file: in.csv}\nsteps:\n"+stepsYAML), filepath.Join(folder, "r.yaml"))
+	return recipe.Parse([]byte("version: 1\nsource: {file: in.csv, blank_rows: keep}\nsteps:\n"+stepsYAML), filepath.Join(folder, "r.yaml"))
 }
 
 // run replays a recipe and returns its standard output.

@@ -22,7 +22,6 @@ import (
 	"decant/sources/formats/csv"
 	"decant/sources/formats/json"
 	"decant/sources/formats/parquet"
-	"decant/sources/layout"
 )
 
 // clusterPath returns a path as a cluster has to be told it: it has another working folder, and maybe another default file system.
@@ -151,10 +150,6 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 	if !small {
 		text = wholeRows(text)
 	}
-	// A byte order mark tells what blank rows mean. Spark drops it, so it is known only of a file that is here too.
-	if here, _, _ := f.localStart(); reader.BlankRows == "" && bytes.HasPrefix(here, []byte(content.BOM)) {
-		reader.BlankRows = "skip"
-	}
 	start := content.Held(bytes.NewReader(text))
 	found, err := reader.ReadHeader(start, f.env.Origins.Named(f.name))
 	if err != nil {
@@ -169,14 +164,14 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 		return nil, sparksql.Refuse("the lines of %s end in a carriage return alone", f.name)
 	}
 	stored := &sparksql.Delimited{
-		Files: f.files, Delimiter: found.Delimiter, Skipped: line - 1, Trailing: found.Trailing(), KeepBlank: found.KeepBlank,
+		Files: f.files, Delimiter: found.Delimiter, Skipped: line - 1, Trailing: found.Trailing, KeepBlank: found.KeepBlank,
 	}
-	if found.Header != layout.NoHeader {
-		stored.Skipped = found.Header - 1
+	if !found.NoHeader {
+		stored.Skipped = found.Header.First - 1
 		stored.Header = strings.TrimSuffix(strings.TrimSuffix(string(bytes.Join(above[stored.Skipped:], nil)), "\n"), "\r")
 	}
 	table := &sparksql.Table{Name: f.name, Layout: stored, Small: small}
-	scan, err := scanOf(ctx, table, rel.Untyped(found.Names), found.Rows(start, engine.NewLog(f.env.Origins)))
+	scan, err := scanOf(ctx, table, rel.Untyped(found.Names), found.Rows(ctx, found.Blocks(start), nil, engine.NewLog(f.env.Origins)))
 	return inputOf(f.Typing, scan, found.Marks(), f.name), err
 }
 

@@ -77,6 +77,15 @@ func Path(c Content) string {
 	return ""
 }
 
+// IsFile reports whether c is a regular file, which costs little to read again.
+func IsFile(c Content) bool {
+	if view, ok := c.(borrowed); ok {
+		return IsFile(view.Content)
+	}
+	_, ok := c.(*Snapshot)
+	return ok
+}
+
 // Reader reads c from its start, and lets it forget what has been read.
 func Reader(c Content) io.Reader { return &sequence{content: c} }
 

@@ -162,7 +162,7 @@ func someFields[T any](t *testing.T, kinds sources.Kinds[T], fields *spec.Value)
 
 func TestTheFieldsOfASourceFollowItsFormat(t *testing.T) {
 	const (
-		grid   = "header on_bad_row blank_rows"
+		grid   = "header range footer totals blank_rows on_bad_row"
 		nested = "fields rows"
 	)
 	every := someFields(t, sources.Sources, fieldsFor("-", ""))

@@ -77,7 +77,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 			return err
 		}
 		documents[i].detected = slices.Concat(d.detected, table.Detected)
-		parts[i] = part{document: d, columns: table.Columns, rows: table.Rows, rejects: table.Rejects}
+		parts[i] = part{document: d, columns: table.Columns, rows: table.Rows, rejects: table.Rejects, spare: table.Spare}
 		switch {
 		case len(table.Columns) == 0: // an empty file says nothing of its decimal mark
 		case !hasMarks:
@@ -87,8 +87,19 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 		}
 	}
 	input.Detected = detectedInAll(documents)
-	scan, err := scanOf(input.Name, parts, s.FileColumn)
-	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) { return s.Plan(sampler, scan, marks) }
+	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
+		parts, provisional, err := withoutSpare(input.Name, parts, sampler)
+		if err != nil {
+			return nil, err
+		}
+		scan, err := scanOf(input.Name, parts, s.FileColumn)
+		if err != nil {
+			return nil, err
+		}
+		scan.Provisional = provisional
+		return s.Plan(sampler, scan, marks)
+	}
+	_, err := scanOf(input.Name, parts, s.FileColumn)
 	return err
 }
 

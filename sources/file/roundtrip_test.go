@@ -68,7 +68,7 @@ func TestEachFormatReadsBackWhatItWrote(t *testing.T) {
 		}
 	}
 	for _, c := range []struct{ file, output, source string }{
-		{"t.csv", "", ""},
+		{"t.csv", "", "blank_rows: keep"},
 		{"t.tsv.gz", "line_ending: crlf, encoding: utf-16be", "blank_rows: keep"},
 		{"t.csv.zst", `delimiter: "||", bom: true`, `delimiter: "||", blank_rows: keep`},
 		{"t.csv.zip", "delimiter: ，, encoding: gb18030, quote: all", "delimiter: ，, encoding: gb18030, blank_rows: keep"},

@@ -16,6 +16,7 @@ type part struct {
 	document
 	columns rel.Schema
 	rows    formats.Rows
+	spare   []int
 	rejects bool
 }
 

@@ -77,6 +77,8 @@ type Table struct {
 	// Columns have no type where their cells have to tell it.
 	Columns rel.Schema
 	Rows    Rows
+	// Spare lists the columns that have no name and no value in the first rows. They are left out unless a later row has one.
+	Spare []int
 	// Rejects says that reading may set rows aside, which has to happen in their order.
 	Rejects bool
 	// Marks is what the file's dialect says of its decimal mark.
@@ -105,6 +107,11 @@ type Nested struct {
 type Insistent interface {
 	// Insists names those options, if any is given.
 	Insists() (options string, given bool)
+}
+
+// Expecting is a Reader that can find a header by the names which the columns had when the recipe was saved.
+type Expecting interface {
+	Expect(names []string)
 }
 
 // Checker is a Reader or Writer whose options are checked even when a table is read or written in another format.

@@ -1,22 +1,56 @@
 package layout
 
 import (
-	"context"
+	"regexp"
 	"strconv"
 	"strings"
 
-	"decant/engine"
 	"decant/engine/diag"
-	"decant/engine/rel"
-	"decant/sources/content"
-	"decant/sources/formats"
 )
 
 // Fields is the options of every format whose table lies in a grid of cells.
 type Fields struct {
-	Header    string `help:"The line that names the columns, or false if none does; by default the first below any titles"`
-	OnBadRow  string `choices:"fail|reject" help:"Whether a row with too many cells or a stray quote stops the run, as by default, or is left out"`
-	BlankRows string `choices:"skip|keep" help:"Whether a row of empty cells is skipped or is a row of nulls; by default skipped, unless the file is laid out as decant writes one"`
+	Header    string `help:"The line that names the columns, lines such as 4-5, or false if none does; by default found from the content"`
+	Range     string `help:"The cells that hold the table, such as B3:F20, or B3:F for all rows from there on"`
+	Footer    *int   `help:"How many lines at the end are no data; by default notes there are found, and 0 reads them as rows"`
+	Totals    string `choices:"skip|keep" help:"Whether rows labelled as totals are left out or are data; by default left out if their numbers are sums of rows above"`
+	BlankRows string `choices:"skip|keep" help:"Whether empty rows, rules of dashes and repeats of the header are left out, as by default, or are data"`
+	OnBadRow  string `choices:"fail|reject" help:"Whether a row that cannot be read stops the run, as by default, or is left out"`
+
+	expected []string
+}
+
+// Expect implements formats.Expecting.
+func (f *Fields) Expect(names []string) { f.expected = names }
+
+// Options is what a recipe says about a table.
+type Options struct {
+	// Header is the lines that name the columns, or zero to find them. Lines above it are skipped.
+	Header Lines
+	// NoHeader says that the table starts with data.
+	NoHeader bool
+	Range    Range
+	// Expected holds the names that the columns had when the recipe was saved.
+	Expected []string
+	// Footer is how many lines at the end are left out. KeepNotes reads as rows the notes that may be above those.
+	Footer    int
+	KeepNotes bool
+	// SkipTotals leaves out a labelled row although it does not add up, and KeepTotals makes data of all.
+	SkipTotals, KeepTotals bool
+	// KeepBlank makes data of empty rows, of rules and of the header again.
+	KeepBlank bool
+	// Reject leaves a bad row out, where it would stop the run.
+	Reject bool
+}
+
+// Lines is some lines of a file or rows of a sheet, counted from 1.
+type Lines struct{ First, Last int }
+
+func (l Lines) String() string {
+	if l.First == l.Last {
+		return strconv.Itoa(l.First)
+	}
+	return strconv.Itoa(l.First) + "-" + strconv.Itoa(l.Last)
 }
 
 // Check implements formats.Checker.
@@ -26,43 +60,52 @@ func (f Fields) Check() error {
 }
 
 // Options returns what the fields say.
-func (f Fields) Options() (Options, error) {
-	header, err := parseHeader(f.Header)
-	return Options{
-		Header: header, KeepBlank: f.BlankRows == "keep", SkipBlank: f.BlankRows == "skip", Reject: f.OnBadRow == "reject",
-	}, err
+func (f Fields) Options() (options Options, err error) {
+	options = Options{
+		NoHeader: strings.EqualFold(f.Header, "false"), Expected: f.expected,
+		SkipTotals: f.Totals == "skip", KeepTotals: f.Totals == "keep", KeepBlank: f.BlankRows == "keep", Reject: f.OnBadRow == "reject",
+	}
+	if f.Footer != nil {
+		options.Footer, options.KeepNotes = *f.Footer, *f.Footer == 0
+	}
+	if options.Footer < 0 || options.Footer > maxHeld {
+		return options, diag.About(strconv.Itoa(options.Footer), "footer is from 0 to %s lines", diag.Number(maxHeld)).
+			Hintf("range can name the table's last line")
+	}
+	options.Header, err = parseHeader(f.Header)
+	if err != nil {
+		return options, err
+	}
+	options.Range, err = ParseRange(f.Range)
+	return options, err
 }
 
-func parseHeader(text string) (int, error) {
+var headerLines = regexp.MustCompile(`^([1-9]\d{0,8})(?: ?- ?([1-9]\d{0,8}))?$`)
+
+func parseHeader(text string) (Lines, error) {
 	switch strings.ToLower(text) {
-	case "":
-		return 0, nil
+	case "", "false":
+		return Lines{}, nil
 	case "true":
-		return 1, nil
-	case "false":
-		return NoHeader, nil
+		return Lines{1, 1}, nil
 	}
-	line, err := strconv.Atoi(text)
-	if err != nil || line < 1 {
-		return 0, diag.About(text, "header is a line's number or false, not %q", text)
+	parts := headerLines.FindStringSubmatch(text)
+	if parts == nil || parts[2] != "" && number(parts[2]) < number(parts[1]) {
+		return Lines{}, diag.About(text, "header is a line's number, lines such as 4-5, or false, not %q", text)
 	}
-	return line, nil
+	return Lines{number(parts[1]), max(number(parts[1]), number(parts[2]))}, nil
 }
 
-// Complete fills in the table of a file whose columns' names were found on the given line.
-func (f Fields) Complete(
-	table *formats.Table, names []string, header int, rows func(content.Content, *engine.Log) (engine.Stream, error),
-) {
-	if f.Header == "" && header > 1 {
-		table.Detect("header", strconv.Itoa(header))
+// number reads digits that a pattern has matched. No digits are 0.
+func number(digits string) int {
+	value, _ := strconv.Atoi(digits)
+	return value
+}
+
+// Start returns the first line that may belong to the table, from which on a format samples rows.
+func (o Options) Start() int {
+	if o.Expected != nil { // the header may have moved up
+		return max(o.Range.First, 1)
 	}
-	table.Columns = rel.Untyped(names)
-	table.Rejects = f.OnBadRow == "reject"
-	table.Rows = func(_ context.Context, file content.Content, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
-		all, err := rows(file, pass.Log)
-		if err != nil {
-			return all, err
-		}
-		return pass.Bound(all), nil
-	}
+	return max(o.Header.First, o.Range.First, 1)
 }

@@ -21,29 +21,39 @@ var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"\r\n])"?[,;\t]*(?:\r\n|\
 // sniffed is a file's start as one delimiter reads it.
 type sniffed struct {
 	delimiter string
-	skipped   int
-	rows      []layout.Row // from the header on
+	layout.Sample
+	skipped int
+	rows    []layout.Row // from the header on
+	// faults holds what is wrong with the quotes of a row, by its line.
+	faults map[int]error
 	// spaced says that every cell after a delimiter starts with a space, unless it is quoted or null.
 	spaced bool
 }
 
+// text is whole lines of a file.
+type text struct {
+	data   []byte
+	line   engine.Position // the first
+	origin engine.Origin
+}
+
 // detect reads the start of a file with the given delimiter, or else with the one that fits best.
 // With find, the header may stand below titles.
-func detect(start []byte, line int, delimiter string, find bool) sniffed {
+func detect(start text, delimiter string, find bool) sniffed {
 	if delimiter != "" {
-		return sniff(start, line, delimiter, find)
+		return sniff(start, delimiter, find)
 	}
 	var candidates []sniffed
 	for _, delimiter := range delimiters {
-		if !bytes.Contains(start, []byte(delimiter)) {
+		if !bytes.Contains(start.data, []byte(delimiter)) {
 			continue
 		}
-		if found := sniff(start, line, delimiter, find); found.splits() {
+		if found := sniff(start, delimiter, find); found.splits() {
 			candidates = append(candidates, found)
 		}
 	}
 	if candidates == nil {
-		return sniff(start, line, ",", find)
+		return sniff(start, ",", find)
 	}
 	best := slices.MinFunc(candidates, func(a, b sniffed) int {
 		return cmp.Or(
@@ -53,50 +63,66 @@ func detect(start []byte, line int, delimiter string, find bool) sniffed {
 		)
 	})
 	if best.spaced {
-		return sniff(start, line, best.delimiter+" ", find)
+		return sniff(start, best.delimiter+" ", find)
 	}
 	return best
 }
 
-func sniff(start []byte, line int, delimiter string, find bool) sniffed {
-	found := sniffed{delimiter: delimiter}
-	s := scanner{syntax: syntaxOf(delimiter), data: start, line: engine.Position(line)}
+func sniff(start text, delimiter string, find bool) sniffed {
+	found := sniffed{delimiter: delimiter, faults: map[int]error{}}
+	s := scanner{syntax: syntaxOf(delimiter), data: start.data, line: start.line, origin: start.origin}
 	lastSpaced, lastTight := 0, 0 // the last lines with a cell that starts with a space, and without
-	for at, gap := 0, false; at < len(start) && len(found.rows) < layout.SampleRows; {
-		row := layout.Row{Line: int(s.line), AfterGap: gap}
-		var err error
-		at, err = s.record(at)
+	at := 0
+	for gap := false; at < len(s.data) && !found.Full(); {
+		line := s.line
+		row := layout.Row{Line: int(line.Line()), AfterGap: gap}
+		end, err := s.record(at)
 		if err != nil { // if this delimiter is chosen, reading the rows reports the error
-			found.rows = append(found.rows, layout.Row{Line: row.Line, Cells: []string{`"`}})
+			found.faults[row.Line] = err
+			found.Add(layout.Row{Line: row.Line, Cells: []string{`"`}})
 			break
 		}
-		gap = s.reach() == 0 || s.isBlankLine()
+		row.Breaks = countBreaks(bytes.TrimRight(s.data[at:end], "\r\n"))
+		at, gap = end, s.reach() == 0
 		if gap {
 			continue
 		}
 		row.Cells = s.texts()
-		for i := 1; i < len(row.Cells); i++ {
-			if s.isQuoted(i) || row.Cells[i] == "" {
+		for i, cell := range row.Cells {
+			row.Quoted = append(row.Quoted, s.isQuoted(i))
+			if i == 0 || s.isQuoted(i) || cell == "" {
 				continue
 			}
-			if row.Cells[i][0] == ' ' {
+			if cell[0] == ' ' {
 				lastSpaced = row.Line
 			} else {
 				lastTight = row.Line
 			}
 		}
 		if s.flaw != "" {
+			found.faults[row.Line] = start.origin.Place(line).Errorf("%s", s.flaw)
 			row.Cells = row.Cells[:1]
 		}
-		found.rows = append(found.rows, row)
+		found.Add(row)
 	}
+	found.Whole, found.rows = at == len(s.data), found.Rows
 	if find && len(found.rows) > 0 {
-		found.skipped = layout.FindHeader(found.rows)
+		found.skipped = layout.Locate(found.Sample)
 		found.rows = found.rows[found.skipped:]
 		header := found.rows[0]
 		found.spaced = lastTight < header.Line && lastSpaced >= header.Line && slices.ContainsFunc(header.Cells, startsWithSpace)
 	}
 	return found
+}
+
+// faultIn returns what is wrong with the quotes in some lines, if anything.
+func (s sniffed) faultIn(lines layout.Lines) error {
+	for line := lines.First; line <= lines.Last; line++ {
+		if s.faults[line] != nil {
+			return s.faults[line]
+		}
+	}
+	return nil
 }
 
 func startsWithSpace(cell string) bool { return strings.HasPrefix(cell, " ") }
@@ -124,21 +150,4 @@ func (s sniffed) agreement() float64 {
 		}
 	}
 	return float64(agreeing) / float64(len(s.rows))
-}
-
-// columns returns the number of columns, and of the delimiters that end a line without starting one.
-// named is the number of the header's cells up to its last name.
-func (s sniffed) columns(named, cells int) (width, trailing int) {
-	width, fewest := named, 0
-	for i, row := range s.rows[1:] {
-		width = max(width, min(row.Reach(), cells))
-		if row.Reach() > cells {
-			return cells, 0
-		}
-		if i == 0 || len(row.Cells) < fewest {
-			fewest = len(row.Cells)
-		}
-	}
-	// Delimiters past the header's count as trailing only if every row has them. In a single row, one may be a stray.
-	return width, max(cells, fewest) - width
 }

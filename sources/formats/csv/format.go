@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"strconv"
 	"strings"
 
 	"decant/engine"
@@ -46,13 +45,11 @@ func (r *Reader) Open(_ context.Context, file content.Content, origin engine.Ori
 	if err != nil {
 		return nil, err
 	}
-	table := &formats.Table{Marks: opened.Marks()}
+	table := opened.Describe(func(file content.Content, _ *engine.Log) (layout.Blocks, error) { return opened.Blocks(file), nil })
+	table.Marks = opened.Marks()
 	if r.Delimiter == "" && r.usual == "" && len(opened.Names) > 0 {
 		table.Detect("delimiter", opened.Delimiter)
 	}
-	r.Complete(table, opened.Names, opened.Header, func(file content.Content, log *engine.Log) (engine.Stream, error) {
-		return opened.Rows(file, log), nil
-	})
 	return table, nil
 }
 
@@ -66,26 +63,21 @@ func (r *Reader) ReadHeader(text io.ReaderAt, origin engine.Origin) (*Table, err
 	if err != nil {
 		return nil, err
 	}
-	return open(text, origin, dialect{Delimiter: delimiter, Options: options})
+	return open(text, origin, delimiter, options)
 }
 
 // Follow implements formats.Follower.
 func (r *Reader) Follow(file formats.Beginning) (*formats.Growth, error) {
 	options, err := r.Options()
-	if err != nil || bytes.Count(file.Stored, []byte{'\n'}) < options.Header {
+	if err != nil || bytes.Count(file.Stored, []byte{'\n'}) < options.Header.Last {
 		return nil, err
 	}
 	opened, err := r.ReadHeader(file.Text, file.Origin)
 	if err != nil {
 		return nil, err
 	}
-	growth := &formats.Growth{
-		HeaderLines: max(opened.Header, 0),
-		Whole:       syntaxOf(opened.Delimiter).recordsEnd,
-	}
-	if r.Header == "" { // no later part is searched for titles
-		growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "header", Value: strconv.Itoa(opened.Header)})
-	}
+	growth := opened.Growth(r.Fields)
+	growth.Whole = syntaxOf(opened.Delimiter).recordsEnd
 	if len(opened.Names) > 0 {
 		growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "delimiter", Value: opened.Delimiter})
 	}

@@ -38,7 +38,7 @@ func read(text []byte, reader Reader) (got table) {
 		return table{err: err}
 	}
 	got.names = opened.Names
-	rows := opened.Rows(content.Held(bytes.NewReader(text)), engine.NewLog(origins))
+	rows := opened.Rows(context.Background(), opened.Blocks(content.Held(bytes.NewReader(text))), nil, engine.NewLog(origins))
 	got.err = engine.Each(context.Background(), rows, func(b *engine.Batch) error {
 		for row := range b.Rows {
 			cells := make([]string, len(b.Columns))
@@ -58,7 +58,7 @@ func read(text []byte, reader Reader) (got table) {
 
 // exactly returns the options under which nothing is detected and no row of nulls is skipped.
 func exactly(delimiter string) Reader {
-	return Reader{Delimiter: delimiter, Fields: layout.Fields{Header: "1", BlankRows: "keep"}}
+	return Reader{Delimiter: delimiter, Fields: layout.Fields{Header: "1", BlankRows: "keep", Footer: new(0)}}
 }
 
 // header returns the line that names some columns.

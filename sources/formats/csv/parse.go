@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math/bits"
@@ -21,25 +22,24 @@ const maxBatchCells = 1 << 20
 type block struct {
 	scanner
 	table    *Table
-	bad      layout.Turn
-	slab     []engine.Cell // the cells, column by column, with a column for each trailing delimiter too
+	slab     []engine.Cell // the cells, column by column: those left of the table, its own, and one for each trailing delimiter
 	capacity int           // of each column of the slab
-	batch    engine.Batch
-
-	short, blankLines, blankRows layout.Tally
+	batch    layout.Batch
 }
 
-// parse emits the block's rows, of which there are at most maxRows.
-func (b *block) parse(maxRows int, log *engine.Log, emit engine.Emit) error {
-	if err := b.checkEncoding(); err != nil {
+// parse passes on the block's rows, of which there are at most maxRows.
+func (b *block) parse(maxRows int, pass func(*layout.Batch, bool) error) error {
+	if err := checkEncoding(b.data, b.origin, b.line); err != nil {
 		return err
 	}
-	width := len(b.table.Names)
-	b.capacity = min(maxRows, max(1, maxBatchCells/(width+b.table.trailing)))
-	b.slab = engine.Resize(b.slab, b.capacity*(width+b.table.trailing))
+	left, width := b.table.Left, len(b.table.Names)
+	columns := left + width + b.table.Trailing
+	b.capacity = min(maxRows, max(1, maxBatchCells/columns))
+	b.slab = engine.Resize(b.slab, b.capacity*columns)
 	b.batch.Columns = engine.Resize(b.batch.Columns, width)
-	for at := 0; at < len(b.data); {
+	for at := 0; ; {
 		positions := engine.Resize(b.batch.Positions, b.capacity)[:0]
+		b.batch.Flaws = b.batch.Flaws[:0]
 		var err error
 		for at < len(b.data) && len(positions) < b.capacity && err == nil {
 			at, positions = b.plainRows(at, positions)
@@ -49,35 +49,16 @@ func (b *block) parse(maxRows int, log *engine.Log, emit engine.Emit) error {
 		}
 		b.batch.Rows, b.batch.Positions = len(positions), positions
 		for i := range width {
-			b.batch.Columns[i] = engine.Vector{Data: b.data, Cells: b.slab[i*b.capacity:][:len(positions)]}
+			b.batch.Columns[i] = engine.Vector{Data: b.data, Cells: b.slab[(left+i)*b.capacity:][:len(positions)]}
 		}
-		b.report(log)
-		// The rows above a fault are emitted first. A later step may fail on one of them, or a limit may need no more.
-		if len(positions) > 0 {
-			if err := emit(&b.batch); err != nil {
-				return err
-			}
-		}
-		if err != nil {
+		last := at == len(b.data) && err == nil
+		if err := cmp.Or(pass(&b.batch, last), err); err != nil || last {
 			return err
 		}
 	}
-	return nil
 }
 
-func (b *block) report(log *engine.Log) {
-	log.Add(b.short.First, diag.Countf(b.short.Count, "short row", "padded %s with nulls").AsWarning())
-	log.Add(b.blankLines.First, diag.Countf(b.blankLines.Count, "blank line", "skipped %s"))
-	if b.table.presumesNulls {
-		log.Add(b.blankRows.First, diag.Countf(b.blankRows.Count, "row", "read %s of bare delimiters as nulls").
-			Hintf("blank_rows: skip leaves such rows out"))
-	} else if !b.table.KeepBlank {
-		layout.NoteBlank(log, b.blankRows)
-	}
-	b.short, b.blankLines, b.blankRows = layout.Tally{}, layout.Tally{}, layout.Tally{}
-}
-
-// plainRows stores rows from at on until one is not plain: it has a quote, no text, or the wrong number of cells.
+// plainRows stores rows from at on until one is not plain: it has a quote or the wrong number of cells.
 func (b *block) plainRows(at int, positions []engine.Position) (int, []engine.Position) {
 	data, slab, capacity := b.data, b.slab, b.capacity
 	if data[at] == '"' || b.spaced || len(b.delimiter) > 1 {
@@ -85,11 +66,10 @@ func (b *block) plainRows(at int, positions []engine.Position) (int, []engine.Po
 	}
 	form := b.simpleForm()
 	delimiter := b.delimiter[0]
-	start := at                            // of the next cell
-	slot := len(positions)                 // where the next cell goes in the slab
-	lastColumn := len(slab) - capacity     // the first slot of the last column
-	named := len(b.table.Names) * capacity // the first slot past the columns that have names
-	delimiters := len(slab)/capacity - 1   // in a row, which is also the length of a row with no text
+	start := at                                             // of the next cell
+	slot := len(positions)                                  // where the next cell goes in the slab
+	lastColumn := len(slab) - capacity                      // the first slot of the last column
+	named := (b.table.Left + len(b.table.Names)) * capacity // the first slot past the columns that have names
 	for base := at; base < len(data); base += maskBytes {
 		mask := marks((*[maskBytes]byte)(data[base:base+maskBytes]), delimiter)
 		if rest := len(data) - base; rest < maskBytes {
@@ -114,7 +94,7 @@ func (b *block) plainRows(at int, positions []engine.Position) (int, []engine.Po
 			} else if c != '\n' {
 				return at, positions
 			}
-			if slot < lastColumn || end-at == delimiters {
+			if slot < lastColumn {
 				return at, positions
 			}
 			for ; slot >= named; slot -= capacity {
@@ -154,34 +134,21 @@ func marks(text *[maskBytes]byte, delimiter byte) (mask uint64) {
 // anyRow stores the row at at, whatever its form.
 func (b *block) anyRow(at int, positions []engine.Position) (int, []engine.Position, error) {
 	line := b.line
-	width := len(b.table.Names)
 	end, err := b.record(at)
-	count, reach := len(b.cells), b.reach()
-	switch {
-	case err != nil:
+	if err != nil {
 		return end, positions, err
-	case width > 1 && b.isBlankLine():
-		b.blankLines.Add(line, 1)
-		return end, positions, nil
-	case count > 1 && reach == 0:
-		b.blankRows.Add(line, 1)
-		if !b.table.KeepBlank {
-			return end, positions, nil
-		}
-	case b.flaw == "" && (reach > width || count > width+b.table.trailing):
-		b.flaw = fmt.Sprintf("this row has %s, and the header has %s", diag.Count(count, "cell"), diag.Number(width))
-		if count <= width+b.table.trailing {
-			b.flaw = fmt.Sprintf(
-				"this row has a value in column %d, which has no name in the header and no value in the first rows", reach)
-		} else if line == b.table.start.line && b.table.Header == 1 {
-			b.flaw += " (if line 1 is a title, give the header's line as header or --header)"
-		}
 	}
-	if b.flaw != "" {
-		return end, positions, b.bad.Refuse(line, b.flaw, bytes.TrimRight(b.data[at:end], "\r\n"))
+	width, count := b.table.Left+len(b.table.Names), len(b.cells)
+	flaw := layout.Flaw{Row: len(positions), Reason: b.flaw, Short: count < width}
+	isLong := count > width && b.table.Range.Right == 0 && b.reach() > 0 && (b.reach() > width || count > width+b.table.Trailing)
+	if flaw.Reason == "" && isLong {
+		flaw.Reason = b.tooMany(line, width)
 	}
-	if count < width {
-		b.short.Add(line, 1)
+	if flaw.Reason != "" {
+		flaw.Text = bytes.Clone(bytes.TrimRight(b.data[at:end], "\r\n"))
+	}
+	if flaw.Reason != "" || flaw.Short {
+		b.batch.Flaws = append(b.batch.Flaws, flaw)
 	}
 	b.undouble()
 	for column := range width {
@@ -192,4 +159,20 @@ func (b *block) anyRow(at int, positions []engine.Position) (int, []engine.Posit
 		b.slab[column*b.capacity+len(positions)] = cell
 	}
 	return end, append(positions, line), nil
+}
+
+// tooMany says what is wrong with the last record, which is longer than the table is wide.
+func (b *block) tooMany(line engine.Position, width int) string {
+	first := "header"
+	if b.table.NoHeader {
+		first = "first row"
+	}
+	reason := fmt.Sprintf("this row has %s, and the %s has %s", diag.Count(len(b.cells), "cell"), first, diag.Number(width))
+	switch {
+	case len(b.cells) <= width+b.table.Trailing:
+		return fmt.Sprintf("this row has a value in column %d, which the header lacks and the first rows leave empty", b.reach())
+	case line == b.table.start.line && b.table.Header.First == 1:
+		return reason + " (if line 1 is a title, give the header's line as header or --header)"
+	}
+	return reason
 }

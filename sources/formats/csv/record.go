@@ -80,15 +80,16 @@ type scanner struct {
 	flaw    string // why it is a bad row, though its end is known
 }
 
-func (s *scanner) checkEncoding() error {
-	if fastutf8.Valid(s.data) {
+// checkEncoding refuses text, which starts on a line, unless it is UTF-8.
+func checkEncoding(text []byte, origin engine.Origin, line engine.Position) error {
+	if fastutf8.Valid(text) {
 		return nil
 	}
 	at := 0
 	for {
-		r, size := utf8.DecodeRune(s.data[at:])
+		r, size := utf8.DecodeRune(text[at:])
 		if r == utf8.RuneError && size == 1 {
-			return notUTF8(s.origin.Place(s.line + engine.Position(countBreaks(s.data[:at]))))
+			return notUTF8(origin.Place(line + engine.Position(countBreaks(text[:at]))))
 		}
 		at += size
 	}
@@ -211,18 +212,13 @@ func (s *scanner) texts() []string {
 	return texts
 }
 
-// reach returns the number of the last record's cells up to the last that is not null.
+// reach returns the number of the last record's cells up to the last that has text.
 func (s *scanner) reach() int {
 	reach := len(s.cells)
-	for reach > 0 && s.cells[reach-1].IsNull() {
+	for reach > 0 && len(bytes.TrimSpace(s.cells[reach-1].In(s.data))) == 0 {
 		reach--
 	}
 	return reach
-}
-
-// isBlankLine reports whether the last record is nothing but spaces.
-func (s *scanner) isBlankLine() bool {
-	return len(s.cells) == 1 && !s.isQuoted(0) && len(bytes.TrimSpace(s.cells[0].In(s.data))) == 0
 }
 
 // closingQuote returns the index of the quote that ends the cell whose content begins at from, or -1.

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"decant/engine"
-	"decant/sources/layout"
 )
 
 // rowReader reads the rows in a block of a sheet's XML.
@@ -20,7 +19,7 @@ type rowReader struct {
 	line  int
 	cells []engine.Cell // up to the last that has a value
 
-	uncomputed layout.Tally // formulas with no stored value
+	uncomputed tally // formulas with no stored value
 }
 
 func (r *rowReader) position() engine.Position { return r.origin.At(r.line) }
@@ -175,13 +174,19 @@ func columnOf(reference []byte) int {
 	return column - 1
 }
 
-// columnName is the reverse of columnOf.
-func columnName(column int) string {
-	if column < 26 {
-		return string(rune('A' + column))
-	}
-	return columnName(column/26-1) + columnName(column%26)
-}
-
 // hasText reports whether a cell is neither null nor empty. A sheet shows those two alike.
 func hasText(cell engine.Cell) bool { return cell.Size() > 0 }
+
+// tally counts cells of some sort, and keeps the position of the first.
+type tally struct {
+	Count int
+	First engine.Position
+}
+
+// Add counts n cells from a position on.
+func (t *tally) Add(at engine.Position, n int) {
+	if t.Count == 0 {
+		t.First = at
+	}
+	t.Count += n
+}

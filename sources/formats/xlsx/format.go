@@ -39,11 +39,10 @@ func (r *reader) Open(_ context.Context, file content.Content, origin engine.Ori
 	if err != nil {
 		return nil, err
 	}
-	table := &formats.Table{}
+	table := opened.Describe(opened.blocks)
 	if r.Sheet == "" && opened.hasSiblings {
 		table.Detect("sheet", opened.name)
 	}
-	r.Complete(table, opened.names, opened.Header, opened.rows)
 	return table, nil
 }
 

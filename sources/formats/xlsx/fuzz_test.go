@@ -41,11 +41,12 @@ func read(file []byte, options layout.Options) (got table) {
 	if err != nil {
 		return table{err: err}
 	}
-	rows, err := opened.rows(content.Held(bytes.NewReader(file)), engine.NewLog(origins))
+	log := engine.NewLog(origins)
+	blocks, err := opened.blocks(content.Held(bytes.NewReader(file)), log)
 	if err != nil {
 		return table{err: err}
 	}
-	got.err = engine.Each(context.Background(), rows, func(b *engine.Batch) error {
+	got.err = engine.Each(context.Background(), opened.Rows(context.Background(), blocks, nil, log), func(b *engine.Batch) error {
 		for row := range b.Rows {
 			if len(got.rows)*len(b.Columns) > enoughCells {
 				return errEnoughRows
@@ -130,7 +131,10 @@ func FuzzAnyParts(f *testing.F) {
 		f.Add(parts[0], parts[1], parts[2], uint8(random.Uint32()))
 	}
 	f.Fuzz(func(t *testing.T, sheet, shared, styles string, choice uint8) {
-		options := layout.Options{Header: []int{0, 0, layout.NoHeader, 2}[choice%4], KeepBlank: choice&4 != 0, Reject: choice&8 != 0}
+		options := layout.Options{NoHeader: choice%4 == 2, KeepBlank: choice&4 != 0, Reject: choice&8 != 0}
+		if choice%4 == 3 {
+			options.Header = layout.Lines{First: 2, Last: 2}
+		}
 		got := read(workbookOf(t, sheet, shared, styles), options)
 		if bug, ok := errors.AsType[*diag.Bug](got.err); ok {
 			t.Fatalf("%v\n%s", bug, bug.Stack)
@@ -152,7 +156,7 @@ func FuzzBlockEdges(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64, edge uint16) {
 		rows, want := randomRows(rand.New(rand.NewPCG(seed, 0)))
 		padding := strings.Repeat(" ", blockBytes-len(sheetStart)-int(edge)%len(rows))
-		got := read(workbookOf(t, sheetStart+padding+rows+sheetEnd, someStrings, someStyles), layout.Options{Header: layout.NoHeader})
+		got := read(workbookOf(t, sheetStart+padding+rows+sheetEnd, someStrings, someStyles), layout.Options{NoHeader: true, KeepNotes: true})
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s\ngot  %q at %d, %v\nwant %q at %d", rows, got.rows, got.lines, got.err, want.rows, want.lines)
 		}
@@ -201,7 +205,7 @@ func FuzzAgainstExcelize(f *testing.F) {
 			row := make([]string, width)
 			for i := range row {
 				if line == 1 || random.IntN(5) > 0 { // the first row sets the table's width
-					row[i] = setRandomCell(t, book, columnName(i)+strconv.Itoa(line), random, text, number)
+					row[i] = setRandomCell(t, book, layout.ColumnName(i)+strconv.Itoa(line), random, text, number)
 				}
 			}
 			if strings.Join(row, "") != "" {
@@ -210,7 +214,7 @@ func FuzzAgainstExcelize(f *testing.F) {
 		}
 		file, err := book.WriteToBuffer()
 		must(t, err)
-		got := read(file.Bytes(), layout.Options{Header: layout.NoHeader})
+		got := read(file.Bytes(), layout.Options{NoHeader: true, KeepNotes: true})
 		sameRow := func(got, want []string) bool { return slices.EqualFunc(got, want, sameCell) }
 		if got.err != nil || !slices.EqualFunc(got.rows, want, sameRow) {
 			t.Errorf("got  %q, %v\nwant %q", got.rows, got.err, want)
@@ -267,7 +271,7 @@ func TestTextFullOfRowEndsIsCutInOnePass(t *testing.T) {
 	for _, c := range []struct{ before, repeated, after string }{{"", "row>", ""}, {"<![CDATA[", "</row>", "]]>"}} {
 		text := strings.Repeat(c.repeated, blockBytes/2)
 		sheet := sheetStart + `<row><c t="str"><v>` + c.before + text + c.after + `</v></c></row>` + sheetEnd
-		got := read(workbookOf(t, sheet, someStrings, someStyles), layout.Options{Header: layout.NoHeader})
+		got := read(workbookOf(t, sheet, someStrings, someStyles), layout.Options{NoHeader: true, KeepNotes: true})
 		if got.err != nil || len(got.rows) != 1 || got.rows[0][0] != text {
 			t.Errorf("with %s repeated, got %d rows and the error %v", c.repeated, len(got.rows), got.err)
 		}

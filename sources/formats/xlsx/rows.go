@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
@@ -15,43 +14,38 @@ import (
 	"decant/sources/layout"
 )
 
-// rows returns the rows of the same workbook that was opened.
-func (s *sheet) rows(c content.Content, log *engine.Log) (engine.Stream, error) {
-	book, err := openWorkbook(c, s.origin)
-	if err != nil || len(s.names) == 0 {
-		return engine.Morsels(), err
+// blocks returns the rows of the same workbook that was opened.
+func (s *sheet) blocks(c content.Content, log *engine.Log) (layout.Blocks, error) {
+	book, err := openWorkbook(c, s.Origin)
+	if err != nil {
+		return nil, err
 	}
 	blocks := &cutter{element: "row"}
 	blocks.stream, err = book.open(s.part, math.MaxInt64)
 	if err != nil {
-		return engine.Stream{}, err
+		return nil, err
 	}
-	log.Merge(&s.notes)
 	var spare engine.FreeList[[]byte]
 	shared := &sharedStrings{book: book}
-	bad := &layout.BadRows{Log: log, Reject: s.Reject}
 	line := 0 // the last row of the blocks so far
-	return engine.Stream{Next: func() (_ engine.Morsel, err error) {
-		if blocks.ended {
-			return nil, io.EOF
-		}
+	return func() (_ layout.Block, _ bool, err error) {
 		data := spare.Get()
 		*data, err = blocks.next(*data)
 		if err != nil {
-			return nil, book.damaged(err)
+			return nil, false, book.damaged(err)
 		}
 		if blocks.ended && !bytes.HasSuffix(bytes.TrimSpace(*data), []byte("worksheet>")) {
-			return nil, book.damaged(errors.New("its sheet is cut off"))
+			return nil, false, book.damaged(errors.New("its sheet is cut off"))
 		}
-		b := &block{sheet: s, log: log, bad: bad.Next(), last: blocks.ended}
-		b.rowReader = rowReader{markup: markup{data: *data}, shared: shared, origin: s.origin, line: line}
+		b := &block{sheet: s, log: log}
+		b.rowReader = rowReader{markup: markup{data: *data}, shared: shared, origin: s.Origin, line: line}
 		line = lastRow(*data, line)
-		return func(emit engine.Emit) error {
+		return func(pass func(*layout.Batch, bool) error) error {
 			defer spare.Put(data)
-			defer b.bad.End()
-			return b.parse(emit)
-		}, nil
-	}}, nil
+			b.pass = pass
+			return b.parse()
+		}, blocks.ended, nil
+	}, nil
 }
 
 // lastRow returns the number of a block's last row, given that of the row before the block.
@@ -80,87 +74,73 @@ type block struct {
 	*sheet
 	rowReader
 	log   *engine.Log
-	bad   layout.Turn
-	last  bool
+	pass  func(*layout.Batch, bool) error
 	out   *engine.Builder
-	blank layout.Tally
+	flaws []layout.Flaw
 }
 
-func (b *block) parse(emit engine.Emit) error {
-	b.out = engine.NewBuilder(len(b.names))
+func (b *block) parse() error {
+	b.out = engine.NewBuilder(len(b.Names))
 	defer b.out.Release()
 	b.text = &b.out.Data
-	err := b.readRows(emit)
-	layout.NoteBlank(b.log, b.blank)
+	err := b.readRows()
 	uncomputed := diag.Countf(b.uncomputed.Count, "formula", "read %s as null, since the workbook stores no result")
 	b.log.Add(b.uncomputed.First, uncomputed.AsWarning().Hintf("a spreadsheet program stores them on saving"))
-	if b.last {
-		layout.NoteTotal(b.log, b.out.Batch())
-	}
-	// The rows above a fault are emitted first. A later step may fail on one of them, or a limit may need no more.
-	return cmp.Or(b.flush(emit), err)
+	return cmp.Or(b.flush(err == nil), err)
 }
 
-func (b *block) flush(emit engine.Emit) error {
+func (b *block) flush(last bool) error {
 	defer b.out.Reset()
-	if b.out.Rows() == 0 {
-		return nil
-	}
-	return emit(b.out.Batch())
+	rows := &layout.Batch{Batch: *b.out.Batch(), Flaws: b.flaws}
+	b.flaws = nil
+	return b.pass(rows, last)
 }
 
-func (b *block) readRows(emit engine.Emit) error {
-	row := make([]engine.Cell, len(b.names))
-	keepBlank := b.KeepBlank || len(row) == 1 // as in CSV, one column's blank row is its null
+func (b *block) readRows() error {
+	row := make([]engine.Cell, len(b.Names))
 	for {
-		line := max(b.line, b.above) + 1
+		line := max(b.line+1, b.Start)
 		if found, err := b.startRow(); !found {
 			return err
 		}
-		if !keepBlank && line < b.line {
-			b.blank.Add(b.sheet.origin.At(line), b.line-line)
-			line = b.line
-		}
 		clear(row)
-		for ; ; line++ { // the rows that the XML leaves out become rows of nulls
+		for ; ; line++ { // the XML leaves blank rows out
 			if b.out.Full() {
-				if err := b.flush(emit); err != nil {
+				if err := b.flush(false); err != nil {
 					return err
 				}
 			}
 			if line >= b.line {
 				break
 			}
-			b.out.AddRow(row, b.sheet.origin.At(line))
+			b.out.AddRow(row, b.Origin.At(line))
 		}
 		if err := b.readCells(); err != nil {
 			return err
 		}
-		if b.line <= b.above {
-			continue
-		}
-		if !keepBlank && !slices.ContainsFunc(b.cells, hasText) {
-			b.blank.Add(b.position(), 1)
-		} else if err := b.addRow(row); err != nil {
-			return err
+		if b.line >= b.Start {
+			b.addRow(row)
 		}
 	}
 }
 
-func (b *block) addRow(row []engine.Cell) error {
+func (b *block) addRow(row []engine.Cell) {
+	stray := -1
 	for column, cell := range b.cells {
-		if at := column - b.first; at >= 0 && at < len(row) {
+		if at := column - b.Left; at >= 0 && at < len(row) {
 			row[at] = cell
-		} else if hasText(cell) {
-			whole := make([]engine.Vector, len(b.cells))
-			for i := range whole {
-				whole[i] = engine.Vector{Data: b.out.Data, Cells: b.cells[i : i+1]}
-			}
-			reason := fmt.Sprintf("cell %s%d is outside the header's columns, %s to %s",
-				columnName(column), b.line, columnName(b.first), columnName(b.first+len(row)-1))
-			return b.bad.Refuse(b.position(), reason, []byte(engine.RowText(whole, 0)))
+		} else if hasText(cell) && stray < 0 && column >= b.Range.Left && (b.Range.Right == 0 || column < b.Range.Right) {
+			stray = column
 		}
 	}
+	if stray >= 0 {
+		whole := make([]engine.Vector, len(b.cells))
+		for i := range whole {
+			whole[i] = engine.Vector{Data: b.out.Data, Cells: b.cells[i : i+1]}
+		}
+		reason := fmt.Sprintf("cell %s%d is outside the header's columns, %s to %s",
+			layout.ColumnName(stray), b.line, layout.ColumnName(b.Left), layout.ColumnName(b.Left+len(row)-1))
+		b.flaws = append(b.flaws, layout.Flaw{Row: b.out.Rows(), Reason: reason, Text: []byte(engine.RowText(whole, 0))})
+	}
 	b.out.AddRow(row, b.position())
-	return nil
 }

@@ -12,22 +12,16 @@ import (
 	"decant/sources/layout"
 )
 
-// sheet is a sheet whose header has been read.
+// sheet is a sheet whose table has been found.
 type sheet struct {
-	layout.Options
-	name  string
-	names []string
+	*layout.Table
+	name string
+	part string
 	// hasSiblings says that the workbook has other sheets, if only empty or hidden ones.
 	hasSiblings bool
-
-	origin engine.Origin
-	part   string
-	first  int // the table's first column
-	above  int // the last row before its data
-	notes  engine.Notes
 }
 
-// openSheet reads the header of the sheet that has a name or number, or else of the only one that shows a table.
+// openSheet finds the table on the sheet that has a name or number, or else on the only one that shows a table.
 func openSheet(c io.ReaderAt, origin engine.Origin, name string, options layout.Options) (*sheet, error) {
 	book, err := openWorkbook(c, origin)
 	if err != nil {
@@ -38,20 +32,16 @@ func openSheet(c io.ReaderAt, origin engine.Origin, name string, options layout.
 	if err != nil {
 		return nil, err
 	}
-	s := &sheet{
-		Options: options, name: entry.name, hasSiblings: len(book.sheets) > 1, origin: origin, part: entry.part, notes: notes,
-	}
-	rows, err := book.sample(entry.part, options.Header, layout.SampleRows)
+	sample, err := book.sample(entry.part, options.Start())
 	if err != nil {
 		return nil, err
 	}
-	if len(rows) == 0 && options.Header > 1 {
-		return nil, diag.Usagef("%s has no row %d to be the header", origin.Name, options.Header)
+	table, err := layout.Find(sample, origin, options)
+	if err != nil {
+		return nil, err
 	}
-	if len(rows) == 0 {
-		return s, nil
-	}
-	return s, s.readHeader(rows)
+	table.Notes.Merge(&notes)
+	return &sheet{Table: table, name: entry.name, part: entry.part, hasSiblings: len(book.sheets) > 1}, nil
 }
 
 // choose returns the sheet that is named, or else the only one that shows a table. Sheets of mere notes are passed over.
@@ -67,14 +57,14 @@ func (b *workbook) choose(name string, notes *engine.Notes) (sheetEntry, error) 
 		if sheet.hidden {
 			continue
 		}
-		rows, err := b.sample(sheet.part, 0, layout.SampleRows)
+		sample, err := b.sample(sheet.part, 0)
 		if err != nil {
 			return sheet, err
 		}
-		if len(rows) > 0 {
+		if len(sample.Rows) > 0 {
 			filled = append(filled, sheet)
 		}
-		if slices.ContainsFunc(rows, func(row layout.Row) bool { return row.Filled() > 1 }) {
+		if slices.ContainsFunc(sample.Rows, func(row layout.Row) bool { return row.Filled() > 1 }) {
 			tables = append(tables, sheet)
 		}
 	}
@@ -110,28 +100,33 @@ func namesOf(sheets []sheetEntry) []string {
 	return names
 }
 
+// maxSampleRows bounds the sample of a sheet whose rows have one cell each.
+const maxSampleRows = 10_000
+
 // sample returns a sheet's first rows that have text, from a row on.
-func (b *workbook) sample(part string, from, count int) (rows []layout.Row, err error) {
+func (b *workbook) sample(part string, from int) (sample layout.Sample, err error) {
+	sample.Sheet = true
 	blocks := &cutter{element: "row"}
 	blocks.stream, err = b.open(part, math.MaxInt64)
 	if err != nil {
-		return nil, err
+		return sample, err
 	}
 	const stringBytes = 16 // what even an empty cell takes
 	var text []byte
 	r := rowReader{shared: &sharedStrings{book: b}, origin: b.origin, text: &text}
-	for size, last := 0, 0; len(rows) < count && size < maxPartBytes; text = text[:0] {
+	for size, last := 0, 0; !sample.Full() && len(sample.Rows) < maxSampleRows && size < maxPartBytes; text = text[:0] {
 		found, err := r.startRow()
 		if found {
 			err = r.readCells()
 		}
 		if err != nil || !found && blocks.ended {
-			return rows, err
+			sample.Whole = true
+			return sample, err
 		}
 		if !found {
 			data, err := blocks.next(r.data)
 			if err != nil {
-				return nil, b.damaged(err)
+				return sample, b.damaged(err)
 			}
 			r.markup = markup{data: data}
 		} else if r.line >= from && slices.ContainsFunc(r.cells, hasText) {
@@ -139,49 +134,10 @@ func (b *workbook) sample(part string, from, count int) (rows []layout.Row, err 
 			for _, cell := range r.cells {
 				row.Cells = append(row.Cells, string(cell.In(text)))
 			}
-			rows = append(rows, row)
+			sample.Add(row)
 			last = r.line
 			size += len(text) + stringBytes*len(row.Cells)
 		}
 	}
-	return rows, nil
-}
-
-// span returns the columns that rows have text in.
-func span(rows []layout.Row) (first, end int) {
-	first = maxColumns
-	for _, row := range rows {
-		first = min(first, slices.IndexFunc(row.Cells, func(cell string) bool { return cell != "" }))
-		end = max(end, row.Reach())
-	}
-	return first, end
-}
-
-// within returns rows cut or padded to some columns.
-func within(rows []layout.Row, first, end int) []layout.Row {
-	rows = slices.Clone(rows)
-	for i, row := range rows {
-		rows[i].Cells = make([]string, end-first)
-		copy(rows[i].Cells, row.Cells[first:])
-	}
-	return rows
-}
-
-func (s *sheet) readHeader(rows []layout.Row) (err error) {
-	if s.Header == 0 {
-		first, end := span(rows)
-		rows = rows[layout.FindHeader(within(rows, first, end)):]
-	}
-	first, end := span(rows)
-	header := within(rows[:1], first, end)[0]
-	origin := s.origin
-	s.first = first
-	if s.Header == layout.NoHeader {
-		header.Cells = layout.Unnamed(end - first)
-	} else {
-		s.Header, s.above = header.Line, header.Line
-		layout.NoteTitles(&s.notes, origin, s.Header)
-	}
-	s.names, err = layout.Names(header.Cells, func(int) bool { return false }, origin, origin.At(header.Line), &s.notes)
-	return err
+	return sample, nil
 }

@@ -19,6 +19,7 @@ import (
 	"decant/engine/rel"
 	"decant/sources/content"
 	"decant/sources/formats/encode"
+	"decant/sources/layout"
 )
 
 // write writes rows as a workbook of one sheet. A cell is typed only if Excel holds its value exactly, and is otherwise text.
@@ -121,7 +122,7 @@ func sheetHead(schema rel.Schema) (head []byte, err error) {
 	}
 	head = append(head, "<sheetData>"+rowStart...)
 	for i, column := range schema {
-		head, err = appendTextCell(append(appendCellStart(head, columnName(i)), headerStyle...), []byte(column.Name))
+		head, err = appendTextCell(append(appendCellStart(head, layout.ColumnName(i)), headerStyle...), []byte(column.Name))
 		if err != nil {
 			return nil, diag.Errorf("the name of column %d %w", i+1, err)
 		}
@@ -132,7 +133,7 @@ func sheetHead(schema rel.Schema) (head []byte, err error) {
 func appendRows(out []byte, b *engine.Batch, schema rel.Schema, log *engine.Log) (_ []byte, err error) {
 	names := make([]string, len(schema))
 	for i := range names {
-		names[i] = columnName(i)
+		names[i] = layout.ColumnName(i)
 	}
 	for row := range b.Rows {
 		out = append(out, rowStart...)

@@ -1,0 +1,153 @@
+package file
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+type layoutCase struct{ name, text, fields, want, says string }
+
+// checkLayouts reads each case, in which " / " parts the lines.
+func checkLayouts(t *testing.T, cases []layoutCase) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			r := readSource(fieldsFor(fileWith(t, "in.csv", strings.ReplaceAll(c.text, " / ", "\n")+"\n"), c.fields))
+			reason, fails := strings.CutPrefix(c.want, "fails: ")
+			if got := r.String(); fails && !strings.Contains(got, reason) || !fails && (got != c.want || !strings.Contains(r.notes(), c.says)) {
+				t.Errorf("got  %.300q\nwant %.300q, %q", got, c.want, c.says)
+			}
+		})
+	}
+}
+
+func TestHeadersAreFound(t *testing.T) {
+	const clean = "day·payee·sum / 2025-03-01·Shop·4.50 / 2025-03-02·Cafe·3"
+	const table = "day,payee,sum / 2025-03-01,Shop,4.50 / 2025-03-02,Cafe,3"
+	checkLayouts(t, []layoutCase{
+		{"none", "a,1.5 / b,2.5", "", "column_1·column_2 / a·1.5 / b·2.5", "give 1 as header"},
+		{"none in one column", "5 / 6", "", "column_1 / 5 / 6", ""},
+		{"none, with years below", "Ann,2019 / Bo,2020", "", "column_1·column_2 / Ann·2019 / Bo·2020", ""},
+		{"none, with addresses", "Ann,a@x.org / Bo,b@x.org", "", "column_1·column_2 / Ann·a@x.org / Bo·b@x.org", ""},
+		{"none, below a title", "Readings of May /  / 1.5,2 / 2.5,3", "", "column_1·column_2 / 1.5·2 / 2.5·3", "skipped 2 lines"},
+		{"stated", "a,1.5 / b,2.5", "header: 1", "a·1.5 / b·2.5", ""},
+		{"years", "land,2024,2025 / x,1,2", "", "land·2024·2025 / x·1·2", ""},
+		{"one year", "land,2024 / x,1.5", "", "land·2024 / x·1.5", ""},
+		{"days", "shop,2025-01-01,2025-01-02 / x,1,2", "", "shop·2025-01-01·2025-01-02 / x·1·2", ""},
+		{"a count", "0,1,2 / 7,3,9", "", "0·1·2 / 7·3·9", ""},
+		{"a corner", ",0.5,0.7 / a,1,2 / b,3,4", "", "column_1·0.5·0.7 / a·1·2 / b·3·4", ""},
+		{"padded titles", "Wallet,, / Period: March,, / ---- details ----,, / " + table, "", clean, "skipped 3 lines"},
+		{"a long notice", strings.Repeat("Read this first, and this too. / ", 300) + table, "", clean, "skipped 300 lines"},
+		{"a longer notice", strings.Repeat("# a line of the licence / ", 20_000) + table, "", clean, "skipped 20,000 lines"},
+		{"details", "Account:,12, / Opened:,2020-01-01, / " + table, "", clean, ""},
+		{"details with no colon", "Report,Sales / Account,12 / Period,2025-01-01 /  / " + table, "", clean, ""},
+		{"a date at the right", "Sales report,,2025-01-01 / " + table, "", clean, ""},
+		{"a unit at the right", "销售报表,, / ,,单位：元 / " + table, "", clean, ""},
+		{"an instrument", "Operator,Ann / Points,3 / x,y / 1,2 / 3,4 / 5,6", "", "x·y / 1·2 / 3·4 / 5·6", ""},
+		{"a margin", ",,, / ,Report,, / ,k,v,w / ,a,1,2 / ,b,3,4", "", "k·v·w / a·1·2 / b·3·4", ""},
+		{"two rows", ",Men,,Women, / land,2023,2024,2023,2024 / x,1,2,3,4", "", "land·Men 2023·Men 2024·Women 2023·Women 2024 / x·1·2·3·4", "lines 1-2"},
+		{"a name in the upper row", "land,Sales, / ,Q1,Q2 / x,1,2", "", "land·Sales Q1·Sales Q2 / x·1·2", ""},
+		{"units", "time,mass / (s),(kg) / 1,2", "", "time (s)·mass (kg) / 1·2", ""},
+		{"stated rows", "T / a,b / c,d / e,f", "header: 2-3", "a c·b d / e·f", ""},
+		{"a word in the first row", "name,x,y / Ann,absent,absent / Bo,1,2 / Cy,3,4", "", "name·x·y / Ann·absent·absent / Bo·1·2 / Cy·3·4", ""},
+		{"a rule below", "k,v / ---,--- / a,1", "", "k·v / a·1", "dashes"},
+		{"short", "id,x / 1,0.5,a / 2,0.7,b", "", "id·x·column_3 / 1·0.5·a / 2·0.7·b", "no name"},
+		{"R's row numbers", `"name","age" / "1","Ann",30 / "2","Bo",40`, "", "column_1·name·age / 1·Ann·30 / 2·Bo·40", ""},
+		{"R's row names", "s1,s2 / geneA,1,2 / geneB,3,4", "", "column_1·s1·s2 / geneA·1·2 / geneB·3·4", ""},
+		{"unquoted decimal commas", "item,price / a,1,5 / b,2,75", "", "item·price·column_3 / a·1·5 / b·2·75", "decimal comma"},
+		{"a stray row", "k,v / a,1 / b,2,3 / c,4", "", "fails: in.csv:3: this row has 3 cells", ""},
+		{"a late value", "k,v, / " + strings.Repeat("a,1, / ", 2000) + "b,2,x", "", "k·v·column_3 / " + strings.Repeat("a·1·␀ / ", 2000) + "b·2·x", ""},
+		{"stacked tables", table + " /  / item,n,m / a,1,2 / b,3,4", "", "fails: several tables: A1:C3, A5:C", ""},
+		{"tables side by side", "shop,n,,item,m / A,5,,tea,2 / B,6,,, / C,7,,,", "", "fails: several tables: A1:B4, D1:E2", ""},
+		{"a spacer", "land,a,b,,c,d / x,1,2,,3,4 / y,1,2,,3,4", "", "land·a·b·column_4·c·d / x·1·2·␀·3·4 / y·1·2·␀·3·4", ""},
+		{"a range", "shop,n,,item,m / A,5,,tea,2 / B,6,,rice,3 / C,7,,x,y,z", "range: D1:E3", "item·m / tea·2 / rice·3", ""},
+	})
+}
+
+func TestWhatIsNotDataIsLeftOut(t *testing.T) {
+	const table, clean = "k,v / a,120 / b,80 / ", "k·v / a·120 / b·80"
+	checkLayouts(t, []layoutCase{
+		{"a total", table + "Total,200", "", clean, `in.csv:4: left out line 4, "Total"`},
+		{"a Chinese total", table + "合  计：,200", "", clean, ""},
+		{"a kept total", table + "Total,200", "totals: keep", clean + " / Total·200", ""},
+		{"money", `k,v / a,$900.50 / b,"$1,100.00" / TOTAL,"$2,000.50"`, "", "k·v / a·$900.50 / b·$1,100.00", ""},
+		{"hours", "k,v / a,8:15 / b,7:50 / Total,16:05", "", "k·v / a·8:15 / b·7:50", ""},
+		{"a mean beside a sum", "k,n,p / a,100,2 / b,300,4 / Total,400,3", "", "k·n·p / a·100·2 / b·300·4", ""},
+		{"levels", "r,c,v / N,a,1 / N,b,2 / N,Subtotal,3 / N,c,4 / N,Subtotal,4 / N Total,,7 / S,d,5 / S,Subtotal,5 / S Total,,5 / Grand Total,,12", "",
+			"r·c·v / N·a·1 / N·b·2 / N·c·4 / S·d·5", "left out 3 more totals"},
+		{"no label", table + ",200", "", clean, ""},
+		{"no label and no sum", table + ",7", "", clean + " / ␀·7", ""},
+		{"a customer", "k,v / a,120 / Total,120.5 / b,80 / Total,320.5", "", "k·v / a·120 / Total·120.5 / b·80", ""},
+		{"a customer by chance", "k,v / a,1 / Total,1 / b,2", "", "k·v / a·1 / Total·1 / b·2", ""},
+		{"a name that starts alike", table + "Total Energies,45", "", clean + " / Total Energies·45", ""},
+		{"no sum", table + "Total,45", "", clean + " / Total·45", "totals: skip"},
+		{"no sum, skipped", table + "Total,45", "totals: skip", clean, ""},
+		{"a total on top", "k,v / Total,200 / a,120 / b,80", "", "k·v / Total·200 / a·120 / b·80", "may be the total of those below"},
+		{"a breakdown", table + "Total,200 / Of which:, / x,150 / y,50 / Total,200", "", clean, "lines 5-8"},
+		{"the header again", table + "Page 1 of 2 / \ufeffk,v / c,1", "", clean + " / c·1", "the header again"},
+		{"notes", table + " / Source: a register / Figures are rounded, see the annex, page 3", "", clean, "left out 2 lines of notes"},
+		{"padded notes", "k,v,w / a,1,2 / b,3,4 / 制表人：张三,,审核：李四", "", "k·v·w / a·1·2 / b·3·4", ""},
+		{"numbered notes", "k,a,b,c / x,1,2,3 / y,1,2,3 / ,,, / 1,Includes staff on leave,,", "", "k·a·b·c / x·1·2·3 / y·1·2·3", ""},
+		{"a count of rows", table + "(2 rows)", "", clean, ""},
+		{"kept notes", table + "Source: x,", "footer: 0", clean + " / Source: x·␀", ""},
+		{"a last row with no number", table + "Ann Lee,", "", clean + " / Ann Lee·␀", ""},
+		{"a last row after a gap", table + ", / Ann Lee,", "", clean + " / Ann Lee·␀", ""},
+		{"a heading", table + " / The southern part of town / c,1", "", clean + " / The southern part of town·␀ / c·1", "padded 1 short row"},
+		{"a stated footer", table + "T,2,x / end,1 / ,", "footer: 2", clean, "left out 2 lines as the footer"},
+	})
+}
+
+// TestTotalsInALongFile puts totals and notes at every distance from a block's end.
+func TestTotalsInALongFile(t *testing.T) {
+	const rows, every = 60_000, 7
+	for _, fields := range []string{"", "encoding: gbk", "footer: 2"} { // decoded text is not read twice
+		var text strings.Builder
+		text.WriteString("item,qty\n")
+		for row := 1; row <= rows; row++ {
+			fmt.Fprintf(&text, "item number %d,3\n", row)
+			if row > rows/2 && row%every == 0 {
+				fmt.Fprintf(&text, "Subtotal,%d\n\nPage %d\nitem,qty\n", 3*map[bool]int{true: row, false: every}[row-every <= rows/2], row)
+			}
+		}
+		fmt.Fprintf(&text, "Grand total,%d\nSource: here\nPage 9\n%s", 3*rows, strings.Repeat(",\n", 200_000))
+		r := readSource(fieldsFor(fileWith(t, "in.csv", text.String()), fields))
+		if r.failure != nil || len(r.rows) != rows || r.log.Unsettled() != nil {
+			t.Errorf("{%s}: %d rows, %v\n%s", fields, len(r.rows), r.failure, r.notes())
+		}
+	}
+}
+
+// TestACleanTableLosesNothing draws tables that have a full header and nothing but data below it.
+func TestACleanTableLosesNothing(t *testing.T) {
+	kinds := [][]string{
+		{"12", "7", "2024", "3.5", "", "NA", "pending"}, {"1", "2", "3"}, {"2025-01-02", "2024-12-31", "", "unknown", "tbc"},
+		{"Ann Lee", "Bo", "张三", "", "Total Energies"}, {"a remark of some length", "ok", "see: annex", "", "", ""}, {"2020", "2021"},
+		{"true", "false", ""}, {"$4.50", "-", "(3.07)", "$19.99"}, {"", "", "", "5"},
+	}
+	random := rand.New(rand.NewPCG(1, 4))
+	for range 3000 {
+		names := []string{"name", "day", "Unit price", "数量", "x", "Total"}
+		random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+		names = names[:1+random.IntN(len(names)-1)]
+		columns := make([][]string, len(names))
+		for i := range columns {
+			columns[i] = kinds[random.IntN(len(kinds))]
+		}
+		lines, want := []string{strings.Join(names, ",")}, 0
+		for range 1 + random.IntN(8) {
+			var row []string
+			for _, cells := range columns {
+				row = append(row, cells[random.IntN(len(cells))])
+			}
+			if strings.Join(row, "") != "" {
+				lines, want = append(lines, strings.Join(row, ",")), want+1
+			}
+		}
+		text := strings.Join(lines, "\n") + "\n"
+		if r := readSource(fieldsFor(fileWith(t, "in.csv", text), "")); r.failure != nil || len(r.rows) != want || !slices.Equal(r.schema.Names(), names) {
+			t.Errorf("%s\nreads as %s", text, r)
+		}
+	}
+}

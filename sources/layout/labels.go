@@ -1,0 +1,90 @@
+package layout
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+)
+
+// label says how surely a row's words call it a total.
+type label uint8
+
+const (
+	unlabelled label = iota
+	// leading is a total's word before others, as in "Total assets", and trailing one after others, as in "North Total".
+	leading
+	trailing
+	// plainly is a word that may also be a name, as Total is.
+	plainly
+	// surely is a word that is nothing else, as Subtotal is.
+	surely
+)
+
+// labels holds the words in small letters, without spaces or signs.
+var labels = func() map[string]label {
+	labels := map[string]label{}
+	for _, word := range strings.Fields("total totale totaal sum summe suma gesamt всего") {
+		labels[word] = plainly
+	}
+	for _, word := range strings.Fields(`totals subtotal subtotals grandtotal overalltotal soustotal totalgénéral totalgeneral
+		zwischensumme gesamtsumme gesamtergebnis insgesamt итого 合计 总计 小计 共计 汇总 总合计 合計 總計 総計 小計 합계 소계 총계`) {
+		labels[word] = surely
+	}
+	return labels
+}()
+
+// labelParts are the words that make a total of a longer label which starts or ends with one.
+var labelParts = []string{"total", "totals", "subtotal", "合计", "总计", "小计", "汇总", "合計", "總計", "小計"}
+
+const longestLabel = 80
+
+func labelIn(cell []byte) (found label) {
+	if len(cell) > longestLabel {
+		return unlabelled
+	}
+	var room [longestLabel]byte
+	words := bytes.FieldsFunc(bytes.ToLower(cell), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	joined := room[:0]
+	for _, word := range words {
+		joined = append(joined, word...)
+	}
+	if label, ok := labels[string(joined)]; ok || len(words) == 0 {
+		return label
+	}
+	for _, part := range labelParts {
+		isHan := part[0] > unicode.MaxASCII
+		if string(words[len(words)-1]) == part || isHan && bytes.HasSuffix(joined, []byte(part)) {
+			return trailing
+		}
+		if string(words[0]) == part || isHan && bytes.HasPrefix(joined, []byte(part)) {
+			found = leading
+		}
+	}
+	return found
+}
+
+// labelOf returns the surest label at a row's start, and its column.
+func labelOf(row Row) (column int, found label) {
+	for at := max(row.lead(), 0); at < len(row.Cells) && (at < labelColumns || at == row.lead()); at++ {
+		if !mayHoldLabel(row.Cells[at]) {
+			continue
+		}
+		if label := labelIn([]byte(row.Cells[at])); label > found {
+			column, found = at, label
+		}
+	}
+	return column, found
+}
+
+// mayHoldLabel spares most cells the work of labelIn.
+func mayHoldLabel(cell string) bool {
+	for i := range len(cell) {
+		if cell[i] > unicode.MaxASCII {
+			return true
+		}
+		if i+3 <= len(cell) && (strings.EqualFold(cell[i:i+3], "tot") || strings.EqualFold(cell[i:i+3], "sum") || strings.EqualFold(cell[i:i+3], "sam")) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,190 @@
+package layout
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"decant/engine/diag"
+)
+
+// totals is what a sieve remembers of the totals that it has met.
+type totals struct {
+	dropped int
+	// names counts the rows that were labelled Total, did not add up and had data below. Total is then one of the names.
+	names int
+	// gap says that the next row of data starts a section.
+	gap bool
+	// justAbove is the total that no data has followed yet, and first one that no data came before.
+	justAbove, first *entry
+}
+
+// needSums makes sure of the sums, and reports whether the pass goes on.
+func (s *sieve) needSums() bool {
+	switch {
+	case s.failure != nil:
+	case s.scouting:
+		s.failure = errCaughtUp
+	case s.sums == nil:
+		s.sums, s.failure = s.catchUp()
+	}
+	return s.failure == nil
+}
+
+func (s *sieve) hasNumbers(e entry) bool {
+	for i, column := range s.profile.columns {
+		if _, _, ok := column.read([]byte(e.Cells[i])); ok && column.summed && i != e.labelAt {
+			return true
+		}
+	}
+	return false
+}
+
+// lacksLabels reports whether a row leaves empty a column of words or dates that every row of data fills.
+func (s *sieve) lacksLabels(e entry) bool {
+	for i, column := range s.profile.columns {
+		if column.always && (!column.summed || i == 0) && e.cell(i) == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// sortTotal leaves out a labelled row whose numbers are sums of the rows above it, and holds any other.
+func (s *sieve) sortTotal(e entry) {
+	column, label := e.labelAt, e.label
+	if s.endsBreakdown(e) {
+		return
+	}
+	if slices.ContainsFunc(s.held, func(held entry) bool { return held.role != note && held.role != blank }) {
+		s.release()
+	}
+	if !s.needSums() {
+		return
+	}
+	isSure := label == surely || s.lacksLabels(e)
+	for from := len(s.sums.marks) - 1; from >= 0 && (isSure || s.totals.names < 2); from-- {
+		found := s.sums.compare(e.Row, s.sums.marks[from])
+		enough := found.rows > 1 || found.rows == 1 && (isSure || found.telling || found.equal > 1 || s.totals.dropped > 0)
+		if label == leading { // as companies and measures are named
+			enough = found.rows > 1 && (isSure || found.telling && 2*found.equal > found.numbers)
+		}
+		if enough && found.equal > 0 && (isSure || found.telling || 2*found.equal > found.numbers) {
+			s.sums.markTotal(from)
+			s.dropTotal(e, diag.Quote(e.cell(column))+", whose numbers are the sums of rows above")
+			return
+		}
+	}
+	s.hold(e, unproven)
+}
+
+func (s *sieve) dropTotal(e entry, what string) {
+	const told = 3
+	s.detach(&e)
+	s.totals.dropped++
+	s.totals.justAbove = &e
+	note := diag.Countf(1, "more total", "left out %s")
+	if s.totals.dropped <= told {
+		note = diag.Notef("left out line %d, %s", e.Line, what)
+	}
+	if s.totals.dropped == 1 && !s.SkipTotals {
+		note = note.Hintf("totals: keep reads such rows as data")
+	}
+	s.log.Add(e.at, note)
+}
+
+// keepsUnproven reports whether a labelled row that does not add up is data, and tells of it.
+// If it looks like a total all the same, adding rows up has to wait until the recipe says which it is.
+func (s *sieve) keepsUnproven(e entry, last bool) bool {
+	column, label := e.labelAt, e.label
+	text := diag.Quote(e.cell(column))
+	if s.sums.rows == 0 && !s.SkipTotals {
+		s.detach(&e)
+		s.totals.first = &e
+		return true
+	}
+	near := slices.ContainsFunc(s.sums.marks, func(mark checkpoint) bool {
+		found := s.sums.compare(e.Row, mark)
+		return found.rows > 1 && found.near+found.equal > 0
+	})
+	isName := s.totals.names >= 2
+	doubtful := label == surely || s.lacksLabels(e) && !isName && (label > leading || near) || last && !isName && (label == plainly || near) ||
+		label == plainly && s.totals.dropped >= 2
+	switch {
+	case s.SkipTotals && (doubtful || label == plainly):
+		s.dropTotal(e, text)
+		return false
+	case doubtful:
+		hint := "add totals: skip to the source to leave such rows out, or totals: keep if they are data"
+		if s.totals.names > 0 && last { // skip would take the other rows of that name too
+			hint = "add footer: 1 to the source to leave it out, or totals: keep if it is data"
+		}
+		s.log.Add(e.at, diag.Countf(1, "row", "%s labelled %s may be a total, but the rows above do not add up to it", text).
+			AsUnsettled().Hintf("%s", hint))
+	case label == plainly:
+		s.totals.names++
+	}
+	s.totals.gap = s.totals.gap || doubtful
+	return true
+}
+
+// checkFirstTotal tells of a total that stands above its rows, which has been passed on by the time that it can be checked.
+func (s *sieve) checkFirstTotal() {
+	first := s.totals.first
+	if first == nil || s.failure != nil {
+		return
+	}
+	column, label := first.labelAt, first.label
+	own := checkpoint{rows: 1, values: make([]float64, len(first.Cells))}
+	for i, profile := range s.profile.columns {
+		own.values[i], _, _ = profile.read([]byte(first.Cells[i]))
+	}
+	if found := s.sums.compare(first.Row, own); label == surely || found.rows > 1 && 2*found.equal > found.numbers {
+		s.log.Add(first.at, diag.Notef("the row labelled %s may be the total of those below it", diag.Quote(first.cell(column))).
+			AsUnsettled().Hintf("add totals: skip to the source to leave it out, or totals: keep if it is data"))
+	}
+}
+
+// isBare reports whether a row has nothing but numbers where others start with a label, as a sum below a column has.
+func (s *sieve) isBare(e entry) bool {
+	if s.KeepTotals || e.cell(0) != "" || !s.profile.columns[0].always || e.flaw.Reason != "" || e.lead() < 0 {
+		return false
+	}
+	for i, column := range s.profile.columns {
+		if _, _, ok := column.read([]byte(e.Cells[i])); e.cell(i) != "" && (!ok || !column.summed) {
+			return false
+		}
+	}
+	return true
+}
+
+// isBareTotal leaves out a last row with no label if all its numbers are the sums of their columns.
+func (s *sieve) isBareTotal(e entry) bool {
+	if !s.needSums() {
+		return false
+	}
+	found := s.sums.compare(e.Row, s.sums.marks[0])
+	if found.rows < 2 || found.equal == 0 || found.equal < found.numbers || !found.telling && found.equal < 2 {
+		return false
+	}
+	s.dropTotal(e, "whose numbers are the sums of the rows above")
+	return true
+}
+
+var ofWhich = regexp.MustCompile(`(?i)^(?:of which|其中|davon|dont)[:：]?$`)
+
+func (s *sieve) startsBreakdown(e entry) bool {
+	return s.totals.justAbove != nil && e.Filled() == 1 && ofWhich.MatchString(strings.TrimSpace(e.cell(e.lead())))
+}
+
+// endsBreakdown leaves out the rows under "Of which" if a row closes them that repeats the total above them.
+func (s *sieve) endsBreakdown(e entry) bool {
+	start := slices.IndexFunc(s.held, func(held entry) bool { return held.role == breakdown })
+	if start < 0 || s.totals.justAbove == nil || !sameCells(e.Row, s.totals.justAbove.Row) {
+		return false
+	}
+	s.log.Add(s.held[start].at, diag.Notef("left out lines %d-%d, which break the total above down again", s.held[start].Line, e.Line).
+		Hintf("totals: keep reads them as data"))
+	s.held = s.held[:start]
+	return true
+}
