@@ -24,6 +24,13 @@ func many(format string) string {
 	return text.String()
 }
 
+func TestRowsThatMayBeNoDataStopACluster(t *testing.T) {
+	url := clusterURL(t, "16KB")
+	for _, row := range []string{"Grand Total,5", `"合计",5`, ",5", "a,b", "---,---", "Source: a register,", "These are rounded figures,"} {
+		fails(t, url, overCSV(t, "a,b\nx,2\ny,3\n"+row+"\n", "select: {columns: [a, b]}"), "may be a total, a note")
+	}
+}
+
 func TestFiles(t *testing.T) {
 	url := clusterURL(t, "16KB")
 	chinese, _ := simplifiedchinese.GB18030.NewEncoder().String("名,价\n苹果,1\n")
@@ -37,7 +44,8 @@ func TestFiles(t *testing.T) {
 			files{"in.csv": "\ufeffsep=;\r\na;b;\r\n1,5;\"x\"\"\";\r\n;;\r\n\r\n2; \"\" ;\r\n"},
 			"source: {file: in.csv}\nsteps:\n- derive: {name: c, formula: a * 2}",
 		},
-		"rows of nulls": {files{"in.csv": "a,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv}"},
+		"rows of nulls": {files{"in.csv": "a,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv, blank_rows: keep}"},
+		"kept totals":   {files{"in.csv": "a,b\nx,2\ny,3\nTotal,5\nNote: z,\n"}, "source: {file: in.csv, totals: keep, footer: 0}"},
 		"blank rows":    {files{"in.csv": "\ufeffa,b\n1,2\n,\n3,4\n"}, "source: {file: in.csv}"},
 		"two decimal marks": {
 			files{"in.csv": "a;b\n1,5;x\n", "b.csv": "a,b\n2.25,y\n"},

@@ -73,7 +73,8 @@ func (s *step) delimited(path string, byName bool) {
 		header = strconv.Itoa(max(lines, 1))
 	}
 	source := s.dialect(path).With("header", spec.Scalar(header))
-	source = source.With("blank_rows", spec.Scalar("keep")) // To Kettle, a line of separators is a row.
+	// To Kettle, every line is a row.
+	source = source.With("blank_rows", spec.Scalar("keep")).With("totals", spec.Scalar("keep")).With("footer", spec.Of(0))
 	var fields []field
 	var declared []string
 	for _, e := range s.all("fields/field") {

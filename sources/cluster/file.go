@@ -163,15 +163,24 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 	if len(above) != line && int(offset) < len(text) {
 		return nil, sparksql.Refuse("the lines of %s end in a carriage return alone", f.name)
 	}
+	guard, fills := found.Guard()
+	if !fills {
+		return nil, sparksql.Refuse("%s has a range, a footer, a margin or a header of several rows", f.name)
+	}
+	names := found.Names[:found.Named()]
 	stored := &sparksql.Delimited{
-		Files: f.files, Delimiter: found.Delimiter, Skipped: line - 1, Trailing: found.Trailing, KeepBlank: found.KeepBlank,
+		Files: f.files, Delimiter: found.Delimiter, Skipped: line - 1, KeepBlank: found.KeepBlank,
+		Trailing: found.Trailing + len(found.Names) - len(names), Guard: guard,
 	}
 	if !found.NoHeader {
 		stored.Skipped = found.Header.First - 1
 		stored.Header = strings.TrimSuffix(strings.TrimSuffix(string(bytes.Join(above[stored.Skipped:], nil)), "\n"), "\r")
 	}
 	table := &sparksql.Table{Name: f.name, Layout: stored, Small: small}
-	scan, err := scanOf(ctx, table, rel.Untyped(found.Names), found.Rows(ctx, found.Blocks(start), nil, engine.NewLog(f.env.Origins)))
+	rows := found.Rows(ctx, found.Blocks(start), nil, engine.NewLog(f.env.Origins))
+	scan, err := scanOf(ctx, table, rel.Untyped(names), engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
+		return emit(&engine.Batch{Rows: b.Rows, Columns: b.Columns[:len(names)], Positions: b.Positions})
+	}))
 	return inputOf(f.Typing, scan, found.Marks(), f.name), err
 }
 

@@ -23,7 +23,8 @@ func SourceFields(kind string) []string {
 	switch kind {
 	case "file":
 		return []string{
-			"file", "format", "encoding", "delimiter", "header", "on_bad_row", "blank_rows", "fields", "rows", "nulls", "types", "decimal",
+			"file", "format", "encoding", "delimiter", "header", "on_bad_row", "blank_rows", "totals", "footer",
+			"fields", "rows", "nulls", "types", "decimal",
 		}
 	case "database":
 		return []string{"database", "password", "table", "query", "cursor", "nulls", "types", "decimal"}

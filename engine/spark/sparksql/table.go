@@ -3,6 +3,7 @@ package sparksql
 import (
 	"fmt"
 
+	"decant/engine"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
@@ -47,6 +48,7 @@ type Delimited struct {
 	KeepBlank bool
 	// Multiline says that quoted cells hold line breaks, so one task has to find all of a file's rows.
 	Multiline bool
+	Guard     engine.RowGuard
 }
 
 // JSONLines is a document on each line.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"decant/engine"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
@@ -124,11 +125,43 @@ func (layout *Delimited) isData(s *spark, rows textLines, cells string, width in
 	if width > 1 {
 		fmt.Fprintf(&cases, ` WHEN size(%[1]s) = 1 AND %[2]s RLIKE r'(?U)\A\s*\z' THEN false`, cells, rows.text)
 	}
-	if width > 1 && !layout.KeepBlank {
-		fmt.Fprintf(&cases, " WHEN %s[0] = '' AND array_join(%[1]s, '') = '' THEN false", cells)
+	if !layout.KeepBlank {
+		fmt.Fprintf(&cases, ` WHEN %[1]s[0] RLIKE %[2]s AND forall(%[1]s, cell -> cell RLIKE %[2]s) THEN false`, cells, `r'(?U)\A\s*(?:"\s*"\s*)?\z'`)
+	}
+	if suspect := s.suspect(layout.Guard, rows.text, cells); suspect != "" {
+		fmt.Fprintf(&cases, " WHEN %s THEN %s", suspect, s.stop("'cannot run on a cluster: '", rows.file, "': the row '", quoted(rows.text), s.faultText(fault{
+			reason: " may be a total, a note, a rule or the header again",
+			hint:   "if all rows are data, add totals: keep, footer: 0 and blank_rows: keep to the source",
+		})))
 	}
 	fmt.Fprintf(&cases, " WHEN size(%[1]s) = %[2]d OR size(%[1]s) BETWEEN %[2]d AND %[3]d"+
 		" AND array_join(slice(%[1]s, %[2]d + 1, %[4]d), '') = '' THEN true", cells, width, width+layout.Trailing, layout.Trailing)
 	ragged := fault{reason: fmt.Sprintf(" does not have the header's %d cells, and a cluster pads no row", width)}
 	return "CASE" + cases.String() + " ELSE " + s.raiseForRow(rows, ragged) + " END"
+}
+
+// suspect returns SQL that holds for the rows which a guard describes, or nothing if there are none.
+func (s *spark) suspect(g engine.RowGuard, text, cells string) string {
+	var suspects []string
+	add := func(pattern, format string, args ...any) {
+		if pattern != "" {
+			suspects = append(suspects, fmt.Sprintf(format, append(args, s.Text("(?iu)"+pattern))...))
+		}
+	}
+	filled := fmt.Sprintf(`filter(transform(%s, cell -> trim(BOTH '" ' FROM cell)), cell -> cell <> '')`, cells)
+	add(g.Label, "exists(slice(%s, 1, %d), cell -> cell RLIKE %s)", filled, g.LabelColumns)
+	add(g.Rule, "array_join(%s, '') RLIKE %s", cells)
+	add(g.Note, "get(%s, 0) RLIKE %s", filled)
+	add(g.Prose, "size(%[1]s) <= %[2]d AND exists(%[1]s, cell -> cell RLIKE %[3]s)", filled, g.Sparse)
+	if suspects != nil { // Spark is slow at lambdas, so most rows are spared them
+		const template = `((@1 RLIKE @2 OR array_contains(@3, '') OR array_contains(@3, '""')) AND (@4))`
+		suspects = []string{s.fill(template, text, s.Text("(?i)"+g.Hint), cells, strings.Join(suspects, " OR "))}
+	}
+	if g.FirstName != "" {
+		suspects = append(suspects, fmt.Sprintf("trim(BOTH '\ufeff\" ' FROM %s[0]) = %s", cells, s.Text(g.FirstName)))
+	}
+	if g.NeedsFirst {
+		suspects = append(suspects, cells+"[0] = '' AND "+text+` RLIKE r'\A\PL*\d\PL*\z'`)
+	}
+	return strings.Join(suspects, " OR ")
 }
