@@ -188,9 +188,24 @@ func (f *finder) isSeries(row int) bool {
 		start, step, ok := f.progression(row, columns)
 		_, _, again := f.progression(row+1, columns)
 		startsAlike := row+1 < len(f.rows) && f.rows[row+1].cell(columns[0]) == f.rows[row].cell(columns[0])
-		return ok && !startsAlike && (!again || step == 1 && start <= 1)
+		return ok && !startsAlike && (!again || step == 1 && start <= 1) || f.risesAboveFractions(row, columns)
 	}
 	return false
+}
+
+// risesAboveFractions reports whether a label is followed by rising whole numbers, below which the next rows have fractions only.
+func (f *finder) risesAboveFractions(row int, columns []int) bool {
+	if len(columns) < 3 || f.class(row, 0) != word || row+2 >= len(f.rows) {
+		return false
+	}
+	for i, column := range columns {
+		hasFraction := func(below Row) bool { return strings.Contains(below.cell(column), ".") }
+		if i > 0 && number(f.rows[row].cell(column)) <= number(f.rows[row].cell(columns[i-1])) ||
+			!hasFraction(f.rows[row+1]) || !hasFraction(f.rows[row+2]) {
+			return false
+		}
+	}
+	return true
 }
 
 // progression reports whether at least three of a row's cells rise in equal steps.
@@ -214,8 +229,11 @@ func (f *finder) progression(row int, columns []int) (start, step float64, ok bo
 
 // readsLikeData reports whether a row has values, and no name, above the values of the rows below it.
 func (f *finder) readsLikeData(row int) bool {
-	if row >= len(f.rows) || !f.hasValues(row) || f.isSeries(row) {
+	if row >= len(f.rows) || f.isSeries(row) {
 		return false
+	}
+	if !f.hasValues(row) {
+		return f.hasWordsOfData(row)
 	}
 	if row == len(f.rows)-1 {
 		return true
@@ -224,6 +242,30 @@ func (f *finder) readsLikeData(row int) bool {
 	names, values := f.contrast(row, below)
 	hasCorner := f.rows[row].lead() == 1 && below.isFilled(0)
 	return values > 0 && names == 0 && !hasCorner
+}
+
+var code = regexp.MustCompile(`^(\D{1,4})(\d{3,})$`)
+
+// hasWordsOfData is readsLikeData for a row of words. At least three of them come again in their columns, or one is a code like the next.
+func (f *finder) hasWordsOfData(at int) bool {
+	row, rest := f.rows[at], f.rows[at+1:]
+	if names, _ := f.contrast(at, f.bodyFrom(at+1)); names > 0 || len(rest) < 2 {
+		return false
+	}
+	again := 0
+	for column := range row.Cells {
+		own, next := code.FindStringSubmatch(row.cell(column)), code.FindStringSubmatch(rest[0].cell(column))
+		if own != nil && next != nil && own[1] == next[1] && len(own[2]) == len(next[2]) {
+			return true
+		}
+		repeats := func(other Row) bool {
+			return other.cell(column) == row.cell(column) && other.cell(0) != "" && !sameCells(other, row)
+		}
+		if row.cell(column) != "" && slices.ContainsFunc(rest, repeats) {
+			again++
+		}
+	}
+	return again >= 3 && 2*again > row.Filled()
 }
 
 // top returns the first row of the header that ends in a row.
@@ -237,7 +279,7 @@ func (f *finder) top(last int, below body) int {
 
 // unit matches a name's unit on a line of its own.
 var unit = regexp.MustCompile(`^(?:[(\[（].*[)\]）]|%|°[CF]?|[£$€]'?(?:000s?|m|k)?|[万亿]?元|` +
-	`[kmµncM]?(?:m|g|s|V|A|W|Hz|Pa|L|J|N)(?:[/²³].*)?|min|sec|deg|ppm)$`)
+	`[kmµncM]?(?:m|g|s|V|A|W|Hz|Pa|L|J|N)(?:[/²³].*)?|min|sec|deg|ppm|a\.u\.)$`)
 
 // groups reports whether a row is part of the header below it, and no title.
 func (f *finder) groups(at int, header span, below body) bool {
@@ -258,6 +300,8 @@ func (f *finder) groups(at int, header span, below body) bool {
 	switch {
 	case len(filled) >= max(below.reach, lower.Reach()) && !hasRepeats(row.Cells): // it names every column as it is
 		return !slices.ContainsFunc(row.Cells, isCaption) && header.end-header.top == 1 && f.addsToNames(header.top, below)
+	case f.hasValues(header.top) && len(filled) >= lower.Reach()-1 && !hasRepeats(row.Cells): // 1, 2, 3 below names is data
+		return false
 	case len(filled) == 1:
 		return filled[0] > 0 && !isCaption(row.cell(filled[0])) && (namesGap || repeats || f.isSeries(header.top))
 	case namesGap && lower.lead() > 0:

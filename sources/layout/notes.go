@@ -12,6 +12,12 @@ var noteStart = regexp.MustCompile(`(?i)^(?:` +
 	`(?:(?:数据|资料)?来源|备?注释?|说明|制表人?|审核人?|复核人?|填报人|单位|(?:导出|打印|制表)(?:时间|日期))\s*\d*\s*[:：]|` +
 	`page \d+|第\s*\d+\s*页|共\s*\d+\s*[条笔页]|\(?\d+ (?:rows?|records?)\b|end of |copyright|©|[*#†]+.* |-{3,}.)`)
 
+// average and summary match the labels of figures that are worked out from a table. Those of summary may also be names.
+var (
+	average = regexp.MustCompile(`(?i)^(?:average|mean|median|std\.? ?dev\.?|standard deviation|平均值?)[:：]?$`)
+	summary = regexp.MustCompile(`(?i)^(?:avg|sd|std|min(?:imum)?|max(?:imum)?|count)[.:：]?$|(?:balance|saldo|余额)[:：]?$`)
+)
+
 // isLone reports whether a row is one piece of text, which commas may have cut.
 func (s *sieve) isLone(e entry) bool {
 	return e.Filled() == 1 || (e.flaw.Reason != "" || e.flaw.Short) && e.isProse()
@@ -49,6 +55,8 @@ func (s *sieve) isNote(e entry) bool {
 	case len(s.Names) == 1:
 		return amongValues && (noteStart.MatchString(text) || setApart && isSentence(text))
 	case noteStart.MatchString(text):
+		return true
+	case setApart && (average.MatchString(text) || amongValues && summary.MatchString(text)):
 		return true
 	case lone && setApart:
 		return isWord && (underNotes || amongValues || e.flaw.Short || isSentence(text) || isCaption(text) || s.totals.justAbove != nil)

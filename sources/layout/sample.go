@@ -99,7 +99,7 @@ func (r Row) isRule() bool {
 	return long
 }
 
-const ruleSigns = "-=_─═"
+const ruleSigns = "-=_─═`"
 
 func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
 

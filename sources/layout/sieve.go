@@ -307,7 +307,7 @@ func (s *sieve) keep(e entry) {
 			s.failure = s.log.Reject(e.at, e.flaw.Reason, string(e.flaw.Text))
 		}
 		return
-	case e.flaw.Short:
+	case e.flaw.Short && s.Range.Right == 0: // a range may be wider than its rows
 		s.log.Add(e.at, diag.Countf(1, "short row", "padded %s with nulls").AsWarning())
 	}
 	s.totals.gap = s.totals.gap || e.AfterGap

@@ -175,24 +175,26 @@ func (t *Table) place(first Row, given Options) {
 func (t *Table) writtenNames(data []Row, sheet bool) Row {
 	reach := 0
 	for _, row := range data {
-		if sheet || t.NoHeader && len(row.Cells) == len(data[0].Cells) {
+		if sheet || t.Range.Right > 0 {
 			reach = max(reach, row.Reach())
 		}
 	}
 	if t.NoHeader {
-		width := max(len(data[0].Cells), reach)
-		if sheet {
-			width = reach
+		if !sheet {
+			reach = max(reach, usualLength(data))
 		}
-		names := Row{Line: data[0].Line, Cells: make([]string, width)}
+		names := Row{Line: data[0].Line, Cells: make([]string, reach)}
 		if t.Expected != nil {
 			copy(names.Cells, t.Expected)
 		}
 		return names
 	}
-	names := Row{Line: t.header[0].Line, Cells: join(t.header, reach)}
+	names := Row{Line: t.header[0].Line, Cells: join(t.header, max(reach, t.Range.Right-t.Range.Left))}
 	if len(t.header) == 1 {
 		names.Quoted = t.header[0].Quoted
+	}
+	if t.Range.Right > 0 {
+		return names
 	}
 	if sheet {
 		names.Cells = names.Cells[:max(names.Reach(), reach)]
@@ -207,6 +209,17 @@ func (t *Table) writtenNames(data []Row, sheet bool) Row {
 		t.Notes.Add(t.Origin.At(t.Start), diag.Notef(noColumnsAtEnds))
 	}
 	return names
+}
+
+// usualLength returns the greatest length of some rows that is the first row's, or that too many have for them to be strays.
+func usualLength(rows []Row) int {
+	lengths := make([]int, len(rows))
+	for i, row := range rows {
+		lengths[i] = len(row.Cells)
+	}
+	slices.Sort(lengths)
+	const rowsPerStray = 10
+	return max(len(rows[0].Cells), lengths[max(len(rows)-2-len(rows)/rowsPerStray, 0)])
 }
 
 const noColumnsAtEnds = "the delimiters at the ends of lines start no column, since no name or value follows them"
