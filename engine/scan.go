@@ -26,6 +26,10 @@ type Scan struct {
 	Provisional bool
 	// Keyless means that the columns are the keys of JSON records, and no record had any.
 	Keyless bool
+	// Ragged means that the columns are the keys that the records happen to have, and Stated that the recipe itself names them.
+	Ragged, Stated bool
+	// Added names the columns that the recipe adds to the source's own, and Expected those that it says the source has.
+	Added, Expected []string
 	// Marks is what is known of the decimal mark in the source's numbers.
 	Marks rel.Marks
 	// Stored means that the source holds numbers as numbers, as a database does.

@@ -6,6 +6,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/store"
 	"decant/sessions/planner"
@@ -21,6 +22,8 @@ type Outcome struct {
 	// Notes holds what this stage has to tell, and Changes what it did to the columns.
 	Notes   []diag.Note
 	Changes Changes
+	// Drift is how the source's columns differ from those that the recipe expects. Only stage 0 has it.
+	Drift infer.Drift
 
 	Err error
 	// Doubtful says that Err comes from the first rows, which may lack a column or leave a type open that all rows settle.
@@ -119,7 +122,7 @@ func (s *Session) preview(ctx context.Context, b *planner.Builder, table recipe.
 func outcomeOf(n int, now, before stages.Preview) Outcome {
 	outcome := Outcome{Stage: n, Result: now.Result}
 	if n == 0 {
-		outcome.Notes = now.Result.Notes
+		outcome.Notes, outcome.Drift = now.Result.Notes, infer.DriftOf(now.Node)
 	} else if now.Key != before.Key { // a disabled step has the key of its input
 		outcome.Notes, outcome.Changes = diag.Added(now.Result.Notes, before.Result.Notes), changesOf(now.Node, before.Result.Columns)
 	}

@@ -68,6 +68,7 @@ func (s *Session) pinned(ctx context.Context, r *recipe.Recipe) *recipe.Recipe {
 		for _, found := range input.Detected {
 			source = source.WithText(found.Key, found.Value)
 		}
+		source.Fields = infer.PinColumns(source.Fields, stage.Node)
 		if typed, ok := stage.Node.(*rel.Typed); ok {
 			source.Fields = infer.Pin(source.Fields, typed, uses[typed])
 		}

@@ -56,7 +56,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "U ctrl+y", help: "Redo", run: e.redo},
 			{keys: "t", help: "Pick values from a tree of this column's JSON, or of the source's", readsRows: true, run: steps.pickJSON},
 			{keys: "o", help: "Read another source, and keep the steps", run: m.sources.change},
-			{keys: "M", help: "Map missing columns to those that the source has", readsRows: true, run: m.sources.mapColumns},
+			{keys: "M", help: "Mend the recipe for columns that are renamed, new or gone", readsRows: true, run: m.sources.repairColumns},
 			{keys: "R", help: "Refresh: read the sources again", run: e.readAgain},
 		}},
 		{inQuick, []action{

@@ -4,12 +4,11 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/agnivade/levenshtein"
 
 	"decant/engine/diag"
+	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions"
@@ -113,30 +112,11 @@ func proposeMapping(missed string, earlier *spec.Value, former, have []string, s
 	slices.SortStableFunc(needed, func(a, b string) int { return min(columns.Alike(b), 0) - min(columns.Alike(a), 0) })
 	for _, name := range needed {
 		row := spec.Mapping("needed", spec.Plain(name))
-		if at := standIn(name, free, former, have); at >= 0 {
+		if at := infer.StandIn(name, free, former, have); at >= 0 {
 			row = row.With("from", spec.Scalar(spec.Plain(free[at])))
 			free = slices.Delete(free, at, at+1)
 		}
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-// standIn returns the index in free of the column that most likely takes a missing one's place, or -1.
-// That is the nearest name if it is near enough, and otherwise the column that now stands where the missing one stood.
-func standIn(name string, free, former, have []string) int {
-	if len(free) == 0 {
-		return -1
-	}
-	distance := func(other string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(other))
-	}
-	nearest := slices.MinFunc(free, func(a, b string) int { return distance(a) - distance(b) })
-	if 2*distance(nearest) <= max(utf8.RuneCountInString(name), utf8.RuneCountInString(nearest)) {
-		return slices.Index(free, nearest)
-	}
-	if old := slices.Index(former, name); old >= 0 && old < len(have) {
-		return slices.Index(free, have[old])
-	}
-	return -1
 }

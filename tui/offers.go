@@ -22,6 +22,10 @@ func (s *stepEditor) offerFix(o sessions.Outcome) tea.Cmd {
 		return nil
 	}
 	needed, needsPassword := errors.AsType[*database.PasswordNeeded](o.Err)
+	if !o.Doubtful && e.preview.driftExplains(o) {
+		e.offered = e.recipe()
+		return s.sources.repairColumns()
+	}
 	if o.Stage > 0 && !needsPassword {
 		return s.sources.offerMapping(o)
 	}

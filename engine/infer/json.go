@@ -25,6 +25,13 @@ type Extraction struct {
 	Provisional bool
 }
 
+// Mark tells a source's scan how its columns were found.
+func (x Extraction) Mark(scan *engine.Scan) {
+	scan.Provisional, scan.Keyless = x.Provisional, len(x.Names) == 0
+	scan.Stated = len(x.Paths.Fields) > 0
+	scan.Ragged = !scan.Stated
+}
+
 // Plan checks the paths and finds the columns. With neither field, each document is a record.
 // records returns the relation that has nothing but the given paths' columns.
 func (j JSON) Plan(sampler Sampler, keepEmpty bool, records func(Extraction) rel.Node) (Extraction, error) {

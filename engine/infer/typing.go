@@ -12,6 +12,8 @@ import (
 
 // Typing is the fields that say how any source's cells are read.
 type Typing struct {
+	Columns []string           `help:"The columns to expect, which find the header; one that is new or gone is a warning. With header: false they are the names"`
+	Aliases spec.Map[[]string] `help:"For a column, the other names that it may come under"`
 	Nulls   spec.Map[[]string] `spec:"any" help:"Words that mean null: a list, or a list for each column pattern"`
 	Types   spec.Map[string]   `help:"A type for each column or pattern, where it should not be found from the cells"`
 	Decimal string             `choices:".|," help:"The decimal mark; by default found from the cells"`
@@ -28,7 +30,9 @@ func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.No
 	}
 	scan.Marks = marks
 	scan.Nulls = make([][]string, len(scan.Columns))
-	scan.Notes = slices.Clone(scan.Notes)
+	columns, renames := t.Unalias(scan.Columns)
+	scan.Columns, scan.Expected = columns, t.Columns
+	scan.Notes = slices.Concat(scan.Notes, renames, driftOf(&scan).warnings(scan.Source.String()))
 	// A field that names no column is only a warning, since saving pins columns that a later file may lack.
 	match := func(field, pattern string) []int {
 		if at := scan.Columns.Alike(pattern); at >= 0 {
@@ -78,8 +82,8 @@ func Pin(fields *spec.Value, source *rel.Typed, uses []rel.Use) *spec.Value {
 // pinned returns the type to state for a column. It has the decimal mark if another file could leave that open to doubt.
 func pinned(source *rel.Typed, column int) rel.Type {
 	t := source.Columns[column].Type
-	scan, isScan := source.Input.(*engine.Scan)
-	if !t.Kind.IsNumber() || !isScan {
+	scan := scanOf(source)
+	if !t.Kind.IsNumber() || scan == nil {
 		return t
 	}
 	showsPoint := t.Spelling == rel.Grouped || t.Spelling == rel.Plain && t.Kind != rel.Integer

@@ -28,13 +28,17 @@ func (s Schema) Index(name string) int {
 	return slices.IndexFunc(s, func(c Column) bool { return c.Answers(name) })
 }
 
+// Fold returns a name without its case and spaces, which a source may change without meaning another column.
+func Fold(name string) string {
+	return strings.ToLower(strings.ToUpper(strings.Join(strings.Fields(name), "")))
+}
+
 // Alike returns the index of the only column whose name differs from name in nothing but case and spaces.
 // It is -1 if there is none or several, or if a column has exactly that name.
 func (s Schema) Alike(name string) int {
-	squeezed := func(name string) string { return strings.Join(strings.Fields(name), "") }
-	wanted, found := squeezed(name), -1
+	wanted, found := Fold(name), -1
 	for i, column := range s {
-		if !strings.EqualFold(squeezed(column.Name), wanted) {
+		if Fold(column.Name) != wanted {
 			continue
 		}
 		if column.Name == name || found >= 0 {

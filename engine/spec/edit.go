@@ -65,6 +65,13 @@ func (v *Value) WithItems(items []*Value) *Value {
 	return list
 }
 
+// OnOneLine returns a list or mapping that is written on one line, however long.
+func (v *Value) OnOneLine() *Value {
+	out := v.clone()
+	out.style = yaml.FlowStyle
+	return out
+}
+
 // Replacing returns v with the comments and layout of old, wherever the two have the same part.
 func (v *Value) Replacing(old *Value) *Value {
 	if v == nil || old == nil || v == old {

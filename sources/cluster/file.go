@@ -139,7 +139,7 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 	if err := f.RefuseForeign(format, f.name); err != nil {
 		return nil, err
 	}
-	reader := *f.Readers.For(format).(*csv.Reader)
+	reader := *f.Reader(format).(*csv.Reader)
 	if _, err := reader.Options(); err != nil { // a wrong field is reported before the file is read
 		return nil, err
 	}
@@ -226,7 +226,7 @@ func (f *clusterFile) openLines(ctx context.Context) (*sources.Input, error) {
 		if err != nil {
 			return nil, err
 		}
-		scan.Provisional = found.Provisional
+		found.Mark(&scan)
 		return f.Plan(sampler, scan, rel.PointMark)
 	}
 	return &sources.Input{Name: f.name, Reads: []string{f.name}, Close: func() {}, Plan: plan}, nil

@@ -24,10 +24,10 @@ func SourceFields(kind string) []string {
 	case "file":
 		return []string{
 			"file", "format", "encoding", "delimiter", "header", "on_bad_row", "blank_rows", "totals", "footer",
-			"fields", "rows", "nulls", "types", "decimal",
+			"fields", "rows", "columns", "nulls", "types", "decimal",
 		}
 	case "database":
-		return []string{"database", "password", "table", "query", "cursor", "nulls", "types", "decimal"}
+		return []string{"database", "password", "table", "query", "cursor", "columns", "nulls", "types", "decimal"}
 	case "inline":
 		return []string{"inline", "nulls", "types", "decimal"}
 	}

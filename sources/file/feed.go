@@ -159,7 +159,7 @@ func (t *growingText) detect(start []byte) (*tail.Layout, error) {
 
 // follow asks the format of d, which holds the start of the text, how the text is cut.
 func (t *growingText) follow(ctx context.Context, d document, start []byte) (*formats.Growth, error) {
-	follower, ok := t.source.Readers.For(d.format).(formats.Follower)
+	follower, ok := t.source.Reader(d.format).(formats.Follower)
 	if !ok {
 		return nil, formats.ErrNotFollowed
 	}

@@ -57,7 +57,7 @@ func refuseMixed(first, d document) error {
 }
 
 func (s *Source) openTable(ctx context.Context, d document) (*formats.Table, error) {
-	reader := s.Readers.For(d.format)
+	reader := s.Reader(d.format)
 	return peek(ctx, d, func(c content.Content) (*formats.Table, error) { return reader.Open(ctx, c, d.origin) })
 }
 
@@ -67,6 +67,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 		return err
 	}
 	parts := make([]part, len(documents))
+	var renames []diag.Note
 	marks, hasMarks := rel.PointLikely, false
 	for i, d := range documents {
 		if err := refuseMixed(documents[0], d); err != nil {
@@ -77,7 +78,9 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 			return err
 		}
 		documents[i].detected = slices.Concat(d.detected, table.Detected)
-		parts[i] = part{document: d, columns: table.Columns, rows: table.Rows, rejects: table.Rejects, spare: table.Spare}
+		columns, notes := s.Unalias(table.Columns) // file by file, so that a glob lines up both layouts
+		renames = append(renames, notes...)
+		parts[i] = part{document: d, columns: columns, rows: table.Rows, rejects: table.Rejects, spare: table.Spare}
 		switch {
 		case len(table.Columns) == 0: // an empty file says nothing of its decimal mark
 		case !hasMarks:
@@ -96,7 +99,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 		if err != nil {
 			return nil, err
 		}
-		scan.Provisional = provisional
+		scan.Provisional, scan.Notes = provisional, renames
 		return s.Plan(sampler, scan, marks)
 	}
 	_, err := scanOf(input.Name, parts, s.FileColumn)
@@ -137,7 +140,7 @@ func (s *Source) readNested(ctx context.Context, documents []document, input *so
 		if err != nil {
 			return nil, err
 		}
-		scan.Provisional, scan.Keyless = found.Provisional, len(found.Names) == 0
+		found.Mark(&scan)
 		return s.Plan(sampler, scan, table.Marks)
 	}
 	return nil

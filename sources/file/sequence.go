@@ -64,7 +64,7 @@ func scanOf(name string, parts []part, fileColumn string) (engine.Scan, error) {
 	if q.fileColumn {
 		q.columns = append(q.columns, rel.Column{Name: fileColumn, Type: rel.Of(rel.Text)})
 	}
-	return engine.Scan{Source: q, Columns: q.columns}, nil
+	return engine.Scan{Source: q, Columns: q.columns, Added: q.columns[len(q.indexes):].Names()}, nil
 }
 
 func (q *sequence) String() string { return q.name }

@@ -12,6 +12,7 @@ import (
 	"decant/internal/paths"
 	"decant/sources"
 	"decant/sources/content"
+	"decant/sources/formats"
 )
 
 // Source is the fields of a file source.
@@ -49,6 +50,15 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 }
 
 const stdinName = "stdin"
+
+// Reader returns the source's reader of a format, which knows the columns to expect.
+func (s *Source) Reader(format *formats.Format) formats.Reader {
+	reader := s.Readers.For(format)
+	if expecting, ok := reader.(formats.Expecting); ok && len(s.Columns) > 0 {
+		expecting.Expect(s.Columns)
+	}
+	return reader
+}
 
 // Read makes an input read any content, in any format. File is used only for its extension. The caller closes the content.
 func (s *Source) Read(ctx context.Context, env sources.Env, opened content.Content, origin engine.Origin, input *sources.Input) error {

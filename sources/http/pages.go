@@ -57,7 +57,9 @@ func (s *urlSource) openPages(ctx context.Context, service *service, origin engi
 	scan := func(x infer.Extraction) *engine.Scan {
 		source := source
 		source.paths = x.Paths
-		return &engine.Scan{Source: &source, Columns: rel.Untyped(x.Names), Provisional: x.Provisional, Keyless: len(x.Names) == 0}
+		scan := &engine.Scan{Source: &source, Columns: rel.Untyped(x.Names)}
+		x.Mark(scan)
+		return scan
 	}
 	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		found, err := paths.Plan(sampler, true, func(x infer.Extraction) rel.Node { return scan(x) })

@@ -86,7 +86,7 @@ func (s *Source) Open(_ context.Context, env sources.Env) (*sources.Input, error
 		return nil, err
 	}
 	plan := func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
-		return s.Plan(sampler, engine.Scan{Source: table, Columns: table.Columns()}, rel.PointLikely)
+		return s.Plan(sampler, engine.Scan{Source: table, Columns: table.Columns(), Stated: true}, rel.PointLikely)
 	}
 	return &sources.Input{Name: name, Plan: plan, Close: func() {}}, nil
 }
