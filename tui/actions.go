@@ -41,7 +41,7 @@ type actionGroup struct {
 }
 
 func (m *model) actionTable() []actionGroup {
-	u, e, steps, pane := m.ui, m.editor, m.steps, m.pane
+	u, e, steps, pane, file := m.ui, m.editor, m.steps, m.pane, m.file
 	return []actionGroup{
 		{inSteps, []action{
 			{keys: "a", footer: "add", help: "Add a step after this one", readsRows: true, run: steps.openMenu},
@@ -55,6 +55,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "u ctrl+z", footer: "undo", help: "Undo", run: e.undo},
 			{keys: "U ctrl+y", help: "Redo", run: e.redo},
 			{keys: "t", help: "Pick values from a tree of this column's JSON, or of the source's", readsRows: true, run: steps.pickJSON},
+			{keys: "I", footer: "file", help: "Show the file as it is, and mark its header, footer or range", run: file.open},
 			{keys: "o", help: "Read another source, and keep the steps", run: m.sources.change},
 			{keys: "M", help: "Mend the recipe for columns that are renamed, new or gone", readsRows: true, run: m.sources.repairColumns},
 			{keys: "R", help: "Refresh: read the sources again", run: e.readAgain},
@@ -180,6 +181,42 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "left", help: "Fold, or go to the parent", run: on(u, (*dialogs.Tree).Fold)},
 			{keys: "right", footer: "fold", help: "Unfold", run: on(u, (*dialogs.Tree).Unfold)},
 		}},
+		{dialogs.InFile, []action{
+			{keys: "esc enter q I ctrl+c", footer: "close", help: "Drop the selection, or close", run: file.close},
+			{keys: "H", footer: "header", help: "Make this line the header, or the selected lines", run: file.setting(headerField, file.markHeader)},
+			{keys: "N", help: "There is no header: the data starts at this line", run: file.setting(headerField, file.markNoHeader)},
+			{keys: "F", footer: "footer", help: "Leave out the lines from here to the end", run: file.setting(footerField, file.markFooter)},
+			{keys: "v space", footer: "select", help: "Select from here on, or drop the selection", run: on(u, (*dialogs.File).Select)},
+			{keys: "R", footer: "range", help: "Read only the selection, or only from this line on", run: file.setting(rangeField, file.markRange)},
+			{keys: "T", help: "Totals: keep them, skip them, or go by their sums", run: file.cycle(totalsField, "keep", "skip")},
+			{keys: "B", help: "Keep blank rows, or skip them", run: file.cycle(blankRowsField, "keep")},
+			{keys: "X", help: "Reject the rows that cannot be read, or stop at them", run: file.cycle(badRowField, "reject")},
+			{keys: "A", help: "Drop all marks, and find the table from the content", run: file.unmark},
+			{keys: "e", help: "Edit the source's fields", run: file.editFields(m.sources)},
+			{keys: "u ctrl+z", help: "Undo", run: e.undo},
+			{keys: "U ctrl+y", help: "Redo", run: e.redo},
+			{keys: "up k", help: "The line above", run: by(-1, u.scroll)},
+			{keys: "down j", help: "The line below", run: by(1, u.scroll)},
+			{keys: "left h", help: "To the left", run: onBy(u, -1, (*dialogs.File).Move)},
+			{keys: "right l", help: "To the right", run: onBy(u, 1, (*dialogs.File).Move)},
+			{keys: "pgup ctrl+b", help: "One page up", run: by(-1, u.scrollPage)},
+			{keys: "pgdown ctrl+f", help: "One page down", run: by(1, u.scrollPage)},
+			{keys: "g home", help: "The first line", run: by(-math.MaxInt32, u.scroll)},
+			{keys: "G end", help: "The last line", run: by(math.MaxInt32, u.scroll)},
+			{keys: "?", footer: "help", help: "Show these keys", run: m.showFileHelp},
+		}},
+		{dialogs.InPlainText, []action{
+			{keys: "D", footer: "delimiter", help: "Try the next delimiter or format", run: file.nextCut},
+		}},
+		{dialogs.InWorkbook, []action{
+			{keys: "S", footer: "sheets", help: "Choose the sheets", run: file.askSheets},
+		}},
+		{dialogs.InChoice, []action{
+			{keys: "enter", footer: "choose", help: "Read what is ticked, or else what is under the cursor", run: file.acceptChoice},
+			{keys: "esc ctrl+c", footer: "back", help: "Go back", run: file.dropChoice},
+			{keys: "up shift+tab", help: "The one above", run: file.moveChoice(-1)},
+			{keys: "down tab", footer: "move", help: "The one below; typing goes to a name", run: file.moveChoice(1)},
+		}},
 		{dialogs.InMerge, []action{
 			{keys: "enter", footer: "merge", help: "Merge the ticked clusters", run: on(u, (*dialogs.Merge).Submit)},
 			{keys: "space", footer: "tick", help: "Tick this cluster, or clear it", run: on(u, (*dialogs.Merge).Toggle)},
@@ -262,6 +299,13 @@ func (m *model) showHelp() tea.Cmd {
 	return m.ui.open(dialogs.NewPager("Keys", helpLines(m.actions, m.ui.width-2)))
 }
 
+// showFileHelp lists only the keys that work in the view of the file.
+func (m *model) showFileHelp() tea.Cmd {
+	scopes := m.scopes()
+	groups := slices.DeleteFunc(slices.Clone(m.actions), func(group actionGroup) bool { return !slices.Contains(scopes, group.scope) })
+	return m.ui.open(dialogs.NewPager("Keys", helpLines(groups, m.ui.width-2)))
+}
+
 // scopes returns those whose keys work now. Where two have the same key, the first takes it.
 func (m *model) scopes() []dialogs.Scope {
 	switch top := m.ui.dialogs.Top(); {
@@ -303,6 +347,9 @@ func (m *model) take(input tea.Msg) tea.Cmd {
 		m.ui.notice = notice{}
 		if pressed, _ := m.actionFor(key); pressed.run != nil {
 			return pressed.run()
+		}
+		if _, inFile := m.ui.dialogs.Top().(*dialogs.File); inFile {
+			return m.file.seek(key)
 		}
 	}
 	if top, ok := m.ui.dialogs.Top().(dialogs.TextInput); ok {

@@ -10,9 +10,9 @@ const (
 	usualGridLines, leastGridLines = 6, 4
 )
 
-// layout is where things stand on the screen. From the top: the title bar, the body, a dialog, the status line and the footer.
+// arrangement is where things stand on the screen. From the top: the title bar, the body, a dialog, the status line and the footer.
 // The body is the grid, with the step list or a dialog to its left.
-type layout struct {
+type arrangement struct {
 	messages []string
 
 	bodyLines int
@@ -25,13 +25,13 @@ type layout struct {
 	belowLines int
 }
 
-func (l *layout) gridLeft() int { return l.leftWidth + 3 }
+func (l *arrangement) gridLeft() int { return l.leftWidth + 3 }
 
 func (u *ui) tooSmall() bool { return u.width < minWidth || u.height < minHeight }
 
 // arrange shares the screen out, and has each part scroll within its share.
 func (m *model) arrange() {
-	m.layout = layout{}
+	m.layout = arrangement{}
 	if m.ui.tooSmall() {
 		return
 	}
@@ -44,7 +44,9 @@ func (m *model) arrange() {
 	switch {
 	case l.dialog == nil:
 	case l.dialog.Placement() == dialogs.Beside:
-		l.placeBeside(m.ui.width, room)
+		l.placeBeside(min(m.ui.width/2, 60), room)
+	case l.dialog.Placement() == dialogs.WideBeside:
+		l.placeBeside(m.ui.width*11/20, room)
 	default:
 		l.placeBelow(m.ui.width, m.ui.height, room, m.editor.isOpen())
 	}
@@ -58,15 +60,15 @@ func (m *model) arrange() {
 	m.grid.Layout(m.ui.width-l.gridLeft()-1, l.bodyLines)
 }
 
-func (l *layout) placeBeside(width, room int) {
+func (l *arrangement) placeBeside(width, room int) {
 	l.beside = true
-	l.leftWidth = min(width/2, 60)
+	l.leftWidth = width
 	l.dialogWidth, l.dialogHeight = l.leftWidth-1, room-1
 	l.dialog.Layout(l.dialogWidth, l.dialogHeight)
 }
 
 // placeBelow gives the dialog the lines that it needs of some room. It gets all of them if too few would be left for a grid.
-func (l *layout) placeBelow(width, height, room int, hasGrid bool) {
+func (l *arrangement) placeBelow(width, height, room int, hasGrid bool) {
 	l.dialogWidth, l.dialogHeight = width-2, room-1
 	switch placement := l.dialog.Placement(); {
 	case !hasGrid || placement == dialogs.FullScreen:
@@ -82,4 +84,4 @@ func (l *layout) placeBelow(width, height, room int, hasGrid bool) {
 	}
 }
 
-func (l *layout) panel() dialogs.Panel { return l.dialog.View(l.dialogWidth, l.dialogHeight) }
+func (l *arrangement) panel() dialogs.Panel { return l.dialog.View(l.dialogWidth, l.dialogHeight) }

@@ -71,12 +71,13 @@ type model struct {
 	// These decide which dialog opens when.
 	opener  *opener
 	sources *sourceEditor
+	file    *fileViewer
 	steps   *stepEditor
 	outputs *outputWriter
 	saver   *saver
 
 	typeahead typeahead
-	layout    layout
+	layout    arrangement
 	stepList  stepList
 	ticking   bool // A tick for the spinner is on its way.
 	noMouse   bool
@@ -94,6 +95,7 @@ func newModel(ctx context.Context, session *sessions.Session, start Start) *mode
 	chooser := &sourceChooser{ui: m.ui, editor: m.editor, writes: m.writes}
 	m.sources = &sourceEditor{ui: m.ui, editor: m.editor, chooser: chooser}
 	m.steps = &stepEditor{ui: m.ui, editor: m.editor, grid: m.grid, sources: m.sources}
+	m.file = &fileViewer{ui: m.ui, editor: m.editor}
 	m.opener = &opener{ui: m.ui, editor: m.editor, sources: m.sources, writes: m.writes}
 	m.outputs = &outputWriter{ui: m.ui, editor: m.editor}
 	m.saver = &saver{ui: m.ui, editor: m.editor, writes: m.writes}
@@ -143,7 +145,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return msg()
 	case stageReported:
 		if m.preview.record(msg) {
-			return tea.Batch(m.preview.awaitStage(), m.steps.offerFix(msg.outcome))
+			return tea.Batch(m.preview.awaitStage(), m.file.offer(msg.outcome), m.steps.offerFix(msg.outcome))
 		}
 	case dialogs.KeysFound:
 		return msg.Deliver(m.ui.dialogs.Top())
@@ -156,10 +158,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 // settle follows every change. It lays the screen out, and then starts reading what is in view and missing.
 func (m *model) settle() tea.Cmd {
 	m.showRows()
-	resumed := m.search.resume()
+	resumed, surveying := m.search.resume(), m.file.follow()
 	m.arrange()
 	_, profiling := m.ui.dialogs.Top().(*dialogs.Profile)
-	return tea.Batch(resumed, m.pane.loadPage(), m.statistics.load(profiling, m.preview.working), m.spin())
+	return tea.Batch(resumed, surveying, m.pane.loadPage(), m.statistics.load(profiling, m.preview.working), m.spin())
 }
 
 // showRows gives the grid the selected stage's rows, or else the last good ones before a failure.

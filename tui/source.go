@@ -78,16 +78,15 @@ func (s *sourceEditor) change() tea.Cmd {
 	s.noteColumns()
 	old := s.editor.table().Source
 	written := asWritten(old)
-	without := func(fields ...string) recipe.Source { return recipe.Source{Fields: old.Fields.Without(fields...)} }
 	var leading []dialogs.Entry
 	if written.Database != "" {
 		leading = append(leading, dialogs.Entry{Name: "table", About: "Another table of this database", Choose: func() tea.Cmd {
-			return s.chooser.connect(without("table", "query"), s.use)
+			return s.chooser.connect(without(old, "table", "query"), s.use)
 		}})
 	}
 	// Without its sheet or member, the source fails, and the fix that is offered lists them.
 	another := func(field string) dialogs.Entry {
-		return dialogs.Entry{Name: field, About: "Another " + field + " of this file", Choose: func() tea.Cmd { return s.use(without(field)) }}
+		return dialogs.Entry{Name: field, About: "Another " + field + " of this file", Choose: func() tea.Cmd { return s.use(without(old, field)) }}
 	}
 	if written.Sheet != "" {
 		leading = append(leading, another("sheet"))

@@ -98,7 +98,7 @@ func (m *model) messages() []string {
 	more := "L shows all of it"
 	if failed, broken := m.preview.failure(); broken {
 		lines = m.report().faultLines(failed, width)
-	} else if top == nil || m.editor.draft != nil { // Any other dialog has more use for the room.
+	} else if top == nil || m.editor.draft != nil || m.file.view != nil { // Any other dialog has more use for the room.
 		own := m.preview.outcome(m.editor.shown().stage).Notes
 		for _, note := range own[:min(len(own), mostMessageLines+1)] {
 			lines = append(lines, noteLines(note, width)...)

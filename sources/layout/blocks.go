@@ -35,8 +35,12 @@ type Flaw struct {
 // Rows returns the table's data. Totals are checked against sums, which are kept from the start unless
 // again can give the blocks once more. A table with no total then pays nothing for them.
 func (t *Table) Rows(ctx context.Context, blocks Blocks, again func() (Blocks, error), log *engine.Log) engine.Stream {
+	if t.Uncut {
+		return unsifted(blocks)
+	}
 	log.Merge(&t.Notes)
 	s := newSieve(t, log)
+	s.trace = traceFor(ctx, t)
 	if again != nil {
 		s.sums = nil
 		s.catchUp = func() (*sums, error) {

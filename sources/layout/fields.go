@@ -18,6 +18,7 @@ type Fields struct {
 	OnBadRow  string `choices:"fail|reject" help:"Whether a row that cannot be read stops the run, as by default, or is left out"`
 
 	expected []string
+	uncut    bool
 }
 
 // Expect implements formats.Expecting.
@@ -41,6 +42,8 @@ type Options struct {
 	KeepBlank bool
 	// Reject leaves a bad row out, where it would stop the run.
 	Reject bool
+	// Uncut asks for the whole grid as it is.
+	Uncut bool
 }
 
 // Lines is some lines of a file or rows of a sheet, counted from 1.
@@ -62,7 +65,7 @@ func (f Fields) Check() error {
 // Options returns what the fields say.
 func (f Fields) Options() (options Options, err error) {
 	options = Options{
-		NoHeader: strings.EqualFold(f.Header, "false"), Expected: f.expected,
+		NoHeader: strings.EqualFold(f.Header, "false"), Expected: f.expected, Uncut: f.uncut,
 		SkipTotals: f.Totals == "skip", KeepTotals: f.Totals == "keep", KeepBlank: f.BlankRows == "keep", Reject: f.OnBadRow == "reject",
 	}
 	if f.Footer != nil {

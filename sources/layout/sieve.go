@@ -20,6 +20,7 @@ type sieve struct {
 	*Table
 	log    *engine.Log
 	screen *screen
+	trace  *Trace // usually nil
 
 	// sums is nil until a total needs it, if catchUp can then make it.
 	sums     *sums
@@ -106,6 +107,7 @@ func (s *sieve) sift(rows *Batch, out *sifted, final bool) error {
 	if s.failure != nil || s.pastRange.Load() {
 		return s.failure
 	}
+	s.trace.reach(rows)
 	end := rows.Rows
 	if s.Range.Last > 0 {
 		end, _ = slices.BinarySearch(rows.Positions, s.Origin.At(s.Range.Last+1))
@@ -192,6 +194,7 @@ func (s *sieve) take(index int) {
 }
 
 func (s *sieve) noteBlank(e entry) {
+	s.trace.mark(Blank, e)
 	if e.flaw.Short {
 		s.log.Add(e.at, diag.Countf(1, "blank line", "skipped %s"))
 		return
@@ -219,9 +222,11 @@ func (s *sieve) sort(e entry) {
 		s.dropNotes("between pages")
 		s.release()
 		s.totals.gap = true
+		s.trace.mark(Header, e)
 		s.log.Add(e.at, diag.Countf(1, "line", "left out %s with the header again"))
 	case !s.KeepBlank && e.isRule() && !s.isRuleData(e):
 		s.totals.gap, s.afterGap = true, true
+		s.trace.mark(Rule, e)
 		s.log.Add(e.at, diag.Countf(1, "line", "left out %s of dashes"))
 	case e.label != unlabelled && !s.KeepTotals && e.flaw.Reason == "" && s.hasNumbers(e):
 		s.sortTotal(e)
@@ -273,6 +278,7 @@ func (s *sieve) release() {
 func (s *sieve) dropNotes(where string) {
 	s.held = slices.DeleteFunc(s.held, func(e entry) bool {
 		if e.role == note {
+			s.trace.mark(Note, e)
 			s.log.Add(e.at, diag.Countf(1, "line", "left out %s of notes %s", where).Hintf("footer: 0 reads them as rows"))
 		}
 		return e.role == note
@@ -282,6 +288,7 @@ func (s *sieve) dropNotes(where string) {
 // finish settles the rows that end the table.
 func (s *sieve) finish() {
 	if len(s.delayed) > 0 {
+		s.trace.mark(Note, s.delayed...)
 		s.log.Add(s.delayed[0].at, diag.Countf(len(s.delayed), "line", "left out %s as the footer"))
 	}
 	s.dropNotes("below the table")
@@ -303,6 +310,7 @@ func (s *sieve) keep(e entry) {
 		s.failure = s.log.Place(e.at).Errorf("%s", e.flaw.Reason).Hintf("on_bad_row: reject leaves such rows out")
 		return
 	case e.flaw.Reason != "":
+		s.trace.mark(Bad, e)
 		if !s.scouting {
 			s.failure = s.log.Reject(e.at, e.flaw.Reason, string(e.flaw.Text))
 		}

@@ -69,6 +69,9 @@ func withoutRules(rows []Row) (others []Row) {
 
 // Find returns the table of a grid whose sample starts at options.Start. A grid with no text has no columns.
 func Find(sample Sample, origin engine.Origin, options Options) (*Table, error) {
+	if options.Uncut {
+		return uncutTable(sample, origin, options), nil
+	}
 	t := &Table{Options: options, Origin: origin, Left: options.Range.Left, Start: options.Start(), sheet: sample.Sheet}
 	whole := sample.Whole || t.Range.Last > 0 && len(sample.Rows) > 0 && sample.Rows[len(sample.Rows)-1].Line >= t.Range.Last
 	rows := t.Range.cut(sample.Rows)

@@ -81,6 +81,7 @@ func (s *sieve) sortTotal(e entry) {
 func (s *sieve) dropTotal(e entry, what string) {
 	const told = 3
 	s.detach(&e)
+	s.trace.mark(Total, e)
 	s.totals.dropped++
 	s.totals.justAbove = &e
 	note := diag.Countf(1, "more total", "left out %s")
@@ -115,6 +116,7 @@ func (s *sieve) keepsUnproven(e entry, last bool) bool {
 		s.dropTotal(e, text)
 		return false
 	case doubtful:
+		s.trace.mark(Doubtful, e)
 		hint := "add totals: skip to the source to leave such rows out, or totals: keep if they are data"
 		if s.totals.names > 0 && last { // skip would take the other rows of that name too
 			hint = "add footer: 1 to the source to leave it out, or totals: keep if it is data"
@@ -140,6 +142,7 @@ func (s *sieve) checkFirstTotal() {
 		own.values[i], _, _ = profile.read([]byte(first.Cells[i]))
 	}
 	if found := s.sums.compare(first.Row, own); label == surely || found.rows > 1 && 2*found.equal > found.numbers {
+		s.trace.mark(Doubtful, *first)
 		s.log.Add(first.at, diag.Notef("the row labelled %s may be the total of those below it", diag.Quote(first.cell(column))).
 			AsUnsettled().Hintf("add totals: skip to the source to leave it out, or totals: keep if it is data"))
 	}
@@ -185,6 +188,7 @@ func (s *sieve) endsBreakdown(e entry) bool {
 	}
 	s.log.Add(s.held[start].at, diag.Notef("left out lines %d-%d, which break the total above down again", s.held[start].Line, e.Line).
 		Hintf("totals: keep reads them as data"))
+	s.trace.mark(Total, append(s.held[start:], e)...)
 	s.held = s.held[:start]
 	return true
 }

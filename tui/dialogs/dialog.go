@@ -59,6 +59,13 @@ const (
 	InPrompt  Scope = "Search and go to"
 	InProfile Scope = "Profile"
 	InRecord  Scope = "Record"
+
+	InFile      Scope = "The file as it is"
+	InPlainText Scope = "A text as it is"
+	InAligned   Scope = "Aligned text as it is"
+	InWorkbook  Scope = "A workbook as it is"
+	InChoice    Scope = "Choosing a table or sheets"
+	InSheets    Scope = "Choosing sheets"
 )
 
 // Placement is where a dialog stands on the screen.
@@ -73,6 +80,8 @@ const (
 	FullScreen
 	// Beside is to the left of the grid, in the place of the step list.
 	Beside
+	// WideBeside is Beside, with more room than the grid.
+	WideBeside
 )
 
 // Panel is a dialog as it is drawn.

@@ -7,6 +7,7 @@ package theme
 import (
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"charm.land/bubbles/v2/spinner"
 	"charm.land/lipgloss/v2"
@@ -63,6 +64,17 @@ func Clip(text string, width int) string {
 		text = strings.ToValidUTF8(text[:max(limit, 0)], "")
 	}
 	return method.Truncate(diag.Printable(text), max(width, 0), "…")
+}
+
+// From returns text that came from outside without its first cells. A space stands for the half of a wide character.
+func From(text string, cells int) string {
+	text = diag.Printable(text)
+	start := method.Truncate(text, cells, "")
+	rest := strings.TrimPrefix(text, start)
+	if _, size := utf8.DecodeRuneInString(rest); rest != "" && Width(start) < cells {
+		return " " + rest[size:]
+	}
+	return rest
 }
 
 // Fit cuts or pads styled text to exactly width cells.

@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const salesReport = "销售报表\n\n城市,金额\n北京,12\n上海,30\n深圳,5\n合计,47\n\n来源：统计局\x1b[2J\n"
+
+func TestFileViewShowsEachLinesRole(t *testing.T) {
+	t.Parallel()
+	s := openScreen(t, folderWith(t, "in.csv", salesReport), "in.csv").shows("3 rows").press("I")
+	s.shows("1 title 销售报表", "2 blank", "3 header 城市,金额", "4 data 北京,12", "7 total 合计,47", "9 note 来源：统计局␛[2J")
+	s.press("T").shows("7 data 合计,47", "totals: keep", "4 rows")
+	s.press("u").shows("7 total 合计,47", "3 rows")
+	s.press("?").shows("Make this line the header").press("q", escape).shows("a add")
+}
+
+func TestFileViewMarks(t *testing.T) {
+	t.Parallel()
+	const text = "a,b\nc,d\ne,f\ng,h\ni,j\n\n"
+	for name, c := range map[string]struct{ keys, want string }{
+		"header":         {"jjH", "e,f\ng,h\ni,j\n"},
+		"two lines":      {"jvjH", "c e,d f\ng,h\ni,j\n"},
+		"no header":      {"jjjN", "column_1,column_2\ng,h\ni,j\n"},
+		"footer":         {"HGkkF", "a,b\nc,d\ne,f\n"},
+		"range":          {"jvjRH" + "u", "c,d\ne,f\n"},
+		"above a range":  {"jvjRgH", "a,b\nc,d\ne,f\n"},
+		"delimiter":      {"HDDjjF", "\"a,b\"\n\"c,d\"\n"},
+		"all taken back": {"jjHjjFA", "a,b\nc,d\ne,f\ng,h\ni,j\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folder := folderWith(t, "in.csv", text)
+			openScreen(t, folder, "in.csv").shows("exact").press("I", c.keys, enter).replaysAs(t, folder, "in.yaml", c.want)
+		})
+	}
+}
+
+func TestFileViewOpensAtAFaultFarDown(t *testing.T) {
+	t.Parallel()
+	var text strings.Builder
+	text.WriteString("id,amount\n")
+	for line := 2; line <= 60_000; line++ {
+		fmt.Fprintf(&text, "%d,2", line)
+		if line == 40_000 {
+			text.WriteString(",stray")
+		}
+		text.WriteString("\n")
+	}
+	text.WriteString("Total,119996\n")
+	s := openScreen(t, folderWith(t, "in.csv", text.String()), "in.csv").shows("›40000 bad 40000,2,stray", "39999 data", "this row has 3 cells")
+	s.press("X").shows("59,998 rows").press("G").shows("60000 data", "›60001 total Total,119996")
+}
+
+func TestFileViewOfAPipeWithAnOpenQuote(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "a,b\r\n1,2\r\n3,\"4\r\n5,6\r\n")
+	command := exec.Command("sh", "-c", `cat in.csv | "$0" -`, binary)
+	command.Dir, command.Env = folder, environment(folder)
+	startScreen(t, command, 80, 24).shows("2 data 1,2", `›3 bad 3,"4`, "quote").press(escape, "q").exits()
+}
+
+func TestFileViewChoosesATableAndARange(t *testing.T) {
+	t.Parallel()
+	folder, book := t.TempDir(), excelize.NewFile()
+	var err error
+	for cell, row := range map[string][]any{
+		"B2": {"城市", "金额"}, "B3": {"北京", 1}, "B4": {"上海", 2},
+		"B7": {"item", "count", "price"}, "B8": {"tea", 3, 5}, "B9": {"rice", 4, 6}, "B10": {"salt", 7, 8},
+	} {
+		err = errors.Join(err, book.SetSheetRow("Sheet1", cell, &row))
+	}
+	if err := errors.Join(err, book.SaveAs(filepath.Join(folder, "in.xlsx"))); err != nil {
+		t.Fatal(err)
+	}
+	s := openScreen(t, folder, "in.xlsx").shows("Which table", "B2:C4", "2 header 城市 金额")
+	s.press(down).shows("7 header item count price").press(enter).shows("3 rows × 3 columns", "a add")
+	s.press("I", "jjjjjjl", "vjjl").shows("[B] [C] D").press("R").shows("range: B7:C9").press(enter)
+	s.replaysAs(t, folder, "in.yaml", "item,count\ntea,3\nrice,4\n")
+}
+
+func TestFileViewMovesAPinnedHeader(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "a,b\nc,d\ne,f\n")
+	if err := os.WriteFile(filepath.Join(folder, "r.yaml"), []byte("version: 1\nsource: {file: in.csv, columns: [a, b]}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	openScreen(t, folder, "r.yaml").shows("2 rows").press("IjH").shows("1 title a,b", "2 header c,d", "1 row ×")
+}

@@ -1,0 +1,236 @@
+package file
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/engine/spec"
+	"decant/sources"
+	"decant/sources/content"
+	"decant/sources/formats"
+	"decant/sources/layout"
+)
+
+// Survey is a file as it is, with what reading makes of each line.
+type Survey struct {
+	Name string
+	// Lines holds those at the start, around a fault and at the end.
+	Lines []Line
+	// Ended says that the last of them is the file's.
+	Ended bool
+	// Options describes those of the file's format, and Detected holds the ones that were found out.
+	Options  *spec.Field
+	Detected spec.Map[string]
+	// Left is the index of the table's first column, and Right that of the one after its last.
+	Left, Right int
+	// Fault is the line at which reading stops, or 0.
+	Fault int
+}
+
+// Line is a line of text or the cells of a sheet's row. Very long text is cut.
+type Line struct {
+	Number int
+	Role   layout.Role
+	Text   string
+	Cells  []string
+}
+
+// IsBlank reports whether a line holds nothing to read.
+func (l Line) IsBlank() bool {
+	return l.Role == layout.Blank || strings.TrimSpace(l.Text) == "" && len(l.Cells) == 0
+}
+
+// Takes reports whether the file's format has an option.
+func (s *Survey) Takes(option string) bool { return s.Options.Field(option) != nil }
+
+// IsSheet reports whether the lines have cells, and no text.
+func (s *Survey) IsSheet() bool { return s.Takes("sheet") }
+
+// Survey looks at the source's file, or at the one of several that is named. With pass.Head it looks only at the start.
+// The source is of no further use afterwards.
+func (s *Source) Survey(ctx context.Context, env sources.Env, name string, pass engine.Pass) (*Survey, error) {
+	path, err := s.pathOf(name)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := env.Files.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = opened.Close() }() // it was only read
+	shown := path
+	if path == sources.Stdio {
+		shown = stdinName
+	}
+	d := documentOf(env, opened, env.Origins.Named(shown), filepath.Base(path))
+	d.encoding, err = content.LookUpEncoding(s.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.identify(ctx, d, true)
+	if err != nil {
+		return nil, err
+	}
+	named := slices.IndexFunc(found, func(d document) bool { return d.origin.Name == name })
+	return s.survey(ctx, found[max(named, 0)], pass)
+}
+
+// pathOf returns the source's path. Of a glob it returns the file that has a name, or else the first.
+func (s *Source) pathOf(name string) (string, error) {
+	if !content.IsGlob(string(s.File)) {
+		return string(s.File), nil
+	}
+	folder, names, err := content.Glob(string(s.File))
+	if err != nil {
+		return "", err
+	}
+	named := slices.IndexFunc(names, func(short string) bool { return filepath.Join(folder, short) == name })
+	return filepath.Join(folder, names[max(named, 0)]), nil
+}
+
+func (s *Source) survey(ctx context.Context, d document, pass engine.Pass) (*Survey, error) {
+	reader := s.Readers.For(d.format)
+	survey := &Survey{Name: d.origin.Name, Options: spec.Describe(reader)}
+	grid, isGrid := reader.(interface{ Uncut() })
+	if d.format.Binary && !isGrid {
+		return nil, diag.Errorf("%s is %s, which has no lines to show", d.origin.Name, d.format.Title)
+	}
+	var trace layout.Trace
+	table, fault := s.eachBatch(layout.WithTrace(ctx, &trace), d, pass, func(*engine.Batch) error { return nil })
+	if table != nil {
+		survey.Detected = table.Detected
+	}
+	if fault != nil {
+		survey.Fault = int(diag.From(fault).Place.Line)
+	}
+	survey.Left, survey.Right = trace.Columns()
+
+	lines := excerpt{fault: survey.Fault, headOnly: pass.Head}
+	var err error
+	if survey.IsSheet() {
+		grid.Uncut()
+		_, err = s.eachBatch(ctx, d, engine.Pass{Zone: pass.Zone, Log: pass.Log.Fresh()}, lines.addRows)
+	} else {
+		_, err = peek(ctx, d, func(text content.Content) (any, error) { return nil, lines.addText(ctx, text) })
+	}
+	if err != nil && !errors.Is(err, errEnough) && len(lines.kept) == 0 {
+		return nil, err
+	}
+	survey.Lines, survey.Ended = lines.all(), err == nil && !pass.Log.Partial()
+	for i, line := range survey.Lines {
+		role := trace.Role(line.Number)
+		switch {
+		case line.Number == survey.Fault:
+			role = layout.Bad
+		case survey.Fault > 0 && line.Number > survey.Fault, pass.Log.Partial() && line.Number > trace.Reached():
+			role = ""
+		case line.IsBlank() && role != "" && (role != layout.Data || line.Number > trace.Reached()):
+			role = layout.Blank
+		}
+		survey.Lines[i].Role = role
+	}
+	return survey, ctx.Err()
+}
+
+// eachBatch reads a document's table as a run does. It returns the table if that could be opened.
+func (s *Source) eachBatch(ctx context.Context, d document, pass engine.Pass, take engine.Emit) (*formats.Table, error) {
+	table, err := s.openTable(ctx, d)
+	if err != nil || table.Rows == nil {
+		return table, err
+	}
+	return peek(ctx, d, func(c content.Content) (*formats.Table, error) {
+		rows, err := table.Rows(ctx, c, pass, slices.Repeat([]rel.Use{rel.UseCell}, len(table.Columns)))
+		if err != nil {
+			return table, err
+		}
+		return table, engine.Each(ctx, rows, take)
+	})
+}
+
+// excerpt keeps the lines that a survey shows.
+type excerpt struct {
+	fault    int
+	headOnly bool
+	// kept holds the lines at the start and around the fault, and tail the latest of those after them.
+	kept, tail []Line
+}
+
+// errEnough ends the reading of an excerpt that needs no more lines.
+var errEnough = errors.New("the start has been read")
+
+const (
+	aroundFault = 100
+	// shownBytes bounds what is kept of one line.
+	shownBytes = 4096
+)
+
+func (e *excerpt) add(line Line) error {
+	switch {
+	case line.Number > layout.TracedLines && e.headOnly:
+		return errEnough
+	case line.Number <= layout.TracedLines || e.fault-aroundFault <= line.Number && line.Number <= e.fault+aroundFault:
+		e.kept, e.tail = append(e.kept, line), e.tail[:0]
+	case len(e.tail) == 2*layout.TracedLines:
+		e.tail = append(slices.Delete(e.tail, 0, layout.TracedLines), line)
+	default:
+		e.tail = append(e.tail, line)
+	}
+	return nil
+}
+
+func (e *excerpt) all() []Line {
+	return slices.Concat(e.kept, e.tail[max(len(e.tail)-layout.TracedLines, 0):])
+}
+
+func (e *excerpt) addRows(rows *engine.Batch) error {
+	for row := range rows.Rows {
+		line := Line{Number: int(rows.Positions[row].Line())}
+		reach := len(rows.Columns)
+		for reach > 0 && rows.Columns[reach-1].Cells[row].Size() == 0 {
+			reach--
+		}
+		for _, column := range rows.Columns[:reach] {
+			const cellBytes = 128
+			text := column.Bytes(row)
+			line.Cells = append(line.Cells, string(text[:min(len(text), cellBytes)]))
+		}
+		if err := e.add(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addText counts lines as the readers do: each ends in LF, CRLF or CR.
+func (e *excerpt) addText(ctx context.Context, text content.Content) error {
+	scanner := bufio.NewScanner(io.NewSectionReader(text, 0, 1<<62))
+	scanner.Buffer(make([]byte, 256<<10), engine.MaxCellBytes)
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		end := bytes.IndexAny(data, "\r\n")
+		switch {
+		case end < 0 && atEOF && len(data) > 0:
+			return len(data), data, nil
+		case end < 0 || data[end] == '\r' && end+1 == len(data) && !atEOF:
+			return 0, nil, ctx.Err()
+		case bytes.HasPrefix(data[end:], []byte("\r\n")):
+			return end + 2, data[:end], nil
+		}
+		return end + 1, data[:end], nil
+	})
+	for number := 1; scanner.Scan(); number++ {
+		line := scanner.Bytes()
+		if err := e.add(Line{Number: number, Text: string(line[:min(len(line), shownBytes)])}); err != nil {
+			return err
+		}
+	}
+	return scanner.Err()
+}

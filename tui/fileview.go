@@ -1,0 +1,244 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"decant/engine/diag"
+	"decant/sessions"
+	"decant/sessions/recipe"
+	"decant/sources"
+	"decant/sources/file"
+	"decant/sources/layout"
+	"decant/tui/dialogs"
+)
+
+// fileViewer opens the view of the file as it is, and keeps that in step with the source.
+type fileViewer struct {
+	ui     *ui
+	editor *editor
+	view   *dialogs.File // It is nil while the view is closed.
+
+	// name is the file that is shown if the source reads several. It is empty for the first.
+	name string
+	// surveyed is the fingerprint of the source that the latest survey is for, and cancel ends that survey.
+	surveyed string
+	cancel   context.CancelFunc
+	// leave says that the view was opened only for its choice.
+	leave bool
+	// stage is the one to go back to.
+	stage int
+}
+
+func (v *fileViewer) source() recipe.Source { return v.editor.table().Source }
+
+func (v *fileViewer) open() tea.Cmd {
+	if asWritten(v.source()).File == "" {
+		return v.ui.complain(sessions.ErrNoFile)
+	}
+	v.view, v.name, v.surveyed, v.stage = &dialogs.File{Line: 1}, "", "", v.editor.stage
+	if failed, broken := v.editor.preview.failure(); broken && failed.Stage == 0 {
+		place := diag.From(failed.Err).Place
+		v.name, v.view.Line = place.Name, max(int(place.Line), 1)
+	}
+	v.editor.selectStage(0)
+	return v.ui.open(v.view)
+}
+
+// close drops the selection if there is one, and otherwise closes the view.
+func (v *fileViewer) close() tea.Cmd {
+	if !v.view.Deselect() {
+		v.ui.dialogs.Pop()
+		v.editor.selectStage(v.stage)
+	}
+	return nil
+}
+
+// offer opens the view if a file cannot be read for what is in its lines. Like any offer, it is made once for a version of the recipe.
+func (v *fileViewer) offer(o sessions.Outcome) tea.Cmd {
+	e, top := v.editor, v.ui.dialogs.Top()
+	inView := v.view != nil && top == dialogs.Dialog(v.view) && v.view.Choice == nil
+	if o.Err == nil || o.Stage > 0 || top != nil && !inView || e.offered == e.recipe() || asWritten(v.source()).File == "" {
+		return nil
+	}
+	choice, needsChoice := errors.AsType[*sources.Choice](o.Err)
+	needsChoice = needsChoice && (choice.Field == rangeField || choice.Field == sheetField)
+	if !needsChoice && (inView || diag.From(o.Err).Place.Line == 0 || errors.Is(o.Err, diag.ErrNotUTF8)) {
+		return nil
+	}
+	e.offered, v.leave = e.recipe(), !inView
+	if !inView {
+		v.open()
+	}
+	if needsChoice {
+		return v.choose(choice)
+	}
+	return nil
+}
+
+// follow starts a survey if the source on the screen has changed, and ends the last one once the view is closed.
+func (v *fileViewer) follow() tea.Cmd {
+	if v.view == nil {
+		return nil
+	}
+	if !slices.Contains(v.ui.dialogs, dialogs.Dialog(v.view)) {
+		v.stop()
+		v.view = nil
+		return nil
+	}
+	r := v.editor.shown().recipe
+	source := v.editor.tableOf(r).Source
+	v.view.Stated = statedLayout(source)
+	if choice := v.view.Choice; choice != nil && choice.Several {
+		source = source.WithText(sheetField, choice.Current())
+	}
+	if source.Fields.Fingerprint() == v.surveyed {
+		return nil
+	}
+	v.stop()
+	var ctx context.Context
+	ctx, v.cancel = context.WithCancel(v.ui.ctx)
+	v.surveyed, v.view.Stale, v.view.Loading = source.Fields.Fingerprint(), true, true
+	return v.survey(ctx, v.editor.withTable(r, v.editor.tableOf(r).WithSource(source)), false)
+}
+
+func (v *fileViewer) stop() {
+	if v.cancel != nil {
+		v.cancel()
+	}
+}
+
+// survey reads the file's start, and then the whole of it.
+func (v *fileViewer) survey(ctx context.Context, r *recipe.Recipe, whole bool) tea.Cmd {
+	session, name := v.editor.session, v.name
+	return background(func() continuation {
+		var survey *file.Survey
+		err := diag.Catch(func() (err error) {
+			survey, err = session.Survey(ctx, r, name, whole)
+			return err
+		})
+		return func() tea.Cmd {
+			if ctx.Err() != nil {
+				return nil
+			}
+			view := v.view
+			view.Loading = err == nil && !whole && !survey.Ended
+			if err != nil {
+				return v.fail(err)
+			}
+			if !view.Loading || view.Line <= layout.TracedLines {
+				view.Show(survey)
+				view.Edges = edgesOf(v.editor.tableOf(r).Source, survey)
+			}
+			if view.Loading {
+				return v.survey(ctx, r, true)
+			}
+			return nil
+		}
+	})
+}
+
+// fail tells why there is no survey. A view that has had none closes.
+func (v *fileViewer) fail(err error) tea.Cmd {
+	v.view.Stale = false
+	if v.view.Survey == nil && v.view.Choice == nil {
+		v.ui.closeDialogs()
+		v.editor.selectStage(v.stage)
+	}
+	if _, broken := v.editor.preview.failure(); broken {
+		return nil // The source's own fault is on the screen.
+	}
+	return v.ui.complain(err)
+}
+
+// askSheets offers the workbook's sheets.
+func (v *fileViewer) askSheets() tea.Cmd {
+	e := v.editor
+	session, r := e.session, e.withSource(without(v.source(), sheetField, rangeField, columnsField))
+	list := func(ctx context.Context) (*sources.Choice, error) { return session.Choice(ctx, r) }
+	return awaitValue(v.ui, "listing the sheets…", list, func(choice *sources.Choice) tea.Cmd {
+		if choice == nil || choice.Field != sheetField {
+			return v.ui.tell("no other sheet holds a table")
+		}
+		v.leave = false
+		return v.choose(choice)
+	})
+}
+
+func (v *fileViewer) choose(choice *sources.Choice) tea.Cmd {
+	c := &dialogs.Choice{Title: "Which table holds the rows?", Field: choice.Field, Options: choice.Options}
+	if choice.Field == sheetField {
+		c.Title, c.Several = "Which sheets hold the rows?", true
+	}
+	v.view.Choice = c
+	return v.tryChoice()
+}
+
+// chosen returns the source with what is ticked or under the cursor.
+func (v *fileViewer) chosen() recipe.Source {
+	c := v.view.Choice
+	source := without(v.source(), columnsField)
+	return source.WithText(c.Field, c.Chosen()[0])
+}
+
+func (v *fileViewer) tryChoice() tea.Cmd {
+	e, c := v.editor, v.view.Choice
+	v.view.Line, v.view.Column = 1, 0
+	if table, err := layout.ParseRange(c.Current()); err == nil && c.Field == rangeField {
+		v.view.Line = table.First
+		if v.view.Survey != nil && v.view.Survey.IsSheet() {
+			v.view.Column = table.Left
+		}
+	}
+	return e.try(&draft{e.upTo(e.withSource(v.chosen()), 0), 0})
+}
+
+// onChoice binds a change to the choice, which the grid follows.
+func (v *fileViewer) onChoice(change func(*dialogs.Choice)) func() tea.Cmd {
+	return func() tea.Cmd {
+		change(v.view.Choice)
+		return v.tryChoice()
+	}
+}
+
+func (v *fileViewer) moveChoice(by int) func() tea.Cmd {
+	return v.onChoice(func(c *dialogs.Choice) { c.Move(by) })
+}
+
+// seek takes a key that no action has. In a choice it goes to a name.
+func (v *fileViewer) seek(key tea.KeyPressMsg) tea.Cmd {
+	if v.view.Choice == nil || key.Text == "" {
+		return nil
+	}
+	return v.onChoice(func(c *dialogs.Choice) { c.Seek(key.Text) })()
+}
+
+func (v *fileViewer) acceptChoice() tea.Cmd {
+	source := v.chosen()
+	v.view.Choice = nil
+	cmd := v.edit(source)
+	if v.leave {
+		v.close()
+	}
+	return cmd
+}
+
+// dropChoice goes back to the lines. A workbook with no sheet chosen has none, so then the view closes.
+func (v *fileViewer) dropChoice() tea.Cmd {
+	if v.view.Choice.Several && v.leave {
+		v.close()
+	}
+	v.view.Choice = nil
+	return v.editor.try(nil)
+}
+
+// editFields opens the source's form in the view's place.
+func (v *fileViewer) editFields(sources *sourceEditor) func() tea.Cmd {
+	return func() tea.Cmd {
+		v.ui.dialogs.Pop()
+		return sources.edit()
+	}
+}
