@@ -40,7 +40,7 @@ func (s *Scope) Env() sources.Env {
 // key identifies some fields by what they come to, and by whatever else is given.
 func (s *Scope) key(fields *spec.Value, more ...any) stages.Key {
 	text := fmt.Appendf(nil, "%q %d %#v", s.Fingerprint(fields), s.planner.refreshes.Load(), more)
-	return stages.Key(fmt.Sprintf("%x", sha256.Sum256(text)))
+	return s.planner.Cache.Unspent(stages.Key(fmt.Sprintf("%x", sha256.Sum256(text))))
 }
 
 // Input opens a source, once for the planner.

@@ -60,12 +60,25 @@ type Cache struct {
 	previewed []*entry // the least recently used first
 	// rows holds what has been materialised. It stays for as long as a plan that is still wanted leads to its node.
 	rows map[rel.Node]*store.Materialized
+	// closed holds the keys of the sources that have been dropped.
+	closed map[Key]bool
+}
+
+// Unspent returns a key, or another in its place if a source has been closed under it.
+// Work on that source may still be running, and what it adds must not be found when the source is opened again.
+func (c *Cache) Unspent(key Key) Key {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.closed[key] {
+		key += "'"
+	}
+	return key
 }
 
 // entry returns the entry of a key, which it adds if need be.
 func (c *Cache) entry(key Key, sources []Key) *entry {
 	if c.entries == nil {
-		c.entries = map[Key]*entry{}
+		c.entries, c.closed = map[Key]*entry{}, map[Key]bool{}
 	}
 	if c.entries[key] == nil {
 		c.entries[key] = &entry{sources: sources}
@@ -231,7 +244,7 @@ func (c *Cache) Retain(inUse []Key) (dropped []*sources.Input) {
 		}
 		delete(c.entries, key)
 		if e.input != nil {
-			dropped = append(dropped, e.input)
+			dropped, c.closed[key] = append(dropped, e.input), true
 		}
 	}
 	if len(c.entries) < before {
