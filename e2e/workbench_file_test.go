@@ -73,17 +73,17 @@ func TestFileViewChoosesATableAndARange(t *testing.T) {
 	folder, book := t.TempDir(), excelize.NewFile()
 	var err error
 	for cell, row := range map[string][]any{
-		"B2": {"城市", "金额"}, "B3": {"北京", 1}, "B4": {"上海", 2},
-		"B7": {"item", "count", "price"}, "B8": {"tea", 3, 5}, "B9": {"rice", 4, 6}, "B10": {"salt", 7, 8},
+		"B2": {"城市", "金额"}, "B3": {"北京", 1}, "B4": {"上海", 2}, "B5": {"深圳", 3},
+		"B7": {"item", "count"}, "B8": {"tea", 3}, "B9": {"rice", 4}, "B10": {"salt", 7},
 	} {
 		err = errors.Join(err, book.SetSheetRow("Sheet1", cell, &row))
 	}
 	if err := errors.Join(err, book.SaveAs(filepath.Join(folder, "in.xlsx"))); err != nil {
 		t.Fatal(err)
 	}
-	s := openScreen(t, folder, "in.xlsx").shows("Which table", "B2:C4", "2 header 城市 金额")
-	s.press(down).shows("7 header item count price").press(enter).shows("3 rows × 3 columns", "a add")
-	s.press("I", "jjjjjjl", "vjjl").shows("[B] [C] D").press("R").shows("range: B7:C9").press(enter)
+	s := openScreen(t, folder, "in.xlsx").shows("Which table", "B2:C5", "2 header 城市 金额")
+	s.press(down).shows("7 header item count").press(enter).shows("3 rows × 2 columns", "a add")
+	s.press("I", "jjjjjjl", "vjjl").shows("A [B] [C]").press("R").shows("range: B7:C9").press(enter)
 	s.replaysAs(t, folder, "in.yaml", "item,count\ntea,3\nrice,4\n")
 }
 
