@@ -54,8 +54,8 @@ func (d *DateTime) date(s *scanner) bool {
 	}
 	mark := s.oneOf("-/. ")
 	d.day = first
-	if mark != 0 && s.monthName(&d.month) { // 2 Jan 2025, 02-Jan-25
-		return s.byte(mark) && d.lastYear(s, true)
+	if mark != 0 && s.monthName(&d.month) { // 2 Jan 2025, 02-Jan-25, and 02/Jan/2025:10:00:01 as in an access log
+		return s.byte(mark) && d.lastYear(s, true) && (mark != '/' || d.ShortYear || !s.byte(':') || !s.done())
 	}
 	if mark == 0 || mark == ' ' || !s.short(&d.month) || !s.byte(mark) {
 		return false

@@ -61,6 +61,8 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		return r.limit(node)
 	case *rel.Note:
 		return r.note(node)
+	case *rel.Parse:
+		return r.parse(node)
 	case *rel.Pivot:
 		return r.pivot(node)
 	case *rel.Query:

@@ -32,7 +32,9 @@ func Suggest(view View) (found []Suggestion) {
 		found = append(found, suggestion)
 	}
 	columns := view.fromCursor()
-	for _, suggest := range []func(View) (Suggestion, bool){suggestExtract, suggestSplit, suggestClean, suggestNulls, suggestUnit, suggestCast} {
+	for _, suggest := range []func(View) (Suggestion, bool){
+		suggestParse, suggestExtract, suggestSplit, suggestClean, suggestNulls, suggestUnit, suggestCast,
+	} {
 		for _, column := range columns {
 			if suggestion, ok := suggest(column); ok {
 				found = append(found, suggestion)

@@ -56,19 +56,24 @@ func (s *splitStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkColumns(rel.Untyped(split.Into)); err != nil {
-		return nil, err
-	}
 	if s.Trim {
 		split.Trim = spaces
 	}
+	return placeParts(env, in, split, column, s.KeepColumn)
+}
+
+// placeParts types the columns that cut adds to those of in, and puts them in the place of a column or, with keep, after it.
+func placeParts(env Env, in, cut rel.Node, column int, keep bool) (rel.Node, error) {
+	schema, all := in.Schema(), cut.Schema().All()
+	parts := all[len(schema):]
+	if err := checkColumns(cut.Schema().Pick(parts)); err != nil {
+		return nil, err
+	}
 	order, at := schema.Except(column), column
-	if s.KeepColumn {
+	if keep {
 		order, at = schema.All(), column+1
 	}
-	all := split.Schema().All()
-	out := pick(split, slices.Insert(order, at, all[len(schema):]...))
-	return typeNewColumns(env, in, out, all[at:at+len(split.Into)])
+	return typeNewColumns(env, in, pick(cut, slices.Insert(order, at, parts...)), all[at:at+len(parts)])
 }
 
 func (s *splitStep) pattern() (*regexp.Regexp, error) {

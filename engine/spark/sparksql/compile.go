@@ -96,6 +96,8 @@ func (s *spark) operator(node rel.Node) *sqlgen.Relation {
 		return s.refused(node, "its query is in DuckDB's SQL")
 	case *web.Fetch:
 		return s.refused(node, "a cluster makes no HTTP requests")
+	case *rel.Parse:
+		return s.refused(node, "only the local engine has the parse step")
 	case *rel.Sample:
 		return s.refused(node, "Spark would draw other rows")
 	case *rel.Transpose:

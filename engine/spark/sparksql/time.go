@@ -52,6 +52,7 @@ func (s *spark) datetime(text string, t rel.Type) string {
 		{`(\d{4})年(\d\d?)月(\d\d?)[日号]`, "$1;$2;$3;"},
 		{`(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)`, "$3;$2;$1;"},
 		{`(` + monthName + `) (\d\d?),? (\d{4})(?!\d)`, "$3;$1;$2;"},
+		{`(\d\d?)/(` + monthName + `)/(\d{4}):(?=.)`, "$3;$2;$1;"},
 		{`(\d\d?)([-/. ])(` + monthName + `)\2(\d{4})(?!\d)`, "$4;$3;$1;"},
 	}
 	if order, told := map[rel.Spelling]string{rel.DayFirst: "$4;$3;$1;", rel.MonthFirst: "$4;$1;$3;"}[t.Spelling]; told {
