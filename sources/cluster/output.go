@@ -104,6 +104,9 @@ func (b *backend) writeFolder(writer *sources.Writer, output *file.Output, field
 
 // folderOf returns how a file output's rows are written, given their columns.
 func folderOf(output *file.Output) (func(rel.Schema) *spark.Folder, error) {
+	if err := output.CheckName(); err != nil {
+		return nil, err
+	}
 	name := string(output.File)
 	format := output.FileFormat()
 	compression := compressionOf(name)

@@ -25,6 +25,3 @@ var unread = []struct {
 	{0, "Rar!\x1a", "a RAR archive", "unpack it first"},
 	{256, "\x00ustar", "a tar archive", "unpack it first"},
 }
-
-// unwritten lists extensions that no format writes. The default format under such a name would mislead.
-var unwritten = []string{".xls", ".xlsb", ".xlsm", ".ods", ".bz2", ".xz", ".7z", ".tar", ".tgz"}

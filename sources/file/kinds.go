@@ -46,8 +46,7 @@ func outputApplies(fields *spec.Value, name string) bool {
 	if FormatOf(stated, path) == nil && (stated != "" || spec.HasReference(path)) {
 		return true // a parameter may give the format or the extension
 	}
-	format := written.FileFormat()
-	return format.NewWriter == nil || !isForeign(name, &Writers{}, format.NewWriter())
+	return !isForeign(name, &Writers{}, written.FileFormat().NewWriter())
 }
 
 // isForeign reports whether a field is an option of some formats, but not one of own.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -23,22 +24,37 @@ type Output struct {
 	Writers Writers     `spec:"union"`
 }
 
+// unwritten lists the extensions that promise a format which is not written. The default format under such a name would mislead.
+var unwritten = strings.Fields(`
+	.xls .xlsb .xlsm .xltx .xltm .ods .fods .numbers .et
+	.pdf .doc .docx .odt .rtf .ppt .pptx .tex .png .jpg .jpeg .svg
+	.xml .html .htm .xhtml .yaml .yml .toml .geojson .kml .gpx .logfmt .sql
+	.avro .orc .arrow .feather .ipc .bson .msgpack .pkl .pickle .h5 .hdf5 .npy .mat .rds .rdata .sav .dta .sas7bdat .xpt
+	.sqlite .sqlite3 .db .duckdb .mdb .accdb .dbf .shp .gpkg
+	.bz2 .xz .lz4 .br .7z .rar .tar .tgz`)
+
 // FileFormat returns the format that is written.
 func (o *Output) FileFormat() *formats.Format {
-	return cmp.Or(FormatOf(string(o.Format), string(o.File)), all[0])
+	if format := FormatOf(string(o.Format), string(o.File)); format != nil && format.NewWriter != nil {
+		return format
+	}
+	return all[0]
+}
+
+// CheckName refuses a name that promises a format which is not written, unless the format is stated.
+func (o *Output) CheckName() error {
+	if extension := extensionOf(string(o.File)); o.Format == "" && slices.Contains(unwritten, extension) {
+		return diag.Usagef("%s files are not written", extension).
+			Hintf("end the name in .csv, .xlsx, .json or .parquet, and .gz, .zst or .zip to compress it; to keep the name, give format or --format")
+	}
+	return nil
 }
 
 func (o *Output) encoder() (formats.Encoder, error) {
-	format := o.FileFormat()
-	extension := extensionOf(string(o.File))
-	if o.Format == "" && slices.Contains(unwritten, extension) || format.NewWriter == nil {
-		return formats.Encoder{}, diag.Usagef("%s files are not written", extension).
-			Hintf("a workbook is .xlsx, and .gz, .zst or .zip compresses")
-	}
-	if err := checkOptions(&o.Writers); err != nil {
+	if err := cmp.Or(o.CheckName(), checkOptions(&o.Writers)); err != nil {
 		return formats.Encoder{}, err
 	}
-	return o.Writers.For(format).Encoder()
+	return o.Writers.For(o.FileFormat()).Encoder()
 }
 
 // Output implements sources.Destination.
