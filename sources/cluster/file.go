@@ -232,7 +232,22 @@ func (f *clusterFile) openLines(ctx context.Context) (*sources.Input, error) {
 	return &sources.Input{Name: f.name, Reads: []string{f.name}, Close: func() {}, Plan: plan}, nil
 }
 
+// isPartitioned reports whether the first file of a folder or glob lies in a folder such as year=2024, which gives a column.
+func isPartitioned(source, first string) bool {
+	fixed := source
+	if wildcard := strings.IndexAny(source, "*?["); wildcard >= 0 {
+		fixed = filepath.Dir(source[:wildcard])
+	} else if filepath.Base(source) == filepath.Base(first) {
+		return false
+	}
+	folder := filepath.Dir(first)
+	return strings.Contains(filepath.Base(folder), "=") || strings.Count(folder, "=") > strings.Count(fixed, "=")
+}
+
 func (f *clusterFile) openParquet(ctx context.Context) (*sources.Input, error) {
+	if isPartitioned(f.files.Path, f.first.Path) {
+		return nil, sparksql.Refuse("it would change the values that %s keeps in the names of folders, as from 007 to 7", f.name)
+	}
 	names, types, err := f.cluster.ParquetColumns(ctx, f.files.Path)
 	if err != nil {
 		return nil, err

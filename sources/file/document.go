@@ -25,6 +25,8 @@ type document struct {
 	encoding content.Encoding
 	format   *formats.Format // nil until it is known
 	detected spec.Map[string]
+	// partitions holds the columns that the names of its folders give.
+	partitions spec.Map[string]
 }
 
 func documentOf(env sources.Env, c content.Content, origin engine.Origin, short string) document {

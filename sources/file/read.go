@@ -77,6 +77,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 		if err != nil {
 			return err
 		}
+		d.addPartitions(table)
 		documents[i].detected = slices.Concat(d.detected, table.Detected)
 		columns, notes := s.Unalias(table.Columns) // file by file, so that a glob lines up both layouts
 		renames = append(renames, notes...)

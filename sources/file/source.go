@@ -4,7 +4,9 @@ package file
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"decant/engine"
 	"decant/engine/infer"
@@ -13,11 +15,12 @@ import (
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/formats"
+	"decant/sources/formats/parquet"
 )
 
 // Source is the fields of a file source.
 type Source struct {
-	File       spec.File  `spec:"required" help:"The file's path, a glob such as logs/*.csv.gz, or - for standard input"`
+	File       spec.File  `spec:"required" help:"The file's path, a glob such as logs/*.csv.gz, a folder of Parquet, or - for standard input"`
 	Format     ReadFormat `help:"By default found from the name, or else the content"`
 	Encoding   string     `help:"The text's encoding, such as gb18030, unless it is UTF-8 or has a byte order mark"`
 	Readers    Readers    `spec:"union"`
@@ -31,6 +34,10 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 	path := string(s.File)
 	if content.IsGlob(path) {
 		return s.openGlob(ctx, env, path)
+	}
+	mayBeParquet := s.Format == "" || string(s.Format) == parquet.Format.Name
+	if info, err := os.Stat(path); err == nil && info.IsDir() && path != sources.Stdio && mayBeParquet {
+		return s.openFolder(ctx, env, path)
 	}
 	opened, err := env.Files.Open(path)
 	if err != nil {
@@ -70,7 +77,29 @@ func (s *Source) openGlob(ctx context.Context, env sources.Env, pattern string) 
 	if err != nil {
 		return nil, err
 	}
-	input := &sources.Input{Name: pattern, Close: func() {}}
+	if data := slices.DeleteFunc(slices.Clone(names), jobMarker.MatchString); len(data) > 0 {
+		names = data
+	}
+	return s.openFiles(ctx, env, folder, names)
+}
+
+func (s *Source) openFolder(ctx context.Context, env sources.Env, folder string) (*sources.Input, error) {
+	names, err := parquetFiles(folder)
+	if err != nil {
+		return nil, err
+	}
+	stated := *s
+	stated.Format = ReadFormat(parquet.Format.Name) // Hive's files have no extension
+	return stated.openFiles(ctx, env, folder, names)
+}
+
+// openFiles reads some files in turn, given their paths from a folder.
+func (s *Source) openFiles(ctx context.Context, env sources.Env, folder string, names []string) (*sources.Input, error) {
+	absolute, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	input := &sources.Input{Name: string(s.File), Close: func() {}}
 	documents := make([]document, len(names))
 	files := make([]*content.Snapshot, len(names))
 	for i, name := range names {
@@ -82,6 +111,7 @@ func (s *Source) openGlob(ctx context.Context, env sources.Env, pattern string) 
 		files[i] = opened
 		input.Reads = append(input.Reads, path)
 		documents[i] = documentOf(env, opened, env.Origins.Named(path), name)
+		documents[i].partitions = partitionsOf(absolute, name)
 	}
 	input.Verify = verifyAll(files...)
 	if err := s.readAll(ctx, documents, input); err != nil {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -119,7 +117,6 @@ func storedColumns(ctx context.Context, s *session) ([]storedColumn, error) {
 
 // rows returns the rows of the same content that was opened. It reads only the columns that have a use.
 func (f *table) rows(ctx context.Context, c content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
-	f.noteFolderColumns(pass.Log)
 	var used []int
 	var items []string
 	for i, use := range uses {
@@ -182,18 +179,6 @@ func (f *table) rows(ctx context.Context, c content.Content, pass engine.Pass, u
 		}, nil
 	}
 	return pass.Bound(rows), nil
-}
-
-// partitionFolder matches a folder such as year=2024, in whose name Hive and Spark keep a column.
-var partitionFolder = regexp.MustCompile(`^([\pL\pN_ -]+)=`)
-
-func (f *table) noteFolderColumns(log *engine.Log) {
-	for folder := range strings.SplitSeq(filepath.Dir(f.origin.Name), string(filepath.Separator)) {
-		if match := partitionFolder.FindStringSubmatch(folder); match != nil && f.columns.Index(match[1]) < 0 {
-			log.Add(0, diag.Notef("%q is kept in the names of folders, and is not read as a column", match[1]).
-				Hintf("the source's file_column gives each row's path"))
-		}
-	}
 }
 
 // fetched is the memory of one batch.
