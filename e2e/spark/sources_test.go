@@ -176,6 +176,8 @@ func TestFolders(t *testing.T) {
 		compare(t, must(t, "", reading("out.parquet/part-*")), want)
 		compare(t, must(t, url, reading("out.parquet")), want)
 		compare(t, must(t, url, reading("local.parquet")), want)
+		must(t, url, into(r, "sales/shop=007"))
+		fails(t, url, recipe.New(recipe.Source{Fields: spec.Mapping("file", filepath.Join(r.Folder, "sales"), "format", "parquet")}), "names of folders")
 	})
 }
 
