@@ -196,7 +196,7 @@ func (v *Value) appendFingerprint(out []byte) []byte {
 		return append(out, '~')
 	}
 	if v.IsScalar() {
-		return strconv.AppendQuote(out, v.text)
+		return append(out, strconv.Quote(v.text)...) // AppendQuote grows a buffer only by what it needs, which is quadratic
 	}
 	out = append(out, '(', byte('0'+v.kind))
 	for _, part := range v.parts {

@@ -63,11 +63,12 @@ func (f *finder) tablesBeside(header span) []Range {
 	}
 	var lastRows []int // for each column, the line of its last cell
 	for _, row := range f.rows[header.top:] {
+		isWide := row.Filled() > 1
 		for column := range row.Reach() {
 			if column == len(lastRows) {
 				lastRows = append(lastRows, 0)
 			}
-			if row.cell(column) != "" && row.Filled() > 1 {
+			if row.cell(column) != "" && isWide {
 				lastRows[column] = row.Line
 			}
 		}
