@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -28,6 +29,7 @@ func (in *input) cursor(within *large, at position) *cursor {
 		c, in.spare = in.spare[last], in.spare[:last]
 	}
 	*c = cursor{input: in, within: within, at: at, first: true, buffer: c.buffer[:0], offset: at.offset, tape: c.tape}
+	c.tape.marked = in.marked
 	return c
 }
 
@@ -54,7 +56,7 @@ func (c *cursor) next() (name, value node, err error) {
 		name, value, end, err := c.member(fresh)
 		switch {
 		case err == nil:
-			c.at = position{c.at.offset + int64(end), c.at.line + int64(c.tape.lines)}
+			c.at = position{c.at.offset + int64(end), c.tape.base + int64(c.tape.lines)}
 			c.first = false
 			if !value.exists() && c.within != nil {
 				c.input.ends[c.within.start.offset] = c.at
@@ -161,6 +163,15 @@ func (t *tape) located(err error, origin engine.Origin) error {
 	failure := origin.Place(origin.At(int(t.base)+int(t.lines))).Errorf("%w (at byte %d)", err, t.offset+int64(at)+1)
 	if errors.Is(err, diag.ErrNotUTF8) {
 		return failure.Hintf("name its encoding with --encoding")
+	}
+	before, rest := bytes.TrimRight(t.data[:at], space), t.data[at:]
+	switch {
+	case bytes.HasPrefix(rest, []byte("//")), bytes.HasPrefix(rest, []byte("/*")):
+		return failure.Hintf("JSON has no comments, so take this one out")
+	case bytes.HasPrefix(rest, []byte("```")):
+		return failure.Hintf("take out the lines of Markdown around the JSON")
+	case len(rest) > 0 && rest[0]|0x20 == '}' && bytes.HasSuffix(before, []byte(",")):
+		return failure.Hintf("take out the comma before it")
 	}
 	return failure
 }

@@ -61,7 +61,7 @@ func (v Value) Len() (int, bool) {
 // Outline returns what the document holds outside its lists.
 func (d *Document) Outline() (*Outline, error) {
 	outline := &Outline{}
-	return outline, outline.add(node{tape: &d.tape})
+	return outline, outline.add(node{tape: &d.tape}, false)
 }
 
 // Compact returns the document's text on one line.

@@ -63,6 +63,9 @@ func (r reach) decode(n node) (any, error) {
 	case '{', '[':
 		return r.decodeMembers(n)
 	}
+	if word := nonFinite(n.raw()); word != "" {
+		return strconv.ParseFloat(word, 64)
+	}
 	return json.Number(n.raw()), nil
 }
 

@@ -12,6 +12,15 @@ func (w *walker) hop(h *hop, depth int, n node, at *members) error {
 	if h.spreads && n.kind() != '[' && n.kind() != 'n' {
 		return w.match(depth, n, at)
 	}
+	if h.ofList && n.kind() != '[' && n.kind() != 'n' {
+		lone, err := w.isLone(h, depth, n)
+		if err != nil {
+			return err
+		}
+		if lone {
+			return w.hopAlone(h, depth, n)
+		}
+	}
 	if !n.isContainer() {
 		return nil
 	}
@@ -69,7 +78,7 @@ func (w *walker) selectIn(s *selector, depth int, n node) error {
 		if n.kind() != '[' {
 			return nil
 		}
-		span, err = spanOf(picks, n)
+		span, err = spanOf(picks, n.length)
 		if err != nil {
 			return err
 		}
@@ -97,12 +106,12 @@ func (w *walker) selectIn(s *selector, depth int, n node) error {
 // indexSpan is the indexes from from, by step, up to but not including to.
 type indexSpan struct{ from, to, step int }
 
-func spanOf(picks spec.Selector, n node) (_ indexSpan, err error) {
+func spanOf(picks spec.Selector, count func() (int, error)) (_ indexSpan, err error) {
 	slice, isSlice := picks.(spec.SliceSelector)
 	index, _ := picks.(spec.Index)
 	length := 1 << 53 // counted only if the selector counts from the end
 	if index < 0 || isSlice && (slice.Start() < 0 || slice.End() < 0 || slice.Step() < 0) {
-		length, err = n.length()
+		length, err = count()
 	}
 	if !isSlice {
 		if index < 0 {

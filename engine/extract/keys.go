@@ -11,6 +11,9 @@ import (
 
 // Keys finds the columns of records: every key, and nested ones as a.b.
 type Keys struct {
+	// XML says that the records are elements.
+	XML bool
+
 	root  keyTree
 	count int
 	tape  tape
@@ -20,6 +23,7 @@ type keyTree struct {
 	names    []string // in order of first appearance
 	children map[string]*keyTree
 	hasValue bool // something other than an object or null has stood here
+	hasList  bool
 }
 
 // Add looks at a column of records.
@@ -49,6 +53,7 @@ func (k *Keys) Add(records engine.Vector) error {
 func (k *Keys) visit(t *keyTree, n node) {
 	if kind := n.kind(); kind != '{' {
 		t.hasValue = t.hasValue || kind != 'n'
+		t.hasList = t.hasList || kind == '['
 		return
 	}
 	for m := n.members(); m.next(); {
@@ -68,10 +73,16 @@ func (k *Keys) visit(t *keyTree, n node) {
 }
 
 // Columns returns each column's name and the keys that lead to it. Records that are no objects go in "value".
-func (k *Keys) Columns() (names []string, keys [][]string) {
+// repeated is for rel.Paths.Repeated.
+func (k *Keys) Columns() (names []string, keys [][]string, repeated []int) {
 	var collect func(t *keyTree, path []string)
 	collect = func(t *keyTree, path []string) {
-		if t.hasValue || t.names == nil && path != nil {
+		if k.XML && t.hasList {
+			repeated = append(repeated, len(names))
+			t = &keyTree{}
+		}
+		inText := k.XML && t.children[TextKey] != nil
+		if t.hasValue && !inText || t.names == nil && path != nil {
 			name := strings.Join(path, ".")
 			if path == nil {
 				name = "value"
@@ -83,5 +94,5 @@ func (k *Keys) Columns() (names []string, keys [][]string) {
 		}
 	}
 	collect(&k.root, nil)
-	return rel.FreeNames(names), keys
+	return rel.FreeNames(names), keys, repeated
 }

@@ -14,6 +14,8 @@ type Level struct {
 	Names []int
 	// Spreads says that at the level's list, what is no array is itself the one match.
 	Spreads bool
+	// MayBeLone says that an object at the level's list may be taken for a list of one.
+	MayBeLone bool
 }
 
 // Branch is a place that names and indexes lead to from a level's match.
@@ -42,7 +44,7 @@ func Levels(paths rel.Paths) ([]Level, error) {
 			if hop.descend || len(hop.selectors) != 1 || hop.selectors[0].Selector != spec.Wildcard() {
 				return nil, diag.Usagef("the path %s has more than names, indexes and [*]", hop.shown)
 			}
-			levels[i].Spreads = hop.spreads
+			levels[i].Spreads, levels[i].MayBeLone = hop.spreads, hop.mayBeLone(plan.levels[i+1])
 		}
 	}
 	return levels, nil

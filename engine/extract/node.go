@@ -33,6 +33,7 @@ type position struct {
 type input struct {
 	io.ReaderAt
 	origin engine.Origin
+	marked bool
 	window int                // the bytes parsed at a time
 	ends   map[int64]position // of the large containers read to their end so far
 	spare  []*cursor
@@ -91,7 +92,8 @@ func (n node) loaded() (node, error) {
 	if end.offset-start.offset > engine.MaxCellBytes {
 		return n, in.tooLarge(start.line)
 	}
-	t := &tape{data: make([]byte, end.offset-start.offset), base: start.line}
+	t := &tape{marked: in.marked}
+	t.reset(make([]byte, end.offset-start.offset), start.offset, start.line)
 	if size, err := in.ReadAt(t.data, start.offset); size < len(t.data) {
 		return n, err
 	}

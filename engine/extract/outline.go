@@ -16,6 +16,7 @@ type Outline struct {
 	others map[string]bool // paths to all else that is not an object
 	// quick stops at the first large list, to spare reading it.
 	quick bool
+	xml   bool
 }
 
 // maxOutlinePaths bounds an outline, which an object keyed by id would flood.
@@ -35,9 +36,10 @@ func (o *Outline) sorted(paths *map[string]bool) []string {
 	return slices.Sorted(maps.Keys(*paths))
 }
 
-func (o *Outline) add(root node) error {
+func (o *Outline) add(root node, xml bool) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.xml = xml
 	if o.lists == nil {
 		o.lists, o.others = map[string]bool{}, map[string]bool{}
 	}
@@ -61,7 +63,9 @@ func (o *Outline) visit(n node, path string) (err error) {
 		for found && m.value.kind() == 'n' {
 			found = m.next()
 		}
-		if path == "$" || found && m.value.kind() == '{' {
+		if found && o.xml && m.value.large != nil { // see TextKey
+			err = o.visit(m.value, path)
+		} else if path == "$" || found && m.value.kind() == '{' {
 			record(o.lists, path+"[*]")
 			if o.quick && n.large != nil {
 				err = errSeenEnough
@@ -85,7 +89,7 @@ func Survey(ctx context.Context, text Text) (outline *Outline, lines bool, err e
 	for ; c.at.offset < int64(in.window); count++ {
 		_, root, err := c.next()
 		if err == nil && root.exists() {
-			err = outline.add(root)
+			err = outline.add(root, text.XML)
 			if err == nil {
 				err = c.settle()
 			}

@@ -36,6 +36,7 @@ type hop struct {
 	shown     string // the same as a user would write it
 	list      string // the part of shown before the segment
 	descend   bool
+	ofList    bool     // it is written as for a list: in brackets, and with no name
 	spreads   bool     // what is not a list is itself the one match
 	holds     []string // for ..name: the match is an object that has one of these
 	selectors []selector
@@ -51,6 +52,8 @@ type tree struct {
 	isList  bool // the level's hop starts here
 	// closed means that the tree has every key of the records, so another one is a wrong guess.
 	closed  bool
+	repeats bool // in XML, the column is a list also where its element occurs once
+	record  bool // rows leads here
 	fromEnd bool // some edge is a negative index
 	id      int
 }
@@ -121,7 +124,7 @@ func Compile(paths rel.Paths) (*Plan, error) {
 		p.levels = append(p.levels, at)
 		record = at.tree
 	}
-	record.closed = !paths.Whole
+	record.closed, record.record = !paths.Whole, true
 	if paths.Whole {
 		paths.Keys = [][]string{nil}
 		p.width = 1
@@ -132,6 +135,9 @@ func Compile(paths rel.Paths) (*Plan, error) {
 			leaf = leaf.child(spec.Name(key))
 		}
 		at.columns, leaf.columns = append(at.columns, column), append(leaf.columns, column)
+		if slices.Contains(paths.Repeated, column) {
+			leaf.closed, leaf.repeats = false, true
+		}
 	}
 	return p, nil
 }
@@ -159,6 +165,10 @@ func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 		} else {
 			next.selectors = segment.selectors
 		}
+		next.ofList = !segment.descend && !segment.dotted && !slices.ContainsFunc(segment.selectors, func(s selector) bool {
+			_, isName := s.Selector.(spec.Name)
+			return isName
+		})
 		from := p.levels[depth]
 		if from.hop == nil {
 			from.hop = next
@@ -169,6 +179,7 @@ func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 				from.hop.shown, next.shown).
 				Hintf("take one of them whole (%s) and open it in a later extract step", next.list)
 		}
+		from.hop.ofList = from.hop.ofList && next.ofList
 		depth++
 		at, path, shown = p.levels[depth].tree, next.path, next.shown
 		if holds {

@@ -113,7 +113,7 @@ func TestStreamingEqualsTheReference(t *testing.T) {
 		for i := range levels {
 			levels[i] = referenceLevel{memberNames.Draw(draw, "column"), memberNames.Draw(draw, "list"), rapid.Bool().Draw(draw, "descend")}
 			paths = append(paths, prefix+levels[i].column)
-			prefix += levels[i].list + map[bool]string{true: "..", false: "[*]."}[levels[i].descend]
+			prefix += levels[i].list + map[bool]string{true: "..", false: ".*."}[levels[i].descend]
 		}
 		var text bytes.Buffer
 		var want [][]string

@@ -29,6 +29,8 @@ type Shape struct {
 	Keyed bool
 	// Values holds the first few different values here that are neither null nor containers.
 	Values []string
+	// Tables are those that the text holds other than as records. Only the outermost shape has them.
+	Tables []Table
 
 	byName map[string]*Shape
 }
@@ -40,7 +42,7 @@ func ShapeOf(ctx context.Context, text Text) (*Shape, error) {
 	for range sampledItems {
 		_, root, err := c.next()
 		if err == nil && root.exists() {
-			err = shape.add(root, &budget)
+			err = shape.add(root, text.XML, &budget)
 		}
 		if err != nil {
 			return nil, err
@@ -49,23 +51,34 @@ func ShapeOf(ctx context.Context, text Text) (*Shape, error) {
 			break
 		}
 	}
-	shape.foldKeyed()
-	return shape, nil
+	shape.foldLone(text.XML)
+	if !text.XML {
+		shape.foldKeyed()
+	}
+	var err error
+	if text.MayReshape {
+		shape.Tables, err = FindTables(ctx, text)
+	}
+	return shape, err
 }
 
-func (s *Shape) add(n node, budget *int) (err error) {
+func (s *Shape) add(n node, xml bool, budget *int) (err error) {
 	*budget--
 	m := n.members()
 	switch n.kind() {
 	case '{':
 		for err == nil && m.index < sampledMembers && (*budget > 0 || m.index < sampledItems) && m.next() {
-			err = s.member(string(m.name.text())).add(m.value, budget)
+			err = s.member(string(m.name.text())).add(m.value, xml, budget)
 		}
 	case '[':
+		more := m.next()
+		if more && xml && m.value.large != nil { // see TextKey
+			return cmp.Or(s.add(m.value, xml, budget), m.close())
+		}
 		s.Item = cmp.Or(s.Item, &Shape{})
-		for more := true; more && err == nil && m.next(); {
+		for ; more; more = more && err == nil && m.next() {
 			more = m.index+1 < sampledItems && m.value.large == nil && *budget > 0
-			err = s.Item.add(m.value, budget)
+			err = s.Item.add(m.value, xml, budget)
 		}
 	case '"':
 		text := n.text()
@@ -91,6 +104,24 @@ func (s *Shape) member(name string) *Shape {
 func (s *Shape) show(value string) {
 	if len(s.Values) < shownValues && !slices.Contains(s.Values, value) {
 		s.Values = append(s.Values, value)
+	}
+}
+
+// foldLone makes an item of what stands alone where its siblings have a list.
+func (s *Shape) foldLone(xml bool) {
+	if s.Item != nil && (xml || len(s.Item.Members) > 0) {
+		lone := &Shape{Members: s.Members}
+		s.Members, s.byName = nil, nil
+		if xml {
+			lone.Values, s.Values = s.Values, nil
+		}
+		s.Item.merge(lone)
+	}
+	for _, member := range s.Members {
+		member.foldLone(xml)
+	}
+	if s.Item != nil {
+		s.Item.foldLone(xml)
 	}
 }
 

@@ -18,6 +18,7 @@ const maxPathBytes = 4096
 
 type segment struct {
 	descend   bool
+	dotted    bool // written .* and not [*]
 	selectors []selector
 }
 
@@ -107,10 +108,14 @@ func parse(text string) ([]segment, error) {
 		}
 	}
 	var segments []segment
+	dotted := dottedWildcards(text)
 	for _, parsed := range path.Query().Segments() {
 		next := segment{descend: parsed.IsDescendant()}
 		for _, one := range parsed.Selectors() {
 			made := selector{Selector: one, text: one.String()}
+			if one == spec.Wildcard() && len(dotted) > 0 {
+				next.dotted, dotted = dotted[0], dotted[1:]
+			}
 			if script, ok := scripts[made.text]; ok {
 				made.text, made.test = script.text, script.test
 			} else if rfc, ok := one.(*spec.FilterSelector); ok {
@@ -124,6 +129,23 @@ func parse(text string) ([]segment, error) {
 		segments = append(segments, next)
 	}
 	return segments, nil
+}
+
+// dottedWildcards tells for each wildcard outside filters whether it follows a dot, which the parser does not keep.
+func dottedWildcards(text string) (dotted []bool) {
+	depth, before := 0, ""
+	for _, word := range lexeme.FindAllString(text, -1) {
+		switch {
+		case word == "[":
+			depth++
+		case word == "]":
+			depth--
+		case word == "*" && (depth == 0 || depth == 1 && before != "."):
+			dotted = append(dotted, depth == 0)
+		}
+		before = word
+	}
+	return dotted
 }
 
 func syntaxHint(text string, err error) error {

@@ -1,10 +1,12 @@
 package extract
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/bits"
+	"strconv"
 	"unicode/utf8"
 
 	"decant/engine/diag"
@@ -22,7 +24,8 @@ type tape struct {
 	tokens []token
 	base   int64  // the line that token lines count from
 	lines  uint32 // line breaks passed so far
-	spaced bool   // white space was seen between tokens
+	spaced bool   // what appendCompact rewrites was seen
+	marked bool   // see Text.Marked
 	open   []uint32
 }
 
@@ -55,7 +58,18 @@ func (t *tape) unexpected(at int, where string) error {
 }
 
 func (t *tape) reset(data []byte, offset, line int64) {
-	*t = tape{data: data, offset: offset, base: line, tokens: t.tokens[:0], open: t.open}
+	*t = tape{data: data, offset: offset, base: line, tokens: t.tokens[:0], open: t.open, marked: t.marked}
+	if t.marked { // a mark may lead back to an earlier line
+		t.base, t.lines = 0, uint32(line)
+	}
+}
+
+// lineMark starts a line's number in marked text, and a space ends it. JSON has no such byte.
+const lineMark = 1
+
+// AppendLine appends the mark which says that what follows stood on a line of the original file. It goes where white space may.
+func AppendLine(out []byte, line int64) []byte {
+	return append(strconv.AppendInt(append(out, lineMark), line, 10), ' ')
 }
 
 // skipSpace returns the index of the next token, or the length of the data.
@@ -72,6 +86,13 @@ func (t *tape) skipSomeSpace(at int) int {
 		case '\n':
 			t.lines++
 		case ' ', '\t', '\r':
+		case lineMark:
+			if !t.marked {
+				return at
+			}
+			for t.lines = 0; at+1 < len(t.data) && t.data[at+1] != ' '; at++ {
+				t.lines = t.lines*10 + uint32(t.data[at+1]-'0')
+			}
 		default:
 			return at
 		}
@@ -227,6 +248,9 @@ func (t *tape) scanNumber(at int, mayEnd bool) (end int, err error) {
 	data := t.data
 	if data[at] == '-' {
 		at++
+		if at < len(data) && data[at] == 'I' {
+			return t.scanWord(at)
+		}
 	}
 	if at < len(data) && data[at] == '0' {
 		at++
@@ -273,6 +297,10 @@ func (t *tape) scanWord(at int) (int, error) {
 		word = "true"
 	case 'f':
 		word = "false"
+	case 'N':
+		word, t.spaced = "NaN", true
+	case 'I':
+		word, t.spaced = "Infinity", true
 	}
 	rest := t.data[at:min(at+len(word), len(t.data))]
 	if string(rest) != word[:len(rest)] {
@@ -284,7 +312,20 @@ func (t *tape) scanWord(at int) (int, error) {
 	return at + len(word), nil
 }
 
-// appendCompact appends valid JSON text without the white space between its tokens.
+// nonFinite returns the NaN, Infinity or -Infinity that a checked value starts with, or nothing.
+func nonFinite(value []byte) string {
+	switch {
+	case value[0] == 'N':
+		return "NaN"
+	case value[0] == 'I':
+		return "Infinity"
+	case value[0] == '-' && value[1] == 'I':
+		return "-Infinity"
+	}
+	return ""
+}
+
+// appendCompact appends checked text without the white space between its tokens. The numbers that JSON lacks become strings.
 func appendCompact(out, text []byte) []byte {
 	inString := false
 	for i := 0; i < len(text); i++ {
@@ -294,7 +335,16 @@ func appendCompact(out, text []byte) []byte {
 			i++
 		case c == '"':
 			inString = !inString
-		case c <= ' ' && !inString:
+		case inString:
+		case c == lineMark:
+			i += bytes.IndexByte(text[i:], ' ')
+			continue
+		case c <= ' ':
+			continue
+		case nonFinite(text[i:]) != "":
+			word := nonFinite(text[i:])
+			out = strconv.AppendQuote(out, word)
+			i += len(word) - 1
 			continue
 		}
 		out = append(out, text[i])

@@ -46,6 +46,11 @@ type walker struct {
 	onRow func()
 	// inSource drops the row of a document whose outermost list is empty.
 	inSource bool
+	xml      bool
+	// alone says that the document is the only one of its text.
+	alone bool
+	// unchecked holds the large lists of XML elements whose first was taken for the only one.
+	unchecked []namedList
 
 	row        []engine.Cell
 	found      []bool
@@ -73,7 +78,10 @@ func (r *Run) walker(pass func(*engine.Builder) error) *walker {
 func (w *walker) document(root node) error {
 	w.root, w.seen = root, w.seen[:0]
 	clear(w.roots)
-	return w.level(0, root, nil)
+	if err := w.level(0, root, nil); err != nil || !w.xml {
+		return err
+	}
+	return w.checkOnly()
 }
 
 // flush passes the rows so far on. The outer values of the row in the making go into the next batch too.
@@ -187,6 +195,11 @@ func (w *walker) resolve(t *tree, n node, at *members, state *levelState) error 
 		w.setName(t.named, at)
 	}
 	kind := n.kind()
+	if w.xml {
+		if done, err := w.resolveElement(t, n, state); done || err != nil {
+			return err
+		}
+	}
 	opens := kind == '{' && (t.edges != nil || t.closed) || kind == '[' && len(t.edges) > len(t.byName)
 	if opens {
 		if members, err := w.resolveMembers(t, n, state); err != nil || t.closed && members > 0 {
@@ -268,25 +281,31 @@ func (w *walker) cell(n node) (cell engine.Cell, err error) {
 	if err != nil {
 		return 0, err
 	}
-	raw, start := n.raw(), len(w.out.Data)
+	raw, start, form := n.raw(), len(w.out.Data), engine.Quoted
+	if w.xml {
+		form = engine.Bare
+	}
 	switch raw[0] {
 	case 'n':
 		return 0, nil
 	case '"':
 		if !n.escaped() {
-			return w.out.Add(raw[1:len(raw)-1], engine.Quoted), nil
+			return w.out.Add(raw[1:len(raw)-1], form), nil
 		}
 		w.out.Data, err = jsontext.AppendUnquote(w.out.Data, raw)
 		if err != nil {
 			w.log.Add(w.positionOf(n), diag.Countf(1, "string", "wrote U+FFFD for half a surrogate pair in %s").AsWarning())
 		}
-		return engine.NewCell(start, len(w.out.Data)-start, engine.Quoted), nil
+		return engine.NewCell(start, len(w.out.Data)-start, form), nil
 	case '{', '[':
 		if !n.tape.spaced {
 			return w.out.Add(raw, engine.Literal), nil
 		}
 		w.out.Data = appendCompact(w.out.Data, raw)
 		return engine.NewCell(start, len(w.out.Data)-start, engine.Literal), nil
+	}
+	if w.xml || n.tape.spaced && nonFinite(raw) != "" {
+		return w.out.Add(raw, engine.Bare|engine.Simple), nil
 	}
 	return w.out.Add(raw, engine.Literal|engine.Simple), nil
 }

@@ -12,6 +12,14 @@ import (
 type JSON struct {
 	Fields spec.Map[spec.JSONPath] `help:"A path for each column; paths of different depths line up by ancestry"`
 	Rows   spec.JSONPath           `help:"A path to the records, instead of fields; every key becomes a column"`
+
+	xml bool
+}
+
+// ForXML returns the same fields for JSON that was made from XML.
+func (j JSON) ForXML() JSON {
+	j.xml = true
+	return j
 }
 
 // Given reports whether either field is set.
@@ -49,10 +57,10 @@ func (j JSON) Plan(sampler Sampler, keepEmpty bool, records func(Extraction) rel
 	if _, err := extract.Compile(x.Paths); err != nil || len(j.Fields) > 0 {
 		return x, err
 	}
-	var keys extract.Keys
+	keys := extract.Keys{XML: j.xml}
 	whole, err := sampler.Sample(records(Extraction{Paths: rel.Paths{Rows: x.Paths.Rows, Whole: true}, Names: []string{"record"}}),
 		func(b *engine.Batch) error { return keys.Add(b.Columns[0]) })
-	x.Names, x.Paths.Keys = keys.Columns()
+	x.Names, x.Paths.Keys, x.Paths.Repeated = keys.Columns()
 	x.Provisional = !whole
 	return x, err
 }

@@ -67,6 +67,8 @@ type Paths struct {
 	// Keys holds the names that lead from a record to each column. With Whole, the one column is the record.
 	Keys  [][]string
 	Whole bool
+	// Repeated lists the columns of XML elements that repeat in some record.
+	Repeated []int
 	// KeepEmpty gives a parent whose list is empty or missing one row of nulls.
 	KeepEmpty bool
 }

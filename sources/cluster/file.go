@@ -202,6 +202,9 @@ func (f *clusterFile) openLines(ctx context.Context) (*sources.Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.Readers.For(json.Lines).(*json.Reader).Reshapes(ctx, text) {
+		return nil, sparksql.Refuse("it reads JSON records, not rows as arrays, columns as arrays or objects keyed by id")
+	}
 	scanFor := func(x infer.Extraction) (engine.Scan, error) {
 		source := json.Extraction{Origin: f.env.Origins.Named(f.name), Paths: x.Paths}
 		rows, err := source.Rows(ctx, content.Held(bytes.NewReader(text)), engine.Pass{Log: engine.NewLog(f.env.Origins)}, nil)

@@ -119,5 +119,8 @@ func (s *Source) resembledFormat(ctx context.Context, d document) (*formats.Form
 	}
 	insisted, _ := s.insisted()
 	resembled := findFormat(func(f *formats.Format) bool { return f.Resembles != nil && f.Resembles(start) })
+	if resembled != nil && resembled.Syntax != "" && insisted != nil && insisted.Syntax != "" {
+		return resembled, nil // paths apply to all nested formats
+	}
 	return cmp.Or(insisted, resembled, d.format), nil
 }

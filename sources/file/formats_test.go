@@ -173,11 +173,11 @@ func TestTheFieldsOfASourceFollowItsFormat(t *testing.T) {
 		{"a.csv", "", "encoding delimiter " + grid},
 		{"logs/*.TSV.gz", "", "encoding delimiter " + grid},
 		{"a.csv.zip", "", "encoding delimiter " + grid + " member"},
-		{"a.jsonl", "", "encoding " + nested},
+		{"a.jsonl", "", "encoding header on_bad_row " + nested},
 		{"a.xlsx", "", grid + " sheet"},
 		{"a.parquet", "", ""},
 		{"a.bullets", "", "encoding bullet"},
-		{"a.csv", "format: json", "encoding " + nested},
+		{"a.csv", "format: json", "encoding header on_bad_row " + nested},
 		{"-", "format: parquet", "member"},
 		{"a.parquet", "sheet: Q1", "sheet"}, // a field that is set stays, so that it can be cleared
 		{"a.zip", "", every},

@@ -96,7 +96,7 @@ func (s *Source) insisted() (*formats.Format, string) {
 // RefuseForeign returns an error if the recipe gives options that make no sense in the format of the named file.
 func (s *Source) RefuseForeign(format *formats.Format, name string) error {
 	insisted, options := s.insisted()
-	if insisted == nil || insisted == format || insisted.Syntax != "" && insisted.Syntax == format.Syntax {
+	if insisted == nil || insisted == format || insisted.Syntax != "" && format.Syntax != "" {
 		return nil
 	}
 	return diag.Usagef("%s are for %s, and %s is read as %s", options, insisted.Title, name, format.Name)

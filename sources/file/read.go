@@ -31,7 +31,27 @@ func (s *Source) readAll(ctx context.Context, files []document, input *sources.I
 		}
 		documents = append(documents, found...)
 	}
+	for i, d := range documents {
+		if s.Encoding == "" && d.format.Declared != nil {
+			documents[i].encoding, err = declaredEncoding(ctx, d)
+			if err != nil {
+				return err
+			}
+		}
+	}
 	return s.readIdentified(ctx, documents, input)
+}
+
+func declaredEncoding(ctx context.Context, d document) (content.Encoding, error) {
+	start, err := peek(ctx, d, func(text content.Content) ([]byte, error) { return content.Start(text, lookAhead) })
+	if err != nil {
+		return content.Encoding{}, err
+	}
+	encoding, err := content.LookUpEncoding(d.format.Declared(start))
+	if err != nil {
+		return encoding, d.origin.Place(d.origin.At(1)).Errorf("%w", err)
+	}
+	return encoding, nil
 }
 
 // readIdentified is readAll for documents whose formats are known.
@@ -125,7 +145,7 @@ func (s *Source) readNested(ctx context.Context, documents []document, input *so
 		parts := make([]part, len(documents))
 		columns := rel.Untyped(x.Names)
 		for i, d := range documents {
-			parts[i] = part{document: d, columns: columns, rows: nested.Rows(d.origin, x.Paths)}
+			parts[i] = part{document: d, columns: columns, rows: nested.Rows(d.origin, x.Paths), rejects: table.Rejects}
 		}
 		return parts
 	}
@@ -163,7 +183,7 @@ func firstText(
 			return extract.Text{}, err
 		}
 		context.AfterFunc(inUse, func() { _ = text.Close() }) // it was only read
-		return nested.Text(text, d.origin), nil
+		return nested.Text(inUse, text, d.origin), nil
 	})
 	return func(context.Context) (extract.Text, error) { return open() }
 }

@@ -32,6 +32,8 @@ type Format struct {
 	Signed func(file Probe) (bool, error)
 	// Resembles reports whether the start of a text is in the format, for a file whose name tells nothing. It may be nil.
 	Resembles func(start []byte) bool
+	// Declared returns the encoding that the start of a text names for itself, or nothing. It may be nil.
+	Declared func(start []byte) string
 
 	// NewReader and NewWriter return the structs that the format's options are decoded into. Either may be nil.
 	NewReader func() Reader
@@ -99,8 +101,8 @@ type Nested struct {
 	Paths infer.JSON
 	// Rows returns the reader of what some paths take out of a file.
 	Rows func(origin engine.Origin, paths rel.Paths) Rows
-	// Text returns a file as JSON, for a look at its structure.
-	Text func(file content.Content, origin engine.Origin) extract.Text
+	// Text returns a file as JSON, for a look at its structure until ctx ends.
+	Text func(ctx context.Context, file content.Content, origin engine.Origin) extract.Text
 }
 
 // Insistent is a Reader with options that only make sense in its own format, so that giving one says what a file is.

@@ -22,6 +22,9 @@ func (t *Tree) Load(fields *spec.Value) {
 		t.cursor = all[at]
 		t.tick(t.cursor.leaves()...)
 	}
+	if at := slices.IndexFunc(all, func(n *node) bool { return rows != "" && rows == spec.Plain(n.table) }); at >= 0 {
+		t.cursor = all[at]
+	}
 	for name, path := range fields.Get("fields").Pairs() {
 		given := field{name: name, path: path.Text()}
 		if at := slices.IndexFunc(all, func(n *node) bool { return spec.Plain(n.path) == path.Text() }); at >= 0 {
@@ -75,6 +78,11 @@ func within(list, outer *node) bool {
 func (t *Tree) Tables() []Table {
 	ticked := t.root.tickedWithin()
 	if len(ticked) == 0 {
+		for n := t.cursor; n != nil; n = n.parent {
+			if n.table != "" {
+				return []Table{{List: n.label, rows: n.table}}
+			}
+		}
 		records := t.cursor
 		if records.items == "" {
 			records = cmp.Or(records.list, t.root)

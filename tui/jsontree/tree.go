@@ -13,8 +13,10 @@ import (
 type node struct {
 	label, path string
 	// items is the path to a list's items. It is empty for what is no list.
-	items  string
-	keyed  bool
+	items string
+	keyed bool
+	// table is the rows of a source that read it as a table, if it is one in another shape than records.
+	table  string
 	values []string
 	// name is its column's name: the keys that lead to it from its list, as in a.b.
 	name string
@@ -47,6 +49,11 @@ func New(shape *extract.Shape) *Tree {
 	t.cursor = all[max(slices.IndexFunc(all, func(n *node) bool {
 		return n.items != "" && slices.ContainsFunc(n.children, func(child *node) bool { return child.path != n.items })
 	}), 0)]
+	for _, table := range slices.Backward(shape.Tables) {
+		if at := slices.IndexFunc(all, func(n *node) bool { return n.path == table.Path }); at >= 0 {
+			t.cursor, all[at].table = all[at], table.String()
+		}
+	}
 	return t
 }
 

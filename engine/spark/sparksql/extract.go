@@ -71,6 +71,9 @@ func (w *jsonWalk) run(document string, width int, where string) []*sqlgen.Colum
 		*w.rows = *rows
 		w.checks = nil
 		if depth < len(levels)-1 {
+			if level.MayBeLone {
+				w.refuseLone(levels[depth+1].Root, where)
+			}
 			match, name, index = w.hop(level, w.paths.KeepEmpty && (depth > 0 || !w.inSource))
 		}
 	}
@@ -141,6 +144,18 @@ func (w *jsonWalk) branch(b *extract.Branch, value string) (cells []func(*sqlgen
 		cells = append(cells, w.set(b.Columns, w.jsonCell(value), "if("+value+" = 'null', NULL, startswith("+value+`, '"'))`))
 	}
 	return cells
+}
+
+// refuseLone stops at an object that the local backend might take for a list of one. item is what is asked of the list's items.
+func (w *jsonWalk) refuseLone(item *extract.Branch, where string) {
+	lone := "exists(map_values(" + w.list.members + "), member -> left(member, 1) NOT IN ('{', 'n'))"
+	for _, child := range item.Children {
+		if name, isName := child.Step.(string); isName && !item.Closed {
+			lone += " OR map_contains_key(" + w.list.members + ", " + w.Text(name) + ")"
+		}
+	}
+	complaint := fault{reason: " " + where + " is an object under [*], which Spark does not take for a list of one; .* takes its members"}
+	*w.rows = *w.where(w.rows, "if(("+lone+") IS NOT TRUE, true, "+w.raise("", w.list.value, complaint)+")")
 }
 
 // hop gives a row to each match in the level's list.
