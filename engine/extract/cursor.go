@@ -77,6 +77,12 @@ func (c *cursor) next() (name, value node, err error) {
 	}
 }
 
+// skipLine moves past the line on which next has failed. Lines are no longer counted rightly.
+func (c *cursor) skipLine() {
+	_, rest, _ := bytes.Cut(bytes.TrimLeft(c.tape.data, space), []byte{'\n'})
+	c.at.offset += int64(len(c.tape.data) - len(rest))
+}
+
 func (c *cursor) fill(size int) error {
 	if err := c.input.stopped(); err != nil {
 		return err

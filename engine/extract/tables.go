@@ -111,19 +111,26 @@ func FindTables(ctx context.Context, text Text) ([]Table, error) {
 	in, budget := text.input(ctx), sampledValues
 	c := in.cursor(nil, position{line: 1})
 	documents := &sketch{kind: '['}
-	for documents.length < sampledItems {
+	for range sampledItems {
 		_, root, err := c.next()
-		if err == nil && !root.exists() {
+		_, isBad := errors.AsType[*syntaxError](err)
+		if text.Lines && (isBad || errors.Is(err, errShort) || err == nil && root.exists() && !root.isContainer()) {
+			if err != nil {
+				c.skipLine() // reading reports it
+			}
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if !root.exists() {
 			break
 		}
-		if documents.length > 0 && err == nil && root.kind() != '[' || err == nil && text.Lines && root.kind() != '[' {
+		if root.kind() != '[' && (text.Lines || documents.length > 0) {
 			return nil, nil
 		}
-		var document *sketch
-		if err == nil {
-			document, err = sketchOf(root, &budget)
-		}
-		if _, isBad := errors.AsType[*syntaxError](err); errors.Is(err, errSeenEnough) || text.Lines && (isBad || errors.Is(err, errShort)) {
+		document, err := sketchOf(root, &budget)
+		if errors.Is(err, errSeenEnough) {
 			return nil, nil
 		}
 		if err != nil {
