@@ -29,6 +29,10 @@ var sourceFlags = []struct{ flag, field, help string }{
 	{"input-format", "format", "the input's format, if its name does not tell"},
 	{"encoding", "encoding", "the input's encoding, such as gb18030, unless it is UTF-8"},
 	{"delimiter", "delimiter", "the text between the input's cells"},
+	{"quote", "quote", "the character around the input's cells, or none"},
+	{"escape", "escape", "double, backslash or none, for a quote inside quotes"},
+	{"widths", "widths", "the widths of the input's columns, such as 8,4"},
+	{"widths-in", "widths_in", "characters, bytes or display, for what widths count"},
 	{"sheet", "sheet", "the workbook's sheet to read, by name or number"},
 	{"member", "member", "the name or glob of the files to read in a zip"},
 	{"header", "header", "the line that names the columns, or false"},
@@ -116,7 +120,7 @@ func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]st
 	}
 	// These tell how the file is written, and not which part of it to read, so they hold for whatever source reads it.
 	for _, flag := range sourceFlags {
-		if f.flags.Changed(flag.flag) && slices.Contains([]string{"format", "encoding", "delimiter"}, flag.field) {
+		if f.flags.Changed(flag.flag) && slices.Contains([]string{"format", "encoding", "delimiter", "quote", "escape"}, flag.field) {
 			r = r.MapMainPlace(set, func(s recipe.Source) recipe.Source {
 				return s.WithText(flag.field, f.flags.Lookup(flag.flag).Value.String())
 			})

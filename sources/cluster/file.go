@@ -163,6 +163,9 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 	if len(above) != line && int(offset) < len(text) {
 		return nil, sparksql.Refuse("the lines of %s end in a carriage return alone", f.name)
 	}
+	if !found.IsUsual() {
+		return nil, sparksql.Refuse("%s has unusual quotes, escapes or runs of delimiters", f.name)
+	}
 	guard, fills := found.Guard()
 	if !fills {
 		return nil, sparksql.Refuse("%s has a range, a footer, a margin or a header of several rows", f.name)
@@ -177,7 +180,8 @@ func (f *clusterFile) openDelimited(ctx context.Context, format *formats.Format)
 		stored.Header = strings.TrimSuffix(strings.TrimSuffix(string(bytes.Join(above[stored.Skipped:], nil)), "\n"), "\r")
 	}
 	table := &sparksql.Table{Name: f.name, Layout: stored, Small: small}
-	rows := found.Rows(ctx, found.Blocks(start), nil, engine.NewLog(f.env.Origins))
+	log := engine.NewLog(f.env.Origins)
+	rows := found.Rows(ctx, found.Blocks(start, log), nil, log)
 	scan, err := scanOf(ctx, table, rel.Untyped(names), engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		return emit(&engine.Batch{Rows: b.Rows, Columns: b.Columns[:len(names)], Positions: b.Positions})
 	}))

@@ -2,7 +2,6 @@ package file
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,11 @@ import (
 	"decant/engine/spec"
 	"decant/sources/content"
 	"decant/sources/formats"
+	"decant/sources/formats/csv"
+	"decant/sources/formats/decode"
+	"decant/sources/formats/fixed"
+	"decant/sources/formats/lines"
+	"decant/sources/formats/logfmt"
 )
 
 func findFormat(matches func(*formats.Format) bool) *formats.Format {
@@ -113,14 +117,45 @@ func signedFormat(file formats.Probe) (*formats.Format, error) {
 // resembledFormat returns the format of a text whose name tells none.
 func (s *Source) resembledFormat(ctx context.Context, d document) (*formats.Format, error) {
 	d.format = all[0] // so that it is opened as text
-	start, err := peek(ctx, d, func(text content.Content) ([]byte, error) { return content.Start(text, lookAhead) })
+	start, err := peek(ctx, d, func(text content.Content) ([]byte, error) { return content.Start(text, decode.BlockBytes) })
 	if err != nil {
 		return nil, err
 	}
 	insisted, _ := s.insisted()
-	resembled := findFormat(func(f *formats.Format) bool { return f.Resembles != nil && f.Resembles(start) })
-	if resembled != nil && resembled.Syntax != "" && insisted != nil && insisted.Syntax != "" {
-		return resembled, nil // paths apply to all nested formats
+	if end := decode.LinesEnd(start); len(start) == decode.BlockBytes && end > 0 {
+		start = start[:end]
 	}
-	return cmp.Or(insisted, resembled, d.format), nil
+	delimited := s.Readers.For(csv.Format).(*csv.Reader)
+	isTable := delimited.Header != "" || delimited.Range != ""
+	resembled := findFormat(func(f *formats.Format) bool {
+		return f.Resembles != nil && f.Resembles(start[:min(len(start), lookAhead)])
+	})
+	switch {
+	case resembled != nil && resembled.Syntax != "" && insisted != nil && insisted.Syntax != "":
+		return resembled, nil // paths apply to all nested formats
+	case insisted != nil:
+		return insisted, nil
+	case delimited.HasDialect() && (resembled == nil || resembled == logfmt.Format):
+		return csv.Format, nil
+	case !isTable && resembled != logfmt.Format && lines.IsLog(start): // which may start with a bracket, as JSON does
+		return lines.Format, nil
+	case resembled != nil:
+		return resembled, nil
+	}
+	return plainFormat(start, isTable), nil
+}
+
+// plainFormat returns the format of a text that has no syntax of its own. isTable says that the recipe takes it for a table.
+func plainFormat(start []byte, isTable bool) *formats.Format {
+	likeness := csv.LikenessOf(start)
+	if likeness == csv.Delimited && !fixed.IsDrawn(start) {
+		return csv.Format
+	}
+	switch aligned, boxed := fixed.Judge(start); {
+	case boxed, aligned && likeness != csv.Delimited:
+		return fixed.Format
+	case likeness != csv.Unlike || isTable:
+		return csv.Format
+	}
+	return lines.Format
 }

@@ -3,7 +3,10 @@ package file
 import (
 	"decant/sources/formats"
 	"decant/sources/formats/csv"
+	"decant/sources/formats/fixed"
 	"decant/sources/formats/json"
+	"decant/sources/formats/lines"
+	"decant/sources/formats/logfmt"
 	"decant/sources/formats/markdown"
 	"decant/sources/formats/parquet"
 	"decant/sources/formats/xlsx"
@@ -12,7 +15,10 @@ import (
 
 // all lists the formats. A new format needs an entry here, and no change to any other file.
 // The first is the default, for a file whose name and content tell nothing.
-var all = []*formats.Format{csv.Format, csv.Tabbed, json.Format, json.Lines, xml.Format, parquet.Format, xlsx.Format, markdown.Format}
+var all = []*formats.Format{
+	csv.Format, csv.Tabbed, json.Format, json.Lines, xml.Format, parquet.Format, xlsx.Format,
+	fixed.Format, lines.Format, logfmt.Format, markdown.Format,
+}
 
 // unread lists the signatures of files that no format reads. They would otherwise be reported as text in an unknown encoding.
 var unread = []struct {

@@ -170,9 +170,9 @@ func TestTheFieldsOfASourceFollowItsFormat(t *testing.T) {
 		t.Errorf("a file of unknown format has only %q", every)
 	}
 	for _, c := range []struct{ path, fields, want string }{
-		{"a.csv", "", "encoding delimiter " + grid},
-		{"logs/*.TSV.gz", "", "encoding delimiter " + grid},
-		{"a.csv.zip", "", "encoding delimiter " + grid + " member"},
+		{"a.csv", "", "encoding delimiter quote escape " + grid},
+		{"logs/*.TSV.gz", "", "encoding delimiter quote escape " + grid},
+		{"a.csv.zip", "", "encoding delimiter quote escape " + grid + " member"},
 		{"a.jsonl", "", "encoding header on_bad_row " + nested},
 		{"a.xlsx", "", grid + " sheet"},
 		{"a.parquet", "", ""},

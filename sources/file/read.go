@@ -78,6 +78,9 @@ func refuseMixed(first, d document) error {
 
 func (s *Source) openTable(ctx context.Context, d document) (*formats.Table, error) {
 	reader := s.Reader(d.format)
+	if measuring, ok := reader.(formats.Measuring); ok {
+		measuring.SetEncoding(d.encoding)
+	}
 	return peek(ctx, d, func(c content.Content) (*formats.Table, error) { return reader.Open(ctx, c, d.origin) })
 }
 
@@ -101,7 +104,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 		documents[i].detected = slices.Concat(d.detected, table.Detected)
 		columns, notes := s.Unalias(table.Columns) // file by file, so that a glob lines up both layouts
 		renames = append(renames, notes...)
-		parts[i] = part{document: d, columns: columns, rows: table.Rows, rejects: table.Rejects, spare: table.Spare}
+		parts[i] = part{document: d, columns: columns, rows: table.Rows, rejects: table.Rejects, spare: table.Spare, keyed: table.Keyed}
 		switch {
 		case len(table.Columns) == 0: // an empty file says nothing of its decimal mark
 		case !hasMarks:
@@ -116,11 +119,15 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 		if err != nil {
 			return nil, err
 		}
+		parts, firstKeys, err := withKeys(input.Name, parts, sampler)
+		if err != nil {
+			return nil, err
+		}
 		scan, err := scanOf(input.Name, parts, s.FileColumn)
 		if err != nil {
 			return nil, err
 		}
-		scan.Provisional, scan.Notes = provisional, renames
+		scan.Provisional, scan.Notes = provisional || firstKeys, renames
 		return s.Plan(sampler, scan, marks)
 	}
 	_, err := scanOf(input.Name, parts, s.FileColumn)

@@ -18,6 +18,7 @@ type part struct {
 	rows    formats.Rows
 	spare   []int
 	rejects bool
+	keyed   *formats.Keyed
 }
 
 // sequence is the rows of some documents in turn, lined up by column name. It is an engine.Source.

@@ -89,6 +89,8 @@ type Table struct {
 	Detected spec.Map[string]
 	// Nested takes the place of Columns and Rows in a format that has a Syntax.
 	Nested *Nested
+	// Keyed takes their place in a format whose rows name their own columns.
+	Keyed *Keyed
 }
 
 // Detect records an option that was found out and not given.
@@ -103,6 +105,19 @@ type Nested struct {
 	Rows func(origin engine.Origin, paths rel.Paths) Rows
 	// Text returns a file as JSON, for a look at its structure until ctx ends.
 	Text func(ctx context.Context, file content.Content, origin engine.Origin) extract.Text
+}
+
+// Keyed reads rows of keys and values. Its columns are the keys, which may be found in the first rows only.
+type Keyed struct {
+	// Keys gives one column, with each key at least once, in the order in which they first appear.
+	Keys Rows
+	// Rows returns the reader of some keys' values. Any other key ends it with engine.ErrWrongGuess.
+	Rows func(keys []string) Rows
+}
+
+// Measuring is a Reader that counts the bytes which its text had in the file.
+type Measuring interface {
+	SetEncoding(encoding content.Encoding)
 }
 
 // Insistent is a Reader with options that only make sense in its own format, so that giving one says what a file is.

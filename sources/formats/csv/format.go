@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"decant/engine"
-	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sources/content"
@@ -33,7 +32,9 @@ var Tabbed = &formats.Format{
 
 // Reader is the options for reading delimited text.
 type Reader struct {
-	Delimiter string `help:"The text between cells; by default found from the content"`
+	Delimiter string `help:"The text between cells, or spaces or tabs for any run of them; by default found from the content"`
+	Quote     string `help:"The character around cells, none if quotes are plain characters, or rows if they stand around whole rows; by default found from the content"`
+	Escape    string `choices:"double|backslash|none" help:"How a quote is written inside quotes; backslash also reads \\N, \\t and the like; by default found from the content"`
 	layout.Fields
 
 	usual string // the format's delimiter, if it has one
@@ -45,13 +46,24 @@ func (r *Reader) Open(_ context.Context, file content.Content, origin engine.Ori
 	if err != nil {
 		return nil, err
 	}
-	table := opened.Describe(func(file content.Content, _ *engine.Log) (layout.Blocks, error) { return opened.Blocks(file), nil })
+	table := opened.Describe(func(file content.Content, log *engine.Log) (layout.Blocks, error) {
+		return opened.Blocks(file, log), nil
+	})
 	table.Marks = opened.Marks()
 	if r.Delimiter == "" && r.usual == "" && len(opened.Names) > 0 {
 		table.Detect("delimiter", opened.Delimiter)
 	}
+	if r.Quote == "" && opened.Quote != `"` {
+		table.Detect("quote", opened.Quote)
+	}
+	if r.Escape == "" && opened.Escape != doubling {
+		table.Detect("escape", opened.Escape)
+	}
 	return table, nil
 }
+
+// HasDialect reports whether the recipe says how cells are written, and so that the file is delimited.
+func (r *Reader) HasDialect() bool { return r.Delimiter != "" || r.Quote != "" || r.Escape != "" }
 
 // ReadHeader is Open for a caller that needs the dialect which was found.
 func (r *Reader) ReadHeader(text io.ReaderAt, origin engine.Origin) (*Table, error) {
@@ -63,7 +75,10 @@ func (r *Reader) ReadHeader(text io.ReaderAt, origin engine.Origin) (*Table, err
 	if err != nil {
 		return nil, err
 	}
-	return open(text, origin, delimiter, options)
+	if err := checkQuote(r.Quote, delimiter); err != nil {
+		return nil, err
+	}
+	return open(text, origin, Dialect{delimiter, r.Quote, r.Escape}, options)
 }
 
 // Follow implements formats.Follower.
@@ -77,7 +92,9 @@ func (r *Reader) Follow(file formats.Beginning) (*formats.Growth, error) {
 		return nil, err
 	}
 	growth := opened.Growth(r.Fields)
-	growth.Whole = syntaxOf(opened.Delimiter).recordsEnd
+	syntax := opened.syntax()
+	growth.Whole = syntax.recordsEnd
+	growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "quote", Value: opened.Quote}, spec.Entry[string]{Key: "escape", Value: opened.Escape})
 	if len(opened.Names) > 0 {
 		growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "delimiter", Value: opened.Delimiter})
 	}
@@ -93,17 +110,4 @@ func (t *Table) Marks() rel.Marks {
 		return rel.OpenMark
 	}
 	return rel.EitherMark
-}
-
-func parseDelimiter(text, otherwise string) (string, error) {
-	const longest = 16
-	switch {
-	case text == "":
-		return otherwise, nil
-	case text == `\t` || strings.EqualFold(text, "tab"):
-		return "\t", nil
-	case len(text) > longest || strings.ContainsAny(text, "\"\r\n\x00") || strings.ToValidUTF8(text, "") != text:
-		return "", diag.About(text, "the delimiter is up to %d bytes of text with no quote or line break, not %q", longest, text)
-	}
-	return text, nil
 }

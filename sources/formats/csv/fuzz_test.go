@@ -16,6 +16,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/sources/content"
+	"decant/sources/formats/decode"
 	"decant/sources/formats/encode"
 	"decant/sources/layout"
 )
@@ -38,7 +39,8 @@ func read(text []byte, reader Reader) (got table) {
 		return table{err: err}
 	}
 	got.names = opened.Names
-	rows := opened.Rows(context.Background(), opened.Blocks(content.Held(bytes.NewReader(text))), nil, engine.NewLog(origins))
+	log := engine.NewLog(origins)
+	rows := opened.Rows(context.Background(), opened.Blocks(content.Held(bytes.NewReader(text)), log), nil, log)
 	got.err = engine.Each(context.Background(), rows, func(b *engine.Batch) error {
 		for row := range b.Rows {
 			cells := make([]string, len(b.Columns))
@@ -58,7 +60,7 @@ func read(text []byte, reader Reader) (got table) {
 
 // exactly returns the options under which nothing is detected and no row of nulls is skipped.
 func exactly(delimiter string) Reader {
-	return Reader{Delimiter: delimiter, Fields: layout.Fields{Header: "1", BlankRows: "keep", Footer: new(0)}}
+	return Reader{Delimiter: delimiter, Quote: `"`, Escape: doubling, Fields: layout.Fields{Header: "1", BlankRows: "keep", Footer: new(0)}}
 }
 
 // header returns the line that names some columns.
@@ -69,7 +71,7 @@ func header(delimiter string, width int) string {
 // atBlockEdge returns a header, one long row and body, such that the first block's read ends edge bytes into body.
 func atBlockEdge(delimiter string, width int, body string, edge int) []byte {
 	rest := strings.Repeat(delimiter+"x", width-1) + "\n"
-	return []byte(header(delimiter, width) + strings.Repeat("x", blockBytes-edge-len(rest)) + rest + body)
+	return []byte(header(delimiter, width) + strings.Repeat("x", decode.BlockBytes-edge-len(rest)) + rest + body)
 }
 
 // maxFuzzBytes keeps an input well inside one block.

@@ -9,11 +9,12 @@ import (
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/sources/formats/decode"
 	"decant/sources/layout"
 )
 
 // maskBytes is how many bytes are searched for delimiters at once. A block has that much room after its end.
-const maskBytes = 64
+const maskBytes = decode.Room
 
 // maxBatchCells bounds a batch, which short lines in a wide file would blow up.
 const maxBatchCells = 1 << 20
@@ -22,6 +23,7 @@ const maxBatchCells = 1 << 20
 type block struct {
 	scanner
 	table    *Table
+	log      *engine.Log
 	slab     []engine.Cell // the cells, column by column: those left of the table, its own, and one for each trailing delimiter
 	capacity int           // of each column of the slab
 	batch    layout.Batch
@@ -29,7 +31,7 @@ type block struct {
 
 // parse passes on the block's rows, of which there are at most maxRows.
 func (b *block) parse(maxRows int, pass func(*layout.Batch, bool) error) error {
-	if err := checkEncoding(b.data, b.origin, b.line); err != nil {
+	if err := decode.Check(b.data, b.origin, b.line); err != nil {
 		return err
 	}
 	left, width := b.table.Left, len(b.table.Names)
@@ -61,7 +63,7 @@ func (b *block) parse(maxRows int, pass func(*layout.Batch, bool) error) error {
 // plainRows stores rows from at on until one is not plain: it has a quote or the wrong number of cells.
 func (b *block) plainRows(at int, positions []engine.Position) (int, []engine.Position) {
 	data, slab, capacity := b.data, b.slab, b.capacity
-	if data[at] == '"' || b.spaced || len(b.delimiter) > 1 {
+	if data[at] == '"' || !b.hasPlainRows() {
 		return at, positions
 	}
 	form := b.simpleForm()
@@ -90,7 +92,7 @@ func (b *block) plainRows(at int, positions []engine.Position) (int, []engine.Po
 				slot += capacity
 				continue
 			} else if c == '\r' {
-				start = afterBreak(data, end)
+				start = decode.AfterBreak(data, end)
 			} else if c != '\n' {
 				return at, positions
 			}
@@ -145,12 +147,20 @@ func (b *block) anyRow(at int, positions []engine.Position) (int, []engine.Posit
 		flaw.Reason = b.tooMany(line, width)
 	}
 	if flaw.Reason != "" {
-		flaw.Text = bytes.Clone(bytes.TrimRight(b.data[at:end], "\r\n"))
+		written := b.written
+		if len(written) == 0 {
+			written = bytes.TrimRight(b.data[at:end], "\r\n")
+		}
+		flaw.Text = bytes.Clone(written)
 	}
 	if flaw.Reason != "" || flaw.Short {
 		b.batch.Flaws = append(b.batch.Flaws, flaw)
 	}
-	b.undouble()
+	if b.line > line+1 && b.swallowsRows(width) {
+		b.log.Add(line, diag.Countf(1, "quoted cell", "read %s whose lines look like rows of the table").AsWarning().
+			Hintf("if the quotes are plain characters, quote: none reads those rows"))
+	}
+	b.unescape()
 	for column := range width {
 		var cell engine.Cell
 		if column < count {
@@ -171,7 +181,7 @@ func (b *block) tooMany(line engine.Position, width int) string {
 	switch {
 	case len(b.cells) <= width+b.table.Trailing:
 		return fmt.Sprintf("this row has a value in column %d, which the header lacks and the first rows leave empty", b.reach())
-	case line == b.table.start.line && b.table.Header.First == 1:
+	case line == b.table.start.Line && b.table.Header.First == 1:
 		return reason + " (if line 1 is a title, give the header's line as header or --header)"
 	}
 	return reason

@@ -4,39 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"strings"
-	"unicode/utf8"
-
-	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"decant/engine"
-	"decant/engine/diag"
+	"decant/sources/formats/decode"
 )
 
-// syntax is how cells are parted.
-type syntax struct {
-	delimiter []byte
-	// spaced says that a space after the delimiter belongs to it.
-	spaced bool
-}
-
-func syntaxOf(delimiter string) syntax {
-	bare, spaced := strings.CutSuffix(delimiter, " ")
-	if !spaced || strings.TrimSpace(bare) == "" {
-		return syntax{delimiter: []byte(delimiter)}
-	}
-	return syntax{delimiter: []byte(bare), spaced: true}
-}
-
-func (s syntax) startsWithDelimiter(text []byte) bool {
-	return len(text) > 0 && text[0] == s.delimiter[0] && (len(s.delimiter) == 1 || bytes.HasPrefix(text, s.delimiter))
-}
-
-// pads reports whether a byte is a space that may stand around a quoted cell.
-func (s syntax) pads(c byte) bool { return c == ' ' && s.delimiter[0] != ' ' }
-
 // simpleForm returns the form of an unquoted cell. It is simple only between commas, since otherwise it may hold one.
-func (s syntax) simpleForm() engine.Form {
+func (s *syntax) simpleForm() engine.Form {
 	if len(s.delimiter) == 1 && s.delimiter[0] == ',' {
 		return engine.Bare | engine.Simple
 	}
@@ -44,28 +18,6 @@ func (s syntax) simpleForm() engine.Form {
 }
 
 func isBreak(c byte) bool { return c == '\n' || c == '\r' }
-
-// afterBreak returns the end of the line break at data[at]: LF, CRLF or CR.
-func afterBreak(data []byte, at int) int {
-	if data[at] == '\r' && at+1 < len(data) && data[at+1] == '\n' {
-		return at + 2
-	}
-	return at + 1
-}
-
-func countBreaks(data []byte) int {
-	count := bytes.Count(data, []byte{'\n'})
-	for {
-		at := bytes.IndexByte(data, '\r')
-		if at < 0 {
-			return count
-		}
-		data = data[at+1:]
-		if len(data) == 0 || data[0] != '\n' {
-			count++
-		}
-	}
-}
 
 // scanner reads records of any form, one at a time.
 type scanner struct {
@@ -76,39 +28,27 @@ type scanner struct {
 
 	// These are about the last record.
 	cells   []engine.Cell
-	doubled []int  // the cells whose quotes are still doubled
+	coded   []int  // the cells that still hold doubled quotes or escapes
+	written []byte // the record as it was, if it has been unwrapped
 	flaw    string // why it is a bad row, though its end is known
 }
 
-// checkEncoding refuses text, which starts on a line, unless it is UTF-8.
-func checkEncoding(text []byte, origin engine.Origin, line engine.Position) error {
-	if fastutf8.Valid(text) {
-		return nil
-	}
-	at := 0
-	for {
-		r, size := utf8.DecodeRune(text[at:])
-		if r == utf8.RuneError && size == 1 {
-			return notUTF8(origin.Place(line + engine.Position(countBreaks(text[:at]))))
-		}
-		at += size
-	}
+func (s *scanner) reset() {
+	s.cells, s.coded, s.written, s.flaw = s.cells[:0], s.coded[:0], s.written[:0], ""
 }
 
-func notUTF8(place diag.Place) error {
-	return place.Errorf("%w", diag.ErrNotUTF8).
-		Hintf("name its encoding with --encoding or the source's encoding field, such as gb18030 or windows-1252")
-}
+// otherQuoting names the fields that read quotes in another way.
+const otherQuoting = `quote: none reads quotes as plain characters, escape: backslash reads \", and escape: none reads quotes that are not doubled`
 
-// record reads the record at at and returns its end. It leaves the data as it is.
+// record reads the record at at and returns its end. It leaves the data as it is, unless rows are wrapped in quotes.
 func (s *scanner) record(at int) (_ int, err error) {
 	data := s.data
-	s.cells, s.doubled, s.flaw = s.cells[:0], s.doubled[:0], ""
+	s.reset()
+	if !s.usual || s.blanks != "" {
+		return s.unusualRecord(at)
+	}
 	for {
-		open := at
-		for open < len(data) && s.pads(data[open]) {
-			open++
-		}
+		open := s.afterPads(data, at)
 		var cell engine.Cell
 		if open == len(data) || data[open] != '"' {
 			cell, at = s.plainCell(at)
@@ -124,7 +64,7 @@ func (s *scanner) record(at int) (_ int, err error) {
 		}
 		if isBreak(data[at]) {
 			s.line++
-			return afterBreak(data, at), nil
+			return decode.AfterBreak(data, at), nil
 		}
 		at += len(s.delimiter)
 		if s.spaced && at < len(data) && data[at] == ' ' {
@@ -155,27 +95,32 @@ func (s *scanner) plainCell(start int) (engine.Cell, int) {
 func (s *scanner) quotedCell(start int) (engine.Cell, int, error) {
 	data := s.data
 	opened := s.line
-	closing, doubled, broken := closingQuote(data, start)
+	var closing int
+	var doubled, broken bool
+	if s.usual {
+		closing, doubled, broken = closingQuote(data, start)
+	} else {
+		closing, doubled, broken = s.unusualClosing(data, start)
+	}
 	if closing < 0 {
-		return 0, start, s.origin.Place(opened).Errorf("a quote opens here and is never closed")
+		return 0, len(data), s.origin.Place(opened).Errorf("a quote opens here and is never closed").Hintf("%s", otherQuoting)
 	}
 	if broken {
-		s.line += engine.Position(countBreaks(data[start:closing]))
+		s.line += engine.Position(decode.CountBreaks(data[start:closing]))
 	}
-	at := closing + 1
-	for at < len(data) && s.pads(data[at]) {
-		at++
-	}
+	at := s.afterPads(data, closing+1)
 	if at < len(data) && !isBreak(data[at]) && !s.startsWithDelimiter(data[at:]) {
 		if broken {
 			return 0, at, s.origin.Place(opened).
-				Errorf("a quote opens here and is left open: the next one, on line %d, does not end a cell", s.line.Line())
+				Errorf("a quote opens here and is left open: the next one, on line %d, does not end a cell", s.line.Line()).Hintf("%s", otherQuoting)
 		}
-		s.flaw = `text follows the quote that ends a cell (a quote inside quotes is written "")`
-		_, at = s.plainCell(at)
+		s.flaw = `text follows the quote that ends a cell (a quote inside quotes is written ""); ` + otherQuoting
+		for !s.endsCell(data, at) {
+			at++
+		}
 	}
 	if doubled {
-		s.doubled = append(s.doubled, len(s.cells))
+		s.coded = append(s.coded, len(s.cells))
 	}
 	return engine.NewCell(start, closing-start, engine.Bare), at, nil
 }
@@ -183,13 +128,18 @@ func (s *scanner) quotedCell(start int) (engine.Cell, int, error) {
 // isQuoted reports whether a cell of the last record stands in quotes.
 func (s *scanner) isQuoted(column int) bool {
 	cell := s.cells[column]
-	return cell.Offset() > 0 && s.data[cell.Offset()-1] == '"'
+	return cell.Offset() > 0 && s.data[cell.Offset()-1] == s.quote && !s.unquoted
 }
 
-// undouble makes each "" in the last record's quoted cells one quote, in place.
-func (s *scanner) undouble() {
-	for _, column := range s.doubled {
+// unescape makes each "" in the last record's quoted cells one quote, and each escape what it stands for, in place.
+func (s *scanner) unescape() {
+	for _, column := range s.coded {
 		text := s.cells[column].In(s.data)
+		if !s.usual {
+			text = s.appendUnescaped(text[:0], text, s.isQuoted(column))
+			s.cells[column] = engine.NewCell(s.cells[column].Offset(), len(text), engine.Bare)
+			continue
+		}
 		size, rest := 0, text
 		for at := bytes.IndexByte(rest, '"'); at >= 0; at = bytes.IndexByte(rest, '"') {
 			size += copy(text[size:], rest[:at+1])
@@ -206,8 +156,8 @@ func (s *scanner) texts() []string {
 	for i, cell := range s.cells {
 		texts[i] = string(cell.In(s.data))
 	}
-	for _, column := range s.doubled {
-		texts[column] = strings.ReplaceAll(texts[column], `""`, `"`)
+	for _, column := range s.coded {
+		texts[column] = string(s.appendUnescaped(nil, s.cells[column].In(s.data), s.isQuoted(column)))
 	}
 	return texts
 }
@@ -248,7 +198,10 @@ func closingQuote(data []byte, from int) (at int, doubled, broken bool) {
 
 // recordsEnd returns the end of the last whole record in data, which starts with one, or 0.
 // It hops from quote to quote: one opens a cell only at the cell's start, so 12" pipe is plain text.
-func (s syntax) recordsEnd(data []byte) int {
+func (s *syntax) recordsEnd(data []byte) int {
+	if !s.usual || s.blanks != "" {
+		return s.unusualRecordsEnd(data)
+	}
 	var quoted [][2]int // the quoted cells that hold a line break
 	// A carriage return at the very end may be half of a line break.
 	limit := len(bytes.TrimSuffix(data, []byte{'\r'}))
@@ -281,7 +234,7 @@ func (s syntax) recordsEnd(data []byte) int {
 }
 
 // endsAtCellStart reports whether a cell starts right after text, which holds no quote. first says that text starts a cell.
-func (s syntax) endsAtCellStart(text []byte, first bool) bool {
+func (s *syntax) endsAtCellStart(text []byte, first bool) bool {
 	if len(s.delimiter) > 1 {
 		text, first = s.lastCell(text, first)
 	}
@@ -297,7 +250,7 @@ func (s syntax) endsAtCellStart(text []byte, first bool) bool {
 
 // lastCell returns the part of text that is in its last cell, and whether that part starts the cell.
 // A long delimiter is searched from the left, as the scanner does: with ||, the text ||| ends inside a cell.
-func (s syntax) lastCell(text []byte, first bool) ([]byte, bool) {
+func (s *syntax) lastCell(text []byte, first bool) ([]byte, bool) {
 	if at := bytes.LastIndexAny(text, "\r\n"); at >= 0 {
 		text, first = text[at+1:], true
 	}
