@@ -128,6 +128,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 			return nil, err
 		}
 		scan.Provisional, scan.Notes = provisional || firstKeys, renames
+		scan.Ragged = slices.ContainsFunc(parts, func(p part) bool { return p.keyed != nil })
 		return s.Plan(sampler, scan, marks)
 	}
 	_, err := scanOf(input.Name, parts, s.FileColumn)
