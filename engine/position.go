@@ -20,7 +20,12 @@ type Origin struct {
 	Name string
 	// Start is the position before its first line.
 	Start Position
+
+	among *Origins
 }
+
+// Part returns the origin of a sheet in the file, as in book.xlsx[March]. The file's comes from Origins.Named.
+func (o Origin) Part(name string) Origin { return o.among.Named(o.Name + "[" + name + "]") }
 
 // At returns the position of a line.
 func (o Origin) At(line int) Position { return o.Start + Position(line) }
@@ -54,7 +59,7 @@ func (o *Origins) Named(name string) Origin {
 		start = Position(len(o.names)) << lineBits
 		o.starts[name] = start
 	}
-	return Origin{Name: name, Start: start}
+	return Origin{Name: name, Start: start, among: o}
 }
 
 // Place unpacks a position.

@@ -36,8 +36,9 @@ type useSource func(source recipe.Source) tea.Cmd
 
 // writtenSource is the fields that the workbench looks at in any kind of source, with their references unresolved.
 type writtenSource struct {
-	File, Sheet, Member string
-	Database, Query     string
+	File, Member    string
+	Sheet           []string
+	Database, Query string
 }
 
 func asWritten(source recipe.Source) writtenSource {

@@ -88,7 +88,7 @@ func (s *sourceEditor) change() tea.Cmd {
 	another := func(field string) dialogs.Entry {
 		return dialogs.Entry{Name: field, About: "Another " + field + " of this file", Choose: func() tea.Cmd { return s.use(without(old, field)) }}
 	}
-	if written.Sheet != "" {
+	if len(written.Sheet) > 0 {
 		leading = append(leading, another("sheet"))
 	}
 	if written.Member != "" {

@@ -4,6 +4,7 @@ import (
 	"decant/sources/formats"
 	"decant/sources/formats/csv"
 	"decant/sources/formats/fixed"
+	"decant/sources/formats/html"
 	"decant/sources/formats/json"
 	"decant/sources/formats/lines"
 	"decant/sources/formats/logfmt"
@@ -16,7 +17,7 @@ import (
 // all lists the formats. A new format needs an entry here, and no change to any other file.
 // The first is the default, for a file whose name and content tell nothing.
 var all = []*formats.Format{
-	csv.Format, csv.Tabbed, json.Format, json.Lines, xml.Format, parquet.Format, xlsx.Format,
+	csv.Format, csv.Tabbed, json.Format, json.Lines, xml.Format, parquet.Format, xlsx.Format, html.Format,
 	fixed.Format, lines.Format, logfmt.Format, markdown.Format,
 }
 

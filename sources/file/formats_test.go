@@ -174,7 +174,7 @@ func TestTheFieldsOfASourceFollowItsFormat(t *testing.T) {
 		{"logs/*.TSV.gz", "", "encoding delimiter quote escape " + grid},
 		{"a.csv.zip", "", "encoding delimiter quote escape " + grid + " member"},
 		{"a.jsonl", "", "encoding header on_bad_row " + nested},
-		{"a.xlsx", "", grid + " sheet"},
+		{"a.xlsx", "", grid + " sheet sheet_column"},
 		{"a.parquet", "", ""},
 		{"a.bullets", "", "encoding bullet"},
 		{"a.csv", "format: json", "encoding header on_bad_row " + nested},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/extract"
 	"decant/engine/infer"
@@ -29,29 +30,33 @@ func (s *Source) readAll(ctx context.Context, files []document, input *sources.I
 		if err != nil {
 			return err
 		}
-		documents = append(documents, found...)
-	}
-	for i, d := range documents {
-		if s.Encoding == "" && d.format.Declared != nil {
-			documents[i].encoding, err = declaredEncoding(ctx, d)
+		for _, d := range found {
+			d.encoding, err = s.encodingOf(ctx, d)
 			if err != nil {
 				return err
 			}
+			documents = append(documents, d)
 		}
 	}
 	return s.readIdentified(ctx, documents, input)
 }
 
-func declaredEncoding(ctx context.Context, d document) (content.Encoding, error) {
-	start, err := peek(ctx, d, func(text content.Content) ([]byte, error) { return content.Start(text, lookAhead) })
-	if err != nil {
-		return content.Encoding{}, err
+// encodingOf returns the encoding that the recipe names for a document, or else the one that the document declares.
+func (s *Source) encodingOf(ctx context.Context, d document) (content.Encoding, error) {
+	if s.Encoding != "" || d.format.Declared == nil {
+		return d.encoding, nil
 	}
-	encoding, err := content.LookUpEncoding(d.format.Declared(start))
-	if err != nil {
-		return encoding, d.origin.Place(d.origin.At(1)).Errorf("%w", err)
-	}
-	return encoding, nil
+	return peek(ctx, d, func(text content.Content) (content.Encoding, error) {
+		start, err := content.Start(text, lookAhead)
+		if err != nil {
+			return content.Encoding{}, err
+		}
+		encoding, err := content.LookUpEncoding(d.format.Declared(start))
+		if err != nil {
+			return encoding, d.origin.Place(d.origin.At(1)).Errorf("%w", err)
+		}
+		return encoding, nil
+	})
 }
 
 // readIdentified is readAll for documents whose formats are known.
@@ -81,7 +86,24 @@ func (s *Source) openTable(ctx context.Context, d document) (*formats.Table, err
 	if measuring, ok := reader.(formats.Measuring); ok {
 		measuring.SetEncoding(d.encoding)
 	}
-	return peek(ctx, d, func(c content.Content) (*formats.Table, error) { return reader.Open(ctx, c, d.origin) })
+	table, err := peek(ctx, d, func(c content.Content) (*formats.Table, error) { return reader.Open(ctx, c, d.origin) })
+	if err == nil && table.Book != nil {
+		standForFirstSheet(table)
+	}
+	return table, err
+}
+
+// standForFirstSheet gives a book the columns and rows of its first sheet, which is the one that a survey shows.
+func standForFirstSheet(table *formats.Table) {
+	first := table.Book.Sheets[0]
+	table.Columns = first.Columns
+	table.Rows = func(ctx context.Context, file content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+		file, err := shared(file, table.Book)
+		if err != nil {
+			return engine.Stream{}, err
+		}
+		return first.Rows(ctx, file, pass, uses)
+	}
 }
 
 // readTables makes an input read files that each name their columns.
@@ -89,7 +111,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 	if err := checkOptions(&s.Readers); err != nil {
 		return err
 	}
-	parts := make([]part, len(documents))
+	var parts []part
 	var renames []diag.Note
 	marks, hasMarks := rel.PointLikely, false
 	for i, d := range documents {
@@ -102,11 +124,13 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 		}
 		d.addPartitions(table)
 		documents[i].detected = slices.Concat(d.detected, table.Detected)
-		columns, notes := s.Unalias(table.Columns) // file by file, so that a glob lines up both layouts
-		renames = append(renames, notes...)
-		parts[i] = part{document: d, columns: columns, rows: table.Rows, rejects: table.Rejects, spare: table.Spare, keyed: table.Keyed}
+		for _, p := range partsIn(d, table) {
+			var notes []diag.Note
+			p.columns, notes = s.Unalias(p.columns) // part by part, so that a glob lines up both layouts
+			parts, renames = append(parts, p), append(renames, notes...)
+		}
 		switch {
-		case len(table.Columns) == 0: // an empty file says nothing of its decimal mark
+		case len(table.Columns) == 0 && table.Book == nil: // an empty file says nothing of its decimal mark
 		case !hasMarks:
 			marks, hasMarks = table.Marks, true
 		case table.Marks != marks:
@@ -133,6 +157,22 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 	}
 	_, err := scanOf(input.Name, parts, s.FileColumn)
 	return err
+}
+
+// partsIn returns a document's table, or each of its sheets.
+func partsIn(d document, table *formats.Table) (parts []part) {
+	sheets := []formats.Sheet{{Origin: d.origin, Table: table}}
+	if table.Book != nil {
+		sheets = table.Book.Sheets
+	}
+	for _, sheet := range sheets {
+		d.origin = sheet.Origin
+		parts = append(parts, part{
+			document: d, book: table.Book, sheet: sheet.Name,
+			columns: sheet.Columns, rows: sheet.Rows, rejects: sheet.Rejects, spare: sheet.Spare, keyed: sheet.Keyed,
+		})
+	}
+	return parts
 }
 
 // readNested makes an input read files of documents. The first one settles where the records are.

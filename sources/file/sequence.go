@@ -2,8 +2,8 @@ package file
 
 import (
 	"context"
-	"errors"
 	"slices"
+	"sync"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -11,7 +11,7 @@ import (
 	"decant/sources/formats"
 )
 
-// part is a document whose columns are known.
+// part is a document, or one of its sheets, whose columns are known.
 type part struct {
 	document
 	columns rel.Schema
@@ -19,15 +19,19 @@ type part struct {
 	spare   []int
 	rejects bool
 	keyed   *formats.Keyed
+	// book is nil unless it is a sheet.
+	book  *formats.Book
+	sheet string
 }
 
 // sequence is the rows of some documents in turn, lined up by column name. It is an engine.Source.
 type sequence struct {
-	name       string
-	parts      []part
-	columns    rel.Schema
-	indexes    map[string]int // of the columns, by name
-	fileColumn bool           // the last column tells each row's file
+	name    string
+	parts   []part
+	columns rel.Schema
+	indexes map[string]int // of the columns, by name
+	// labels gives the text of each of the last columns, which tell where a row is from.
+	labels []func(*part) string
 	// rejects says that parts reject rows, so one has to end before the next starts.
 	rejects bool
 }
@@ -35,9 +39,9 @@ type sequence struct {
 // headParts is the most documents that a look at the first rows opens.
 const headParts = 16
 
-// scanOf returns the scan of parts. Its columns come in order of first appearance, and then fileColumn if that is set.
+// scanOf returns the scan of parts. Its columns come in order of first appearance, and then those that tell each row's file and sheet.
 func scanOf(name string, parts []part, fileColumn string) (engine.Scan, error) {
-	q := &sequence{name: name, parts: parts, indexes: map[string]int{}, fileColumn: fileColumn != ""}
+	q := &sequence{name: name, parts: parts, indexes: map[string]int{}}
 	q.rejects = slices.ContainsFunc(parts, func(p part) bool { return p.rejects })
 	untyped := map[string]bool{} // the columns that have no type in some part, so their cells have to tell it
 	for _, part := range parts {
@@ -59,20 +63,37 @@ func scanOf(name string, parts []part, fileColumn string) (engine.Scan, error) {
 		return engine.Scan{}, diag.Place{Name: name}.Errorf("%s are more than the limit of %s",
 			diag.Count(len(q.columns), "column"), diag.Number(rel.MaxColumns))
 	}
-	if _, taken := q.indexes[fileColumn]; taken && q.fileColumn {
-		return engine.Scan{}, diag.About(fileColumn, "file_column: %s has a column %q already", name, fileColumn)
+	if err := q.label("file_column", fileColumn, func(p *part) string { return p.short }); err != nil {
+		return engine.Scan{}, err
 	}
-	if q.fileColumn {
-		q.columns = append(q.columns, rel.Column{Name: fileColumn, Type: rel.Of(rel.Text)})
+	if at := slices.IndexFunc(parts, func(p part) bool { return p.book != nil }); at >= 0 {
+		if err := q.label("sheet_column", parts[at].book.Column, func(p *part) string { return p.sheet }); err != nil {
+			return engine.Scan{}, err
+		}
 	}
 	return engine.Scan{Source: q, Columns: q.columns, Added: q.columns[len(q.indexes):].Names()}, nil
+}
+
+// label adds the column that a field names, if it names one.
+func (q *sequence) label(field, name string, text func(*part) string) error {
+	if name == "" {
+		return nil
+	}
+	if slices.Contains(q.columns.Names(), name) {
+		return diag.About(name, "%s: %s has a column %q already", field, q.name, name)
+	}
+	q.columns = append(q.columns, rel.Column{Name: name, Type: rel.Of(rel.Text)})
+	q.labels = append(q.labels, text)
+	return nil
 }
 
 func (q *sequence) String() string { return q.name }
 
 func (q *sequence) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+	files := &opener{retain: pass.Retain}
 	if len(q.parts) == 1 {
-		return q.partRows(ctx, &q.parts[0], pass, uses)
+		defer files.close()
+		return q.partRows(ctx, &q.parts[0], files, pass, uses)
 	}
 	var ended chan struct{} // closed once the part before has ended
 	return engine.Concat(len(q.parts), func(i int) (engine.Stream, error) {
@@ -83,14 +104,14 @@ func (q *sequence) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (
 		if q.rejects && ended != nil {
 			<-ended
 		}
-		rows, err := q.partRows(ctx, &q.parts[i], pass, uses)
+		rows, err := q.partRows(ctx, &q.parts[i], files, pass, uses)
 		ending := make(chan struct{})
 		ended = ending
 		return rows.AfterClose(func() { close(ending) }).CloseOnce(), err
-	}), nil
+	}).AfterClose(files.close), nil
 }
 
-func (q *sequence) partRows(ctx context.Context, p *part, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+func (q *sequence) partRows(ctx context.Context, p *part, files *opener, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
 	from := slices.Repeat([]int{-1}, len(q.indexes))
 	ownUses := make([]rel.Use, len(p.columns))
 	for i, column := range p.columns {
@@ -99,40 +120,50 @@ func (q *sequence) partRows(ctx context.Context, p *part, pass engine.Pass, uses
 		ownUses[i] = uses[at]
 	}
 	q.noteMissing(p, from, pass.Log)
-	c, err := p.open(ctx, pass.Retain)
+	c, letGo, err := files.open(ctx, p)
 	if err != nil {
 		return engine.Stream{}, err
 	}
 	pass.Retain = false // the source keeps the stored bytes, so what this pass unpacks can be forgotten
 	rows, err := p.rows(ctx, c, pass, ownUses)
 	if err != nil {
-		return rows, errors.Join(p.orChanged(err), c.Close())
+		defer letGo()
+		return rows, p.orChanged(err)
 	}
-	rows = p.verified(rows).AfterClose(func() { _ = c.Close() }) // it was only read
-	if !q.fileColumn && len(p.columns) == len(from) && slices.IsSorted(from) {
+	rows = p.verified(rows).AfterClose(sync.OnceFunc(letGo))
+	if len(q.labels) == 0 && len(p.columns) == len(from) && slices.IsSorted(from) {
 		return rows, nil
 	}
-	return q.lineUp(rows, from, []byte(p.short)), nil
+	return q.lineUp(rows, from, p), nil
 }
 
 func (q *sequence) noteMissing(p *part, from []int, log *engine.Log) {
+	noun := "file"
+	if p.book != nil {
+		noun = "sheet"
+	}
 	if len(p.columns) == 0 && len(q.parts) > 1 && p.format.Syntax == "" {
-		log.Add(p.origin.Start, diag.Countf(1, "empty file", "skipped %s"))
+		log.Add(p.origin.Start, diag.Countf(1, "empty "+noun, "skipped %s"))
 		return
 	}
 	for at, own := range from {
 		if own < 0 {
 			name := diag.Quote(q.columns[at].Name)
-			log.Add(p.origin.Start, diag.Countf(1, "file", "%s had no column %s, so it is null there", name).AsWarning())
+			log.Add(p.origin.Start, diag.Countf(1, noun, "%s had no column %s, so it is null there", name).AsWarning())
 		}
 	}
 }
 
 // lineUp gives a part's rows the sequence's columns. from has the part's index for each, or -1.
-func (q *sequence) lineUp(rows engine.Stream, from []int, file []byte) engine.Stream {
+func (q *sequence) lineUp(rows engine.Stream, from []int, p *part) engine.Stream {
+	labels := make([][]byte, len(q.labels))
+	for i, text := range q.labels {
+		labels[i] = []byte(text(p))
+	}
 	type scratch struct {
-		batch        engine.Batch
-		nulls, files []engine.Cell
+		batch  engine.Batch
+		nulls  []engine.Cell
+		labels [][]engine.Cell
 	}
 	return engine.Map(rows, func(b *engine.Batch, s *scratch, emit engine.Emit) error {
 		s.batch = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: s.batch.Columns[:0]}
@@ -144,11 +175,16 @@ func (q *sequence) lineUp(rows engine.Stream, from []int, file []byte) engine.St
 			}
 			s.batch.Columns = append(s.batch.Columns, column)
 		}
-		if q.fileColumn {
-			for len(s.files) < b.Rows {
-				s.files = append(s.files, engine.NewCell(0, len(file), engine.Bare))
+		s.labels = engine.Resize(s.labels, len(labels))
+		for i, text := range labels {
+			var cell engine.Cell // null for the sheet of a file that has none
+			if len(text) > 0 {
+				cell = engine.NewCell(0, len(text), engine.Bare)
 			}
-			s.batch.Columns = append(s.batch.Columns, engine.Vector{Data: file, Cells: s.files[:b.Rows]})
+			for len(s.labels[i]) < b.Rows {
+				s.labels[i] = append(s.labels[i], cell)
+			}
+			s.batch.Columns = append(s.batch.Columns, engine.Vector{Data: text, Cells: s.labels[i][:b.Rows]})
 		}
 		return emit(&s.batch)
 	})

@@ -53,7 +53,7 @@ func TestAnotherProgramsWorkbookGivesStoredValues(t *testing.T) {
 		styled(t, book, "D11", 0.75, excelize.Style{CustomNumFmt: new("h:mm AM/PM")})
 		check(t, fieldsFor(saved(t, book), ""),
 			"name·amount·when / a <b> & c·0.125·2025-01-02 / true·19.99·2025-12-31 23:59:59 / 007·␀·␀ / ␀·36:00:00·18:00:00",
-			"in.xlsx:5: skipped 4 blank rows")
+			"in.xlsx[Sheet1]:5: skipped 4 blank rows")
 	}
 }
 
@@ -105,7 +105,7 @@ func TestSheetsOfOddWriters(t *testing.T) {
 		{"exponents", head + `<row><c><v>1.0E-3</v></c><c><v>7310042918365540123</v></c></row>` + tail,
 			"k·v / 0.001·7310042918365540123", ""},
 		{"a late cell outside", head + strings.Repeat(plainRow, 40_000) + `<row><c r="D40002"><v>1</v></c></row>` + tail,
-			"fails: in.xlsx:40002: cell D40002 is outside", ""},
+			"fails: in.xlsx[s]:40002: cell D40002 is outside", ""},
 		{"a missing string", head + `<row><c t="s"><v>3</v></c></row>` + tail, "fails: damaged", ""},
 		{"cut off", head + plainRow, "fails: cut off", ""},
 		{"a far row", head + `<row r="999999999"/>` + tail, "fails: past Excel's last", ""},

@@ -91,6 +91,24 @@ type Table struct {
 	Nested *Nested
 	// Keyed takes their place in a format whose rows name their own columns.
 	Keyed *Keyed
+	// Book takes the place of all but Detected in a format whose files hold sheets.
+	Book *Book
+}
+
+// Book is the sheets of a file that are read, which are stacked as the files of a glob are.
+type Book struct {
+	Sheets []Sheet
+	// Column names a column to add, which tells each row's sheet. It may be empty.
+	Column string
+	// Share wraps the file once in each pass, for the Rows of all sheets. It may be nil.
+	Share func(file content.Content) (content.Content, error)
+}
+
+// Sheet is one table of a Book.
+type Sheet struct {
+	Name   string
+	Origin engine.Origin
+	*Table
 }
 
 // Detect records an option that was found out and not given.

@@ -41,8 +41,13 @@ func (s *urlSource) download(ctx context.Context, env sources.Env, service *serv
 	if err != nil {
 		return err
 	}
-	if mediaType == "text/html" && s.Format == "" && bytes.HasPrefix(bytes.TrimSpace(start), []byte("<")) {
-		return diag.Place{Name: service.name}.Errorf("the answer is a web page and not data").Hintf("it may be asking you to sign in")
+	if mediaType == "text/html" && s.Format == "" {
+		named := file.FormatOf("", answer.URL.Path)
+		if !bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(start, []byte(content.BOM))), []byte("<")) {
+			mediaType = "" // many servers give this type to anything
+		} else if named != nil && !slices.Contains(named.MediaTypes, mediaType) {
+			return diag.Place{Name: service.name}.Errorf("the answer is a web page and not data").Hintf("it may be asking you to sign in")
+		}
 	}
 	asFile := file.Source{
 		File: spec.File(answer.URL.Path), Format: cmp.Or(s.Format, file.FormatOfMediaType(mediaType)),

@@ -11,7 +11,7 @@ import (
 // Fields is the options of every format whose table lies in a grid of cells.
 type Fields struct {
 	Header    string `help:"The line that names the columns, lines such as 4-5, or false if none does; by default found from the content"`
-	Range     string `help:"The cells that hold the table, such as B3:F20, or B3:F for all rows from there on"`
+	Range     string `help:"The cells that hold the table, such as B3:F20, or B3:F for all rows from there on; in a workbook also a table's name or a defined name"`
 	Footer    *int   `help:"How many lines at the end are no data; by default notes there are found, and 0 reads them as rows"`
 	Totals    string `choices:"skip|keep" help:"Whether rows labelled as totals are left out or are data; by default left out if their numbers are sums of rows above"`
 	BlankRows string `choices:"skip|keep" help:"Whether empty rows, rules of dashes and repeats of the header are left out, as by default, or are data"`
@@ -58,9 +58,15 @@ func (l Lines) String() string {
 
 // Check implements formats.Checker.
 func (f Fields) Check() error {
+	if f.NamesRange() { // Options refuses it, unless a workbook has put its cells in its place
+		f.Range = ""
+	}
 	_, err := f.Options()
 	return err
 }
+
+// NamesRange reports whether the range is a name, and not cells.
+func (f Fields) NamesRange() bool { return f.Range != "" && !strings.Contains(f.Range, ":") }
 
 // Options returns what the fields say.
 func (f Fields) Options() (options Options, err error) {

@@ -44,6 +44,11 @@ func (r Range) String() string {
 	return text
 }
 
+// Holds reports whether the cell at a column's index and a line is in the range.
+func (r Range) Holds(column, line int) bool {
+	return r.Left <= column && (r.Right == 0 || column < r.Right) && r.First <= line && (r.Last == 0 || line <= r.Last)
+}
+
 // ColumnName returns the letters of the column that has an index.
 func ColumnName(column int) string {
 	if column < 26 {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"decant/engine"
+	"decant/sources/layout"
 )
 
 // rowReader reads the rows in a block of a sheet's XML.
@@ -12,6 +13,8 @@ type rowReader struct {
 	markup
 	shared *sharedStrings
 	origin engine.Origin
+	// area is the cells that are warned of.
+	area layout.Range
 	// text gets the cells' text.
 	text *[]byte
 
@@ -82,7 +85,7 @@ func (r *rowReader) readCells() error {
 		}
 		column++
 	}
-	return r.shared.book.damaged(fmt.Errorf("row %d is cut off", r.line))
+	return damaged(r.origin, fmt.Errorf("row %d is cut off", r.line))
 }
 
 // readCell reads the cell whose tag has just opened, and returns its column. That is the given one unless the cell states another.
@@ -114,11 +117,13 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 		case "f":
 			formula = true
 		case "is":
-			text = r.appendRich(text)
+			text = r.appendRich(text[:start])
 			present = true
 		case "v":
 			formula = formula && string(kind) != "str"
-			if r.closes && len(r.before) > 0 && string(kind) != "inlineStr" {
+			// A writer that computes nothing stores 0, and asks for all formulas to be computed on opening.
+			isPlaceholder := formula && r.shared.book.uncomputed && string(r.before) == "0" && string(kind) != "s" && string(kind) != "b"
+			if r.closes && len(r.before) > 0 && !present && !isPlaceholder {
 				text, err = r.appendValue(text, r.before, kind, format)
 				present = true
 			}
@@ -130,7 +135,7 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 			r.cells = append(r.cells, 0)
 		}
 		r.cells[column] = engine.NewCell(start, len(text)-start, engine.Bare)
-	} else if formula {
+	} else if formula && r.area.Holds(column, r.line) {
 		r.uncomputed.Add(r.position(), 1)
 	}
 	return column, err
@@ -141,7 +146,7 @@ func (r *rowReader) appendValue(out, stored, kind []byte, format timeFormat) ([]
 	case "s":
 		index := wholeNumber(stored)
 		if index < 0 {
-			return out, r.shared.book.damaged(fmt.Errorf("a cell in row %d refers to no string", r.line))
+			return out, damaged(r.origin, fmt.Errorf("a cell in row %d refers to no string", r.line))
 		}
 		text, err := r.shared.get(index)
 		if len(out)+len(text) > engine.MaxCellBytes { // each few bytes of XML may repeat a long string
@@ -152,7 +157,7 @@ func (r *rowReader) appendValue(out, stored, kind []byte, format timeFormat) ([]
 		return strconv.AppendBool(out, stored[0] == '1' || stored[0] == 't'), nil
 	case "d":
 		return appendISO(out, stored, format), nil
-	case "str", "e":
+	case "str", "inlineStr", "e":
 		return appendText(out, stored), nil
 	}
 	if format != 0 {
@@ -173,9 +178,6 @@ func columnOf(reference []byte) int {
 	}
 	return column - 1
 }
-
-// hasText reports whether a cell is neither null nor empty. A sheet shows those two alike.
-func hasText(cell engine.Cell) bool { return cell.Size() > 0 }
 
 // tally counts cells of some sort, and keeps the position of the first.
 type tally struct {

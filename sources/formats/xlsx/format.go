@@ -8,6 +8,7 @@ import (
 	"decant/engine/rel"
 	"decant/sources/content"
 	"decant/sources/formats"
+	"decant/sources/formats/sheets"
 	"decant/sources/layout"
 )
 
@@ -25,23 +26,44 @@ var Format = &formats.Format{
 	Use:       rel.UseType,
 }
 
-type reader struct {
-	Sheet string `help:"The sheet to read, by name or number, if a workbook has several"`
-	layout.Fields
-}
+type reader struct{ sheets.Fields }
 
 func (r *reader) Open(_ context.Context, file content.Content, origin engine.Origin) (*formats.Table, error) {
-	options, err := r.Options()
+	book, err := openWorkbook(file, origin)
 	if err != nil {
 		return nil, err
 	}
-	opened, err := openSheet(file, origin, r.Sheet, options)
+	entries := book.sheets
+	if r.NamesRange() && len(r.Named()) == 0 {
+		entries, err = book.sheetsWith(r.Range)
+		if err != nil {
+			return nil, err
+		}
+	}
+	all := make([]sheets.Sheet, len(entries))
+	for i, entry := range entries {
+		all[i] = sheets.Sheet{
+			Name:   entry.name,
+			Sample: func(origin engine.Origin) (layout.Sample, error) { return book.sample(entry.part, origin, 0) },
+			Open: func(origin engine.Origin) (*formats.Table, error) {
+				opened, err := book.openSheet(entry, origin, r.Fields.Fields)
+				if err != nil {
+					return nil, err
+				}
+				return opened.describe(), nil
+			},
+		}
+		if entry.hidden {
+			all[i].Aside = "hidden"
+		}
+	}
+	table, err := r.Choose(origin, all)
 	if err != nil {
 		return nil, err
 	}
-	table := opened.Describe(opened.blocks)
-	if r.Sheet == "" && opened.hasSiblings {
-		table.Detect("sheet", opened.name)
+	table.Book.Share = func(file content.Content) (content.Content, error) {
+		book, err := openWorkbook(file, origin)
+		return openFile{file, book}, err
 	}
 	return table, nil
 }

@@ -21,7 +21,6 @@ import (
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/diag"
-	"decant/sources/content"
 	"decant/sources/layout"
 )
 
@@ -34,15 +33,19 @@ type table struct {
 
 var errEnoughRows = errors.New("the test has seen enough rows")
 
-func read(file []byte, options layout.Options) (got table) {
+func read(file []byte, fields layout.Fields) (got table) {
 	const enoughCells = 100_000 // two short rows far apart stand for a million blank ones
 	origins := &engine.Origins{}
-	opened, err := openSheet(bytes.NewReader(file), origins.Named("in.xlsx"), "", options)
+	book, err := openWorkbook(bytes.NewReader(file), origins.Named("in.xlsx"))
+	if err != nil {
+		return table{err: err}
+	}
+	opened, err := book.openSheet(book.sheets[0], book.origin, fields)
 	if err != nil {
 		return table{err: err}
 	}
 	log := engine.NewLog(origins)
-	blocks, err := opened.blocks(content.Held(bytes.NewReader(file)), log)
+	blocks, err := opened.blocks(book, log, false)
 	if err != nil {
 		return table{err: err}
 	}
@@ -131,11 +134,10 @@ func FuzzAnyParts(f *testing.F) {
 		f.Add(parts[0], parts[1], parts[2], uint8(random.Uint32()))
 	}
 	f.Fuzz(func(t *testing.T, sheet, shared, styles string, choice uint8) {
-		options := layout.Options{NoHeader: choice%4 == 2, KeepBlank: choice&4 != 0, Reject: choice&8 != 0}
-		if choice%4 == 3 {
-			options.Header = layout.Lines{First: 2, Last: 2}
+		fields := layout.Fields{
+			Header: []string{"", "", "false", "2"}[choice%4], BlankRows: []string{"skip", "keep"}[choice>>2&1], OnBadRow: []string{"fail", "reject"}[choice>>3&1],
 		}
-		got := read(workbookOf(t, sheet, shared, styles), options)
+		got := read(workbookOf(t, sheet, shared, styles), fields)
 		if bug, ok := errors.AsType[*diag.Bug](got.err); ok {
 			t.Fatalf("%v\n%s", bug, bug.Stack)
 		}
@@ -156,7 +158,7 @@ func FuzzBlockEdges(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64, edge uint16) {
 		rows, want := randomRows(rand.New(rand.NewPCG(seed, 0)))
 		padding := strings.Repeat(" ", blockBytes-len(sheetStart)-int(edge)%len(rows))
-		got := read(workbookOf(t, sheetStart+padding+rows+sheetEnd, someStrings, someStyles), layout.Options{NoHeader: true, KeepNotes: true})
+		got := read(workbookOf(t, sheetStart+padding+rows+sheetEnd, someStrings, someStyles), layout.Fields{Header: "false", Footer: new(0)})
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s\ngot  %q at %d, %v\nwant %q at %d", rows, got.rows, got.lines, got.err, want.rows, want.lines)
 		}
@@ -214,7 +216,7 @@ func FuzzAgainstExcelize(f *testing.F) {
 		}
 		file, err := book.WriteToBuffer()
 		must(t, err)
-		got := read(file.Bytes(), layout.Options{NoHeader: true, KeepNotes: true})
+		got := read(file.Bytes(), layout.Fields{Header: "false", Footer: new(0)})
 		sameRow := func(got, want []string) bool { return slices.EqualFunc(got, want, sameCell) }
 		if got.err != nil || !slices.EqualFunc(got.rows, want, sameRow) {
 			t.Errorf("got  %q, %v\nwant %q", got.rows, got.err, want)
@@ -271,7 +273,7 @@ func TestTextFullOfRowEndsIsCutInOnePass(t *testing.T) {
 	for _, c := range []struct{ before, repeated, after string }{{"", "row>", ""}, {"<![CDATA[", "</row>", "]]>"}} {
 		text := strings.Repeat(c.repeated, blockBytes/2)
 		sheet := sheetStart + `<row><c t="str"><v>` + c.before + text + c.after + `</v></c></row>` + sheetEnd
-		got := read(workbookOf(t, sheet, someStrings, someStyles), layout.Options{NoHeader: true, KeepNotes: true})
+		got := read(workbookOf(t, sheet, someStrings, someStyles), layout.Fields{Header: "false", Footer: new(0)})
 		if got.err != nil || len(got.rows) != 1 || got.rows[0][0] != text {
 			t.Errorf("with %s repeated, got %d rows and the error %v", c.repeated, len(got.rows), got.err)
 		}
@@ -282,7 +284,7 @@ func TestASharedStringCannotBlowARowUp(t *testing.T) {
 	const size = 8 << 20
 	shared := "<sst><si><t>" + strings.Repeat("a", size) + "</t></si></sst>"
 	sheet := sheetStart + "<row>" + strings.Repeat(`<c t="s"><v>0</v></c>`, engine.MaxCellBytes/size+1) + "</row>" + sheetEnd
-	got := read(workbookOf(t, sheet, shared, someStyles), layout.Options{})
+	got := read(workbookOf(t, sheet, shared, someStyles), layout.Fields{})
 	if got.err == nil || !strings.Contains(got.err.Error(), "limit") {
 		t.Errorf("the error is %v", got.err)
 	}

@@ -2,49 +2,42 @@ package xlsx
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
-	"math"
 	"slices"
 
 	"decant/engine"
 	"decant/engine/diag"
-	"decant/sources/content"
+	"decant/sources/formats/sheets"
 	"decant/sources/layout"
 )
 
-// blocks returns the rows of the same workbook that was opened.
-func (s *sheet) blocks(c content.Content, log *engine.Log) (layout.Blocks, error) {
-	book, err := openWorkbook(c, s.Origin)
-	if err != nil {
-		return nil, err
-	}
-	blocks := &cutter{element: "row"}
-	blocks.stream, err = book.open(s.part, math.MaxInt64)
+// blocks returns the sheet's rows, from another opening of its workbook. head says that only the first are wanted.
+func (s *sheet) blocks(book *workbook, log *engine.Log, head bool) (layout.Blocks, error) {
+	blocks, err := book.rowBlocks(s.part)
 	if err != nil {
 		return nil, err
 	}
 	var spare engine.FreeList[[]byte]
-	shared := &sharedStrings{book: book}
+	reading, merged := sheets.NewReading(s.Table, log), s.merged(book, head)
 	line := 0 // the last row of the blocks so far
 	return func() (_ layout.Block, _ bool, err error) {
 		data := spare.Get()
 		*data, err = blocks.next(*data)
 		if err != nil {
-			return nil, false, book.damaged(err)
+			return nil, false, damaged(s.Origin, err)
 		}
 		if blocks.ended && !bytes.HasSuffix(bytes.TrimSpace(*data), []byte("worksheet>")) {
-			return nil, false, book.damaged(errors.New("its sheet is cut off"))
+			return nil, false, damaged(s.Origin, errors.New("its sheet is cut off"))
 		}
-		b := &block{sheet: s, log: log}
-		b.rowReader = rowReader{markup: markup{data: *data}, shared: shared, origin: s.Origin, line: line}
+		r := &rowReader{markup: markup{data: *data}, shared: book.shared, origin: s.Origin, line: line, area: s.Range}
 		line = lastRow(*data, line)
-		return func(pass func(*layout.Batch, bool) error) error {
+		return reading.Block(merged, func(out *sheets.Rows) error {
 			defer spare.Put(data)
-			b.pass = pass
-			return b.parse()
-		}, blocks.ended, nil
+			err := r.addRows(out)
+			uncomputed := diag.Countf(r.uncomputed.Count, "formula", "read %s as null, since the workbook stores no result")
+			log.Add(r.uncomputed.First, uncomputed.AsWarning().Hintf("a spreadsheet program stores them on saving"))
+			return err
+		}), blocks.ended, nil
 	}, nil
 }
 
@@ -69,78 +62,23 @@ func lastRow(data []byte, line int) int {
 	return line
 }
 
-// block turns some whole rows of XML into batches.
-type block struct {
-	*sheet
-	rowReader
-	log   *engine.Log
-	pass  func(*layout.Batch, bool) error
-	out   *engine.Builder
-	flaws []layout.Flaw
-}
-
-func (b *block) parse() error {
-	b.out = engine.NewBuilder(len(b.Names))
-	defer b.out.Release()
-	b.text = &b.out.Data
-	err := b.readRows()
-	uncomputed := diag.Countf(b.uncomputed.Count, "formula", "read %s as null, since the workbook stores no result")
-	b.log.Add(b.uncomputed.First, uncomputed.AsWarning().Hintf("a spreadsheet program stores them on saving"))
-	return cmp.Or(b.flush(err == nil), err)
-}
-
-func (b *block) flush(last bool) error {
-	defer b.out.Reset()
-	rows := &layout.Batch{Batch: *b.out.Batch(), Flaws: b.flaws}
-	b.flaws = nil
-	return b.pass(rows, last)
-}
-
-func (b *block) readRows() error {
-	row := make([]engine.Cell, len(b.Names))
+// addRows reads all rows of the block.
+func (r *rowReader) addRows(out *sheets.Rows) error {
+	r.text = &out.Out.Data
 	for {
-		line := max(b.line+1, b.Start)
-		if found, err := b.startRow(); !found {
+		if found, err := r.startRow(); !found {
 			return err
 		}
-		clear(row)
-		for ; ; line++ { // the XML leaves blank rows out
-			if b.out.Full() {
-				if err := b.flush(false); err != nil {
-					return err
-				}
-			}
-			if line >= b.line {
-				break
-			}
-			b.out.AddRow(row, b.Origin.At(line))
-		}
-		if err := b.readCells(); err != nil {
+		style, _ := r.attribute() // whatever follows its number
+		start := r.at
+		if err := r.readCells(); err != nil {
 			return err
 		}
-		if b.line >= b.Start {
-			b.addRow(row)
+		if style == nil && r.at-start <= len("</row>") { // nothing but a row of nulls is written with no cells and no style
+			r.cells = append(r.cells, 0)
+		}
+		if err := out.Add(r.line, r.cells); err != nil {
+			return err
 		}
 	}
-}
-
-func (b *block) addRow(row []engine.Cell) {
-	stray := -1
-	for column, cell := range b.cells {
-		if at := column - b.Left; at >= 0 && at < len(row) {
-			row[at] = cell
-		} else if hasText(cell) && stray < 0 && column >= b.Range.Left && (b.Range.Right == 0 || column < b.Range.Right) {
-			stray = column
-		}
-	}
-	if stray >= 0 {
-		whole := make([]engine.Vector, len(b.cells))
-		for i := range whole {
-			whole[i] = engine.Vector{Data: b.out.Data, Cells: b.cells[i : i+1]}
-		}
-		reason := fmt.Sprintf("cell %s%d is outside the header's columns, %s to %s",
-			layout.ColumnName(stray), b.line, layout.ColumnName(b.Left), layout.ColumnName(b.Left+len(row)-1))
-		b.flaws = append(b.flaws, layout.Flaw{Row: b.out.Rows(), Reason: reason, Text: []byte(engine.RowText(whole, 0))})
-	}
-	b.out.AddRow(row, b.position())
 }

@@ -53,7 +53,7 @@ func (s *sharedStrings) readBlock(seen *stringTable) (err error) {
 		table = *seen // appending leaves what others are reading as it is
 	}
 	if s.book.strings == "" || s.cutter != nil && s.cutter.ended {
-		return s.book.damaged(errors.New("a cell refers to a string that is not there"))
+		return damaged(s.book.origin, errors.New("a cell refers to a string that is not there"))
 	}
 	if s.cutter == nil {
 		s.cutter = &cutter{element: "si"}
@@ -64,7 +64,7 @@ func (s *sharedStrings) readBlock(seen *stringTable) (err error) {
 	}
 	s.block, err = s.cutter.next(s.block)
 	if err != nil {
-		return s.book.damaged(err)
+		return damaged(s.book.origin, err)
 	}
 	for m := (markup{data: s.block}); m.next(); {
 		if m.opens("si") {

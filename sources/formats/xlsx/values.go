@@ -19,18 +19,22 @@ const (
 	showsDate timeFormat = 1 << iota
 	showsClock
 	showsElapsed
+	// showsEither is a date in Japanese Excel and a time of day in Chinese, so the number has to tell.
+	showsEither
 )
 
-// builtInTimeFormat knows the formats that a workbook need not define, those of Chinese, Japanese and Korean Excel too.
+// builtInTimeFormat knows the formats that a workbook need not define, those of Chinese, Japanese, Korean and Thai Excel too.
 func builtInTimeFormat(id int) timeFormat {
 	switch {
-	case id == 22:
+	case id == 22, id == 77:
 		return showsDate | showsClock
-	case id == 46:
+	case id == 34, id == 35, id == 55, id == 56:
+		return showsEither
+	case id == 46, id == 79:
 		return showsElapsed
-	case 18 <= id && id <= 21, 32 <= id && id <= 35, id == 45, id == 47, id == 55, id == 56:
+	case 18 <= id && id <= 21, id == 32, id == 33, id == 45, id == 47, id == 75, id == 76, id == 78, id == 80:
 		return showsClock
-	case 14 <= id && id <= 17, 27 <= id && id <= 36, 50 <= id && id <= 58:
+	case 14 <= id && id <= 17, 27 <= id && id <= 36, 50 <= id && id <= 58, 71 <= id && id <= 74, id == 81:
 		return showsDate
 	}
 	return 0
@@ -54,7 +58,7 @@ func timeFormatOf(code string) (format timeFormat) {
 	if strings.ContainsAny(code, "hs") {
 		format = showsClock
 	}
-	if strings.ContainsAny(code, "yd") || format == 0 && strings.Contains(code, "m") {
+	if strings.ContainsAny(code, "yd") || strings.Contains(code, "aaa") || format == 0 && strings.Contains(code, "m") {
 		format |= showsDate
 	}
 	return format
@@ -69,12 +73,20 @@ var (
 const (
 	firstTrueDay = 61
 	lastDay      = 2_958_465 // 9999-12-31
-	dayMillis    = 24 * 60 * 60 * 1000
+	// longestSpan is the most days that a time with no date shown is taken to last. More are a date that the format hides.
+	longestSpan = 1000
+	dayMillis   = 24 * 60 * 60 * 1000
 )
 
 // appendTime appends a number as its format means it, to the millisecond, which is all that Excel keeps.
 // It reports false for a number that is no such time.
 func appendTime(out []byte, days float64, format timeFormat, is1904 bool) ([]byte, bool) {
+	if format == showsClock && (days < 0 || days >= 1 && days < longestSpan) {
+		format = showsElapsed
+	}
+	if format == showsElapsed && days < 0 {
+		return appendTime(append(out, '-'), -days, format, is1904)
+	}
 	if !(days >= 0 && days < lastDay+1) {
 		return out, false
 	}
@@ -83,7 +95,7 @@ func appendTime(out []byte, days float64, format timeFormat, is1904 bool) ([]byt
 	clock := time.UnixMilli(millis).UTC()
 	epoch := epoch1904
 	switch {
-	case format == showsElapsed:
+	case format == showsElapsed, format == showsClock && day == 1: // just under a day may round up to one
 		return clock.AppendFormat(fmt.Appendf(out, "%02d", millis/time.Hour.Milliseconds()), ":04:05.999"), true
 	case day == 0 && (format&showsDate == 0 || !is1904 && format&showsClock != 0):
 		return clock.AppendFormat(out, "15:04:05.999"), true

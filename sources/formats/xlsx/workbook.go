@@ -42,6 +42,10 @@ type workbook struct {
 	strings string // the path of the shared strings, if any
 	styles  []timeFormat
 	is1904  bool
+	shared  *sharedStrings
+	names   []definedName
+	// uncomputed says that its formulas are to be computed when it is opened.
+	uncomputed bool
 }
 
 type sheetEntry struct {
@@ -96,6 +100,10 @@ func openWorkbook(c io.ReaderAt, origin engine.Origin) (*workbook, error) {
 			State string `xml:"state,attr"`
 			ID    string `xml:"id,attr"`
 		} `xml:"sheets>sheet"`
+		Names       []definedName `xml:"definedNames>definedName"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 	}
 	if err := b.decode(main, &book); err != nil {
 		return nil, err
@@ -114,7 +122,8 @@ func openWorkbook(c io.ReaderAt, origin engine.Origin) (*workbook, error) {
 	if len(b.sheets) == 0 {
 		return nil, diag.Errorf("%s has no sheet of cells", origin.Name)
 	}
-	b.is1904 = book.Properties.Date1904
+	b.is1904, b.names, b.uncomputed = book.Properties.Date1904, book.Names, book.Calculation.OnLoad
+	b.shared = &sharedStrings{book: b}
 	b.strings = related.ofType("sharedStrings")
 	return b, b.readStyles(related.ofType("styles"))
 }
@@ -132,8 +141,8 @@ func (b *workbook) relations(part string) (relations, error) {
 	var list struct {
 		Items relations `xml:"Relationship"`
 	}
-	folder, name := path.Split(part)
-	err := b.decode(folder+"_rels/"+name+".rels", &list)
+	folder, _ := path.Split(part)
+	err := b.decode(relationsOf(part), &list)
 	for i, item := range list.Items {
 		target, absolute := strings.CutPrefix(item.Target, "/")
 		list.Items[i].Target = target
@@ -142,6 +151,11 @@ func (b *workbook) relations(part string) (relations, error) {
 		}
 	}
 	return list.Items, err
+}
+
+func relationsOf(part string) string {
+	folder, name := path.Split(part)
+	return folder + "_rels/" + name + ".rels"
 }
 
 func (list relations) ofType(name string) string {
@@ -157,14 +171,14 @@ func (list relations) ofType(name string) string {
 func (b *workbook) open(part string, limit uint64) (io.Reader, error) {
 	file := b.parts[strings.ToLower(part)]
 	if file == nil {
-		return nil, b.damaged(fmt.Errorf("it lacks %s", part))
+		return nil, damaged(b.origin, fmt.Errorf("it lacks %s", part))
 	}
 	limit = min(limit, max(maxPartBytes, maxExpansion*file.CompressedSize64))
 	if file.UncompressedSize64 > limit {
 		return nil, b.origin.Errorf("%s unpacks to %d MB, more than its limit of %d MB", part, file.UncompressedSize64>>20, limit>>20)
 	}
 	stream, err := file.Open() // it holds only memory, so it needs no closing
-	return stream, b.damaged(err)
+	return stream, damaged(b.origin, err)
 }
 
 func (b *workbook) decode(part string, into any) error {
@@ -172,14 +186,37 @@ func (b *workbook) decode(part string, into any) error {
 	if err != nil {
 		return err
 	}
-	return b.damaged(xml.NewDecoder(stream).Decode(into))
+	return damaged(b.origin, xml.NewDecoder(stream).Decode(into))
 }
 
-func (b *workbook) damaged(err error) error {
+func damaged(origin engine.Origin, err error) error {
 	if err == nil {
 		return nil
 	}
-	return b.origin.Errorf("the workbook is damaged: %v", err) // a wrapped io.EOF would be taken for the end of the rows
+	return origin.Errorf("the workbook is damaged: %v", err) // a wrapped io.EOF would be taken for the end of the rows
+}
+
+// cellStyle is an xf element, or an AlternateContent that has some in each of its branches, as Hancom Office writes.
+type cellStyle struct {
+	XMLName  xml.Name
+	Format   int         `xml:"numFmtId,attr"`
+	Choice   []cellStyle `xml:"Choice>xf"`
+	Fallback []cellStyle `xml:"Fallback>xf"`
+}
+
+// plainStyles returns the styles that cells refer to by number.
+func plainStyles(written []cellStyle) (styles []cellStyle) {
+	for _, style := range written {
+		switch {
+		case style.XMLName.Local == "xf":
+			styles = append(styles, style)
+		case len(style.Fallback) > 0:
+			styles = append(styles, style.Fallback...)
+		default:
+			styles = append(styles, style.Choice...)
+		}
+	}
+	return styles
 }
 
 func (b *workbook) readStyles(part string) error {
@@ -188,9 +225,9 @@ func (b *workbook) readStyles(part string) error {
 			ID   int    `xml:"numFmtId,attr"`
 			Code string `xml:"formatCode,attr"`
 		} `xml:"numFmts>numFmt"`
-		Cells []struct {
-			Format int `xml:"numFmtId,attr"`
-		} `xml:"cellXfs>xf"`
+		Cells struct {
+			Styles []cellStyle `xml:",any"`
+		} `xml:"cellXfs"`
 	}
 	if part == "" {
 		return nil
@@ -202,7 +239,7 @@ func (b *workbook) readStyles(part string) error {
 	for _, format := range styles.Formats {
 		own[format.ID] = timeFormatOf(format.Code)
 	}
-	for _, style := range styles.Cells {
+	for _, style := range plainStyles(styles.Cells.Styles) {
 		format, isOwn := own[style.Format]
 		if !isOwn {
 			format = builtInTimeFormat(style.Format)
