@@ -28,7 +28,7 @@ type Output struct {
 var unwritten = strings.Fields(`
 	.xls .xlsb .xlsm .xltx .xltm .ods .fods .numbers .et
 	.pdf .doc .docx .odt .rtf .ppt .pptx .tex .png .jpg .jpeg .svg
-	.xml .html .htm .xhtml .yaml .yml .toml .kml .gpx .logfmt .sql
+	.xml .html .htm .xhtml .yaml .yml .toml .kml .gpx .rss .atom .fwf .prn .logfmt .sql
 	.avro .orc .arrow .feather .ipc .bson .msgpack .pkl .pickle .h5 .hdf5 .npy .mat .rds .rdata .sav .dta .sas7bdat .xpt
 	.sqlite .sqlite3 .db .duckdb .mdb .accdb .dbf .shp .gpkg
 	.bz2 .xz .lz4 .br .7z .rar .tar .tgz`)
