@@ -95,3 +95,18 @@ func TestFileViewMovesAPinnedHeader(t *testing.T) {
 	}
 	openScreen(t, folder, "r.yaml").shows("2 rows").press("IjH").shows("1 title a,b", "2 header c,d", "1 row ×")
 }
+
+func TestFileViewSetsEdges(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ text, keys, want string }{
+		"records with no spaces": {"AB12x\nCD34y\n", "|ll|ll|N", "column_1,column_2,column_3\nAB,12,x\nCD,34,y\n"},
+		"an edge taken back":     {"AB12x\nCD34y\n", "|ll|ll|hh|N", "column_1,column_2\nAB12,x\nCD34,y\n"},
+		"wide characters":        {"城市区号  金额\n北京010   12\n上海021   30\n", "jllll|", "城市,区号,金额\n北京,010,12\n上海,021,30\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folder := folderWith(t, "in.txt", c.text)
+			openScreen(t, folder, "in.txt").shows("exact").press("I", c.keys, enter).replaysAs(t, folder, "in.yaml", c.want)
+		})
+	}
+}

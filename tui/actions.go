@@ -206,7 +206,12 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "?", footer: "help", help: "Show these keys", run: m.showFileHelp},
 		}},
 		{dialogs.InPlainText, []action{
+			{keys: "|", footer: "edge", help: "Read it as fixed-width; then start a column at the cursor, or join two", run: file.markEdge},
 			{keys: "D", footer: "delimiter", help: "Try the next delimiter or format", run: file.nextCut},
+		}},
+		{dialogs.InAligned, []action{
+			{keys: "tab w", help: "To the next word or edge", run: onBy(u, 1, (*dialogs.File).Jump)},
+			{keys: "shift+tab b", help: "To the word or edge before", run: onBy(u, -1, (*dialogs.File).Jump)},
 		}},
 		{dialogs.InWorkbook, []action{
 			{keys: "S", footer: "sheets", help: "Choose the sheets", run: file.askSheets},

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -12,7 +13,9 @@ import (
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sources/file"
+	"decant/sources/formats/fixed"
 	"decant/sources/layout"
+	"decant/tui/dialogs"
 )
 
 // The fields of a source that the view of the file sets.
@@ -21,6 +24,7 @@ const (
 	totalsField, blankRowsField, badRowField = "totals", "blank_rows", "on_bad_row"
 	formatField, delimiterField, widthsField = "format", "delimiter", "widths"
 	sheetField, sheetColumnField             = "sheet", "sheet_column"
+	widthsInField, alignedField              = "widths_in", "aligned"
 	// The names under columnsField would find the old header again, so an edit that moves it drops them.
 	columnsField = "columns"
 )
@@ -159,7 +163,7 @@ func (v *fileViewer) cycle(field string, values ...string) func() tea.Cmd {
 // cut is a way to part a text's lines into cells.
 type cut struct{ format, delimiter string }
 
-var cuts = []cut{{"csv", ","}, {"csv", ";"}, {"csv", "\t"}, {"csv", "|"}}
+var cuts = []cut{{"csv", ","}, {"csv", ";"}, {"csv", "\t"}, {"csv", "|"}, {"fixed", ""}, {"lines", ""}}
 
 // nextCut tries the next delimiter or format. After the last, the file's own is found again.
 func (v *fileViewer) nextCut() tea.Cmd {
@@ -168,7 +172,7 @@ func (v *fileViewer) nextCut() tea.Cmd {
 	next := 1 + slices.IndexFunc(cuts, func(c cut) bool {
 		return c.delimiter != "" && c.delimiter == delimiter || c.delimiter == "" && c.format == format
 	})
-	source = without(source, formatField, delimiterField, widthsField, columnsField)
+	source = without(source, formatField, delimiterField, widthsField, widthsInField, alignedField, columnsField)
 	if next < len(cuts) {
 		source = source.WithText(formatField, cuts[next].format)
 		if cuts[next].delimiter != "" {
@@ -178,22 +182,65 @@ func (v *fileViewer) nextCut() tea.Cmd {
 	return v.edit(source)
 }
 
-// edgesOf returns the offsets at which the columns of aligned text start, but for the first.
-func edgesOf(source recipe.Source, survey *file.Survey) (edges []int) {
-	widths := strings.Join(textsOf(source.Fields.Get(widthsField)), ",")
+// fieldOf returns a field's text as the source states it, or else as it was found.
+func fieldOf(source recipe.Source, survey *file.Survey, field string) string {
 	for _, found := range survey.Detected {
-		if found.Key == widthsField {
-			widths = found.Value
+		if found.Key == field {
+			return found.Value
 		}
 	}
-	offset := 0
-	for text := range strings.SplitSeq(widths, ",") {
-		width, _ := strconv.Atoi(strings.TrimSpace(text)) // The source reports a wrong one.
-		offset += width
-		edges = append(edges, offset)
+	return strings.Join(textsOf(source.Fields.Get(field)), ",")
+}
+
+// rulerOf returns where the columns of fixed-width text end. With none yet, positions count as they look.
+func rulerOf(source recipe.Source, survey *file.Survey) (ruler dialogs.Ruler) {
+	edge := 0
+	for text := range strings.SplitSeq(fieldOf(source, survey, widthsField), ",") {
+		if width, err := strconv.Atoi(strings.TrimSpace(text)); err == nil { // The source reports a wrong one.
+			edge += width
+			ruler.Edges = append(ruler.Edges, edge)
+		}
 	}
-	return edges[:len(edges)-1]
+	ruler.Unit = fixed.Unit(cmp.Or(fieldOf(source, survey, widthsInField), string(fixed.Characters)))
+	if ruler.Edges == nil {
+		ruler.Unit = fixed.Display
+	}
+	return ruler
+}
+
+// markEdge starts a column at the cursor, or joins the two that meet there. Other text is first read as fixed-width.
+func (v *fileViewer) markEdge() tea.Cmd {
+	source, survey, ruler := v.source(), v.view.Survey, v.view.Ruler
+	if !survey.Takes(widthsField) {
+		return v.edit(without(source, delimiterField, columnsField).WithText(formatField, fixed.Format.Name))
+	}
+	position, inWord := v.view.Position()
+	if position == 0 {
+		return v.ui.complain(errors.New("the first column starts here already; the arrows and tab move the cursor"))
+	}
+	end := max(position+1, slices.Max(append([]int{0}, ruler.Edges...)))
+	for _, line := range survey.Lines {
+		if line.Role != layout.Title && line.Role != layout.Note {
+			end = max(end, survey.Measure(ruler.Unit, strings.TrimRight(line.Text, " ")))
+		}
+	}
+	edges := slices.Clone(ruler.Edges[:max(len(ruler.Edges)-1, 0)])
+	at, found := slices.BinarySearch(edges, position)
+	if found {
+		edges = slices.Delete(edges, at, at+1)
+	} else {
+		edges = slices.Insert(edges, at, position)
+	}
+	// An edge inside a word shows that spaces do not part the cells.
+	aligned := fieldOf(source, survey, alignedField) == "true" && (found || !inWord)
+	source = without(source, columnsField)
+	for _, field := range (fixed.Columns{Edges: append(edges, end), Unit: ruler.Unit, Aligned: aligned}).Fields() {
+		source = source.WithText(field.Key, field.Value)
+	}
+	return v.edit(source)
 }
 
 // unmark has the table found from the content again.
-func (v *fileViewer) unmark() tea.Cmd { return v.edit(without(v.source(), markedFields...)) }
+func (v *fileViewer) unmark() tea.Cmd {
+	return v.edit(without(without(v.source(), markedFields...), widthsInField, alignedField))
+}

@@ -131,7 +131,7 @@ func (v *fileViewer) survey(ctx context.Context, r *recipe.Recipe, whole bool) t
 			}
 			if !view.Loading || view.Line <= layout.TracedLines {
 				view.Show(survey)
-				view.Edges = edgesOf(v.editor.tableOf(r).Source, survey)
+				view.Ruler = rulerOf(v.editor.tableOf(r).Source, survey)
 			}
 			if view.Loading {
 				return v.survey(ctx, r, true)

@@ -17,6 +17,7 @@ import (
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/formats"
+	"decant/sources/formats/fixed"
 	"decant/sources/layout"
 )
 
@@ -34,6 +35,8 @@ type Survey struct {
 	Left, Right int
 	// Fault is the line at which reading stops, or 0.
 	Fault int
+
+	encoding content.Encoding
 }
 
 // Line is a line of text or the cells of a sheet's row. Very long text is cut.
@@ -51,6 +54,11 @@ func (l Line) IsBlank() bool {
 
 // Takes reports whether the file's format has an option.
 func (s *Survey) Takes(option string) bool { return s.Options.Field(option) != nil }
+
+// Measure returns the width of some of the file's text.
+func (s *Survey) Measure(unit fixed.Unit, text string) int {
+	return unit.Measure([]byte(text), s.encoding)
+}
 
 // IsSheet reports whether the lines have cells, and no text.
 func (s *Survey) IsSheet() bool { return s.Takes("sheet") }
@@ -99,7 +107,7 @@ func (s *Source) pathOf(name string) (string, error) {
 
 func (s *Source) survey(ctx context.Context, d document, pass engine.Pass) (*Survey, error) {
 	reader := s.Readers.For(d.format)
-	survey := &Survey{Name: d.origin.Name, Options: spec.Describe(reader)}
+	survey := &Survey{Name: d.origin.Name, Options: spec.Describe(reader), encoding: d.encoding}
 	grid, isGrid := reader.(interface{ Uncut() })
 	if d.format.Binary && !isGrid {
 		return nil, diag.Errorf("%s is %s, which has no lines to show", d.origin.Name, d.format.Title)

@@ -24,8 +24,7 @@ type File struct {
 	Loading bool
 	// Stated is the source's fields that say where its table is, as the title shows them.
 	Stated string
-	// Edges holds the offsets at which columns of aligned text start, but for the first.
-	Edges []int
+	Ruler  Ruler
 	// Choice stands above the lines while a table or some sheets are being chosen.
 	Choice *Choice
 	// Line is the number of the cursor's line. Column is the index of its cell, or its offset in a text.
@@ -101,9 +100,11 @@ func (f *File) Scroll(by int) {
 	}
 }
 
-// Move moves the cursor sideways. Text that has no edges to set scrolls by several characters.
+// notch is how far text that has no edges to set scrolls sideways.
+const notch = 16
+
+// Move moves the cursor sideways.
 func (f *File) Move(by int) tea.Cmd {
-	const notch = 16
 	count := len(f.widths)
 	if f.Survey != nil && !f.Survey.IsSheet() {
 		for _, line := range f.lines() {
@@ -114,22 +115,6 @@ func (f *File) Move(by int) tea.Cmd {
 		}
 	}
 	f.Column = clamp(f.Column+by, count)
-	return nil
-}
-
-// NextWord moves the cursor to the start of its line's next word, or else back to the line's start.
-func (f *File) NextWord() tea.Cmd {
-	offset, afterSpace := 0, false
-	for _, line := range f.lines()[f.index():min(f.index()+1, len(f.lines()))] {
-		for _, r := range diag.Printable(line.Text) {
-			if afterSpace && r != ' ' && offset > f.Column {
-				f.Column = offset
-				return nil
-			}
-			offset, afterSpace = offset+theme.Width(string(r)), r == ' '
-		}
-	}
-	f.Column = 0
 	return nil
 }
 
@@ -187,7 +172,7 @@ func (f *File) Layout(width, height int) {
 	case f.isAligned():
 		f.left = max(min(f.left, f.Column), f.Column-room+2)
 	default:
-		f.left = f.Column
+		f.left = f.Column - f.Column%notch
 	}
 	// Two lines stay in view below the cursor, which leaves room for the marks of lines that are passed over.
 	const margin = 2
@@ -223,18 +208,7 @@ func (f *File) heading(width int) (lines []string) {
 			ruler += theme.Strong.Render(theme.Fit(name, f.widths[column]+1))
 		}
 	case f.isAligned():
-		for offset := f.left; offset < f.left+width-gutter; offset++ {
-			switch isEdge := slices.Contains(f.Edges, offset); {
-			case offset == f.Column && isEdge:
-				ruler += theme.Accent.Render("▼")
-			case offset == f.Column:
-				ruler += theme.Accent.Render("▽")
-			case isEdge:
-				ruler += theme.Strong.Render("|")
-			default:
-				ruler += theme.Faint.Render("·")
-			}
-		}
+		ruler += f.rulerView(width - gutter)
 	default:
 		return lines
 	}

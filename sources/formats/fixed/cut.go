@@ -45,6 +45,19 @@ func (r ruler) next(text []byte) (size, width int) {
 	return size, 1
 }
 
+// Measure returns the width of some text, which was stored in an encoding.
+func (u Unit) Measure(text []byte, encoding content.Encoding) (total int) {
+	r := ruler{unit: u}
+	if u == Bytes {
+		r.encoding = encoding
+	}
+	for len(text) > 0 {
+		size, width := r.next(text)
+		text, total = text[size:], total+width
+	}
+	return total
+}
+
 // Columns is where the cells of a line lie.
 type Columns struct {
 	// Edges holds where each column ends, in Unit from the line's start.
