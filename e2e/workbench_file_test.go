@@ -60,6 +60,12 @@ func TestFileViewOpensAtAFaultFarDown(t *testing.T) {
 	s.press("X").shows("59,998 rows").press("G").shows("60000 data", "›60001 total Total,119996")
 }
 
+func TestFileViewOpensAtAFaultInJSON(t *testing.T) {
+	t.Parallel()
+	good := strings.Repeat("{\"a\": 1}\n", 3000)
+	openScreen(t, folderWith(t, "in.jsonl", good+"{\"a\" 2}\n"+good), "in.jsonl").shows(`›3001 bad {"a" 2}`)
+}
+
 func TestFileViewOfAPipeWithAnOpenQuote(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "a,b\r\n1,2\r\n3,\"4\r\n5,6\r\n")
@@ -109,4 +115,48 @@ func TestFileViewSetsEdges(t *testing.T) {
 			openScreen(t, folder, "in.txt").shows("exact").press("I", c.keys, enter).replaysAs(t, folder, "in.yaml", c.want)
 		})
 	}
+}
+
+// monthlyBook writes in.xlsx with twelve sheets, and then has change alter it.
+func monthlyBook(t *testing.T, change func(*excelize.File) error) (folder string) {
+	t.Helper()
+	folder, book := t.TempDir(), excelize.NewFile()
+	for month := 1; month <= 12; month++ {
+		name := fmt.Sprint(month, "月")
+		_, err := book.NewSheet(name)
+		if err := errors.Join(err, book.SetSheetRow(name, "A1", &[]any{"城市", "金额"}), book.SetSheetRow(name, "A2", &[]any{"北京", month})); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := errors.Join(book.DeleteSheet("Sheet1"), change(book), book.SaveAs(filepath.Join(folder, "in.xlsx"))); err != nil {
+		t.Fatal(err)
+	}
+	return folder
+}
+
+func TestFileViewTicksSheets(t *testing.T) {
+	t.Parallel()
+	folder := monthlyBook(t, func(*excelize.File) error { return nil })
+	s := openScreen(t, folder, "in.xlsx").shows("Which sheets", "[ ] 1月").press("*", enter).shows("12 rows × 3 columns", "a add")
+	s.press("IS").shows("[x] 1月").press("*", down, " ", down, " ").shows("[x] 4月", "2 data 北京 5").press(enter, enter)
+	s.replaysAs(t, folder, "in.yaml", "城市,金额,sheet\n北京,2,2月\n北京,4,4月\n")
+}
+
+func TestFileViewOpensOnTheSheetAtFault(t *testing.T) {
+	t.Parallel()
+	folder := monthlyBook(t, func(book *excelize.File) (err error) {
+		for row := 3; row <= 1500; row++ {
+			err = errors.Join(err, book.SetSheetRow("7月", fmt.Sprint("A", row), &[]any{"上海", row}))
+		}
+		return errors.Join(err, book.SetCellValue("7月", "C1400", "stray"))
+	})
+	openScreen(t, folder, "in.xlsx").shows("Which sheets").press("*", enter).shows("7月 as it is", "›1400 bad 上海 1400 stray")
+}
+
+func TestFileViewOfAWebPage(t *testing.T) {
+	t.Parallel()
+	const rows = "<tr><th>city<th>amount<tr><td>Leeds<td>12<tr><td>York<td>30<tr><td>Total<td>42"
+	folder := folderWith(t, "in.html", "<html><table>"+rows+"</table><table><tr><th>a<th>b<tr><td>1<td>2</table>")
+	s := openScreen(t, folder, "in.html").shows("Which sheets", "1 header city amount", "4 total Total 42")
+	s.press(enter).shows("2 rows").press("IGkF", enter).replaysAs(t, folder, "in.yaml", "city,amount\nLeeds,12\n")
 }

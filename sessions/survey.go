@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/sessions/recipe"
 	"decant/sources"
 	"decant/sources/file"
@@ -14,8 +15,8 @@ import (
 var ErrNoFile = errors.New("only a file can be shown as it is, and this source reads none")
 
 // Survey returns the file of a recipe's source as it is: its start, or with whole also its end.
-// Of several files it takes the one that has a name, or else the first.
-func (s *Session) Survey(ctx context.Context, r *recipe.Recipe, name string, whole bool) (*file.Survey, error) {
+// Of several files or sheets it takes the one that a place is in, or else the first.
+func (s *Session) Survey(ctx context.Context, r *recipe.Recipe, at diag.Place, whole bool) (*file.Survey, error) {
 	scope, err := s.planner.Scope(r)
 	if err != nil {
 		return nil, err
@@ -28,7 +29,7 @@ func (s *Session) Survey(ctx context.Context, r *recipe.Recipe, name string, who
 	if !ok {
 		return nil, ErrNoFile
 	}
-	return fields.Survey(ctx, scope.Env(), name, engine.Pass{Head: !whole, Zone: scope.Zone, Log: s.planner.NewLog()})
+	return fields.Survey(ctx, scope.Env(), at, engine.Pass{Head: !whole, Zone: scope.Zone, Log: s.planner.NewLog()})
 }
 
 // Choice returns what has to be chosen before a recipe's source can be opened, or nil if there is nothing.

@@ -216,6 +216,10 @@ func (m *model) actionTable() []actionGroup {
 		{dialogs.InWorkbook, []action{
 			{keys: "S", footer: "sheets", help: "Choose the sheets", run: file.askSheets},
 		}},
+		{dialogs.InSheets, []action{
+			{keys: "space", footer: "tick", help: "Tick this sheet, or clear it", run: file.onChoice((*dialogs.Choice).Toggle)},
+			{keys: "*", footer: "all", help: "Tick all sheets, or none", run: file.onChoice((*dialogs.Choice).ToggleAll)},
+		}},
 		{dialogs.InChoice, []action{
 			{keys: "enter", footer: "choose", help: "Read what is ticked, or else what is under the cursor", run: file.acceptChoice},
 			{keys: "esc ctrl+c", footer: "back", help: "Go back", run: file.dropChoice},

@@ -39,7 +39,7 @@ func without(source recipe.Source, fields ...string) recipe.Source {
 // statedLayout lists the fields that a source states about its table.
 func statedLayout(source recipe.Source) string {
 	var stated []string
-	for _, field := range slices.Concat([]string{sheetField, formatField}, markedFields) {
+	for _, field := range slices.Concat(markedFields, []string{formatField, sheetField}) {
 		if text := strings.Join(textsOf(source.Fields.Get(field)), ","); text != "" {
 			stated = append(stated, field+": "+strings.ReplaceAll(text, "\t", "tab"))
 		}

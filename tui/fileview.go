@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/diag"
+	"decant/engine/spec"
 	"decant/sessions"
 	"decant/sessions/recipe"
 	"decant/sources"
@@ -22,8 +23,8 @@ type fileViewer struct {
 	editor *editor
 	view   *dialogs.File // It is nil while the view is closed.
 
-	// name is the file that is shown if the source reads several. It is empty for the first.
-	name string
+	// fault is where reading had failed when the view came up. Its file and sheet are shown, if the source reads several.
+	fault diag.Place
 	// surveyed is the fingerprint of the source that the latest survey is for, and cancel ends that survey.
 	surveyed string
 	cancel   context.CancelFunc
@@ -39,10 +40,10 @@ func (v *fileViewer) open() tea.Cmd {
 	if asWritten(v.source()).File == "" {
 		return v.ui.complain(sessions.ErrNoFile)
 	}
-	v.view, v.name, v.surveyed, v.stage = &dialogs.File{Line: 1}, "", "", v.editor.stage
+	v.view, v.fault, v.surveyed, v.stage = &dialogs.File{Line: 1}, diag.Place{}, "", v.editor.stage
 	if failed, broken := v.editor.preview.failure(); broken && failed.Stage == 0 {
-		place := diag.From(failed.Err).Place
-		v.name, v.view.Line = place.Name, max(int(place.Line), 1)
+		v.fault = diag.From(failed.Err).Place
+		v.view.Line = max(int(v.fault.Line), 1)
 	}
 	v.editor.selectStage(0)
 	return v.ui.open(v.view)
@@ -113,11 +114,11 @@ func (v *fileViewer) stop() {
 
 // survey reads the file's start, and then the whole of it.
 func (v *fileViewer) survey(ctx context.Context, r *recipe.Recipe, whole bool) tea.Cmd {
-	session, name := v.editor.session, v.name
+	session, at := v.editor.session, v.fault
 	return background(func() continuation {
 		var survey *file.Survey
 		err := diag.Catch(func() (err error) {
-			survey, err = session.Survey(ctx, r, name, whole)
+			survey, err = session.Survey(ctx, r, at, whole)
 			return err
 		})
 		return func() tea.Cmd {
@@ -172,16 +173,45 @@ func (v *fileViewer) choose(choice *sources.Choice) tea.Cmd {
 	c := &dialogs.Choice{Title: "Which table holds the rows?", Field: choice.Field, Options: choice.Options}
 	if choice.Field == sheetField {
 		c.Title, c.Several = "Which sheets hold the rows?", true
+		read := asWritten(v.source()).Sheet
+		c.Move(slices.IndexFunc(c.Options, func(name string) bool { return slices.Contains(read, name) }))
+		if len(read) > 1 || slices.Contains(read, allSheets) {
+			c.Ticked = slices.DeleteFunc(slices.Clone(c.Options), func(name string) bool {
+				return !slices.Contains(read, name) && !slices.Contains(read, allSheets)
+			})
+		}
 	}
-	v.view.Choice = c
+	v.view.Choice, v.fault = c, diag.Place{Name: choice.Name}
 	return v.tryChoice()
 }
 
-// chosen returns the source with what is ticked or under the cursor.
+// allSheets is the pattern that also takes a sheet which is added later.
+const allSheets = "*"
+
+// chosen returns the source with what is ticked or under the cursor. Stacked sheets get a column that tells them apart.
 func (v *fileViewer) chosen() recipe.Source {
 	c := v.view.Choice
-	source := without(v.source(), columnsField)
-	return source.WithText(c.Field, c.Chosen()[0])
+	source, names := without(v.source(), columnsField), c.Chosen()
+	column := source.Fields.Get(sheetColumnField).Text()
+	if len(names) == 1 {
+		if c.Several && column == sheetField {
+			source = without(source, sheetColumnField)
+		}
+		return source.WithText(c.Field, names[0])
+	}
+	if len(names) == len(c.Options) {
+		source = source.WithText(sheetField, allSheets)
+	} else {
+		var items []*spec.Value
+		for _, name := range names {
+			items = append(items, spec.Scalar(spec.Plain(name)))
+		}
+		source.Fields = source.Fields.With(sheetField, spec.List(items...))
+	}
+	if column == "" {
+		source = source.WithText(sheetColumnField, sheetField)
+	}
+	return source
 }
 
 func (v *fileViewer) tryChoice() tea.Cmd {

@@ -3,6 +3,7 @@ package file
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -23,7 +24,8 @@ import (
 
 // Survey is a file as it is, with what reading makes of each line.
 type Survey struct {
-	Name string
+	// Sheet names the one that is shown, in a file that has sheets.
+	Sheet string
 	// Lines holds those at the start, around a fault and at the end.
 	Lines []Line
 	// Ended says that the last of them is the file's.
@@ -63,10 +65,10 @@ func (s *Survey) Measure(unit fixed.Unit, text string) int {
 // IsSheet reports whether the lines have cells, and no text.
 func (s *Survey) IsSheet() bool { return s.Takes("sheet") }
 
-// Survey looks at the source's file, or at the one of several that is named. With pass.Head it looks only at the start.
-// The source is of no further use afterwards.
-func (s *Source) Survey(ctx context.Context, env sources.Env, name string, pass engine.Pass) (*Survey, error) {
-	path, err := s.pathOf(name)
+// Survey looks at the source's first file or sheet, or at the one that a place is in, whose line it then shows too.
+// With pass.Head it looks only at the start. The source is of no further use afterwards.
+func (s *Source) Survey(ctx context.Context, env sources.Env, at diag.Place, pass engine.Pass) (*Survey, error) {
+	path, err := s.pathOf(at.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +90,30 @@ func (s *Source) Survey(ctx context.Context, env sources.Env, name string, pass 
 	if err != nil {
 		return nil, err
 	}
-	named := slices.IndexFunc(found, func(d document) bool { return d.origin.Name == name })
-	return s.survey(ctx, found[max(named, 0)], pass)
+	named := slices.IndexFunc(found, func(d document) bool { return isIn(at.Name, d.origin.Name) })
+	d = found[max(named, 0)]
+	d.encoding, err = s.encodingOf(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	return s.survey(ctx, d, at, pass)
+}
+
+// sheetIn returns the sheet in a name such as book.xlsx[March], or nothing if that is no sheet of the file.
+func sheetIn(name, file string) string {
+	if sheet, ok := strings.CutPrefix(name, file+"["); ok {
+		return strings.TrimSuffix(sheet, "]")
+	}
+	return ""
+}
+
+// isIn reports whether a name is that of a file or of one of its sheets.
+func isIn(name, file string) bool { return name == file || sheetIn(name, file) != "" }
+
+// book is the reader of a format whose files hold sheets.
+type book interface {
+	Only(sheet string)
+	Uncut()
 }
 
 // pathOf returns the source's path. Of a glob it returns the file that has a name, or else the first.
@@ -101,31 +125,39 @@ func (s *Source) pathOf(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	named := slices.IndexFunc(names, func(short string) bool { return filepath.Join(folder, short) == name })
+	named := slices.IndexFunc(names, func(short string) bool { return isIn(name, filepath.Join(folder, short)) })
 	return filepath.Join(folder, names[max(named, 0)]), nil
 }
 
-func (s *Source) survey(ctx context.Context, d document, pass engine.Pass) (*Survey, error) {
-	reader := s.Readers.For(d.format)
-	survey := &Survey{Name: d.origin.Name, Options: spec.Describe(reader), encoding: d.encoding}
-	grid, isGrid := reader.(interface{ Uncut() })
-	if d.format.Binary && !isGrid {
+func (s *Source) survey(ctx context.Context, d document, at diag.Place, pass engine.Pass) (*Survey, error) {
+	reader, sheet := s.Readers.For(d.format), sheetIn(at.Name, d.origin.Name)
+	survey := &Survey{Sheet: sheet, Options: spec.Describe(reader), encoding: d.encoding}
+	sheets, isBook := reader.(book)
+	if isBook && sheet != "" {
+		sheets.Only(sheet)
+	}
+	if d.format.Binary && !isBook {
 		return nil, diag.Errorf("%s is %s, which has no lines to show", d.origin.Name, d.format.Title)
 	}
-	var trace layout.Trace
+	trace := layout.Trace{Around: around(int(at.Line))}
 	table, fault := s.eachBatch(layout.WithTrace(ctx, &trace), d, pass, func(*engine.Batch) error { return nil })
 	if table != nil {
-		survey.Detected = table.Detected
+		survey.Detected, survey.Sheet = table.Detected, partsIn(d, table)[0].sheet
 	}
 	if fault != nil {
 		survey.Fault = int(diag.From(fault).Place.Line)
+	} else if d.format.Syntax != "" { // documents are read only along the paths of a plan
+		survey.Fault = int(at.Line)
 	}
 	survey.Left, survey.Right = trace.Columns()
 
-	lines := excerpt{fault: survey.Fault, headOnly: pass.Head}
+	lines := excerpt{around: around(cmp.Or(survey.Fault, int(at.Line))), headOnly: pass.Head}
 	var err error
-	if survey.IsSheet() {
-		grid.Uncut()
+	if isBook {
+		if survey.Sheet != "" {
+			sheets.Only(survey.Sheet)
+		}
+		sheets.Uncut()
 		_, err = s.eachBatch(ctx, d, engine.Pass{Zone: pass.Zone, Log: pass.Log.Fresh()}, lines.addRows)
 	} else {
 		_, err = peek(ctx, d, func(text content.Content) (any, error) { return nil, lines.addText(ctx, text) })
@@ -136,12 +168,15 @@ func (s *Source) survey(ctx context.Context, d document, pass engine.Pass) (*Sur
 	survey.Lines, survey.Ended = lines.all(), err == nil && !pass.Log.Partial()
 	for i, line := range survey.Lines {
 		role := trace.Role(line.Number)
+		if d.format.Syntax == "" && !survey.Takes("header") { // a format with no grid leaves no line out
+			role = layout.Data
+		}
 		switch {
 		case line.Number == survey.Fault:
 			role = layout.Bad
-		case survey.Fault > 0 && line.Number > survey.Fault, pass.Log.Partial() && line.Number > trace.Reached():
+		case survey.Fault > 0 && line.Number > survey.Fault, pass.Log.Partial() && trace.Reached() > 0 && line.Number > trace.Reached():
 			role = ""
-		case line.IsBlank() && role != "" && (role != layout.Data || line.Number > trace.Reached()):
+		case line.IsBlank() && role != "" && (role != layout.Data || survey.Takes("header") && line.Number > trace.Reached()):
 			role = layout.Blank
 		}
 		survey.Lines[i].Role = role
@@ -149,14 +184,19 @@ func (s *Source) survey(ctx context.Context, d document, pass engine.Pass) (*Sur
 	return survey, ctx.Err()
 }
 
-// eachBatch reads a document's table as a run does. It returns the table if that could be opened.
+// eachBatch reads a document's first table as a run does. It returns the table if that could be opened.
 func (s *Source) eachBatch(ctx context.Context, d document, pass engine.Pass, take engine.Emit) (*formats.Table, error) {
 	table, err := s.openTable(ctx, d)
-	if err != nil || table.Rows == nil {
+	if err != nil || table.Rows == nil && table.Book == nil {
 		return table, err
 	}
 	return peek(ctx, d, func(c content.Content) (*formats.Table, error) {
-		rows, err := table.Rows(ctx, c, pass, slices.Repeat([]rel.Use{rel.UseCell}, len(table.Columns)))
+		first := partsIn(d, table)[0]
+		c, err := shared(c, first.book)
+		if err != nil {
+			return table, err
+		}
+		rows, err := first.rows(ctx, c, pass, slices.Repeat([]rel.Use{rel.UseCell}, len(first.columns)))
 		if err != nil {
 			return table, err
 		}
@@ -166,7 +206,7 @@ func (s *Source) eachBatch(ctx context.Context, d document, pass engine.Pass, ta
 
 // excerpt keeps the lines that a survey shows.
 type excerpt struct {
-	fault    int
+	around   layout.Lines
 	headOnly bool
 	// kept holds the lines at the start and around the fault, and tail the latest of those after them.
 	kept, tail []Line
@@ -175,17 +215,19 @@ type excerpt struct {
 // errEnough ends the reading of an excerpt that needs no more lines.
 var errEnough = errors.New("the start has been read")
 
-const (
-	aroundFault = 100
-	// shownBytes bounds what is kept of one line.
-	shownBytes = 4096
-)
+// shownBytes bounds what is kept of one line.
+const shownBytes = 4096
+
+func around(fault int) layout.Lines {
+	const reach = 100
+	return layout.Lines{First: fault - reach, Last: fault + reach}
+}
 
 func (e *excerpt) add(line Line) error {
 	switch {
 	case line.Number > layout.TracedLines && e.headOnly:
 		return errEnough
-	case line.Number <= layout.TracedLines || e.fault-aroundFault <= line.Number && line.Number <= e.fault+aroundFault:
+	case line.Number <= layout.TracedLines || e.around.Has(line.Number):
 		e.kept, e.tail = append(e.kept, line), e.tail[:0]
 	case len(e.tail) == 2*layout.TracedLines:
 		e.tail = append(slices.Delete(e.tail, 0, layout.TracedLines), line)

@@ -31,6 +31,9 @@ const TracedLines = 1000
 
 // Trace records what one pass makes of the lines of its first table.
 type Trace struct {
+	// Around is some more lines that it has to remember.
+	Around Lines
+
 	table   *Table
 	roles   map[int]Role // of the lines below the header that are not plain data
 	reached int
@@ -67,7 +70,9 @@ func (t *Trace) mark(role Role, rows ...entry) {
 			t.roles[line] = role
 		}
 		if len(t.roles) > 4*TracedLines {
-			maps.DeleteFunc(t.roles, func(line int, _ Role) bool { return line > TracedLines && line < last-2*TracedLines })
+			maps.DeleteFunc(t.roles, func(line int, _ Role) bool {
+				return line > TracedLines && line < last-2*TracedLines && !t.Around.Has(line)
+			})
 		}
 	}
 }
@@ -81,6 +86,9 @@ func (t *Trace) reach(rows *Batch) {
 
 // Reached returns the line on which the last row that was read starts.
 func (t *Trace) Reached() int { return t.reached }
+
+// Has reports whether a line is one of them.
+func (l Lines) Has(line int) bool { return l.First <= line && line <= l.Last }
 
 // Role returns the role of a line that the pass has gone through.
 func (t *Trace) Role(line int) Role {

@@ -221,6 +221,8 @@ func (f *File) View(width, height int) Panel {
 	switch {
 	case f.Choice != nil:
 		panel.Title = f.Choice.Title
+	case f.Survey != nil && f.Survey.Sheet != "":
+		panel.Title = strings.TrimSuffix(f.Survey.Sheet+" as it is · "+f.Stated, " · ")
 	case f.Stated != "":
 		panel.Title = "As it is · " + f.Stated
 	}

@@ -30,6 +30,9 @@ func (f Fields) Named() []string {
 	return slices.DeleteFunc(slices.Clone(f.Sheet), func(name string) bool { return name == "" })
 }
 
+// Only makes a format read one sheet, whichever are given.
+func (f *Fields) Only(sheet string) { f.Sheet = []string{sheet} }
+
 // Sheet is one grid of a file.
 type Sheet struct {
 	Name string
