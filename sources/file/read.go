@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/extract"
 	"decant/engine/infer"
@@ -86,24 +85,7 @@ func (s *Source) openTable(ctx context.Context, d document) (*formats.Table, err
 	if measuring, ok := reader.(formats.Measuring); ok {
 		measuring.SetEncoding(d.encoding)
 	}
-	table, err := peek(ctx, d, func(c content.Content) (*formats.Table, error) { return reader.Open(ctx, c, d.origin) })
-	if err == nil && table.Book != nil {
-		standForFirstSheet(table)
-	}
-	return table, err
-}
-
-// standForFirstSheet gives a book the columns and rows of its first sheet, which is the one that a survey shows.
-func standForFirstSheet(table *formats.Table) {
-	first := table.Book.Sheets[0]
-	table.Columns = first.Columns
-	table.Rows = func(ctx context.Context, file content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
-		file, err := shared(file, table.Book)
-		if err != nil {
-			return engine.Stream{}, err
-		}
-		return first.Rows(ctx, file, pass, uses)
-	}
+	return peek(ctx, d, func(c content.Content) (*formats.Table, error) { return reader.Open(ctx, c, d.origin) })
 }
 
 // readTables makes an input read files that each name their columns.
