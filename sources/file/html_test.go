@@ -12,6 +12,10 @@ func TestWebPagesAreRead(t *testing.T) {
 		{"cells as written", head + "<tr><td>0012<td>1.50<tr><td>&nbsp;<td>2</table>", "", "k·v / 0012·1.50 / ␀·2", ""},
 		{"text as shown", head + "<TR><TD> a \n <b>b</b>&amp;c <br> d<p>e</p><td>10<sup>2</sup><tr><td><pre>x  y</pre><td>1</table>", "",
 			"k·v / a b&c\nd\ne·10^2 / x  y·1", ""},
+		{"hidden spans", head + `<tr><td>a<td><span style="display: none">00<span>1</span>2</span><span>1</span>2<tr hidden><td>b<span hidden>!<td>3</table>`, "",
+			"k·v / a·12 / b·3", ""},
+		{"a span from above the range", head + "<tr><td rowspan=3>a<td>1<tr><td>2<tr><td>3<tr><td><td>4</table>", "range: A3:B5, header: false",
+			"column_1·column_2 / a·2 / a·3 / ␀·4", "filled 2 merged cells"},
 		{"scripts", "<script>'<table><tr><td>x'</script>" + head + "<tr><td>a<style>td{}</style><!-- <td> --><td>1</table>", "", "k·v / a·1", ""},
 		{"spans", `<table><thead><tr><th colspan=3>Report<tr><th rowspan=2>area<th colspan=2>Men<tr><th>new<th>old</thead>` +
 			`<tr><td rowspan=2>North<td rowspan=2>5<td>1<tr><td>2<tr><td colspan=2>South<td>4</table>`, "",

@@ -97,6 +97,14 @@ func TestMergedTextRepeatsDownItsRows(t *testing.T) {
 		"in.xlsx[s]:5: filled 2 merged cells")
 }
 
+func TestAMergedCellReachesIntoARange(t *testing.T) {
+	book := bookWith(t, "s", "k,j,v / a,x,1 / ,,2 / ,,3 / b,y,4")
+	must(t, book.MergeCell("s", "A2", "A4"))
+	path := saved(t, book)
+	check(t, fieldsFor(path, "range: A3:C5, header: false"), "column_1·column_2·column_3 / a·␀·2 / a·␀·3 / b·y·4", "filled 2 merged cells")
+	check(t, fieldsFor(path, "range: A3:C4, header: false"), "column_1·column_2·column_3 / a·␀·2 / a·␀·3", "filled 2 merged cells")
+}
+
 func TestAMergedCellReachesAcrossBlocks(t *testing.T) {
 	const rows = 60_000
 	path := writtenBook(t, "", "", ">", namesRow+`<row><c t="str"><v>a</v></c><c><v>1</v></c></row>`+

@@ -2,6 +2,7 @@ package html
 
 import (
 	"bytes"
+	"regexp"
 
 	"golang.org/x/net/html/atom"
 )
@@ -15,6 +16,7 @@ type shown struct {
 	pending      byte
 	preformatted bool
 	raised       bool // a superscript has just opened
+	hidden       int  // the open spans, from the first that is hidden
 }
 
 func (s *shown) begin() { *s = shown{data: s.data, start: len(s.data)} }
@@ -28,6 +30,9 @@ func (s *shown) finish() (from, size int) {
 
 // add takes a token within the element.
 func (s *shown) add(t *tokens) {
+	if s.hides(t) {
+		return
+	}
 	switch t.tag {
 	case 0:
 		s.addText(t.text)
@@ -44,6 +49,26 @@ func (s *shown) add(t *tokens) {
 		s.raised = !t.closes
 	default:
 	}
+}
+
+var hidingStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
+
+// hides reports whether a token is part of a hidden span. Pages keep sort keys and padding digits there, which would run into the value.
+func (s *shown) hides(t *tokens) bool {
+	switch {
+	case t.tag != atom.Span:
+	case t.closes:
+		s.hidden = max(s.hidden-1, 0)
+	case s.hidden > 0:
+		s.hidden++
+	default:
+		for name, value := range t.attributes {
+			if string(name) == "hidden" || string(name) == "style" && hidingStyle.Match(value) {
+				s.hidden = 1
+			}
+		}
+	}
+	return s.hidden > 0
 }
 
 func (s *shown) space() {

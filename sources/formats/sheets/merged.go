@@ -17,6 +17,15 @@ type top struct {
 	text []byte
 }
 
+// passOver takes note of a row above the range, since a merged cell that starts there may reach into it.
+func (r *Reading) passOver(line int, row []engine.Cell, text []byte) {
+	for i := range r.tops {
+		if at := r.table.Left + i; at < len(row) && row[at].Size() > 0 {
+			r.tops[i] = top{line, append(r.tops[i].text[:0], row[at].In(text)...)}
+		}
+	}
+}
+
 // repeat fills the empty cells of a batch that are merged with text above them, and returns the first and how many.
 // A row that has nothing of its own stays blank, so a note or a record that is several rows high is read once.
 func (r *Reading) repeat(out *engine.Builder, merged Merged) (first engine.Position, count int, err error) {

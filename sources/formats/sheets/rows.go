@@ -99,6 +99,10 @@ type Rows struct {
 func (r *Rows) Add(line int, cells []engine.Cell) error {
 	const shortGap = 16 // a longer one is passed on in batches of its own
 	table := r.reading.table
+	if line < table.Range.First {
+		r.wait()
+		r.reading.passOver(line, cells, r.Out.Data)
+	}
 	if line < table.Start || len(cells) == 0 {
 		return nil
 	}
