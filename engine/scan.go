@@ -30,6 +30,8 @@ type Scan struct {
 	Ragged, Stated bool
 	// Added names the columns that the recipe adds to the source's own, and Expected those that it says the source has.
 	Added, Expected []string
+	// Parts holds the columns of each file or sheet.
+	Parts []rel.Schema
 	// Marks is what is known of the decimal mark in the source's numbers.
 	Marks rel.Marks
 	// Stored means that the source holds numbers as numbers, as a database does.

@@ -78,7 +78,7 @@ func WithColumns(fields *spec.Value, names []string) *spec.Value {
 // Drift is how a source's columns differ from those that its recipe lists.
 type Drift struct {
 	Expected, Gone, New []string
-	// Renamed holds, for some of Gone, the one of New that seems to have taken its place.
+	// Renamed holds, for some columns that are gone from all files and sheets or from some, the one of New that seems to have taken its place.
 	Renamed spec.Map[string]
 }
 
@@ -102,7 +102,24 @@ func driftOf(scan *engine.Scan) Drift {
 		return Drift{}
 	}
 	d := Drift{Expected: scan.Expected, Gone: unmatched(scan.Expected, scan.Columns.Names()), New: unmatched(have, scan.Expected)}
-	free, sought := slices.Clone(d.New), slices.Clone(d.Gone[:min(len(d.Gone), mostTold)])
+	d.pairUp(d.Gone, d.New, have, scan.Ragged)
+	if !scan.Ragged {
+		for _, part := range scan.Parts {
+			if len(d.Renamed) < min(len(d.New), mostTold) {
+				own := part.Names()
+				d.pairUp(unmatched(scan.Expected, own), unmatched(own, scan.Expected), own, false)
+			}
+		}
+		return d
+	}
+	d.Gone = slices.DeleteFunc(d.Gone, func(name string) bool { return !d.pairs(name) })
+	return d
+}
+
+// pairUp adds to Renamed the stand-ins, among the added names of a table, for those that it lacks. In a ragged table places mean nothing.
+func (d *Drift) pairUp(lacking, added, have []string, ragged bool) {
+	free := slices.DeleteFunc(slices.Clone(added), d.pairs)
+	sought := slices.Clone(lacking[:min(len(lacking), mostTold)])
 	pair := func(former []string) {
 		sought = slices.DeleteFunc(sought, func(name string) bool {
 			at := StandIn(name, free, former, have)
@@ -114,12 +131,9 @@ func driftOf(scan *engine.Scan) Drift {
 		})
 	}
 	pair(nil) // a near name has the first claim
-	if !scan.Ragged {
-		pair(scan.Expected)
-		return d
+	if !ragged {
+		pair(d.Expected)
 	}
-	d.Gone = slices.DeleteFunc(d.Gone, func(name string) bool { return !d.pairs(name) })
-	return d
 }
 
 // pairs reports whether a name is on either side of Renamed.
@@ -170,7 +184,11 @@ func (d Drift) warnings(source string) (notes []diag.Note) {
 	const inWorkbench = "or press M in the workbench"
 	for _, pair := range d.Renamed {
 		alias := spec.Mapping(pair.Key, pair.Value).MapTexts(spec.Plain).OneLine()
-		notes = append(notes, diag.Warnf("%s has no column %s, but a new one %s", source, diag.Quote(pair.Key), diag.Quote(pair.Value)).
+		where := source
+		if !slices.Contains(d.Gone, pair.Key) {
+			where = "part of " + source
+		}
+		notes = append(notes, diag.Warnf("%s has no column %s, but a new one %s", where, diag.Quote(pair.Key), diag.Quote(pair.Value)).
 			Hintf("if it is the same, add %s: %s to the source, %s", AliasesField, alias, inWorkbench))
 	}
 	tell := func(names []string, one, several, hint string) {

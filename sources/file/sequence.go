@@ -44,7 +44,9 @@ func scanOf(name string, parts []part, fileColumn string) (engine.Scan, error) {
 	q := &sequence{name: name, parts: parts, indexes: map[string]int{}}
 	q.rejects = slices.ContainsFunc(parts, func(p part) bool { return p.rejects })
 	untyped := map[string]bool{} // the columns that have no type in some part, so their cells have to tell it
+	var schemas []rel.Schema
 	for _, part := range parts {
+		schemas = append(schemas, part.columns)
 		for _, column := range part.columns {
 			at, known := q.indexes[column.Name]
 			if !known {
@@ -71,7 +73,7 @@ func scanOf(name string, parts []part, fileColumn string) (engine.Scan, error) {
 			return engine.Scan{}, err
 		}
 	}
-	return engine.Scan{Source: q, Columns: q.columns, Added: q.columns[len(q.indexes):].Names()}, nil
+	return engine.Scan{Source: q, Columns: q.columns, Added: q.columns[len(q.indexes):].Names(), Parts: schemas}, nil
 }
 
 // label adds the column that a field names, if it names one.
