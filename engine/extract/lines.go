@@ -21,7 +21,7 @@ func LooksLikeLines(start []byte) bool {
 			return false
 		}
 		all++
-		if line[0] == '{' && t.parseAll(line) == nil {
+		if line[0]|0x20 == '{' && t.parseAll(line) == nil {
 			good++
 		}
 	}

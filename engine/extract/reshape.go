@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/theory/jsonpath/spec"
 
+	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
 )
@@ -20,6 +23,8 @@ const maxParallel = 1000
 // reshaper writes the rows of a table as records.
 type reshaper struct {
 	Table
+	steps  []segment // of its Path
+	byLine bool
 	input  *input
 	out    *bufio.Writer
 	record []byte
@@ -27,19 +32,26 @@ type reshaper struct {
 }
 
 // Reshape writes a table as marked text with a record on each line.
-func (t Table) Reshape(ctx context.Context, text Text, out io.Writer) error {
-	segments, err := parse(t.Path)
+// Of a text whose bad lines are rejected it writes JSON Lines, in which each line stays where it was and a bad one as it was.
+func (t Table) Reshape(ctx context.Context, text Text, out io.Writer) (err error) {
+	r := &reshaper{Table: t, input: text.input(ctx), out: bufio.NewWriterSize(out, 64<<10), byLine: text.Reject}
+	r.steps, err = parse(t.Path)
 	if err != nil {
 		return diag.About(t.String(), "path %s: %w", t.Path, err)
 	}
-	r := &reshaper{Table: t, input: text.input(ctx), out: bufio.NewWriterSize(out, 64<<10)}
+	if !areSingle(r.steps) {
+		return diag.About(t.String(), "the path in %s can have only names and indexes", t)
+	}
+	if r.byLine {
+		return cmp.Or(r.writeLines(text), r.out.Flush())
+	}
 	c := r.input.cursor(nil, position{line: 1})
 	for {
 		_, root, err := c.next()
 		if err != nil || !root.exists() {
 			return cmp.Or(err, r.out.Flush())
 		}
-		if err := r.follow(root, node{}, segments); err != nil {
+		if err := r.writeDocument(root); err != nil {
 			return err
 		}
 		if text.Passed != nil && root.large == nil && c.offset > 0 {
@@ -48,26 +60,67 @@ func (t Table) Reshape(ctx context.Context, text Text, out io.Writer) error {
 	}
 }
 
+func (r *reshaper) writeLines(text Text) error {
+	lines := bufio.NewScanner(io.NewSectionReader(text, 0, math.MaxInt64))
+	lines.Buffer(make([]byte, 64<<10), engine.MaxCellBytes)
+	var t tape
+	at := position{line: 1}
+	for ; lines.Scan(); at.line++ {
+		var kept []byte
+		if t.parseLine(lines.Bytes(), at) != nil {
+			kept, t.tokens = lines.Bytes(), t.tokens[:0]
+		}
+		for root := uint32(0); int(root) < len(t.tokens); root = t.tokens[root].next {
+			if err := r.writeDocument(node{tape: &t, token: root}); err != nil {
+				return err
+			}
+		}
+		r.record = append(append(r.record[:0], kept...), '\n')
+		if _, err := r.out.Write(r.record); err != nil {
+			return err
+		}
+		at.offset += int64(len(lines.Bytes())) + 1
+		if text.Passed != nil {
+			text.Passed(at.offset - 1)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return r.input.tooLarge(at.line)
+	}
+	return lines.Err()
+}
+
 func (r *reshaper) errorf(n node, format string, args ...any) *diag.Error {
 	return r.input.origin.Place(r.input.origin.At(int(n.line()))).Errorf(format, args...)
 }
 
-func (r *reshaper) follow(n, parent node, path []segment) error {
-	if len(path) == 0 {
-		return r.write(n, parent)
-	}
-	step, single := path[0].single()
-	if !single || path[0].descend {
-		return diag.About(r.String(), "the path in %s can have only names and indexes", r)
-	}
-	member, err := lookUp(n, step)
+func (r *reshaper) writeDocument(root node) error {
+	n, parent, err := descend(root, r.steps)
 	if err != nil {
 		return err
 	}
-	if !member.exists() {
-		return r.errorf(n, "the document has nothing at %s", r.Path)
+	if !n.exists() {
+		return r.errorf(root, "the document has nothing at %s", r.Path)
 	}
-	return r.follow(member, n, path[1:])
+	return r.write(n, parent)
+}
+
+// areSingle reports whether a path has only names and indexes.
+func areSingle(steps []segment) bool {
+	return !slices.ContainsFunc(steps, func(s segment) bool {
+		_, single := s.single()
+		return !single || s.descend
+	})
+}
+
+// descend returns the value at some names and indexes, if there is one, and the value that holds it.
+func descend(n node, steps []segment) (_, parent node, err error) {
+	for ; len(steps) > 0 && n.exists() && err == nil; steps = steps[1:] {
+		step, _ := steps[0].single()
+		parent = n
+		n, err = lookUp(parent, step)
+	}
+	return n, parent, err
 }
 
 // lookUp returns the member with a name or index, if there is one.
@@ -95,7 +148,13 @@ func (r *reshaper) write(n, parent node) error {
 	return r.errorf(n, "%s cannot be read as %s", r.Path, r.Layout).Hintf("without rows, the table is looked for anew")
 }
 
-func (r *reshaper) begin(n node) { r.record = append(AppendLine(r.record[:0], n.line()), '{') }
+func (r *reshaper) begin(n node) {
+	r.record = r.record[:0]
+	if !r.byLine {
+		r.record = AppendLine(r.record, n.line())
+	}
+	r.record = append(r.record, '{')
+}
 
 // add appends a member to the record, given its name as JSON.
 func (r *reshaper) add(name []byte, value node) error {
@@ -116,7 +175,11 @@ func (r *reshaper) add(name []byte, value node) error {
 }
 
 func (r *reshaper) end() error {
-	_, err := r.out.Write(append(r.record, "}\n"...))
+	r.record = append(r.record, '}')
+	if !r.byLine {
+		r.record = append(r.record, '\n')
+	}
+	_, err := r.out.Write(r.record)
 	return err
 }
 

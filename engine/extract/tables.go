@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/theory/jsonpath/spec"
+
 	"decant/engine/diag"
 )
 
@@ -33,6 +35,7 @@ type Table struct {
 
 	rows, width int  // as far as they were counted
 	doubtful    bool // an ordinary record may hold the like
+	hasKey      bool // a Keyed record has a member named as the column of ids
 }
 
 // String returns the table as the field rows names it.
@@ -47,6 +50,9 @@ func ParseTable(text string) (Table, bool) {
 	}
 	return Table{}, false
 }
+
+// AsRecords after a path says that what it leads to is records, though it has the shape of a table.
+const AsRecords = " as records"
 
 // manyRows is the length from which a list is more likely a table than a part of one record.
 const manyRows = 6
@@ -108,9 +114,44 @@ func sketchOf(n node, budget *int) (_ *sketch, err error) {
 
 // FindTables returns the tables of a text that has no list of records.
 func FindTables(ctx context.Context, text Text) ([]Table, error) {
+	found, err := search(ctx, text, nil, "$", true)
+	return found.settled(), err
+}
+
+// TableAt returns the table that a path leads to, or whose rows it selects with a last wildcard. It is nil if there is none.
+// A fault in the path or the text is left for reading to report.
+func TableAt(ctx context.Context, text Text, path string) *Table {
+	segments, _ := parse(path)
+	holder, isWild := cutWildcard(path)
+	if isWild && len(segments) > 0 && !segments[len(segments)-1].descend {
+		segments = segments[:len(segments)-1]
+	}
+	if len(segments) == 0 && holder != "$" || !areSingle(segments) {
+		return nil
+	}
+	found, _ := search(ctx, text, segments, holder, !isWild)
+	for _, table := range found.settled() {
+		// Through a wildcard the members were records already, and the id must not take the name of one of their columns.
+		if table.Path == holder && (!isWild || table.Layout != Columns && !table.hasKey) {
+			return &table
+		}
+	}
+	return nil
+}
+
+func cutWildcard(path string) (string, bool) {
+	if holder, ok := strings.CutSuffix(path, ".*"); ok {
+		return holder, true
+	}
+	return strings.CutSuffix(path, "[*]")
+}
+
+// search looks for tables in the value at some steps, which path spells. asRows lets several documents be the rows of one.
+func search(ctx context.Context, text Text, steps []segment, path string, asRows bool) (found finder, _ error) {
 	in, budget := text.input(ctx), sampledValues
 	c := in.cursor(nil, position{line: 1})
-	documents := &sketch{kind: '['}
+	documents, beside := &sketch{kind: '['}, &sketch{kind: '{'}
+	asRows = asRows && len(steps) == 0
 	for range sampledItems {
 		_, root, err := c.next()
 		_, isBad := errors.AsType[*syntaxError](err)
@@ -121,20 +162,32 @@ func FindTables(ctx context.Context, text Text) ([]Table, error) {
 			continue
 		}
 		if err != nil {
-			return nil, err
+			return found, err
 		}
 		if !root.exists() {
 			break
 		}
-		if root.kind() != '[' && (text.Lines || documents.length > 0) {
-			return nil, nil
+		if (root.kind() != '[' || !asRows) && (text.Lines || documents.length > 0) {
+			return found, nil
 		}
-		document, err := sketchOf(root, &budget)
+		value, parent, err := descend(root, steps)
+		if err != nil || !value.exists() {
+			return found, err
+		}
+		document, err := sketchOf(value, &budget)
 		if errors.Is(err, errSeenEnough) {
-			return nil, nil
+			return found, nil
+		}
+		if len(steps) > 0 {
+			step, _ := steps[len(steps)-1].single()
+			name, _ := step.(spec.Name)
+			document.name, found.named = string(name), path
+		}
+		if err == nil && parent.exists() && document.isRows() {
+			beside, err = namesBeside(parent)
 		}
 		if err != nil {
-			return nil, err
+			return found, err
 		}
 		documents.members = append(documents.members, document)
 		documents.length++
@@ -142,17 +195,34 @@ func FindTables(ctx context.Context, text Text) ([]Table, error) {
 			break
 		}
 	}
-	var found finder
 	switch {
 	case documents.length == 1:
-		found.visit(documents.members[0], nil, "$")
+		found.visit(documents.members[0], beside, path)
 	case documents.isListOf('[') && documents.all(func(row *sketch) bool { return row.length == 0 || row.members[0].isPlain() }):
-		found.visit(documents, nil, "$")
+		found.visit(documents, beside, path)
 	}
-	return found.settled(), nil
+	return found, nil
+}
+
+// namesBeside sketches those members of an object that may name the columns of arrays in it.
+func namesBeside(parent node) (*sketch, error) {
+	beside, budget := &sketch{kind: '{'}, sampledValues
+	for _, name := range namesMembers {
+		list, err := lookUp(parent, spec.Name(name))
+		if err != nil {
+			return nil, err
+		}
+		if list.exists() && list.large == nil {
+			member, _ := sketchOf(list, &budget) // only reading a large value can fail
+			member.name = name
+			beside.members = append(beside.members, member)
+		}
+	}
+	return beside, nil
 }
 
 type finder struct {
+	named   string // the path to a member that the recipe names, whose lists are columns however short they are today
 	tables  []Table
 	outside []string
 	records bool
@@ -188,11 +258,12 @@ func (f *finder) visit(s, parent *sketch, path string) {
 	case s.isKeyed():
 		table.Layout, table.width = Keyed, s.members[0].length+1
 		table.doubtful = !s.all(hasID)
+		table.hasKey = !s.all(func(record *sketch) bool { return record.member("key") == nil })
 	default:
 		var lengths []int
 		var plain []string
-		if !s.columns(path, &lengths, &plain) || len(lengths) < 2 || lengths[0] < 2 || slices.Min(lengths) != slices.Max(lengths) ||
-			len(plain) > 0 && lengths[0] < manyRows || s.wrapsOne() {
+		if !s.columns(path, &lengths, &plain) || len(lengths) < 2 || lengths[0] < 2 && path != f.named ||
+			slices.Min(lengths) != slices.Max(lengths) || len(plain) > 0 && lengths[0] < manyRows || s.wrapsOne() {
 			for _, member := range s.members {
 				f.visit(member, s, path+Member(member.name))
 			}
@@ -205,7 +276,7 @@ func (f *finder) visit(s, parent *sketch, path string) {
 }
 
 func (f *finder) visitList(s, parent *sketch, table Table) {
-	if parent != nil && s == parent.names() && slices.ContainsFunc(parent.members, (*sketch).isRows) {
+	if s == parent.names() && slices.ContainsFunc(parent.members, (*sketch).isRows) {
 		return
 	}
 	if !s.isRows() {
@@ -213,7 +284,7 @@ func (f *finder) visitList(s, parent *sketch, table Table) {
 		f.outside = append(f.outside, table.Path)
 		return
 	}
-	named := parent != nil && parent.names() != nil
+	named := parent.names() != nil
 	table.Layout, table.width, table.Header = Arrays, s.members[0].length, !named && s.startsWithNames()
 	table.doubtful = !named && !table.Header
 	if named {
@@ -347,7 +418,7 @@ func (t Table) Notes() (notes []diag.Note) {
 	}
 	if len(t.Outside) > 0 {
 		notes = append(notes, diag.Notef("the rows are %s, which leaves out %s", t, diag.List(t.Outside)).
-			Hintf("rows: $ takes the document as one row"))
+			Hintf("rows: $%s takes the document as one row", AsRecords))
 	}
 	return notes
 }

@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"strings"
+
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/extract"
@@ -43,7 +45,7 @@ func (x Extraction) Mark(scan *engine.Scan) {
 // Plan checks the paths and finds the columns. With neither field, each document is a record.
 // records returns the relation that has nothing but the given paths' columns.
 func (j JSON) Plan(sampler Sampler, keepEmpty bool, records func(Extraction) rel.Node) (Extraction, error) {
-	x := Extraction{Paths: rel.Paths{Rows: string(j.Rows), KeepEmpty: keepEmpty}}
+	x := Extraction{Paths: rel.Paths{Rows: strings.TrimSuffix(string(j.Rows), extract.AsRecords), KeepEmpty: keepEmpty}}
 	if len(j.Fields) > 0 && j.Rows != "" {
 		return x, diag.About(string(j.Rows), "give fields or rows, not both")
 	}

@@ -49,8 +49,12 @@ func (r *Reader) Open(ctx context.Context, file content.Content, origin engine.O
 	case err != nil:
 		return nil, err
 	case shaped != nil:
-		paths.Rows, x.Text = "$", reshaped(*shaped)
+		paths.Rows, x.Text = "$", reshaped(*shaped, table.Rejects)
 		x.notes = shaped.Notes()
+		if r.Given() && string(r.Rows) != shaped.String() {
+			x.notes = append(x.notes, diag.Notef("the rows are %s", shaped).
+				Hintf("rows: %s%s takes the values as they stand", r.Rows, extract.AsRecords))
+		}
 	case !r.Given():
 		if !lines {
 			x.Chosen, err = FindRecords(ctx, textOf(ctx, file, origin))

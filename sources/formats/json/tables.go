@@ -16,33 +16,9 @@ import (
 
 // findTable returns the table that rows names or that the text holds, or nil if it is to be read as records.
 func (r *Reader) findTable(ctx context.Context, text extract.Text, detected *formats.Table) (*extract.Table, error) {
-	table, named := extract.ParseTable(string(r.Rows))
-	if r.Fields != nil || r.Given() && !named {
-		return nil, nil
-	}
-	if !named || table.Layout == extract.Arrays && r.Header == "" {
-		tables, err := extract.FindTables(ctx, text)
-		if err != nil {
-			return nil, err
-		}
-		options := make([]string, len(tables))
-		for i, found := range tables {
-			options[i] = found.String()
-			if !named {
-				table = found
-			} else if found.Path == table.Path {
-				table.Header = found.Header
-			}
-		}
-		switch {
-		case named:
-		case len(tables) == 0:
-			return nil, nil
-		case len(tables) > 1:
-			return nil, sources.ChooseRecords(text.Origin.Name, options)
-		default:
-			detected.Detect(sources.RecordsField, table.String())
-		}
+	table, err := r.locate(ctx, text, detected)
+	if table == nil || err != nil {
+		return nil, err
 	}
 	switch {
 	case table.Layout != extract.Arrays:
@@ -53,7 +29,37 @@ func (r *Reader) findTable(ctx context.Context, text extract.Text, detected *for
 	default:
 		return nil, diag.About(r.Header, "for arrays in JSON, header is 1 or false")
 	}
-	return &table, nil
+	return table, nil
+}
+
+// locate is findTable without regard to the field header.
+func (r *Reader) locate(ctx context.Context, text extract.Text, detected *formats.Table) (*extract.Table, error) {
+	table, named := extract.ParseTable(string(r.Rows))
+	switch {
+	case r.Fields != nil:
+		return nil, nil
+	case named && (table.Layout != extract.Arrays || r.Header != ""):
+		return &table, nil
+	case named:
+		found := extract.TableAt(ctx, text, table.Path)
+		table.Header = found != nil && found.Header
+		return &table, nil
+	case r.Given():
+		return extract.TableAt(ctx, text, string(r.Rows)), nil
+	}
+	tables, err := extract.FindTables(ctx, text)
+	if len(tables) == 0 || err != nil {
+		return nil, err
+	}
+	options := make([]string, len(tables))
+	for i, found := range tables {
+		options[i] = found.String()
+	}
+	if len(tables) > 1 {
+		return nil, sources.ChooseRecords(text.Origin.Name, options)
+	}
+	detected.Detect(sources.RecordsField, options[0])
+	return &tables[0], nil
 }
 
 // Reshapes reports whether the start of some JSON Lines would be read as anything but records.
@@ -64,11 +70,13 @@ func (r *Reader) Reshapes(ctx context.Context, start []byte) bool {
 }
 
 // reshaped returns an Extraction.Text that gives a table's rows as records.
-func reshaped(table extract.Table) func(context.Context, content.Content, engine.Origin) extract.Text {
+func reshaped(table extract.Table, reject bool) func(context.Context, content.Content, engine.Origin) extract.Text {
 	return func(ctx context.Context, file content.Content, origin engine.Origin) extract.Text {
-		return Converted(ctx, origin, func(out io.Writer) error {
-			return table.Reshape(ctx, extract.Text{ReaderAt: file, Origin: origin, Passed: file.Forget}, out)
+		text := Converted(ctx, origin, func(out io.Writer) error {
+			return table.Reshape(ctx, extract.Text{ReaderAt: file, Origin: origin, Passed: file.Forget, Reject: reject}, out)
 		})
+		text.Marked, text.Lines, text.Reject = !reject, reject, reject
+		return text
 	}
 }
 
