@@ -124,7 +124,7 @@ func (t *growingText) cut(ctx context.Context, env sources.Env, part *tail.Part)
 func (t *growingText) detect(start []byte) (*tail.Layout, error) {
 	path := string(t.source.File)
 	if content.Uncompressed(path) != path || bytes.IndexByte(start, 0) >= 0 {
-		return nil, diag.Usagef("--every follows CSV or JSON Lines, and %s is compressed, binary or in UTF-16", t.name)
+		return nil, diag.Usagef("--every follows text with a row to a line, and %s is compressed, binary or in UTF-16", t.name)
 	}
 	encoding, err := content.LookUpEncoding(t.source.Encoding)
 	if err != nil {
@@ -142,7 +142,7 @@ func (t *growingText) detect(start []byte) (*tail.Layout, error) {
 	if errors.Is(err, formats.ErrNotFollowed) {
 		// A fault in the text says more than the name of its format does.
 		return nil, cmp.Or[error](
-			t.check(ctx, d), diag.Usagef("--every follows CSV or JSON Lines, and %s is read as %s", t.name, d.format.Name))
+			t.check(ctx, d), diag.Usagef("--every follows text with a row to a line, and %s is read as %s", t.name, d.format.Name))
 	}
 	if growth == nil || err != nil {
 		return nil, err

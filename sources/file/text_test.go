@@ -86,6 +86,8 @@ func TestAlignedColumnsAreFound(t *testing.T) {
 			"PID·TTY·TIME·CMD / 1·?·00:00:01·init -x / 12345·pts/0·00:00:00·ps", ""},
 		{"df", "Filesystem  Size  Used Use% Mounted on / overlay      98G   12G  13% /a / tmpfs        64M     0   0% /dev", "",
 			"Filesystem·Size·Used·Use%·Mounted on / overlay·98G·12G·13%·/a / tmpfs·64M·0·0%·/dev", ""},
+		{"ps with a row that is too wide", "USER   VSZ   RSS TTY    CMD / root  1670 11000 ?      init / root     0     0 ?      kthread / ann   4567 234567 pts/0 vi / ann    789  4567 pts/0  ps", "",
+			"USER·VSZ·RSS TTY·CMD / root·1670·11000 ?·init / root·0·0 ?·kthread / ann·4567·234567 pts/0·vi / ann·789·4567 pts/0·ps", "may be two columns"},
 		{"kubectl", "NAME    RESTARTS      NOMINATED NODE / web-1   2 (3h ago)    <none> / db      0             <none>", "",
 			"NAME·RESTARTS·NOMINATED NODE / web-1·2 (3h ago)·<none> / db·0·<none>", ""},
 		{"psql", " id | name / ----+------ /   1 | a|b /   2 | / (2 rows)", "", "id·name / 1·a|b / 2·␀", ""},
@@ -117,4 +119,13 @@ func TestTextThatIsNoTable(t *testing.T) {
 		{"no logfmt", "a=1 b=2 / panic: no / a=3 b=4", "", "fails: in.log:2: this line is no logfmt", ""},
 		{"rejected", "a=1 b=2 / panic: no / a=3 b=4", "on_bad_row: reject", "a·b / 1·2 / 3·4", ""},
 	})
+}
+
+func TestAStatedQuoteSettlesACellThatLooksLikeRows(t *testing.T) {
+	path := fileWith(t, "in.csv", "id,t,y\n1,\"A,2\n3,12\",4\n")
+	for fields, warns := range map[string]bool{"": true, `quote: '"'`: false} {
+		if r := readSource(fieldsFor(path, fields)); len(r.rows) != 1 || strings.Contains(r.notes(), "look like rows") != warns {
+			t.Errorf("{%s}: %s\n%s", fields, r, r.notes())
+		}
+	}
 }

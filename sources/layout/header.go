@@ -54,9 +54,8 @@ type body struct {
 
 // bodyFrom describes the rows from an index on, up to a gap that has names below it.
 func (f *finder) bodyFrom(first int) (b body) {
-	const enough = 40
 	lengths, prose := map[int]int{}, 0
-	for at := first; at < len(f.rows) && b.rows < enough; at++ {
+	for at := first; at < len(f.rows) && b.rows < lookBelow; at++ {
 		row := f.rows[at]
 		if at > first && row.AfterGap && f.hasValues(at-1) && !f.hasValues(at) {
 			break
@@ -170,25 +169,54 @@ func (f *finder) isSeries(row int) bool {
 	all := func(row int, want class) bool {
 		return !slices.ContainsFunc(columns, func(column int) bool { return f.class(row, column) != want })
 	}
-	differsBelow := func(own class) bool {
-		for at := row + 1; at < min(row+4, len(f.rows)); at++ {
-			alike := func(column int) bool {
-				return f.class(at, column) == own || own == year && len(columns) == 1 && len(f.rows[at].cell(column)) == len("2025")
-			}
-			if !slices.ContainsFunc(columns, func(column int) bool { return !alike(column) }) {
-				return false
-			}
-		}
-		return true
-	}
 	switch own := f.class(row, columns[0]); {
-	case own == year && all(row, own), own == date && len(columns) > 1 && all(row, own):
-		return (len(columns) > 1 || columns[0] > 0) && differsBelow(own)
+	case own == year && all(row, own):
+		return (len(columns) > 1 || columns[0] > 0) && (f.differsBelow(row, columns) || f.areYearsAboveNumbers(row, columns))
+	case own == date && len(columns) > 1 && all(row, own):
+		return f.differsBelow(row, columns)
+	case (own == date || own == other) && all(row, own):
+		return columns[len(columns)-1] > 0 && row+1 < len(f.rows) && all(row+1, numeric) && f.differsBelow(row, columns)
 	case own == numeric:
 		start, step, ok := f.progression(row, columns)
 		_, _, again := f.progression(row+1, columns)
 		startsAlike := row+1 < len(f.rows) && f.rows[row+1].cell(columns[0]) == f.rows[row].cell(columns[0])
 		return ok && !startsAlike && (!again || step == 1 && start <= 1) || f.risesAboveFractions(row, columns)
+	}
+	return false
+}
+
+// lookBelow is how many rows show what stands below another.
+const lookBelow = 40
+
+// differsBelow reports whether the next rows that have text in some columns have another kind there than a row has.
+func (f *finder) differsBelow(row int, columns []int) bool {
+	own, compared := f.class(row, columns[0]), 0
+	for at := row + 1; at < min(row+lookBelow, len(f.rows)) && compared < 3; at++ {
+		isFilled := func(column int) bool { return f.class(at, column) != empty }
+		differs := func(column int) bool {
+			mayBeYear := own == year && len(columns) == 1 && len(f.rows[at].cell(column)) == len("2025")
+			return isFilled(column) && f.class(at, column) != own && !mayBeYear
+		}
+		if slices.ContainsFunc(columns, differs) {
+			compared++
+		} else if slices.ContainsFunc(columns, isFilled) {
+			return false
+		}
+	}
+	return true
+}
+
+// areYearsAboveNumbers reports whether a row has several years running, below which some number is no year.
+func (f *finder) areYearsAboveNumbers(row int, columns []int) bool {
+	for i, column := range columns {
+		if number(f.rows[row].cell(column)) != number(f.rows[row].cell(columns[0]))+i {
+			return false
+		}
+	}
+	for at := row + 1; at < min(row+lookBelow, len(f.rows)) && len(columns) > 1; at++ {
+		if !slices.ContainsFunc(columns, func(column int) bool { return f.class(at, column) != numeric }) {
+			return true
+		}
 	}
 	return false
 }
@@ -327,9 +355,13 @@ func spansColumns(filled []int, width int) bool {
 // One or two odd words above values may as well be data.
 func (f *finder) addsToNames(at int, below body) bool {
 	var words []string
-	units, stands := 0, below.rows > 2 && !f.hasValues(at)
+	units, fewest, stands := 0, 1, below.rows > 2 && !f.hasValues(at)
 	for column := range below.reach {
-		if cell := f.rows[at].cell(column); below.holdsValues(column) && cell != "" {
+		cell := f.rows[at].cell(column)
+		if below.holdsWords(column) && f.class(at, column) == word && !unit.MatchString(cell) { // it has a label, as a row of data has
+			fewest = 2
+		}
+		if below.holdsValues(column) && cell != "" {
 			words = append(words, cell)
 			stands = stands && below.words[column] == 0 && f.class(at, column) == word && below.values[column] > 2
 			if unit.MatchString(cell) && f.class(at, column) == word {
@@ -337,7 +369,7 @@ func (f *finder) addsToNames(at int, below body) bool {
 			}
 		}
 	}
-	return 2*units >= len(words) && units > 0 && !f.hasValues(at) || stands && len(slices.Compact(words)) > 2
+	return 2*units >= len(words) && units >= fewest && !f.hasValues(at) || stands && len(slices.Compact(words)) > 2
 }
 
 func hasRepeats(names []string) bool {

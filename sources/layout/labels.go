@@ -23,7 +23,7 @@ const (
 // labels holds the words in small letters, without spaces or signs.
 var labels = func() map[string]label {
 	labels := map[string]label{}
-	for _, word := range strings.Fields("total totale totaal sum summe suma gesamt всего") {
+	for _, word := range strings.Fields("total totale totaal sum summe suma gesamt всего 总额 总数 总和") {
 		labels[word] = plainly
 	}
 	for _, word := range strings.Fields(`totals subtotal subtotals grandtotal overalltotal soustotal totalgénéral totalgeneral
@@ -47,6 +47,9 @@ func labelIn(cell []byte) (found label) {
 	joined := room[:0]
 	for _, word := range words {
 		joined = append(joined, word...)
+	}
+	if last := len(joined) - 1; len(words) == 1 && '1' <= joined[last] && joined[last] <= '9' { // a footnote's mark
+		joined = joined[:last]
 	}
 	if label, ok := labels[string(joined)]; ok || len(words) == 0 {
 		return label

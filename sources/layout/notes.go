@@ -3,6 +3,7 @@ package layout
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // noteStart matches the ways in which notes below a table begin.
@@ -11,6 +12,12 @@ var noteStart = regexp.MustCompile(`(?i)^(?:` +
 	`(?:generated|printed|exported|prepared|created|compiled|downloaded|extracted|(?:last )?updated)(?: on| by| at| from|\s*:)|` +
 	`(?:(?:数据|资料)?来源|备?注释?|说明|制表人?|审核人?|复核人?|填报人|单位|(?:导出|打印|制表)(?:时间|日期))\s*\d*\s*[:：]|` +
 	`page \d+|第\s*\d+\s*页|共\s*\d+\s*[条笔页]|\(?\d+ (?:rows?|records?)\b|end of |copyright|©|[*#†]+.* |-{3,}.)`)
+
+// titleStart matches those of noteStart that also begin the names of films, tasks and the like, and titleEnd what a note then goes on with.
+var (
+	titleStart = regexp.MustCompile(`(?i)^(?:end of|copyright|created|updated|prepared)`)
+	titleEnd   = regexp.MustCompile(`(?i)[:©]|\d{4}|\d[./-]\d|\b(?:report|file|statement|data|list|table)\b`)
+)
 
 // average and summary match the labels of figures that are worked out from a table. Those of summary may also be names.
 var (
@@ -51,12 +58,15 @@ func (s *sieve) isNote(e entry) bool {
 	}
 	isWord := classOf(text) == word
 	amongValues := isWord && s.profile.columns[lead].values
+	mayBeName := s.profile.columns[lead].likeNotes || titleStart.MatchString(text) && !titleEnd.MatchString(text)
 	switch {
 	case len(s.Names) == 1:
 		return amongValues && (noteStart.MatchString(text) || setApart && isSentence(text))
-	case noteStart.MatchString(text):
+	case noteStart.MatchString(text) && (!mayBeName || setApart || amongValues || e.flaw.Short):
 		return true
-	case setApart && (average.MatchString(text) || amongValues && summary.MatchString(text)):
+	case underNotes && e.flaw.Short && isWord && strings.Contains(text, ":"):
+		return true
+	case setApart && average.MatchString(text), summary.MatchString(text) && (setApart && amongValues || s.totals.justAbove != nil && s.lacksLabels(e)):
 		return true
 	case lone && setApart:
 		return isWord && (underNotes || amongValues || e.flaw.Short || isSentence(text) || isCaption(text) || s.totals.justAbove != nil)

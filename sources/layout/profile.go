@@ -21,6 +21,8 @@ type columnProfile struct {
 	always bool // no row leaves it empty
 	summed bool // it holds numbers or durations, or nothing yet
 	typ    rel.Type
+	// likeNotes says that its first cell starts as a note does, as in a list of pages.
+	likeNotes bool
 }
 
 // profileOf describes a finder's rows from an index on.
@@ -58,7 +60,8 @@ func profileColumn(rows []Row, column int) columnProfile {
 	isWords := t.Kind == rel.Text && t.Spelling != rel.Padded
 	return columnProfile{
 		values: !isWords && t.Kind != rel.Unknown, words: isWords, typ: t,
-		always: len(rows) > 1 && len(vector.Cells) >= len(rows)-1 && (len(vector.Cells) == len(rows) || rows[len(rows)-1].cell(column) == ""),
-		summed: t.Kind.IsNumber() || t.Kind == rel.Duration || t.Kind == rel.Unknown,
+		likeNotes: len(rows) > 0 && noteStart.MatchString(rows[0].cell(column)),
+		always:    len(rows) > 1 && len(vector.Cells) >= len(rows)-1 && (len(vector.Cells) == len(rows) || rows[len(rows)-1].cell(column) == ""),
+		summed:    t.Kind.IsNumber() || t.Kind == rel.Duration || t.Kind == rel.Unknown,
 	}
 }

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -104,7 +105,7 @@ const ruleSigns = "-=_─═`"
 func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
 
 func isComment(cell string) bool {
-	return strings.HasPrefix(cell, "#") || strings.HasPrefix(cell, "//")
+	return strings.HasPrefix(cell, "#") && !strings.HasPrefix(cell, "# of ") || strings.HasPrefix(cell, "//")
 }
 
 func isPhrase(cell string) bool {
@@ -157,7 +158,9 @@ func classOf(cell string) class {
 		return numeric
 	case datetime.Parse(text), duration.Parse(text):
 		return date
-	case isAddress(cell):
+	case loggedTime.Match(text):
+		return date
+	case isAddress(cell), machineName.Match(text):
 		return other
 	}
 	if _, ok := cells.ParseBool(text); ok {
@@ -171,6 +174,13 @@ func classOf(cell string) class {
 	}
 	return word
 }
+
+var (
+	// loggedTime matches a time with a decimal comma, as Python and Java log it.
+	loggedTime = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d+$`)
+	// machineName matches an IPv4 address or a UUID.
+	machineName = regexp.MustCompile(`^(?:\d{1,3}(?:\.\d{1,3}){3}|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})$`)
+)
 
 func isAddress(cell string) bool {
 	user, host, _ := strings.Cut(cell, "@")

@@ -29,7 +29,7 @@ const labelColumns = 3
 
 func newScreen(t *Table) *screen {
 	s := &screen{}
-	starts := []string{byteOrderMark, "  "}
+	starts := []string{byteOrderMark, "  ", "**"}
 	for _, sign := range ruleSigns {
 		starts = append(starts, strings.Repeat(string(sign), 2), "+"+string(sign), ":"+string(sign), " "+string(sign))
 	}

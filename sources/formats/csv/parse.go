@@ -156,9 +156,9 @@ func (b *block) anyRow(at int, positions []engine.Position) (int, []engine.Posit
 	if flaw.Reason != "" || flaw.Short {
 		b.batch.Flaws = append(b.batch.Flaws, flaw)
 	}
-	if b.line > line+1 && b.swallowsRows(width) {
+	if b.line > line+1 && !b.table.trustsQuotes && b.swallowsRows(width) {
 		b.log.Add(line, diag.Countf(1, "quoted cell", "read %s whose lines look like rows of the table").AsWarning().
-			Hintf("if the quotes are plain characters, quote: none reads those rows"))
+			Hintf(`quote: none reads those rows, and quote: '"' says that it is one cell`))
 	}
 	b.unescape()
 	for column := range width {

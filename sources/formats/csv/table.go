@@ -19,13 +19,15 @@ type Table struct {
 	Dialect
 
 	start decode.Cursor // of the first row
+	// trustsQuotes says that the recipe states the quote, so that no quoted cell is doubted.
+	trustsQuotes bool
 }
 
 // open finds the table of UTF-8 text. What is not given of its dialect is detected.
 func open(c io.ReaderAt, origin engine.Origin, given Dialect, options layout.Options) (*Table, error) {
 	earlier := engine.Position(origin.Start.Line()) // lines that a live run has read between the header and these rows
 	origin.Start -= earlier
-	t := &Table{Dialect: given, start: decode.Cursor{Line: origin.At(1)}}
+	t := &Table{Dialect: given, start: decode.Cursor{Line: origin.At(1)}, trustsQuotes: given.Quote != ""}
 	start, whole, err := decode.Start(c, origin)
 	if err != nil {
 		return nil, err

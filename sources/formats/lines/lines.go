@@ -18,7 +18,7 @@ var Format = &formats.Format{Name: "lines", Title: "lines of text", NewReader: f
 
 // logLine matches a line in which words follow a time of day before any delimiter does.
 var logLine = regexp.MustCompile(`^(?:<\d+>)?[^,;\t|"{<=]{0,100}?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?` +
-	`(?:\]:? +\S|:? +[^\s,;|]+ +[^\s\d,;|]| +[A-Z]{4,}\b)|^\[(?i:debug|info|notice|warn|warning|error|fatal)\] `)
+	`(?:\]:? +\S|:? +[^\s,;|]+ +[^\s\d,;|]| +[A-Z]{4,}\b)|^\[(?i:debug|info|notice|warn|warning|error|fatal)\] |^(?:DEBUG|INFO|WARNING|ERROR|CRITICAL):[\w.]+:`)
 
 // IsLog reports whether a text starts as a log does, whatever else its lines may look like.
 func IsLog(start []byte) bool {
