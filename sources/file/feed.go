@@ -46,6 +46,7 @@ type growingText struct {
 	name   string
 	fields *spec.Value
 	growth *formats.Growth // set once the start has been seen
+	format *formats.Format
 }
 
 func (t *growingText) pipeFeed(open func() (*os.File, error)) *sources.Feed {
@@ -111,6 +112,9 @@ func (t *growingText) cut(ctx context.Context, env sources.Env, part *tail.Part)
 	if err := spec.Decode(fields, &source, t.env.Params); err != nil {
 		return sources.Cut{}, err
 	}
+	if t.growth.Prepare != nil {
+		t.growth.Prepare(source.Reader(t.format))
+	}
 	origin := env.Origins.Named(t.name)
 	origin.Start += engine.Position(part.Skipped)
 	input := &sources.Input{Name: t.name, Reads: []string{string(source.File)}, Close: func() {}}
@@ -153,7 +157,7 @@ func (t *growingText) detect(start []byte) (*tail.Layout, error) {
 		}
 	}
 	growth.Settled = slices.Concat(d.detected, growth.Settled)
-	t.growth = growth
+	t.format, t.growth = d.format, growth
 	return &tail.Layout{Header: growth.HeaderLines, Whole: growth.Whole}, nil
 }
 

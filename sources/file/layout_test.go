@@ -66,6 +66,8 @@ func TestHeadersAreFound(t *testing.T) {
 		{"two rows", ",Men,,Women, / land,2023,2024,2023,2024 / x,1,2,3,4", "", "land·Men 2023·Men 2024·Women 2023·Women 2024 / x·1·2·3·4", "lines 1-2"},
 		{"a name in the upper row", "land,Sales, / ,Q1,Q2 / x,1,2", "", "land·Sales Q1·Sales Q2 / x·1·2", ""},
 		{"units", "time,mass / (s),(kg) / 1,2", "", "time (s)·mass (kg) / 1·2", ""},
+		{"a logger's three rows", "TOA5,Hill,CR1000,1234,T1 / TIME,Batt,Temp / TS,Volts,Deg C / ,Min,Avg / 10:00,12.5,3.2 / 10:10,12.4,3.3 / 10:20,12.4,3.5", "",
+			"TIME TS·Batt Volts Min·Temp Deg C Avg / 10:00·12.5·3.2 / 10:10·12.4·3.3 / 10:20·12.4·3.5", "lines 2-4"},
 		{"stated rows", "T / a,b / c,d / e,f", "header: 2-3", "a c·b d / e·f", ""},
 		{"a word in the first row", "name,x,y / Ann,absent,absent / Bo,1,2 / Cy,3,4", "", "name·x·y / Ann·absent·absent / Bo·1·2 / Cy·3·4", ""},
 		{"a rule below", "k,v / ---,--- / a,1", "", "k·v / a·1", "dashes"},

@@ -88,6 +88,8 @@ func TestAlignedColumnsAreFound(t *testing.T) {
 			"Filesystem·Size·Used·Use%·Mounted on / overlay·98G·12G·13%·/a / tmpfs·64M·0·0%·/dev", ""},
 		{"ps with a row that is too wide", "USER   VSZ   RSS TTY    CMD / root  1670 11000 ?      init / root     0     0 ?      kthread / ann   4567 234567 pts/0 vi / ann    789  4567 pts/0  ps", "",
 			"USER·VSZ·RSS TTY·CMD / root·1670·11000 ?·init / root·0·0 ?·kthread / ann·4567·234567 pts/0·vi / ann·789·4567 pts/0·ps", "may be two columns"},
+		{"a page number above the header", "item          kind     sum / item 1        k        120 /  / Page 1 of 9 / item          kind     sum / item 2        k         80 / item 3        k          5", "",
+			"item·kind·sum / item 1·k·120 / item 2·k·80 / item 3·k·5", "between pages"},
 		{"kubectl", "NAME    RESTARTS      NOMINATED NODE / web-1   2 (3h ago)    <none> / db      0             <none>", "",
 			"NAME·RESTARTS·NOMINATED NODE / web-1·2 (3h ago)·<none> / db·0·<none>", ""},
 		{"psql", " id | name / ----+------ /   1 | a|b /   2 | / (2 rows)", "", "id·name / 1·a|b / 2·␀", ""},

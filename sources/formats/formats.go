@@ -184,6 +184,8 @@ type Growth struct {
 	Settled spec.Map[string]
 	// Ragged says that a part's columns are the keys that its records happen to have.
 	Ragged bool
+	// Prepare, if set, tells the reader of a part what Settled cannot.
+	Prepare func(Reader)
 }
 
 // Writer is a format's options for writing, as a struct that package spec describes.

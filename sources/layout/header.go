@@ -327,7 +327,8 @@ func (f *finder) groups(at int, header span, below body) bool {
 	repeats := hasRepeats(names)
 	switch {
 	case len(filled) >= max(below.reach, lower.Reach()) && !hasRepeats(row.Cells): // it names every column as it is
-		return !slices.ContainsFunc(row.Cells, isCaption) && header.end-header.top == 1 && f.addsToNames(header.top, below)
+		return !slices.ContainsFunc(row.Cells, isCaption) && (header.end-header.top == 1 || f.rows[header.end-1].lead() > 0 && lower.lead() == 0) &&
+			f.addsToNames(header.top, below)
 	case f.hasValues(header.top) && len(filled) >= lower.Reach()-1 && !hasRepeats(row.Cells): // 1, 2, 3 below names is data
 		return false
 	case len(filled) == 1:
@@ -369,7 +370,9 @@ func (f *finder) addsToNames(at int, below body) bool {
 			}
 		}
 	}
-	return 2*units >= len(words) && units >= fewest && !f.hasValues(at) || stands && len(slices.Compact(words)) > 2
+	lacksLabel := f.rows[at].lead() > 0 && below.isFilled(0)
+	return 2*units >= len(words) && units >= fewest && !f.hasValues(at) ||
+		stands && (lacksLabel && len(words) > 1 || len(slices.Compact(words)) > 2)
 }
 
 func hasRepeats(names []string) bool {

@@ -38,6 +38,8 @@ type Reader struct {
 	layout.Fields
 
 	usual string // the format's delimiter, if it has one
+	// foundQuote says that Quote is what a live run found at the file's start, and no word of the recipe.
+	foundQuote bool
 }
 
 // Open implements formats.Reader.
@@ -46,6 +48,7 @@ func (r *Reader) Open(_ context.Context, file content.Content, origin engine.Ori
 	if err != nil {
 		return nil, err
 	}
+	opened.trustsQuotes = r.Quote != "" && !r.foundQuote
 	table := opened.Describe(func(file content.Content, log *engine.Log) (layout.Blocks, error) {
 		return opened.Blocks(file, log), nil
 	})
@@ -94,6 +97,7 @@ func (r *Reader) Follow(file formats.Beginning) (*formats.Growth, error) {
 	growth := opened.Growth(r.Fields)
 	syntax := opened.syntax()
 	growth.Whole = syntax.recordsEnd
+	growth.Prepare = func(part formats.Reader) { part.(*Reader).foundQuote = r.Quote == "" }
 	growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "quote", Value: opened.Quote}, spec.Entry[string]{Key: "escape", Value: opened.Escape})
 	if len(opened.Names) > 0 {
 		growth.Settled = append(growth.Settled, spec.Entry[string]{Key: "delimiter", Value: opened.Delimiter})

@@ -27,7 +27,7 @@ type Table struct {
 func open(c io.ReaderAt, origin engine.Origin, given Dialect, options layout.Options) (*Table, error) {
 	earlier := engine.Position(origin.Start.Line()) // lines that a live run has read between the header and these rows
 	origin.Start -= earlier
-	t := &Table{Dialect: given, start: decode.Cursor{Line: origin.At(1)}, trustsQuotes: given.Quote != ""}
+	t := &Table{Dialect: given, start: decode.Cursor{Line: origin.At(1)}}
 	start, whole, err := decode.Start(c, origin)
 	if err != nil {
 		return nil, err

@@ -219,8 +219,9 @@ func tableOf(paragraphs [][]shape) (table []shape) {
 			table = append(table, header)
 		}
 	}
+	hasHeader := len(rows) > 1 && !rows[0].hasValues() && rows[1].hasValues()
 	for _, line := range core {
-		if isRow(line) || fits(line) && (table != nil || len(bytes.Fields(line)) >= len(spans)) {
+		if isRow(line) || fits(line) && (table != nil || !hasHeader && len(bytes.Fields(line)) >= len(spans)) {
 			table = append(table, line)
 		}
 	}
