@@ -79,6 +79,7 @@ func TestDialectsHoldAcrossBlocks(t *testing.T) {
 }
 
 func TestAlignedColumnsAreFound(t *testing.T) {
+	const processes = "USER   VSZ   RSS TTY     TIME CMD / root  1670 11000 ?       0:05 init -x / root     0     0 ?       0:00 kthread / ann    789  4567 pts/0  10:00 ps / "
 	const people = "NAME      STATE   SUM / Ann Lee   WA     12.5 / "
 	checkTexts(t, "in.txt", []layoutCase{
 		{"an empty cell", people + "Bo                  8", "", "NAME·STATE·SUM / Ann Lee·WA·12.5 / Bo·␀·8", ""},
@@ -87,7 +88,10 @@ func TestAlignedColumnsAreFound(t *testing.T) {
 		{"df", "Filesystem  Size  Used Use% Mounted on / overlay      98G   12G  13% /a / tmpfs        64M     0   0% /dev", "",
 			"Filesystem·Size·Used·Use%·Mounted on / overlay·98G·12G·13%·/a / tmpfs·64M·0·0%·/dev", ""},
 		{"ps with a row that is too wide", "USER   VSZ   RSS TTY    CMD / root  1670 11000 ?      init / root     0     0 ?      kthread / ann   4567 234567 pts/0 vi / ann    789  4567 pts/0  ps", "",
-			"USER·VSZ·RSS TTY·CMD / root·1670·11000 ?·init / root·0·0 ?·kthread / ann·4567·234567 pts/0·vi / ann·789·4567 pts/0·ps", "may be two columns"},
+			"USER·VSZ·RSS·TTY·CMD / root·1670·11000·?·init / root·0·0·?·kthread / ann·4567·234567·pts/0·vi / ann·789·4567·pts/0·ps", ""},
+		{"ps with a row that is pushed aside", processes + "ann  45678901 234567 pts/0 1:23 vi a  b", "format: fixed",
+			"USER·VSZ·RSS·TTY·TIME·CMD / root·1670·11000·?·0:05·init -x / root·0·0·?·0:00·kthread / ann·789·4567·pts/0·10:00·ps / ann·45678901·234567·pts/0·1:23·vi a  b", ""},
+		{"such a row with a word too many", processes + "Ann Lee 45678901 234567 pts/0 1:23 vi", "format: fixed", "fails: runs over the edge", ""},
 		{"a page number above the header", "item          kind     sum / item 1        k        120 /  / Page 1 of 9 / item          kind     sum / item 2        k         80 / item 3        k          5", "",
 			"item·kind·sum / item 1·k·120 / item 2·k·80 / item 3·k·5", "between pages"},
 		{"kubectl", "NAME    RESTARTS      NOMINATED NODE / web-1   2 (3h ago)    <none> / db      0             <none>", "",

@@ -30,6 +30,7 @@ type sieve struct {
 	// delayed is the rows that are within the footer's lines of the latest. held is the rows that are notes unless data follows.
 	delayed, held []entry
 	afterGap      bool
+	lastLine      int // of the rows taken that are not blank
 	totals        totals
 	failure       error
 	pastRange     atomic.Bool
@@ -187,7 +188,7 @@ func (s *sieve) take(index int) {
 		s.noteBlank(e)
 		return
 	}
-	e.AfterGap, s.afterGap = s.afterGap, false
+	e.AfterGap, s.afterGap, s.lastLine = s.afterGap, false, e.Line
 	s.delayed = append(s.delayed, e)
 	settled := slices.IndexFunc(s.delayed, func(other entry) bool { return other.Line > e.Line-s.Footer })
 	s.undelay(cmp.Or(settled+1, len(s.delayed)+1) - 1)

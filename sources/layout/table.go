@@ -170,6 +170,11 @@ func (t *Table) place(first Row, given Options) {
 			t.Notes.Add(t.Origin.At(first.Line), diag.Notef("joined lines %s into the columns' names", t.Header).
 				Hintf("header or --header names other lines"))
 		}
+		isNumber := func(cell string) bool { return classOf(cell) == numeric }
+		if len(t.header) == 1 && given.Header != t.Header && t.Expected == nil && slices.ContainsFunc(first.Cells, isNumber) {
+			t.Notes.Add(t.Origin.At(first.Line), diag.Notef("this line is taken for the header, although it has numbers").
+				Hintf("if it is data, give false as header or --header"))
+		}
 	}
 	t.Notes.Add(t.Origin.At(from), diag.Countf(min(first.Line, t.Start)-from, "line", "skipped %s above the %s", above))
 }

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,7 +120,7 @@ func (s *sieve) keepsUnproven(e entry, last bool) bool {
 		s.trace.mark(Doubtful, e)
 		hint := "add totals: skip to the source to leave such rows out, or totals: keep if they are data"
 		if s.totals.names > 0 && last { // skip would take the other rows of that name too
-			hint = "add footer: 1 to the source to leave it out, or totals: keep if it is data"
+			hint = fmt.Sprintf("add footer: %d to the source to leave it out, or totals: keep if it is data", s.lastLine-e.Line+1)
 		}
 		s.log.Add(e.at, diag.Countf(1, "row", "%s labelled %s may be a total, but the rows above do not add up to it", text).
 			AsUnsettled().Hintf("%s", hint))

@@ -102,10 +102,8 @@ type finding struct {
 	Columns
 	// isClear says that the text is more likely a table than anything else, and isBoxed that it is drawn as one.
 	isClear, isBoxed bool
-	// misfits counts the lines of the table that cross an edge.
+	// misfits counts the places at which a line of the table crosses an edge.
 	misfits int
-	// joined lists the columns that are two in most rows, and one only since a few rows have outgrown the first.
-	joined []int
 }
 
 // Find returns the aligned columns of the whole lines that a text starts with. It has no edges if the text shows none.
@@ -243,7 +241,7 @@ func (f *finding) findGaps(paragraphs [][]shape) {
 	if first := table[0]; len(table) > 1 && 2*countOf(bytes.Fields(first), isValue) < max(countOf(bytes.Fields(table[1]), isValue), 1) {
 		header, rows = first, table[1:]
 	}
-	columns := columnsOf(header, rows, splitAtNames(spansOf(table), header, table))
+	columns := columnsOf(header, rows, splitAtNumbers(splitAtNames(spansOf(table), header, table), header, rows))
 	if len(columns) < 2 {
 		return
 	}
@@ -264,27 +262,9 @@ func (f *finding) findGaps(paragraphs [][]shape) {
 		f.misfits += countOf(table, func(s shape) bool { return s.at(edge-1) != space && s.at(edge) != space })
 	}
 	f.Edges = append(f.Edges, columns[len(columns)-1].to)
-	for i, c := range columns {
-		if isTwo(header, rows, c) {
-			f.joined = append(f.joined, i)
-		}
-	}
 	isNamed := header != nil && !slices.ContainsFunc(columns, func(c span) bool { return len(bytes.Fields(header.in(c))) > 4 })
 	isMost := 2*len(table) > len(slices.Concat(paragraphs...)) || len(table) > 2 && isNamed && len(columns) > 2
 	f.isClear = len(table) > 1 && isMost && 2*f.misfits < len(table) && (isNamed || header == nil && (wide > 1 || wide == len(columns)-1))
-}
-
-// isTwo reports whether, in most rows, a number that is aligned at its right ends with a word of the name, and more text follows.
-func isTwo(header shape, rows []shape, c span) bool {
-	for at := c.from + 1; at < c.to-1; at++ {
-		isParted := func(s shape) bool { return s.at(at-1) != space && s.at(at) == space && s.at(at+1) != space }
-		endsNumber := func(s shape) bool { return isParted(s) && s.at(at-1) == digit }
-		isIndented := func(s shape) bool { return endsNumber(s) && s.at(c.from) == space }
-		if isParted(header) && 2*countOf(rows, endsNumber) > len(rows) && slices.ContainsFunc(rows, isIndented) {
-			return true
-		}
-	}
-	return false
 }
 
 func countOf[T any](list []T, meets func(T) bool) (count int) {
@@ -320,6 +300,22 @@ func splitAtNames(spans []span, header shape, table []shape) (split []span) {
 				}
 			}
 			split, c.from = append(split, span{c.from, best}), best
+		}
+		split = append(split, c)
+	}
+	return split
+}
+
+// splitAtNumbers parts a span at a space between names, if most rows end a right-aligned number there and go on after the space.
+func splitAtNumbers(spans []span, header shape, rows []shape) (split []span) {
+	for _, c := range spans {
+		for at := c.from + 1; at < c.to-1; at++ {
+			isParted := func(s shape) bool { return s.at(at-1) != space && s.at(at) == space && s.at(at+1) != space }
+			endsNumber := func(s shape) bool { return isParted(s) && s.at(at-1) == digit }
+			isIndented := func(s shape) bool { return endsNumber(s) && s.at(c.from) == space }
+			if isParted(header) && 2*countOf(rows, endsNumber) > len(rows) && slices.ContainsFunc(rows, isIndented) {
+				split, c.from = append(split, span{c.from, at}), at+1
+			}
 		}
 		split = append(split, c)
 	}

@@ -52,11 +52,11 @@ func (r *Reader) SetEncoding(encoding content.Encoding) { r.encoding = encoding 
 func (r *Reader) Insists() (string, bool) { return "widths", r.Widths != nil }
 
 // columns returns what the fields say, or else what the start of a text shows.
-func (r *Reader) columns(start []byte) (finding, error) {
+func (r *Reader) columns(start []byte) (Columns, error) {
 	if r.Widths == nil {
-		return find(start), nil
+		return Find(start), nil
 	}
-	columns := finding{Columns: Columns{Unit: Unit(cmp.Or(r.WidthsIn, string(Characters))), Aligned: r.Aligned}}
+	columns := Columns{Unit: Unit(cmp.Or(r.WidthsIn, string(Characters))), Aligned: r.Aligned}
 	edge := 0
 	for text := range strings.SplitSeq(strings.Join(r.Widths, ","), ",") {
 		width, err := strconv.Atoi(strings.TrimSpace(text))
@@ -84,6 +84,7 @@ func (c Columns) Fields() spec.Map[string] {
 type table struct {
 	*layout.Table
 	cutter
+	words wordColumns
 	start decode.Cursor // of the first row
 }
 
@@ -101,11 +102,10 @@ func (r *Reader) open(file content.Content, origin engine.Origin) (*table, error
 	t := &table{start: decode.Cursor{Line: origin.At(1)}}
 	t.start.SkipTo(options.Start(), start)
 	text := start[t.start.Offset:]
-	found, err := r.columns(text)
+	t.Columns, err = r.columns(text)
 	if err != nil {
 		return nil, err
 	}
-	t.Columns = found.Columns
 	if t.Edges == nil && len(bytes.TrimSpace(text)) > 0 {
 		return nil, origin.Place(t.start.Line).Errorf("no columns are aligned by spaces from here on").Hintf("state them with widths or --widths, as in 8,4")
 	}
@@ -113,6 +113,7 @@ func (r *Reader) open(file content.Content, origin engine.Origin) (*table, error
 	if t.Unit == Bytes {
 		t.ruler.encoding = r.encoding
 	}
+	t.words = t.wordColumnsOf(text)
 	sample, faults := t.sample(text)
 	sample.Whole = sample.Whole && whole
 	t.Table, err = layout.Find(sample, origin, options)
@@ -122,12 +123,6 @@ func (r *Reader) open(file content.Content, origin engine.Origin) (*table, error
 	for line := t.Header.First; line <= t.Header.Last; line++ {
 		if faults[line] != "" {
 			return nil, origin.Place(origin.At(line)).Errorf("%s", faults[line])
-		}
-	}
-	for _, column := range found.joined {
-		if column := column - t.Left; 0 <= column && column < len(t.Names) {
-			t.Notes.Add(origin.At(t.Header.First), diag.Warnf("%s may be two columns, but some lines run over the edge between them", diag.Quote(t.Names[column])).
-				Hintf("a split step can part them, and stated widths end this warning"))
 		}
 	}
 	t.start.SkipTo(t.Start, start)

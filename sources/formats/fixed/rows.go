@@ -14,6 +14,11 @@ import (
 // row is cut for any line of the file. A rule or a sentence across the columns is one cell, for package layout to judge.
 func (t *table) row(cells []engine.Cell, line []byte, offset int, afterGap bool) (_ []engine.Cell, fault string, lone bool) {
 	cells, fault = t.cut(cells[:0], line, offset)
+	if fault != "" {
+		if words := t.words.cut(line, offset); words != nil {
+			return words, "", false
+		}
+	}
 	switch from, to := trim(line, 0, len(line)); {
 	case from == to:
 	case isRule(line):
