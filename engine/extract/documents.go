@@ -166,7 +166,7 @@ func (d *documents) walkBlock(b *block, start position, last bool, emit engine.E
 		from, lines := at, t.lines
 		at, err = t.parse(at, 0, true)
 		if err != nil && d.text.Lines {
-			return d.badLine(t, from, lines, err)
+			return t.badLine(from, lines, t.located(err, d.input.origin), d.input.origin)
 		}
 		if errors.Is(err, errShort) && !last {
 			return t.located(errors.New("a document starts before the last one has ended"), d.input.origin)

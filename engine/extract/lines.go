@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"errors"
 	"strings"
 
 	"decant/engine"
@@ -38,17 +39,23 @@ func (t *tape) parseLine(line []byte, start position) (err error) {
 	return err
 }
 
-// badLine returns the error for the document that starts at from, some lines into a tape's data.
-func (d *documents) badLine(t *tape, from int, lines uint32, cause error) error {
+// isMalformed reports whether an error is about the text, and not about reading it.
+func isMalformed(err error) bool {
+	_, isSyntax := errors.AsType[*syntaxError](err)
+	return isSyntax || errors.Is(err, errShort)
+}
+
+// badLine returns the error for the document that starts at from, some lines into a tape's data. cause has its place.
+func (t *tape) badLine(from int, lines uint32, cause error, origin engine.Origin) error {
 	line, rest, _ := bytes.Cut(t.data[from:], []byte{'\n'})
 	if len(rest) > 0 && strings.IndexByte(space, rest[0]) >= 0 { // it is indented over several lines, which rejecting would lose
-		return t.located(cause, d.input.origin)
+		return cause
 	}
 	var alone tape
 	if err := alone.parseLine(line, position{t.offset + int64(from), t.base + int64(lines)}); err != nil {
-		t, cause = &alone, err
+		cause = alone.located(err, origin)
 	}
-	failure := diag.From(t.located(cause, d.input.origin))
+	failure := diag.From(cause)
 	if failure.Hint != "" {
 		return failure
 	}

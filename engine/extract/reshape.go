@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -48,6 +49,10 @@ func (t Table) Reshape(ctx context.Context, text Text, out io.Writer) (err error
 	c := r.input.cursor(nil, position{line: 1})
 	for {
 		_, root, err := c.next()
+		if text.Lines && isMalformed(err) {
+			before := c.tape.data[:len(c.tape.data)-len(bytes.TrimLeft(c.tape.data, space))]
+			return c.tape.badLine(len(before), uint32(bytes.Count(before, []byte{'\n'})), err, text.Origin)
+		}
 		if err != nil || !root.exists() {
 			return cmp.Or(err, r.out.Flush())
 		}

@@ -154,8 +154,7 @@ func search(ctx context.Context, text Text, steps []segment, path string, asRows
 	asRows = asRows && len(steps) == 0
 	for range sampledItems {
 		_, root, err := c.next()
-		_, isBad := errors.AsType[*syntaxError](err)
-		if text.Lines && (isBad || errors.Is(err, errShort) || err == nil && root.exists() && !root.isContainer()) {
+		if text.Lines && (isMalformed(err) || err == nil && root.exists() && !root.isContainer()) {
 			if err != nil {
 				c.skipLine() // reading reports it
 			}

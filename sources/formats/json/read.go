@@ -49,7 +49,7 @@ func (r *Reader) Open(ctx context.Context, file content.Content, origin engine.O
 	case err != nil:
 		return nil, err
 	case shaped != nil:
-		paths.Rows, x.Text = "$", reshaped(*shaped, table.Rejects)
+		paths.Rows, x.Text = "$", reshaped(*shaped, lines, table.Rejects)
 		x.notes = shaped.Notes()
 		if r.Given() && string(r.Rows) != shaped.String() {
 			x.notes = append(x.notes, diag.Notef("the rows are %s", shaped).

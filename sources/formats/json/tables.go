@@ -70,10 +70,10 @@ func (r *Reader) Reshapes(ctx context.Context, start []byte) bool {
 }
 
 // reshaped returns an Extraction.Text that gives a table's rows as records.
-func reshaped(table extract.Table, reject bool) func(context.Context, content.Content, engine.Origin) extract.Text {
+func reshaped(table extract.Table, lines, reject bool) func(context.Context, content.Content, engine.Origin) extract.Text {
 	return func(ctx context.Context, file content.Content, origin engine.Origin) extract.Text {
 		text := Converted(ctx, origin, func(out io.Writer) error {
-			return table.Reshape(ctx, extract.Text{ReaderAt: file, Origin: origin, Passed: file.Forget, Reject: reject}, out)
+			return table.Reshape(ctx, extract.Text{ReaderAt: file, Origin: origin, Passed: file.Forget, Lines: lines, Reject: reject}, out)
 		})
 		text.Marked, text.Lines, text.Reject = !reject, reject, reject
 		return text
