@@ -78,6 +78,7 @@ func TestHeadersAreFound(t *testing.T) {
 		{"a stray row", "k,v / a,1 / b,2,3 / c,4", "", "fails: in.csv:3: this row has 3 cells", ""},
 		{"a late value", "k,v, / " + strings.Repeat("a,1, / ", 2000) + "b,2,x", "", "k·v·column_3 / " + strings.Repeat("a·1·␀ / ", 2000) + "b·2·x", ""},
 		{"stacked tables", table + " /  / item,n,m / a,1,2 / b,3,4", "", "fails: several tables: A1:C3, A5:C", ""},
+		{"a small table on top", "城市,金额 / 北京,1 / 上海,2 /  / " + table, "", "fails: several tables: A1:B3, A5:C", ""},
 		{"tables side by side", "shop,n,,item,m / A,5,,tea,2 / B,6,,, / C,7,,,", "", "fails: several tables: A1:B4, D1:E2", ""},
 		{"a spacer", "land,a,b,,c,d / x,1,2,,3,4 / y,1,2,,3,4", "", "land·a·b·column_4·c·d / x·1·2·␀·3·4 / y·1·2·␀·3·4", ""},
 		{"a range", "shop,n,,item,m / A,5,,tea,2 / B,6,,rice,3 / C,7,,x,y,z", "range: D1:E3", "item·m / tea·2 / rice·3", ""},

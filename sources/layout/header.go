@@ -446,7 +446,7 @@ func (f *finder) isTable(header span, below body) bool {
 	for at := header.end; at < len(f.rows) && alike < fewest && slices.Equal(f.kinds(at), f.kinds(header.end)); at++ {
 		alike++
 	}
-	return alike == fewest || header.end+alike == len(f.rows)
+	return alike == fewest || header.end+alike == len(f.rows) || alike == fewest-1 && f.rows[header.end+alike].AfterGap
 }
 
 // kinds is classesOf for which a year is a number.
