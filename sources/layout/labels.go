@@ -39,7 +39,7 @@ var labelParts = []string{"total", "totals", "subtotal", "合计", "总计", "�
 const longestLabel = 80
 
 func labelIn(cell []byte) (found label) {
-	if len(cell) > longestLabel {
+	if len(cell) > longestLabel || !hasStem(cell) {
 		return unlabelled
 	}
 	var room [longestLabel]byte
@@ -69,9 +69,6 @@ func labelIn(cell []byte) (found label) {
 // labelOf returns the surest label at a row's start, and its column.
 func labelOf(row Row) (column int, found label) {
 	for at := max(row.lead(), 0); at < len(row.Cells) && (at < labelColumns || at == row.lead()); at++ {
-		if !mayHoldLabel(row.Cells[at]) {
-			continue
-		}
 		if label := labelIn([]byte(row.Cells[at])); label > found {
 			column, found = at, label
 		}
@@ -79,14 +76,19 @@ func labelOf(row Row) (column int, found label) {
 	return column, found
 }
 
-// mayHoldLabel spares most cells the work of labelIn.
-func mayHoldLabel(cell string) bool {
-	for i := range len(cell) {
-		if cell[i] > unicode.MaxASCII {
+// hasStem reports whether a cell holds one of the few stems of which every label has one. It spares most cells the work of labelIn.
+func hasStem(cell []byte) bool {
+	for i, r := range string(cell) {
+		switch r {
+		case '计', '計', '总', '總', '계', 'г', 'Г':
 			return true
-		}
-		if i+3 <= len(cell) && (strings.EqualFold(cell[i:i+3], "tot") || strings.EqualFold(cell[i:i+3], "sum") || strings.EqualFold(cell[i:i+3], "sam")) {
-			return true
+		case 't', 'T', 's', 'S':
+			if i+3 <= len(cell) {
+				switch [3]byte{cell[i] | 0x20, cell[i+1] | 0x20, cell[i+2] | 0x20} {
+				case [3]byte{'t', 'o', 't'}, [3]byte{'s', 'u', 'm'}, [3]byte{'s', 'a', 'm'}:
+					return true
+				}
+			}
 		}
 	}
 	return false

@@ -92,7 +92,7 @@ func (r Row) isRule() bool {
 	long := false
 	for column := range r.Cells {
 		cell := r.cell(column)
-		if strings.Trim(cell, ruleSigns+" +|:") != "" {
+		if strings.Trim(cell, ruleSigns+ruleJoints) != "" {
 			return false
 		}
 		long = long || utf8.RuneCountInString(strings.Trim(cell, " :")) >= 3 && strings.ContainsAny(cell, ruleSigns)
@@ -100,7 +100,8 @@ func (r Row) isRule() bool {
 	return long
 }
 
-const ruleSigns = "-=_─═`"
+// A rule is drawn with ruleSigns, which ruleJoints may part.
+const ruleSigns, ruleJoints = "-=_─═`", " +|:"
 
 func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
 

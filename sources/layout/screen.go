@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -8,21 +9,34 @@ import (
 )
 
 // screen picks out the few rows that may be no data, at a cost that a clean file does not notice.
-// It goes by the first and last two bytes of the cells in which a label may stand.
+// It looks at the first and last two bytes of the cells in which a label may stand, and at a whole cell only if those match.
 type screen struct {
 	starts, ends pairSet
+	// names holds the first cell of each row of the header.
+	names []string
 	// labelled lists the columns after the first that may hold a total's label.
 	labelled []int
 }
 
-// pairSet is a set of pairs of bytes, which ignores the case of letters.
+// pairSet is a set of pairs of bytes.
 type pairSet [1 << 16 / 64]uint64
 
-func pair(a, b byte) uint { return uint(a|0x20)<<8 | uint(b|0x20) }
+// add adds a pair, and the same with either byte in any other case that an ASCII letter has.
+func (s *pairSet) add(first, second byte) {
+	cases := func(c byte) []byte {
+		if (c|0x20)-'a' < 26 {
+			return []byte{c | 0x20, c &^ 0x20}
+		}
+		return []byte{c}
+	}
+	for _, a := range cases(first) {
+		for _, b := range cases(second) {
+			s[uint(a)<<2|uint(b)>>6] |= 1 << (b & 63)
+		}
+	}
+}
 
-func (s *pairSet) add(a, b byte) { s[pair(a, b)>>6] |= 1 << (pair(a, b) & 63) }
-
-func (s *pairSet) has(a, b byte) bool { return s[pair(a, b)>>6]>>(pair(a, b)&63)&1 != 0 }
+func (s *pairSet) has(a, b byte) bool { return s[uint(a)<<2|uint(b)>>6]>>(b&63)&1 != 0 }
 
 // labelColumns is how many columns at a row's start may hold a total's label beside other text.
 const labelColumns = 3
@@ -34,10 +48,11 @@ func newScreen(t *Table) *screen {
 		starts = append(starts, strings.Repeat(string(sign), 2), "+"+string(sign), ":"+string(sign), " "+string(sign))
 	}
 	for _, row := range t.header {
+		s.names = append(s.names, row.cell(row.lead()))
 		starts = append(starts, row.Cells[max(row.lead(), 0)], row.cell(row.lead()))
 	}
 	for label := range labels {
-		starts = append(starts, label, " "+label)
+		starts = append(starts, label, strings.ToUpper(label), " "+label)
 	}
 	for _, label := range labelParts {
 		s.ends.add(label[len(label)-2], label[len(label)-1])
@@ -49,8 +64,6 @@ func newScreen(t *Table) *screen {
 			s.starts.add(start[0], start[min(1, len(start)-1)])
 		}
 	}
-	s.starts.add("И"[0], "И"[1])
-	s.starts.add("В"[0], "В"[1])
 	for column := 1; column < min(labelColumns, len(t.Names)); column++ {
 		if t.profile.columns[column].words {
 			s.labelled = append(s.labelled, column)
@@ -66,6 +79,14 @@ func (s *screen) catches(text []byte) bool {
 	return s.starts.has(text[0], text[min(1, last)]) || s.ends.has(text[max(last-1, 0)], text[last])
 }
 
+// startsOddRow reports whether a row's first cell is blank, a piece of a rule, the header's, or a total's label.
+func (s *screen) startsOddRow(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	isRule := len(text) == 0 || (text[0]|0x20)-'a' >= 26 && text[0]-'0' > 9 && len(bytes.TrimLeft(text, ruleSigns+ruleJoints)) == 0
+	return isRule || bytes.HasPrefix(text, []byte(byteOrderMark)) ||
+		slices.ContainsFunc(s.names, func(name string) bool { return name == string(text) }) || labelIn(text) != unlabelled
+}
+
 // oddRows appends the indexes of the rows that need a closer look, in order.
 func (s *screen) oddRows(odd []int32, rows *Batch) []int32 {
 	if rows.Rows == 0 {
@@ -73,11 +94,11 @@ func (s *screen) oddRows(odd []int32, rows *Batch) []int32 {
 	}
 	first := rows.Columns[0]
 	for row, cell := range first.Cells {
-		if cell.Size() == 0 {
-			if s.catchesLead(&rows.Batch, row) {
-				odd = append(odd, int32(row))
-			}
-		} else if s.catches(cell.In(first.Data)) {
+		text := cell.In(first.Data)
+		if len(text) == 0 {
+			text = leadOf(&rows.Batch, row)
+		}
+		if len(text) == 0 || s.catches(text) && s.startsOddRow(text) {
 			odd = append(odd, int32(row))
 		}
 	}
@@ -99,12 +120,12 @@ func (s *screen) oddRows(odd []int32, rows *Batch) []int32 {
 	return slices.Compact(odd)
 }
 
-// catchesLead looks at the first cell of a row that has text. A blank row is odd too.
-func (s *screen) catchesLead(rows *engine.Batch, row int) bool {
+// leadOf returns the first cell of a row that is not empty, or nothing.
+func leadOf(rows *engine.Batch, row int) []byte {
 	for i := range rows.Columns {
 		if text := rows.Columns[i].Bytes(row); len(text) > 0 {
-			return s.catches(text)
+			return text
 		}
 	}
-	return true
+	return nil
 }
