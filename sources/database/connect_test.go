@@ -75,8 +75,8 @@ func TestTLS(t *testing.T) {
 func TestLoginOverTLSMaySwitchItsMethod(t *testing.T) {
 	t.Parallel()
 	db, _ := dbtest.StrictMariaDB(t)
-	db.Run(t, fmt.Sprintf(`INSTALL SONAME 'auth_ed25519'; CREATE USER %[1]s IDENTIFIED VIA ed25519 USING PASSWORD('right') REQUIRE SSL;
-		GRANT SELECT ON %[1]s.* TO %[1]s`, db.Name))
+	db.Run(t, fmt.Sprintf(`INSTALL SONAME 'auth_ed25519';
+		ALTER USER %s@localhost IDENTIFIED VIA ed25519 USING PASSWORD('right') REQUIRE SSL`, db.Name))
 	url := func(password string) string {
 		return "mysql://" + db.Name + ":" + password + "@" + db.Address + "/" + db.Name
 	}

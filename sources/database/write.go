@@ -111,12 +111,24 @@ func (w *writer) write(rows engine.Stream) error {
 			}
 			return driver.ExecAll(w.Conn, w.merge(table, name)...)
 		case Replace:
-			if err := driver.ExecAll(w.Conn, strings.ReplaceAll(w.Lock, "%s", name), "DELETE FROM "+name); err != nil {
+			if err := w.empty(table); err != nil {
 				return err
 			}
 		}
 		return w.insert(table, name, rows)
 	})
+}
+
+// empty deletes a table's rows, and keeps other writers off it.
+func (w *writer) empty(table driver.TableName) error {
+	if err := driver.ExecAll(w.Conn, strings.ReplaceAll(w.Lock, "%s", w.QuoteTable(table))); err != nil {
+		return err
+	}
+	err := w.dialect.DeleteAll(w.Conn, table)
+	if errors.Is(err, driver.ErrCascades) {
+		return diag.Errorf("%w", err).Hintf("use mode: upsert")
+	}
+	return err
 }
 
 // transact commits what work does. If that fails, closing the connection undoes it.

@@ -8,20 +8,18 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
-
-	_ "github.com/go-sql-driver/mysql" // the driver for setting tables up
 )
 
 // MariaDB returns a new database on a server that the tests of this process share.
 func MariaDB(t testing.TB) Database {
 	t.Helper()
-	return onMariaDB(t, mariaDB)
+	return onMySQL(t, mariaDB)
 }
 
 // StrictMariaDB is MariaDB on a server that forbids LOAD DATA LOCAL and offers TLS. Its certificate is for 127.0.0.1.
 func StrictMariaDB(t testing.TB) (db Database, certificate string) {
 	t.Helper()
-	db = onMariaDB(t, strictMariaDB)
+	db = onMySQL(t, strictMariaDB)
 	return db, filepath.Join(filepath.Dir(db.Socket), certificateFile)
 }
 
@@ -29,22 +27,6 @@ var (
 	mariaDB       = sync.OnceValues(func() (server, error) { return startMariaDB(false) })
 	strictMariaDB = sync.OnceValues(func() (server, error) { return startMariaDB(true) })
 )
-
-func onMariaDB(t testing.TB, started func() (server, error)) Database {
-	t.Helper()
-	s, err := started()
-	need(t, err)
-	name := newName()
-	Database{DB: open(t, "mysql", mariaDBSource(s, ""))}.Run(t, "CREATE DATABASE "+name+" CHARACTER SET utf8mb4")
-	return Database{
-		URL: "mysql://root@" + s.address() + "/" + name, Address: s.address(), Socket: filepath.Join(s.folder, "socket"), Name: name,
-		DB: open(t, "mysql", mariaDBSource(s, name)),
-	}
-}
-
-func mariaDBSource(s server, name string) string {
-	return "root@tcp(" + s.address() + ")/" + name + "?multiStatements=true"
-}
 
 func startMariaDB(strict bool) (s server, err error) {
 	program, err := exec.LookPath("mariadbd")
@@ -76,5 +58,5 @@ func startMariaDB(strict bool) (s server, err error) {
 		}
 		serve.Args = append(serve.Args, "--local-infile=0", "--ssl-cert="+pem, "--ssl-key="+pem)
 	}
-	return s, start(install, serve, os.Kill, "mysql", mariaDBSource(s, ""))
+	return s, start(install, serve, os.Kill, "mysql", administrator(s, ""))
 }

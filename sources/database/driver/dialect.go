@@ -4,6 +4,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -24,6 +25,9 @@ type Dialect interface {
 	// Rule returns how a table's column takes values.
 	Rule(ColumnDefinition) Rule
 
+	// DeleteAll deletes a table's rows in the open transaction. It returns ErrCascades if that changes another table's.
+	DeleteAll(Conn, TableName) error
+
 	// KeepOrder rewrites a query so that its ORDER BY still counts when it is a subquery.
 	KeepOrder(query string) string
 	// KeepDigits rewrites a user's query so that the server rounds none of its values.
@@ -31,6 +35,9 @@ type Dialect interface {
 	// CheckArguments makes the result of a user's query fail at its end if the server misread an argument.
 	CheckArguments(Conn, *Result, []Argument)
 }
+
+// ErrCascades is the refusal to delete rows that a foreign key leads to, which Catalog.Cascades did not show.
+var ErrCascades = errors.New("deleting its rows would change those of a table that this account cannot see, through a foreign key")
 
 // Defaults implements the methods of Dialect for a database that needs no workaround.
 type Defaults struct{}

@@ -1,6 +1,10 @@
 package mysql
 
 import (
+	"regexp"
+	"slices"
+	"strings"
+
 	"decant/engine/diag"
 	"decant/sources/database/driver"
 )
@@ -44,7 +48,31 @@ func (Dialect) TwinDefinition(c driver.Conn, table driver.TableName) (string, er
 		return "", diag.Errorf("its engine has no transactions, and replacing it whole would lose its triggers").
 			Hintf("convert it with ALTER TABLE … ENGINE=InnoDB")
 	}
+	if err != nil {
+		return "", err
+	}
+	sees, err := seesTriggers(c, table)
+	if err == nil && !sees {
+		err = diag.Errorf("its engine has no transactions, and replacing it whole would lose any triggers, which this account cannot see").
+			Hintf("grant it TRIGGER on the table, or convert that with ALTER TABLE … ENGINE=InnoDB")
+	}
 	return "LIKE " + quoter.QuoteTable(table), err
+}
+
+var triggerGrant = regexp.MustCompile("^GRANT (?:.*, )?(?:ALL PRIVILEGES|TRIGGER)(?:, .*)? ON (\\*|`(?:[^`]|``)*`)\\.(\\*|`(?:[^`]|``)*`) TO ")
+
+// seesTriggers reports whether the catalog shows the account a table's triggers. MariaDB always does, and MySQL with that privilege.
+func seesTriggers(c driver.Conn, table driver.TableName) (bool, error) {
+	version, err := driver.FirstColumn(c, "SELECT VERSION()")
+	if err != nil || strings.Contains(version[0], "MariaDB") {
+		return true, err
+	}
+	grants, err := driver.FirstColumn(c, "SHOW GRANTS")
+	return slices.ContainsFunc(grants, func(grant string) bool {
+		on := triggerGrant.FindStringSubmatch(grant)
+		return on != nil && (on[1] == "*" || strings.ReplaceAll(on[1], `\_`, "_") == quoter.Quote(table.Schema)) &&
+			(on[2] == "*" || on[2] == quoter.Quote(table.Name))
+	}), err
 }
 
 // CopyForTrial implements driver.NonTransactional. The lock keeps the table as the trial saw it.

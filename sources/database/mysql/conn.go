@@ -101,17 +101,21 @@ func (Dialect) Dial(ctx context.Context, e driver.Endpoint, options driver.Optio
 }
 
 func (c *conn) setUp(options driver.Options) error {
-	ids, err := driver.FirstColumn(c, "SELECT CONNECTION_ID()")
+	session, err := driver.Texts(c, "SELECT CONNECTION_ID(), IF(@@max_error_count > 1, @@max_error_count, 0)")
 	if err != nil {
 		return err
 	}
-	c.id = ids[0]
+	c.id = session[0][0]
 	c.zone, c.sessionZone = options.Zone, options.Zone
 	// The server would drop a connection that waits a minute, as one side of a join or the output of a sort may.
 	settings := "SET NAMES utf8mb4, net_write_timeout = 86400, net_read_timeout = 86400, wait_timeout = 86400, " +
 		"sql_select_limit = 18446744073709551615"
 	if options.Writes {
-		return c.Exec(settings + ", sql_notes = 1, max_error_count = 64, sql_safe_updates = 0, autocommit = 1, " +
+		// Only an administrator may set max_error_count on MySQL 8, and the usual value will do.
+		if session[0][1] == "0" {
+			settings += ", max_error_count = 64"
+		}
+		return c.Exec(settings + ", sql_notes = 1, sql_safe_updates = 0, autocommit = 1, " +
 			"sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'")
 	}
 	if options.Resumable {

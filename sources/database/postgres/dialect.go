@@ -66,13 +66,20 @@ var traits = driver.Traits{
 			CROSS JOIN unnest(indkey) WITH ORDINALITY AS k(number, place)
 			LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number
 			WHERE indrelid = ` + namedTable + ` AND indisunique AND indpred IS NULL AND place <= indnkeyatts ORDER BY place`,
-		Cascades: `SELECT DISTINCT conrelid::regclass::text FROM pg_constraint
-			WHERE confrelid = ` + namedTable + ` AND conrelid <> confrelid AND confdeltype NOT IN ('a', 'r')`,
+		Cascades: `WITH RECURSIVE family (id) AS (SELECT ` + namedTable + `::oid
+			UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
+			SELECT DISTINCT conrelid::regclass::text FROM pg_constraint
+			WHERE confrelid IN (TABLE family) AND conrelid NOT IN (TABLE family) AND confdeltype NOT IN ('a', 'r')`,
 	},
 	InstantLayout: cells.TimestampLayout + "-07:00",
 	Begin:         "BEGIN", Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
 	InsertInto: "INSERT INTO", InsertOptions: "OVERRIDING SYSTEM VALUE",
 	UpdateFrom: "UPDATE %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
+}
+
+// DeleteAll implements driver.Dialect. The catalog shows every foreign key.
+func (Dialect) DeleteAll(c driver.Conn, table driver.TableName) error {
+	return c.Exec("DELETE FROM " + traits.QuoteTable(table))
 }
 
 // ColumnType implements driver.Dialect.

@@ -56,6 +56,11 @@ var traits = driver.Traits{
 	UpdateFrom: "UPDATE OR ABORT %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
 }
 
+// DeleteAll implements driver.Dialect. The catalog shows every foreign key.
+func (Dialect) DeleteAll(c driver.Conn, table driver.TableName) error {
+	return c.Exec("DELETE FROM " + traits.QuoteTable(table))
+}
+
 // ColumnType implements driver.Dialect.
 func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, _ bool) string {
 	switch {
