@@ -79,11 +79,15 @@ func Path(c Content) string {
 
 // IsFile reports whether c is a regular file, which costs little to read again.
 func IsFile(c Content) bool {
-	if view, ok := c.(borrowed); ok {
-		return IsFile(view.Content)
+	switch c := c.(type) {
+	case borrowed:
+		return IsFile(c.Content)
+	case skipping:
+		return IsFile(c.Content)
+	case *Snapshot:
+		return true
 	}
-	_, ok := c.(*Snapshot)
-	return ok
+	return false
 }
 
 // Reader reads c from its start, and lets it forget what has been read.

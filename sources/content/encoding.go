@@ -3,7 +3,6 @@ package content
 import (
 	"bytes"
 	"context"
-	"io"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -90,12 +89,6 @@ func Decode(ctx context.Context, c Content, origin engine.Origin, e Encoding) (C
 	decoder := &strictDecoder{Transformer: e.NewDecoder(), name: e.Name, place: origin.Place(origin.At(1))}
 	decoder.replacement, _ = e.Encode(replacement) // it stays empty in an encoding that lacks the character
 	return derive(ctx, c, transform.NewReader(Reader(c), decoder)), nil
-}
-
-// HadBOM reports whether Decode took a UTF-8 byte order mark off the start of some text.
-func HadBOM(text io.ReaderAt) bool {
-	_, had := text.(skipping)
-	return had
 }
 
 var replacement = []byte("\ufffd")

@@ -88,8 +88,9 @@ func TestHeadersAreFound(t *testing.T) {
 func TestWhatIsNotDataIsLeftOut(t *testing.T) {
 	const table, clean = "k,v / a,120 / b,80 / ", "k·v / a·120 / b·80"
 	checkLayouts(t, []layoutCase{
-		{"a total", table + "Total,200", "", clean, `in.csv:4: left out line 4, "Total"`},
+		{"a total", table + "Total,200", "", clean, `in.csv:4: left out 1 total on line 4, "Total"`},
 		{"a Chinese total", table + "合  计：,200", "", clean, ""},
+		{"a total after a byte order mark", "\ufeff" + table + "Total,200", "", clean, ""},
 		{"a kept total", table + "Total,200", "totals: keep", clean + " / Total·200", ""},
 		{"money", `k,v / a,$900.50 / b,"$1,100.00" / TOTAL,"$2,000.50"`, "", "k·v / a·$900.50 / b·$1,100.00", ""},
 		{"hours", "k,v / a,8:15 / b,7:50 / Total,16:05", "", "k·v / a·8:15 / b·7:50", ""},

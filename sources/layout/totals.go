@@ -87,7 +87,7 @@ func (s *sieve) dropTotal(e entry, what string) {
 	s.totals.justAbove = &e
 	note := diag.Countf(1, "more total", "left out %s")
 	if s.totals.dropped <= told {
-		note = diag.Notef("left out line %d, %s", e.Line, what)
+		note = diag.Countf(1, "total", "left out %s on line %d, %s", e.Line, what) // several sheets may have it there
 	}
 	if s.totals.dropped == 1 && !s.SkipTotals {
 		note = note.Hintf("totals: keep reads such rows as data")
