@@ -39,8 +39,12 @@ type Cut struct {
 
 // Position is how far a feed has been read.
 type Position struct {
-	File   tail.Position `json:"file,omitzero"`
-	Cursor string        `json:"cursor,omitzero"`
+	File tail.Position `json:"file,omitzero"`
+	// Cursor is the value up to which a table is done with. Seen holds the digests of the rows above it that have been taken.
+	Cursor string `json:"cursor,omitzero"`
+	Seen   string `json:"seen,omitzero"`
+	// Last is the cursor's cell in the last of those rows.
+	Last string `json:"last,omitzero"`
 }
 
 // Followable is a Source that can be a Feed.
@@ -57,7 +61,7 @@ func Follow(ctx context.Context, fields *spec.Value, env Env) (*Feed, error) {
 	}
 	source, ok := declared.(Followable)
 	if !ok {
-		return nil, diag.Usagef("--every follows standard input, a file, or a table with a cursor")
+		return nil, diag.Usagef("--every follows standard input, a file, or a table with a cursor, and --once the last two")
 	}
 	return source.Feed(ctx, fields, env)
 }
@@ -88,7 +92,7 @@ func AppendTo(fields *spec.Value, env Env) (*Appending, error) {
 	}
 	output, ok := declared.(Appendable)
 	if !ok {
-		return nil, diag.Usagef("--every cannot add rows to this kind of output")
+		return nil, diag.Usagef("--once and --every cannot add rows to this kind of output")
 	}
 	return output.Appending(env)
 }

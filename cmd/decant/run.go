@@ -22,10 +22,10 @@ import (
 
 type runFlags struct {
 	*recipeFlags
-	output, format string
-	replay         replay.Options
-	fromStart      bool
-	every          time.Duration
+	output, format  string
+	replay          replay.Options
+	once, fromStart bool
+	every           time.Duration
 }
 
 func runCommand() *cobra.Command {
@@ -40,7 +40,8 @@ func runCommand() *cobra.Command {
 	f.flags.StringVar(&f.replay.Rejects, "rejects", "", "write rejected rows to this `PATH`, as CSV")
 	f.flags.BoolVar(&f.replay.Strict, "strict", false, "fail on a warning")
 	f.flags.DurationVar(&f.every, "every", 0, "follow the input, and add the new rows' result to the output after each `TIME`, such as 10s")
-	f.flags.BoolVar(&f.fromStart, "from-start", false, "with --every, read all rows again and do not resume")
+	f.flags.BoolVar(&f.once, "once", false, "add the result of the rows that are new since the last good run to the output, and exit")
+	f.flags.BoolVar(&f.fromStart, "from-start", false, "with --every or --once, read all rows again and do not resume")
 	f.addEngineFlag()
 	command.RunE = func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) }
 	return command
@@ -60,13 +61,15 @@ func (f *runFlags) run(ctx context.Context, name string) error {
 	if canPrompt() {
 		options.AskPassword = prompt.ask
 	}
-	switch following := f.flags.Changed("every"); {
+	switch following := f.flags.Changed("every") || f.once; {
+	case f.once && f.flags.Changed("every"):
+		return diag.Usagef("give --every or --once, not both")
 	case following && f.engine != "":
-		return diag.Usagef("--every runs on this machine, so it does not go with --engine")
+		return diag.Usagef("--every and --once run on this machine, so they do not go with --engine")
 	case following:
-		return live.Follow(ctx, r, live.Options{Planner: options, Replay: f.replay, Every: f.every, FromStart: f.fromStart, Tell: tell})
+		return live.Follow(ctx, r, live.Options{Planner: options, Replay: f.replay, Every: f.every, Once: f.once, FromStart: f.fromStart, Tell: tell})
 	case f.fromStart:
-		return diag.Usagef("--from-start goes with --every")
+		return diag.Usagef("--from-start goes with --every or --once")
 	}
 	p := planner.New(ctx, options)
 	defer p.Close()

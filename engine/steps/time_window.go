@@ -15,9 +15,72 @@ import (
 )
 
 type timeWindow struct {
-	Column spec.Column `spec:"required" help:"The column of dates or timestamps"`
-	Size   string      `spec:"required" help:"The length of a window, as in 10s, 5m, 1h, day, week, month, 3 months or year"`
+	Column   spec.Column `spec:"required" help:"The column of dates or timestamps"`
+	Size     string      `spec:"required" help:"The length of a window, as in 10s, 5m, 1h, day, week, month, 3 months or year"`
+	Lateness string      `help:"With --every or --once, how long after its end a window still takes rows, as in 30s or 2h; by default 0s"`
 }
+
+// EventTime says when the windows of a group are complete, for a run that gets their rows in several parts.
+type EventTime struct {
+	// At is each row's time and End that of its window's end, in milliseconds since 1970.
+	At, End  rel.Expr
+	Lateness time.Duration
+	// Column names the rows' times, and Size is the windows' length in one spelling.
+	Column, Size string
+}
+
+// EventTimeOf returns the event time of a step that HasWindow, over rows of the given columns.
+func EventTimeOf(fields *spec.Value, params spec.Params, schema rel.Schema) (EventTime, error) {
+	var group groupStep
+	if err := spec.Decode(fields, &group, params); err != nil {
+		return EventTime{}, err
+	}
+	w := group.Window
+	at, bounds, err := w.times(schema)
+	if err != nil {
+		return EventTime{}, err
+	}
+	unit, _ := w.unit() // times has checked both
+	lateness, _ := ParseSpan(w.Lateness)
+	return EventTime{
+		At: epochMilliseconds(at), End: epochMilliseconds(bounds[1].Expr), Lateness: lateness,
+		Column: string(w.Column), Size: fmt.Sprint(unit.count, " ", unit.of),
+	}, nil
+}
+
+// HasWindow reports whether a step groups by spans of time.
+func HasWindow(name string, fields *spec.Value) bool {
+	return name == "group" && !fields.Get("window").IsEmpty()
+}
+
+func epochMilliseconds(at rel.Expr) rel.Expr {
+	if !at.Type().Zoned {
+		at = rel.InstantOf(rel.ToInstant, rel.Convert{Arg: at, T: rel.Of(rel.Timestamp)})
+	}
+	return rel.Apply("epoch_ms", rel.Integer, at)
+}
+
+// ParseSpan reads a length of time in the units of a window's size, up to weeks. An empty text is no time.
+func ParseSpan(text string) (time.Duration, error) {
+	if text == "" || noSpan.MatchString(text) {
+		return 0, nil
+	}
+	const day, mostDays = 24 * time.Hour, 99999
+	unit, err := (&timeWindow{Size: text}).unit()
+	switch {
+	case err == nil && unit.of == windowMilliseconds:
+		return time.Duration(unit.count) * time.Millisecond, nil
+	case err == nil && unit.of == "days" && unit.count <= mostDays:
+		return time.Duration(unit.count) * day, nil
+	}
+	return 0, diag.About(text, "%q is no length of time", text).Hintf("write a count and a unit up to weeks, as in 30s, 5m, 2h or 3 days")
+}
+
+// The columns that a window adds to a group's keys.
+const (
+	WindowStart = "window_start"
+	WindowEnd   = "window_end"
+)
 
 // windowUnit is a unit of a window's size. It is count of the SQL interval unit named by of.
 type windowUnit struct {
@@ -45,6 +108,7 @@ var (
 		{"y year 年", 12, "months", "2000-01-01"},
 	}
 	windowSize = regexp.MustCompile(`^([1-9]\d{0,4})? *(\D+)$`)
+	noSpan     = regexp.MustCompile(`^0 *\pL*$`)
 )
 
 // unit returns the window's whole size as one unit.
@@ -72,17 +136,30 @@ func (u windowUnit) isNamed(word string) bool {
 
 // bounds returns the start and the end of each row's window. They are dates if the column and the size are whole days.
 func (w *timeWindow) bounds(schema rel.Schema) ([]rel.Field, error) {
+	_, bounds, err := w.times(schema)
+	return bounds, err
+}
+
+// times returns each row's own time, and its bounds.
+func (w *timeWindow) times(schema rel.Schema) (own rel.Expr, bounds []rel.Field, err error) {
 	unit, err := w.unit()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	if _, err := ParseSpan(w.Lateness); err != nil {
+		return nil, nil, err
 	}
 	at, err := w.Column.In(schema)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	datetime, err := formula.TimeOf(schema, at)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	own = datetime
+	if schema[at].Type.Zoned {
+		own = rel.Value{Index: at, T: schema[at].Type, Instant: true}
 	}
 	timestamp := rel.Of(rel.Timestamp)
 	size := rel.Apply(rel.Interval, rel.Other, rel.TextOf(fmt.Sprintf("%d %s", unit.count, unit.of)))
@@ -90,11 +167,11 @@ func (w *timeWindow) bounds(schema rel.Schema) ([]rel.Field, error) {
 	start := rel.Apply(rel.TimeBucket, rel.Timestamp, size, rel.Convert{Arg: datetime, T: timestamp}, origin)
 	// The hour that the clocks repeat has short windows of its own. A longer window follows the clock, and is longer that night.
 	if schema[at].Type.Zoned && unit.of == windowMilliseconds && unit.count <= time.Hour.Milliseconds() {
-		start = rel.InstantOf(rel.AtOffsetOf, start, rel.Value{Index: at, T: schema[at].Type, Instant: true})
+		start = rel.InstantOf(rel.AtOffsetOf, start, own)
 	}
 	var end rel.Expr = rel.Call{Name: "+", Args: []rel.Expr{start, size}, T: start.Type()}
 	if date := rel.Of(rel.Date); datetime.Type() == date && unit.of != windowMilliseconds {
 		start, end = rel.Convert{Arg: start, T: date}, rel.Convert{Arg: end, T: date}
 	}
-	return []rel.Field{{Name: "window_start", Expr: start}, {Name: "window_end", Expr: end}}, nil
+	return own, []rel.Field{{Name: WindowStart, Expr: start}, {Name: WindowEnd, Expr: end}}, nil
 }

@@ -29,6 +29,8 @@ type Options struct {
 	Replay  replay.Options
 	// Every is the length of a window.
 	Every time.Duration
+	// Once takes what is new as one window, without waiting, and ends the run.
+	Once bool
 	// FromStart sets aside where an earlier run stopped.
 	FromStart bool
 	// Tell gets the notes of each window.
@@ -53,7 +55,7 @@ type follower struct {
 // Follow cuts a growing source into windows by arrival, and adds each window's result to the
 // output. It goes on until a pipe ends, a window fails or ctx is done.
 func Follow(ctx context.Context, r *recipe.Recipe, options Options) error {
-	if options.Every < MinEvery {
+	if !options.Once && options.Every < MinEvery {
 		return diag.Usagef("--every takes a time of at least %s, such as 10s", MinEvery)
 	}
 	p := planner.New(ctx, options.Planner)
@@ -66,11 +68,18 @@ func Follow(ctx context.Context, r *recipe.Recipe, options Options) error {
 	if err := f.resume(); err != nil {
 		return err
 	}
+	if f.journal.Held.Size > 0 && windowedStep(r.Main()) < 0 {
+		return errOtherWindows()
+	}
 	if err := f.feed.Start(f.journal.Position); err != nil {
 		return err
 	}
 	defer f.feed.Close()
-	err := f.loop(ctx)
+	run := f.loop
+	if f.Once {
+		run = f.once
+	}
+	err := run(ctx)
 	if f.streamFile != nil {
 		err = errors.Join(err, f.streamFile.Close())
 	}
@@ -98,6 +107,9 @@ func (f *follower) open(ctx context.Context, p *planner.Planner) error {
 		return err
 	}
 	f.zone = scope.Zone
+	if f.feed.Place == "" && f.Once {
+		return diag.Usagef("--once has to remember how far it has read, which a pipe does not allow").Hintf("read a file, or a table with a cursor")
+	}
 	if f.feed.Place == "" {
 		f.journal, err = journal.Temporary()
 		return err
@@ -161,19 +173,42 @@ func (f *follower) loop(ctx context.Context) error {
 		}
 		// A window that took too long makes the next one span several lengths.
 		end := start.Add(max(time.Since(start).Truncate(f.Every), f.Every))
-		r := withWindow(f.recipe, f.clock(start), f.clock(end))
-		for more := true; more; {
-			var err error
-			more, err = f.window(work, r)
-			if err != nil {
-				return err
-			}
+		if err := f.catchUp(work, start, end, last); err != nil {
+			return err
 		}
 		start = end
 		if last {
 			return ctx.Err()
 		}
 	}
+}
+
+// catchUp takes all rows that have come. With last, no more ever will.
+func (f *follower) catchUp(ctx context.Context, start, end time.Time, last bool) (err error) {
+	r := withWindow(f.recipe, f.clock(start), f.clock(end))
+	for more := true; more && err == nil; {
+		more, err = f.window(ctx, r, last)
+	}
+	return err
+}
+
+// once takes the rows that have come, and tells what is left for the next run.
+func (f *follower) once(ctx context.Context) error {
+	now := time.Now()
+	if err := f.catchUp(ctx, now, now, false); err != nil {
+		return err
+	}
+	var notes []diag.Note
+	if held := f.journal.Held; held.Size > 0 {
+		notes = append(notes, diag.Notef("the windows that end at %s or later are still open", f.clock(time.UnixMilli(held.FirstEnd))).
+			Hintf("a later run writes them, once a row's time has passed their end"))
+	}
+	offset := f.journal.Position.File.Offset
+	if info, err := os.Stat(f.feed.Place); err == nil && offset > 0 && info.Size() > offset {
+		notes = append(notes, diag.Notef("the end of %s is left for the next run", f.feed.Place).Hintf("a row is taken once its line has ended"))
+	}
+	f.Tell(notes)
+	return nil
 }
 
 func (f *follower) clock(at time.Time) string {

@@ -43,9 +43,14 @@ func (f *follower) write(ctx context.Context, backend engine.Backend, scope *pla
 		}
 		return f.journal.Save()
 	}
+	return f.run(ctx, backend, plan, &adding)
+}
+
+// run passes a plan's rows to an output, and tells its notes.
+func (f *follower) run(ctx context.Context, backend engine.Backend, plan planner.Plan, output *sources.Output) error {
 	var report replay.Report
 	// The rejects file is left out, since a replay would replace it and addRejects adds to it.
-	err = replay.Write(ctx, plan, sources.Streaming(backend, &adding), replay.Options{Strict: f.Replay.Strict}, &report)
+	err := replay.Write(ctx, plan, sources.Streaming(backend, output), replay.Options{Strict: f.Replay.Strict}, &report)
 	f.Tell(report.Notes)
 	return err
 }

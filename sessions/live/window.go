@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"decant/engine"
@@ -17,7 +18,7 @@ import (
 
 // window takes the rows that have come through the recipe, and reports whether more are waiting.
 // It has a planner of its own, so nothing that it opens, builds or materialises outlives it.
-func (f *follower) window(ctx context.Context, r *recipe.Recipe) (more bool, err error) {
+func (f *follower) window(ctx context.Context, r *recipe.Recipe, last bool) (more bool, err error) {
 	p := planner.New(ctx, f.Planner)
 	defer p.Close()
 	scope, err := p.Scope(r)
@@ -32,6 +33,11 @@ func (f *follower) window(ctx context.Context, r *recipe.Recipe) (more bool, err
 	}
 	moved := cut.After != f.journal.Position
 	f.journal.Position = cut.After
+	windowed := windowedStep(table)
+	if cut.Input == nil && last && f.journal.Held.Size > 0 {
+		f.journal.Held.Closed = math.MaxInt64
+		return false, f.writeClosed(ctx, p, scope, nil, table.Steps[windowed:])
+	}
 	if cut.Input == nil {
 		if moved {
 			err = f.journal.Save()
@@ -42,11 +48,14 @@ func (f *follower) window(ctx context.Context, r *recipe.Recipe) (more bool, err
 		cut.Input = f.withEarlierColumns(cut.Input)
 	}
 	scope.Substitute(table.Source, cut.Input)
-	last, err := scope.Builder(stages.Exact).Table(ctx, table) // rows that have been added cannot be taken back after a wrong guess
+	if windowed >= 0 {
+		return cut.More, f.hold(ctx, p, scope, windowed, last)
+	}
+	result, err := scope.Builder(stages.Exact).Table(ctx, table) // rows that have been added cannot be taken back after a wrong guess
 	if err != nil {
 		return false, err
 	}
-	return cut.More, f.write(ctx, p.Backend, scope, scope.PlanOf(last))
+	return cut.More, f.write(ctx, p.Backend, scope, scope.PlanOf(result))
 }
 
 // withEarlierColumns gives a window the columns of those before it, since JSON records need not all have the same keys.

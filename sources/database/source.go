@@ -105,9 +105,10 @@ func scrubConnection(fields *spec.Value) *spec.Value {
 // Source is the fields of a database source.
 type Source struct {
 	Connection
-	Table  string        `help:"The table to read, in the order of its primary key; schema.table names one in another schema"`
-	Query  spec.Template `help:"A SELECT, instead of a table; each ${name} in it is bound as a value"`
-	Cursor string        `help:"A column whose values only grow, by which --every finds new rows"`
+	Table    string        `help:"The table to read, in the order of its primary key; schema.table names one in another schema"`
+	Query    spec.Template `help:"A SELECT, instead of a table; each ${name} in it is bound as a value"`
+	Cursor   string        `help:"A column whose values only grow, by which --every and --once find new rows"`
+	Lookback string        `help:"How far below the cursor's last value to look again for rows that came late, as in 10m, or 100 for a number"`
 	infer.Typing
 }
 
@@ -127,30 +128,28 @@ func (s *Source) Selection(ctx context.Context, env sources.Env) (Address, Selec
 
 // Open implements sources.Source.
 func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, error) {
-	input, _, err := s.open(ctx, env, "", "")
-	return input, err
-}
-
-// open reads the rows whose cursor, if one is named, exceeds a value, and returns the cursor's value in the last of them.
-func (s *Source) open(ctx context.Context, env sources.Env, cursor, after string) (input *sources.Input, last string, err error) {
 	address, selection, err := s.Selection(ctx, env)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	selection.Cursor, selection.After = cursor, after
 	rows, err := Read(ctx, address, selection)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
+	return s.input(ctx, address, selection, rows), nil
+}
+
+// input returns the source whose rows those of a running query are.
+func (s *Source) input(ctx context.Context, address Address, selection Selection, rows *Rows) *sources.Input {
 	source := &queried{Recorder: store.NewRecorder(ctx, rows.Stream, len(rows.Schema)), name: selection.Name(), stop: rows.Stream.Close}
-	input = &sources.Input{Name: source.name, Reads: rows.Reads, Close: source.stop}
+	input := &sources.Input{Name: source.name, Reads: rows.Reads, Close: source.stop}
 	if address.File != "" {
 		input.Reads = append(input.Reads, address.File)
 	}
 	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		return s.Plan(sampler, engine.Scan{Source: source, Columns: rows.Schema, Stored: true}, rel.PointLikely)
 	}
-	return input, rows.Last, nil
+	return input
 }
 
 // queried is the rows of a query, which runs once.

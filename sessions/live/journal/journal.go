@@ -23,8 +23,8 @@ import (
 	"decant/sources"
 )
 
-// Version is that of the state's format.
-const Version = 1
+// Version is that of the state's format. Version 1 lacks only what holds windows open and what tells rows of one cursor value apart.
+const Version = 2
 
 // State is what a run has done.
 type State struct {
@@ -35,6 +35,7 @@ type State struct {
 	SourceColumns []string `json:"source_columns,omitzero"`
 	OutputColumns []string `json:"output_columns,omitzero"`
 	Pending       *pending `json:"pending,omitzero"`
+	Held          Held     `json:"held,omitzero"`
 }
 
 // Journal is the state of one run, which only one process has open.
@@ -43,7 +44,8 @@ type Journal struct {
 	// Path is the state's file, or nothing if the state goes with the process.
 	Path string
 
-	window *os.File // holds the lock too
+	window *os.File    // holds the lock too
+	held   [2]*os.File // opened when first needed
 }
 
 // Temporary returns a journal that is not stored.
@@ -86,19 +88,20 @@ func (j *Journal) Load() (bool, error) {
 	}
 	j.Version = 0
 	err = json.Unmarshal(text, &j.State)
-	if j.Version != Version && j.Version != 0 {
-		return false, diag.Usagef("the state in %s has version %d, and this release of decant reads version %d", j.Path, j.Version, Version)
+	if j.Version > Version {
+		return false, diag.Usagef("the state in %s has version %d, and this release of decant reads versions up to %d", j.Path, j.Version, Version)
 	}
-	if err != nil || j.Version == 0 {
+	if err != nil || j.Version <= 0 {
 		return false, diag.Errorf("the state in %s is damaged", j.Path).Hintf("--from-start reads the source from its start")
 	}
+	j.Version = Version
 	return true, nil
 }
 
 // Save stores the state, whole or not at all.
 func (j *Journal) Save() error {
 	if j.Path == "" {
-		return nil
+		return j.trimHeld()
 	}
 	if err := atomicfile.Write(j.Path, 0o600, func(w io.Writer) error { return json.NewEncoder(w).Encode(j.State) }); err != nil {
 		return err
@@ -107,7 +110,11 @@ func (j *Journal) Save() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(folder.Sync(), folder.Close()) // the new name has to outlast a power cut before the output grows
+	// The new name has to outlast a power cut before the output grows.
+	if err := errors.Join(folder.Sync(), folder.Close()); err != nil {
+		return err
+	}
+	return j.trimHeld()
 }
 
 // Reset stores the state of a run that has read nothing.
@@ -117,4 +124,6 @@ func (j *Journal) Reset() error {
 }
 
 // Close lets another process open the journal.
-func (j *Journal) Close() { _ = j.window.Close() } // what matters in it has been synced
+func (j *Journal) Close() {
+	_, _, _ = j.held[0].Close(), j.held[1].Close(), j.window.Close() // what matters in them has been synced
+}

@@ -1,0 +1,70 @@
+package live
+
+import (
+	"slices"
+
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/engine/steps"
+	"decant/sessions/recipe"
+)
+
+// windowedStep returns the index of the first step that groups by event time, or -1.
+func windowedStep(table recipe.Table) int {
+	return slices.IndexFunc(table.Steps, func(s recipe.Step) bool { return !s.Disabled() && steps.HasWindow(s.Name(), s.Fields()) })
+}
+
+// refuseBefore returns an error if a step before a windowed group needs rows that come at different times.
+func refuseBefore(step recipe.Step, in, out rel.Node) error {
+	if !spansRows(in, out, func(rel.Node) bool { return false }) {
+		return nil
+	}
+	return diag.Usagef("%s needs all rows at once, but those of the group's windows come in parts", step.Name()).
+		Hintf("before a group with a window, --every and --once take only steps that work row by row")
+}
+
+// refuseAfter returns an error if a step after a windowed group needs windows that close at different times.
+func refuseAfter(step recipe.Step, in, out rel.Node) error {
+	if !spansRows(in, out, staysInWindow) && !steps.HasWindow(step.Name(), step.Fields()) {
+		return nil
+	}
+	return diag.Usagef("%s needs the rows of several windows, but each is written when it closes", step.Name()).
+		Hintf("keep %s among its by, or run it on the output afterwards", steps.WindowStart)
+}
+
+// spansRows reports whether the plan from in to out has an operator, other than an allowed one, whose result for some rows depends on the rest.
+func spansRows(in, out rel.Node, allowed func(rel.Node) bool) bool {
+	if out == in || !reads(out, in) {
+		return false
+	}
+	spans := false
+	switch node := out.(type) {
+	case *rel.Aggregate, *rel.Window, *rel.Pivot, *rel.Sort, *rel.Limit, *rel.Sample, *rel.Query, *rel.Transpose:
+		spans = true
+	case *rel.Join:
+		spans = node.Kind == rel.RightJoin || node.Kind == rel.FullJoin
+	case *rel.Union:
+		spans = slices.ContainsFunc(node.Parts, func(part rel.Node) bool { return !reads(part, in) })
+	}
+	return spans && !allowed(out) || slices.ContainsFunc(out.Inputs(), func(input rel.Node) bool { return spansRows(in, input, allowed) })
+}
+
+func reads(node, in rel.Node) bool {
+	return node == in || slices.ContainsFunc(node.Inputs(), func(input rel.Node) bool { return reads(input, in) })
+}
+
+// staysInWindow reports whether an operator only orders rows, or works on each window by itself.
+func staysInWindow(node rel.Node) bool {
+	var keys rel.Schema
+	switch node := node.(type) {
+	case *rel.Sort:
+		return true
+	case *rel.Aggregate:
+		keys = node.Schema()[:len(node.Keys)]
+	case *rel.Window:
+		keys = node.Input.Schema().Pick(node.Partition)
+	case *rel.Pivot:
+		keys = node.Input.Schema().Pick(node.By)
+	}
+	return keys.Index(steps.WindowStart) >= 0 || keys.Index(steps.WindowEnd) >= 0
+}
