@@ -19,7 +19,7 @@ func TestOnceTakesEachRowOfATableOnce(t *testing.T) {
 		column string
 	}{
 		"mariadb datetime": {dbtest.MariaDB, "datetime"}, "mariadb timestamp": {dbtest.MariaDB, "timestamp null"},
-		"postgresql": {dbtest.PostgreSQL, "timestamptz"}, "sqlite": {dbtest.SQLite, "text"},
+		"mysql": {dbtest.MySQL, "timestamp null"}, "postgresql": {dbtest.PostgreSQL, "timestamptz"}, "sqlite": {dbtest.SQLite, "text"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
