@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"mime"
 	"net/http"
 	"net/url"
@@ -11,7 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"decant/engine/diag"
 )
@@ -40,28 +45,39 @@ func (a Answer) NextLink() string {
 	return ""
 }
 
-// MediaType returns the body's stated type, and its encoding unless that is UTF-8. Either may be empty.
-func (a Answer) MediaType() (name, charset string) {
-	name, params, _ := mime.ParseMediaType(a.Header.Get("Content-Type")) // A malformed header counts as none.
-	charset = strings.ToLower(params["charset"])
-	if charset == "utf-8" || charset == "utf8" {
-		charset = ""
-	}
-	return name, charset
+// MediaType returns the body's stated type, or nothing.
+func (a Answer) MediaType() string {
+	name, _, _ := mime.ParseMediaType(a.Header.Get("Content-Type")) // A malformed header counts as none.
+	return name
 }
 
-// decode turns a body into UTF-8 from the given encoding, or else from the one that the answer states.
-func (a Answer) decode(body []byte, given string) ([]byte, error) {
-	_, stated := a.MediaType()
-	charset := cmp.Or(strings.ToLower(given), stated)
+// Charset returns the body's stated encoding. It returns nothing for UTF-8 and for a label that names no encoding, such as binary.
+// Servers put Latin-1 on whatever they send, so that label does not hold for a body that is valid UTF-8.
+func (a Answer) Charset(body io.Reader) string {
+	_, params, _ := mime.ParseMediaType(a.Header.Get("Content-Type")) // A malformed header counts as none.
+	stated, err := htmlindex.Get(params["charset"])
+	if err != nil || stated == unicode.UTF8 {
+		return ""
+	}
+	if stated == charmap.Windows1252 {
+		if _, err := io.Copy(io.Discard, transform.NewReader(body, encoding.UTF8Validator)); err == nil {
+			return ""
+		}
+	}
+	return strings.ToLower(params["charset"])
+}
+
+// Decode turns a body into UTF-8 from the given encoding, or else from the one that the answer states.
+func (a Answer) Decode(body []byte, given string) ([]byte, error) {
+	charset := cmp.Or(strings.ToLower(given), a.Charset(bytes.NewReader(body)))
 	if charset == "" || charset == "utf-8" {
 		return bytes.TrimPrefix(body, []byte("\ufeff")), nil
 	}
-	encoding, err := htmlindex.Get(charset)
+	named, err := htmlindex.Get(charset)
 	if err != nil {
 		return nil, fmt.Errorf("the answer's encoding, %s, is not known", diag.Quote(charset))
 	}
-	text, err := encoding.NewDecoder().Bytes(body)
+	text, err := named.NewDecoder().Bytes(body)
 	if err != nil || bytes.Contains(text, []byte("\ufffd")) {
 		return nil, fmt.Errorf("the answer is not in the encoding %s", charset)
 	}

@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -44,6 +46,7 @@ type Client struct {
 	limiter   *rate.Limiter
 	// secrets holds the texts that Redact removes, the longest first.
 	secrets []string
+	session *session // nil without a login
 }
 
 var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
@@ -63,20 +66,27 @@ func NewClient(address *url.URL, options Options, secrets ...string) (c *Client,
 		password, _ := user.Password()
 		(&http.Request{Header: c.headers}).SetBasicAuth(user.Username(), password)
 	}
-	for _, header := range options.Headers {
-		value := strings.TrimSpace(header.Value)
-		if strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
-			return nil, diag.Usagef("the header %s holds a line break or another control character", header.Key)
-		}
-		if !headerName.MatchString(header.Key) {
-			return nil, diag.About(header.Key, "a header's name has only letters, digits and dashes").
-				Hintf("write headers as {Name: value}")
-		}
-		c.headers.Set(header.Key, value)
+	if err := setHeaders(c.headers, options.Headers); err != nil {
+		return nil, err
 	}
-	c.headers.Del("Accept-Encoding") // The transport decompresses a body only if it set this header itself.
 	c.secrets = encodings(append(secretsOf(address, c.headers), secrets...))
 	return c, nil
+}
+
+func setHeaders(into http.Header, headers spec.Map[string]) error {
+	for _, header := range headers {
+		value := strings.TrimSpace(header.Value)
+		if strings.ContainsFunc(value, func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
+			return diag.Usagef("the header %s holds a line break or another control character", header.Key)
+		}
+		if !headerName.MatchString(header.Key) {
+			return diag.About(header.Key, "a header's name has only letters, digits and dashes").
+				Hintf("write headers as {Name: value}")
+		}
+		into.Set(header.Key, value)
+	}
+	into.Del("Accept-Encoding") // The transport decompresses a body only if it set this header itself.
+	return nil
 }
 
 var secondsIn = map[string]float64{"": 1, "s": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
@@ -103,6 +113,8 @@ type Request struct {
 	Encoding string
 	// Limit bounds the answer's size in bytes, once it is decompressed.
 	Limit int64
+	// Final is a status that is not tried again, though it usually would be.
+	Final int
 }
 
 // Sink takes a body. It is reset when a dropped connection makes the body start over.
@@ -126,7 +138,7 @@ func (c *Client) Bytes(ctx context.Context, request Request) ([]byte, Answer, er
 	if err != nil {
 		return nil, answer, err
 	}
-	text, err := answer.decode(body.Bytes(), request.Encoding)
+	text, err := answer.Decode(body.Bytes(), request.Encoding)
 	return text, answer, err
 }
 
@@ -145,7 +157,7 @@ func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answe
 		return Answer{}, cmp.Or(context.Cause(ctx), err)
 	}
 	defer func() { _ = response.Body.Close() }() // It was only read.
-	if response.StatusCode/100 != 2 {
+	if response.StatusCode/100 != 2 || response.StatusCode == http.StatusAccepted {
 		return Answer{}, c.statusError(response)
 	}
 	if response.ContentLength > request.Limit {
@@ -217,14 +229,29 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch origin := Origin(request.URL); {
 	case origin == g.origin:
 		request = request.Clone(request.Context())
-		for name, values := range g.headers {
-			request.Header[name] = values
-		}
+		withToken, _ := g.session.current()
+		maps.Copy(request.Header, g.headers)
+		maps.Copy(request.Header, withToken)
 		request.Host = cmp.Or(g.headers.Get("Host"), request.Host)
 	case g.originOnly || request.URL.Scheme != "http" && request.URL.Scheme != "https":
 		return nil, permanent{fmt.Errorf("it leads to %s, which is outside %s", origin, g.origin)}
 	case request.ContentLength > 0:
 		return nil, permanent{fmt.Errorf("it leads to %s, and the request's body goes only to %s", origin, g.origin)}
 	}
-	return transport.RoundTrip(request)
+	response, err := transport.RoundTrip(request)
+	if err == nil && hasMoved(request, response) {
+		response.StatusCode = http.StatusTemporaryRedirect // At a 301 or 302, net/http would send a GET with no body.
+	}
+	return response, err
+}
+
+// hasMoved reports whether a redirect asks for the same request elsewhere.
+// A 302 to another path at another origin is taken to lead to the result, as a 303 does.
+func hasMoved(request *http.Request, response *http.Response) bool {
+	target, err := response.Location()
+	if err != nil {
+		return false
+	}
+	return response.StatusCode == http.StatusMovedPermanently ||
+		response.StatusCode == http.StatusFound && (Origin(target) == Origin(request.URL) || path.Clean(target.Path) == path.Clean(request.URL.Path))
 }

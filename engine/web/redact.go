@@ -17,6 +17,8 @@ var (
 	plainHeader = regexp.MustCompile(`(?i)^(accept.*|content-type|user-agent|host|origin|cache-control|.*version)$`)
 	secretName  = regexp.MustCompile(`(?i)(token|secret|password|passwd|pwd|key|auth|authorization|authentication|` +
 		`signature|cookie|session|sessionid|credentials?|jwt|ticket|appcode)$|^(sig|sign|ak|sk|tk|pass)$`)
+	// loginSecretName matches the further names that are credentials in a login.
+	loginSecretName = regexp.MustCompile(`(?i)(assertion|pass(phrase|code)?|pw|pin|otp|code|verifier)$`)
 	// harmless matches the exceptions to secretName.
 	harmless   = regexp.MustCompile(`(?i)(sort|order|search|group|primary|page|next)[-_]?(key|token)$`)
 	longRun    = regexp.MustCompile(`[A-Za-z0-9]{20,}`)
@@ -84,13 +86,20 @@ func encodings(secrets []string) (all []string) {
 		inJSON := quoted[1 : len(quoted)-1]
 		all = append(all, secret, Escape(secret), url.QueryEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
 	}
-	slices.SortFunc(all, func(a, b string) int { return len(b) - len(a) })
-	return all
+	return longestFirst(all)
+}
+
+// longestFirst orders secrets so that one which holds another is blanked out whole.
+func longestFirst(lists ...[]string) []string {
+	all := slices.Concat(lists...)
+	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(all)
 }
 
 // Redact returns text without any of the client's secrets.
 func (c *Client) Redact(text string) string {
-	for _, secret := range c.secrets {
+	_, tokens := c.session.current()
+	for _, secret := range longestFirst(c.secrets, tokens) {
 		text = strings.ReplaceAll(text, secret, "***")
 	}
 	return text

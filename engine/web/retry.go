@@ -34,7 +34,7 @@ type permanent struct{ error }
 
 func (p permanent) Unwrap() error { return p.error }
 
-// statusError is the error for an answer whose status is not 2xx.
+// statusError is the error for an answer whose status is not 2xx, or is 202.
 type statusError struct {
 	response *http.Response
 	message  string
@@ -42,15 +42,25 @@ type statusError struct {
 
 func (r *statusError) Error() string { return r.message }
 
+// StatusOf returns the status with which a service refused a request, or 0 for any other error.
+func StatusOf(err error) int {
+	if failure, ok := errors.AsType[*statusError](err); ok {
+		return failure.response.StatusCode
+	}
+	return 0
+}
+
 // isNotFound reports whether the service answered that it has nothing at the URL.
 func isNotFound(err error) bool {
-	failure, ok := errors.AsType[*statusError](err)
-	return ok && (failure.response.StatusCode == http.StatusNotFound || failure.response.StatusCode == http.StatusGone)
+	return StatusOf(err) == http.StatusNotFound || StatusOf(err) == http.StatusGone
 }
 
 // statusError quotes the start of the body, unless that is HTML or XML.
 func (c *Client) statusError(response *http.Response) error {
 	message := strings.TrimSpace(fmt.Sprintf("the service answered %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
+	if response.StatusCode == http.StatusAccepted {
+		message += ", so the data is not ready"
+	}
 	if origin := Origin(response.Request.URL); origin != c.origin {
 		message += fmt.Sprintf(" at %s, which is another origin and so got no credentials", origin)
 	}
@@ -62,8 +72,15 @@ func (c *Client) statusError(response *http.Response) error {
 }
 
 // Do sends a request and writes the answer's whole body into a sink. It tries again
-// after 429, 5xx, a dropped connection or silence. Its errors name no URL.
+// after 429, 5xx, a Retry-After, a dropped connection or silence. Its errors name no URL.
 func (c *Client) Do(ctx context.Context, request Request, into Sink) (Answer, error) {
+	if c.session != nil {
+		return c.doLoggedIn(ctx, request, into)
+	}
+	return c.persist(ctx, request, into)
+}
+
+func (c *Client) persist(ctx context.Context, request Request, into Sink) (Answer, error) {
 	started := time.Now()
 	for attempts := 1; ; attempts++ {
 		answer, err := c.attempt(ctx, request, into)
@@ -73,13 +90,15 @@ func (c *Client) Do(ctx context.Context, request Request, into Sink) (Answer, er
 		if ctx.Err() != nil {
 			return answer, ctx.Err()
 		}
-		var response *http.Response
+		var response, asking *http.Response
 		if failure, ok := errors.AsType[*statusError](err); ok {
 			response = failure.response
+			// The library reads Retry-After only under 429 and 503.
+			asking = &http.Response{StatusCode: http.StatusTooManyRequests, Header: response.Header}
 		}
-		wait := retryablehttp.DefaultBackoff(c.firstWait, maxWait, attempts-1, response)
+		wait := retryablehttp.DefaultBackoff(c.firstWait, maxWait, attempts-1, asking)
 		switch {
-		case !isTransient(err, response):
+		case !isTransient(err, request, response):
 			return answer, c.redactError(err)
 		case wait > maxRetryAfter:
 			return answer, c.redactError(diag.Errorf("%w", err).
@@ -96,11 +115,15 @@ func (c *Client) Do(ctx context.Context, request Request, into Sink) (Answer, er
 }
 
 // isTransient reports whether a failure may be gone at the next attempt. response is nil if there was none.
-func isTransient(err error, response *http.Response) bool {
+func isTransient(err error, request Request, response *http.Response) bool {
 	if response != nil {
 		status := response.StatusCode
+		if status == request.Final || status == http.StatusAccepted && request.Method == http.MethodPost { // it would start the job again
+			return false
+		}
 		serverFault := status/100 == 5 && status != http.StatusNotImplemented
-		return serverFault || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+		return serverFault || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout ||
+			response.Header.Get("Retry-After") != ""
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return !lookup.IsNotFound

@@ -25,6 +25,15 @@ type Token struct {
 // that is typed in them replaced by a reference to the environment.
 func Scrub(fields *spec.Value) (*spec.Value, []Token) {
 	var s scrubber
+	fields = s.request(fields)
+	if login := fields.Get("login"); login.IsMapping() {
+		s.inLogin = true
+		fields = fields.With("login", s.request(login))
+	}
+	return fields, s.tokens
+}
+
+func (s *scrubber) request(fields *spec.Value) *spec.Value {
 	for _, key := range []string{"url", "origin"} {
 		if text := fields.Get(key).Text(); text != "" {
 			fields = withText(fields, key, s.url(text))
@@ -41,7 +50,7 @@ func Scrub(fields *spec.Value) (*spec.Value, []Token) {
 	} else if body != nil {
 		fields = fields.With("body", s.bodyTree(body))
 	}
-	return fields, s.tokens
+	return fields
 }
 
 func withText(mapping *spec.Value, key, text string) *spec.Value {
@@ -52,8 +61,14 @@ func withText(mapping *spec.Value, key, text string) *spec.Value {
 }
 
 type scrubber struct {
-	host   string
-	tokens []Token
+	host    string
+	inLogin bool
+	tokens  []Token
+}
+
+// isSecret reports whether a named value is a credential. In a login, more of them are.
+func (s *scrubber) isSecret(name, value string) bool {
+	return namesSecret(name) || s.inLogin && (loginSecretName.MatchString(name) || looksRandom(value))
 }
 
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
@@ -72,7 +87,11 @@ func (s *scrubber) reference(where, name, written, value string) string {
 	for slices.ContainsFunc(s.tokens, func(t Token) bool { return t.Variable == variable && t.value != value }) {
 		variable += "_2"
 	}
-	s.tokens = append(s.tokens, Token{Variable: variable, Place: where + " " + name, value: value})
+	place := where + " " + name
+	if s.inLogin {
+		place += " of the login"
+	}
+	s.tokens = append(s.tokens, Token{Variable: variable, Place: place, value: value})
 	return "${" + spec.EnvPrefix + variable + "}"
 }
 
@@ -107,7 +126,7 @@ func unescaped(text string, unescape func(string) (string, error)) string {
 func (s *scrubber) query(where, query string) string {
 	pairs := strings.Split(query, "&")
 	for i, pair := range pairs {
-		if name, value, ok := strings.Cut(pair, "="); ok && (namesSecret(name) || looksRandom(value)) {
+		if name, value, ok := strings.Cut(pair, "="); ok && (s.isSecret(name, value) || looksRandom(value)) {
 			pairs[i] = name + "=" + s.reference(where, name, value, unescaped(value, url.QueryUnescape))
 		}
 	}
@@ -116,7 +135,7 @@ func (s *scrubber) query(where, query string) string {
 
 func (s *scrubber) header(name, value string) string {
 	scheme := authScheme.FindString(value)
-	if plainHeader.MatchString(name) || scheme == "" && !namesSecret(name) && !looksRandom(value) {
+	if plainHeader.MatchString(name) || scheme == "" && !s.isSecret(name, value) && !looksRandom(value) {
 		return value
 	}
 	token := value[len(scheme):]
@@ -132,7 +151,7 @@ func (s *scrubber) bodyText(text string) string {
 	return stringMember.ReplaceAllStringFunc(text, func(member string) string {
 		m := stringMember.FindStringSubmatch(member)
 		lead, name, written := m[1], m[2], m[3]
-		if !namesSecret(name) {
+		if !s.isSecret(name, written) {
 			return member
 		}
 		value, _ := jsontext.AppendUnquote(nil, `"`+written+`"`) // A bad escape is reported when the body is sent.
@@ -143,7 +162,7 @@ func (s *scrubber) bodyText(text string) string {
 func (s *scrubber) bodyTree(node *spec.Value) *spec.Value {
 	out := node.MapParts(func(_ string, part *spec.Value) *spec.Value { return s.bodyTree(part) })
 	for name, value := range node.Pairs() {
-		if namesSecret(name) && value.IsScalar() {
+		if value.IsScalar() && s.isSecret(name, value.Text()) {
 			out = withText(out, name, s.reference("the body's", name, value.Text(), value.Text()))
 		}
 	}

@@ -36,7 +36,18 @@ func (s *urlSource) download(ctx context.Context, env sources.Env, service *serv
 	if err != nil {
 		return diag.Place{Name: service.name}.Errorf("%w", err)
 	}
-	mediaType, charset := answer.MediaType()
+	plain, err := content.Decompress(ctx, content.Held(body), service.name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = plain.Close() }() // it was only read
+	mediaType, encoding := answer.MediaType(), s.Encoding
+	if encoding == "" {
+		encoding = answer.Charset(content.Reader(content.Borrow(plain, true)))
+	}
+	if err := s.checkOK(content.Borrow(plain, true), encoding, answer, service); err != nil {
+		return diag.Place{Name: service.name}.Errorf("%w", err)
+	}
 	start, err := content.Start(body, 512)
 	if err != nil {
 		return err
@@ -51,12 +62,35 @@ func (s *urlSource) download(ctx context.Context, env sources.Env, service *serv
 	}
 	asFile := file.Source{
 		File: spec.File(answer.URL.Path), Format: cmp.Or(s.Format, file.FormatOfMediaType(mediaType)),
-		Encoding: cmp.Or(s.Encoding, charset), Readers: s.Readers, Member: s.Member, Typing: s.Typing,
+		Encoding: encoding, Readers: s.Readers, Member: s.Member, Typing: s.Typing,
 	}
 	if err := asFile.Read(ctx, env, body, env.Origins.Named(service.name), input); err != nil {
 		return err
 	}
-	return warnOfPages(input, body, answer)
+	return warnOfPages(input, body, answer, s.OK != "")
+}
+
+// checkOK fails unless the answer meets the source's ok, if it has one.
+func (s *urlSource) checkOK(body content.Content, encoding string, answer web.Answer, service *service) error {
+	if s.OK == "" {
+		return nil
+	}
+	raw, err := io.ReadAll(io.LimitReader(content.Reader(body), paging.MaxPageBytes+1))
+	if err != nil {
+		return err
+	}
+	if len(raw) > paging.MaxPageBytes {
+		return diag.Errorf("ok cannot be checked: %w", web.TooLarge(paging.MaxPageBytes))
+	}
+	text, err := answer.Decode(raw, encoding)
+	if err != nil {
+		return err
+	}
+	document, err := extract.ParseDocument(text)
+	if err != nil {
+		return diag.Errorf("ok needs an answer that is one JSON document, and this is not: %s", service.client.Excerpt(text))
+	}
+	return paging.Condition(s.OK).Check(&paging.Page{Document: document, Answer: answer}, service.client)
 }
 
 // download is a body in a temporary file: first a web.Sink, and then a content.Content.
@@ -107,19 +141,26 @@ func (d *download) checkUnpacked(ctx context.Context, limit int64) error {
 	return nil
 }
 
-// warnOfPages adds a warning to an input without paging if its answer points to a next page, since rows are then missing.
-func warnOfPages(input *sources.Input, body *download, answer web.Answer) error {
+// warnOfPages adds a warning to an input without paging if its answer points to a next page or states a failure,
+// since rows are then missing. With metOK, the recipe has said that the answer is no failure.
+func warnOfPages(input *sources.Input, body *download, answer web.Answer, metOK bool) error {
 	const lookedAt = 4 << 20
 	text, err := content.Start(body, int(min(body.size, lookedAt)))
 	if err != nil {
 		return err
 	}
 	document, notJSON := extract.ParseDocument(text)
-	if answer.NextLink() == "" && (notJSON != nil || !paging.LeadsOn(&paging.Page{Document: document, Answer: answer})) {
+	page := &paging.Page{Document: document, Answer: answer}
+	var warning diag.Note
+	switch {
+	case answer.NextLink() != "" || notJSON == nil && paging.LeadsOn(page):
+		warning = diag.Warnf("%s: the answer leads to a next page, which is not read", input.Name).Hintf("give the source paging")
+	case notJSON == nil && !metOK && paging.StatesFailure(page):
+		warning = diag.Warnf("%s: the answer tells of a failure, so rows may be missing", input.Name).Hintf("say in ok what a good answer has")
+	default:
 		return nil
 	}
 	plan := input.Plan
-	warning := diag.Warnf("%s: the answer leads to a next page, which is not read", input.Name).Hintf("give the source paging")
 	input.Plan = func(ctx context.Context, sampler infer.Sampler) (rel.Node, error) {
 		node, err := plan(ctx, sampler)
 		if err == nil {

@@ -28,7 +28,7 @@ func (s *urlSource) openPages(ctx context.Context, service *service, origin engi
 	for _, field := range paths.Fields {
 		wanted.Fields = append(wanted.Fields, string(field.Value))
 	}
-	pager, err := paging.Open(ctx, service.client, service.request, *s.Paging, wanted, origin)
+	pager, err := paging.Open(ctx, service.client, service.request, *s.Paging, paging.Condition(s.OK), wanted, origin)
 	if several, ok := errors.AsType[*paging.SeveralLists](err); ok && !paths.Given() {
 		return nil, sources.ChooseRecords(service.name, several.Lists)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -32,7 +33,11 @@ func init() {
 			return sources.Location{Title: file.Stem(web.Name(string(spec.AsWritten[urlSource](fields).URL), params))}
 		},
 		Server: func(fields *spec.Value, params spec.Params) sources.Server {
-			return sources.Server{Host: web.Host(string(spec.AsWritten[urlSource](fields).URL), params)}
+			hosts := []string{
+				web.Host(string(spec.AsWritten[urlSource](fields).URL), params), web.Host(fields.Get("login").Get("url").Text(), params),
+			}
+			hosts = slices.DeleteFunc(slices.Compact(hosts), func(host string) bool { return host == "" })
+			return sources.Server{Host: strings.Join(hosts, ", ")}
 		},
 		Applies: func(fields *spec.Value, name string) bool {
 			written := spec.AsWritten[urlSource](fields)
@@ -53,7 +58,11 @@ type urlSource struct {
 	Method string         `choices:"GET|POST|get|post" help:"By default POST if there is a body, or else GET"`
 	Body   spec.Tree      `help:"What is posted: text, or YAML that is sent as JSON"`
 	Paging *paging.Fields `help:"How to ask for the pages after the first"`
+	OK     spec.JSONPath  `help:"A filter that every answer has to meet, as in $.code == 0"`
+	// Headers hides the one in Options, which would be resolved before the login has given a token.
+	Headers web.HeaderTemplates `help:"Sent to the service's own origin only; ${token} is the login's, and a typed token is saved as a ${env:NAME} reference"`
 	web.Options
+	Login    *web.Login      `help:"The request that gives the token for headers; it is asked again at a 401"`
 	MaxSize  string          `default:"2GB" help:"The limit on an answer's size, once it is unpacked"`
 	Format   file.ReadFormat `help:"By default found from the answer's type, name or content"`
 	Encoding string          `help:"The text's encoding; by default the one that the answer states, or else UTF-8"`
@@ -79,7 +88,15 @@ func (s *urlSource) service(params spec.Params) (*service, error) {
 		return nil, diag.About(s.MaxSize, "max_size is a size such as 500MB, not %q", s.MaxSize)
 	}
 	request := web.Request{Method: http.MethodGet, URL: address, Encoding: s.Encoding, Limit: int64(min(limit, 1<<60))}
-	request.Body, err = web.NewBody(s.Body.Value, s.Headers, params)
+	options, headerParams := s.Options, params
+	if s.Login != nil {
+		headerParams = web.WithToken(params, "")
+	}
+	options.Headers, err = web.ResolveHeaders(s.Headers, headerParams)
+	if err := cmp.Or(err, paging.Condition(s.OK).Compile()); err != nil {
+		return nil, err
+	}
+	request.Body, err = web.NewBody(s.Body.Value, options.Headers, params)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +105,10 @@ func (s *urlSource) service(params spec.Params) (*service, error) {
 	}
 	request.Method = cmp.Or(strings.ToUpper(s.Method), request.Method)
 	written := spec.Mapping("url", string(s.URL)).With("body", s.Body.Value)
-	client, err := web.NewClient(address, s.Options, web.Secrets(written, params)...)
+	client, err := web.NewClient(address, options, web.Secrets(written, params)...)
+	if err == nil && s.Login != nil {
+		err = client.UseLogin(*s.Login, s.Headers, params)
+	}
 	return &service{name: web.Name(string(s.URL), params), client: client, request: request}, err
 }
 

@@ -27,6 +27,7 @@ type Fields struct {
 	SizeParam string        `help:"The parameter that carries the page size"`
 	Size      int           `help:"The records to ask for in a page"`
 	Next      spec.JSONPath `help:"The path to the next cursor or link, or to a flag that more pages follow; for link, by default the Link header"`
+	More      spec.JSONPath `help:"The path to a flag that more pages follow; by default one such as has_more, if it stands beside next"`
 	Total     spec.JSONPath `help:"The path to the number of records in all pages"`
 	Start     *int          `help:"The first offset or page number; by default the one in the request, or else offset 0, and page 0 if the service has one"`
 	In        string        `choices:"query|body" help:"Where the parameters go; by default a JSON body if there is one, or else the query"`
@@ -42,22 +43,23 @@ const (
 )
 
 const (
-	// maxPageBytes bounds a page, which is held in memory.
-	maxPageBytes = 64_000_000
-	// maxEmptyPages bounds a run of empty pages that each lead on, as those of a filtered scan do.
+	// MaxPageBytes bounds a page, which is held in memory.
+	MaxPageBytes = 64_000_000
+	// maxEmptyPages bounds a run of empty pages that each lead on, as those of a filtered scan do, unless a flag promises more.
 	maxEmptyPages = 10
 )
 
 // Pager reads a service's pages.
 type Pager struct {
 	fields  Fields
+	ok      Condition
 	client  *web.Client
 	origin  engine.Origin
 	request web.Request // for the next page
 
 	// unnumbered is the first request without its page number, if nothing says which that is.
 	unnumbered *web.Request
-	answered   bool // the last request got a page
+	answer     *Page // what the last request got, if that was a page
 
 	first    *Page
 	list     string // the path to a page's records
@@ -68,6 +70,8 @@ type Pager struct {
 	empties  int    // the empty pages in a row
 	seen     map[[sha256.Size]byte]int
 	done     bool
+	promised bool   // the last page's flag says that more follow
+	mayEnd   bool   // the last page leads on, though its total or its cursor of 0 says that it is the last
 	lack     string // what the first page lacks to lead on, if it is taken for the only one for that reason
 }
 
@@ -77,11 +81,14 @@ type Page struct {
 	web.Answer
 }
 
-var errNoContent = errors.New("the service answered 204 No Content")
+var (
+	errNoContent = errors.New("the service answered 204 No Content")
+	errNotJSON   = errors.New("a page is one JSON document, and this is not")
+)
 
 // Fetch asks for one page.
 func Fetch(ctx context.Context, client *web.Client, request web.Request) (*Page, error) {
-	request.Limit = min(request.Limit, maxPageBytes)
+	request.Limit = min(request.Limit, MaxPageBytes)
 	text, answer, err := client.Bytes(ctx, request)
 	if err != nil {
 		return nil, err
@@ -91,7 +98,7 @@ func Fetch(ctx context.Context, client *web.Client, request web.Request) (*Page,
 	}
 	document, err := extract.ParseDocument(text)
 	if err != nil {
-		failure := diag.Errorf("a page is one JSON document, and this is not (%w): %s", err, cmp.Or(client.Excerpt(text), "it is empty"))
+		failure := diag.Errorf("%w (%w): %s", errNotJSON, err, cmp.Or(client.Excerpt(text), "it is empty"))
 		if errors.Is(err, diag.ErrNotUTF8) {
 			return nil, failure.Hintf("name its encoding with --encoding")
 		}
@@ -102,9 +109,9 @@ func Fetch(ctx context.Context, client *web.Client, request web.Request) (*Page,
 
 // Open reads the first page. paths are those that will be followed in each; they may be empty.
 func Open(
-	ctx context.Context, client *web.Client, request web.Request, fields Fields, paths rel.Paths, origin engine.Origin,
+	ctx context.Context, client *web.Client, request web.Request, fields Fields, ok Condition, paths rel.Paths, origin engine.Origin,
 ) (*Pager, error) {
-	p := &Pager{fields: fields, client: client, origin: origin, request: request, total: -1, seen: map[[sha256.Size]byte]int{}}
+	p := &Pager{fields: fields, ok: ok, client: client, origin: origin, request: request, total: -1, seen: map[[sha256.Size]byte]int{}}
 	plan, err := extract.Compile(paths)
 	if err != nil {
 		return nil, err
@@ -115,9 +122,16 @@ func Open(
 	p.list = plan.List()
 	p.first, err = p.Next(ctx)
 	// A service that could not be reached for page 1 is not asked for page 0.
-	if p.unnumbered != nil && p.answered && p.countsFromZero(ctx, *p.unnumbered) {
+	if p.unnumbered == nil || p.answer == nil {
+		return p, err
+	}
+	fromZero, doubt := p.countsFromZero(ctx, *p.unnumbered)
+	if fromZero {
 		fields.Start = new(0)
-		return Open(ctx, client, request, fields, paths, origin)
+		return Open(ctx, client, request, fields, ok, paths, origin)
+	}
+	if err == nil && doubt != nil {
+		err = diag.Errorf("%s, looking for a page 0: %w", origin.Name, doubt).Hintf("give paging start: 0 or start: 1")
 	}
 	return p, err
 }
@@ -136,7 +150,7 @@ func (p *Pager) prepare() (err error) {
 	case f.In == inBody && !p.request.Body.IsJSON() && !p.request.Body.IsForm():
 		return diag.Usagef("paging in the body needs a body that is JSON or a form")
 	}
-	for _, path := range []spec.JSONPath{f.Next, f.Total} {
+	for _, path := range []spec.JSONPath{f.Next, f.More, f.Total} {
 		if _, err := extract.Compile(rel.Paths{Fields: []string{cmp.Or(string(path), "$")}}); err != nil {
 			return err
 		}
@@ -175,8 +189,6 @@ func (p *Pager) Done() bool { return p.done }
 func (p *Pager) Tell(log *engine.Log) {
 	if p.lack != "" {
 		log.Add(p.origin.Start, diag.Notef("%s, so the first page is taken for the only one", p.lack))
-	} else if p.empties == maxEmptyPages {
-		log.Add(p.origin.Start, diag.Warnf("stopped after %d empty pages in a row, though they lead on", p.empties))
 	}
 }
 
@@ -187,11 +199,11 @@ func (p *Pager) Next(ctx context.Context) (*Page, error) {
 	}
 	p.asked++
 	page, err := Fetch(ctx, p.client, p.request)
-	p.answered = err == nil
-	if p.answered {
+	p.answer = page
+	if err == nil {
 		err = p.take(page)
-	} else if errors.Is(err, errNoContent) && p.asked > 1 && p.total < 0 {
-		// Some services answer so for the empty page at the end.
+	}
+	if p.isBeyondLast(page, err) {
 		p.done = true
 		return nil, io.EOF
 	}
@@ -206,13 +218,25 @@ func (p *Pager) Next(ctx context.Context) (*Page, error) {
 	return page, nil
 }
 
+// isBeyondLast reports whether an error only shows that the page before was the last.
+func (p *Pager) isBeyondLast(page *Page, err error) bool {
+	reached, _ := p.progress()
+	switch {
+	case p.first == nil || p.promised || reached < p.total:
+		return false
+	case errors.Is(err, errNoList):
+		return p.mayEnd && p.checkEmpty(page) == nil
+	}
+	return errors.Is(err, errNoContent) || p.mayEnd && errors.Is(err, errRepeated)
+}
+
 // take counts a page's records, and works out what follows it.
 func (p *Pager) take(page *Page) error {
 	count, err := p.count(page)
 	if err != nil {
 		return err
 	}
-	if err := p.readTotal(page); err != nil {
+	if err := cmp.Or(p.checkNotRestarted(page, count), p.readTotal(page)); err != nil {
 		return err
 	}
 	p.received += count
@@ -223,11 +247,6 @@ func (p *Pager) take(page *Page) error {
 			return p.tooMany()
 		}
 	}
-	// A total that has been passed counts something else, so only the pages themselves can tell the end.
-	if reached, _ := p.progress(); reached == p.total {
-		p.done = true
-		return nil
-	}
 	more, err := p.advance(page, count)
 	p.done = !more
 	if err != nil {
@@ -236,6 +255,9 @@ func (p *Pager) take(page *Page) error {
 	if reached, noun := p.progress(); p.done && reached < p.total && p.startsAtFirst() {
 		return diag.Errorf("the pages end after %s, and the service states %s at %s",
 			diag.Count(reached, noun), diag.Number(p.total), p.fields.Total)
+	}
+	if more && p.empties >= maxEmptyPages && !p.promised {
+		return diag.Errorf("%d pages in a row are empty, and still lead on", p.empties).Hintf("name the flag that ends them as paging's more")
 	}
 	if more && p.asked > p.fields.MaxPages { // one more is asked for, since it may be the empty one that ends them
 		return p.tooMany()

@@ -17,21 +17,51 @@ import (
 
 // The names that services give to the parts of paging, in lower case and without separators.
 var (
-	nextName   = regexp.MustCompile(`next|^(end)?cursor$|^after$|continuation(token)?$|pagetoken$|scrollid$`)
-	totalName  = regexp.MustCompile(`^(total(count|records|items|results|elements|rows|num|size)?|(odata)?count|numfound)$`)
-	offsetName = regexp.MustCompile(`^(offset|start|startat|startindex|skip)$`)
-	pageName   = regexp.MustCompile(`^(page|page(no|num|number|index)|currentpage|current)$`)
-	sizeName   = regexp.MustCompile(`^(limit|size|pagesize|perpage|maxresults|count|top)$`)
-	separators = regexp.MustCompile(`[^a-z]`)
-	lastNames  = regexp.MustCompile(`(?i)([^.\[\]']+)\W*(\.(href|url))?$`)
+	nextName     = regexp.MustCompile(`next|^(end)?cursor$|^after$|continuation(token)?$|pagetoken$|scrollid$`)
+	moreName     = regexp.MustCompile(`^(has)?more(pages|results|records|items|data)?$|^hasnext(page)?$|^istruncated$`)
+	lastPageName = regexp.MustCompile(`^(is)?last(page)?$|^isend$`)
+	totalName    = regexp.MustCompile(`^(total(count|records|items|results|elements|rows|num|size)?|(odata)?count|numfound)$`)
+	offsetName   = regexp.MustCompile(`^(offset|start|startat|startindex|skip)$`)
+	pageName     = regexp.MustCompile(`^(page|page(no|num|number|index)|currentpage|current)$`)
+	sizeName     = regexp.MustCompile(`^(limit|size|pagesize|perpage|maxresults|count|top)$`)
+	separators   = regexp.MustCompile(`[^a-z]`)
+	lastNames    = regexp.MustCompile(`(?i)([^.\[\]']+)\W*(\.(href|url))?$`)
 )
 
 func plainName(name string) string { return separators.ReplaceAllString(strings.ToLower(name), "") }
+
+// lastName returns the name of the member that a path ends in.
+func lastName(path string) string {
+	if names := lastNames.FindStringSubmatch(path); names != nil {
+		return names[1]
+	}
+	return ""
+}
 
 // signs is what a page's members say of paging. Each is a path, or a parameter's name.
 type signs struct {
 	link, cursor, cursorParam, total string
 	numbered                         map[string]int // the members that hold whole numbers, by name
+	flags                            []string       // the members such as has_more
+	more                             bool           // a flag says that pages follow
+	ended                            bool           // a flag says that none do
+	totalIsBound                     bool           // the total is only the least that there are, as Elasticsearch's may be
+}
+
+// leadsOn reports whether the page says that another follows.
+func (s signs) leadsOn() bool { return s.more || s.link != "" || s.cursor != "" && !s.ended }
+
+// flagBeside returns the path of the flag in the same object as a pointer, or nothing.
+// A flag such as hasNextPage says nothing of a pointer that leads backwards.
+func (s signs) flagBeside(pointer string) string {
+	if name := plainName(lastName(pointer)); !nextName.MatchString(name) {
+		return ""
+	}
+	parent := func(path string) string { return path[:strings.LastIndex(path, lastName(path))] }
+	if at := slices.IndexFunc(s.flags, func(flag string) bool { return parent(flag) == parent(pointer) }); at >= 0 {
+		return s.flags[at]
+	}
+	return ""
 }
 
 func signsOf(page *Page) (signs, error) {
@@ -42,15 +72,21 @@ func signsOf(page *Page) (signs, error) {
 	}
 	for _, path := range outline.Others() {
 		value, err := page.Value(path)
-		names := lastNames.FindStringSubmatch(path)
-		if err != nil || names == nil {
+		if err != nil {
 			return found, err
 		}
-		name := names[1]
+		name := lastName(path)
 		plain := plainName(name)
 		count, countErr := strconv.Atoi(value.Text)
 		leads := nextName.MatchString(plain) && !slices.Contains([]string{"", "0", "-1", "true", "false"}, value.Text)
 		switch {
+		case moreName.MatchString(plain) && slices.Contains([]string{"true", "false", "1", "0"}, value.Text):
+			found.flags = append(found.flags, path)
+			found.more, found.ended = found.more || isSet(value), found.ended || !isSet(value)
+		case lastPageName.MatchString(plain) && value.Text == "false":
+			found.more = true
+		case plain == "relation" && value.Text == "gte":
+			found.totalIsBound = true
 		case leads && (strings.Contains(value.Text, "://") || strings.HasPrefix(value.Text, "/") || strings.HasPrefix(value.Text, "?")):
 			found.link = path
 		case leads:
@@ -143,5 +179,6 @@ func recordsIn(page *Page) (longest int) {
 // LeadsOn reports whether an answer says that another page follows.
 func LeadsOn(page *Page) bool {
 	found, err := signsOf(page)
-	return page.NextLink() != "" || err == nil && (found.link != "" || found.cursor != "")
+	records := recordsIn(page)
+	return page.NextLink() != "" || err == nil && (found.leadsOn() || records > 0 && found.numbered[found.total] > records)
 }

@@ -1,51 +1,68 @@
 package paging
 
 import (
-	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
-	"slices"
 
 	"decant/engine"
 	"decant/engine/diag"
 )
 
-// count returns the number of a page's records: the members of its outermost list, before any filter.
+// errNoList and errRepeated are what some services give beyond their last page.
+var (
+	errNoList   = errors.New("there is no list of records")
+	errRepeated = errors.New("it repeats the records")
+)
+
+// count returns the number of a page's records, unless they have come before.
 func (p *Pager) count(page *Page) (int, error) {
+	records, count, err := p.records(page)
+	if err != nil || count == 0 {
+		return 0, err
+	}
+	digest := sha256.Sum256([]byte(records))
+	if earlier, repeated := p.seen[digest]; repeated {
+		return 0, diag.Errorf("%w of page %s", errRepeated, diag.Number(earlier)).Hintf("%s", p.whyRepeated())
+	}
+	p.seen[digest] = p.asked
+	return count, nil
+}
+
+// records returns the JSON and the length of a page's outermost list, before any filter.
+func (p *Pager) records(page *Page) (string, int, error) {
+	if err := p.checkPage(page); err != nil {
+		return "", 0, err
+	}
 	if p.list == "" {
 		outline, err := page.Outline()
 		if err != nil {
-			return 0, err
+			return "", 0, err
 		}
 		lists := outline.Lists()
 		if len(lists) > 1 {
-			return 0, &SeveralLists{lists}
+			return "", 0, &SeveralLists{lists}
 		}
 		if len(lists) == 0 {
-			return 0, p.checkBare(page)
+			return "", 0, p.checkBare(page)
 		}
 		p.list = listOf(lists[0])
 	}
 	records, err := page.Value(p.list)
 	if err != nil {
-		return 0, err
+		return "", 0, err
 	}
 	count, isList := records.Len()
 	isNull := records.Found && records.Form == engine.Null
 	// With rows: $, an object is one record to the reader, but among pages of arrays it is an error's body.
 	isOtherKind := p.list == "$" && count > 0 && p.first != nil && p.first.Compact()[0] != records.Text[0]
 	if !isList && !isNull || isOtherKind {
-		return 0, diag.Errorf("there is no list of records at %s: %s", p.list, p.client.Excerpt(page.Compact()))
+		return "", 0, diag.Errorf("%w at %s: %s", errNoList, p.list, p.client.Excerpt(page.Compact()))
 	}
 	if count == 0 {
-		return 0, p.checkEmpty(page)
+		return "", 0, p.checkEmpty(page)
 	}
-	digest := sha256.Sum256([]byte(records.Text))
-	if earlier, repeated := p.seen[digest]; repeated {
-		return 0, diag.Errorf("it repeats the records of page %s", diag.Number(earlier)).Hintf("%s", p.whyRepeated())
-	}
-	p.seen[digest] = p.asked
-	return count, nil
+	return records.Text, count, nil
 }
 
 // listOf returns the path to a list, given that to its elements.
@@ -72,35 +89,9 @@ func (p *Pager) checkBare(page *Page) error {
 		return err
 	}
 	if empty.Text != "[]" {
-		return diag.Errorf("there is no list of records: %s", p.client.Excerpt(page.Compact()))
+		return diag.Errorf("%w: %s", errNoList, p.client.Excerpt(page.Compact()))
 	}
 	return p.checkEmpty(page)
-}
-
-// The members in which services report a failure under status 200.
-var (
-	errorMembers  = []string{"error", "errors"}
-	statusMembers = []string{"code", "errcode", "errno", "error_code", "ok", "ret", "status", "success"}
-	noError       = []string{"", "0", "false", "[]", "{}"}
-)
-
-// checkEmpty tells the empty page at the end from an error's body that has an empty list too.
-func (p *Pager) checkEmpty(page *Page) error {
-	for _, member := range slices.Concat(errorMembers, statusMembers) {
-		now, err := page.Value("$." + member)
-		usual, usualErr := cmp.Or(p.first, page).Value("$." + member)
-		if err := cmp.Or(err, usualErr); err != nil {
-			return err
-		}
-		failed := now.Found && now.Text != usual.Text
-		if slices.Contains(errorMembers, member) {
-			failed = (failed || p.first == nil) && !slices.Contains(noError, now.Text)
-		}
-		if failed {
-			return diag.Errorf("there are no records, and $.%s tells of a failure: %s", member, p.client.Excerpt(page.Compact()))
-		}
-	}
-	return nil
 }
 
 // Records returns the path to the records of the pages, or nothing if no page has shown it.

@@ -67,17 +67,66 @@ func (p *Pager) set(param string, value extract.Value) (err error) {
 }
 
 // advance makes the request that follows a page of count records, and reports whether there is one.
-func (p *Pager) advance(page *Page, count int) (more bool, err error) {
-	next, err := p.pointer(page, count)
-	if err != nil || next.Text == "" || next.Text == "false" || p.empties == maxEmptyPages {
+func (p *Pager) advance(page *Page, count int) (bool, error) {
+	signs, err := signsOf(page)
+	if err != nil {
 		return false, err
+	}
+	path := cmp.Or(string(p.fields.More), signs.flagBeside(string(p.fields.Next)))
+	var flag extract.Value
+	if path != "" {
+		flag, err = page.Value(path)
+		if err != nil || flag.Found && !isSet(flag) {
+			return false, err
+		}
+	}
+	p.promised = flag.Found
+	// A total may be a lower bound, so reaching it ends only pages that lead no further.
+	// A total that has been passed counts something else.
+	reached, _ := p.progress()
+	numbered := p.fields.Next == "" && p.fields.Style != byLink
+	if reached == p.total && numbered && !p.promised && !signs.leadsOn() && !signs.totalIsBound && page.NextLink() == "" {
+		return false, nil
+	}
+	next, err := p.pointer(page, count, reached == p.total)
+	if err != nil {
+		return false, err
+	}
+	p.mayEnd = reached == p.total || p.fields.Style == byCursor && isEndCursor(next.Text)
+	more, err := p.follow(page, count, next)
+	if err == nil && !more && p.promised {
+		return false, diag.Errorf("%s says that more records follow, but the page leads to none: %s", path, p.client.Excerpt(page.Compact()))
+	}
+	return more, err
+}
+
+// isEndCursor reports whether a cursor is one with which services mark their last page. It may also be a real id.
+func isEndCursor(cursor string) bool { return cursor == "0" || cursor == "-1" }
+
+// checkNotRestarted finds a service that answers its end cursor by starting over, even if its records have changed since.
+func (p *Pager) checkNotRestarted(page *Page, count int) error {
+	if sent, _ := p.get(p.fields.Param); p.fields.Style != byCursor || p.first == nil || count == 0 || !isEndCursor(sent) {
+		return nil
+	}
+	now, err := page.Value(string(p.fields.Next))
+	first, firstErr := p.first.Value(string(p.fields.Next))
+	if err := cmp.Or(err, firstErr); err != nil || now != first {
+		return err
+	}
+	return diag.Errorf("%w of page 1", errRepeated)
+}
+
+// follow makes the request that a page's pointer leads to, and reports whether there is one.
+func (p *Pager) follow(page *Page, count int, next extract.Value) (more bool, err error) {
+	if next.Text == "" || next.Text == "false" {
+		return false, nil
 	}
 	before := p.request
 	switch p.fields.Style {
 	case byOffset:
 		return count > 0, p.set(p.fields.Param, number(p.start+p.received))
 	case byPage:
-		return count > 0, p.set(p.fields.Param, number(p.start+p.asked))
+		return count > 0 || p.promised, p.set(p.fields.Param, number(p.start+p.asked))
 	case byCursor:
 		err = p.set(p.fields.Param, next)
 	case byLink:
@@ -91,10 +140,11 @@ func (p *Pager) advance(page *Page, count int) (more bool, err error) {
 }
 
 // pointer returns what a page says of the next one. It has no text if the page is the last.
-func (p *Pager) pointer(page *Page, count int) (extract.Value, error) {
+// atTotal says that all stated records have come, so that a first page with no pointer raises no doubt.
+func (p *Pager) pointer(page *Page, count int, atTotal bool) (extract.Value, error) {
 	if p.fields.Next == "" && p.fields.Style == byLink {
 		link := page.NextLink()
-		if link == "" && p.first == nil && page.Header.Get("Link") == "" {
+		if link == "" && p.first == nil && !atTotal && page.Header.Get("Link") == "" {
 			return extract.Value{}, p.checkOnlyPage(page, "there is no Link header")
 		}
 		return extract.Value{Text: link}, nil
@@ -103,7 +153,7 @@ func (p *Pager) pointer(page *Page, count int) (extract.Value, error) {
 		return extract.Value{Text: "true"}, nil
 	}
 	next, err := page.Value(string(p.fields.Next))
-	if err == nil && !next.Found && p.first == nil && count > 0 {
+	if err == nil && !next.Found && p.first == nil && !atTotal && count > 0 {
 		err = p.checkOnlyPage(page, fmt.Sprintf("there is nothing at %s", p.fields.Next))
 	}
 	return next, err
@@ -121,6 +171,9 @@ func (p *Pager) checkOnlyPage(page *Page, lack string) error {
 	}
 	if page.NextLink() != "" {
 		return diag.Usagef("%s, but the Link header leads on", lack).Hintf("use paging: {style: link}")
+	}
+	if signs.leadsOn() {
+		return diag.Usagef("%s, but the page says that more follow", lack).Hintf("name the way to them as paging's next")
 	}
 	p.lack = lack
 	return nil

@@ -2,42 +2,83 @@ package paging
 
 import (
 	"context"
-	"crypto/sha256"
-	"maps"
-	"time"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
 
+	"decant/engine/diag"
 	"decant/engine/web"
 )
 
 // countsFromZero reports whether a service has records on a page 0, which starting at page 1 would miss.
-// Most that count from 1 refuse page 0, or answer it with page 1. Some answer it with
-// their last page, so it has to be the same as the page that a request with no number gets.
-func (p *Pager) countsFromZero(ctx context.Context, unnumbered web.Request) bool {
+// Most that count from 1 refuse page 0, or answer it with page 1. Some answer it with their
+// last page, so the request with no number decides. Only answers settle it: silence is an error.
+func (p *Pager) countsFromZero(ctx context.Context, unnumbered web.Request) (bool, error) {
 	trial := *p
 	trial.request = unnumbered
-	if trial.set(p.fields.Param, number(0)) != nil {
-		return false
+	if err := trial.set(p.fields.Param, number(0)); err != nil {
+		return false, err
 	}
-	zero := trial.peek(ctx)
-	if len(zero) == 0 || maps.EqualFunc(zero, p.seen, anyPage) {
-		return false
+	one := p.look(p.answer)
+	zero, err := p.peek(ctx, trial.request)
+	if err != nil || zero.records == "" && !zero.failed || zero.startsLike(one) {
+		return false, err
 	}
-	trial.request = unnumbered
-	usual := trial.peek(ctx)
-	return len(usual) == 0 || maps.EqualFunc(zero, usual, anyPage)
+	usual, err := p.peek(ctx, unnumbered)
+	switch {
+	case err != nil || usual.startsLike(one):
+		return false, err
+	case zero.failed && usual.records != "":
+		return true, nil // Reading page 0 in earnest tries it again, or reports its failure.
+	case zero.failed && !usual.failed && one.records == "":
+		return false, nil
+	case !zero.failed && (usual.records == "" || usual.startsLike(zero)):
+		return true, nil
+	}
+	return false, diag.Errorf("the answers do not show whether the service counts its pages from 0 or from 1")
 }
 
-// anyPage makes maps.EqualFunc compare only the keys, which are digests of records, and not the pages' numbers.
-func anyPage(_, _ int) bool { return true }
+// glimpse is what a trial request got. With neither member set, the service has said that it has no such page.
+type glimpse struct {
+	records string // the JSON of the list, unless it is empty
+	failed  bool   // the service failed, which tells nothing of the page
+}
 
-// peek returns the digest of the records that the next request gets, if it gets any.
-func (p *Pager) peek(ctx context.Context) map[[sha256.Size]byte]int {
-	const patience = 5 * time.Second // page 0 may be a server error, which is not worth every retry
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	p.seen = map[[sha256.Size]byte]int{}
-	if page, err := Fetch(ctx, p.client, p.request); err == nil {
-		_, _ = p.count(page) // an error's body has no records
+// startsLike reports whether one page's records begin with the other's, as pages of different sizes do.
+func (g glimpse) startsLike(other glimpse) bool {
+	if g.records == "" || other.records == "" {
+		return false
 	}
-	return p.seen
+	a, b := g.records[:len(g.records)-1]+",", other.records[:len(other.records)-1]+","
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
+
+// refusals are the statuses with which services answer a page number that they do not have.
+var refusals = []int{
+	http.StatusBadRequest, http.StatusNotFound, http.StatusGone, http.StatusRequestedRangeNotSatisfiable, http.StatusUnprocessableEntity,
+}
+
+func (p *Pager) peek(ctx context.Context, request web.Request) (glimpse, error) {
+	request.Final = http.StatusInternalServerError // A page 0 that becomes a negative offset fails so every time.
+	page, err := Fetch(ctx, p.client, request)
+	switch status := web.StatusOf(err); {
+	case err == nil:
+		return p.look(page), nil
+	case errors.Is(err, errNoContent) || slices.Contains(refusals, status):
+		return glimpse{}, nil
+	case status == request.Final || errors.Is(err, errNotJSON):
+		return glimpse{failed: true}, nil
+	}
+	return glimpse{}, err
+}
+
+// look returns a page's records, and leaves the pager as it is.
+func (p *Pager) look(page *Page) glimpse {
+	trial := *p
+	records, count, err := trial.records(page)
+	if err != nil || count == 0 {
+		return glimpse{failed: err != nil}
+	}
+	return glimpse{records: records}
 }
