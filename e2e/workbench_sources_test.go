@@ -44,7 +44,7 @@ func TestWorkbenchPasswordsAndSavedConnections(t *testing.T) {
 	db, folder := dbtest.MariaDB(t), t.TempDir()
 	db.Run(t, "CREATE TABLE 订单 (id int PRIMARY KEY, city varchar(9)); INSERT INTO 订单 VALUES (1, '北京'), (2, 'Oslo');"+
 		"CREATE USER IF NOT EXISTS clerk@'%' IDENTIFIED BY 's3${cret'; GRANT ALL ON *.* TO clerk@'%'")
-	url := strings.Replace(db.URL, "root@", "clerk@", 1)
+	url := strings.Replace(db.URL, db.Name+"@", "clerk@", 1)
 
 	s := openScreen(t, folder, url).shows("Password for mysql://clerk@").press("wrong", enter).shows("Access denied")
 	s.press(ctrlU, "s3${cret", enter).shows("1 table").press("save", enter, "店", enter).shows("database: 店")

@@ -64,7 +64,7 @@ func TestWorkbenchWideToLongByKeys(t *testing.T) {
 
 	s := openScreen(t, folder)
 	s.shows("database").press("database", enter).shows("Connect to a database")
-	s.press(strings.Replace(db.URL, "root@", "etl@", 1), tab, "wrong", enter).shows("Access denied")
+	s.press(strings.Replace(db.URL, db.Name+"@", "etl@", 1), tab, "wrong", enter).shows("Access denied")
 	s.press(ctrlU, "p@ss:w/rd", enter).shows("2 tables").press("traffic", enter).shows("1 row × 14 columns")
 	s.press("a", "列转行", enter).shows("columns month*", `key_pattern month(\d+)`, "value count")
 	s.press(enter).lacks("key_pattern").showsRows(want).saves("catalog_traffic.yaml")

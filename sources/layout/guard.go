@@ -29,7 +29,7 @@ func (t *Table) Guard() (engine.RowGuard, bool) {
 	if !t.KeepNotes {
 		guard.Note = noteStart.String()
 		if len(t.Names) > 1 {
-			guard.Prose = `\S\s+\S+\s+\S+\s+\S|[:：]|[\x{4e00}-\x{9fff}]{10}`
+			guard.Prose = `\S\s+\S+\s+\S+\s+\S|\pL(?:：|:$|: )|[\x{4e00}-\x{9fff}]{10}`
 		}
 	}
 	return guard, t.Range == Range{} && t.Left == 0 && t.Footer == 0 && len(t.header) <= 1

@@ -161,7 +161,7 @@ func (s *spark) suspect(g engine.RowGuard, text, cells string) string {
 		suspects = append(suspects, fmt.Sprintf("trim(BOTH '\ufeff\" ' FROM %s[0]) = %s", cells, s.Text(g.FirstName)))
 	}
 	if g.NeedsFirst {
-		suspects = append(suspects, cells+"[0] = '' AND "+text+` RLIKE r'\A\PL*\d\PL*\z'`)
+		suspects = append(suspects, cells+"[0] = '' AND "+text+` RLIKE r'\A(?!.*\d[-/]\d)\PL*\d\PL*\z'`)
 	}
 	return strings.Join(suspects, " OR ")
 }
