@@ -10,6 +10,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/engine/web"
 )
 
 // Param is a parameter, and its default as written.
@@ -109,8 +110,11 @@ func loadZone(written string, params spec.Params) (*time.Location, error) {
 
 // Fingerprint returns text that is the same for two parts of recipes just when they come to the same under their settings.
 func (s Settings) Fingerprint(part *spec.Value) string {
-	text := part.Fingerprint()
-	if resolved, err := s.Params.Expand(text, func(param spec.Param) string { return fmt.Sprintf("%#v", param) }); err == nil {
+	text, params := part.Fingerprint(), s.Params
+	if _, declared := params.Values["token"]; !declared { // A login's ${token} must not keep the others from being resolved.
+		params = web.WithToken(params, "")
+	}
+	if resolved, err := params.Expand(text, func(param spec.Param) string { return fmt.Sprintf("%#v", param) }); err == nil {
 		text = resolved
 	}
 	return fmt.Sprintf("%q %q %q", text, s.Params.Folder, s.Zone)
