@@ -163,6 +163,7 @@ func (b *backend) fillTable(writer *sources.Writer, output *database.Output, env
 		}
 		to := database.Destination{
 			Table: output.Table, Mode: database.Mode(output.Mode), Keys: schema.Pick(keys).Names(), Zone: env.Zone, Log: pass.Log,
+			Where: string(output.Where),
 		}
 		written, err := database.CreateOverJDBC(ctx, address, to, schema, func(options map[string]string) error {
 			return b.remote.Fill(ctx, plan, pass, options)

@@ -28,7 +28,7 @@ func (w *writer) buildAside(dialect driver.NonTransactional, table driver.TableN
 	}
 	aside := unfinishedBeside(table)
 	name := w.QuoteTable(aside)
-	if err := driver.ExecAll(w.Conn, dialect.ClaimTable(aside), "CREATE TABLE "+name+" "+definition); err != nil {
+	if err := dialect.CreateUnfinished(w.Conn, aside, definition); err != nil {
 		return err
 	}
 	defer w.clearUnfinished(dialect, aside)
@@ -58,6 +58,10 @@ func (w *writer) clearUnfinished(dialect driver.NonTransactional, own driver.Tab
 
 // writeWithoutRollback replaces a table by its twin, or else tries the change on a temporary copy first.
 func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table driver.TableName, rows engine.Stream) error {
+	if w.Where != "" {
+		return diag.Errorf("its engine has no transactions, so a failure would leave the rows that where picks deleted").
+			Hintf("convert it with ALTER TABLE … ENGINE=InnoDB")
+	}
 	if w.Mode == Replace {
 		definition, err := dialect.TwinDefinition(w.Conn, table)
 		if err != nil {
@@ -69,9 +73,12 @@ func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table dri
 		return err
 	}
 	trial := table.Sibling("_decant_trial")
-	statements := append(dialect.CopyForTrial(table, trial), w.merge(table, w.QuoteTable(trial))...)
-	if err := driver.ExecAll(w.Conn, statements...); err != nil {
+	change := func(name string) []string {
+		return append([]string{w.deleteByKeys(table, name)}, w.merge(table, name, nil)...)
+	}
+	// The trial looks for old rows in the table itself, where a row that Sync deletes matches no new one either.
+	if err := driver.ExecAll(w.Conn, append(dialect.CopyForTrial(table, trial), change(w.QuoteTable(trial))...)...); err != nil {
 		return err
 	}
-	return w.publish(w.merge(table, w.QuoteTable(table))...)
+	return w.publish(change(w.QuoteTable(table))...)
 }

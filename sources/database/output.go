@@ -23,10 +23,11 @@ func init() {
 // Output is the fields of a database output.
 type Output struct {
 	Connection
-	Table      string       `help:"The table to write; in a SQLite file, by default the file's name"`
-	Mode       string       `choices:"create|append|replace|upsert" default:"create" help:"What to do if the table exists; create then fails"`
-	Keys       spec.Columns `help:"The columns that identify a row: a new table's primary key, and what an upsert matches on"`
-	AllowEmpty bool         `help:"Let replace leave the table with no rows"`
+	Table      string        `help:"The table to write; in a SQLite file, by default the file's name"`
+	Mode       string        `choices:"create|append|replace|upsert|sync|delete" default:"create" help:"What to do if the table exists; create then fails"`
+	Keys       spec.Columns  `help:"The columns that identify a row: a new table's primary key, and what upsert, sync and delete match on"`
+	Where      spec.Template `help:"For replace, a condition in the server's SQL that picks the rows to replace; each ${name} in it is bound as a value"`
+	AllowEmpty bool          `help:"Let replace or sync go ahead with no rows"`
 }
 
 // Output implements sources.Destination.
@@ -35,7 +36,10 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	to := Destination{Table: o.Table, Mode: Mode(o.Mode), AllowEmpty: o.AllowEmpty, Zone: env.Zone}
+	to := Destination{Table: o.Table, Mode: Mode(o.Mode), Where: string(o.Where), Params: env.Params, AllowEmpty: o.AllowEmpty, Zone: env.Zone}
+	if to.Where != "" && to.Mode != Replace {
+		return nil, diag.Usagef("where goes only with mode: replace")
+	}
 	if to.Table == "" && address.File != "" {
 		to.Table = strings.TrimSuffix(filepath.Base(address.File), filepath.Ext(address.File))
 	}
@@ -44,7 +48,7 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	}
 	return &sources.Output{
 		Name: to.Table + " in " + address.String(), Writes: address.Place(to.Table), Use: rel.UseType, Atomic: true,
-		Overwrites: to.Mode == Replace || to.Mode == Upsert,
+		Overwrites: to.Mode == Replace || to.Mode.keyed(),
 		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 			keys, err := o.Keys.In(schema)
 			if err != nil && len(schema) > 0 { // an input with no rows may have no columns
@@ -62,7 +66,7 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 func (o *Output) repeated(env sources.Env) (*sources.Output, error) {
 	adding := *o
 	switch Mode(o.Mode) {
-	case Replace:
+	case Replace, Sync:
 		return nil, diag.Usagef("each window would replace the one before").Hintf("give mode: append or upsert")
 	case Create: // a restart finds the table there
 		adding.Mode = string(Append)

@@ -34,38 +34,60 @@ func (w *writer) chooseKeys(table driver.TableName) error {
 		}
 		return nil
 	}
-	return diag.Usagef("an upsert needs keys that are the table's primary key or one of its unique indexes")
+	return diag.Usagef("mode: %s needs keys that are the table's primary key or one of its unique indexes", w.Mode)
+}
+
+// keepKeys leaves the rows only their keys, so that the table need not have their other columns.
+func (w *writer) keepKeys(rows engine.Stream) engine.Stream {
+	places := make([]int, len(w.Keys))
+	for i, key := range w.Keys {
+		places[i] = indexOfName(w.schema.Names(), key)
+	}
+	w.schema = w.schema.Pick(places)
+	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
+		keys := *b
+		keys.Columns = make([]engine.Vector, len(places))
+		for i, at := range places {
+			keys.Columns[i] = b.Columns[at]
+		}
+		return emit(&keys)
+	})
 }
 
 // staged is the temporary table of the rows that are to be merged into a table.
 const staged = "_decant_staged"
 
-// stage loads the rows beside the table. For an upsert, it checks that their keys tell them apart.
+// stage loads the rows beside the table. If they are to update it, it checks that their keys tell them apart.
 func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 	if err := w.matchColumns(table); err != nil {
 		return err
 	}
-	list := w.QuoteAll(namesOf(w.columns))
-	name := w.stagedName(table)
-	if err := w.Exec("CREATE TEMPORARY TABLE " + name + " AS SELECT " + list + " FROM " + w.QuoteTable(table) + " LIMIT 0"); err != nil {
-		return err
+	staging := driver.Staging{Name: w.stagedName(table), Like: table}
+	if w.Mode.keyed() {
+		staging.Keys = w.Keys
 	}
 	for i, column := range w.columns {
-		if w.Mode == Upsert && slices.Contains(w.Keys, column.Name) {
-			w.columns[i].Nullable = false // a row with a null key would be added again by every run
+		staging.Columns = append(staging.Columns, column.ColumnDefinition)
+		if slices.Contains(staging.Keys, column.Name) {
+			w.columns[i].Nullable = false // a null key matches no row, so every run would add it again
 		}
 	}
-	if err := w.load(name, rows); err != nil || w.Mode != Upsert {
+	if err := w.dialect.CreateStaging(w.Conn, staging); err != nil {
+		return err
+	}
+	if err := w.load(staging.Name, rows); err != nil || !w.updates() {
 		return err
 	}
 	keys := w.QuoteAll(w.Keys)
-	twice, err := driver.Texts(w.Conn, "SELECT "+keys+" FROM "+name+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
+	twice, err := driver.Texts(w.Conn, "SELECT "+keys+" FROM "+staging.Name+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
 	if len(twice) > 0 {
 		return diag.Errorf("duplicate key %s among the rows", diag.Quote(strings.Join(twice[0], ", "))).
 			Hintf("keep one row for each key, with a distinct or group step")
 	}
 	return err
 }
+
+func (w *writer) updates() bool { return w.Mode == Upsert || w.Mode == Sync }
 
 func (w *writer) stagedName(table driver.TableName) string {
 	if w.DatabaseIsSchema { // the connection may have no database of its own
@@ -74,27 +96,78 @@ func (w *writer) stagedName(table driver.TableName) string {
 	return staged
 }
 
-// merge returns the statements that bring the staged rows into a table. The servers' own
-// upserts are not used: MySQL's updates whichever row clashes on any unique index.
-func (w *writer) merge(table driver.TableName, into string) []string {
-	var same, assignments []string
-	for _, name := range namesOf(w.columns) {
-		quoted := w.Quote(name)
-		if slices.Contains(w.Keys, name) {
-			same = append(same, "_old."+quoted+" = _new."+quoted)
-		} else {
-			assignments = append(assignments, fmt.Sprintf(w.Assign, quoted))
+// applyStaged changes a table by the staged rows. It deletes first, which frees the unique values of the rows that go.
+func (w *writer) applyStaged(table driver.TableName) error {
+	identities, err := w.checkIdentities(table)
+	if err != nil {
+		return err
+	}
+	if err := w.deleteRows(table); err != nil {
+		return err
+	}
+	name := w.QuoteTable(table)
+	if err := driver.ExecAll(w.Conn, w.merge(table, name, identities)...); err != nil {
+		return err
+	}
+	return w.refuseStrays(name)
+}
+
+// checkIdentities returns the columns that no update may set. It fails if a staged row would change one.
+func (w *writer) checkIdentities(table driver.TableName) ([]string, error) {
+	if w.Catalog.Identities == "" || !w.updates() {
+		return nil, nil
+	}
+	identities, err := driver.FirstColumn(w.Conn, w.Catalog.Identities, table.Args()...)
+	for _, name := range identities {
+		if slices.Contains(w.Keys, name) || !slices.Contains(namesOf(w.columns), name) {
+			continue
+		}
+		changed, err := driver.Texts(w.Conn, fmt.Sprintf("SELECT _old.%[1]s, _new.%[1]s FROM %s AS _old JOIN %s AS _new ON %s WHERE %s LIMIT 1",
+			w.Quote(name), w.QuoteTable(table), w.stagedName(table), w.sameKeys("_old"), fmt.Sprintf(w.Differs, w.Quote(name))))
+		if err != nil {
+			return nil, err
+		}
+		if len(changed) > 0 {
+			return nil, diag.Errorf("the identity column %q cannot change from %s to %s", name, changed[0][0], diag.Quote(changed[0][1])).
+				Hintf("drop the column from the rows")
 		}
 	}
+	return identities, err
+}
+
+// sameKeys returns the condition that a staged row, called _new, has the keys of a table's row.
+func (w *writer) sameKeys(table string) string {
+	same := make([]string, len(w.Keys))
+	for i, key := range w.Keys {
+		same[i] = "_new." + w.Quote(key) + " = " + table + "." + w.Quote(key) // SQLite takes the collation of the left side
+	}
+	return strings.Join(same, " AND ")
+}
+
+// merge returns the statements that bring the staged rows into a table, and update none of the fixed columns.
+// The servers' own upserts are not used: MySQL's updates whichever row clashes on any unique index.
+func (w *writer) merge(table driver.TableName, into string, fixed []string) []string {
+	if w.Mode == Delete {
+		return nil
+	}
 	list := w.QuoteAll(namesOf(w.columns))
-	match := strings.Join(same, " AND ")
 	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS _new", w.InsertInto, into, list, w.InsertOptions, list, w.stagedName(table))
-	if w.Mode != Upsert {
+	if !w.updates() {
 		return []string{insert}
 	}
+	match := w.sameKeys("_old")
 	insert += " WHERE NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _old WHERE " + match + ")"
+	var assignments, differences []string
+	for _, name := range namesOf(w.columns) {
+		if !slices.Contains(w.Keys, name) && !slices.Contains(fixed, name) {
+			assignments = append(assignments, fmt.Sprintf(w.Assign, w.Quote(name)))
+			differences = append(differences, "WHEN "+fmt.Sprintf(w.Differs, w.Quote(name))+" THEN TRUE")
+		}
+	}
 	if len(assignments) == 0 {
 		return []string{insert}
 	}
+	// For a wide table, a chain of ORs would be deeper than SQLite allows.
+	match += " AND CASE " + strings.Join(differences, " ") + " ELSE FALSE END"
 	return []string{fmt.Sprintf(w.UpdateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match), insert}
 }

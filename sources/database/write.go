@@ -12,10 +12,11 @@ import (
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/spec"
 	"decant/sources/database/driver"
 )
 
-// Mode says what becomes of the rows that a table has. Each makes the table if it is absent.
+// Mode says what becomes of the rows that a table has. All but Delete make the table if it is absent.
 type Mode string
 
 // The modes.
@@ -24,7 +25,12 @@ const (
 	Append  Mode = "append"
 	Replace Mode = "replace"
 	Upsert  Mode = "upsert" // a row whose keys are there is updated
+	Sync    Mode = "sync"   // an upsert that also deletes the rows whose keys did not come
+	Delete  Mode = "delete" // the rows whose keys came are deleted
 )
+
+// keyed reports whether the mode matches rows by their keys.
+func (m Mode) keyed() bool { return m == Upsert || m == Sync || m == Delete }
 
 // Destination says where and how to write rows.
 type Destination struct {
@@ -32,7 +38,10 @@ type Destination struct {
 	Mode  Mode
 	// Keys are the columns that identify a row. They are a new table's primary key, and by default an existing table's.
 	Keys []string
-	// AllowEmpty lets Replace leave the table with no rows.
+	// Where is a condition in the server's SQL, which limits Replace to the rows that meet it. Params are bound to it.
+	Where  string
+	Params spec.Params
+	// AllowEmpty lets Replace and Sync go ahead with no rows.
 	AllowEmpty bool
 	Zone       *time.Location
 	// Log gives the place of a row that is refused.
@@ -48,6 +57,8 @@ type writer struct {
 	offset *time.Location
 	// columns are the table's, in the order of the schema. matchColumns sets them.
 	columns []target
+	// loaded counts the rows that have gone to the server.
+	loaded atomic.Int64
 }
 
 func newWriter(c *conn, d Destination, schema rel.Schema) *writer {
@@ -81,54 +92,69 @@ func (w *writer) write(rows engine.Stream) error {
 	switch {
 	case err != nil:
 		return err
-	case kind == driver.Absent && w.Mode == Upsert && len(w.Keys) == 0 && len(w.schema) > 0:
+	case kind == driver.Absent && w.Mode == Delete:
+		_, err := w.findExisting(w.Table)
+		return err
+	case kind == driver.Absent && w.Mode.keyed() && len(w.Keys) == 0 && len(w.schema) > 0:
 		return diag.Usagef("the table doesn't exist, and making it needs keys")
 	case kind == driver.Absent:
 		return w.create(table, rows)
 	case w.Mode == Create:
-		return diag.Errorf("the table exists already").Hintf("give mode: append, replace or upsert")
+		return diag.Errorf("the table exists already").Hintf("give mode: append, replace, upsert or sync")
 	case kind == driver.View:
 		return diag.Usagef("it is a view").Hintf("name a table")
-	case w.Mode != Replace && len(w.schema) == 0:
-		return w.expectNone(rows)
-	case w.Mode == Upsert:
-		err = w.chooseKeys(table)
-	case w.Mode == Replace:
-		rows, err = w.guardReplace(table, rows)
 	}
-	if err != nil {
-		return err
-	}
-	if dialect, ok := w.dialect.(driver.NonTransactional); ok && kind == driver.NoRollback {
-		return w.writeWithoutRollback(dialect, table, rows)
-	}
-	name := w.QuoteTable(table)
-	return w.transact(func() error {
-		switch w.Mode {
-		case Upsert:
-			if err := w.stage(table, rows); err != nil {
-				return err
-			}
-			return driver.ExecAll(w.Conn, w.merge(table, name)...)
-		case Replace:
-			if err := w.empty(table); err != nil {
-				return err
-			}
-		}
-		return w.insert(table, name, rows)
-	})
+	return w.change(table, kind, rows)
 }
 
-// empty deletes a table's rows, and keeps other writers off it.
-func (w *writer) empty(table driver.TableName) error {
-	if err := driver.ExecAll(w.Conn, strings.ReplaceAll(w.Lock, "%s", w.QuoteTable(table))); err != nil {
+// change writes to a table that exists.
+func (w *writer) change(table driver.TableName, kind driver.TableKind, rows engine.Stream) error {
+	if len(w.schema) == 0 {
+		switch w.Mode {
+		case Sync: // no key came, so every row goes
+			w.Mode = Replace
+		case Append, Upsert, Delete:
+			return w.expectNone(rows)
+		}
+	}
+	if w.Mode.keyed() {
+		if err := w.chooseKeys(table); err != nil {
+			return err
+		}
+	}
+	if err := w.refuseCascades(table); err != nil {
 		return err
 	}
-	err := w.dialect.DeleteAll(w.Conn, table)
-	if errors.Is(err, driver.ErrCascades) {
-		return diag.Errorf("%w", err).Hintf("use mode: upsert")
+	switch w.Mode {
+	case Replace, Sync:
+		rows = w.expectSome(rows)
+	case Delete:
+		rows = w.keepKeys(rows)
 	}
-	return err
+	dialect, nonTransactional := w.dialect.(driver.NonTransactional)
+	if kind == driver.NoRollback {
+		return w.writeWithoutRollback(dialect, table, rows)
+	}
+	if !w.Mode.keyed() && (kind != driver.NoBulkLoad || len(w.schema) == 0) {
+		return w.transact(func() error {
+			if err := w.deleteRows(table); err != nil {
+				return err
+			}
+			return w.insert(table, w.QuoteTable(table), rows)
+		})
+	}
+	if nonTransactional { // with GTIDs, MySQL may refuse to make a temporary table inside a transaction
+		if err := w.stage(table, rows); err != nil {
+			return err
+		}
+		return w.transact(func() error { return w.applyStaged(table) })
+	}
+	return w.transact(func() error {
+		if err := w.stage(table, rows); err != nil {
+			return err
+		}
+		return w.applyStaged(table)
+	})
 }
 
 // transact commits what work does. If that fails, closing the connection undoes it.
@@ -155,13 +181,8 @@ func (w *writer) publish(statements ...string) error {
 	return err
 }
 
-// guardReplace refuses a replace that would change other tables. The rows that it returns fail if there are none.
-func (w *writer) guardReplace(table driver.TableName, rows engine.Stream) (engine.Stream, error) {
-	dependents, err := driver.FirstColumn(w.Conn, w.Catalog.Cascades, table.Args()...)
-	if len(dependents) > 0 {
-		return rows, diag.Errorf("deleting its rows would change those of %s, through a foreign key", diag.List(dependents)).
-			Hintf("use mode: upsert")
-	}
+// expectSome returns rows that fail if there are none, since the table would lose its own for nothing.
+func (w *writer) expectSome(rows engine.Stream) engine.Stream {
 	var some atomic.Bool
 	return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
 		some.Store(true)
@@ -172,7 +193,7 @@ func (w *writer) guardReplace(table driver.TableName, rows engine.Stream) (engin
 				Hintf("if that is meant, add allow_empty: true to the output")
 		}
 		return nil
-	}), err
+	})
 }
 
 // expectNone reads rows that have no columns. An input with no rows may have none.
@@ -188,11 +209,18 @@ func (w *writer) insert(like driver.TableName, into string, rows engine.Stream) 
 	if err := w.matchColumns(like); err != nil {
 		return err
 	}
-	return w.load(into, rows)
+	if err := w.load(into, rows); err != nil {
+		return err
+	}
+	return w.refuseStrays(into)
 }
 
 // load converts rows for the matched columns, and adds them to a table whose name is quoted.
 func (w *writer) load(into string, rows engine.Stream) error {
+	rows = engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
+		w.loaded.Add(int64(b.Rows))
+		return emit(b)
+	})
 	load := driver.Load{Table: into, Columns: namesOf(w.columns), Offset: w.offset, Rows: convert(rows, w.columns, w.Log), Log: w.Log}
 	for _, column := range w.columns {
 		load.Classes = append(load.Classes, column.Class)

@@ -25,8 +25,10 @@ type Dialect interface {
 	// Rule returns how a table's column takes values.
 	Rule(ColumnDefinition) Rule
 
-	// DeleteAll deletes a table's rows in the open transaction. It returns ErrCascades if that changes another table's.
-	DeleteAll(Conn, TableName) error
+	// CreateStaging makes an empty temporary table, which no later user of a pooled connection finds.
+	CreateStaging(Conn, Staging) error
+	// Delete deletes rows in the open transaction. It returns ErrCascades if that changes another table's.
+	Delete(Conn, Deletion) error
 
 	// KeepOrder rewrites a query so that its ORDER BY still counts when it is a subquery.
 	KeepOrder(query string) string
@@ -36,11 +38,46 @@ type Dialect interface {
 	CheckArguments(Conn, *Result, []Argument)
 }
 
+// Staging describes the temporary table in which rows wait to be merged into another.
+type Staging struct {
+	// Name is quoted.
+	Name string
+	// Like is the table that has the Columns.
+	Like    TableName
+	Columns []ColumnDefinition
+	// Keys are the columns of one of its unique indexes, or none. They have to compare as they do there.
+	Keys []string
+}
+
+// Select returns a query that has the columns and no rows.
+func (s Staging) Select(q Quoter) string {
+	names := make([]string, len(s.Columns))
+	for i, column := range s.Columns {
+		names[i] = column.Name
+	}
+	return "SELECT " + q.QuoteAll(names) + " FROM " + q.QuoteTable(s.Like) + " LIMIT 0"
+}
+
+// Deletion is a DELETE statement.
+type Deletion struct {
+	Table TableName
+	SQL   string
+	Args  []Argument
+	// All says that it leaves no row.
+	All bool
+}
+
 // ErrCascades is the refusal to delete rows that a foreign key leads to, which Catalog.Cascades did not show.
 var ErrCascades = errors.New("deleting its rows would change those of a table that this account cannot see, through a foreign key")
 
 // Defaults implements the methods of Dialect for a database that needs no workaround.
 type Defaults struct{}
+
+// Delete implements Dialect, for a catalog that shows every foreign key.
+func (Defaults) Delete(c Conn, d Deletion) error {
+	_, err := Texts(c, d.SQL, d.Args...)
+	return err
+}
 
 // KeepOrder implements Dialect.
 func (Defaults) KeepOrder(query string) string { return query }
@@ -70,6 +107,8 @@ type Server interface {
 // Its methods serve to make such writes atomic by other means.
 type NonTransactional interface {
 	Server
+	// CreateUnfinished makes and claims a table, unless the account could not rename it later.
+	CreateUnfinished(c Conn, table TableName, definition string) error
 	// AbandonedTables lists an unfinished table, if it is still there, and those beside it that nobody claims.
 	AbandonedTables(c Conn, own TableName) ([]string, error)
 	// TwinDefinition returns what follows CREATE TABLE and a name, to make an empty table that can replace another.
@@ -113,6 +152,10 @@ type Traits struct {
 	UpdateFrom string
 	// Assign is the format of one such assignment. Its argument is a column.
 	Assign string
+	// Differs is the format of the condition that a column is not exactly the same in _old and _new, whatever its collation.
+	Differs string
+	// DeleteUsing is a format whose arguments are the table, the table of keys, which is to be called _new, and the condition.
+	DeleteUsing string
 }
 
 // Catalog holds the queries that describe a database. All but the first three take TableName.Args.
@@ -130,8 +173,10 @@ type Catalog struct {
 	// Keys gives a row for each column of a unique index, in the index's order:
 	// whether the index is the primary key, its name, and the column's name.
 	Keys string
-	// Cascades gives the tables whose rows change when this table's are deleted.
+	// Cascades gives the tables whose rows change when this table's are deleted, and for each whether it is this table.
 	Cascades string
+	// Identities gives the columns that an INSERT may set and an UPDATE may not. It is empty if there can be none.
+	Identities string
 }
 
 // TableKind is what Catalog.Find says of a table. Any other text stands for an ordinary table.
@@ -143,6 +188,8 @@ const (
 	View   TableKind = "view"
 	// NoRollback is a table whose storage engine has no transactions. Only a NonTransactional dialect has them.
 	NoRollback TableKind = "no rollback"
+	// NoBulkLoad is a table that Conn.Load cannot fill, as under PostgreSQL's row-level security.
+	NoBulkLoad TableKind = "no bulk load"
 )
 
 // TableName is a table's name, with its schema if that is known.

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 // This file holds the SQL that builds a table under another name, or tries a change on a copy.
 
+const errRowTooLarge, errTableAccessDenied = 1118, 1142
+
 // replacedSuffix is added to an unfinished table's name, to name the table that it has replaced.
 const replacedSuffix = "_old"
 
@@ -18,6 +21,56 @@ const replacedSuffix = "_old"
 func (Dialect) ClaimTable(table driver.TableName) string {
 	return "DO GET_LOCK('" + table.Name + "', 0)"
 }
+
+// CreateUnfinished implements driver.NonTransactional.
+func (d Dialect) CreateUnfinished(c driver.Conn, table driver.TableName, definition string) error {
+	// The server checks the rights before it finds that there is no such table.
+	if err := c.Exec(d.RenameTable(table, table.Sibling(table.Name+replacedSuffix))); hasNumber(err, errTableAccessDenied) {
+		return diag.Errorf("this account cannot build a table under another name and rename it").
+			Hintf("grant it CREATE, INSERT, ALTER and DROP on the database")
+	}
+	if err := c.Exec(d.ClaimTable(table)); err != nil {
+		return err
+	}
+	return createTable(c, "CREATE TABLE "+quoter.QuoteTable(table)+" "+definition)
+}
+
+// createTable runs a CREATE TABLE. Strict InnoDB refuses a table whose longest possible row would not fit
+// its page, as with 200 columns of text. Otherwise it refuses only a row that does not fit.
+func createTable(c driver.Conn, statement string) error {
+	err := c.Exec(statement)
+	if !hasNumber(err, errRowTooLarge) {
+		return err
+	}
+	if c.Exec("SET innodb_strict_mode = 0") != nil {
+		return diag.Errorf("InnoDB does not let this account make a table with so many columns of text").
+			Hintf("write fewer columns, or grant it SESSION_VARIABLES_ADMIN")
+	}
+	return c.Exec(statement)
+}
+
+// CreateStaging implements driver.Dialect. A server may insist on a primary key, which the rows' own keys cannot be, as they may repeat.
+func (Dialect) CreateStaging(c driver.Conn, s driver.Staging) error {
+	const mostIndexedCharacters = 700
+	var indexed []string
+	for _, column := range s.Columns {
+		if !slices.Contains(s.Keys, column.Name) {
+			continue
+		}
+		part := quoter.Quote(column.Name)
+		if takesPrefix.MatchString(column.FullType) {
+			part += fmt.Sprintf("(%d)", min(column.Length, mostIndexedCharacters/len(s.Keys)))
+		}
+		indexed = append(indexed, part)
+	}
+	definition := "_decant_row BIGINT AUTO_INCREMENT PRIMARY KEY"
+	if len(indexed) > 0 {
+		definition += ", KEY (" + strings.Join(indexed, ", ") + ")"
+	}
+	return createTable(c, "CREATE TEMPORARY TABLE "+s.Name+" ("+definition+") ENGINE=InnoDB ROW_FORMAT=DYNAMIC AS "+s.Select(quoter))
+}
+
+var takesPrefix = regexp.MustCompile(`^\w*(char|binary|text|blob)\b`)
 
 // AbandonedTables implements driver.NonTransactional.
 func (Dialect) AbandonedTables(c driver.Conn, own driver.TableName) ([]string, error) {
@@ -59,20 +112,13 @@ func (Dialect) TwinDefinition(c driver.Conn, table driver.TableName) (string, er
 	return "LIKE " + quoter.QuoteTable(table), err
 }
 
-var triggerGrant = regexp.MustCompile("^GRANT (?:.*, )?(?:ALL PRIVILEGES|TRIGGER)(?:, .*)? ON (\\*|`(?:[^`]|``)*`)\\.(\\*|`(?:[^`]|``)*`) TO ")
-
 // seesTriggers reports whether the catalog shows the account a table's triggers. MariaDB always does, and MySQL with that privilege.
 func seesTriggers(c driver.Conn, table driver.TableName) (bool, error) {
 	version, err := driver.FirstColumn(c, "SELECT VERSION()")
 	if err != nil || strings.Contains(version[0], "MariaDB") {
 		return true, err
 	}
-	grants, err := driver.FirstColumn(c, "SHOW GRANTS")
-	return slices.ContainsFunc(grants, func(grant string) bool {
-		on := triggerGrant.FindStringSubmatch(grant)
-		return on != nil && (on[1] == "*" || strings.ReplaceAll(on[1], `\_`, "_") == quoter.Quote(table.Schema)) &&
-			(on[2] == "*" || on[2] == quoter.Quote(table.Name))
-	}), err
+	return granted(c, table, "TRIGGER")
 }
 
 // CopyForTrial implements driver.NonTransactional. The lock keeps the table as the trial saw it.

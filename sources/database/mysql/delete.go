@@ -4,36 +4,44 @@ import (
 	"strconv"
 	"strings"
 
+	"decant/engine/diag"
 	"decant/sources/database/driver"
 )
 
 // The catalog hides a foreign key from an account that has no rights on its table, and InnoDB cascades all the same.
 // So a deletion is watched through the server's counters, which any account may read.
 
-// deletion empties one table.
+// deletion is one DELETE, which may be tried several times.
 type deletion struct {
 	driver.Conn
-	table string
-	// refersToItself and hasTriggers are other reasons for a deletion to do more than delete its rows.
-	refersToItself, hasTriggers bool
+	driver.Deletion
+	// cascadesToItself and hasTriggers are other reasons for a deletion to do more than delete its rows.
+	cascadesToItself, hasTriggers bool
+	// leavesFirst says that the table's rows hold on to each other, so that they have to go in order.
+	leavesFirst bool
 }
 
-// DeleteAll implements driver.Dialect.
-func (Dialect) DeleteAll(c driver.Conn, table driver.TableName) error {
-	facts, err := driver.Texts(c, `SELECT VERSION(),
-		(SELECT COUNT(*) FROM information_schema.referential_constraints WHERE constraint_schema = ? AND table_name = ?
-			AND unique_constraint_schema = constraint_schema AND referenced_table_name = table_name),
+// Delete implements driver.Dialect.
+func (Dialect) Delete(c driver.Conn, statement driver.Deletion) error {
+	table := statement.Table
+	facts, err := driver.Texts(c, `SELECT VERSION(), COUNT(*), COUNT(IF(delete_rule IN ('RESTRICT', 'NO ACTION'), 1, NULL)),
 		(SELECT COUNT(*) FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?
-			AND event_manipulation = 'DELETE')`,
+			AND event_manipulation = 'DELETE')
+		FROM information_schema.referential_constraints WHERE constraint_schema = ? AND table_name = ?
+			AND unique_constraint_schema = constraint_schema AND referenced_table_name = table_name`,
 		append(table.Args(), table.Args()...)...)
 	if err != nil {
 		return err
 	}
-	d := deletion{Conn: c, table: quoter.QuoteTable(table), refersToItself: facts[0][1] != "0", hasTriggers: facts[0][2] != "0"}
+	version, ownKeys, restricting, triggers := facts[0][0], facts[0][1], facts[0][2], facts[0][3]
+	d := deletion{
+		Conn: c, Deletion: statement,
+		cascadesToItself: ownKeys != restricting, hasTriggers: triggers != "0", leavesFirst: statement.All && restricting != "0",
+	}
 	if err := c.Exec("SAVEPOINT decant"); err != nil {
 		return err
 	}
-	if strings.Contains(facts[0][0], "MariaDB") {
+	if strings.Contains(version, "MariaDB") {
 		err = d.watchTables()
 	} else {
 		err = d.watchRows()
@@ -47,49 +55,78 @@ func (Dialect) DeleteAll(c driver.Conn, table driver.TableName) error {
 // watchTables is for MariaDB, which counts no cascaded rows, but opens each table that they may be in.
 func (d deletion) watchTables() error {
 	opened := func(r rise) int64 { return r["Table_open_cache_hits"] + r["Table_open_cache_misses"] }
+	table := quoter.QuoteTable(d.Table)
+	probe := "DELETE FROM " + table + " LIMIT 0"
 	// The first use of a table also opens the server's own, for its statistics. A log may be a table too.
-	if err := d.Exec("DELETE FROM " + d.table + " LIMIT 0"); err != nil {
+	if err := d.Exec(probe); err != nil {
 		return err
 	}
-	usual, err := d.watch("DO (SELECT 1 FROM " + d.table + " LIMIT 1)")
+	usual, err := d.watch("DO (SELECT 1 FROM " + table + " LIMIT 0)")
 	if err != nil {
 		return err
 	}
-	checked, err := d.delete(true)
-	switch {
-	case err != nil || opened(checked) <= opened(usual):
+	deleting, err := d.watch(probe)
+	if err != nil {
 		return err
-	case !d.hasTriggers && !d.refersToItself:
+	}
+	suspect := opened(deleting) > opened(usual)
+	if suspect && !d.hasTriggers && !d.cascadesToItself {
 		return driver.ErrCascades
 	}
-	_, err = d.delete(false)
-	return err
+	checked, err := d.delete(true)
+	if err != nil || !suspect || checked[affectedRows] == 0 {
+		return err
+	}
+	return d.deleteInDoubt()
 }
 
 // watchRows is for MySQL, which counts cascaded rows: for the session since 9.6, and before that only for the whole server.
 func (d deletion) watchRows() error {
 	own := func(r rise) int64 { return r["Handler_delete"] + r["Handler_update"] - r[affectedRows] }
 	anyones := func(r rise) int64 { return r["Innodb_rows_deleted"] + r["Innodb_rows_updated"] - r[affectedRows] }
-	checked, err := d.delete(true)
-	if err != nil || own(checked) <= 0 && anyones(checked) <= 0 {
+	native, err := driver.Texts(d, "SHOW VARIABLES LIKE 'innodb_native_foreign_keys'")
+	if err != nil {
 		return err
 	}
-	unchecked, err := d.delete(false)
+	countsOwn := len(native) > 0 && native[0][1] == "OFF"
+	checked, err := d.delete(true)
 	switch {
-	case err != nil || d.refersToItself:
+	case err != nil || checked[affectedRows] == 0 || anyones(checked) <= 0 || countsOwn && own(checked) <= 0:
 		return err
-	case own(checked) > own(unchecked):
+	case d.cascadesToItself || d.leavesFirst:
+		return d.deleteInDoubt()
+	}
+	// Triggers do as much without the checks, and a cascade does nothing.
+	unchecked, err := d.delete(false)
+	if err != nil {
+		return err
+	}
+	if own(checked) > own(unchecked) {
 		return driver.ErrCascades
-	case anyones(unchecked) > own(unchecked) || anyones(checked) <= own(checked): // other sessions or triggers are at work
+	}
+	if countsOwn || anyones(checked) <= own(checked) {
 		return nil
 	}
-	// A cascade changes as many rows each time, and other sessions hardly will.
 	again, err := d.delete(true)
 	switch {
 	case err != nil || anyones(again) <= own(again):
 		return err
-	case anyones(again) == anyones(checked):
+	case anyones(again) == anyones(checked) && anyones(unchecked) <= own(unchecked): // other sessions are hardly so regular
 		return driver.ErrCascades
+	}
+	return d.deleteInDoubt()
+}
+
+// deleteInDoubt follows a try that may have cascaded. Deleting without the checks would leave a hidden table's
+// rows without their parents, so it is only for an account from which the database hides no table.
+func (d deletion) deleteInDoubt() error {
+	seesAll, err := granted(d, d.Table.Sibling(""), "REFERENCES", "INSERT", "UPDATE", "DELETE")
+	if err != nil {
+		return err
+	}
+	if !seesAll {
+		return diag.Errorf("this account cannot tell whether deleting its rows would change another table's, through a foreign key").
+			Hintf("grant it REFERENCES on the whole database, which shows it the keys")
 	}
 	_, err = d.delete(false)
 	return err
@@ -101,7 +138,24 @@ func (d deletion) delete(checks bool) (rise, error) {
 	if err := driver.ExecAll(d, "ROLLBACK TO SAVEPOINT decant", "SET foreign_key_checks = "+strconv.FormatBool(checks)); err != nil {
 		return nil, err
 	}
-	return d.watch("DELETE FROM " + d.table)
+	total := rise{}
+	add := func(statement string, args ...driver.Argument) (deleted bool, err error) {
+		r, err := d.watch(statement, args...)
+		for counter, count := range r {
+			total[counter] += count
+		}
+		return r[affectedRows] > 0, err
+	}
+	// InnoDB checks row by row, so each pass takes the rows to which none refers any more.
+	for more := checks && d.leavesFirst; more; {
+		var err error
+		more, err = add("DELETE IGNORE FROM " + quoter.QuoteTable(d.Table))
+		if err != nil {
+			return nil, err
+		}
+	}
+	_, err := add(d.SQL, d.Args...)
+	return total, err
 }
 
 // rise is how much each of the server's counters rose during a statement.
@@ -110,7 +164,7 @@ type rise map[string]int64
 // affectedRows is the key of a rise for the rows that the statement itself reports.
 const affectedRows = "rows"
 
-func (d deletion) watch(statement string) (rise, error) {
+func (d deletion) watch(statement string, args ...driver.Argument) (rise, error) {
 	const counters = `SHOW SESSION STATUS WHERE Variable_name IN ('Handler_delete', 'Handler_update',
 		'Innodb_rows_deleted', 'Innodb_rows_updated', 'Table_open_cache_hits', 'Table_open_cache_misses')`
 	r := rise{}
@@ -125,7 +179,7 @@ func (d deletion) watch(statement string) (rise, error) {
 	if err := add(counters, -1); err != nil {
 		return nil, err
 	}
-	if err := d.Exec(statement); err != nil {
+	if _, err := d.Query(statement, args); err != nil { // it has run by now, and has no rows to read
 		return nil, err
 	}
 	if err := add("SELECT '"+affectedRows+"', ROW_COUNT()", 1); err != nil {

@@ -56,14 +56,17 @@ var traits = driver.Traits{
 			FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
 		Keys: `SELECT index_name = 'PRIMARY', index_name, column_name FROM information_schema.statistics
 			WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY seq_in_index`,
-		Cascades: `SELECT DISTINCT table_name FROM information_schema.referential_constraints
-			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')
-			AND NOT (constraint_schema = unique_constraint_schema AND table_name = referenced_table_name)`,
+		Cascades: `SELECT DISTINCT table_name, constraint_schema = unique_constraint_schema AND table_name = referenced_table_name
+			FROM information_schema.referential_constraints
+			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`,
 	},
 	InstantLayout: cells.TimestampLayout,
 	TableOptions:  " ENGINE=InnoDB CHARACTER SET utf8mb4",
 	Begin:         "START TRANSACTION", InsertInto: "INSERT INTO",
 	UpdateFrom: "UPDATE %[1]s AS _old JOIN %[2]s AS _new ON %[4]s SET %[3]s", Assign: "_old.%[1]s = _new.%[1]s",
+	// The bytes tell a from A, and the values tell apart two FLOATs that are shown alike.
+	Differs:     "NOT (_old.%[1]s <=> _new.%[1]s AND CAST(_old.%[1]s AS BINARY) <=> CAST(_new.%[1]s AS BINARY))",
+	DeleteUsing: "DELETE %[1]s FROM %[1]s JOIN %[2]s AS _new ON %[3]s",
 }
 
 // afterLimit matches the one place where MySQL needs a number and refuses text.

@@ -54,7 +54,8 @@ var traits = driver.Traits{
 		Schemas: "SELECT unnest(current_schemas(false))",
 		// A user who may not see the sockets gets none.
 		Listeners: "SELECT current_setting('port'), (SELECT setting FROM pg_settings WHERE name = 'unix_socket_directories')",
-		Find: `SELECT nspname, relname, CASE WHEN relkind IN ('r', 'p') THEN 'table' ELSE 'view' END
+		Find: `SELECT nspname, relname, CASE WHEN relkind NOT IN ('r', 'p') THEN 'view'
+			WHEN row_security_active(c.oid) THEN 'no bulk load' ELSE 'table' END
 			FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = ` + namedTable + ` AND relname = $2::text`,
 		// A negative scale is shown as its low eleven bits.
 		Columns: `SELECT column_name, data_type, format_type(atttypid, atttypmod), character_maximum_length,
@@ -68,18 +69,22 @@ var traits = driver.Traits{
 			WHERE indrelid = ` + namedTable + ` AND indisunique AND indpred IS NULL AND place <= indnkeyatts ORDER BY place`,
 		Cascades: `WITH RECURSIVE family (id) AS (SELECT ` + namedTable + `::oid
 			UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
-			SELECT DISTINCT conrelid::regclass::text FROM pg_constraint
-			WHERE confrelid IN (TABLE family) AND conrelid NOT IN (TABLE family) AND confdeltype NOT IN ('a', 'r')`,
+			SELECT DISTINCT conrelid::regclass::text, (conrelid IN (TABLE family))::int FROM pg_constraint
+			WHERE confrelid IN (TABLE family) AND confdeltype NOT IN ('a', 'r')`,
+		Identities: `SELECT attname FROM pg_attribute WHERE attrelid = ` + namedTable + ` AND attidentity = 'a'`,
 	},
 	InstantLayout: cells.TimestampLayout + "-07:00",
 	Begin:         "BEGIN", Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
 	InsertInto: "INSERT INTO", InsertOptions: "OVERRIDING SYSTEM VALUE",
 	UpdateFrom: "UPDATE %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
+	// Every type has a text, while json has no equality and 1.0 equals 1.00.
+	Differs:     "ROW(_old.%[1]s)::text <> ROW(_new.%[1]s)::text",
+	DeleteUsing: "DELETE FROM %s USING %s AS _new WHERE %s",
 }
 
-// DeleteAll implements driver.Dialect. The catalog shows every foreign key.
-func (Dialect) DeleteAll(c driver.Conn, table driver.TableName) error {
-	return c.Exec("DELETE FROM " + traits.QuoteTable(table))
+// CreateStaging implements driver.Dialect.
+func (Dialect) CreateStaging(c driver.Conn, s driver.Staging) error {
+	return c.Exec("CREATE TEMPORARY TABLE " + s.Name + " ON COMMIT DROP AS " + s.Select(quoter))
 }
 
 // ColumnType implements driver.Dialect.

@@ -47,18 +47,15 @@ var traits = driver.Traits{
 		Keys: `SELECT 1, '', name, pk FROM pragma_table_info(?2, ?1) WHERE pk > 0 UNION ALL
 			SELECT 0, l.name, i.name, seqno FROM pragma_index_list(?2, ?1) l, pragma_index_info(l.name, ?1) i
 			WHERE "unique" AND NOT partial ORDER BY 4`,
-		Cascades: `SELECT DISTINCT s.name FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k
-			WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE AND s.name <> ?2 AND on_delete NOT IN ('RESTRICT', 'NO ACTION')`,
+		Cascades: `SELECT DISTINCT s.name, s.name = ?2 FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k
+			WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE AND on_delete NOT IN ('RESTRICT', 'NO ACTION')`,
 	},
 	Begin: "BEGIN IMMEDIATE",
 	// OR ABORT overrules a table that would skip or replace a row silently.
 	InsertInto: "INSERT OR ABORT INTO",
 	UpdateFrom: "UPDATE OR ABORT %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
-}
-
-// DeleteAll implements driver.Dialect. The catalog shows every foreign key.
-func (Dialect) DeleteAll(c driver.Conn, table driver.TableName) error {
-	return c.Exec("DELETE FROM " + traits.QuoteTable(table))
+	Differs:     "_old.%[1]s IS NOT _new.%[1]s COLLATE BINARY OR typeof(_old.%[1]s) <> typeof(_new.%[1]s)",
+	DeleteUsing: "DELETE FROM %s WHERE EXISTS (SELECT 1 FROM %s AS _new WHERE %s)",
 }
 
 // ColumnType implements driver.Dialect.
