@@ -50,6 +50,21 @@ func (c *conn) findExisting(written string) (driver.TableName, error) {
 	return table, diag.Errorf("table %q doesn't exist", written).Hintf("%s", diag.Suggest(written, tables))
 }
 
+// overlappingTables returns for each table the others that share rows with it: its partitions, and those of which it is one.
+func (c *conn) overlappingTables() (map[driver.TableName][]driver.TableName, error) {
+	if c.Catalog.Partitions == "" {
+		return nil, nil
+	}
+	rows, err := driver.Texts(c.Conn, c.Catalog.Partitions)
+	overlapping := map[driver.TableName][]driver.TableName{}
+	for _, row := range rows {
+		part, whole := driver.TableName{Schema: row[0], Name: row[1]}, driver.TableName{Schema: row[2], Name: row[3]}
+		overlapping[part] = append(overlapping[part], whole)
+		overlapping[whole] = append(overlapping[whole], part)
+	}
+	return overlapping, err
+}
+
 // uniqueKeys returns the columns of a table's primary key, and of each of its unique indexes.
 func (c *conn) uniqueKeys(table driver.TableName) (primary []string, all map[string][]string, err error) {
 	rows, err := driver.Texts(c.Conn, c.Catalog.Keys, table.Args()...)

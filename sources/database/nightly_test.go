@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"decant/sources"
+	"decant/sources/database"
 	"decant/sources/database/dbtest"
 	"decant/sources/database/driver"
 	"decant/sources/database/postgres"
@@ -266,4 +268,25 @@ func TestUpsertCarriesAnIdentityThatIsNotTheKey(t *testing.T) {
 	succeeds(t, write(t, db.URL, "table: t, mode: upsert, keys: [k]", "id,k,v\n1,a,2\n7,b,3\n"))
 	fails(t, write(t, db.URL, "table: t, mode: upsert, keys: [k]", "id,k,v\n5,a,4\n"), "cannot change from 1")
 	same(t, db.Text(t, "SELECT * FROM t ORDER BY id"), "1|a|2\n7|b|3")
+}
+
+func TestAPartitionAndItsParentAreOneInput(t *testing.T) {
+	t.Parallel()
+	db := dbtest.PostgreSQL(t)
+	db.Run(t, `CREATE TABLE t (id int) PARTITION BY RANGE (id); CREATE TABLE high PARTITION OF t DEFAULT;
+		CREATE TABLE middle PARTITION OF t FOR VALUES FROM (0) TO (9) PARTITION BY RANGE (id);
+		CREATE TABLE low PARTITION OF middle DEFAULT; INSERT INTO t VALUES (1), (20)`)
+	for source, output := range map[string]string{"table: low": "t", "query: SELECT * FROM low": "t", "table: t": "low"} {
+		_, err := read(t, db.URL, source, "output: {database: '${db}', mode: replace, table: "+output+"}")
+		fails(t, err, "also an input")
+	}
+	_, err := read(t, db.URL, "table: low", "steps: [{derive: {name: id, formula: id + 10}}]",
+		"output: {database: '${db}', mode: append, table: high}")
+	succeeds(t, err)
+	same(t, db.Text(t, "SELECT id FROM t ORDER BY id"), "1\n11\n20")
+}
+
+func TestSyncIsRefusedForWindows(t *testing.T) {
+	_, err := (&database.Output{Table: "t", Mode: "sync"}).Appending(sources.Env{})
+	fails(t, err, "each window would replace")
 }

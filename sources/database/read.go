@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -66,12 +67,16 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	// These two come first, since the connection is busy once the rows are coming.
+	// These come first, since the connection is busy once the rows are coming.
 	defaultSchemas, err := driver.FirstColumn(c.Conn, c.Catalog.Schemas)
 	if err != nil {
 		return nil, err
 	}
 	addresses, err := c.addresses()
+	if err != nil {
+		return nil, err
+	}
+	overlapping, err := c.overlappingTables()
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +98,11 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	for i, column := range result.Columns {
 		schema[i].Type = column.Type
 		tables[column.Table] = true
+	}
+	for table := range maps.Clone(tables) {
+		for _, other := range overlapping[table] {
+			tables[other] = true
+		}
 	}
 	return &Rows{
 		Stream: c.stream(s.Origins.Named(s.Name()), result), Schema: schema,

@@ -158,7 +158,7 @@ type Traits struct {
 	DeleteUsing string
 }
 
-// Catalog holds the queries that describe a database. All but the first three take TableName.Args.
+// Catalog holds the queries that describe a database. All but the first four take TableName.Args.
 type Catalog struct {
 	// Tables gives the names that a source may have as its table.
 	Tables string
@@ -166,6 +166,8 @@ type Catalog struct {
 	Schemas string
 	// Listeners gives the server's port, and its sockets with commas between them.
 	Listeners string
+	// Partitions gives the schema and name of each partition, and those of a table above it. It is empty if partitions are not tables.
+	Partitions string
 	// Find gives a table's schema, name and TableKind. An empty schema stands for the default one.
 	Find string
 	// Columns gives the fields of a ColumnDefinition, in their order.

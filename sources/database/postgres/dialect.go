@@ -51,6 +51,11 @@ var traits = driver.Traits{
 		Tables: `SELECT nspname || '.' || relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 			WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
 			AND has_table_privilege(c.oid, 'SELECT') ORDER BY 1`,
+		Partitions: `WITH RECURSIVE above (part, whole) AS (SELECT inhrelid, inhparent FROM pg_inherits
+			UNION SELECT part, inhparent FROM above JOIN pg_inherits ON inhrelid = whole)
+			SELECT pn.nspname, p.relname, wn.nspname, w.relname FROM above
+			JOIN pg_class p ON p.oid = part JOIN pg_namespace pn ON pn.oid = p.relnamespace
+			JOIN pg_class w ON w.oid = whole JOIN pg_namespace wn ON wn.oid = w.relnamespace WHERE w.relkind IN ('r', 'p')`,
 		Schemas: "SELECT unnest(current_schemas(false))",
 		// A user who may not see the sockets gets none.
 		Listeners: "SELECT current_setting('port'), (SELECT setting FROM pg_settings WHERE name = 'unix_socket_directories')",
