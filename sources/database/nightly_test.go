@@ -266,7 +266,7 @@ func TestUpsertCarriesAnIdentityThatIsNotTheKey(t *testing.T) {
 	db := dbtest.PostgreSQL(t)
 	db.Run(t, "CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, k text UNIQUE, v int); INSERT INTO t (k, v) VALUES ('a', 1)")
 	succeeds(t, write(t, db.URL, "table: t, mode: upsert, keys: [k]", "id,k,v\n1,a,2\n7,b,3\n"))
-	fails(t, write(t, db.URL, "table: t, mode: upsert, keys: [k]", "id,k,v\n5,a,4\n"), "cannot change from 1")
+	fails(t, write(t, db.URL, "table: t, mode: upsert, keys: [k]", "id,k,v\n5,a,4\n"), "is an identity")
 	same(t, db.Text(t, "SELECT * FROM t ORDER BY id"), "1|a|2\n7|b|3")
 }
 
@@ -289,4 +289,15 @@ func TestAPartitionAndItsParentAreOneInput(t *testing.T) {
 func TestSyncIsRefusedForWindows(t *testing.T) {
 	_, err := (&database.Output{Table: "t", Mode: "sync"}).Appending(sources.Env{})
 	fails(t, err, "each window would replace")
+}
+
+func TestSyncCascadesNoUpdate(t *testing.T) {
+	on(t, everyDialect, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, `CREATE TABLE t (id int PRIMARY KEY, code int UNIQUE, v int); INSERT INTO t VALUES (1, 5, 0);
+			CREATE TABLE child (code int, FOREIGN KEY (code) REFERENCES t (code) ON UPDATE CASCADE); INSERT INTO child VALUES (5)`)
+		succeeds(t, write(t, db.URL, "table: t, mode: sync", "id,code,v\n1,5,1\n2,6,1\n"))
+		fails(t, write(t, db.URL, "table: t, mode: sync", "id,code,v\n1,7,1\n"), "would change with it")
+		fails(t, write(t, db.URL, "table: t, mode: sync", "id,code,v\n2,6,1\n"), "foreign key")
+		same(t, db.Text(t, "SELECT * FROM child"), "5")
+	})
 }

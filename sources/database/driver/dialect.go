@@ -177,6 +177,8 @@ type Catalog struct {
 	Keys string
 	// Cascades gives the tables whose rows change when this table's are deleted, and for each whether it is this table.
 	Cascades string
+	// CascadingColumns gives the columns whose update changes the rows that refer to them.
+	CascadingColumns string
 	// Identities gives the columns that an INSERT may set and an UPDATE may not. It is empty if there can be none.
 	Identities string
 }

@@ -56,6 +56,9 @@ var traits = driver.Traits{
 			FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
 		Keys: `SELECT index_name = 'PRIMARY', index_name, column_name FROM information_schema.statistics
 			WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY seq_in_index`,
+		CascadingColumns: `SELECT DISTINCT referenced_column_name FROM information_schema.referential_constraints r
+			JOIN information_schema.key_column_usage USING (constraint_schema, constraint_name, table_name)
+			WHERE unique_constraint_schema = ? AND r.referenced_table_name = ? AND update_rule NOT IN ('RESTRICT', 'NO ACTION')`,
 		Cascades: `SELECT DISTINCT table_name, constraint_schema = unique_constraint_schema AND table_name = referenced_table_name
 			FROM information_schema.referential_constraints
 			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`,

@@ -14,6 +14,10 @@ import (
 // namedTable is the table that a catalog query's arguments name.
 const namedTable = `to_regclass(concat_ws('.', quote_ident(nullif($1, '')), quote_ident($2)))`
 
+// withFamily starts a query in which family is that table and its partitions.
+const withFamily = `WITH RECURSIVE family (id) AS (SELECT ` + namedTable + `::oid
+	UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)`
+
 // Dialect implements driver.Server.
 type Dialect struct{ driver.Defaults }
 
@@ -72,10 +76,12 @@ var traits = driver.Traits{
 			CROSS JOIN unnest(indkey) WITH ORDINALITY AS k(number, place)
 			LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number
 			WHERE indrelid = ` + namedTable + ` AND indisunique AND indpred IS NULL AND place <= indnkeyatts ORDER BY place`,
-		Cascades: `WITH RECURSIVE family (id) AS (SELECT ` + namedTable + `::oid
-			UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
+		Cascades: withFamily + `
 			SELECT DISTINCT conrelid::regclass::text, (conrelid IN (TABLE family))::int FROM pg_constraint
 			WHERE confrelid IN (TABLE family) AND confdeltype NOT IN ('a', 'r')`,
+		CascadingColumns: withFamily + `
+			SELECT DISTINCT attname FROM pg_constraint JOIN pg_attribute ON attrelid = confrelid AND attnum = ANY (confkey)
+			WHERE confrelid IN (TABLE family) AND confupdtype NOT IN ('a', 'r')`,
 		Identities: `SELECT attname FROM pg_attribute WHERE attrelid = ` + namedTable + ` AND attidentity = 'a'`,
 	},
 	InstantLayout: cells.TimestampLayout + "-07:00",
