@@ -118,7 +118,7 @@ func TestRunAsksForThePasswordOnATerminal(t *testing.T) {
 	t.Parallel()
 	db := dbtest.PostgreSQL(t)
 	db.Run(t, "DROP USER IF EXISTS asked; CREATE USER asked PASSWORD 'marker-19'")
-	command := exec.Command(binary, "run", strings.Replace(db.URL, "postgres@", "asked@", 1), "--query", "SELECT 6 * 7 answer")
+	command := exec.Command(binary, "run", strings.Replace(db.URL, db.Name+"@", "asked@", 1), "--query", "SELECT 6 * 7 answer")
 	command.Env = environment(t.TempDir())
 	terminal, err := pty.Start(command)
 	if err != nil {

@@ -23,6 +23,8 @@ type Env struct {
 	Stdout io.Writer
 	// Zone is the recipe's time zone.
 	Zone *time.Location
+	// ZoneUnset says that the recipe names no zone, so that a database session keeps its server's.
+	ZoneUnset bool
 	// Origins numbers the files and tables that rows are read from.
 	Origins *engine.Origins
 	Files   *content.Files

@@ -32,7 +32,7 @@ func (p *Planner) Scope(r *recipe.Recipe) (*Scope, error) {
 func (s *Scope) Env() sources.Env {
 	options := s.planner.Options
 	return sources.Env{
-		Params: s.Params, Zone: s.Zone, Origins: s.planner.origins,
+		Params: s.Params, Zone: s.Zone, ZoneUnset: s.ZoneUnset, Origins: s.planner.origins,
 		Files: options.Files, Stdout: options.Stdout, AskPassword: options.AskPassword,
 	}
 }

@@ -68,6 +68,8 @@ func (r *Recipe) Variables() []string {
 type Settings struct {
 	Params spec.Params
 	Zone   *time.Location
+	// ZoneUnset says that the recipe names no zone, so that Zone is UTC.
+	ZoneUnset bool
 }
 
 // Settings resolves the recipe's parameters. set holds those given on the command line.
@@ -92,6 +94,7 @@ func (r *Recipe) Settings(set map[string]string) (Settings, error) {
 		}
 	}
 	var err error
+	s.ZoneUnset = r.get(timezoneKey).Text() == ""
 	s.Zone, err = loadZone(r.get(timezoneKey).Text(), s.Params)
 	return s, r.Locate(r.get(timezoneKey), timezoneKey, err)
 }
@@ -117,5 +120,5 @@ func (s Settings) Fingerprint(part *spec.Value) string {
 	if resolved, err := params.Expand(text, func(param spec.Param) string { return fmt.Sprintf("%#v", param) }); err == nil {
 		text = resolved
 	}
-	return fmt.Sprintf("%q %q %q", text, s.Params.Folder, s.Zone)
+	return fmt.Sprintf("%q %q %q %t", text, s.Params.Folder, s.Zone, s.ZoneUnset)
 }

@@ -28,6 +28,8 @@ type Address struct {
 	dialect  driver.Dialect
 	endpoint driver.Endpoint
 	prompt   sources.PasswordPrompt // nil if nobody can be asked
+	// serverZone says that sessions keep the server's time zone.
+	serverZone bool
 }
 
 func fileAddress(path string) Address {

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -11,7 +12,11 @@ import (
 
 var (
 	plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
-	lastWord    = regexp.MustCompile(`\w*\s*$`)
+	// decimal matches the numbers with a point that any server's DECIMAL holds.
+	decimal        = regexp.MustCompile(`^-?\d{1,35}\.\d{1,30}$`)
+	operatorBefore = regexp.MustCompile(`[-+*/%]\s*$`)
+	operatorAfter  = regexp.MustCompile(`^\s*[-+*/%]`)
+	lastWord       = regexp.MustCompile(`\w*\s*$`)
 )
 
 // bind returns a query with a placeholder for each parameter. Quoted text that holds parameters is bound whole.
@@ -46,7 +51,12 @@ func bind(s driver.Syntax, query string, params spec.Params) (sql string, args [
 			sql = appendText(s, sql, s.Placeholder(len(args)))
 		default:
 			args = append(args, driver.Argument{Text: own[0], Number: plainNumber.MatchString(own[0]) && s.WantsNumber(sql)})
-			sql += " " + s.Placeholder(len(args)) + " "
+			placeholder := s.Placeholder(len(args))
+			if s.Operand != "" && decimal.MatchString(own[0]) && (operatorBefore.MatchString(sql) || operatorAfter.MatchString(query[done:])) {
+				_, fraction, _ := strings.Cut(own[0], ".")
+				placeholder = fmt.Sprintf(s.Operand, placeholder, len(fraction))
+			}
+			sql += " " + placeholder + " "
 		}
 	}
 	return sql + query[done:], args, nil

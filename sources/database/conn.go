@@ -30,6 +30,7 @@ type conn struct {
 // connect opens a connection. When ctx ends, so does the statement that runs on it.
 func connect(ctx context.Context, address Address, options driver.Options) (*conn, error) {
 	options.Zone = cmp.Or(options.Zone, time.UTC)
+	options.ServerZone = address.serverZone
 	opened, full, err := dial(ctx, address, options)
 	if err != nil {
 		return nil, diag.Errorf("cannot connect to %s: %w", address, err)

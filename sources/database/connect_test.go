@@ -18,7 +18,7 @@ func TestPasswordIsAskedForWhenNeeded(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
 		const password = "p@ss/w:r#d? 密"
 		user, scheme := "me@"+db.Name, "postgresql"
-		if kind == "mariadb" {
+		if kind != "postgresql" {
 			scheme = "mysql"
 			db.Run(t, fmt.Sprintf("CREATE TABLE t (j json); INSERT INTO t VALUES ('[1]'); "+
 				"CREATE USER '%s' IDENTIFIED BY '%s'; GRANT SELECT ON t TO '%[1]s'", user, password))

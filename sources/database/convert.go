@@ -22,9 +22,11 @@ type target struct {
 	from rel.Type
 	// reader shows a time that has an offset in the recipe's zone, and utcReader shows it in UTC.
 	reader, utcReader cells.Reader
-	// zone is the recipe's. An instant is sent as the time in offset, written in layout.
+	// zone is the recipe's. An instant is sent as the time in offset.
 	zone, offset *time.Location
-	layout       string
+	// serverZone says that a time with no offset is the server's. Its zone is then clock, if that has to be known.
+	serverZone bool
+	clock      *time.Location
 	// takesIntegers says that a whole number of a few digits needs no closer look.
 	takesIntegers bool
 }
@@ -33,7 +35,7 @@ func (w *writer) newTarget(from rel.Type, definition driver.ColumnDefinition) ta
 	t := target{
 		ColumnDefinition: definition, Rule: w.dialect.Rule(definition),
 		from: from, reader: cells.NewReader(from, w.zone), utcReader: cells.NewReader(from, time.UTC),
-		zone: w.zone, offset: w.offset, layout: w.InstantLayout,
+		zone: w.zone, offset: w.offset, serverZone: w.given.serverZone, clock: w.Clock(),
 	}
 	t.takesIntegers = t.Check == nil && t.Scale >= 0 && (t.Class == driver.ClassExact || t.Class == driver.ClassFloat64 || t.Coerces)
 	return t

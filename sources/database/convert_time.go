@@ -2,6 +2,7 @@ package database
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"time"
@@ -13,15 +14,34 @@ import (
 // serverTime matches the times that only a server can judge, and that none can misread: 0000-00-00, 20250102, infinity.
 var serverTime = regexp.MustCompile(`^(\d{4,}-\d\d-\d\d( BC)?|\d{4,}-\d\d-\d\d 00:00:00(\.0+)?|\d{8}|-?infinity)$`)
 
+// distantTime matches PostgreSQL's times BC, past the year 9999, or with seconds in their offset. Its group is the offset.
+var distantTime = regexp.MustCompile(`^\d{4,}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?([+-]\d\d(?::\d\d){0,2})?(?: BC)?$`)
+
+const (
+	instantLayout = cells.TimestampLayout + "-07:00"
+	microseconds  = 6
+)
+
+// checkUnread refuses a time that is left to the server, unless the column takes all of it.
+func (t *target) checkUnread(text []byte, as driver.Class) error {
+	if serverTime.Match(text) {
+		return nil
+	}
+	match := distantTime.FindSubmatch(text)
+	switch {
+	case match == nil || as == driver.ClassDate || (len(match[1]) > 0) != (as == driver.ClassInstant):
+		return errNoDate
+	case secondsDigits(text) > min(t.Scale, microseconds):
+		return driver.ErrRounded
+	}
+	return nil
+}
+
 func (t *target) appendTime(out, text []byte, as driver.Class) ([]byte, error) {
 	var datetime cells.DateTime
 	if !t.reader.ParseTime(text, &datetime) {
-		if !serverTime.Match(text) {
-			return nil, errNoDate
-		}
-		return append(out, text...), nil
+		return append(out, text...), t.checkUnread(text, as)
 	}
-	const microseconds = 6
 	wall := t.reader.Wall(&datetime)
 	switch {
 	case as == driver.ClassDate && !wall.Equal(wall.Truncate(24*time.Hour)):
@@ -33,13 +53,20 @@ func (t *target) appendTime(out, text []byte, as driver.Class) ([]byte, error) {
 	case as == driver.ClassTimestamp:
 		return wall.AppendFormat(out, cells.TimestampLayout), nil
 	case datetime.Zoned():
-		return t.utcReader.Wall(&datetime).In(t.offset).AppendFormat(out, t.layout), nil
+		return t.utcReader.Wall(&datetime).In(t.offset).AppendFormat(out, instantLayout), nil
 	}
-	instant := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), t.zone)
+	zone := t.zone
+	if t.serverZone {
+		zone = cmp.Or(t.clock, time.UTC)
+	}
+	instant := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), zone)
 	if instant.Hour() != wall.Hour() || instant.Minute() != wall.Minute() {
-		return nil, fmt.Errorf("is a time that the clocks of %s skip, and would be moved", t.zone)
+		return nil, fmt.Errorf("is a time that the clocks of %s skip, and would be moved", zone)
 	}
-	return instant.In(t.offset).AppendFormat(out, t.layout), nil
+	if t.serverZone {
+		return wall.AppendFormat(out, cells.TimestampLayout), nil
+	}
+	return instant.In(t.offset).AppendFormat(out, instantLayout), nil
 }
 
 // secondsDigits counts the digits that a time needs after its seconds.

@@ -23,9 +23,9 @@ func TestMain(m *testing.M) {
 type opener func(testing.TB) dbtest.Database
 
 var (
-	servers = map[string]opener{"mariadb": dbtest.MariaDB, "postgresql": dbtest.PostgreSQL}
+	servers = map[string]opener{"mariadb": dbtest.MariaDB, "mysql": dbtest.MySQL, "postgresql": dbtest.PostgreSQL}
 	all     = map[string]opener{
-		"mariadb": dbtest.MariaDB, "postgresql": dbtest.PostgreSQL, "sqlite": dbtest.SQLite,
+		"mariadb": dbtest.MariaDB, "mysql": dbtest.MySQL, "postgresql": dbtest.PostgreSQL, "sqlite": dbtest.SQLite,
 		"mariadb-strict": func(t testing.TB) dbtest.Database {
 			db, _ := dbtest.StrictMariaDB(t)
 			return db

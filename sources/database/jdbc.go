@@ -18,7 +18,7 @@ func (a Address) jdbcServer() (driver.Server, bool) {
 func (c *conn) jdbcOptions(server driver.Server) (map[string]string, error) {
 	e := c.full.endpoint
 	address := "jdbc:" + c.Scheme + "://" + net.JoinHostPort(e.Host, e.Port) + "/" + url.PathEscape(e.Database)
-	options, err := server.JDBCOptions(c.Conn, e, address, c.zone)
+	options, err := server.JDBCOptions(c.Conn, e, address)
 	if diag.AsUsage(err) != nil { // the recipe is at fault, and not the database
 		return nil, err
 	}

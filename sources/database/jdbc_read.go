@@ -44,11 +44,11 @@ func ReadOverJDBC(ctx context.Context, address Address, s Selection) (JDBCTable,
 	table.Options["fetchsize"] = "10000"
 	table.Options["pushDownPredicate"] = "false"
 	table.Options["readOnly"] = "true"
-	from, keys, err := c.clusterSource(s)
+	from, source, keys, err := c.clusterSource(s)
 	if err != nil {
 		return table, c.explain(err)
 	}
-	columns, err := c.describe(from, nil)
+	columns, err := c.describe(from, nil, source)
 	if err != nil {
 		return table, c.explain(err)
 	}
@@ -59,7 +59,7 @@ func ReadOverJDBC(ctx context.Context, address Address, s Selection) (JDBCTable,
 			return table, err
 		}
 		list = append(list, fmt.Sprintf("%s AS c%d", text, i))
-		if column.Exact != "" {
+		if column.Exact != "" && column.Type.Kind == rel.Float {
 			table.Singles = append(table.Singles, i)
 		}
 	}
@@ -77,7 +77,7 @@ func ReadOverJDBC(ctx context.Context, address Address, s Selection) (JDBCTable,
 		table.Options["upperBound"] = strconv.FormatInt(ends.high, 10)
 		from += " AS q"
 	case len(keys) > 0:
-		from = driver.Subquery(c.dialect.KeepOrder("SELECT * FROM " + from + " ORDER BY " + c.QuoteAll(keys)))
+		from = driver.Subquery(c.dialect.KeepOrder("SELECT " + c.QuoteAll(columnNames(columns)) + " FROM " + from + " ORDER BY " + c.QuoteAll(keys)))
 	case s.Table != "":
 		from += " AS q"
 	}
@@ -85,21 +85,21 @@ func ReadOverJDBC(ctx context.Context, address Address, s Selection) (JDBCTable,
 	return table, nil
 }
 
-// clusterSource returns what follows FROM, and a table's primary key.
-func (c *conn) clusterSource(s Selection) (from string, keys []string, err error) {
+// clusterSource returns what follows FROM, and a table's name and primary key.
+func (c *conn) clusterSource(s Selection) (from string, table driver.TableName, keys []string, err error) {
 	if s.Table == "" {
 		query, args, err := bind(c.Syntax, s.Query, s.Params)
 		if len(args) > 0 {
 			err = diag.Usagef("a cluster cannot bind a query's parameters").Hintf("use them in a filter step")
 		}
-		return driver.Subquery(c.dialect.KeepOrder(driver.TrimQuery(query))), nil, err
+		return driver.Subquery(c.dialect.KeepOrder(driver.TrimQuery(query))), table, nil, err
 	}
-	table, err := c.findExisting(s.Table)
+	table, err = c.findExisting(s.Table)
 	if err != nil {
-		return "", nil, err
+		return "", table, nil, err
 	}
 	keys, _, err = c.uniqueKeys(table)
-	return c.QuoteTable(table), keys, err
+	return c.QuoteTable(table), table, keys, err
 }
 
 type keyEnds struct{ low, high int64 }

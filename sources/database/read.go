@@ -89,6 +89,9 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	}
 	if query.Columns != nil {
 		result.Columns = query.Columns
+	} else if at := slices.IndexFunc(result.Columns, func(column driver.Column) bool { return column.Garbled }); at >= 0 {
+		return nil, diag.Usagef("the server may send the BIT column %q as digits or as bytes", result.Columns[at].Name).
+			Hintf("add 0 to it in the query")
 	}
 	if s.Table == "" && len(query.Args) > 0 {
 		c.dialect.CheckArguments(c.Conn, result, query.Args)
@@ -160,7 +163,7 @@ func (c *conn) prepare(s Selection) (query sourceQuery, err error) {
 		}
 		from = c.QuoteTable(query.table)
 	}
-	query.Columns, err = c.describe(from, query.Args)
+	query.Columns, err = c.describe(from, query.Args, query.table)
 	if err != nil {
 		return query, err
 	}
@@ -179,39 +182,15 @@ func (c *conn) prepare(s Selection) (query sourceQuery, err error) {
 	return query, nil
 }
 
-// describe returns the columns of what follows FROM.
-func (c *conn) describe(from string, args []driver.Argument) ([]driver.Column, error) {
-	return driver.Describe(c.Conn, "SELECT * FROM "+from, args)
-}
-
-// afterCursor returns the condition for the rows after the cursor, and finds the last of them.
-// The condition ends at that row, since a table without transactions may grow between the two queries.
-func (c *conn) afterCursor(query *sourceQuery, from string, s Selection) (condition string, err error) {
-	names := columnNames(query.Columns)
-	at := slices.Index(names, s.Cursor)
-	if at < 0 {
-		return "", diag.Unknown("cursor column", s.Cursor, names)
+// describe returns the columns of what follows FROM. If that is a table, its invisible columns are among them.
+func (c *conn) describe(from string, args []driver.Argument, table driver.TableName) ([]driver.Column, error) {
+	list := "*"
+	if table.Name != "" && c.Catalog.WithInvisible != "" {
+		names, err := driver.FirstColumn(c.Conn, c.Catalog.WithInvisible, slices.Repeat(table.Args(), 2)...)
+		if err != nil {
+			return nil, err
+		}
+		list = cmp.Or(c.QuoteAll(names), list)
 	}
-	cursor := query.Columns[at]
-	if cursor.Type == driver.BinaryType() {
-		return "", diag.About(s.Cursor, "the cursor column %q is binary", s.Cursor).Hintf("it needs numbers, times or text")
-	}
-	placeholder := func(value string) string {
-		number := !cursor.Textual && plainNumber.MatchString(value) && c.Syntax.WantsNumber("")
-		query.Args = append(query.Args, driver.Argument{Text: value, Number: number})
-		return c.Syntax.Placeholder(len(query.Args))
-	}
-	name := c.Quote(s.Cursor)
-	condition = name + " IS NOT NULL"
-	if s.After != "" {
-		condition = name + " > " + placeholder(s.After)
-	}
-	greatest := driver.SelectExact(c.Quoter, []driver.Column{cursor}, from) + " WHERE " + condition + " ORDER BY " + name + " DESC LIMIT 1"
-	last, err := driver.FirstColumn(c.Conn, greatest, query.Args...)
-	if len(last) == 0 {
-		query.last = s.After
-		return condition + " AND 0 = 1", err
-	}
-	query.last = last[0]
-	return condition + " AND " + name + " <= " + placeholder(query.last), nil
+	return driver.Describe(c.Conn, "SELECT "+list+" FROM "+from, args)
 }

@@ -13,6 +13,8 @@ import (
 	"decant/sources/database/dbtest"
 )
 
+const inUTC = "timezone: UTC"
+
 const asJSON = "output: {file: '-', format: jsonl}"
 
 const mariaDBValues = `SET sql_mode = '', time_zone = '+00:00';
@@ -30,7 +32,7 @@ func TestMariaDBValuesArriveAsHeld(t *testing.T) {
 	t.Parallel()
 	db := dbtest.MariaDB(t)
 	db.Run(t, mariaDBValues)
-	reads(t, db.URL, "table: t", mariaDBText)
+	reads(t, db.URL, "table: t", mariaDBText, inUTC)
 	reads(t, db.URL, "query: 'SELECT z, j, d, b, MAX(b) most FROM t WHERE id < ${n}'",
 		`{"z":"00042","j":{"a":1.10},"d":1e20,"b":513,"most":513}`, asJSON)
 	reads(t, db.URL, "query: SELECT at FROM t", "at\n2025-07-01 14:00:00.500\n2025-01-01 13:00:00.000", "timezone: Europe/Berlin")
@@ -61,7 +63,7 @@ func TestPostgresValuesArriveAsHeld(t *testing.T) {
 	t.Parallel()
 	db := dbtest.PostgreSQL(t)
 	db.Run(t, postgresValues)
-	reads(t, db.URL, "table: public.t", postgresText)
+	reads(t, db.URL, "table: public.t", postgresText, inUTC)
 	reads(t, db.URL, "query: SELECT at FROM t WHERE id = 1", "at\n2025-07-01 20:00:00.5+08", "timezone: Asia/Shanghai")
 	reads(t, db.URL, "table: t", "sum\n8.1", "steps: [group: {aggregates: [{name: sum, op: sum, column: n}]}]")
 	_, err := read(t, db.URL, "table: t", "steps: [group: {aggregates: [{name: sum, op: sum, column: f}]}]")
@@ -174,6 +176,7 @@ func TestCursorReadsEachRowOnce(t *testing.T) {
 // numbers holds a query of a billion rows for each kind.
 var numbers = map[string]string{
 	"mariadb":    "SELECT seq FROM seq_1_to_1000000000",
+	"mysql":      "WITH RECURSIVE s(seq) AS (SELECT 1 UNION ALL SELECT seq + 1 FROM s WHERE seq < 1000) SELECT a.seq FROM s a, s b, s c",
 	"postgresql": "SELECT generate_series(1, 1000000000) seq",
 	"sqlite":     "WITH RECURSIVE s(seq) AS (SELECT 1 UNION ALL SELECT seq + 1 FROM s LIMIT 1000000000) SELECT seq FROM s",
 }
@@ -190,8 +193,8 @@ func running(kind, words string) string {
 func TestCancellingStopsTheQueryOnTheServer(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
 		silent := "SELECT COUNT(*) FROM (" + numbers[kind] + ") a, generate_series(1, 1000) b"
-		if kind == "mariadb" {
-			silent = "SELECT BENCHMARK(100000000000, MD5('seq'))"
+		if kind != "postgresql" {
+			silent = "SELECT BENCHMARK(100000000000, SHA2('seq', 256))"
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		failed := make(chan error)

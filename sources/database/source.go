@@ -33,7 +33,7 @@ type Connection struct {
 // Resolve returns the connection's address. It does not connect.
 func (c Connection) Resolve(env sources.Env) (Address, error) {
 	address, err := Resolve(string(c.Database), string(c.Password), env.Params)
-	address.prompt = env.AskPassword
+	address.prompt, address.serverZone = env.AskPassword, env.ZoneUnset
 	return address, err
 }
 

@@ -8,12 +8,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"decant/engine/diag"
 	"decant/sources/database/driver"
+	"decant/sources/database/mysql"
+	"decant/sources/database/postgres"
 )
 
-var optionNames = []string{"user", "socket", "host", "sslmode", "sslrootcert", "sslcert", "sslkey"}
+// commonOptions are the options that any server's URL may have, and optionNames those that some may.
+var (
+	commonOptions = []string{"user", "socket", "host", "sslmode", "sslrootcert", "sslcert", "sslkey", "connect_timeout"}
+	optionNames   = slices.Concat(commonOptions, mysql.Dialect{}.Traits().Settings, postgres.Dialect{}.Traits().Settings)
+)
 
 // parseURL reads a server's URL. Its errors never quote the text, in which a misplaced password may stand anywhere.
 func parseURL(text, password string) (Address, error) {
@@ -25,7 +32,7 @@ func parseURL(text, password string) (Address, error) {
 		return Address{}, diag.Usagef("a database is written as mysql://user@host:port/name, postgresql://user@host:port/name, " +
 			"FILE.db or a saved connection's name")
 	}
-	a := Address{dialect: dialect, endpoint: driver.Endpoint{Password: cmp.Or(password, unescape(inURL)), TLS: url.Values{}}}
+	a := Address{dialect: dialect, endpoint: driver.Endpoint{Password: cmp.Or(password, unescape(inURL)), TLS: url.Values{}, Settings: url.Values{}}}
 	e := &a.endpoint
 	if at := endOfUser(rest); at >= 0 {
 		e.User = unescape(rest[:at])
@@ -45,17 +52,26 @@ func parseURL(text, password string) (Address, error) {
 			Hintf("write %s://user@host:%s/name", scheme, dialect.Traits().DefaultPort)
 	}
 	options := url.Values{}
+	allowed := slices.Concat(commonOptions, dialect.Traits().Settings)
 	for option := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
 		key, value, _ := strings.Cut(option, "=")
-		if !slices.Contains(optionNames, key) {
-			return a, diag.Usagef("the database's URL has an unknown option").Hintf("%s", diag.Suggest(key, optionNames))
+		if !slices.Contains(allowed, key) {
+			return a, diag.Usagef("the database's URL has an unknown option").Hintf("%s", diag.Suggest(key, allowed))
 		}
-		if strings.HasPrefix(key, "ssl") {
+		switch {
+		case strings.HasPrefix(key, "ssl"):
 			e.TLS.Set(key, unescape(value))
-		} else {
+		case slices.Contains(commonOptions, key):
 			options.Set(key, unescape(value))
+		default:
+			e.Settings.Set(key, unescape(value))
 		}
 	}
+	seconds, err := strconv.ParseUint(cmp.Or(options.Get("connect_timeout"), "0"), 10, 31)
+	if err != nil {
+		return a, diag.Usagef("the database's connect_timeout is not a whole number of seconds")
+	}
+	e.Timeout = time.Duration(seconds) * time.Second
 	e.User = cmp.Or(options.Get("user"), e.User)
 	e.Host = cmp.Or(options.Get("socket"), options.Get("host"), e.Host)
 	return a, nil

@@ -107,9 +107,12 @@ func TestTableToTableCopy(t *testing.T) {
 		case "sqlite":
 			setUp, twin, want = sqliteValues, "CREATE TABLE twin AS SELECT * FROM t LIMIT 0", sqliteText
 		}
+		if kind == "mysql" { // its JSON holds floats
+			want = strings.Replace(want, "1.10}", "1.1}", 1)
+		}
 		db.Run(t, setUp+";"+twin)
 		reads(t, db.URL, "table: t", "", "output: {database: '${db}', table: twin, mode: append}", "timezone: America/New_York")
-		reads(t, db.URL, "table: twin", want)
+		reads(t, db.URL, "table: twin", want, inUTC)
 		reads(t, db.URL, "table: t", "", "output: {database: '${db}', table: made}")
 		same(t, db.Text(t, "SELECT x FROM made WHERE id = 1"), "\x00\xff\n")
 	})
@@ -117,6 +120,7 @@ func TestTableToTableCopy(t *testing.T) {
 
 func TestValueThatWouldChangeFailsTheWrite(t *testing.T) {
 	type refusal struct{ column, fits, changes, words string }
+	const repeatedMember = `"{""a"":1,""a"":2}"`
 	shared := []refusal{
 		{"int", "2.0", "1.5", "rounded"}, {"int", "1e3", "007", "leading zeros"}, {"int", "1", "12abc", "not a number"},
 		{"smallint", "32767", "32768", "out of range"}, {"decimal(5, 2)", "1.230", "1.239", "rounded"},
@@ -131,19 +135,32 @@ func TestValueThatWouldChangeFailsTheWrite(t *testing.T) {
 		{"set('a', 'b')", `"a,b"`, "3", "choices"}, {"year", "2025", "25", "year"},
 		{"varchar(3) CHARACTER SET latin1", "é", "茶", "incorrect string"},
 		{"bit(2)", "3", "4", "column 'v'"}, {"varbinary(1)", `\xff`, `\xffff`, "column 'v'"},
+		{"time", "-100:30", "1030", "not a time"}, {"time", "10:00:00", "2025-01-02 10:00:00", "not a time"},
+		{"binary(2)", `\x00ff`, `\xff`, "padded"}, {"bit(64)", "18446744073709551615", "-1", "out of range"},
 	}, shared...)
 	cases := map[string][]refusal{
 		"mariadb": mariaDB, "mariadb-strict": mariaDB,
+		"mysql": append([]refusal{
+			{"json", `"[1.10,18446744073709551615]"`, "[123456789012345678901234]", "rounded"}, {"json", "[1e300]", "[12345678901234567.89]", "rounded"},
+			{"json", "{}", repeatedMember, "repeated"}, {"date", "0000-00-00", "2025-00-10", "2025-00-10"},
+		}, mariaDB...),
 		"postgresql": append([]refusal{
 			{"numeric(5, -2)", "1200", "1250", "rounded"}, {"time", "3:04 PM", "2025-01-02 03:04", "cut"},
-			{"money", "1.25", "1.255", "rounded"},
+			{"money", "1.25", "1.255", "rounded"}, {"money", `"$1,500.25"`, `"1,5"`, "another amount"},
+			{"jsonb", "[12345678901234567.89]", repeatedMember, "repeated"}, {"price", "1.23", "1.239", "rounded"},
+			{"interval day", "1 mon 2 days 00:00", "1 day 03:00", "cut"}, {"interval year to month", "P1Y2M", "1.5 months", "cut"},
+			{"timestamptz(0)", "0044-03-15 12:00:00+08:05:43 BC", "0044-03-15 12:00:00.5+00 BC", "rounded"},
 		}, shared...),
 		"sqlite": {
 			{"INTEGER", "9223372036854775807", "12345678901234567891", "rounded"}, {"INTEGER", "word", "007", "leading zeros"},
+			{"ANY", "7", "007", "leading zeros"},
 			{"REAL", "0.1", "9007199254740993", "rounded"}, {"DECIMAL(30, 2)", "1.10", "1234567890123456789.25", "rounded"},
 		},
 	}
 	on(t, all, func(t *testing.T, kind string, db dbtest.Database) {
+		if kind == "postgresql" {
+			db.Run(t, "CREATE DOMAIN amount AS numeric(5, 2); CREATE DOMAIN price AS amount")
+		}
 		for i, c := range cases[kind] {
 			table := fmt.Sprint("t", i)
 			db.Run(t, "CREATE TABLE "+table+" (v "+c.column+")")
@@ -155,6 +172,9 @@ func TestValueThatWouldChangeFailsTheWrite(t *testing.T) {
 			if differs && kind != "postgresql" {
 				words = forMariaDB
 			}
+			if kind == "mysql" && words == "incorrect string" {
+				words = "latin1"
+			}
 			fails(t, write(t, db.URL, fields, "v\n"+c.fits+"\n"+c.changes+"\n"), words)
 			same(t, db.Text(t, "SELECT count(*) FROM "+table), "1")
 		}
@@ -163,10 +183,10 @@ func TestValueThatWouldChangeFailsTheWrite(t *testing.T) {
 
 func TestInstantsAreWrittenInTheRecipesZone(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
-		db.Run(t, "CREATE TABLE t (at "+map[string]string{"mariadb": "timestamp", "postgresql": "timestamptz"}[kind]+" PRIMARY KEY)")
+		db.Run(t, "CREATE TABLE t (at "+map[string]string{"mariadb": "timestamp", "mysql": "timestamp", "postgresql": "timestamptz"}[kind]+" PRIMARY KEY)")
 		const zone = "timezone: Europe/Berlin"
 		succeeds(t, write(t, db.URL, "table: t, mode: append", "at\n2025-01-01 13:00\n2025-07-01 14:00\n2025-10-26T00:30:00Z\n", zone))
-		got, err := read(t, db.URL, "table: t")
+		got, err := read(t, db.URL, "table: t", inUTC)
 		succeeds(t, err)
 		same(t, strings.ReplaceAll(got, "+00", ""), "at\n2025-01-01 12:00:00\n2025-07-01 12:00:00\n2025-10-26 00:30:00")
 		fails(t, write(t, db.URL, "table: t, mode: append", "at\n2025-03-30 02:30\n", zone), "skip")
@@ -226,7 +246,10 @@ func TestTableLeftByKilledWriterIsCleared(t *testing.T) {
 func TestSourceTableIsNoOutputByItsSocketEither(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
 		db.Run(t, "CREATE TABLE t (id int); INSERT INTO t VALUES (1)")
-		host := map[string]string{"mariadb": db.Address, "postgresql": "127.0.0.1"}[kind]
+		host := map[string]string{"mariadb": db.Address, "mysql": db.Address, "postgresql": "127.0.0.1"}[kind]
+		if kind == "postgresql" { // it hides its sockets from others
+			db.Run(t, "GRANT pg_read_all_settings TO "+db.Name)
+		}
 		socket := strings.Replace(db.URL, host, "", 1) + "?socket=" + db.Socket
 		for from, to := range map[string]string{db.URL: socket, socket: db.URL} {
 			_, err := read(t, from, "table: t", "output: {mode: append, table: t, database: '"+to+"'}")

@@ -10,13 +10,14 @@ import (
 	"testing"
 )
 
-// MariaDB returns a new database on a server that the tests of this process share.
+// MariaDB returns a new database on a server that the tests of this process share. Its zone is +08:00.
 func MariaDB(t testing.TB) Database {
 	t.Helper()
 	return onMySQL(t, mariaDB)
 }
 
 // StrictMariaDB is MariaDB on a server that forbids LOAD DATA LOCAL and offers TLS. Its certificate is for 127.0.0.1.
+// Its zone is its system's, Europe/Berlin.
 func StrictMariaDB(t testing.TB) (db Database, certificate string) {
 	t.Helper()
 	db = onMySQL(t, strictMariaDB)
@@ -57,6 +58,9 @@ func startMariaDB(strict bool) (s server, err error) {
 			return s, err
 		}
 		serve.Args = append(serve.Args, "--local-infile=0", "--ssl-cert="+pem, "--ssl-key="+pem)
+		serve.Env = append(os.Environ(), "TZ=Europe/Berlin")
+	} else {
+		serve.Args = append(serve.Args, "--default-time-zone=+08:00")
 	}
 	return s, start(install, serve, os.Kill, "mysql", administrator(s, ""))
 }

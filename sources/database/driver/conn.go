@@ -26,6 +26,10 @@ type Endpoint struct {
 	Database string
 	// TLS holds the options whose names start with ssl, as PostgreSQL defines them.
 	TLS url.Values
+	// Settings holds the URL's other options, which are among the dialect's Traits.Settings.
+	Settings url.Values
+	// Timeout bounds the wait to be let in. Zero stands for ConnectTimeout.
+	Timeout time.Duration
 }
 
 // OnSocket reports whether the server is reached by a Unix socket.
@@ -45,6 +49,8 @@ type Options struct {
 	Writes bool
 	// Zone is the recipe's time zone.
 	Zone *time.Location
+	// ServerZone leaves the session in the server's time zone, and its times as the server shows them.
+	ServerZone bool
 	// Resumable asks that a time which the server sends means the same when it is sent back months later.
 	Resumable bool
 }
@@ -57,6 +63,8 @@ type Conn interface {
 	Query(sql string, args []Argument) (*Result, error)
 	// Load adds rows to a table. It returns a RowsError if the fault lies in producing them.
 	Load(context.Context, Load) error
+	// Clock returns the time zone that the session began in, or nil if the server itself refuses the times that its clocks skip.
+	Clock() *time.Location
 	// Interrupt stops the running statement, on the server too. The connection can then only be closed.
 	Interrupt()
 	// Close rolls back what has not been committed.
@@ -88,6 +96,10 @@ type Column struct {
 	Textual bool
 	// Exact is set if the server would round the column. It is a format that turns its name into SQL for all its digits.
 	Exact string
+	// Garbled says that the values cannot be read unless they are selected through Exact.
+	Garbled bool
+	// InUTC is set for an instant that the server shows with no offset. It is a format that turns its name into SQL for its time in UTC.
+	InUTC string
 }
 
 // Simple reports whether the column's type promises cells that are engine.Simple.

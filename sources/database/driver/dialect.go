@@ -93,7 +93,7 @@ type Server interface {
 	Dialect
 	// JDBCOptions returns the options that make a cluster's connections as secure as c, and format times alike.
 	// The URL that it is given names the endpoint, and the options hold it as "url".
-	JDBCOptions(c Conn, e Endpoint, url string, zone *time.Location) (map[string]string, error)
+	JDBCOptions(c Conn, e Endpoint, url string) (map[string]string, error)
 	// AsText returns the SQL that has the server format a column, given as an expression, as Conn.Query would.
 	AsText(expression string, column Column, zone *time.Location) (string, error)
 
@@ -138,8 +138,12 @@ type Traits struct {
 	Syntax  Syntax
 	Catalog Catalog
 
-	// InstantLayout is the time layout in which a ClassInstant value is sent.
-	InstantLayout string
+	// Settings names the options of a URL that only this dialect takes.
+	Settings []string
+	// UseUTC puts a reading session in UTC.
+	UseUTC string
+	// NearUTC is a format that turns a time in UTC into one of the session's that is a little earlier. It serves Column.InUTC.
+	NearUTC string
 	// TableOptions follows the columns in CREATE TABLE.
 	TableOptions string
 	// Begin starts a write.
@@ -172,6 +176,8 @@ type Catalog struct {
 	Find string
 	// Columns gives the fields of a ColumnDefinition, in their order.
 	Columns string
+	// WithInvisible gives the names of all columns, if SELECT * leaves some out. It may be empty.
+	WithInvisible string
 	// Keys gives a row for each column of a unique index, in the index's order:
 	// whether the index is the primary key, its name, and the column's name.
 	Keys string

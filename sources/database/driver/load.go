@@ -18,7 +18,8 @@ type Load struct {
 	Columns []string
 	// Classes holds the class of each column.
 	Classes []Class
-	// Offset is the fixed zone in which the values of ClassInstant are written.
+	// Offset is the fixed zone in which the values of ClassInstant are written, each ending in it.
+	// A value that ends in no offset is a time in the server's own zone.
 	Offset *time.Location
 	Rows   engine.Stream
 	// Log gives the place of a row that the database refuses.

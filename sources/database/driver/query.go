@@ -82,8 +82,11 @@ func Describe(c Conn, query string, args []Argument) ([]Column, error) {
 // TrimQuery drops the semicolons and spaces that may follow a query.
 func TrimQuery(sql string) string { return strings.TrimRight(sql, "; \t\r\n") }
 
-// Subquery returns a query in the form that may follow FROM, under the name q. The query may end in a comment.
-func Subquery(sql string) string { return "(" + TrimQuery(sql) + "\n) AS q" }
+// SubqueryName is the name that Subquery gives.
+const SubqueryName = "q"
+
+// Subquery returns a query in the form that may follow FROM. The query may end in a comment.
+func Subquery(sql string) string { return "(" + TrimQuery(sql) + "\n) AS " + SubqueryName }
 
 // SelectExact returns the query for some columns, written so that the server rounds none of them.
 func SelectExact(q Quoter, columns []Column, from string) string {

@@ -19,6 +19,8 @@ type Syntax struct {
 	// WantsNumber reports whether a number that follows some SQL is bound as a number.
 	// Otherwise it is bound as text, which the server reads as its place needs.
 	WantsNumber func(before string) bool
+	// Operand is a format that gives a number in arithmetic its own digits, from its placeholder and its scale. It may be empty.
+	Operand string
 }
 
 // Hole stands for a parameter while a query is taken apart.

@@ -72,9 +72,9 @@ func (c *conn) column(f field) driver.Column {
 		column.Type = rel.Exact(0)
 	case typeBit:
 		column.Type = rel.Exact(0)
-		if f.table.Name != "" { // an expression's bits come as digits
-			column.Format = appendBits
-		}
+		// An expression's bits come as bytes or as digits, and its definition does not say which.
+		column.Exact, column.Format = "UNHEX(HEX(%s + 0))", appendBits
+		column.Garbled = f.table.Name == "" || f.table.Schema == ""
 	case typeDecimal: // the width counts the point and the sign
 		digits := f.width - min(int(f.decimals), 1)
 		if f.flags&unsignedFlag == 0 {
@@ -93,6 +93,9 @@ func (c *conn) column(f field) driver.Column {
 		column.Type = rel.Type{Kind: rel.Date, HasInvalid: true}
 	case typeDatetime, typeTimestamp:
 		column.Type = rel.Type{Kind: rel.Timestamp, HasInvalid: true}
+		if f.kind == typeTimestamp {
+			column.InUTC = "TIMESTAMP '1970-01-01 00:00:00' + INTERVAL IF(%[1]s IS NULL, NULL, COALESCE(UNIX_TIMESTAMP(%[1]s), 0)) SECOND"
+		}
 		if f.kind == typeTimestamp && c.sessionZone != c.zone {
 			column.Format = c.appendInZone
 		}

@@ -17,6 +17,7 @@ import (
 	gomysql "github.com/go-sql-driver/mysql"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/sources/database/driver"
 )
 
@@ -33,6 +34,8 @@ type conn struct {
 	// zone is the recipe's, and sessionZone is that of the times which the server sends.
 	// Both are nil in a connection that only assists another.
 	zone, sessionZone *time.Location
+	// serverZone is the server's own name for its zone.
+	serverZone string
 }
 
 // The server's error numbers.
@@ -67,11 +70,15 @@ func logIn(ctx context.Context, e driver.Endpoint) (*conn, error) {
 	if e.OnSocket() {
 		config.Net, config.Addr = "unix", e.Host
 	}
+	if name := e.Settings.Get("application_name"); name != "" {
+		config.ConnectionAttributes = "program_name:" + strings.ReplaceAll(name, ",", " ") // a comma would start another
+	}
 	connector, err := gomysql.NewConnector(config)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, driver.ConnectTimeout, errNoAnswer)
+	timeout := cmp.Or(e.Timeout, driver.ConnectTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %s", timeout))
 	defer cancel()
 	client, err := connector.Connect(ctx)
 	switch {
@@ -81,11 +88,14 @@ func logIn(ctx context.Context, e driver.Endpoint) (*conn, error) {
 		return nil, &driver.AccessDenied{Cause: err}
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
+	case socket.tlsFailure != nil && socket.optional:
+		return nil, diag.Errorf("TLS failed: %w", socket.tlsFailure).
+			Hintf("an old server may have nothing newer than TLS 1.1; ?sslmode=disable connects without encryption")
 	}
 	return nil, cmp.Or(socket.tlsFailure, err)
 }
 
-var errNoAnswer = fmt.Errorf("no answer in %s", driver.ConnectTimeout)
+func (c *conn) Clock() *time.Location { return nil }
 
 // Dial implements driver.Dialect.
 func (Dialect) Dial(ctx context.Context, e driver.Endpoint, options driver.Options) (driver.Conn, error) {
@@ -101,11 +111,11 @@ func (Dialect) Dial(ctx context.Context, e driver.Endpoint, options driver.Optio
 }
 
 func (c *conn) setUp(options driver.Options) error {
-	session, err := driver.Texts(c, "SELECT CONNECTION_ID(), IF(@@max_error_count > 1, @@max_error_count, 0)")
+	session, err := driver.Texts(c, "SELECT CONNECTION_ID(), IF(@@max_error_count > 1, @@max_error_count, 0), @@time_zone, @@sql_mode")
 	if err != nil {
 		return err
 	}
-	c.id = session[0][0]
+	c.id, c.serverZone = session[0][0], session[0][2]
 	c.zone, c.sessionZone = options.Zone, options.Zone
 	// The server would drop a connection that waits a minute, as one side of a join or the output of a sort may.
 	settings := "SET NAMES utf8mb4, net_write_timeout = 86400, net_read_timeout = 86400, wait_timeout = 86400, " +
@@ -115,14 +125,19 @@ func (c *conn) setUp(options driver.Options) error {
 		if session[0][1] == "0" {
 			settings += ", max_error_count = 64"
 		}
-		return c.Exec(settings + ", sql_notes = 1, sql_safe_updates = 0, autocommit = 1, " +
-			"sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'")
+		mode := "STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION"
+		if strings.Contains(session[0][3], "NO_ZERO_IN_DATE") {
+			mode += ",NO_ZERO_IN_DATE"
+		}
+		return c.Exec(settings + ", sql_notes = 1, sql_safe_updates = 0, autocommit = 1, sql_mode = '" + mode + "'")
 	}
-	if options.Resumable {
-		c.sessionZone = time.UTC
-	}
-	if err := c.setSessionZone(); err != nil {
-		return err
+	if !options.ServerZone {
+		if options.Resumable {
+			c.sessionZone = time.UTC
+		}
+		if err := c.setSessionZone(); err != nil {
+			return err
+		}
 	}
 	// GROUP_CONCAT would cut a longer value, with only a warning.
 	settings += fmt.Sprint(", group_concat_max_len = ", engine.MaxCellBytes)
@@ -144,8 +159,10 @@ func (c *conn) setSessionZone() error {
 }
 
 func (c *conn) setOffset(offset *time.Location) error {
-	return c.Exec("SET time_zone = '" + time.Now().In(offset).Format("-07:00") + "'")
+	return c.Exec("SET time_zone = " + offsetLiteral(offset))
 }
+
+func offsetLiteral(offset *time.Location) string { return time.Now().In(offset).Format("'-07:00'") }
 
 // literal writes text in a way that no character and no sql_mode can change the meaning of.
 func literal(text string) string { return fmt.Sprintf("_utf8mb4 X'%x'", text) }

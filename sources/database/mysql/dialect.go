@@ -5,11 +5,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/big"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"decant/engine/cells"
 	"decant/engine/rel"
 	"decant/sources/database/driver"
 )
@@ -36,6 +37,7 @@ var traits = driver.Traits{
 		Placeholder:   func(int) string { return "?" },
 		TypedLiterals: map[string]string{"date": "DATE", "time": "TIME(6)", "timestamp": "DATETIME(6)"},
 		WantsNumber:   afterLimit.MatchString,
+		Operand:       "CAST(%s AS DECIMAL(65, %d))", // MySQL would give it 30 decimals, and MariaDB would make it a float
 	},
 	Catalog: driver.Catalog{
 		Tables: `SELECT IF(DATABASE() IS NULL, CONCAT(table_schema, '.', table_name), table_name) FROM information_schema.tables
@@ -54,6 +56,9 @@ var traits = driver.Traits{
 			character_maximum_length, COALESCE(numeric_scale, datetime_precision, IF(data_type IN ('bit', 'year'), 0, NULL)),
 			is_nullable = 'YES' OR extra LIKE '%auto_increment%'
 			FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position`,
+		WithInvisible: `SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND EXISTS
+			(SELECT 1 FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND extra LIKE '%INVISIBLE%')
+			ORDER BY ordinal_position`,
 		Keys: `SELECT index_name = 'PRIMARY', index_name, column_name FROM information_schema.statistics
 			WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY seq_in_index`,
 		CascadingColumns: `SELECT DISTINCT referenced_column_name FROM information_schema.referential_constraints r
@@ -63,9 +68,11 @@ var traits = driver.Traits{
 			FROM information_schema.referential_constraints
 			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`,
 	},
-	InstantLayout: cells.TimestampLayout,
-	TableOptions:  " ENGINE=InnoDB CHARACTER SET utf8mb4",
-	Begin:         "START TRANSACTION", InsertInto: "INSERT INTO",
+	Settings:     []string{"application_name"},
+	UseUTC:       "SET time_zone = '+00:00'",
+	NearUTC:      "CONVERT_TZ(%s, '+00:00', @@time_zone) - INTERVAL 2 HOUR", // no clocks go back by more
+	TableOptions: " ENGINE=InnoDB CHARACTER SET utf8mb4",
+	Begin:        "START TRANSACTION", InsertInto: "INSERT INTO",
 	UpdateFrom: "UPDATE %[1]s AS _old JOIN %[2]s AS _new ON %[4]s SET %[3]s", Assign: "_old.%[1]s = _new.%[1]s",
 	// The bytes tell a from A, and the values tell apart two FLOATs that are shown alike.
 	Differs:     "NOT (_old.%[1]s <=> _new.%[1]s AND CAST(_old.%[1]s AS BINARY) <=> CAST(_new.%[1]s AS BINARY))",
@@ -113,15 +120,18 @@ func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
 	switch d.TypeName {
 	case "tinyint", "smallint", "mediumint", "int", "bigint", "decimal":
 		return driver.Rule{Class: driver.ClassExact, KeepsZeros: zerofill}
-	case "year": // 25 would become 2025
+	case "year": // 25 would become 2025, and 0 would become 2000 unless it is cast to a number, as bits are
 		check := driver.Refuse(errors.New("is not a year of four digits"), func(value []byte) bool {
 			return len(value) != 4 && string(value) != "0"
 		})
-		return driver.Rule{Class: driver.ClassExact, KeepsZeros: true, Check: check}
+		return driver.Rule{Class: driver.ClassBits, KeepsZeros: true, Check: check}
 	case "generated": // LOAD DATA would ignore the value
 		return driver.Rule{Check: func([]byte) error { return errors.New("would give way to what the server computes") }}
 	case "bit":
-		return driver.Rule{Class: driver.ClassBits}
+		return driver.Rule{Class: driver.ClassBits, Check: driver.Refuse(errors.New("is out of range"), func(value []byte) bool {
+			_, err := strconv.ParseUint(string(value), 10, 64)
+			return err != nil
+		})}
 	case "float":
 		return driver.Rule{Class: driver.ClassFloat32, KeepsZeros: zerofill}
 	case "double":
@@ -132,10 +142,15 @@ func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
 		return driver.Rule{Class: driver.ClassTimestamp}
 	case "timestamp":
 		return driver.Rule{Class: driver.ClassInstant}
-	case "time":
-		return driver.Rule{Class: driver.ClassTime}
+	case "time": // a date would be dropped, and 1030 would become 00:10:30
+		return driver.Rule{Class: driver.ClassTime, Check: driver.Refuse(errors.New("is not a time such as 10:30:00"), func(value []byte) bool {
+			return !clockTime.Match(value)
+		})}
 	case "json":
-		return driver.Rule{Class: driver.ClassJSON}
+		if d.FullType != "json" { // MariaDB keeps the text
+			return driver.Rule{Class: driver.ClassJSON}
+		}
+		return driver.Rule{Class: driver.ClassJSON, Check: driver.CheckJSON(keptInJSON)}
 	case "char":
 		check := driver.Refuse(errors.New("would lose its trailing spaces"), func(value []byte) bool {
 			return bytes.HasSuffix(value, []byte(" "))
@@ -152,9 +167,28 @@ func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
 				return !strings.Contains(d.FullType, "'"+escaper.Replace(member)+"'")
 			})
 		})}
-	case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector",
+	case "binary":
+		return driver.Rule{Class: driver.ClassBinary, Check: driver.Refuse(errors.New("would be padded with zero bytes"), func(value []byte) bool {
+			return len(value) < len(`\x`)+2*d.Length
+		})}
+	case "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector",
 		"geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geometrycollection", "geomcollection":
 		return driver.Rule{Class: driver.ClassBinary}
 	}
 	return driver.Rule{Class: driver.ClassText}
+}
+
+var clockTime = regexp.MustCompile(`^\s*-?(\d+ )?\d+:\d\d?(:\d\d?(\.\d*)?)?\s*$`)
+
+// keptInJSON reports whether a number is a 64-bit integer or float, the only ones that MySQL's JSON has.
+func keptInJSON(number string) bool {
+	_, signed := strconv.ParseInt(number, 10, 64)
+	_, unsigned := strconv.ParseUint(number, 10, 64)
+	if signed == nil || unsigned == nil {
+		return true
+	}
+	value, _ := strconv.ParseFloat(number, 64)
+	shown, isNumber := new(big.Rat).SetString(strconv.FormatFloat(value, 'e', -1, 64))
+	written, isSmall := new(big.Rat).SetString(number)
+	return isNumber && isSmall && shown.Cmp(written) == 0
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // JDBCOptions implements driver.Server.
-func (Dialect) JDBCOptions(c driver.Conn, e driver.Endpoint, url string, _ *time.Location) (map[string]string, error) {
+func (Dialect) JDBCOptions(c driver.Conn, e driver.Endpoint, url string) (map[string]string, error) {
 	if e.TLS.Has("sslrootcert") || e.TLS.Has("sslcert") {
 		return nil, diag.Unsupportedf("MySQL's JDBC drivers take certificates from Java's trust store, not from sslrootcert or sslcert")
 	}
@@ -43,7 +43,7 @@ func (Dialect) AsText(expression string, column driver.Column, zone *time.Locati
 	case column.Type.Kind == rel.Timestamp && column.Format != nil:
 		return "", diag.Unsupportedf("the server does not know the zone %s, in which the TIMESTAMP column %q is to be read", zone, column.Name).
 			Hintf("load its time zone tables")
-	case column.Exact != "": // the server would cut a FLOAT to six digits
+	case column.Exact != "" && column.Type.Kind == rel.Float: // the server would cut a FLOAT to six digits
 		expression += " + 0e0"
 	case column.Format != nil: // the server would send a BIT as bytes
 		expression += " + 0"

@@ -7,8 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	gomysql "github.com/go-sql-driver/mysql"
 
@@ -17,16 +18,14 @@ import (
 )
 
 func (c *conn) Load(ctx context.Context, load driver.Load) error {
-	// The server's own zone is left alone if it can be, since the table's defaults and triggers go by it.
-	if slices.Contains(load.Classes, driver.ClassInstant) {
-		if err := c.setOffset(load.Offset); err != nil {
-			return err
-		}
+	values, err := c.valuesSQL(load)
+	if err != nil {
+		return err
 	}
 	var list, assignments []string
 	for i, name := range load.Columns {
 		variable := fmt.Sprint("@decant", i)
-		value := valueSQL(load.Classes[i], variable)
+		value := strings.ReplaceAll(values[i], "?", variable)
 		if value == variable {
 			list = append(list, quoter.Quote(name))
 			continue
@@ -40,14 +39,14 @@ func (c *conn) Load(ctx context.Context, load driver.Load) error {
 	if len(assignments) > 0 {
 		sql += " SET " + strings.Join(assignments, ", ")
 	}
-	err := driver.LoadTabbed(ctx, load.Rows, func(text io.Reader) error {
+	err = driver.LoadTabbed(ctx, load.Rows, func(text io.Reader) error {
 		gomysql.RegisterReaderHandler(reader, func() io.Reader { return text })
 		defer gomysql.DeregisterReaderHandler(reader)
 		return c.Exec(sql)
 	})
 	_, ofRows := errors.AsType[driver.RowsError](err)
 	if !ofRows && hasNumber(err, errLocalInfileNotAllowed, errLocalInfileOffMySQL, errLocalInfileOffMariaDB) {
-		return driver.InsertEach(ctx, load.Rows, func(b *engine.Batch) error { return c.insert(ctx, load, b) })
+		return driver.InsertEach(ctx, load.Rows, func(b *engine.Batch) error { return c.insert(ctx, load, values, b) })
 	}
 	if err != nil {
 		return err
@@ -55,15 +54,47 @@ func (c *conn) Load(ctx context.Context, load driver.Load) error {
 	return c.failOnWarning()
 }
 
-// valueSQL returns the expression that gives a column the value whose text is in a variable.
-func valueSQL(class driver.Class, variable string) string {
-	switch class {
-	case driver.ClassBinary:
-		return "UNHEX(SUBSTRING(" + variable + ", 3))"
-	case driver.ClassBits:
-		return "CAST(" + variable + " AS UNSIGNED)"
+// valuesSQL returns the expression that gives each column its value. Every ? in it stands for the value's text.
+func (c *conn) valuesSQL(load driver.Load) (values []string, err error) {
+	values = make([]string, len(load.Classes))
+	for i, class := range load.Classes {
+		switch class {
+		case driver.ClassBinary:
+			values[i] = "UNHEX(SUBSTRING(?, 3))"
+		case driver.ClassBits:
+			values[i] = "CAST(CONCAT(?) AS UNSIGNED)" // MySQL would read a bare parameter as a signed number
+		case driver.ClassInstant:
+			values[i], err = c.instantSQL(load.Offset)
+		default:
+			values[i] = "?"
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return variable
+	return values, nil
+}
+
+// instantSQL puts the session at the offset that the server's zone has now, and returns the expression that brings
+// a time there. The table's defaults and triggers then see the server's clock, and yet no hour comes twice.
+func (c *conn) instantSQL(sent *time.Location) (string, error) {
+	own := literal(c.serverZone)
+	seconds, err := driver.FirstColumn(c, "SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', "+own+"))")
+	if err != nil {
+		return "", err
+	}
+	east, err := strconv.Atoi(seconds[0])
+	if err != nil {
+		return "", err
+	}
+	session := time.FixedZone("", east)
+	from, to := offsetLiteral(sent), offsetLiteral(session)
+	clock := "TRIM(TRAILING " + from + " FROM ?)"
+	zone := "IF(RIGHT(?, 6) = " + from + ", " + from + ", " + own + ")"
+	moved := "CONVERT_TZ(" + clock + ", " + zone + ", " + to + ")"
+	// CONVERT_TZ would move a time that the clocks skip. The text in its place makes the server refuse the row.
+	return "CASE WHEN LEFT(?, 4) = '0000' THEN " + clock + " WHEN CONVERT_TZ(" + moved + ", " + to + ", " + zone + ") = " + clock +
+		" THEN " + moved + " ELSE CONCAT('not on the clocks of this server: ', ?) END", c.setOffset(session)
 }
 
 // failOnWarning turns the last statement's warning into an error.
@@ -79,25 +110,24 @@ func (c *conn) failOnWarning() error {
 }
 
 // insert adds a batch by prepared statements, for a server that forbids LOAD DATA LOCAL.
-func (c *conn) insert(ctx context.Context, load driver.Load, b *engine.Batch) error {
+func (c *conn) insert(ctx context.Context, load driver.Load, values []string, b *engine.Batch) error {
 	const mostArguments = 1<<16 - 1
-	values := make([]string, len(load.Columns))
-	for i, class := range load.Classes {
-		values[i] = valueSQL(class, "?")
-	}
 	head := "INSERT INTO " + load.Table + " (" + quoter.QuoteAll(load.Columns) + ") VALUES "
 	tuple := "(" + strings.Join(values, ",") + ")"
-	step := mostArguments / len(values)
+	perRow := strings.Count(tuple, "?")
+	step := mostArguments / perRow
 	for from := 0; from < b.Rows; from += step {
 		part := b.Slice(from, min(from+step, b.Rows))
-		args := make([]sqldriver.NamedValue, 0, part.Rows*len(values))
+		args := make([]sqldriver.NamedValue, 0, part.Rows*perRow)
 		for row := range part.Rows {
-			for _, column := range part.Columns {
-				arg := sqldriver.NamedValue{Ordinal: len(args) + 1}
+			for i, column := range part.Columns {
+				var value sqldriver.Value
 				if !column.Cells[row].IsNull() {
-					arg.Value = string(column.Bytes(row))
+					value = string(column.Bytes(row))
 				}
-				args = append(args, arg)
+				for range strings.Count(values[i], "?") {
+					args = append(args, sqldriver.NamedValue{Ordinal: len(args) + 1, Value: value})
+				}
 			}
 		}
 		statement, err := c.client.Prepare(head + strings.Repeat(tuple+",", part.Rows-1) + tuple)

@@ -13,16 +13,21 @@ import (
 // Complete implements driver.Dialect. It fills in what an endpoint leaves out, as the mysql client would.
 func (Dialect) Complete(e driver.Endpoint) (driver.Endpoint, error) {
 	home, _ := os.UserHomeDir()
-	text, _ := os.ReadFile(filepath.Join(home, ".my.cnf")) // most users have none
-	file := clientOptions(string(text))
+	file := map[string]string{}
+	readOptions(filepath.Join(home, ".my.cnf"), file, 0)
 	if e.Host == "" {
-		e.Host = cmp.Or(file["socket"], file["host"])
-		e.Port = cmp.Or(e.Port, file["port"])
+		e.Host = file["host"]
+		if e.HostOrDefault() == "localhost" && e.Port == "" {
+			e.Host = cmp.Or(file["socket"], e.Host)
+		}
 	}
+	e.Port = cmp.Or(e.Port, file["port"])
 	e.User = cmp.Or(e.User, file["user"], os.Getenv("USER"), os.Getenv("LOGNAME"))
 	e.Password = cmp.Or(e.Password, os.Getenv(traits.PasswordVariable))
 	// A password that was saved for one account is not sent to another.
-	if cmp.Or(file["user"], e.User) == e.User && (e.OnSocket() || cmp.Or(file["host"], e.Host) == e.Host) {
+	saved := driver.Endpoint{Host: cmp.Or(file["host"], e.Host)}
+	sameHost := e.OnSocket() || strings.EqualFold(saved.Host, e.Host) || saved.OnLoopback() && e.OnLoopback()
+	if cmp.Or(file["user"], e.User) == e.User && sameHost {
 		e.Password = cmp.Or(e.Password, file["password"])
 	}
 	e.Host = e.HostOrDefault()
@@ -31,21 +36,35 @@ func (Dialect) Complete(e driver.Endpoint) (driver.Endpoint, error) {
 }
 
 var (
-	optionLine    = regexp.MustCompile(`^(\w+)\s*=\s*(?:"(.*?)"|'(.*?)'|([^#]*?))\s*(?:#.*)?$`)
+	optionLine    = regexp.MustCompile(`^(?:loose[-_])?(\w+)\s*=\s*(?:"(.*?)"|'(.*?)'|([^#]*?))\s*(?:#.*)?$`)
+	clientGroup   = regexp.MustCompile(`(?i)^\[(client|mysql|client-mariadb|client-server|mariadb-client)\s*\]`)
+	includeLine   = regexp.MustCompile(`^!include(dir)?\s+(.+)$`)
 	optionEscapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, `\s`, " ", `\t`, "\t", `\n`, "\n", `\r`, "\r", `\b`, "\b")
 )
 
-// clientOptions reads the groups of a MySQL option file that its command-line client reads.
-func clientOptions(text string) map[string]string {
-	options := map[string]string{}
+// readOptions adds the groups of a MySQL option file that its command-line client reads, and those of the files that it includes.
+func readOptions(path string, options map[string]string, depth int) {
+	const deepest = 10           // as in the client, so that a file may include itself
+	text, _ := os.ReadFile(path) // most users have none
 	forClients := false
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "[") {
-			forClients = line == "[client]" || line == "[mysql]" || line == "[client-mariadb]"
-		} else if match := optionLine.FindStringSubmatch(line); match != nil && forClients {
-			options[match[1]] = optionEscapes.Replace(match[2] + match[3] + match[4])
+		include, option := includeLine.FindStringSubmatch(line), optionLine.FindStringSubmatch(line)
+		switch {
+		case strings.HasPrefix(line, "["):
+			forClients = clientGroup.MatchString(line)
+		case option != nil && forClients:
+			options[option[1]] = optionEscapes.Replace(option[2] + option[3] + option[4])
+		case include == nil || depth == deepest:
+		case include[1] == "":
+			readOptions(include[2], options, depth+1)
+		default:
+			entries, _ := os.ReadDir(include[2]) // like an absent file, it has no options
+			for _, entry := range entries {
+				if filepath.Ext(entry.Name()) == ".cnf" {
+					readOptions(filepath.Join(include[2], entry.Name()), options, depth+1)
+				}
+			}
 		}
 	}
-	return options
 }

@@ -27,7 +27,7 @@ func (Dialect) KeepOrder(query string) string {
 	return query + "\nLIMIT 18446744073709551615"
 }
 
-// KeepDigits implements driver.Dialect. It gets all the digits of a query's FLOAT columns by selecting from it.
+// KeepDigits implements driver.Dialect. It gets all the digits of a query's FLOAT and BIT columns by selecting from it.
 // A query that has none, or that cannot be a subquery, stays as it is. Its errors show when it runs.
 func (d Dialect) KeepDigits(c driver.Conn, st driver.Statement) driver.Statement {
 	query := driver.TrimQuery(st.SQL)
@@ -42,6 +42,11 @@ func (d Dialect) KeepDigits(c driver.Conn, st driver.Statement) driver.Statement
 	own, _ := driver.Describe(c, strings.TrimSuffix(query, limit), args)
 	if len(own) == len(outer) {
 		st.SQL = driver.SelectExact(quoter, outer, from)
+		for i, column := range outer {
+			if own[i].Exact != column.Exact { // a subquery may give an expression another type
+				own[i].Type, own[i].Format = column.Type, column.Format
+			}
+		}
 		st.Columns = own
 	}
 	return st

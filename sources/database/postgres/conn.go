@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -32,10 +33,13 @@ func newConfig(e driver.Endpoint) (*pgconn.Config, error) {
 	for key := range e.TLS {
 		settings[key] = e.TLS.Get(key)
 	}
+	settings["application_name"] = cmp.Or(e.Settings.Get("application_name"), "decant")
+	settings["channel_binding"], settings["options"] = e.Settings.Get("channel_binding"), e.Settings.Get("options")
+	settings["search_path"] = e.Settings.Get("currentSchema")
 	if settings["sslrootcert"] != "" && settings["sslmode"] == "" {
 		settings["sslmode"] = "verify-ca"
 	}
-	text := "application_name=decant"
+	text := ""
 	escaper := strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 	for key, value := range settings {
 		if value != "" {
@@ -49,7 +53,7 @@ func newConfig(e driver.Endpoint) (*pgconn.Config, error) {
 	if e.Password != "" {
 		config.Password = e.Password
 	}
-	config.ConnectTimeout = driver.ConnectTimeout
+	config.ConnectTimeout = cmp.Or(e.Timeout, driver.ConnectTimeout)
 	return config, nil
 }
 
@@ -61,7 +65,8 @@ func (Dialect) Complete(e driver.Endpoint) (driver.Endpoint, error) {
 	}
 	return driver.Endpoint{
 		User: config.User, Password: config.Password,
-		Host: config.Host, Port: strconv.Itoa(int(config.Port)), Database: config.Database, TLS: e.TLS,
+		Host: config.Host, Port: strconv.Itoa(int(config.Port)), Database: config.Database,
+		TLS: e.TLS, Settings: e.Settings, Timeout: e.Timeout,
 	}, nil
 }
 
@@ -79,14 +84,21 @@ func (Dialect) Dial(ctx context.Context, e driver.Endpoint, options driver.Optio
 	settings := "SET client_encoding = UTF8; SET DateStyle = ISO; SET extra_float_digits = 3; SET bytea_output = hex; " +
 		"SET standard_conforming_strings = on"
 	if !options.Writes {
-		settings = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + strings.ReplaceAll(settings, "SET ", "SET LOCAL ") +
-			"; SET LOCAL TimeZone = " + literal(options.Zone.String())
+		settings = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + strings.ReplaceAll(settings, "SET ", "SET LOCAL ")
+		if !options.ServerZone {
+			settings += "; SET LOCAL TimeZone = " + literal(options.Zone.String())
+		}
 	}
 	if err := c.Exec(settings); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
+}
+
+func (c *conn) Clock() *time.Location {
+	zone, _ := time.LoadLocation(c.client.ParameterStatus("TimeZone")) // a bare offset has no name, and skips no time
+	return zone
 }
 
 // literal returns text as SQL.

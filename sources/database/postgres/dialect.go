@@ -4,9 +4,7 @@ package postgres
 import (
 	"bytes"
 	"strconv"
-	"strings"
 
-	"decant/engine/cells"
 	"decant/engine/rel"
 	"decant/sources/database/driver"
 )
@@ -66,11 +64,17 @@ var traits = driver.Traits{
 		Find: `SELECT nspname, relname, CASE WHEN relkind NOT IN ('r', 'p') THEN 'view'
 			WHEN row_security_active(c.oid) THEN 'no bulk load' ELSE 'table' END
 			FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = ` + namedTable + ` AND relname = $2::text`,
-		// A negative scale is shown as its low eleven bits.
-		Columns: `SELECT column_name, data_type, format_type(atttypid, atttypmod), character_maximum_length,
-			COALESCE((numeric_scale # 1024) - 1024, datetime_precision, CASE data_type WHEN 'money' THEN scale(0::money::numeric) END),
+		// A domain is described as the type beneath all its layers. A negative scale is shown as its low eleven bits.
+		Columns: `SELECT column_name, format_type(id, NULL),
+			format_type(id, modifier) || CASE id WHEN 'money'::regtype THEN ', as in ' || 1234::money ELSE '' END,
+			information_schema._pg_char_max_length(id, modifier),
+			COALESCE((information_schema._pg_numeric_scale(id, modifier) # 1024) - 1024, information_schema._pg_datetime_precision(id, modifier),
+				CASE id WHEN 'money'::regtype THEN scale(0::money::numeric) END),
 			(is_nullable = 'YES')::int
 			FROM information_schema.columns JOIN pg_attribute ON attrelid = ` + namedTable + ` AND attname = column_name
+			CROSS JOIN LATERAL (WITH RECURSIVE layers (id, modifier, depth) AS (SELECT atttypid, atttypmod, 0
+				UNION ALL SELECT typbasetype, typtypmod, depth + 1 FROM layers JOIN pg_type ON oid = id AND typtype = 'd')
+				SELECT id, modifier FROM layers ORDER BY depth DESC LIMIT 1) AS base
 			WHERE table_schema = $1 AND table_name = $2 ORDER BY ordinal_position`,
 		Keys: `SELECT indisprimary::int, indexrelid, attname FROM pg_index
 			CROSS JOIN unnest(indkey) WITH ORDINALITY AS k(number, place)
@@ -84,8 +88,9 @@ var traits = driver.Traits{
 			WHERE confrelid IN (TABLE family) AND confupdtype NOT IN ('a', 'r')`,
 		Identities: `SELECT attname FROM pg_attribute WHERE attrelid = ` + namedTable + ` AND attidentity = 'a'`,
 	},
-	InstantLayout: cells.TimestampLayout + "-07:00",
-	Begin:         "BEGIN", Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
+	Settings: []string{"application_name", "channel_binding", "options", "currentSchema"},
+	UseUTC:   "SET LOCAL TimeZone = 'UTC'",
+	Begin:    "BEGIN", Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
 	InsertInto: "INSERT INTO", InsertOptions: "OVERRIDING SYSTEM VALUE",
 	UpdateFrom: "UPDATE %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
 	// Every type has a text, while json has no equality and 1.0 equals 1.00.
@@ -122,11 +127,8 @@ func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
 	switch d.TypeName {
 	case "smallint", "integer", "bigint", "numeric":
 		return driver.Rule{Class: driver.ClassExact}
-	case "money": // it may come with a currency's sign
-		return driver.Rule{Check: driver.Refuse(driver.ErrRounded, func(value []byte) bool {
-			_, fraction, _ := strings.Cut(string(value), ".")
-			return len(strings.TrimRight(fraction, "0")) > d.Scale
-		})}
+	case "money":
+		return driver.Rule{Check: checkMoney(d)}
 	case "real":
 		return driver.Rule{Class: driver.ClassFloat32}
 	case "double precision":
@@ -143,9 +145,13 @@ func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
 		return driver.Rule{Class: driver.ClassTime, Check: driver.Refuse(driver.ErrCut, func(value []byte) bool {
 			return len(bytes.Trim(value, "0123456789:. APMapm")) > 0
 		})}
-	case "time with time zone", "interval":
+	case "time with time zone":
 		return driver.Rule{Class: driver.ClassTime}
-	case "json", "jsonb":
+	case "interval":
+		return driver.Rule{Class: driver.ClassTime, Check: checkInterval(d.FullType)}
+	case "jsonb":
+		return driver.Rule{Class: driver.ClassJSON, Check: driver.CheckJSON(func(string) bool { return true })}
+	case "json":
 		return driver.Rule{Class: driver.ClassJSON}
 	case "bytea":
 		return driver.Rule{Class: driver.ClassBinary}

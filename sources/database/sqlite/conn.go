@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"modernc.org/sqlite"
 
@@ -143,3 +144,5 @@ func (c *conn) Close() {
 		_ = os.Remove(c.fresh) // an empty file is an empty database, and no loss
 	}
 }
+
+func (c *conn) Clock() *time.Location { return nil }

@@ -40,7 +40,8 @@ var traits = driver.Traits{
 		// The type's name is the column's affinity: https://sqlite.org/datatype3.html#determination_of_column_affinity
 		Columns: `SELECT name, CASE WHEN type LIKE '%INT%' THEN 'NUMERIC'
 			WHEN type LIKE '%CHAR%' OR type LIKE '%CLOB%' OR type LIKE '%TEXT%' THEN 'TEXT'
-			WHEN type LIKE '%BLOB%' THEN 'BLOB' WHEN type IN ('', 'ANY') THEN ''
+			WHEN type LIKE '%BLOB%' THEN 'BLOB'
+			WHEN type = '' OR type LIKE 'ANY' AND (SELECT strict FROM pragma_table_list(?2) WHERE schema = ?1) THEN ''
 			WHEN type LIKE '%REAL%' OR type LIKE '%FLOA%' OR type LIKE '%DOUBLE%' THEN 'REAL' ELSE 'NUMERIC' END,
 			type, '', '', NOT "notnull"
 			FROM pragma_table_info(?2, ?1)`,
