@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"decant/engine/diag"
+	"decant/engine/rel"
 	"decant/sources/database/driver"
 )
 
@@ -48,21 +49,22 @@ func (c *conn) afterCursor(query *sourceQuery, from string, s Selection) (condit
 		query.last = s.After
 		return condition + " AND 0 = 1", err
 	}
-	query.last = mark + last[0]
+	query.last = last[0] + mark
 	return condition + " AND " + value + " <= " + placeholder(last[0]), nil
 }
 
-// serverTimeMark leads a saved cursor that a query computed in the server's zone.
-const serverTimeMark = "server time "
+// serverTimeMark ends a saved cursor that a query computed in the server's zone. It is never sent, and stands
+// for no offset. It is spelt as one so that the cursor stays a time, which a lookback can move.
+const serverTimeMark = "Z"
 
 // resumeZone puts the session in the zone that a saved cursor was computed in, since FROM_UNIXTIME(n) and the like
-// depend on it. It returns the cursor's value, and what is to lead the next one.
+// depend on it. It returns the cursor's value, and what is to end the next one.
 func (c *conn) resumeZone(cursor driver.Column, s Selection) (after, mark string, err error) {
 	stored := s.Table != "" || cursor.Table.Schema != "" && cursor.Table.Name != "" && cursor.Table.Name != driver.SubqueryName
-	if stored || !cursor.Type.Kind.IsTime() || cursor.Type.Zoned || cursor.InUTC != "" {
+	if stored || cursor.Type.Kind != rel.Timestamp || cursor.Type.Zoned || cursor.InUTC != "" {
 		return s.After, "", nil
 	}
-	after, marked := strings.CutPrefix(s.After, serverTimeMark)
+	after, marked := strings.CutSuffix(s.After, serverTimeMark)
 	switch {
 	case !c.given.serverZone && marked:
 		return "", "", diag.Usagef("the saved cursor is a time in the server's zone").Hintf("take timezone out of the recipe again")
