@@ -7,7 +7,7 @@ func TestWorkbenchAChoiceTakesATypedWord(t *testing.T) {
 	folder := folderWith(t, "in.csv", "city,qty\nOslo,1\nOslo,5\n",
 		"r.yaml", "version: 1\nsource: {file: in.csv}\nsteps:\n- group: {by: [city], aggregates: [{name: n, op: max, column: qty}]}\n")
 	s := openScreen(t, folder, "r.yaml").shows("Group max qty", "Oslo 5")
-	s.press("e").shows("aggregates").press(down, down, down, tab).shows("What to work out")
+	s.press("e").shows("aggregates").press(down, down, down, down, tab).shows("What to work out")
 	s.press("total").shows("n total qty").press(ctrlU, "sum").shows("n sum qty", "Oslo 6")
 	s.press(enter).lacks("What to work out").shows("Group sum qty")
 }
