@@ -6,10 +6,10 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/diag"
 	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/sources/content"
+	"decant/sources/layout"
 )
 
 // withoutSpare returns parts without the nameless columns at their ends, up to the last that a row has a value in.
@@ -57,9 +57,9 @@ func (p part) cutTo(width int) part {
 	p.rows = func(ctx context.Context, file content.Content, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
 		for _, at := range p.spare {
 			if at < width {
-				pass.Log.Add(p.origin.Start, diag.Notef("column %d has no name, so it is named %q", at+1, all[at].Name))
+				pass.Log.Add(p.origin.Start, layout.UnnamedNote(at, all[at].Name))
 			} else {
-				pass.Log.Add(p.origin.Start, diag.Notef("the delimiters at the ends of lines start no column, since no name or value follows them"))
+				pass.Log.Add(p.origin.Start, layout.TrailingNote())
 			}
 		}
 		whole, err := rows(ctx, file, pass, rel.UseAll(all, rel.UseCell))

@@ -64,6 +64,16 @@ func uniqueNames(header Row, origin engine.Origin, notes *engine.Notes) ([]strin
 // Unnamed returns the names of columns that have no header.
 func Unnamed(count int) []string { return rel.FreeNames(make([]string, count)) }
 
+// UnnamedNote tells of the name that the column at an index got for want of one.
+func UnnamedNote(column int, name string) diag.Note {
+	return diag.Notef("column %d has no name, so it is named %q", column+1, name)
+}
+
+// TrailingNote tells of empty cells at the ends of rows that are in no column.
+func TrailingNote() diag.Note {
+	return diag.Notef("the delimiters at the ends of lines start no column, since no name or value follows them")
+}
+
 // findExpected returns the header that has the most of some names, which is the given one unless another has more.
 func (f *finder) findExpected(expected []string, given span) span {
 	wanted := map[string]bool{}

@@ -43,9 +43,6 @@ type Table struct {
 
 // Locate returns the index of a sample's first row that is no title, for a format that tries out ways to cut its cells.
 func Locate(sample Sample) int {
-	if len(sample.Rows) == 0 {
-		return 0
-	}
 	f := newFinder(withoutRules(sample.Rows), sample.Sheet)
 	if len(f.rows) == 0 {
 		return 0
@@ -95,7 +92,7 @@ func Find(sample Sample, origin engine.Origin, options Options) (*Table, error) 
 	t.header, t.NoHeader = rows[header.top:header.end], header.top == header.end
 	data := rows[header.end:]
 	t.place(rows[header.top], options)
-	written := t.writtenNames(data, sample.Sheet)
+	written := t.writtenNames(data)
 	t.Names, err = uniqueNames(written, origin, &t.Notes)
 	if err != nil {
 		return nil, err
@@ -180,15 +177,15 @@ func (t *Table) place(first Row, given Options) {
 }
 
 // writtenNames returns a cell for each column, which is blank if the header has no name for it. It sets Trailing.
-func (t *Table) writtenNames(data []Row, sheet bool) Row {
+func (t *Table) writtenNames(data []Row) Row {
 	reach := 0
 	for _, row := range data {
-		if sheet || t.Range.Right > 0 {
+		if t.sheet || t.Range.Right > 0 {
 			reach = max(reach, row.Reach())
 		}
 	}
 	if t.NoHeader {
-		if !sheet {
+		if !t.sheet {
 			reach = max(reach, usualLength(data))
 		}
 		names := Row{Line: data[0].Line, Cells: make([]string, reach)}
@@ -204,7 +201,7 @@ func (t *Table) writtenNames(data []Row, sheet bool) Row {
 	if t.Range.Right > 0 {
 		return names
 	}
-	if sheet {
+	if t.sheet {
 		names.Cells = names.Cells[:max(names.Reach(), reach)]
 		return names
 	}
@@ -214,7 +211,7 @@ func (t *Table) writtenNames(data []Row, sheet bool) Row {
 		t.widen(&names, data)
 	}
 	if t.Trailing > 0 {
-		t.Notes.Add(t.Origin.At(t.Start), diag.Notef(noColumnsAtEnds))
+		t.Notes.Add(t.Origin.At(t.Start), TrailingNote())
 	}
 	return names
 }
@@ -229,8 +226,6 @@ func usualLength(rows []Row) int {
 	const rowsPerStray = 10
 	return max(len(rows[0].Cells), lengths[max(len(rows)-2-len(rows)/rowsPerStray, 0)])
 }
-
-const noColumnsAtEnds = "the delimiters at the ends of lines start no column, since no name or value follows them"
 
 // widen gives a header that is shorter than every row the cells that it lacks. In a few rows only, they are strays.
 func (t *Table) widen(names *Row, data []Row) {
@@ -280,7 +275,7 @@ func (t *Table) nameBlanks(written Row, data []Row) {
 	}
 	for column, name := range t.Names {
 		if written.cell(column) == "" && !slices.Contains(t.spare, column) {
-			t.Notes.Add(t.Origin.At(written.Line), diag.Notef("column %d has no name, so it is named %q", column+1, name))
+			t.Notes.Add(t.Origin.At(written.Line), UnnamedNote(column, name))
 		}
 	}
 	lone := t.header[0]

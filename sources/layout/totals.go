@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"decant/engine/diag"
 )
@@ -178,7 +177,7 @@ func (s *sieve) isBareTotal(e entry) bool {
 var ofWhich = regexp.MustCompile(`(?i)^(?:of which|其中|davon|dont)[:：]?$`)
 
 func (s *sieve) startsBreakdown(e entry) bool {
-	return s.totals.justAbove != nil && e.Filled() == 1 && ofWhich.MatchString(strings.TrimSpace(e.cell(e.lead())))
+	return s.totals.justAbove != nil && e.Filled() == 1 && ofWhich.MatchString(e.cell(e.lead()))
 }
 
 // endsBreakdown leaves out the rows under "Of which" if a row closes them that repeats the total above them.
