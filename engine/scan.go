@@ -40,6 +40,8 @@ type Scan struct {
 	Nulls [][]string
 	// Notes holds what planning found about the source, which each pass tells.
 	Notes []diag.Note
+	// Request is what a Selective source is asked for.
+	Request Request
 }
 
 // Schema implements rel.Node.
@@ -58,7 +60,7 @@ func (s *Scan) Rows(ctx context.Context, pass Pass, uses []rel.Use) (Stream, err
 	for _, note := range s.Notes {
 		pass.Log.Add(0, note)
 	}
-	rows, err := s.Source.Rows(ctx, pass, uses)
+	rows, err := s.read(ctx, pass, uses)
 	if err != nil || !slices.ContainsFunc(s.Nulls, func(words []string) bool { return words != nil }) {
 		return rows, err
 	}
@@ -77,6 +79,13 @@ func (s *Scan) Rows(ctx context.Context, pass Pass, uses []rel.Use) (Stream, err
 		}
 		return emit(&out.batch)
 	}), nil
+}
+
+func (s *Scan) read(ctx context.Context, pass Pass, uses []rel.Use) (Stream, error) {
+	if source, ok := s.Source.(Selective); ok {
+		return source.Select(ctx, pass, uses, s.Request)
+	}
+	return s.Source.Rows(ctx, pass, uses)
 }
 
 // appendWithout appends a column's cells, with null for each that is one of words, with or without blanks around it.

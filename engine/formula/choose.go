@@ -43,7 +43,7 @@ func (b *binder) extreme(t term, name string, args []term) term {
 			continue
 		}
 		value, _ := instantIn(arg.expr)
-		variable := rel.Variable{ID: let.ID, Index: len(let.Args), T: value.Type(), Constant: !readsColumn(value)}
+		variable := rel.Variable{ID: let.ID, Index: len(let.Args), T: value.Type(), Constant: !rel.ReadsColumn(value)}
 		if arg.chosen == nil {
 			let.Args, named[i].expr = append(let.Args, value), onClock(variable)
 			continue

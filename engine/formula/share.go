@@ -20,18 +20,6 @@ func sizeOf(e rel.Expr) (size int) {
 
 func isLarge(e rel.Expr) bool { return sizeOf(e) > repeatedSize }
 
-func readsColumn(e rel.Expr) (reads bool) {
-	rel.Walk(e, func(e rel.Expr) {
-		switch e := e.(type) {
-		case rel.Cell, rel.Value:
-			reads = true
-		case rel.Variable:
-			reads = reads || !e.Constant
-		}
-	})
-	return reads
-}
-
 // share returns body's expression, which may use values[:repeated] several times without doubling in size at each level
 // of nesting. Its other operands are to be among values too, since DuckDB binds the body of a Let twice.
 func (b *binder) share(values []rel.Expr, repeated int, body func([]rel.Expr) rel.Expr) rel.Expr {
@@ -43,7 +31,7 @@ func (b *binder) share(values []rel.Expr, repeated int, body func([]rel.Expr) re
 	for i, value := range values {
 		if isLarge(value) {
 			value, _ = instantIn(value)
-			names[i] = onClock(rel.Variable{ID: let.ID, Index: len(let.Args), T: value.Type(), Constant: !readsColumn(value)})
+			names[i] = onClock(rel.Variable{ID: let.ID, Index: len(let.Args), T: value.Type(), Constant: !rel.ReadsColumn(value)})
 			let.Args = append(let.Args, value)
 		}
 	}
@@ -67,7 +55,7 @@ func (b *binder) outline(i int, arg rel.Expr) rel.Expr {
 	_, converted := arg.(rel.Convert)
 	t := arg.Type().Computed()
 	told := converted || t.Kind == rel.Text || t.Kind == rel.Float || t.Kind == rel.Boolean || t.Kind.IsTime()
-	if !told || !isLarge(arg) || !readsColumn(arg) {
+	if !told || !isLarge(arg) || !rel.ReadsColumn(arg) {
 		return arg
 	}
 	return rel.Value{Index: len(b.schema) + i, T: t}

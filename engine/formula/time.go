@@ -47,7 +47,7 @@ func meetAsInstants(values []rel.Expr) bool {
 	instants, clocks := false, false
 	for _, value := range values {
 		_, isInstant := instantIn(value)
-		if isInstant && readsColumn(value) {
+		if isInstant && rel.ReadsColumn(value) {
 			return true
 		}
 		instants = instants || isInstant

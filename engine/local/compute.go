@@ -36,7 +36,10 @@ func (r run) compile(node rel.Node) (*crossing, error) {
 	c := &crossing{run: r, node: node}
 	var err error
 	c.query, err = sqlgen.Compile(node, r.Log.Step(), sqlgen.Target{
-		Dialect: sqlgen.DuckDB{Zone: r.Zone}, IsLeaf: r.engine.isLeaf, Tally: c.tally,
+		Dialect: sqlgen.DuckDB{Zone: r.Zone}, IsLeaf: func(parent, input rel.Node) bool {
+			join, ok := input.(*rel.Join)
+			return ok && r.looksUp(join) || r.engine.isLeaf(parent, input)
+		}, Tally: c.tally,
 	})
 	return c, err
 }

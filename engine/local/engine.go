@@ -9,6 +9,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/duck"
+	"decant/engine/optimise"
 	"decant/engine/rel"
 	"decant/engine/web"
 )
@@ -70,7 +71,8 @@ func (*Engine) MayRefuse() bool { return false }
 
 // Rows implements engine.Backend.
 func (e *Engine) Rows(ctx context.Context, plan rel.Node, pass engine.Pass, use rel.Use) (engine.Stream, error) {
-	r := run{Pass: pass, engine: e, ctx: ctx, uses: rel.Uses(plan, use), reread: reread(plan), positions: use.Typed() || pass.Detailed}
-	r.addsUp = addsUp(plan)
+	r := run{Pass: pass, engine: e, ctx: ctx, positions: use.Typed() || pass.Detailed}
+	plan = optimise.Plan(plan, use, r)
+	r.uses, r.reread, r.addsUp = rel.Uses(plan, use), reread(plan), addsUp(plan)
 	return r.open(plan)
 }

@@ -1,19 +1,24 @@
 package local
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/engine/optimise"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 )
 
 // Explain implements engine.Backend. It lists the stages in the order in which rows
 // pass them, as in a replay, where no rows are materialised.
-func (e *Engine) Explain(plan rel.Node, pass engine.Pass, _ rel.Use) (string, error) {
-	x := explainer{run: run{Pass: pass, engine: New(e.memory, noCache{}), uses: rel.Uses(plan, rel.UseCell)}}
+func (e *Engine) Explain(plan rel.Node, pass engine.Pass, use rel.Use) (string, error) {
+	x := explainer{run: run{Pass: pass, engine: New(e.memory, noCache{}), ctx: context.Background()}}
+	defer x.engine.Close()
+	plan = optimise.Plan(plan, use, x.run)
+	x.uses = rel.Uses(plan, use)
 	_, err := x.stage(plan, diag.Step{})
 	return x.text.String(), err
 }
@@ -36,6 +41,15 @@ func (x *explainer) stage(node rel.Node, step diag.Step) (string, error) {
 		plan := pivotPlan(pivot)
 		x.run = x.including(plan)
 		return x.stage(plan, step)
+	}
+	if scan, ok := node.(*engine.Scan); ok {
+		if source, ok := scan.Source.(engine.Selective); ok {
+			return x.add("Go", scan.String(), source.Explain(x.uses[scan], scan.Request)), nil
+		}
+	}
+	if join, ok := node.(*rel.Join); ok && x.looksUp(join) {
+		const note = "the next join asks for only the keys of its left side, if that has at most %s rows\n"
+		fmt.Fprintf(&x.text, note, diag.Number(optimise.MostKeys))
 	}
 	project, isProject := node.(*rel.Project)
 	onlyPicks := isProject && project.OnlyPicks()

@@ -9,6 +9,7 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/sqlgen"
 	"decant/engine/web"
 )
 
@@ -43,6 +44,9 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		r.Log = r.Log.For(node.Label)
 		return r.open(node.Input)
 	case rel.Computing:
+		if join, ok := node.(*rel.Join); ok && r.looksUp(join) {
+			return r.lookUp(join)
+		}
 		if project, ok := node.(*rel.Project); ok && project.OnlyPicks() {
 			return r.pick(project)
 		}
@@ -115,6 +119,27 @@ func (r run) including(plan rel.Node) run {
 	maps.Copy(uses, r.uses)
 	r.uses = uses
 	return r
+}
+
+// Holds implements optimise.Backend.
+func (r run) Holds(node rel.Node) bool { return r.engine.Materialized(node) != nil }
+
+// Evaluate implements optimise.Backend. An error is left for the rows to meet.
+func (r run) Evaluate(constant rel.Expr) (cell string, ok bool) {
+	sql, err := sqlgen.Constant(constant, sqlgen.DuckDB{Zone: r.Zone})
+	if err != nil {
+		return "", false
+	}
+	conn, err := r.engine.Connect()
+	if err != nil {
+		return "", false
+	}
+	defer conn.Close()
+	rows, err := conn.Strings(r.ctx, sql)
+	if err != nil {
+		return "", false
+	}
+	return rows[0][0], rows[0][0] != ""
 }
 
 // withPositions returns r for opening an input whose rows this operator's errors and notes may point at.

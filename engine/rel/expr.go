@@ -177,6 +177,19 @@ func Walk(e Expr, visit func(Expr)) {
 	}
 }
 
+// ReadsColumn reports whether an expression depends on its row.
+func ReadsColumn(e Expr) (reads bool) {
+	Walk(e, func(e Expr) {
+		switch e := e.(type) {
+		case Ref, Cell, Value, Quoted:
+			reads = true
+		case Variable:
+			reads = reads || !e.Constant
+		}
+	})
+	return reads
+}
+
 // TimeBucket names the call that gives the start of the span that a timestamp falls in. It takes the
 // spans' length, as an Interval of some milliseconds, days or months; the timestamp; and one at which a span starts.
 const TimeBucket = "time_bucket"

@@ -2,6 +2,7 @@ package rel
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"decant/engine/diag"
@@ -42,7 +43,10 @@ const (
 func (u Use) Typed() bool { return u&useKind != 0 }
 
 // Uses returns what is asked of every column of every node, given what is asked of all the root's.
-func Uses(root Node, use Use) map[Node][]Use {
+func Uses(root Node, use Use) map[Node][]Use { return UsesOf(root, UseAll(root.Schema(), use)) }
+
+// UsesOf is Uses, given what is asked of each of the root's columns.
+func UsesOf(root Node, asked []Use) map[Node][]Use {
 	all := map[Node][]Use{}
 	var ask func(Node, []Use)
 	ask = func(node Node, uses []Use) {
@@ -58,7 +62,7 @@ func Uses(root Node, use Use) map[Node][]Use {
 			ask(node.Inputs()[i], needs)
 		}
 	}
-	ask(root, UseAll(root.Schema(), use))
+	ask(root, asked)
 	return all
 }
 
@@ -110,6 +114,8 @@ func (u *Unary) Inputs() []Node { return []Node{u.Input} }
 // Needs implements Node.
 func (u *Unary) Needs(out []Use) [][]Use { return [][]Use{slices.Clone(out)} }
 
+func (u *Unary) unary() *Unary { return u }
+
 // unused returns a use of nothing for each input column.
 func (u *Unary) unused() []Use { return make([]Use, len(u.Input.Schema())) }
 
@@ -160,6 +166,28 @@ func (*Typed) FanOut() int { return 1 }
 func (*Typed) Over(input Node) Node { return input }
 
 func (*Typed) String() string { return "type" }
+
+// WithInputs returns a copy of a node that reads other inputs, which have the same columns as its own.
+func WithInputs(node Node, inputs ...Node) Node {
+	fresh := reflect.New(reflect.TypeOf(node).Elem())
+	fresh.Elem().Set(reflect.ValueOf(node).Elem())
+	switch copied := fresh.Interface().(type) {
+	case *Join:
+		copied.Left, copied.Right = inputs[0], inputs[1]
+	case *Union:
+		copied.Parts = inputs
+	case *Query:
+		copied.Tables = slices.Clone(copied.Tables)
+		for i, input := range inputs {
+			copied.Tables[i].Rows = input
+		}
+	case interface{ unary() *Unary }:
+		copied.unary().Input = inputs[0]
+	default:
+		panic(fmt.Sprintf("rel: %T has no inputs to replace", node))
+	}
+	return fresh.Interface().(Node)
+}
 
 // Holds reports whether a plan has an operator of type N.
 func Holds[N Node](root Node) bool {

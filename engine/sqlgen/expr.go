@@ -123,3 +123,9 @@ func Probe(e rel.Expr, dialect Dialect) (string, error) {
 	// WHERE refuses what works on more than one row, such as an aggregate.
 	return "SELECT " + sql + " FROM (SELECT " + strings.Join(columns.Items, ", ") + ") WHERE " + sql + " IS NULL", b.err
 }
+
+// Constant returns a query that selects the cell of an expression that reads no column.
+func Constant(e rel.Expr, dialect Dialect) (string, error) {
+	b := NewBuilder(Target{Dialect: dialect}, diag.Step{})
+	return "SELECT " + b.Expr(rel.Format{Arg: e}, &Relation{}), b.err
+}

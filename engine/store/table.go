@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -35,7 +36,7 @@ type Table struct {
 	end    int64 // of the file
 }
 
-// block is a packed batch: where each column starts, the distance of each row's position from
+// block is a packed batch: where each column starts, or 0 if it has no cells, the distance of each row's position from
 // the one before, and then column after column, so that a reader unpacks only those that it uses.
 type block struct {
 	first    int64 // the number of its first row
@@ -63,6 +64,10 @@ func pack(b *engine.Batch, textBytes int, packed *[]byte) error {
 		previous = position
 	}
 	for i, column := range b.Columns {
+		if column.Cells == nil {
+			binary.LittleEndian.PutUint32(out[startBytes*i:], 0)
+			continue
+		}
 		binary.LittleEndian.PutUint32(out[startBytes*i:], uint32(at))
 		for _, cell := range column.Cells[:b.Rows] {
 			at += binary.PutUvarint(out[at:], uint64(uint32(cell))) // its size and form
@@ -171,9 +176,12 @@ func (u *unpacked) read(t *Table, b block, uses []rel.Use) error {
 		batch.Positions[row] = position
 	}
 	for i := range batch.Columns {
-		if uses == nil || uses[i] != 0 {
+		start := int(binary.LittleEndian.Uint32(data[startBytes*i:]))
+		if start > 0 && (uses == nil || uses[i] != 0) {
 			batch.Columns[i] = engine.Vector{Data: data, Cells: engine.Resize(batch.Columns[i].Cells, b.rows)}
-			unpack(batch.Columns[i], int(binary.LittleEndian.Uint32(data[startBytes*i:])))
+			unpack(batch.Columns[i], start)
+		} else {
+			batch.Columns[i] = engine.Vector{}
 		}
 	}
 	return nil
@@ -206,4 +214,28 @@ func Inspect(ctx context.Context, rows engine.Stream, columns int, look func(*en
 		return engine.Stream{}, err
 	}
 	return table.Rows(), nil
+}
+
+// Peek stores a stream's first rows, until it has more than some rows or bytes. It returns those, all rows of the stream again,
+// and whether the first are all that there is. If it fails, it closes the stream.
+func Peek(
+	ctx context.Context, rows engine.Stream, columns int, mostRows, mostBytes int64,
+) (first *Table, again engine.Stream, whole bool, err error) {
+	first, rows = NewTable(columns), rows.CloseOnce()
+	for err == nil && first.Len() <= mostRows && first.Bytes() <= mostBytes {
+		var morsel engine.Morsel
+		morsel, err = rows.Next()
+		if err == nil {
+			err = first.Append(ctx, engine.Morsels(morsel))
+		}
+	}
+	if err == nil {
+		parts := []engine.Stream{first.Rows(), rows}
+		return first, engine.Concat(len(parts), func(i int) (engine.Stream, error) { return parts[i], nil }).AfterClose(rows.Close), false, nil
+	}
+	defer rows.Close()
+	if errors.Is(err, io.EOF) {
+		err = rows.Finish()
+	}
+	return first, first.Rows(), true, err
 }

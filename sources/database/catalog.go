@@ -41,13 +41,13 @@ func (c *conn) find(written string) (table driver.TableName, kind driver.TableKi
 }
 
 // findExisting is find for a table that is to be read.
-func (c *conn) findExisting(written string) (driver.TableName, error) {
+func (c *conn) findExisting(written string) (driver.TableName, driver.TableKind, error) {
 	table, kind, err := c.find(written)
 	if err != nil || kind != driver.Absent {
-		return table, err
+		return table, kind, err
 	}
 	tables, _ := driver.FirstColumn(c.Conn, c.Catalog.Tables) // they are only a hint
-	return table, diag.Errorf("table %q doesn't exist", written).Hintf("%s", diag.Suggest(written, tables))
+	return table, kind, diag.Errorf("table %q doesn't exist", written).Hintf("%s", diag.Suggest(written, tables))
 }
 
 // overlappingTables returns for each table the others that share rows with it: its partitions, and those of which it is one.

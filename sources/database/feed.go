@@ -61,7 +61,7 @@ func (s *Source) cut(ctx context.Context, env sources.Env, from sources.Position
 	cut := sources.Cut{After: o.position(rows.Last)}
 	if fresh != nil {
 		rows.Stream = *fresh
-		cut.Input = s.input(ctx, address, selection, rows)
+		cut.Input = s.inputOfRows(ctx, address, selection, rows)
 	}
 	return cut, nil
 }

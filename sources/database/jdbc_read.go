@@ -94,7 +94,7 @@ func (c *conn) clusterSource(s Selection) (from string, table driver.TableName, 
 		}
 		return driver.Subquery(c.dialect.KeepOrder(driver.TrimQuery(query))), table, nil, err
 	}
-	table, err = c.findExisting(s.Table)
+	table, _, err = c.findExisting(s.Table)
 	if err != nil {
 		return "", table, nil, err
 	}

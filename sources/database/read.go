@@ -43,7 +43,11 @@ type Rows struct {
 type sourceQuery struct {
 	driver.Statement
 	// table is the selection's table, if it has one.
-	table driver.TableName
+	table  driver.TableName
+	isView bool
+	// from is what follows FROM, order the columns of ORDER BY, and setUp a statement that has to come first.
+	from, setUp string
+	order       []string
 	// last becomes Rows.Last.
 	last string
 }
@@ -67,20 +71,11 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	// These come first, since the connection is busy once the rows are coming.
-	defaultSchemas, err := driver.FirstColumn(c.Conn, c.Catalog.Schemas)
+	places, err := c.placesOf() // now, since the connection is busy once the rows are coming
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := c.addresses()
-	if err != nil {
-		return nil, err
-	}
-	overlapping, err := c.overlappingTables()
-	if err != nil {
-		return nil, err
-	}
-	result, err := c.Query(query.SQL, query.Args)
+	result, err := c.start(query, query.SQL)
 	if err != nil {
 		return nil, err
 	}
@@ -96,21 +91,51 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	if s.Table == "" && len(query.Args) > 0 {
 		c.dialect.CheckArguments(c.Conn, result, query.Args)
 	}
-	schema := rel.Untyped(rel.FreeNames(columnNames(result.Columns)))
-	tables := map[driver.TableName]bool{query.table: true}
-	for i, column := range result.Columns {
-		schema[i].Type = column.Type
-		tables[column.Table] = true
-	}
-	for table := range maps.Clone(tables) {
-		for _, other := range overlapping[table] {
-			tables[other] = true
-		}
-	}
 	return &Rows{
-		Stream: c.stream(s.Origins.Named(s.Name()), result), Schema: schema,
-		Reads: places(tables, addresses, defaultSchemas), Last: query.last,
+		Stream: c.stream(s.Origins.Named(s.Name()), result), Schema: schemaOf(result.Columns),
+		Reads: places(query.table, result.Columns), Last: query.last,
 	}, nil
+}
+
+// start sends one of the statements that read a query's table.
+func (c *conn) start(query sourceQuery, sql string) (*driver.Result, error) {
+	if err := driver.ExecAll(c.Conn, query.setUp); err != nil {
+		return nil, err
+	}
+	return c.Query(sql, query.Args)
+}
+
+func schemaOf(columns []driver.Column) rel.Schema {
+	schema := rel.Untyped(rel.FreeNames(columnNames(columns)))
+	for i, column := range columns {
+		schema[i].Type = column.Type
+	}
+	return schema
+}
+
+// placesOf returns what gives Rows.Reads for a table, or none, and the columns that are read.
+func (c *conn) placesOf() (func(driver.TableName, []driver.Column) []string, error) {
+	defaultSchemas, err := driver.FirstColumn(c.Conn, c.Catalog.Schemas)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := c.addresses()
+	if err != nil {
+		return nil, err
+	}
+	overlapping, err := c.overlappingTables()
+	return func(table driver.TableName, columns []driver.Column) []string {
+		tables := map[driver.TableName]bool{table: true}
+		for _, column := range columns {
+			tables[column.Table] = true
+		}
+		for table := range maps.Clone(tables) {
+			for _, other := range overlapping[table] {
+				tables[other] = true
+			}
+		}
+		return places(tables, addresses, defaultSchemas)
+	}, err
 }
 
 // places returns the Address.Place of each way in which an output could name one of the tables.
@@ -141,8 +166,6 @@ func columnNames(columns []driver.Column) []string {
 
 // prepare returns the query for a selection.
 func (c *conn) prepare(s Selection) (query sourceQuery, err error) {
-	var from string
-	var order []string
 	if s.Table == "" {
 		query.SQL, query.Args, err = bind(c.Syntax, s.Query, s.Params)
 		if err != nil {
@@ -151,35 +174,56 @@ func (c *conn) prepare(s Selection) (query sourceQuery, err error) {
 		if s.Cursor == "" {
 			return sourceQuery{Statement: c.dialect.KeepDigits(c.Conn, query.Statement)}, nil
 		}
-		from = driver.Subquery(query.SQL)
+		query.from = driver.Subquery(query.SQL)
 	} else {
-		query.table, err = c.findExisting(s.Table)
+		query, err = c.prepareTable(s)
 		if err != nil {
 			return query, err
 		}
-		order, _, err = c.uniqueKeys(query.table)
-		if err != nil {
-			return query, err
-		}
-		from = c.QuoteTable(query.table)
 	}
-	query.Columns, err = c.describe(from, query.Args, query.table)
+	query.Columns, err = c.describe(query.from, query.Args, query.table)
 	if err != nil {
 		return query, err
 	}
+	var condition string
 	if s.Cursor != "" {
-		condition, err := c.afterCursor(&query, from, s)
+		condition, err = c.afterCursor(&query, query.from, s)
 		if err != nil {
 			return query, err
 		}
-		from += " WHERE " + condition
-		order = append([]string{s.Cursor}, order...)
+		query.order = append([]string{s.Cursor}, query.order...)
 	}
-	query.SQL = driver.SelectExact(c.Quoter, query.Columns, from)
-	if len(order) > 0 {
-		query.SQL += " ORDER BY " + c.QuoteAll(order)
-	}
+	query.SQL = query.selecting(c.Quoter, query.Columns, condition)
 	return query, nil
+}
+
+// prepareTable finds a selection's table, and how to have its rows in one order whatever is asked of them.
+func (c *conn) prepareTable(s Selection) (sourceQuery, error) {
+	name, kind, err := c.findExisting(s.Table)
+	if err != nil {
+		return sourceQuery{}, err
+	}
+	query := sourceQuery{table: name, isView: kind == driver.View, from: c.QuoteTable(name)}
+	query.order, _, err = c.uniqueKeys(name)
+	if query.order == nil && !query.isView && s.Cursor == "" {
+		query.from, query.setUp = query.from+c.StoredOrder, c.KeepStoredOrder
+	}
+	return query, err
+}
+
+// selecting returns the statement for some columns of the rows that meet a condition, which may be empty. No columns stand for all.
+func (q sourceQuery) selecting(quoter driver.Quoter, columns []driver.Column, condition string) string {
+	from := q.from
+	if condition != "" {
+		from += " WHERE " + condition
+	}
+	if len(q.order) > 0 {
+		from += " ORDER BY " + quoter.QuoteAll(q.order)
+	}
+	if columns == nil {
+		return "SELECT * FROM " + from
+	}
+	return driver.SelectExact(quoter, columns, from)
 }
 
 // describe returns the columns of what follows FROM. If that is a table, its invisible columns are among them.

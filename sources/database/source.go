@@ -132,22 +132,32 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 	if err != nil {
 		return nil, err
 	}
+	if selection.Table != "" {
+		table, err := openTable(ctx, address, selection)
+		if err != nil {
+			return nil, err
+		}
+		return s.input(address, table, table.schema, table.reads, table.Close), nil
+	}
 	rows, err := Read(ctx, address, selection)
 	if err != nil {
 		return nil, err
 	}
-	return s.input(ctx, address, selection, rows), nil
+	return s.inputOfRows(ctx, address, selection, rows), nil
 }
 
-// input returns the source whose rows those of a running query are.
-func (s *Source) input(ctx context.Context, address Address, selection Selection, rows *Rows) *sources.Input {
-	source := &queried{Recorder: store.NewRecorder(ctx, rows.Stream, len(rows.Schema)), name: selection.Name(), stop: rows.Stream.Close}
-	input := &sources.Input{Name: source.name, Reads: rows.Reads, Close: source.stop}
+// inputOfRows returns the source whose rows those of a running query are.
+func (s *Source) inputOfRows(ctx context.Context, address Address, selection Selection, rows *Rows) *sources.Input {
+	return s.input(address, newQueried(ctx, selection.Name(), rows.Stream, len(rows.Schema)), rows.Schema, rows.Reads, rows.Stream.Close)
+}
+
+func (s *Source) input(address Address, source engine.Source, schema rel.Schema, reads []string, stop func()) *sources.Input {
+	input := &sources.Input{Name: source.String(), Reads: reads, Close: stop}
 	if address.File != "" {
 		input.Reads = append(input.Reads, address.File)
 	}
 	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
-		return s.Plan(sampler, engine.Scan{Source: source, Columns: rows.Schema, Stored: true}, rel.PointLikely)
+		return s.Plan(sampler, engine.Scan{Source: source, Columns: schema, Stored: true}, rel.PointLikely)
 	}
 	return input
 }
@@ -157,6 +167,10 @@ type queried struct {
 	*store.Recorder
 	name string
 	stop func()
+}
+
+func newQueried(ctx context.Context, name string, rows engine.Stream, width int) *queried {
+	return &queried{Recorder: store.NewRecorder(ctx, rows, width), name: name, stop: rows.Close}
 }
 
 func (q *queried) String() string { return q.name }

@@ -93,7 +93,7 @@ func (w *writer) write(rows engine.Stream) error {
 	case err != nil:
 		return err
 	case kind == driver.Absent && w.Mode == Delete:
-		_, err := w.findExisting(w.Table)
+		_, _, err := w.findExisting(w.Table)
 		return err
 	case kind == driver.Absent && w.Mode.keyed() && len(w.Keys) == 0 && len(w.schema) > 0:
 		return diag.Usagef("the table doesn't exist, and making it needs keys")

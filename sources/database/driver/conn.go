@@ -100,7 +100,21 @@ type Column struct {
 	Garbled bool
 	// InUTC is set for an instant that the server shows with no offset. It is a format that turns its name into SQL for its time in UTC.
 	InUTC string
+	// Compares says which constants the server compares the column with as decant does.
+	Compares Comparison
 }
+
+// Comparison is a kind of column that a condition can be sent to the server for.
+type Comparison uint8
+
+// The comparisons. The zero one allows no condition.
+const (
+	AsNumber  Comparison = iota + 1
+	AsTime               // a date or a time on no zone's clocks
+	AsInstant            // a time that the server may show on other clocks than the cell
+	AsText               // the same text is equal under any collation, though other texts may be too
+	AsUUID
+)
 
 // Simple reports whether the column's type promises cells that are engine.Simple.
 func (c Column) Simple() bool {

@@ -144,6 +144,13 @@ type Traits struct {
 	UseUTC string
 	// NearUTC is a format that turns a time in UTC into one of the session's that is a little earlier. It serves Column.InUTC.
 	NearUTC string
+	// StoredOrder follows the name of a table that has no primary key, and KeepStoredOrder comes before its query.
+	// They keep the server from reading it in the order of some index.
+	StoredOrder, KeepStoredOrder string
+	// AsUnicode is a format that lets a column be compared with any text. It may be empty.
+	AsUnicode string
+	// Like is a format that lets LIKE take a column. It is empty if the dialect takes no conditions.
+	Like string
 	// TableOptions follows the columns in CREATE TABLE.
 	TableOptions string
 	// Begin starts a write.
@@ -178,6 +185,8 @@ type Catalog struct {
 	Columns string
 	// WithInvisible gives the names of all columns, if SELECT * leaves some out. It may be empty.
 	WithInvisible string
+	// Repertoires gives each column of text with the last code point up to which it holds them all. It may be empty.
+	Repertoires string
 	// Keys gives a row for each column of a unique index, in the index's order:
 	// whether the index is the primary key, its name, and the column's name.
 	Keys string

@@ -25,7 +25,7 @@ const (
 const (
 	typeTiny, typeShort, typeLong, typeFloat, typeDouble, typeNull, typeTimestamp, typeLongLong = 1, 2, 3, 4, 5, 6, 7, 8
 	typeInt24, typeDate, typeTime, typeDatetime, typeYear, typeBit                              = 9, 10, 11, 12, 13, 16
-	typeJSON, typeDecimal, typeBlob                                                             = 245, 246, 252
+	typeJSON, typeDecimal, typeBlob, typeVarchar, typeChar                                      = 245, 246, 252, 253, 254
 )
 
 // field is the definition of a result's column.
@@ -114,7 +114,25 @@ func (c *conn) column(f field) driver.Column {
 	if f.flags&zerofillFlag != 0 && column.Type.Kind.IsNumber() && f.kind != typeYear {
 		column.Type = rel.Type{Kind: rel.Text, Spelling: rel.Padded}
 	}
+	column.Compares = f.comparison()
 	return column
+}
+
+// comparison leaves out YEAR, which takes 70 for 1970, and floats, whose cells are not their values to the last bit.
+func (f *field) comparison() driver.Comparison {
+	switch f.kind {
+	case typeTiny, typeShort, typeLong, typeInt24, typeLongLong, typeDecimal:
+		return driver.AsNumber
+	case typeDate, typeDatetime:
+		return driver.AsTime
+	case typeTimestamp:
+		return driver.AsInstant
+	case typeBlob, typeVarchar, typeChar:
+		if f.charset != binaryCharset {
+			return driver.AsText
+		}
+	}
+	return 0
 }
 
 func appendBits(out, data []byte) []byte {

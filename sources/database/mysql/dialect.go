@@ -59,6 +59,9 @@ var traits = driver.Traits{
 		WithInvisible: `SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND EXISTS
 			(SELECT 1 FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND extra LIKE '%INVISIBLE%')
 			ORDER BY ordinal_position`,
+		Repertoires: `SELECT column_name, CASE character_set_name WHEN 'utf8mb4' THEN 1114111 WHEN 'swe7' THEN 0
+			WHEN 'utf8mb3' THEN 65535 WHEN 'utf8' THEN 65535 WHEN 'sjis' THEN 91 ELSE 126 END
+			FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND character_set_name IS NOT NULL`,
 		Keys: `SELECT index_name = 'PRIMARY', index_name, column_name FROM information_schema.statistics
 			WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY seq_in_index`,
 		CascadingColumns: `SELECT DISTINCT referenced_column_name FROM information_schema.referential_constraints r
@@ -68,9 +71,10 @@ var traits = driver.Traits{
 			FROM information_schema.referential_constraints
 			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`,
 	},
-	Settings:     []string{"application_name"},
-	UseUTC:       "SET time_zone = '+00:00'",
-	NearUTC:      "CONVERT_TZ(%s, '+00:00', @@time_zone) - INTERVAL 2 HOUR", // no clocks go back by more
+	Settings:    []string{"application_name"},
+	UseUTC:      "SET time_zone = '+00:00'",
+	NearUTC:     "CONVERT_TZ(%s, '+00:00', @@time_zone) - INTERVAL 2 HOUR", // no clocks go back by more
+	StoredOrder: " USE INDEX ()", AsUnicode: "CONVERT(%s USING utf8mb4)", Like: "%s",
 	TableOptions: " ENGINE=InnoDB CHARACTER SET utf8mb4",
 	Begin:        "START TRANSACTION", InsertInto: "INSERT INTO",
 	UpdateFrom: "UPDATE %[1]s AS _old JOIN %[2]s AS _new ON %[4]s SET %[3]s", Assign: "_old.%[1]s = _new.%[1]s",

@@ -15,11 +15,17 @@ import (
 const (
 	oidBool, oidBytea, oidInt8, oidInt2, oidInt4, oidJSON, oidFloat4, oidFloat8 = 16, 17, 20, 21, 23, 114, 700, 701
 	oidDate, oidTimestamp, oidTimestamptz, oidNumeric, oidJSONB                 = 1082, 1114, 1184, 1700, 3802
-	oidTime, oidInterval                                                        = 1083, 1186
+	oidTime, oidInterval, oidText, oidChar, oidVarchar, oidUUID                 = 1083, 1186, 25, 1042, 1043, 2950
 )
 
+var comparisons = map[uint32]driver.Comparison{
+	oidInt2: driver.AsNumber, oidInt4: driver.AsNumber, oidInt8: driver.AsNumber, oidNumeric: driver.AsNumber,
+	oidDate: driver.AsTime, oidTimestamp: driver.AsTime, oidTimestamptz: driver.AsInstant,
+	oidText: driver.AsText, oidChar: driver.AsText, oidVarchar: driver.AsText, oidUUID: driver.AsUUID,
+}
+
 func newColumn(field pgconn.FieldDescription) driver.Column {
-	c := driver.Column{Column: rel.Column{Name: field.Name, Type: rel.Of(rel.Text)}}
+	c := driver.Column{Column: rel.Column{Name: field.Name, Type: rel.Of(rel.Text)}, Compares: comparisons[field.DataTypeOID]}
 	switch field.DataTypeOID {
 	case oidBool:
 		c.Type = rel.Of(rel.Boolean)

@@ -31,6 +31,10 @@ const maxNameBytes = 63
 var traits = driver.Traits{
 	Quoter: quoter,
 	Scheme: "postgresql", DefaultPort: "5432", PasswordVariable: "PGPASSWORD", PasswordFile: "~/.pgpass",
+	// A bitmap scan still uses an index, and gives rows as they are stored.
+	KeepStoredOrder: "SET LOCAL enable_indexscan = off; SET LOCAL enable_indexonlyscan = off; " +
+		"SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL synchronize_seqscans = off",
+	Like:          `%s COLLATE "C"`, // some collations refuse it
 	SocketHasPort: true, MaxNameBytes: maxNameBytes,
 	Syntax: driver.Syntax{
 		Tokens: driver.Tokens(`--[^\n]*`, `"[^"]*"`, `\b[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|\$\$.*?\$\$`),
@@ -76,6 +80,8 @@ var traits = driver.Traits{
 				UNION ALL SELECT typbasetype, typtypmod, depth + 1 FROM layers JOIN pg_type ON oid = id AND typtype = 'd')
 				SELECT id, modifier FROM layers ORDER BY depth DESC LIMIT 1) AS base
 			WHERE table_schema = $1 AND table_name = $2 ORDER BY ordinal_position`,
+		Repertoires: `SELECT attname, CASE getdatabaseencoding() WHEN 'UTF8' THEN 1114111 ELSE 126 END
+			FROM pg_attribute WHERE attrelid = ` + namedTable + ` AND attcollation <> 0`,
 		Keys: `SELECT indisprimary::int, indexrelid, attname FROM pg_index
 			CROSS JOIN unnest(indkey) WITH ORDINALITY AS k(number, place)
 			LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number

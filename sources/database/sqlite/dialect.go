@@ -54,7 +54,8 @@ var traits = driver.Traits{
 		Cascades: `SELECT DISTINCT s.name, s.name = ?2 FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k
 			WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE AND on_delete NOT IN ('RESTRICT', 'NO ACTION')`,
 	},
-	Begin: "BEGIN IMMEDIATE",
+	StoredOrder: " NOT INDEXED",
+	Begin:       "BEGIN IMMEDIATE",
 	// OR ABORT overrules a table that would skip or replace a row silently.
 	InsertInto: "INSERT OR ABORT INTO",
 	UpdateFrom: "UPDATE OR ABORT %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",

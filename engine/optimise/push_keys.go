@@ -1,0 +1,40 @@
+package optimise
+
+import (
+	"decant/engine"
+	"decant/engine/cells"
+	"decant/engine/rel"
+)
+
+// MostKeys is the number of rows up to which a join's left side counts as small.
+const MostKeys = 10_000
+
+// Lookup returns what gives the right side of a join for some left keys, or nil if its source cannot be asked for them.
+// That function takes, for each of the join's keys, the different values that the left side has. uses is that of the plan.
+func Lookup(join *rel.Join, uses map[rel.Node][]rel.Use, backend Backend) func(keys [][]string) rel.Node {
+	keyed, ok := join.Right.(*rel.Keyed)
+	if !ok || join.Kind == rel.RightJoin || join.Kind == rel.FullJoin {
+		return nil
+	}
+	o := &optimiser{Backend: backend, uses: uses}
+	r := o.routeFrom(keyed.Input)
+	if r == nil {
+		return nil
+	}
+	return func(keys [][]string) rel.Node {
+		var request engine.Request
+		for i, key := range keyed.Keys {
+			values, listed := keys[i], true
+			if key.As.Kind.IsText() {
+				values, listed = cells.Spellings(values)
+			}
+			if column := r.columns[key.Column]; column >= 0 && listed {
+				request.Where = append(request.Where, engine.Condition{
+					Test: engine.OneOf, Column: column, As: key.As.Kind, Values: values, AnyZone: key.As.Zoned,
+				})
+			}
+		}
+		o.uses = map[rel.Node][]rel.Use{} // the plan's are shared
+		return rel.WithInputs(keyed, o.ask(r, request))
+	}
+}

@@ -1,0 +1,81 @@
+package optimise
+
+import (
+	"slices"
+
+	"decant/engine"
+	"decant/engine/rel"
+)
+
+// route is the way from a node down to a source that can leave rows out. No operator on it counts, checks or notes
+// rows, so one that never comes changes nothing for the others.
+type route struct {
+	above []rel.Node // from the top down
+	scan  *engine.Scan
+	// columns holds the scan's column for each of the top node's, or -1 for one that is computed.
+	columns []int
+	// inOrder says that the top node gives one row for each of the scan's, in their order.
+	inOrder bool
+}
+
+// routeFrom returns the route below a node, or nil if there is none.
+func (o *optimiser) routeFrom(node rel.Node) *route {
+	r := &route{columns: node.Schema().All(), inOrder: true}
+	for ; !o.Holds(node); node = node.Inputs()[0] {
+		switch node := node.(type) {
+		case *engine.Scan:
+			if _, ok := node.Source.(engine.Selective); !ok || node.Request.Limit > 0 {
+				return nil
+			}
+			r.scan = node
+			return r
+		case *rel.Step, *rel.Note:
+		case *rel.Filter, *rel.Sort:
+			r.inOrder = false
+		case *rel.Project:
+			for i, at := range r.columns {
+				if at >= 0 {
+					r.columns[i] = passedOn(node.Fields[at].Expr)
+				}
+			}
+		case *rel.Typed:
+			if o.needsAllRows(node) {
+				return nil
+			}
+		default:
+			return nil
+		}
+		r.above = append(r.above, node)
+	}
+	return nil
+}
+
+func passedOn(e rel.Expr) int {
+	if ref, ok := e.(rel.Ref); ok {
+		return ref.Index
+	}
+	return -1
+}
+
+// needsAllRows reports whether a row that is left out could show that a type which matters was wrongly guessed.
+// Where a server gives no type, the column holds numbers, and only their scale is guessed.
+func (o *optimiser) needsAllRows(typed *rel.Typed) bool {
+	scan, overScan := typed.Input.(*engine.Scan)
+	for i, guessed := range typed.Guessed {
+		if guessed && o.uses[typed][i].Typed() && (!overScan || scan.Columns[i].Type.Kind != rel.Unknown) {
+			return true
+		}
+	}
+	return false
+}
+
+// ask returns the route's top node over a scan whose request has been added to.
+func (o *optimiser) ask(r *route, more engine.Request) rel.Node {
+	scan := *r.scan
+	scan.Request = engine.Request{Where: slices.Concat(scan.Request.Where, more.Where), Limit: more.Limit}
+	var node rel.Node = &scan
+	for _, above := range slices.Backward(r.above) {
+		node = o.over(above, node)
+	}
+	return node
+}

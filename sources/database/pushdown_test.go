@@ -1,0 +1,146 @@
+package database_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"decant/sources/database/dbtest"
+)
+
+// sampled is a column of the table that conditions are tried on.
+type sampled struct {
+	name, mysql, postgresql string
+	// stored holds the values that the table has, and asked some more that conditions name.
+	stored, asked []string
+	isText        bool
+}
+
+var (
+	someTexts = []string{"'a'", "'A'", "'a '", "'ab'", "'é'", "'e'", "'ss'", "'ß'", "''", "'O''Hara'", "'5%'", "'5_'", "'5!'", "'7'", "'07'"}
+	wideTexts = append([]string{"'李'", "'\uf9e1'", "'K'", "'\u212a'", "'e\u0301'", "'😀'", "'😁'"}, someTexts...)
+	someTimes = []string{"'2025-03-01 00:00:00'", "'2025-03-01 23:30:00'", "'2025-03-02 00:00:00'", "'2025-03-09 12:00:00'"}
+	someDays  = []string{"'2025-03-01'", "'2025-03-02'", "'2024-02-29'"}
+	moreTimes = append([]string{"'2025-03-01T16:00:00Z'", "'2025-03-01 23:30:00.0000001'", "date '2025-03-03' - 1", "now()"}, someDays...)
+	samples   = []sampled{
+		{"n", "int", "int", []string{"0", "7", "-7", "70"}, []string{"7.0", "6.5", "1e1", "3 + 4", "99999999999999999999"}, false},
+		{"big", "bigint", "bigint", []string{"9007199254740992", "9007199254740993", "7"}, []string{"9007199254740992.5"}, false},
+		{"price", "decimal(9,2)", "numeric", []string{"1.10", "1.11", "7", "-0.01"}, []string{"1.1", "1.105"}, false},
+		{"ratio", "float", "real", []string{"0.1", "7", "1.1"}, nil, false},
+		{"born", "year", "smallint", []string{"1970", "2007"}, []string{"70", "7"}, false},
+		{"day", "date", "date", someDays, append(someTimes, moreTimes[0], moreTimes[2]), false},
+		{"seen", "datetime(6)", "timestamp", someTimes, moreTimes, false},
+		{"stamp", "timestamp null", "timestamptz", someTimes, moreTimes, false},
+		{"word", "varchar(9)", "text", wideTexts, []string{`'a\'`, "'%'"}, true},
+		{"latin", "varchar(9) character set latin1", "char(9)", someTexts, wideTexts, true},
+		{"han", "varchar(9) character set gbk", "varchar(9)", []string{"'李'", "'李四'", "'a'", "'A'"}, wideTexts, true},
+		{"state", "enum('1', 'a', 'b')", "state", []string{"'1'", "'a'", "'b'"}, []string{"'2'", "'A'"}, true},
+	}
+)
+
+func pickOne[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
+
+// fillSamples makes the table keyed, and the same rows with no primary key as heap. Each has an index that gives another order.
+func fillSamples(t *testing.T, kind string, db dbtest.Database, random *rand.Rand) {
+	var columns, rows []string
+	for _, column := range samples {
+		columns = append(columns, column.name+" "+map[bool]string{false: column.mysql, true: column.postgresql}[kind == "postgresql"])
+	}
+	for id := range 120 {
+		row := []string{fmt.Sprint(id * 37 % 120)}
+		for _, column := range samples {
+			row = append(row, pickOne(random, append([]string{"null"}, column.stored...)))
+		}
+		rows = append(rows, "("+strings.Join(row, ", ")+")")
+	}
+	if kind == "postgresql" {
+		db.Run(t, "create type state as enum ('1', 'a', 'b')")
+	}
+	for name, id := range map[string]string{"keyed": "id int primary key", "heap": "id int"} {
+		db.Run(t, "create table "+name+" ("+id+", "+strings.Join(columns, ", ")+")")
+		db.Run(t, "insert into "+name+" values "+strings.Join(rows, ", "))
+		for _, column := range []string{"n", "day", "word", "stamp"} {
+			db.Run(t, fmt.Sprintf("create index %[1]s_%[2]s on %[1]s (%[2]s, id)", name, column))
+		}
+	}
+}
+
+func randomCondition(random *rand.Rand, depth int) string {
+	if depth > 0 && random.IntN(2) == 0 {
+		form := pickOne(random, []string{"(%s and %s)", "(%s or %s)", "not (%s and %s)", "not (%s or %s)"})
+		return fmt.Sprintf(form, randomCondition(random, depth-1), randomCondition(random, depth-1))
+	}
+	column := pickOne(random, samples)
+	forms := []string{"C = V", "C = V", "C <> V", "C < V", "C >= V", "V < C", "C in (V, W)", "C not in (V, W)", "C between V and W",
+		"C is null", "C is not null", "C in (V, null)"}
+	if column.isText {
+		forms = append(forms, "starts_with(C, V)", "contains(C, V)", "contains(V, C)", "not contains(C, V)", "lower(C) = V")
+	}
+	value := func() string {
+		return pickOne(random, append(column.asked[:len(column.asked):len(column.asked)], column.stored...))
+	}
+	return strings.NewReplacer("C", column.name, "V", value(), "W", value()).Replace(pickOne(random, forms))
+}
+
+// A query is sent as it is written, so it gives what the same steps give with nothing pushed down.
+func TestPushedAndUnpushedGiveTheSameRows(t *testing.T) {
+	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
+		random := rand.New(rand.NewPCG(15, uint64(len(kind))))
+		fillSamples(t, kind, db, random)
+		const cases = 90
+		withRows := 0
+		for range cases {
+			table := pickOne(random, []string{"keyed", "heap"})
+			query := "query: select * from " + table + map[string]string{"keyed": " order by id"}[table]
+			key := pickOne(random, samples).name
+			steps := fmt.Sprintf("{filter: {where: %q}}", randomCondition(random, 2))
+			steps = pickOne(random, []string{
+				steps, steps, steps + ", {select: {columns: [id, n]}}", steps + ", {limit: {rows: 3}}", "{limit: {rows: 9, offset: 2}}, " + steps,
+				"{select: {columns: [word, id]}}", "{rename: {columns: {n: big, big: n}}}, " + steps,
+				"{limit: {rows: 2, offset: " + fmt.Sprint(random.IntN(100)) + "}}, {join: {with: {database: '${db}', SOURCE}, columns: [id], keys: [" +
+					pickOne(random, []string{key, key, key + ", n"}) + "], kind: " + pickOne(random, []string{"left", "inner", "right"}) + "}}",
+			})
+			zone := pickOne(random, []string{"", "timezone: America/Los_Angeles", "timezone: Pacific/Kiritimati"})
+			extra := pickOne(random, []string{"", "", ", nulls: {word: [a]}"})
+			run := func(source string) (string, error) {
+				return read(t, db.URL, source+extra, "steps: ["+strings.ReplaceAll(steps, "SOURCE", source)+"]", zone)
+			}
+			want, refusal := run(query)
+			got, err := run("table: " + table)
+			if refusal == nil && (err != nil || got != want) {
+				t.Errorf("%s of %s%s, %s:\ngot %s%v\nwant %s", steps, table, extra, zone, got, err, want)
+			}
+			withRows += min(1, max(0, strings.Count(want, "\n")-1))
+		}
+		if withRows < cases/2 {
+			t.Errorf("only %d of %d cases gave rows", withRows, cases)
+		}
+	})
+}
+
+// The view fails if the server works out a row other than those that are wanted.
+func TestTheServerIsAskedForOnlyWhatIsNeeded(t *testing.T) {
+	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
+		db.Run(t, "create table t (id int primary key, day date, name varchar(9))")
+		db.Run(t, "insert into t values (1, '2025-01-01', '王芳'), (2, '2025-01-02', 'Ada'), (3, '2025-01-03', 'Lin')")
+		db.Run(t, "create view v as select id, day, name, (select id from t other where other.id <= t.id) as trap from t")
+		_, err := read(t, db.URL, "table: v")
+		fails(t, err, "more than")
+		const want = "id,day,name,trap\n1,2025-01-01,王芳,1"
+		steps := []string{
+			"filter: {where: id < 2}", "filter: {where: name = '王芳'}", `filter: {where: "starts_with(name, '王') and length(name) > 1"}`,
+			"filter: {where: \"day <= date '2025-01-08' - 7\"}", "filter: {where: not (id > 1 or day is null)}",
+		}
+		if kind != "mysql" { // it works such a view out whole before it applies a limit
+			steps = append(steps, "limit: {rows: 1}")
+		}
+		for _, step := range steps {
+			reads(t, db.URL, "table: v", want, "steps: [{"+step+"}]")
+		}
+		got, err := replay(t.Context(), t, db.URL,
+			"source: {file: in.csv}\nsteps: [{join: {with: {database: '${db}', table: v}, keys: [id]}}]", "id\n1.0\n")
+		succeeds(t, err)
+		same(t, got, strings.Replace(want, "\n1,", "\n1.0,", 1))
+	})
+}
