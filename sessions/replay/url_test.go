@@ -89,14 +89,14 @@ const sevenIDs = "id\n0\n1\n2\n3\n4\n5\n6\n"
 func TestPagingReadsEachPageOnce(t *testing.T) {
 	for fields, requests := range map[string]int{
 		"paging: {style: offset, param: start, size_param: n, size: 100}":       4,
-		"paging: {style: offset, param: start, total: $.total}":                 3,
+		"paging: {style: offset, param: start, total: $.total}":                 4,
 		"paging: {style: offset, param: start, max_pages: 3}":                   4,
 		"paging: {style: offset, param: paging.skip}, body: {q: x}":             4,
 		"paging: {style: offset, param: start}, body: 'q=x'":                    4,
 		"paging: {style: offset, param: start, in: query}, body: {q: x}":        4,
 		"paging: {style: cursor, param: paging.skip, next: $.cursor}, body: {}": 3,
 		"paging: page": 6, // two of them look for a page 0
-		"paging: {style: page, total: $.total_pages}":           5,
+		"paging: {style: page, total: $.total_pages}":           6,
 		"paging: {style: page, start: 1, next: $.cursor}":       3,
 		"paging: {style: cursor, param: start, next: $.cursor}": 3,
 		"paging: link":                        3,

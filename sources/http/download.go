@@ -64,10 +64,38 @@ func (s *urlSource) download(ctx context.Context, env sources.Env, service *serv
 		File: spec.File(answer.URL.Path), Format: cmp.Or(s.Format, file.FormatOfMediaType(mediaType)),
 		Encoding: encoding, Readers: s.Readers, Member: s.Member, Typing: s.Typing,
 	}
+	page, err := asPage(body, answer)
+	if err != nil {
+		return err
+	}
+	if err := s.checkNoFailure(page, service); err != nil {
+		return diag.Place{Name: service.name}.Errorf("%w", err)
+	}
 	if err := asFile.Read(ctx, env, body, env.Origins.Named(service.name), input); err != nil {
 		return err
 	}
-	return warnOfPages(input, body, answer, s.OK != "")
+	warnOfPages(input, page, answer, s.OK != "")
+	return nil
+}
+
+// asPage returns an answer as a page, or nil unless it is one small JSON document.
+func asPage(body *download, answer web.Answer) (*paging.Page, error) {
+	const lookedAt = 4 << 20
+	text, err := content.Start(body, int(min(body.size, lookedAt)))
+	document, notJSON := extract.ParseDocument(text)
+	if err != nil || notJSON != nil {
+		return nil, err
+	}
+	return &paging.Page{Document: document, Answer: answer}, nil
+}
+
+// checkNoFailure keeps an error's body from being read as no rows, where the source names a list of records and has no ok.
+func (s *urlSource) checkNoFailure(page *paging.Page, service *service) error {
+	plan, malformed := extract.Compile(s.jsonPaths()) // the reader reports that, with its place
+	if page == nil || s.OK != "" || malformed != nil || plan.List() == "" {
+		return nil
+	}
+	return paging.CheckLone(page, plan.List(), service.client)
 }
 
 // checkOK fails unless the answer meets the source's ok, if it has one.
@@ -143,22 +171,15 @@ func (d *download) checkUnpacked(ctx context.Context, limit int64) error {
 
 // warnOfPages adds a warning to an input without paging if its answer points to a next page or states a failure,
 // since rows are then missing. With metOK, the recipe has said that the answer is no failure.
-func warnOfPages(input *sources.Input, body *download, answer web.Answer, metOK bool) error {
-	const lookedAt = 4 << 20
-	text, err := content.Start(body, int(min(body.size, lookedAt)))
-	if err != nil {
-		return err
-	}
-	document, notJSON := extract.ParseDocument(text)
-	page := &paging.Page{Document: document, Answer: answer}
+func warnOfPages(input *sources.Input, page *paging.Page, answer web.Answer, metOK bool) {
 	var warning diag.Note
 	switch {
-	case answer.NextLink() != "" || notJSON == nil && paging.LeadsOn(page):
+	case answer.NextLink() != "" || page != nil && paging.LeadsOn(page):
 		warning = diag.Warnf("%s: the answer leads to a next page, which is not read", input.Name).Hintf("give the source paging")
-	case notJSON == nil && !metOK && paging.StatesFailure(page):
+	case page != nil && !metOK && paging.StatesFailure(page):
 		warning = diag.Warnf("%s: the answer tells of a failure, so rows may be missing", input.Name).Hintf("say in ok what a good answer has")
 	default:
-		return nil
+		return
 	}
 	plan := input.Plan
 	input.Plan = func(ctx context.Context, sampler infer.Sampler) (rel.Node, error) {
@@ -168,7 +189,6 @@ func warnOfPages(input *sources.Input, body *download, answer web.Answer, metOK 
 		}
 		return node, err
 	}
-	return nil
 }
 
 // warnWhenRead adds a warning to the scan at the leaf of a plan that has just been made.

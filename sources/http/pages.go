@@ -24,11 +24,7 @@ func (s *urlSource) openPages(ctx context.Context, service *service, origin engi
 		return nil, diag.About(string(s.Format), "pages are read as json, not %s", s.Format)
 	}
 	paths := s.Readers.For(json.Format).(*json.Reader).JSON
-	wanted := rel.Paths{Rows: string(paths.Rows)}
-	for _, field := range paths.Fields {
-		wanted.Fields = append(wanted.Fields, string(field.Value))
-	}
-	pager, err := paging.Open(ctx, service.client, service.request, *s.Paging, paging.Condition(s.OK), wanted, origin)
+	pager, err := paging.Open(ctx, service.client, service.request, *s.Paging, paging.Condition(s.OK), s.jsonPaths(), origin)
 	if several, ok := errors.AsType[*paging.SeveralLists](err); ok && !paths.Given() {
 		return nil, sources.ChooseRecords(service.name, several.Lists)
 	}
@@ -69,6 +65,16 @@ func (s *urlSource) openPages(ctx context.Context, service *service, origin engi
 		return s.Plan(sampler, *scan(found), rel.PointMark)
 	}
 	return input, nil
+}
+
+// jsonPaths returns the paths that the source follows in JSON.
+func (s *urlSource) jsonPaths() rel.Paths {
+	given := s.Readers.For(json.Format).(*json.Reader).JSON
+	paths := rel.Paths{Rows: string(given.Rows)}
+	for _, field := range given.Fields {
+		paths.Fields = append(paths.Fields, string(field.Value))
+	}
+	return paths
 }
 
 // pagedSource reads only the first page in a pass with Head. All other passes share one download of all pages.

@@ -122,6 +122,16 @@ func StatesFailure(page *Page) bool {
 	return path != ""
 }
 
+// CheckLone fails if an answer that is not paged has no records in its list, and tells of a failure.
+func CheckLone(page *Page, list string, client *web.Client) error {
+	records, err := page.Value(list)
+	if count, _ := records.Len(); err != nil || count > 0 {
+		return err
+	}
+	p := &Pager{client: client, list: list}
+	return cmp.Or(p.checkPage(page), p.checkEmpty(page))
+}
+
 // checkPage fails if a page says that it is a failure. The recipe's ok takes the place of all guessing.
 func (p *Pager) checkPage(page *Page) error {
 	if p.ok != "" {

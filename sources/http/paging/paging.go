@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"decant/engine"
@@ -72,6 +73,7 @@ type Pager struct {
 	done     bool
 	promised bool   // the last page's flag says that more follow
 	mayEnd   bool   // the last page leads on, though its total or its cursor of 0 says that it is the last
+	checking bool   // nothing leads on, and the next page is asked for only to check the total
 	lack     string // what the first page lacks to lead on, if it is taken for the only one for that reason
 }
 
@@ -224,10 +226,29 @@ func (p *Pager) isBeyondLast(page *Page, err error) bool {
 	switch {
 	case p.first == nil || p.promised || reached < p.total:
 		return false
+	case p.checking && p.refusesBeyondTotal(page, err):
+		return true
 	case errors.Is(err, errNoList):
 		return p.mayEnd && p.checkEmpty(page) == nil
 	}
 	return errors.Is(err, errNoContent) || p.mayEnd && errors.Is(err, errRepeated)
+}
+
+// refusesBeyondTotal reports whether an error is a service's way to say that it has no page beyond its total.
+// A total that one page has reached may count that page alone, so a failure that could pass does not confirm it.
+func (p *Pager) refusesBeyondTotal(page *Page, err error) bool {
+	status := web.StatusOf(err)
+	switch {
+	case slices.Contains(refusals, status):
+		return true
+	case err == nil || p.asked <= 2:
+		return false
+	case page == nil:
+		return status == outOfRangeFault || errors.Is(err, errNotJSON)
+	}
+	records, _ := page.Value(p.list) // the first page has shown the path to be well formed
+	count, _ := records.Len()
+	return count == 0
 }
 
 // take counts a page's records, and works out what follows it.

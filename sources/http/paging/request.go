@@ -81,12 +81,17 @@ func (p *Pager) advance(page *Page, count int) (bool, error) {
 		}
 	}
 	p.promised = flag.Found
-	// A total may be a lower bound, so reaching it ends only pages that lead no further.
-	// A total that has been passed counts something else.
+	// A total may be a lower bound, or count pages, or only its own page's records. So reaching it ends nothing by itself.
 	reached, _ := p.progress()
 	numbered := p.fields.Next == "" && p.fields.Style != byLink
-	if reached == p.total && numbered && !p.promised && !signs.leadsOn() && !signs.totalIsBound && page.NextLink() == "" {
-		return false, nil
+	if numbered && count == 0 && path == "" && signs.more {
+		return false, diag.Errorf("the page is empty, but says that more follow: %s", p.client.Excerpt(page.Compact())).
+			Hintf("name that flag as paging's more, or the list of records to end here")
+	}
+	p.checking = reached == p.total && numbered && !p.promised && !signs.leadsOn() && !signs.totalIsBound && page.NextLink() == ""
+	p.request.Final = 0
+	if p.checking {
+		p.request.Final = outOfRangeFault
 	}
 	next, err := p.pointer(page, count, reached == p.total)
 	if err != nil {

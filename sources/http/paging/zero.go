@@ -59,8 +59,11 @@ var refusals = []int{
 	http.StatusBadRequest, http.StatusNotFound, http.StatusGone, http.StatusRequestedRangeNotSatisfiable, http.StatusUnprocessableEntity,
 }
 
+// outOfRangeFault is the status of a service that trips over such a number, and does so every time.
+const outOfRangeFault = http.StatusInternalServerError
+
 func (p *Pager) peek(ctx context.Context, request web.Request) (glimpse, error) {
-	request.Final = http.StatusInternalServerError // A page 0 that becomes a negative offset fails so every time.
+	request.Final = outOfRangeFault
 	page, err := Fetch(ctx, p.client, request)
 	switch status := web.StatusOf(err); {
 	case err == nil:
