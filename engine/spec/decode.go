@@ -151,6 +151,7 @@ func lowerFirst(text string) string {
 }
 
 func (p Params) decodeScalar(written string, f *Field, into reflect.Value, name string) error {
+	p.Unresolved = p.Unresolved || f.late
 	text, err := p.resolve(written, f.Shape)
 	switch {
 	case err != nil:

@@ -8,6 +8,7 @@
 //	choices  the values that it may have, with | between them
 //	spec     "required"; "short" on the field of a record that a lone scalar stands for;
 //	         "any" on a map whose value may also be given alone, for the key *;
+//	         "late" on a Template that may refer to a value which only its reader knows;
 //	         "union" on a Union
 //
 // An embedded struct adds its fields.
@@ -104,6 +105,7 @@ type Field struct {
 	Item       *Field  // of a list or map
 	Fields     []Field // of a record
 
+	late   bool    // decoding does not check its references
 	index  []int   // of its member in the Go struct; nil if it belongs to a Union
 	unions [][]int // of a record's members that are unions
 }
@@ -222,6 +224,7 @@ func describeMember(member reflect.StructField) Field {
 	f, flags := describe(member.Type), strings.Split(member.Tag.Get("spec"), ",")
 	f.Name, f.Help, f.Default, f.index = snakeCase(member.Name), member.Tag.Get("help"), member.Tag.Get("default"), member.Index
 	f.Required, f.Short, f.Any = slices.Contains(flags, "required"), slices.Contains(flags, "short"), slices.Contains(flags, "any")
+	f.late = slices.Contains(flags, "late")
 	if choices := member.Tag.Get("choices"); choices != "" && f.Item != nil {
 		f.Item.Choices = strings.Split(choices, "|")
 	} else if choices != "" {

@@ -76,6 +76,8 @@ func splitURL(text string) urlParts {
 	return urlParts{m[1], m[2], m[3], m[4], m[5], m[6]}
 }
 
+func (p urlParts) String() string { return p.scheme + p.user + p.host + p.path + p.query + p.fragment }
+
 // Origin returns a URL's scheme, host and port. The host is in lower case, and the scheme's usual port is left out.
 func Origin(address *url.URL) string {
 	usualPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]

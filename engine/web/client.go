@@ -229,9 +229,10 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch origin := Origin(request.URL); {
 	case origin == g.origin:
 		request = request.Clone(request.Context())
-		withToken, _ := g.session.current()
 		maps.Copy(request.Header, g.headers)
-		maps.Copy(request.Header, withToken)
+		if pass, _ := g.session.current(); pass != nil {
+			pass.addTo(request)
+		}
 		request.Host = cmp.Or(g.headers.Get("Host"), request.Host)
 	case g.originOnly || request.URL.Scheme != "http" && request.URL.Scheme != "https":
 		return nil, permanent{fmt.Errorf("it leads to %s, which is outside %s", origin, g.origin)}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -56,24 +57,66 @@ func WithToken(params spec.Params, token string) spec.Params {
 	return params
 }
 
+// TokenUses is where a service takes a login's token. Its texts are as the recipe writes them.
+type TokenUses struct {
+	Headers HeaderTemplates
+	// Query holds the pairs of the URL's query that have the token.
+	Query string
+}
+
+// UsesToken reports whether a template refers to a login's token.
+func UsesToken(template string) bool {
+	return strings.Contains(strings.ReplaceAll(template, "$${", ""), "${"+tokenParam+"}")
+}
+
+// CutTokenQuery parts a URL's template into the pairs of its query that use a login's token, and the URL without them.
+func CutTokenQuery(template string) (rest, query string) {
+	parts := splitURL(strings.TrimSpace(template))
+	if !UsesToken(parts.query) {
+		return template, ""
+	}
+	pairs := strings.Split(parts.query[1:], "&")
+	using := slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool { return !UsesToken(pair) })
+	parts.query = strings.TrimSuffix("?"+strings.Join(slices.DeleteFunc(pairs, UsesToken), "&"), "?")
+	return parts.String(), strings.Join(using, "&")
+}
+
+// pass is a token in the places where the service takes it.
+type pass struct {
+	headers http.Header
+	query   url.Values
+}
+
+// addTo puts the token into a request. It takes the place of an older one that a next link repeats.
+func (p *pass) addTo(request *http.Request) {
+	maps.Copy(request.Header, p.headers)
+	for _, name := range slices.Sorted(maps.Keys(p.query)) {
+		request.URL.RawQuery = WithQueryValue(request.URL.RawQuery, name, p.query.Get(name))
+	}
+}
+
 // session is a client's login, and the token that it last gave.
 type session struct {
 	name      string
 	client    *Client
 	request   Request
 	tokenPath string
-	templates HeaderTemplates
+	uses      TokenUses
 	params    spec.Params
 
-	mu      sync.Mutex
-	headers http.Header // with the token in them; nil before the first login
-	tokens  []string    // the encodings of every token so far, for Redact
+	mu     sync.Mutex
+	pass   *pass    // nil before the first login
+	tokens []string // the encodings of every token so far, for Redact
 }
 
-// UseLogin makes the client log in before its first request, and again at a 401. The token goes into the given headers.
-func (c *Client) UseLogin(login Login, templates HeaderTemplates, params spec.Params) error {
-	if !slices.ContainsFunc(templates, func(h spec.Entry[spec.Tree]) bool { return strings.Contains(h.Value.Text(), "${"+tokenParam+"}") }) {
-		return diag.Usagef("no header uses the login's token").Hintf(`add one, as in headers: {Authorization: "Bearer ${token}"}`)
+// UseLogin makes the client log in before its first request, and again at a 401.
+func (c *Client) UseLogin(login Login, uses TokenUses, params spec.Params) error {
+	if uses.Query == "" && !slices.ContainsFunc(uses.Headers, func(h spec.Entry[spec.Tree]) bool { return UsesToken(h.Value.Text()) }) {
+		return diag.Usagef("neither a header nor the URL's query uses the login's token").
+			Hintf(`add it, as in headers: {Authorization: "Bearer ${token}"} or ?access_token=${token}`)
+	}
+	if _, err := uses.with("", params); err != nil {
+		return err
 	}
 	if _, err := extract.Compile(rel.Paths{Fields: []string{string(login.Token)}}); err != nil {
 		return err
@@ -106,14 +149,14 @@ func (c *Client) UseLogin(login Login, templates HeaderTemplates, params spec.Pa
 	c.secrets = longestFirst(c.secrets, asker.secrets)
 	c.session = &session{
 		name: Name(string(login.URL), params), client: asker, request: request,
-		tokenPath: string(login.Token), templates: templates, params: params,
+		tokenPath: string(login.Token), uses: uses, params: params,
 	}
 	return nil
 }
 
 // doLoggedIn is Do for a client with a login. A request logs in again once at most, so a token that never works is an error.
 func (c *Client) doLoggedIn(ctx context.Context, request Request, into Sink) (Answer, error) {
-	if headers, _ := c.session.current(); headers == nil {
+	if pass, _ := c.session.current(); pass == nil {
 		if err := c.logIn(ctx); err != nil {
 			return Answer{}, err
 		}
@@ -151,18 +194,33 @@ func (s *session) renew(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	resolved, err := ResolveHeaders(s.templates, WithToken(s.params, token))
+	pass, err := s.uses.with(token, s.params)
 	if err != nil {
-		return err
-	}
-	headers := http.Header{}
-	if err := setHeaders(headers, resolved); err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.headers, s.tokens = headers, longestFirst(s.tokens, encodings([]string{token}))
+	s.pass, s.tokens = pass, longestFirst(s.tokens, encodings([]string{token}))
 	return nil
+}
+
+// with returns the places with a token in them.
+func (u TokenUses) with(token string, params spec.Params) (*pass, error) {
+	params = WithToken(params, token)
+	headers, err := ResolveHeaders(u.Headers, params)
+	if err != nil {
+		return nil, err
+	}
+	query, err := params.Expand(u.Query, func(param spec.Param) string { return Escape(param.Value) })
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{headers: http.Header{}}
+	p.query, err = url.ParseQuery(query)
+	if err != nil {
+		return nil, diag.Usagef("the URL's query is not well formed around ${token}").Hintf("write %% as %%25 and ; as %%3B")
+	}
+	return p, setHeaders(p.headers, headers)
 }
 
 // tokenIn returns the token in a login's answer. Its errors quote no value, since any may be a token.
@@ -185,12 +243,12 @@ func tokenIn(text []byte, path string) (string, error) {
 	return "", diag.Errorf("there is no token at %s", path).Hintf("the answer has %s", diag.List(outline.Others()))
 }
 
-// current returns the headers to send and the tokens to hide. A nil session has neither.
-func (s *session) current() (http.Header, []string) {
+// current returns the pass to send and the tokens to hide. A nil session has neither.
+func (s *session) current() (*pass, []string) {
 	if s == nil {
 		return nil, nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.headers, s.tokens
+	return s.pass, s.tokens
 }

@@ -20,9 +20,11 @@ var (
 	// loginSecretName matches the further names that are credentials in a login.
 	loginSecretName = regexp.MustCompile(`(?i)(assertion|pass(phrase|code)?|pw|pin|otp|code|verifier)$`)
 	// harmless matches the exceptions to secretName.
-	harmless   = regexp.MustCompile(`(?i)(sort|order|search|group|primary|page|next)[-_]?(key|token)$`)
-	longRun    = regexp.MustCompile(`[A-Za-z0-9]{20,}`)
-	authScheme = regexp.MustCompile(`^(?i:bearer|basic|token|appcode|apikey|key|bot|oauth) +`)
+	harmless = regexp.MustCompile(`(?i)(sort|order|search|group|primary|page|next)[-_]?(key|token)$`)
+	longRun  = regexp.MustCompile(`[A-Za-z0-9]{20,}`)
+	// unescapedRun matches a part of a token that no encoding changes.
+	unescapedRun = regexp.MustCompile(`[A-Za-z0-9]{6,}`)
+	authScheme   = regexp.MustCompile(`^(?i:bearer|basic|token|appcode|apikey|key|bot|oauth) +`)
 )
 
 func namesSecret(name string) bool {
@@ -76,6 +78,7 @@ func Secrets(fields *spec.Value, params spec.Params) (secrets []string) {
 }
 
 // encodings returns each secret as it is, as in a URL and as in JSON, the longest first.
+// Services escape signs such as = and + in many more ways, so the long runs between those count by themselves.
 func encodings(secrets []string) (all []string) {
 	const shortest = 4 // Redacting a shorter secret would blank out parts of ordinary words.
 	for _, secret := range secrets {
@@ -85,6 +88,9 @@ func encodings(secrets []string) (all []string) {
 		quoted := QuoteJSON(secret)
 		inJSON := quoted[1 : len(quoted)-1]
 		all = append(all, secret, Escape(secret), url.QueryEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+		if looksRandom(strings.Join(unescapedRun.FindAllString(secret, -1), "")) {
+			all = append(all, unescapedRun.FindAllString(secret, -1)...)
+		}
 	}
 	return longestFirst(all)
 }

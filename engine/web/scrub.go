@@ -15,7 +15,7 @@ import (
 type Token struct {
 	// Variable is the environment variable that a replay reads it from.
 	Variable string
-	// Place says where it stood, as in "header Authorization".
+	// Place says where it stood, as in "the header Authorization".
 	Place string
 
 	value string
@@ -113,7 +113,7 @@ func (s *scrubber) url(text string) string {
 	if parts.query != "" {
 		parts.query = "?" + s.query("the URL's", parts.query[1:])
 	}
-	return parts.scheme + parts.user + parts.host + parts.path + parts.query + parts.fragment
+	return parts.String()
 }
 
 func unescaped(text string, unescape func(string) (string, error)) string {

@@ -30,11 +30,11 @@ func init() {
 			return isURL && (scheme == "http" || scheme == "https")
 		},
 		Locate: func(fields *spec.Value, params spec.Params) sources.Location {
-			return sources.Location{Title: file.Stem(web.Name(string(spec.AsWritten[urlSource](fields).URL), params))}
+			return sources.Location{Title: file.Stem(web.Name(writtenURL(fields), params))}
 		},
 		Server: func(fields *spec.Value, params spec.Params) sources.Server {
 			hosts := []string{
-				web.Host(string(spec.AsWritten[urlSource](fields).URL), params), web.Host(fields.Get("login").Get("url").Text(), params),
+				web.Host(writtenURL(fields), params), web.Host(fields.Get("login").Get("url").Text(), params),
 			}
 			hosts = slices.DeleteFunc(slices.Compact(hosts), func(host string) bool { return host == "" })
 			return sources.Server{Host: strings.Join(hosts, ", ")}
@@ -44,7 +44,7 @@ func init() {
 			if written.Paging != nil {
 				return name != "member" && file.ReadingApplies(file.ReadFormat(json.Format.Name), "", name)
 			}
-			return file.ReadingApplies(written.Format, web.Name(string(written.URL), spec.Params{}), name)
+			return file.ReadingApplies(written.Format, web.Name(writtenURL(fields), spec.Params{}), name)
 		},
 		Scrub: func(fields *spec.Value) *spec.Value {
 			scrubbed, _ := web.Scrub(fields)
@@ -54,7 +54,7 @@ func init() {
 }
 
 type urlSource struct {
-	URL    spec.Template  `spec:"required" help:"The http or https address; a ${name} in it is escaped, unless it begins with one"`
+	URL    spec.Template  `spec:"required,late" help:"The http or https address; a ${name} in it is escaped, unless it begins with one"`
 	Method string         `choices:"GET|POST|get|post" help:"By default POST if there is a body, or else GET"`
 	Body   spec.Tree      `help:"What is posted: text, or YAML that is sent as JSON"`
 	Paging *paging.Fields `help:"How to ask for the pages after the first"`
@@ -62,13 +62,22 @@ type urlSource struct {
 	// Headers hides the one in Options, which would be resolved before the login has given a token.
 	Headers web.HeaderTemplates `help:"Sent to the service's own origin only; ${token} is the login's, and a typed token is saved as a ${env:NAME} reference"`
 	web.Options
-	Login    *web.Login      `help:"The request that gives the token for headers; it is asked again at a 401"`
+	Login    *web.Login      `help:"The request that gives ${token} to the headers or the URL's query; it is asked again at a 401"`
 	MaxSize  string          `default:"2GB" help:"The limit on an answer's size, once it is unpacked"`
 	Format   file.ReadFormat `help:"By default found from the answer's type, name or content"`
 	Encoding string          `help:"The text's encoding; by default the one that the answer states, or else UTF-8"`
 	Readers  file.Readers    `spec:"union"`
 	Member   string          `help:"The name or glob of the files to read, if the answer is a zip of several"`
 	infer.Typing
+}
+
+// writtenURL returns a source's URL without the parts that wait for its login.
+func writtenURL(fields *spec.Value) string {
+	address := fields.Get("url").Text()
+	if !fields.Get("login").IsEmpty() {
+		address, _ = web.CutTokenQuery(address)
+	}
+	return address
 }
 
 // service is a url source that is ready to ask.
@@ -79,7 +88,15 @@ type service struct {
 }
 
 func (s *urlSource) service(params spec.Params) (*service, error) {
-	address, err := web.Expand(string(s.URL), params)
+	template, uses, headerParams := string(s.URL), web.TokenUses{Headers: s.Headers}, params
+	if s.Login != nil {
+		template, uses.Query = web.CutTokenQuery(template)
+		headerParams = web.WithToken(params, "")
+		if web.UsesToken(template) || web.UsesToken(s.Body.Fingerprint()) {
+			return nil, diag.Usagef("the login's ${token} can stand only in headers and in the URL's query")
+		}
+	}
+	address, err := web.Expand(template, params)
 	if err != nil {
 		return nil, err
 	}
@@ -88,10 +105,7 @@ func (s *urlSource) service(params spec.Params) (*service, error) {
 		return nil, diag.About(s.MaxSize, "max_size is a size such as 500MB, not %q", s.MaxSize)
 	}
 	request := web.Request{Method: http.MethodGet, URL: address, Encoding: s.Encoding, Limit: int64(min(limit, 1<<60))}
-	options, headerParams := s.Options, params
-	if s.Login != nil {
-		headerParams = web.WithToken(params, "")
-	}
+	options := s.Options
 	options.Headers, err = web.ResolveHeaders(s.Headers, headerParams)
 	if err := cmp.Or(err, paging.Condition(s.OK).Compile()); err != nil {
 		return nil, err
@@ -105,11 +119,11 @@ func (s *urlSource) service(params spec.Params) (*service, error) {
 	}
 	request.Method = cmp.Or(strings.ToUpper(s.Method), request.Method)
 	written := spec.Mapping("url", string(s.URL)).With("body", s.Body.Value)
-	client, err := web.NewClient(address, options, web.Secrets(written, params)...)
+	client, err := web.NewClient(address, options, web.Secrets(written, headerParams)...)
 	if err == nil && s.Login != nil {
-		err = client.UseLogin(*s.Login, s.Headers, params)
+		err = client.UseLogin(*s.Login, uses, params)
 	}
-	return &service{name: web.Name(string(s.URL), params), client: client, request: request}, err
+	return &service{name: web.Name(template, params), client: client, request: request}, err
 }
 
 func (s *urlSource) Open(ctx context.Context, env sources.Env) (*sources.Input, error) {
