@@ -128,7 +128,7 @@ func (e *editor) announceTokens(known []web.Token, r *recipe.Recipe) {
 	var told []string
 	for _, token := range r.Tokens() {
 		if !slices.Contains(known, token) {
-			told = append(told, "the "+token.Place+" is saved as ${env:"+token.Variable+"}")
+			told = append(told, token.Place+" is saved as ${env:"+token.Variable+"}")
 		}
 	}
 	if told != nil {
