@@ -88,6 +88,9 @@ func TestWorkbenchAPagedServiceByKeys(t *testing.T) {
 		if r.URL.Query().Get("api_key") != "k-123456" {
 			return `{"error":"who?"}`
 		}
+		if offset >= 2 {
+			return `{"total":2,"items":[]}`
+		}
 		return fmt.Sprintf(`{"total":2,"offset":%d,"items":[{"n":%[1]d,"城市":"北京"}]}`, offset)
 	})
 	folder := t.TempDir()
