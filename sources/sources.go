@@ -105,6 +105,8 @@ type Output struct {
 	Name string
 	// Writes is the file's path, or the table's address.
 	Writes string
+	// Aliases holds other names that an input may have for the same place.
+	Aliases []string
 	// Use is what it asks of every column.
 	Use rel.Use
 	// Locates says that it may refuse a row, and so needs to know where each was read.

@@ -13,7 +13,7 @@ import (
 // RefuseOverwrite returns an error if the output or the rejects file is one of the inputs, or if they are one file.
 func RefuseOverwrite(inputs []string, output *sources.Output, options Options) error {
 	writes := cmp.Or(output.Writes, paths.Stdout)
-	if among(inputs, writes) {
+	if among(inputs, writes) || slices.ContainsFunc(output.Aliases, func(alias string) bool { return among(inputs, alias) }) {
 		return diag.Usagef("the output %s is also an input", cmp.Or(output.Writes, "file")).Hintf("write to another name")
 	}
 	// Descriptors that the shell has joined, as by 2>&1, are written in turn and lose nothing.

@@ -141,3 +141,24 @@ func (a Address) Place(table string) string {
 	port := cmp.Or(a.endpoint.Port, traits.DefaultPort)
 	return traits.Scheme + ":" + url.QueryEscape(strings.Join([]string{host, port, name, table}, " "))
 }
+
+// anySocket stands for the sockets of a server that does not tell an ordinary account where they are.
+const anySocket = "/"
+
+// aliases returns the other places under which a source may know a table that is reached by a socket.
+func (a Address) aliases(table string) []string {
+	if !a.endpoint.OnSocket() {
+		return nil
+	}
+	var places []string
+	for _, a.endpoint.Host = range []string{anySocket, a.realSocket()} {
+		places = append(places, a.Place(table))
+	}
+	return places
+}
+
+// realSocket returns the socket's path without links, such as /var/run is.
+func (a Address) realSocket() string {
+	path, _ := filepath.EvalSymlinks(a.endpoint.Host) // nothing can connect to one that is absent
+	return cmp.Or(path, a.endpoint.Host)
+}

@@ -89,6 +89,12 @@ func (c *conn) addresses() ([]Address, error) {
 	if !c.full.endpoint.OnSocket() && port != c.full.endpoint.Port { // a tunnel leads to another machine's sockets
 		return all, nil
 	}
+	if rows[0][1] == "" && !c.full.endpoint.OnSocket() {
+		sockets = []string{anySocket}
+	}
+	if c.full.endpoint.OnSocket() {
+		sockets = append(sockets, c.full.realSocket())
+	}
 	for _, host := range append(sockets, "localhost") {
 		other := c.full
 		other.endpoint.Host, other.endpoint.Port = strings.TrimSpace(host), port

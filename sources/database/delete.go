@@ -3,6 +3,7 @@ package database
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -46,34 +47,84 @@ func (w *writer) deleteRows(table driver.TableName) error {
 		return nil
 	}
 	name := w.QuoteTable(table)
-	deletion := driver.Deletion{Table: table, All: w.deletesAll()}
-	if w.Mode == Replace {
-		where, args, err := w.whereClause()
-		if err != nil {
-			return err
-		}
-		deletion.SQL, deletion.Args = "DELETE FROM "+name+where, args
-	} else {
-		deletion.SQL = w.deleteByKeys(table, name)
-	}
 	if err := driver.ExecAll(w.Conn, strings.ReplaceAll(w.Lock, "%s", name)); err != nil {
 		return err
 	}
-	err := w.dialect.Delete(w.Conn, deletion)
+	if w.Mode != Replace {
+		picked := " WHERE EXISTS "
+		if w.Mode == Sync {
+			picked = " WHERE NOT EXISTS "
+		}
+		return w.delete(driver.Change{Table: table, SQL: w.deleteByKeys(table, name)}, picked+w.stagedTwin(table, name))
+	}
+	if w.deletesAll() {
+		return w.delete(driver.Change{Table: table, SQL: "DELETE FROM " + name, All: true}, "")
+	}
+	where, args, err := w.whereClause()
+	if err != nil {
+		return err
+	}
+	return w.AsReader(func(roughZone bool) error {
+		if roughZone {
+			if err := w.refuseInstants(table); err != nil {
+				return err
+			}
+		}
+		return w.delete(driver.Change{Table: table, SQL: "DELETE FROM " + name + where, Args: args}, where)
+	})
+}
+
+// delete runs a DELETE, whose rows the WHERE clause picks too. Row-level security would spare some of them in silence.
+func (w *writer) delete(deletion driver.Change, where string) error {
+	err := w.dialect.Apply(w.Conn, deletion)
 	if errors.Is(err, driver.ErrCascades) {
 		return withoutDeleting(err)
+	}
+	if err != nil {
+		return err
+	}
+	return w.refuseProtected("delete", "SELECT 1 FROM "+w.QuoteTable(deletion.Table)+where, deletion.Args...)
+}
+
+// refuseProtected fails if the table is under row-level security and a query finds a row, on which a policy forbids an action.
+func (w *writer) refuseProtected(action, query string, args ...driver.Argument) error {
+	_, kind, err := w.find(w.Table)
+	if err != nil || kind != driver.NoBulkLoad {
+		return err
+	}
+	rows, err := driver.Texts(w.Conn, query+" LIMIT 1", args...)
+	if len(rows) > 0 {
+		return diag.Errorf("row-level security does not let this account %s all the rows that it has to", action).
+			Hintf("add a policy for %s", strings.ToUpper(action))
 	}
 	return err
 }
 
+// refuseInstants fails if the condition names a column of instants, which a rough time zone would shift.
+func (w *writer) refuseInstants(table driver.TableName) error {
+	columns, err := w.columnDefinitions(table)
+	for _, column := range columns {
+		named := regexp.MustCompile(`(?i)(^|[^\w{])` + regexp.QuoteMeta(column.Name) + `($|\W)`)
+		if w.dialect.Rule(column).Class == driver.ClassInstant && named.MatchString(w.Where) {
+			return diag.Errorf("the server does not know the time zone %s, so where could pick the wrong hours of %q", w.zone, column.Name).
+				Hintf("load its zone tables with mysql_tzinfo_to_sql, or take timezone out of the recipe")
+		}
+	}
+	return err
+}
+
+// stagedTwin returns the subquery for the staged row that has the keys of a table's row.
+func (w *writer) stagedTwin(table driver.TableName, of string) string {
+	return "(SELECT 1 FROM " + w.stagedName(table) + " AS _new WHERE " + w.sameKeys(of) + ")"
+}
+
 // deleteByKeys returns the statement by which Sync or Delete takes rows from a table whose name is quoted. Other modes have none.
 func (w *writer) deleteByKeys(table driver.TableName, from string) string {
-	staged, match := w.stagedName(table), w.sameKeys(from)
 	switch w.Mode {
 	case Sync:
-		return "DELETE FROM " + from + " WHERE NOT EXISTS (SELECT 1 FROM " + staged + " AS _new WHERE " + match + ")"
+		return "DELETE FROM " + from + " WHERE NOT EXISTS " + w.stagedTwin(table, from)
 	case Delete:
-		return fmt.Sprintf(w.DeleteUsing, from, staged, match)
+		return fmt.Sprintf(w.DeleteUsing, from, w.stagedName(table), w.sameKeys(from))
 	}
 	return ""
 }
@@ -94,7 +145,11 @@ func (w *writer) refuseStrays(table string) error {
 	if err != nil || where == "" {
 		return err
 	}
-	inside, err := driver.FirstColumn(w.Conn, "SELECT COUNT(*) FROM "+table+where, args...)
+	var inside []string
+	err = w.AsReader(func(bool) (err error) {
+		inside, err = driver.FirstColumn(w.Conn, "SELECT COUNT(*) FROM "+table+where, args...)
+		return err
+	})
 	if loaded := strconv.FormatInt(w.loaded.Load(), 10); err == nil && inside[0] != loaded {
 		return diag.Errorf("where has to pick exactly the new rows, but it picks %s and they are %s", inside[0], loaded).
 			Hintf("leave out the rows that do not meet it with a filter step, or widen it")

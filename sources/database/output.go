@@ -48,7 +48,7 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	}
 	return &sources.Output{
 		Name: to.Table + " in " + address.String(), Writes: address.Place(to.Table), Use: rel.UseType, Atomic: true,
-		Overwrites: to.Mode == Replace || to.Mode.keyed(),
+		Aliases: address.aliases(to.Table), Overwrites: to.Mode == Replace || to.Mode.keyed(),
 		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 			keys, err := o.Keys.In(schema)
 			if err != nil && len(schema) > 0 { // an input with no rows may have no columns

@@ -109,7 +109,7 @@ func (w *writer) applyStaged(table driver.TableName) error {
 		return err
 	}
 	name := w.QuoteTable(table)
-	if err := driver.ExecAll(w.Conn, w.merge(table, name, identities)...); err != nil {
+	if err := w.runMerge(table, w.merge(table, name, identities)); err != nil {
 		return err
 	}
 	return w.refuseStrays(name)

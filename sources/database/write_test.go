@@ -3,6 +3,7 @@ package database_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -247,11 +248,11 @@ func TestSourceTableIsNoOutputByItsSocketEither(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
 		db.Run(t, "CREATE TABLE t (id int); INSERT INTO t VALUES (1)")
 		host := map[string]string{"mariadb": db.Address, "mysql": db.Address, "postgresql": "127.0.0.1"}[kind]
-		if kind == "postgresql" { // it hides its sockets from others
-			db.Run(t, "GRANT pg_read_all_settings TO "+db.Name)
-		}
 		socket := strings.Replace(db.URL, host, "", 1) + "?socket=" + db.Socket
-		for from, to := range map[string]string{db.URL: socket, socket: db.URL} {
+		link := filepath.Join(t.TempDir(), "link")
+		succeeds(t, os.Symlink(db.Socket, link))
+		linked := strings.Replace(socket, db.Socket, link, 1)
+		for from, to := range map[string]string{db.URL: socket, socket: db.URL, linked: socket} {
 			_, err := read(t, from, "table: t", "output: {mode: append, table: t, database: '"+to+"'}")
 			fails(t, err, "also an input")
 		}

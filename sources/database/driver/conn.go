@@ -65,6 +65,9 @@ type Conn interface {
 	Load(context.Context, Load) error
 	// Clock returns the time zone that the session began in, or nil if the server itself refuses the times that its clocks skip.
 	Clock() *time.Location
+	// AsReader runs work, in a write's transaction, under the time zone and the SQL grammar that a source's query would have.
+	// The zone is rough if the server lacks it and has only its current offset, which is wrong for part of the year.
+	AsReader(work func(roughZone bool) error) error
 	// Interrupt stops the running statement, on the server too. The connection can then only be closed.
 	Interrupt()
 	// Close rolls back what has not been committed.

@@ -27,8 +27,8 @@ type Dialect interface {
 
 	// CreateStaging makes an empty temporary table, which no later user of a pooled connection finds.
 	CreateStaging(Conn, Staging) error
-	// Delete deletes rows in the open transaction. It returns ErrCascades if that changes another table's.
-	Delete(Conn, Deletion) error
+	// Apply deletes or updates rows in the open transaction. It fails if a key that the catalog hides may change another table's.
+	Apply(Conn, Change) error
 
 	// KeepOrder rewrites a query so that its ORDER BY still counts when it is a subquery.
 	KeepOrder(query string) string
@@ -58,24 +58,26 @@ func (s Staging) Select(q Quoter) string {
 	return "SELECT " + q.QuoteAll(names) + " FROM " + q.QuoteTable(s.Like) + " LIMIT 0"
 }
 
-// Deletion is a DELETE statement.
-type Deletion struct {
+// Change is a DELETE or an UPDATE statement.
+type Change struct {
 	Table TableName
 	SQL   string
 	Args  []Argument
 	// All says that it leaves no row.
 	All bool
+	// Sets is one of the columns that an UPDATE sets. It is empty for a DELETE.
+	Sets string
 }
 
-// ErrCascades is the refusal to delete rows that a foreign key leads to, which Catalog.Cascades did not show.
-var ErrCascades = errors.New("deleting its rows would change those of a table that this account cannot see, through a foreign key")
+// ErrCascades is the refusal to change rows that a foreign key leads to, which the catalog did not show.
+var ErrCascades = errors.New("a foreign key would carry the change to a table that this account cannot see")
 
 // Defaults implements the methods of Dialect for a database that needs no workaround.
 type Defaults struct{}
 
-// Delete implements Dialect, for a catalog that shows every foreign key.
-func (Defaults) Delete(c Conn, d Deletion) error {
-	_, err := Texts(c, d.SQL, d.Args...)
+// Apply implements Dialect, for a catalog that shows every foreign key.
+func (Defaults) Apply(c Conn, change Change) error {
+	_, err := Texts(c, change.SQL, change.Args...)
 	return err
 }
 

@@ -34,8 +34,10 @@ type conn struct {
 	// zone is the recipe's, and sessionZone is that of the times which the server sends.
 	// Both are nil in a connection that only assists another.
 	zone, sessionZone *time.Location
-	// serverZone is the server's own name for its zone.
-	serverZone string
+	// serverZone is the server's own name for its zone, and serverMode is its sql_mode.
+	serverZone, serverMode string
+	// keepsServerZone says that the recipe names no zone.
+	keepsServerZone bool
 }
 
 // The server's error numbers.
@@ -115,7 +117,7 @@ func (c *conn) setUp(options driver.Options) error {
 	if err != nil {
 		return err
 	}
-	c.id, c.serverZone = session[0][0], session[0][2]
+	c.id, c.serverZone, c.serverMode, c.keepsServerZone = session[0][0], session[0][2], session[0][3], options.ServerZone
 	c.zone, c.sessionZone = options.Zone, options.Zone
 	// The server would drop a connection that waits a minute, as one side of a join or the output of a sort may.
 	settings := "SET NAMES utf8mb4, net_write_timeout = 86400, net_read_timeout = 86400, wait_timeout = 86400, " +
@@ -126,7 +128,7 @@ func (c *conn) setUp(options driver.Options) error {
 			settings += ", max_error_count = 64"
 		}
 		mode := "STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION"
-		if strings.Contains(session[0][3], "NO_ZERO_IN_DATE") {
+		if strings.Contains(c.serverMode, "NO_ZERO_IN_DATE") {
 			mode += ",NO_ZERO_IN_DATE"
 		}
 		return c.Exec(settings + ", sql_notes = 1, sql_safe_updates = 0, autocommit = 1, sql_mode = '" + mode + "'")
@@ -143,6 +145,36 @@ func (c *conn) setUp(options driver.Options) error {
 	settings += fmt.Sprint(", group_concat_max_len = ", engine.MaxCellBytes)
 	// The session is read-only too, which stops the statements that would end the transaction first.
 	return driver.ExecAll(c, settings, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", "START TRANSACTION READ ONLY")
+}
+
+// grammarModes are the parts of sql_mode that change what a condition means.
+var grammarModes = []string{"ANSI_QUOTES", "PIPES_AS_CONCAT", "HIGH_NOT_PRECEDENCE", "NO_BACKSLASH_ESCAPES"}
+
+func (c *conn) AsReader(work func(roughZone bool) error) error {
+	before, err := driver.Texts(c, "SELECT @@time_zone, @@sql_mode")
+	if err != nil {
+		return err
+	}
+	set := func(zone, mode string) error {
+		return c.Exec("SET time_zone = " + literal(zone) + ", sql_mode = " + literal(mode))
+	}
+	zone, mode := before[0][0], before[0][1]
+	grammar := slices.DeleteFunc(strings.Split(c.serverMode, ","), func(part string) bool { return !slices.Contains(grammarModes, part) })
+	if err := set(c.serverZone, strings.Join(append(grammar, mode), ",")); err != nil {
+		return err
+	}
+	if !c.keepsServerZone {
+		if err := c.setSessionZone(); err != nil {
+			return err
+		}
+	}
+	_, nextChange := time.Now().In(c.zone).ZoneBounds()
+	rough := c.sessionZone != c.zone && !nextChange.IsZero() && nextChange.Before(time.Now().AddDate(1, 0, 0))
+	c.sessionZone = c.zone
+	if err := work(rough); err != nil {
+		return err
+	}
+	return set(zone, mode)
 }
 
 // setSessionZone gives the server the session's zone. Most servers have no table of zones, and get its current offset.

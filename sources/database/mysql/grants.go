@@ -8,9 +8,10 @@ import (
 	"decant/sources/database/driver"
 )
 
-var grantLine = regexp.MustCompile("^(GRANT|REVOKE) (.*) ON (\\*|`(?:[^`]|``)*`)\\.(\\*|`(?:[^`]|``)*`) (?:TO|FROM) ")
+// grantLine takes double quotes too, in which ANSI_QUOTES puts the names.
+var grantLine = regexp.MustCompile("^(GRANT|REVOKE) (.*) ON (\\*|`(?:[^`]|``)*`|\".*\")\\.(\\*|`(?:[^`]|``)*`) (?:TO|FROM) ")
 
-// granted reports whether the account surely has one of some privileges on a table, or on the whole schema if that has no name.
+// granted reports whether the account surely has one of some privileges on a table, or on every user's table if it names none.
 func granted(c driver.Conn, table driver.TableName, privileges ...string) (bool, error) {
 	lines, err := driver.FirstColumn(c, "SHOW GRANTS")
 	wanted := func(privilege string) bool {
@@ -26,6 +27,8 @@ func granted(c driver.Conn, table driver.TableName, privileges ...string) (bool,
 		switch {
 		case schema == "*":
 			global = true
+		case table.Schema == "":
+			revoked = revoked || verb == "REVOKE" && !slices.Contains([]string{"mysql", "sys"}, schema[1:len(schema)-1])
 		case schema != quoter.Quote(table.Schema):
 		case verb == "REVOKE": // a partial revoke takes a schema out of a global grant
 			revoked = true

@@ -52,10 +52,12 @@ func (d Dialect) KeepDigits(c driver.Conn, st driver.Statement) driver.Statement
 	return st
 }
 
+// misreadings are the codes of the warnings that a value was truncated or is wrong for its type.
+var misreadings = []string{"1292", "1525"}
+
 // CheckArguments implements driver.Dialect. Where MySQL needs a number, it reads '1,2' as 1 with only a warning.
 // Empty text is let through, since queries use it to switch a condition off.
 func (Dialect) CheckArguments(c driver.Conn, r *driver.Result, args []driver.Argument) {
-	const truncatedValue, wrongValue = "1292", "1525"
 	next := r.Next
 	r.Next = func(out *engine.Builder, row []engine.Cell) error {
 		if err := next(out, row); !errors.Is(err, io.EOF) {
@@ -70,7 +72,7 @@ func (Dialect) CheckArguments(c driver.Conn, r *driver.Result, args []driver.Arg
 			at := slices.IndexFunc(args, func(arg driver.Argument) bool {
 				return arg.Text != "" && strings.Contains(message, ": '"+arg.Text+"'")
 			})
-			if at >= 0 && (code == truncatedValue || code == wrongValue) {
+			if at >= 0 && slices.Contains(misreadings, code) {
 				return diag.Usagef("the parameter %s is not one value of the type that its place in the query needs", diag.Quote(args[at].Text))
 			}
 		}

@@ -25,6 +25,10 @@ type conn struct {
 	busy   atomic.Bool // the server may be working on a statement
 	// unanswered says that nothing has come back yet for a query.
 	unanswered atomic.Bool
+	// serverZone is the time zone that the session began in.
+	serverZone string
+	// useZone puts a transaction in the recipe's time zone. It is empty if the recipe names none.
+	useZone string
 }
 
 // newConfig leaves the environment, ~/.pgpass and TLS to the client library, which reads them as psql does.
@@ -35,6 +39,7 @@ func newConfig(e driver.Endpoint) (*pgconn.Config, error) {
 	}
 	settings["application_name"] = cmp.Or(e.Settings.Get("application_name"), "decant")
 	settings["channel_binding"], settings["options"] = e.Settings.Get("channel_binding"), e.Settings.Get("options")
+	settings["client_encoding"] = "UTF8" // a pool keeps this one for each client
 	settings["search_path"] = e.Settings.Get("currentSchema")
 	if settings["sslrootcert"] != "" && settings["sslmode"] == "" {
 		settings["sslmode"] = "verify-ca"
@@ -70,6 +75,10 @@ func (Dialect) Complete(e driver.Endpoint) (driver.Endpoint, error) {
 	}, nil
 }
 
+// setFormats lasts for one transaction, after which a pool may give the connection to another client.
+const setFormats = "SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex; " +
+	"SET LOCAL standard_conforming_strings = on"
+
 // Dial implements driver.Dialect.
 func (Dialect) Dial(ctx context.Context, e driver.Endpoint, options driver.Options) (driver.Conn, error) {
 	config, err := newConfig(e)
@@ -80,24 +89,32 @@ func (Dialect) Dial(ctx context.Context, e driver.Endpoint, options driver.Optio
 	if err != nil {
 		return nil, translateRefusal(err)
 	}
-	c := &conn{client: client, socket: client.Conn()}
-	settings := "SET client_encoding = UTF8; SET DateStyle = ISO; SET extra_float_digits = 3; SET bytea_output = hex; " +
-		"SET standard_conforming_strings = on"
-	if !options.Writes {
-		settings = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + strings.ReplaceAll(settings, "SET ", "SET LOCAL ")
-		if !options.ServerZone {
-			settings += "; SET LOCAL TimeZone = " + literal(options.Zone.String())
-		}
+	c := &conn{client: client, socket: client.Conn(), serverZone: client.ParameterStatus("TimeZone")}
+	if !options.ServerZone {
+		c.useZone = "SET LOCAL TimeZone = " + literal(options.Zone.String())
 	}
-	if err := c.Exec(settings); err != nil {
+	if options.Writes {
+		return c, nil
+	}
+	if err := c.Exec("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; " + setFormats + "; " + c.useZone); err != nil {
 		c.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
+func (c *conn) AsReader(work func(roughZone bool) error) error {
+	if err := driver.ExecAll(c, c.useZone); err != nil {
+		return err
+	}
+	if err := work(false); err != nil {
+		return err
+	}
+	return c.Exec("SET LOCAL TimeZone = " + literal(c.serverZone))
+}
+
 func (c *conn) Clock() *time.Location {
-	zone, _ := time.LoadLocation(c.client.ParameterStatus("TimeZone")) // a bare offset has no name, and skips no time
+	zone, _ := time.LoadLocation(c.serverZone) // a bare offset has no name, and skips no time
 	return zone
 }
 

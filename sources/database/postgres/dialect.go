@@ -96,7 +96,7 @@ var traits = driver.Traits{
 	},
 	Settings: []string{"application_name", "channel_binding", "options", "currentSchema"},
 	UseUTC:   "SET LOCAL TimeZone = 'UTC'",
-	Begin:    "BEGIN", Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
+	Begin:    "BEGIN; " + setFormats, Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
 	InsertInto: "INSERT INTO", InsertOptions: "OVERRIDING SYSTEM VALUE",
 	UpdateFrom: "UPDATE %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
 	// Every type has a text, while json has no equality and 1.0 equals 1.00.

@@ -130,6 +130,8 @@ func (c *conn) Load(ctx context.Context, load driver.Load) (err error) {
 	return cmp.Or(err, c.Exec(waitForLocks))
 }
 
+func (c *conn) AsReader(work func(roughZone bool) error) error { return work(false) }
+
 func (c *conn) Interrupt() { c.cancel() }
 
 func (c *conn) Close() {
