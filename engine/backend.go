@@ -19,6 +19,8 @@ type Pass struct {
 	// Zone is the recipe's time zone.
 	Zone *time.Location
 	Log  *Log
+	// Plan is set for an output, and is the plan whose rows it is given.
+	Plan rel.Node
 }
 
 // Bound returns a source's rows as the pass wants them: all, or with Head only the first morsel.

@@ -73,7 +73,7 @@ func (l *Log) Fresh() *Log { return NewLog(l.shared.origins).For(l.step) }
 
 // For returns a view of the log that files notes under a step.
 func (l *Log) For(step diag.Step) *Log {
-	view := &Log{step: step, shared: l.shared, rejects: &rejected{}}
+	view := &Log{step: step, shared: l.shared, rejects: &rejected{step: step}}
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
 	l.shared.rejects = append(l.shared.rejects, view.rejects)

@@ -18,10 +18,27 @@ import (
 type rejected struct {
 	file   *os.File
 	writer *csv.Writer
+	step   diag.Step
+	count  int64
 }
 
 // RejectsHint is the hint of the note that counts rejected rows.
 const RejectsHint = "--rejects writes them to a file"
+
+// OutputStep returns the step under which an output rejects rows.
+func OutputStep() diag.Step { return diag.Step{Name: "output"} }
+
+// Rejected counts the rows that have been rejected under a step.
+func (l *Log) Rejected(step diag.Step) (count int64) {
+	l.shared.mu.Lock()
+	defer l.shared.mu.Unlock()
+	for _, rows := range l.shared.rejects {
+		if rows.step == step {
+			count += rows.count
+		}
+	}
+	return count
+}
 
 // Reject records a row that is left out of the result, as its text. A step rejects its rows in their order.
 func (l *Log) Reject(at Position, reason, row string) error {
@@ -29,6 +46,7 @@ func (l *Log) Reject(at Position, reason, row string) error {
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
 	rows := l.rejects
+	rows.count++
 	if rows.file == nil {
 		file, err := scratch.File()
 		if err != nil {

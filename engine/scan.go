@@ -38,6 +38,8 @@ type Scan struct {
 	Stored bool
 	// Nulls holds, for each column, the words that the recipe names as null. It may be nil.
 	Nulls [][]string
+	// Declare asks a database what it declares of the columns. It is nil for any other source.
+	Declare func(context.Context) (rel.Declaration, error)
 	// Notes holds what planning found about the source, which each pass tells.
 	Notes []diag.Note
 	// Request is what a Selective source is asked for.

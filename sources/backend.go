@@ -68,13 +68,18 @@ func Streaming(backend engine.Backend, output *Output) *Writer {
 		Output: output, Restartable: output.Atomic,
 		Run: func(ctx context.Context, plan rel.Node, pass engine.Pass, watch Watch) error {
 			pass.Detailed = pass.Detailed || output.Locates
+			writing := pass
+			writing.Plan = plan
+			if output.Rejects {
+				writing.Log = pass.Log.For(engine.OutputStep())
+			}
 			rows, err := backend.Rows(ctx, plan, pass, output.Use)
 			if err != nil {
 				return err
 			}
 			rows = watch(rows).CloseOnce()
 			defer rows.Close()
-			return output.Write(ctx, plan.Schema(), rows, pass)
+			return output.Write(ctx, plan.Schema(), rows, writing)
 		},
 		Explain: func(plan rel.Node, pass engine.Pass) (string, error) { return backend.Explain(plan, pass, output.Use) },
 	}

@@ -111,6 +111,8 @@ type Output struct {
 	Use rel.Use
 	// Locates says that it may refuse a row, and so needs to know where each was read.
 	Locates bool
+	// Rejects says that it may reject rows, which it does under engine.OutputStep.
+	Rejects bool
 	// Atomic says that a failed write leaves no trace, so it can be tried again.
 	Atomic bool
 	// Overwrites says that it deletes or changes rows that a table has.

@@ -54,6 +54,33 @@ func (t *Table) Append(ctx context.Context, s engine.Stream) error {
 	return engine.Drain(ctx, s, pack, t.add)
 }
 
+// Tee returns a stream's rows, and stores each batch once it has been passed on, even if that failed.
+// It is only a record of them: if there is no room, the later ones are missing.
+func (t *Table) Tee(s engine.Stream) engine.Stream {
+	var spare engine.FreeList[[]byte]
+	var queue engine.Sequencer
+	full := false
+	return s.Wrap(func(morsel engine.Morsel) engine.Morsel {
+		turn := queue.Join()
+		return func(emit engine.Emit) error {
+			defer turn.Leave()
+			packed := spare.Get()
+			defer spare.Put(packed)
+			return morsel(func(b *engine.Batch) error {
+				return b.Bounded(func(part *engine.Batch, textBytes int) error {
+					if err := pack(part, textBytes, packed); err != nil {
+						return err
+					}
+					err := emit(part)
+					turn.Wait()
+					full = full || t.add(part, packed) != nil
+					return err
+				})
+			})
+		}
+	})
+}
+
 func pack(b *engine.Batch, textBytes int, packed *[]byte) error {
 	at := startBytes * len(b.Columns)
 	out := engine.Resize(*packed, at+engine.PackedBytes(b.Rows, len(b.Columns), textBytes))

@@ -26,7 +26,7 @@ type Options struct {
 
 // Report tells how a replay went. It may be read while the replay runs.
 type Report struct {
-	// Rows counts the rows handed to the output so far.
+	// Rows counts the rows handed to the output so far. In the end it leaves out those that the output rejected.
 	Rows atomic.Int64
 	// These are set when the replay has ended.
 	Output string
@@ -134,6 +134,7 @@ func Write(ctx context.Context, plan planner.Plan, writer *sources.Writer, optio
 			return emit(b)
 		}).AfterFinish(func() error { return conclude(ctx, log, options) })
 	})
+	report.Rows.Add(-log.Rejected(engine.OutputStep()))
 	report.Output, report.Notes = writer.Name, log.Notes()
 	return err
 }

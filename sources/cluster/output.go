@@ -161,10 +161,8 @@ func (b *backend) fillTable(writer *sources.Writer, output *database.Output, env
 		if err != nil {
 			return err
 		}
-		to := database.Destination{
-			Table: output.Table, Mode: database.Mode(output.Mode), Keys: schema.Pick(keys).Names(), Zone: env.Zone, Log: pass.Log,
-			Where: string(output.Where),
-		}
+		to := output.Destination(env)
+		to.Keys, to.Log, to.Plan = schema.Pick(keys).Names(), pass.Log, plan
 		written, err := database.CreateOverJDBC(ctx, address, to, schema, func(options map[string]string) error {
 			return b.remote.Fill(ctx, plan, pass, options)
 		})

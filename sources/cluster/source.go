@@ -123,6 +123,7 @@ func openDatabase(ctx context.Context, source *database.Source, env sources.Env)
 	table := &sparksql.Table{Name: selection.Name(), Layout: sparksql.Database(jdbc)}
 	scan, err := scanOf(ctx, table, rows.Schema, engine.Head(rows.Stream, log))
 	table.Small = !log.Partial()
+	scan.Declare = database.Declarer(address, selection, rows.Schema)
 	return inputOf(source.Typing, scan, rel.PointLikely, rows.Reads...), err
 }
 

@@ -62,6 +62,10 @@ func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table dri
 		return diag.Errorf("its engine has no transactions, so a failure would leave the rows that where picks deleted").
 			Hintf("convert it with ALTER TABLE … ENGINE=InnoDB")
 	}
+	if w.Reject {
+		return diag.Errorf("its engine has no transactions, so a row cannot be tried and taken back").
+			Hintf("leave on_bad_row out, or convert the table with ALTER TABLE … ENGINE=InnoDB")
+	}
 	if w.Mode == Replace {
 		definition, err := dialect.TwinDefinition(w.Conn, table)
 		if err != nil {
@@ -74,7 +78,7 @@ func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table dri
 	}
 	trial := table.Sibling("_decant_trial")
 	change := func(name string) []string {
-		return append([]string{w.deleteByKeys(table, name)}, w.merge(table, name, nil)...)
+		return append([]string{w.deleteByKeys(table, name)}, w.merge(table, name, nil, "TRUE")...)
 	}
 	// The trial looks for old rows in the table itself, where a row that Sync deletes matches no new one either.
 	if err := driver.ExecAll(w.Conn, append(dialect.CopyForTrial(table, trial), change(w.QuoteTable(trial))...)...); err != nil {

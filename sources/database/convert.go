@@ -55,18 +55,26 @@ func convert(rows engine.Stream, columns []target, log *engine.Log) engine.Strea
 			out := engine.NewBuilder(len(columns))
 			values := make([]engine.Cell, len(columns))
 			for row := range b.Rows {
-				for i := range columns {
-					var err error
-					values[i], err = columns[i].add(out, b.Columns[i].Cells[row], b.Columns[i].Data)
-					if err != nil {
-						return log.Place(b.Position(row)).Errorf("%w", err)
-					}
+				if refusal := convertRow(out, values, columns, b, row); refusal != nil {
+					return log.Place(b.Position(row)).Errorf("%w", refusal)
 				}
 				out.AddRow(values, b.Position(row))
 			}
 			return out.Morsel()(emit)
 		})
 	})
+}
+
+// convertRow stores a row in out as its columns take it, and sets its values.
+func convertRow(out *engine.Builder, values []engine.Cell, columns []target, b *engine.Batch, row int) *driver.Refusal {
+	for i := range columns {
+		var err error
+		values[i], err = columns[i].add(out, b.Columns[i].Cells[row], b.Columns[i].Data)
+		if err != nil {
+			return &driver.Refusal{Cause: err}
+		}
+	}
+	return nil
 }
 
 // add stores a cell in out as the column takes it.

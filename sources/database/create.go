@@ -1,7 +1,7 @@
 package database
 
 import (
-	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,13 +10,50 @@ import (
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
-	"decant/engine/store"
 	"decant/sources/database/driver"
 )
 
-// needsStatistics reports whether a new column's SQL type depends on its cells.
-func needsStatistics(column rel.Column) bool {
-	t := column.Type
+// design is a table that is to be made.
+type design struct {
+	columns []driver.NewColumn
+	key     []int
+	// inherited says that the key is the source's, and may be given up. loose is as in rel.Declaration.
+	inherited, loose bool
+}
+
+// newDesign gives a new table what its source declares. It takes the source's key unless later runs add rows to those of this one.
+func (w *writer) newDesign() (*design, error) {
+	declared := rel.Declaration{Sizes: make([]rel.Size, len(w.schema))}
+	if w.Plan != nil {
+		var err error
+		declared, err = engine.Declared(w.ctx, w.Plan)
+		if err != nil {
+			return nil, driver.RowsError{Cause: err}
+		}
+	}
+	d := &design{}
+	for _, name := range w.Keys {
+		d.key = append(d.key, w.schema.Index(name))
+	}
+	if len(d.key) == 0 && len(declared.Key) > 0 && w.Mode != Append && w.Where == "" {
+		d.key, d.inherited, d.loose = declared.Key, true, declared.Loose
+	}
+	for i, column := range w.schema {
+		if column.Type.Amounts && column.Type.HasInvalid { // $5 beside a word or €5 keeps its sign
+			column.Type = rel.Of(rel.Text)
+		}
+		d.columns = append(d.columns, driver.NewColumn{Type: column.Type, Size: declared.Sizes[i], Key: slices.Contains(d.key, i)})
+	}
+	return d, nil
+}
+
+// checksCells reports whether it depends on a column's cells that it can be in the key.
+func (d *design) checksCells(column driver.NewColumn) bool {
+	return d.inherited && column.Key && (d.loose || column.HoldsText())
+}
+
+// needsStatistics reports whether the SQL type of a new column that has no size depends on its cells.
+func needsStatistics(t rel.Type) bool {
 	return t.Kind == rel.Timestamp || t.Kind == rel.Decimal || t.Kind == rel.Integer && t.Wide
 }
 
@@ -39,22 +76,76 @@ func measure(stats *driver.Statistics, v engine.Vector, t rel.Type) {
 	}
 }
 
-// gatherStatistics returns the statistics of each column, and the rows again. It materialises them if it has to read them.
-func gatherStatistics(ctx context.Context, schema rel.Schema, rows engine.Stream) (engine.Stream, []driver.Statistics, error) {
-	stats := make([]driver.Statistics, len(schema))
-	if !slices.ContainsFunc(schema, needsStatistics) {
-		return rows, stats, nil
-	}
-	materialised := store.NewTable(len(schema))
-	err := materialised.Append(ctx, engine.InOrder(rows, func(b *engine.Batch, emit engine.Emit) error {
-		for i, column := range schema {
-			if needsStatistics(column) {
-				measure(&stats[i], b.Columns[i], column.Type)
-			}
+// soleSpellings match one spelling of each value, so that no two cells are one value.
+var soleSpellings = map[rel.Kind]*regexp.Regexp{
+	rel.Integer:   regexp.MustCompile(`^(0|-?[1-9]\d*)$`),
+	rel.Date:      regexp.MustCompile(`^\d{4}-\d\d-\d\d$`),
+	rel.Timestamp: regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$`),
+}
+
+// measureKey adds the cells of a key's column to its statistics. It reports false if one is null or may equal another.
+func measureKey(column *driver.NewColumn, v engine.Vector, loose bool) bool {
+	spelling := soleSpellings[column.Type.Kind]
+	for _, cell := range v.Cells {
+		text := cell.In(v.Data)
+		if cell.IsNull() || loose && !column.HoldsText() && (spelling == nil || !spelling.Match(text)) {
+			return false
 		}
-		return emit(b)
-	}))
-	return materialised.Rows(), stats, err
+		column.Longest = max(column.Longest, len(text))
+		column.TrailingSpace = column.TrailingSpace || len(text) > 0 && text[len(text)-1] == ' '
+	}
+	return true
+}
+
+// examine gathers the statistics that a design needs, and gives up an inherited key that could refuse a row.
+// It returns the rows again, which it keeps if it has to read them.
+func (w *writer) examine(d *design, rows engine.Stream) (engine.Stream, error) {
+	sized := w.dialect.SizedTypes(d.columns)
+	var measured, checked []int
+	for i, column := range d.columns {
+		if sized[i] == "" && needsStatistics(column.Type) {
+			measured = append(measured, i)
+		}
+		if d.checksCells(column) {
+			checked = append(checked, i)
+		}
+	}
+	distinct := true
+	if len(measured)+len(checked) > 0 {
+		var err error
+		rows, err = w.keepAll(engine.InOrder(rows, func(b *engine.Batch, emit engine.Emit) error {
+			for _, i := range measured {
+				measure(&d.columns[i].Statistics, b.Columns[i], d.columns[i].Type)
+			}
+			for _, i := range checked {
+				distinct = distinct && measureKey(&d.columns[i], b.Columns[i], d.loose)
+			}
+			return emit(b)
+		}))
+		if err != nil {
+			return rows, err
+		}
+	}
+	if d.inherited && (!distinct || !w.holdsKey(d)) {
+		w.Log.Add(0, diag.Notef("%s has no primary key, since that of its source could refuse a row there", w.Table).
+			Hintf("to have one all the same, give keys: [%s]", strings.Join(w.schema.Pick(d.key).Names(), ", ")))
+		for _, at := range d.key {
+			d.columns[at].Key = false
+		}
+		d.key = nil
+	}
+	return rows, nil
+}
+
+func (w *writer) holdsKey(d *design) bool {
+	var key []driver.NewColumn
+	for _, at := range d.key {
+		if d.columns[at].Type.Kind == rel.JSON {
+			return false
+		}
+		key = append(key, d.columns[at])
+	}
+	return w.dialect.HoldsKey(key)
 }
 
 // checkNames refuses a name of the new table or its columns that the server would truncate.
@@ -68,20 +159,19 @@ func (w *writer) checkNames(table driver.TableName) error {
 }
 
 // definition returns what follows the new table's name in CREATE TABLE.
-func (w *writer) definition(stats []driver.Statistics) string {
-	var parts []string
-	for i, column := range w.schema {
-		key := slices.Contains(w.Keys, column.Name)
-		if column.Type.Amounts && column.Type.HasInvalid { // $5 beside a word or €5 keeps its sign
-			column.Type = rel.Of(rel.Text)
+func (w *writer) definition(d *design) string {
+	parts := w.dialect.SizedTypes(d.columns)
+	for i, column := range d.columns {
+		if parts[i] == "" {
+			parts[i] = w.dialect.ColumnType(column.Type, column.Statistics, column.Key)
 		}
-		parts = append(parts, w.Quote(column.Name)+" "+w.dialect.ColumnType(column.Type, stats[i], key))
-		if key {
+		parts[i] = w.Quote(w.schema[i].Name) + " " + parts[i]
+		if column.Key {
 			parts[i] += " NOT NULL"
 		}
 	}
-	if len(w.Keys) > 0 {
-		parts = append(parts, "PRIMARY KEY ("+w.QuoteAll(w.Keys)+")")
+	if len(d.key) > 0 {
+		parts = append(parts, "PRIMARY KEY ("+w.QuoteAll(w.schema.Pick(d.key).Names())+")")
 	}
 	return "(" + strings.Join(parts, ", ") + ")" + w.TableOptions
 }
@@ -94,11 +184,17 @@ func (w *writer) create(table driver.TableName, rows engine.Stream) error {
 	if err := w.checkNames(table); err != nil {
 		return err
 	}
-	rows, stats, err := gatherStatistics(w.ctx, w.schema, rows)
-	if err != nil {
-		return driver.RowsError{Cause: err}
+	d, err := w.newDesign()
+	if err == nil && (len(d.key) > 0 || !w.Mode.keyed()) {
+		rows, err = w.examine(d, rows)
 	}
-	definition := w.definition(stats)
+	if err != nil {
+		return err
+	}
+	if len(d.key) == 0 && w.Mode.keyed() {
+		return diag.Usagef("the table doesn't exist, and making it needs keys")
+	}
+	definition := w.definition(d)
 	if dialect, ok := w.dialect.(driver.NonTransactional); ok {
 		return w.buildAside(dialect, table, definition, rows, dialect.RenameTable)
 	}

@@ -150,7 +150,7 @@ func (w *writer) refuseStrays(table string) error {
 		inside, err = driver.FirstColumn(w.Conn, "SELECT COUNT(*) FROM "+table+where, args...)
 		return err
 	})
-	if loaded := strconv.FormatInt(w.loaded.Load(), 10); err == nil && inside[0] != loaded {
+	if loaded := strconv.FormatInt(w.written(), 10); err == nil && inside[0] != loaded {
 		return diag.Errorf("where has to pick exactly the new rows, but it picks %s and they are %s", inside[0], loaded).
 			Hintf("leave out the rows that do not meet it with a filter step, or widen it")
 	}

@@ -17,7 +17,7 @@ func CreateOverJDBC(ctx context.Context, address Address, d Destination, schema 
 ) (bool, error) {
 	server, reachable := address.jdbcServer()
 	needsConverting := func(c rel.Column) bool { return !c.Type.Trusted() || c.Type == driver.BinaryType() }
-	needsChecking := d.Mode == Delete || d.Where != "" || d.Mode.keyed() && len(d.Keys) == 0
+	needsChecking := d.Reject || d.Mode == Delete || d.Where != "" || d.Mode.keyed() && len(d.Keys) == 0
 	if !reachable || len(schema) == 0 || slices.ContainsFunc(schema, needsConverting) || needsChecking {
 		return false, nil
 	}
@@ -36,13 +36,27 @@ func CreateOverJDBC(ctx context.Context, address Address, d Destination, schema 
 			return false, w.cannotWrite(err)
 		}
 	}
+	design, err := w.newDesign()
+	if err != nil {
+		return false, err
+	}
+	// Only Write sees the cells, and knows how to send them to a type such as BIT or TIME.
+	needsCells := func(c driver.NewColumn) bool {
+		return design.checksCells(c) || c.Size.SQL != "" && c.Size.Kind == rel.Unknown
+	}
+	if slices.ContainsFunc(design.columns, needsCells) || design.inherited && !w.holdsKey(design) {
+		return false, nil
+	}
+	for i, column := range design.columns { // whatever the types allow, since only the cluster sees the cells
+		design.columns[i].Statistics = driver.Statistics{PastInt64: column.Type.Wide, Fraction: true}
+	}
 	options, err := c.jdbcOptions(server)
 	if err != nil {
 		return false, err
 	}
 	aside := unfinishedBeside(table)
 	name := c.QuoteTable(aside)
-	if err := driver.ExecAll(c.Conn, server.ClaimTable(aside), "CREATE TABLE "+name+" "+w.definition(widest(schema))); err != nil {
+	if err := driver.ExecAll(c.Conn, server.ClaimTable(aside), "CREATE TABLE "+name+" "+w.definition(design)); err != nil {
 		return false, w.cannotWrite(err)
 	}
 	defer c.cleanUp(func(other *conn) {
@@ -55,13 +69,4 @@ func CreateOverJDBC(ctx context.Context, address Address, d Destination, schema 
 		return true, err
 	}
 	return true, c.explain(w.publish(server.RenameTable(aside, table)))
-}
-
-// widest returns statistics that allow whatever the types allow, since only the cluster sees the cells.
-func widest(schema rel.Schema) []driver.Statistics {
-	stats := make([]driver.Statistics, len(schema))
-	for i, column := range schema {
-		stats[i] = driver.Statistics{PastInt64: column.Type.Wide, Fraction: true}
-	}
-	return stats
 }

@@ -28,6 +28,15 @@ type Output struct {
 	Keys       spec.Columns  `help:"The columns that identify a row: a new table's primary key, and what upsert, sync and delete match on"`
 	Where      spec.Template `help:"For replace, a condition in the server's SQL that picks the rows to replace; each ${name} in it is bound as a value"`
 	AllowEmpty bool          `help:"Let replace or sync go ahead with no rows"`
+	OnBadRow   string        `choices:"fail|reject" help:"Whether a row that the table refuses fails the write, as by default, or is left out"`
+}
+
+// Destination returns the fields as a Destination, which still lacks what only a plan can tell.
+func (o *Output) Destination(env sources.Env) Destination {
+	return Destination{
+		Table: o.Table, Mode: Mode(o.Mode), Where: string(o.Where), Params: env.Params,
+		AllowEmpty: o.AllowEmpty, Reject: o.OnBadRow == "reject", Zone: env.Zone,
+	}
 }
 
 // Output implements sources.Destination.
@@ -36,7 +45,10 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	to := Destination{Table: o.Table, Mode: Mode(o.Mode), Where: string(o.Where), Params: env.Params, AllowEmpty: o.AllowEmpty, Zone: env.Zone}
+	to := o.Destination(env)
+	if to.Reject && (to.Mode == Sync || to.Mode == Delete) {
+		return nil, diag.Usagef("on_bad_row: reject does not go with mode: %s, where a row that is left out changes which are deleted", to.Mode)
+	}
 	if to.Where != "" && to.Mode != Replace {
 		return nil, diag.Usagef("where goes only with mode: replace")
 	}
@@ -48,14 +60,14 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	}
 	return &sources.Output{
 		Name: to.Table + " in " + address.String(), Writes: address.Place(to.Table), Use: rel.UseType, Atomic: true,
-		Aliases: address.aliases(to.Table), Overwrites: to.Mode == Replace || to.Mode.keyed(),
+		Aliases: address.aliases(to.Table), Overwrites: to.Mode == Replace || to.Mode.keyed(), Rejects: to.Reject,
 		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 			keys, err := o.Keys.In(schema)
 			if err != nil && len(schema) > 0 { // an input with no rows may have no columns
 				return err
 			}
 			keyed := to
-			keyed.Log = pass.Log
+			keyed.Log, keyed.Plan = pass.Log, pass.Plan
 			keyed.Keys = schema.Pick(keys).Names()
 			return Write(ctx, address, keyed, schema, rows)
 		},

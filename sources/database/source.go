@@ -137,7 +137,7 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 		if err != nil {
 			return nil, err
 		}
-		return s.input(address, table, table.schema, table.reads, table.Close), nil
+		return s.input(address, selection, table, table.schema, table.reads, table.Close), nil
 	}
 	rows, err := Read(ctx, address, selection)
 	if err != nil {
@@ -148,16 +148,17 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 
 // inputOfRows returns the source whose rows those of a running query are.
 func (s *Source) inputOfRows(ctx context.Context, address Address, selection Selection, rows *Rows) *sources.Input {
-	return s.input(address, newQueried(ctx, selection.Name(), rows.Stream, len(rows.Schema)), rows.Schema, rows.Reads, rows.Stream.Close)
+	return s.input(address, selection, newQueried(ctx, selection.Name(), rows.Stream, len(rows.Schema)), rows.Schema, rows.Reads, rows.Stream.Close)
 }
 
-func (s *Source) input(address Address, source engine.Source, schema rel.Schema, reads []string, stop func()) *sources.Input {
+func (s *Source) input(address Address, selection Selection, source engine.Source, schema rel.Schema, reads []string, stop func()) *sources.Input {
 	input := &sources.Input{Name: source.String(), Reads: reads, Close: stop}
 	if address.File != "" {
 		input.Reads = append(input.Reads, address.File)
 	}
 	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
-		return s.Plan(sampler, engine.Scan{Source: source, Columns: schema, Stored: true}, rel.PointLikely)
+		scan := engine.Scan{Source: source, Columns: schema, Stored: true, Declare: Declarer(address, selection, schema)}
+		return s.Plan(sampler, scan, rel.PointLikely)
 	}
 	return input
 }

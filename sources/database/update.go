@@ -12,9 +12,22 @@ import (
 // This file sees to it that an update reaches all the rows that differ, and under Sync no others.
 
 // runMerge runs the statements of merge, of which the first is the UPDATE if there are two.
-func (w *writer) runMerge(table driver.TableName, statements []string) error {
-	if len(statements) == 2 {
-		if err := w.update(table, statements[0]); err != nil {
+func (w *writer) runMerge(table driver.TableName, fixed []string) error {
+	statements := w.merge(table, w.QuoteTable(table), fixed, "TRUE")
+	values := slices.DeleteFunc(namesOf(w.columns), func(name string) bool { return slices.Contains(w.Keys, name) })
+	updates := len(statements) == 2
+	if updates {
+		// Locking a row asks the policies for UPDATE.
+		forbidden := " AND NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _open WHERE " + w.sameKeys("_open") + " FOR UPDATE)"
+		if err := w.refuseProtected("update", w.differingRows(table, values)+forbidden); err != nil {
+			return err
+		}
+	}
+	if w.search != nil { // that of a Sync only names a row, and commits nothing
+		return w.mergeInParts(table, fixed)
+	}
+	if updates {
+		if err := w.update(table, statements[0], values); err != nil {
 			return err
 		}
 		statements = statements[1:]
@@ -22,13 +35,7 @@ func (w *writer) runMerge(table driver.TableName, statements []string) error {
 	return driver.ExecAll(w.Conn, statements...)
 }
 
-func (w *writer) update(table driver.TableName, statement string) error {
-	values := slices.DeleteFunc(namesOf(w.columns), func(name string) bool { return slices.Contains(w.Keys, name) })
-	// Locking a row asks the policies for UPDATE.
-	forbidden := " AND NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _open WHERE " + w.sameKeys("_open") + " FOR UPDATE)"
-	if err := w.refuseProtected("update", w.differingRows(table, values)+forbidden); err != nil {
-		return err
-	}
+func (w *writer) update(table driver.TableName, statement string, values []string) error {
 	referable, err := w.changesUniqueValue(table, values)
 	if err != nil {
 		return err

@@ -62,7 +62,7 @@ func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 	if err := w.matchColumns(table); err != nil {
 		return err
 	}
-	staging := driver.Staging{Name: w.stagedName(table), Like: table}
+	staging := driver.Staging{Name: w.stagedName(table), Like: table, Numbered: w.search != nil}
 	if w.Mode.keyed() {
 		staging.Keys = w.Keys
 	}
@@ -75,16 +75,28 @@ func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 	if err := w.dialect.CreateStaging(w.Conn, staging); err != nil {
 		return err
 	}
-	if err := w.load(staging.Name, rows); err != nil || !w.updates() {
+	if _, ok := w.dialect.(driver.NonTransactional); ok && w.search != nil { // savepoints need a transaction, which the next one commits
+		if err := w.Exec(w.Begin); err != nil {
+			return err
+		}
+	}
+	if err := w.load(staging.Name, rows, true); err != nil || !w.updates() {
 		return err
 	}
 	keys := w.QuoteAll(w.Keys)
 	twice, err := driver.Texts(w.Conn, "SELECT "+keys+" FROM "+staging.Name+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
-	if len(twice) > 0 {
-		return diag.Errorf("duplicate key %s among the rows", diag.Quote(strings.Join(twice[0], ", "))).
-			Hintf("keep one row for each key, with a distinct or group step")
+	switch {
+	case len(twice) == 0:
+		return err
+	case w.search != nil:
+		return w.dropRepeats(staging.Name)
 	}
-	return err
+	return repeatedKey(twice[0])
+}
+
+func repeatedKey(key []string) *driver.Refusal {
+	return &driver.Refusal{Fault: "repeated key", Cause: diag.Errorf("duplicate key %s among the rows", diag.Quote(strings.Join(key, ", "))).
+		Hintf("keep one row for each key, with a distinct or group step")}
 }
 
 func (w *writer) updates() bool { return w.Mode == Upsert || w.Mode == Sync }
@@ -109,7 +121,7 @@ func (w *writer) applyStaged(table driver.TableName) error {
 		return err
 	}
 	name := w.QuoteTable(table)
-	if err := w.runMerge(table, w.merge(table, name, identities)); err != nil {
+	if err := w.runMerge(table, identities); err != nil {
 		return err
 	}
 	return w.refuseStrays(name)
@@ -167,19 +179,20 @@ func (w *writer) sameKeys(table string) string {
 	return strings.Join(same, " AND ")
 }
 
-// merge returns the statements that bring the staged rows into a table, and update none of the fixed columns.
+// merge returns the statements that bring the staged rows that meet a condition into a table, and update none of the fixed columns.
 // The servers' own upserts are not used: MySQL's updates whichever row clashes on any unique index.
-func (w *writer) merge(table driver.TableName, into string, fixed []string) []string {
+func (w *writer) merge(table driver.TableName, into string, fixed []string, condition string) []string {
 	if w.Mode == Delete {
 		return nil
 	}
 	list := w.QuoteAll(namesOf(w.columns))
-	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS _new", w.InsertInto, into, list, w.InsertOptions, list, w.stagedName(table))
+	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS _new WHERE %s",
+		w.InsertInto, into, list, w.InsertOptions, list, w.stagedName(table), condition)
 	if !w.updates() {
 		return []string{insert}
 	}
 	match := w.sameKeys("_old")
-	insert += " WHERE NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _old WHERE " + match + ")"
+	insert += " AND NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _old WHERE " + match + ")"
 	var assignments, differences []string
 	for _, name := range namesOf(w.columns) {
 		if !slices.Contains(w.Keys, name) && !slices.Contains(fixed, name) {
@@ -191,6 +204,6 @@ func (w *writer) merge(table driver.TableName, into string, fixed []string) []st
 		return []string{insert}
 	}
 	// For a wide table, a chain of ORs would be deeper than SQLite allows.
-	match += " AND CASE " + strings.Join(differences, " ") + " ELSE FALSE END"
+	match += " AND " + condition + " AND CASE " + strings.Join(differences, " ") + " ELSE FALSE END"
 	return []string{fmt.Sprintf(w.UpdateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match), insert}
 }

@@ -13,6 +13,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/engine/store"
 	"decant/sources/database/driver"
 )
 
@@ -43,7 +44,11 @@ type Destination struct {
 	Params spec.Params
 	// AllowEmpty lets Replace and Sync go ahead with no rows.
 	AllowEmpty bool
-	Zone       *time.Location
+	// Reject leaves out a row that the table refuses, where the write would otherwise fail.
+	Reject bool
+	Zone   *time.Location
+	// Plan is the plan of the rows, which tells what a new table can keep of their source. It may be nil.
+	Plan rel.Node
 	// Log gives the place of a row that is refused.
 	Log *engine.Log
 }
@@ -59,21 +64,61 @@ type writer struct {
 	columns []target
 	// loaded counts the rows that have gone to the server.
 	loaded atomic.Int64
+	// kept holds the rows that have been read, so that a refused one can be looked for. It is nil where none can.
+	kept *store.Table
+	// search is set while the rows are written in parts.
+	search *search
+	// conclude, if it is set, runs before the write counts.
+	conclude func() error
 }
 
 func newWriter(c *conn, d Destination, schema rel.Schema) *writer {
 	return &writer{conn: c, Destination: d, schema: schema, offset: driver.CurrentOffset(c.zone)}
 }
 
-// Write writes all the rows or, if it fails, none.
+// Write writes all the rows that it does not reject or, if it fails, none.
 func Write(ctx context.Context, address Address, d Destination, schema rel.Schema, rows engine.Stream) error {
-	c, err := connect(ctx, address, driver.Options{Writes: true, Zone: d.Zone})
-	if err != nil {
+	var kept *store.Table
+	var conclude func() error
+	if d.Reject {
+		// Finishing the stream reports the rejected rows, so that waits until the table has been asked.
+		whole := rows.CloseOnce()
+		defer whole.Close()
+		conclude = func() error {
+			defer whole.Close()
+			return whole.Finish()
+		}
+		rows = engine.Stream{Next: whole.Next}
+	}
+	attempt := func(s *search, rows engine.Stream) (*writer, error) {
+		c, err := connect(ctx, address, driver.Options{Writes: true, Zone: d.Zone})
+		if err != nil {
+			return nil, err
+		}
+		defer c.Close()
+		w := newWriter(c, d, schema)
+		w.kept, w.search, w.conclude = kept, s, conclude
+		return w, w.write(rows)
+	}
+	w, err := attempt(nil, rows)
+	if w == nil {
 		return err
 	}
-	defer c.Close()
-	w := newWriter(c, d, schema)
-	err = w.write(rows)
+	kept, schema = w.kept, w.schema
+	refusal, refused := errors.AsType[*driver.Refusal](err)
+	_, placed := errors.AsType[driver.RowsError](err)
+	switch {
+	case !refused || kept == nil:
+	case d.Reject:
+		_, err = attempt(newSearch(nil), kept.Rows())
+	case !placed:
+		_, end := attempt(newSearch(refusal), kept.Rows())
+		if row, found := errors.AsType[refusedRow](end); found {
+			err = engine.Each(ctx, kept.Range(int64(row.number-1), int64(row.number)), func(b *engine.Batch) error {
+				return d.Log.Place(b.Position(0)).Errorf("%w", row.cause)
+			})
+		}
+	}
 	if _, ofRows := errors.AsType[driver.RowsError](err); err == nil || ofRows {
 		return err
 	}
@@ -95,8 +140,6 @@ func (w *writer) write(rows engine.Stream) error {
 	case kind == driver.Absent && w.Mode == Delete:
 		_, _, err := w.findExisting(w.Table)
 		return err
-	case kind == driver.Absent && w.Mode.keyed() && len(w.Keys) == 0 && len(w.schema) > 0:
-		return diag.Usagef("the table doesn't exist, and making it needs keys")
 	case kind == driver.Absent:
 		return w.create(table, rows)
 	case w.Mode == Create:
@@ -133,6 +176,7 @@ func (w *writer) change(table driver.TableName, kind driver.TableKind, rows engi
 	}
 	dialect, nonTransactional := w.dialect.(driver.NonTransactional)
 	if kind == driver.NoRollback {
+		defer func() { w.kept = nil }() // a search has to undo what it tries
 		return w.writeWithoutRollback(dialect, table, rows)
 	}
 	if !w.Mode.keyed() && (kind != driver.NoBulkLoad || len(w.schema) == 0) {
@@ -170,6 +214,17 @@ func (w *writer) transact(work func() error) error {
 
 // publish runs the statements that make the write count. An interrupt no longer stops them.
 func (w *writer) publish(statements ...string) error {
+	if w.search != nil {
+		if err := w.endSearch(); err != nil {
+			return err
+		}
+	}
+	w.kept = nil // what fails from here on is no fault of one row
+	if w.conclude != nil {
+		if err := w.conclude(); err != nil {
+			return driver.RowsError{Cause: err}
+		}
+	}
 	if !w.detach() {
 		return w.ctx.Err()
 	}
@@ -209,23 +264,60 @@ func (w *writer) insert(like driver.TableName, into string, rows engine.Stream) 
 	if err := w.matchColumns(like); err != nil {
 		return err
 	}
-	if err := w.load(into, rows); err != nil {
+	if err := w.load(into, rows, false); err != nil {
 		return err
 	}
 	return w.refuseStrays(into)
 }
 
 // load converts rows for the matched columns, and adds them to a table whose name is quoted.
-func (w *writer) load(into string, rows engine.Stream) error {
-	rows = engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
-		w.loaded.Add(int64(b.Rows))
-		return emit(b)
-	})
-	load := driver.Load{Table: into, Columns: namesOf(w.columns), Offset: w.offset, Rows: convert(rows, w.columns, w.Log), Log: w.Log}
+func (w *writer) load(into string, rows engine.Stream, staging bool) error {
+	load := driver.Load{Table: into, Columns: namesOf(w.columns), Offset: w.offset}
 	for _, column := range w.columns {
 		load.Classes = append(load.Classes, column.Class)
 	}
+	if w.search != nil {
+		return w.loadInParts(load, rows, staging)
+	}
+	rows, err := w.keep(rows)
+	if err != nil {
+		return err
+	}
+	load.Rows = convert(engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
+		w.loaded.Add(int64(b.Rows))
+		return emit(b)
+	}), w.columns, w.Log)
 	return w.Load(w.ctx, load)
+}
+
+// keep returns the rows, and stores them for a search. To name a refused row takes only those up to it, and to reject it takes all.
+func (w *writer) keep(rows engine.Stream) (engine.Stream, error) {
+	if w.kept != nil {
+		return rows, nil
+	}
+	if w.Reject {
+		return w.keepAll(rows)
+	}
+	w.kept = store.NewTable(len(w.schema))
+	return w.kept.Tee(rows), nil
+}
+
+// keepAll reads the rows to their end, and returns them again. If that fails it keeps none, so that no search commits a part.
+func (w *writer) keepAll(rows engine.Stream) (engine.Stream, error) {
+	all := store.NewTable(len(w.schema))
+	if err := all.Append(w.ctx, rows); err != nil {
+		return rows, driver.RowsError{Cause: err}
+	}
+	w.kept = all
+	return all.Rows(), nil
+}
+
+// written counts the rows that have gone to the server and were not refused.
+func (w *writer) written() int64 {
+	if w.search != nil {
+		return int64(w.search.rows - len(w.search.reasons))
+	}
+	return w.loaded.Load()
 }
 
 // matchColumns finds the table's column for each column of the rows.

@@ -20,7 +20,13 @@ type Dialect interface {
 	// Dial connects to a complete endpoint. It returns an *AccessDenied if the server refuses the password.
 	Dial(context.Context, Endpoint, Options) (Conn, error)
 
-	// ColumnType returns the SQL type that a new table's column gets.
+	// Size returns the limit that a column's type sets on every value that is read from it.
+	Size(ColumnDefinition) rel.Size
+	// SizedTypes returns for each column of a new table the SQL type that has its size, or else empty text.
+	SizedTypes([]NewColumn) []string
+	// HoldsKey reports whether some columns, as a new table's primary key, take all their cells and tell them apart.
+	HoldsKey([]NewColumn) bool
+	// ColumnType returns the SQL type of a new table's column that has no size.
 	ColumnType(t rel.Type, stats Statistics, key bool) string
 	// Rule returns how a table's column takes values.
 	Rule(ColumnDefinition) Rule
@@ -47,7 +53,12 @@ type Staging struct {
 	Columns []ColumnDefinition
 	// Keys are the columns of one of its unique indexes, or none. They have to compare as they do there.
 	Keys []string
+	// Numbered asks for one more column, RowNumber, which is its primary key.
+	Numbered bool
 }
+
+// RowNumber is the column that numbers staged rows.
+const RowNumber = "_decant_row"
 
 // Select returns a query that has the columns and no rows.
 func (s Staging) Select(q Quoter) string {
@@ -159,6 +170,8 @@ type Traits struct {
 	Begin string
 	// Lock keeps other writers off the table %s. It is empty if deleting the table's rows does that.
 	Lock string
+	// Analyze tells the planner what the temporary table %s holds. It is empty if the planner needs no telling.
+	Analyze string
 	// InsertInto and InsertOptions stand before and after the table and columns of an INSERT.
 	InsertInto, InsertOptions string
 	// UpdateFrom is a format whose arguments are the table, the table of new rows, the assignments and the condition.
@@ -192,6 +205,8 @@ type Catalog struct {
 	// Keys gives a row for each column of a unique index, in the index's order:
 	// whether the index is the primary key, its name, and the column's name.
 	Keys string
+	// Heirs gives the tables whose rows are read with this one's, but are not bound by its keys. It is empty if there can be none.
+	Heirs string
 	// Cascades gives the tables whose rows change when this table's are deleted, and for each whether it is this table.
 	Cascades string
 	// CascadingColumns gives the columns whose update changes the rows that refer to them.

@@ -22,9 +22,18 @@ type Load struct {
 	// A value that ends in no offset is a time in the server's own zone.
 	Offset *time.Location
 	Rows   engine.Stream
-	// Log gives the place of a row that the database refuses.
-	Log *engine.Log
 }
+
+// Refusal is a statement's failure that some row's values are the cause of.
+type Refusal struct {
+	// Fault is the same whenever that row is refused, whichever rows are sent with it.
+	Fault string
+	Cause error
+}
+
+func (r *Refusal) Error() string { return r.Cause.Error() }
+
+func (r *Refusal) Unwrap() error { return r.Cause }
 
 // RowsError is a failure to produce the rows. It has its own place, and is no fault of the database.
 type RowsError struct{ Cause error }

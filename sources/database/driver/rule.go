@@ -1,6 +1,12 @@
 package driver
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"decant/engine/rel"
+)
 
 // ColumnDefinition is a table's column as the catalog describes it.
 type ColumnDefinition struct {
@@ -9,6 +15,13 @@ type ColumnDefinition struct {
 	// Length and Scale are huge if the type sets no limit. The scale of a time is the digits after its seconds.
 	Length, Scale int
 	Nullable      bool
+}
+
+// Precision returns the type's first parameter, or 0 if it has none.
+func (d ColumnDefinition) Precision() (precision int) {
+	_, parameters, _ := strings.Cut(d.FullType, "(")
+	_, _ = fmt.Sscanf(parameters, "%d", &precision)
+	return precision
 }
 
 // Class is the sort of value that a table's column holds.
@@ -70,4 +83,22 @@ type Statistics struct {
 	PastInt64 bool
 	// Fraction says that some time has parts of a second, and Zoned that some time has an offset from UTC.
 	Fraction, Zoned bool
+	// Longest is the most bytes that a cell has, and TrailingSpace says that one ends in a space. Only a key has them measured.
+	Longest       int
+	TrailingSpace bool
+}
+
+// NewColumn is a column of a table that is to be made.
+type NewColumn struct {
+	Statistics
+	Type rel.Type
+	// Size is that of the column which its cells come from unchanged, if there is one.
+	Size rel.Size
+	// Key says that it is in the primary key.
+	Key bool
+}
+
+// HoldsText reports whether the column takes its cells as they are, and not as numbers, booleans or dates.
+func (c NewColumn) HoldsText() bool {
+	return !c.Type.Kind.IsNumber() && !c.Type.Kind.IsTime() && c.Type.Kind != rel.Boolean
 }

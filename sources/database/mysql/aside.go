@@ -63,7 +63,7 @@ func (Dialect) CreateStaging(c driver.Conn, s driver.Staging) error {
 		}
 		indexed = append(indexed, part)
 	}
-	definition := "_decant_row BIGINT AUTO_INCREMENT PRIMARY KEY"
+	definition := driver.RowNumber + " BIGINT AUTO_INCREMENT PRIMARY KEY"
 	if len(indexed) > 0 {
 		definition += ", KEY (" + strings.Join(indexed, ", ") + ")"
 	}

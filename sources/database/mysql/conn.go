@@ -202,6 +202,9 @@ func literal(text string) string { return fmt.Sprintf("_utf8mb4 X'%x'", text) }
 // translate returns the error that stands for one of the client library.
 func translate(err error) error {
 	if failure, ok := errors.AsType[*gomysql.MySQLError](err); ok {
+		if isOfRow(failure) {
+			return refusal(fmt.Sprint(failure.Number), failure.Message, err)
+		}
 		return driver.ServerError{Message: failure.Message, Cause: err}
 	}
 	_, ofNetwork := errors.AsType[*net.OpError](err)

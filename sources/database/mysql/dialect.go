@@ -89,7 +89,6 @@ var afterLimit = regexp.MustCompile(`(?i)\b(limit|offset)\s*([\d?]+\s*,\s*)?$`)
 
 // ColumnType implements driver.Dialect.
 func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, key bool) string {
-	const mostDigits = 65
 	switch {
 	case t.Kind == rel.Integer && !stats.PastInt64:
 		return "BIGINT"
@@ -107,11 +106,11 @@ func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, key bool) string 
 	case t.Kind == rel.Timestamp:
 		return "DATETIME"
 	case t == driver.BinaryType() && key:
-		return "VARBINARY(255)"
+		return fmt.Sprintf("VARBINARY(%d)", keyLength)
 	case t == driver.BinaryType():
 		return "LONGBLOB"
 	case key: // without this collation, a and A would be one key
-		return "VARCHAR(255) COLLATE utf8mb4_bin"
+		return fmt.Sprintf("VARCHAR(%d) COLLATE utf8mb4_bin", keyLength)
 	case t.Kind == rel.JSON:
 		return "JSON"
 	}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -103,10 +105,24 @@ func (c *conn) failOnWarning() error {
 	warnings, err := driver.Texts(c, "SHOW WARNINGS")
 	for _, warning := range warnings {
 		if code, message := warning[1], warning[2]; code != fmt.Sprint(errUnsafeForBinaryLog) {
-			return errors.New(message)
+			return refusal(code, message, nil)
 		}
 	}
 	return err
+}
+
+// isOfRow reports whether an error is about a row's values: they are bad data, or break a constraint, or a trigger signals.
+func isOfRow(failure *gomysql.MySQLError) bool {
+	const errTruncated, errIncorrectValue, errNoPartition, errCheckViolated, errCannotConvert, errImpossibleConversion = 1265, 1366, 1526, 3819, 3854, 3988
+	return slices.Contains([]string{"22", "23", "45"}, string(failure.SQLState[:2])) ||
+		hasNumber(failure, errTruncated, errIncorrectValue, errNoPartition, errCheckViolated, errCannotConvert, errImpossibleConversion)
+}
+
+// atRow matches the server's count of a statement's rows, which is not the source's.
+var atRow = regexp.MustCompile(` at row \d+$`)
+
+func refusal(code, message string, cause error) error {
+	return &driver.Refusal{Fault: code, Cause: driver.ServerError{Message: atRow.ReplaceAllString(message, ""), Cause: cause}}
 }
 
 // insert adds a batch by prepared statements, for a server that forbids LOAD DATA LOCAL.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -146,13 +147,31 @@ func translate(err error) error {
 		return driver.ErrConnectionLost
 	}
 	reason := failure.Message
-	for _, more := range []string{failure.Detail, failure.Where} {
+	for _, more := range []string{failure.Detail, copyLine.ReplaceAllString(failure.Where, "")} {
 		if more != "" {
 			reason += "; " + strings.TrimSuffix(more, ".")
 		}
 	}
-	return diag.Errorf("%w", driver.ServerError{Message: reason, Cause: err}).Hintf("%s", strings.TrimSuffix(failure.Hint, "."))
+	err = diag.Errorf("%w", driver.ServerError{Message: reason, Cause: err}).Hintf("%s", strings.TrimSuffix(failure.Hint, "."))
+	if rowStates.MatchString(failure.Code) {
+		// The detail of a failing row holds its defaults, which may differ each time. That of a key holds only the key.
+		fault := failure.Message
+		if failure.Code == foreignKeyViolation {
+			fault += failure.Detail
+		}
+		return &driver.Refusal{Fault: fault, Cause: err}
+	}
+	return err
 }
+
+const foreignKeyViolation = "23503"
+
+var (
+	// rowStates matches the errors about a row's values: bad data, a broken constraint, a key too long, and a trigger's exception.
+	rowStates = regexp.MustCompile(`^(22|23|54000|P0001)`)
+	// copyLine matches the server's count of a statement's rows, which is not the source's.
+	copyLine = regexp.MustCompile(`(?s)\n?COPY [^\n]*?, line \d+(, |: .*|$)`)
+)
 
 func (c *conn) Exec(sql string) error {
 	c.busy.Store(true)

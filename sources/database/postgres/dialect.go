@@ -86,6 +86,7 @@ var traits = driver.Traits{
 			CROSS JOIN unnest(indkey) WITH ORDINALITY AS k(number, place)
 			LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number
 			WHERE indrelid = ` + namedTable + ` AND indisunique AND indpred IS NULL AND place <= indnkeyatts ORDER BY place`,
+		Heirs: `SELECT inhrelid FROM pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE relkind = 'r' AND inhparent = ` + namedTable,
 		Cascades: withFamily + `
 			SELECT DISTINCT conrelid::regclass::text, (conrelid IN (TABLE family))::int FROM pg_constraint
 			WHERE confrelid IN (TABLE family) AND confdeltype NOT IN ('a', 'r')`,
@@ -96,7 +97,7 @@ var traits = driver.Traits{
 	},
 	Settings: []string{"application_name", "channel_binding", "options", "currentSchema"},
 	UseUTC:   "SET LOCAL TimeZone = 'UTC'",
-	Begin:    "BEGIN; " + setFormats, Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE",
+	Begin:    "BEGIN; " + setFormats, Lock: "LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE", Analyze: "ANALYZE %s",
 	InsertInto: "INSERT INTO", InsertOptions: "OVERRIDING SYSTEM VALUE",
 	UpdateFrom: "UPDATE %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",
 	// Every type has a text, while json has no equality and 1.0 equals 1.00.
@@ -106,7 +107,10 @@ var traits = driver.Traits{
 
 // CreateStaging implements driver.Dialect.
 func (Dialect) CreateStaging(c driver.Conn, s driver.Staging) error {
-	return c.Exec("CREATE TEMPORARY TABLE " + s.Name + " ON COMMIT DROP AS " + s.Select(quoter))
+	if err := c.Exec("CREATE TEMPORARY TABLE " + s.Name + " ON COMMIT DROP AS " + s.Select(quoter)); err != nil || !s.Numbered {
+		return err
+	}
+	return c.Exec("ALTER TABLE " + s.Name + " ADD " + driver.RowNumber + " bigint PRIMARY KEY")
 }
 
 // ColumnType implements driver.Dialect.

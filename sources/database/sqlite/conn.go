@@ -84,8 +84,14 @@ var driverWords = regexp.MustCompile(`(?s)^(?:[^:]+: )?(.*) \(\d+\)(?: \(SQLITE_
 
 // reword returns an error of the driver's in SQLite's own words.
 func reword(err error) error {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		return errors.New(driverWords.ReplaceAllString(failure.Error(), "$1"))
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return err
+	}
+	err = errors.New(driverWords.ReplaceAllString(failure.Error(), "$1"))
+	const tooBig, constraint, mismatch = 18, 19, 20
+	if code := failure.Code() & 0xff; code == tooBig || code == constraint || code == mismatch {
+		return &driver.Refusal{Fault: err.Error(), Cause: err}
 	}
 	return err
 }
@@ -122,7 +128,7 @@ func (c *conn) Load(ctx context.Context, load driver.Load) (err error) {
 			}
 			// Watching a context costs more than a row does, and InsertEach stops between batches.
 			if _, err := insert.ExecContext(context.Background(), args); err != nil {
-				return load.Log.Place(b.Position(row)).Errorf("%w", reword(err))
+				return reword(err)
 			}
 		}
 		return nil

@@ -63,6 +63,15 @@ var traits = driver.Traits{
 	DeleteUsing: "DELETE FROM %s WHERE EXISTS (SELECT 1 FROM %s AS _new WHERE %s)",
 }
 
+// Size implements driver.Dialect. SQLite holds no column to its size.
+func (Dialect) Size(driver.ColumnDefinition) rel.Size { return rel.Size{} }
+
+// SizedTypes implements driver.Dialect.
+func (Dialect) SizedTypes(columns []driver.NewColumn) []string { return make([]string, len(columns)) }
+
+// HoldsKey implements driver.Dialect. Keys are compared byte by byte, and may have any length.
+func (Dialect) HoldsKey([]driver.NewColumn) bool { return true }
+
 // ColumnType implements driver.Dialect.
 func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, _ bool) string {
 	switch {

@@ -20,6 +20,9 @@ func (Dialect) CreateStaging(c driver.Conn, s driver.Staging) error {
 			columns[i] += " COLLATE " + quoter.Quote(collation)
 		}
 	}
+	if s.Numbered {
+		columns = append(columns, driver.RowNumber+" INTEGER PRIMARY KEY")
+	}
 	if err := c.Exec("CREATE TEMPORARY TABLE " + s.Name + " (" + strings.Join(columns, ", ") + ")"); err != nil || len(s.Keys) == 0 {
 		return err
 	}
