@@ -40,6 +40,8 @@ func (w conditions) sql(c engine.Condition) string {
 		return compare(name, c.Test, c.Values, numberLiteral)
 	case column.Compares == driver.AsTime && c.As.IsTime() && !c.AnyZone:
 		return compare(name, c.Test, c.Values, timeLiteral)
+	case column.Compares == driver.AsTime && c.As == rel.Text && c.Test == engine.OneOf: // cells that are spelt alike are the same time
+		return compare(name, c.Test, c.Values, timeLiteral)
 	case (column.Compares == driver.AsTime || column.Compares == driver.AsInstant) && c.As.IsTime():
 		return inAnyZone(name, c)
 	case column.Compares == driver.AsText && c.As == rel.Text:
@@ -145,6 +147,9 @@ func inAnyZone(name string, c engine.Condition) string {
 	return ""
 }
 
+// mostListedBytes keeps a query well below max_allowed_packet, which is 4 MB or more by default.
+const mostListedBytes = 1 << 20
+
 var likeEscapes = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
 // text writes only tests for likeness. A collation may take more texts for equal than decant does, and orders them in its own way.
@@ -153,7 +158,11 @@ func (w conditions) text(column driver.Column, c engine.Condition) string {
 	if last == 0 { // MariaDB sends types such as UUID as text, and compares them in ways of their own
 		return ""
 	}
-	if strings.ContainsFunc(strings.Join(c.Values, ""), func(r rune) bool { return r > last }) { // the server would refuse it
+	all := strings.Join(c.Values, "")
+	if len(all) > mostListedBytes {
+		return ""
+	}
+	if strings.ContainsFunc(all, func(r rune) bool { return r > last }) { // the server would refuse it
 		if w.AsUnicode == "" {
 			return ""
 		}

@@ -74,7 +74,9 @@ var traits = driver.Traits{
 	Settings:    []string{"application_name"},
 	UseUTC:      "SET time_zone = '+00:00'",
 	NearUTC:     "CONVERT_TZ(%s, '+00:00', @@time_zone) - INTERVAL 2 HOUR", // no clocks go back by more
-	StoredOrder: " USE INDEX ()", AsUnicode: "CONVERT(%s USING utf8mb4)", Like: "%s",
+	StoredOrder: " USE INDEX ()", AsUnicode: "CONVERT(%s USING utf8mb4)",
+	// In collations such as utf8mb4_bin, an index misses the rows in which an emoji, a rare hanzi or a tab follows the prefix.
+	Like:         "CONCAT(%s)",
 	TableOptions: " ENGINE=InnoDB CHARACTER SET utf8mb4",
 	Begin:        "START TRANSACTION", InsertInto: "INSERT INTO",
 	UpdateFrom: "UPDATE %[1]s AS _old JOIN %[2]s AS _new ON %[4]s SET %[3]s", Assign: "_old.%[1]s = _new.%[1]s",
