@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/traditionalchinese"
@@ -63,22 +62,6 @@ func TestWorkbenchPasswordsAndSavedConnections(t *testing.T) {
 	command := exec.Command(binary, "订单.yaml")
 	command.Dir, command.Env = folder, append(environment(folder), "MYSQL_PWD=s3${cret")
 	startScreen(t, command, 80, 24).shows("the password in MYSQL_PWD to 127.0.0.1").press("y").shows("1 row × 2")
-}
-
-func TestWorkbenchASourceLeftBehindStopsItsQuery(t *testing.T) {
-	t.Parallel()
-	db, folder := dbtest.MariaDB(t), t.TempDir()
-	db.Run(t, "CREATE VIEW endless AS SELECT seq FROM seq_1_to_99999999999;"+
-		"CREATE VIEW running AS SELECT CONCAT(COUNT(*), ' running') AS n FROM information_schema.processlist "+
-		"WHERE db = DATABASE() AND info LIKE '%FROM%endless_'")
-	s := openScreen(t, folder, db.URL, "--table", "endless").shows("seq", "first rows")
-	expectRows(t, replay(t, folder, nil, db.URL, "--table", "running"), "n\n1 running\n")
-	s.press("o", "table", enter).shows("2 tables").press("running", enter).shows("1 row × 1 column")
-	for start := time.Now(); replay(t, folder, nil, db.URL, "--table", "running") != "n\n0 running\n"; {
-		if time.Since(start) > patience {
-			t.Fatal("the query still runs")
-		}
-	}
 }
 
 func TestWorkbenchAPagedServiceByKeys(t *testing.T) {

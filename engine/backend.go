@@ -14,6 +14,8 @@ type Pass struct {
 	// Retain says that the rows may be asked for once more, so a source that can
 	// be read only once has to keep them. A pass with Head always sets it.
 	Retain bool
+	// Thrifty says that the user has not asked for all rows, so a huge table on a server refuses to give them.
+	Thrifty bool
 	// Detailed asks for each row's position and each cell's form, even where no operator of the plan needs them.
 	Detailed bool
 	// Zone is the recipe's time zone.

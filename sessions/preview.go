@@ -2,6 +2,8 @@ package sessions
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"decant/engine"
@@ -13,6 +15,7 @@ import (
 	"decant/sessions/recipe"
 	"decant/sessions/result"
 	"decant/sessions/stages"
+	"decant/sources"
 )
 
 // Outcome is what became of one stage: 0 is the source, and n the n-th step.
@@ -39,63 +42,97 @@ type PreviewRequest struct {
 	HeadOnly bool
 }
 
+// ErrStopped is the fault of a stage whose query the user has stopped.
+var ErrStopped = errors.New("the query was stopped")
+
 var previewLimits = stages.Limits{Previews: 32, Bytes: 4 << 30}
 
 // Preview works out each stage of the main table in turn, up to the first that fails: from the first
 // rows of the sources, and then from all. A later outcome for a stage replaces an earlier one.
-func (s *Session) Preview(ctx context.Context, request PreviewRequest, report func(Outcome)) {
+// A stage that needs all rows of a huge table stays with the first, and that table is returned.
+func (s *Session) Preview(ctx context.Context, request PreviewRequest, report func(Outcome)) (withheld *sources.HugeTable) {
 	ctx, end, err := s.planner.Begin(ctx)
 	if err != nil {
-		return
+		return nil
 	}
 	defer end()
 	scope, err := s.planner.Scope(request.Recipe)
 	if err != nil {
 		report(Outcome{Err: err})
-		return
+		return nil
 	}
 	table := request.Recipe.Main()
 	stopGlimpse := s.glimpse(ctx, scope, table, report)
 	defer stopGlimpse()
-	settled := s.preview(ctx, scope.Builder(stages.Head), table, func(o Outcome) {
+	settled, _ := s.preview(ctx, scope.Builder(stages.Head), table, func(o Outcome) {
 		stopGlimpse()
 		report(o)
 	})
 	if ctx.Err() != nil {
-		return
+		return nil
 	}
 	onScreen := len(table.Steps) + 1
 	s.planner.Cache.Trim(onScreen, previewLimits)
 	if settled || request.HeadOnly {
-		return
+		return nil
 	}
 	select {
 	case <-ctx.Done():
 	case <-time.After(request.Patience):
-		s.preview(ctx, scope.Builder(stages.Exact), table, report)
+		_, withheld = s.preview(ctx, scope.ThriftyBuilder(), table, report)
 		s.planner.Cache.Trim(onScreen, previewLimits)
 	}
+	return withheld
 }
 
-// Final returns the rows that a recipe ends with, made from all rows of its sources.
+// Final returns the rows that a recipe ends with. They are made from all rows of its sources, unless one is a huge table.
 func (s *Session) Final(ctx context.Context, r *recipe.Recipe) (*result.Result, error) {
 	last := Outcome{Err: context.Canceled}
-	s.Preview(ctx, PreviewRequest{Recipe: r}, func(o Outcome) { last = o })
+	withheld := s.Preview(ctx, PreviewRequest{Recipe: r}, func(o Outcome) {
+		if o.Err != nil || o.Stage >= last.Stage {
+			last = o
+		}
+	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if withheld != nil && last.Stage < len(r.Main().Steps) {
+		return nil, &sources.Withheld{HugeTable: *withheld}
 	}
 	return last.Result, last.Err
 }
 
-// preview reports each stage of a table in the builder's mode, and returns whether reading all rows could change nothing.
-func (s *Session) preview(ctx context.Context, b *planner.Builder, table recipe.Table, report func(Outcome)) (settled bool) {
+// ReadAll works out the last stage of a recipe from all rows, however large its tables are. Previews then find it, and build on it.
+func (s *Session) ReadAll(ctx context.Context, r *recipe.Recipe) error {
+	defer s.stopIfCancelled(ctx)
+	ctx, end, err := s.planner.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer end()
+	scope, err := s.planner.Scope(r)
+	if err != nil {
+		return err
+	}
+	b := scope.Builder(stages.Exact)
+	return diag.Catch(func() error {
+		stage, err := b.Table(ctx, r.Main())
+		_, err = s.show(ctx, b, stage, err)
+		return err
+	})
+}
+
+// preview reports each stage of a table in the builder's mode. It returns whether reading all rows
+// could change nothing, and the last table that refused to give them.
+func (s *Session) preview(
+	ctx context.Context, b *planner.Builder, table recipe.Table, report func(Outcome),
+) (settled bool, withheld *sources.HugeTable) {
 	var before stages.Preview
 	settled = true
 	for n := 0; n <= len(table.Steps); n++ {
+		var stage stages.Stage
 		var now stages.Preview
-		err := diag.Catch(func() error {
-			var stage stages.Stage
-			var err error
+		err := diag.Catch(func() (err error) {
 			if n == 0 {
 				stage, err = b.Source(ctx, table.Source)
 			} else {
@@ -104,18 +141,30 @@ func (s *Session) preview(ctx context.Context, b *planner.Builder, table recipe.
 			now, err = s.show(ctx, b, stage, err)
 			return err
 		})
-		if ctx.Err() != nil {
-			return true
-		}
-		if err != nil {
+		refusal := sources.WithheldBy(err)
+		switch {
+		case ctx.Err() != nil:
+			return true, nil
+		case refusal != nil: // A later stage may need fewer rows, or have been read on request.
+			first, shown := s.planner.Cache.Preview(stage.Key)
+			if !shown || stage.Node == nil {
+				return false, refusal
+			}
+			now, now.Stage, withheld = first, stage, refusal
+		case errors.Is(err, context.Canceled):
+			if b.Mode == stages.Head { // Otherwise the first rows stay.
+				report(Outcome{Stage: n, Err: ErrStopped})
+			}
+			return true, withheld
+		case err != nil:
 			doubtful := b.Mode == stages.Head && n > 0 && (!before.HeadIsAll || table.Steps[n-1].Tables() != nil)
 			report(Outcome{Stage: n, Err: err, Doubtful: doubtful})
-			return n == 0
+			return n == 0, withheld
 		}
 		report(outcomeOf(n, now, before))
 		before, settled = now, settled && now.Result.Exact
 	}
-	return settled
+	return settled, withheld
 }
 
 // outcomeOf returns the outcome of stage n, given the stage before it.
@@ -156,7 +205,8 @@ func (s *Session) show(ctx context.Context, b *planner.Builder, stage stages.Sta
 	if err != nil {
 		return stages.Preview{}, err
 	}
-	return s.planner.Cache.AddPreview(stages.Preview{Stage: stage, Result: rows, HeadIsAll: b.Mode == stages.Head && rows.Exact}), nil
+	headIsAll := b.Mode == stages.Head && rows.Exact && !engine.Guesses(stage.Node, rel.UseType)
+	return s.planner.Cache.AddPreview(stages.Preview{Stage: stage, Result: rows, HeadIsAll: headIsAll}), nil
 }
 
 func (s *Session) firstRows(ctx context.Context, node rel.Node, pass engine.Pass) (result.View, *engine.Log, error) {
@@ -165,7 +215,35 @@ func (s *Session) firstRows(ctx context.Context, node rel.Node, pass engine.Pass
 		return result.View{}, nil, err
 	}
 	table := store.NewTable(len(node.Schema()))
-	return result.ViewOf(table, node.Schema()), pass.Log, table.Append(ctx, rows)
+	if err := table.Append(ctx, rows); err != nil {
+		return result.View{}, nil, err
+	}
+	if !pass.Log.Partial() && !s.guessesHold(ctx, node, pass) {
+		pass.Log.MarkPartial()
+	}
+	return result.ViewOf(table, node.Schema()), pass.Log, nil
+}
+
+// guessesHold reports whether a plan's rows fit the types that it has guessed. A filter can
+// bring all of its rows from far down a table, and a pass of the head checks no guess.
+func (s *Session) guessesHold(ctx context.Context, node rel.Node, pass engine.Pass) bool {
+	if !readsTable(node) || !engine.Guesses(node, rel.UseCell) {
+		return true
+	}
+	if engine.Unchecked(node, rel.UseCell) {
+		return false
+	}
+	pass.Head, pass.Thrifty, pass.Log = false, true, pass.Log.Fresh()
+	rows, err := s.planner.Local.Rows(ctx, node, pass, rel.UseCell)
+	return err == nil && engine.Each(ctx, rows, func(*engine.Batch) error { return nil }) == nil
+}
+
+func readsTable(node rel.Node) bool {
+	if scan, ok := node.(*engine.Scan); ok {
+		_, selective := scan.Source.(engine.Selective)
+		return selective
+	}
+	return slices.ContainsFunc(node.Inputs(), readsTable)
 }
 
 func (s *Session) allRows(ctx context.Context, node rel.Node, pass engine.Pass) (result.View, *engine.Log, error) {

@@ -11,6 +11,7 @@ import (
 	"decant/sessions/recipe"
 	"decant/sessions/stages"
 	"decant/sessions/workspace"
+	"decant/sources"
 )
 
 // ErrUnseen is the refusal to save over a file that holds something other than what the caller last saw there.
@@ -50,18 +51,23 @@ func (s *Session) pinned(ctx context.Context, r *recipe.Recipe) *recipe.Recipe {
 	if err != nil {
 		return r
 	}
-	builder := scope.Builder(stages.Exact)
-	last, _ := builder.Table(ctx, r.Main()) // the steps before a broken one still tell what to pin
-	if last.Node == nil {
+	builder := scope.ThriftyBuilder()
+	last, err := builder.Table(ctx, r.Main()) // the steps before a broken one still tell what to pin
+	var uses map[rel.Node][]rel.Use
+	if last.Node != nil {
+		uses = rel.Uses(last.Node, rel.UseCell)
+	} else if sources.WithheldBy(err) == nil {
 		return r
 	}
-	uses := rel.Uses(last.Node, rel.UseCell)
 	return r.MapSources(func(source recipe.Source) recipe.Source {
 		input := scope.Opened(source) // one in a disabled step is not opened for this
 		if input == nil {
 			return source
 		}
 		stage, err := builder.Source(ctx, source)
+		if sources.WithheldBy(err) != nil { // this plan has no uses, so its guessed types are not pinned
+			stage, err = scope.Builder(stages.Head).Source(ctx, source)
+		}
 		if err != nil {
 			return source
 		}

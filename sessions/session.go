@@ -46,7 +46,18 @@ func (s *Session) Release(inUse ...*recipe.Recipe) (closing func()) {
 
 // Run writes a recipe's rows to its output.
 func (s *Session) Run(ctx context.Context, r *recipe.Recipe, report *replay.Report) error {
+	defer s.stopIfCancelled(ctx)
 	return replay.Run(ctx, s.planner, r, replay.Options{}, report)
+}
+
+// Queries returns what the session's tables are asking their servers.
+func (s *Session) Queries() *sources.Queries { return &s.planner.Queries }
+
+// stopIfCancelled stops the queries after work that the user has cancelled, since some outlive whoever waits for them.
+func (s *Session) stopIfCancelled(ctx context.Context) {
+	if ctx.Err() != nil {
+		s.Queries().Stop()
+	}
 }
 
 // RunOn replays a recipe on the cluster at a URL such as sc://host:15002.

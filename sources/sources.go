@@ -28,6 +28,7 @@ type Env struct {
 	// Origins numbers the files and tables that rows are read from.
 	Origins *engine.Origins
 	Files   *content.Files
+	Queries *Queries
 	// AskPassword asks the user for a password that a connection lacks. It is nil if nobody is there to ask.
 	AskPassword PasswordPrompt
 }

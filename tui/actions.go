@@ -31,7 +31,9 @@ type action struct {
 	help   string
 	// readsRows marks an action on what the grid shows. Its key waits until those rows have come.
 	readsRows bool
-	run       func() tea.Cmd
+	// offered, if set, says when it stands in the footer.
+	offered func() bool
+	run     func() tea.Cmd
 }
 
 // actionGroup is the actions of one scope.
@@ -44,6 +46,8 @@ func (m *model) actionTable() []actionGroup {
 	u, e, steps, pane, file := m.ui, m.editor, m.steps, m.pane, m.file
 	return []actionGroup{
 		{inSteps, []action{
+			{keys: "A", footer: "read all", help: "Read all rows that this step needs of a huge table", readsRows: true,
+				offered: m.lacksRows, run: m.readAll},
 			{keys: "a", footer: "add", help: "Add a step after this one", readsRows: true, run: steps.openMenu},
 			{keys: "e enter", footer: "edit", help: "Edit this step, or the source", run: steps.edit},
 			{keys: "d", footer: "delete", help: "Delete this step", run: steps.delete},
@@ -95,7 +99,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "/", footer: "search", help: "Search all rows and columns", run: pane.onColumn(m.search.ask)},
 			{keys: "n", help: "The next match", run: by(1, m.search.findNext)},
 			{keys: "N", help: "The match before", run: by(-1, m.search.findNext)},
-			{keys: "esc", help: "Stop the search", run: m.search.clear},
+			{keys: "esc", help: "Stop the search, or a table's query", run: m.stop},
 			{keys: "space", footer: "record", help: "Show this row as a record, with JSON as a tree", readsRows: true,
 				run: pane.onCell(pane.showRecord)},
 			{keys: "c", footer: "column", help: "Go to a column by name", run: pane.onColumn(pane.askColumn)},

@@ -160,6 +160,10 @@ func (p *gridPane) copyText(text []byte, null bool) tea.Cmd {
 		return p.ui.complain(diag.Errorf("this value has %s", diag.Count(len(text), "byte")).
 			Hintf("a terminal's clipboard takes %s", diag.Number(mostCopiedBytes)))
 	}
-	p.ui.tell("sent " + diag.Quote(text) + " to the terminal's clipboard")
+	told := "sent " + diag.Quote(text) + " to the terminal's clipboard"
+	if !p.grid.Result.Exact {
+		told += "; it comes from the first rows only"
+	}
+	p.ui.tell(told)
 	return tea.SetClipboard(string(text))
 }

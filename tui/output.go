@@ -16,7 +16,6 @@ import (
 	"decant/engine/web"
 	"decant/sessions/recipe"
 	"decant/sessions/replay"
-	"decant/sessions/result"
 	"decant/sessions/workspace"
 	"decant/sources"
 	"decant/tui/dialogs"
@@ -164,7 +163,16 @@ func (w *outputWriter) runHere(r *recipe.Recipe) tea.Cmd {
 	session := e.session
 	report := &replay.Report{}
 	lastStage := len(e.tableOf(r).Steps)
-	status := func() string { return "writing… " + progress(report.Rows.Load(), e.preview.result(lastStage)) }
+	status := func() string {
+		written, all := report.Rows.Load(), int64(0)
+		if query := session.Queries().Latest(); query != nil {
+			return "writing… " + diag.Count(written, "row") + "\n" + reading(query)
+		}
+		if rows := e.preview.result(lastStage); rows != nil && rows.Exact {
+			all = rows.Len()
+		}
+		return "writing… " + progress(written, all, "")
+	}
 	return w.run(status, func(ctx context.Context) error { return session.Run(ctx, r, report) }, func() tea.Cmd {
 		w.ui.tell("wrote " + diag.Count(report.Rows.Load(), "row") + " to " + report.Output + warnings(report))
 		e.file.foreignOutput = ""
@@ -207,13 +215,13 @@ func warnings(report *replay.Report) (text string) {
 	return text
 }
 
-// progress draws a bar, once the preview has found how many rows there are.
-func progress(written int64, all *result.Result) string {
-	const width = 24
-	if all == nil || !all.Exact || all.Len() == 0 {
-		return diag.Count(written, "row")
+// progress draws a bar if the number of all rows is known, which it is not if that is 0 or has been passed. about comes before it.
+func progress(done, all int64, about string) string {
+	const width = 16
+	if all == 0 || done > all {
+		return diag.Count(done, "row")
 	}
-	full := int(min(written*width/all.Len(), width))
-	return fmt.Sprintf("%s%s %d%% · %s of %s", strings.Repeat("█", full), strings.Repeat("░", width-full),
-		min(100*written/all.Len(), 100), diag.Number(written), diag.Count(all.Len(), "row"))
+	full := int(done * width / all)
+	return fmt.Sprintf("%s%s %d%% · %s of %s%s", strings.Repeat("█", full), strings.Repeat("░", width-full),
+		100*done/all, diag.Number(done), about, diag.Count(all, "row"))
 }

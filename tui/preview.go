@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -9,6 +10,7 @@ import (
 	"decant/engine/diag"
 	"decant/sessions"
 	"decant/sessions/result"
+	"decant/sources"
 )
 
 // typingPause is how long a form is left alone before all rows are read for it.
@@ -22,13 +24,18 @@ type preview struct {
 	started time.Time
 	// stages holds an outcome for each stage up to the first that failed.
 	stages []sessions.Outcome
+	// withheld is the huge table, if any, of which some stages have only a part. It is set when the request ends.
+	withheld *sources.HugeTable
+	// awaitStage waits for the next report.
+	awaitStage tea.Cmd
 }
 
 // stageReported is the message for a request's next outcome, or for its end.
 type stageReported struct {
-	from    <-chan sessions.Outcome
-	outcome sessions.Outcome
-	ended   bool
+	from     <-chan sessions.Outcome
+	outcome  sessions.Outcome
+	ended    bool
+	withheld *sources.HugeTable
 }
 
 // start previews a recipe that has some number of stages, and cancels the request before.
@@ -46,25 +53,42 @@ func (p *preview) start(ctx context.Context, session *sessions.Session, request 
 		case <-ctx.Done():
 		}
 	}
+	var withheld *sources.HugeTable
 	go func() {
 		defer close(reports)
 		bug := diag.Catch(func() error {
-			session.Preview(ctx, request, report)
+			withheld = session.Preview(ctx, request, report)
 			return nil
 		})
 		if bug != nil {
 			report(sessions.Outcome{Err: bug})
 		}
 	}()
-	return p.awaitStage()
+	p.awaitStage = func() tea.Msg {
+		if outcome, open := <-reports; open {
+			return stageReported{from: reports, outcome: outcome}
+		}
+		return stageReported{from: reports, ended: true, withheld: withheld}
+	}
+	return p.awaitStage
 }
 
-func (p *preview) awaitStage() tea.Cmd {
-	reports := p.reports
-	return func() tea.Msg {
-		outcome, open := <-reports
-		return stageReported{reports, outcome, !open}
+// stop gives up the request for some number of stages. The first that has no rows fails, so that no others pass for its own.
+func (p *preview) stop(stages int) {
+	p.cancel()
+	p.reports, p.working = nil, false
+	if _, broken := p.failure(); !broken && len(p.stages) < stages {
+		p.stages = append(p.stages, sessions.Outcome{Stage: len(p.stages), Err: sessions.ErrStopped})
 	}
+}
+
+// lacks reports whether a request has ended without all rows of a stage, which reading them could change.
+func (p *preview) lacks(stage int) bool {
+	if rows := p.result(stage); rows != nil || p.working {
+		return !p.working && !rows.Exact
+	}
+	failed, broken := p.failure()
+	return !broken || failed.Doubtful || errors.Is(failed.Err, sessions.ErrStopped)
 }
 
 // record takes a report in, and returns whether it held an outcome of the newest request.
@@ -73,7 +97,7 @@ func (p *preview) record(report stageReported) bool {
 		return false
 	}
 	if report.ended {
-		p.working = false
+		p.working, p.withheld = false, report.withheld
 		return false
 	}
 	o := report.outcome

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -109,6 +110,9 @@ func (s *stepEditor) mergeLookAlikes(column rel.Column) tea.Cmd {
 		rows, err := session.Final(ctx, r)
 		if err != nil || rows.Columns.Index(column.Name) < 0 {
 			return nil, err
+		}
+		if !rows.Exact {
+			return nil, diag.Errorf("look-alikes are found among all rows, and only a part has been read").Hintf(readAllHint)
 		}
 		return rows.LookAlikes(ctx, rows.Columns.Index(column.Name))
 	}

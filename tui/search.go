@@ -31,7 +31,11 @@ type search struct {
 func (s *search) running() bool { return s.cancel != nil }
 
 func (s *search) ask() tea.Cmd {
-	return s.ui.open(dialogs.NewPrompt("Search all rows and columns", "text; small letters also match capitals", func(text string) tea.Cmd {
+	title := "Search all rows and columns"
+	if rows := s.grid.Result; rows != nil && !rows.Exact && !s.preview.working {
+		title = "Search the first rows"
+	}
+	return s.ui.open(dialogs.NewPrompt(title, "text; small letters also match capitals", func(text string) tea.Cmd {
 		s.text = text
 		return s.findNext(1)
 	}))
@@ -70,7 +74,7 @@ func (s *search) findNext(direction int) tea.Cmd {
 			case err != nil:
 				return s.ui.complain(err)
 			case !found && !rows.Exact:
-				return s.ui.complain(diag.Errorf("no cell in the first rows holds %s", diag.Quote(s.text)))
+				return s.ui.complain(diag.Errorf("no cell in the first rows holds %s", diag.Quote(s.text)).Hintf(readAllHint))
 			case !found:
 				return s.ui.complain(diag.Errorf("no cell holds %s", diag.Quote(s.text)))
 			}
@@ -82,11 +86,15 @@ func (s *search) findNext(direction int) tea.Cmd {
 func (s *search) goTo(match, from result.Address) tea.Cmd {
 	s.grid.GoTo(match.Row, match.Column)
 	before := match.Row < from.Row || match.Row == from.Row && match.Column < from.Column
+	var in, of string
+	if !s.grid.Result.Exact {
+		in, of = " in the first rows", " of the first rows"
+	}
 	switch {
 	case match == from:
-		return s.ui.tell("this is the only match")
+		return s.ui.tell("this is the only match" + in)
 	case before != (s.direction < 0):
-		return s.ui.tell("went round the end")
+		return s.ui.tell("went round the end" + of)
 	}
 	return nil
 }
@@ -97,10 +105,10 @@ func (s *search) resume() tea.Cmd {
 		return nil
 	}
 	replaced := s.rows != s.grid.Result
-	if replaced && !s.rows.Exact {
+	if replaced && !s.rows.Exact || s.stalled && !s.preview.working {
 		return s.findNext(s.direction)
 	}
-	if replaced || s.stalled && !s.preview.working {
+	if replaced {
 		s.stop()
 	}
 	return nil

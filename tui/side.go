@@ -111,5 +111,5 @@ func firstRowsOf(ctx context.Context, session *sessions.Session, r *recipe.Recip
 	}
 	view.Columns = rows.Columns
 	view.Rows, err = rows.FirstTexts(ctx, cells)
-	return view, int64(len(view.Rows)) == rows.Len(), err
+	return view, int64(len(view.Rows)) == rows.Len() && rows.Exact, err
 }

@@ -45,6 +45,10 @@ func (r stageReport) summary(hasRows bool) string {
 		parts = append(parts, diag.Count(own.Len(), "row")+" × "+diag.Count(len(own.Columns), "column"), "exact")
 	case waiting:
 		parts = append(parts, diag.Count(len(own.Columns), "column"), "from the first rows", theme.Spinning(p.started, "reading all…"))
+	case p.withheld != nil && r.selected == 0:
+		parts = append(parts, theme.Caution.Render(partOf(p.withheld, own.Len())))
+	case p.withheld != nil:
+		parts = append(parts, theme.Caution.Render(partOf(p.withheld, 0)))
 	default:
 		parts = append(parts, diag.Count(len(own.Columns), "column"), "from the first rows")
 	}
@@ -58,6 +62,8 @@ func (m *model) activity(width int) string {
 		return theme.Caution.Render("esc drops " + diag.Count(len(m.typeahead.inputs), "waiting key"))
 	case m.search.running() && theme.Slow(m.search.started):
 		return theme.Spinning(m.search.started, "searching; esc stops")
+	case m.ui.dialogs.Top() == nil && m.awaitedQuery() != nil:
+		return theme.Caution.Render("esc stops")
 	}
 	return cursorStatus(m.grid, width)
 }
@@ -98,6 +104,9 @@ func (m *model) messages() []string {
 	more := "L shows all of it"
 	if failed, broken := m.preview.failure(); broken {
 		lines = m.report().faultLines(failed, width)
+	} else if query := m.awaitedQuery(); query != nil && m.preview.result(m.editor.shown().stage) == nil {
+		lines = theme.Wrap("asking the server: "+query.SQL, width, theme.Faint)
+		return lines[:min(len(lines), mostMessageLines)]
 	} else if top == nil || m.editor.draft != nil || m.file.view != nil { // Any other dialog has more use for the room.
 		own := m.preview.outcome(m.editor.shown().stage).Notes
 		for _, note := range own[:min(len(own), mostMessageLines+1)] {
@@ -130,7 +139,7 @@ func (m *model) footer() string {
 	scopes := m.scopes()
 	for _, group := range m.actions {
 		for _, a := range group.actions {
-			if a.footer == "" || !slices.Contains(scopes, group.scope) {
+			if a.footer == "" || !slices.Contains(scopes, group.scope) || a.offered != nil && !a.offered() {
 				continue
 			}
 			key := footerKey(a)

@@ -21,12 +21,19 @@ import (
 type Builder struct {
 	*Scope
 	Mode stages.Mode
+	// Thrifty makes it fail with a *sources.Withheld where it would read a huge table.
+	Thrifty bool
 	// guessed is set once some part has been planned from the first rows only.
 	guessed atomic.Bool
 }
 
 // Builder returns the builder for a mode.
 func (s *Scope) Builder(mode stages.Mode) *Builder { return &Builder{Scope: s, Mode: mode} }
+
+// ThriftyBuilder returns the builder that looks at all rows, but not at those of a huge table.
+func (s *Scope) ThriftyBuilder() *Builder {
+	return &Builder{Scope: s, Mode: stages.Exact, Thrifty: true}
+}
 
 // Table plans a source and its steps. With an error, it returns the last stage that could be built.
 func (b *Builder) Table(ctx context.Context, table recipe.Table) (stages.Stage, error) {
@@ -51,7 +58,7 @@ func (b *Builder) Source(ctx context.Context, source recipe.Source) (stages.Stag
 	if err != nil {
 		return stages.Stage{}, b.Locate(source.Fields, "source", err)
 	}
-	stage, err := shared(ctx, p, fmt.Sprint("plan ", key, b.Mode), func() (stages.Stage, error) {
+	stage, err := shared(ctx, p, fmt.Sprint("plan ", key, b.Mode, b.Thrifty), func() (stages.Stage, error) {
 		if stage, built := p.Cache.Plan(key, b.Mode); built {
 			return stage, nil
 		}
@@ -92,6 +99,13 @@ func (b *Builder) Step(ctx context.Context, in stages.Stage, step recipe.Step) (
 // Pass returns a pass whose rows are to be kept for later steps, whatever those will need.
 func (s *Scope) Pass(head bool) engine.Pass {
 	return engine.Pass{Head: head, Retain: true, Detailed: true, Zone: s.Zone, Log: s.planner.NewLog()}
+}
+
+// Pass is Scope.Pass, and thrifty if the builder is.
+func (b *Builder) Pass(head bool) engine.Pass {
+	pass := b.Scope.Pass(head)
+	pass.Thrifty = b.Thrifty
+	return pass
 }
 
 // stepEnv is the steps.Env of one step, or the infer.Sampler of one source.

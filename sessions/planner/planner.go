@@ -48,6 +48,8 @@ type Planner struct {
 	// Local runs previews and compiles formulas, whatever the backend.
 	Local *local.Engine
 	Cache *stages.Cache
+	// Queries holds what its tables are asking their servers.
+	Queries sources.Queries
 
 	ctx     context.Context
 	cancel  context.CancelFunc

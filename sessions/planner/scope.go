@@ -33,7 +33,7 @@ func (s *Scope) Env() sources.Env {
 	options := s.planner.Options
 	return sources.Env{
 		Params: s.Params, Zone: s.Zone, ZoneUnset: s.ZoneUnset, Origins: s.planner.origins,
-		Files: options.Files, Stdout: options.Stdout, AskPassword: options.AskPassword,
+		Files: options.Files, Queries: &s.planner.Queries, Stdout: options.Stdout, AskPassword: options.AskPassword,
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"decant/engine/rel"
 	"decant/sessions/recipe"
 	"decant/sessions/stages"
+	"decant/sources"
 )
 
 // Goal says what a plan is wanted for.
@@ -44,7 +45,10 @@ func (s *Scope) Settle(ctx context.Context, goal Goal, run func(Plan) error) err
 	}
 	modes := []stages.Mode{stages.Guess, stages.Exact}
 	if s.planner.Options.KeepRows && !goal.LookOnly {
-		modes = modes[1:]
+		// The rows are at hand, so a guess would gain nothing, unless it spares reading a huge table.
+		if _, err := s.ThriftyBuilder().Table(ctx, goal.Table); sources.WithheldBy(err) == nil {
+			modes = modes[1:]
+		}
 	}
 	var err error
 	for _, mode := range modes {
@@ -60,6 +64,7 @@ func (s *Scope) Settle(ctx context.Context, goal Goal, run func(Plan) error) err
 // attempt plans and runs in one mode, and reports whether a look at all rows could do better.
 func (s *Scope) attempt(ctx context.Context, mode stages.Mode, goal Goal, run func(Plan) error) (startOver bool, err error) {
 	builder := s.Builder(mode)
+	builder.Thrifty = s.planner.Options.KeepRows && goal.LookOnly
 	last, err := builder.Table(ctx, goal.Table)
 	if err != nil {
 		return builder.needsAllRows(err, last.Node), err

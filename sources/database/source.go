@@ -133,7 +133,7 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 		return nil, err
 	}
 	if selection.Table != "" {
-		table, err := openTable(ctx, address, selection)
+		table, err := openTable(ctx, address, selection, env.Queries)
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +148,8 @@ func (s *Source) Open(ctx context.Context, env sources.Env) (*sources.Input, err
 
 // inputOfRows returns the source whose rows those of a running query are.
 func (s *Source) inputOfRows(ctx context.Context, address Address, selection Selection, rows *Rows) *sources.Input {
-	return s.input(address, selection, newQueried(ctx, selection.Name(), rows.Stream, len(rows.Schema)), rows.Schema, rows.Reads, rows.Stream.Close)
+	source := &queried{Recorder: store.NewRecorder(ctx, rows.Stream, len(rows.Schema)), name: selection.Name(), stop: rows.Stream.Close}
+	return s.input(address, selection, source, rows.Schema, rows.Reads, rows.Stream.Close)
 }
 
 func (s *Source) input(address Address, selection Selection, source engine.Source, schema rel.Schema, reads []string, stop func()) *sources.Input {
@@ -168,10 +169,6 @@ type queried struct {
 	*store.Recorder
 	name string
 	stop func()
-}
-
-func newQueried(ctx context.Context, name string, rows engine.Stream, width int) *queried {
-	return &queried{Recorder: store.NewRecorder(ctx, rows, width), name: name, stop: rows.Close}
 }
 
 func (q *queried) String() string { return q.name }

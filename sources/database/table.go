@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -11,13 +12,19 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/store"
+	"decant/sources"
 	"decant/sources/database/driver"
 )
 
-// The first part of a table, which is all that a pass of the head reads, ends at whichever of these comes first.
-const (
-	FirstRows  = 10_000
-	firstBytes = 16 << 20
+// extent is an amount of rows, which ends at whichever of its limits comes first.
+type extent struct{ rows, bytes int64 }
+
+var (
+	// firstExtent is all that a pass of the head reads.
+	firstExtent = extent{10_000, 16 << 20}
+	// A table on a server is huge if it goes beyond thriftyExtent.
+	thriftyExtent = extent{500_000, 512 << 20}
+	fullExtent    = extent{math.MaxInt64, math.MaxInt64}
 )
 
 // table is a source that asks the server for only what a pass needs. It is connected only while a query runs.
@@ -31,12 +38,24 @@ type table struct {
 	conditions
 	schema rel.Schema
 	reads  []string
+	// estimate is the server's idea of the number of rows, which may be stale. It is 0 if there is none, as for a view.
+	estimate int64
+	queries  *sources.Queries
 
 	mu sync.Mutex
 	// firsts holds the first parts that were read last, the latest at the end.
 	firsts []firstPart
 	// whole is set once all rows have been asked for by a pass that may read them again.
-	whole *queried
+	whole *recording
+	// huge is set once a thrifty pass has been refused. From then on the rows are too many to keep for the next pass.
+	huge bool
+}
+
+// recording is a read of all rows that outlives the passes which wait for it.
+type recording struct {
+	done chan struct{}
+	firstPart
+	err error
 }
 
 // firstPart is the first rows of a query.
@@ -47,9 +66,11 @@ type firstPart struct {
 }
 
 // openTable finds out all that it takes to write a table's queries.
-func openTable(ctx context.Context, address Address, s Selection) (*table, error) {
-	t := &table{options: driver.Options{Zone: s.Zone}, origin: s.Origins.Named(s.Name())}
-	c, err := connect(ctx, address, t.options)
+func openTable(ctx context.Context, address Address, s Selection, queries *sources.Queries) (*table, error) {
+	t := &table{options: driver.Options{Zone: s.Zone}, origin: s.Origins.Named(s.Name()), queries: queries}
+	opening, end := queries.Begin(ctx, &sources.Query{SQL: "the columns of " + s.Name()}) // a lock can keep it waiting
+	defer end()
+	c, err := connect(opening, address, t.options)
 	if err != nil {
 		return nil, err
 	}
@@ -74,8 +95,15 @@ func (t *table) describe(c *conn, s Selection) (err error) {
 	}
 	t.schema, t.reads = schemaOf(t.query.Columns), places(t.query.table, t.query.Columns)
 	t.conditions = conditions{Traits: c.Traits, columns: t.query.Columns, repertoires: map[string]rune{}}
-	if c.Catalog.Repertoires == "" {
+	if t.isFile() {
 		return nil
+	}
+	estimates, err := driver.FirstColumn(c.Conn, c.Catalog.Estimate, t.query.table.Args()...)
+	if err != nil {
+		return err
+	}
+	for _, estimate := range estimates {
+		t.estimate, _ = strconv.ParseInt(estimate, 10, 64) // null gives 0
 	}
 	rows, err := driver.Texts(c.Conn, c.Catalog.Repertoires, t.query.table.Args()...)
 	for _, row := range rows {
@@ -84,6 +112,8 @@ func (t *table) describe(c *conn, s Selection) (err error) {
 	}
 	return err
 }
+
+func (t *table) isFile() bool { return t.Catalog.Estimate == "" }
 
 func (t *table) String() string { return t.origin.Name }
 
@@ -138,93 +168,156 @@ func (t *table) Select(ctx context.Context, pass engine.Pass, uses []rel.Use, re
 	}
 	n := t.narrow(uses, request)
 	if pass.Head {
-		return t.head(ctx, pass, n)
+		rows, enough, err := t.head(ctx, pass.Log, n)
+		if !enough {
+			pass.Log.MarkPartial()
+		}
+		return rows, err
 	}
-	if whole := t.recorded(pass.Retain && n.where == "" && n.limit == 0); whole != nil {
-		pass.Retain = true
-		return whole.Rows(ctx, pass, uses)
-	}
-	return t.start(ctx, n)
-}
-
-// recorded returns the query of all rows that outlives its passes, if there is one or one is wanted.
-func (t *table) recorded(wanted bool) *queried {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.whole != nil || !wanted {
-		return t.whole
-	}
-	ctx, cancel := context.WithCancel(t.ctx)
-	started := sync.OnceValues(func() (engine.Stream, error) { return t.start(ctx, t.narrow(nil, engine.Request{})) })
-	rows := engine.Concat(1, func(int) (engine.Stream, error) { return started() })
-	rows.OnClose = func() {
-		cancel()
-		if running, err := started(); err == nil {
-			running.Close()
+	thrifty := pass.Thrifty && !t.isFile()
+	if whole := t.recorded(thrifty, pass.Retain && n.where == "" && n.limit == 0); whole != nil {
+		select {
+		case <-ctx.Done():
+			return engine.Stream{}, ctx.Err()
+		case <-whole.done:
+		}
+		if whole.err != nil {
+			return engine.Stream{}, whole.err
+		}
+		if whole.isAll {
+			return whole.rows.Rows(), nil
 		}
 	}
-	t.whole = newQueried(ctx, t.origin.Name, rows, len(t.schema))
-	return t.whole
+	if !thrifty {
+		return t.start(ctx, n)
+	}
+	rows, enough, err := t.head(ctx, pass.Log, n)
+	if err != nil || enough {
+		return rows, err
+	}
+	refusal := &sources.Withheld{HugeTable: sources.HugeTable{Name: t.origin.Name}}
+	if t.estimate > thriftyExtent.rows { // a lower one has proved wrong, or says nothing of why the table is huge
+		refusal.Estimate = t.estimate
+	}
+	return engine.Stream{}, refusal
+}
+
+// recorded returns the recording, if there is one or a pass is thrifty or wants one. A huge table has none.
+// An estimate may be missing or too low, so that of a thrifty pass gives up where the table proves huge.
+func (t *table) recorded(thrifty, wanted bool) *recording {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.huge = t.huge || thrifty && t.estimate > thriftyExtent.rows
+	if t.whole != nil || t.huge || !thrifty && !wanted {
+		return t.whole
+	}
+	most := fullExtent
+	if thrifty {
+		most = thriftyExtent
+	}
+	whole := &recording{done: make(chan struct{})}
+	t.whole = whole
+	go func() {
+		defer close(whole.done)
+		whole.err = diag.Catch(func() (err error) {
+			whole.firstPart, err = t.readFirst(t.ctx, narrowing{}, most)
+			return err
+		})
+		if whole.err != nil || !whole.isAll {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.whole, t.huge = nil, whole.err == nil
+		}
+	}()
+	return whole
 }
 
 // Close stops the table's queries.
 func (t *table) Close() {
 	t.cancel()
-	if whole := t.recorded(false); whole != nil {
-		whole.stop()
+	if whole := t.recorded(false, false); whole != nil {
+		<-whole.done
 	}
 }
 
-// headOf returns the narrowing for the first part of another's rows. It asks for one more, to learn whether there are more.
-func (t *table) headOf(n narrowing) narrowing {
-	return narrowing{columns: t.schema.All(), where: n.where, limit: FirstRows + 1}
+// within returns the narrowing for the first part of another's rows. It asks for one more, to learn whether there are more.
+func (t *table) within(n narrowing, most extent) narrowing {
+	n = narrowing{columns: t.schema.All(), where: n.where}
+	if most != fullExtent {
+		n.limit = most.rows + 1
+	}
+	return n
+}
+
+// readFirst reads the first part of a narrowing's rows, and ends the query.
+func (t *table) readFirst(ctx context.Context, n narrowing, most extent) (firstPart, error) {
+	n = t.within(n, most)
+	rows, err := t.start(ctx, n)
+	if err != nil {
+		return firstPart{}, err
+	}
+	first := firstPart{sql: t.sqlOf(n), rows: store.NewTable(len(t.schema)), isAll: true}
+	if most == fullExtent {
+		return first, first.rows.Append(ctx, rows)
+	}
+	first.rows, rows, first.isAll, err = store.Peek(ctx, rows, len(t.schema), most.rows, most.bytes)
+	if err == nil {
+		rows.Close()
+	}
+	return first, err
 }
 
 func (t *table) firstOf(n narrowing) firstPart {
-	sql := t.sqlOf(t.headOf(n))
+	sql := t.sqlOf(t.within(n, firstExtent))
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if at := slices.IndexFunc(t.firsts, func(first firstPart) bool { return first.sql == sql }); at >= 0 {
 		return t.firsts[at]
 	}
-	return firstPart{sql: sql}
+	return firstPart{}
 }
 
-// head gives the first part of a narrowing's rows, which it keeps for the passes that follow.
-func (t *table) head(ctx context.Context, pass engine.Pass, n narrowing) (engine.Stream, error) {
+// head gives the first part of a narrowing's rows, which it keeps for the passes that follow. enough says that no others are wanted.
+func (t *table) head(ctx context.Context, log *engine.Log, n narrowing) (_ engine.Stream, enough bool, err error) {
 	const kept = 8
 	first := t.firstOf(n)
 	if first.rows == nil {
-		rows, err := t.start(ctx, t.headOf(n))
+		first, err = t.readFirst(ctx, n, firstExtent)
 		if err != nil {
-			return rows, err
+			return engine.Stream{}, false, err
 		}
-		first.rows, rows, first.isAll, err = store.Peek(ctx, rows, len(t.schema), FirstRows, firstBytes)
-		if err != nil {
-			return rows, err
-		}
-		rows.Close()
 		t.mu.Lock()
 		t.firsts = append(t.firsts[max(0, len(t.firsts)+1-kept):], first)
 		t.mu.Unlock()
 	}
-	count := min(first.rows.Len(), FirstRows)
-	if !first.isAll && (n.limit == 0 || n.limit > count) {
-		pass.Log.MarkPartial()
-	}
 	if n.where != "" {
-		pass.Log.Add(0, diag.Notef("asked the server: %s", t.query.selecting(t.Quoter, nil, n.where)))
+		log.Add(0, diag.Notef("asked the server: %s", t.shown(n)))
 	}
-	return first.rows.Range(0, count), nil
+	count := min(first.rows.Len(), firstExtent.rows)
+	return first.rows.Range(0, count), first.isAll || n.limit > 0 && n.limit <= count, nil
+}
+
+// shown returns a narrowing's query for people, without its columns, its limit and most of a long list of keys.
+func (t *table) shown(n narrowing) string {
+	const mostCharacters = 400
+	sql := t.query.selecting(t.Quoter, nil, n.where)
+	if cut := fmt.Sprintf("%.*s", mostCharacters, sql); cut != sql {
+		return cut + "…"
+	}
+	return sql
 }
 
 // start runs a query on a connection of its own, which lasts until its rows end, the stream is closed or a context ends.
 func (t *table) start(ctx context.Context, n narrowing) (engine.Stream, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	detach := context.AfterFunc(t.ctx, cancel)
+	query := &sources.Query{SQL: t.shown(n)}
+	if n.where == "" && n.limit == 0 {
+		query.Estimate = t.estimate
+	}
+	ctx, end := t.queries.Begin(ctx, query)
+	detach := context.AfterFunc(t.ctx, end)
 	release := func() {
 		detach()
-		cancel()
+		end()
 	}
 	rows, err := t.run(ctx, n)
 	if err != nil {
@@ -232,6 +325,7 @@ func (t *table) start(ctx context.Context, n narrowing) (engine.Stream, error) {
 		return rows, err
 	}
 	return engine.Map(rows.AfterClose(release), func(b *engine.Batch, wide *engine.Batch, emit engine.Emit) error {
+		query.Rows.Add(int64(b.Rows))
 		*wide = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: engine.Resize(wide.Columns, len(t.schema))}
 		for i, at := range n.columns {
 			wide.Columns[at] = b.Columns[i]

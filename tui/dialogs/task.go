@@ -2,6 +2,7 @@ package dialogs
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -42,7 +43,10 @@ func (*Task) Layout(_, _ int) {}
 
 // View implements Dialog.
 func (t *Task) View(width, _ int) Panel {
-	lines := theme.Wrap(t.status(), width-2, theme.Plain)
+	var lines []string
+	for line := range strings.SplitSeq(t.status(), "\n") {
+		lines = append(lines, theme.Wrap(line, width-2, theme.Plain)...)
+	}
 	return Panel{Lines: append([]string{theme.Spinning(t.started, lines[0])}, theme.Indent(lines[1:], 2)...)}
 }
 

@@ -202,6 +202,8 @@ type Catalog struct {
 	WithInvisible string
 	// Repertoires gives each column of text with the last code point up to which it holds them all. It may be empty.
 	Repertoires string
+	// Estimate gives about how many rows a table has, or null. It is empty if the database is a file, which is read like any other.
+	Estimate string
 	// Keys gives a row for each column of a unique index, in the index's order:
 	// whether the index is the primary key, its name, and the column's name.
 	Keys string

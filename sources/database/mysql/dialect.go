@@ -62,6 +62,7 @@ var traits = driver.Traits{
 		Repertoires: `SELECT column_name, CASE character_set_name WHEN 'utf8mb4' THEN 1114111 WHEN 'swe7' THEN 0
 			WHEN 'utf8mb3' THEN 65535 WHEN 'utf8' THEN 65535 WHEN 'sjis' THEN 91 ELSE 126 END
 			FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND character_set_name IS NOT NULL`,
+		Estimate: "SELECT table_rows FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
 		Keys: `SELECT index_name = 'PRIMARY', index_name, column_name FROM information_schema.statistics
 			WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY seq_in_index`,
 		CascadingColumns: `SELECT DISTINCT referenced_column_name FROM information_schema.referential_constraints r

@@ -82,6 +82,8 @@ var traits = driver.Traits{
 			WHERE table_schema = $1 AND table_name = $2 ORDER BY ordinal_position`,
 		Repertoires: `SELECT attname, CASE getdatabaseencoding() WHEN 'UTF8' THEN 1114111 ELSE 126 END
 			FROM pg_attribute WHERE attrelid = ` + namedTable + ` AND attcollation <> 0`,
+		Estimate: withFamily + `
+			SELECT sum(reltuples::float8)::bigint FROM pg_class WHERE oid IN (TABLE family) AND relkind <> 'p' AND reltuples > 0`,
 		Keys: `SELECT indisprimary::int, indexrelid, attname FROM pg_index
 			CROSS JOIN unnest(indkey) WITH ORDINALITY AS k(number, place)
 			LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number
