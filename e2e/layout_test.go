@@ -24,7 +24,7 @@ var onlyFrom = map[string][]string{
 	"go.yaml.in/yaml":      {"engine/spec", "sources/database"},
 	"charm.land":           {"tui"},
 	"decant/engine/spark":  {"engine/spark", "sources/cluster", "docs/generate"},
-	"decant/engine/local":  {"sessions/planner"},
+	"decant/engine/local":  {"engine/local", "sessions/planner"},
 	"decant/engine/sqlgen": {"engine/duck", "engine/formula", "engine/local", "engine/sandbox", "engine/spark", "sources/formats/parquet"},
 }
 

@@ -50,6 +50,9 @@ func (c Cell) IsSimple() bool { return Form(c)&Simple != 0 }
 // Shift returns the cell as it is when its data has moved on by some bytes.
 func (c Cell) Shift(by int) Cell { return c + Cell(by)<<32 }
 
+// MovedTo returns the cell as it is when its bytes are at another offset.
+func (c Cell) MovedTo(offset int) Cell { return Cell(uint32(c)).Shift(offset) }
+
 // In returns the cell's bytes.
 func (c Cell) In(data []byte) []byte { return data[c.Offset() : c.Offset()+c.Size()] }
 
@@ -91,6 +94,11 @@ func (b *Batch) Slice(from, to int) *Batch {
 		part.Positions = b.Positions[from:to]
 	}
 	return part
+}
+
+// With returns a view of the rows that has more columns.
+func (b *Batch) With(more ...Vector) *Batch {
+	return &Batch{Rows: b.Rows, Positions: b.Positions, Columns: slices.Concat(b.Columns, more)}
 }
 
 // TextBytes returns the size of all cells together.

@@ -3,7 +3,7 @@ package engine
 import "encoding/binary"
 
 // A packed row is its cells one after another, each behind a varint of its size
-// and form. DuckDB carries the columns that a query does not read in this way.
+// and form. Operators hold rows in this way.
 
 // PackedBytes returns the most room that packing takes, Slack included.
 func PackedBytes(rows, columns, textBytes int) int {
@@ -38,4 +38,16 @@ func UnpackRow(data []byte, at int, columns []Vector, row int) int {
 		at += int(head >> formBits)
 	}
 	return at
+}
+
+// PackedSize returns the room that one row of columns takes.
+func PackedSize(columns []Vector, row int) (size int) {
+	for i := range columns {
+		head := uint32(columns[i].Cells[row])
+		size += 1 + int(head>>formBits)
+		for ; head >= 0x80; head >>= 7 {
+			size++
+		}
+	}
+	return size
 }

@@ -242,6 +242,34 @@ func Concat(count int, open func(i int) (Stream, error)) Stream {
 	}
 }
 
+// Chain returns the rows of some open streams in turn.
+func Chain(parts ...Stream) Stream {
+	for i := range parts {
+		parts[i] = parts[i].CloseOnce()
+	}
+	return Concat(len(parts), func(i int) (Stream, error) { return parts[i], nil }).AfterClose(func() {
+		for _, part := range parts {
+			part.Close()
+		}
+	})
+}
+
+// Then returns the rows of s and, once all those have been passed on without error, the rows of one more morsel.
+func Then(s Stream, last Morsel) Stream {
+	closed, finished := make(chan struct{}), false
+	s = s.AfterFinish(func() error {
+		finished = true
+		return nil
+	}).AfterClose(func() { close(closed) })
+	return Chain(s, Morsels(func(emit Emit) error {
+		<-closed
+		if !finished {
+			return nil
+		}
+		return last(emit)
+	}))
+}
+
 // Produce returns the stream of the morsels that produce sends from a goroutine of
 // its own. A morsel that was sent but not taken is never run.
 func Produce(ctx context.Context, produce func(ctx context.Context, send func(Morsel) error) error) Stream {

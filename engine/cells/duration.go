@@ -188,12 +188,18 @@ func (s *scanner) looseClock() (read clockReading, ok bool) {
 
 // AppendDuration appends a span as hours, minutes and seconds. For a spelling of two parts, it leaves out seconds that are zero.
 func AppendDuration(out []byte, span time.Duration, spelling rel.Spelling) []byte {
+	return appendMicroseconds(out, span.Microseconds(), spelling)
+}
+
+// appendMicroseconds also takes a sum that is longer than any time.Duration.
+func appendMicroseconds(out []byte, span int64, spelling rel.Spelling) []byte {
+	const minute, hour = 60e6, 3600e6
 	if span < 0 {
 		out, span = append(out, '-'), -span
 	}
-	rest := time.Time{}.Add(span % time.Hour).Format(":04:05.999999")
-	if spelling.TwoParts() && span%time.Minute == 0 {
+	rest := time.UnixMicro(span % hour).UTC().Format(":04:05.999999")
+	if spelling.TwoParts() && span%minute == 0 {
 		rest = strings.TrimSuffix(rest, ":00")
 	}
-	return fmt.Appendf(out, "%02d%s", span/time.Hour, rest)
+	return fmt.Appendf(out, "%02d%s", span/hour, rest)
 }

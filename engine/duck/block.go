@@ -3,7 +3,6 @@ package duck
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 	"time"
 	"unsafe"
 
@@ -21,7 +20,6 @@ const (
 	Cell                   // a column's cells, as VARCHAR
 	Value                  // a column's values, parsed by its type
 	Quoted                 // true for a JSON string, false for other JSON, and null for any other cell
-	Cargo                  // several columns packed into one BLOB, which DuckDB carries unread
 )
 
 // FeedColumn is one SQL column of a feed.
@@ -33,14 +31,7 @@ type FeedColumn struct {
 	Column rel.Column
 	// Instants makes the Value of a timestamp its time in UTC, and not that on the clocks of the pass's zone.
 	Instants bool
-	// Packed lists the batch's columns for Cargo. With Places, each row leads with its place.
-	Packed []int
-	Places bool
-	Hold   *Hold
 }
-
-// PlaceBytes is the size of the place that leads a row of cargo.
-const PlaceBytes = 8
 
 // Block is a batch in the layout of DuckDB's vectors, ready to be copied into them.
 // Filling blocks is most of the cost of feeding DuckDB, and runs on all cores.
@@ -52,10 +43,11 @@ type Block struct {
 }
 
 type blockVector struct {
-	words []uint64 // the values; 64-bit words keep them aligned
-	width int      // of one value, in bytes
-	valid validity // empty if no row is null
-	heap  []byte   // long strings, in row order; their entries hold offsets into it
+	words  []uint64 // the values; 64-bit words keep them aligned
+	width  int      // of one value, in bytes
+	valid  validity // empty if no row is null
+	heap   []byte   // long strings, in row order; their entries hold offsets into it
+	values []cells.Value
 }
 
 // slots makes room in v for a T in each row, and returns that room.
@@ -86,8 +78,6 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, pass engine.Pass
 			v.fillText(batch.Columns[column.Index])
 		case Quoted:
 			v.fillQuoted(batch.Columns[column.Index])
-		case Cargo:
-			v.fillCargo(column, batch)
 		case Value:
 			if row := v.fillValues(batch.Columns[column.Index], column.Column.Type, pass.Zone, column.Instants); row < invalidRow {
 				invalid, invalidRow = column, row
@@ -148,108 +138,36 @@ func (v *blockVector) fillQuoted(column engine.Vector) {
 	}
 }
 
-func (v *blockVector) fillCargo(column *FeedColumn, batch *engine.Batch) {
-	packed := engine.Batch{Rows: batch.Rows, Columns: make([]engine.Vector, len(column.Packed))}
-	for i, index := range column.Packed {
-		packed.Columns[i] = batch.Columns[index]
-	}
-	entries := slots[stringEntry](v, batch.Rows)
-	heap, end := engine.Resize(v.heap, engine.PackedBytes(batch.Rows, len(packed.Columns), packed.TextBytes())), 0
-	for row := range entries {
-		start := end
-		if column.Places {
-			binary.LittleEndian.PutUint64(heap[end:], uint64(batch.Position(row)))
-			end += PlaceBytes
-		}
-		end = engine.PackRow(heap, end, packed.Columns, row)
-		if end-start == ticketBytes {
-			end++
-		}
-		setString(&entries[row], heap, start, end-start, start)
-		if end-start <= inlineBytes {
-			end = start
-		}
-	}
-	// Result.Next bounds a chunk by its strings' sizes, which a ticket hides, so only short rows get one.
-	const longestHeld = 512
-	long := slices.ContainsFunc(entries, func(e stringEntry) bool { return e.size > longestHeld })
-	v.heap = heap[:end]
-	if !long && column.Hold.take(entries, v.heap) {
-		v.heap = v.heap[:0]
-	}
-}
-
 // fillValues returns the row of the first invalid value, or the number of rows.
 func (v *blockVector) fillValues(column engine.Vector, t rel.Type, zone *time.Location, instants bool) int {
-	var number cells.Number
-	var datetime cells.DateTime
-	reader := cells.NewReader(t, zone)
+	v.values = engine.Resize(v.values, len(column.Cells))
+	if invalid := cells.ReadValues(v.values, column, t, zone, instants); invalid < len(v.values) {
+		return invalid
+	}
 	switch {
 	case t.Kind.IsExact() && t.Wide:
-		return parse(v, column, t, func(text []byte) (value hugeInt, ok bool) {
-			ok = reader.Number(text, &number)
-			if ok {
-				value[0], value[1] = number.Wide(t.Scale)
-			}
-			return value, ok
-		})
-	case t.Kind.IsExact():
-		return parse(v, column, t, func(text []byte) (int64, bool) {
-			ok := reader.Number(text, &number)
-			return number.Narrow(t.Scale), ok
-		})
+		convert(v, func(value cells.Value) hugeInt { return hugeInt{value.Low, uint64(value.High)} })
 	case t.Kind == rel.Float:
-		return parse(v, column, t, func(text []byte) (float64, bool) {
-			ok := reader.Number(text, &number)
-			return number.Float(), ok
-		})
+		convert(v, func(value cells.Value) float64 { return value.Float64(t) })
 	case t.Kind == rel.Date:
-		return parse(v, column, t, func(text []byte) (int32, bool) {
-			const day = 24 * 60 * 60
-			ok := reader.Time(text, &datetime)
-			return int32(reader.Wall(&datetime).Unix() / day), ok
-		})
+		convert(v, func(value cells.Value) int32 { return int32(value.Int64()) })
 	case t.Kind == rel.Duration:
-		return parse(v, column, t, func(text []byte) (interval, bool) {
-			span, ok := reader.Duration(text)
-			return interval{micros: span.Microseconds()}, ok
-		})
-	case instants:
-		return parse(v, column, t, func(text []byte) (int64, bool) {
-			ok := reader.Time(text, &datetime)
-			return reader.Instant(&datetime).UnixMicro(), ok
-		})
-	case t.Kind == rel.Timestamp:
-		return parse(v, column, t, func(text []byte) (int64, bool) {
-			ok := reader.Time(text, &datetime)
-			return reader.Wall(&datetime).UnixMicro(), ok
-		})
+		convert(v, func(value cells.Value) interval { return interval{micros: value.Int64()} })
+	case t.Kind.IsExact() || t.Kind == rel.Timestamp:
+		convert(v, cells.Value.Int64)
+	default:
+		convert(v, func(value cells.Value) bool { return value.Low != 0 })
 	}
-	return parse(v, column, t, reader.Bool)
+	return len(v.values)
 }
 
-// parse reads each cell. Empty text has no value, like null: it is how files that quote every cell write one.
-func parse[T any](v *blockVector, column engine.Vector, t rel.Type, read func([]byte) (T, bool)) int {
-	values := slots[T](v, len(column.Cells))
-	short, words, stride := cells.ReadsShort(t), v.words, v.width/8
-	for row, cell := range column.Cells {
-		if short {
-			if units, ok := cells.Short(column.Data, cell, t.Scale); ok {
-				words[row*stride+stride-1] = 0 // a wide number's high word
-				words[row*stride] = uint64(units)
-				continue
-			}
+// convert lays the values out as DuckDB holds them.
+func convert[T any](v *blockVector, as func(cells.Value) T) {
+	laid := slots[T](v, len(v.values))
+	for row, value := range v.values {
+		laid[row] = as(value)
+		if value.IsNull() {
+			v.setNull(row, len(laid))
 		}
-		text := cells.Trim(cell.In(column.Data))
-		if len(text) == 0 {
-			v.setNull(row, len(values))
-			continue
-		}
-		value, ok := read(text)
-		if !ok {
-			return row
-		}
-		values[row] = value
 	}
-	return len(values)
 }

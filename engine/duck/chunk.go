@@ -57,21 +57,6 @@ func (c *Chunk) Int64s(column int) []int64 {
 	return unsafe.Slice((*int64)(mapping.VectorGetData(c.vector(column))), c.first+c.Rows)[c.first:]
 }
 
-// RestoreForms gives each cell the form that a column of the reading Quoted says it had.
-func (c *Chunk) RestoreForms(column int, cells []engine.Cell) {
-	quoted, valid := unsafe.Slice((*bool)(mapping.VectorGetData(c.vector(column))), c.first+c.Rows), c.validity(column)
-	for row, cell := range cells[:c.Rows] {
-		if cell.IsNull() || !valid.valid(c.first+row) {
-			continue
-		}
-		form := engine.Literal
-		if quoted[c.first+row] {
-			form = engine.Quoted
-		}
-		cells[row] = engine.NewCell(cell.Offset(), cell.Size(), form)
-	}
-}
-
 // Texts is a VARCHAR or BLOB column of a chunk.
 type Texts struct {
 	entries []stringEntry

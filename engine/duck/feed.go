@@ -97,8 +97,6 @@ func (c *FeedColumn) logicalType() mapping.LogicalType {
 	case c.Reading == Ordinal:
 	case c.Reading == Cell:
 		id = mapping.TypeVarchar
-	case c.Reading == Cargo:
-		id = mapping.TypeBlob
 	case t.Kind == rel.Decimal && t.Wide:
 		return mapping.CreateDecimalType(rel.WideDigits, uint8(t.Scale))
 	case t.Kind == rel.Decimal:

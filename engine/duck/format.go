@@ -6,8 +6,6 @@ void decantFormat(void *, void *, void *);
 import "C"
 
 import (
-	"math/big"
-	"strconv"
 	"sync"
 	"unsafe"
 
@@ -40,7 +38,7 @@ func decantFormat(info, input, output unsafe.Pointer) {
 	}
 	numbers := unsafe.Slice((*hugeInt)(mapping.VectorGetData(chunk.vector(0))), chunk.Rows)
 	spellRows(chunk, output, func(out []byte, row int) []byte {
-		return appendHugeInt(out, numbers[row][0], int64(numbers[row][1]), scale)
+		return cells.Value{Low: numbers[row][0], High: int64(numbers[row][1])}.AppendExact(out, scale)
 	})
 }
 
@@ -64,21 +62,4 @@ func spellRows(chunk *Chunk, output unsafe.Pointer, spell func(out []byte, row i
 		}
 	}
 	v.copyTo(mapping.Vector{Ptr: output}, Cell, 0, chunk.Rows)
-}
-
-// appendHugeInt appends a number that is counted in units of 10^-scale.
-func appendHugeInt(out []byte, low uint64, high int64, scale int) []byte {
-	var room [48]byte
-	digits := strconv.AppendInt(room[:0], int64(low), 10)
-	if high != int64(low)>>63 {
-		wide := new(big.Int).Lsh(big.NewInt(high), 64)
-		digits = wide.Add(wide, new(big.Int).SetUint64(low)).Append(nil, 10)
-	}
-	switch digits[0] {
-	case '0':
-		return append(out, '0')
-	case '-':
-		return cells.AppendShortest(out, true, digits[1:], scale)
-	}
-	return cells.AppendShortest(out, false, digits, scale)
 }

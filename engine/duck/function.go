@@ -17,7 +17,7 @@ type function struct {
 }
 
 func registerFunctions(conn *Conn) error {
-	for _, f := range []function{formatFunction(), instantFunction(), tallyFunction(), raiseFunction()} {
+	for _, f := range []function{formatFunction(), instantFunction(), raiseFunction()} {
 		if f.register(conn) == mapping.StateError {
 			return fmt.Errorf("the function %s was refused", f.name)
 		}

@@ -13,7 +13,7 @@ import (
 
 // unrepeatable are the functions that would make two runs of a recipe differ.
 var unrepeatable = []string{
-	"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "setseed", "nextval", "sleep_ms", "decant_tally",
+	"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "setseed", "nextval", "sleep_ms",
 	"current_connection_id", "current_query", "current_query_id", "current_transaction_id", "txid_current", "current_setting",
 }
 

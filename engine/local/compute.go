@@ -10,14 +10,11 @@ import (
 	"decant/engine/sqlgen"
 )
 
-// A run of computing operators is one query. If it only filters and derives, it is
-// run once for each batch (perBatch); otherwise once over all rows (wholeQuery).
-
+// crossing is a run of filters and formulas, which is one query.
 type crossing struct {
 	run
 	node  rel.Node
 	query *sqlgen.Query
-	joins []*countedJoin
 }
 
 func (r run) compute(node rel.Node) (engine.Stream, error) {
@@ -25,28 +22,17 @@ func (r run) compute(node rel.Node) (engine.Stream, error) {
 	if err != nil {
 		return engine.Stream{}, err
 	}
-	if c.query.Result.InOrder {
-		return c.perBatch()
-	}
-	rows, err := c.wholeQuery()
-	return rows.AfterFinish(c.warnOfSpellings), err
+	return c.perBatch()
 }
 
 func (r run) compile(node rel.Node) (*crossing, error) {
-	c := &crossing{run: r, node: node}
-	var err error
-	c.query, err = sqlgen.Compile(node, r.Log.Step(), sqlgen.Target{
-		Dialect: sqlgen.DuckDB{Zone: r.Zone}, IsLeaf: func(parent, input rel.Node) bool {
-			join, ok := input.(*rel.Join)
-			return ok && r.looksUp(join) || r.engine.isLeaf(parent, input)
-		}, Tally: c.tally,
-	})
-	return c, err
+	query, err := sqlgen.Compile(node, r.Log.Step(), sqlgen.Target{Dialect: sqlgen.DuckDB{Zone: r.Zone}, IsLeaf: r.isLeaf})
+	return &crossing{run: r, node: node, query: query}, err
 }
 
 // isLeaf reports whether input is worked out apart from the query that holds parent.
-func (e *Engine) isLeaf(parent, input rel.Node) bool {
-	if !e.fusable(input) {
+func (r run) isLeaf(parent, input rel.Node) bool {
+	if !r.fusable(input) {
 		return true
 	}
 	computing, ok := parent.(rel.Computing)
@@ -62,30 +48,20 @@ func (e *Engine) isLeaf(parent, input rel.Node) bool {
 			hasInvalid = hasInvalid || isValue && value.T.HasInvalid
 		})
 	}
-	// Feeding rows in order costs far less than an aggregate that sorts each group.
-	aggregate, ok := parent.(*rel.Aggregate)
-	return hasInvalid || ok && slices.ContainsFunc(aggregate.Aggs, rel.Agg.Sequential) && e.reorders(input)
+	return hasInvalid
 }
 
-func (e *Engine) fusable(node rel.Node) bool {
-	if e.Materialized(node) != nil {
+func (r run) fusable(node rel.Node) bool {
+	if r.Holds(node) {
 		return false
 	}
-	if step, ok := node.(*rel.Step); ok {
-		return e.fusable(step.Input)
+	switch node := node.(type) {
+	case *rel.Step:
+		return r.fusable(node.Input)
+	case *rel.Project, *rel.Filter:
+		return true
 	}
-	_, ok := node.(rel.Computing)
-	return ok
-}
-
-// reorders reports whether the query for node would give rows out of order.
-func (e *Engine) reorders(node rel.Node) bool {
-	switch node.(type) {
-	case *rel.Step, *rel.Project, *rel.Filter:
-		input := node.Inputs()[0]
-		return !e.isLeaf(node, input) && e.reorders(input)
-	}
-	return true
+	return false
 }
 
 // feedColumns returns what the query has asked of a leaf.
@@ -112,54 +88,3 @@ func text(column *sqlgen.Column) string { return "CAST(" + column.Cell() + " AS 
 
 // blame leads an error of DuckDB's with the steps that it may have come from.
 func (c *crossing) blame(err error) error { return diag.InStep(err, c.query.Steps...) }
-
-type countedJoin struct {
-	*rel.Join
-	tallies [sqlgen.Counters]duck.Tally
-}
-
-func (c *crossing) tally(join *rel.Join, counter sqlgen.Counter, mark string) string {
-	if counter == sqlgen.LeftRows {
-		c.joins = append(c.joins, &countedJoin{Join: join})
-	}
-	return c.joins[len(c.joins)-1].tallies[counter].Open(mark)
-}
-
-func (c *crossing) reportJoins() error {
-	for _, join := range c.joins {
-		var counts rel.JoinCounts
-		counts.LeftRows, _ = join.tallies[sqlgen.LeftRows].Result()
-		paired, _ := join.tallies[sqlgen.PairedRows].Result()
-		counts.Unmatched, counts.Strays = join.tallies[sqlgen.StrayedRows].Result()
-		counts.Repeated = paired - counts.LeftRows
-		log := c.Log.For(stepOf(c.node, join.Join, c.Log.Step()))
-		for _, note := range join.Report(counts) {
-			log.Add(0, diag.Notef("%s", note))
-		}
-	}
-	return nil
-}
-
-// stepOf returns the label of the step that holds node, given that of root, or nothing if root does not lead to node.
-func stepOf(root, node rel.Node, label diag.Step) diag.Step {
-	if root == node {
-		return label
-	}
-	if step, ok := root.(*rel.Step); ok {
-		label = step.Label
-	}
-	for _, input := range root.Inputs() {
-		if found := stepOf(input, node, label); !found.IsZero() {
-			return found
-		}
-	}
-	return diag.Step{}
-}
-
-func (c *crossing) closeTallies() {
-	for _, join := range c.joins {
-		for i := range join.tallies {
-			join.tallies[i].Close()
-		}
-	}
-}

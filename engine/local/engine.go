@@ -1,14 +1,14 @@
-// Package local runs plans on this machine. Go moves cells, as a pipeline of
-// batches on all cores; each run of computing operators is one DuckDB query.
+// Package local runs plans on this machine. Its operators are a pipeline of batches on all cores.
+// Each run of filters and formulas is a DuckDB query; all the others work on cells in Go.
 package local
 
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"decant/engine"
 	"decant/engine/duck"
+	"decant/engine/local/records"
 	"decant/engine/optimise"
 	"decant/engine/rel"
 	"decant/engine/web"
@@ -16,9 +16,9 @@ import (
 
 // Engine is the local engine.Backend.
 type Engine struct {
-	memory   int64
-	holdRoom atomic.Int64 // the share of it that is left for duck.Hold
-	fetched  web.Cache    // the answers that fetch steps got
+	memory  int64
+	budget  *records.Budget
+	fetched web.Cache // the answers that fetch steps got
 
 	cache Cache
 
@@ -28,15 +28,10 @@ type Engine struct {
 
 var _ engine.Backend = (*Engine)(nil)
 
-// New returns an engine whose DuckDB spills to disk beyond the given number of bytes. It materialises rows into cache.
+// New returns an engine that spills to disk beyond the given number of bytes. It materialises rows into cache.
 func New(memory int64, cache Cache) *Engine {
-	e := &Engine{memory: memory, cache: cache}
-	e.holdRoom.Store(memory / holdShare)
-	return e
+	return &Engine{memory: memory, budget: records.NewBudget(memory), cache: cache}
 }
-
-// holdShare divides the memory limit: one part holds cargo in Go, and the others are DuckDB's.
-const holdShare = 8
 
 // Close frees the engine, once none of its streams is open.
 func (e *Engine) Close() {
@@ -54,7 +49,7 @@ func (e *Engine) Connect() (*duck.Conn, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.db == nil {
-		db, err := duck.Open(duck.Options{Memory: e.memory - e.memory/holdShare, AsWritten: true})
+		db, err := duck.Open(duck.Options{Memory: e.memory, AsWritten: true})
 		if err != nil {
 			return nil, err
 		}

@@ -47,13 +47,7 @@ func (x *explainer) stage(node rel.Node, step diag.Step) (string, error) {
 			return x.add("Go", scan.String(), source.Explain(x.uses[scan], scan.Request)), nil
 		}
 	}
-	if join, ok := node.(*rel.Join); ok && x.looksUp(join) {
-		const note = "the next join asks for only the keys of its left side, if that has at most %s rows\n"
-		fmt.Fprintf(&x.text, note, diag.Number(optimise.MostKeys))
-	}
-	project, isProject := node.(*rel.Project)
-	onlyPicks := isProject && project.OnlyPicks()
-	if x.engine.fusable(node) && !onlyPicks {
+	if project, ok := node.(*rel.Project); x.fusable(node) && (!ok || x.picked(project) == nil) {
 		return x.query(node, step)
 	}
 	var inputs []string
@@ -68,7 +62,11 @@ func (x *explainer) stage(node rel.Node, step diag.Step) (string, error) {
 	if inputs != nil {
 		what += ", from " + strings.Join(inputs, " and ")
 	}
-	return x.add("Go", what, ""), nil
+	detail := ""
+	if join, ok := node.(*rel.Join); ok && optimise.Lookup(join, x.uses, x.run) != nil {
+		detail = fmt.Sprintf("if %s has at most %s rows, only its keys are asked for", inputs[0], diag.Number(optimise.MostKeys))
+	}
+	return x.add("Go", what, detail), nil
 }
 
 func (x *explainer) query(node rel.Node, step diag.Step) (string, error) {
@@ -78,7 +76,6 @@ func (x *explainer) query(node rel.Node, step diag.Step) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer c.closeTallies()
 	stages := map[*sqlgen.Leaf]string{}
 	for _, leaf := range c.query.Leaves {
 		stages[leaf], err = x.stage(leaf.Node, leaf.Step)
@@ -87,10 +84,7 @@ func (x *explainer) query(node rel.Node, step diag.Step) (string, error) {
 		}
 	}
 	from := func(leaf *sqlgen.Leaf) string { return stages[leaf] }
-	if c.query.Result.InOrder {
-		return x.add("DuckDB", "for each batch", c.query.SQL(c.planPerBatch().items, false, from)), nil
-	}
-	return x.add("DuckDB", "over all rows", c.query.SQL(c.planWhole().items, true, from)), nil
+	return x.add("DuckDB", "for each batch", c.query.SQL(c.planPerBatch().items, false, from)), nil
 }
 
 func (x *explainer) add(runner, what, sql string) string {

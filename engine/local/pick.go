@@ -5,24 +5,40 @@ import (
 	"decant/engine/rel"
 )
 
-// pick runs a projection that computes nothing.
-func (r run) pick(node *rel.Project) (engine.Stream, error) {
+// picked returns the input column of each of a projection's fields, or nil if it computes some.
+// A cell that is read only so that its type is checked is no computing.
+func (r run) picked(node *rel.Project) []int {
 	indexes := make([]int, len(node.Fields))
 	for i, field := range node.Fields {
-		indexes[i] = field.Expr.(rel.Ref).Index
+		switch e := field.Expr.(type) {
+		case rel.Ref:
+			indexes[i] = e.Index
+		case rel.Cell:
+			if r.uses[node][i] != 0 {
+				return nil
+			}
+			indexes[i] = e.Index
+		default:
+			return nil
+		}
 	}
-	return r.arrange(node.Input, indexes)
+	return indexes
 }
 
-// arrange gives the input's columns at the given indexes. -1 gives nulls.
-func (r run) arrange(input rel.Node, indexes []int) (engine.Stream, error) {
-	type scratch struct {
-		out   engine.Batch
-		nulls []engine.Cell
-	}
+// pick gives the input's columns at the given indexes. -1 gives nulls.
+func (r run) pick(input rel.Node, indexes []int) (engine.Stream, error) {
 	in, err := r.open(input)
 	if err != nil {
 		return in, err
+	}
+	return arrange(in, indexes), nil
+}
+
+// arrange is pick for open rows.
+func arrange(in engine.Stream, indexes []int) engine.Stream {
+	type scratch struct {
+		out   engine.Batch
+		nulls []engine.Cell
 	}
 	return engine.Map(in, func(b *engine.Batch, s *scratch, emit engine.Emit) error {
 		s.out = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: engine.Resize(s.out.Columns, len(indexes))}
@@ -35,13 +51,13 @@ func (r run) arrange(input rel.Node, indexes []int) (engine.Stream, error) {
 			}
 		}
 		return emit(&s.out)
-	}), nil
+	})
 }
 
 // union gives the rows of each part in turn, with its columns arranged by name.
 func (r run) union(node *rel.Union) (engine.Stream, error) {
 	open := func(part int) (engine.Stream, error) {
-		return r.arrange(node.Parts[part], node.Parts[part].Schema().Indexes(node.Schema()))
+		return r.pick(node.Parts[part], node.Parts[part].Schema().Indexes(node.Schema()))
 	}
 	// An assertion is checked when it is opened, which has to be before the first part gives a row.
 	early := map[int]engine.Stream{}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"strconv"
 
 	"decant/engine"
 	"decant/engine/cells"
@@ -30,14 +29,14 @@ func pivotPlan(node *rel.Pivot) rel.Node {
 	}
 	rows = &spread{Unary: rel.Over(rows), pivot: node}
 	if len(node.By) > 0 {
-		rows = &rel.Sort{Unary: rel.Over(rows), Keys: []rel.SortKey{{Expr: rel.Value{Index: len(node.Columns), T: rowNumber.Type}}}}
+		rows = &rel.Sort{Unary: rel.Over(rows), Keys: []rel.SortKey{{Expr: rel.Cell{Index: len(node.Columns)}}}}
 	}
 	return rel.NewProject(rows, node.Columns.Refs(node.Columns.All()))
 }
 
-var rowNumber = rel.Column{Name: "row", Type: rel.Of(rel.Integer)}
+var rowNumber = rel.Column{Name: "row", Type: rel.Of(rel.Text)}
 
-// numbered adds each row's number as a last column.
+// numbered adds each row's ordinal as a last column.
 type numbered struct{ rel.Unary }
 
 func (n *numbered) Schema() rel.Schema { return append(slices.Clip(n.Input.Schema()), rowNumber) }
@@ -47,22 +46,11 @@ func (*numbered) Needs(out []rel.Use) [][]rel.Use { return [][]rel.Use{slices.Cl
 func (*numbered) String() string { return "number the rows" }
 
 func (r run) number(node *numbered) (engine.Stream, error) {
-	in, err := r.open(node.Input)
+	in, err := r.input(node.Input)
 	if err != nil {
-		return in, err
+		return engine.Stream{}, err
 	}
-	var next int64
-	var numbers engine.Vector
-	return engine.InOrder(in, func(b *engine.Batch, emit engine.Emit) error {
-		numbers = engine.Vector{Data: numbers.Data[:0], Cells: engine.Resize(numbers.Cells, b.Rows)}
-		for row := range b.Rows {
-			start := len(numbers.Data)
-			numbers.Data = strconv.AppendInt(numbers.Data, next, 10)
-			numbers.Cells[row] = engine.NewCell(start, len(numbers.Data)-start, engine.Bare)
-			next++
-		}
-		return emit(&engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append(slices.Clip(b.Columns), numbers)})
-	}), nil
+	return in.numbered().Stream, nil
 }
 
 // spread makes one row of each run of numbered rows that are of one group. Its last column is the number of the run's first row.

@@ -2,13 +2,13 @@ package local
 
 import (
 	"cmp"
-	"maps"
+	"io"
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/sandbox"
-	"decant/engine/sqlgen"
 )
 
 // query loads the tables of a user's SQL into a DuckDB of its own, and streams the result.
@@ -18,47 +18,80 @@ func (r run) query(node *rel.Query) (engine.Stream, error) {
 	if err != nil {
 		return engine.Stream{}, err
 	}
-	// The steps before and after it work at the same time, in the engine's own DuckDB.
+	// The steps before and after it work at the same time.
 	db, err := sandbox.Open(r.engine.memory/2, r.Zone)
 	if err != nil {
 		first.Close()
 		return engine.Stream{}, err
 	}
-	r.uses = maps.Clone(r.uses)
-	r.uses[node] = rel.UseAll(node.Columns, rel.UseCell)
-	w := &wholeQuery{computed: node.Columns.All(), crossing: &crossing{run: r, node: node, query: &sqlgen.Query{
-		Steps: []diag.Step{r.Log.Step()}, Result: &sqlgen.Relation{Columns: make([]*sqlgen.Column, len(node.Columns))},
-	}}}
-	rows := engine.Stream{Next: w.next, OnClose: w.close}.AfterClose(db.Close)
-	if err := w.startSandboxed(db, node, first); err != nil {
+	q := &sandboxed{run: r, width: len(node.Columns)}
+	rows := engine.Stream{Next: q.next, OnClose: q.close}.AfterClose(db.Close)
+	if err := q.start(db, node, first); err != nil {
 		rows.Close()
 		return engine.Stream{}, err
 	}
 	return rows, nil
 }
 
-func (w *wholeQuery) startSandboxed(db *sandbox.DB, node *rel.Query, rows engine.Stream) (err error) {
+// sandboxed is a user's query, whose columns all come as text.
+type sandboxed struct {
+	run
+	width     int
+	statement *duck.Statement
+	result    *duck.Result
+	spare     engine.FreeList[engine.Batch]
+}
+
+func (q *sandboxed) start(db *sandbox.DB, node *rel.Query, rows engine.Stream) (err error) {
 	for i, table := range node.Tables {
 		if i > 0 {
-			rows, err = w.withPositions().open(table.Rows)
+			rows, err = q.withPositions().open(table.Rows)
 			if err != nil {
 				return err
 			}
 		}
-		if err := w.loadTable(db, table, rows); err != nil {
+		if err := q.loadTable(db, table, rows); err != nil {
 			return err
 		}
 	}
-	w.statement, _, err = db.Prepare(w.ctx, node.SQL)
+	q.statement, _, err = db.Prepare(q.ctx, node.SQL)
 	if err == nil {
-		w.result, err = w.statement.Query(w.ctx)
+		q.result, err = q.statement.Query(q.ctx)
 	}
-	return w.blame(err)
+	return diag.InStep(err, q.Log.Step())
+}
+
+func (q *sandboxed) next() (engine.Morsel, error) {
+	chunk, err := q.result.Next()
+	if chunk == nil {
+		return nil, cmp.Or(diag.InStep(err, q.Log.Step()), io.EOF)
+	}
+	return func(emit engine.Emit) error {
+		defer chunk.Close()
+		b := q.spare.Get()
+		defer q.spare.Put(b)
+		b.Rows, b.Columns = chunk.Rows, engine.Resize(b.Columns, q.width)
+		for i := range b.Columns {
+			column := &b.Columns[i]
+			column.Cells = engine.Resize(column.Cells, b.Rows)
+			column.Data = chunk.Texts(i).AppendTo(column.Data[:0], column.Cells, engine.Bare)
+		}
+		return emit(b)
+	}, nil
+}
+
+func (q *sandboxed) close() {
+	if q.result != nil {
+		q.result.Close()
+	}
+	if q.statement != nil {
+		q.statement.Close()
+	}
 }
 
 func (r run) loadTable(db *sandbox.DB, table rel.Table, rows engine.Stream) error {
 	schema := table.Rows.Schema()
-	pump := r.pump(r.Log.Step(), sandbox.FeedColumns(schema), sandbox.SetInvalidAside(rows, schema, r.Log))
+	pump := duck.StartPump(r.ctx, sandbox.FeedColumns(schema), sandbox.SetInvalidAside(rows, schema, r.Log), r.Pass)
 	defer pump.Close()
 	pump.Sequential = true
 	err := db.Load(r.ctx, table, &pump.Feed)

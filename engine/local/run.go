@@ -43,14 +43,21 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 	case *rel.Step:
 		r.Log = r.Log.For(node.Label)
 		return r.open(node.Input)
-	case rel.Computing:
-		if join, ok := node.(*rel.Join); ok && r.looksUp(join) {
-			return r.lookUp(join)
-		}
-		if project, ok := node.(*rel.Project); ok && project.OnlyPicks() {
-			return r.pick(project)
+	case *rel.Project:
+		if indexes := r.picked(node); indexes != nil {
+			return r.pick(node.Input, indexes)
 		}
 		return r.compute(node)
+	case *rel.Filter:
+		return r.compute(node)
+	case *rel.Aggregate:
+		return r.group(node)
+	case *rel.Join:
+		return r.join(node)
+	case *rel.Sort:
+		return r.sort(node)
+	case *rel.Window:
+		return r.window(node)
 	case *rel.Assert:
 		return r.assert(node)
 	case *rel.Cast:

@@ -13,7 +13,7 @@ func (o *optimiser) pushFilter(node rel.Node) rel.Node {
 	if !ok {
 		return node
 	}
-	r := o.routeFrom(filter.Input)
+	r := o.routeToSource(filter.Input)
 	if r == nil {
 		return node
 	}
@@ -79,7 +79,8 @@ func (o *optimiser) compared(r *route, operator comparison, args []rel.Expr, out
 		return nil
 	}
 	c.Column = r.columns[c.Column]
-	if c.Test == engine.IsNull && r.scan.Nulls != nil && r.scan.Nulls[c.Column] != nil { // the source takes those words for values
+	scan, isScan := r.end.(*engine.Scan)
+	if isScan && c.Test == engine.IsNull && scan.Nulls != nil && scan.Nulls[c.Column] != nil { // the source takes those words for values
 		return nil
 	}
 	for _, arg := range args[1:] {

@@ -17,7 +17,7 @@ func Lookup(join *rel.Join, uses map[rel.Node][]rel.Use, backend Backend) func(k
 		return nil
 	}
 	o := &optimiser{Backend: backend, uses: uses}
-	r := o.routeFrom(keyed.Input)
+	r := o.routeToSource(keyed.Input)
 	if r == nil {
 		return nil
 	}

@@ -1,8 +1,6 @@
 package optimise
 
 import (
-	"math"
-
 	"decant/engine"
 	"decant/engine/rel"
 )
@@ -10,12 +8,12 @@ import (
 // pushLimit asks a source for no more rows than a limit reads.
 func (o *optimiser) pushLimit(node rel.Node) rel.Node {
 	limit, ok := node.(*rel.Limit)
-	if !ok || limit.Count >= math.MaxInt64-limit.Offset {
+	if !ok || limit.End() == 0 {
 		return node
 	}
-	r := o.routeFrom(limit.Input)
+	r := o.routeToSource(limit.Input)
 	if r == nil || !r.inOrder {
 		return node
 	}
-	return o.over(limit, o.ask(r, engine.Request{Limit: max(1, limit.Offset+limit.Count)}))
+	return o.over(limit, o.ask(r, engine.Request{Limit: limit.End()}))
 }

@@ -1,6 +1,7 @@
 package rel
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -116,16 +117,18 @@ func (f *Filter) Needs(out []Use) [][]Use { return [][]Use{Reads(slices.Clone(ou
 
 func (*Filter) String() string { return "filter" }
 
-// Sort orders rows. It is stable, with nulls last in either direction.
+// Sort orders rows. It is stable, and nulls come last in either direction unless a key says otherwise.
 type Sort struct {
 	Unary
 	Keys []SortKey
+	// Top, unless it is 0, is the number of leading rows that are read. Any of the others may be left out.
+	Top int64
 }
 
 // SortKey is one key of an order.
 type SortKey struct {
-	Expr       Expr
-	Descending bool
+	Expr                   Expr
+	Descending, NullsFirst bool
 }
 
 // Exprs implements Computing.
@@ -140,7 +143,12 @@ func (s *Sort) Exprs() [][]Expr {
 // Needs implements Node.
 func (s *Sort) Needs(out []Use) [][]Use { return [][]Use{Reads(slices.Clone(out), s.Exprs()[0]...)} }
 
-func (*Sort) String() string { return "sort" }
+func (s *Sort) String() string {
+	if s.Top > 0 {
+		return fmt.Sprintf("sort the top %d", s.Top)
+	}
+	return "sort"
+}
 
 // Op names an aggregate.
 type Op string
@@ -191,12 +199,6 @@ func (a Agg) Type() Type {
 	case Min, Max, First, Last:
 	}
 	return a.Arg.Type()
-}
-
-// Sequential reports whether the result depends on the order in which rows are
-// folded in: text is joined, or floats, which round at each step, are added.
-func (a Agg) Sequential() bool {
-	return a.Op == Concat || a.Op == List || a.Op == Stddev || (a.Op == Sum || a.Op == Mean) && a.Arg.Type().Kind == Float
 }
 
 // Aggregate gives one row for each group, in order of first appearance: its keys,

@@ -32,12 +32,7 @@ type JoinCounts struct {
 	LeftRows  int64
 	Unmatched int64 // left rows with no match
 	Repeated  int64 // rows added because a left row had several matches
-	// Strays holds some of the keys that found no match, their cells joined by KeySeparator.
-	Strays []string
 }
-
-// KeySeparator stands between the cells of a key in JoinCounts.
-const KeySeparator = "\x1f"
 
 // OnlyFilters reports whether the join gives left rows and no right column.
 func (j *Join) OnlyFilters() bool { return j.Kind == SemiJoin || j.Kind == AntiJoin }

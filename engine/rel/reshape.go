@@ -2,6 +2,7 @@ package rel
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -115,6 +116,14 @@ func (e *Extract) String() string {
 type Limit struct {
 	Unary
 	Offset, Count int64
+}
+
+// End returns how many leading rows are enough to read, or 0 if that is all.
+func (l *Limit) End() int64 {
+	if l.Count >= math.MaxInt64-l.Offset {
+		return 0
+	}
+	return max(1, l.Offset+l.Count)
 }
 
 func (l *Limit) String() string { return fmt.Sprintf("limit %d after %d", l.Count, l.Offset) }

@@ -1,6 +1,9 @@
 package rel
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // WindowOp names what a Window works out for a row from the others of its partition.
 type WindowOp string
@@ -44,6 +47,8 @@ type Window struct {
 	Partition []int
 	Order     []SortKey
 	Added     []WindowColumn
+	// Top, unless it is 0, leaves out the rows in which the one added column, a number or rank, is greater.
+	Top int64
 }
 
 // Schema implements Node.
@@ -80,4 +85,9 @@ func (w *Window) Needs(out []Use) [][]Use {
 	return [][]Use{needs}
 }
 
-func (*Window) String() string { return "window" }
+func (w *Window) String() string {
+	if w.Top > 0 {
+		return fmt.Sprintf("keep the top %d of each group", w.Top)
+	}
+	return "work out " + string(w.Added[0].Op)
+}

@@ -15,8 +15,6 @@ type Target struct {
 	Dialect Dialect
 	// IsLeaf reports whether the rows of input, which parent reads, come from outside the query. By default none do.
 	IsLeaf func(parent, input rel.Node) bool
-	// Tally returns a condition that always holds and that counts, for a join, the rows where mark is not null.
-	Tally func(join *rel.Join, counter Counter, mark string) string
 
 	// Operator writes a node that is no leaf and is none of the builder's own: project, filter, sort, aggregate, window and join.
 	Operator func(node rel.Node) *Relation
@@ -50,6 +48,8 @@ func Compile(root rel.Node, step diag.Step, target Target) (*Query, error) {
 	b.Result = b.compile(root)
 	return &b.Query, b.err
 }
+
+func (b *Builder) relational() Relational { return b.target.Dialect.(Relational) }
 
 // Err returns the first error that was passed to Fail.
 func (b *Builder) Err() error { return b.err }
@@ -102,7 +102,7 @@ func (b *Builder) Input(parent, node rel.Node) *Relation {
 	}
 	leaf := &Leaf{Node: node, Name: "in" + strconv.Itoa(len(b.Leaves)+1), Step: b.Step}
 	b.Leaves = append(b.Leaves, leaf)
-	out := &Relation{Name: leaf.Name, Order: []OrderKey{{SQL: leaf.Ordinal()}}, Leaves: []*Leaf{leaf}, InOrder: true}
+	out := &Relation{Name: leaf.Name, Order: []OrderKey{{SQL: leaf.Ordinal()}}}
 	for i := range node.Schema() {
 		out.Columns = append(out.Columns, &Column{
 			Leaf: leaf, Index: i,
@@ -164,5 +164,5 @@ func (b *Builder) OrdinalOf(in *Relation) string {
 	case len(in.Order) == 1 && !in.Order[0].Descending:
 		return in.Order[0].SQL
 	}
-	return b.target.Dialect.Ordinal(in.Order)
+	return b.relational().Ordinal(in.Order)
 }

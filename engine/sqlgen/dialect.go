@@ -22,8 +22,13 @@ type Dialect interface {
 	Let(name string, values []string, body func(variables []string) string) string
 	// FormatValue writes a value of type t as text in its shortest form.
 	FormatValue(value string, t rel.Type) string
-	// Aggregate writes agg over arg. ordinal rises in the rows' order; inOrder says that they also arrive so.
-	Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string
+}
+
+// Relational is a Dialect that also sorts, groups and joins.
+type Relational interface {
+	Dialect
+	// Aggregate writes agg over arg. ordinal rises in the rows' order.
+	Aggregate(agg rel.Agg, arg, ordinal string) string
 	// Window writes a window's column over arg, given what stands inside OVER before any frame.
 	Window(column rel.WindowColumn, arg, over string) string
 	// Ordinal returns one value that rises in the order of several keys.
@@ -64,7 +69,7 @@ func (Standard) TypeName(t rel.Type) string {
 	return "VARCHAR"
 }
 
-// Window implements Dialect.
+// Window implements Relational.
 func (Standard) Window(column rel.WindowColumn, arg, over string) string {
 	switch column.Op {
 	case rel.PartitionRows:

@@ -121,64 +121,10 @@ func (d DuckDB) FormatValue(value string, t rel.Type) string {
 	return "CAST(" + value + " AS VARCHAR)"
 }
 
-// DuckDB does not add intervals up, and would carry hours into days, so durations are worked on as microseconds.
+// DuckDB would carry hours into days, so durations are worked on as microseconds.
 
 func microseconds(duration string) string { return "epoch_us(" + duration + ")" }
 
 func durationOf(microseconds string) string {
 	return "to_microseconds(CAST(" + microseconds + " AS BIGINT))"
-}
-
-// Window implements Dialect.
-func (d DuckDB) Window(column rel.WindowColumn, arg, over string) string {
-	if column.Op == rel.RunningSum && column.Type().Kind == rel.Duration {
-		return durationOf(d.Standard.Window(column, microseconds(arg), over))
-	}
-	return d.Standard.Window(column, arg, over)
-}
-
-// Aggregate implements Dialect.
-func (d DuckDB) Aggregate(agg rel.Agg, arg, ordinal string, inOrder bool) string {
-	if name, ok := map[rel.Op]string{rel.Sum: "sum", rel.Mean: "avg", rel.Median: "median"}[agg.Op]; ok && agg.Type().Kind == rel.Duration {
-		return durationOf(name + "(" + microseconds(arg) + ")")
-	}
-	order := ""
-	if agg.Sequential() && !inOrder {
-		order = " ORDER BY " + ordinal
-	}
-	switch agg.Op {
-	case rel.CountDistinct:
-		return "count(DISTINCT " + arg + ")"
-	case rel.Mean:
-		if t := agg.Arg.Type(); t.Kind.IsExact() && t.Scale > 0 {
-			return ExactMean(d, arg, t.Scale)
-		}
-		return "avg(" + arg + order + ")"
-	case rel.Median:
-		if t := agg.Arg.Type(); t.Kind.IsExact() { // one more digit, or the middle of two decimals is rounded
-			arg = "CAST(" + arg + " AS " + d.TypeName(rel.Exact(t.Scale+1)) + ")"
-		}
-		return "CAST(median(" + arg + ") AS DOUBLE)"
-	case rel.Stddev:
-		return "stddev_samp(" + arg + order + ")"
-	case rel.First:
-		return "arg_min_null(" + arg + ", " + ordinal + ")"
-	case rel.Last:
-		return "arg_max_null(" + arg + ", " + ordinal + ")"
-	case rel.Concat:
-		return "string_agg(" + arg + ", " + d.Text(agg.Separator) + order + ")"
-	case rel.List:
-		return "concat('[', string_agg(" + arg + ", ','" + order + "), ']')"
-	case rel.Count, rel.Sum, rel.Min, rel.Max:
-	}
-	return string(agg.Op) + "(" + arg + order + ")"
-}
-
-// Ordinal implements Dialect.
-func (d DuckDB) Ordinal(keys []OrderKey) string {
-	args := make([]string, len(keys))
-	for i, key := range keys {
-		args[i] = key.SQL + ", " + d.Text(key.Direction())
-	}
-	return "create_sort_key(" + strings.Join(args, ", ") + ")"
 }

@@ -60,13 +60,22 @@ func (b *Builder) project(node *rel.Project) *Relation {
 func (b *Builder) sort(node *rel.Sort) *Relation {
 	in := b.Input(node, node.Input)
 	c, out := b.Over(in, "")
-	keys := make([]OrderKey, len(node.Keys))
-	for i, key := range node.Keys {
-		keys[i] = OrderKey{SQL: b.Add(c, b.Expr(key.Expr, in)), Descending: key.Descending}
+	keys := b.orderKeys(node.Keys, in)
+	for i, key := range keys {
+		keys[i].SQL = b.Add(c, key.SQL)
 	}
 	out.Order = slices.Concat(keys, in.Order)
-	out.InOrder = false
 	return out
+}
+
+func (b *Builder) orderKeys(keys []rel.SortKey, in *Relation) (order []OrderKey) {
+	for _, key := range keys {
+		if key.NullsFirst {
+			order = append(order, OrderKey{SQL: b.Expr(rel.Apply("is null", rel.Boolean, key.Expr), in), Descending: true})
+		}
+		order = append(order, OrderKey{SQL: b.Expr(key.Expr, in), Descending: key.Descending})
+	}
+	return order
 }
 
 func (b *Builder) aggregate(node *rel.Aggregate) *Relation {
@@ -97,10 +106,7 @@ func (b *Builder) aggregate(node *rel.Aggregate) *Relation {
 		out.Columns = append(out.Columns, column)
 	}
 	for i, agg := range node.Aggs {
-		if agg.Sequential() && in.InOrder {
-			in.Leaves[0].Sequential = true
-		}
-		over := func(arg string) string { return b.Add(c, b.target.Dialect.Aggregate(agg, arg, ordinal, in.InOrder)) }
+		over := func(arg string) string { return b.Add(c, b.relational().Aggregate(agg, arg, ordinal)) }
 		column := b.computed(over(args[i]), agg.Type())
 		if ref, ok := agg.Arg.(rel.Ref); ok && (agg.Op == rel.First || agg.Op == rel.Last) {
 			column = b.carried(column.Value(), in.Columns[ref.Index], over)
@@ -124,7 +130,6 @@ func (b *Builder) aggregateArgs(node *rel.Aggregate, in *Relation, keys []string
 			args[i] = b.Add(c, fmt.Sprintf("CASE WHEN row_number() OVER (PARTITION BY %s ORDER BY %s) = 1 THEN %s END",
 				strings.Join(append(slices.Clone(keys), args[i]), ", "), ordinal, args[i]))
 			in.Name = marked.Name
-			in.InOrder = false
 		}
 	}
 	return args

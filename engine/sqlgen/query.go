@@ -28,10 +28,6 @@ type Relation struct {
 	// Names holds the columns' names, for messages.
 	Names []string
 	Order []OrderKey
-	// Leaves holds the leaves whose own SQL columns are still selected. The rows' order comes from the first.
-	Leaves []*Leaf
-	// InOrder says that rows flow in their order as long as the first leaf is read by one thread.
-	InOrder bool
 }
 
 // Column gives the SQL for a column's readings.
@@ -52,8 +48,6 @@ type Leaf struct {
 	Name                  string
 	Step                  diag.Step // the one that reads it
 	Cells, Values, Quoted []int     // the columns asked for
-	// Sequential says that the query relies on one thread reading this leaf in order.
-	Sequential bool
 }
 
 // Ordinal names the column that numbers the leaf's rows.

@@ -11,7 +11,6 @@ func (b *Builder) window(node *rel.Window) *Relation {
 	in := b.Input(node, node.Input)
 	c, out := b.Over(in, "")
 	out.Columns = slices.Clone(in.Columns)
-	out.InOrder = false
 	partition := ""
 	if len(node.Partition) > 0 {
 		keys := make([]string, len(node.Partition))
@@ -20,10 +19,7 @@ func (b *Builder) window(node *rel.Window) *Relation {
 		}
 		partition = "PARTITION BY " + strings.Join(keys, ", ")
 	}
-	var ranking []OrderKey
-	for _, key := range node.Order {
-		ranking = append(ranking, OrderKey{SQL: b.Expr(key.Expr, in), Descending: key.Descending})
-	}
+	ranking := b.orderKeys(node.Order, in)
 	ordered := partition + " ORDER BY " + OrderBy(slices.Concat(ranking, in.Order))
 	for _, added := range node.Added {
 		over := ordered
@@ -32,7 +28,7 @@ func (b *Builder) window(node *rel.Window) *Relation {
 		} else if (added.Op == rel.Rank || added.Op == rel.DenseRank) && ranking != nil {
 			over = partition + " ORDER BY " + OrderBy(ranking)
 		}
-		call := func(arg string) string { return b.target.Dialect.Window(added, arg, over) }
+		call := func(arg string) string { return b.relational().Window(added, arg, over) }
 		arg := ""
 		if added.Arg != nil {
 			arg = b.Expr(added.Arg, in)

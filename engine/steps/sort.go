@@ -56,10 +56,7 @@ func sortKeys(by []sortKey, schema rel.Schema) ([]rel.SortKey, error) {
 			if key.IgnoreCase && value.Type().Kind.IsText() {
 				value = rel.Apply("lower", rel.Text, value)
 			}
-			if key.NullsFirst {
-				keys = append(keys, rel.SortKey{Expr: rel.Apply("is null", rel.Boolean, value), Descending: true})
-			}
-			keys = append(keys, rel.SortKey{Expr: value, Descending: key.Descending})
+			keys = append(keys, rel.SortKey{Expr: value, Descending: key.Descending, NullsFirst: key.NullsFirst})
 		}
 	}
 	return keys, nil

@@ -77,8 +77,7 @@ func (r *Recorder) Rows(ctx context.Context, pass engine.Pass) (engine.Stream, e
 		err := r.rest.wait(ctx, func() error { return r.table.Append(r.ctx, r.live) })
 		return r.table.Rows(), err
 	}
-	parts := []engine.Stream{r.table.Rows(), r.live}
-	return engine.Concat(len(parts), func(i int) (engine.Stream, error) { return parts[i], nil }), nil
+	return engine.Chain(r.table.Rows(), r.live), nil
 }
 
 // readHead stores the first morsel, and looks ahead to learn whether it is the only one.

@@ -248,7 +248,7 @@ func Inspect(ctx context.Context, rows engine.Stream, columns int, look func(*en
 func Peek(
 	ctx context.Context, rows engine.Stream, columns int, mostRows, mostBytes int64,
 ) (first *Table, again engine.Stream, whole bool, err error) {
-	first, rows = NewTable(columns), rows.CloseOnce()
+	first = NewTable(columns)
 	for err == nil && first.Len() <= mostRows && first.Bytes() <= mostBytes {
 		var morsel engine.Morsel
 		morsel, err = rows.Next()
@@ -257,8 +257,7 @@ func Peek(
 		}
 	}
 	if err == nil {
-		parts := []engine.Stream{first.Rows(), rows}
-		return first, engine.Concat(len(parts), func(i int) (engine.Stream, error) { return parts[i], nil }).AfterClose(rows.Close), false, nil
+		return first, engine.Chain(first.Rows(), rows), false, nil
 	}
 	defer rows.Close()
 	if errors.Is(err, io.EOF) {

@@ -9,7 +9,7 @@ import (
 )
 
 // Aggregate implements Dialect. Floats are folded in the rows' order, since each addition rounds.
-func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string, _ bool) string {
+func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string) string {
 	within := " WITHIN GROUP (ORDER BY " + ordinal + ")"
 	floats := "sort_array(collect_list(if(" + arg + " IS NULL, NULL, named_struct('at', " + ordinal +
 		", 'x', CAST(" + arg + " AS DOUBLE))))).x"

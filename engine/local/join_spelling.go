@@ -3,6 +3,7 @@ package local
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,38 +12,73 @@ import (
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/diag"
+	"decant/engine/local/records"
 	"decant/engine/rel"
-	"decant/engine/sqlgen"
 )
 
 var errFound = errors.New("what was looked for is found")
 
-// warnOfSpellings reads the right side of a join again if some keys found no match, to see whether it spells them otherwise.
-func (c *crossing) warnOfSpellings() error {
-	for _, join := range c.joins {
-		strays := map[string]string{} // by likeness
-		for _, key := range join.strays() {
-			var likeness []byte
-			for cell := range strings.SplitSeq(key, rel.KeySeparator) {
-				likeness = appendLikeness(likeness, []byte(cell))
-			}
-			strays[string(likeness)] = key
-		}
-		if len(strays) == 0 {
-			continue
-		}
-		left, right, err := c.findAlike(join.Join, strays)
-		if err != nil {
-			return err
-		}
-		if left != right {
-			show := func(key string) string { return diag.Quote(strings.ReplaceAll(key, rel.KeySeparator, ", ")) }
-			const reason = "some keys differ only in spelling and did not match, such as %s here and %s on the other side"
-			warning := diag.Warnf(reason, show(left), show(right)).Hintf("cast or clean the keys on both sides")
-			c.Log.For(stepOf(c.node, join.Join, c.Log.Step())).Add(0, warning)
+// keySeparator stands between the cells of a key.
+const keySeparator = "\x1f"
+
+// strays is some of the left keys that found no match: the lowest, since that does not depend on the order in which they came.
+type strays struct {
+	keys []string // sorted
+	key  []byte
+}
+
+const mostStrays = 1000
+
+// straysOf returns nil for a join that reads all its keys by value.
+func straysOf(join *rel.Join) *strays {
+	for _, side := range join.Inputs() {
+		keyed, ok := side.(*rel.Keyed)
+		byText := func(key rel.Key) bool { return key.As.Kind.IsText() || !key.As.Trusted() }
+		if !ok || slices.ContainsFunc(keyed.Keys, byText) {
+			return &strays{}
 		}
 	}
 	return nil
+}
+
+func (s *strays) add(keys []records.Part, rows []int32) {
+	for _, row := range rows {
+		s.key = s.key[:0]
+		for i := range keys {
+			if i > 0 {
+				s.key = append(s.key, keySeparator...)
+			}
+			s.key = append(s.key, keys[i].Text.Bytes(int(row))...)
+		}
+		if len(s.key) == 0 || len(s.keys) == mostStrays && string(s.key) >= s.keys[mostStrays-1] {
+			continue
+		}
+		if at, known := slices.BinarySearch(s.keys, string(s.key)); !known {
+			s.keys = slices.Insert(s.keys[:min(len(s.keys), mostStrays-1)], at, string(s.key))
+		}
+	}
+}
+
+// warnOfSpellings reads the right side again if some keys found no match, to see whether it spells them otherwise.
+func (j *joining) warnOfSpellings() error {
+	if j.strays == nil || len(j.strays.keys) == 0 {
+		return nil
+	}
+	byLikeness := map[string]string{}
+	for _, key := range j.strays.keys {
+		var likeness []byte
+		for cell := range strings.SplitSeq(key, keySeparator) {
+			likeness = appendLikeness(likeness, []byte(cell))
+		}
+		byLikeness[string(likeness)] = key
+	}
+	left, right, err := j.findAlike(j.node, byLikeness)
+	if err == nil && left != right {
+		show := func(key string) string { return diag.Quote(strings.ReplaceAll(key, keySeparator, ", ")) }
+		const reason = "some keys differ only in spelling and did not match, such as %s here and %s on the other side"
+		j.Log.Add(0, diag.Warnf(reason, show(left), show(right)).Hintf("cast or clean the keys on both sides"))
+	}
+	return err
 }
 
 // findAlike returns an unmatched left key and the first right key that differs from it only in spelling.
@@ -67,7 +103,7 @@ func (r run) findAlike(join *rel.Join, strays map[string]string) (left, right st
 				likeness = appendLikeness(likeness, key[i])
 			}
 			if stray, ok := strays[string(likeness)]; ok && len(key[0]) > 0 {
-				*found = pair{stray, string(bytes.Join(key, []byte(rel.KeySeparator)))}
+				*found = pair{stray, string(bytes.Join(key, []byte(keySeparator)))}
 			}
 		}
 		return nil
@@ -101,10 +137,5 @@ func appendLikeness(out, cell []byte) []byte {
 	default:
 		out = append(out, bytes.ToLower(text)...)
 	}
-	return append(out, rel.KeySeparator...)
-}
-
-func (j *countedJoin) strays() []string {
-	_, keys := j.tallies[sqlgen.StrayedRows].Result()
-	return keys
+	return append(out, keySeparator...)
 }
