@@ -42,12 +42,18 @@ type example struct {
 	refusal error
 }
 
-func TestStepsAgreeWithTheManual(t *testing.T) {
+func TestStepsAgreeWithTheManual(t *testing.T) { check(t, *cases, *mostRows, *memory<<20) }
+
+// With so little memory, an operator spills after its first batch, and these inputs have several.
+func TestStepsAgreeWithTheManualWhileTheySpill(t *testing.T) { check(t, 12, 25_000, 1<<10) }
+
+func check(t *testing.T, cases, mostRows int, memory int64) {
+	t.Helper()
 	folder := t.TempDir()
 	var withRows, refused, differences int
-	for seed := *firstSeed; seed < *firstSeed+*cases; seed++ {
-		e := newGenerator(seed).example(*mostRows)
-		got, err := replay(t, folder, e)
+	for seed := *firstSeed; seed < *firstSeed+cases; seed++ {
+		e := newGenerator(seed).example(mostRows)
+		got, err := replay(t, folder, e, memory)
 		if e.refusal != nil {
 			refused++
 		} else if len(e.want.rows) > 0 {
@@ -58,13 +64,13 @@ func TestStepsAgreeWithTheManual(t *testing.T) {
 			t.Errorf("seed %d: %s\n%s\n%.2000s\ngot\n%.2000s\nwant\n%.2000s", seed, difference, toJSON(e.steps), e.files, got, e.want.csv())
 		}
 	}
-	t.Logf("%d cases, %d with rows, %d to refuse, %d differences", *cases, withRows, refused, differences)
-	if *cases >= 100 && withRows < *cases*3/4 {
-		t.Errorf("only %d of %d cases give rows", withRows, *cases)
+	t.Logf("%d cases, %d with rows, %d to refuse, %d differences", cases, withRows, refused, differences)
+	if cases >= 100 && withRows < cases*3/4 {
+		t.Errorf("only %d of %d cases give rows", withRows, cases)
 	}
 }
 
-func replay(t *testing.T, folder string, e example) (string, error) {
+func replay(t *testing.T, folder string, e example, memory int64) (string, error) {
 	t.Helper()
 	for name, text := range e.files {
 		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
@@ -76,7 +82,7 @@ func replay(t *testing.T, folder string, e example) (string, error) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	out, _, err := replaytest.Run(t.Context(), r, planner.Options{Memory: *memory << 20})
+	out, _, err := replaytest.Run(t.Context(), r, planner.Options{Memory: memory})
 	return out, err
 }
 

@@ -33,6 +33,9 @@ func New(memory int64, cache Cache) *Engine {
 	return &Engine{memory: memory, budget: records.NewBudget(memory), cache: cache}
 }
 
+// leastForFormulas is the memory that DuckDB gets however small the limit, since it cannot spill a batch.
+const leastForFormulas = 64 << 20
+
 // Close frees the engine, once none of its streams is open.
 func (e *Engine) Close() {
 	e.mu.Lock()
@@ -49,7 +52,7 @@ func (e *Engine) Connect() (*duck.Conn, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.db == nil {
-		db, err := duck.Open(duck.Options{Memory: e.memory, AsWritten: true})
+		db, err := duck.Open(duck.Options{Memory: max(e.memory, leastForFormulas), AsWritten: true})
 		if err != nil {
 			return nil, err
 		}

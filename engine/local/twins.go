@@ -2,8 +2,6 @@ package local
 
 import (
 	"bytes"
-	"encoding/binary"
-	"hash/maphash"
 	"slices"
 
 	"decant/engine"
@@ -13,121 +11,121 @@ import (
 	"decant/engine/store"
 )
 
-// twinEntryBytes is about what it takes to remember one key, besides its text.
-const twinEntryBytes = 64
+// Twins are two numbers of one value whose digits differ, such as 1.1 and 1.10.
 
-// warnOfTwins passes on rows with keys under rel.Grouping, and warns of the first two that only a number's digits keep apart.
-// Once it holds a few megabytes of keys it stores the rest, and goes through those at the end unless their digits rule twins out.
-func (r run) warnOfTwins(node *rel.Keyed, rows engine.Stream) engine.Stream {
-	const earlyBytes = 16 << 20
-	f := &twinFinder{keys: node.Keys, keyers: r.keyers(node.Keys, rel.Matching), schema: node.Schema(), firsts: map[string][]string{}}
-	styles, late := make([]digitStyle, len(node.Keys)), store.NewTable(2*len(node.Keys))
-	var keys engine.Batch
-	return engine.InOrder(rows, func(b *engine.Batch, emit engine.Emit) error {
-		if f.found != nil {
-			return emit(b)
-		}
-		keys = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append(keys.Columns[:0], b.Columns[node.ColumnOf(0):]...)}
-		for i, key := range node.Keys {
-			keys.Columns = append(keys.Columns, b.Columns[key.Column])
-			if key.MayHaveTwins() {
-				styles[i].see(keys.Columns[i])
+// watchForTwins stores the cells of a node's keys as they pass. At the end it searches them, unless their digits rule twins out.
+// It waits for that since any row may show that a column was wrongly guessed to hold numbers.
+func (r run) watchForTwins(node *rel.Keyed, in engine.Stream) engine.Stream {
+	type scratch struct {
+		keyers []cells.Keyer
+		spare  engine.Vector
+		styles []digitStyle
+		cells  engine.Batch
+	}
+	styles, stored := make([]digitStyle, len(node.Keys)), store.NewTable(len(node.Keys))
+	return engine.Stages[scratch]{
+		Prepare: func(b *engine.Batch, s *scratch) error {
+			s.styles, s.cells = s.styles[:0], engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: s.cells.Columns[:0]}
+			for i, key := range node.Keys {
+				if i == len(s.keyers) {
+					s.keyers = append(s.keyers, cells.NewKeyer(key.As, rel.Grouping, r.Zone))
+				}
+				s.styles, s.cells.Columns = append(s.styles, digitStyle{}), append(s.cells.Columns, b.Columns[key.Column])
+				if key.MayHaveTwins() {
+					s.styles[i].see(keysOf(&s.keyers[i], b.Columns[key.Column], &s.spare))
+				}
 			}
-		}
-		if f.bytes < earlyBytes {
-			f.search(&keys, 0, 1)
-			if f.found != nil {
-				r.Log.Add(f.at, *f.found)
-			}
-			return emit(b)
-		}
-		if err := late.Append(r.ctx, engine.Morsels(func(add engine.Emit) error { return add(&keys) })); err != nil {
-			return err
-		}
-		return emit(b)
-	}).AfterFinish(func() error {
-		if late.Len() == 0 || !slices.ContainsFunc(styles, digitStyle.allowsTwins) {
 			return nil
-		}
-		parts := uint64(1 + (late.Bytes()+late.Len()*int64(twinEntryBytes*len(node.Keys)))/max(earlyBytes, r.engine.memory/4))
-		f.early, f.seed = f.firsts, maphash.MakeSeed()
-		for part := range parts {
-			f.firsts, f.row = map[string][]string{}, 0
-			err := engine.Each(r.ctx, late.Rows(), func(b *engine.Batch) error {
-				f.search(b, part, parts)
-				return nil
-			})
-			if err != nil {
-				return err
+		},
+		Step: func(_ *engine.Batch, s *scratch) error {
+			for i, style := range s.styles {
+				styles[i].merge(style)
+			}
+			return stored.Add(&s.cells)
+		},
+		Finish: func(b *engine.Batch, _ *scratch, emit engine.Emit) error { return emit(b) },
+	}.Over(in, r.uses[node.Input]).AfterFinish(func() error {
+		var suspects []int
+		for i, style := range styles {
+			if style.allowsTwins() {
+				suspects = append(suspects, i)
 			}
 		}
-		if f.found != nil {
-			r.Log.Add(f.at, *f.found)
-		}
-		return nil
+		return r.tellOfTwins(node, stored, suspects)
 	})
 }
 
-// twinFinder searches batches that hold the keys, and then the cells that they were read from.
-type twinFinder struct {
-	keys   []rel.Key
-	keyers []cells.Keyer
-	schema rel.Schema
-	seed   maphash.Seed
-	// firsts holds the first keys for each row of values, and early those from before any were stored.
-	firsts, early map[string][]string
-	bytes         int
-	values        []byte
-
-	found *diag.Note
-	at    engine.Position
-	// row counts the rows of a search, which need not go past the one at which an earlier part's twin was found.
-	row, foundRow int
+// twins is the first two cells that are twins, and where the later one was read.
+type twins struct {
+	first, later, column string
+	at                   engine.Position
 }
 
-// search looks at the rows whose values fall into one of some parts.
-func (f *twinFinder) search(b *engine.Batch, part, parts uint64) {
-	for row := 0; row < b.Rows && (f.found == nil || f.row < f.foundRow); row, f.row = row+1, f.row+1 {
-		f.values = f.values[:0]
-		for i, key := range f.keys {
-			value := b.Columns[i].Bytes(row)
-			if key.MayHaveTwins() {
-				value = f.keyers[i].Key(b.Columns[len(f.keys)+i].Bytes(row))
-			}
-			f.values = append(binary.AppendUvarint(f.values, uint64(len(value))), value...)
-		}
-		if parts == 1 || maphash.Bytes(f.seed, f.values)%parts == part {
-			f.compare(b, row)
-		}
-	}
-}
-
-// compare sets a row's keys against the first that had its values.
-func (f *twinFinder) compare(b *engine.Batch, row int) {
-	first := f.firsts[string(f.values)]
-	if first == nil {
-		first = f.early[string(f.values)]
-	}
-	if first == nil {
-		first = make([]string, len(f.keys))
-		for i, key := range f.keys {
-			if key.MayHaveTwins() {
-				first[i] = string(b.Columns[i].Bytes(row))
-			}
-		}
-		f.firsts[string(f.values)] = first
-		f.bytes += len(f.values) + twinEntryBytes*len(first)
-		return
-	}
-	for i, key := range f.keys {
-		if later := b.Columns[i].Bytes(row); key.MayHaveTwins() && first[i] != string(later) {
+func (r run) tellOfTwins(node *rel.Keyed, stored *store.Table, suspects []int) error {
+	if node.Twins == rel.WarnOfTwins {
+		found, err := r.findTwins(node, stored, make(rel.Schema, len(node.Keys)).All(), suspects)
+		if found != nil {
 			const reason = "%s and %s in column %q are kept apart, though they are the same number"
-			warning := diag.Warnf(reason, diag.Quote(first[i]), diag.Quote(later), f.schema[key.Column].Name).
-				Hintf("cast the column to text if they differ, or to decimal if they are the same")
-			f.found, f.at, f.foundRow = &warning, b.Position(row), f.row
-			return
+			r.Log.Add(found.at, diag.Warnf(reason, found.first, found.later, found.column).
+				Hintf("cast the column to text if they differ, or to decimal if they are the same"))
+		}
+		return err
+	}
+	if r.Head && r.Log.Partial() {
+		return nil
+	}
+	for _, suspect := range suspects {
+		found, err := r.findTwins(node, stored, []int{suspect}, []int{suspect})
+		if found != nil {
+			const reason = "the other side has both %s and %s in column %q, which may be one number or two versions"
+			failure := r.Log.Place(found.at).Errorf(reason, found.first, found.later, found.column)
+			err = diag.InStep(failure.Hintf("%s", cells.TwinsHint(found.column)), r.Log.Step())
+		}
+		if err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// findTwins searches the suspects among the stored columns, in rows that have the same values in those of by.
+func (r run) findTwins(node *rel.Keyed, stored *store.Table, by, suspects []int) (found *twins, err error) {
+	if suspects == nil {
+		return nil, nil
+	}
+	width, w := len(node.Keys), &windowing{}
+	var keys []rel.Key
+	var keyers []cells.Keyer
+	for i, column := range by {
+		keys, w.by = append(keys, rel.Key{Column: column, As: node.Keys[column].As}), append(w.by, operand{index: width + i})
+	}
+	for _, column := range suspects {
+		w.added = append(w.added, sliding{WindowColumn: rel.WindowColumn{Op: firstCell}, arg: operand{index: column}})
+		keyers = append(keyers, cells.NewKeyer(node.Keys[column].As, rel.Grouping, r.Zone))
+	}
+	values := r.withKeys(stored.Rows(), keys, func(key rel.Key) rel.KeyRule {
+		if key.MayHaveTwins() {
+			return rel.Matching
+		}
+		return rel.Grouping
+	})
+	rows := r.slide(relation{}.widened(values, width+len(keys)), w)
+	err = engine.Each(r.ctx, rows.Stream, func(b *engine.Batch) error {
+		for row := range b.Rows {
+			for i, column := range suspects {
+				first, later := b.Columns[width+len(keys)+i].Bytes(row), b.Columns[column].Bytes(row)
+				if !bytes.Equal(first, later) && !bytes.Equal(bytes.Clone(keyers[i].Key(first)), keyers[i].Key(later)) {
+					found = &twins{diag.Quote(first), diag.Quote(later), node.Input.Schema()[node.Keys[column].Column].Name, b.Position(row)}
+					return errFound
+				}
+			}
+		}
+		return nil
+	})
+	if found != nil {
+		return found, nil
+	}
+	return nil, err
 }
 
 // digitStyle is how a column's keys write their decimals.
@@ -154,6 +152,15 @@ func (s *digitStyle) see(keys engine.Vector) {
 		s.unusual = s.unusual || slices.ContainsFunc(key, func(c byte) bool { return c|0x20 == 'e' }) ||
 			key[0] == '-' && len(bytes.Trim(key[1:], "0.")) == 0
 	}
+}
+
+func (s *digitStyle) merge(other digitStyle) {
+	if !s.seen {
+		*s = other
+		return
+	}
+	s.uneven = s.uneven || other.uneven || other.seen && other.decimals != s.decimals
+	s.padded, s.unusual = s.padded || other.padded, s.unusual || other.unusual
 }
 
 // allowsTwins is false if all keys have as many decimals, or each as few as it can.

@@ -23,8 +23,9 @@ func (o *optimiser) topOfGroups(node rel.Node) rel.Node {
 	if implied == nil {
 		return node
 	}
-	top, isAll := *window, false
-	top.Top, isAll = highest(*implied, len(window.Input.Schema()))
+	rank, isAll := highest(*implied, len(window.Input.Schema()))
+	top := *window
+	top.Top = rank
 	switch {
 	case top.Top <= 0:
 		return node

@@ -14,7 +14,7 @@ func init() {
 		Details: "Groups come in order of first appearance, and null is a key like any other. " +
 			"Times are compared by value, and numbers without their signs of grouping and currency; a group shows its first spelling. " +
 			"Text is compared as read. Amounts in two currencies are two keys. So are 1.1 and 1.10, " +
-			"with a warning if both are among the first 100,000 keys or so. " +
+			"with a warning. " +
 			"count_distinct tells values apart in the same way, as does distinct for concat and list; for other ops, equal numbers are one value. " +
 			"count counts rows, or a column's cells that are not null. first, last and list keep nulls; the other ops skip them. " +
 			"concat and list follow the order of the input. stddev is that of a sample; it and median work on floats. " +

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -26,7 +27,8 @@ const (
 // Table is a sequence of stored rows. It may be read while one goroutine appends to it.
 // Its file goes when the table is no longer reachable.
 type Table struct {
-	width int
+	width  int
+	packed []byte // the memory that Add packs in
 
 	mu     sync.Mutex
 	blocks []block
@@ -78,6 +80,13 @@ func (t *Table) Tee(s engine.Stream) engine.Stream {
 				})
 			})
 		}
+	})
+}
+
+// Add stores one batch.
+func (t *Table) Add(b *engine.Batch) error {
+	return b.Bounded(func(part *engine.Batch, textBytes int) error {
+		return cmp.Or(pack(part, textBytes, &t.packed), t.add(part, &t.packed))
 	})
 }
 

@@ -5,11 +5,15 @@ package records
 import "sync/atomic"
 
 // Budget is the memory that all operators of an engine share.
-type Budget struct{ left atomic.Int64 }
+type Budget struct {
+	left atomic.Int64
+	// least is what any structure may take, so that it gets on.
+	least int64
+}
 
 // NewBudget returns a budget of some bytes.
 func NewBudget(bytes int64) *Budget {
-	b := &Budget{}
+	b := &Budget{least: min(1<<20, bytes/16)}
 	b.left.Store(bytes)
 	return b
 }
@@ -30,10 +34,10 @@ func (a *Account) Use(bytes int) {
 }
 
 // Full reports whether the structure has to stop growing. It may take as much as it leaves, so there is always
-// room for the next one in a plan, and in any case enough to get on.
+// room for the next one in a plan.
 func (a *Account) Full() bool {
-	const least, most = 1 << 20, 16 << 30 // the most keeps the number of records within 32 bits
-	return a.used > min(most, max(least, a.budget.left.Load()))
+	const most = 16 << 30 // this keeps the number of records within 32 bits
+	return a.used > min(most, max(a.budget.least, a.budget.left.Load()))
 }
 
 // Release gives all bytes back.

@@ -3,7 +3,10 @@ package records
 import (
 	"math/bits"
 	"runtime"
+	"slices"
 	"sync"
+
+	"decant/engine"
 )
 
 // entry stands for a record while it is sorted.
@@ -19,11 +22,73 @@ type radix struct {
 	cores   chan struct{} // holds a token for each goroutine beside the caller
 }
 
-// sortEntries sorts entries whose prefixes are the first bytes of their keys.
-func sortEntries(h heap, entries []entry) {
-	s := &radix{heap: h, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	s.sort(entries, make([]entry, len(entries)), 0, false)
-	s.running.Wait()
+// sortRecords returns the sorted entries of a heap's records.
+func sortRecords(h heap) []entry {
+	entries, ends := distribute(h)
+	cores := make(chan struct{}, runtime.GOMAXPROCS(0))
+	var spare engine.FreeList[[]entry]
+	engine.Parallel(len(ends)-1, func(digit int) {
+		if bucket := entries[ends[digit]:ends[digit+1]]; len(bucket) > 1 {
+			s, room := &radix{heap: h, cores: cores}, spare.Get()
+			*room = engine.Resize(*room, len(bucket))
+			s.sort(bucket, *room, 0, false)
+			s.running.Wait()
+			spare.Put(room)
+		}
+	})
+	return entries
+}
+
+// distribute makes the entries straight into buckets by the first bits in which their keys differ, so that sorting
+// needs spare room for only one bucket at a time. It returns where each bucket starts, and where the last ends.
+func distribute(h heap) (entries []entry, starts []int) {
+	const mostBits, blocksInShare = 11, 16
+	shares := min(runtime.GOMAXPROCS(0), (len(h)+blocksInShare-1)/blocksInShare)
+	if shares == 0 {
+		return nil, []int{0}
+	}
+	first, differing := Prefix(h.key(0)), make([]uint64, shares)
+	engine.Parallel(shares, func(share int) {
+		var own uint64
+		h.each(share, shares, func(e entry) { own |= e.prefix ^ first })
+		differing[share] = own
+	})
+	shift := max(0, bits.Len64(slices.Max(differing))-mostBits) & 63
+	digit := func(e entry) uint64 { return e.prefix >> shift & (1<<mostBits - 1) }
+	next := make([][1 << mostBits]int, shares)
+	engine.Parallel(shares, func(share int) {
+		counts := &next[share]
+		h.each(share, shares, func(e entry) { counts[digit(e)]++ })
+	})
+	starts = make([]int, 1<<mostBits+1)
+	for d := range 1 << mostBits {
+		starts[d+1] = starts[d]
+		for share := range next {
+			count := next[share][d]
+			next[share][d] = starts[d+1]
+			starts[d+1] += count
+		}
+	}
+	entries = make([]entry, starts[1<<mostBits])
+	engine.Parallel(shares, func(share int) {
+		places := &next[share]
+		h.each(share, shares, func(e entry) {
+			entries[places[digit(e)]] = e
+			places[digit(e)]++
+		})
+	})
+	return entries, starts
+}
+
+// each visits the entries of one share of the blocks.
+func (h heap) each(share, shares int, visit func(entry)) {
+	for i := share * len(h) / shares; i < (share+1)*len(h)/shares; i++ {
+		for block, at := h[i], 0; at < len(block); {
+			key, payload, end := open(block, at)
+			visit(entry{prefix: Prefix(block[key:payload]), ref: ref(i)<<32 | ref(at)})
+			at = end
+		}
+	}
 }
 
 // sort sorts entries whose keys agree up to depth, where their prefixes start. They end up in spare if moved is set.
@@ -93,10 +158,23 @@ func (s *radix) deepen(entries []entry, depth *int) (differing uint64) {
 			return differing
 		}
 		*depth += word
-		for i := range entries {
-			entries[i].prefix = Prefix(s.heap.key(entries[i].ref)[*depth:])
+		for some := range slices.Chunk(entries, together) {
+			s.heap.fetchEntries(some)
+			for i := range some {
+				some[i].prefix = Prefix(s.heap.key(some[i].ref)[*depth:])
+			}
 		}
 	}
+}
+
+// fetchEntries is fetch for the records of some entries.
+func (h heap) fetchEntries(entries []entry) {
+	var sum byte
+	for _, e := range entries {
+		block, at := h.at(e.ref)
+		sum += block[at]
+	}
+	runtime.KeepAlive(sum)
 }
 
 // insert sorts a few entries in their place.

@@ -3,6 +3,7 @@ package records
 import (
 	"encoding/binary"
 	"runtime"
+	"slices"
 
 	"decant/engine"
 )
@@ -42,7 +43,7 @@ type Packer struct {
 	block   []byte
 }
 
-// Pack returns the block of some rows of a batch, or with nil of all. It is valid until the next call.
+// Pack returns the block of some rows of a batch, or with nil of all. It has to be added to a table or sorter before the next call.
 func (p *Packer) Pack(layout Layout, b *engine.Batch, keys *Keys, rows []int32) []byte {
 	p.columns = p.columns[:0]
 	for _, column := range layout.Columns {
@@ -80,6 +81,9 @@ func (p *Packer) Pack(layout Layout, b *engine.Batch, keys *Keys, rows []int32) 
 		at = engine.PackRow(out, at, p.columns, row)
 	}
 	p.block = out
+	if at >= largeBlock { // this is what takes fresh memory, so it is better done here than where blocks are added in turn
+		return slices.Clone(out[:at])
+	}
 	return out[:at]
 }
 
@@ -100,21 +104,22 @@ func (h heap) key(r ref) []byte {
 	return block[key:payload]
 }
 
-// add copies a block, and returns where its first record is and the bytes that this took. Small blocks share their memory.
+// largeBlock is the size from which a heap takes a block as it is. It copies smaller ones into pages.
+const largeBlock = 32 << 10
+
+// add returns where a block's first record is, and the bytes that it took.
 func (h *heap) add(block []byte) (first ref, taken int) {
-	const pageBytes = 64 << 10
 	last := len(*h) - 1
-	if last < 0 || len((*h)[last])+len(block) > cap((*h)[last]) {
-		fresh := append([]byte(nil), block...)
-		if room := min(pageBytes, 256<<min(len(*h), 8)); len(block) < room/2 {
-			fresh = append(make([]byte, 0, room), block...)
-		}
-		*h = append(*h, fresh)
-		return ref(last+1) << 32, cap(fresh)
+	if last >= 0 && len((*h)[last])+len(block) <= cap((*h)[last]) {
+		first = ref(last)<<32 | ref(len((*h)[last]))
+		(*h)[last] = append((*h)[last], block...)
+		return first, 0
 	}
-	first = ref(last)<<32 | ref(len((*h)[last]))
-	(*h)[last] = append((*h)[last], block...)
-	return first, 0
+	if len(block) < largeBlock { // the first pages are small, as there may be thousands of heaps
+		block = append(make([]byte, 0, max(len(block), 256<<min(len(*h), 10))), block...)
+	}
+	*h = append(*h, block)
+	return ref(last+1) << 32, cap(block)
 }
 
 // fetch reads some records' first bytes. No step waits for another, so the processor fetches many from memory at once.
@@ -147,14 +152,13 @@ func BatchRows(width int) int { return max(1, min(4096, batchCells/(width+1))) }
 
 // gather returns the batch of the first of some records, as many as fit.
 func (u *Unpacker) gather(h heap, layout Layout, refs []ref) *engine.Batch {
-	const fetchedTogether = 256
 	u.data, u.starts = u.data[:0], u.starts[:0]
 	for i, r := range refs {
 		if len(u.data) > batchBytes {
 			break
 		}
-		if i%fetchedTogether == 0 {
-			h.fetch(refs[i:min(i+fetchedTogether, len(refs))])
+		if i%together == 0 {
+			h.fetch(refs[i:min(i+together, len(refs))])
 		}
 		if r == none {
 			u.starts = append(u.starts, -1)

@@ -14,7 +14,6 @@ type Sorter struct {
 	ctx     context.Context
 	account *Account
 	heap    heap
-	counts  []int // the number of records in each of the heap's blocks
 	runs    runFile
 	sorted  []entry
 }
@@ -27,16 +26,12 @@ func NewSorter(ctx context.Context, layout Layout, budget *Budget) *Sorter {
 	return &Sorter{Layout: layout, ctx: ctx, account: budget.Open()}
 }
 
-// Add copies a block of some records.
+// Add takes a block of some records.
 func (s *Sorter) Add(block []byte, records int) error {
 	if records == 0 {
 		return nil
 	}
-	first, taken := s.heap.add(block)
-	if uint32(first) == 0 {
-		s.counts = append(s.counts, 0)
-	}
-	s.counts[first>>32] += records
+	_, taken := s.heap.add(block)
 	s.account.Use(taken + entryBytes*records)
 	if s.account.Full() {
 		return s.spill()
@@ -44,32 +39,14 @@ func (s *Sorter) Add(block []byte, records int) error {
 	return nil
 }
 
-func (s *Sorter) sort() {
-	starts := make([]int, len(s.counts)+1)
-	for i, count := range s.counts {
-		starts[i+1] = starts[i] + count
-	}
-	s.sorted = make([]entry, starts[len(s.counts)])
-	engine.Parallel(len(s.heap), func(i int) {
-		block, entries, at := s.heap[i], s.sorted[starts[i]:starts[i+1]], 0
-		for n := range entries {
-			key, payload, end := open(block, at)
-			entries[n] = entry{prefix: Prefix(block[key:payload]), ref: ref(i)<<32 | ref(at)}
-			at = end
-		}
-	})
-	sortEntries(s.heap, s.sorted)
-}
-
 func (s *Sorter) spill() error {
-	s.sort()
-	err := s.runs.write(s.ctx, &heldCursor{heap: s.heap, entries: s.sorted})
+	err := s.runs.write(s.ctx, &heldCursor{heap: s.heap, entries: sortRecords(s.heap)})
 	s.forget()
 	return err
 }
 
 func (s *Sorter) forget() {
-	s.heap, s.counts, s.sorted = nil, nil, nil
+	s.heap, s.sorted = nil, nil
 	s.account.Release()
 }
 
@@ -93,7 +70,7 @@ type cursor interface {
 // Cursor ends the adding.
 func (s *Sorter) Cursor() (Cursor, error) {
 	if s.runs.isEmpty() {
-		s.sort()
+		s.sorted = sortRecords(s.heap)
 		return Cursor{&heldCursor{heap: s.heap, entries: s.sorted}}, nil
 	}
 	if err := s.spill(); err != nil {
@@ -199,12 +176,9 @@ func (c *heldCursor) next(skip int) ([]byte, error) {
 	}
 	c.entries, c.fetched = c.entries[skip:], max(0, c.fetched-skip)
 	if skip == 0 && c.fetched == 0 {
-		var refs [16]ref
-		c.fetched = min(len(refs), len(c.entries))
-		for i := range c.fetched {
-			refs[i] = c.entries[i].ref
-		}
-		c.heap.fetch(refs[:c.fetched])
+		const ahead = 16 // few, since the next call may skip them
+		c.fetched = min(ahead, len(c.entries))
+		c.heap.fetchEntries(c.entries[:c.fetched])
 	}
 	block, at := c.heap.at(c.entries[0].ref)
 	_, _, end := open(block, at)

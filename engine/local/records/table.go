@@ -36,6 +36,9 @@ const recordBytes = 40
 // cachedRecords is about how many records stay in the processor's cache.
 const cachedRecords = 8 << 10
 
+// together is how many records are fetched from memory at once.
+const together = 256
+
 // NewTable returns an empty table, which takes its memory from a budget until it is released.
 func NewTable(layout Layout, budget *Budget) *Table {
 	t := &Table{Layout: layout, Account: budget.Open()}
@@ -55,6 +58,7 @@ func (t *Table) reserve(keys int) {
 	}
 	old, width := t.slots, max(10, bits.Len(uint(keys*8/5)))
 	t.slots, t.shift = make([]uint64, 1<<width), uint(32-width)
+	clear(t.slots) // a fresh page that is read before it is written costs two faults
 	for _, slot := range old {
 		if slot != 0 {
 			*t.probe(uint32(slot>>32), func(int32) bool { return false }) = slot
@@ -84,34 +88,36 @@ func (t *Table) fetchHomes(hashes []uint32) {
 
 // Find returns the id of the first record that has each of some hashed keys, or Missing, in the memory of ids.
 func (t *Table) Find(keys *Keys, ids []int32) []int32 {
-	const together = 256
 	ids = engine.Resize(ids, keys.Len())
-	if keys.areEmpty() && t.Len() > 0 {
-		clear(ids)
-		return ids
-	}
-	// Each step is done for many keys before the next, so that their waits for memory overlap.
-	var room [together]ref
 	for from := 0; from < len(ids); from += together {
-		to := min(from+together, len(ids))
-		found, hashes, refs := ids[from:to], keys.hashes[from:to], room[:to-from]
-		if t.Len() > cachedRecords {
-			t.fetchHomes(hashes)
-		}
-		for i, hash := range hashes {
-			found[i] = slotID(*t.probe(hash, func(int32) bool { return true }))
-		}
-		t.refsOf(refs, found)
-		if t.Len() > cachedRecords {
-			t.heap.fetch(refs)
-		}
-		for i, r := range refs {
-			if key := keys.At(from + i); r != none && !bytes.Equal(t.heap.key(r), key) {
-				found[i] = slotID(*t.probe(hashes[i], func(id int32) bool { return bytes.Equal(t.key(id), key) }))
-			}
-		}
+		t.find(keys, from, ids[from:min(from+together, len(ids))])
 	}
 	return ids
+}
+
+// find does each step for some keys before the next step, so that their waits for memory overlap.
+func (t *Table) find(keys *Keys, from int, ids []int32) {
+	if keys.areEmpty() && t.Len() > 0 {
+		clear(ids)
+		return
+	}
+	var room [together]ref
+	hashes, refs := keys.hashes[from:][:len(ids)], room[:len(ids)]
+	if t.Len() > cachedRecords {
+		t.fetchHomes(hashes)
+	}
+	for i, hash := range hashes {
+		ids[i] = slotID(*t.probe(hash, func(int32) bool { return true }))
+	}
+	t.refsOf(refs, ids)
+	if t.Len() > cachedRecords {
+		t.heap.fetch(refs)
+	}
+	for i, r := range refs {
+		if key := keys.At(from + i); r != none && !bytes.Equal(t.heap.key(r), key) {
+			ids[i] = slotID(*t.probe(hashes[i], func(id int32) bool { return bytes.Equal(t.key(id), key) }))
+		}
+	}
 }
 
 func (t *Table) refsOf(refs []ref, ids []int32) {
@@ -125,27 +131,35 @@ func (t *Table) refsOf(refs []ref, ids []int32) {
 
 // Assign is Find, but it first adds a record for the first row of each key that the table lacks.
 func (t *Table) Assign(b *engine.Batch, keys *Keys, ids []int32) []int32 {
-	ids = t.Find(keys, ids)
-	if !slices.Contains(ids, Missing) {
-		return ids
+	ids = engine.Resize(ids, keys.Len())
+	for from := 0; from < len(ids); from += together {
+		some := ids[from:min(from+together, len(ids))]
+		t.find(keys, from, some)
+		if slices.Contains(some, Missing) {
+			t.insert(b, keys, from, some)
+		}
 	}
+	return ids
+}
+
+func (t *Table) insert(b *engine.Batch, keys *Keys, from int, ids []int32) {
+	t.reserve(t.Len() + len(ids))
 	known := int32(t.Len())
 	t.fresh = t.fresh[:0]
-	for row, id := range ids {
+	for i, id := range ids {
 		if id != Missing {
 			continue
 		}
-		t.reserve(int(known) + len(t.fresh) + 1)
+		row := from + i
 		hash, key := keys.hashes[row], keys.At(row)
 		slot := t.probe(hash, func(id int32) bool { return id >= known && bytes.Equal(keys.At(int(t.fresh[id-known])), key) })
 		if *slot == 0 {
 			t.fresh = append(t.fresh, int32(row))
 			*slot = uint64(hash)<<32 | uint64(int(known)+len(t.fresh))
 		}
-		ids[row] = slotID(*slot)
+		ids[i] = slotID(*slot)
 	}
 	t.add(t.packer.Pack(t.Layout, b, keys, t.fresh))
-	return ids
 }
 
 func (t *Table) add(block []byte) {
@@ -167,7 +181,6 @@ func (t *Table) Append(block []byte, keys *Keys) {
 
 // Index ends the appending.
 func (t *Table) Index() {
-	const together = 256
 	t.reserve(t.Len())
 	id := int32(t.Len())
 	for _, page := range slices.Backward(t.hashes.pages) {
