@@ -150,6 +150,7 @@ func (f *follower) resume() error {
 	if found && err == nil {
 		log.Add(0, diag.Notef("resuming where the last run stopped, as %s records", f.journal.Path).
 			Hintf("--from-start reads all rows again"))
+		return f.Replay.CheckWarnings(log)
 	}
 	return err
 }

@@ -31,6 +31,9 @@ func (f *follower) window(ctx context.Context, r *recipe.Recipe, last bool) (mor
 	if err != nil {
 		return false, scope.Locate(table.Source.Fields, "source", err)
 	}
+	if err := f.Replay.CheckWarnings(log); err != nil {
+		return false, diag.Errorf("%w", err).Hintf("one run without it goes on from here")
+	}
 	moved := cut.After != f.journal.Position
 	f.journal.Position = cut.After
 	windowed := windowedStep(table)

@@ -146,8 +146,13 @@ func conclude(ctx context.Context, log *engine.Log, options Options) error {
 			return err
 		}
 	}
+	return options.CheckWarnings(log)
+}
+
+// CheckWarnings fails if the options are strict and a log has a warning.
+func (o Options) CheckWarnings(log *engine.Log) error {
 	warnings := slices.DeleteFunc(log.Notes(), func(note diag.Note) bool { return !note.Warning })
-	if options.Strict && len(warnings) > 0 {
+	if o.Strict && len(warnings) > 0 {
 		return fmt.Errorf("stopped by --strict after %s", diag.Count(len(warnings), "warning"))
 	}
 	return nil
