@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/zip"
 
@@ -91,11 +92,13 @@ func asPage(body *download, answer web.Answer) (*paging.Page, error) {
 
 // checkNoFailure keeps an error's body from being read as no rows, where the source names a list of records and has no ok.
 func (s *urlSource) checkNoFailure(page *paging.Page, service *service) error {
-	plan, malformed := extract.Compile(s.jsonPaths()) // the reader reports that, with its place
+	paths := s.jsonPaths()
+	plan, malformed := extract.Compile(paths) // the reader reports that, with its place
 	if page == nil || s.OK != "" || malformed != nil || plan.List() == "" {
 		return nil
 	}
-	return paging.CheckLone(page, plan.List(), service.client)
+	wantsArray := slices.ContainsFunc(append(paths.Fields, paths.Rows), func(path string) bool { return strings.HasPrefix(path, plan.List()+"[") })
+	return paging.CheckLone(page, plan.List(), wantsArray, service.client)
 }
 
 // checkOK fails unless the answer meets the source's ok, if it has one.

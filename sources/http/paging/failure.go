@@ -95,17 +95,16 @@ func statedFailure(page *Page, list string) (string, error) {
 		paths = append(paths, listOf(elements))
 	}
 	for _, path := range paths {
-		name, isTop := strings.CutPrefix(path, "$.")
-		if !isTop || strings.ContainsAny(name, ".[") || path == list {
+		name, isTop := topName(path)
+		if !isTop || path == list {
 			continue
 		}
 		value, err := page.Value(path)
 		if err != nil {
 			return "", err
 		}
-		plain := plainName(name)
 		_, isList := value.Len()
-		if successName.MatchString(plain) && value.Text == "false" || plain == "errors" && isList && isSet(value) {
+		if successName.MatchString(name) && value.Text == "false" || name == "errors" && isList && isSet(value) {
 			return path, nil
 		}
 	}
@@ -123,13 +122,50 @@ func StatesFailure(page *Page) bool {
 }
 
 // CheckLone fails if an answer that is not paged has no records in its list, and tells of a failure.
-func CheckLone(page *Page, list string, client *web.Client) error {
+// With wantsArray, an object in the list's place may be an error's body too.
+func CheckLone(page *Page, list string, wantsArray bool, client *web.Client) error {
 	records, err := page.Value(list)
-	if count, _ := records.Len(); err != nil || count > 0 {
+	if err != nil {
 		return err
 	}
 	p := &Pager{client: client, list: list}
-	return cmp.Or(p.checkPage(page), p.checkEmpty(page))
+	switch count, _ := records.Len(); {
+	case count == 0:
+		return cmp.Or(p.checkPage(page), p.checkEmpty(page))
+	case wantsArray && records.Text[0] == '{':
+		return cmp.Or(p.checkPage(page), p.checkTop(page))
+	}
+	return nil
+}
+
+// checkTop judges a page that has an object for its list. Only its top members count, since deeper ones may be a record's.
+func (p *Pager) checkTop(page *Page) error {
+	outline, err := page.Outline()
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Concat([]string{"$.error"}, outline.Others()) {
+		name, isTop := topName(path)
+		if !isTop || path == p.list {
+			continue
+		}
+		value, err := page.Value(path)
+		if err != nil {
+			return err
+		}
+		// A service whose answer is a bare array has nowhere to put a message of success.
+		isMessage := p.list == "$" && messageName.MatchString(name)
+		if value.Form != engine.Null && (isMessage || tellsOfFailure(name, value, false)) {
+			return p.failure(path, page)
+		}
+	}
+	return nil
+}
+
+// topName returns the plainName of the member that a path leads to, and whether that is at the top.
+func topName(path string) (string, bool) {
+	name, named := strings.CutPrefix(path, "$.")
+	return plainName(name), named && !strings.ContainsAny(name, ".[")
 }
 
 // checkPage fails if a page says that it is a failure. The recipe's ok takes the place of all guessing.
