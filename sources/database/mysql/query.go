@@ -9,6 +9,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/engine/rel"
 	"decant/sources/database/driver"
 )
 
@@ -33,14 +34,17 @@ func (d Dialect) KeepDigits(c driver.Conn, st driver.Statement) driver.Statement
 	query := driver.TrimQuery(st.SQL)
 	from := driver.Subquery(d.KeepOrder(query))
 	outer, _ := driver.Describe(c, "SELECT * FROM "+from, st.Args)
-	if !slices.ContainsFunc(outer, func(column driver.Column) bool { return column.Exact != "" }) {
+	if !slices.ContainsFunc(outer, func(column driver.Column) bool { return column.Exact != "" || column.Type.Kind == rel.Integer }) {
 		return st
 	}
 	// Only the query itself tells the columns' own names and tables.
 	limit := endsInLimit.FindString(query)
 	args := st.Args[:max(0, len(st.Args)-strings.Count(limit, "?"))]
 	own, _ := driver.Describe(c, strings.TrimSuffix(query, limit), args)
-	if len(own) == len(outer) {
+	// MySQL 8.0 makes an integer of a computed BIT in some subqueries, so the query's own columns count too.
+	rounded := slices.ContainsFunc(outer, func(column driver.Column) bool { return column.Exact != "" })
+	garbled := slices.ContainsFunc(own, func(column driver.Column) bool { return column.Garbled })
+	if len(own) == len(outer) && (rounded || garbled) {
 		st.SQL = driver.SelectExact(quoter, outer, from)
 		for i, column := range outer {
 			if own[i].Exact != column.Exact { // a subquery may give an expression another type
