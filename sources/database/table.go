@@ -67,7 +67,7 @@ type firstPart struct {
 
 // openTable finds out all that it takes to write a table's queries.
 func openTable(ctx context.Context, address Address, s Selection, queries *sources.Queries) (*table, error) {
-	t := &table{options: driver.Options{Zone: s.Zone}, origin: s.Origins.Named(s.Name()), queries: queries}
+	t := &table{options: driver.Options{Zone: s.Zone, StoredOnly: true}, origin: s.Origins.Named(s.Name()), queries: queries}
 	opening, end := queries.Begin(ctx, &sources.Query{SQL: "the columns of " + s.Name()}) // a lock can keep it waiting
 	defer end()
 	c, err := connect(opening, address, t.options)
@@ -78,7 +78,7 @@ func openTable(ctx context.Context, address Address, s Selection, queries *sourc
 	if err := t.describe(c, s); err != nil {
 		return nil, c.explain(err)
 	}
-	t.address = address
+	t.address, t.options.StoredOnly = address, !t.query.isView
 	t.address.endpoint.Password = c.full.endpoint.Password // so that the user is not asked again
 	t.ctx, t.cancel = context.WithCancel(ctx)
 	return t, nil

@@ -73,7 +73,11 @@ type writer struct {
 }
 
 func newWriter(c *conn, d Destination, schema rel.Schema) *writer {
-	return &writer{conn: c, Destination: d, schema: schema, offset: driver.CurrentOffset(c.zone)}
+	offset := driver.CurrentOffset(c.zone)
+	if _, east := time.Now().In(offset).Zone(); east > 13*60*60 { // MariaDB takes no greater one
+		offset = time.UTC
+	}
+	return &writer{conn: c, Destination: d, schema: schema, offset: offset}
 }
 
 // Write writes all the rows that it does not reject or, if it fails, none.

@@ -91,3 +91,21 @@ func TestCursorThatWasSavedInUTCResumes(t *testing.T) {
 		}
 	})
 }
+
+func TestZoneBeyondMariaDBsOffsets(t *testing.T) {
+	on(t, mysqls, func(t *testing.T, kind string, db dbtest.Database) {
+		const zone = "timezone: Pacific/Kiritimati"
+		db.Run(t, "CREATE TABLE t (at timestamp NULL); CREATE VIEW v AS SELECT HOUR(at) AS h FROM t")
+		succeeds(t, write(t, db.URL, "table: t, mode: append", "at\n2025-01-01 14:00\n", zone))
+		same(t, db.Text(t, "SELECT at FROM t"), "2025-01-01 08:00:00")
+		reads(t, db.URL, "table: t", "at\n2025-01-01 14:00:00", zone)
+		for _, fields := range []string{"table: v", "query: SELECT HOUR(at) AS h FROM t"} {
+			if kind == "mysql" {
+				reads(t, db.URL, fields, "h\n14", zone)
+				continue
+			}
+			_, err := read(t, db.URL, fields, zone)
+			fails(t, err, "load its zone tables")
+		}
+	})
+}

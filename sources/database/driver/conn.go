@@ -53,6 +53,8 @@ type Options struct {
 	ServerZone bool
 	// Resumable asks that a time which the server sends means the same when it is sent back months later.
 	Resumable bool
+	// StoredOnly says that only a table's stored values are read, which any zone can bring. SQL that computes needs the recipe's.
+	StoredOnly bool
 }
 
 // Conn is a connection to a database. Only Interrupt may be called while another method runs.

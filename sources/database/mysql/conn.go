@@ -137,7 +137,12 @@ func (c *conn) setUp(options driver.Options) error {
 		if options.Resumable {
 			c.sessionZone = time.UTC
 		}
-		if err := c.setSessionZone(); err != nil {
+		err := c.setSessionZone()
+		if options.StoredOnly && hasNumber(err, errUnknownTimeZone) {
+			c.sessionZone = time.UTC
+			err = c.setSessionZone()
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -187,7 +192,12 @@ func (c *conn) setSessionZone() error {
 		return err
 	}
 	c.sessionZone = driver.CurrentOffset(c.sessionZone)
-	return c.setOffset(c.sessionZone)
+	err = c.setOffset(c.sessionZone)
+	if hasNumber(err, errUnknownTimeZone) { // MariaDB's offsets end at +13:00
+		return diag.Errorf("the server can run no query, view or where in the time zone %s: %w", c.zone, err).
+			Hintf("load its zone tables with mysql_tzinfo_to_sql, or take timezone out of the recipe")
+	}
+	return err
 }
 
 func (c *conn) setOffset(offset *time.Location) error {
