@@ -25,6 +25,8 @@ type Kind[T any] struct {
 	Server func(fields *spec.Value, params spec.Params) Server
 	// Scrub returns the fields without any password that is written in them.
 	Scrub func(fields *spec.Value) *spec.Value
+	// Check refuses fields for what decoding them would hide.
+	Check func(fields *spec.Value) error
 	// Applies reports whether a field has any effect, given the others.
 	Applies func(fields *spec.Value, name string) bool
 	// Overruled returns the fields that no longer hold once the value under Key is replaced by place.
@@ -92,6 +94,9 @@ func (kinds Kinds[T]) Of(fields *spec.Value) (*Kind[T], error) {
 // Decode returns the declaration that a mapping of fields stands for.
 func (kinds Kinds[T]) Decode(fields *spec.Value, params spec.Params) (declared T, err error) {
 	kind, err := kinds.Of(fields)
+	if err == nil && kind.Check != nil {
+		err = kind.Check(fields)
+	}
 	if err != nil {
 		return declared, err
 	}

@@ -55,7 +55,7 @@ func replay(ctx context.Context, t *testing.T, url, text, input string) (string,
 	}
 	r, err := recipe.Load(filepath.Join(folder, "r.yaml"))
 	if err != nil {
-		t.Fatal(err)
+		return "", err
 	}
 	out, _, err := replaytest.Run(ctx, r, planner.Options{})
 	return out, err

@@ -16,7 +16,7 @@ func init() {
 	sources.Outputs.Register(sources.Kind[sources.Destination]{
 		Key: "database", Summary: "A table, written whole or not at all",
 		New:    func() sources.Destination { return &Output{} },
-		Locate: locate, Server: server, Scrub: scrubConnection, MovePaths: moveFile,
+		Locate: locate, Server: server, Scrub: scrubConnection, MovePaths: moveFile, Check: refuseBlankWhere,
 	})
 }
 
@@ -29,6 +29,36 @@ type Output struct {
 	Where      spec.Template `help:"For replace, a condition in the server's SQL that picks the rows to replace; each ${name} in it is bound as a value"`
 	AllowEmpty bool          `help:"Let replace or sync go ahead with no rows"`
 	OnBadRow   string        `choices:"fail|reject" help:"Whether a row that the table refuses fails the write, as by default, or is left out"`
+}
+
+// refuseBlankWhere keeps a condition that has gone missing from counting as none, which would replace every row.
+func refuseBlankWhere(fields *spec.Value) error {
+	where := fields.Get("where")
+	if where.IsNull() || where.IsScalar() && strings.TrimSpace(where.Text()) == "" {
+		return spec.At(fields.Key("where"), diag.Usagef("where is empty").Hintf("give a condition, or leave it out to replace all rows"))
+	}
+	return nil
+}
+
+// checkWhere refuses the parameters by which a condition could pick all rows, as an empty one does in LIKE '${month}%'.
+func checkWhere(where string, params spec.Params) error {
+	var empty []string
+	own, err := params.Expand(where, func(param spec.Param) string {
+		if strings.TrimSpace(param.Value) == "" {
+			empty = append(empty, param.Name)
+		}
+		return ""
+	})
+	switch {
+	case err != nil:
+		return err
+	case len(empty) > 0:
+		return diag.Usagef("the parameter %s is empty, so where could pick rows that are not meant", empty[0]).
+			Hintf("give it a value, or write '' in the condition itself")
+	case where != "" && strings.TrimSpace(own) == "":
+		return diag.Usagef("a parameter is one value, and cannot be the whole of where").Hintf("write the condition, as in day = ${day}")
+	}
+	return nil
 }
 
 // Destination returns the fields as a Destination, which still lacks what only a plan can tell.
@@ -51,6 +81,9 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	}
 	if to.Where != "" && to.Mode != Replace {
 		return nil, diag.Usagef("where goes only with mode: replace")
+	}
+	if err := checkWhere(to.Where, to.Params); err != nil {
+		return nil, err
 	}
 	if to.Table == "" && address.File != "" {
 		to.Table = strings.TrimSuffix(filepath.Base(address.File), filepath.Ext(address.File))
