@@ -58,7 +58,9 @@ func (r run) fusable(node rel.Node) bool {
 	switch node := node.(type) {
 	case *rel.Step:
 		return r.fusable(node.Input)
-	case *rel.Project, *rel.Filter:
+	case *rel.Project:
+		return !callsScalars(node)
+	case *rel.Filter:
 		return true
 	}
 	return false

@@ -47,6 +47,9 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		if indexes := r.picked(node); indexes != nil {
 			return r.pick(node.Input, indexes)
 		}
+		if callsScalars(node) {
+			return r.scalars(node)
+		}
 		return r.compute(node)
 	case *rel.Filter:
 		return r.compute(node)

@@ -86,6 +86,15 @@ type Chosen struct {
 	T     Type
 }
 
+// Native is an expression of a step's own, which the local engine works out in Go. Package scalar has them all.
+type Native interface {
+	Expr
+	// Args returns all that it reads.
+	Args() []Expr
+	// Formula returns an expression that gives the same in SQL.
+	Formula() Expr
+}
+
 // Null is the null constant.
 var Null Expr = Literal{}
 
@@ -154,6 +163,10 @@ func Walk(e Expr, visit func(Expr)) {
 	switch e := e.(type) {
 	case Call:
 		for _, arg := range e.Args {
+			Walk(arg, visit)
+		}
+	case Native:
+		for _, arg := range e.Args() {
 			Walk(arg, visit)
 		}
 	case Case:

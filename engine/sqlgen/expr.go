@@ -33,6 +33,8 @@ func (b *Builder) Expr(e rel.Expr, in *Relation) string {
 		return "CAST(" + dialect.Text(e.Text) + " AS " + dialect.TypeName(e.T) + ")"
 	case rel.Call:
 		return b.call(e, b.exprs(e.Args, in)...)
+	case rel.Native:
+		return b.Expr(e.Formula(), in)
 	case rel.Case:
 		var sql strings.Builder
 		for i := range e.When {

@@ -6,6 +6,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -47,7 +48,7 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, err
 	}
 	for _, at := range filled {
-		rules.add(isNullCell(at), fmt.Sprintf("column %q is null", schema[at].Name), nil)
+		rules.add(scalar.IsNull(rel.Cell{Index: at}), fmt.Sprintf("column %q is null", schema[at].Name), nil)
 	}
 	if s.Where != "" {
 		where, err := env.Condition(s.Where, schema)
@@ -57,7 +58,10 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		uses := rel.Reads(make([]rel.Use, len(schema)), where)
 		read := slices.DeleteFunc(schema.All(), func(at int) bool { return uses[at] == 0 })
 		holds := rel.Apply("coalesce", rel.Boolean, where, rel.Literal{Text: "false", T: rel.Of(rel.Boolean)})
-		rules.add(rel.Apply("not", rel.Boolean, holds), string(s.Where)+" does not hold", read)
+		// The formula has a projection of its own, so that the other rules stay out of its query.
+		broken := rel.Field{Name: "broken", Expr: rel.Apply("not", rel.Boolean, holds)}
+		rules.in = rel.NewProject(in, append(schema.Refs(schema.All()), broken))
+		rules.add(rules.in.Schema().Ref(len(schema)), string(s.Where)+" does not hold", read)
 	}
 	keys, err := s.Unique.In(schema)
 	if err != nil {
@@ -109,19 +113,11 @@ func (r *rules) add(broken rel.Expr, reason string, show []int) {
 
 // unique adds the rule that no row has the keys of an earlier one, unless one of them is null. Its message shows other columns' cells.
 func (r *rules) unique(keys, show []int, reason string) {
-	counted, isFirst := firstOfKey(r.in, keys)
-	passes := []rel.Expr{isFirst}
-	for _, key := range keys {
-		passes = append(passes, isNullCell(key))
-	}
+	counted, occurrence := countKeys(r.in, keys)
 	r.in = counted
-	r.add(rel.Apply("not", rel.Boolean, rel.Apply("or", rel.Boolean, passes...)), reason, show)
+	r.add(scalar.Repeats(occurrence, cellsOf(keys)), reason, show)
 }
 
 func (r *rules) assert() *rel.Assert {
 	return &rel.Assert{Unary: rel.Over(rel.NewProject(r.in, r.fields)), Width: r.width, Rules: r.list, MaxRows: rel.AnyRows}
-}
-
-func isNullCell(column int) rel.Expr {
-	return rel.Apply("is null", rel.Boolean, rel.Cell{Index: column})
 }

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -22,23 +23,6 @@ func init() {
 	})
 }
 
-const (
-	// spaces are Unicode's white space.
-	spaces = " \t\n\v\f\r\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000"
-	// zeroWidth are invisible characters that often come with pasted text.
-	zeroWidth = "\u200b\ufeff"
-)
-
-// fullWidth and halfWidth hold the two forms of the same characters, in the same order.
-var fullWidth, halfWidth = func() (full, half string) {
-	full, half = "\u3000￠￡￥￦", " ¢£¥₩"
-	for r := '!'; r <= '~'; r++ {
-		full += string(r - '!' + '！')
-		half += string(r)
-	}
-	return full, half
-}()
-
 type cleanStep struct {
 	Columns     spec.Columns `spec:"required" help:"The columns to tidy"`
 	Trim        bool         `default:"true" help:"Take spaces off both ends"`
@@ -57,25 +41,25 @@ func (s *cleanStep) Build(env Env, in rel.Node) (rel.Node, error) {
 }
 
 func (s *cleanStep) clean(text rel.Expr) rel.Expr {
-	if s.HalfWidth { // translate is slow, so it runs only on the cells that need it.
-		needed := rel.Apply("regexp_matches", rel.Boolean, text, rel.TextOf("["+fullWidth+"]"))
-		text = rel.If(needed, callText("translate", text, fullWidth, halfWidth), text)
+	if s.HalfWidth {
+		text = scalar.HalfWidth(text)
 	}
 	if s.Collapse {
-		text = callText("regexp_replace", text, "["+spaces+"]+", " ", "g")
+		text = scalar.Collapse(text)
 	}
-	if s.Trim { // With so many characters, trim is slow too.
-		edge := "[" + spaces + zeroWidth + "]"
-		needed := rel.Apply("regexp_matches", rel.Boolean, text, rel.TextOf("^"+edge+"|"+edge+"$"))
-		text = rel.If(needed, callText("trim", text, spaces+zeroWidth), text)
+	if s.Trim {
+		text = scalar.Trim(text)
 	}
-	if s.Case == "title" {
-		text = callText("initcap", text)
-	} else if s.Case != "" {
-		text = callText(s.Case, text)
+	switch s.Case {
+	case "upper":
+		text = scalar.Upper(text)
+	case "lower":
+		text = scalar.Lower(text)
+	case "title":
+		text = scalar.Title(text)
 	}
 	if s.EmptyToNull {
-		text = callText("nullif", text, "")
+		text = scalar.NullIfEmpty(text)
 	}
 	return text
 }

@@ -1,9 +1,8 @@
 package steps
 
 import (
-	"slices"
-
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -35,14 +34,9 @@ func (s *combineStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	var texts []rel.Expr
-	for _, at := range columns {
-		texts = append(texts, rel.Cell{Index: at})
-	}
-	allNull := rel.Apply("is null", rel.Boolean, rel.Apply("coalesce", rel.Text, texts...))
-	joined := rel.Apply("concat_ws", rel.Text, slices.Insert(slices.Clone(texts), 0, rel.TextOf(s.Separator))...)
+	joined := scalar.Join(s.Separator, cellsOf(columns)...)
 	if s.KeepColumns {
 		columns = nil
 	}
-	return replaceColumns(in, columns, rel.Field{Name: s.Name, Expr: rel.If(allNull, rel.Null, joined)}), nil
+	return replaceColumns(in, columns, rel.Field{Name: s.Name, Expr: joined}), nil
 }

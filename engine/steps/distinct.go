@@ -2,6 +2,7 @@ package steps
 
 import (
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -35,6 +36,6 @@ func (s *distinctStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if len(keys) == 0 {
 		keys = all
 	}
-	counted, isFirst := firstOfKey(withKeys(in, keys))
-	return pick(&rel.Filter{Unary: rel.Over(counted), Where: isFirst}, all), nil
+	counted, occurrence := countKeys(withKeys(in, keys))
+	return pick(&rel.Filter{Unary: rel.Over(counted), Where: scalar.IsFirst(occurrence)}, all), nil
 }

@@ -6,6 +6,7 @@ import (
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -57,8 +58,9 @@ func (s *fillStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if s.Value == nil {
 		return in, nil
 	}
+	schema := in.Schema()
 	return editCells(env, in, columns, func(cell rel.Expr) rel.Expr {
-		return callText("coalesce", cell, formatFor(in.Schema()[cell.(rel.Cell).Index].Type, *s.Value))
+		return scalar.Default(cell, formatFor(schema[cell.(rel.Cell).Index].Type, *s.Value))
 	})
 }
 
@@ -82,7 +84,7 @@ func (s *fillStep) copyOverEmpty(in rel.Node, columns, by []int) rel.Node {
 	copies := in.Schema().All()[len(schema):]
 	fields, types := schema.Refs(schema.All()), map[int]rel.Type{}
 	for i, at := range columns {
-		fields[at].Expr = rel.Apply("coalesce", rel.Text, rel.Cell{Index: copies[i]}, rel.Cell{Index: at, ByType: true})
+		fields[at].Expr = scalar.Coalesce(rel.Cell{Index: copies[i]}, rel.Cell{Index: at, ByType: true})
 		types[at] = schema[at].Type
 	}
 	return withTypes(rel.NewProject(s.copyNearest(emptyToNull(in, copies), copies, by), fields), types)

@@ -4,6 +4,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -106,7 +107,7 @@ func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {
 	case rel.Concat:
 		agg.Arg = rel.Cell{Index: at}
 	case rel.List:
-		agg.Arg = formula.JSONOf(schema, at)
+		agg.Arg = scalar.JSONOf(schema, at)
 	case rel.First, rel.Last:
 		agg.Arg = schema.Ref(at)
 		agg.Distinct = false

@@ -9,6 +9,7 @@ import (
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -171,7 +172,7 @@ func (s *joinStep) arrange(join *rel.Join, here, there *rel.Keyed) (rel.Node, er
 		case rel.RightJoin:
 			fields[key].Expr = both.Ref(other)
 		case rel.FullJoin:
-			fields[key].Expr = rel.Apply("coalesce", rel.Text, rel.Cell{Index: key, ByType: true}, rel.Cell{Index: other, ByType: true})
+			fields[key].Expr = scalar.Coalesce(rel.Cell{Index: key, ByType: true}, rel.Cell{Index: other, ByType: true})
 			merged[key] = rel.Unify(both[key].Type, both[other].Type)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"decant/engine/cells"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 )
 
 // This file holds how steps tell which rows belong together.
@@ -52,12 +53,12 @@ func askTypes(in rel.Node, columns []int) rel.Node {
 	return pick(rel.NewProject(in, fields), all)
 }
 
-// firstInGroup is firstOfKey for the keys of some columns, together with further keys.
-func firstInGroup(in rel.Node, columns []int, further []rel.Field) (rel.Node, rel.Expr) {
+// countInGroup is countKeys for the keys of some columns, together with further keys.
+func countInGroup(in rel.Node, columns []int, further []rel.Field) (rel.Node, rel.Expr) {
 	in, keys := readKeys(in, columns)
 	schema := in.Schema()
 	in = rel.NewProject(in, append(schema.Refs(schema.All()), further...))
-	return firstOfKey(in, append(keys, in.Schema().All()[len(schema):]...))
+	return countKeys(in, append(keys, in.Schema().All()[len(schema):]...))
 }
 
 // groupBy gives a row for each group: the first spelling of the columns in by, any further keys, and the aggregates.
@@ -78,9 +79,9 @@ func groupBy(in rel.Node, by []int, further []rel.Field, aggs []rel.Agg) rel.Nod
 			at := slices.IndexFunc(uses, func(use rel.Use) bool { return use != 0 })
 			typed = append(typed, at)
 			if !in.Schema()[at].Type.Kind.IsText() {
-				var first rel.Expr
-				in, first = firstInGroup(in, append(slices.Clip(keys), at), further)
-				aggs[i].Arg, aggs[i].Distinct = rel.If(first, agg.Arg, rel.Null), false
+				var occurrence rel.Expr
+				in, occurrence = countInGroup(in, append(slices.Clip(keys), at), further)
+				aggs[i].Arg, aggs[i].Distinct = scalar.IfFirst(occurrence, agg.Arg), false
 			}
 		}
 	}

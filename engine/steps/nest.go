@@ -3,11 +3,9 @@ package steps
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"decant/engine/diag"
-	"decant/engine/formula"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -59,22 +57,10 @@ func (s *nestStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	case s.Object:
 		inBy := func(at int) bool { return slices.Contains(by, at) }
 		replaced := slices.DeleteFunc(slices.Clone(nested), inBy)
-		return replaceColumns(in, replaced, rel.Field{Name: s.Name, Expr: objectOf(schema, nested)}), nil
+		return replaceColumns(in, replaced, rel.Field{Name: s.Name, Expr: scalar.ObjectOf(schema, nested)}), nil
 	case len(by) == 0:
 		by = schema.Except(nested...)
 	}
-	list := rel.Agg{Name: s.Name, Op: rel.List, Arg: objectOf(schema, nested)}
+	list := rel.Agg{Name: s.Name, Op: rel.List, Arg: scalar.ObjectOf(schema, nested)}
 	return groupBy(in, by, nil, []rel.Agg{list}), nil
-}
-
-// objectOf writes some columns as a JSON object. It is put together as text, since DuckDB's JSON functions reformat numbers.
-func objectOf(schema rel.Schema, columns []int) rel.Expr {
-	var parts []rel.Expr
-	lead := "{"
-	for _, at := range columns {
-		key, _ := jsontext.AppendQuote([]byte(lead), schema[at].Name) // It cannot fail, since names are UTF-8.
-		parts = append(parts, rel.TextOf(string(key)+":"), formula.JSONOf(schema, at))
-		lead = ","
-	}
-	return rel.Apply("concat", rel.JSON, append(parts, rel.TextOf("}"))...)
 }

@@ -50,18 +50,17 @@ func withSchema(in rel.Node, columns rel.Schema) *rel.Typed {
 	return &rel.Typed{Unary: rel.Over(in), Columns: columns, Guessed: none, Pinned: none, Found: none}
 }
 
-// firstOfKey returns in with one more column, and the condition on it that no earlier row has the same keys.
-func firstOfKey(in rel.Node, keys []int) (rel.Node, rel.Expr) {
+// countKeys returns in with one more column, and the value of that: how many rows so far have had the row's keys.
+func countKeys(in rel.Node, keys []int) (rel.Node, rel.Expr) {
 	counted := &rel.Window{Unary: rel.Over(in), Partition: keys, Added: []rel.WindowColumn{{Name: "occurrence", Op: rel.RowNumber}}}
-	integer := rel.Of(rel.Integer)
-	return counted, rel.Apply("=", rel.Boolean, rel.Value{Index: len(in.Schema()), T: integer}, rel.Literal{Text: "1", T: integer})
+	return counted, rel.Value{Index: len(in.Schema()), T: rel.Of(rel.Integer)}
 }
 
-// callText applies a function that gives text to a value and some constants.
-func callText(name string, value rel.Expr, constants ...string) rel.Expr {
-	args := []rel.Expr{value}
-	for _, constant := range constants {
-		args = append(args, rel.TextOf(constant))
+// cellsOf reads some columns as text.
+func cellsOf(columns []int) []rel.Expr {
+	texts := make([]rel.Expr, len(columns))
+	for i, at := range columns {
+		texts[i] = rel.Cell{Index: at}
 	}
-	return rel.Apply(name, rel.Text, args...)
+	return texts
 }

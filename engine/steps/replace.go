@@ -6,6 +6,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -57,13 +58,17 @@ func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	case s.Find == "":
 		return nil, diag.Usagef("give find, values or nulls")
 	}
-	edit := func(cell rel.Expr) rel.Expr { return callText("replace", cell, s.Find, s.With) }
+	edit := func(cell rel.Expr) rel.Expr { return scalar.Replace(cell, s.Find, s.With) }
 	if s.Regex || s.IgnoreCase {
 		pattern, with, err := s.rewrite()
 		if err != nil {
 			return nil, err
 		}
-		edit = func(cell rel.Expr) rel.Expr { return callText("regexp_replace", cell, pattern, with, "g") }
+		compiled, err := regexp.Compile(pattern)
+		if err != nil {
+			return nil, diag.About(s.Find, "find: %w", err)
+		}
+		edit = func(cell rel.Expr) rel.Expr { return scalar.ReplaceMatches(cell, compiled, with) }
 	}
 	toPoint := strings.Contains(s.Find, ",") && strings.Contains(s.With, ".")
 	return retypeEdited(env, in, edited(in, columns, edit), columns, toPoint)
@@ -85,8 +90,7 @@ func (s *replaceStep) recode(env Env, in rel.Node, columns []int) (rel.Node, err
 
 var withEscape = regexp.MustCompile(`(?s)\\.?|\$\d`)
 
-// rewrite returns the pattern and its replacement as RE2 takes them. RE2 leaves a
-// cell alone if the replacement is faulty, so that is refused here.
+// rewrite returns the pattern and its replacement as scalar.ReplaceMatches takes them.
 func (s *replaceStep) rewrite() (pattern, with string, err error) {
 	if s.IgnoreCase {
 		pattern = "(?i)"

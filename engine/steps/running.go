@@ -6,6 +6,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -91,16 +92,13 @@ func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (r
 		return nil, diag.Usagef("run_number needs by")
 	}
 	schema := in.Schema()
-	integer := rel.Of(rel.Integer)
-	one, zero := rel.Literal{Text: "1", T: integer}, rel.Literal{Text: "0", T: integer}
 	before := &rel.Window{Unary: rel.Over(in), Order: order, Added: []rel.WindowColumn{{Op: rel.RowNumber}}}
-	starts := []rel.Expr{rel.Apply("=", rel.Boolean, rel.Value{Index: len(schema), T: integer}, one)}
-	for i, at := range columns {
+	for _, at := range columns {
 		before.Added = append(before.Added, rel.WindowColumn{Op: rel.Lag, Arg: schema.Ref(at), Offset: 1})
-		starts = append(starts, rel.Apply("is distinct from", rel.Boolean, rel.Cell{Index: at}, rel.Cell{Index: len(schema) + 1 + i}))
 	}
+	number, lagged := rel.Value{Index: len(schema), T: rel.Of(rel.Integer)}, before.Schema().All()[len(schema)+1:]
 	return &rel.Window{Unary: rel.Over(before), Order: order, Added: []rel.WindowColumn{
-		{Name: name, Op: rel.RunningSum, Arg: rel.If(rel.Apply("or", rel.Boolean, starts...), one, zero)},
+		{Name: name, Op: rel.RunningSum, Arg: scalar.StartsRun(number, cellsOf(columns), cellsOf(lagged))},
 	}}, nil
 }
 

@@ -3,6 +3,7 @@ package steps
 import (
 	"decant/engine/formula"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -54,7 +55,7 @@ func sortKeys(by []sortKey, schema rel.Schema) ([]rel.SortKey, error) {
 				return nil, err
 			}
 			if key.IgnoreCase && value.Type().Kind.IsText() {
-				value = rel.Apply("lower", rel.Text, value)
+				value = scalar.Lower(value)
 			}
 			keys = append(keys, rel.SortKey{Expr: value, Descending: key.Descending, NullsFirst: key.NullsFirst})
 		}

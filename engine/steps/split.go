@@ -6,6 +6,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -57,7 +58,7 @@ func (s *splitStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, err
 	}
 	if s.Trim {
-		split.Trim = spaces
+		split.Trim = scalar.Spaces
 	}
 	return placeParts(env, in, split, column, s.KeepColumn)
 }

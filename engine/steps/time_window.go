@@ -11,6 +11,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
+	"decant/engine/scalar"
 	"decant/engine/spec"
 )
 
@@ -68,9 +69,9 @@ func ParseSpan(text string) (time.Duration, error) {
 	const day, mostDays = 24 * time.Hour, 99999
 	unit, err := (&timeWindow{Size: text}).unit()
 	switch {
-	case err == nil && unit.of == windowMilliseconds:
+	case err == nil && unit.of == scalar.Milliseconds:
 		return time.Duration(unit.count) * time.Millisecond, nil
-	case err == nil && unit.of == "days" && unit.count <= mostDays:
+	case err == nil && unit.of == scalar.Days && unit.count <= mostDays:
 		return time.Duration(unit.count) * day, nil
 	}
 	return 0, diag.About(text, "%q is no length of time", text).Hintf("write a count and a unit up to weeks, as in 30s, 5m, 2h or 3 days")
@@ -82,30 +83,29 @@ const (
 	WindowEnd   = "window_end"
 )
 
-// windowUnit is a unit of a window's size. It is count of the SQL interval unit named by of.
+// windowUnit is a unit of a window's size. It lasts count of a smaller one.
 type windowUnit struct {
 	names  string // what a recipe may call it, with spaces between
 	count  int64
-	of     string
-	origin string // the day on which one window starts
+	of     scalar.Unit
+	origin time.Time // the day on which one window starts
 }
 
-const (
-	windowMilliseconds = "milliseconds"
-	unixEpoch          = "1970-01-01"
-)
-
 var (
+	unixEpoch   = time.Unix(0, 0).UTC()
+	firstMonday = unixEpoch.AddDate(0, 0, 4)
+	year2000    = unixEpoch.AddDate(30, 0, 0)
+
 	windowUnits = []windowUnit{
-		{"ms millisecond 毫秒", 1, windowMilliseconds, unixEpoch},
-		{"s sec second 秒", time.Second.Milliseconds(), windowMilliseconds, unixEpoch},
-		{"m min minute 分 分钟", time.Minute.Milliseconds(), windowMilliseconds, unixEpoch},
-		{"h hour 小时", time.Hour.Milliseconds(), windowMilliseconds, unixEpoch},
-		{"d day 天 日", 1, "days", unixEpoch},
-		{"w week 周", 7, "days", "1970-01-05"}, // a Monday
-		{"mo month 月 个月", 1, "months", "2000-01-01"},
-		{"q quarter 季度", 3, "months", "2000-01-01"},
-		{"y year 年", 12, "months", "2000-01-01"},
+		{"ms millisecond 毫秒", 1, scalar.Milliseconds, unixEpoch},
+		{"s sec second 秒", time.Second.Milliseconds(), scalar.Milliseconds, unixEpoch},
+		{"m min minute 分 分钟", time.Minute.Milliseconds(), scalar.Milliseconds, unixEpoch},
+		{"h hour 小时", time.Hour.Milliseconds(), scalar.Milliseconds, unixEpoch},
+		{"d day 天 日", 1, scalar.Days, unixEpoch},
+		{"w week 周", 7, scalar.Days, firstMonday},
+		{"mo month 月 个月", 1, scalar.Months, year2000},
+		{"q quarter 季度", 3, scalar.Months, year2000},
+		{"y year 年", 12, scalar.Months, year2000},
 	}
 	windowSize = regexp.MustCompile(`^([1-9]\d{0,4})? *(\D+)$`)
 	noSpan     = regexp.MustCompile(`^0 *\pL*$`)
@@ -161,17 +161,6 @@ func (w *timeWindow) times(schema rel.Schema) (own rel.Expr, bounds []rel.Field,
 	if schema[at].Type.Zoned {
 		own = rel.Value{Index: at, T: schema[at].Type, Instant: true}
 	}
-	timestamp := rel.Of(rel.Timestamp)
-	size := rel.Apply(rel.Interval, rel.Other, rel.TextOf(fmt.Sprintf("%d %s", unit.count, unit.of)))
-	origin := rel.Literal{Text: unit.origin + " 00:00:00", T: timestamp}
-	start := rel.Apply(rel.TimeBucket, rel.Timestamp, size, rel.Convert{Arg: datetime, T: timestamp}, origin)
-	// The hour that the clocks repeat has short windows of its own. A longer window follows the clock, and is longer that night.
-	if schema[at].Type.Zoned && unit.of == windowMilliseconds && unit.count <= time.Hour.Milliseconds() {
-		start = rel.InstantOf(rel.AtOffsetOf, start, own)
-	}
-	var end rel.Expr = rel.Call{Name: "+", Args: []rel.Expr{start, size}, T: start.Type()}
-	if date := rel.Of(rel.Date); datetime.Type() == date && unit.of != windowMilliseconds {
-		start, end = rel.Convert{Arg: start, T: date}, rel.Convert{Arg: end, T: date}
-	}
+	start, end := scalar.Windows{Count: unit.count, Unit: unit.of, Origin: unit.origin}.Bounds(own, datetime)
 	return own, []rel.Field{{Name: WindowStart, Expr: start}, {Name: WindowEnd, Expr: end}}, nil
 }
