@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"regexp"
 	"slices"
 
 	"decant/engine/rel"
@@ -116,6 +117,9 @@ func passedColumns(node rel.Node) []int {
 	return from
 }
 
+// mayMatchMany finds the signs of a JSONPath's wildcard, filter, slice, union or descent, each match of which makes a row.
+var mayMatchMany = regexp.MustCompile(`[*?:,]|\.\.`)
+
 // repeatsNoRow reports whether each row of a node that passes columns stands for a row of its first input, and no two for the same.
 func repeatsNoRow(node rel.Node, inputs []rel.Declaration) bool {
 	switch node := node.(type) {
@@ -124,7 +128,7 @@ func repeatsNoRow(node rel.Node, inputs []rel.Declaration) bool {
 	case *rel.Split:
 		return !node.Rows
 	case *rel.Extract:
-		return node.Paths.Rows == ""
+		return node.Paths.Rows == "" && !slices.ContainsFunc(node.Paths.Fields, mayMatchMany.MatchString)
 	case *rel.Join:
 		return node.OnlyFilters() || (node.Kind == rel.LeftJoin || node.Kind == rel.InnerJoin) && matchesOnKey(node, inputs[1])
 	}

@@ -56,6 +56,8 @@ func TestCopyKeepsTheKeyOnlyWhileRowsStayUnique(t *testing.T) {
 			{"{derive: {name: id, formula: id * 0}}", "", ""},
 			{"{split: {column: tags, separator: ',', rows: true}}", "", ""},
 			{"{unpivot: {columns: [tags]}}", "", ""},
+			{`{derive: {name: j, formula: "'[1, 2]'"}}, {extract: {column: j, fields: {x: '$[*]'}}}`, "", ""},
+			{`{derive: {name: j, formula: "'[1, 2]'"}}, {extract: {column: j, fields: {x: '$[0]'}}}`, "", "id,code"},
 			{"{append: {with: " + other("t") + "}}", "", ""},
 			{"{join: {with: " + other("many") + ", keys: [qty]}}", "", ""},
 			{"{join: {with: " + other("one") + ", keys: [qty]}}", "", afterLookup},
