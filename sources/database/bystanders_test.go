@@ -81,6 +81,32 @@ func TestReplaceOnABusyMySQL(t *testing.T) {
 	}
 }
 
+func TestSyncCascadesNoUpdateThroughAGeneratedColumn(t *testing.T) {
+	on(t, all, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, `CREATE TABLE t (id int PRIMARY KEY, n int, v int, code int GENERATED ALWAYS AS (n + 1) STORED UNIQUE);
+			CREATE TABLE child (k int, FOREIGN KEY (k) REFERENCES t (code) ON UPDATE CASCADE);
+			INSERT INTO t (id, n) VALUES (1, 4); INSERT INTO child VALUES (5)`)
+		succeeds(t, write(t, db.URL, "table: t, mode: sync", "id,n,v\n1,4,1\n2,9,1\n"))
+		fails(t, write(t, db.URL, "table: t, mode: sync", "id,n,v\n1,6,1\n2,9,1\n"), "foreign key")
+		same(t, db.Text(t, "SELECT k FROM child"), "5")
+	})
+}
+
+func TestSyncCascadesNoUpdateThroughAnyIndexToAHiddenTable(t *testing.T) {
+	for changed, columns := range map[string]string{"n": "code int AS (n) STORED, UNIQUE (code)", "code": "code int DEFAULT 5, KEY (code)"} {
+		t.Run(changed, func(t *testing.T) {
+			on(t, mysqls, func(t *testing.T, _ string, db dbtest.Database) {
+				db.SetMaxOpenConns(1)
+				db.Run(t, "SET @a = 0 /*!80400 , restrict_fk_on_non_standard_key = OFF */; "+
+					"CREATE TABLE t (id int PRIMARY KEY, n int, "+columns+"); INSERT INTO t (id, n) VALUES (1, 5)")
+				child := hideChild(t, db, "t (code) ON UPDATE CASCADE", 5)
+				fails(t, write(t, db.URL, "table: t, mode: sync", "id,"+changed+"\n1,7\n"), "foreign key")
+				same(t, db.Text(t, "SELECT k FROM "+child), "5")
+			})
+		})
+	}
+}
+
 func TestSyncCascadesNoUpdateToAHiddenTable(t *testing.T) {
 	on(t, mysqls, func(t *testing.T, _ string, db dbtest.Database) {
 		db.Run(t, `CREATE TABLE t (id int PRIMARY KEY, code int UNIQUE, v int); INSERT INTO t VALUES (1, 5, 0);

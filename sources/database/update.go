@@ -2,10 +2,10 @@ package database
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"decant/engine/diag"
 	"decant/sources/database/driver"
 )
 
@@ -35,29 +35,63 @@ func (w *writer) runMerge(table driver.TableName, fixed []string) error {
 	return driver.ExecAll(w.Conn, statements...)
 }
 
+// update runs the UPDATE of some columns. Under Sync it fails if other rows change with them.
 func (w *writer) update(table driver.TableName, statement string, values []string) error {
-	referable, err := w.changesUniqueValue(table, values)
+	if w.Mode != Sync {
+		return w.Exec(statement)
+	}
+	before, err := w.unwrittenReferents(table)
+	if err != nil {
+		return err
+	}
+	referable, err := w.changesReferable(table, values)
 	if err != nil {
 		return err
 	}
 	if referable {
-		return w.dialect.Apply(w.Conn, driver.Change{Table: table, SQL: statement, Sets: values[0]})
+		err = w.dialect.Apply(w.Conn, driver.Change{Table: table, SQL: statement, Sets: values[0]})
+	} else {
+		err = w.Exec(statement)
 	}
-	return w.Exec(statement)
+	if err != nil || len(before) == 0 {
+		return err
+	}
+	after, err := w.unwrittenReferents(table)
+	if err == nil && !slices.EqualFunc(before, after, slices.Equal) {
+		return diag.Errorf("the update changes a computed column, and other rows would change with it, through a foreign key").
+			Hintf("mode: upsert lets them")
+	}
+	return err
 }
 
-// changesUniqueValue reports whether Sync would update one of some columns that is in a unique index, and so may be referred to.
-func (w *writer) changesUniqueValue(table driver.TableName, columns []string) (bool, error) {
-	if w.Mode != Sync {
+// unwrittenReferents returns the values from which an update would cascade, in the columns that the rows lack.
+// Such a column may be generated, or set by a trigger. The primary key, which the server numbers once, is not read.
+func (w *writer) unwrittenReferents(table driver.TableName) ([][]string, error) {
+	referenced, err := driver.FirstColumn(w.Conn, w.Catalog.CascadingColumns, table.Args()...)
+	if err != nil {
+		return nil, err
+	}
+	primary, _, err := w.uniqueKeys(table)
+	known := slices.Concat(primary, namesOf(w.columns))
+	referenced = slices.DeleteFunc(referenced, func(name string) bool { return slices.Contains(known, name) })
+	if err != nil || len(referenced) == 0 {
+		return nil, err
+	}
+	slices.Sort(referenced)
+	return driver.Texts(w.Conn, "SELECT "+w.QuoteAll(referenced)+" FROM "+w.QuoteTable(table)+" ORDER BY "+w.QuoteAll(w.Keys))
+}
+
+// changesReferable reports whether one of some columns would be updated, and may be referred to by a hidden table.
+func (w *writer) changesReferable(table driver.TableName, columns []string) (bool, error) {
+	if w.Catalog.Referable == "" {
 		return false, nil
 	}
-	_, indexes, err := w.uniqueKeys(table)
-	indexed := slices.Concat(slices.Collect(maps.Values(indexes))...)
-	unique := slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return !slices.Contains(indexed, name) })
-	if err != nil || len(unique) == 0 {
+	referable, err := driver.FirstColumn(w.Conn, w.Catalog.Referable, slices.Repeat(table.Args(), 3)...)
+	columns = slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return !slices.Contains(referable, name) })
+	if err != nil || len(columns) == 0 {
 		return false, err
 	}
-	rows, err := driver.Texts(w.Conn, w.differingRows(table, unique)+" LIMIT 1")
+	rows, err := driver.Texts(w.Conn, w.differingRows(table, columns)+" LIMIT 1")
 	return len(rows) > 0, err
 }
 

@@ -213,6 +213,9 @@ type Catalog struct {
 	Cascades string
 	// CascadingColumns gives the columns whose update changes the rows that refer to them.
 	CascadingColumns string
+	// Referable gives the columns whose update may set off a foreign key that the account cannot see. It takes the
+	// table three times, and is empty if no key is hidden.
+	Referable string
 	// Identities gives the columns that an INSERT may set and an UPDATE may not. It is empty if there can be none.
 	Identities string
 }

@@ -68,6 +68,11 @@ var traits = driver.Traits{
 		CascadingColumns: `SELECT DISTINCT referenced_column_name FROM information_schema.referential_constraints r
 			JOIN information_schema.key_column_usage USING (constraint_schema, constraint_name, table_name)
 			WHERE unique_constraint_schema = ? AND r.referenced_table_name = ? AND update_rule NOT IN ('RESTRICT', 'NO ACTION')`,
+		// InnoDB lets a key refer to any index, and a generated column in one may follow any other column.
+		Referable: `SELECT c.column_name FROM information_schema.columns c WHERE table_schema = ? AND table_name = ? AND EXISTS
+			(SELECT 1 FROM information_schema.statistics s JOIN information_schema.columns i USING (column_name)
+			WHERE s.table_schema = ? AND s.table_name = ? AND i.table_schema = ? AND i.table_name = ?
+			AND (i.column_name = c.column_name OR i.generation_expression <> ''))`,
 		Cascades: `SELECT DISTINCT table_name, constraint_schema = unique_constraint_schema AND table_name = referenced_table_name
 			FROM information_schema.referential_constraints
 			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`,

@@ -48,7 +48,7 @@ var traits = driver.Traits{
 		Keys: `SELECT 1, '', name, pk FROM pragma_table_info(?2, ?1) WHERE pk > 0 UNION ALL
 			SELECT 0, l.name, i.name, seqno FROM pragma_index_list(?2, ?1) l, pragma_index_info(l.name, ?1) i
 			WHERE "unique" AND NOT partial ORDER BY 4`,
-		CascadingColumns: `SELECT DISTINCT c.name FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k, pragma_table_info(?2, ?1) c
+		CascadingColumns: `SELECT DISTINCT c.name FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k, pragma_table_xinfo(?2, ?1) c
 			WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE AND on_update NOT IN ('RESTRICT', 'NO ACTION')
 			AND (c.name = k."to" COLLATE NOCASE OR k."to" IS NULL AND c.pk > 0)`,
 		Cascades: `SELECT DISTINCT s.name, s.name = ?2 FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k
