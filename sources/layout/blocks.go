@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"decant/engine"
+	"decant/engine/rel"
 )
 
 // Blocks gives the next part of a grid, and says whether that is the last. It is called by one goroutine at a time.
@@ -20,6 +21,35 @@ type Batch struct {
 	engine.Batch
 	// Flaws is in the order of the rows.
 	Flaws []Flaw
+	// Fill, if set, has to be called for some rows of a column before their cells are read. A column with no use then costs nothing.
+	Fill func(column, from, to int)
+
+	filled []bool
+}
+
+// begin forgets which columns have been filled, since a format passes the same Batch again with other rows.
+func (b *Batch) begin() {
+	b.filled = engine.Resize(b.filled, len(b.Columns))
+	for i := range b.filled {
+		b.filled[i] = b.Fill == nil
+	}
+}
+
+// column returns all rows of a column.
+func (b *Batch) column(i int) engine.Vector {
+	if !b.filled[i] {
+		b.Fill(i, 0, b.Rows)
+		b.filled[i] = true
+	}
+	return b.Columns[i]
+}
+
+// text returns one cell's bytes.
+func (b *Batch) text(column, row int) []byte {
+	if !b.filled[column] {
+		b.Fill(column, row, row+1)
+	}
+	return b.Columns[column].Bytes(row)
 }
 
 // Flaw says how a row of a Batch differs from what the grid holds.
@@ -35,6 +65,11 @@ type Flaw struct {
 // Rows returns the table's data. Totals are checked against sums, which are kept from the start unless
 // again can give the blocks once more. A table with no total then pays nothing for them.
 func (t *Table) Rows(ctx context.Context, blocks Blocks, again func() (Blocks, error), log *engine.Log) engine.Stream {
+	return t.usedRows(ctx, blocks, again, log, rel.UseAll(rel.Untyped(t.Names), rel.UseCell))
+}
+
+// usedRows is Rows, with no cells in the columns that have no use.
+func (t *Table) usedRows(ctx context.Context, blocks Blocks, again func() (Blocks, error), log *engine.Log, uses []rel.Use) engine.Stream {
 	if t.Uncut {
 		return unsifted(blocks)
 	}
@@ -50,21 +85,21 @@ func (t *Table) Rows(ctx context.Context, blocks Blocks, again func() (Blocks, e
 			}
 			scout := newSieve(t, log.Fresh())
 			scout.scouting = true
-			err = engine.Each(ctx, scout.stream(blocks), func(*engine.Batch) error { return nil })
+			err = engine.Each(ctx, scout.stream(blocks, make([]rel.Use, len(uses))), func(*engine.Batch) error { return nil })
 			if errors.Is(err, errCaughtUp) {
 				err = nil
 			}
 			return scout.sums, err
 		}
 	}
-	return s.stream(blocks)
+	return s.stream(blocks, uses)
 }
 
 // errCaughtUp ends a second reading at the row for which the first needs the sums.
 var errCaughtUp = errors.New("the sums have been made up to the row that needs them")
 
 // stream sifts the blocks in their order. Only that is done in turn: parsing and all that follows run on any core.
-func (s *sieve) stream(blocks Blocks) engine.Stream {
+func (s *sieve) stream(blocks Blocks, uses []rel.Use) engine.Stream {
 	var queue engine.Sequencer
 	var spare engine.FreeList[sifted]
 	ended := len(s.Names) == 0
@@ -83,6 +118,7 @@ func (s *sieve) stream(blocks Blocks) engine.Stream {
 			defer spare.Put(out)
 			left := false
 			err := block(func(rows *Batch, last bool) error {
+				rows.begin()
 				out.odd = s.screen.oddRows(out.odd[:0], rows)
 				turn.Wait()
 				err := s.sift(rows, out, last && final)
@@ -91,7 +127,7 @@ func (s *sieve) stream(blocks Blocks) engine.Stream {
 					left = true
 				}
 				// The rows above a fault are emitted first. A later step may fail on one of them, or a limit may need no more.
-				return cmp.Or(out.emit(rows, emit), err)
+				return cmp.Or(out.emit(rows, uses, emit), err)
 			})
 			if !left {
 				turn.Leave()

@@ -2,6 +2,8 @@ package layout
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode"
 )
@@ -89,6 +91,22 @@ func hasStem(cell []byte) bool {
 					return true
 				}
 			}
+		}
+	}
+	return false
+}
+
+// mayHaveStem rules out most cells that lack a stem, a word at a time: each stem has an m, an o or a byte that is not ASCII.
+func mayHaveStem(cell []byte) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	if cap(cell) < len(cell)+8 {
+		return true
+	}
+	for at := 0; at < len(cell); at += 8 {
+		word := binary.LittleEndian.Uint64(cell[at : at+8])
+		others := (word | ones*('m'^'O')) ^ ones*'o' // zero for m, M, o and O
+		if found := ((others-ones)&^others | word) & highs; found != 0 {
+			return at+bits.TrailingZeros64(found)/8 < len(cell)
 		}
 	}
 	return false

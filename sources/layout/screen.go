@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine"
+	"decant/engine/cells"
 )
 
 // screen picks out the few rows that may be no data, at a cost that a clean file does not notice.
@@ -81,10 +81,17 @@ func (s *screen) catches(text []byte) bool {
 
 // startsOddRow reports whether a row's first cell is blank, a piece of a rule, the header's, or a total's label.
 func (s *screen) startsOddRow(text []byte) bool {
-	text = bytes.TrimSpace(text)
-	isRule := len(text) == 0 || (text[0]|0x20)-'a' >= 26 && text[0]-'0' > 9 && len(bytes.TrimLeft(text, ruleSigns+ruleJoints)) == 0
-	return isRule || bytes.HasPrefix(text, []byte(byteOrderMark)) ||
-		slices.ContainsFunc(s.names, func(name string) bool { return name == string(text) }) || labelIn(text) != unlabelled
+	text = cells.Trim(text)
+	if len(text) == 0 || (text[0]|0x20)-'a' >= 26 && text[0]-'0' > 9 &&
+		(bytes.HasPrefix(text, []byte(byteOrderMark)) || len(bytes.TrimLeft(text, ruleSigns+ruleJoints)) == 0) {
+		return true
+	}
+	for _, name := range s.names {
+		if name == string(text) {
+			return true
+		}
+	}
+	return mayHaveStem(text) && labelIn(text) != unlabelled
 }
 
 // oddRows appends the indexes of the rows that need a closer look, in order.
@@ -92,11 +99,11 @@ func (s *screen) oddRows(odd []int32, rows *Batch) []int32 {
 	if rows.Rows == 0 {
 		return odd
 	}
-	first := rows.Columns[0]
+	first := rows.column(0)
 	for row, cell := range first.Cells {
 		text := cell.In(first.Data)
 		if len(text) == 0 {
-			text = leadOf(&rows.Batch, row)
+			text = leadOf(rows, row)
 		}
 		if len(text) == 0 || s.catches(text) && s.startsOddRow(text) {
 			odd = append(odd, int32(row))
@@ -104,9 +111,9 @@ func (s *screen) oddRows(odd []int32, rows *Batch) []int32 {
 	}
 	sorted := len(odd)
 	for _, at := range s.labelled {
-		column := rows.Columns[at]
+		column := rows.column(at)
 		for row, cell := range column.Cells {
-			if cell.Size() > 2 && s.catches(cell.In(column.Data)) && labelIn(cell.In(column.Data)) != unlabelled {
+			if text := cell.In(column.Data); len(text) > 2 && s.catches(text) && mayHaveStem(text) && labelIn(text) != unlabelled {
 				odd = append(odd, int32(row))
 			}
 		}
@@ -121,9 +128,9 @@ func (s *screen) oddRows(odd []int32, rows *Batch) []int32 {
 }
 
 // leadOf returns the first cell of a row that is not empty, or nothing.
-func leadOf(rows *engine.Batch, row int) []byte {
+func leadOf(rows *Batch, row int) []byte {
 	for i := range rows.Columns {
-		if text := rows.Columns[i].Bytes(row); len(text) > 0 {
+		if text := rows.text(i, row); len(text) > 0 {
 			return text
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/engine/rel"
 )
 
 // maxHeld is the most rows that wait for a later one to tell whether they are data.
@@ -75,27 +76,42 @@ type sifted struct {
 	earlier *engine.Builder
 	kept    []int32
 	batch   engine.Batch
+	// cells and positions are the memory of a batch that leaves rows out.
+	cells     [][]engine.Cell
+	positions []engine.Position
 }
 
-func (o *sifted) emit(rows *Batch, emit engine.Emit) error {
+func (o *sifted) emit(rows *Batch, uses []rel.Use, emit engine.Emit) error {
 	if earlier := o.earlier; earlier != nil {
 		o.earlier = nil
 		if err := earlier.Morsel()(emit); err != nil {
 			return err
 		}
 	}
-	switch {
-	case len(o.kept) == 0:
+	if len(o.kept) == 0 {
 		return nil
-	case int(o.kept[len(o.kept)-1]) == len(o.kept)-1:
-		return emit(rows.Slice(0, len(o.kept)))
 	}
-	o.batch.Rows, o.batch.Positions = len(o.kept), engine.Gather(o.batch.Positions, rows.Positions, o.kept)
-	o.batch.Columns = engine.Resize(o.batch.Columns, len(rows.Columns))
-	for i, column := range rows.Columns {
-		o.batch.Columns[i] = engine.Vector{Data: column.Data, Cells: engine.Gather(o.batch.Columns[i].Cells, column.Cells, o.kept)}
+	o.cells = engine.Resize(o.cells, len(rows.Columns))
+	o.batch = engine.Batch{
+		Rows: len(o.kept), Positions: keptOf(rows.Positions, o.kept, &o.positions), Columns: engine.Resize(o.batch.Columns, len(rows.Columns)),
+	}
+	clear(o.batch.Columns)
+	for i, use := range uses {
+		if use != 0 {
+			column := rows.column(i)
+			o.batch.Columns[i] = engine.Vector{Data: column.Data, Cells: keptOf(column.Cells, o.kept, &o.cells[i])}
+		}
 	}
 	return emit(&o.batch)
+}
+
+// keptOf returns some rows of all, which are copied to spare unless they are its first.
+func keptOf[T any](all []T, kept []int32, spare *[]T) []T {
+	if int(kept[len(kept)-1]) == len(kept)-1 {
+		return all[:len(kept)]
+	}
+	*spare = engine.Gather(*spare, all, kept)
+	return *spare
 }
 
 func newSieve(t *Table, log *engine.Log) *sieve {
@@ -160,7 +176,7 @@ func (s *sieve) entryAt(index int) entry {
 	e := entry{at: s.batch.Positions[index], index: index}
 	e.Line, e.Cells = int(e.at.Line()), make([]string, len(s.Names))
 	for i := range e.Cells {
-		text := s.batch.Columns[i].Bytes(index)
+		text := s.batch.text(i, index)
 		e.Cells[i] = unsafe.String(unsafe.SliceData(text), len(text))
 	}
 	if at, found := slices.BinarySearchFunc(s.batch.Flaws, index, func(flaw Flaw, row int) int { return flaw.Row - row }); found {
@@ -332,25 +348,26 @@ func (s *sieve) keep(e entry) {
 	}
 	s.out.earlier.AddRow(e.own, e.at)
 	rows := s.out.earlier.Batch()
-	s.count(rows, rows.Rows-1, rows.Rows)
+	s.count(func(i int) engine.Vector { return rows.Columns[i] }, rows.Rows-1, rows.Rows)
 }
 
 func (s *sieve) keepRun(from, to int) {
 	kept := slices.Grow(s.out.kept, to-from)[:len(s.out.kept)+to-from]
-	for i := range kept[len(s.out.kept):] {
-		kept[len(s.out.kept)+i] = int32(from + i)
+	added := kept[len(s.out.kept):]
+	for i := range added {
+		added[i] = int32(from + i)
 	}
 	s.out.kept = kept
-	s.count(&s.batch.Batch, from, to)
+	s.count(s.batch.column, from, to)
 }
 
 // count adds some rows of data to the sums, if those are kept.
-func (s *sieve) count(rows *engine.Batch, from, to int) {
+func (s *sieve) count(column func(int) engine.Vector, from, to int) {
 	if s.sums != nil && !s.KeepTotals {
 		if s.totals.gap {
 			s.sums.mark(0)
 		}
-		s.sums.add(rows, from, to)
+		s.sums.add(column, from, to)
 	}
 	s.totals.gap, s.totals.justAbove = false, nil
 }

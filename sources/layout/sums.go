@@ -48,13 +48,13 @@ func (s *sums) markTotal(from int) {
 	s.mark(level)
 }
 
-func (s *sums) add(rows *engine.Batch, from, to int) {
+func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
 	s.rows += int64(to - from)
 	for i, column := range s.columns {
 		if !column.summed {
 			continue
 		}
-		vector, short := rows.Columns[i], cells.ReadsShort(column.typ)
+		vector, short := cellsOf(i), cells.ReadsShort(column.typ)
 		var units int64
 		for _, cell := range vector.Cells[from:to] {
 			if short {

@@ -290,7 +290,7 @@ func (t *Table) nameBlanks(written Row, data []Row) {
 func (t *Table) Describe(open func(content.Content, *engine.Log) (Blocks, error)) *formats.Table {
 	return &formats.Table{
 		Columns: rel.Untyped(t.Names), Spare: t.spare, Rejects: t.Reject,
-		Rows: func(ctx context.Context, file content.Content, pass engine.Pass, _ []rel.Use) (engine.Stream, error) {
+		Rows: func(ctx context.Context, file content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
 			blocks, err := open(file, pass.Log)
 			if err != nil {
 				return engine.Stream{}, err
@@ -299,7 +299,7 @@ func (t *Table) Describe(open func(content.Content, *engine.Log) (Blocks, error)
 			if content.IsFile(file) && !t.sheet { // a workbook costs far more to read than to add up
 				again = func() (Blocks, error) { return open(file, pass.Log.Fresh()) }
 			}
-			return pass.Bound(t.Rows(ctx, blocks, again, pass.Log)), nil
+			return pass.Bound(t.usedRows(ctx, blocks, again, pass.Log, uses)), nil
 		},
 	}
 }

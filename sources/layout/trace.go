@@ -140,7 +140,13 @@ func unsifted(blocks Blocks) engine.Stream {
 		}
 		ended = final
 		return func(emit engine.Emit) error {
-			return block(func(rows *Batch, _ bool) error { return emit(&rows.Batch) })
+			return block(func(rows *Batch, _ bool) error {
+				rows.begin()
+				for i := range rows.Columns {
+					rows.column(i)
+				}
+				return emit(&rows.Batch)
+			})
 		}, nil
 	}}
 }

@@ -3,18 +3,13 @@ package csv
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/sources/formats/decode"
 	"decant/sources/layout"
 )
-
-// maskBytes is how many bytes are searched for delimiters at once. A block has that much room after its end.
-const maskBytes = decode.Room
 
 // maxBatchCells bounds a batch, which short lines in a wide file would blow up.
 const maxBatchCells = 1 << 20
@@ -26,25 +21,38 @@ type block struct {
 	log      *engine.Log
 	slab     []engine.Cell // the cells, column by column: those left of the table, its own, and one for each trailing delimiter
 	capacity int           // of each column of the slab
+	columns  int           // of the slab
 	batch    layout.Batch
+
+	stops              stopList
+	nextStop, nextSign int // none before these is in a row to come
+	// firsts has the index of each row's first stop, from which fill makes its cells if they are asked for.
+	firsts []uint32
 }
 
+// stored stands in firsts for a row whose cells are all in the slab.
+const stored = 0
+
 // parse passes on the block's rows, of which there are at most maxRows.
-func (b *block) parse(maxRows int, pass func(*layout.Batch, bool) error) error {
+func (b *block) parse(maxRows int, add kernel, pass func(*layout.Batch, bool) error) error {
 	if err := decode.Check(b.data, b.origin, b.line); err != nil {
 		return err
 	}
 	left, width := b.table.Left, len(b.table.Names)
-	columns := left + width + b.table.Trailing
-	b.capacity = min(maxRows, max(1, maxBatchCells/columns))
-	b.slab = engine.Resize(b.slab, b.capacity*columns)
-	b.batch.Columns = engine.Resize(b.batch.Columns, width)
+	b.columns = left + width + b.table.Trailing
+	b.capacity = min(maxRows, max(1, maxBatchCells/b.columns))
+	b.slab, b.firsts = engine.Resize(b.slab, b.capacity*b.columns), engine.Resize(b.firsts, b.capacity)
+	b.batch.Columns, b.batch.Fill = engine.Resize(b.batch.Columns, width), b.fill
+	b.stops.signs, b.nextStop, b.nextSign = b.stops.signs[:0], 1, 0
+	if b.hasPlainRows() && len(b.data) <= maxListedBytes {
+		b.stops.find(b.data, b.delimiter[0], add)
+	}
 	for at := 0; ; {
 		positions := engine.Resize(b.batch.Positions, b.capacity)[:0]
 		b.batch.Flaws = b.batch.Flaws[:0]
 		var err error
 		for at < len(b.data) && len(positions) < b.capacity && err == nil {
-			at, positions = b.plainRows(at, positions)
+			at, positions = b.listedRows(at, positions)
 			if at < len(b.data) && len(positions) < b.capacity {
 				at, positions, err = b.anyRow(at, positions)
 			}
@@ -58,79 +66,6 @@ func (b *block) parse(maxRows int, pass func(*layout.Batch, bool) error) error {
 			return err
 		}
 	}
-}
-
-// plainRows stores rows from at on until one is not plain: it has a quote or the wrong number of cells.
-func (b *block) plainRows(at int, positions []engine.Position) (int, []engine.Position) {
-	data, slab, capacity := b.data, b.slab, b.capacity
-	if data[at] == '"' || !b.hasPlainRows() {
-		return at, positions
-	}
-	form := b.simpleForm()
-	delimiter := b.delimiter[0]
-	start := at                                             // of the next cell
-	slot := len(positions)                                  // where the next cell goes in the slab
-	lastColumn := len(slab) - capacity                      // the first slot of the last column
-	named := (b.table.Left + len(b.table.Names)) * capacity // the first slot past the columns that have names
-	for base := at; base < len(data); base += maskBytes {
-		mask := marks((*[maskBytes]byte)(data[base:base+maskBytes]), delimiter)
-		if rest := len(data) - base; rest < maskBytes {
-			mask &= 1<<rest - 1
-		}
-		for ; mask != 0; mask &= mask - 1 {
-			end := base + bits.TrailingZeros64(mask)
-			if end < start { // the line feed after a carriage return
-				continue
-			}
-			var cell engine.Cell
-			if end > start {
-				cell = engine.NewCell(start, end-start, form)
-			}
-			slab[slot] = cell
-			start = end + 1
-			if c := data[end]; c == delimiter && slot < lastColumn {
-				slot += capacity
-				continue
-			} else if c == '\r' {
-				start = decode.AfterBreak(data, end)
-			} else if c != '\n' {
-				return at, positions
-			}
-			if slot < lastColumn {
-				return at, positions
-			}
-			for ; slot >= named; slot -= capacity {
-				if slab[slot] != 0 {
-					return at, positions
-				}
-			}
-			at = start
-			positions = append(positions, b.line)
-			b.line++
-			if len(positions) == capacity {
-				return at, positions
-			}
-			slot = len(positions)
-		}
-	}
-	return at, positions
-}
-
-// marks returns a bit for each byte that is the delimiter, a quote or a line break.
-// A loop over these bits mispredicts a branch once for many cells. A loop over bytes does so for each cell.
-func marks(text *[maskBytes]byte, delimiter byte) (mask uint64) {
-	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	delimiters := ones * uint64(delimiter)
-	for i := 0; i < maskBytes; i += 8 {
-		word := binary.LittleEndian.Uint64(text[i:])
-		ascii := word & lows
-		// Adding 0x7f carries into a byte's high bit unless the byte is zero.
-		others := ((ascii ^ delimiters) + lows) & ((ascii ^ ones*'"') + lows) &
-			((ascii ^ ones*'\n') + lows) & ((ascii ^ ones*'\r') + lows)
-		const gather = 0x0002040810204081 // moves the eight high bits into the top byte
-		mask |= (^(others | word | lows) * gather) >> 56 << i
-	}
-	return mask
 }
 
 // anyRow stores the row at at, whatever its form.
@@ -161,6 +96,7 @@ func (b *block) anyRow(at int, positions []engine.Position) (int, []engine.Posit
 			Hintf(`quote: none reads those rows, and quote: '"' says that it is one cell`))
 	}
 	b.unescape()
+	b.firsts[len(positions)] = stored
 	for column := range width {
 		var cell engine.Cell
 		if column < count {

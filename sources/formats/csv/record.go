@@ -197,15 +197,42 @@ func closingQuote(data []byte, from int) (at int, doubled, broken bool) {
 }
 
 // recordsEnd returns the end of the last whole record in data, which starts with one, or 0.
-// It hops from quote to quote: one opens a cell only at the cell's start, so 12" pipe is plain text.
 func (s *syntax) recordsEnd(data []byte) int {
 	if !s.usual || s.blanks != "" {
 		return s.unusualRecordsEnd(data)
 	}
+	const nearEnd = 8 << 10 // most records are shorter, so the quotes before that need no look
+	if end := s.recordsEndFrom(data, s.outsideQuotes(data, max(0, len(data)-nearEnd))); end > 0 {
+		return end
+	}
+	return s.recordsEndFrom(data, 0)
+}
+
+// outsideQuotes returns the end of the first quote from an index on that can neither open a cell nor be one of a pair, or 0.
+// Whether that quote closes a cell or is plain text, what follows it is not in quotes.
+func (s *syntax) outsideQuotes(data []byte, from int) int {
+	for {
+		next := bytes.IndexByte(data[from:], '"')
+		from += next + 1
+		if next < 0 || from == len(data) {
+			return 0
+		}
+		if next == 0 || data[from] == '"' {
+			continue
+		}
+		if before := data[from-2]; before != ' ' && !isBreak(before) && bytes.IndexByte(s.delimiter, before) < 0 {
+			return from
+		}
+	}
+}
+
+// recordsEndFrom is recordsEnd for the records that end after an index which outsideQuotes gave.
+// It hops from quote to quote: one opens a cell only at the cell's start, so 12" pipe is plain text.
+func (s *syntax) recordsEndFrom(data []byte, from int) int {
 	var quoted [][2]int // the quoted cells that hold a line break
 	// A carriage return at the very end may be half of a line break.
 	limit := len(bytes.TrimSuffix(data, []byte{'\r'}))
-	for at := 0; ; {
+	for at := from; ; {
 		next := bytes.IndexByte(data[at:], '"')
 		if next < 0 {
 			break
@@ -229,6 +256,9 @@ func (s *syntax) recordsEnd(data []byte) int {
 	end := bytes.LastIndexAny(data[:limit], "\r\n")
 	for i := len(quoted) - 1; i >= 0 && end < quoted[i][1]; i-- {
 		end = bytes.LastIndexAny(data[:quoted[i][0]], "\r\n")
+	}
+	if end < from {
+		return 0
 	}
 	return end + 1
 }

@@ -67,7 +67,7 @@ func (t *Table) Blocks(c content.Content, log *engine.Log) layout.Blocks {
 		lines := int(at.Line - b.line)
 		return func(pass func(*layout.Batch, bool) error) error {
 			defer spare.Put(b)
-			return b.parse(lines+1, pass)
+			return b.parse(lines+1, fastestKernel, pass)
 		}, final, nil
 	}
 }

@@ -19,8 +19,8 @@ import (
 // BlockBytes is the usual size of a block, and of the start from which a layout is found.
 const BlockBytes = 256 << 10
 
-// Room is how many bytes may be read past the end of a block.
-const Room = 64
+// room is how many bytes may be read past the end of a block, which lets its last cells be read a word at a time too.
+const room = 64
 
 // maxNoticeBytes is how far a header is looked for below comments.
 const maxNoticeBytes = 16 << 20
@@ -142,7 +142,7 @@ func (c *Cursor) SkipTo(line int, text []byte) {
 // end returns the end of the last whole record in some data, or 0.
 func (c *Cursor) Next(text content.Content, origin engine.Origin, buffer []byte, end func([]byte) int) (data []byte, last bool, err error) {
 	for size, whole := BlockBytes, 0; whole == 0 && !last; size = min(2*size, engine.MaxCellBytes) {
-		buffer = engine.Resize(buffer, size+Room)[:size]
+		buffer = engine.Resize(buffer, size+room)[:size]
 		n, err := text.ReadAt(buffer, c.Offset)
 		last, whole = errors.Is(err, io.EOF), n
 		if err != nil && !last {
