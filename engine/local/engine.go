@@ -21,6 +21,7 @@ type Engine struct {
 	fetched web.Cache // the answers that fetch steps got
 
 	cache Cache
+	heads heads
 
 	mu sync.Mutex
 	db *duck.DB

@@ -56,6 +56,8 @@ func withoutMarkers(node rel.Node) rel.Node {
 func (e *Engine) Sample(ctx context.Context, node rel.Node, pass engine.Pass, visit engine.Emit) (whole bool, err error) {
 	if _, isScan := node.(*engine.Scan); isScan {
 		err = e.each(ctx, node, pass, visit)
+	} else if pass.Head {
+		err = e.sampleHead(ctx, node, pass, visit)
 	} else {
 		err = e.Collect(ctx, node, pass, visit)
 	}

@@ -38,9 +38,11 @@ func withKeys(in rel.Node, columns []int) (rel.Node, []int) {
 // It does so by a projection, which does not split a query.
 func askTypes(in rel.Node, columns []int) rel.Node {
 	if keyed, ok := in.(*rel.Keyed); ok { // It asks for those of its own keys.
-		columns = slices.DeleteFunc(slices.Clone(columns), func(at int) bool {
-			return slices.ContainsFunc(keyed.Keys, func(key rel.Key) bool { return key.Column == at })
-		})
+		asked := make(map[int]bool, len(keyed.Keys))
+		for _, key := range keyed.Keys {
+			asked[key.Column] = true
+		}
+		columns = slices.DeleteFunc(slices.Clone(columns), func(at int) bool { return asked[at] })
 	}
 	if len(columns) == 0 {
 		return in

@@ -83,3 +83,14 @@ func TestTextThatOutgrowsItsBatch(t *testing.T) {
 		t.Errorf("got %d bytes and %v, want %d", len(got), err, want.Len()+2)
 	}
 }
+
+// Each of these steps looks at the first rows that the one before gave. They must not be taken for all rows.
+func TestLateCellAfterManyEdits(t *testing.T) {
+	t.Parallel()
+	input := "v\n" + strings.Repeat("a1\n", 300_000) + "a0.5\n"
+	got, _, err := tidyCSV(t, input, "{replace: {columns: v, find: a, with: b}}, {clean: {columns: v, case: upper}}, "+
+		"{replace: {columns: v, find: B}}, {group: {aggregates: [{name: s, op: sum, column: v}]}}")
+	if want := "s\n300000.5\n"; err != nil || got != want {
+		t.Errorf("got %q and %v, want %q", got, err, want)
+	}
+}
