@@ -11,7 +11,7 @@ import (
 // Coalesce joins small batches, for an operator whose cost is mostly per batch.
 // It leaves out the columns that have no use.
 func Coalesce(s Stream, uses []rel.Use) Stream {
-	const targetBytes, maxMorsels = 3 << 20, 16
+	const targetBytes, maxMorsels = 2 << 20, 16
 	var spare FreeList[joined]
 	// How many morsels to take is decided before they have run, so it goes by the size of earlier ones.
 	var morselBytes atomic.Int64
@@ -42,6 +42,9 @@ func Coalesce(s Stream, uses []rel.Use) Stream {
 				morselBytes.Store(int64(size))
 				if len(morsels) == 1 {
 					return emit(b)
+				}
+				if j.batch.Rows == 0 {
+					j.reserve(b, uses, min(len(morsels), 1+targetBytes/size))
 				}
 				j.add(b, uses)
 				if j.batch.footprint() < 2*targetBytes {
@@ -83,6 +86,19 @@ func (b *Batch) footprint() (size int) {
 type joined struct {
 	batch Batch
 	pool  DataPool
+}
+
+// reserve makes room in an empty copy for some batches like b, which wastes less memory than growing by steps.
+func (j *joined) reserve(b *Batch, uses []rel.Use, batches int) {
+	rows, text := b.Rows*batches, 0
+	j.batch.Columns = Resize(j.batch.Columns, len(b.Columns))
+	for i, column := range b.Columns {
+		if uses[i] != 0 {
+			j.batch.Columns[i].Cells = Resize(j.batch.Columns[i].Cells, rows)[:0]
+			text = max(text, len(column.Data)*batches)
+		}
+	}
+	j.batch.Positions, j.pool.Data = Resize(j.batch.Positions, rows)[:0], Resize(j.pool.Data, text)[:0]
 }
 
 func (j *joined) add(b *Batch, uses []rel.Use) {

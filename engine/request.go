@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"decant/engine/rel"
 )
@@ -50,6 +51,22 @@ type Condition struct {
 	AnyZone bool
 }
 
+// Renumbered returns the condition with another number for each column, unless one of those is negative.
+func (c Condition) Renumbered(number func(column int) int) (_ Condition, ok bool) {
+	if c.Parts == nil {
+		c.Column = number(c.Column)
+		return c, c.Column >= 0
+	}
+	c.Parts = slices.Clone(c.Parts)
+	for i, part := range c.Parts {
+		c.Parts[i], ok = part.Renumbered(number)
+		if !ok {
+			break
+		}
+	}
+	return c, ok
+}
+
 // Selective is a Source that can leave rows out before they are read, as a database can.
 type Selective interface {
 	Source
@@ -57,4 +74,12 @@ type Selective interface {
 	Select(ctx context.Context, pass Pass, uses []rel.Use, request Request) (Stream, error)
 	// Explain returns what Select would ask for.
 	Explain(uses []rel.Use, request Request) string
+}
+
+// Filterable is a Source that may be able to test rows before it makes their cells, as Parquet can.
+type Filterable interface {
+	Source
+	// Filtered returns a source that leaves out some rows which do not meet a condition, and its test for people.
+	// A row with an invalid value in one of the condition's columns still comes. The source is nil if it would give all rows.
+	Filtered(c Condition) (source Source, test string)
 }

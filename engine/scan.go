@@ -44,6 +44,8 @@ type Scan struct {
 	Notes []diag.Note
 	// Request is what a Selective source is asked for.
 	Request Request
+	// Filter is the test by which a Filterable source was told to leave rows out, as explain shows it.
+	Filter string
 }
 
 // Schema implements rel.Node.

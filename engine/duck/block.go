@@ -3,6 +3,7 @@ package duck
 import (
 	"encoding/binary"
 	"math"
+	"runtime"
 	"time"
 	"unsafe"
 
@@ -37,17 +38,20 @@ type FeedColumn struct {
 // Filling blocks is most of the cost of feeding DuckDB, and runs on all cores.
 type Block struct {
 	// First is the ordinal of the first row.
-	First   int64
-	Rows    int
+	First int64
+	Rows  int
+	// Lender, if set, pins the batch's text so that DuckDB can read it in place. The batch then has to outlast the query.
+	Lender  *runtime.Pinner
 	vectors []blockVector
 }
 
 type blockVector struct {
-	words  []uint64 // the values; 64-bit words keep them aligned
-	width  int      // of one value, in bytes
-	valid  validity // empty if no row is null
-	heap   []byte   // long strings, in row order; their entries hold offsets into it
-	values []cells.Value
+	words   []uint64 // the values; 64-bit words keep them aligned
+	width   int      // of one value, in bytes
+	valid   validity // empty if no row is null
+	heap    []byte   // long strings, in row order; their entries hold offsets into it
+	borrows bool     // the entries of long strings point into the batch instead
+	values  []cells.Value
 }
 
 // slots makes room in v for a T in each row, and returns that room.
@@ -75,7 +79,7 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, pass engine.Pass
 		switch column.Reading {
 		case Ordinal:
 		case Cell:
-			v.fillText(batch.Columns[column.Index])
+			v.fillText(batch.Columns[column.Index], b.Lender)
 		case Quoted:
 			v.fillQuoted(batch.Columns[column.Index])
 		case Value:
@@ -91,7 +95,7 @@ func (b *Block) Fill(columns []FeedColumn, batch *engine.Batch, pass engine.Pass
 	return nil
 }
 
-// setString makes the entry for the string at data[from:from+size]. A long one is to be at offset in the heap.
+// setString makes the entry for the string at data[from:from+size]. A long one is to be at offset, in the heap or in memory.
 func setString(entry *stringEntry, data []byte, from, size, offset int) {
 	switch {
 	case size > inlineBytes:
@@ -115,16 +119,22 @@ var inlineMasks = func() (masks [inlineBytes + 1][2]uint64) {
 	return masks
 }()
 
-func (v *blockVector) fillText(column engine.Vector) {
+func (v *blockVector) fillText(column engine.Vector, lender *runtime.Pinner) {
 	entries := slots[stringEntry](v, len(column.Cells))
+	text := unsafe.Pointer(unsafe.SliceData(column.Data))
+	v.borrows = lender != nil
+	if v.borrows {
+		lender.Pin(text)
+	}
 	for row, cell := range column.Cells {
 		if cell.IsNull() {
 			v.setNull(row, len(entries))
 		}
-		setString(&entries[row], column.Data, cell.Offset(), cell.Size(), len(v.heap))
-		if cell.Size() > inlineBytes {
-			v.heap = append(v.heap, cell.In(column.Data)...)
+		at := int(uintptr(text)) + cell.Offset()
+		if !v.borrows && cell.Size() > inlineBytes {
+			at, v.heap = len(v.heap), append(v.heap, cell.In(column.Data)...)
 		}
+		setString(&entries[row], column.Data, cell.Offset(), cell.Size(), at)
 	}
 }
 

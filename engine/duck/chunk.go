@@ -37,7 +37,14 @@ func (c *Chunk) fitting(columns []int) (rows, size int) {
 	texts := make([]Texts, len(columns))
 	for i, column := range columns {
 		texts[i] = c.Texts(column)
+		for row := range texts[i].entries { // the entry of a null may hold any size, so this is an upper bound
+			size += int(texts[i].entries[row].size)
+		}
 	}
+	if size < limit {
+		return c.Rows, size
+	}
+	size = 0
 	for ; rows < c.Rows && size < limit; rows++ {
 		for i := range texts {
 			if t := &texts[i]; t.valid.valid(t.first + rows) {
@@ -89,10 +96,16 @@ func (t Texts) At(row int) ([]byte, bool) {
 func (t Texts) AppendTo(data []byte, cells []engine.Cell, form engine.Form) []byte {
 	for row := range t.entries {
 		cells[row] = 0
-		if t.valid.valid(t.first + row) {
-			text := t.entries[row].bytes()
-			cells[row] = engine.NewCell(len(data), len(text), form)
-			data = append(data, text...)
+		if !t.valid.valid(t.first + row) {
+			continue
+		}
+		entry, at := &t.entries[row], len(data)
+		cells[row] = engine.NewCell(at, int(entry.size), form)
+		if entry.size <= inlineBytes && at+inlineBytes <= cap(data) { // a move of fixed size costs far less than a call to copy
+			*(*[inlineBytes]byte)(data[at : at+inlineBytes]) = *(*[inlineBytes]byte)(unsafe.Pointer(&entry.prefix))
+			data = data[:at+int(entry.size)]
+		} else {
+			data = append(data, entry.bytes()...)
 		}
 	}
 	return data

@@ -23,25 +23,25 @@ import (
 
 // Options configures a DB.
 type Options struct {
-	// Memory is the number of bytes beyond which DuckDB spills to disk.
+	// Memory is the number of bytes beyond which DuckDB spills to disk if Spills is set, and else fails.
 	Memory int64
+	Spills bool
 	// Zone is the time zone of SQL's own timestamps; nil is UTC.
 	Zone *time.Location
-	// Files lists the only files that SQL may read or write.
-	Files []string
-	// AsWritten keeps operators in the order of the query, for SQL that counts
-	// rows on the way, relies on their order, or may fail on rows that a filter removed.
+	// Files lets SQL read and write files.
+	Files bool
+	// Parallel runs a query on all cores. Without it, a query runs on its caller's thread alone,
+	// so it takes rows in the same order each time.
+	Parallel bool
+	// AsWritten keeps filters and formulas in the order of the query, since one may fail on rows that a filter removed.
 	AsWritten bool
 }
 
-// reorderingOptimizers lists the optimizers that move filters, joins or projections,
-// and those that only cost time when there are no tables.
-const reorderingOptimizers = "filter_pullup,filter_pushdown,cte_filter_pusher,in_clause,join_order,build_side_probe_side," +
-	"reorder_filter,join_filter_pushdown,outer_join_simplification,join_elimination,projection_pullup,projection_placement," +
-	"partial_aggregate_pushdown,common_subplan,window_self_join,statistics_propagation,compressed_materialization"
+// reorderingOptimizers lists the optimizers that move filters or projections, or turn a list of values into a join.
+const reorderingOptimizers = "filter_pullup,filter_pushdown,cte_filter_pusher,in_clause,join_order," +
+	"reorder_filter,projection_pullup,common_subplan,statistics_propagation"
 
-// DB is an in-memory DuckDB that installs no extension, reaches no file but
-// Options.Files, and spills to a private folder.
+// DB is an in-memory DuckDB that installs no extension, and spills only to a private folder.
 type DB struct {
 	handle mapping.Database
 	spill  *scratch.Folder
@@ -55,11 +55,7 @@ func Open(options Options) (*DB, error) {
 	if err := checkLibrary(Version()); err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
 	}
-	spill, err := scratch.NewFolder()
-	if err != nil {
-		return nil, err
-	}
-	db := &DB{spill: spill}
+	db := &DB{}
 	if err := db.start(options); err != nil {
 		db.Close()
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
@@ -68,24 +64,39 @@ func Open(options Options) (*DB, error) {
 }
 
 func (db *DB) start(options Options) error {
-	settings := map[string]string{
-		"autoinstall_known_extensions": "false",
-		"autoload_known_extensions":    "false",
-		"allow_community_extensions":   "false",
-		"temp_directory":               db.spill.Path,
-		"memory_limit":                 strconv.FormatInt(options.Memory, 10) + "B",
-		"threads":                      strconv.Itoa(runtime.GOMAXPROCS(0)),
-		// Together these make division by zero give null.
-		"ieee_floating_point_ops":   "false",
-		"error_on_division_by_zero": "false",
+	temporary, threads, disabled := "", 1, "projection_placement" // its time grows with the square of the number of columns
+	if options.Spills {
+		spill, err := scratch.NewFolder()
+		if err != nil {
+			return err
+		}
+		db.spill, temporary = spill, spill.Path
+	}
+	if options.Parallel {
+		threads = runtime.GOMAXPROCS(0)
 	}
 	if options.AsWritten {
-		settings["disabled_optimizers"] = reorderingOptimizers
+		disabled += "," + reorderingOptimizers
 	}
 	var config mapping.Config
 	mapping.CreateConfig(&config)
 	defer mapping.DestroyConfig(&config)
-	for name, value := range settings {
+	for _, setting := range [][2]string{
+		{"autoinstall_known_extensions", "false"},
+		{"autoload_known_extensions", "false"},
+		{"allow_community_extensions", "false"},
+		{"enable_external_file_cache", "false"},
+		{"temp_directory", temporary},
+		{"memory_limit", strconv.FormatInt(options.Memory, 10) + "B"},
+		{"threads", strconv.Itoa(threads)},
+		{"async_threads", "0"},
+		{"disabled_optimizers", disabled},
+		// Together these two make division by zero give null.
+		{"ieee_floating_point_ops", "false"},
+		{"error_on_division_by_zero", "false"},
+		{"enable_external_access", strconv.FormatBool(options.Files)},
+	} {
+		name, value := setting[0], setting[1]
 		if mapping.SetConfig(config, name, value) == mapping.StateError {
 			return fmt.Errorf("setting %s was refused", name)
 		}
@@ -99,19 +110,10 @@ func (db *DB) start(options Options) error {
 		return err
 	}
 	defer conn.Close()
-	if err := errors.Join(registerFeed(conn), registerFunctions(conn)); err != nil {
-		return err
-	}
-	files := make([]string, len(options.Files))
-	for i, file := range options.Files {
-		files[i] = sqlgen.DuckDB{}.Text(file)
-	}
-	return conn.Exec(context.Background(), strings.Join([]string{
-		"SET GLOBAL TimeZone = " + sqlgen.DuckDB{}.Text(options.Zone.String()),
-		"SET allowed_paths = [" + strings.Join(files, ", ") + "]",
-		"SET enable_external_access = false",
-		"SET lock_configuration = true",
-	}, "; "))
+	// The zone is a setting of an extension, which is loaded only now.
+	return errors.Join(registerFeed(conn), registerFunctions(conn),
+		conn.Exec(context.Background(), "SET GLOBAL TimeZone = "+sqlgen.DuckDB{}.Text(options.Zone.String())),
+		conn.Exec(context.Background(), "SET lock_configuration = true"))
 }
 
 // Close ends the DB and removes what it spilled. The caller has closed its connections.
@@ -119,7 +121,9 @@ func (db *DB) start(options Options) error {
 // DuckDB's threads and memory are freed just after Close returns. That takes a few
 // milliseconds, or more with large tables, and a process that is ending need not wait.
 func (db *DB) Close() {
-	_ = db.spill.Close() // the next DB clears what is left
+	if db.spill != nil {
+		_ = db.spill.Close() // the next DB clears what is left
+	}
 	handle := db.handle
 	db.handle = mapping.Database{} // so that a later Connect or Close cannot meet the handle while it is freed
 	go mapping.Close(&handle)
@@ -165,15 +169,19 @@ func (c *Conn) watch(ctx context.Context) (stop func()) {
 	}
 }
 
-// Exec runs statements whose results do not matter.
+// Exec runs a statement whose result does not matter.
 func (c *Conn) Exec(ctx context.Context, sql string) error {
-	defer c.watch(ctx)()
-	var result mapping.Result
-	defer mapping.DestroyResult(&result)
-	if mapping.Query(c.handle, sql, &result) == mapping.StateError {
-		return failure(ctx, mapping.ResultError(&result))
+	statement, err := c.Prepare(sql)
+	if err != nil {
+		return err
 	}
-	return nil
+	defer statement.Close()
+	result, err := statement.Query(ctx)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	return result.Each(func(*Chunk) {})
 }
 
 // Error is an error of DuckDB's.

@@ -13,7 +13,6 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -23,25 +22,16 @@ import (
 	"decant/engine/rel"
 )
 
-// Feed is a table that a query reads from Go while it runs.
+// Feed is a table that a query reads from Go while it runs. One thread reads it, so its rows flow in order.
 type Feed struct {
 	Columns []FeedColumn
-	// Sequential has one thread read the feed, so that rows flow in order.
-	Sequential bool
 	// Next returns the next block, or nil at the end. Done gets it back when it has been copied.
 	Next func() (*Block, error)
 	Done func(*Block)
 
 	id      uintptr
-	mu      sync.Mutex
-	current *openBlock
-}
-
-// openBlock is a block that threads are taking chunks from.
-type openBlock struct {
-	block  *Block
-	taken  int
-	copied atomic.Int64
+	current *Block
+	taken   int // how many of its rows DuckDB has
 }
 
 // DuckDB's callbacks reach Go values through this registry, which holds each only while its query is open.
@@ -137,10 +127,7 @@ func decantFeedBind(pointer unsafe.Pointer) {
 
 //export decantFeedInit
 func decantFeedInit(pointer unsafe.Pointer) {
-	info := mapping.InitInfo{Ptr: pointer}
-	if feed, ok := lookup[Feed](uintptr(mapping.InitGetBindData(info))); ok && !feed.Sequential {
-		mapping.InitSetMaxThreads(info, mapping.IdxT(runtime.GOMAXPROCS(0)))
-	}
+	mapping.InitSetMaxThreads(mapping.InitInfo{Ptr: pointer}, 1)
 }
 
 //export decantFeedScan
@@ -151,53 +138,43 @@ func decantFeedScan(pointer, output unsafe.Pointer) {
 		mapping.FunctionSetError(info, "no such feed")
 		return
 	}
-	r, from, to, err := feed.take()
-	if err != nil {
-		mapping.FunctionSetError(info, err.Error())
+	if feed.current == nil {
+		block, err := feed.Next()
+		if err != nil {
+			mapping.FunctionSetError(info, err.Error())
+		}
+		if block == nil {
+			return
+		}
+		feed.current, feed.taken = block, 0
 	}
-	if r == nil {
-		return
-	}
+	block, from := feed.current, feed.taken
+	to := min(from+chunkRows, block.Rows)
 	chunk := Chunk{handle: mapping.DataChunk{Ptr: output}}
 	for i := range feed.Columns {
 		if reading := feed.Columns[i].Reading; reading != Ordinal {
-			r.block.vectors[i].copyTo(chunk.vector(i), reading, from, to)
+			block.vectors[i].copyTo(chunk.vector(i), reading, from, to)
 			continue
 		}
 		ordinals := unsafe.Slice((*int64)(mapping.VectorGetData(chunk.vector(i))), to-from)
 		for n := range ordinals {
-			ordinals[n] = r.block.First + int64(from+n)
+			ordinals[n] = block.First + int64(from+n)
 		}
 	}
 	mapping.DataChunkSetSize(chunk.handle, mapping.IdxT(to-from))
-	if rows := int64(r.block.Rows); r.copied.Add(int64(to-from)) == rows {
-		feed.Done(r.block)
+	feed.taken = to
+	if to == block.Rows {
+		feed.current = nil
+		feed.Done(block)
 	}
-}
-
-// take returns the rows for one chunk, or a nil block at the end.
-func (f *Feed) take() (r *openBlock, from, to int, err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.current == nil {
-		block, err := f.Next()
-		if block == nil {
-			return nil, 0, 0, err
-		}
-		f.current = &openBlock{block: block}
-	}
-	r, from = f.current, f.current.taken
-	r.taken = min(from+chunkRows, r.block.Rows)
-	if r.taken == r.block.Rows {
-		f.current = nil
-	}
-	return r, from, r.taken, nil
 }
 
 func (v *blockVector) copyTo(vector mapping.Vector, reading Reading, from, to int) {
 	data, values, rows := mapping.VectorGetData(vector), unsafe.Pointer(unsafe.SliceData(v.words)), to-from
-	if reading == Value || reading == Quoted {
+	if reading != Cell {
 		copy(unsafe.Slice((*byte)(data), rows*v.width), unsafe.Slice((*byte)(values), to*v.width)[from*v.width:])
+	} else if v.borrows {
+		copy(unsafe.Slice((*stringEntry)(data), rows), unsafe.Slice((*stringEntry)(values), to)[from:])
 	} else {
 		copyStrings(vector, unsafe.Slice((*stringEntry)(data), rows), unsafe.Slice((*stringEntry)(values), to)[from:], v.heap)
 	}

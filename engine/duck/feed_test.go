@@ -185,7 +185,6 @@ func TestAQueryCanBeStoppedInMidStream(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		var closed atomic.Int32
 		pump := new(table).pump(ctx, endless(&closed), FeedColumn{Name: "s", Reading: Cell})
-		pump.Sequential = true
 		from := pump.Open()
 		result, end := start(ctx, t, conn, "SELECT s FROM "+from)
 		chunk, err := result.Next()

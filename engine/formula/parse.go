@@ -55,6 +55,15 @@ func (s *syntax) offset() int {
 	return offset - len(opening)
 }
 
+// serialize returns one cell: the syntax tree of a formula, as JSON.
+func serialize(ctx context.Context, conn *duck.Conn, formula string) ([][]string, error) {
+	return conn.Strings(ctx, "SELECT CAST(json_serialize_sql("+sqlgen.DuckDB{}.Text(opening+formula)+
+		", skip_empty := true, skip_null := true, skip_default := true) AS VARCHAR)")
+}
+
+// Warm has DuckDB build its parsers, which takes several milliseconds the first time.
+func Warm(conn *duck.Conn) { _, _ = serialize(context.Background(), conn, "1") }
+
 func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error) {
 	if len(b.formula) > maxFormulaBytes {
 		return nil, diag.Usagef("the formula is longer than the limit of %d KB", maxFormulaBytes>>10)
@@ -63,8 +72,7 @@ func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := b.conn.Strings(ctx, "SELECT CAST(json_serialize_sql("+sqlgen.DuckDB{}.Text(opening+marked)+
-		", skip_empty := true, skip_null := true, skip_default := true) AS VARCHAR)")
+	rows, err := serialize(ctx, b.conn, marked)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
 // Package local runs plans on this machine. Its operators are a pipeline of batches on all cores.
-// Each run of filters and formulas is a DuckDB query; all the others work on cells in Go.
+// Each run of formulas is a DuckDB query; all the others work on cells in Go.
 package local
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/duck"
+	"decant/engine/formula"
 	"decant/engine/local/records"
 	"decant/engine/optimise"
 	"decant/engine/rel"
@@ -25,6 +26,9 @@ type Engine struct {
 
 	mu sync.Mutex
 	db *duck.DB
+
+	warm    sync.Once
+	warming sync.WaitGroup
 }
 
 var _ engine.Backend = (*Engine)(nil)
@@ -39,6 +43,7 @@ const leastForFormulas = 64 << 20
 
 // Close frees the engine, once none of its streams is open.
 func (e *Engine) Close() {
+	e.warming.Wait()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.db != nil {
@@ -60,6 +65,18 @@ func (e *Engine) Connect() (*duck.Conn, error) {
 		e.db = db
 	}
 	return e.db.Connect()
+}
+
+// Warm starts DuckDB in the background, for a plan that is going to need it.
+func (e *Engine) Warm() {
+	e.warm.Do(func() {
+		e.warming.Go(func() {
+			if conn, err := e.Connect(); err == nil { // whoever needs it meets the error again
+				formula.Warm(conn)
+				conn.Close()
+			}
+		})
+	})
 }
 
 // Check implements engine.Backend. The local engine runs every plan.

@@ -46,6 +46,9 @@ func (x *explainer) stage(node rel.Node, step diag.Step) (string, error) {
 		if source, ok := scan.Source.(engine.Selective); ok {
 			return x.add("Go", scan.String(), source.Explain(x.uses[scan], scan.Request)), nil
 		}
+		if scan.Filter != "" {
+			return x.add("Go", scan.String(), "only where "+scan.Filter), nil
+		}
 	}
 	if project, ok := node.(*rel.Project); x.fusable(node) && (!ok || x.picked(project) == nil) {
 		return x.query(node, step)

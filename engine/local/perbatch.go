@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"runtime"
 	"sort"
 	"sync"
 
@@ -85,7 +86,6 @@ func (p *perBatch) prepare(q *batchQuery) (err error) {
 		p.mu.Unlock()
 	}
 	q.feed.Columns = feedColumns(p.leaf)
-	q.feed.Sequential = true
 	q.feed.Done = func(*duck.Block) {}
 	q.feed.Next = func() (block *duck.Block, _ error) {
 		block, q.pending = q.pending, nil
@@ -107,6 +107,8 @@ func (p *perBatch) close() {
 
 // apply leaves the result for one batch in q.batch.
 func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
+	q.block.Lender = new(runtime.Pinner)
+	defer q.block.Lender.Unpin()
 	if err := q.block.Fill(q.feed.Columns, b, p.Pass); err != nil {
 		return diag.InStep(err, p.leaf.Step)
 	}

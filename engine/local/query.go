@@ -18,14 +18,17 @@ func (r run) query(node *rel.Query) (engine.Stream, error) {
 	if err != nil {
 		return engine.Stream{}, err
 	}
-	// The steps before and after it work at the same time.
-	db, err := sandbox.Open(r.engine.memory/2, r.Zone)
+	// The steps before and after it work at the same time, with what it leaves of the budget.
+	memory := r.engine.memory / 2
+	db, err := sandbox.Open(memory, r.Zone)
 	if err != nil {
 		first.Close()
 		return engine.Stream{}, err
 	}
 	q := &sandboxed{run: r, width: len(node.Columns)}
-	rows := engine.Stream{Next: q.next, OnClose: q.close}.AfterClose(db.Close)
+	account := r.engine.budget.Open()
+	account.Use(int(memory))
+	rows := engine.Stream{Next: q.next, OnClose: q.close}.AfterClose(db.Close).AfterClose(account.Release)
 	if err := q.start(db, node, first); err != nil {
 		rows.Close()
 		return engine.Stream{}, err
@@ -93,7 +96,6 @@ func (r run) loadTable(db *sandbox.DB, table rel.Table, rows engine.Stream) erro
 	schema := table.Rows.Schema()
 	pump := duck.StartPump(r.ctx, sandbox.FeedColumns(schema), sandbox.SetInvalidAside(rows, schema, r.Log), r.Pass)
 	defer pump.Close()
-	pump.Sequential = true
 	err := db.Load(r.ctx, table, &pump.Feed)
 	return cmp.Or(pump.Failure(), diag.InStep(err, r.Log.Step()))
 }

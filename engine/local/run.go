@@ -8,6 +8,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/engine/optimise"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
 	"decant/engine/web"
@@ -53,6 +54,8 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		return r.compute(node)
 	case *rel.Filter:
 		return r.compute(node)
+	case *optimise.Match:
+		return r.match(node)
 	case *rel.Aggregate:
 		return r.group(node)
 	case *rel.Join:

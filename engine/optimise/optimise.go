@@ -45,7 +45,7 @@ func (o *optimiser) rewrite(node rel.Node) rel.Node {
 	if !slices.Equal(inputs, node.Inputs()) {
 		better = o.over(node, inputs...)
 	}
-	for _, rule := range []func(rel.Node) rel.Node{o.topOfGroups, o.topRows, o.pushFilter, o.pushLimit, o.filterFirst, hoistFormulas} {
+	for _, rule := range []func(rel.Node) rel.Node{o.topOfGroups, o.topRows, o.pushFilter, o.pushLimit, o.match, o.filterFirst, hoistFormulas} {
 		better = rule(better)
 	}
 	o.done[node] = better

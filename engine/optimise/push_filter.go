@@ -17,7 +17,7 @@ func (o *optimiser) pushFilter(node rel.Node) rel.Node {
 	if r == nil {
 		return node
 	}
-	implied := o.implied(r, filter.Where, true)
+	implied, _ := o.implied(r, filter.Where, true)
 	if implied == nil {
 		return node
 	}
@@ -39,34 +39,38 @@ var comparisons = map[string]comparison{
 }
 
 // implied returns a condition that every row meets in which an expression has the given outcome, or nil if it knows none.
-func (o *optimiser) implied(r *route, e rel.Expr, outcome bool) *engine.Condition {
+// isAll says that no other row meets it.
+func (o *optimiser) implied(r *route, e rel.Expr, outcome bool) (c *engine.Condition, isAll bool) {
 	call, ok := e.(rel.Call)
 	switch {
 	case !ok:
-		return nil
+		return nil, false
 	case call.Name == "not":
 		return o.implied(r, call.Args[0], !outcome)
 	case call.Name == "and" || call.Name == "or":
-		joined := &engine.Condition{Test: engine.AnyOf}
+		c, isAll = &engine.Condition{Test: engine.AnyOf}, true
 		if (call.Name == "and") == outcome {
-			joined.Test = engine.AllOf
+			c.Test = engine.AllOf
 		}
 		for _, arg := range call.Args {
-			if part := o.implied(r, arg, outcome); part != nil {
-				joined.Parts = append(joined.Parts, *part)
-			} else if joined.Test == engine.AnyOf {
-				return nil
+			part, isWhole := o.implied(r, arg, outcome)
+			isAll = isAll && isWhole
+			if part != nil {
+				c.Parts = append(c.Parts, *part)
+			} else if c.Test == engine.AnyOf {
+				return nil, false
 			}
 		}
-		if joined.Parts == nil {
-			return nil
+		if c.Parts == nil {
+			return nil, false
 		}
-		return joined
+		return c, isAll
 	}
-	if direct := o.compared(r, comparisons[call.Name], call.Args, outcome); direct != nil || len(call.Args) != 2 {
-		return direct
+	c = o.compared(r, comparisons[call.Name], call.Args, outcome)
+	if c == nil && len(call.Args) == 2 {
+		c = o.compared(r, comparisons[comparisons[call.Name].swapped], []rel.Expr{call.Args[1], call.Args[0]}, outcome)
 	}
-	return o.compared(r, comparisons[comparisons[call.Name].swapped], []rel.Expr{call.Args[1], call.Args[0]}, outcome)
+	return c, c != nil
 }
 
 // compared is implied for a comparison of a column, which comes first, with constants.

@@ -28,7 +28,7 @@ func routeTo[End rel.Node](o *optimiser, node rel.Node) (_ *route, end End) {
 		}
 		switch node := node.(type) {
 		case *rel.Step, *rel.Note:
-		case *rel.Filter, *rel.Sort:
+		case *rel.Filter, *Match, *rel.Sort:
 			r.inOrder = false
 		case *rel.Project:
 			for i, at := range r.columns {

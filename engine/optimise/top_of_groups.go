@@ -19,7 +19,7 @@ func (o *optimiser) topOfGroups(node rel.Node) rel.Node {
 	if r == nil || window.Top > 0 || len(window.Added) > 1 || !slices.Contains([]rel.WindowOp{rel.RowNumber, rel.Rank}, window.Added[0].Op) {
 		return node
 	}
-	implied := o.implied(r, filter.Where, true)
+	implied, _ := o.implied(r, filter.Where, true)
 	if implied == nil {
 		return node
 	}

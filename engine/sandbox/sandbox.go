@@ -29,8 +29,9 @@ type DB struct {
 }
 
 // Open starts a DB that spills to disk beyond the given number of bytes.
+// It uses one core, since the order in which threads meet would show in the order of rows and in sums of floats.
 func Open(memory int64, zone *time.Location) (*DB, error) {
-	db, err := duck.Open(duck.Options{Memory: memory, Zone: zone})
+	db, err := duck.Open(duck.Options{Memory: memory, Spills: true, Zone: zone})
 	if err != nil {
 		return nil, err
 	}
@@ -53,11 +54,16 @@ func (db *DB) Close() {
 
 // Plan checks a query against the columns of its tables, and finds its own.
 func Plan(ctx context.Context, text string, params spec.Params, zone *time.Location, tables []rel.Table) (*rel.Query, error) {
-	const planningMemory = 256 << 20
 	if err := checkNames(tables); err != nil {
 		return nil, err
 	}
-	db, err := Open(planningMemory, zone)
+	// The tables are empty, but DuckDB sets a vector aside for each column at each operator.
+	const baseBytes, columnBytes = 256 << 20, 128 << 10
+	memory := int64(baseBytes)
+	for _, table := range tables {
+		memory += int64(len(table.Rows.Schema())) * columnBytes
+	}
+	db, err := Open(memory, zone)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,9 @@ func (s *Scope) ThriftyBuilder() *Builder {
 
 // Table plans a source and its steps. With an error, it returns the last stage that could be built.
 func (b *Builder) Table(ctx context.Context, table recipe.Table) (stages.Stage, error) {
+	if slices.ContainsFunc(table.Steps, hasFormula) {
+		b.planner.Local.Warm() // while the source is opened
+	}
 	last, err := b.Source(ctx, table.Source)
 	if err != nil {
 		return stages.Stage{}, err
@@ -49,6 +52,13 @@ func (b *Builder) Table(ctx context.Context, table recipe.Table) (stages.Stage, 
 		last = next
 	}
 	return last, nil
+}
+
+func hasFormula(step recipe.Step) bool {
+	kind, err := step.Kind()
+	return err == nil && !step.Disabled() && slices.ContainsFunc(kind.Fields().Fields, func(field spec.Field) bool {
+		return field.Shape == spec.FormulaShape && step.Fields().Get(field.Name) != nil
+	})
 }
 
 // Source plans a source's typed rows. With an error of planning, the stage still has its key.

@@ -47,7 +47,7 @@ func TestParquetGetsTheTablesTypes(t *testing.T) {
 
 func parquetTypes(t *testing.T, path string) string {
 	t.Helper()
-	db, err := duck.Open(duck.Options{Memory: 1 << 28, Files: []string{path}})
+	db, err := duck.Open(duck.Options{Memory: 1 << 28, Files: true})
 	succeeds(t, err)
 	defer db.Close()
 	conn, err := db.Connect()

@@ -13,7 +13,7 @@ import (
 // onFile runs SQL that has $PATH for a path, and returns its first row.
 func onFile(t *testing.T, path, sql string) string {
 	t.Helper()
-	db, err := duck.Open(duck.Options{Memory: 1 << 28, Files: []string{path}})
+	db, err := duck.Open(duck.Options{Memory: 1 << 28, Files: true})
 	must(t, err)
 	defer db.Close()
 	conn, err := db.Connect()

@@ -89,7 +89,7 @@ func (d *document) addPartitions(table *formats.Table) {
 	if d.format != parquet.Format || d.partitions == nil {
 		return
 	}
-	own, rows := table.Columns, table.Rows
+	own, filtered := table.Columns, table.Filtered
 	var names, values []string
 	var notes []diag.Note
 	for _, partition := range d.partitions {
@@ -100,15 +100,25 @@ func (d *document) addPartitions(table *formats.Table) {
 		names, values = append(names, partition.Key), append(values, partition.Value)
 	}
 	table.Columns = slices.Concat(own, rel.Untyped(rel.FreeNames(append(own.Names(), names...))[len(own):]))
-	table.Rows = func(ctx context.Context, file content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
-		for _, note := range notes {
-			pass.Log.Add(0, note)
+	widen := func(rows formats.Rows) formats.Rows {
+		if rows == nil {
+			return nil
 		}
-		stream, err := rows(ctx, file, pass, uses[:len(own)])
-		if err != nil {
-			return stream, err
+		return func(ctx context.Context, file content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+			for _, note := range notes {
+				pass.Log.Add(0, note)
+			}
+			stream, err := rows(ctx, file, pass, uses[:len(own)])
+			if err != nil {
+				return stream, err
+			}
+			return withConstants(stream, values), nil
 		}
-		return withConstants(stream, values), nil
+	}
+	table.Rows = widen(table.Rows)
+	table.Filtered = func(c engine.Condition) (formats.Rows, string) {
+		rows, test := filtered(c)
+		return widen(rows), test
 	}
 }
 

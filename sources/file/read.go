@@ -151,7 +151,8 @@ func partsIn(d document, table *formats.Table) (parts []part) {
 		d.origin = sheet.Origin
 		parts = append(parts, part{
 			document: d, book: table.Book, sheet: sheet.Name,
-			columns: sheet.Columns, rows: sheet.Rows, rejects: sheet.Rejects, spare: sheet.Spare, keyed: sheet.Keyed,
+			columns: sheet.Columns, rows: sheet.Rows, filtered: sheet.Filtered,
+			rejects: sheet.Rejects, spare: sheet.Spare, keyed: sheet.Keyed,
 		})
 	}
 	return parts

@@ -14,11 +14,12 @@ import (
 // part is a document, or one of its sheets, whose columns are known.
 type part struct {
 	document
-	columns rel.Schema
-	rows    formats.Rows
-	spare   []int
-	rejects bool
-	keyed   *formats.Keyed
+	columns  rel.Schema
+	rows     formats.Rows
+	filtered func(engine.Condition) (formats.Rows, string)
+	spare    []int
+	rejects  bool
+	keyed    *formats.Keyed
 	// book is nil unless it is a sheet.
 	book  *formats.Book
 	sheet string
@@ -111,6 +112,23 @@ func (q *sequence) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (
 		ended = ending
 		return rows.AfterClose(func() { close(ending) }).CloseOnce(), err
 	}).AfterClose(files.close), nil
+}
+
+// Filtered implements engine.Filterable.
+func (q *sequence) Filtered(c engine.Condition) (source engine.Source, test string) {
+	narrow := *q
+	narrow.parts = slices.Clone(q.parts)
+	for i, p := range q.parts {
+		if p.filtered == nil {
+			continue
+		}
+		if own, ok := c.Renumbered(func(column int) int { return slices.Index(p.columns.Names(), q.columns[column].Name) }); ok {
+			if rows, shown := p.filtered(own); rows != nil {
+				narrow.parts[i].rows, source, test = rows, &narrow, shown
+			}
+		}
+	}
+	return source, test
 }
 
 func (q *sequence) partRows(ctx context.Context, p *part, files *opener, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {

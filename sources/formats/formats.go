@@ -79,6 +79,8 @@ type Table struct {
 	// Columns have no type where their cells have to tell it.
 	Columns rel.Schema
 	Rows    Rows
+	// Filtered may be nil. It returns the Rows for engine.Filterable, or nil.
+	Filtered func(c engine.Condition) (rows Rows, test string)
 	// Spare lists the columns that have no name and no value in the first rows. They are left out unless a later row has one.
 	Spare []int
 	// Rejects says that reading may set rows aside, which has to happen in their order.

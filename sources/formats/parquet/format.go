@@ -32,7 +32,7 @@ func (*options) Open(ctx context.Context, file content.Content, origin engine.Or
 	if err != nil {
 		return nil, err
 	}
-	return &formats.Table{Columns: opened.columns, Rows: opened.rows}, nil
+	return &formats.Table{Columns: opened.columns, Rows: opened.rows, Filtered: opened.filtered}, nil
 }
 
 func (*options) Encoder() (formats.Encoder, error) { return formats.Encoder{Encode: write}, nil }

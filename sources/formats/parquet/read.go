@@ -1,4 +1,4 @@
-// Package parquet reads and writes Parquet through a DuckDB that can reach only the one file.
+// Package parquet reads and writes Parquet through a DuckDB of its own.
 package parquet
 
 import (
@@ -20,6 +20,8 @@ import (
 func (s *session) scan() string {
 	return "read_parquet(" + dialect.Text(s.path) + ", hive_partitioning = false, int96_as = 'struct')"
 }
+
+func columnSQL(column int) string { return "#" + strconv.Itoa(column+1) }
 
 // table is a Parquet file whose schema has been read.
 type table struct {
@@ -73,7 +75,8 @@ func (f *table) describe(ctx context.Context, s *session) error {
 		names[i] = column.name
 	}
 	for i, name := range rel.FreeNames(names) {
-		sql, t := f.stored[i].cellSQL("#"+strconv.Itoa(i+1), columns[i], types[i][0])
+		f.stored[i].sqlType = types[i][0]
+		sql, t := f.stored[i].cellSQL(columnSQL(i), columns[i], types[i][0])
 		form := engine.Bare
 		if columns[i].Nested && t.Kind == rel.JSON {
 			form = engine.Literal
@@ -89,9 +92,10 @@ func (f *table) describe(ctx context.Context, s *session) error {
 
 // storedColumn is what the file's own schema says of a column and the values nested in it.
 type storedColumn struct {
-	name   string // DuckDB's would rename QTY beside qty
-	digits int    // of its widest decimal
-	int96  bool   // it holds timestamps of the old kind
+	name    string // DuckDB's would rename QTY beside qty
+	digits  int    // of its widest decimal
+	sqlType string // what DuckDB reads it as
+	int96   bool   // it holds timestamps of the old kind
 }
 
 func storedColumns(ctx context.Context, s *session) ([]storedColumn, error) {
@@ -117,6 +121,11 @@ func storedColumns(ctx context.Context, s *session) ([]storedColumn, error) {
 
 // rows returns the rows of the same content that was opened. It reads only the columns that have a use.
 func (f *table) rows(ctx context.Context, c content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
+	return f.rowsWhere(ctx, c, pass, uses, "")
+}
+
+// rowsWhere is rows for those that pass a test in SQL, if one is given.
+func (f *table) rowsWhere(ctx context.Context, c content.Content, pass engine.Pass, uses []rel.Use, where string) (engine.Stream, error) {
 	var used []int
 	var items []string
 	for i, use := range uses {
@@ -130,6 +139,9 @@ func (f *table) rows(ctx context.Context, c content.Content, pass engine.Pass, u
 		used = append(used, i)
 		items = append(items, f.cellSQL[i])
 	}
+	if where != "" {
+		items, where = append(items, rowNumber), " WHERE "+where
+	}
 	if items == nil { // only the number of rows matters
 		items = []string{"1"}
 	}
@@ -138,7 +150,7 @@ func (f *table) rows(ctx context.Context, c content.Content, pass engine.Pass, u
 		return engine.Stream{}, err
 	}
 	rows := engine.Stream{OnClose: s.close}
-	statement, err := s.Prepare("SELECT " + strings.Join(items, ", ") + " FROM " + s.scan())
+	statement, err := s.Prepare("SELECT " + strings.Join(items, ", ") + " FROM " + s.scan() + where)
 	if err != nil {
 		rows.Close()
 		return engine.Stream{}, f.explain(s, err)
@@ -174,6 +186,11 @@ func (f *table) rows(ctx context.Context, c content.Content, pass engine.Pass, u
 			out := spare.Get()
 			defer spare.Put(out)
 			out.fill(chunk, used, f.forms, first)
+			if where != "" {
+				for row, number := range chunk.Int64s(len(used)) {
+					out.Positions[row] = f.origin.At(1 + int(number))
+				}
+			}
 			closeChunk()
 			return emit(&out.Batch)
 		}, nil

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"decant/engine/duck"
 	"decant/engine/sqlgen"
@@ -12,21 +13,29 @@ import (
 	"decant/sources/content"
 )
 
-// memoryBytes is what DuckDB may hold for one file. It works a row group at a time, so it seldom comes near.
+// memoryBytes is what DuckDB may hold for all open files. It works a row group at a time, so it seldom comes near.
 const memoryBytes = 1 << 30
+
+// shared is the DuckDB of all sessions, since starting one takes longer than reading a small file. It runs no SQL of a user's.
+var shared = sync.OnceValues(func() (*duck.DB, error) {
+	return duck.Open(duck.Options{Memory: memoryBytes, Files: true, Parallel: true})
+})
 
 var dialect sqlgen.DuckDB
 
-// session is a DuckDB with one private file. That file's name is ours, since DuckDB would read * or key=value in a user's.
+// session is a connection with one private file. That file's name is ours, since DuckDB would read * or key=value in a user's.
 type session struct {
 	*duck.Conn
 	path   string
-	db     *duck.DB
 	folder *scratch.Folder
 }
 
 // start opens a session once prepare, if set, has made its file.
-func start(prepare func(path string) error) (_ *session, err error) {
+func start(prepare func(path string) error) (*session, error) {
+	db, err := shared()
+	if err != nil {
+		return nil, err
+	}
 	s := &session{}
 	s.folder, err = scratch.NewFolder()
 	if err != nil {
@@ -37,10 +46,7 @@ func start(prepare func(path string) error) (_ *session, err error) {
 		err = prepare(s.path)
 	}
 	if err == nil {
-		s.db, err = duck.Open(duck.Options{Memory: memoryBytes, Files: []string{s.path}})
-	}
-	if err == nil {
-		s.Conn, err = s.db.Connect()
+		s.Conn, err = db.Connect()
 	}
 	if err != nil {
 		s.close()
@@ -52,9 +58,6 @@ func start(prepare func(path string) error) (_ *session, err error) {
 func (s *session) close() {
 	if s.Conn != nil {
 		s.Close()
-	}
-	if s.db != nil {
-		s.db.Close()
 	}
 	_ = s.folder.Close() // a folder that cannot be removed is no reason to fail
 }

@@ -108,7 +108,6 @@ func (s *session) copy(ctx context.Context, columns []outputColumn, rows engine.
 	}
 	pump := duck.StartPump(ctx, feed, rows, pass)
 	defer pump.Close()
-	pump.Sequential = true
 	next := pump.Next
 	pump.Next = func() (*duck.Block, error) {
 		block, _ := next() // Failure keeps the error
