@@ -23,7 +23,8 @@ type Caster struct {
 	zone *time.Location
 	// presumesPoint says that neither the recipe nor the column's type tells the decimal mark.
 	presumesPoint bool
-	layouts       []string // the formats that a date may be read in
+	layouts       []string     // the formats that a date may be read in
+	shape         *cells.Shape // of the format, if it has one
 }
 
 // Value is a converted cell.

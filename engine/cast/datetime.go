@@ -35,7 +35,7 @@ const underscore = "\x1f"
 var epochDigits = map[string]int{rel.EpochSeconds: 6, rel.EpochMilliseconds: 3}
 
 func (c *Caster) countsFromEpoch() bool {
-	return epochDigits[c.Format] > 0 || c.Format == rel.ExcelSerial
+	return c.Format == rel.EpochSeconds || c.Format == rel.EpochMilliseconds || c.Format == rel.ExcelSerial
 }
 
 func (c *Caster) checkFormat() error {
@@ -69,6 +69,9 @@ func (c *Caster) checkFormat() error {
 		layout = layoutInCapitals(layout)
 	}
 	c.layouts = []string{layout}
+	if c.Language == "" {
+		c.shape = cells.NewShape(c.Format)
+	}
 	if strings.Contains(layout, "%z") {
 		c.layouts = append(c.layouts, strings.ReplaceAll(layout, "%z", "%:z"))
 	}
@@ -104,11 +107,11 @@ func (c *Caster) toTime(room, text []byte) (Value, error) {
 			wall = datetime.Wall(c.order(&datetime), c.zone).Add(submicroseconds(text))
 		}
 	}
-	layout, unit := cells.TimestampLayout, time.Microsecond
 	if c.To == rel.Date {
-		layout, unit = cells.DateLayout, 24*time.Hour
+		const daySeconds = 24 * 60 * 60
+		return Value{Text: cells.AppendDate(room, wall), Form: plain, Cut: wall.Unix()%daySeconds != 0 || wall.Nanosecond() != 0}, err
 	}
-	return Value{Text: wall.AppendFormat(room, layout), Form: plain, Cut: !wall.Truncate(unit).Equal(wall)}, err
+	return Value{Text: cells.AppendTimestamp(room, wall), Form: plain, Cut: wall.Nanosecond()%int(time.Microsecond) != 0}, err
 }
 
 var nanoseconds = regexp.MustCompile(`:\d\d?\.\d{6}0{0,2}[1-9]`)
@@ -150,6 +153,10 @@ func (c *Caster) readKnown(datetime *cells.DateTime, text []byte) error {
 }
 
 func (c *Caster) readFormatted(text []byte) (time.Time, error) {
+	var shaped cells.DateTime
+	if c.shape != nil && c.shape.Parse(text, &shaped) && shaped.Valid(rel.Plain) {
+		return shaped.Wall(rel.Plain, c.zone), nil
+	}
 	spelt := strings.ReplaceAll(string(text), "_", underscore)
 	if c.Language != "" {
 		spelt = languages[c.Language].inEnglish(spelt, c.Format)

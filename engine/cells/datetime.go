@@ -24,6 +24,10 @@ type DateTime struct {
 
 // Parse reads trimmed text as a date in any common spelling. Valid tells whether that date exists.
 func (d *DateTime) Parse(text []byte) bool {
+	return isoDate.Parse(text, d) || isoTimestamp.Parse(text, d) || isoWithT.Parse(text, d) || d.scan(text)
+}
+
+func (d *DateTime) scan(text []byte) bool {
 	const shortest, longest = len("1/2/25"), 48
 	if len(text) < shortest || len(text) > longest {
 		return false

@@ -127,7 +127,7 @@ func (k *Keyer) time(text []byte) bool {
 			return true
 		}
 	}
-	k.key = bytes.TrimSuffix(wall.AppendFormat(k.key[:0], TimestampLayout), midnight)
+	k.key = bytes.TrimSuffix(AppendTimestamp(k.key[:0], wall), midnight)
 	return true
 }
 

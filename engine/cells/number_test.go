@@ -19,18 +19,21 @@ func TestShortAgreesWithParse(t *testing.T) {
 	const alphabet = "00112345678999..-+,e /:\xc3"
 	random, accepted := rand.New(rand.NewPCG(1, 1)), 0
 	for range 200_000 {
-		data := make([]byte, 20)
+		data := make([]byte, 24)
 		for i := range data {
 			data[i] = alphabet[random.IntN(len(alphabet))]
+			if random.IntN(3) > 0 {
+				data[i] = '0' + byte(random.IntN(10))
+			}
 		}
-		cell, kind := engine.NewCell(2, random.IntN(10), engine.Bare), rel.Type{Kind: rel.Decimal, Scale: random.IntN(len(powersOfTen))}
+		cell, kind := engine.NewCell(2, random.IntN(19), engine.Bare), rel.Type{Kind: rel.Decimal, Scale: random.IntN(len(powersOfTen))}
 		units, ok := Short(data, cell, kind.Scale)
 		if !ok {
 			continue
 		}
 		accepted++
 		var number Number
-		if !number.Parse(cell.In(data), '.') || !number.Fits(kind) || number.Padded || number.Narrow(kind.Scale) != units {
+		if !number.Parse(cell.In(data), '.') || !number.Fits(kind) || number.Padded || number.IsLong() || number.Narrow(kind.Scale) != units {
 			t.Fatalf("%q at scale %d gave %d", cell.In(data), kind.Scale, units)
 		}
 	}
@@ -122,7 +125,7 @@ func checkExact(t *testing.T, text string, number *Number, want *big.Rat) {
 
 // checkShort puts digits around the cell, which Short loads but must not count.
 func checkShort(t *testing.T, text string) {
-	data := []byte("99" + text + "99999999")
+	data := []byte("99" + text + "99999999999999999")
 	for scale := range powersOfTen {
 		units, ok := Short(data, engine.NewCell(2, len(text), engine.Bare), scale)
 		if !ok {

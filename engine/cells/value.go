@@ -100,11 +100,11 @@ func (v Value) Append(out []byte, t rel.Type, zone *time.Location) []byte {
 	case t.Kind == rel.Float:
 		return appendFloat(out, v.Float64(t))
 	case t.Kind == rel.Date:
-		return time.Unix(v.Int64()*daySeconds, 0).UTC().AppendFormat(out, DateLayout)
+		return AppendDate(out, time.Unix(v.Int64()*daySeconds, 0).UTC())
 	case t.Zoned:
 		return AppendInstant(out, time.UnixMicro(v.Int64()), zone)
 	case t.Kind == rel.Timestamp:
-		return time.UnixMicro(v.Int64()).UTC().AppendFormat(out, TimestampLayout)
+		return AppendTimestamp(out, time.UnixMicro(v.Int64()).UTC())
 	case t.Kind == rel.Duration:
 		return appendMicroseconds(out, v.Int64(), t.Spelling)
 	}
