@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"strings"
+	"unsafe"
 
 	"decant/engine"
 	"decant/engine/rel"
@@ -99,39 +100,58 @@ type encoder struct {
 }
 
 func (e *encoder) encode(out []byte, b *engine.Batch, textBytes int) ([]byte, error) {
-	columns := b.Columns
-	if len(columns) == 0 {
+	width := len(b.Columns)
+	if width == 0 {
 		return out[:0], nil
 	}
 	// At worst every byte is a quote, and every cell is quoted.
-	out = engine.Resize(out, 2*textBytes+b.Rows*(len(columns)*(2+len(e.Delimiter))+len(e.LineEnd))+engine.Slack)
-	delimiter, more := e.Delimiter[0], e.Delimiter[1:]
-	skipSimple := e.Delimiter == "," && !e.QuoteAll // a simple cell is known to need no quotes between commas
-	crlf := e.LineEnd == "\r\n"
-	at := 0
-	for row := range b.Rows {
-		for i := range columns {
-			column := &columns[i]
-			cell := column.Cells[row]
-			start := at
-			at = engine.CopyCell(out, at, column.Data, cell)
-			if (!cell.IsSimple() || !skipSimple) && !cell.IsNull() && e.needsQuotes(cell.In(column.Data)) {
-				at = quote(out, start, cell.In(column.Data))
-			}
-			out[at] = delimiter
-			at++
-			if more != "" {
-				at += copy(out[at:], more)
-			}
+	out = engine.Resize(out, 2*textBytes+b.Rows*(width*(2+len(e.Delimiter))+len(e.LineEnd))+maxPlainBytes+moveBytes)
+	sources := e.sources(b)
+	for next := (cursor{}); ; {
+		if sources != nil {
+			// A simple cell is known to need no quotes between commas.
+			next = copyPlain(out, sources, b.Rows, next, e.Delimiter[0], e.Delimiter == ",")
 		}
-		at -= len(more)
-		if crlf {
-			out[at-1] = '\r'
-			at++
+		if next.row == b.Rows {
+			return out[:next.at], nil
 		}
-		out[at-1] = '\n'
+		column := &b.Columns[next.column]
+		if text := column.Bytes(next.row); !column.Cells[next.row].IsNull() && e.needsQuotes(text) {
+			next.at = quote(out, next.at, text)
+		} else {
+			next.at += copy(out[next.at:], text)
+		}
+		after := e.Delimiter
+		next.column++
+		if next.column == width {
+			after, next.row, next.column = e.LineEnd, next.row+1, 0
+		}
+		out[next.at] = after[0]
+		if len(after) > 1 {
+			copy(out[next.at:], after)
+		}
+		next.at += len(after)
 	}
-	return out[:at], nil
+}
+
+// sources returns a batch's columns for copyPlain, or nil if that does not write the style.
+func (e *encoder) sources(b *engine.Batch) []source {
+	if e.QuoteAll || len(e.Delimiter) > 1 {
+		return nil
+	}
+	sources := make([]source, len(b.Columns))
+	for i, column := range b.Columns {
+		s, after := &sources[i], e.Delimiter
+		if i == len(sources)-1 {
+			after = e.LineEnd
+		}
+		s.cells, s.data, s.limit = column.Cells, unsafe.Pointer(unsafe.SliceData(column.Data)), cap(column.Data)-moveBytes
+		if b.Rows > 0 && max(s.cells[0].Size(), s.cells[b.Rows/2].Size()) > moveBytes {
+			s.least = 2 * moveBytes
+		}
+		s.afterBytes = copy(s.after[:], after)
+	}
+	return sources
 }
 
 func (e *encoder) needsQuotes(text []byte) bool {
