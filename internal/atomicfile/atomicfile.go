@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -67,10 +68,32 @@ func WriteContext(ctx context.Context, path string, mode fs.FileMode, write func
 		_ = pending.Chown(-1, int(owner.Gid))
 		_ = pending.Chown(int(owner.Uid), -1)
 	}
-	if err := write(named{pending, path}); err != nil {
+	file := &flushing{file: pending.File}
+	defer file.running.Wait()
+	if err := write(named{file, path}); err != nil {
 		return err
 	}
+	file.running.Wait()
 	return Explain(path, pending.CloseAtomicallyReplace())
+}
+
+// flushing sends a file to the disk while it grows, so that the sync before its rename has little left to wait for.
+type flushing struct {
+	file      *os.File
+	unflushed int
+	running   sync.WaitGroup
+}
+
+func (f *flushing) Write(p []byte) (int, error) {
+	const flushBytes = 4 << 20
+	size, err := f.file.Write(p)
+	f.unflushed += size
+	if f.unflushed >= flushBytes {
+		f.unflushed = 0
+		f.running.Wait()
+		f.running.Go(func() { startFlush(f.file) })
+	}
+	return size, err
 }
 
 // WriteBytes is Write for content that is at hand.

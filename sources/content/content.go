@@ -107,8 +107,12 @@ func (s *sequence) Read(p []byte) (int, error) {
 
 // derive returns the content of a stream that is made from c. Closing it closes c.
 func derive(ctx context.Context, c Content, stream io.Reader) Content {
-	return Spool(ctx, struct {
+	derived := struct {
 		io.Reader
 		io.Closer
-	}{stream, c})
+	}{stream, c}
+	if IsFile(c) {
+		return spoolAhead(ctx, derived)
+	}
+	return Spool(ctx, derived)
 }

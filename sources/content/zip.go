@@ -38,7 +38,7 @@ func OpenMember(ctx context.Context, member *zip.File, name string) (Content, er
 		return nil, damaged(name, err)
 	}
 	// The stream is never closed. It holds only memory, which a cancelled read may still be using.
-	return Spool(ctx, io.NopCloser(unpacking{stream, name})), nil
+	return spoolAhead(ctx, io.NopCloser(unpacking{stream, name})), nil
 }
 
 // AddMember starts a zip's next member. Its date is fixed, so that the same rows give the same bytes.

@@ -55,11 +55,11 @@ func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
 			continue
 		}
 		vector, short := cellsOf(i), cells.ReadsShort(column.typ)
-		var units int64
+		var units float64
 		for _, cell := range vector.Cells[from:to] {
 			if short {
 				if value, ok := cells.Short(vector.Data, cell, column.typ.Scale); ok {
-					units += value
+					units += float64(value)
 					continue
 				}
 			}
@@ -68,7 +68,7 @@ func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
 				s.values[i] += value
 			}
 		}
-		s.values[i] += float64(units) / math.Pow10(column.typ.Scale)
+		s.values[i] += units / math.Pow10(column.typ.Scale)
 		s.latest[i], _, _ = column.read(vector.Bytes(to - 1))
 	}
 }
