@@ -162,7 +162,7 @@ func (c trial) inWorkbench(r *recipe.Recipe, saveAs string) answer {
 		c.Fatal(err)
 	}
 	path := c.newOutput()
-	if err := session.Run(c.Context(), r.WithOutput(recipe.NewOutput(sources.Named(path))), &replays.Report{}); err != nil {
+	if err := session.Run(c.Context(), r.WithOutputs(recipe.NewOutput(sources.Named(path))), &replays.Report{}); err != nil {
 		return answer{complaint: err.Error()}
 	}
 	return c.written(path)

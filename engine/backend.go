@@ -18,6 +18,8 @@ type Pass struct {
 	Thrifty bool
 	// Detailed asks for each row's position and each cell's form, even where no operator of the plan needs them.
 	Detailed bool
+	// Counts has the log count the rows of each source and step.
+	Counts bool
 	// Zone is the recipe's time zone.
 	Zone *time.Location
 	Log  *Log

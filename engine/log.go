@@ -61,6 +61,9 @@ type sharedLog struct {
 	notes   Notes
 	rejects []*rejected // of each view, in the order in which they were made
 	partial bool
+	// included holds the logs of the stored rows that were read, each once however many read them.
+	included []*sharedLog
+	counts   []*RowCount
 }
 
 // NewLog returns an empty log for rows whose positions come from origins.
@@ -128,8 +131,14 @@ func (l *Log) Unsettled() error {
 func (l *Log) snapshot() *Notes {
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
-	return &Notes{entries: slices.Clone(l.shared.notes.entries)}
+	all := &Notes{}
+	for _, log := range l.shared.all() {
+		all.Merge(&log.notes)
+	}
+	return all
 }
+
+func (s *sharedLog) all() []*sharedLog { return append(slices.Clip(s.included), s) }
 
 // MarkPartial records that a source gave only its first rows.
 func (l *Log) MarkPartial() {

@@ -40,6 +40,16 @@ func (l *Log) Rejected(step diag.Step) (count int64) {
 	return count
 }
 
+// AllRejected counts the rows that have been rejected under any step.
+func (l *Log) AllRejected() (count int64) {
+	l.shared.mu.Lock()
+	defer l.shared.mu.Unlock()
+	for _, rows := range l.shared.rejects {
+		count += rows.count
+	}
+	return count
+}
+
 // Reject records a row that is left out of the result, as its text. A step rejects its rows in their order.
 func (l *Log) Reject(at Position, reason, row string) error {
 	l.Add(at, diag.Countf(1, "row", "rejected %s").AsWarning().Hintf(RejectsHint))
@@ -125,11 +135,15 @@ func (l *Log) WriteRejects(w io.Writer) error {
 	return err
 }
 
-// Include adds the notes and rejected rows of a run that has ended.
+// Include adds the notes, counts and rejected rows of a run that has ended, unless the log has them.
 func (l *Log) Include(ended *Log) {
-	l.Merge(ended.snapshot())
 	l.shared.mu.Lock()
 	defer l.shared.mu.Unlock()
+	for _, log := range ended.shared.all() {
+		if !slices.Contains(l.shared.included, log) {
+			l.shared.included = append(l.shared.included, log)
+		}
+	}
 	for _, rows := range ended.shared.rejects {
 		if rows.file != nil && !slices.Contains(l.shared.rejects, rows) {
 			l.shared.rejects = append(l.shared.rejects, rows)

@@ -45,6 +45,16 @@ func (s *Session) Save(ctx context.Context, r *recipe.Recipe, path, seen string)
 	return workspace.Stamp(path), err
 }
 
+// addUses adds what one more table asks of its nodes.
+func addUses(all map[rel.Node][]rel.Use, table rel.Node) {
+	for node, uses := range rel.Uses(table, rel.UseCell) {
+		for i, known := range all[node] {
+			uses[i] |= known
+		}
+		all[node] = uses
+	}
+}
+
 // pinned returns the recipe with what was found out about its sources stated in their fields.
 func (s *Session) pinned(ctx context.Context, r *recipe.Recipe) *recipe.Recipe {
 	scope, err := s.planner.Scope(r)
@@ -52,12 +62,14 @@ func (s *Session) pinned(ctx context.Context, r *recipe.Recipe) *recipe.Recipe {
 		return r
 	}
 	builder := scope.ThriftyBuilder()
-	last, err := builder.Table(ctx, r.Main()) // the steps before a broken one still tell what to pin
-	var uses map[rel.Node][]rel.Use
-	if last.Node != nil {
-		uses = rel.Uses(last.Node, rel.UseCell)
-	} else if sources.WithheldBy(err) == nil {
-		return r
+	uses := map[rel.Node][]rel.Use{}
+	for _, table := range r.Tables() {
+		last, err := builder.Table(ctx, table) // the steps before a broken one still tell what to pin
+		if last.Node != nil {
+			addUses(uses, last.Node)
+		} else if table.Name == recipe.MainTable && sources.WithheldBy(err) == nil {
+			return r
+		}
 	}
 	return r.MapSources(func(source recipe.Source) recipe.Source {
 		input := scope.Opened(source) // one in a disabled step is not opened for this

@@ -29,6 +29,8 @@ type Env struct {
 	Origins *engine.Origins
 	Files   *content.Files
 	Queries *Queries
+	// Staging is set if an output is one of several. Its Write then leaves the commit to that.
+	Staging *Staging
 	// AskPassword asks the user for a password that a connection lacks. It is nil if nobody is there to ask.
 	AskPassword PasswordPrompt
 }
@@ -106,6 +108,8 @@ type Output struct {
 	Name string
 	// Writes is the file's path, or the table's address.
 	Writes string
+	// Part is set for an output that writes only a part of that place, such as a sheet. Others may write other parts.
+	Part string
 	// Aliases holds other names that an input may have for the same place.
 	Aliases []string
 	// Use is what it asks of every column.

@@ -100,7 +100,7 @@ func (w *outputWriter) submit(output recipe.Output, cluster string, foreign bool
 		w.ui.dialogs.Pop()
 		return w.openForm(w.proposedTable(typed), "")
 	}
-	r := e.recipe().WithOutput(output)
+	r := e.recipe().WithOutputs(append([]recipe.Output{output}, e.recipe().Written()[1:]...)...)
 	target, err := e.session.Output(r)
 	if err != nil {
 		return w.ui.complain(err)

@@ -18,7 +18,7 @@ import (
 
 // sideRecipe returns a recipe for the other side of one of base's steps, with base's parameters.
 func sideRecipe(base *recipe.Recipe, side recipe.Table) *recipe.Recipe {
-	return base.WithoutOutputs().WithMain(side)
+	return base.WithOutputs().WithMain(side)
 }
 
 // openSide opens the table in the input in focus as a document of its own, or lets the user choose a source if it has none.

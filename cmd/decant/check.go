@@ -1,6 +1,9 @@
 package main
 
 import (
+	"context"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"decant/engine/diag"
@@ -10,24 +13,59 @@ import (
 
 func checkCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "check RECIPE",
-		Short: "Check a recipe against its input's columns, and write nothing",
-		Args:  cobra.ExactArgs(1),
+		Use:   "check RECIPE...",
+		Short: "Check recipes against their inputs' columns, and write nothing",
+		Args:  cobra.MinimumNArgs(1),
 	}
 	f := addRecipeFlags(command)
 	f.addEngineFlag()
-	command.RunE = func(command *cobra.Command, args []string) error {
-		options, r, err := f.open(command.Context(), args[0])
-		if err != nil {
-			return err
+	command.RunE = func(command *cobra.Command, names []string) error {
+		if len(names) == 1 {
+			return f.check(command.Context(), names[0], "the recipe")
 		}
-		p := planner.New(command.Context(), options)
-		defer p.Close()
-		columns, err := replay.Check(command.Context(), p, r)
-		if err == nil {
-			say("the recipe fits its input, and gives %s: %s", diag.Count(len(columns), "column"), diag.List(columns.Names()))
+		var failures []error
+		for _, name := range names {
+			err := f.check(command.Context(), name, name)
+			if command.Context().Err() != nil {
+				return err
+			}
+			if err != nil {
+				say("%s does not fit:", name)
+				complain(err)
+				failures = append(failures, err)
+			}
 		}
-		return err
+		return checked(failures, len(names))
 	}
 	return command
+}
+
+func (f *recipeFlags) check(ctx context.Context, name, subject string) error {
+	options, r, err := f.open(ctx, name)
+	if err != nil {
+		return err
+	}
+	p := planner.New(ctx, options)
+	defer p.Close()
+	outputs, err := replay.Check(ctx, p, r)
+	for _, output := range outputs {
+		whom := ""
+		if len(outputs) > 1 {
+			whom = output.Output + " "
+		}
+		say("%s fits its input, and gives %s%s: %s", subject, whom, diag.Count(len(output.Schema), "column"), diag.List(output.Names()))
+	}
+	return err
+}
+
+// checked returns the outcome of checking several recipes. It is an error of usage if any recipe is wrong.
+func checked(failures []error, recipes int) error {
+	const reason = "%d of %d recipes failed the check"
+	switch {
+	case failures == nil:
+		return nil
+	case slices.ContainsFunc(failures, func(err error) bool { return diag.AsUsage(err) != nil }):
+		return diag.Usagef(reason, len(failures), recipes)
+	}
+	return diag.Errorf(reason, len(failures), recipes)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -49,7 +50,8 @@ var sourceFlags = []struct{ flag, field, help string }{
 // recipeFlags are the flags of every command that opens a recipe or an input.
 type recipeFlags struct {
 	flags  *pflag.FlagSet
-	input  string
+	inputs []string
+	steps  []string
 	set    []string
 	memory string
 	engine string
@@ -57,7 +59,8 @@ type recipeFlags struct {
 
 func addRecipeFlags(command *cobra.Command) *recipeFlags {
 	f := &recipeFlags{flags: command.Flags()}
-	f.flags.StringVar(&f.input, "input", "", "read this `INPUT` instead of the recipe's own")
+	f.flags.StringArrayVar(&f.inputs, "input", nil, "read this `INPUT` instead of the recipe's own, or with NAME=INPUT instead of a named table's")
+	f.flags.StringArrayVar(&f.steps, "step", nil, "add a step after the others, as `YAML` such as 'filter: {where: n > 1}'")
 	f.flags.StringArrayVar(&f.set, "set", nil, "give a parameter a value, as `NAME=VALUE`")
 	f.flags.StringVar(&f.memory, "memory", "", "spill to disk beyond this `SIZE`, such as 1GB")
 	for _, flag := range sourceFlags {
@@ -116,8 +119,9 @@ func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]st
 	if err != nil {
 		return nil, err
 	}
-	if main := r.Main(); f.input != "" {
-		r = r.WithMain(main.WithSource(main.Source.Redirect(place(f.input, r)))).MovedAlong(r, set)
+	r, err = f.withInputs(r, set)
+	if err != nil {
+		return nil, err
 	}
 	// These tell how the file is written, and not which part of it to read, so they hold for whatever source reads it.
 	for _, flag := range sourceFlags {
@@ -137,14 +141,53 @@ func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]st
 			table.Source = table.Source.WithText(flag.field, f.flags.Lookup(flag.flag).Value.String())
 		}
 	}
-	return r.WithMain(table), nil
+	if f.steps == nil {
+		return r.WithMain(table), nil
+	}
+	typed, err := recipe.TypedSteps(f.steps, cmp.Or(r.Path, "recipe.yaml"))
+	if err != nil {
+		return nil, err
+	}
+	r = r.WithMain(table.WithSteps(append(table.Steps, typed...)))
+	return r, r.Check()
+}
+
+// withInputs applies --input. A path may hold an equals sign too, so NAME=INPUT takes a table's name unless there is such a file.
+func (f *recipeFlags) withInputs(r *recipe.Recipe, set map[string]string) (*recipe.Recipe, error) {
+	moved := map[string]bool{}
+	for _, input := range f.inputs {
+		table := r.Main()
+		if name, rest, named := strings.Cut(input, "="); named && !exists(input) {
+			found, err := r.Table(name)
+			if err == nil {
+				table, input = found, rest
+			} else if len(r.Tables()) > 1 && !strings.ContainsAny(input, "*?[") && !strings.ContainsAny(name, "/:") && exists(rest) {
+				return nil, diag.Errorf("--input: %w", err)
+			}
+		}
+		if moved[table.Name] {
+			return nil, diag.Usagef("--input is given twice for the table %s", table.Name)
+		}
+		moved[table.Name] = true
+		before := r
+		r = r.WithTable(table.WithSource(table.Source.Redirect(place(input, r))))
+		if table.Name == recipe.MainTable {
+			r = r.MovedAlong(before, set)
+		}
+	}
+	return r, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (f *recipeFlags) load(name string) (*recipe.Recipe, error) {
 	if recipe.IsPath(name) {
 		return recipe.Load(name)
 	}
-	if f.input != "" {
+	if f.inputs != nil {
 		return nil, diag.Usagef("--input goes with a recipe, whose name ends in .yaml")
 	}
 	return recipe.New(recipe.Source{Fields: sources.Named(name)}), nil

@@ -18,7 +18,7 @@ const quietFor = time.Second
 
 // withProgress runs a replay. A long one shows its progress and ends with a summary, if someone is watching
 // standard error: cron would mail it. While hidden reports true, no progress is shown.
-func withProgress(report *replay.Report, files *content.Files, hidden func() bool, run func() error) error {
+func withProgress(report *replay.Report, files *content.Files, writes bool, hidden func() bool, run func() error) error {
 	if !term.IsTerminal(os.Stderr.Fd()) {
 		return run()
 	}
@@ -37,7 +37,7 @@ func withProgress(report *replay.Report, files *content.Files, hidden func() boo
 			if shown {
 				fmt.Fprint(os.Stderr, clearLine)
 			}
-			if took := time.Since(start); err == nil && took >= quietFor {
+			if took := time.Since(start); err == nil && writes && took >= quietFor {
 				say("wrote %s to %s in %s", diag.Count(report.Rows.Load(), "row"), report.Output, took.Round(100*time.Millisecond))
 			}
 			return err

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/charmbracelet/x/term"
@@ -26,6 +28,7 @@ type runFlags struct {
 	replay          replay.Options
 	once, fromStart bool
 	every           time.Duration
+	maxRejects      int64
 }
 
 func runCommand() *cobra.Command {
@@ -42,18 +45,41 @@ func runCommand() *cobra.Command {
 	f.flags.DurationVar(&f.every, "every", 0, "follow the input, and add the new rows' result to the output after each `TIME`, such as 10s")
 	f.flags.BoolVar(&f.once, "once", false, "add the result of the rows that are new since the last good run to the output, and exit")
 	f.flags.BoolVar(&f.fromStart, "from-start", false, "with --every or --once, read all rows again and do not resume")
+	f.flags.Int64Var(&f.maxRejects, "max-rejects", 0, "fail if more than `N` rows are rejected")
+	f.flags.BoolVar(&f.replay.DryRun, "dry-run", false, "work every row out, and write to no output")
+	f.flags.StringVar(&f.replay.Report, "report", "", "write how the run went to this `PATH`, as JSON, also if it fails")
 	f.addEngineFlag()
 	command.RunE = func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) }
 	return command
 }
 
 func (f *runFlags) run(ctx context.Context, name string) error {
+	var report replay.Report
+	if f.replay.Report == "" {
+		return f.replayInto(ctx, name, &report)
+	}
+	if err := checkReport(f.replay.Report); err != nil {
+		return err
+	}
+	started := time.Now()
+	err := f.replayInto(ctx, name, &report)
+	return errors.Join(err, f.writeReport(started, &report, err))
+}
+
+func (f *runFlags) replayInto(ctx context.Context, name string, report *replay.Report) error {
 	options, r, err := f.open(ctx, name)
 	if err != nil {
 		return err
 	}
-	r = f.withOutput(r)
-	if f.replay.Rejects != "" && paths.SameFile(f.replay.Rejects, outputDatabaseFile(r, options.Set)) {
+	options.CountRows = f.replay.Report != ""
+	if f.flags.Changed("max-rejects") {
+		f.replay.MaxRejects = &f.maxRejects
+	}
+	r, err = f.withOutput(r)
+	if err != nil {
+		return err
+	}
+	if f.replay.Rejects != "" && writesDatabaseFile(r, options.Set, f.replay.Rejects) {
 		return diag.Usagef("the rejects file %s is also the output's database", f.replay.Rejects).Hintf("write to another name")
 	}
 	tell := func(notes []diag.Note) { f.tell(ctx, notes) }
@@ -64,6 +90,8 @@ func (f *runFlags) run(ctx context.Context, name string) error {
 	switch following := f.flags.Changed("every") || f.once; {
 	case f.once && f.flags.Changed("every"):
 		return diag.Usagef("give --every or --once, not both")
+	case following && (f.replay.DryRun || f.replay.Report != "" || f.replay.MaxRejects != nil):
+		return diag.Usagef("--every and --once do not go with --dry-run, --report or --max-rejects")
 	case following && f.engine != "":
 		return diag.Usagef("--every and --once run on this machine, so they do not go with --engine")
 	case following:
@@ -73,20 +101,26 @@ func (f *runFlags) run(ctx context.Context, name string) error {
 	}
 	p := planner.New(ctx, options)
 	defer p.Close()
-	var report replay.Report
 	// Rows that go to the terminal are their own progress, and the progress line would wipe a question out.
 	rowsOnScreen := r.Output().Location(spec.Params{}).Stdio && term.IsTerminal(os.Stdout.Fd())
 	hidden := func() bool { return rowsOnScreen || prompt.waiting.Load() }
-	err = withProgress(&report, options.Files, hidden, func() error { return replay.Run(ctx, p, r, f.replay, &report) })
+	err = withProgress(report, options.Files, !f.replay.DryRun, hidden, func() error { return replay.Run(ctx, p, r, f.replay, report) })
 	tell(report.Notes)
+	if err == nil && f.replay.DryRun {
+		for _, output := range report.Outputs {
+			say("would write %s to %s", diag.Count(output.Rows, "row"), output.Name)
+		}
+	}
 	return err
 }
 
-// outputDatabaseFile returns the SQLite file that a recipe writes to, or nothing. The run reports any fault of the recipe.
-func outputDatabaseFile(r *recipe.Recipe, set map[string]string) string {
+// writesDatabaseFile reports whether a recipe writes to a SQLite file at some path. The run reports any fault of the recipe.
+func writesDatabaseFile(r *recipe.Recipe, set map[string]string, path string) bool {
 	settings, _ := r.Settings(set)
-	address, _ := database.AddressOf(r.Output().Fields, settings.Params)
-	return address.File
+	return slices.ContainsFunc(r.Outputs(), func(output recipe.Output) bool {
+		address, _ := database.AddressOf(output.Fields, settings.Params)
+		return paths.SameFile(path, address.File)
+	})
 }
 
 // tell shows a run's notes, without advice that it has taken already.
@@ -99,7 +133,16 @@ func (f *runFlags) tell(ctx context.Context, notes []diag.Note) {
 	_ = blocking.Do(ctx, func() error { tell(notes); return nil }) // nobody reads what it fails to tell
 }
 
-func (f *runFlags) withOutput(r *recipe.Recipe) *recipe.Recipe {
+// withOutput applies -o and --format. Where the recipe has several outputs, -o writes the main table in the place of them all.
+func (f *runFlags) withOutput(r *recipe.Recipe) (*recipe.Recipe, error) {
+	switch several := len(r.Outputs()) > 1; {
+	case f.output == "" && f.format == "":
+		return r, nil
+	case several && f.output == "":
+		return nil, diag.Usagef("the recipe has several outputs, so --format goes with -o")
+	case several:
+		r = r.WithOutputs()
+	}
 	output := r.Output()
 	if f.output != "" {
 		output = output.Redirect(place(f.output, r))
@@ -107,5 +150,5 @@ func (f *runFlags) withOutput(r *recipe.Recipe) *recipe.Recipe {
 	if f.format != "" {
 		output.Fields = output.Fields.With("format", spec.Scalar(f.format))
 	}
-	return r.WithOutput(output)
+	return r.WithOutputs(output), nil
 }

@@ -36,12 +36,15 @@ func complain(err error) {
 
 func tell(notes []diag.Note) {
 	for _, note := range notes {
-		if note.Warning {
-			say("warning: %s", note)
-		} else {
-			say("note: %s", note)
-		}
+		say("%s: %s", levelOf(note), note)
 	}
+}
+
+func levelOf(note diag.Note) string {
+	if note.Warning {
+		return "warning"
+	}
+	return "note"
 }
 
 // stdout is standard output. On a terminal it shows control characters and does not send them.

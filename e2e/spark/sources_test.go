@@ -109,7 +109,7 @@ func TestFaultsInLateRows(t *testing.T) {
 }
 
 func into(r *recipe.Recipe, name string) *recipe.Recipe {
-	return r.WithOutput(recipe.NewOutput(spec.Mapping("file", name)))
+	return r.WithOutputs(recipe.NewOutput(spec.Mapping("file", name)))
 }
 
 // parts returns the text of each part in a folder, in the order of their names.
@@ -161,7 +161,7 @@ func TestFolders(t *testing.T) {
 		t.Parallel()
 		r := sorted(t)
 		must(t, url, into(r, "out.jsonl"))
-		toStdout := r.WithOutput(recipe.NewOutput(spec.Mapping("file", "-", "format", "jsonl")))
+		toStdout := r.WithOutputs(recipe.NewOutput(spec.Mapping("file", "-", "format", "jsonl")))
 		compare(t, strings.Join(parts(t, r, "out.jsonl"), ""), must(t, "", toStdout))
 	})
 	t.Run("parquet", func(t *testing.T) {

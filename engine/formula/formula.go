@@ -15,6 +15,7 @@ import (
 	"decant/engine/duck"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/engine/sqlgen"
 )
 
 // Compiler compiles formulas.
@@ -53,6 +54,42 @@ func (c Compiler) Value(ctx context.Context, text string, schema rel.Schema) (re
 // Condition compiles a formula that is true or false.
 func (c Compiler) Condition(ctx context.Context, text string, schema rel.Schema) (rel.Expr, error) {
 	return c.compile(ctx, text, schema, (*binder).condition)
+}
+
+// Constant returns what a formula that reads no column comes to, as a cell. Null is empty text.
+func (c Compiler) Constant(ctx context.Context, text string) (string, error) {
+	expr, err := c.Value(ctx, text, nil)
+	if err != nil {
+		return "", err
+	}
+	if chosen, ok := expr.(rel.Chosen); ok {
+		expr = chosen.Cell
+	}
+	sql, err := sqlgen.Constant(expr, sqlgen.DuckDB{Zone: c.Now.Location()})
+	if err != nil {
+		return "", err
+	}
+	conn, err := c.Connect()
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close()
+	rows, err := conn.Strings(ctx, sql)
+	if err != nil {
+		return "", diag.About(text, "%w", err)
+	}
+	return rows[0][0], nil
+}
+
+// ConstantAlone is Constant for a caller that has no DuckDB.
+func ConstantAlone(text string, params spec.Params, now time.Time) (string, error) {
+	const memory = 64 << 20
+	db, err := duck.Open(duck.Options{Memory: memory})
+	if err != nil {
+		return "", err
+	}
+	defer db.Close()
+	return Compiler{Connect: db.Connect, Params: params, Now: now}.Constant(context.Background(), text)
 }
 
 func (c Compiler) compile(ctx context.Context, text string, schema rel.Schema, finish func(*binder, term) rel.Expr) (rel.Expr, error) {

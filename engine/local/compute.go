@@ -57,7 +57,7 @@ func (r run) fusable(node rel.Node) bool {
 	}
 	switch node := node.(type) {
 	case *rel.Step:
-		return r.fusable(node.Input)
+		return !r.Counts && r.fusable(node.Input) // rows can be counted only between queries
 	case *rel.Project:
 		return !callsScalars(node)
 	case *rel.Filter:

@@ -40,10 +40,11 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		r.Retain = r.Retain || r.reread[node]
 		r.Log = r.Log.For(diag.Step{}) // a source's notes belong to no step
 		rows, err := node.Rows(r.ctx, r.Pass, r.uses[node])
-		return r.settled(rows), err
+		return r.settled(r.counted(rows, err, node.Source.String())), err
 	case *rel.Step:
 		r.Log = r.Log.For(node.Label)
-		return r.open(node.Input)
+		rows, err := r.open(node.Input)
+		return r.counted(rows, err, ""), err
 	case *rel.Project:
 		if indexes := r.picked(node); indexes != nil {
 			return r.pick(node.Input, indexes)
@@ -159,6 +160,14 @@ func (r run) Evaluate(constant rel.Expr) (cell string, ok bool) {
 func (r run) withPositions() run {
 	r.positions = true
 	return r
+}
+
+// counted counts the rows of the named source, or else of the step at hand, if they could be opened and the pass asks for that.
+func (r run) counted(rows engine.Stream, opening error, source string) engine.Stream {
+	if opening != nil || !r.Counts {
+		return rows
+	}
+	return r.Log.Count(rows, source)
 }
 
 func (r run) limit(node *rel.Limit) (engine.Stream, error) {

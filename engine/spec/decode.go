@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -189,11 +188,11 @@ func (p Params) resolve(text string, shape Shape) (string, error) {
 		_, err := p.Text(text)
 		return text, err
 	case FileShape:
-		path, outside, err := p.Path(text)
-		if outside || path == "-" || path == "" || filepath.IsAbs(path) || strings.Contains(path, "://") { // a cluster reads URLs
-			return path, err
+		path, err := p.Resolve(text)
+		if path.Value == "-" || path.Value == "" || strings.Contains(path.Value, "://") { // a cluster reads URLs
+			return path.Value, err
 		}
-		return filepath.Join(p.Folder, path), err
+		return p.Locate(path.Value, path), err
 	case JSONPathShape:
 		return p.Expand(text, func(param Param) string { return inJSONPath(text[:param.Offset], param.Value) })
 	default:

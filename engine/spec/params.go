@@ -1,8 +1,10 @@
 package spec
 
 import (
+	"cmp"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +27,8 @@ type Param struct {
 	Name, Value string
 	// Outside means that it came from the command line or the environment, so a path that starts with it is not the recipe's own.
 	Outside bool
+	// Folder is set if another recipe passed it on. A path that starts with it is relative to that one's folder.
+	Folder string
 	// Offset is where it stands in the text being expanded.
 	Offset int
 }
@@ -67,13 +71,23 @@ func (p Params) Text(text string) (string, error) {
 	return p.Expand(text, func(param Param) string { return param.Value })
 }
 
-// Path is Text for what may be a path. outside says that it starts with a parameter from outside the recipe.
-func (p Params) Path(text string) (path string, outside bool, err error) {
-	path, err = p.Expand(text, func(param Param) string {
-		outside = outside || param.Outside && param.Offset == 0
+// Resolve is Text for a parameter's value, which comes from wherever a parameter that it starts with does.
+func (p Params) Resolve(text string) (resolved Param, err error) {
+	resolved.Value, err = p.Expand(text, func(param Param) string {
+		if param.Offset == 0 {
+			resolved.Outside, resolved.Folder = param.Outside, param.Folder
+		}
 		return param.Value
 	})
-	return path, outside, err
+	return resolved, err
+}
+
+// Locate returns a path, which starts as some value does, relative to the working folder.
+func (p Params) Locate(path string, start Param) string {
+	if start.Outside || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(cmp.Or(start.Folder, p.Folder), path)
 }
 
 // TextOrWritten is Text for a name to show: if a reference cannot be resolved, the text stays as it is written.

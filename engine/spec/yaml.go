@@ -213,11 +213,20 @@ func (v *Value) OneLine() string {
 
 // ParseLine reads a value that is typed as YAML on one line. Text that is no YAML is taken as a scalar.
 func ParseLine(text string) *Value {
-	document, err := Parse([]byte(text), "")
+	value, err := ParseTyped(text, "")
 	if err != nil {
 		return Scalar(text)
 	}
-	return document.Root.flattened()
+	return value
+}
+
+// ParseTyped reads YAML that stands in no file, and so has no lines. name is for a message.
+func ParseTyped(text, name string) (*Value, error) {
+	document, err := Parse([]byte(text), name)
+	if err != nil {
+		return nil, err
+	}
+	return document.Root.flattened(), nil
 }
 
 // flattened returns the value in the style for one line, without its comments and lines.

@@ -34,6 +34,8 @@ type Env interface {
 	Query(text spec.Template, tables []rel.Table) (rel.Node, error)
 	// Open plans another source, with its own steps.
 	Open(source spec.Source) (rel.Node, error)
+	// Use plans the steps of another recipe over a node.
+	Use(other Inclusion, in rel.Node) (rel.Node, error)
 }
 
 // Kind declares a step.

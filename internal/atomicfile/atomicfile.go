@@ -46,35 +46,66 @@ func WriteContext(ctx context.Context, path string, mode fs.FileMode, write func
 		}
 		return errors.Join(write(named{blocking.Writer(ctx, file), path}), file.Close())
 	}
+	pending, err := Begin(path, mode)
+	if err != nil {
+		return err
+	}
+	defer pending.Close()
+	if err := write(pending); err != nil {
+		return err
+	}
+	return pending.Commit()
+}
+
+// Pending is the new content of a file that is Replaceable.
+type Pending struct {
+	named
+	file    *renameio.PendingFile
+	flushes *sync.WaitGroup
+	folder  *scratch.Folder
+}
+
+// Begin starts what Write does.
+func Begin(path string, mode fs.FileMode) (*Pending, error) {
+	target, _ := paths.Follow(path)
 	old, missing := os.Stat(target)
 	if missing == nil && old.Mode().Perm()&0o222 == 0 { // a rename would not ask
-		return Explain(path, errors.New("the file is read-only"))
+		return nil, Explain(path, errors.New("the file is read-only"))
 	}
 	// The new content grows beside the old, since a rename cannot cross file systems.
 	folder, err := scratch.NewFolderIn(filepath.Dir(target))
 	if err != nil {
-		return Explain(path, err)
+		return nil, Explain(path, err)
 	}
-	defer folder.Close() //nolint:errcheck // the next write clears what is left
-	pending, err := renameio.NewPendingFile(target,
+	file, err := renameio.NewPendingFile(target,
 		renameio.WithTempDir(folder.Path), renameio.WithPermissions(mode), renameio.WithExistingPermissions())
 	if err != nil {
-		return Explain(path, err)
+		return nil, Explain(path, errors.Join(err, folder.Close()))
 	}
-	defer pending.Cleanup() //nolint:errcheck // the write's own error says more
 	if missing == nil {
 		owner := old.Sys().(*syscall.Stat_t)
 		// Only root may give a file away, and others may still keep its group.
-		_ = pending.Chown(-1, int(owner.Gid))
-		_ = pending.Chown(int(owner.Uid), -1)
+		_ = file.Chown(-1, int(owner.Gid))
+		_ = file.Chown(int(owner.Uid), -1)
 	}
-	file := &flushing{file: pending.File}
-	defer file.running.Wait()
-	if err := write(named{file, path}); err != nil {
-		return err
-	}
-	file.running.Wait()
-	return Explain(path, pending.CloseAtomicallyReplace())
+	growing := &flushing{file: file.File}
+	return &Pending{named: named{growing, path}, file: file, flushes: &growing.running, folder: folder}, nil
+}
+
+// Sync writes the content to the disk, after which little can keep Commit from working.
+func (p *Pending) Sync() error { return Explain(p.path, p.file.Sync()) }
+
+// Commit puts the new content in the place of the old.
+func (p *Pending) Commit() error {
+	p.flushes.Wait()
+	return Explain(p.path, p.file.CloseAtomicallyReplace())
+}
+
+// Close drops the new content, unless it has been committed. The next write clears what it may leave.
+func (p *Pending) Close() {
+	p.flushes.Wait()
+	_ = p.file.Cleanup()
+	_ = p.folder.Close()
 }
 
 // flushing sends a file to the disk while it grows, so that the sync before its rename has little left to wait for.

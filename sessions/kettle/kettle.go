@@ -122,7 +122,10 @@ func (m *importer) translate() (*Imported, error) {
 // recipe returns the recipe for a flow, with some lines as its opening comment.
 // It writes the recipe out and parses it again, which both checks it and attaches the comment.
 func (m *importer) recipe(f *flow, lines []string) (*recipe.Recipe, error) {
-	r := recipe.New(f.table.Source).WithMain(f.table).WithOutput(f.output)
+	r := recipe.New(f.table.Source).WithMain(f.table)
+	if f.output.Fields != nil {
+		r = r.WithOutputs(recipe.NewOutput(f.output.Fields))
+	}
 	r = m.withParams(r, f.table.Field(), f.output.Fields)
 	text, err := r.Text()
 	if err != nil {

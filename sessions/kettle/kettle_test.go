@@ -235,7 +235,7 @@ func TestTablesInAndOut(t *testing.T) {
 			fields("stream_name=«tea» column_name=«n»", "stream_name=«shop» column_name=«shop»"))))
 	shop := filepath.Join(filepath.Dir(path), "shop.db")
 	transfer := func(source, output *spec.Value) string {
-		printed, err := replay(t, recipe.New(recipe.Source{Fields: source}).WithOutput(recipe.NewOutput(output)))
+		printed, err := replay(t, recipe.New(recipe.Source{Fields: source}).WithOutputs(recipe.NewOutput(output)))
 		if err != nil {
 			t.Fatal(err)
 		}

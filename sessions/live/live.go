@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/engine/steps"
 	"decant/internal/paths"
 	"decant/sessions/live/journal"
 	"decant/sessions/planner"
@@ -86,12 +88,31 @@ func Follow(ctx context.Context, r *recipe.Recipe, options Options) error {
 	return err
 }
 
+// refuseComposed refuses a recipe that writes anything but its main table, or whose windows would not be held open.
+func refuseComposed(scope *planner.Scope) error {
+	r := scope.Recipe
+	uses := func(step recipe.Step) bool { return step.Name() == steps.Use && !step.Disabled() }
+	for _, other := range scope.Family()[1:] {
+		if windowedStep(other.Recipe.Main()) >= 0 && slices.ContainsFunc(r.Main().Steps, uses) {
+			return diag.Usagef("--every and --once cannot hold open the windows of a group in %s", other.Recipe.Path).
+				Hintf("move that step into this recipe")
+		}
+	}
+	if len(r.Written()) > 1 || r.Output().From != recipe.MainTable {
+		return diag.Usagef("--every and --once write one output, of the recipe's own source and steps")
+	}
+	return nil
+}
+
 // open checks the source and the output, and takes the run's journal.
 func (f *follower) open(ctx context.Context, p *planner.Planner) error {
 	// The window's times are fixed here, so that the run has the same identity whenever it starts.
 	r := withWindow(f.recipe, "1970-01-01 00:00:00", "1970-01-01 00:00:00")
 	scope, err := p.Scope(r)
 	if err != nil {
+		return err
+	}
+	if err := refuseComposed(scope); err != nil {
 		return err
 	}
 	output, err := sources.AppendTo(r.Output().Fields, scope.Env())

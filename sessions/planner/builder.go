@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"decant/engine"
 	"decant/engine/diag"
-	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/sandbox"
 	"decant/engine/spec"
@@ -24,15 +24,22 @@ type Builder struct {
 	// Thrifty makes it fail with a *sources.Withheld where it would read a huge table.
 	Thrifty bool
 	// guessed is set once some part has been planned from the first rows only.
-	guessed atomic.Bool
+	guessed *atomic.Bool
+	// readers holds how often each named table is read. One that is read again is materialised.
+	readers map[string]int
+	tables  sync.Map // the stages of the named tables, by name
 }
 
 // Builder returns the builder for a mode.
-func (s *Scope) Builder(mode stages.Mode) *Builder { return &Builder{Scope: s, Mode: mode} }
+func (s *Scope) Builder(mode stages.Mode) *Builder {
+	return &Builder{Scope: s, Mode: mode, guessed: new(atomic.Bool)}
+}
 
 // ThriftyBuilder returns the builder that looks at all rows, but not at those of a huge table.
 func (s *Scope) ThriftyBuilder() *Builder {
-	return &Builder{Scope: s, Mode: stages.Exact, Thrifty: true}
+	b := s.Builder(stages.Exact)
+	b.Thrifty = true
+	return b
 }
 
 // Table plans a source and its steps. With an error, it returns the last stage that could be built.
@@ -44,7 +51,11 @@ func (b *Builder) Table(ctx context.Context, table recipe.Table) (stages.Stage, 
 	if err != nil {
 		return stages.Stage{}, err
 	}
-	for _, step := range table.Steps {
+	return b.steps(ctx, last, table.Steps)
+}
+
+func (b *Builder) steps(ctx context.Context, last stages.Stage, list []recipe.Step) (stages.Stage, error) {
+	for _, step := range list {
 		next, err := b.Step(ctx, last, step)
 		if err != nil {
 			return last, err
@@ -63,6 +74,12 @@ func hasFormula(step recipe.Step) bool {
 
 // Source plans a source's typed rows. With an error of planning, the stage still has its key.
 func (b *Builder) Source(ctx context.Context, source recipe.Source) (stages.Stage, error) {
+	if name, ok := source.From(); ok {
+		return b.named(ctx, name)
+	}
+	if source.Includes() {
+		return b.includedRows(ctx, source)
+	}
 	p, key := b.planner, b.key(source.Fields)
 	input, err := b.input(ctx, key, source)
 	if err != nil {
@@ -91,8 +108,8 @@ func (b *Builder) Step(ctx context.Context, in stages.Stage, step recipe.Step) (
 	if err != nil {
 		return stages.Stage{}, b.Locate(step.Entry(), "", err)
 	}
-	env := &stepEnv{builder: b, ctx: ctx, step: b.label(step), sources: slices.Clone(in.Sources)}
-	p, key := b.planner, b.key(step.Fields(), in.Key, env.step)
+	env := &stepEnv{builder: b, ctx: ctx, step: b.label(step), input: in.Key, sources: slices.Clone(in.Sources)}
+	p, key := b.planner, b.key(step.Fields(), in.Key, env.step, b.definitions(step.Reads()))
 	if stage, built := p.Cache.Plan(key, b.Mode); built {
 		return stage, nil
 	}
@@ -108,7 +125,7 @@ func (b *Builder) Step(ctx context.Context, in stages.Stage, step recipe.Step) (
 
 // Pass returns a pass whose rows are to be kept for later steps, whatever those will need.
 func (s *Scope) Pass(head bool) engine.Pass {
-	return engine.Pass{Head: head, Retain: true, Detailed: true, Zone: s.Zone, Log: s.planner.NewLog()}
+	return engine.Pass{Head: head, Retain: true, Detailed: true, Counts: s.planner.Options.CountRows, Zone: s.Zone, Log: s.planner.NewLog()}
 }
 
 // Pass is Scope.Pass, and thrifty if the builder is.
@@ -123,6 +140,7 @@ type stepEnv struct {
 	builder *Builder
 	ctx     context.Context
 	step    diag.Step
+	input   stages.Key
 	sources []stages.Key // those of the step's input, and those that it has opened
 }
 
@@ -164,17 +182,12 @@ func (e *stepEnv) Rows(node rel.Node, visit engine.Emit) error {
 	return e.builder.planner.Backend.Collect(e.ctx, node, pass, visit)
 }
 
-func (e *stepEnv) compiler() formula.Compiler {
-	b := e.builder
-	return formula.Compiler{Connect: b.planner.Local.Connect, Params: b.Params, Now: b.planner.started.In(b.Zone)}
-}
-
 func (e *stepEnv) Formula(text spec.Formula, schema rel.Schema) (rel.Expr, error) {
-	return e.compiler().Value(e.ctx, string(text), schema)
+	return e.builder.planner.compiler(e.builder.Settings).Value(e.ctx, string(text), schema)
 }
 
 func (e *stepEnv) Condition(text spec.Formula, schema rel.Schema) (rel.Expr, error) {
-	return e.compiler().Condition(e.ctx, string(text), schema)
+	return e.builder.planner.compiler(e.builder.Settings).Condition(e.ctx, string(text), schema)
 }
 
 func (e *stepEnv) Query(text spec.Template, tables []rel.Table) (rel.Node, error) {

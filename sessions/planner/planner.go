@@ -36,6 +36,8 @@ type Options struct {
 
 	// KeepRows materialises every source, so that no edit reads one again. Runs then start from exact types, which are at hand.
 	KeepRows bool
+	// CountRows has each run count the rows of its sources and steps.
+	CountRows bool
 	// BareSteps names steps without their lines in the recipe's file, for a caller that shows errors beside the steps.
 	BareSteps bool
 }
@@ -51,11 +53,12 @@ type Planner struct {
 	// Queries holds what its tables are asking their servers.
 	Queries sources.Queries
 
-	ctx     context.Context
-	cancel  context.CancelFunc
-	origins *engine.Origins
-	started time.Time // what now() gives in every formula
-	flights singleflight.Group
+	ctx      context.Context
+	cancel   context.CancelFunc
+	origins  *engine.Origins
+	started  time.Time // what now() gives in every formula
+	flights  singleflight.Group
+	resolved sync.Map // what remembered holds
 	// refreshes counts the times that the user has asked for the sources to be read again. It is part of every key.
 	refreshes atomic.Int64
 
@@ -126,8 +129,10 @@ func (p *Planner) Release(inUse ...*recipe.Recipe) (closing func()) {
 		if err != nil { // Its sources are unknown until its parameters are mended, so all are kept.
 			return func() {}
 		}
-		for _, table := range r.AllTables() {
-			keys = append(keys, scope.key(table.Source.Fields))
+		for _, member := range scope.Family() {
+			for _, table := range member.Recipe.AllTables() {
+				keys = append(keys, member.key(table.Source.Fields))
+			}
 		}
 	}
 	dropped := p.Cache.Retain(keys)

@@ -14,18 +14,25 @@ import (
 
 // Scope is one recipe, with its parameters resolved, in a planner.
 type Scope struct {
-	Recipe *recipe.Recipe
-	recipe.Settings
+	recipe.Bound
 	planner *Planner
 }
 
 // Scope resolves a recipe's parameters and time zone.
 func (p *Planner) Scope(r *recipe.Recipe) (*Scope, error) {
-	settings, err := r.Settings(p.Options.Set)
+	bound, err := r.Bind(p.Options.Set, p.resolver())
 	if err != nil {
 		return nil, err
 	}
-	return &Scope{Recipe: r, Settings: settings, planner: p}, nil
+	return &Scope{Bound: bound, planner: p}, nil
+}
+
+// Family returns the scope, and those of the recipes that it includes.
+func (s *Scope) Family() (family []*Scope) {
+	for _, member := range s.Bound.Family(s.planner.resolver()) {
+		family = append(family, &Scope{Bound: member, planner: s.planner})
+	}
+	return family
 }
 
 // Env returns what the recipe's sources and outputs may ask of the session.
@@ -84,15 +91,18 @@ func (s *Scope) Reads(stage stages.Stage) (places []string) {
 
 // Locate gives an error about a part of the recipe its line, and that part's name.
 func (s *Scope) Locate(part *spec.Value, name string, err error) error {
-	if s.planner.Options.BareSteps || s.Recipe.Path == "" {
+	if s.isBare() || s.Recipe.Path == "" {
 		return err
 	}
 	return s.Recipe.Locate(part, name, err)
 }
 
+// isBare reports whether messages leave out the recipe's lines. The steps of another recipe are on no screen.
+func (s *Scope) isBare() bool { return s.planner.Options.BareSteps && !s.IsIncluded() }
+
 // label returns what the notes and errors of a running step call it.
 func (s *Scope) label(step recipe.Step) diag.Step {
-	if s.planner.Options.BareSteps {
+	if s.isBare() {
 		return diag.Step{Name: step.Name()}
 	}
 	return s.Recipe.Label(step.Entry(), step.Name())

@@ -37,29 +37,31 @@ func scopeOver(t *testing.T, p *planner.Planner, last, steps string) *planner.Sc
 func TestSettleStartsOverOnlyWhenItHasTo(t *testing.T) {
 	for name, c := range map[string]struct {
 		last    string
+		use     rel.Use
 		goal    planner.Goal
 		options planner.Options
 		want    []string // the type and outcome of each run
 	}{
-		"a right guess":        {last: "7", goal: planner.Goal{Use: rel.UseType, Restartable: true}, want: []string{"integer ok"}},
-		"a wrong guess":        {last: "1.5", goal: planner.Goal{Use: rel.UseType, Restartable: true}, want: []string{"integer wrong", "decimal ok"}},
-		"no way to start over": {last: "1.5", goal: planner.Goal{Use: rel.UseType}, want: []string{"decimal ok"}},
+		"a right guess":        {last: "7", use: rel.UseType, goal: planner.Goal{Restartable: true}, want: []string{"integer ok"}},
+		"a wrong guess":        {last: "1.5", use: rel.UseType, goal: planner.Goal{Restartable: true}, want: []string{"integer wrong", "decimal ok"}},
+		"no way to start over": {last: "1.5", use: rel.UseType, want: []string{"decimal ok"}},
 		"only a look at kept rows": {
-			last: "1.5", goal: planner.Goal{Use: rel.UseCell, LookOnly: true}, options: planner.Options{KeepRows: true}, want: []string{"integer ok"},
+			last: "1.5", use: rel.UseCell, goal: planner.Goal{LookOnly: true}, options: planner.Options{KeepRows: true}, want: []string{"integer ok"},
 		},
-		"a type that is not used": {last: "1.5", goal: planner.Goal{Use: rel.UseCell}, want: []string{"integer ok"}},
+		"a type that is not used": {last: "1.5", use: rel.UseCell, want: []string{"integer ok"}},
 		"rows that are kept": {
-			last: "1.5", goal: planner.Goal{Use: rel.UseType, Restartable: true}, options: planner.Options{KeepRows: true}, want: []string{"decimal ok"},
+			last: "1.5", use: rel.UseType, goal: planner.Goal{Restartable: true}, options: planner.Options{KeepRows: true}, want: []string{"decimal ok"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := planner.New(t.Context(), c.options)
 			defer p.Close()
 			scope := scopeOver(t, p, c.last, "")
-			c.goal.Table = scope.Recipe.Main()
+			c.goal.Wanted = []planner.Wanted{{Table: recipe.MainTable, Use: c.use}}
 			var runs []string
-			err := scope.Settle(t.Context(), c.goal, func(plan planner.Plan) error {
-				rows, err := p.Backend.Rows(t.Context(), plan.Node, plan.Pass, c.goal.Use)
+			err := scope.Settle(t.Context(), c.goal, func(plans []planner.Plan) error {
+				plan := plans[0]
+				rows, err := p.Backend.Rows(t.Context(), plan.Node, plan.Pass, c.use)
 				if err == nil {
 					err = engine.Each(t.Context(), rows, func(*engine.Batch) error { return nil })
 				}
@@ -111,9 +113,10 @@ func TestAStepThatFailsUnderAGuessGetsExactTypes(t *testing.T) {
 			p := planner.New(t.Context(), planner.Options{})
 			defer p.Close()
 			scope := scopeOver(t, p, "007", steps)
-			goal := planner.Goal{Table: scope.Recipe.Main(), Use: rel.UseCell, Restartable: true}
-			err := scope.Settle(t.Context(), goal, func(plan planner.Plan) error {
-				rows, err := p.Backend.Rows(t.Context(), plan.Node, plan.Pass, goal.Use)
+			goal := planner.Goal{Wanted: []planner.Wanted{{Table: recipe.MainTable, Use: rel.UseCell}}, Restartable: true}
+			err := scope.Settle(t.Context(), goal, func(plans []planner.Plan) error {
+				plan := plans[0]
+				rows, err := p.Backend.Rows(t.Context(), plan.Node, plan.Pass, rel.UseCell)
 				if err != nil {
 					return err
 				}

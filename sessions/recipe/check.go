@@ -1,8 +1,10 @@
 package recipe
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
+	"strings"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
@@ -13,7 +15,17 @@ import (
 var shapeOnly = spec.Params{Unresolved: true}
 
 // Check reports the first fault in the recipe's shape: an unknown or missing field, or a value of the wrong kind.
-func (r *Recipe) Check() error {
+func (r *Recipe) Check() error { return cmp.Or(r.checkShape(), r.NeedSource()) }
+
+// NeedSource refuses a recipe that only lends its steps to others.
+func (r *Recipe) NeedSource() error {
+	if !r.get(sourceKey).IsEmpty() {
+		return nil
+	}
+	return r.Locate(r.document.Root, "", diag.Usagef("source is missing: where the rows come from"))
+}
+
+func (r *Recipe) checkShape() error {
 	// The version comes first, since a later one may have fields that this release lacks.
 	if version := r.get(versionKey); version != nil && version.Text() != strconv.Itoa(Version) {
 		return spec.At(version, diag.Usagef("the recipe has version %s, and this release of decant reads version %d", version.Text(), Version))
@@ -24,13 +36,25 @@ func (r *Recipe) Check() error {
 	if err := spec.Decode(r.document.Root, &Top{}, shapeOnly); err != nil {
 		return err
 	}
+	for _, value := range r.get(paramsKey).Pairs() {
+		if err := checkParam(value); err != nil {
+			return r.Locate(value, paramsKey, err)
+		}
+	}
+	if key := r.get(tablesKey).Key(MainTable); key != nil {
+		return r.Locate(key, tablesKey, diag.Usagef("%s is the name of the recipe's own source and steps", MainTable).Hintf("choose another"))
+	}
 	for _, table := range r.Tables() {
-		if _, err := sources.Sources.Decode(table.Source.Fields, shapeOnly); err != nil {
+		if err := r.checkSource(table.Source); err != nil && table.Source.Fields != nil {
 			return r.Locate(table.Source.Fields, sourceKey, err)
 		}
 	}
 	for _, output := range r.Outputs() {
-		if _, err := sources.Outputs.Decode(output.Fields, shapeOnly); err != nil {
+		_, err := sources.Outputs.Decode(output.Fields, shapeOnly)
+		if err == nil {
+			_, err = r.Table(output.From)
+		}
+		if err != nil {
 			return r.Locate(output.Fields, outputKey, err)
 		}
 	}
@@ -40,6 +64,14 @@ func (r *Recipe) Check() error {
 		}
 	}
 	return nil
+}
+
+func (r *Recipe) checkSource(source Source) error {
+	_, err := sources.Sources.Decode(source.Fields, shapeOnly)
+	if name, ok := source.From(); ok && err == nil {
+		_, err = r.Table(name)
+	}
+	return err
 }
 
 func (r *Recipe) checkSteps(list []Step) error {
@@ -63,7 +95,7 @@ func (r *Recipe) checkFields(step Step, kind *steps.Kind) error {
 		return err
 	}
 	for _, table := range step.Tables() {
-		if _, err := sources.Sources.Decode(table.Source.Fields, shapeOnly); err != nil {
+		if err := r.checkSource(table.Source); err != nil {
 			return err
 		}
 		if err := r.checkSteps(table.Steps); err != nil {
@@ -89,10 +121,29 @@ func (r *Recipe) Locate(part *spec.Value, name string, err error) error {
 	return diag.InStep(err, r.Label(part, name))
 }
 
-// Label returns what messages call a part of the recipe: its name, and its line if it was read from a file.
+// Label returns what messages call a part of the recipe: its name, that of its table, and its line if it was read from a file.
 func (r *Recipe) Label(part *spec.Value, name string) diag.Step {
+	if table := r.tableOf(part); table != "" {
+		name = strings.TrimSuffix("table "+table+": "+name, ": ")
+	}
 	if r.Path == "" || part.Line() == 0 {
 		return diag.Step{Name: name}
 	}
 	return diag.Step{Place: diag.Place{Name: r.Path, Line: int64(part.Line())}, Name: name}
+}
+
+// tableOf returns the name of the table that a part stands in, unless that is the main one.
+func (r *Recipe) tableOf(part *spec.Value) string {
+	for _, first := range part.Pairs() { // a source's fields are a copy without its steps, and hold the same values
+		part = first
+		break
+	}
+	for name, table := range r.get(tablesKey).Pairs() {
+		for value := range table.All() {
+			if value == part {
+				return name
+			}
+		}
+	}
+	return ""
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"decant/engine/diag"
@@ -23,7 +24,12 @@ func IsPath(name string) bool {
 }
 
 // Load reads and checks a recipe file.
-func Load(path string) (*Recipe, error) {
+func Load(path string) (*Recipe, error) { return load(path, (*Recipe).Check) }
+
+// LoadIncluded is Load for a recipe that another names, which may have no source.
+func LoadIncluded(path string) (*Recipe, error) { return load(path, (*Recipe).checkShape) }
+
+func load(path string, check func(*Recipe) error) (*Recipe, error) {
 	file, err := os.Open(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, diag.Usagef("%s: %w", path, failure.Err)
@@ -33,11 +39,13 @@ func Load(path string) (*Recipe, error) {
 	if err != nil {
 		return nil, diag.Usagef("%w", err)
 	}
-	return Parse(text, path)
+	return parse(text, path, check)
 }
 
 // Parse reads and checks a recipe's text. It opens no source and resolves no parameter.
-func Parse(text []byte, path string) (*Recipe, error) {
+func Parse(text []byte, path string) (*Recipe, error) { return parse(text, path, (*Recipe).Check) }
+
+func parse(text []byte, path string, check func(*Recipe) error) (*Recipe, error) {
 	if len(text) > MaxBytes {
 		return nil, diag.Usagef("%s is larger than the limit of %d MB for a recipe", path, MaxBytes>>20)
 	}
@@ -47,7 +55,7 @@ func Parse(text []byte, path string) (*Recipe, error) {
 	}
 	r := &Recipe{Path: path, Folder: filepath.Dir(path), document: document}
 	if err == nil {
-		err = r.Check()
+		err = check(r)
 	}
 	if err != nil {
 		return nil, r.Locate(document.Root, "", err)
@@ -65,8 +73,8 @@ func Unchecked(text []byte, folder string) (*Recipe, error) {
 	if r.Main().Source.Fields == nil {
 		return nil, errors.New("it has no source")
 	}
-	for _, step := range r.Main().Steps {
-		if step.Name() == "" {
+	for _, table := range r.Tables() {
+		if slices.ContainsFunc(table.Steps, func(step Step) bool { return step.Name() == "" }) {
 			return nil, errors.New("a step has no kind")
 		}
 	}

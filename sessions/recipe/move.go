@@ -59,7 +59,7 @@ func (m *mover) path(value *spec.Value) *spec.Value {
 		name, _, _ := strings.Cut(reference, "}")
 		if start := m.params.Get(name); start != nil && !m.movedParams[name] {
 			m.movedParams[name] = true
-			moved := m.path(start) // which may move other parameters
+			moved := withDefault(start, m.path) // which may move other parameters
 			m.params = m.params.With(name, moved)
 		}
 		return value

@@ -1,35 +1,78 @@
 package recipe
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"decant/engine/diag"
+	"decant/engine/formula"
 	"decant/engine/spec"
 	"decant/engine/web"
 )
+
+// declaration is how a recipe gives one parameter.
+type declaration struct {
+	Default  string       `spec:"short" help:"Its value, unless another is given"`
+	Formula  spec.Formula `help:"What works that value out, as in today() - 1"`
+	Required bool         `help:"A run fails unless it is given a value"`
+}
 
 // Param is a parameter, and its default as written.
 type Param struct {
 	Name, Default string
 }
 
+func declared(value *spec.Value) declaration {
+	if value.IsMapping() {
+		return spec.AsWritten[declaration](value)
+	}
+	return declaration{Default: value.Text()}
+}
+
+// withDefault returns a parameter's declaration with its default passed through change. One that has none stays.
+func withDefault(value *spec.Value, change func(*spec.Value) *spec.Value) *spec.Value {
+	const key = "default"
+	if !value.IsMapping() {
+		return change(value)
+	}
+	if value.Get(key) == nil {
+		return value
+	}
+	return value.With(key, change(value.Get(key)))
+}
+
 // Params returns the recipe's parameters, in the order written.
 func (r *Recipe) Params() (params []Param) {
 	for name, value := range r.get(paramsKey).Pairs() {
-		params = append(params, Param{name, value.Text()})
+		params = append(params, Param{name, declared(value).Default})
 	}
 	return params
 }
 
+func (r *Recipe) paramNames() (names []string) {
+	for name := range r.get(paramsKey).Pairs() {
+		names = append(names, name)
+	}
+	return names
+}
+
 // Param returns the parameter of a name.
-func (r *Recipe) Param(name string) (_ Param, declared bool) {
+func (r *Recipe) Param(name string) (_ Param, isDeclared bool) {
 	value := r.get(paramsKey).Get(name)
-	return Param{name, value.Text()}, value != nil
+	return Param{name, declared(value).Default}, value != nil
+}
+
+func checkParam(value *spec.Value) error {
+	if d := declared(value); d.Required && (d.Default != "" || d.Formula != "") || d.Default != "" && d.Formula != "" {
+		return spec.At(value, diag.Usagef("a parameter has a default, has a formula or is required, and only one of those"))
+	}
+	return nil
 }
 
 // WithParam returns the recipe with a parameter's default replaced, or with the parameter added last.
@@ -72,31 +115,86 @@ type Settings struct {
 	ZoneUnset bool
 }
 
-// Settings resolves the recipe's parameters. set holds those given on the command line.
-// With an error, it still returns those that come before the fault.
+// Settings is Bind for a caller that only looks at a recipe.
 func (r *Recipe) Settings(set map[string]string) (Settings, error) {
-	s := Settings{Params: spec.Params{Values: map[string]spec.Param{}, Folder: r.Folder}}
-	for name, value := range r.get(paramsKey).Pairs() {
-		if text, given := set[name]; given {
-			s.Params.Values[name] = spec.Param{Value: text, Outside: true}
-			continue
-		}
-		// A default may refer to the environment, and to the parameters above it.
-		text, outside, err := s.Params.Path(value.Text())
-		if err != nil {
-			return s, r.Locate(value, paramsKey, err)
-		}
-		s.Params.Values[name] = spec.Param{Value: text, Outside: outside}
-	}
+	bound, err := r.Bind(set, Resolver{})
+	return bound.Settings, err
+}
+
+// Bind resolves the recipe's parameters. set holds those given on the command line.
+// With an error, it still returns all that it could resolve.
+func (r *Recipe) Bind(set map[string]string, resolver Resolver) (Bound, error) {
+	given := map[string]spec.Param{}
+	var unknown error
 	for _, name := range slices.Sorted(maps.Keys(set)) {
-		if _, declared := s.Params.Values[name]; !declared {
-			return s, diag.Usagef("--set: the recipe has no parameter %q", name).Hintf("%s", diag.Suggest(name, slices.Sorted(maps.Keys(s.Params.Values))))
+		given[name] = spec.Param{Value: set[name], Outside: true}
+		if _, isDeclared := r.Param(name); !isDeclared && unknown == nil {
+			unknown = diag.Usagef("--set: the recipe has no parameter %q", name).Hintf("%s", diag.Suggest(name, r.paramNames()))
 		}
 	}
-	var err error
-	s.ZoneUnset = r.get(timezoneKey).Text() == ""
-	s.Zone, err = loadZone(r.get(timezoneKey).Text(), s.Params)
-	return s, r.Locate(r.get(timezoneKey), timezoneKey, err)
+	settings, err := r.resolve(given, nil, resolver)
+	return Bound{Recipe: r, Settings: settings}, cmp.Or(unknown, err)
+}
+
+// resolve takes the settings of the recipe that includes this one, if any does.
+func (r *Recipe) resolve(given map[string]spec.Param, includer *Settings, resolver Resolver) (Settings, error) {
+	// The zone may refer to parameters, and their formulas go by its clocks.
+	s, written := Settings{}, r.get(timezoneKey)
+	_ = r.resolveParams(&s, given, includer != nil, nil) // the second time tells of any fault
+	zone, err := loadZone(written.Text(), s.Params)
+	s.Zone, s.ZoneUnset = zone, written.Text() == ""
+	if includer != nil && err == nil {
+		if !s.ZoneUnset && zone.String() != includer.Zone.String() {
+			err = diag.Usagef("it is %s here, and %s in the recipe that includes this one", zone, includer.Zone).Hintf("give both the same")
+		}
+		s.Zone, s.ZoneUnset = includer.Zone, includer.ZoneUnset && s.ZoneUnset
+	}
+	if err != nil {
+		s.Zone = time.UTC
+	}
+	if resolver.Evaluate == nil {
+		resolver.Evaluate = evaluateOnce
+	}
+	fault := r.resolveParams(&s, given, includer != nil, resolver.Evaluate)
+	return s, cmp.Or(fault, r.Locate(written, timezoneKey, err))
+}
+
+// resolveParams sets all parameters that it can, and returns the first fault.
+// A default or a formula may refer to the environment, and to the parameters above it.
+func (r *Recipe) resolveParams(s *Settings, given map[string]spec.Param, included bool, evaluate func(string, Settings) (string, error)) (fault error) {
+	s.Params = spec.Params{Values: map[string]spec.Param{}, Folder: r.Folder}
+	for name, value := range r.get(paramsKey).Pairs() {
+		var err error
+		param, isGiven := given[name]
+		switch d := declared(value); {
+		case d.Required && param.Value == "":
+			param.Value = "${" + name + "}"
+			hint := map[bool]string{false: "give it with --set %s=VALUE", true: "give %s a value under params, beside the name of this recipe"}
+			err = diag.Usagef("the parameter %s is required", name).Hintf(hint[included], name)
+		case isGiven:
+		case d.Formula == "":
+			param, err = s.Params.Resolve(d.Default)
+		case evaluate == nil:
+			continue
+		default:
+			param.Value, err = evaluate(string(d.Formula), *s)
+		}
+		fault = cmp.Or(fault, r.Locate(value, paramsKey, err))
+		if err == nil || param.Value != "" {
+			s.Params.Values[name] = param
+		}
+	}
+	return fault
+}
+
+// evaluated holds what evaluateOnce has worked out, since a screen asks again at each key.
+var evaluated sync.Map
+
+func evaluateOnce(text string, so Settings) (string, error) {
+	work, _ := evaluated.LoadOrStore(so.Fingerprint(spec.Scalar(text)), sync.OnceValues(func() (string, error) {
+		return formula.ConstantAlone(text, so.Params, time.Now().In(so.Zone))
+	}))
+	return work.(func() (string, error))()
 }
 
 func loadZone(written string, params spec.Params) (*time.Location, error) {

@@ -3,7 +3,10 @@
 package recipe
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
@@ -26,15 +29,16 @@ type Recipe struct {
 type Top struct {
 	Version int `spec:"required" help:"The version of the format: 1"`
 	Defaults
-	Source spec.Tree `spec:"required" help:"Where the rows come from"`
-	Steps  spec.Tree `help:"What is done to them, in order"`
-	Output spec.Tree `help:"Where they go; by default standard output, as CSV"`
+	Tables spec.Map[spec.Source] `help:"More tables by name, each a source with steps of its own"`
+	Source spec.Tree             `help:"Where the rows come from; a recipe that only lends its steps to others needs none"`
+	Steps  spec.Tree             `help:"What is done to them, in order"`
+	Output spec.Tree             `help:"Where they go, or a list of such places; by default standard output, as CSV"`
 }
 
 // Defaults declares the fields that hold for a whole recipe.
 type Defaults struct {
-	Params   spec.Map[string] `help:"A default for each ${name}; --set overrides it"`
-	Timezone string           `default:"UTC" help:"The zone that timestamps are computed in, as in Asia/Shanghai"`
+	Params   spec.Map[declaration] `help:"A default for each ${name}, or a formula for it; --set overrides it"`
+	Timezone string                `default:"UTC" help:"The zone that timestamps are computed in, as in Asia/Shanghai"`
 }
 
 // The keys of Top.
@@ -42,6 +46,7 @@ const (
 	versionKey  = "version"
 	paramsKey   = "params"
 	timezoneKey = "timezone"
+	tablesKey   = "tables"
 	sourceKey   = "source"
 	outputKey   = "output"
 )
@@ -70,19 +75,32 @@ func (r *Recipe) Main() Table {
 	return Table{Name: MainTable, Source: Source{r.get(sourceKey)}, Steps: stepsOf(r.document.Root)}
 }
 
-// Tables returns the tables that have a name. Format version 1 has the main one only.
-func (r *Recipe) Tables() []Table { return []Table{r.Main()} }
-
-// Table returns the table of a name.
-func (r *Recipe) Table(name string) (Table, error) {
-	var names []string
-	for _, table := range r.Tables() {
-		if table.Name == name {
-			return table, nil
-		}
-		names = append(names, table.Name)
+// Tables returns the tables that have a name: the main one, and then the others as they are written.
+func (r *Recipe) Tables() []Table {
+	tables := []Table{r.Main()}
+	for name, fields := range r.get(tablesKey).Pairs() {
+		table := TableOf(fields)
+		table.Name = name
+		tables = append(tables, table)
 	}
-	return Table{}, diag.Unknown("table", name, names)
+	return tables
+}
+
+// Table returns the table of a name, unless it reads itself.
+func (r *Recipe) Table(name string) (Table, error) {
+	tables := r.Tables()
+	names := make([]string, len(tables))
+	for i, table := range tables {
+		names[i] = table.Name
+	}
+	at := slices.Index(names, name)
+	if at < 0 {
+		return Table{}, diag.Unknown("table", name, names)
+	}
+	if circle := circleFrom(tables, []string{name}, map[string]bool{}); circle != nil {
+		return Table{}, diag.About(name, "table %q reads itself: %s", name, strings.Join(circle, " reads "))
+	}
+	return tables[at], nil
 }
 
 // WithMain returns the recipe with another main table.
@@ -90,34 +108,65 @@ func (r *Recipe) WithMain(table Table) *Recipe {
 	return r.with(sourceKey, table.Source.Fields).with(spec.StepsKey, stepList(r.get(spec.StepsKey), table.Steps))
 }
 
+// WithTable returns the recipe with a table in the place of the one of its name, or else added last.
+func (r *Recipe) WithTable(table Table) *Recipe {
+	if table.Name == MainTable {
+		return r.WithMain(table)
+	}
+	old := r.get(tablesKey).Get(table.Name)
+	fields := table.Source.Fields.With(spec.StepsKey, stepList(old.Get(spec.StepsKey), table.Steps))
+	return r.with(tablesKey, r.get(tablesKey).With(table.Name, fields))
+}
+
 // Outputs returns the outputs that the recipe states.
-func (r *Recipe) Outputs() []Output {
-	if fields := r.get(outputKey); !fields.IsEmpty() {
-		return []Output{{From: MainTable, Fields: fields}}
+func (r *Recipe) Outputs() (outputs []Output) {
+	if stated := r.get(outputKey); !stated.IsEmpty() {
+		for _, fields := range stated.Items() {
+			outputs = append(outputs, Output{From: cmp.Or(fields.Get(FromKey).Text(), MainTable), Fields: fields.Without(FromKey)})
+		}
 	}
-	return nil
+	return outputs
 }
 
-// Output returns the output that a replay writes: the one that is stated, or else standard output.
-func (r *Recipe) Output() Output {
+// Written returns the outputs that a replay writes: those that are stated, or else standard output.
+func (r *Recipe) Written() []Output {
 	if outputs := r.Outputs(); outputs != nil {
-		return outputs[0]
+		return outputs
 	}
-	return NewOutput(sources.Named(sources.Stdio))
+	return []Output{NewOutput(sources.Named(sources.Stdio))}
 }
 
-// WithOutput returns the recipe with one output in the place of those that it states.
-func (r *Recipe) WithOutput(output Output) *Recipe { return r.with(outputKey, output.Fields) }
+// Output returns the first of Written.
+func (r *Recipe) Output() Output { return r.Written()[0] }
 
-// WithoutOutputs returns the recipe with no output stated.
-func (r *Recipe) WithoutOutputs() *Recipe { return r.with(outputKey, nil) }
-
-// mapOutputs returns the recipe with the fields of each output passed through change.
-func (r *Recipe) mapOutputs(change func(fields *spec.Value) *spec.Value) *Recipe {
-	for _, output := range r.Outputs() {
-		r = r.with(outputKey, change(output.Fields))
+// WithOutputs returns the recipe with some outputs, or none, in the place of those that it states.
+func (r *Recipe) WithOutputs(outputs ...Output) *Recipe {
+	old, list := r.get(outputKey), make([]*spec.Value, len(outputs))
+	for i, output := range outputs {
+		list[i] = output.Fields
+		if output.From != MainTable {
+			list[i] = output.Fields.With(FromKey, spec.Scalar(output.From))
+		}
 	}
-	return r
+	switch {
+	case len(list) == 0:
+		return r.with(outputKey, nil)
+	case len(list) == 1 && !old.IsList():
+		return r.with(outputKey, list[0])
+	}
+	return r.with(outputKey, old.WithItems(list))
+}
+
+// mapOutputs returns the recipe with the fields of each output, its from too, passed through change.
+func (r *Recipe) mapOutputs(change func(fields *spec.Value) *spec.Value) *Recipe {
+	switch stated := r.get(outputKey); {
+	case stated.IsEmpty():
+		return r
+	case stated.IsList():
+		return r.with(outputKey, stated.MapParts(func(_ string, fields *spec.Value) *spec.Value { return change(fields) }))
+	default:
+		return r.with(outputKey, change(stated))
+	}
 }
 
 // Defaults returns the fields that the type Defaults declares, for a form.

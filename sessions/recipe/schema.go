@@ -1,6 +1,8 @@
 package recipe
 
 import (
+	"maps"
+
 	"decant/engine/spec"
 	"decant/engine/steps"
 	"decant/sources"
@@ -15,7 +17,9 @@ func Schema() map[string]any {
 	top := schemaOf(spec.Describe(&Top{}))
 	fields := top["properties"].(object)
 	fields["version"], fields["source"], fields["steps"] = object{"const": Version}, ref("source"), ref("steps")
-	fields["output"] = kindsSchema(sources.Outputs, nil)
+	fields["output"] = object{"anyOf": []any{ref("output"), object{"type": "array", "items": ref("output")}}}
+
+	top["anyOf"] = []any{object{"required": []string{sourceKey}}, object{"required": []string{spec.StepsKey}}}
 
 	beside := object{noteKey: ref("scalar"), disabledKey: schemaOf(&spec.Field{Shape: spec.BoolShape})}
 	var oneKind []any
@@ -30,7 +34,8 @@ func Schema() map[string]any {
 		"scalar":      object{"type": []string{"string", "number", "boolean", "null"}},
 		"reference":   object{"type": "string", "pattern": `\$\{`},
 		"source":      kindsSchema(sources.Sources, nil),
-		"otherSource": kindsSchema(sources.Sources, ref("steps")),
+		"otherSource": kindsSchema(sources.Sources, object{spec.StepsKey: ref("steps")}),
+		"output":      kindsSchema(sources.Outputs, object{FromKey: ref("scalar")}),
 		"steps": object{
 			"type":  []string{"array", "null"},
 			"items": object{"type": "object", "properties": beside, "additionalProperties": false, "oneOf": oneKind},
@@ -39,14 +44,12 @@ func Schema() map[string]any {
 	return top
 }
 
-func kindsSchema[T any](kinds sources.Kinds[T], steps object) object {
+func kindsSchema[T any](kinds sources.Kinds[T], more object) object {
 	var choices []any
 	for _, kind := range kinds {
 		choice := schemaOf(kind.Fields())
 		choice["type"], choice["description"] = "object", kind.Summary
-		if steps != nil {
-			choice["properties"].(object)["steps"] = steps
-		}
+		maps.Copy(choice["properties"].(object), more)
 		choices = append(choices, choice)
 	}
 	return object{"oneOf": choices}

@@ -16,6 +16,12 @@ func (r *Recipe) Scrubbed() *Recipe {
 	r = r.MapTables(func(t Table) Table {
 		for i, step := range t.Steps {
 			t.Steps[i], _ = step.scrubbed()
+			if step.Name() == steps.Use {
+				t.Steps[i] = step.WithFields(scrubPassed(step.Fields()))
+			}
+		}
+		if t.Source.Includes() {
+			t.Source.Fields = scrubPassed(t.Source.Fields)
 		}
 		params = scrubParams(params, t.Source.Fields)
 		return t.WithSource(Source{sources.Sources.Scrub(t.Source.Fields)})
@@ -41,22 +47,35 @@ func (s Step) scrubbed() (Step, []web.Token) {
 	return s.WithFields(fields), tokens
 }
 
+// scrubPassed removes the password from any address that is passed to another recipe.
+func scrubPassed(fields *spec.Value) *spec.Value {
+	return fields.With(paramsKey, fields.Get(paramsKey).MapParts(func(_ string, value *spec.Value) *spec.Value {
+		if clean, password := database.SplitPassword(value.Text()); password != "" && !spec.IsReference(password) {
+			return spec.Scalar(clean)
+		}
+		return value
+	}))
+}
+
 // scrubParams removes a password from the default of a parameter that a connection takes as its password or its URL.
 func scrubParams(params, fields *spec.Value) *spec.Value {
 	connection := spec.AsWritten[database.Connection](fields)
 	address := string(connection.Database)
 	_, inAddress := database.SplitPassword(address)
 	for name, value := range params.Pairs() {
-		switch "${" + name + "}" {
-		case inAddress, string(connection.Password):
-			if !spec.IsReference(value.Text()) {
-				params = params.With(name, spec.Scalar(""))
+		params = params.With(name, withDefault(value, func(text *spec.Value) *spec.Value {
+			switch "${" + name + "}" {
+			case inAddress, string(connection.Password):
+				if !spec.IsReference(text.Text()) {
+					return spec.Scalar("")
+				}
+			case address:
+				if clean, password := database.SplitPassword(text.Text()); !spec.IsReference(password) {
+					return spec.Scalar(clean)
+				}
 			}
-		case address:
-			if clean, password := database.SplitPassword(value.Text()); !spec.IsReference(password) {
-				params = params.With(name, spec.Scalar(clean))
-			}
-		}
+			return text
+		}))
 	}
 	return params
 }

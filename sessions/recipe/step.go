@@ -26,6 +26,19 @@ const (
 // NewStep returns a step of the named kind.
 func NewStep(kind string, fields *spec.Value) Step { return Step{spec.Mapping(kind, fields)} }
 
+// TypedSteps reads steps as a command line gives them, for a recipe at some path. Their own paths are relative to the working folder.
+func TypedSteps(texts []string, path string) ([]Step, error) {
+	var table Table
+	for _, text := range texts {
+		entry, err := spec.ParseTyped(text, "--step")
+		if err != nil {
+			return nil, err
+		}
+		table.Steps = append(table.Steps, Step{entry})
+	}
+	return New(Source{}).WithMain(table).MovedTo(path).Main().Steps, nil
+}
+
 func stepsOf(mapping *spec.Value) (list []Step) {
 	for _, entry := range mapping.Get(spec.StepsKey).Items() {
 		list = append(list, Step{entry})

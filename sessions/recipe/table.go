@@ -56,7 +56,10 @@ func (t Table) mapTables(change func(Table) Table) Table {
 
 // MapTables returns the recipe with every table, those inside steps too, passed through change.
 func (r *Recipe) MapTables(change func(Table) Table) *Recipe {
-	return r.WithMain(r.Main().mapTables(change))
+	for _, table := range r.Tables() {
+		r = r.WithTable(table.mapTables(change))
+	}
+	return r
 }
 
 // MapSources returns the recipe with the source of every table passed through change.

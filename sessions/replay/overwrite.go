@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"decant/engine/diag"
 	"decant/internal/atomicfile"
@@ -22,6 +23,27 @@ func RefuseOverwrite(inputs []string, output *sources.Output, options Options) e
 	}
 	if among(inputs, options.Rejects) {
 		return diag.Usagef("the rejects file %s is also an input or the output", options.Rejects).Hintf("write to another name")
+	}
+	return nil
+}
+
+// refuseOverwrites is RefuseOverwrite for each output, and refuses two that write the same thing.
+func refuseOverwrites(inputs []string, jobs []job, options Options) error {
+	for i, j := range jobs {
+		output := j.writer.Output
+		if err := RefuseOverwrite(inputs, output, options); err != nil {
+			return err
+		}
+		if among([]string{output.Writes, options.Rejects}, options.Report) && atomicfile.Replaceable(options.Report) {
+			return diag.Usagef("the report %s is also an output or the rejects file", options.Report).Hintf("write to another name")
+		}
+		for _, earlier := range jobs[:i] {
+			other := earlier.writer.Output
+			samePlace := among(append([]string{cmp.Or(other.Writes, paths.Stdout)}, other.Aliases...), cmp.Or(output.Writes, paths.Stdout))
+			if samePlace && (other.Part == "" || output.Part == "" || strings.EqualFold(other.Part, output.Part)) {
+				return diag.Usagef("two outputs write %s", output.Name).Hintf("give each a name of its own, or in a workbook a sheet")
+			}
+		}
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ func TestExactPreviewEqualsReplay(t *testing.T) {
 			last.Err = encode.Write(t.Context(), &previewed, last.Result.Rows(t.Context(), 0, last.Result.Len()), style.Layout(last.Result.Columns))
 		}
 		out := t.TempDir() + "/out.csv"
-		_, err = run(t, r.WithOutput(recipe.NewOutput(sources.Named(out))), planner.Options{})
+		_, err = run(t, r.WithOutputs(recipe.NewOutput(sources.Named(out))), planner.Options{})
 		replayed, _ := os.ReadFile(out)
 		if (err == nil) != (last.Err == nil) || string(replayed) != previewed.String() {
 			draw.Fatal(fmt.Sprint("the preview gave\n", &previewed, last.Err, "\nand the replay\n", string(replayed), err))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"decant/engine"
@@ -22,41 +23,76 @@ type Options struct {
 	Strict bool
 	// Rejects is the file that rejected rows are written to, if any.
 	Rejects string
+	// MaxRejects, if set, is the most rows that may be rejected without failing the replay.
+	MaxRejects *int64
+	// Report is the file that the caller reports to, which no output may write.
+	Report string
+	// DryRun works every row out, and writes to no output.
+	DryRun bool
 }
 
-// Report tells how a replay went. It may be read while the replay runs.
+// Report tells how a replay went.
 type Report struct {
-	// Rows counts the rows handed to the output so far. In the end it leaves out those that the output rejected.
+	// Rows counts the rows handed to the outputs so far, and may be read while the replay runs.
+	// In the end it leaves out those that an output rejected.
 	Rows atomic.Int64
-	// These are set when the replay has ended.
-	Output string
-	Notes  []diag.Note
+	// These are set when the replay has ended. Output names all of Outputs.
+	Output   string
+	Outputs  []Written
+	Notes    []diag.Note
+	Counts   []*engine.RowCount
+	Rejected int64
 }
 
-// Run replays a recipe into its output.
+// Written is the rows that one output was given.
+type Written struct {
+	Name, Table string
+	Rows        int64
+}
+
+// job is an output with the plan of its rows.
+type job struct {
+	planner.Plan
+	table  string
+	writer *sources.Writer
+}
+
+// Run replays a recipe into its outputs. If there are several, none is committed before all are written.
 func Run(ctx context.Context, p *planner.Planner, r *recipe.Recipe, options Options, report *Report) error {
-	return settle(ctx, p, r, options, writes, func(ctx context.Context, plan planner.Plan, writer *sources.Writer) error {
-		return Write(ctx, plan, writer, options, report)
-	})
+	return settle(ctx, p, r, options, writes, func(ctx context.Context, jobs []job) error { return write(ctx, jobs, options, report) })
 }
 
-// Check plans a recipe against its input's columns, and returns the result's. It writes nothing.
-func Check(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (columns rel.Schema, err error) {
-	err = settle(ctx, p, r, Options{}, looks, func(_ context.Context, plan planner.Plan, _ *sources.Writer) error {
-		columns = plan.Node.Schema()
+// Columns is the columns that one output would get.
+type Columns struct {
+	Output string
+	rel.Schema
+}
+
+// Check plans a recipe against its inputs' columns, and returns those of each output. It writes nothing.
+func Check(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (all []Columns, err error) {
+	err = settle(ctx, p, r, Options{}, looks, func(_ context.Context, jobs []job) error {
+		for _, j := range jobs {
+			all = append(all, Columns{j.writer.Name, j.Node.Schema()})
+		}
 		return nil
 	})
-	return columns, err
+	return all, err
 }
 
 // Explain describes how a recipe would run. It writes nothing.
-func Explain(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (text string, err error) {
-	err = settle(ctx, p, r, Options{}, looks, func(_ context.Context, plan planner.Plan, writer *sources.Writer) error {
-		stages, err := writer.Explain(plan.Node, plan.Pass)
-		text = stages + "write " + writer.Name + "\n"
-		return err
+func Explain(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (string, error) {
+	var parts []string
+	err := settle(ctx, p, r, Options{}, looks, func(_ context.Context, jobs []job) error {
+		for _, j := range jobs {
+			stages, err := j.writer.Explain(j.Node, j.Pass)
+			if err != nil {
+				return err
+			}
+			parts = append(parts, stages+"write "+j.writer.Name+"\n")
+		}
+		return nil
 	})
-	return text, err
+	return strings.Join(parts, "\n"), err
 }
 
 // purpose says whether a plan is to be run.
@@ -67,10 +103,9 @@ const (
 	looks  purpose = false
 )
 
-// settle checks a recipe's output, and passes use its plan as planner.Scope.Settle does.
+// settle checks a recipe's outputs, and passes use their plans as planner.Scope.Settle does. It then commits what has been staged.
 func settle(
-	ctx context.Context, p *planner.Planner, r *recipe.Recipe, options Options, purpose purpose,
-	use func(context.Context, planner.Plan, *sources.Writer) error,
+	ctx context.Context, p *planner.Planner, r *recipe.Recipe, options Options, purpose purpose, use func(context.Context, []job) error,
 ) error {
 	ctx, end, err := p.Begin(ctx)
 	if err != nil {
@@ -81,35 +116,83 @@ func settle(
 	if err != nil {
 		return err
 	}
-	output := r.Output()
-	audit := options.Strict || options.Rejects != ""
-	writer, err := p.Backend.Writer(ctx, output.Fields, scope.Env(), audit)
-	if err != nil {
-		return scope.Locate(output.Fields, "output", err)
-	}
-	if !p.Options.KeepRows { // kept rows were verified as they were read, and outlive their files
-		writer = verifying(writer, scope)
-	}
-	table, err := r.Table(output.From)
+	var staging sources.Staging
+	defer staging.Close()
+	jobs, err := jobsOf(ctx, p, scope, &staging, options)
 	if err != nil {
 		return err
 	}
-	goal := planner.Goal{
-		Table: table, Use: writer.Use, Restartable: writer.Restartable, LookOnly: purpose == looks,
-		Vet: func(plan planner.Plan) error {
-			return RefuseOverwrite(append(plan.Reads, r.Path), writer.Output, options)
-		},
+	goal := planner.Goal{Restartable: jobs[0].writer.Restartable, LookOnly: purpose == looks}
+	for _, j := range jobs {
+		goal.Wanted = append(goal.Wanted, planner.Wanted{Table: j.table, Use: j.writer.Use})
 	}
-	return scope.Settle(ctx, goal, func(plan planner.Plan) error { return use(ctx, plan, writer) })
+	goal.Vet = func(plans []planner.Plan) error {
+		var inputs []string
+		for _, member := range scope.Family() {
+			inputs = append(inputs, member.Recipe.Path)
+		}
+		for _, plan := range plans {
+			inputs = append(inputs, plan.Reads...)
+		}
+		return refuseOverwrites(inputs, jobs, options)
+	}
+	err = scope.Settle(ctx, goal, func(plans []planner.Plan) error {
+		for i, plan := range plans {
+			jobs[i].Plan = plan
+		}
+		return use(ctx, jobs)
+	})
+	if err != nil || len(jobs) == 1 {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return staging.Commit()
+}
+
+// jobsOf checks the recipe's outputs. The jobs have no plans yet.
+func jobsOf(ctx context.Context, p *planner.Planner, scope *planner.Scope, staging *sources.Staging, options Options) (jobs []job, err error) {
+	outputs, env := scope.Recipe.Written(), scope.Env()
+	if len(outputs) > 1 {
+		env.Staging = staging
+	}
+	audit := options.Strict || options.Rejects != "" || options.MaxRejects != nil || options.DryRun || p.Options.CountRows
+	for _, output := range outputs {
+		writer, err := p.Backend.Writer(ctx, output.Fields, env, audit)
+		if err != nil {
+			return nil, scope.Locate(output.Fields, "output", err)
+		}
+		if options.DryRun {
+			writer = sources.Streaming(p.Backend, discarding(writer.Output))
+		}
+		jobs = append(jobs, job{table: output.From, writer: writer})
+	}
+	if last := &jobs[len(jobs)-1]; !p.Options.KeepRows { // kept rows were verified as they were read, and outlive their files
+		last.writer = verifying(last.writer, scope)
+	}
+	return jobs, nil
+}
+
+// discarding returns an output that reads the rows as another would, and writes nothing.
+func discarding(output *sources.Output) *sources.Output {
+	dry := *output
+	dry.Atomic = true
+	dry.Write = func(ctx context.Context, _ rel.Schema, rows engine.Stream, _ engine.Pass) error {
+		return engine.Drain[struct{}](ctx, rows, nil, nil)
+	}
+	return &dry
 }
 
 // verifying returns a writer that gives its output up if a source has changed by the last row, however much of it was read.
 func verifying(writer *sources.Writer, scope *planner.Scope) *sources.Writer {
 	verify := func(log *engine.Log) error {
-		for _, table := range scope.Recipe.AllTables() {
-			if input := scope.Opened(table.Source); input != nil && input.Verify != nil {
-				if err := input.Verify(log); err != nil {
-					return err
+		for _, member := range scope.Family() {
+			for _, table := range member.Recipe.AllTables() {
+				if input := member.Opened(table.Source); input != nil && input.Verify != nil {
+					if err := input.Verify(log); err != nil {
+						return err
+					}
 				}
 			}
 		}
@@ -126,16 +209,28 @@ func verifying(writer *sources.Writer, scope *planner.Scope) *sources.Writer {
 
 // Write runs a plan into its output.
 func Write(ctx context.Context, plan planner.Plan, writer *sources.Writer, options Options, report *Report) error {
+	return write(ctx, []job{{Plan: plan, table: recipe.MainTable, writer: writer}}, options, report)
+}
+
+func write(ctx context.Context, jobs []job, options Options, report *Report) (err error) {
 	report.Rows.Store(0)
-	log := plan.Pass.Log
-	err := writer.Run(ctx, plan.Node, plan.Pass, func(rows engine.Stream) engine.Stream {
-		return engine.Map(rows, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {
-			report.Rows.Add(int64(b.Rows))
-			return emit(b)
-		}).AfterFinish(func() error { return conclude(ctx, log, options) })
-	})
-	report.Rows.Add(-log.Rejected(engine.OutputStep()))
-	report.Output, report.Notes = writer.Name, log.Notes()
+	report.Outputs = nil
+	log := jobs[0].Pass.Log
+	var names []string
+	for i := 0; i < len(jobs) && err == nil; i++ {
+		j, before, rejected := jobs[i], report.Rows.Load(), log.Rejected(engine.OutputStep())
+		err = j.writer.Run(ctx, j.Node, j.Pass, func(rows engine.Stream) engine.Stream {
+			rows = engine.Counted(rows, &report.Rows)
+			if i < len(jobs)-1 {
+				return rows
+			}
+			return rows.AfterFinish(func() error { return conclude(ctx, log, options) })
+		})
+		report.Rows.Add(rejected - log.Rejected(engine.OutputStep()))
+		report.Outputs = append(report.Outputs, Written{Name: j.writer.Name, Table: j.table, Rows: report.Rows.Load() - before})
+		names = append(names, j.writer.Name)
+	}
+	report.Output, report.Notes, report.Counts, report.Rejected = diag.List(names), log.Notes(), log.Counts(), log.AllRejected()
 	return err
 }
 
@@ -145,6 +240,9 @@ func conclude(ctx context.Context, log *engine.Log, options Options) error {
 		if err := atomicfile.WriteContext(ctx, options.Rejects, 0o666, log.WriteRejects); err != nil {
 			return err
 		}
+	}
+	if rejected := log.AllRejected(); options.MaxRejects != nil && rejected > *options.MaxRejects {
+		return fmt.Errorf("rejected %s, and --max-rejects is %d", diag.Count(rejected, "row"), *options.MaxRejects)
 	}
 	return options.CheckWarnings(log)
 }

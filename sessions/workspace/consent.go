@@ -58,12 +58,18 @@ func writeEndpoints(r *recipe.Recipe) (found []endpoint) {
 	return found
 }
 
+// familyOf returns a recipe and those that it includes, as far as they can be resolved.
+func familyOf(r *recipe.Recipe, set map[string]string) []recipe.Bound {
+	return recipe.Bound{Recipe: r, Settings: settingsOf(r, set)}.Family(recipe.Resolver{})
+}
+
 // AsksMore reports whether previewing r would ask a server for something that none of the known recipes does.
 func AsksMore(r *recipe.Recipe, set map[string]string, known ...*recipe.Recipe) bool {
 	requests := func(r *recipe.Recipe) (keys []string) {
-		settings := settingsOf(r, set)
-		for _, e := range readEndpoints(r) {
-			keys = append(keys, settings.Fingerprint(spec.List(append(e.upstream, e.fields)...)))
+		for _, member := range familyOf(r, set) {
+			for _, e := range readEndpoints(member.Recipe) {
+				keys = append(keys, member.Fingerprint(spec.List(append(e.upstream, e.fields)...)))
+			}
 		}
 		return keys
 	}
@@ -76,30 +82,36 @@ func AsksMore(r *recipe.Recipe, set map[string]string, known ...*recipe.Recipe) 
 
 // ReadingSends describes which of the user's secrets could go to which servers if a recipe were read. It is empty if none could.
 func ReadingSends(r *recipe.Recipe, set map[string]string) string {
-	return sends(r.WithoutOutputs(), set, readEndpoints(r))
+	return sends(familyOf(r.WithOutputs(), set), func(member recipe.Bound) []endpoint { return readEndpoints(member.Recipe) })
 }
 
 // WritingSends is ReadingSends for the recipe's outputs.
 func WritingSends(r *recipe.Recipe, set map[string]string) string {
-	return sends(r, set, writeEndpoints(r))
+	return sends(familyOf(r, set), func(member recipe.Bound) []endpoint {
+		if member.IsIncluded() {
+			return nil
+		}
+		return writeEndpoints(r)
+	})
 }
 
-// sends counts every variable in the recipe, since a formula can put one into rows that a later step sends.
-func sends(r *recipe.Recipe, set map[string]string, endpoints []endpoint) string {
+// sends counts every variable in the recipes, since a formula can put one into rows that a later step sends.
+func sends(family []recipe.Bound, endpoints func(recipe.Bound) []endpoint) string {
 	secrets, hosts := map[string]bool{}, map[string]bool{}
-	for _, name := range r.Variables() {
-		if _, isSet := os.LookupEnv(name); isSet {
-			secrets["$"+name] = true
+	for _, member := range family {
+		for _, name := range member.Recipe.Variables() {
+			if _, isSet := os.LookupEnv(name); isSet {
+				secrets["$"+name] = true
+			}
 		}
-	}
-	params := settingsOf(r, set).Params
-	for _, e := range endpoints {
-		server := e.server(params)
-		if server.PasswordOrigin != "" {
-			secrets["the password in "+server.PasswordOrigin] = true
-		}
-		if server.Host != "" {
-			hosts[server.Host] = true
+		for _, e := range endpoints(member) {
+			server := e.server(member.Params)
+			if server.PasswordOrigin != "" {
+				secrets["the password in "+server.PasswordOrigin] = true
+			}
+			if server.Host != "" {
+				hosts[server.Host] = true
+			}
 		}
 	}
 	if len(secrets) == 0 || len(hosts) == 0 {

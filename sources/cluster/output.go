@@ -25,12 +25,15 @@ func (b *backend) Writer(ctx context.Context, fields *spec.Value, env sources.En
 	if err != nil {
 		return nil, err
 	}
+	if env.Staging != nil {
+		return nil, sparksql.Refuse("it cannot commit several outputs together")
+	}
 	output, err := declared.Output(env)
 	if err != nil {
 		return nil, err
 	}
 	if audit {
-		return nil, sparksql.Refuse("it gathers no warnings or rejected rows, which --strict and --rejects need")
+		return nil, sparksql.Refuse("it gathers no warnings, rejected rows or counts, which --strict, --rejects, --max-rejects, --report and --dry-run need")
 	}
 	writer := sources.Streaming(b, output)
 	switch declared := declared.(type) {

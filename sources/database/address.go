@@ -69,15 +69,8 @@ func Resolve(written, password string, params spec.Params) (Address, error) {
 		return Address{}, err
 	}
 	if path, ok := FileOf(text); ok {
-		outside := false
-		_, err := params.Expand(strings.TrimPrefix(written, filePrefix), func(param spec.Param) string {
-			outside = outside || param.Outside && param.Offset == 0
-			return ""
-		})
-		if !outside && !filepath.IsAbs(path) {
-			path = filepath.Join(params.Folder, path)
-		}
-		return fileAddress(path), err
+		start, err := params.Resolve(strings.TrimPrefix(written, filePrefix))
+		return fileAddress(params.Locate(path, start)), err
 	}
 	if name := strings.TrimPrefix(text, namePrefix); connectionName.MatchString(name) {
 		return resolveSaved(name, password)

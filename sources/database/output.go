@@ -75,6 +75,9 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	if err != nil {
 		return nil, err
 	}
+	if env.Staging != nil {
+		return nil, diag.Usagef("a table cannot be one of several outputs").Hintf("write it from a recipe of its own")
+	}
 	to := o.Destination(env)
 	if to.Reject && (to.Mode == Sync || to.Mode == Delete) {
 		return nil, diag.Usagef("on_bad_row: reject does not go with mode: %s, where a row that is left out changes which are deleted", to.Mode)

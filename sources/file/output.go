@@ -68,14 +68,19 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 		Name: path, Writes: path, Use: o.FileFormat().Use | encoder.Use, Locates: encoder.Locates, Atomic: atomicfile.Replaceable(path),
 	}
 	open := func(ctx context.Context, write func(io.Writer) error) error {
-		return atomicfile.WriteContext(ctx, path, 0o666, func(w io.Writer) error { return content.Compress(w, path, write) })
+		return atomicfile.WriteContext(ctx, path, 0o666, write)
 	}
 	if path == sources.Stdio {
 		output.Name, output.Writes, output.Atomic = "standard output", "", false
 		open = func(_ context.Context, write func(io.Writer) error) error { return write(env.Stdout) }
 	}
+	if env.Staging != nil {
+		open = staged(env.Staging, output, open)
+	}
 	output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
-		return open(ctx, func(w io.Writer) error { return encoder.Encode(ctx, w, schema, rows, pass) })
+		return open(ctx, func(w io.Writer) error {
+			return content.Compress(w, path, func(w io.Writer) error { return encoder.Encode(ctx, w, schema, rows, pass) })
+		})
 	}
 	return output, nil
 }

@@ -45,6 +45,8 @@ func fromText(text string, field *spec.Field) *spec.Value {
 	switch {
 	case text == "" || text == field.Default:
 		return nil
+	case field.Shape == spec.RecordShape && field.ShortField() != nil && !isRecord(text, field):
+		return fromText(text, field.ShortField())
 	case text == emptyText && field.IsScalar():
 		return spec.Scalar("")
 	case text == `\t` && field.IsScalar():
@@ -55,6 +57,12 @@ func fromText(text string, field *spec.Field) *spec.Value {
 		return spec.Of(splitList(text))
 	}
 	return spec.ParseLine(text) // If the text is not YAML, decoding says so later.
+}
+
+// isRecord reports whether text gives some of a record's fields by name.
+func isRecord(text string, record *spec.Field) bool {
+	value := spec.ParseLine(text)
+	return strings.HasPrefix(text, "{") && value.IsMapping() && value.Len() > 0 && value.Without(record.Names()...).Len() == 0
 }
 
 // listItem matches one item of a list as it is typed, with the comma after it. A Chinese keyboard gives the wide one.
