@@ -16,12 +16,10 @@ type Target struct {
 	// IsLeaf reports whether the rows of input, which parent reads, come from outside the query. By default none do.
 	IsLeaf func(parent, input rel.Node) bool
 
-	// Operator writes a node that is no leaf and is none of the builder's own: project, filter, sort, aggregate, window and join.
+	// Operator writes a node that is no leaf and is neither a projection nor a filter.
 	Operator func(node rel.Node) *Relation
 	// Parse writes the value of a cell, for the columns to which Operator gave no Value.
 	Parse func(cell string, column rel.Column) string
-	// BeforeOrdinal returns the same rows with order keys that Dialect.Ordinal can combine. By default it can combine any.
-	BeforeOrdinal func(in *Relation) *Relation
 }
 
 // Builder adds CTEs to a query. It keeps the first error and goes on, so its methods return none.
@@ -48,8 +46,6 @@ func Compile(root rel.Node, step diag.Step, target Target) (*Query, error) {
 	b.Result = b.compile(root)
 	return &b.Query, b.err
 }
-
-func (b *Builder) relational() Relational { return b.target.Dialect.(Relational) }
 
 // Err returns the first error that was passed to Fail.
 func (b *Builder) Err() error { return b.err }
@@ -102,7 +98,7 @@ func (b *Builder) Input(parent, node rel.Node) *Relation {
 	}
 	leaf := &Leaf{Node: node, Name: "in" + strconv.Itoa(len(b.Leaves)+1), Step: b.Step}
 	b.Leaves = append(b.Leaves, leaf)
-	out := &Relation{Name: leaf.Name, Order: []OrderKey{{SQL: leaf.Ordinal()}}}
+	out := &Relation{Name: leaf.Name}
 	for i := range node.Schema() {
 		out.Columns = append(out.Columns, &Column{
 			Leaf: leaf, Index: i,
@@ -125,8 +121,8 @@ func Once(sql func() string) func() string {
 	}
 }
 
-// computed returns the column whose value has the given name.
-func (b *Builder) computed(name string, t rel.Type) *Column {
+// Computed returns the column whose value has the given name.
+func (b *Builder) Computed(name string, t rel.Type) *Column {
 	return &Column{
 		Value: func() string { return name },
 		Cell:  func() string { return b.format(name, t) },
@@ -141,28 +137,4 @@ func (b *Builder) chosen(e rel.Chosen, c *CTE, in *Relation) *Column {
 		column.Value = Once(func() string { return b.Add(c, b.Expr(e.Value, in)) })
 	}
 	return column
-}
-
-// carried returns the column for the cells of from, once they have been passed through an
-// aggregate or a window under the given name. through does the same to the values.
-func (b *Builder) carried(name string, from *Column, through func(value string) string) *Column {
-	column := &Column{Cell: func() string { return name }}
-	if from.Value != nil {
-		column.Value = Once(func() string { return through(from.Value()) })
-	}
-	if from.Quoted != nil {
-		column.Quoted = Once(func() string { return through(from.Quoted()) })
-	}
-	return column
-}
-
-// OrdinalOf returns one value that rises in the order of a relation's rows.
-func (b *Builder) OrdinalOf(in *Relation) string {
-	switch {
-	case len(in.Order) == 0:
-		return "0"
-	case len(in.Order) == 1 && !in.Order[0].Descending:
-		return in.Order[0].SQL
-	}
-	return b.relational().Ordinal(in.Order)
 }

@@ -24,17 +24,6 @@ type Dialect interface {
 	FormatValue(value string, t rel.Type) string
 }
 
-// Relational is a Dialect that also sorts, groups and joins.
-type Relational interface {
-	Dialect
-	// Aggregate writes agg over arg. ordinal rises in the rows' order.
-	Aggregate(agg rel.Agg, arg, ordinal string) string
-	// Window writes a window's column over arg, given what stands inside OVER before any frame.
-	Window(column rel.WindowColumn, arg, over string) string
-	// Ordinal returns one value that rises in the order of several keys.
-	Ordinal(keys []OrderKey) string
-}
-
 // Standard writes what the dialects have in common. A Dialect embeds it, and overrides what differs.
 type Standard struct{}
 
@@ -67,24 +56,6 @@ func (Standard) TypeName(t rel.Type) string {
 	case rel.Unknown, rel.Text, rel.JSON, rel.Other:
 	}
 	return "VARCHAR"
-}
-
-// Window implements Relational.
-func (Standard) Window(column rel.WindowColumn, arg, over string) string {
-	switch column.Op {
-	case rel.PartitionRows:
-		return "count(*) OVER (" + over + ")"
-	case rel.RunningSum:
-		return "sum(" + arg + ") OVER (" + over + " ROWS UNBOUNDED PRECEDING)"
-	case rel.Lag, rel.Lead:
-		return fmt.Sprintf("%s(%s, %d) OVER (%s)", column.Op, arg, column.Offset, over)
-	case rel.FillDown:
-		return "last_value(" + arg + " IGNORE NULLS) OVER (" + over + " ROWS UNBOUNDED PRECEDING)"
-	case rel.FillUp:
-		return "first_value(" + arg + " IGNORE NULLS) OVER (" + over + " ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"
-	case rel.RowNumber, rel.Rank, rel.DenseRank:
-	}
-	return string(column.Op) + "() OVER (" + over + ")"
 }
 
 // Operator writes the calls that standard SQL has syntax for, and reports whether name is one.
@@ -138,13 +109,6 @@ func Cast(value, typeName string, orNull bool) string {
 		return "TRY_CAST(" + value + " AS " + typeName + ")"
 	}
 	return "CAST(" + value + " AS " + typeName + ")"
-}
-
-// ExactMean writes the mean of decimals as a division of two whole numbers. The result is then
-// rounded only once, so the mean of 0.1, 0.2 and 0.3 is 0.2.
-func ExactMean(d Dialect, arg string, scale int) string {
-	total := Cast("sum("+Cast(arg, d.TypeName(rel.Exact(scale)), false)+")", d.TypeName(rel.Of(rel.Text)), false)
-	return fmt.Sprintf("(CAST(replace(%s, '.', '') AS DOUBLE) / nullif(count(%s) * 1e%d, 0))", total, arg, scale)
 }
 
 // WordOrSign is the pattern that cuts text into words and single other characters. initcap starts each piece with a capital.

@@ -102,15 +102,10 @@ func (q *Query) SQL(items []string, sorted bool, from func(*Leaf) string) string
 func OrderBy(keys []OrderKey) string {
 	terms := make([]string, len(keys))
 	for i, key := range keys {
-		terms[i] = key.SQL + " " + key.Direction()
+		terms[i] = key.SQL + " ASC NULLS LAST"
+		if key.Descending {
+			terms[i] = key.SQL + " DESC NULLS LAST"
+		}
 	}
 	return strings.Join(terms, ", ")
-}
-
-// Direction returns the words that follow the key in ORDER BY.
-func (k OrderKey) Direction() string {
-	if k.Descending {
-		return "DESC NULLS LAST"
-	}
-	return "ASC NULLS LAST"
 }

@@ -1,6 +1,7 @@
 package sparksql
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,8 +9,62 @@ import (
 	"decant/engine/sqlgen"
 )
 
-// Aggregate implements Dialect. Floats are folded in the rows' order, since each addition rounds.
-func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string) string {
+func (s *spark) aggregate(node *rel.Aggregate) *sqlgen.Relation {
+	source := s.ascending(s.Input(node, node.Input))
+	// Keys get names first: a constant in GROUP BY would be taken for a position.
+	keyed, in := s.Over(source, "")
+	keys := make([]string, len(node.Keys))
+	for i, key := range node.Keys {
+		keys[i] = s.Add(keyed, s.Expr(key.Expr, source))
+	}
+	ordinal := s.Add(keyed, ordinalOf(source))
+	args := s.aggregateArgs(node, in, keys, ordinal)
+
+	from := in.Name
+	if len(keys) > 0 {
+		from += " GROUP BY " + strings.Join(keys, ", ")
+	}
+	c := s.With(from, slices.Clone(keys)...)
+	out := &sqlgen.Relation{Name: c.Name, Order: []sqlgen.OrderKey{{SQL: s.Add(c, "min("+ordinal+")")}}}
+	for i, key := range node.Keys {
+		column := s.Computed(keys[i], key.Expr.Type())
+		if ref, ok := key.Expr.(rel.Ref); ok {
+			column = carried(keys[i], in.Columns[ref.Index], func(value string) string { return s.Add(c, "min("+value+")") })
+		}
+		out.Columns = append(out.Columns, column)
+	}
+	for i, agg := range node.Aggs {
+		over := func(arg string) string { return s.Add(c, s.aggregateCall(agg, arg, ordinal)) }
+		column := s.Computed(over(args[i]), agg.Type())
+		if ref, ok := agg.Arg.(rel.Ref); ok && (agg.Op == rel.First || agg.Op == rel.Last) {
+			column = carried(column.Value(), in.Columns[ref.Index], over)
+		}
+		out.Columns = append(out.Columns, column)
+	}
+	return out
+}
+
+// aggregateArgs returns each aggregate's argument. For a distinct one, that is null
+// except where a value first appears in its group, which takes one more CTE over in.
+func (s *spark) aggregateArgs(node *rel.Aggregate, in *sqlgen.Relation, keys []string, ordinal string) []string {
+	args := make([]string, len(node.Aggs))
+	for i, agg := range node.Aggs {
+		args[i] = "*"
+		if agg.Arg != nil {
+			args[i] = s.Expr(agg.Arg, in)
+		}
+		if agg.Distinct {
+			c, marked := s.Over(in, "")
+			args[i] = s.Add(c, fmt.Sprintf("CASE WHEN row_number() OVER (PARTITION BY %s ORDER BY %s) = 1 THEN %s END",
+				strings.Join(append(slices.Clone(keys), args[i]), ", "), ordinal, args[i]))
+			in.Name = marked.Name
+		}
+	}
+	return args
+}
+
+// aggregateCall writes agg over arg. ordinal rises in the rows' order, in which floats are folded, since each addition rounds.
+func (s *spark) aggregateCall(agg rel.Agg, arg, ordinal string) string {
 	within := " WITHIN GROUP (ORDER BY " + ordinal + ")"
 	floats := "sort_array(collect_list(if(" + arg + " IS NULL, NULL, named_struct('at', " + ordinal +
 		", 'x', CAST(" + arg + " AS DOUBLE))))).x"
@@ -32,7 +87,7 @@ func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string) string {
 		if t.Kind == rel.Float {
 			return "(" + floatSum + " / nullif(count(" + arg + "), 0))"
 		}
-		return sqlgen.ExactMean(s, arg, t.Scale)
+		return s.exactMean(arg, t.Scale)
 	case rel.Median:
 		middle := "CAST(get(@1, (size(@1) - 1) div 2) + get(@1, size(@1) div 2) AS DOUBLE) / 2"
 		if t.Kind != rel.Float {
@@ -56,43 +111,9 @@ func (s *spark) Aggregate(agg rel.Agg, arg, ordinal string) string {
 	return s.refuse("it has no aggregate %s", agg.Op)
 }
 
-// Window implements Dialect.
-func (s *spark) Window(column rel.WindowColumn, arg, over string) string {
-	const soFar = " ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)"
-	switch column.Op {
-	case rel.RunningSum:
-		return "sum(" + sqlgen.Cast(arg, s.TypeName(column.Type()), false) + ") OVER (" + over + soFar
-	case rel.FillDown:
-		return "last_value(" + arg + ", true) OVER (" + over + soFar
-	case rel.FillUp: // a frame that ends with the partition would be gone through again for each row
-		return "coalesce(" + arg + ", lead(" + arg + ") IGNORE NULLS OVER (" + over + "))"
-	case rel.PartitionRows, rel.Lag, rel.Lead, rel.RowNumber, rel.Rank, rel.DenseRank:
-		return s.Standard.Window(column, arg, over)
-	}
-	return s.refuse("it has no window function %s", column.Op)
-}
-
-// Ordinal implements Dialect, for ascending keys. In a struct, null would come first.
-func (*spark) Ordinal(keys []sqlgen.OrderKey) string {
-	fields := make([]string, len(keys))
-	for i, key := range keys {
-		fields[i] = key.SQL + " IS NULL, " + key.SQL
-	}
-	return "struct(" + strings.Join(fields, ", ") + ")"
-}
-
-// ascending returns in with an order that Ordinal can express.
-func (s *spark) ascending(in *sqlgen.Relation) *sqlgen.Relation {
-	if !slices.ContainsFunc(in.Order, func(key sqlgen.OrderKey) bool { return key.Descending }) {
-		return in
-	}
-	out := s.sorted(in)
-	out.Order = []sqlgen.OrderKey{{SQL: s.bind(out, "monotonically_increasing_id()")}}
-	return out
-}
-
-// sorted adds a CTE whose partitions, and the rows in each, are in order.
-func (s *spark) sorted(in *sqlgen.Relation) *sqlgen.Relation {
-	_, out := s.Over(in, " ORDER BY "+sqlgen.OrderBy(in.Order))
-	return out
+// exactMean writes the mean of decimals as a division of two whole numbers. The result is then
+// rounded only once, so the mean of 0.1, 0.2 and 0.3 is 0.2.
+func (s *spark) exactMean(arg string, scale int) string {
+	total := sqlgen.Cast("sum("+sqlgen.Cast(arg, s.TypeName(rel.Exact(scale)), false)+")", s.TypeName(rel.Of(rel.Text)), false)
+	return fmt.Sprintf("(CAST(replace(%s, '.', '') AS DOUBLE) / nullif(count(%s) * 1e%d, 0))", total, arg, scale)
 }

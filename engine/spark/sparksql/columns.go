@@ -51,3 +51,16 @@ func (s *spark) changed(c *sqlgen.CTE, from *sqlgen.Column, where, cell string) 
 	}
 	return column
 }
+
+// carried returns the column for the cells of from, once they have been passed through an
+// aggregate or a window under the given name. through does the same to the values.
+func carried(name string, from *sqlgen.Column, through func(value string) string) *sqlgen.Column {
+	column := &sqlgen.Column{Cell: func() string { return name }}
+	if from.Value != nil {
+		column.Value = sqlgen.Once(func() string { return through(from.Value()) })
+	}
+	if from.Quoted != nil {
+		column.Quoted = sqlgen.Once(func() string { return through(from.Quoted()) })
+	}
+	return column
+}

@@ -53,7 +53,7 @@ type spark struct {
 // step is the label of the step that the plan's root is part of.
 func Compile(plan rel.Node, step diag.Step, options Options) (*Query, error) {
 	s := &spark{Options: options, uses: rel.Uses(plan, options.Use), openQuotes: map[string][]*Delimited{}}
-	s.Builder = sqlgen.NewBuilder(sqlgen.Target{Dialect: s, Operator: s.operator, Parse: s.parse, BeforeOrdinal: s.ascending}, step)
+	s.Builder = sqlgen.NewBuilder(sqlgen.Target{Dialect: s, Operator: s.operator, Parse: s.parse}, step)
 	s.Result = s.Input(nil, plan)
 	return &Query{Tables: s.tables, Uncounted: s.uncounted, spark: s, schema: plan.Schema()}, s.Err()
 }
@@ -74,6 +74,14 @@ func (s *spark) operator(node rel.Node) *sqlgen.Relation {
 		return s.typed(node)
 	case *rel.Note:
 		return s.Input(node, node.Input)
+	case *rel.Sort:
+		return s.sort(node)
+	case *rel.Aggregate:
+		return s.aggregate(node)
+	case *rel.Window:
+		return s.window(node)
+	case *rel.Join:
+		return s.join(node)
 	case *rel.Unpivot:
 		return s.unpivot(node)
 	case *rel.Extract:

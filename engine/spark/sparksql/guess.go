@@ -93,7 +93,7 @@ const MaxShapes = 2000
 func (q *Query) Witnesses() string {
 	s := q.spark
 	rows := s.ascending(s.Result)
-	ordinal := s.bind(rows, s.OrdinalOf(rows))
+	ordinal := s.bind(rows, ordinalOf(rows))
 	var table []string
 	for i, column := range rows.Columns {
 		table = append(table, fmt.Sprintf("%d, %s, %s", i, text(column.Cell()), quotedOf(column)))

@@ -43,7 +43,7 @@ func (s *spark) pivot(node *rel.Pivot) *sqlgen.Relation {
 	number := "coalesce(nullif(" + found + ", 0) - 2, " + otherwise + ")"
 	entry := s.Add(c, s.fill("if(@1 IS NULL, NULL, named_struct('key', int(@1), 'value', named_struct(@2)))",
 		number, strings.Join(fields, ", ")))
-	ordinal := s.Add(c, s.OrdinalOf(in))
+	ordinal := s.Add(c, ordinalOf(in))
 
 	grouped := s.With(keyed.Name+" GROUP BY "+strings.Join(append(slices.Clone(by), "true"), ", "), slices.Clone(by)...)
 	out := &sqlgen.Relation{Name: grouped.Name, Order: []sqlgen.OrderKey{{SQL: s.Add(grouped, "min("+ordinal+")")}}}

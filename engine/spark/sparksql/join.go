@@ -1,40 +1,41 @@
-package sqlgen
+package sparksql
 
 import (
 	"slices"
 	"strings"
 
 	"decant/engine/rel"
+	"decant/engine/sqlgen"
 )
 
 // join is always an outer join and then a filter.
-func (b *Builder) join(node *rel.Join) *Relation {
-	left := b.Input(node, node.Left)
-	right := b.Input(node, node.Right)
-	keyed, right := b.Over(right, "")
+func (s *spark) join(node *rel.Join) *sqlgen.Relation {
+	left := s.Input(node, node.Left)
+	right := s.Input(node, node.Right)
+	keyed, right := s.Over(right, "")
 	var leftKeys, rightKeys, conditions []string
 	for i := range node.LeftKeys {
 		leftKeys = append(leftKeys, left.Columns[node.LeftKeys[i]].Cell())
-		rightKeys = append(rightKeys, b.Add(keyed, right.Columns[node.RightKeys[i]].Cell()))
+		rightKeys = append(rightKeys, s.Add(keyed, right.Columns[node.RightKeys[i]].Cell()))
 		conditions = append(conditions, leftKeys[i]+" = "+rightKeys[i])
 	}
 	if node.OnlyFilters() {
-		right = &Relation{Name: b.With(right.Name, "DISTINCT "+strings.Join(rightKeys, ", ")).Name}
+		right = &sqlgen.Relation{Name: s.With(right.Name, "DISTINCT "+strings.Join(rightKeys, ", ")).Name}
 	}
 	outer := " LEFT JOIN "
 	if node.Kind == rel.RightJoin || node.Kind == rel.FullJoin {
 		outer = " FULL JOIN "
 	}
-	_, out := b.Over(left, outer+right.Name+" ON "+strings.Join(conditions, " AND "))
+	_, out := s.Over(left, outer+right.Name+" ON "+strings.Join(conditions, " AND "))
 	out.Columns = slices.Concat(left.Columns, right.Columns)
 	out.Order = slices.Concat(left.Order, right.Order)
 	switch node.Kind {
 	case rel.InnerJoin, rel.SemiJoin:
-		_, out = b.Over(out, " WHERE "+rightKeys[0]+" IS NOT NULL")
+		_, out = s.Over(out, " WHERE "+rightKeys[0]+" IS NOT NULL")
 	case rel.RightJoin:
-		_, out = b.Over(out, " WHERE "+right.Order[len(right.Order)-1].SQL+" IS NOT NULL")
+		_, out = s.Over(out, " WHERE "+right.Order[len(right.Order)-1].SQL+" IS NOT NULL")
 	case rel.AntiJoin:
-		_, out = b.Over(out, " WHERE "+rightKeys[0]+" IS NULL")
+		_, out = s.Over(out, " WHERE "+rightKeys[0]+" IS NULL")
 	case rel.LeftJoin, rel.FullJoin:
 	}
 	return out
