@@ -1,7 +1,6 @@
 package local
 
 import (
-	"cmp"
 	"errors"
 	"math/bits"
 	"slices"
@@ -86,12 +85,8 @@ func (p *scalars) slot(e rel.Expr) int {
 }
 
 func (p *scalars) apply(b *engine.Batch, s *scalarScratch, emit engine.Emit) error {
-	valid, invalid := p.read(p.operands, b, &s.reading)
-	if invalid != nil && p.limited && valid > 0 {
-		return cmp.Or(p.apply(b.Slice(0, valid), s, emit), invalid)
-	}
-	if invalid != nil {
-		return invalid
+	if _, err := p.read(p.operands, b, &s.reading); err != nil {
+		return err
 	}
 	err := p.evaluate(s)
 	if errors.Is(err, scalar.ErrTooLong) && b.Rows > 1 {

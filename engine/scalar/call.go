@@ -50,8 +50,9 @@ func (c *Column) writeText(rows int, add func(out []byte, row int) (_ []byte, ok
 	}
 	data, written := c.Data[:0], engine.Resize(c.Cells, rows)
 	for row := range written {
-		start, ok := len(data), false
-		data, ok = add(data, row)
+		start := len(data)
+		longer, ok := add(data, row)
+		data = longer
 		if len(data) > limit {
 			return ErrTooLong
 		}

@@ -44,25 +44,31 @@ func (w Windows) Bounds(own, onClock rel.Expr) (start, end rel.Expr) {
 		start, end = rel.Convert{Arg: start, T: from}, rel.Convert{Arg: end, T: from}
 	}
 	to := start.Type()
-	start = mapTimes(own, start, func(at int64, zone *time.Location) int64 {
-		var offset int64
-		if from.Zoned {
+	start = mapTimes(own, start, func(zone *time.Location) change {
+		startOf := w.starts()
+		if !from.Zoned {
+			return startOf
+		}
+		return func(at int64) int64 {
 			_, seconds := time.UnixMicro(at).In(zone).Zone()
-			offset = int64(seconds) * time.Second.Microseconds()
+			offset := int64(seconds) * time.Second.Microseconds()
+			if to.Zoned {
+				return startOf(at+offset) - offset
+			}
+			return startOf(at + offset)
 		}
-		if to.Zoned {
-			return w.start(at+offset) - offset
-		}
-		return w.start(at + offset)
 	})
-	return start, mapTimes(start, end, func(at int64, _ *time.Location) int64 { return w.end(at) })
+	return start, mapTimes(start, end, func(*time.Location) change { return w.ends() })
 }
 
-// mapTimes returns the call that changes each time that is not null. change takes and gives microseconds, also for dates.
-func mapTimes(times, formula rel.Expr, change func(at int64, zone *time.Location) int64) rel.Expr {
+// change gives one time for another, both in microseconds since 1970.
+type change func(at int64) int64
+
+// mapTimes returns the call that changes each time that is not null. Each batch gets a change of its own.
+func mapTimes(times, formula rel.Expr, newChange func(zone *time.Location) change) rel.Expr {
 	fromDates, toDates := times.Type().Kind == rel.Date, formula.Type().Kind == rel.Date
 	return &Call{args: []rel.Expr{times}, formula: formula, run: func(out *Column, args []Column, zone *time.Location) error {
-		values := args[0].Values
+		values, change := args[0].Values, newChange(zone)
 		return out.writeValues(len(values), func(row int) cells.Value {
 			if values[row].IsNull() {
 				return values[row]
@@ -71,7 +77,7 @@ func mapTimes(times, formula rel.Expr, change func(at int64, zone *time.Location
 			if fromDates {
 				at *= dayMicroseconds
 			}
-			at = change(at, zone)
+			at = change(at)
 			if toDates {
 				at /= dayMicroseconds
 			}
@@ -80,19 +86,40 @@ func mapTimes(times, formula rel.Expr, change func(at int64, zone *time.Location
 	}}
 }
 
-func (w Windows) start(clock int64) int64 {
+// starts gives the start of the window that a time on the clocks falls in.
+func (w Windows) starts() change {
 	if w.Unit != Months {
-		return clock - remainder(clock-w.Origin.UnixMicro(), w.microseconds())
+		origin, length := w.Origin.UnixMicro(), w.microseconds()
+		return func(clock int64) int64 { return clock - remainder(clock-origin, length) }
 	}
-	month := monthOf(time.UnixMicro(clock).UTC())
-	return startOf(month - remainder(month-monthOf(w.Origin), w.Count))
+	return byDay(func(day int64) int64 {
+		month := monthOf(day)
+		return monthStart(month - remainder(month-monthOf(w.Origin.UnixMicro()), w.Count))
+	})
 }
 
-func (w Windows) end(start int64) int64 {
+// ends gives a window's end for its start.
+func (w Windows) ends() change {
 	if w.Unit != Months {
-		return start + w.microseconds()
+		return func(start int64) int64 { return start + w.microseconds() }
 	}
-	return startOf(monthOf(time.UnixMicro(start).UTC()) + w.Count)
+	return byDay(func(start int64) int64 { return monthStart(monthOf(start) + w.Count) })
+}
+
+// byDay applies a change to each time's midnight. The calendar is slow, so it remembers the results for some years of days.
+func byDay(ofMidnight change) change {
+	var recent [1024]struct {
+		midnight, result int64
+		known            bool
+	}
+	return func(at int64) int64 {
+		midnight := at - remainder(at, dayMicroseconds)
+		day := &recent[uint64(midnight/dayMicroseconds)%uint64(len(recent))]
+		if !day.known || day.midnight != midnight {
+			day.midnight, day.result, day.known = midnight, ofMidnight(midnight), true
+		}
+		return day.result
+	}
 }
 
 func (w Windows) microseconds() int64 {
@@ -103,12 +130,12 @@ func (w Windows) microseconds() int64 {
 }
 
 // monthOf counts months from the year 0.
-func monthOf(t time.Time) int64 {
-	year, month, _ := t.Date()
+func monthOf(at int64) int64 {
+	year, month, _ := time.UnixMicro(at).UTC().Date()
 	return int64(year)*12 + int64(month-time.January)
 }
 
-func startOf(month int64) int64 {
+func monthStart(month int64) int64 {
 	return time.Date(0, time.January+time.Month(month), 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 }
 
