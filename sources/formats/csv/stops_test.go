@@ -15,7 +15,7 @@ import (
 func FuzzKernels(f *testing.F) {
 	random := rand.New(rand.NewPCG(5, 5))
 	for i := range 200 {
-		f.Add([]byte(randomText(random, 20*i, ",", "\t", `"`, "\n", "\r", "a", "\x00", "\xac", "\xa2", "\x8a", "some longer text")), byte(",\t"[i%2]))
+		f.Add([]byte(randomText(random, 20*i, ",", "\t", `"`, "\n", "\r", "a", "\x00", "\xac", "\xa2", "\x8a", "some longer text")), ",\t"[i%2])
 	}
 	f.Add(bytes.Repeat([]byte{'"'}, 9000), byte(','))
 	f.Fuzz(func(t *testing.T, text []byte, delimiter byte) {
