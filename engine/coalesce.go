@@ -11,7 +11,7 @@ import (
 // Coalesce joins small batches, for an operator whose cost is mostly per batch.
 // It leaves out the columns that have no use.
 func Coalesce(s Stream, uses []rel.Use) Stream {
-	const targetBytes, maxMorsels = 2 << 20, 16
+	const targetBytes, maxMorsels = 3 << 19, 16
 	var spare FreeList[joined]
 	// How many morsels to take is decided before they have run, so it goes by the size of earlier ones.
 	var morselBytes atomic.Int64

@@ -79,7 +79,15 @@ type Selective interface {
 // Filterable is a Source that may be able to test rows before it makes their cells, as Parquet can.
 type Filterable interface {
 	Source
-	// Filtered returns a source that leaves out some rows which do not meet a condition, and its test for people.
-	// A row with an invalid value in one of the condition's columns still comes. The source is nil if it would give all rows.
-	Filtered(c Condition) (source Source, test string)
+	// Filtered returns a source that leaves out some rows which do not meet a condition, or nil if it would give all.
+	// A row with an invalid value in one of the condition's columns still comes.
+	Filtered(c Condition) (Source, Filtering)
+}
+
+// Filtering is how a Filterable source takes a condition.
+type Filtering struct {
+	// Test is what it runs, as explain shows it.
+	Test string
+	// Exact says that every row which comes meets the condition.
+	Exact bool
 }

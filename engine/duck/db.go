@@ -4,6 +4,23 @@
 // whole result and makes one cgo call for each string.
 package duck
 
+/*
+#include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+// glibc grows a thread's heap by a system call for each page, and DuckDB's start takes over a thousand.
+// Setting the pad stops the threshold for mmap from rising by itself, so that is set too.
+static void pad_heaps(void) {
+#ifdef __GLIBC__
+	mallopt(M_TOP_PAD, 8 << 20);
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
+}
+*/
+import "C"
+
 import (
 	"context"
 	"errors"
@@ -49,6 +66,8 @@ type DB struct {
 
 // Version returns the version of the embedded DuckDB.
 func Version() string { return mapping.LibraryVersion() }
+
+func init() { C.pad_heaps() }
 
 // Open starts a DB.
 func Open(options Options) (*DB, error) {

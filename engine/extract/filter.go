@@ -224,7 +224,7 @@ func scriptWord(word string, isPattern bool) (string, error) {
 		return "nothing", nil // an unset variable is nil
 	case word == ".":
 		return "", diag.Errorf("a script filter reads single values only, such as @.price")
-	case plainName.MatchString(word) && word != "in" && word != "true" && word != "false":
+	case plainName().MatchString(word) && word != "in" && word != "true" && word != "false":
 		return "", diag.Errorf("unknown name %q", word).Hintf("a member is written @.%s", word)
 	}
 	return word, nil

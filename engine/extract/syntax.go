@@ -11,6 +11,7 @@ import (
 	"github.com/theory/jsonpath/spec"
 
 	"decant/engine/diag"
+	"decant/internal/lazy"
 )
 
 // maxPathBytes bounds a path, and with it the depth of the parser's recursion.
@@ -63,11 +64,11 @@ func (s segment) shown() string {
 	return Member(string(name))
 }
 
-var plainName = regexp.MustCompile(`^[\p{L}_][\p{L}\p{N}_]*$`)
+var plainName = lazy.Regexp(`^[\p{L}_][\p{L}\p{N}_]*$`)
 
 // Member returns the segment that leads to the member with the given name.
 func Member(name string) string {
-	if plainName.MatchString(name) {
+	if plainName().MatchString(name) {
 		return "." + name
 	}
 	return "['" + Escape(name, '\'') + "']"

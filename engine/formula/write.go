@@ -1,16 +1,16 @@
 package formula
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/sqlgen"
+	"decant/internal/lazy"
 )
 
-var bareName = regexp.MustCompile(`^[\p{L}_][\p{L}\p{N}_]*$`)
+var bareName = lazy.Regexp(`^[\p{L}_][\p{L}\p{N}_]*$`)
 
 // reserved are the words that DuckDB does not take as a column's name without quotes.
 var reserved = strings.Fields(`
@@ -24,7 +24,7 @@ var reserved = strings.Fields(`
 
 // Name returns how a formula in a recipe refers to a column.
 func Name(column string) string {
-	if bareName.MatchString(column) && !slices.Contains(reserved, strings.ToLower(column)) {
+	if bareName().MatchString(column) && !slices.Contains(reserved, strings.ToLower(column)) {
 		return column
 	}
 	return spec.Plain(sqlgen.DuckDB{}.Identifier(column))

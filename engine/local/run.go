@@ -138,6 +138,9 @@ func (r run) including(plan rel.Node) run {
 // Holds implements optimise.Backend.
 func (r run) Holds(node rel.Node) bool { return r.engine.Materialized(node) != nil }
 
+// IsHead implements optimise.Backend.
+func (r run) IsHead() bool { return r.Head }
+
 // Evaluate implements optimise.Backend. An error is left for the rows to meet.
 func (r run) Evaluate(constant rel.Expr) (cell string, ok bool) {
 	sql, err := sqlgen.Constant(constant, sqlgen.DuckDB{Zone: r.Zone})

@@ -29,7 +29,11 @@ func (o *optimiser) match(node rel.Node) rel.Node {
 	if match.Predicate == nil {
 		return node
 	}
-	match.Input = o.filterFile(filter)
+	input, exact := o.filterFile(filter)
+	if exact {
+		return input
+	}
+	match.Input = input
 	o.uses[match] = o.uses[filter]
 	return match
 }
@@ -66,32 +70,35 @@ func mayOverflow(e rel.Expr) (may bool) {
 }
 
 // filterFile returns the input of a filter that is all one condition, with that moved into its source if it can be.
+// exact says that the filter has nothing left to do.
 // No operator between them may compute or check anything, since a row that is left out could be the one at fault.
-func (o *optimiser) filterFile(filter *rel.Filter) rel.Node {
+func (o *optimiser) filterFile(filter *rel.Filter) (input rel.Node, exact bool) {
 	r, scan := routeTo[*engine.Scan](o, filter.Input)
 	if r == nil || !r.inOrder || slices.ContainsFunc(r.above, o.checksGuess) {
-		return filter.Input
+		return filter.Input, false
 	}
 	source, ok := scan.Source.(engine.Filterable)
-	if !ok {
-		return filter.Input
+	if !ok || scan.Filter != "" || o.IsHead() { // the first rows that meet it may be far into the file
+		return filter.Input, false
 	}
 	for i, use := range rel.Reads(make([]rel.Use, len(r.columns)), filter.Where) {
 		if use.Typed() && filter.Schema()[i].Type != scan.Columns[r.columns[i]].Type {
-			return filter.Input
+			return filter.Input, false
 		}
 	}
 	condition, isAll := o.implied(r, filter.Where, true)
 	if !isAll {
-		return filter.Input
+		return filter.Input, false
+	}
+	narrow, how := source.Filtered(*condition)
+	if narrow == nil {
+		return filter.Input, false
 	}
 	filtered := *scan
-	filtered.Source, filtered.Filter = source.Filtered(*condition)
-	if filtered.Source == nil {
-		return filter.Input
-	}
+	filtered.Source, filtered.Filter = narrow, how.Test
 	o.uses[&filtered] = o.uses[scan]
-	return o.reroute(r, &filtered)
+	hasNullWords := slices.ContainsFunc(scan.Nulls, func(words []string) bool { return words != nil })
+	return o.reroute(r, &filtered), how.Exact && !hasNullWords
 }
 
 // checksGuess reports whether a node has to see every row, to tell if a type that matters was rightly guessed.

@@ -11,6 +11,8 @@ import (
 type Backend interface {
 	// Holds reports whether a node's rows are at hand. Such a node is left as it is.
 	Holds(node rel.Node) bool
+	// IsHead reports whether only the first rows of each source are to be read.
+	IsHead() bool
 	// Evaluate returns the cell that an expression gives if it reads no column, unless that is null or an error.
 	Evaluate(constant rel.Expr) (cell string, ok bool)
 }

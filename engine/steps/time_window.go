@@ -13,6 +13,7 @@ import (
 	"decant/engine/rel"
 	"decant/engine/scalar"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 type timeWindow struct {
@@ -63,7 +64,7 @@ func epochMilliseconds(at rel.Expr) rel.Expr {
 
 // ParseSpan reads a length of time in the units of a window's size, up to weeks. An empty text is no time.
 func ParseSpan(text string) (time.Duration, error) {
-	if text == "" || noSpan.MatchString(text) {
+	if text == "" || noSpan().MatchString(text) {
 		return 0, nil
 	}
 	const day, mostDays = 24 * time.Hour, 99999
@@ -108,7 +109,7 @@ var (
 		{"y year 年", 12, scalar.Months, year2000},
 	}
 	windowSize = regexp.MustCompile(`^([1-9]\d{0,4})? *(\D+)$`)
-	noSpan     = regexp.MustCompile(`^0 *\pL*$`)
+	noSpan     = lazy.Regexp(`^0 *\pL*$`)
 )
 
 // unit returns the window's whole size as one unit.

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine/diag"
+	"decant/internal/lazy"
 	"decant/sessions/recipe"
 )
 
@@ -156,7 +156,7 @@ func appendOnce[T comparable](list []T, item T) []T {
 	return append(list, item)
 }
 
-var notInNames = regexp.MustCompile(`[^\p{L}\p{N}]+`)
+var notInNames = lazy.Regexp(`[^\p{L}\p{N}]+`)
 
 // Paths returns a file for each end's recipe: the given one for the first, and others beside it that are named after their steps.
 func (i *Imported) Paths(first string) []string {
@@ -164,7 +164,7 @@ func (i *Imported) Paths(first string) []string {
 	extension := filepath.Ext(first)
 	paths := []string{first}
 	for _, end := range i.Ends[1:] {
-		name := []rune(strings.Trim(notInNames.ReplaceAllString(strings.ToLower(end.Step), "-"), "-"))
+		name := []rune(strings.Trim(notInNames().ReplaceAllString(strings.ToLower(end.Step), "-"), "-"))
 		stem := strings.TrimSuffix(first, extension) + "-" + cmp.Or(string(name[:min(len(name), longestName)]), "end")
 		path := stem + extension
 		for n := 2; slices.Contains(paths, path); n++ {

@@ -2,10 +2,10 @@ package workspace
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"decant/internal/lazy"
 	"decant/sessions/recipe"
 )
 
@@ -49,10 +49,10 @@ func (e endpoint) takesSecretFrom(name, value string) bool {
 	return filled.Fingerprint() != e.scrub(filled).Fingerprint()
 }
 
-var plainWord = regexp.MustCompile(`^[\p{L}\p{N}_@%+=:,./…-]+$`)
+var plainWord = lazy.Regexp(`^[\p{L}\p{N}_@%+=:,./…-]+$`)
 
 func shellWord(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

@@ -72,7 +72,7 @@ func Resolve(written, password string, params spec.Params) (Address, error) {
 		start, err := params.Resolve(strings.TrimPrefix(written, filePrefix))
 		return fileAddress(params.Locate(path, start)), err
 	}
-	if name := strings.TrimPrefix(text, namePrefix); connectionName.MatchString(name) {
+	if name := strings.TrimPrefix(text, namePrefix); connectionName().MatchString(name) {
 		return resolveSaved(name, password)
 	}
 	text, err = params.Expand(written, func(param spec.Param) string {

@@ -7,13 +7,14 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 	"decant/sources/database/driver"
 )
 
 var (
 	plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
 	// decimal matches the numbers with a point that any server's DECIMAL holds.
-	decimal        = regexp.MustCompile(`^-?\d{1,35}\.\d{1,30}$`)
+	decimal        = lazy.Regexp(`^-?\d{1,35}\.\d{1,30}$`)
 	operatorBefore = regexp.MustCompile(`[-+*/%]\s*$`)
 	operatorAfter  = regexp.MustCompile(`^\s*[-+*/%]`)
 	lastWord       = regexp.MustCompile(`\w*\s*$`)
@@ -52,7 +53,7 @@ func bind(s driver.Syntax, query string, params spec.Params) (sql string, args [
 		default:
 			args = append(args, driver.Argument{Text: own[0], Number: plainNumber.MatchString(own[0]) && s.WantsNumber(sql)})
 			placeholder := s.Placeholder(len(args))
-			if s.Operand != "" && decimal.MatchString(own[0]) && (operatorBefore.MatchString(sql) || operatorAfter.MatchString(query[done:])) {
+			if s.Operand != "" && decimal().MatchString(own[0]) && (operatorBefore.MatchString(sql) || operatorAfter.MatchString(query[done:])) {
 				_, fraction, _ := strings.Cut(own[0], ".")
 				placeholder = fmt.Sprintf(s.Operand, placeholder, len(fraction))
 			}

@@ -2,7 +2,6 @@ package database
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/rel"
+	"decant/internal/lazy"
 	"decant/sources/database/driver"
 )
 
@@ -87,16 +87,16 @@ func compare(operand string, test engine.Test, values []string, literal func(str
 
 var (
 	// These match what every server reads in full.
-	exactNumber = regexp.MustCompile(`^-?\d{1,35}(\.\d{1,30})?$`)
-	exactTime   = regexp.MustCompile(`^[1-8]\d{3}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{1,6})?)?$`)
-	uuid        = regexp.MustCompile(`^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$`)
+	exactNumber = lazy.Regexp(`^-?\d{1,35}(\.\d{1,30})?$`)
+	exactTime   = lazy.Regexp(`^[1-8]\d{3}-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d{1,6})?)?$`)
+	uuid        = lazy.Regexp(`^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$`)
 )
 
-func numberLiteral(value string) string { return exactNumber.FindString(value) }
+func numberLiteral(value string) string { return exactNumber().FindString(value) }
 
 func exactTimeOf(value string) (_ time.Time, ok bool) {
 	at, err := time.Parse(time.DateTime[:min(len(value), len(time.DateTime))], value)
-	return at, err == nil && exactTime.MatchString(value)
+	return at, err == nil && exactTime().MatchString(value)
 }
 
 func timeLiteral(value string) string {
@@ -110,7 +110,7 @@ func timeLiteral(value string) string {
 }
 
 func uuidLiteral(value string) string {
-	if !uuid.MatchString(value) {
+	if !uuid().MatchString(value) {
 		return ""
 	}
 	return "'" + value + "'"

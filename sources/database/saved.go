@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/adrg/xdg"
@@ -16,6 +15,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/internal/atomicfile"
+	"decant/internal/lazy"
 )
 
 // Named is a saved connection. Its name may stand in a recipe for its URL.
@@ -26,7 +26,7 @@ const namePrefix = "db://"
 
 const savedVersion = 1
 
-var connectionName = regexp.MustCompile(`^[\pL\pN_-]+$`)
+var connectionName = lazy.Regexp(`^[\pL\pN_-]+$`)
 
 type savedFile struct {
 	Version     int               `yaml:"version"`
@@ -66,7 +66,7 @@ func Saved() ([]Named, error) {
 
 // Save gives a URL or a SQLite file a name, and leaves its password out.
 func Save(name, url string) error {
-	if !connectionName.MatchString(name) {
+	if !connectionName().MatchString(name) {
 		return diag.Usagef("a connection's name is made of letters, digits, - and _")
 	}
 	connections, err := readSaved()

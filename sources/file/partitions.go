@@ -116,9 +116,9 @@ func (d *document) addPartitions(table *formats.Table) {
 		}
 	}
 	table.Rows = widen(table.Rows)
-	table.Filtered = func(c engine.Condition) (formats.Rows, string) {
-		rows, test := filtered(c)
-		return widen(rows), test
+	table.Filtered = func(c engine.Condition) (formats.Rows, engine.Filtering) {
+		rows, how := filtered(c)
+		return widen(rows), how
 	}
 }
 

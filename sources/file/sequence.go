@@ -16,7 +16,7 @@ type part struct {
 	document
 	columns  rel.Schema
 	rows     formats.Rows
-	filtered func(engine.Condition) (formats.Rows, string)
+	filtered func(engine.Condition) (formats.Rows, engine.Filtering)
 	spare    []int
 	rejects  bool
 	keyed    *formats.Keyed
@@ -115,20 +115,26 @@ func (q *sequence) Rows(ctx context.Context, pass engine.Pass, uses []rel.Use) (
 }
 
 // Filtered implements engine.Filterable.
-func (q *sequence) Filtered(c engine.Condition) (source engine.Source, test string) {
-	narrow := *q
+func (q *sequence) Filtered(c engine.Condition) (source engine.Source, how engine.Filtering) {
+	narrow, exactParts := *q, 0
 	narrow.parts = slices.Clone(q.parts)
 	for i, p := range q.parts {
 		if p.filtered == nil {
 			continue
 		}
-		if own, ok := c.Renumbered(func(column int) int { return slices.Index(p.columns.Names(), q.columns[column].Name) }); ok {
-			if rows, shown := p.filtered(own); rows != nil {
-				narrow.parts[i].rows, source, test = rows, &narrow, shown
+		own, ok := c.Renumbered(func(column int) int { return slices.Index(p.columns.Names(), q.columns[column].Name) })
+		if !ok {
+			continue
+		}
+		if rows, part := p.filtered(own); rows != nil {
+			narrow.parts[i].rows, source, how.Test = rows, &narrow, part.Test
+			if part.Exact {
+				exactParts++
 			}
 		}
 	}
-	return source, test
+	how.Exact = exactParts == len(q.parts)
+	return source, how
 }
 
 func (q *sequence) partRows(ctx context.Context, p *part, files *opener, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {

@@ -80,7 +80,7 @@ type Table struct {
 	Columns rel.Schema
 	Rows    Rows
 	// Filtered may be nil. It returns the Rows for engine.Filterable, or nil.
-	Filtered func(c engine.Condition) (rows Rows, test string)
+	Filtered func(c engine.Condition) (Rows, engine.Filtering)
 	// Spare lists the columns that have no name and no value in the first rows. They are left out unless a later row has one.
 	Spare []int
 	// Rejects says that reading may set rows aside, which has to happen in their order.

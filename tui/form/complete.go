@@ -10,6 +10,7 @@ import (
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 // Completion is one way to finish what is being typed.
@@ -48,7 +49,7 @@ func (f *Form) Finish() bool {
 
 var lastItem = regexp.MustCompile(`[^,，]*$`)
 
-var lastWord = regexp.MustCompile(`("[^"]*|[\p{L}_][\p{L}\p{N}_]*)$`)
+var lastWord = lazy.Regexp(`("[^"]*|[\p{L}_][\p{L}\p{N}_]*)$`)
 
 // Columns completes the names of a schema's columns, and in a formula those of functions too.
 func Columns(schema rel.Schema) Completer {
@@ -60,7 +61,7 @@ func Columns(schema rel.Schema) Completer {
 			typed = strings.TrimLeft(lastItem.FindString(before), " ")
 			write = func(name string) string { return ListItem(spec.Plain(name)) }
 		case field.Shape == spec.FormulaShape:
-			typed, write = lastWord.FindString(before), formula.Name
+			typed, write = lastWord().FindString(before), formula.Name
 			if typed == "" || inQuotes(before[:len(before)-len(typed)]) {
 				return nil
 			}
@@ -126,12 +127,12 @@ func Either(first, second Completer) Completer {
 	}
 }
 
-var callPart = regexp.MustCompile(`'[^']*'?|"[^"]*"?|[\p{L}\p{N}_]*\s*\(|\)`)
+var callPart = lazy.Regexp(`'[^']*'?|"[^"]*"?|[\p{L}\p{N}_]*\s*\(|\)`)
 
 // openCall returns the innermost function whose arguments are being typed at the end of a formula.
 func openCall(before string) (formula.Function, bool) {
 	var open []string
-	for _, part := range callPart.FindAllString(before, -1) {
+	for _, part := range callPart().FindAllString(before, -1) {
 		if name, opens := strings.CutSuffix(part, "("); opens && part[0] != '\'' && part[0] != '"' {
 			open = append(open, strings.ToLower(strings.TrimSpace(name)))
 		} else if part == ")" && len(open) > 0 {

@@ -18,26 +18,20 @@ import (
 const rowNumber = "file_row_number"
 
 // filtered implements formats.Table.Filtered. DuckDB skips the row groups whose statistics rule a condition out.
-func (f *table) filtered(c engine.Condition) (formats.Rows, string) {
-	if slices.ContainsFunc(f.stored, func(column storedColumn) bool { return strings.EqualFold(column.name, rowNumber) }) {
-		return nil, ""
+func (f *table) filtered(c engine.Condition) (_ formats.Rows, how engine.Filtering) {
+	where, _ := f.whereSQL(c, columnSQL)
+	if where == "" || slices.ContainsFunc(f.stored, func(column storedColumn) bool { return strings.EqualFold(column.name, rowNumber) }) {
+		return nil, how
 	}
-	where := f.whereSQL(c, columnSQL)
-	if where == "" {
-		return nil, ""
-	}
-	rows := func(ctx context.Context, file content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
-		if pass.Head { // the first rows that meet it may be far into the file
-			return f.rows(ctx, file, pass, uses)
-		}
+	how.Test, how.Exact = f.whereSQL(c, func(column int) string { return dialect.Identifier(f.columns[column].Name) })
+	return func(ctx context.Context, file content.Content, pass engine.Pass, uses []rel.Use) (engine.Stream, error) {
 		return f.rowsWhere(ctx, file, pass, uses, where)
-	}
-	return rows, f.whereSQL(c, func(column int) string { return dialect.Identifier(f.columns[column].Name) })
+	}, how
 }
 
 // whereSQL returns a test that keeps the rows which meet a condition, and those with an invalid value in any of its columns.
-// It returns nothing if it cannot.
-func (f *table) whereSQL(c engine.Condition, name func(column int) string) string {
+// It returns nothing if it cannot. exact says that those columns can hold no invalid value.
+func (f *table) whereSQL(c engine.Condition, name func(column int) string) (where string, exact bool) {
 	var times []int
 	var write func(c engine.Condition) string
 	write = func(c engine.Condition) string {
@@ -56,14 +50,14 @@ func (f *table) whereSQL(c engine.Condition, name func(column int) string) strin
 		}
 		return "(" + strings.Join(parts, " "+string(c.Test)+" ") + ")"
 	}
-	where := write(c)
+	where = write(c)
 	if where == "" {
-		return ""
+		return "", false
 	}
 	for _, column := range times {
 		where += fmt.Sprintf(" OR %[1]s < '0001-01-01' OR %[1]s >= '10000-01-01'", name(column))
 	}
-	return where
+	return where, times == nil
 }
 
 func (f *table) testSQL(c engine.Condition, name func(column int) string) string {
