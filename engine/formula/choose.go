@@ -25,7 +25,31 @@ func (b *binder) choice(t term, conditions, results []term) term {
 	}
 	t.expr = onClock(choose(values, typ))
 	t.chosen = b.choose(results, values, typ, func(cells []rel.Expr) rel.Expr { return choose(cells, rel.Of(rel.Text)) })
+	if t.chosen != nil && slices.ContainsFunc(results, func(arm term) bool { return arm.chosen != nil && arm.chosen.pair != nil }) {
+		t.chosen.pair = choose(b.armPairs(results), rel.Of(rel.Other))
+	}
 	return t
+}
+
+// armPairs returns the value and the cell of each result of a choice as one row. Each is worked out only if it is chosen.
+func (b *binder) armPairs(results []term) []rel.Expr {
+	lets, named := make([]rel.Let, len(results)), make([]term, len(results))
+	for i, arm := range results {
+		b.lets++
+		lets[i].ID = b.lets
+		named[i] = nameIn(&lets[i], arm)
+	}
+	values, _ := b.blend(named)
+	pairs := make([]rel.Expr, len(results))
+	for i, let := range lets {
+		cell, _ := b.spelling(named[i], values[i])
+		pairs[i] = rel.Apply("row", rel.Other, values[i], cell)
+		if let.Args != nil {
+			let.Body = pairs[i]
+			pairs[i] = let
+		}
+	}
+	return pairs
 }
 
 // extreme binds greatest and least. They find their cell by their value, so a deep nest of them would work out
@@ -37,20 +61,9 @@ func (b *binder) extreme(t term, name string, args []term) term {
 		return t
 	}
 	b.lets++
-	let, named := rel.Let{ID: b.lets}, slices.Clone(args)
+	let, named := rel.Let{ID: b.lets}, make([]term, len(args))
 	for i, arg := range args {
-		if arg.form != computedTerm || arg.chosen == nil && !isLarge(arg.expr) {
-			continue
-		}
-		value, _ := instantIn(arg.expr)
-		variable := rel.Variable{ID: let.ID, Index: len(let.Args), T: value.Type(), Constant: !rel.ReadsColumn(value)}
-		if arg.chosen == nil {
-			let.Args, named[i].expr = append(let.Args, value), onClock(variable)
-			continue
-		}
-		variable.T = rel.Of(rel.Other)
-		let.Args, named[i].expr = append(let.Args, arg.pair()), onClock(partOf(variable, "1", value.Type()))
-		named[i].chosen = &chosen{cell: partOf(variable, "2", rel.Of(rel.Text)), typ: arg.chosen.typ}
+		named[i] = nameIn(&let, arg)
 	}
 	if let.Args != nil {
 		let.Body = b.pick(t, name, named).pair()
@@ -60,6 +73,23 @@ func (b *binder) extreme(t term, name string, args []term) term {
 			t.chosen.before = t.chosen.cell
 		}
 	}
+	return t
+}
+
+// nameIn adds a choice or a large term to the arguments of a Let, and returns what stands for it in the body.
+func nameIn(let *rel.Let, t term) term {
+	if t.form != computedTerm || t.chosen == nil && !isLarge(t.expr) {
+		return t
+	}
+	value, _ := instantIn(t.expr)
+	variable := rel.Variable{ID: let.ID, Index: len(let.Args), T: value.Type(), Constant: !rel.ReadsColumn(value)}
+	if t.chosen == nil {
+		let.Args, t.expr = append(let.Args, value), onClock(variable)
+		return t
+	}
+	variable.T = rel.Of(rel.Other)
+	let.Args, t.expr = append(let.Args, t.pair()), onClock(partOf(variable, "1", value.Type()))
+	t.chosen = &chosen{cell: partOf(variable, "2", rel.Of(rel.Text)), typ: t.chosen.typ}
 	return t
 }
 

@@ -26,11 +26,14 @@ func TestDeepNestsOfGreatestAndLeastGiveTheCell(t *testing.T) {
 		{nest("a", "least(greatest(…, b), c)"), "1.10|7.0||2.0"},
 		{nest("a", "least(c, greatest(b, …))"), "1.1|7.0||2.0"},
 		{nest("a", "greatest(coalesce(least(…, c), 0), 1)"), "1.10|7.0|1|1"},
+		{nest("a", "greatest(if(c > 0, …, null), b)"), "1.10|9.00||2.0"},
+		{nest("a", "least(case when b = 2 then 0.250 when a > 0 then … else c end, c)"), "1.10|0.250||0.250"},
 		{"greatest(" + strings.Repeat("a, ", 50) + "b)", "1.10|9.00||2.0"},
 	})
 	const instants = "a,b\n2025-10-26T02:50:00+02:00,2025-10-26T02:10:00+01:00\n"
 	checkFormulas(t, instants, "Europe/Paris", []formulaCase{
 		{nest("a", "greatest(…, b)"), "2025-10-26T02:10:00+01:00"},
+		{nest("a", "greatest(if(a < b, …, b), a)"), "2025-10-26T02:50:00+02:00"},
 		{nest("b", "least(…, a)"), "2025-10-26T02:50:00+02:00"},
 	})
 }
