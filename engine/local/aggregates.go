@@ -42,11 +42,11 @@ func (r run) newAggregator(agg rel.Agg, arg operand, account *records.Account) a
 	case rel.Last:
 		return &chosenCells{op: agg.Op, account: account}
 	case rel.Median:
-		return &medians{collection: r.newCollection(), of: t}
+		return &medians{collection: r.newCollection(records.Layout{}), of: t}
 	case rel.Concat:
-		return &joinedTexts{collection: r.newCollection(), separator: agg.Separator}
+		return r.newJoinedTexts(agg.Separator, false)
 	case rel.List:
-		return &joinedTexts{collection: r.newCollection(), separator: ",", brackets: true}
+		return r.newJoinedTexts(",", true)
 	case rel.First:
 	}
 	return nil

@@ -3,7 +3,6 @@ package local
 import (
 	"decant/engine"
 	"decant/engine/cells"
-	"decant/engine/diag"
 	"decant/engine/local/records"
 	"decant/engine/rel"
 )
@@ -20,8 +19,8 @@ type collection struct {
 	sorted *records.Cursor
 }
 
-func (r run) newCollection() *collection {
-	return &collection{Sorter: records.NewSorter(r.ctx, records.Layout{Columns: []int{0}, Width: 1}, r.engine.budget)}
+func (r run) newCollection(layout records.Layout) *collection {
+	return &collection{Sorter: records.NewSorter(r.ctx, layout, r.engine.budget)}
 }
 
 func (c *collection) grow(groups int) { c.counts.grow(groups) }
@@ -46,12 +45,12 @@ func (c *collection) fold(groups []int32, arg records.Part) error {
 	return c.Add(c.own.Pack(c.Layout, &engine.Batch{Columns: []engine.Vector{arg.Text}}, &c.own.Keys, c.rows), len(c.rows))
 }
 
-// next skips some cells, and returns the text of the one after them.
-func (c *collection) next(skip int64) ([]byte, error) {
+// next skips some cells, and returns the key of the one after them, and its text if the layout keeps that.
+func (c *collection) next(skip int64) (key, text []byte, err error) {
 	if c.sorted == nil {
 		sorted, err := c.Cursor()
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		c.sorted = &sorted
 	}
@@ -66,11 +65,13 @@ type medians struct {
 }
 
 func (m *medians) value(skip int64) (cells.Value, error) {
-	text, err := m.next(skip)
-	var value [1]cells.Value
-	cell := engine.Vector{Data: text, Cells: []engine.Cell{engine.NewCell(0, len(text), engine.Bare)}}
-	cells.ReadValues(value[:], cell, m.of, nil, false) // it has been read before
-	return value[0], err
+	key, _, err := m.next(skip)
+	if err != nil {
+		return cells.Value{}, err
+	}
+	_, key = records.CutValue(key) // the group
+	value, _ := records.CutValue(key)
+	return value, nil
 }
 
 func (m *medians) result(group int32, out *result) error {
@@ -95,41 +96,4 @@ func (m *medians) result(group int32, out *result) error {
 		out.addValue(cells.Float(low.Float64(m.of)/2 + high.Float64(m.of)/2))
 	}
 	return err
-}
-
-// joinedTexts joins each group's cells. With brackets, they make a JSON list.
-type joinedTexts struct {
-	*collection
-	separator string
-	brackets  bool
-}
-
-func (j *joinedTexts) result(group int32, out *result) error {
-	count := *j.counts.rows.At(group)
-	if count == 0 && !j.brackets {
-		out.addCell(0, nil)
-		return nil
-	}
-	data, start := out.cells.Data, len(out.cells.Data)
-	if j.brackets {
-		data = append(data, '[')
-	}
-	for i := range count {
-		text, err := j.next(0)
-		if err != nil {
-			return err
-		}
-		if i > 0 {
-			data = append(data, j.separator...)
-		}
-		data = append(data, text...)
-		if len(data)-start >= engine.MaxCellBytes {
-			return diag.Errorf("a group's cells come to more than the limit for one, which is %d MB", engine.MaxCellBytes>>20)
-		}
-	}
-	if j.brackets {
-		data = append(data, ']')
-	}
-	out.cells = engine.Vector{Data: data, Cells: append(out.cells.Cells, engine.NewCell(start, len(data)-start, engine.Bare))}
-	return nil
 }

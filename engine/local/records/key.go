@@ -105,6 +105,18 @@ func putValue(out []byte, at int, v cells.Value, invert uint64) int {
 	return at + lowBytes
 }
 
+// CutValue returns the value that a key starts with, which is ascending and not null, and the rest of the key.
+func CutValue(key []byte) (v cells.Value, rest []byte) {
+	if key[0] < zeroTag {
+		v = cells.Int(-1)
+	}
+	end := 1 + int(key[0]^byte(v.High)) - zeroTag
+	for _, b := range key[1:end] {
+		v = cells.Value{Low: v.Low<<8 | uint64(b), High: v.High<<8 | int64(v.Low>>56)}
+	}
+	return v, key[end:]
+}
+
 // Len returns the number of keys.
 func (k *Keys) Len() int { return len(k.ends) - 1 }
 

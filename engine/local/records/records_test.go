@@ -128,6 +128,20 @@ func TestKeysCompareAsTheirRowsDo(t *testing.T) {
 	}
 }
 
+func TestAValueIsReadBackFromItsKey(t *testing.T) {
+	var keys Keys
+	for _, r := range randomRows(rand.New(rand.NewPCG(5, 5)), 2000) {
+		if r.value.IsNull() {
+			continue
+		}
+		keys.Encode([]Part{{Values: []cells.Value{r.value}}, {Values: []cells.Value{cells.Int(7)}}}, 1)
+		first, rest := CutValue(keys.At(0))
+		if second, rest := CutValue(rest); first != r.value || second != cells.Int(7) || len(rest) > 0 {
+			t.Fatalf("%v came back as %v, then %v and %x", r.value, first, second, rest)
+		}
+	}
+}
+
 func TestTheSorterIsStableInAnyMemory(t *testing.T) {
 	for name, c := range map[string]struct {
 		rows, batch int

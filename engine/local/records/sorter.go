@@ -80,16 +80,18 @@ func (s *Sorter) Cursor() (Cursor, error) {
 	return Cursor{merged}, err
 }
 
-// Next skips some records, and returns the text of the next one, whose payload is one cell. There has to be one.
-func (c Cursor) Next(skip int) ([]byte, error) {
+// Next skips some records, and returns the key of the next one, and the text of its first cell if it has any. There has to be one.
+func (c Cursor) Next(skip int) (key, text []byte, err error) {
 	record, err := c.records.next(skip)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	_, payload, _ := open(record, 0)
+	start, payload, end := open(record, 0)
 	var cell [1]engine.Cell
-	engine.UnpackRow(record, payload, []engine.Vector{{Cells: cell[:]}}, 0)
-	return cell[0].In(record), nil
+	if payload < end {
+		engine.UnpackRow(record, payload, []engine.Vector{{Cells: cell[:]}}, 0)
+	}
+	return record[start:payload], cell[0].In(record), nil
 }
 
 // Rows ends the adding, and returns the stream of the records' rows. Closing that closes the sorter, as does a failure.
