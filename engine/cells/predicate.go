@@ -121,7 +121,7 @@ func markValues(c engine.Condition, t rel.Type, at int) marker {
 		engine.NoneOf:    func(v Value) bool { return !listed[v] },
 		engine.Less:      func(v Value) bool { return v.Less(ceiling) },
 		engine.AtMost:    func(v Value) bool { return !floor.Less(v) },
-		engine.Greater:   func(v Value) bool { return floor.Less(v) },
+		engine.Greater:   floor.Less,
 		engine.AtLeast:   func(v Value) bool { return !v.Less(ceiling) },
 	}[c.Test]
 	if meets == nil {

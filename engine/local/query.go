@@ -18,16 +18,16 @@ func (r run) query(node *rel.Query) (engine.Stream, error) {
 	if err != nil {
 		return engine.Stream{}, err
 	}
-	// The steps before and after it work at the same time, with what it leaves of the budget.
-	memory := r.engine.memory / 2
-	db, err := sandbox.Open(memory, r.Zone)
+	// It takes two thirds of the budget from the steps before and after it, which work at the same time.
+	// DuckDB is told of one, since it does not count all that it holds.
+	db, err := sandbox.Open(r.engine.memory/3, r.Zone, node.Tables)
 	if err != nil {
 		first.Close()
 		return engine.Stream{}, err
 	}
 	q := &sandboxed{run: r, width: len(node.Columns)}
 	account := r.engine.budget.Open()
-	account.Use(int(memory))
+	account.Use(int(r.engine.memory / 3 * 2))
 	rows := engine.Stream{Next: q.next, OnClose: q.close}.AfterClose(db.Close).AfterClose(account.Release)
 	if err := q.start(db, node, first); err != nil {
 		rows.Close()

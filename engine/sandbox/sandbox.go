@@ -28,10 +28,16 @@ type DB struct {
 	raisers []*duck.Raiser
 }
 
-// Open starts a DB that spills to disk beyond the given number of bytes.
+// Open starts a DB for some tables, which spills to disk beyond the given number of bytes.
 // It uses one core, since the order in which threads meet would show in the order of rows and in sums of floats.
-func Open(memory int64, zone *time.Location) (*DB, error) {
-	db, err := duck.Open(duck.Options{Memory: memory, Spills: true, Zone: zone})
+func Open(memory int64, zone *time.Location, tables []rel.Table) (*DB, error) {
+	// Some of what DuckDB holds cannot spill, such as a vector for each column at each operator.
+	const baseBytes, columnBytes = 96 << 20, 256 << 10
+	least := int64(baseBytes)
+	for _, table := range tables {
+		least += int64(len(table.Rows.Schema())) * columnBytes
+	}
+	db, err := duck.Open(duck.Options{Memory: max(memory, least), Spills: true, Zone: zone})
 	if err != nil {
 		return nil, err
 	}
@@ -57,13 +63,7 @@ func Plan(ctx context.Context, text string, params spec.Params, zone *time.Locat
 	if err := checkNames(tables); err != nil {
 		return nil, err
 	}
-	// The tables are empty, but DuckDB sets a vector aside for each column at each operator.
-	const baseBytes, columnBytes = 256 << 20, 128 << 10
-	memory := int64(baseBytes)
-	for _, table := range tables {
-		memory += int64(len(table.Rows.Schema())) * columnBytes
-	}
-	db, err := Open(memory, zone)
+	db, err := Open(0, zone, tables)
 	if err != nil {
 		return nil, err
 	}

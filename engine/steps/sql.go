@@ -16,7 +16,7 @@ func init() {
 			"Names that differ only by case are refused. SQL's own casts round. Lists and structs come out as JSON. " +
 			"A parameter is a constant: ${n} is a number if it is spelt as one and otherwise text, and '${n}' is always text. " +
 			"The query runs on one core, so that it gives the same rows each time. " +
-			"It may take half of the memory limit, and spills to disk beyond that. Spilling can change the last digits of a sum of floats.",
+			"It may take a third of the memory limit, and spills to disk beyond that. Spilling can change the last digits of a sum of floats.",
 		Aliases: []string{"query", "duckdb", "execute sql", "select from", "查询", "SQL查询", "执行SQL"},
 		New:     func() Step { return &sqlStep{} },
 		Propose: func(View) *spec.Value { return spec.Mapping("query", "select * from input") },

@@ -13,8 +13,8 @@ import (
 	"decant/sources/content"
 )
 
-// memoryBytes is what DuckDB may hold for all open files. It works a row group at a time, so it seldom comes near.
-const memoryBytes = 1 << 30
+// memoryBytes is what DuckDB may hold for all open files. It works a row group at a time, so only the widest tables come near.
+const memoryBytes = 4 << 30
 
 // shared is the DuckDB of all sessions, since starting one takes longer than reading a small file. It runs no SQL of a user's.
 var shared = sync.OnceValues(func() (*duck.DB, error) {
