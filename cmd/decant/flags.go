@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -106,6 +107,9 @@ func (f *recipeFlags) options(ctx context.Context) (options planner.Options, err
 		return options, err
 	}
 	options.Memory, err = parseMemory(f.memory)
+	// Left alone, the collector lets garbage grow as large as what is held. Below the floor, it would run all the time.
+	const floor = 256 << 20
+	debug.SetMemoryLimit(max(cmp.Or(options.Memory, planner.DefaultMemory()), floor))
 	if err != nil || f.engine == "" {
 		return options, err
 	}

@@ -14,6 +14,9 @@ type screen struct {
 	starts, ends pairSet
 	// names holds the first cell of each row of the header.
 	names []string
+	// nameStarts holds their first bytes, and nameSizes has a bit for the size of each, modulo 64.
+	nameStarts pairSet
+	nameSizes  uint64
 	// labelled lists the columns after the first that may hold a total's label.
 	labelled []int
 }
@@ -49,7 +52,12 @@ func newScreen(t *Table) *screen {
 	}
 	for _, row := range t.header {
 		s.names = append(s.names, row.cell(row.lead()))
-		starts = append(starts, row.Cells[max(row.lead(), 0)], row.cell(row.lead()))
+		for _, name := range []string{row.Cells[max(row.lead(), 0)], row.cell(row.lead())} {
+			if name != "" {
+				s.nameStarts.add(name[0], name[min(1, len(name)-1)])
+				s.nameSizes |= 1 << (len(name) % 64)
+			}
+		}
 	}
 	for label := range labels {
 		starts = append(starts, label, strings.ToUpper(label), " "+label)
@@ -79,6 +87,12 @@ func (s *screen) catches(text []byte) bool {
 	return s.starts.has(text[0], text[min(1, last)]) || s.ends.has(text[max(last-1, 0)], text[last])
 }
 
+// mayBeName reports whether a first cell may be the header's, perhaps padded.
+// Its first bytes would not tell, since ids often start as their column's name does.
+func (s *screen) mayBeName(text []byte) bool {
+	return (s.nameSizes>>(len(text)%64)&1 != 0 || text[len(text)-1] == ' ') && s.nameStarts.has(text[0], text[min(1, len(text)-1)])
+}
+
 // startsOddRow reports whether a row's first cell is blank, a piece of a rule, the header's, or a total's label.
 func (s *screen) startsOddRow(text []byte) bool {
 	text = cells.Trim(text)
@@ -105,7 +119,7 @@ func (s *screen) oddRows(odd []int32, rows *Batch) []int32 {
 		if len(text) == 0 {
 			text = leadOf(rows, row)
 		}
-		if len(text) == 0 || s.catches(text) && s.startsOddRow(text) {
+		if len(text) == 0 || (s.catches(text) || s.mayBeName(text)) && s.startsOddRow(text) {
 			odd = append(odd, int32(row))
 		}
 	}
