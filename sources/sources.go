@@ -122,6 +122,10 @@ type Output struct {
 	Atomic bool
 	// Overwrites says that it deletes or changes rows that a table has.
 	Overwrites bool
+	// Order, if set, returns the keys by which the rows have to be sorted for Write.
+	Order func(schema rel.Schema) ([]rel.SortKey, error)
+	// Claim is set by whoever runs an output that names its files after its rows. It refuses a file that the run has another use for.
+	Claim func(path string) error
 	// Write writes all rows of a stream. It need not close the stream if it fails.
 	Write func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error
 }

@@ -68,9 +68,9 @@ type Pending struct {
 // Begin starts what Write does.
 func Begin(path string, mode fs.FileMode) (*Pending, error) {
 	target, _ := paths.Follow(path)
-	old, missing := os.Stat(target)
-	if missing == nil && old.Mode().Perm()&0o222 == 0 { // a rename would not ask
-		return nil, Explain(path, errors.New("the file is read-only"))
+	old, err := replaced(target)
+	if err != nil {
+		return nil, Explain(path, err)
 	}
 	// The new content grows beside the old, since a rename cannot cross file systems.
 	folder, err := scratch.NewFolderIn(filepath.Dir(target))
@@ -82,14 +82,34 @@ func Begin(path string, mode fs.FileMode) (*Pending, error) {
 	if err != nil {
 		return nil, Explain(path, errors.Join(err, folder.Close()))
 	}
-	if missing == nil {
-		owner := old.Sys().(*syscall.Stat_t)
-		// Only root may give a file away, and others may still keep its group.
-		_ = file.Chown(-1, int(owner.Gid))
-		_ = file.Chown(int(owner.Uid), -1)
+	if old != nil {
+		keepOwner(file.File, old)
 	}
 	growing := &flushing{file: file.File}
 	return &Pending{named: named{growing, path}, file: file, flushes: &growing.running, folder: folder}, nil
+}
+
+// replaced describes the file that a write would replace, or returns nil if there is none.
+func replaced(target string) (fs.FileInfo, error) {
+	old, err := os.Stat(target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !old.Mode().IsRegular():
+		return nil, errors.New("it is not a plain file")
+	case old.Mode().Perm()&0o222 == 0: // a rename would not ask
+		return nil, errors.New("the file is read-only")
+	}
+	return old, nil
+}
+
+func keepOwner(file *os.File, old fs.FileInfo) {
+	owner := old.Sys().(*syscall.Stat_t)
+	// Only root may give a file away, and others may still keep its group.
+	_ = file.Chown(-1, int(owner.Gid))
+	_ = file.Chown(int(owner.Uid), -1)
 }
 
 // Sync writes the content to the disk, after which little can keep Commit from working.

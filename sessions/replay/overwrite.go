@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"decant/engine/diag"
 	"decant/internal/atomicfile"
@@ -40,12 +41,55 @@ func refuseOverwrites(inputs []string, jobs []job, options Options) error {
 		for _, earlier := range jobs[:i] {
 			other := earlier.writer.Output
 			samePlace := among(append([]string{cmp.Or(other.Writes, paths.Stdout)}, other.Aliases...), cmp.Or(output.Writes, paths.Stdout))
+			if other.Part != "" && output.Part != "" && !samePlace && fileOf(other) == fileOf(output) {
+				if other.Writes != output.Writes {
+					return diag.Usagef("%s and %s may be one file", other.Name, output.Name).Hintf("spell them alike, or further apart")
+				}
+				samePlace = true // a pipe
+			}
 			if samePlace && (other.Part == "" || output.Part == "" || strings.EqualFold(other.Part, output.Part)) {
 				return diag.Usagef("two outputs write %s", output.Name).Hintf("give each a name of its own, or in a workbook a sheet")
 			}
 		}
 	}
 	return nil
+}
+
+// guardClaims has the outputs that name their files only while they write refuse any file that is in use.
+func guardClaims(inputs []string, jobs []job, options Options) {
+	uses := sync.OnceValue(func() map[paths.ID]string {
+		uses := map[paths.ID]string{}
+		reserve := func(use string, places ...string) {
+			for _, place := range places {
+				if place != "" {
+					uses[paths.Identify(place)] = use
+				}
+			}
+		}
+		for _, j := range jobs {
+			reserve("another output", cmp.Or(j.writer.Writes, paths.Stdout))
+			reserve("another output", j.writer.Aliases...)
+		}
+		reserve("the rejects file", options.Rejects)
+		reserve("the report", options.Report)
+		reserve("an input", inputs...)
+		return uses
+	})
+	claim := func(path string) error {
+		id := paths.Identify(path)
+		if use, taken := uses()[id]; taken {
+			return diag.Usagef("the output %s is also %s", path, use).Hintf("split into a folder of its own")
+		}
+		uses()[id] = "another output"
+		return nil
+	}
+	for _, j := range jobs {
+		j.writer.Claim = claim
+	}
+}
+
+func fileOf(output *sources.Output) paths.ID {
+	return paths.Identify(cmp.Or(output.Writes, paths.Stdout))
 }
 
 func among(places []string, place string) bool {

@@ -134,11 +134,19 @@ func settle(
 		for _, plan := range plans {
 			inputs = append(inputs, plan.Reads...)
 		}
+		guardClaims(inputs, jobs, options)
 		return refuseOverwrites(inputs, jobs, options)
 	}
 	err = scope.Settle(ctx, goal, func(plans []planner.Plan) error {
 		for i, plan := range plans {
 			jobs[i].Plan = plan
+			if order := jobs[i].writer.Order; order != nil {
+				keys, err := order(plan.Node.Schema())
+				if err != nil {
+					return scope.Locate(r.Written()[i].Fields, "output", err)
+				}
+				jobs[i].Node = &rel.Sort{Unary: rel.Over(plan.Node), Keys: keys}
+			}
 		}
 		return use(ctx, jobs)
 	})

@@ -10,6 +10,7 @@ import (
 	"decant/sources/formats/logfmt"
 	"decant/sources/formats/markdown"
 	"decant/sources/formats/parquet"
+	"decant/sources/formats/table"
 	"decant/sources/formats/xlsx"
 	"decant/sources/formats/xml"
 )
@@ -18,7 +19,7 @@ import (
 // The first is the default, for a file whose name and content tell nothing.
 var all = []*formats.Format{
 	csv.Format, csv.Tabbed, json.Format, json.Lines, xml.Format, parquet.Format, xlsx.Format, html.Format,
-	fixed.Format, lines.Format, logfmt.Format, markdown.Format,
+	fixed.Format, lines.Format, logfmt.Format, markdown.Format, table.Format,
 }
 
 // unread lists the signatures of files that no format reads. They would otherwise be reported as text in an unknown encoding.

@@ -17,7 +17,7 @@ func init() {
 	})
 	sources.Outputs.Register(sources.Kind[sources.Destination]{
 		Key: sources.FileKey, Summary: "A file, replaced whole or not at all", New: func() sources.Destination { return &Output{} },
-		Locate: locate, Overruled: overruled, Applies: outputApplies,
+		Locate: locate, Overruled: outputOverruled, Applies: outputApplies,
 	})
 }
 
@@ -43,6 +43,9 @@ func ReadingApplies(stated ReadFormat, path, field string) bool {
 func outputApplies(fields *spec.Value, name string) bool {
 	written := spec.AsWritten[Output](fields)
 	path, stated := string(written.File), string(written.Format)
+	if name == "split_by" {
+		return namesColumn(path)
+	}
 	if FormatOf(stated, path) == nil && (stated != "" || spec.HasReference(path)) {
 		return true // a parameter may give the format or the extension
 	}
@@ -77,4 +80,17 @@ func overruled(fields *spec.Value, place string) []string {
 		return []string{"format", "delimiter"}
 	}
 	return nil
+}
+
+// outputOverruled is overruled for an output, which is no longer split once its path names no column.
+func outputOverruled(fields *spec.Value, place string) []string {
+	if namesColumn(place) {
+		return overruled(fields, place)
+	}
+	return append(overruled(fields, place), "split_by")
+}
+
+// namesColumn reports whether a path, as it is written, has braces that are no parameter's.
+func namesColumn(path string) bool {
+	return placeholder.MatchString(strings.ReplaceAll(path, "${", ""))
 }

@@ -19,9 +19,10 @@ import (
 
 // Output is the fields of a file output.
 type Output struct {
-	File    spec.File   `spec:"required" help:"The file's path, or - for standard output; .gz, .zst or .zip compresses it"`
-	Format  WriteFormat `help:"By default found from the name, or else csv"`
-	Writers Writers     `spec:"union"`
+	File    spec.File     `spec:"required" help:"The file's path, or - for standard output; .gz, .zst or .zip compresses it"`
+	Format  WriteFormat   `help:"By default found from the name, or else csv"`
+	SplitBy []spec.Column `help:"Write a file for each value of these columns, which the path names as in regions/{region}.csv"`
+	Writers Writers       `spec:"union"`
 }
 
 // unwritten lists the extensions that promise a format which is not written. The default format under such a name would mislead.
@@ -67,12 +68,26 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	output := &sources.Output{
 		Name: path, Writes: path, Use: o.FileFormat().Use | encoder.Use, Locates: encoder.Locates, Atomic: atomicfile.Replaceable(path),
 	}
+	if len(o.SplitBy) > 0 {
+		return o.split(output, encoder, env)
+	}
 	open := func(ctx context.Context, write func(io.Writer) error) error {
 		return atomicfile.WriteContext(ctx, path, 0o666, write)
 	}
 	if path == sources.Stdio {
 		output.Name, output.Writes, output.Atomic = "standard output", "", false
 		open = func(_ context.Context, write func(io.Writer) error) error { return write(env.Stdout) }
+	}
+	if env.Staging != nil && encoder.Sheet != "" {
+		output.Part = encoder.Sheet
+		output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+			book, err := stageBook(ctx, env.Staging, output, open, encoder.NewBook)
+			if err != nil {
+				return err
+			}
+			return book.Add(ctx, encoder.Sheet, schema, rows, pass)
+		}
+		return output, nil
 	}
 	if env.Staging != nil {
 		open = staged(env.Staging, output, open)
@@ -87,6 +102,9 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 
 // Appending implements sources.Appendable.
 func (o *Output) Appending(env sources.Env) (*sources.Appending, error) {
+	if len(o.SplitBy) > 0 {
+		return nil, diag.Usagef("--every and --once add rows to one file, so they do not go with split_by")
+	}
 	output, err := o.Output(env)
 	if err != nil {
 		return nil, err

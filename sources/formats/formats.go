@@ -6,6 +6,7 @@ package formats
 import (
 	"context"
 	"errors"
+	"io"
 
 	"decant/engine"
 	"decant/engine/extract"
@@ -203,4 +204,15 @@ type Encoder struct {
 	Locates bool
 	// Use is what its options ask of every column, beyond the format's Use.
 	Use rel.Use
+	// Sheet is set if the options name a sheet, which may share its file with others. NewBook then starts such a file.
+	Sheet   string
+	NewBook func(w io.Writer) BookWriter
+}
+
+// BookWriter writes the sheets of one file in turn.
+type BookWriter interface {
+	// Add writes all rows of a stream as a sheet. It need not close the stream if it fails.
+	Add(ctx context.Context, sheet string, schema rel.Schema, rows engine.Stream, pass engine.Pass) error
+	// Close ends the file.
+	Close() error
 }

@@ -67,7 +67,3 @@ func (r *reader) Open(_ context.Context, file content.Content, origin engine.Ori
 	}
 	return table, nil
 }
-
-type writer struct{}
-
-func (*writer) Encoder() (formats.Encoder, error) { return formats.Encoder{Encode: write}, nil }

@@ -69,8 +69,8 @@ func read(file []byte, fields layout.Fields) (got table) {
 // workbookOf returns a workbook whose sheet, shared strings and styles are the given XML.
 func workbookOf(t *testing.T, sheet, shared, styles string) []byte {
 	t.Helper()
-	parts := map[string]string{sheetPart: sheet, "xl/shared.xml": shared, "xl/styles.xml": styles}
-	for _, part := range fixedParts {
+	parts := map[string]string{"xl/" + sheetPart(1): sheet, "xl/shared.xml": shared, "xl/styles.xml": styles}
+	for _, part := range bookParts([]outSheet{{name: "Sheet1"}}, newStyles()) {
 		if _, given := parts[part.name]; !given {
 			parts[part.name] = part.text
 		}

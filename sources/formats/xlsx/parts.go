@@ -1,52 +1,54 @@
 package xlsx
 
+import (
+	"fmt"
+	"html"
+	"strings"
+)
+
 const (
 	prolog         = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
 	mainSpace      = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 	packageSpace   = "http://schemas.openxmlformats.org/package/2006/"
 	relationsSpace = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 	mediaType      = "application/vnd.openxmlformats-officedocument.spreadsheetml."
-	sheetPart      = "xl/worksheets/sheet1.xml"
 )
 
-// The attributes that give a cell one of the styles in styles.xml.
-const (
-	headerStyle      = ` s="1"`
-	wholeStyle       = ` s="2"`
-	dateStyle        = ` s="3"`
-	timestampStyle   = ` s="4"`
-	millisecondStyle = ` s="5"`
-)
+// outPart is a member of a written workbook's zip.
+type outPart struct{ name, text string }
 
-// fixedParts is all of a written workbook but its sheet.
-var fixedParts = []struct{ name, text string }{
-	{"[Content_Types].xml", `<Types xmlns="` + packageSpace + `content-types">` +
-		`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
-		`<Default Extension="xml" ContentType="application/xml"/>` +
-		`<Override PartName="/xl/workbook.xml" ContentType="` + mediaType + `sheet.main+xml"/>` +
-		`<Override PartName="/` + sheetPart + `" ContentType="` + mediaType + `worksheet+xml"/>` +
-		`<Override PartName="/xl/styles.xml" ContentType="` + mediaType + `styles+xml"/></Types>`},
-	{"_rels/.rels", `<Relationships xmlns="` + packageSpace + `relationships">` +
-		`<Relationship Id="rId1" Type="` + relationsSpace + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
-	{"xl/workbook.xml", `<workbook xmlns="` + mainSpace + `" xmlns:r="` + relationsSpace + `">` +
-		`<bookViews><workbookView/></bookViews><sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>`},
-	{"xl/_rels/workbook.xml.rels", `<Relationships xmlns="` + packageSpace + `relationships">` +
-		`<Relationship Id="rId1" Type="` + relationsSpace + `/worksheet" Target="worksheets/sheet1.xml"/>` +
-		`<Relationship Id="rId2" Type="` + relationsSpace + `/styles" Target="styles.xml"/></Relationships>`},
-	{"xl/styles.xml", `<styleSheet xmlns="` + mainSpace + `"><numFmts count="3">` +
-		`<numFmt numFmtId="164" formatCode="yyyy\-mm\-dd"/>` +
-		`<numFmt numFmtId="165" formatCode="yyyy\-mm\-dd\ hh:mm:ss"/>` +
-		`<numFmt numFmtId="166" formatCode="yyyy\-mm\-dd\ hh:mm:ss.000"/></numFmts>` +
-		`<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>` +
-		`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
-		`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>` +
-		`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>` +
-		`<cellXfs count="6"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` +
-		`<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/>` +
-		numberStyle("1") + numberStyle("164") + numberStyle("165") + numberStyle("166") + `</cellXfs>` +
-		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`},
-}
+// sheetPart returns the name of a sheet's part below xl. Sheets count from 1.
+func sheetPart(number int) string { return fmt.Sprintf("worksheets/sheet%d.xml", number) }
 
-func numberStyle(format string) string {
-	return `<xf numFmtId="` + format + `" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>`
+// bookParts returns all of a written workbook but its sheets.
+func bookParts(sheets []outSheet, styles *outStyles) []outPart {
+	var types, entries, relations, filters strings.Builder
+	for i, sheet := range sheets {
+		number, name := i+1, html.EscapeString(sheet.name)
+		fmt.Fprintf(&types, `<Override PartName="/xl/%s" ContentType="%sworksheet+xml"/>`, sheetPart(number), mediaType)
+		fmt.Fprintf(&entries, `<sheet name="%s" sheetId="%d" r:id="rId%[2]d"/>`, name, number)
+		fmt.Fprintf(&relations, `<Relationship Id="rId%d" Type="%s/worksheet" Target="%s"/>`, number, relationsSpace, sheetPart(number))
+		if sheet.lastColumn != "" { // Excel keeps a filter's range under this name too
+			fmt.Fprintf(&filters, `<definedName name="_xlnm._FilterDatabase" localSheetId="%d" hidden="1">'%s'!$A$1:$%s$%d</definedName>`,
+				i, html.EscapeString(strings.ReplaceAll(sheet.name, "'", "''")), sheet.lastColumn, sheet.rows)
+		}
+	}
+	names := ""
+	if filters.Len() > 0 {
+		names = "<definedNames>" + filters.String() + "</definedNames>"
+	}
+	return []outPart{
+		{"xl/styles.xml", styles.part()},
+		{"xl/workbook.xml", `<workbook xmlns="` + mainSpace + `" xmlns:r="` + relationsSpace + `">` +
+			`<bookViews><workbookView/></bookViews><sheets>` + entries.String() + `</sheets>` + names + `</workbook>`},
+		{"xl/_rels/workbook.xml.rels", `<Relationships xmlns="` + packageSpace + `relationships">` + relations.String() +
+			fmt.Sprintf(`<Relationship Id="rId%d" Type="%s/styles" Target="styles.xml"/></Relationships>`, len(sheets)+1, relationsSpace)},
+		{"_rels/.rels", `<Relationships xmlns="` + packageSpace + `relationships">` +
+			`<Relationship Id="rId1" Type="` + relationsSpace + `/officeDocument" Target="xl/workbook.xml"/></Relationships>`},
+		{"[Content_Types].xml", `<Types xmlns="` + packageSpace + `content-types">` +
+			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
+			`<Default Extension="xml" ContentType="application/xml"/>` +
+			`<Override PartName="/xl/workbook.xml" ContentType="` + mediaType + `sheet.main+xml"/>` + types.String() +
+			`<Override PartName="/xl/styles.xml" ContentType="` + mediaType + `styles+xml"/></Types>`},
+	}
 }

@@ -10,57 +10,55 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/zip"
-
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
-	"decant/sources/content"
-	"decant/sources/formats/encode"
-	"decant/sources/layout"
 )
 
-// write writes rows as a workbook of one sheet. A cell is typed only if Excel holds its value exactly, and is otherwise text.
-func write(ctx context.Context, w io.Writer, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
-	if len(schema) > maxColumns {
-		return diag.Errorf("%s are more than Excel's limit of %s", diag.Count(len(schema), "column"), diag.Number(maxColumns)).
-			Hintf("write CSV or Parquet")
-	}
-	head, err := sheetHead(schema)
+// writeSheet writes rows as a sheet's XML, and returns their number with the header.
+// A cell is typed only if Excel holds its value exactly, and is otherwise text.
+func writeSheet(ctx context.Context, w io.Writer, columns []outColumn, rows engine.Stream, log *engine.Log) (int64, error) {
+	held, err := headerRow(columns)
 	if err != nil {
+		return 0, err
+	}
+	// The widths stand before the rows, so the rows that tell them are held back.
+	sheet, widths := &numberer{w: w}, newFitter(columns)
+	release := func() error {
+		_, err := sheet.Write(append(sheetHead(widths.fitted()), held...))
+		held = nil
 		return err
 	}
-	for _, note := range cells.UnitNotes(schema) {
-		pass.Log.Add(0, note)
-	}
-	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
-		const level = 2 // the XML repeats itself, so more effort gains little
-		return flate.NewWriter(w, level)
-	})
-	for _, part := range fixedParts {
-		member, err := content.AddMember(archive, part.name)
-		if err != nil {
+	err = engine.Drain(ctx, rows,
+		func(b *engine.Batch, _ int, out *[]byte) (err error) {
+			*out, err = appendRows((*out)[:0], b, columns, log)
 			return err
-		}
-		if _, err := io.WriteString(member, prolog+part.text); err != nil {
-			return err
-		}
+		},
+		func(b *engine.Batch, out *[]byte) error {
+			if held == nil {
+				_, err := sheet.Write(*out)
+				return err
+			}
+			held = append(held, *out...)
+			widths.measure(b)
+			if widths.cutShort {
+				return release()
+			}
+			return nil
+		})
+	if err == nil && held != nil {
+		err = release()
 	}
-	sheet, err := content.AddMember(archive, sheetPart)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	text := encode.Layout{Head: head, Tail: []byte("</sheetData></worksheet>")}
-	text.Rows = func(out []byte, b *engine.Batch, _ int) ([]byte, error) {
-		return appendRows(out[:0], b, schema, pass.Log)
+	filter := ""
+	if len(columns) > 0 {
+		filter = fmt.Sprintf(`<autoFilter ref="A1:%s%d"/>`, columns[len(columns)-1].letters, sheet.row)
 	}
-	if err := encode.Write(ctx, &numberer{w: sheet}, rows, text); err != nil {
-		return err
-	}
-	return archive.Close()
+	_, err = io.WriteString(w, "</sheetData>"+filter+"</worksheet>")
+	return sheet.row, err
 }
 
 // rowMark stands for a row's number in XML that is made before that number is known. XML has no other use for the byte.
@@ -103,38 +101,31 @@ func appendCellStart(out []byte, column string) []byte {
 	return append(append(append(out, `<c r="`...), column...), rowMark, '"')
 }
 
-func sheetHead(schema rel.Schema) (head []byte, err error) {
-	head = []byte(prolog + `<worksheet xmlns="` + mainSpace + `"><sheetViews><sheetView workbookViewId="0">` +
+func sheetHead(widths []int) []byte {
+	head := []byte(prolog + `<worksheet xmlns="` + mainSpace + `"><sheetViews><sheetView workbookViewId="0">` +
 		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>`)
-	var widths []byte
-	for i, column := range schema {
-		// Excel shows ##### for a date or number that its column is too narrow for.
-		width := min(max(len(column.Name)+2, 12), 40)
-		if column.Type.Kind == rel.Timestamp {
-			width = max(width, 24)
-		} else if column.Type.Kind.IsNumber() {
-			width = max(width, exactDigits+2)
-		}
-		widths = fmt.Appendf(widths, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, width)
+	var cols []byte
+	for i, width := range widths {
+		cols = fmt.Appendf(cols, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, width)
 	}
-	if widths != nil {
-		head = fmt.Appendf(head, "<cols>%s</cols>", widths)
+	if cols != nil {
+		head = fmt.Appendf(head, "<cols>%s</cols>", cols)
 	}
-	head = append(head, "<sheetData>"+rowStart...)
-	for i, column := range schema {
-		head, err = appendTextCell(append(appendCellStart(head, layout.ColumnName(i)), headerStyle...), []byte(column.Name))
+	return append(head, "<sheetData>"...)
+}
+
+func headerRow(columns []outColumn) (row []byte, err error) {
+	row = []byte(rowStart)
+	for i, column := range columns {
+		row, err = appendTextCell(append(appendCellStart(row, column.letters), headerStyle...), []byte(column.Name))
 		if err != nil {
 			return nil, diag.Errorf("the name of column %d %w", i+1, err)
 		}
 	}
-	return append(head, "</row>"...), nil
+	return append(row, "</row>"...), nil
 }
 
-func appendRows(out []byte, b *engine.Batch, schema rel.Schema, log *engine.Log) (_ []byte, err error) {
-	names := make([]string, len(schema))
-	for i := range names {
-		names[i] = layout.ColumnName(i)
-	}
+func appendRows(out []byte, b *engine.Batch, columns []outColumn, log *engine.Log) (_ []byte, err error) {
 	for row := range b.Rows {
 		out = append(out, rowStart...)
 		for i := range b.Columns {
@@ -142,8 +133,8 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema, log *engine.Log)
 				continue
 			}
 			text := b.Columns[i].Bytes(row)
-			out = appendCellStart(out, names[i])
-			if typed := appendTypedCell(out, cells.Trim(text), schema[i].Type); typed != nil {
+			out = appendCellStart(out, columns[i].letters)
+			if typed := appendTypedCell(out, cells.Trim(text), &columns[i]); typed != nil {
 				out = typed
 				out = append(out, "</v></c>"...)
 				continue
@@ -151,7 +142,7 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema, log *engine.Log)
 			out, err = appendTextCell(out, text)
 			if err != nil {
 				return nil, log.Place(b.Position(row)).
-					Errorf("%s in column %s %w", diag.Quote(text), diag.Quote(schema[i].Name), err)
+					Errorf("%s in column %s %w", diag.Quote(text), diag.Quote(columns[i].Name), err)
 			}
 		}
 		out = append(out, "</row>"...)
@@ -160,12 +151,13 @@ func appendRows(out []byte, b *engine.Batch, schema rel.Schema, log *engine.Log)
 }
 
 // appendTypedCell appends a cell up to the end of its value, or returns nil if it has to be text.
-func appendTypedCell(out, text []byte, t rel.Type) []byte {
+func appendTypedCell(out, text []byte, column *outColumn) []byte {
+	t := column.Type
 	reader := cells.NewReader(t, time.UTC)
 	switch {
 	case cells.KeptAsText(t):
 	case t.Kind.IsNumber():
-		return appendNumberCell(out, text, &reader, t.Kind == rel.Float)
+		return appendNumberCell(out, text, &reader, column)
 	case t.Kind.IsTime():
 		return appendTimeCell(out, text, &reader)
 	case t.Kind == rel.Boolean:
@@ -180,19 +172,15 @@ func appendTypedCell(out, text []byte, t rel.Type) []byte {
 	return nil
 }
 
-func appendNumberCell(out, text []byte, reader *cells.Reader, isFloat bool) []byte {
-	const generalDigits = 11 // beyond them, the General format shows 1.38E+11
+func appendNumberCell(out, text []byte, reader *cells.Reader, column *outColumn) []byte {
 	var number cells.Number
 	if !reader.Quantity(text, &number) || number.Digits > exactDigits {
 		return nil
 	}
-	if number.Digits > generalDigits && number.Scale == 0 && !number.Exponent {
-		out = append(out, wholeStyle...)
-	}
-	out = append(out, "><v>"...)
+	out = append(append(out, column.styleOf(text, &number)...), "><v>"...)
 	start := len(out)
 	out = number.AppendPlain(out)
-	if !isFloat && number.Digits+number.Scale > exactDigits {
+	if column.Type.Kind != rel.Float && number.Digits+number.Scale > exactDigits {
 		var room [40]byte
 		exact := bytes.TrimSuffix(bytes.TrimRight(out[start:], "0"), []byte("."))
 		if !bytes.Equal(exact, strconv.AppendFloat(room[:0], number.Float(), 'f', -1, 64)) {
