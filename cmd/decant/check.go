@@ -14,7 +14,7 @@ import (
 func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check RECIPE...",
-		Short: "Check recipes against their inputs' columns, and write nothing",
+		Short: "Check recipes against their inputs' columns and their outputs' tables, and write nothing",
 		Args:  cobra.MinimumNArgs(1),
 	}
 	f := addRecipeFlags(command)
@@ -49,6 +49,7 @@ func (f *recipeFlags) check(ctx context.Context, name, subject string) error {
 	defer p.Close()
 	outputs, err := replay.Check(ctx, p, r)
 	for _, output := range outputs {
+		tell(output.Notes)
 		whom := ""
 		if len(outputs) > 1 {
 			whom = output.Output + " "

@@ -55,6 +55,8 @@ type job struct {
 	planner.Plan
 	table  string
 	writer *sources.Writer
+	// staging is set if the output is one of several.
+	staging *sources.Staging
 }
 
 // Run replays a recipe into its outputs. If there are several, none is committed before all are written.
@@ -62,22 +64,51 @@ func Run(ctx context.Context, p *planner.Planner, r *recipe.Recipe, options Opti
 	return settle(ctx, p, r, options, writes, func(ctx context.Context, jobs []job) error { return write(ctx, jobs, options, report) })
 }
 
-// Columns is the columns that one output would get.
+// Columns is the columns that one output would get, and what it says of them.
 type Columns struct {
 	Output string
 	rel.Schema
+	Notes []diag.Note
 }
 
-// Check plans a recipe against its inputs' columns, and returns those of each output. It writes nothing.
+// Check plans a recipe against its inputs' columns, and returns those of each output if it would take them. It writes nothing.
 func Check(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (all []Columns, err error) {
-	err = settle(ctx, p, r, Options{}, looks, func(_ context.Context, jobs []job) error {
-		for _, j := range jobs {
-			all = append(all, Columns{j.writer.Name, j.Node.Schema()})
+	err = settle(ctx, p, r, Options{}, looks, func(ctx context.Context, jobs []job) error {
+		all = make([]Columns, len(jobs))
+		for i, j := range jobs {
+			notes, err := j.check(ctx)
+			if err != nil {
+				all = nil
+				return err
+			}
+			all[i] = Columns{j.writer.Name, j.Node.Schema(), notes}
 		}
 		return nil
 	})
 	return all, err
 }
+
+// check asks the output whether it would take the columns, and returns the notes that it adds.
+func (j job) check(ctx context.Context) ([]diag.Note, error) {
+	if j.writer.Check == nil {
+		return nil, nil
+	}
+	pass := j.Pass
+	pass.Plan = j.Node
+	known := pass.Log.Notes()
+	err := j.writer.Check(ctx, j.Node.Schema(), pass)
+	if usage := diag.AsUsage(err); usage != nil && (usage.NeedsAllRows || engine.Provisional(j.Node)) {
+		return nil, doubtful{err}
+	}
+	return slices.DeleteFunc(pass.Log.Notes(), func(note diag.Note) bool {
+		return slices.ContainsFunc(known, func(old diag.Note) bool { return old.Reason() == note.Reason() })
+	}), err
+}
+
+// doubtful is a refusal of columns that were guessed from the first rows. The planner then looks at all rows.
+type doubtful struct{ error }
+
+func (e doubtful) Unwrap() []error { return []error{e.error, engine.ErrWrongGuess} }
 
 // Explain describes how a recipe would run. It writes nothing.
 func Explain(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (string, error) {
@@ -174,7 +205,7 @@ func jobsOf(ctx context.Context, p *planner.Planner, scope *planner.Scope, stagi
 		if options.DryRun {
 			writer = sources.Streaming(p.Backend, discarding(writer.Output))
 		}
-		jobs = append(jobs, job{table: output.From, writer: writer})
+		jobs = append(jobs, job{table: output.From, writer: writer, staging: env.Staging})
 	}
 	if last := &jobs[len(jobs)-1]; !p.Options.KeepRows { // kept rows were verified as they were read, and outlive their files
 		last.writer = verifying(last.writer, scope)
@@ -182,12 +213,15 @@ func jobsOf(ctx context.Context, p *planner.Planner, scope *planner.Scope, stagi
 	return jobs, nil
 }
 
-// discarding returns an output that reads the rows as another would, and writes nothing.
+// discarding returns an output that reads the rows as another would, checks that, and writes nothing.
 func discarding(output *sources.Output) *sources.Output {
 	dry := *output
 	dry.Atomic = true
-	dry.Write = func(ctx context.Context, _ rel.Schema, rows engine.Stream, _ engine.Pass) error {
-		return engine.Drain[struct{}](ctx, rows, nil, nil)
+	dry.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+		if err := engine.Drain[struct{}](ctx, rows, nil, nil); err != nil || output.Check == nil {
+			return err
+		}
+		return output.Check(ctx, schema, pass) // only now are the columns known to be no wrong guess
 	}
 	return &dry
 }
@@ -223,13 +257,16 @@ func Write(ctx context.Context, plan planner.Plan, writer *sources.Writer, optio
 func write(ctx context.Context, jobs []job, options Options, report *Report) (err error) {
 	report.Rows.Store(0)
 	report.Outputs = nil
-	log := jobs[0].Pass.Log
+	log, staging := jobs[0].Pass.Log, jobs[0].staging
 	var names []string
 	for i := 0; i < len(jobs) && err == nil; i++ {
 		j, before, rejected := jobs[i], report.Rows.Load(), log.Rejected(engine.OutputStep())
+		if staging != nil {
+			staging.Begin(j.writer.Name)
+		}
 		err = j.writer.Run(ctx, j.Node, j.Pass, func(rows engine.Stream) engine.Stream {
 			rows = engine.Counted(rows, &report.Rows)
-			if i < len(jobs)-1 {
+			if staging != nil {
 				return rows
 			}
 			return rows.AfterFinish(func() error { return conclude(ctx, log, options) })
@@ -237,6 +274,16 @@ func write(ctx context.Context, jobs []job, options Options, report *Report) (er
 		report.Rows.Add(rejected - log.Rejected(engine.OutputStep()))
 		report.Outputs = append(report.Outputs, Written{Name: j.writer.Name, Table: j.table, Rows: report.Rows.Load() - before})
 		names = append(names, j.writer.Name)
+	}
+	if staging != nil && err == nil {
+		err = staging.Prepare()
+		for i, j := range jobs {
+			report.Rows.Add(-j.writer.RejectedLate)
+			report.Outputs[i].Rows -= j.writer.RejectedLate
+		}
+		if err == nil {
+			err = conclude(ctx, log, options)
+		}
 	}
 	report.Output, report.Notes, report.Counts, report.Rejected = diag.List(names), log.Notes(), log.Counts(), log.AllRejected()
 	return err

@@ -18,13 +18,22 @@ func unfinishedBeside(table driver.TableName) driver.TableName {
 	return table.Sibling(driver.UnfinishedPrefix + strings.ToLower(rand.Text()))
 }
 
+// qualify gives a table the connection's database, unless it names its own.
+func (c *conn) qualify(table driver.TableName) (driver.TableName, error) {
+	table.Schema = cmp.Or(table.Schema, c.given.endpoint.Database)
+	if table.Schema == "" {
+		return table, diag.Errorf("no database is named").Hintf("end the URL in /name, or write the table as name.table")
+	}
+	return table, nil
+}
+
 // buildAside loads a table under another name. The statement from rename then gives it its own, in one step.
 func (w *writer) buildAside(dialect driver.NonTransactional, table driver.TableName, definition string, rows engine.Stream,
 	rename func(from, to driver.TableName) string,
 ) error {
-	table.Schema = cmp.Or(table.Schema, w.given.endpoint.Database)
-	if table.Schema == "" {
-		return diag.Errorf("no database is named").Hintf("end the URL in /name, or write the table as name.table")
+	table, err := w.qualify(table)
+	if err != nil {
+		return err
 	}
 	aside := unfinishedBeside(table)
 	name := w.QuoteTable(aside)
@@ -46,18 +55,25 @@ func (w *writer) buildAside(dialect driver.NonTransactional, table driver.TableN
 
 // clearUnfinished ends the connection, and drops the table that it was building and those of writers that were killed.
 // What it cannot drop is left for the next writer.
-func (w *writer) clearUnfinished(dialect driver.NonTransactional, own driver.TableName) {
-	w.stop()
-	w.cleanUp(func(c *conn) {
-		abandoned, _ := dialect.AbandonedTables(c.Conn, own)
+func (c *conn) clearUnfinished(dialect driver.NonTransactional, own driver.TableName) {
+	c.stop()
+	c.cleanUp(func(other *conn) {
+		abandoned, _ := dialect.AbandonedTables(other.Conn, own)
 		for _, name := range abandoned {
-			_ = c.Exec("DROP TABLE " + c.QuoteTable(own.Sibling(name)))
+			_ = other.Exec("DROP TABLE " + other.QuoteTable(own.Sibling(name)))
 		}
 	})
 }
 
-// writeWithoutRollback replaces a table by its twin, or else tries the change on a temporary copy first.
-func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table driver.TableName, rows engine.Stream) error {
+// refuseWithoutRollback fails if the table's engine has no transactions, and the write needs one.
+func (w *writer) refuseWithoutRollback() error {
+	if w.kind != driver.NoRollback {
+		return nil
+	}
+	if w.Shared {
+		return diag.Errorf("its engine has no transactions, so it cannot be committed together with other outputs").
+			Hintf("write it from a recipe of its own, or convert it with ALTER TABLE … ENGINE=InnoDB")
+	}
 	if w.Where != "" {
 		return diag.Errorf("its engine has no transactions, so a failure would leave the rows that where picks deleted").
 			Hintf("convert it with ALTER TABLE … ENGINE=InnoDB")
@@ -66,6 +82,11 @@ func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table dri
 		return diag.Errorf("its engine has no transactions, so a row cannot be tried and taken back").
 			Hintf("leave on_bad_row out, or convert the table with ALTER TABLE … ENGINE=InnoDB")
 	}
+	return nil
+}
+
+// writeWithoutRollback replaces a table by its twin, or else tries the change on a temporary copy first.
+func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table driver.TableName, rows engine.Stream) error {
 	if w.Mode == Replace {
 		definition, err := dialect.TwinDefinition(w.Conn, table)
 		if err != nil {

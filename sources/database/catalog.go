@@ -79,6 +79,24 @@ func (c *conn) uniqueKeys(table driver.TableName) (primary []string, all map[str
 	return primary, all, err
 }
 
+// referrer is a table that has a foreign key to another.
+type referrer struct {
+	table driver.TableName
+	shown string
+	// itself says that the two are one, and cascades that deleting the other's rows changes its own.
+	itself, cascades bool
+}
+
+// referrers returns the tables that refer to a table.
+func (c *conn) referrers(table driver.TableName) ([]referrer, error) {
+	rows, err := driver.Texts(c.Conn, c.Catalog.Referrers, table.Args()...)
+	referrers := make([]referrer, len(rows))
+	for i, row := range rows {
+		referrers[i] = referrer{table: driver.TableName{Schema: row[0], Name: row[1]}, shown: row[2], itself: row[3] == "1", cascades: row[4] == "1"}
+	}
+	return referrers, err
+}
+
 // refuseNamesake keeps rows that are meant for a table from going to a new one whose name differs only in case.
 func (c *conn) refuseNamesake(table driver.TableName) error {
 	for _, name := range []string{strings.ToLower(table.Name), strings.ToUpper(table.Name)} {

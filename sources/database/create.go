@@ -176,36 +176,64 @@ func (w *writer) definition(d *design) string {
 	return "(" + strings.Join(parts, ", ") + ")" + w.TableOptions
 }
 
-// create makes the table with its rows in it.
-func (w *writer) create(table driver.TableName, rows engine.Stream) error {
+// designTable returns the design of the table that is to be made, or fails if the rows make none.
+func (w *writer) designTable() (*design, error) {
 	if len(w.schema) == 0 {
-		return diag.Usagef("there are no columns to make a table of")
+		return nil, diag.Usagef("there are no columns to make a table of")
 	}
-	if err := w.checkNames(table); err != nil {
-		return err
+	if err := w.checkNames(w.table); err != nil {
+		return nil, err
 	}
 	d, err := w.newDesign()
-	if err == nil && (len(d.key) > 0 || !w.Mode.keyed()) {
-		rows, err = w.examine(d, rows)
-	}
 	if err != nil {
-		return err
+		return nil, err
 	}
+	return d, w.needKey(d)
+}
+
+func (w *writer) needKey(d *design) error {
 	if len(d.key) == 0 && w.Mode.keyed() {
 		return diag.Usagef("the table doesn't exist, and making it needs keys")
 	}
-	definition := w.definition(d)
-	if dialect, ok := w.dialect.(driver.NonTransactional); ok {
-		return w.buildAside(dialect, table, definition, rows, dialect.RenameTable)
+	return nil
+}
+
+// define returns the definition of the table that is to be made, and the rows again.
+func (w *writer) define(rows engine.Stream) (string, engine.Stream, error) {
+	d, err := w.designTable()
+	if err != nil {
+		return "", rows, err
 	}
-	return w.transact(func() error {
-		if err := w.Exec("CREATE TABLE " + w.QuoteTable(table) + " " + definition); err != nil {
-			return err
-		}
-		made, _, err := w.find(w.Table)
-		if err != nil {
-			return err
-		}
-		return w.insert(made, w.QuoteTable(made), rows)
-	})
+	rows, err = w.examine(d, rows)
+	if err != nil {
+		return "", rows, err
+	}
+	return w.definition(d), rows, w.needKey(d)
+}
+
+// create makes the table with its rows in it.
+func (w *writer) create(rows engine.Stream) error {
+	definition, rows, err := w.define(rows)
+	if err != nil {
+		return err
+	}
+	if dialect, ok := w.dialect.(driver.NonTransactional); ok {
+		return w.buildAside(dialect, w.table, definition, rows, dialect.RenameTable)
+	}
+	creation := w.creation(definition, rows)
+	return inTurn(w.begin, creation.ready, creation.fill, w.commit)
+}
+
+// creation returns the phases that make the table in a transaction.
+func (w *writer) creation(definition string, rows engine.Stream) phases {
+	return phases{
+		ready: func() error { return w.Exec("CREATE TABLE " + w.QuoteTable(w.table) + " " + definition) },
+		fill: func() error {
+			made, _, err := w.find(w.Table)
+			if err != nil {
+				return err
+			}
+			return w.insert(made, w.QuoteTable(made), rows)
+		},
+	}
 }

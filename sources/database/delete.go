@@ -23,11 +23,11 @@ func (w *writer) refuseCascades(table driver.TableName) error {
 	if !w.deletes() {
 		return nil
 	}
-	rows, err := driver.Texts(w.Conn, w.Catalog.Cascades, table.Args()...)
+	referrers, err := w.referrers(table)
 	var dependents []string
-	for _, row := range rows {
-		if name, itself := row[0], row[1] == "1"; !itself || !w.deletesAll() {
-			dependents = append(dependents, name)
+	for _, r := range referrers {
+		if r.cascades && (!r.itself || !w.deletesAll()) && !slices.Contains(w.emptied, r.table) {
+			dependents = append(dependents, r.shown)
 		}
 	}
 	if len(dependents) > 0 {

@@ -65,7 +65,7 @@ func checkWhere(where string, params spec.Params) error {
 func (o *Output) Destination(env sources.Env) Destination {
 	return Destination{
 		Table: o.Table, Mode: Mode(o.Mode), Where: string(o.Where), Params: env.Params,
-		AllowEmpty: o.AllowEmpty, Reject: o.OnBadRow == "reject", Zone: env.Zone,
+		AllowEmpty: o.AllowEmpty, Reject: o.OnBadRow == "reject", Shared: env.Staging != nil, Zone: env.Zone,
 	}
 }
 
@@ -74,9 +74,6 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	address, err := o.Resolve(env)
 	if err != nil {
 		return nil, err
-	}
-	if env.Staging != nil {
-		return nil, diag.Usagef("a table cannot be one of several outputs").Hintf("write it from a recipe of its own")
 	}
 	to := o.Destination(env)
 	if to.Reject && (to.Mode == Sync || to.Mode == Delete) {
@@ -94,20 +91,38 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	if to.Table == "" {
 		return nil, diag.Usagef("table is missing: the table to write")
 	}
-	return &sources.Output{
+	output := &sources.Output{
 		Name: to.Table + " in " + address.String(), Writes: address.Place(to.Table), Use: rel.UseType, Atomic: true,
 		Aliases: address.aliases(to.Table), Overwrites: to.Mode == Replace || to.Mode.keyed(), Rejects: to.Reject,
-		Write: func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
-			keys, err := o.Keys.In(schema)
-			if err != nil && len(schema) > 0 { // an input with no rows may have no columns
-				return err
-			}
-			keyed := to
-			keyed.Log, keyed.Plan = pass.Log, pass.Plan
-			keyed.Keys = schema.Pick(keys).Names()
-			return Write(ctx, address, keyed, schema, rows)
-		},
-	}, nil
+	}
+	output.Check = func(ctx context.Context, schema rel.Schema, pass engine.Pass) error {
+		to, err := o.complete(to, schema, pass)
+		if err != nil {
+			return err
+		}
+		return check(ctx, address, to, schema)
+	}
+	output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
+		to, err := o.complete(to, schema, pass)
+		switch {
+		case err != nil:
+			return err
+		case to.Shared:
+			return enlist(ctx, env.Staging, address, &member{Destination: to, output: output, schema: schema}, rows)
+		}
+		return Write(ctx, address, to, schema, rows)
+	}
+	return output, nil
+}
+
+// complete adds to a Destination what only a plan can tell.
+func (o *Output) complete(to Destination, schema rel.Schema, pass engine.Pass) (Destination, error) {
+	keys, err := o.Keys.In(schema)
+	if err != nil && len(schema) > 0 { // an input with no rows may have no columns
+		return to, err
+	}
+	to.Log, to.Plan, to.Keys = pass.Log, pass.Plan, schema.Pick(keys).Names()
+	return to, nil
 }
 
 // repeated returns an output whose Write adds rows each time that it is called, in a transaction of its own.

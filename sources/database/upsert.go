@@ -54,9 +54,6 @@ func (w *writer) keepKeys(rows engine.Stream) engine.Stream {
 	})
 }
 
-// staged is the temporary table of the rows that are to be merged into a table.
-const staged = "_decant_staged"
-
 // stage loads the rows beside the table. If they are to update it, it checks that their keys tell them apart.
 func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 	if err := w.matchColumns(table); err != nil {
@@ -101,30 +98,37 @@ func repeatedKey(key []string) *driver.Refusal {
 
 func (w *writer) updates() bool { return w.Mode == Upsert || w.Mode == Sync }
 
+// stagedName returns the temporary table of the rows that are to be merged into a table.
 func (w *writer) stagedName(table driver.TableName) string {
+	staged := fmt.Sprint("_decant_staged", w.number)
 	if w.DatabaseIsSchema { // the connection may have no database of its own
 		return w.QuoteTable(table.Sibling(staged))
 	}
 	return staged
 }
 
-// applyStaged changes a table by the staged rows. It deletes first, which frees the unique values of the rows that go.
-func (w *writer) applyStaged(table driver.TableName) error {
-	identities, err := w.checkIdentities(table)
-	if err != nil {
-		return err
+// changeByStaging returns the phases that stage the rows, and change a table by them.
+func (w *writer) changeByStaging(table driver.TableName, rows engine.Stream) phases {
+	var identities []string
+	return phases{
+		ready: func() error { return w.stage(table, rows) },
+		clear: func() (err error) {
+			identities, err = w.checkIdentities(table)
+			if err != nil {
+				return err
+			}
+			if err := w.refuseUpdateCascades(table); err != nil {
+				return err
+			}
+			return w.deleteRows(table)
+		},
+		fill: func() error {
+			if err := w.runMerge(table, identities); err != nil {
+				return err
+			}
+			return w.refuseStrays(w.QuoteTable(table))
+		},
 	}
-	if err := w.refuseUpdateCascades(table); err != nil {
-		return err
-	}
-	if err := w.deleteRows(table); err != nil {
-		return err
-	}
-	name := w.QuoteTable(table)
-	if err := w.runMerge(table, identities); err != nil {
-		return err
-	}
-	return w.refuseStrays(name)
 }
 
 // checkIdentities returns the columns that no update may set. It fails if a staged row would change one.

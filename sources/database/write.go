@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -46,6 +47,8 @@ type Destination struct {
 	AllowEmpty bool
 	// Reject leaves out a row that the table refuses, where the write would otherwise fail.
 	Reject bool
+	// Shared says that the table is one of several outputs.
+	Shared bool
 	Zone   *time.Location
 	// Plan is the plan of the rows, which tells what a new table can keep of their source. It may be nil.
 	Plan rel.Node
@@ -70,6 +73,12 @@ type writer struct {
 	search *search
 	// conclude, if it is set, runs before the write counts.
 	conclude func() error
+	// table and kind are what locate found.
+	table driver.TableName
+	kind  driver.TableKind
+	// number tells apart the writers of one transaction, and emptied holds the tables that they leave no old row in.
+	number  int
+	emptied []driver.TableName
 }
 
 func newWriter(c *conn, d Destination, schema rel.Schema) *writer {
@@ -117,12 +126,24 @@ func Write(ctx context.Context, address Address, d Destination, schema rel.Schem
 		_, err = attempt(newSearch(nil), kept.Rows())
 	case !placed:
 		_, end := attempt(newSearch(refusal), kept.Rows())
-		if row, found := errors.AsType[refusedRow](end); found {
-			err = engine.Each(ctx, kept.Range(int64(row.number-1), int64(row.number)), func(b *engine.Batch) error {
-				return d.Log.Place(b.Position(0)).Errorf("%w", row.cause)
-			})
-		}
+		err = cmp.Or(w.placeRow(end), err)
 	}
+	return w.blame(err)
+}
+
+// placeRow returns the refusal that ended a search, at the place of its row. It is nil if the search found none.
+func (w *writer) placeRow(end error) error {
+	row, found := errors.AsType[refusedRow](end)
+	if !found {
+		return nil
+	}
+	return engine.Each(w.ctx, w.kept.Range(int64(row.number-1), int64(row.number)), func(b *engine.Batch) error {
+		return w.Log.Place(b.Position(0)).Errorf("%w", row.cause)
+	})
+}
+
+// blame names the table in an error, unless the fault lies in producing the rows.
+func (w *writer) blame(err error) error {
 	if _, ofRows := errors.AsType[driver.RowsError](err); err == nil || ofRows {
 		return err
 	}
@@ -133,44 +154,96 @@ func (w *writer) cannotWrite(err error) error {
 	return w.explain(diag.Errorf("cannot write %s: %w", w.Table, err))
 }
 
-func (w *writer) write(rows engine.Stream) error {
-	table, kind, err := w.find(w.Table)
-	if err == nil && kind == driver.Absent && w.Mode != Create {
-		err = w.refuseNamesake(table)
+// locate finds the table, and fails if the mode cannot write it.
+func (w *writer) locate() (err error) {
+	w.table, w.kind, err = w.find(w.Table)
+	if err == nil && w.kind == driver.Absent && w.Mode != Create {
+		err = w.refuseNamesake(w.table)
 	}
 	switch {
 	case err != nil:
 		return err
-	case kind == driver.Absent && w.Mode == Delete:
+	case w.kind == driver.Absent && w.Mode == Delete:
 		_, _, err := w.findExisting(w.Table)
 		return err
-	case kind == driver.Absent:
-		return w.create(table, rows)
+	case w.kind == driver.Absent:
+		return nil
 	case w.Mode == Create:
 		return diag.Errorf("the table exists already").Hintf("give mode: append, replace, upsert or sync")
-	case kind == driver.View:
+	case w.kind == driver.View:
 		return diag.Usagef("it is a view").Hintf("name a table")
 	}
-	return w.change(table, kind, rows)
+	return w.refuseWithoutRollback()
 }
 
-// change writes to a table that exists.
-func (w *writer) change(table driver.TableName, kind driver.TableKind, rows engine.Stream) error {
-	if len(w.schema) == 0 {
-		switch w.Mode {
-		case Sync: // no key came, so every row goes
-			w.Mode = Replace
-		case Append, Upsert, Delete:
-			return w.expectNone(rows)
-		}
+func (w *writer) write(rows engine.Stream) error {
+	if err := w.locate(); err != nil {
+		return err
 	}
-	if w.Mode.keyed() {
-		if err := w.chooseKeys(table); err != nil {
+	if w.kind == driver.Absent {
+		return w.create(rows)
+	}
+	if w.changesNothing() {
+		return w.expectNone(rows)
+	}
+	rows, err := w.admit(rows)
+	if err != nil {
+		return err
+	}
+	dialect, nonTransactional := w.dialect.(driver.NonTransactional)
+	if w.kind == driver.NoRollback {
+		defer func() { w.kept = nil }() // a search has to undo what it tries
+		return w.writeWithoutRollback(dialect, w.table, rows)
+	}
+	change := w.change(rows)
+	if nonTransactional {
+		return inTurn(change.ready, w.begin, change.clear, change.fill, w.commit)
+	}
+	return inTurn(w.begin, change.ready, change.clear, change.fill, w.commit)
+}
+
+// phases are the parts of a write. Any may be nil. If one fails, closing the connection undoes them.
+type phases struct {
+	// ready makes the tables that the rows are loaded into. It comes before the transaction on a driver.NonTransactional:
+	// MySQL commits at CREATE TABLE, and with GTIDs may refuse to make a temporary table inside a transaction.
+	ready func() error
+	// clear deletes rows, which frees their unique values, and fill adds and updates rows.
+	clear, fill func() error
+}
+
+// inTurn calls those of some functions that are not nil, until one fails.
+func inTurn(calls ...func() error) error {
+	for _, call := range calls {
+		if call == nil {
+			continue
+		}
+		if err := call(); err != nil {
 			return err
 		}
 	}
-	if err := w.refuseCascades(table); err != nil {
-		return err
+	return nil
+}
+
+func (w *writer) begin() error  { return w.Exec(w.Begin) }
+func (w *writer) commit() error { return w.publish("COMMIT") }
+
+// changesNothing reports whether the input has no columns, as one with no rows may, and the mode then leaves the table alone.
+func (w *writer) changesNothing() bool {
+	return len(w.schema) == 0 && w.Mode != Replace && w.Mode != Sync
+}
+
+// admit checks that the mode can change the table, and returns the rows that it needs.
+func (w *writer) admit(rows engine.Stream) (engine.Stream, error) {
+	if len(w.schema) == 0 { // no key came, so a Sync deletes every row
+		w.Mode = Replace
+	}
+	if w.Mode.keyed() {
+		if err := w.chooseKeys(w.table); err != nil {
+			return rows, err
+		}
+	}
+	if err := w.refuseCascades(w.table); err != nil {
+		return rows, err
 	}
 	switch w.Mode {
 	case Replace, Sync:
@@ -178,42 +251,18 @@ func (w *writer) change(table driver.TableName, kind driver.TableKind, rows engi
 	case Delete:
 		rows = w.keepKeys(rows)
 	}
-	dialect, nonTransactional := w.dialect.(driver.NonTransactional)
-	if kind == driver.NoRollback {
-		defer func() { w.kept = nil }() // a search has to undo what it tries
-		return w.writeWithoutRollback(dialect, table, rows)
-	}
-	if !w.Mode.keyed() && (kind != driver.NoBulkLoad || len(w.schema) == 0) {
-		return w.transact(func() error {
-			if err := w.deleteRows(table); err != nil {
-				return err
-			}
-			return w.insert(table, w.QuoteTable(table), rows)
-		})
-	}
-	if nonTransactional { // with GTIDs, MySQL may refuse to make a temporary table inside a transaction
-		if err := w.stage(table, rows); err != nil {
-			return err
-		}
-		return w.transact(func() error { return w.applyStaged(table) })
-	}
-	return w.transact(func() error {
-		if err := w.stage(table, rows); err != nil {
-			return err
-		}
-		return w.applyStaged(table)
-	})
+	return rows, nil
 }
 
-// transact commits what work does. If that fails, closing the connection undoes it.
-func (w *writer) transact(work func() error) error {
-	if err := w.Exec(w.Begin); err != nil {
-		return err
+// change returns the phases of a write to a table that exists.
+func (w *writer) change(rows engine.Stream) phases {
+	if w.Mode.keyed() || w.kind == driver.NoBulkLoad && len(w.schema) > 0 {
+		return w.changeByStaging(w.table, rows)
 	}
-	if err := work(); err != nil {
-		return err
+	return phases{
+		clear: func() error { return w.deleteRows(w.table) },
+		fill:  func() error { return w.insert(w.table, w.QuoteTable(w.table), rows) },
 	}
-	return w.publish("COMMIT")
 }
 
 // publish runs the statements that make the write count. An interrupt no longer stops them.
@@ -229,11 +278,24 @@ func (w *writer) publish(statements ...string) error {
 			return driver.RowsError{Cause: err}
 		}
 	}
-	if !w.detach() {
-		return w.ctx.Err()
+	if err := w.ignoreInterrupts(); err != nil {
+		return err
 	}
-	w.detach = func() bool { return true }
-	err := driver.ExecAll(w.Conn, statements...)
+	return w.runLast(statements...)
+}
+
+// ignoreInterrupts lets the connection outlive its context. It fails if that has ended already.
+func (c *conn) ignoreInterrupts() error {
+	if !c.detach() {
+		return c.ctx.Err()
+	}
+	c.detach = func() bool { return true }
+	return nil
+}
+
+// runLast runs the statements that end a write.
+func (c *conn) runLast(statements ...string) error {
+	err := driver.ExecAll(c.Conn, statements...)
 	if errors.Is(err, driver.ErrConnectionLost) {
 		return diag.Errorf("%w at the very end, so look whether the table has the rows", err)
 	}

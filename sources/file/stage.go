@@ -81,7 +81,7 @@ func stageBook(
 			}
 			return content.Compress(w, output.Writes, copyOf(waiting))
 		}
-		staging.Add(sources.Staged{Prepare: prepare, Commit: func() error { return nil }, Close: func() { _ = waiting.Close() }})
+		staging.Add(sources.Staged{Prepare: prepare, Close: func() { _ = waiting.Close() }})
 		return book, nil
 	})
 }

@@ -35,6 +35,8 @@ type Dialect interface {
 	CreateStaging(Conn, Staging) error
 	// Apply deletes or updates rows in the open transaction. It fails if a key that the catalog hides may change another table's.
 	Apply(Conn, Change) error
+	// CheckDeferred fails if the open transaction breaks a constraint that would be checked only at its commit.
+	CheckDeferred(Conn) error
 
 	// KeepOrder rewrites a query so that its ORDER BY still counts when it is a subquery.
 	KeepOrder(query string) string
@@ -122,6 +124,10 @@ type NonTransactional interface {
 	Server
 	// CreateUnfinished makes and claims a table, unless the account could not rename it later.
 	CreateUnfinished(c Conn, table TableName, definition string) error
+	// CheckRename fails if a table, which is not there yet, could not be given a name. It commits an open transaction.
+	CheckRename(c Conn, from, to TableName) error
+	// RenameTables returns the one statement that commits the open transaction, and then renames all of some tables or none.
+	RenameTables(from, to []TableName) string
 	// AbandonedTables lists an unfinished table, if it is still there, and those beside it that nobody claims.
 	AbandonedTables(c Conn, own TableName) ([]string, error)
 	// TwinDefinition returns what follows CREATE TABLE and a name, to make an empty table that can replace another.
@@ -168,6 +174,8 @@ type Traits struct {
 	TableOptions string
 	// Begin starts a write.
 	Begin string
+	// BeginShared replaces Begin for one of several outputs, whose commit must not have to wait for a lock. It may be empty.
+	BeginShared string
 	// Lock keeps other writers off the table %s. It is empty if deleting the table's rows does that.
 	Lock string
 	// Analyze tells the planner what the temporary table %s holds. It is empty if the planner needs no telling.
@@ -209,8 +217,11 @@ type Catalog struct {
 	Keys string
 	// Heirs gives the tables whose rows are read with this one's, but are not bound by its keys. It is empty if there can be none.
 	Heirs string
-	// Cascades gives the tables whose rows change when this table's are deleted, and for each whether it is this table.
-	Cascades string
+	// Referrers gives the tables that have a foreign key to this one: the schema, the name, the name for people,
+	// whether it is this table, and whether its rows change when this table's are deleted.
+	Referrers string
+	// Required gives the columns that an INSERT has to set. It gives none if a trigger may set them.
+	Required string
 	// CascadingColumns gives the columns whose update changes the rows that refer to them.
 	CascadingColumns string
 	// Referable gives the columns whose update may set off a foreign key that the account cannot see. It takes the

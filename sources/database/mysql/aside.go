@@ -12,7 +12,7 @@ import (
 
 // This file holds the SQL that builds a table under another name, or tries a change on a copy.
 
-const errRowTooLarge, errTableAccessDenied = 1118, 1142
+const errNameTooLong, errWrongTableName, errRowTooLarge, errTableAccessDenied = 1059, 1103, 1118, 1142
 
 // replacedSuffix is added to an unfinished table's name, to name the table that it has replaced.
 const replacedSuffix = "_old"
@@ -22,12 +22,22 @@ func (Dialect) ClaimTable(table driver.TableName) string {
 	return "DO GET_LOCK('" + table.Name + "', 0)"
 }
 
-// CreateUnfinished implements driver.NonTransactional.
-func (d Dialect) CreateUnfinished(c driver.Conn, table driver.TableName, definition string) error {
-	// The server checks the rights before it finds that there is no such table.
-	if err := c.Exec(d.RenameTable(table, table.Sibling(table.Name+replacedSuffix))); hasNumber(err, errTableAccessDenied) {
+// CheckRename implements driver.NonTransactional. The server checks the names and the rights before it finds that there is no such table.
+func (d Dialect) CheckRename(c driver.Conn, from, to driver.TableName) error {
+	switch err := c.Exec(d.RenameTable(from, to)); {
+	case hasNumber(err, errTableAccessDenied):
 		return diag.Errorf("this account cannot build a table under another name and rename it").
 			Hintf("grant it CREATE, INSERT, ALTER and DROP on the database")
+	case hasNumber(err, errWrongTableName, errNameTooLong):
+		return err
+	}
+	return nil
+}
+
+// CreateUnfinished implements driver.NonTransactional.
+func (d Dialect) CreateUnfinished(c driver.Conn, table driver.TableName, definition string) error {
+	if err := d.CheckRename(c, table, table.Sibling(table.Name+replacedSuffix)); err != nil {
+		return err
 	}
 	if err := c.Exec(d.ClaimTable(table)); err != nil {
 		return err
@@ -82,6 +92,15 @@ func (Dialect) AbandonedTables(c driver.Conn, own driver.TableName) ([]string, e
 // RenameTable implements driver.Server.
 func (Dialect) RenameTable(from, to driver.TableName) string {
 	return "RENAME TABLE " + renaming(from, to)
+}
+
+// RenameTables implements driver.NonTransactional.
+func (Dialect) RenameTables(from, to []driver.TableName) string {
+	pairs := make([]string, len(from))
+	for i := range from {
+		pairs[i] = renaming(from[i], to[i])
+	}
+	return "RENAME TABLE " + strings.Join(pairs, ", ")
 }
 
 // SwapTables implements driver.NonTransactional.

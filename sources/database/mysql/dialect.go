@@ -73,9 +73,15 @@ var traits = driver.Traits{
 			(SELECT 1 FROM information_schema.statistics s JOIN information_schema.columns i USING (column_name)
 			WHERE s.table_schema = ? AND s.table_name = ? AND i.table_schema = ? AND i.table_name = ?
 			AND (i.column_name = c.column_name OR i.generation_expression <> ''))`,
-		Cascades: `SELECT DISTINCT table_name, constraint_schema = unique_constraint_schema AND table_name = referenced_table_name
-			FROM information_schema.referential_constraints
-			WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`,
+		Referrers: `SELECT DISTINCT constraint_schema, table_name, table_name,
+			constraint_schema = unique_constraint_schema AND table_name = referenced_table_name, delete_rule NOT IN ('RESTRICT', 'NO ACTION')
+			FROM information_schema.referential_constraints WHERE unique_constraint_schema = ? AND referenced_table_name = ?`,
+		// An ENUM takes its first member.
+		Required: `SELECT column_name FROM information_schema.columns c WHERE table_schema = ? AND table_name = ?
+			AND is_nullable = 'NO' AND column_default IS NULL AND data_type <> 'enum'
+			AND extra NOT LIKE '%auto_increment%' AND COALESCE(generation_expression, '') = ''
+			AND NOT EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = c.table_schema
+			AND event_object_table = c.table_name AND event_manipulation = 'INSERT' AND action_timing = 'BEFORE') ORDER BY ordinal_position`,
 	},
 	Settings:    []string{"application_name"},
 	UseUTC:      "SET time_zone = '+00:00'",
@@ -94,6 +100,9 @@ var traits = driver.Traits{
 // afterLimit matches the one place where MySQL needs a number and refuses text.
 // Anywhere else text is safer, since a number would make '7x' equal 7.
 var afterLimit = regexp.MustCompile(`(?i)\b(limit|offset)\s*([\d?]+\s*,\s*)?$`)
+
+// CheckDeferred implements driver.Dialect. InnoDB defers no constraint.
+func (Dialect) CheckDeferred(driver.Conn) error { return nil }
 
 // ColumnType implements driver.Dialect.
 func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, key bool) string {

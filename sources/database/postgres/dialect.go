@@ -89,9 +89,14 @@ var traits = driver.Traits{
 			LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = k.number
 			WHERE indrelid = ` + namedTable + ` AND indisunique AND indpred IS NULL AND place <= indnkeyatts ORDER BY place`,
 		Heirs: `SELECT inhrelid FROM pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE relkind = 'r' AND inhparent = ` + namedTable,
-		Cascades: withFamily + `
-			SELECT DISTINCT conrelid::regclass::text, (conrelid IN (TABLE family))::int FROM pg_constraint
-			WHERE confrelid IN (TABLE family) AND confdeltype NOT IN ('a', 'r')`,
+		Referrers: withFamily + `
+			SELECT DISTINCT nspname, relname, conrelid::regclass::text, (conrelid IN (TABLE family))::int, (confdeltype NOT IN ('a', 'r'))::int
+			FROM pg_constraint JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace n ON n.oid = relnamespace WHERE confrelid IN (TABLE family)`,
+		// The bits of tgtype stand for FOR EACH ROW, BEFORE and INSERT.
+		Required: withFamily + `
+			SELECT attname FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = ` + namedTable + `
+			AND attnum > 0 AND (attnotnull OR typnotnull) AND NOT atthasdef AND attidentity = '' AND typdefault IS NULL
+			AND NOT EXISTS (SELECT 1 FROM pg_trigger WHERE tgrelid IN (TABLE family) AND tgtype & 7 = 7) ORDER BY attnum`,
 		CascadingColumns: withFamily + `
 			SELECT DISTINCT attname FROM pg_constraint JOIN pg_attribute ON attrelid = confrelid AND attnum = ANY (confkey)
 			WHERE confrelid IN (TABLE family) AND confupdtype NOT IN ('a', 'r')`,
@@ -114,6 +119,9 @@ func (Dialect) CreateStaging(c driver.Conn, s driver.Staging) error {
 	}
 	return c.Exec("ALTER TABLE " + s.Name + " ADD " + driver.RowNumber + " bigint PRIMARY KEY")
 }
+
+// CheckDeferred implements driver.Dialect.
+func (Dialect) CheckDeferred(c driver.Conn) error { return c.Exec("SET CONSTRAINTS ALL IMMEDIATE") }
 
 // ColumnType implements driver.Dialect.
 func (Dialect) ColumnType(t rel.Type, stats driver.Statistics, _ bool) string {

@@ -25,6 +25,7 @@ type handle interface {
 	sqldriver.Conn
 	sqldriver.ExecerContext
 	sqldriver.QueryerContext
+	sqlite.DBStatus
 	ColumnInfo(query string) ([]sqlite.ColumnInfo, error)
 }
 
@@ -134,6 +135,15 @@ func (c *conn) Load(ctx context.Context, load driver.Load) (err error) {
 		return nil
 	})
 	return cmp.Or(err, c.Exec(waitForLocks))
+}
+
+// CheckDeferred implements driver.Dialect. PRAGMA foreign_key_check would also count the rows that had no parent before.
+func (Dialect) CheckDeferred(c driver.Conn) error {
+	broken, _, err := c.(*conn).handle.Status(sqlite.DBStatusDeferredFKs, false)
+	if err == nil && broken > 0 {
+		return errors.New("FOREIGN KEY constraint failed")
+	}
+	return err
 }
 
 func (c *conn) AsReader(work func(roughZone bool) error) error { return work(false) }

@@ -51,11 +51,14 @@ var traits = driver.Traits{
 		CascadingColumns: `SELECT DISTINCT c.name FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k, pragma_table_xinfo(?2, ?1) c
 			WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE AND on_update NOT IN ('RESTRICT', 'NO ACTION')
 			AND (c.name = k."to" COLLATE NOCASE OR k."to" IS NULL AND c.pk > 0)`,
-		Cascades: `SELECT DISTINCT s.name, s.name = ?2 FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k
-			WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE AND on_delete NOT IN ('RESTRICT', 'NO ACTION')`,
+		Referrers: `SELECT DISTINCT ?1, s.name, s.name, s.name = ?2, on_delete NOT IN ('RESTRICT', 'NO ACTION')
+			FROM sqlite_schema s, pragma_foreign_key_list(s.name, ?1) k WHERE s.type = 'table' AND k."table" = ?2 COLLATE NOCASE`,
+		// A primary key that has no index is the rowid, which numbers itself.
+		Required: `SELECT name FROM pragma_table_info(?2, ?1) WHERE "notnull" AND dflt_value IS NULL
+			AND (pk = 0 OR EXISTS (SELECT 1 FROM pragma_index_list(?2, ?1) WHERE origin = 'pk'))`,
 	},
 	StoredOrder: " NOT INDEXED",
-	Begin:       "BEGIN IMMEDIATE",
+	Begin:       "BEGIN IMMEDIATE", BeginShared: "BEGIN EXCLUSIVE",
 	// OR ABORT overrules a table that would skip or replace a row silently.
 	InsertInto: "INSERT OR ABORT INTO",
 	UpdateFrom: "UPDATE OR ABORT %s AS _old SET %[3]s FROM %[2]s AS _new WHERE %[4]s", Assign: "%[1]s = _new.%[1]s",

@@ -26,7 +26,7 @@ func (Dialect) CreateStaging(c driver.Conn, s driver.Staging) error {
 	if err := c.Exec("CREATE TEMPORARY TABLE " + s.Name + " (" + strings.Join(columns, ", ") + ")"); err != nil || len(s.Keys) == 0 {
 		return err
 	}
-	return c.Exec("CREATE INDEX temp._decant_keys ON " + s.Name + " (" + quoter.QuoteAll(s.Keys) + ")")
+	return c.Exec("CREATE INDEX temp." + s.Name + "_keys ON " + s.Name + " (" + quoter.QuoteAll(s.Keys) + ")")
 }
 
 // keyCollations returns the collation of each key in their unique index. A rowid has no index, and needs none.
