@@ -150,3 +150,26 @@ func BenchmarkWorkbench(b *testing.B) {
 	}
 	b.ReportMetric(0, "ns/op")
 }
+
+// BenchmarkWorkbenchSteps times a step from the key that enables it to its exact grid, once the source has been read.
+func BenchmarkWorkbenchSteps(b *testing.B) {
+	for name, c := range map[string]struct{ step, shown string }{
+		"group": {"group: {by: [buyer], aggregates: [{op: sum, column: price}]}", "× 2 columns"},
+		"sort":  {"sort: {by: [{column: sale, descending: true}]}", fmt.Sprint(" ", int(2_000_000**benchScale)-1, " ")},
+		"join":  {"join: {with: {file: buyers.csv}, keys: [buyer]}", "× 8 columns"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			recipe := writeRecipe(b, "source: {file: sales.csv}\nsteps:\n- disabled: true\n  "+c.step)
+			var times []float64
+			for b.Loop() {
+				s := openScreen(b, b.TempDir(), filepath.Join(benchFolder(), recipe)).shows("× 6 columns", "exact")
+				start := time.Now()
+				s.press("x").shows(c.shown, "exact")
+				times = append(times, time.Since(start).Seconds()*1000)
+				_, _ = s.command.Process.Signal(syscall.SIGTERM), s.exits()
+			}
+			b.ReportMetric(median(times), "exact-ms")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
