@@ -14,6 +14,9 @@ func (o *optimiser) filterFirst(node rel.Node) rel.Node {
 		return node
 	}
 	filter, ok := step.Input.(*rel.Filter)
+	if match, isMatch := step.Input.(*Match); isMatch {
+		filter, ok = &match.Filter, true
+	}
 	if !ok || o.Holds(filter.Input) {
 		return node
 	}
@@ -25,7 +28,7 @@ func (o *optimiser) filterFirst(node rel.Node) rel.Node {
 	if !ok || mayFail(filter.Where) || slices.ContainsFunc(sort.Exprs()[0], mayFail) {
 		return node
 	}
-	return o.over(earlier, o.over(sort, o.filterFirst(o.over(step, o.over(filter, sort.Input)))))
+	return o.over(earlier, o.over(sort, o.filterFirst(o.over(step, o.over(step.Input, sort.Input)))))
 }
 
 func mayFail(e rel.Expr) (may bool) {
