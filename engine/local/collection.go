@@ -90,6 +90,8 @@ func (m *medians) result(group int32, out *result) error {
 	switch total, fits := low.Add(high); {
 	case m.of.Kind == rel.Duration:
 		out.addValue(mean(total, 2, m.of))
+	case low == high: // halving would round the smallest floats
+		out.addValue(cells.Float(low.Float64(m.of)))
 	case m.of.Kind.IsExact() && fits:
 		out.addValue(cells.Float(total.Float64(m.of) / 2))
 	default:

@@ -7,6 +7,7 @@ import (
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/rel"
+	"decant/engine/store"
 )
 
 type keyScratch struct {
@@ -17,13 +18,22 @@ type keyScratch struct {
 
 func (r run) keyed(node *rel.Keyed) (engine.Stream, error) {
 	watched := node.Twins != rel.IgnoreTwins && slices.ContainsFunc(node.Keys, rel.Key.MayHaveTwins)
-	r.positions = r.positions || watched
+	// Twins are told of at the end of the rows, which a limit further on would keep from coming.
+	readsAhead := watched && r.limited
+	r.positions, r.limited = r.positions || watched, r.limited && !watched
 	in, err := r.open(node.Input)
 	if err != nil {
 		return in, err
 	}
 	if watched {
 		in = r.watchForTwins(node, in)
+	}
+	if readsAhead {
+		all := store.NewTable(len(node.Input.Schema()))
+		if err := all.Append(r.ctx, in); err != nil {
+			return engine.Stream{}, err
+		}
+		in = all.Rows()
 	}
 	return r.withKeys(in, node.Keys, func(rel.Key) rel.KeyRule { return node.Rule }), nil
 }

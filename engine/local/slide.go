@@ -3,9 +3,11 @@ package local
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/local/records"
 	"decant/engine/rel"
 )
@@ -66,7 +68,9 @@ func (r run) slide(in relation, w *windowing) relation {
 	}
 	s.held = s.newWindows()
 	rows := engine.Stages[windowScratch]{Prepare: s.prepare, Step: s.step, Finish: s.finish}.Over(in.Stream, in.uses)
-	s.out.Stream = engine.Then(rows, s.finishSpilled).AfterClose(s.close)
+	// The input finishes only with the output. Otherwise, under a limit, its notes would depend on how far the cores had got.
+	s.out.Stream = engine.Then(engine.Stream{Next: rows.Next}, s.finishSpilled).
+		AfterFinish(rows.Finish).AfterClose(rows.Close).AfterClose(s.close)
 	return s.out
 }
 
@@ -94,7 +98,7 @@ func (s *slider) prepare(b *engine.Batch, w *windowScratch) error {
 }
 
 func (s *slider) step(b *engine.Batch, w *windowScratch) error {
-	if s.later == nil && len(s.by) > 0 && s.held.Full() {
+	if s.later == nil && s.lacksRoom(w) {
 		s.later = s.withPositions().newSpill(s.in.uses)
 		marked := slices.Insert(slices.Clone(s.out.uses), s.in.width(), make([]rel.Use, spillColumns)...)
 		s.ordered = s.newSorter(marked, textOperands(s.later.ordinalColumn()))
@@ -111,6 +115,15 @@ func (s *slider) step(b *engine.Batch, w *windowScratch) error {
 		}
 		return s.setAside(b, w)
 	})
+}
+
+// lacksRoom reports whether memory is full and a batch has a new group. Until then, rows need not wait.
+func (s *slider) lacksRoom(w *windowScratch) bool {
+	if len(s.by) == 0 || !s.held.Full() {
+		return false
+	}
+	w.ids = s.held.Find(&w.group.Keys, w.ids)
+	return slices.Contains(w.ids, records.Missing)
 }
 
 // setAside works out a prepared batch whose rows have to wait for their turn.
@@ -201,6 +214,9 @@ func (h *windows) advance(b *engine.Batch, w *windowScratch) error {
 		if overflow, ok := errors.AsType[overflowError](err); ok {
 			err = h.slider.locate(err, b, h.slider.added[i].Name)
 			*b = *b.Slice(0, overflow.row)
+		}
+		if len(w.results[i].cells.Data) > math.MaxUint32 { // a cell's offset would wrap around
+			err = diag.InStep(diag.Errorf("column %q: the cells for one block of rows come to more than 4 GB", h.slider.added[i].Name), h.slider.Log.Step())
 		}
 		if err != nil {
 			return err

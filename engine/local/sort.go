@@ -66,10 +66,12 @@ func (s *sorter) addAll(rows engine.Stream) error {
 	return engine.Drain(s.run.ctx, rows, s.pack, s.commit)
 }
 
-// add adds one batch.
+// add adds one batch. Its rows may share a long cell, of which each record gets a copy, so it goes in parts.
 func (s *sorter) add(b *engine.Batch) error {
-	if err := s.pack(b, 0, &s.own); err != nil {
-		return err
-	}
-	return s.commit(b, &s.own)
+	return b.Bounded(func(part *engine.Batch, textBytes int) error {
+		if err := s.pack(part, textBytes, &s.own); err != nil {
+			return err
+		}
+		return s.commit(part, &s.own)
+	})
 }

@@ -78,15 +78,17 @@ func replay[Scratch any](
 		}
 		return nil
 	})
-	last, since := int64(0), 0
+	const mostBytes = 1 << 20
+	var last int64
+	var rowsSince, bytesSince int
 	return engine.Drain(s.run.ctx, rows, prepare, func(b *engine.Batch, scratch *Scratch) error {
-		if since >= records.BatchRows(s.width) && partition(b, 0) != last {
-			since = 0
+		if (rowsSince >= records.BatchRows(s.width) || bytesSince >= mostBytes) && partition(b, 0) != last {
+			rowsSince, bytesSince = 0, 0
 			if err := restart(); err != nil {
 				return err
 			}
 		}
-		last, since = partition(b, b.Rows-1), since+b.Rows
+		last, rowsSince, bytesSince = partition(b, b.Rows-1), rowsSince+b.Rows, bytesSince+b.TextBytes()
 		return commit(b, scratch)
 	})
 }
