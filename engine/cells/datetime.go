@@ -18,6 +18,7 @@ type DateTime struct {
 
 	year, month, day int // with Either, month holds the first number and day the second
 	clock            time.Duration
+	beyond           int // nanoseconds
 	zoned            bool
 	offset           time.Duration
 }
@@ -90,7 +91,7 @@ func (d *DateTime) timeOfDay(s *scanner) bool {
 	s.byte(',')
 	s.oneOf(" T")
 	read, ok := s.looseClock()
-	d.HasTime, d.clock, d.Finer = true, read.span, read.finer
+	d.HasTime, d.clock, d.Finer, d.beyond = true, read.span, read.beyond != 0, read.beyond
 	return ok && read.hourDigits <= 2 && read.span < day && !read.noHours && (s.done() || d.zone(s))
 }
 

@@ -43,7 +43,7 @@ func (d *Duration) Parse(text []byte) bool {
 	}
 	sign := s.oneOf("+-")
 	read, ok := s.clock()
-	if !ok || !s.done() || read.finer || read.twelveHour && (hasDays || sign != 0) || sign == '+' && !hasDays { // +08:00 is an offset
+	if !ok || !s.done() || read.beyond != 0 || read.twelveHour && (hasDays || sign != 0) || sign == '+' && !hasDays { // +08:00 is an offset
 		return false
 	}
 	d.span, d.twelveHour, d.noHours = read.span, read.twelveHour, read.noHours
@@ -112,7 +112,7 @@ type clockReading struct {
 	hourDigits int
 	twoParts   bool // nothing says which units they are
 	twelveHour bool
-	finer      bool // digits beyond the microsecond were left out
+	beyond     int  // the nanoseconds beyond the microsecond, which span leaves out
 	loose      bool // the minutes or seconds have one digit, as in 16:9
 	noHours    bool // two parts and a fraction, as in 4:35.2
 }
@@ -181,7 +181,7 @@ func (s *scanner) looseClock() (read clockReading, ok bool) {
 		seconds /= 60
 	}
 	read.twoParts = read.twoParts && !read.noHours && !read.twelveHour
-	read.finer = nanos%1000 != 0
+	read.beyond = nanos % 1000
 	read.span = time.Duration(seconds)*time.Second + time.Duration(nanos).Truncate(time.Microsecond)
 	return read, true
 }

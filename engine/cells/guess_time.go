@@ -34,7 +34,7 @@ func (g *Guesser) dateType() rel.Type {
 	dates := g.dates
 	t := rel.Type{Kind: max(rel.Date, g.Hint.Pin.Kind), Spelling: g.Hint.Pin.Spelling, HasInvalid: dates.count < g.total || dates.finer}
 	if dates.clock {
-		t.Kind, t.Zoned = rel.Timestamp, dates.zoned
+		t.Kind, t.Zoned, t.Finer = rel.Timestamp, dates.zoned, dates.finer
 	}
 	switch {
 	case dates.shortYear:

@@ -28,6 +28,16 @@ func ReadValues(into []Value, column engine.Vector, t rel.Type, zone *time.Locat
 	return len(column.Cells)
 }
 
+// Refine makes the values of a Finer column order by their nanoseconds too. They are then good for nothing else.
+func Refine(values []Value, column engine.Vector) {
+	var read DateTime
+	for row, value := range values {
+		if !value.IsNull() && read.Parse(Trim(column.Bytes(row))) {
+			values[row] = Value{High: value.Int64(), Low: uint64(read.beyond)}
+		}
+	}
+}
+
 func (r *Reader) value(text []byte, instant bool) (_ Value, ok bool) {
 	switch kind := r.typ.Kind; {
 	case len(text) == 0:

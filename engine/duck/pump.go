@@ -76,14 +76,6 @@ func (p *Pump) Failure() error {
 	}
 }
 
-// Finish reads what the query left unread, as when a join's other side is empty, so that no fault in it is missed.
-func (p *Pump) Finish() error {
-	for block := range p.blocks {
-		p.Done(block)
-	}
-	return p.err
-}
-
 // Close stops the reading and ends the feed, once its query has ended.
 func (p *Pump) Close() {
 	p.cancel()

@@ -35,6 +35,9 @@ func (r run) newAggregator(agg rel.Agg, arg operand, account *records.Account) a
 	case rel.Stddev:
 		return &deviations{of: t}
 	case rel.Min, rel.Max:
+		if t.Finer {
+			return &extremeCells{values: extremes{highest: agg.Op == rel.Max}, chosenCells: chosenCells{account: account}}
+		}
 		if !arg.isText() {
 			return &extremes{highest: agg.Op == rel.Max}
 		}
@@ -211,15 +214,43 @@ func (e *extremes) grow(groups int) { e.best.Extend(groups, cells.NoValue()) }
 
 func (e *extremes) fold(groups []int32, arg records.Part) error {
 	for row, group := range groups {
-		if best, value := e.best.At(group), arg.Values[row]; !value.IsNull() && (best.IsNull() || best.Less(value) == e.highest) {
-			*best = value
-		}
+		e.offer(group, arg.Values[row])
 	}
 	return nil
 }
 
+// offer reports whether a value is its group's new extreme.
+func (e *extremes) offer(group int32, value cells.Value) bool {
+	best := e.best.At(group)
+	if value.IsNull() || !best.IsNull() && (value == *best || best.Less(value) != e.highest) {
+		return false
+	}
+	*best = value
+	return true
+}
+
 func (e *extremes) result(group int32, out *result) error {
 	out.addValue(*e.best.At(group))
+	return nil
+}
+
+// extremeCells keeps the cell of the lowest or highest value, for cells that have more digits than a computed one would.
+type extremeCells struct {
+	chosenCells
+	values extremes
+}
+
+func (e *extremeCells) grow(groups int) {
+	e.chosenCells.grow(groups)
+	e.values.grow(groups)
+}
+
+func (e *extremeCells) fold(groups []int32, arg records.Part) error {
+	for row, group := range groups {
+		if e.values.offer(group, arg.Values[row]) {
+			e.held.At(group).set(arg.Text, row, e.account)
+		}
+	}
 	return nil
 }
 

@@ -22,7 +22,18 @@ func (r run) compute(node rel.Node) (engine.Stream, error) {
 	if err != nil {
 		return engine.Stream{}, err
 	}
+	r.warnOfNanoseconds(c.query.Leaves[0].Node.Schema(), c.query.Leaves[0].Values)
 	return c.perBatch()
+}
+
+// warnOfNanoseconds tells of the columns, among those that a formula reads as values, whose times it cannot hold whole.
+func (r run) warnOfNanoseconds(schema rel.Schema, read []int) {
+	for _, column := range schema.Pick(read) {
+		if column.Type.Finer {
+			r.Log.Add(0, diag.Warnf("column %q has digits beyond the microsecond, which a formula leaves out", column.Name).
+				Hintf("cast it to timestamp to drop them, or state it as text"))
+		}
+	}
 }
 
 func (r run) compile(node rel.Node) (*crossing, error) {

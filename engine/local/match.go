@@ -21,6 +21,7 @@ func (r run) match(node *optimise.Match) (engine.Stream, error) {
 		holds  []bool
 	}
 	schema := node.Schema()
+	r.warnOfNanoseconds(schema, node.Predicate.Typed)
 	return engine.Map(in, func(b *engine.Batch, s *scratch, emit engine.Emit) error {
 		var fault error
 		valid := b.Rows

@@ -78,7 +78,11 @@ func (r run) read(operands []operand, b *engine.Batch, into *reading) (rows int,
 		}
 		into.values[i] = engine.Resize(into.values[i], b.Rows)
 		part.Values = into.values[i]
-		if invalid := cells.ReadValues(part.Values, part.Text, o.as.Type, r.Zone, o.instant); invalid < rows {
+		invalid := cells.ReadValues(part.Values, part.Text, o.as.Type, r.Zone, o.instant)
+		if o.as.Type.Finer {
+			cells.Refine(part.Values[:invalid], part.Text)
+		}
+		if invalid < rows {
 			rows = invalid
 			err = diag.InStep(cells.InvalidValue(r.Log.Place(b.Position(rows)), o.as, part.Text.Bytes(rows)), r.Log.Step())
 		}

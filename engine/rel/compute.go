@@ -196,7 +196,11 @@ func (a Agg) Type() Type {
 		if kind := a.Arg.Type().Kind; kind != Float && kind != Duration {
 			return Exact(a.Arg.Type().Scale)
 		}
-	case Min, Max, First, Last:
+	case Min, Max:
+		if column, ok := a.Arg.(Value); ok && column.T.Finer { // the cell is kept as it was read
+			return column.T
+		}
+	case First, Last:
 	}
 	return a.Arg.Type()
 }

@@ -93,6 +93,8 @@ type Type struct {
 	// Zoned says that the timestamps are instants. A cell with no offset is on the clocks of the recipe's zone.
 	// The value of an expression of such a type is on those of UTC.
 	Zoned bool
+	// Finer says that some timestamps have digits beyond the microsecond. It comes with HasInvalid, so typed outputs keep them as text.
+	Finer bool
 	// Clock says that every duration starts with two digits below 24, as 09:05 and 09:05:30 do.
 	Clock bool
 }
@@ -145,7 +147,7 @@ func Unify(a, b Type) Type {
 		both.Amounts, both.Unit, both.Long = a.Amounts || b.Amounts, cmp.Or(a.Unit, b.Unit), a.Long || b.Long
 		twoUnits := a.Unit != "" && b.Unit != "" && a.Unit != b.Unit
 		both.HasInvalid = both.HasInvalid || twoUnits || both.Long && both.Kind == Float
-		both.Zoned = a.Zoned || b.Zoned
+		both.Zoned, both.Finer = a.Zoned || b.Zoned, a.Finer || b.Finer
 		if both.Kind.IsExact() {
 			both.Scale = max(a.Scale, b.Scale)
 			both.Wide = a.Wide || b.Wide || a.Scale != b.Scale
