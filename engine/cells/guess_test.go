@@ -88,7 +88,7 @@ func TestGuesser(t *testing.T) {
 
 		{cells: `2025-01-02|"Jan 3, 2025"`, want: date(rel.Plain)},
 		{cells: "2025-01-02|2025-01-02 03:04", want: rel.Of(rel.Timestamp)},
-		{cells: "2025-01-02 03:04:05.1234567", want: invalid(rel.Timestamp)},
+		{cells: "2025-01-02 03:04:05.1234567", want: rel.Type{Kind: rel.Timestamp, HasInvalid: true, Finer: true}},
 		{cells: "2025-01-02|2025-02-30", want: invalid(rel.Date)},
 		{cells: "1/2/2025|13/2/2025", want: date(rel.DayFirst)},
 		{cells: "1/2/2025|2/13/2025", want: date(rel.MonthFirst)},

@@ -38,7 +38,7 @@ func (r run) group(node *rel.Aggregate) (engine.Stream, error) {
 		g.firsts = append(g.firsts, g.keys[len(g.keys)-1].index)
 	}
 	for _, agg := range node.Aggs {
-		arg, first := operandOf(agg.Arg, schema), -1
+		arg, first := operandOf(agg.Arg, schema).compared(), -1
 		if agg.Op == rel.First {
 			first = arg.index
 		}

@@ -14,8 +14,10 @@ import (
 type operand struct {
 	index int
 	// as has the type that the cells are read by. For text, or with none, they stay as they are.
-	as                     rel.Column
-	instant                bool
+	as      rel.Column
+	instant bool
+	// refined makes times order by their nanoseconds, for an operator that only compares them.
+	refined                bool
 	descending, nullsFirst bool
 }
 
@@ -44,10 +46,15 @@ func operandOf(e rel.Expr, schema rel.Schema) operand {
 func orderOf(keys []rel.SortKey, schema rel.Schema) []operand {
 	order := make([]operand, len(keys))
 	for i, key := range keys {
-		order[i] = operandOf(key.Expr, schema)
+		order[i] = operandOf(key.Expr, schema).compared()
 		order[i].descending, order[i].nullsFirst = key.Descending, key.NullsFirst
 	}
 	return order
+}
+
+func (o operand) compared() operand {
+	o.refined = o.as.Type.Finer
+	return o
 }
 
 func (o operand) isText() bool { return o.as.Type.Kind == rel.Unknown || o.as.Type.Kind.IsText() }
@@ -79,7 +86,7 @@ func (r run) read(operands []operand, b *engine.Batch, into *reading) (rows int,
 		into.values[i] = engine.Resize(into.values[i], b.Rows)
 		part.Values = into.values[i]
 		invalid := cells.ReadValues(part.Values, part.Text, o.as.Type, r.Zone, o.instant)
-		if o.as.Type.Finer {
+		if o.refined {
 			cells.Refine(part.Values[:invalid], part.Text)
 		}
 		if invalid < rows {
