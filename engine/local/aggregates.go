@@ -61,6 +61,7 @@ type counts struct{ rows records.Array[int64] }
 func (c *counts) grow(groups int) { c.rows.Extend(groups, 0) }
 
 func (c *counts) fold(groups []int32, arg records.Part) error {
+	c.rows.Fetch(groups)
 	for row, group := range groups {
 		if !arg.IsNull(row) {
 			*c.rows.At(group)++
@@ -108,6 +109,7 @@ func (s *sums) fold(groups []int32, arg records.Part) error { return s.add(group
 // add is fold. Unless running is nil, it gets each row's total so far.
 func (s *sums) add(groups []int32, values, running []cells.Value) error {
 	isExact := s.of.Kind.IsExact()
+	s.totals.Fetch(groups)
 	for row, group := range groups {
 		total, value, fits := s.totals.At(group), values[row], true
 		switch {
@@ -179,6 +181,7 @@ type moments struct{ count, mean, squares float64 }
 func (d *deviations) grow(groups int) { d.states.Extend(groups, moments{}) }
 
 func (d *deviations) fold(groups []int32, arg records.Part) error {
+	d.states.Fetch(groups)
 	for row, group := range groups {
 		if value := arg.Values[row]; !value.IsNull() {
 			m, x := d.states.At(group), value.Float64(d.of)

@@ -1,5 +1,10 @@
 package records
 
+import (
+	"runtime"
+	"unsafe"
+)
+
 const (
 	pageBits = 12
 	pageSize = 1 << pageBits
@@ -32,4 +37,16 @@ func (a *Array[T]) Extend(size int, element T) {
 	for a.size < size {
 		a.Append(element)
 	}
+}
+
+// Fetch has the processor fetch some elements from memory, or from the core that wrote them last, many at once.
+func (a *Array[T]) Fetch(ids []int32) {
+	if a.size < cachedRecords/4 {
+		return
+	}
+	var sum byte
+	for _, id := range ids {
+		sum += *(*byte)(unsafe.Pointer(a.At(id)))
+	}
+	runtime.KeepAlive(sum)
 }
