@@ -52,6 +52,8 @@ type Options struct {
 	Parallel bool
 	// AsWritten keeps filters and formulas in the order of the query, since one may fail on rows that a filter removed.
 	AsWritten bool
+	// NoStatistics plans without the columns' ranges, whose time grows with the square of the number of columns.
+	NoStatistics bool
 }
 
 // reorderingOptimizers lists the optimizers that move filters or projections, or turn a list of values into a join.
@@ -96,6 +98,9 @@ func (db *DB) start(options Options) error {
 	}
 	if options.AsWritten {
 		disabled += "," + reorderingOptimizers
+	}
+	if options.NoStatistics {
+		disabled += ",statistics_propagation"
 	}
 	var config mapping.Config
 	mapping.CreateConfig(&config)

@@ -32,6 +32,15 @@ type ResultColumn struct {
 	rel.Column
 	// Nested marks a list, struct or map, Zoned a timestamp with a time zone, and Interval an interval. All are of kind Other.
 	Nested, Zoned, Interval bool
+	// Storage is the same for any two columns of one SQL type, and differs between others unless they are nested.
+	Storage Storage
+}
+
+// Storage identifies an SQL type, but not the types that are nested in it.
+type Storage struct {
+	id           mapping.Type
+	alias        string
+	width, scale uint8
 }
 
 // Columns describes the statement's result.
@@ -48,11 +57,15 @@ func (s *Statement) Columns() []ResultColumn {
 
 func describe(logical mapping.LogicalType) (column ResultColumn) {
 	t := &column.Type
-	switch id := mapping.GetTypeId(logical); id {
+	column.Storage = Storage{
+		id: mapping.GetTypeId(logical), alias: mapping.LogicalTypeGetAlias(logical),
+		width: mapping.DecimalWidth(logical), scale: mapping.DecimalScale(logical),
+	}
+	switch id := column.Storage.id; id {
 	case mapping.TypeSQLNull:
 	case mapping.TypeVarchar:
 		t.Kind = rel.Text
-		if mapping.LogicalTypeGetAlias(logical) == "JSON" {
+		if column.Storage.alias == "JSON" {
 			t.Kind = rel.JSON
 		}
 	case mapping.TypeTinyInt, mapping.TypeSmallInt, mapping.TypeInteger, mapping.TypeUTinyInt, mapping.TypeUSmallInt, mapping.TypeUInteger:
@@ -61,8 +74,8 @@ func describe(logical mapping.LogicalType) (column ResultColumn) {
 		*t = rel.Exact(0) // a BIGINT can have 19 digits
 	case mapping.TypeDecimal:
 		t.Kind = rel.Decimal
-		t.Scale = int(mapping.DecimalScale(logical))
-		t.Wide = mapping.DecimalWidth(logical) > rel.NarrowDigits
+		t.Scale = int(column.Storage.scale)
+		t.Wide = column.Storage.width > rel.NarrowDigits
 	case mapping.TypeFloat, mapping.TypeDouble:
 		t.Kind = rel.Float
 	case mapping.TypeBoolean:

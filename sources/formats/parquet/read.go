@@ -59,7 +59,7 @@ func (f *table) describe(ctx context.Context, s *session) error {
 	}
 	columns := statement.Columns()
 	statement.Close()
-	types, err := s.Strings(ctx, "SELECT column_type FROM (DESCRIBE FROM "+s.scan()+")")
+	types, err := sqlTypes(ctx, s, columns)
 	if err != nil {
 		return err
 	}
@@ -75,8 +75,8 @@ func (f *table) describe(ctx context.Context, s *session) error {
 		names[i] = column.name
 	}
 	for i, name := range rel.FreeNames(names) {
-		f.stored[i].sqlType = types[i][0]
-		sql, t := f.stored[i].cellSQL(columnSQL(i), columns[i], types[i][0])
+		f.stored[i].sqlType = types[i]
+		sql, t := f.stored[i].cellSQL(columnSQL(i), columns[i], types[i])
 		form := engine.Bare
 		if columns[i].Nested && t.Kind == rel.JSON {
 			form = engine.Literal
@@ -88,6 +88,29 @@ func (f *table) describe(ctx context.Context, s *session) error {
 		f.forms = append(f.forms, form)
 	}
 	return nil
+}
+
+// sqlTypes names the type of each column. It asks for one column of each plain type,
+// since DuckDB's time to bind a query grows with the square of its columns.
+func sqlTypes(ctx context.Context, s *session, columns []duck.ResultColumn) ([]string, error) {
+	var items []string
+	itemOf, asked := make([]int, len(columns)), map[duck.Storage]int{}
+	for i, column := range columns {
+		if _, found := asked[column.Storage]; !found || column.Nested {
+			asked[column.Storage] = len(items)
+			items = append(items, columnSQL(i))
+		}
+		itemOf[i] = asked[column.Storage]
+	}
+	described, err := s.Strings(ctx, "SELECT column_type FROM (DESCRIBE SELECT "+strings.Join(items, ", ")+" FROM "+s.scan()+")")
+	if err != nil {
+		return nil, err
+	}
+	types := make([]string, len(columns))
+	for i, item := range itemOf {
+		types[i] = described[item][0]
+	}
+	return types, nil
 }
 
 // storedColumn is what the file's own schema says of a column and the values nested in it.

@@ -18,7 +18,7 @@ const memoryBytes = 4 << 30
 
 // shared is the DuckDB of all sessions, since starting one takes longer than reading a small file. It runs no SQL of a user's.
 var shared = sync.OnceValues(func() (*duck.DB, error) {
-	return duck.Open(duck.Options{Memory: memoryBytes, Files: true, Parallel: true})
+	return duck.Open(duck.Options{Memory: memoryBytes, Files: true, Parallel: true, NoStatistics: true})
 })
 
 var dialect sqlgen.DuckDB
