@@ -92,6 +92,8 @@ func passedColumns(node rel.Node) []int {
 		passFirst(len(from), node.Converted...)
 	case *rel.Recode:
 		passFirst(len(from), node.Columns...)
+	case *rel.Edit:
+		passFirst(len(from), node.Changed()...)
 	case *rel.Unpivot:
 		copy(from, node.Keep)
 	case *rel.Extract:

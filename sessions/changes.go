@@ -44,6 +44,10 @@ func rewrittenBy(node rel.Node) map[string]bool {
 			return names
 		case *rel.Project:
 			fields = node.Fields
+		case *rel.Edit:
+			for _, name := range node.Schema().Pick(node.Changed()).Names() {
+				names[name] = true
+			}
 		case *rel.Aggregate:
 			fields = node.Keys
 			for _, agg := range node.Aggs {

@@ -59,7 +59,7 @@ func (r run) union(node *rel.Union) (engine.Stream, error) {
 	open := func(part int) (engine.Stream, error) {
 		return r.pick(node.Parts[part], node.Parts[part].Schema().Indexes(node.Schema()))
 	}
-	// An assertion is checked when it is opened, which has to be before the first part gives a row.
+	// An assertion or an edit is checked when it is opened, which has to be before the first part gives a row.
 	early := map[int]engine.Stream{}
 	rows := engine.Concat(len(node.Parts), func(part int) (engine.Stream, error) {
 		if opened, ok := early[part]; ok {
@@ -73,7 +73,7 @@ func (r run) union(node *rel.Union) (engine.Stream, error) {
 		}
 	})
 	for i, part := range node.Parts {
-		if rel.Holds[*rel.Assert](part) {
+		if rel.Holds[*rel.Assert](part) || rel.Holds[*rel.Edit](part) {
 			opened, err := open(i)
 			if err != nil {
 				rows.Close()

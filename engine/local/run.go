@@ -69,6 +69,8 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		return r.assert(node)
 	case *rel.Cast:
 		return r.cast(node)
+	case *rel.Edit:
+		return r.edit(node)
 	case *rel.Extract:
 		return r.extract(node)
 	case *web.Fetch:

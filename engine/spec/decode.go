@@ -86,6 +86,13 @@ func (p Params) decode(v *Value, f *Field, into reflect.Value, name string) erro
 		if !v.IsScalar() {
 			return At(v, wrongShape("one value").Hintf("put quotes around text that starts with [ or {"))
 		}
+		if cell, ok := into.Addr().Interface().(*Cell); ok {
+			cell.Null = v.IsEmpty() || v.spellsNull()
+			if cell.Null {
+				return nil
+			}
+			into = into.FieldByName("Text")
+		}
 		return At(v, p.decodeScalar(v.text, f, into, name))
 	}
 }
@@ -124,6 +131,9 @@ func (p Params) decodeRecord(v *Value, f *Field, into reflect.Value) error {
 		value := v.Get(field.Name)
 		if value.IsEmpty() && field.Default != "" {
 			value = Scalar(field.Default)
+		}
+		if field.Nullable && value != nil && value.IsEmpty() {
+			value = Cell{Null: true}.Value()
 		}
 		if field.Required && (value.IsEmpty() || field.Shape != TextShape && value.text == "" && value.Len() == 0) {
 			return At(v, diag.Usagef("%s is missing: %s", field.Name, lowerFirst(field.Help)))

@@ -84,7 +84,7 @@ func (v *Value) Replacing(old *Value) *Value {
 	if v.kind != old.kind || v.IsList() && v.line != 0 {
 		return out
 	}
-	if !v.IsScalar() || v.text == old.text && v.text != "" {
+	if !v.IsScalar() || v.text == old.text && v.text != "" && v.spellsNull() == old.spellsNull() {
 		out.style, out.line = old.style, old.line
 	}
 	for i, part := range v.parts {

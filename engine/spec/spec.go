@@ -102,6 +102,7 @@ type Field struct {
 	Short      bool    // a scalar in the place of its record stands for it
 	Any        bool    // a map's value may be given alone
 	ColumnKeys bool    // a map's keys are input columns
+	Nullable   bool    // it is a Cell, which may be null
 	Item       *Field  // of a list or map
 	Fields     []Field // of a record
 
@@ -150,7 +151,7 @@ var (
 	shapes    = map[reflect.Type]Shape{
 		reflect.TypeFor[Column](): ColumnShape, reflect.TypeFor[Formula](): FormulaShape, reflect.TypeFor[Template](): TemplateShape,
 		reflect.TypeFor[Secret](): SecretShape, reflect.TypeFor[File](): FileShape, reflect.TypeFor[JSONPath](): JSONPathShape,
-		reflect.TypeFor[Source](): SourceShape, reflect.TypeFor[Tree](): TreeShape,
+		reflect.TypeFor[Source](): SourceShape, reflect.TypeFor[Tree](): TreeShape, reflect.TypeFor[Cell](): TextShape,
 	}
 )
 
@@ -170,7 +171,7 @@ func describe(t reflect.Type) (f Field) {
 		t = t.Elem()
 	}
 	if shape, ok := shapes[t]; ok {
-		return Field{Shape: shape}
+		return Field{Shape: shape, Nullable: t == reflect.TypeFor[Cell]()}
 	}
 	switch t.Kind() {
 	case reflect.String:

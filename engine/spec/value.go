@@ -195,6 +195,9 @@ func (v *Value) appendFingerprint(out []byte) []byte {
 	if v.IsEmpty() {
 		return append(out, '~')
 	}
+	if v.spellsNull() { // to a Cell it is not the same as in quotes
+		out = append(out, '~')
+	}
 	if v.IsScalar() {
 		return append(out, strconv.Quote(v.text)...) // AppendQuote grows a buffer only by what it needs, which is quadratic
 	}

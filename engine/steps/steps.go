@@ -51,7 +51,9 @@ type Kind struct {
 	// Propose fills a new step's form in from the data. It may be nil.
 	Propose func(View) *spec.Value
 	// Server is set for a step that may ask a server. It returns the address in the fields as written, or nothing.
-	Server  func(fields *spec.Value) string
+	Server func(fields *spec.Value) string
+	// Whole reports whether the step, with these fields, means something only for all rows of its input together. It may be nil.
+	Whole   func(fields *spec.Value) bool
 	Example Example
 }
 

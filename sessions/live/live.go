@@ -13,7 +13,6 @@ import (
 
 	"decant/engine"
 	"decant/engine/diag"
-	"decant/engine/steps"
 	"decant/internal/paths"
 	"decant/sessions/live/journal"
 	"decant/sessions/planner"
@@ -91,9 +90,8 @@ func Follow(ctx context.Context, r *recipe.Recipe, options Options) error {
 // refuseComposed refuses a recipe that writes anything but its main table, or whose windows would not be held open.
 func refuseComposed(scope *planner.Scope) error {
 	r := scope.Recipe
-	uses := func(step recipe.Step) bool { return step.Name() == steps.Use && !step.Disabled() }
 	for _, other := range scope.Family()[1:] {
-		if windowedStep(other.Recipe.Main()) >= 0 && slices.ContainsFunc(r.Main().Steps, uses) {
+		if windowedStep(other.Recipe.Main()) >= 0 && slices.ContainsFunc(r.Main().Steps, usesRecipe) {
 			return diag.Usagef("--every and --once cannot hold open the windows of a group in %s", other.Recipe.Path).
 				Hintf("move that step into this recipe")
 		}
@@ -113,6 +111,9 @@ func (f *follower) open(ctx context.Context, p *planner.Planner) error {
 		return err
 	}
 	if err := refuseComposed(scope); err != nil {
+		return err
+	}
+	if err := refuseWhole(scope); err != nil {
 		return err
 	}
 	output, err := sources.AppendTo(r.Output().Fields, scope.Env())

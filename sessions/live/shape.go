@@ -6,6 +6,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/steps"
+	"decant/sessions/planner"
 	"decant/sessions/recipe"
 )
 
@@ -13,6 +14,26 @@ import (
 func windowedStep(table recipe.Table) int {
 	return slices.IndexFunc(table.Steps, func(s recipe.Step) bool { return !s.Disabled() && steps.HasWindow(s.Name(), s.Fields()) })
 }
+
+// refuseWhole refuses a step on the growing source that would go wrong on a part of its rows.
+func refuseWhole(scope *planner.Scope) error {
+	family := scope.Family()
+	if !slices.ContainsFunc(scope.Recipe.Main().Steps, usesRecipe) {
+		family = family[:1]
+	}
+	for _, member := range family {
+		for _, step := range member.Recipe.Main().Steps {
+			kind, err := step.Kind()
+			if err == nil && !step.Disabled() && kind.Whole != nil && kind.Whole(step.Fields()) {
+				return member.Locate(step.Entry(), step.Name(), diag.Usagef("this step needs all rows at once, but --every and --once read only the new ones").
+					Hintf("run it on the output afterwards"))
+			}
+		}
+	}
+	return nil
+}
+
+func usesRecipe(step recipe.Step) bool { return step.Name() == steps.Use && !step.Disabled() }
 
 // refuseBefore returns an error if a step before a windowed group needs rows that come at different times.
 func refuseBefore(step recipe.Step, in, out rel.Node) error {
