@@ -146,3 +146,11 @@ func TestWorkbenchOpeningATransformation(t *testing.T) {
 	folder := folderWith(t, "load.ktr", transformation)
 	openScreen(t, folder, "load.ktr").replaysAs(t, folder, "load.yaml", "城市\n北京\n")
 }
+
+func TestWorkbenchOpeningATransformationWithATodo(t *testing.T) {
+	t.Parallel()
+	const transformation = `<transformation><order><hop><from>grid</from><to>my script</to></hop></order>
+<step><name>grid</name><type>DataGrid</type><fields><field><name>city</name><type>String</type></field></fields>
+<data><line><item>Oslo</item></line></data></step><step><name>my script</name><type>ScriptValueMod</type></step></transformation>`
+	openScreen(t, folderWith(t, "load.ktr", transformation), "load.ktr").shows("todo", "ScriptValueMod was not imported", "Oslo")
+}

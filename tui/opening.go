@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,27 +116,26 @@ func (o *opener) load(read func() (*recipe.Recipe, error)) tea.Cmd {
 
 func (o *opener) importFile(path string) tea.Cmd {
 	return awaitValue(o.ui, "importing…",
-		func(context.Context) (*kettle.Imported, error) { return kettle.Import(path, nil) },
+		func(context.Context) (*kettle.Imported, error) {
+			imported, err := kettle.Import(path, nil)
+			if refusal, ok := errors.AsType[*kettle.Refusal](err); ok {
+				return refusal.Rest, nil
+			}
+			return imported, err
+		},
 		func(imported *kettle.Imported) tea.Cmd { return o.openImported(Transformation{path, imported}) })
 }
 
-// openImported opens a transformation's recipe, after asking which if it has several ends.
+// openImported opens a transformation's recipe.
 func (o *opener) openImported(t Transformation) tea.Cmd {
-	var entries []dialogs.Entry
-	for _, end := range t.Ends {
-		entries = append(entries, dialogs.Entry{Name: end.Step, Choose: func() tea.Cmd {
-			o.editor.file.importName = strings.TrimSuffix(filepath.Base(t.Path), filepath.Ext(t.Path))
-			o.editor.file.importNotes = t.Notes
-			if len(t.Notes) > 0 {
-				o.ui.tell("v lists the import's notes; the first: " + t.Notes[0])
-			}
-			return o.open(end.Recipe, true)
-		}})
+	o.editor.file.importName = strings.TrimSuffix(filepath.Base(t.Path), filepath.Ext(t.Path))
+	o.editor.file.importNotes = t.Notes
+	if err := t.Recipe.NeedFinished(); err != nil {
+		o.ui.tell(err.Error())
+	} else if len(t.Notes) > 0 {
+		o.ui.tell("v lists the import's notes; the first: " + t.Notes[0])
 	}
-	if len(entries) == 1 {
-		return entries[0].Choose()
-	}
-	return o.ui.open(dialogs.NewPicker("The transformation has several ends. Open the rows of which step?", entries))
+	return o.open(t.Recipe, true)
 }
 
 // openNew opens a recipe that the user has just named.

@@ -32,7 +32,7 @@ func workbenchCommand() *cobra.Command {
 		}
 		if len(args) > 0 && kettle.IsPath(args[0]) {
 			start.Transformation = &tui.Transformation{Path: args[0]}
-			start.Transformation.Imported, err = importKettle(command.Context(), args[0], start.Options.Set)
+			start.Transformation.Imported, _, err = importKettle(command.Context(), args[0], start.Options.Set)
 			if err != nil {
 				return err
 			}

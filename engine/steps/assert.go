@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/scalar"
@@ -37,10 +38,14 @@ type assertStep struct {
 	Unique  spec.Columns `help:"Columns whose cells, taken together, no two rows share"`
 	MinRows int          `help:"The least number of rows"`
 	MaxRows *int         `help:"The greatest number of rows"`
+	After   spec.Source  `help:"Another table that is worked out first, so that its own asserts can stop the run"`
 	OnError string       `default:"fail" choices:"fail|reject" help:"What becomes of a row at fault"`
 }
 
 func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	if err := s.workOutOther(env); err != nil {
+		return nil, err
+	}
 	schema := in.Schema()
 	rules := newRules(in)
 	filled, err := s.NotNull.In(schema)
@@ -88,9 +93,24 @@ func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, diag.Usagef("min_rows and max_rows are 0 or more, and min_rows is not the greater")
 	}
 	if len(node.Rules) == 0 && node.MinRows == 0 && s.MaxRows == nil {
-		return nil, diag.Usagef("give something to check: where, not_null, unique, min_rows or max_rows")
+		if !s.After.IsEmpty() {
+			return in, nil
+		}
+		return nil, diag.Usagef("give something to check: where, not_null, unique, min_rows, max_rows or after")
 	}
 	return node, nil
+}
+
+// workOutOther reads all rows of the table that after names, which no output need read.
+func (s *assertStep) workOutOther(env Env) error {
+	if s.After.IsEmpty() {
+		return nil
+	}
+	other, err := env.Open(s.After)
+	if err != nil {
+		return err
+	}
+	return env.Rows(other, func(*engine.Batch) error { return nil })
 }
 
 // rules gathers what a rel.Assert checks.

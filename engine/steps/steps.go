@@ -78,6 +78,9 @@ func Kinds() []*Kind { return kinds }
 
 // Find returns the named step.
 func Find(name string) (*Kind, error) {
+	if name == Todo {
+		return TodoKind, nil
+	}
 	names := make([]string, len(kinds))
 	for i, kind := range kinds {
 		names[i] = kind.Name

@@ -83,7 +83,7 @@ func TestRunStopsWhereKettleCannotBeFollowed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := replay(t, imported.Ends[0].Recipe); err == nil || !strings.Contains(err.Error(), says) {
+		if _, err := replay(t, imported.Recipe); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s gave %v, want %q", calculation, err, says)
 		}
 	}
@@ -151,9 +151,9 @@ func TestPasswordVariableDependsOnlyOnItsConnection(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, end := range imported.Ends {
-			text, _ := end.Recipe.Text()
-			name, owner := variable.FindStringSubmatch(string(text))[1], regexp.MustCompile(`select '+([^']+)`).FindStringSubmatch(string(text))[1]
+		for _, table := range imported.Recipe.Tables() {
+			name := variable.FindStringSubmatch(table.Source.Fields.Get("password").Text())[1]
+			owner := table.Source.Fields.Get("query").Text()
 			if other, taken := owners[name]; taken && other != owner {
 				t.Errorf("%s and %s share %s", owner, other, name)
 			}

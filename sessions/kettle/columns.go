@@ -24,8 +24,8 @@ func (s *step) selectTab() {
 		as = append(as, s.resolve(cmp.Or(e.get("rename"), c.name)))
 	}
 	if s.on("fields/select_unspecified") && picked != nil {
-		if s.open && !s.refused {
-			s.refuse("select_unspecified orders the other fields by name, and a query's are not known")
+		if s.open {
+			s.refuse("select_unspecified orders the other fields by name, and they are not known here")
 		}
 		for _, name := range slices.Sorted(slices.Values(names(s.columns))) {
 			if !slices.Contains(names(picked), name) {

@@ -16,13 +16,15 @@ type flow struct {
 	table recipe.Table
 	// output has no fields unless the rows end in a step that writes them.
 	output recipe.Output
-	// size counts the values in the table, to keep the recipe within spec.MaxValues.
-	size int
+	// mayStop means that a step on the way checks the rows, and stops the run if they fail.
+	mayStop bool
+	// merges counts the joins and appends that the rows come through, each as often as some path leads through it.
+	merges int
 
 	columns []column
 	// open means that there are other columns too, whose names are not known, as after a query.
 	open bool
-	// refused means that this step or an earlier one was refused.
+	// refused means that the step at hand was refused, so that nothing more need be added.
 	refused bool
 	// literal holds the rows as long as all their cells are written in the transformation. Variables are not yet replaced in them.
 	literal [][]string
@@ -64,19 +66,18 @@ func (s *step) branch(f *flow) *step {
 
 // start replaces the flow with one that reads a source and has no columns yet.
 func (s *step) start(source recipe.Source) {
-	s.flow = &flow{table: recipe.Table{Source: source}, size: countValues(source.Fields), refused: s.refused}
+	s.flow = &flow{table: recipe.Table{Source: source}, refused: s.refused, mayStop: s.mayStop}
 }
 
-func countValues(value *spec.Value) (size int) {
-	for range value.All() {
-		size++
-	}
-	return size
+// absorb records that the rows now come from another flow too.
+func (f *flow) absorb(other *flow) {
+	f.mayStop = f.mayStop || other.mayStop
+	f.merges += other.merges + 1
 }
 
 // add appends a recipe step with the given keys and values.
 func (s *step) add(kind string, pairs ...any) {
-	if s.refused || s.size > spec.MaxValues {
+	if s.refused {
 		return
 	}
 	added := recipe.NewStep(kind, spec.Mapping(pairs...))
@@ -85,7 +86,6 @@ func (s *step) add(kind string, pairs ...any) {
 		s.labelled = true
 	}
 	s.table.Steps = append(s.table.Steps, added)
-	s.size += countValues(added.Entry())
 	s.literal = nil
 }
 

@@ -1,6 +1,7 @@
 package kettle_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,7 +11,7 @@ import (
 	"decant/sessions/recipe"
 )
 
-// FuzzImport holds that any file is either refused or gives recipes that load.
+// FuzzImport holds that any file is either refused or gives a recipe that loads.
 func FuzzImport(f *testing.F) {
 	small := transformation("in>sorted", grid("in", "k:String|n:Integer", "a|1"),
 		step("sorted", "SortRows", fields("name=«n» ascending=«N»")))
@@ -31,17 +32,17 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		imported, err := kettle.Import(write(t, "t.ktr", text), nil)
-		if err != nil {
+		if refusal, ok := errors.AsType[*kettle.Refusal](err); ok {
+			imported = refusal.Rest
+		} else if err != nil {
 			return
 		}
-		for _, end := range imported.Ends {
-			saved, err := end.Recipe.Text()
-			if err == nil {
-				_, err = recipe.Parse(saved, "r.yaml")
-			}
-			if err != nil {
-				t.Fatalf("%v\n%s", err, saved)
-			}
+		saved, err := imported.Recipe.Text()
+		if err == nil {
+			_, err = recipe.Parse(saved, "r.yaml")
+		}
+		if err != nil {
+			t.Fatalf("%v\n%s", err, saved)
 		}
 	})
 }

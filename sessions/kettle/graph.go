@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"decant/engine/diag"
 )
@@ -16,12 +17,28 @@ type node struct {
 	// errors is its error handling, if that is on, and errorsTo the step that gets the rows.
 	errors   *element
 	errorsTo *node
+	// problems are the reasons why it cannot be carried over.
+	problems []*diag.Error
 }
 
 func (n *node) String() string { return fmt.Sprintf("step %q (%s)", n.name, n.kind) }
 
 // label returns what problems and notes call the step.
 func (n *node) label() diag.Step { return diag.Step{Name: n.String()} }
+
+// choosesRows reports whether the step may give each target other rows. It is then translated once for each.
+func (n *node) choosesRows() bool {
+	t := n.translator()
+	return t.translate == nil || t.role&(routes|writes) != 0 || n.errorsTo != nil
+}
+
+// readers counts the step's targets, and the output that it may be.
+func (n *node) readers() int {
+	if n.translator().role&writes != 0 {
+		return len(n.to) + 1
+	}
+	return len(n.to)
+}
 
 // hop leads from one step to another. A nil to stands for the rows that end in from.
 type hop struct{ from, to *node }
@@ -120,16 +137,19 @@ func (m *importer) refuseLoops() error {
 	return nil
 }
 
-// ends returns the steps that write rows or pass them nowhere. Outputs come first, and ends after an error hop or a false hop last.
+// ends returns the steps that write rows or pass them nowhere. Outputs come first and aborts last.
+// Among equals, an end after an error hop or a false hop comes later.
 func (m *importer) ends() []*node {
 	ends := slices.DeleteFunc(slices.Clone(m.nodes), func(n *node) bool { return n.to != nil && n.translator().role&writes == 0 })
 	rank := func(n *node) (rank int) {
-		if n.translator().role&writes == 0 {
-			rank++
+		if strings.EqualFold(n.kind, "abort") {
+			rank = 4
+		} else if n.translator().role&writes == 0 {
+			rank = 2
 		}
 		for ; len(n.from) > 0; n = n.from[0] {
 			if before := n.from[0]; before.errorsTo == n || before.get("send_false_to") == n.name {
-				return rank + 2
+				return rank + 1
 			}
 		}
 		return rank

@@ -17,7 +17,7 @@ func appendStreams(s *step) {
 // merge starts the flow with the rows of some steps.
 func (s *step) merge(from []*node) {
 	for i, n := range from {
-		incoming := s.flowOn(hop{n, s.node})
+		incoming := s.input(n)
 		if i == 0 {
 			s.flow = s.branch(incoming).flow
 		} else {
@@ -55,6 +55,7 @@ func (s *step) appendFlow(f *flow) {
 			own.raw = own.raw || c.raw
 		}
 	}
+	s.absorb(other.flow)
 	s.add("append", "with", other.table.Field())
 }
 
@@ -65,12 +66,13 @@ func (s *step) side(tags ...string) *step {
 		s.refuse("no hop comes from %q, which it names as an input", s.get(tags...))
 		return s.branch(&flow{refused: true, open: true})
 	}
-	return s.branch(s.flowOn(hop{n, s.node}))
+	return s.branch(s.input(n))
 }
 
 // join adds a join with the rows of another side. It is refused if that side was.
 func (s *step) join(other *step, keys []string, kind string, more ...any) {
 	s.refused = s.refused || other.refused
+	s.absorb(other.flow)
 	s.add("join", append([]any{"with", other.table.Field(), "keys", keys, "kind", kind}, more...)...)
 }
 

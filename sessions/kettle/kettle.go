@@ -1,19 +1,16 @@
-// Package kettle turns a Kettle transformation or a Hop pipeline into recipes. Each step type has one
+// Package kettle turns a Kettle transformation or a Hop pipeline into a recipe. Each step type has one
 // translator, listed in translators.go, which appends recipe steps to a flow.
-// What a recipe cannot do in the same way is refused by name, and a small difference is told in a note.
+// What a recipe cannot do in the same way is refused by name and marked with a todo step, and a small difference is told in a note.
 package kettle
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"decant/engine/diag"
-	"decant/internal/lazy"
 	"decant/sessions/recipe"
 )
 
@@ -25,22 +22,20 @@ func IsPath(name string) bool {
 
 // Imported is what a transformation becomes.
 type Imported struct {
-	// Ends has a recipe for each place where rows end up, the main one first. There is at least one.
-	Ends []End
-	// Notes tell where the recipes differ from the transformation, and what they need in order to run.
-	Notes []string
-}
-
-// End is the recipe that gives the rows of one step. It has no Path yet.
-type End struct {
-	Step   string
+	// Recipe has no Path yet.
 	Recipe *recipe.Recipe
+	// Ends names the table of each step where rows end up, the main one first.
+	Ends []string
+	// Notes tell where the recipe differs from the transformation, and what it needs in order to run.
+	Notes []string
 }
 
 // Refusal lists what a transformation does that a recipe cannot.
 type Refusal struct {
 	Path     string
 	Problems []*diag.Error
+	// Rest is the import with a todo step in the place of each step at fault, so its recipe does not run.
+	Rest *Imported
 }
 
 func (r *Refusal) Error() string {
@@ -62,12 +57,17 @@ type importer struct {
 	nodes []*node
 	named map[string]*node
 	flows map[hop]*flow
+	// results holds the rows of each step that gives the same ones to all its targets.
+	results map[*node]*flow
+	// tables are those of the recipe, other than the main one.
+	tables []recipe.Table
 
 	notes    []diag.Note
-	problems []*diag.Error
+	refusals []*diag.Error // the problems of all steps
 }
 
 // Import reads a transformation. values gives its variables their defaults.
+// If some steps cannot be carried over, the error is a Refusal, which holds the rest.
 func Import(path string, values map[string]string) (*Imported, error) {
 	document, err := readXML(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -76,7 +76,10 @@ func Import(path string, values map[string]string) (*Imported, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &importer{root: document.first("transformation", "pipeline"), path: path, named: map[string]*node{}, flows: map[hop]*flow{}}
+	m := &importer{
+		root: document.first("transformation", "pipeline"), path: path,
+		named: map[string]*node{}, flows: map[hop]*flow{}, results: map[*node]*flow{},
+	}
 	if m.root == nil {
 		return nil, diag.Errorf("%s is neither a Kettle transformation nor a Hop pipeline", path).
 			Hintf("jobs and workflows are not imported")
@@ -93,40 +96,31 @@ func Import(path string, values map[string]string) (*Imported, error) {
 	return m.translate()
 }
 
-// translate gives each end of the graph its recipe. It translates all of them first, so that a Refusal has every problem.
+// translate translates every end of the graph, so that a Refusal has every problem.
 func (m *importer) translate() (*Imported, error) {
-	ends := m.ends()
-	var flows []*flow
-	for _, end := range ends {
-		flows = append(flows, m.flowOn(hop{from: end}))
-	}
-	if m.problems != nil {
-		return nil, &Refusal{Path: m.path, Problems: m.problems}
-	}
-	imported := &Imported{}
+	r, ends := m.compose()
+	imported := &Imported{Ends: ends}
 	for _, note := range m.notes {
 		imported.Notes = append(imported.Notes, note.String())
 	}
-	for i, end := range ends {
-		heading := fmt.Sprintf("Imported from %s, up to %q.", filepath.Base(m.path), end.name)
-		r, err := m.recipe(flows[i], append([]string{heading}, imported.Notes...))
-		if err != nil {
-			problem := diag.Errorf("the recipe for %s would not be valid: %w", end, err)
-			return nil, &Refusal{Path: m.path, Problems: []*diag.Error{problem}}
-		}
-		imported.Ends = append(imported.Ends, End{Step: end.name, Recipe: r})
+	heading := []string{"Imported from " + filepath.Base(m.path) + "."}
+	if m.refusals != nil {
+		heading = append(heading, "It does not run until each todo step is replaced.")
+	}
+	var err error
+	imported.Recipe, err = m.commented(r, slices.Concat(heading, imported.Notes))
+	if err != nil {
+		return nil, diag.Errorf("the recipe for %s would not be valid: %w", m.path, err)
+	}
+	if m.refusals != nil {
+		return nil, &Refusal{Path: m.path, Problems: m.refusals, Rest: imported}
 	}
 	return imported, nil
 }
 
-// recipe returns the recipe for a flow, with some lines as its opening comment.
+// commented returns a recipe with some lines as its opening comment.
 // It writes the recipe out and parses it again, which both checks it and attaches the comment.
-func (m *importer) recipe(f *flow, lines []string) (*recipe.Recipe, error) {
-	r := recipe.New(f.table.Source).WithMain(f.table)
-	if f.output.Fields != nil {
-		r = r.WithOutputs(recipe.NewOutput(f.output.Fields))
-	}
-	r = m.withParams(r, f.table.Field(), f.output.Fields)
+func (m *importer) commented(r *recipe.Recipe, lines []string) (*recipe.Recipe, error) {
 	text, err := r.Text()
 	if err != nil {
 		return nil, err
@@ -154,23 +148,4 @@ func appendOnce[T comparable](list []T, item T) []T {
 		return list
 	}
 	return append(list, item)
-}
-
-var notInNames = lazy.Regexp(`[^\p{L}\p{N}]+`)
-
-// Paths returns a file for each end's recipe: the given one for the first, and others beside it that are named after their steps.
-func (i *Imported) Paths(first string) []string {
-	const longestName = 60
-	extension := filepath.Ext(first)
-	paths := []string{first}
-	for _, end := range i.Ends[1:] {
-		name := []rune(strings.Trim(notInNames().ReplaceAllString(strings.ToLower(end.Step), "-"), "-"))
-		stem := strings.TrimSuffix(first, extension) + "-" + cmp.Or(string(name[:min(len(name), longestName)]), "end")
-		path := stem + extension
-		for n := 2; slices.Contains(paths, path); n++ {
-			path = fmt.Sprintf("%s-%d%s", stem, n, extension)
-		}
-		paths = append(paths, path)
-	}
-	return paths
 }

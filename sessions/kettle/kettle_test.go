@@ -80,22 +80,29 @@ func write(t *testing.T, files ...string) string {
 	return filepath.Join(folder, files[0])
 }
 
-// rows imports a file, saves each recipe in another folder, and returns what they print, one after another.
+// rows imports a file, saves the recipe in another folder, and returns what it prints, and then the rows of each end that it does not write.
 func rows(t *testing.T, path string) []string {
 	t.Helper()
 	imported, err := kettle.Import(path, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
+	saved := filepath.Join(t.TempDir(), "r.yaml")
+	if err := imported.Recipe.MovedTo(saved).Save(); err != nil {
+		t.Fatal(err)
+	}
+	r, err := recipe.Load(saved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	runs := []*recipe.Recipe{r}
+	for _, end := range imported.Ends[1:] {
+		if !slices.ContainsFunc(r.Outputs(), func(output recipe.Output) bool { return output.From == end }) {
+			runs = append(runs, r.WithOutputs(recipe.Output{From: end, Fields: spec.Mapping("file", "-")}))
+		}
+	}
 	var printed []string
-	for i, saved := range imported.Paths(filepath.Join(t.TempDir(), "r.yaml")) {
-		if err := imported.Ends[i].Recipe.MovedTo(saved).Save(); err != nil {
-			t.Fatal(err)
-		}
-		r, err := recipe.Load(saved)
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, r := range runs {
 		out, err := replay(t, r)
 		if err != nil {
 			text, _ := r.Text()
@@ -270,7 +277,7 @@ func TestPasswordsAreNotCopied(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		text, _ := imported.Ends[0].Recipe.Text()
+		text, _ := imported.Recipe.Text()
 		notes := strings.Join(imported.Notes, "\n")
 		if strings.Contains(string(text)+notes, secret) || !strings.Contains(notes, "variable "+c.variable) {
 			t.Errorf("the notes are %s, and the recipe\n%s", notes, text)
@@ -288,11 +295,6 @@ func TestRefusals(t *testing.T) {
 	after := func(kind, body string) string {
 		return transformation("g>s", grid("g", "a:String", "x"), step("s", kind, body))
 	}
-	doubling, hops := []string{grid("n0", "a:String", "x")}, ""
-	for i := range 60 {
-		doubling = append(doubling, step(fmt.Sprint("m", i), "Dummy", ""), step(fmt.Sprint("n", i+1), "Dummy", ""))
-		hops += fmt.Sprintf(" n%d>m%[1]d>n%d n%[1]d>n%d", i, i+1)
-	}
 	for says, text := range map[string]string{
 		`step "s" (ScriptValueMod)`:  after("ScriptValueMod", ""),
 		"option append":              after("TextFileOutput", "separator=«;» <file>name=«o» append=«Y»</file>"),
@@ -309,7 +311,6 @@ func TestRefusals(t *testing.T) {
 		`connection "c" is neither`:  after("TableOutput", "connection=«c» table=«t»"),
 		"make a loop":                transformation("a>b>a", step("a", "Dummy", ""), step("b", "Dummy", "")),
 		"names a step that is not":   transformation("a>b", step("a", "Dummy", "")),
-		"would pass the limit":       transformation(hops, doubling...),
 		"t.ktr:2: this is not valid": "<transformation>\n<step></transformation>",
 		"invalid character entity":   `<!DOCTYPE t [<!ENTITY x SYSTEM "other.txt">]><transformation>&x;</transformation>`,
 		"depth limit":                strings.Repeat("<a>", kettle.MaxDepth+1),
@@ -345,8 +346,8 @@ func checkDamaged(t *testing.T, text string) {
 		if err := os.WriteFile(path, []byte(text[:leaf[0]]+text[leaf[1]:]), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if imported, err := kettle.Import(path, nil); err == nil && len(imported.Ends) == 0 {
-			t.Errorf("without %s there is neither a recipe nor an error", text[leaf[0]:leaf[1]])
+		if _, err := kettle.Import(path, nil); err != nil && strings.Contains(err.Error(), "would not be valid") {
+			t.Errorf("without %s: %v", text[leaf[0]:leaf[1]], err)
 		}
 	}
 }

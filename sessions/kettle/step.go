@@ -7,7 +7,11 @@ import (
 
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/engine/steps"
+	"decant/sessions/recipe"
 )
+
+const maxMerges = 2000
 
 // step is the translation of one step, for the hop to one target. Its methods extend its flow.
 type step struct {
@@ -23,17 +27,43 @@ type step struct {
 
 // flowOn returns the rows on a hop. It translates the steps before the hop the first time that it is asked.
 func (m *importer) flowOn(h hop) *flow {
-	if m.flows[h] == nil {
-		s := &step{importer: m, node: h.from, flow: &flow{}, target: h.to}
-		s.run()
-		m.flows[h] = s.flow
+	if m.flows[h] != nil {
+		return m.flows[h]
 	}
-	return m.flows[h]
+	s := &step{importer: m, node: h.from, flow: &flow{}, target: h.to}
+	if s.choosesRows() || s.readers() < 2 {
+		s.run()
+	} else {
+		if m.results[h.from] == nil {
+			s.run()
+			m.share(s.flow, h.from)
+			m.results[h.from] = s.flow
+		}
+		s.flow = s.branch(m.results[h.from]).flow
+	}
+	if s.target == nil && s.output.Fields == nil {
+		s.formatAll()
+	}
+	s.distribute()
+	if s.refused {
+		s.mark()
+	}
+	m.flows[h] = s.flow
+	return s.flow
+}
+
+// input returns the rows that come from another step. They get a table if this step reads them for each of several targets.
+func (s *step) input(from *node) *flow {
+	f := s.flowOn(hop{from, s.node})
+	if s.choosesRows() && s.readers() > 1 {
+		s.share(f, from)
+	}
+	return f
 }
 
 func (s *step) run() {
 	t := s.translator()
-	if t.role&twoSided == 0 {
+	if t.role&twoSided == 0 && t.translate != nil {
 		s.merge(s.from)
 	}
 	switch {
@@ -45,18 +75,42 @@ func (s *step) run() {
 		t.translate(s)
 		s.checkSettings(t.role)
 	}
-	if s.refused { // The steps after it are still checked, but not against its columns.
-		s.flow = &flow{refused: true, open: true}
-		return
+	if s.merges > maxMerges { // A plan is walked along every path, and each split that meets again doubles them.
+		s.refuse("its rows would come by more than the limit of %s", diag.Count(maxMerges, "path"))
+	}
+	if s.problems != nil {
+		s.mark()
 	}
 	s.dropScaffold()
-	if s.target == nil && s.output.Fields == nil {
-		s.formatAll()
+}
+
+// mark puts a todo step in the place of all that was made for this one. Nothing is known of the columns after it.
+func (s *step) mark() {
+	var reasons, inputs []string
+	for _, problem := range s.problems {
+		reasons = append(reasons, problem.Reason)
 	}
-	s.distribute()
-	if s.size > spec.MaxValues {
-		s.refuse("with each stream written out wherever it is used, the recipe would pass the limit of %s",
-			diag.Count(spec.MaxValues, "value"))
+	fields := []any{"type", spec.Plain(s.kind), "reason", spec.Plain(strings.Join(reasons, "; "))}
+	if s.from == nil {
+		s.flow = &flow{table: recipe.Table{Source: recipe.Source{Fields: spec.Mapping("inline", []*spec.Value{spec.Mapping(steps.Todo, "")})}}}
+	} else {
+		s.flow = s.branch(s.input(s.from[0])).flow
+		for _, other := range s.from[1:] {
+			inputs = append(inputs, s.share(s.input(other), other))
+		}
+	}
+	if inputs != nil {
+		fields = append(fields, "other_inputs", inputs)
+	}
+	if s.target != nil && s.choosesRows() && len(s.to) > 1 {
+		fields = append(fields, "target", spec.Plain(s.target.name))
+		s.routed = true
+	}
+	s.labelled = false
+	s.add(steps.Todo, fields...)
+	s.columns, s.open = nil, true
+	if s.to != nil {
+		s.note("the steps after it are translated with no knowledge of its fields, as after a query")
 	}
 }
 
@@ -99,11 +153,10 @@ func (s *step) refuse(format string, args ...any) { s.refuseWith(diag.Errorf(for
 func (s *step) refuseWith(problem *diag.Error) {
 	s.refused = true
 	problem.Steps = []diag.Step{s.label()}
-	isSame := func(known *diag.Error) bool {
-		return slices.Equal(known.Steps, problem.Steps) && known.Reason == problem.Reason && known.Hint == problem.Hint
-	}
+	isSame := func(known *diag.Error) bool { return known.Reason == problem.Reason && known.Hint == problem.Hint }
 	if !slices.ContainsFunc(s.problems, isSame) {
 		s.problems = append(s.problems, problem)
+		s.refusals = append(s.refusals, problem)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// gives checks a transformation's rows in both spellings. In want, a space ends a line and " / " a recipe's rows.
+// gives checks a transformation's rows in both spellings. In want, a space ends a line and " / " an end's rows.
 func gives(t *testing.T, name, want, hops string, parts ...string) {
 	t.Helper()
 	t.Run(name, func(t *testing.T) {

@@ -16,6 +16,7 @@ const (
 	rowWise                    // It treats each row alone, so several copies of it give the same rows.
 	twoSided                   // It tells its inputs apart, so they are not merged for it.
 	writes                     // It is an output, even if a hop leads on from it.
+	routes                     // It may choose the rows for each target.
 )
 
 // translator returns the translator for the step's type, or the zero one if there is none.
@@ -46,7 +47,7 @@ func (n *node) translator() translator {
 	case "calculator":
 		return translator{calculate, needsRows | rowWise}
 	case "filterrows":
-		return translator{filterRows, needsRows | rowWise}
+		return translator{filterRows, needsRows | rowWise | routes}
 	case "replacestring":
 		return translator{replaceInString, needsRows | rowWise}
 	case "fieldsplitter":

@@ -104,6 +104,9 @@ func refuseComposed(scope *planner.Scope) error {
 
 // open checks the source and the output, and takes the run's journal.
 func (f *follower) open(ctx context.Context, p *planner.Planner) error {
+	if err := f.recipe.NeedFinished(); err != nil {
+		return err
+	}
 	// The window's times are fixed here, so that the run has the same identity whenever it starts.
 	r := withWindow(f.recipe, "1970-01-01 00:00:00", "1970-01-01 00:00:00")
 	scope, err := p.Scope(r)

@@ -25,6 +25,18 @@ func (r *Recipe) NeedSource() error {
 	return r.Locate(r.document.Root, "", diag.Usagef("source is missing: where the rows come from"))
 }
 
+// NeedFinished refuses a recipe that has a todo step, even in a table that no output needs, since that may stand for an output.
+func (r *Recipe) NeedFinished() error {
+	for _, table := range r.AllTables() {
+		for _, step := range table.Steps {
+			if step.Name() == steps.Todo && !step.Disabled() {
+				return r.Locate(step.entry, steps.Todo, steps.Unfinished(step.Fields().Get("type").Text(), step.Fields().Get("reason").Text()))
+			}
+		}
+	}
+	return nil
+}
+
 func (r *Recipe) checkShape() error {
 	// The version comes first, since a later one may have fields that this release lacks.
 	if version := r.get(versionKey); version != nil && version.Text() != strconv.Itoa(Version) {

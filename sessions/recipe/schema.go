@@ -1,6 +1,8 @@
 package recipe
 
 import (
+	"slices"
+
 	"maps"
 
 	"decant/engine/spec"
@@ -23,7 +25,7 @@ func Schema() map[string]any {
 
 	beside := object{noteKey: ref("scalar"), disabledKey: schemaOf(&spec.Field{Shape: spec.BoolShape})}
 	var oneKind []any
-	for _, kind := range steps.Kinds() {
+	for _, kind := range slices.Concat(steps.Kinds(), []*steps.Kind{steps.TodoKind}) {
 		step := schemaOf(kind.Fields())
 		step["description"] = kind.Summary
 		beside[kind.Name], oneKind = step, append(oneKind, object{"required": []string{kind.Name}})

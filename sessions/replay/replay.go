@@ -138,6 +138,9 @@ const (
 func settle(
 	ctx context.Context, p *planner.Planner, r *recipe.Recipe, options Options, purpose purpose, use func(context.Context, []job) error,
 ) error {
+	if err := r.NeedFinished(); err != nil {
+		return err
+	}
 	ctx, end, err := p.Begin(ctx)
 	if err != nil {
 		return err
