@@ -36,6 +36,8 @@ type Outcome struct {
 // PreviewRequest says what to preview.
 type PreviewRequest struct {
 	Recipe *recipe.Recipe
+	// Table is the table to work out, which need not be one of the recipe's own. By default it is the main one.
+	Table *recipe.Table
 	// Patience is how long to wait before reading all rows, since the user may type on.
 	Patience time.Duration
 	// HeadOnly never reads all rows.
@@ -47,7 +49,7 @@ var ErrStopped = errors.New("the query was stopped")
 
 var previewLimits = stages.Limits{Previews: 32, Bytes: 4 << 30}
 
-// Preview works out each stage of the main table in turn, up to the first that fails: from the first
+// Preview works out each stage of a table in turn, up to the first that fails: from the first
 // rows of the sources, and then from all. A later outcome for a stage replaces an earlier one.
 // A stage that needs all rows of a huge table stays with the first, and that table is returned.
 func (s *Session) Preview(ctx context.Context, request PreviewRequest, report func(Outcome)) (withheld *sources.HugeTable) {
@@ -62,6 +64,9 @@ func (s *Session) Preview(ctx context.Context, request PreviewRequest, report fu
 		return nil
 	}
 	table := request.Recipe.Main()
+	if request.Table != nil {
+		table = *request.Table
+	}
 	stopGlimpse := s.glimpse(ctx, scope, table, report)
 	defer stopGlimpse()
 	settled, _ := s.preview(ctx, scope.Builder(stages.Head), table, func(o Outcome) {
@@ -85,10 +90,10 @@ func (s *Session) Preview(ctx context.Context, request PreviewRequest, report fu
 	return withheld
 }
 
-// Final returns the rows that a recipe ends with. They are made from all rows of its sources, unless one is a huge table.
-func (s *Session) Final(ctx context.Context, r *recipe.Recipe) (*result.Result, error) {
+// Final returns the rows that a table ends with. They are made from all rows of its sources, unless one is a huge table.
+func (s *Session) Final(ctx context.Context, r *recipe.Recipe, table recipe.Table) (*result.Result, error) {
 	last := Outcome{Err: context.Canceled}
-	withheld := s.Preview(ctx, PreviewRequest{Recipe: r}, func(o Outcome) {
+	withheld := s.Preview(ctx, PreviewRequest{Recipe: r, Table: &table}, func(o Outcome) {
 		if o.Err != nil || o.Stage >= last.Stage {
 			last = o
 		}
@@ -96,14 +101,14 @@ func (s *Session) Final(ctx context.Context, r *recipe.Recipe) (*result.Result, 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if withheld != nil && last.Stage < len(r.Main().Steps) {
+	if withheld != nil && last.Stage < len(table.Steps) {
 		return nil, &sources.Withheld{HugeTable: *withheld}
 	}
 	return last.Result, last.Err
 }
 
-// ReadAll works out the last stage of a recipe from all rows, however large its tables are. Previews then find it, and build on it.
-func (s *Session) ReadAll(ctx context.Context, r *recipe.Recipe) error {
+// ReadAll works out the last stage of a table from all rows, however large its sources are. Previews then find it, and build on it.
+func (s *Session) ReadAll(ctx context.Context, r *recipe.Recipe, table recipe.Table) error {
 	defer s.stopIfCancelled(ctx)
 	ctx, end, err := s.planner.Begin(ctx)
 	if err != nil {
@@ -116,7 +121,7 @@ func (s *Session) ReadAll(ctx context.Context, r *recipe.Recipe) error {
 	}
 	b := scope.Builder(stages.Exact)
 	return diag.Catch(func() error {
-		stage, err := b.Table(ctx, r.Main())
+		stage, err := b.Table(ctx, table)
 		_, err = s.show(ctx, b, stage, err)
 		return err
 	})
@@ -157,11 +162,18 @@ func (s *Session) preview(
 			}
 			return true, withheld
 		case err != nil:
-			doubtful := b.Mode == stages.Head && n > 0 && (!before.HeadIsAll || table.Steps[n-1].Tables() != nil)
-			report(Outcome{Stage: n, Err: err, Doubtful: doubtful})
-			return n == 0, withheld
+			doubtful := table.Source.IsReference() // the steps behind it may need all rows
+			if n > 0 {
+				doubtful = !before.HeadIsAll || table.Steps[n-1].Tables() != nil
+			}
+			report(Outcome{Stage: n, Err: err, Doubtful: doubtful && b.Mode == stages.Head})
+			return n == 0 && !doubtful, withheld
 		}
-		report(outcomeOf(n, now, before))
+		outcome := outcomeOf(n, now, before)
+		if table.Source.IsReference() { // It is mended in the table that reads the input.
+			outcome.Drift = infer.Drift{}
+		}
+		report(outcome)
 		before, settled = now, settled && now.Result.Exact
 	}
 	return settled, withheld

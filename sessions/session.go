@@ -19,6 +19,7 @@ import (
 )
 
 // Session is a planner that keeps every source's rows, so that no edit reads a source again.
+// A method that takes a table or a source beside a recipe reads it with that recipe's parameters and tables.
 // It is safe for use from many goroutines.
 type Session struct {
 	planner *planner.Planner
@@ -83,35 +84,42 @@ func (s *Session) Explain(ctx context.Context, r *recipe.Recipe) (string, error)
 	return replay.Explain(ctx, s.planner, r)
 }
 
-// Output returns where a recipe's rows would go. It touches nothing.
-func (s *Session) Output(r *recipe.Recipe) (*sources.Output, error) {
+// Outputs returns where a recipe's rows would go. It touches nothing.
+func (s *Session) Outputs(r *recipe.Recipe) (outputs []*sources.Output, err error) {
 	scope, err := s.planner.Scope(r)
 	if err != nil {
 		return nil, err
 	}
-	return sources.OutputOf(r.Output().Fields, scope.Env())
+	for _, written := range r.Written() {
+		output, err := sources.OutputOf(written.Fields, scope.Env())
+		if err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, output)
+	}
+	return outputs, nil
 }
 
-// Tables tests the connection in a recipe's source, and lists its tables.
-func (s *Session) Tables(ctx context.Context, r *recipe.Recipe) ([]string, error) {
+// Tables tests the connection in a source, and lists its tables.
+func (s *Session) Tables(ctx context.Context, r *recipe.Recipe, source recipe.Source) ([]string, error) {
 	scope, err := s.planner.Scope(r)
 	if err != nil {
 		return nil, err
 	}
-	address, err := database.AddressOf(r.Main().Source.Fields, scope.Params)
+	address, err := database.AddressOf(source.Fields, scope.Params)
 	if err != nil {
 		return nil, err
 	}
 	return database.Tables(ctx, address)
 }
 
-// ProposePaging asks a recipe's url source for its first page, and returns the paging that it suggests, or nil.
-func (s *Session) ProposePaging(ctx context.Context, r *recipe.Recipe) (*spec.Value, error) {
+// ProposePaging asks a url source for its first page, and returns the paging that it suggests, or nil.
+func (s *Session) ProposePaging(ctx context.Context, r *recipe.Recipe, source recipe.Source) (*spec.Value, error) {
 	scope, err := s.planner.Scope(r)
 	if err != nil {
 		return nil, err
 	}
-	return http.ProposePaging(ctx, r.Main().Source.Fields, scope.Params)
+	return http.ProposePaging(ctx, source.Fields, scope.Params)
 }
 
 // runner is the result.Runner of a planner.

@@ -12,10 +12,12 @@ import (
 // ErrNotJSON is the answer when the shape of a source is asked for that reads something else.
 var ErrNotJSON = errors.New("neither the source nor this column holds JSON")
 
-// Shape samples the structure of the JSON that a recipe's source reads. It also returns
+// Shape samples the structure of the JSON that a source reads. It also returns
 // the source with the path to the records, if that was found and not given.
-func (s *Session) Shape(ctx context.Context, r *recipe.Recipe) (*extract.Shape, recipe.Source, error) {
-	source := r.Main().Source
+func (s *Session) Shape(ctx context.Context, r *recipe.Recipe, source recipe.Source) (*extract.Shape, recipe.Source, error) {
+	if source.IsReference() {
+		return nil, source, ErrNotJSON
+	}
 	ctx, end, err := s.planner.Begin(ctx)
 	if err != nil {
 		return nil, source, err

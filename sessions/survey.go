@@ -14,26 +14,26 @@ import (
 // ErrNoFile is the answer when a source that reads something else is to be shown as it is.
 var ErrNoFile = errors.New("only a file can be shown as it is, and this source reads none")
 
-// Survey returns the file of a recipe's source as it is: its start, or with whole also its end.
+// Survey returns the file of a source as it is: its start, or with whole also its end.
 // Of several files or sheets it takes the one that a place is in, or else the first.
-func (s *Session) Survey(ctx context.Context, r *recipe.Recipe, at diag.Place, whole bool) (*file.Survey, error) {
+func (s *Session) Survey(ctx context.Context, r *recipe.Recipe, source recipe.Source, at diag.Place, whole bool) (*file.Survey, error) {
 	scope, err := s.planner.Scope(r)
 	if err != nil {
 		return nil, err
 	}
-	source, err := sources.Sources.Decode(r.Main().Source.Fields, scope.Params)
+	decoded, err := sources.Sources.Decode(source.Fields, scope.Params)
 	if err != nil {
 		return nil, err
 	}
-	fields, ok := source.(*file.Source)
+	fields, ok := decoded.(*file.Source)
 	if !ok {
 		return nil, ErrNoFile
 	}
 	return fields.Survey(ctx, scope.Env(), at, engine.Pass{Head: !whole, Zone: scope.Zone, Log: s.planner.NewLog()})
 }
 
-// Choice returns what has to be chosen before a recipe's source can be opened, or nil if there is nothing.
-func (s *Session) Choice(ctx context.Context, r *recipe.Recipe) (*sources.Choice, error) {
+// Choice returns what has to be chosen before a source can be opened, or nil if there is nothing.
+func (s *Session) Choice(ctx context.Context, r *recipe.Recipe, source recipe.Source) (*sources.Choice, error) {
 	ctx, end, err := s.planner.Begin(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (s *Session) Choice(ctx context.Context, r *recipe.Recipe) (*sources.Choice
 	if err != nil {
 		return nil, err
 	}
-	_, err = scope.Input(ctx, r.Main().Source)
+	_, err = scope.Input(ctx, source)
 	if choice, ok := errors.AsType[*sources.Choice](err); ok {
 		return choice, nil
 	}

@@ -13,13 +13,15 @@ import (
 
 // The scopes that are not a dialog's own.
 const (
-	inGrid   dialogs.Scope = "Grid"
-	inSteps  dialogs.Scope = "Steps"
-	inRecipe dialogs.Scope = "Recipe"
-	inQuick  dialogs.Scope = "One-key steps"
-	inSide   dialogs.Scope = "The other side of a join or append"
-	inURL    dialogs.Scope = "A url source's form"
-	inWrite  dialogs.Scope = "The write dialog"
+	inGrid    dialogs.Scope = "Grid"
+	inSteps   dialogs.Scope = "Steps"
+	inRecipe  dialogs.Scope = "Recipe"
+	inTables  dialogs.Scope = "Tables"
+	inQuick   dialogs.Scope = "One-key steps"
+	inSide    dialogs.Scope = "The other side of a join or append"
+	inURL     dialogs.Scope = "A url source's form"
+	inWrite   dialogs.Scope = "An output's form"
+	inOutputs dialogs.Scope = "The list of outputs"
 )
 
 // action is one row of the table that the keys, the footer, the help and the manual are all made from.
@@ -73,9 +75,17 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "!", help: "Leave out the rows with this value", readsRows: true, run: steps.atCursor(steps.filterBy(false))},
 			{keys: "m", help: "Merge this column's look-alike values", readsRows: true, run: steps.atCursor(steps.mergeLookAlikes)},
 		}},
+		{inTables, []action{
+			{keys: "tab", footer: "table", help: "Go to the next table", offered: func() bool { return e.tabs() != nil }, run: by(1, m.tables.cycle)},
+			{keys: "shift+tab", help: "Go to the table before", run: by(-1, m.tables.cycle)},
+			{keys: "b", help: "Branch a new table from this step", run: m.tables.branch},
+			{keys: "T", help: "Open another source as a table", run: m.tables.open},
+			{keys: "# f2", help: "Rename this table", run: m.tables.rename},
+			{keys: "X", help: "Delete this table", run: m.tables.delete},
+		}},
 		{inRecipe, []action{
 			{keys: "p", help: "Edit the parameters", run: m.sources.editParams},
-			{keys: "w", footer: "write", help: "Write the result", run: m.outputs.write},
+			{keys: "w", footer: "write", help: "Write the result; with several tables or outputs, list the outputs", run: m.outputs.write},
 			{keys: "ctrl+s", footer: "save", help: "Save the recipe", run: m.saver.save},
 			{keys: "S", help: "Save it under another name", run: m.saver.saveAs},
 			{keys: "v", help: "View the recipe", run: m.saver.viewRecipe},
@@ -163,6 +173,23 @@ func (m *model) actionTable() []actionGroup {
 		{inWrite, []action{
 			{keys: "ctrl+t", footer: "table or cluster", help: "Write to a file or a table, or run on a cluster",
 				run: on(u, m.outputs.chooseTarget)},
+			{keys: "ctrl+o", footer: "outputs", help: "Keep this output unwritten, and list all outputs", offered: m.outputs.unlisted,
+				run: on(u, m.outputs.keepAndList)},
+		}},
+		{inOutputs, []action{
+			{keys: "enter w", footer: "write all", help: "Write all outputs", offered: m.outputs.any, run: m.outputs.writeAll},
+			{keys: "a", footer: "add", help: "Add an output of the table on the screen", run: m.outputs.add},
+			{keys: "b", footer: "workbook", help: "Make tables the sheets of one workbook", run: m.outputs.addWorkbook},
+			{keys: "e", footer: "edit", help: "Edit this output, or which table it writes", offered: m.outputs.any,
+				run: m.outputs.onSelected(m.outputs.edit)},
+			{keys: "d", footer: "delete", help: "Delete this output", offered: m.outputs.any, run: m.outputs.onSelected(m.outputs.delete)},
+			{keys: "{", help: "Move this output up", run: m.outputs.move(-1)},
+			{keys: "}", help: "Move this output down", run: m.outputs.move(1)},
+			{keys: "u ctrl+z", help: "Undo", run: e.undo},
+			{keys: "U ctrl+y", help: "Redo", run: e.redo},
+			{keys: "up k", help: "The output above", run: by(-1, u.scroll)},
+			{keys: "down j", help: "The output below", run: by(1, u.scroll)},
+			{keys: "esc q ctrl+c", footer: "close", help: "Close", run: m.back},
 		}},
 		{dialogs.InJoin, []action{
 			{keys: "ctrl+o", footer: "other key", help: "Take the next of the proposed keys", run: on(u, (*dialogs.Form).NextKey)},
@@ -327,7 +354,7 @@ func (m *model) scopes() []dialogs.Scope {
 	case len(m.editor.outer) > 0:
 		return []dialogs.Scope{inSide, inSteps, inQuick, inGrid}
 	}
-	return []dialogs.Scope{inSteps, inQuick, inRecipe, inGrid}
+	return []dialogs.Scope{inSteps, inQuick, inTables, inRecipe, inGrid}
 }
 
 // narrowSigns maps what a Chinese keyboard gives for some keys that width.Fold does not know.

@@ -107,11 +107,11 @@ func (c *sourceChooser) askFields(source recipe.Source, focus string, previewer 
 		return c.ui.complain(err)
 	}
 	inputs := form.NewNarrowed(kind.Fields(), source.Fields, kind.FieldsFor)
-	inputs.Complete = form.Files(c.editor.withSource(source).Folder)
+	inputs.Complete = form.Files(c.editor.recipeFor(source).Folder)
 	inputs.Reveal(focus)
 	f := &dialogs.Form{Title: "source: " + kind.Summary, Inputs: inputs, Previewer: previewer, Accept: func(values *spec.Value) tea.Cmd {
 		edited := recipe.Source{Fields: values}
-		if err := recipe.New(edited).Check(); err != nil {
+		if err := recipe.CheckSource(edited); err != nil {
 			return c.ui.complain(err)
 		}
 		return use(edited)
@@ -135,10 +135,10 @@ const passwordField = "password"
 
 // connect tests a connection, and then offers its tables.
 func (c *sourceChooser) connect(source recipe.Source, use useSource) tea.Cmd {
-	r, session := c.editor.withSource(source), c.editor.session
+	r, session := c.editor.recipeFor(source), c.editor.session
 	var tables []string
 	return c.ui.await("connecting…", func(ctx context.Context) (err error) {
-		tables, err = session.Tables(ctx, r)
+		tables, err = session.Tables(ctx, r, source)
 		return err
 	}, func(err error) tea.Cmd {
 		if err == nil {

@@ -6,15 +6,25 @@ import (
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sessions/workspace"
+	"decant/tui/grid"
 )
 
-// document is one table under edit: a recipe's own, or the other side of one of its steps.
-// A stage is a point in that table: 0 is the source, and n is the n-th step.
+// document is a recipe under edit, and the one of its tables that is on the screen.
+// The other side of a step is edited as a document of its own, in which it is one more table.
 type document struct {
 	history *workspace.History // It is nil until something is open.
 	path    string             // Where the recipe is saved, if anywhere.
-	stage   int                // The selected one.
 	draft   *draft             // What an open dialog would make of the recipe.
+
+	tab // The current one.
+	// parked holds the other tabs that have been on the screen, by name.
+	parked map[string]parkedTab
+}
+
+// tab is where the user stands in one table. A stage is a point in it: 0 is the source, and n is the n-th step.
+type tab struct {
+	name  string // The table's.
+	stage int    // The selected one.
 
 	// offered is the version of the recipe for whose fault a fix has been offered. Each gets one offer.
 	offered *recipe.Recipe
@@ -23,19 +33,30 @@ type document struct {
 	formerColumns []string
 }
 
-// draft is a version of the recipe, and the stage to show of it.
+// parkedTab is a tab that is off the screen, with the cursor and the widths of its grid.
+type parkedTab struct {
+	tab
+	grid grid.Grid
+	// atEnd says that its last stage was selected, which it is again however many there are then.
+	atEnd bool
+}
+
+// draft is a version of the recipe, and the stage to show of its current table.
 type draft struct {
 	recipe *recipe.Recipe
 	stage  int
 }
 
-// tableOf returns the table that the document edits, in some version of its recipe.
+// tableOf returns the current table in some version of the recipe.
 // It and withTable are the only two places that know which of a recipe's tables that is.
-func (*document) tableOf(r *recipe.Recipe) recipe.Table { return r.Main() }
+func (d *document) tableOf(r *recipe.Recipe) recipe.Table {
+	table, _ := r.Lookup(d.name)
+	return table
+}
 
-// withTable returns a version of the recipe with that table replaced.
-func (*document) withTable(r *recipe.Recipe, table recipe.Table) *recipe.Recipe {
-	return r.WithMain(table)
+// withTable returns a version of the recipe with the current table replaced.
+func (d *document) withTable(r *recipe.Recipe, table recipe.Table) *recipe.Recipe {
+	return r.WithTable(table.Named(d.name))
 }
 
 func (d *document) isOpen() bool { return d.history != nil }

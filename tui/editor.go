@@ -14,6 +14,7 @@ import (
 	"decant/sessions/workspace"
 	"decant/tui/dialogs"
 	"decant/tui/form"
+	"decant/tui/grid"
 )
 
 // editor holds the open recipe. Every change goes through it, and it keeps the preview and the autosave in step.
@@ -27,6 +28,7 @@ type editor struct {
 	session  *sessions.Session
 	set      map[string]string // The parameters from the command line.
 	preview  *preview
+	grid     *grid.Grid
 	autosave *autosaver
 }
 
@@ -36,8 +38,8 @@ type recipeFile struct {
 	origin []string
 	// stamp stands for what the file held when it was last read or written.
 	stamp string
-	// foreignOutput is the fingerprint of an output that came with the recipe, and that the user has not yet agreed to.
-	foreignOutput string
+	// foreignOutputs holds the fingerprints of the outputs that came with the recipe, and that the user has not yet agreed to.
+	foreignOutputs []string
 	// An imported recipe is proposed to be saved as importName, and importNotes is what the import had to tell.
 	importName  string
 	importNotes []string
@@ -57,6 +59,48 @@ func (e *editor) switchTo(d *document) {
 	e.document = d
 	e.ui.closeDialogs()
 	e.preview.stages = nil
+	*e.grid = grid.Grid{}
+}
+
+// outermost returns the document that holds the recipe itself.
+func (e *editor) outermost() *document {
+	if len(e.outer) > 0 {
+		return e.outer[0].document
+	}
+	return e.document
+}
+
+// tabs returns the names of the tables that the user can go between. It is nil if there is no other to go to.
+func (e *editor) tabs() []string {
+	if !e.isOpen() || len(e.outer) > 0 {
+		return nil
+	}
+	if names := e.recipe().TableNames(); len(names) > 1 {
+		return names
+	}
+	return nil
+}
+
+// turnTo makes a table of the accepted recipe the current one, as the user left it. The caller has to show it.
+func (e *editor) turnTo(name string) {
+	if name == e.name {
+		return
+	}
+	if e.parked == nil {
+		e.parked = map[string]parkedTab{}
+	}
+	e.grid.Show(nil) // A parked grid must not keep rows that the cache has let go of.
+	e.parked[e.name] = parkedTab{e.tab, *e.grid, e.stage >= len(e.table().Steps)}
+	next, visited := e.parked[name]
+	if !visited {
+		next = parkedTab{tab: tab{name: name, formerColumns: []string{}}, atEnd: true}
+	}
+	next.grid.Matches = e.grid.Matches
+	e.tab, *e.grid = next.tab, next.grid
+	if next.atEnd {
+		e.stage = len(e.table().Steps)
+	}
+	e.selectStage(e.stage)
 }
 
 // title returns a short name for what the recipe reads.
@@ -80,12 +124,13 @@ func (e *editor) inUse() (recipes []*recipe.Recipe) {
 // show previews the recipe on the screen, and closes the sources that it has left behind.
 func (e *editor) show() tea.Cmd {
 	closeSources := e.session.Release(e.inUse()...)
-	request := sessions.PreviewRequest{Recipe: e.shown().recipe}
+	table := e.tableOf(e.shown().recipe)
+	request := sessions.PreviewRequest{Recipe: e.shown().recipe, Table: &table}
 	if e.draft != nil {
 		request.Patience = typingPause
 		request.HeadOnly = e.draft.stage == 0
 	}
-	stages := len(e.tableOf(request.Recipe).Steps) + 1
+	stages := len(table.Steps) + 1
 	return tea.Batch(e.preview.start(e.ui.ctx, e.session, request, stages), func() tea.Msg {
 		closeSources()
 		return nil
@@ -123,6 +168,14 @@ func (e *editor) commit(d *draft) tea.Cmd {
 	return tea.Batch(e.keepWork(), e.show())
 }
 
+// commitOn adds a version of the recipe to the history, and goes to one of its tables.
+func (e *editor) commitOn(table string, r *recipe.Recipe) tea.Cmd {
+	e.announceTokens(e.recipe().Tokens(), r)
+	e.history.Edit(r)
+	e.turnTo(table)
+	return tea.Batch(e.keepWork(), e.show())
+}
+
 // announceTokens tells which environment variables a recipe's new tokens will be saved as.
 func (e *editor) announceTokens(known []web.Token, r *recipe.Recipe) {
 	var told []string
@@ -152,7 +205,7 @@ func (e *editor) keepWork() tea.Cmd {
 	inputs := slices.Concat(workspace.Identities(&named, e.set), e.file.origin)
 	slices.Sort(inputs)
 	wait := e.autosave.keep(workspace.Work{
-		Recipe: whole, Path: top.path, Stamp: e.file.stamp, Stage: top.stage, Inputs: slices.Compact(inputs),
+		Recipe: whole, Path: top.path, Stamp: e.file.stamp, Table: top.name, Stage: top.stage, Inputs: slices.Compact(inputs),
 	})
 	return func() tea.Msg {
 		err := wait()
@@ -167,12 +220,18 @@ func (e *editor) undo() tea.Cmd { return e.travel(e.history.Undo, "nothing to un
 
 func (e *editor) redo() tea.Cmd { return e.travel(e.history.Redo, "nothing to redo") }
 
-// travel moves through the history, and selects the first step that differs.
+// travel moves through the history, and selects the table and the first step that differ.
 func (e *editor) travel(move func() bool, otherwise string) tea.Cmd {
-	before := e.table().Steps
+	former := e.recipe()
 	if !move() {
 		return e.ui.tell(otherwise)
 	}
+	name := changedTable(former, e.recipe(), e.name)
+	if name != e.name {
+		e.ui.closeDialogs() // The view of a file belongs to the table that is left.
+	}
+	e.turnTo(name)
+	before := e.tableOf(former).Steps
 	stage := e.stage
 	for i, step := range e.table().Steps {
 		if i >= len(before) || step.Entry() != before[i].Entry() {
@@ -182,6 +241,29 @@ func (e *editor) travel(move func() bool, otherwise string) tea.Cmd {
 	}
 	e.selectStage(stage)
 	return tea.Batch(e.keepWork(), e.show())
+}
+
+// changedTable returns the table that best shows how one version of a recipe became another:
+// the last that is new, or else one that differs. The current one goes before others, and stays if none does.
+func changedTable(before, after *recipe.Recipe, current string) string {
+	var changed []string
+	for _, table := range slices.Backward(after.Tables()) {
+		old, existed := before.Lookup(table.Name)
+		if !existed {
+			return table.Name
+		}
+		if old.Field().Fingerprint() != table.Field().Fingerprint() {
+			changed = append(changed, table.Name)
+		}
+	}
+	_, stays := after.Lookup(current)
+	switch {
+	case len(changed) > 0 && !slices.Contains(changed, current):
+		return changed[0]
+	case stays:
+		return current
+	}
+	return recipe.MainTable
 }
 
 func (e *editor) readAgain() tea.Cmd {
@@ -226,10 +308,15 @@ func (p draftPreviewer) Active() bool { return p.editor.draft != nil }
 
 func (p draftPreviewer) Revert() tea.Cmd { return p.editor.try(nil) }
 
-// withSource returns the recipe with another source. Those that read the same file move with it. While none is open, it is a new recipe.
-func (e *editor) withSource(source recipe.Source) *recipe.Recipe {
+// recipeFor returns the recipe whose folder and parameters a source is read with. While none is open, it is a new one.
+func (e *editor) recipeFor(source recipe.Source) *recipe.Recipe {
 	if !e.isOpen() {
 		return recipe.New(source)
 	}
-	return e.withTable(e.recipe(), e.table().WithSource(source)).MovedAlong(e.recipe(), e.set)
+	return e.recipe()
+}
+
+// withSource returns the recipe with another source for the current table. Those that read the same file move with it.
+func (e *editor) withSource(source recipe.Source) *recipe.Recipe {
+	return e.withTable(e.recipe(), e.table().WithSource(source)).MovedAlong(e.recipe(), e.name, e.set)
 }

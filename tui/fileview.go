@@ -103,7 +103,7 @@ func (v *fileViewer) follow() tea.Cmd {
 	var ctx context.Context
 	ctx, v.cancel = context.WithCancel(v.ui.ctx)
 	v.surveyed, v.view.Stale, v.view.Loading = source.Fields.Fingerprint(), true, true
-	return v.survey(ctx, v.editor.withTable(r, v.editor.tableOf(r).WithSource(source)), false)
+	return v.survey(ctx, r, source, false)
 }
 
 func (v *fileViewer) stop() {
@@ -113,12 +113,12 @@ func (v *fileViewer) stop() {
 }
 
 // survey reads the file's start, and then the whole of it.
-func (v *fileViewer) survey(ctx context.Context, r *recipe.Recipe, whole bool) tea.Cmd {
+func (v *fileViewer) survey(ctx context.Context, r *recipe.Recipe, source recipe.Source, whole bool) tea.Cmd {
 	session, at := v.editor.session, v.fault
 	return background(func() continuation {
 		var survey *file.Survey
 		err := diag.Catch(func() (err error) {
-			survey, err = session.Survey(ctx, r, at, whole)
+			survey, err = session.Survey(ctx, r, source, at, whole)
 			return err
 		})
 		return func() tea.Cmd {
@@ -132,10 +132,10 @@ func (v *fileViewer) survey(ctx context.Context, r *recipe.Recipe, whole bool) t
 			}
 			if !view.Loading || view.Line <= layout.TracedLines {
 				view.Show(survey)
-				view.Ruler = rulerOf(v.editor.tableOf(r).Source, survey)
+				view.Ruler = rulerOf(source, survey)
 			}
 			if view.Loading {
-				return v.survey(ctx, r, true)
+				return v.survey(ctx, r, source, true)
 			}
 			return nil
 		}
@@ -158,8 +158,8 @@ func (v *fileViewer) fail(err error) tea.Cmd {
 // askSheets offers the workbook's sheets.
 func (v *fileViewer) askSheets() tea.Cmd {
 	e := v.editor
-	session, r := e.session, e.withSource(without(v.source(), sheetField, rangeField, columnsField))
-	list := func(ctx context.Context) (*sources.Choice, error) { return session.Choice(ctx, r) }
+	session, r, source := e.session, e.recipe(), without(v.source(), sheetField, rangeField, columnsField)
+	list := func(ctx context.Context) (*sources.Choice, error) { return session.Choice(ctx, r, source) }
 	return awaitValue(v.ui, "listing the sheets…", list, func(choice *sources.Choice) tea.Cmd {
 		if choice == nil || choice.Field != sheetField {
 			return v.ui.tell("no other sheet holds a table")

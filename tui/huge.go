@@ -41,7 +41,7 @@ func (m *model) readAll() tea.Cmd {
 	if rows := m.preview.result(e.stage); rows != nil && rows.Exact {
 		return m.ui.tell("this is made from all rows already")
 	}
-	r, session := e.upTo(e.recipe(), e.stage), e.session
+	r, table, session := e.recipe(), e.selected().head(), e.session
 	status := func() string {
 		query := session.Queries().Latest()
 		if query == nil {
@@ -49,7 +49,7 @@ func (m *model) readAll() tea.Cmd {
 		}
 		return reading(query)
 	}
-	return m.ui.runTask(status, func(ctx context.Context) error { return session.ReadAll(ctx, r) }, func(err error, _ bool) tea.Cmd {
+	return m.ui.runTask(status, func(ctx context.Context) error { return session.ReadAll(ctx, r, table) }, func(err error, _ bool) tea.Cmd {
 		switch {
 		case errors.Is(err, context.Canceled):
 			return m.ui.tell(sessions.ErrStopped.Error())

@@ -33,10 +33,10 @@ func (s *stepEditor) pickJSON() tea.Cmd {
 
 func (s *stepEditor) sourceTree(title string) tea.Cmd {
 	e := s.editor
-	r, session := e.recipe(), e.session
+	r, source, session := e.recipe(), e.table().Source, e.session
 	var found recipe.Source
 	read := func(ctx context.Context) (shape *extract.Shape, err error) {
-		shape, found, err = session.Shape(ctx, r)
+		shape, found, err = session.Shape(ctx, r, source)
 		return shape, err
 	}
 	return awaitValue(s.ui, "reading the structure…", read, func(shape *extract.Shape) tea.Cmd {

@@ -10,13 +10,13 @@ const (
 	usualGridLines, leastGridLines = 6, 4
 )
 
-// arrangement is where things stand on the screen. From the top: the title bar, the body, a dialog, the status line and the footer.
+// arrangement is where things stand on the screen. From the top: the title bar, any tabs, the body, a dialog, the status line and the footer.
 // The body is the grid, with the step list or a dialog to its left.
 type arrangement struct {
 	messages []string
 
-	bodyLines int
-	leftWidth int
+	bodyTop, bodyLines int
+	leftWidth          int
 
 	dialog                    dialogs.Dialog // The one that is drawn, or nil.
 	dialogWidth, dialogHeight int            // The most that it may take.
@@ -35,12 +35,14 @@ func (m *model) arrange() {
 	if m.ui.tooSmall() {
 		return
 	}
-	const bars = 3 // The title bar, the status line and the footer.
+	const barsBelow = 2 // The status line and the footer.
 	l := &m.layout
+	m.tabBar.layout(m.editor.tabs(), m.editor.name, m.ui.width)
+	l.bodyTop = 1 + len(m.tabBar.view())
 	l.messages = m.messages()
 	l.dialog = m.ui.dialogs.Shown()
 	l.leftWidth = min(max(m.ui.width/3, 20), 40)
-	room := m.ui.height - bars - len(l.messages)
+	room := m.ui.height - l.bodyTop - barsBelow - len(l.messages)
 	switch {
 	case l.dialog == nil:
 	case l.dialog.Placement() == dialogs.Beside:

@@ -59,7 +59,7 @@ func (s *stepEditor) suggested(suggestion steps.Suggestion) (_ dialogs.Entry, kn
 	return entry, true
 }
 
-// readAsNull lists words under the source's nulls while the source is selected. After a step, it adds one that blanks them.
+// readAsNull lists words under the source's nulls while the source is selected. After a step or another table, it adds one that blanks them.
 func (s *stepEditor) readAsNull(column string, words []string) tea.Cmd {
 	const nullsField = "nulls"
 	var list []*spec.Value
@@ -67,7 +67,7 @@ func (s *stepEditor) readAsNull(column string, words []string) tea.Cmd {
 		list = append(list, spec.Scalar(spec.Plain(word)))
 	}
 	name := spec.Plain(column)
-	if s.editor.stage > 0 {
+	if s.editor.stage > 0 || s.editor.table().Source.IsReference() {
 		return s.add("replace", spec.Mapping("columns", []string{name}, nullsField, list), 0)
 	}
 	source := s.editor.table().Source

@@ -73,11 +73,13 @@ type model struct {
 	sources *sourceEditor
 	file    *fileViewer
 	steps   *stepEditor
+	tables  *tableEditor
 	outputs *outputWriter
 	saver   *saver
 
 	typeahead typeahead
 	layout    arrangement
+	tabBar    tabBar
 	stepList  stepList
 	ticking   bool // A tick for the spinner is on its way.
 	noMouse   bool
@@ -87,7 +89,7 @@ func newModel(ctx context.Context, session *sessions.Session, start Start) *mode
 	m := &model{start: start, ui: &ui{ctx: ctx}, writes: &writeQueue{}, preview: &preview{}, grid: &grid.Grid{}}
 	m.editor = &editor{
 		document: &document{}, ui: m.ui, session: session, set: start.Options.Set,
-		preview: m.preview, autosave: &autosaver{writes: m.writes},
+		preview: m.preview, grid: m.grid, autosave: &autosaver{writes: m.writes},
 	}
 	m.pane = &gridPane{ui: m.ui, grid: m.grid}
 	m.search = &search{ui: m.ui, grid: m.grid, preview: m.preview}
@@ -95,6 +97,7 @@ func newModel(ctx context.Context, session *sessions.Session, start Start) *mode
 	chooser := &sourceChooser{ui: m.ui, editor: m.editor, writes: m.writes}
 	m.sources = &sourceEditor{ui: m.ui, editor: m.editor, chooser: chooser}
 	m.steps = &stepEditor{ui: m.ui, editor: m.editor, grid: m.grid, sources: m.sources}
+	m.tables = &tableEditor{ui: m.ui, editor: m.editor, sources: m.sources}
 	m.file = &fileViewer{ui: m.ui, editor: m.editor}
 	m.opener = &opener{ui: m.ui, editor: m.editor, sources: m.sources, writes: m.writes}
 	m.outputs = &outputWriter{ui: m.ui, editor: m.editor}

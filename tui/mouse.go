@@ -6,10 +6,14 @@ import (
 	"decant/tui/dialogs"
 )
 
-// click picks a cell or a step. Under a profile it still picks a cell, and under any other dialog it does nothing.
+// click picks a cell, a step or a tab. Under a profile it still picks a cell, and under any other dialog it does nothing.
 func (m *model) click(mouse tea.Mouse) tea.Cmd {
-	y := mouse.Y - 1 // The body starts below the title bar.
+	y := mouse.Y - m.layout.bodyTop
 	top := m.ui.dialogs.Top()
+	if table, ok := m.tabBar.tableAt(mouse.X); ok && y == -1 && mouse.Button == tea.MouseLeft && top == nil {
+		m.ui.notice = notice{}
+		return m.tables.show(table)
+	}
 	_, profiling := top.(*dialogs.Profile)
 	if mouse.Button != tea.MouseLeft || y < 0 || y >= m.layout.bodyLines || !m.editor.isOpen() || top != nil && !profiling {
 		return nil
@@ -40,7 +44,7 @@ func (m *model) wheel(mouse tea.Mouse) tea.Cmd {
 	}
 	hasDialog := m.ui.dialogs.Top() != nil
 	leftOfGrid := mouse.X < m.layout.gridLeft()
-	overBody := m.editor.isOpen() && mouse.Y <= m.layout.bodyLines && (!m.layout.beside || !leftOfGrid)
+	overBody := m.editor.isOpen() && mouse.Y < m.layout.bodyTop+m.layout.bodyLines && (!m.layout.beside || !leftOfGrid)
 	switch {
 	case mouse.Button == tea.MouseWheelLeft || mouse.Button == tea.MouseWheelRight || mouse.Mod.Contains(tea.ModShift):
 		m.grid.Move(0, by)

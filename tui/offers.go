@@ -29,6 +29,9 @@ func (s *stepEditor) offerFix(o sessions.Outcome) tea.Cmd {
 	if o.Stage > 0 && !needsPassword {
 		return s.sources.offerMapping(o)
 	}
+	if e.table().Source.IsReference() && !needsPassword { // The fault is in another table, whose fields the fix would need.
+		return nil
+	}
 	e.offered = e.recipe()
 	choice, needsChoice := errors.AsType[*sources.Choice](o.Err)
 	switch {

@@ -31,6 +31,7 @@ type opener struct {
 // opening is a recipe on its way to the screen.
 type opening struct {
 	recipe *recipe.Recipe
+	table  string
 	stage  int
 	// origin and stamp are as in recipeFile.
 	origin []string
@@ -63,13 +64,12 @@ func (o *opener) begin(start Start) tea.Cmd {
 func (o *opener) startEntries(abandoned []workspace.Abandoned, recent []string) (entries []dialogs.Entry) {
 	const abandonedShown, recentShown = 4, 6
 	for _, work := range abandoned[:min(len(abandoned), abandonedShown)] {
-		table := o.editor.tableOf(work.Recipe)
-		name := filepath.Base(form.Place(table.Source))
+		name := filepath.Base(form.Place(work.Recipe.Origin().Source))
 		if work.Path != "" {
 			name = work.Path
 		}
 		entries = append(entries, dialogs.Entry{
-			Name: "restore " + name, About: diag.Count(len(table.Steps), "step") + ", left " + humanize.Time(work.When),
+			Name: "restore " + name, About: diag.Count(len(stepNames(work.Recipe)), "step") + ", left " + humanize.Time(work.When),
 			Choose: func() tea.Cmd { return o.restore(work, work.Recipe) },
 		})
 	}
@@ -148,7 +148,7 @@ func (o *opener) openNew(r *recipe.Recipe) tea.Cmd {
 func (o *opener) open(r *recipe.Recipe, imported bool) tea.Cmd {
 	identities := workspace.Identities(r, o.editor.set)
 	next := opening{
-		recipe: r, stage: len(o.editor.tableOf(r).Steps),
+		recipe: r, table: recipe.MainTable, stage: len(r.Main().Steps),
 		origin: identities[:min(len(identities), 1)], foreign: imported || r.Path != "",
 	}
 	var abandoned []workspace.Abandoned
@@ -173,38 +173,49 @@ func (o *opener) open(r *recipe.Recipe, imported bool) tea.Cmd {
 func (o *opener) offerRestore(work workspace.Abandoned, asked *recipe.Recipe, proceed func() tea.Cmd) tea.Cmd {
 	d := &dialogs.Restore{
 		Left:   work.When,
-		Accept: func() tea.Cmd { return o.restore(work, o.withSecretsOf(work.Recipe, asked)) },
+		Steps:  stepNames(work.Recipe),
+		Accept: func() tea.Cmd { return o.restore(work, withSecretsOf(work.Recipe, asked)) },
 		Skip:   proceed,
 		Discard: func() tea.Cmd {
 			o.editor.autosave.discardAbandoned(work)
 			return proceed()
 		},
 	}
-	for _, step := range o.editor.tableOf(work.Recipe).Steps {
-		d.Steps = append(d.Steps, stepName(step))
-	}
 	return o.ui.open(d)
 }
 
+// stepNames names the steps of all tables.
+func stepNames(r *recipe.Recipe) (names []string) {
+	for _, table := range r.Tables() {
+		for _, step := range table.Steps {
+			name := stepName(step)
+			if table.Name != recipe.MainTable {
+				name = table.Name + ": " + name
+			}
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // withSecretsOf gives a recipe back the password or token that its autosave lacks, if typed has it in the same server's address.
-func (o *opener) withSecretsOf(r, typed *recipe.Recipe) *recipe.Recipe {
-	e := o.editor
-	table := e.tableOf(r)
+func withSecretsOf(r, typed *recipe.Recipe) *recipe.Recipe {
+	table := r.Origin()
 	kind, err := table.Source.Kind()
 	if err != nil || kind.Server == nil {
 		return r
 	}
-	address := func(r *recipe.Recipe) *spec.Value { return e.tableOf(r).Source.Fields.Get(kind.Key) }
+	address := func(r *recipe.Recipe) *spec.Value { return r.Origin().Source.Fields.Get(kind.Key) }
 	if saved := address(r).Text(); saved == "" || saved != address(typed.Scrubbed()).Text() {
 		return r
 	}
 	table.Source.Fields = table.Source.Fields.With(kind.Key, address(typed))
-	return e.withTable(r, table)
+	return r.WithTable(table)
 }
 
 // restore goes on with abandoned work, whose recipe is r.
 func (o *opener) restore(work workspace.Abandoned, r *recipe.Recipe) tea.Cmd {
-	next := opening{recipe: r, stage: work.Stage, origin: work.Inputs, stamp: work.Stamp, foreign: true, unsaved: true}
+	next := opening{recipe: r, table: work.Table, stage: work.Stage, origin: work.Inputs, stamp: work.Stamp, foreign: true, unsaved: true}
 	return o.withConsent(next, func() tea.Cmd {
 		return o.ui.awaitDisk("restoring…", o.editor.autosave.adopt(work), func() tea.Cmd {
 			o.ui.tell("restored the unsaved work")
@@ -223,7 +234,10 @@ func (o *opener) withConsent(next opening, then func() tea.Cmd) tea.Cmd {
 
 func (o *opener) show(next opening) tea.Cmd {
 	r := next.recipe
-	d := &document{history: workspace.NewHistory(r), path: r.Path, formerColumns: []string{}}
+	d := &document{history: workspace.NewHistory(r), path: r.Path, tab: tab{name: next.table, formerColumns: []string{}}}
+	if _, found := r.Lookup(d.name); !found { // An older autosave names none.
+		d.name = recipe.MainTable
+	}
 	if next.unsaved {
 		d.history = workspace.NewUnsavedHistory(r)
 	}
@@ -232,7 +246,9 @@ func (o *opener) show(next opening) tea.Cmd {
 	file.origin = next.origin
 	file.stamp = next.stamp
 	if next.foreign {
-		file.foreignOutput = r.Output().Fields.Fingerprint()
+		for _, output := range r.Outputs() {
+			file.foreignOutputs = append(file.foreignOutputs, output.Fields.Fingerprint())
+		}
 	}
 	o.writes.noteRecent(r.Path)
 	return o.sources.enter(d)

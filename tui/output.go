@@ -22,104 +22,168 @@ import (
 	"decant/tui/form"
 )
 
-// outputWriter has the dialogs that write the result: to a file, to a table, or from a cluster.
+// outputWriter has the dialogs that edit the outputs and write them: to files, to tables, or from a cluster.
 type outputWriter struct {
 	ui     *ui
 	editor *editor
+	// list is the list of outputs that was opened last, and editing the index there of the output in the open form.
+	list    *dialogs.List
+	editing int
+	// foreign says that the output in the open form came with the recipe.
+	foreign bool
 }
 
 // writtenOutput is the fields that the workbench looks at in any kind of output, with their references unresolved.
-type writtenOutput struct{ File, Database string }
+type writtenOutput struct{ File, Sheet, Database, Table string }
+
+func written(output recipe.Output) writtenOutput { return spec.AsWritten[writtenOutput](output.Fields) }
 
 // write asks where the result goes, and writes it there. That becomes the recipe's output.
+// A recipe with several tables or outputs gets the list instead.
 func (w *outputWriter) write() tea.Cmd {
-	if outputs := w.editor.recipe().Outputs(); len(outputs) > 0 {
-		return w.openForm(outputs[0], "")
+	outputs := w.editor.recipe().Outputs()
+	switch {
+	case len(outputs) > 1 || w.editor.tabs() != nil:
+		return w.openList()
+	case len(outputs) == 1:
+		return w.edit(0)
 	}
-	return w.openForm(w.proposedFile(), "")
+	return w.add()
 }
 
-func (w *outputWriter) proposedFile() recipe.Output {
-	return recipe.NewOutput(spec.Mapping(sources.FileKey, spec.Plain(w.editor.title())+"-out.csv"))
+// title returns a short name for a table's rows, which is fit to name a file.
+func (w *outputWriter) title(table string) string {
+	if table == recipe.MainTable {
+		return w.editor.title()
+	}
+	return workspace.SourceTitle(w.editor.recipe(), recipe.SourceFrom(table), w.editor.set)
+}
+
+func (w *outputWriter) proposedFile(table string) recipe.Output {
+	return recipe.Output{From: table, Fields: spec.Mapping(sources.FileKey, spec.Plain(w.title(table))+"-out.csv")}
 }
 
 // proposedTable returns a new table in the database that a source reads, if it reads one.
-func (w *outputWriter) proposedTable(beside recipe.Source) recipe.Output {
+func (w *outputWriter) proposedTable(table string, beside recipe.Source) recipe.Output {
 	fields := spec.Mapping("database", cmp.Or(asWritten(beside).Database, "mysql://"))
 	fields = fields.With(passwordField, beside.Fields.Get(passwordField))
-	return recipe.NewOutput(fields.With("table", spec.Scalar(spec.Plain(w.editor.title()+"_out"))))
+	return recipe.Output{From: table, Fields: fields.With("table", spec.Scalar(spec.Plain(w.title(table)+"_out")))}
 }
 
-// chooseTarget offers the other places that the write dialog can write to, or run on.
+// chooseTarget offers the other places that an output's form can write to, or run on.
 func (w *outputWriter) chooseTarget(f *dialogs.Form) tea.Cmd {
+	output := recipe.OutputOf(f.Inputs.Values())
 	toFile := func() tea.Cmd {
-		w.ui.closeDialogs()
-		return w.openForm(w.proposedFile(), "")
+		w.closeForms()
+		return w.openForm(w.proposedFile(output.From), "")
 	}
 	toTable := func(beside recipe.Source) tea.Cmd {
-		w.ui.closeDialogs()
-		return w.openForm(w.proposedTable(beside), "")
+		w.closeForms()
+		return w.openForm(w.proposedTable(output.From, beside), "")
 	}
 	return w.ui.open(dialogs.NewPicker("Write to", slices.Concat([]dialogs.Entry{
 		{Name: "file", About: "CSV, TSV, JSON, Parquet, a workbook or Markdown", Choose: toFile},
 		{
 			Name: "table", About: "A table of MySQL, MariaDB, PostgreSQL or SQLite", Aliases: []string{"database", "数据库"},
-			Choose: func() tea.Cmd { return toTable(w.editor.table().Source) },
+			Choose: func() tea.Cmd { return toTable(w.editor.recipe().Origin().Source) },
 		},
 		{
 			Name: "cluster", About: "Send the full run to Apache Spark", Aliases: []string{"spark", "集群"},
-			Choose: func() tea.Cmd { return w.askCluster(recipe.NewOutput(f.Inputs.Values())) },
+			Choose: func() tea.Cmd { return w.askCluster(output) },
 		},
 	}, savedConnections(w.ui, toTable))))
 }
 
-// openForm edits an output, and writes to it: from a cluster if one is named.
+// openForm edits an output. Accepting it leads back to the list if that is open, and otherwise writes: from a cluster if one is named.
 func (w *outputWriter) openForm(output recipe.Output, cluster string) tea.Cmd {
 	kind, err := sources.Outputs.Of(output.Fields)
 	if err != nil {
 		return w.ui.complain(err)
 	}
-	inputs := form.NewNarrowed(kind.Fields(), output.Fields, kind.FieldsFor)
+	narrow := func(values *spec.Value) *spec.Field { return w.withFrom(kind.FieldsFor(values)) }
+	inputs := form.NewNarrowed(w.withFrom(kind.Fields()), output.Entry(), narrow)
 	inputs.Complete = form.Files(w.editor.recipe().Folder)
 	title := "Write the result of the last step"
-	if cluster != "" {
+	switch {
+	case cluster != "":
 		title = "Run on " + hostOf(cluster) + ", which writes a file as a new folder of parts"
+	case !w.unlisted():
+		title = "Output: enter keeps it, and writes nothing yet"
 	}
-	foreign := output.Fields.Fingerprint() == w.editor.file.foreignOutput
+	w.foreign = w.isForeign(output)
 	return w.ui.openForm(&dialogs.Form{Title: title, Inputs: inputs, Extra: inWrite, Accept: func(values *spec.Value) tea.Cmd {
-		return w.submit(recipe.NewOutput(values), cluster, foreign)
+		return w.submit(recipe.OutputOf(values), cluster)
 	}})
 }
 
-// submit writes to an output, after asking about what that would send or replace. foreign says that it came with the recipe.
-func (w *outputWriter) submit(output recipe.Output, cluster string, foreign bool) tea.Cmd {
+// withFrom adds the choice of a table to an output's fields, behind the first. With one table there is no choice.
+func (w *outputWriter) withFrom(record *spec.Field) *spec.Field {
+	tables := w.editor.tabs()
+	if tables == nil {
+		return record
+	}
+	extended := *record
+	extended.Fields = slices.Insert(slices.Clone(record.Fields), 1,
+		spec.Field{Name: recipe.FromKey, Choices: tables, Default: recipe.MainTable, Help: "The table that it writes"})
+	return &extended
+}
+
+func (w *outputWriter) isForeign(output recipe.Output) bool {
+	return slices.Contains(w.editor.file.foreignOutputs, output.Fields.Fingerprint())
+}
+
+// withEdited returns the recipe's outputs with that of the open form in its place.
+func (w *outputWriter) withEdited(output recipe.Output) []recipe.Output {
 	e := w.editor
-	path := spec.AsWritten[writtenOutput](output.Fields).File
-	if typed := (recipe.Source{Fields: sources.Named(path)}); asWritten(typed).Database != "" {
+	if w.foreign { // An edit of one field is no consent to the others.
+		e.file.foreignOutputs = append(e.file.foreignOutputs, output.Fields.Fingerprint())
+	}
+	outputs := e.recipe().Outputs()
+	return slices.Replace(outputs, w.editing, min(w.editing+1, len(outputs)), output)
+}
+
+func (w *outputWriter) submit(output recipe.Output, cluster string) tea.Cmd {
+	if typed := (recipe.Source{Fields: sources.Named(written(output).File)}); asWritten(typed).Database != "" {
 		// A database was typed in the place of a file, so it needs a table.
 		w.ui.dialogs.Pop()
-		return w.openForm(w.proposedTable(typed), "")
+		return w.openForm(w.proposedTable(output.From, typed), "")
 	}
-	r := e.recipe().WithOutputs(append([]recipe.Output{output}, e.recipe().Written()[1:]...)...)
-	target, err := e.session.Output(r)
+	if cluster == "" && !w.unlisted() {
+		return w.keep(w.withEdited(output), output)
+	}
+	return w.confirmAndRun(w.editor.recipe().WithOutputs(w.withEdited(output)...), cluster)
+}
+
+// confirmAndRun writes a recipe's outputs, after asking about what each would send or replace.
+func (w *outputWriter) confirmAndRun(r *recipe.Recipe, cluster string) tea.Cmd {
+	targets, err := w.editor.session.Outputs(r)
 	if err != nil {
 		return w.ui.complain(err)
 	}
-	if target.Writes == "" {
-		return w.ui.complain(diag.Errorf("the screen is in use").Hintf("name a file"))
-	}
 	var questions []string
-	if sends := workspace.WritingSends(r, e.set); sends != "" && foreign {
-		questions = append(questions, "This output came with the recipe, and may send "+sends+". Write to it?")
+	ask := func(question string) {
+		if !slices.Contains(questions, question) { // The sheets of a workbook are one file.
+			questions = append(questions, question)
+		}
 	}
-	if target.Overwrites {
-		questions = append(questions, "This changes or removes the rows that are in "+target.Name+". Go on?")
+	for i, output := range r.Outputs() {
+		target := targets[i]
+		if target.Writes == "" {
+			return w.ui.complain(diag.Errorf("the screen is in use").Hintf("name a file in the place of -"))
+		}
+		if sends := workspace.WritingSends(r.WithOutputs(output), w.editor.set); sends != "" && w.isForeign(output) {
+			ask("The output " + target.Name + " came with the recipe, and may send " + sends + ". Write to it?")
+		}
+		_, missing := os.Stat(target.Writes)
+		switch {
+		case target.Overwrites:
+			ask("This changes or removes the rows that are in " + target.Name + ". Go on?")
+		case missing == nil && written(output).File != "" && cluster == "":
+			ask(target.Writes + " exists. Replace it?")
+		}
 	}
 	if cluster != "" {
 		return w.ui.confirm(questions, func() tea.Cmd { return w.runOn(cluster, r) })
-	}
-	if _, err := os.Stat(target.Writes); err == nil && path != "" {
-		questions = append(questions, target.Writes+" exists. Replace it?")
 	}
 	return w.ui.confirm(questions, func() tea.Cmd { return w.runHere(r) })
 }
@@ -131,8 +195,8 @@ type clusterFields struct {
 
 // askCluster asks for a cluster, and then for what it writes: the table that output names, or else a folder.
 func (w *outputWriter) askCluster(output recipe.Output) tea.Cmd {
-	if spec.AsWritten[writtenOutput](output.Fields).Database == "" {
-		output = recipe.NewOutput(sources.Named(w.editor.title() + "-out"))
+	if written(output).Database == "" {
+		output = recipe.Output{From: output.From, Fields: sources.Named(w.title(output.From) + "-out")}
 	}
 	inputs := form.New(spec.Describe(&clusterFields{}), spec.Mapping("cluster", "sc://"))
 	return w.ui.openForm(&dialogs.Form{Title: "Run on a cluster", Inputs: inputs, Accept: func(values *spec.Value) tea.Cmd {
@@ -147,7 +211,7 @@ func (w *outputWriter) askCluster(output recipe.Output) tea.Cmd {
 			}
 			address += ";token=" + web.Escape(token)
 		}
-		w.ui.closeDialogs()
+		w.closeForms()
 		return w.openForm(output, address)
 	}})
 }
@@ -162,20 +226,27 @@ func (w *outputWriter) runHere(r *recipe.Recipe) tea.Cmd {
 	e := w.editor
 	session := e.session
 	report := &replay.Report{}
+	outputs := r.Outputs()
 	lastStage := len(e.tableOf(r).Steps)
+	onlyShown := len(outputs) == 1 && outputs[0].From == e.name // Then the preview knows the number of rows.
 	status := func() string {
-		written, all := report.Rows.Load(), int64(0)
+		done, all := report.Rows.Load(), int64(0)
 		if query := session.Queries().Latest(); query != nil {
-			return "writing… " + diag.Count(written, "row") + "\n" + reading(query)
+			return "writing… " + diag.Count(done, "row") + "\n" + reading(query)
 		}
-		if rows := e.preview.result(lastStage); rows != nil && rows.Exact {
+		if rows := e.preview.result(lastStage); onlyShown && rows != nil && rows.Exact {
 			all = rows.Len()
 		}
-		return "writing… " + progress(written, all, "")
+		return "writing… " + progress(done, all, "")
 	}
 	return w.run(status, func(ctx context.Context) error { return session.Run(ctx, r, report) }, func() tea.Cmd {
-		w.ui.tell("wrote " + diag.Count(report.Rows.Load(), "row") + " to " + report.Output + warnings(report))
-		e.file.foreignOutput = ""
+		var parts []string
+		for i, output := range outputs {
+			parts = append(parts, diag.Count(report.Outputs[i].Rows, "row")+" to "+withSheet(report.Outputs[i].Name, output))
+			agreed := output.Fields.Fingerprint()
+			e.file.foreignOutputs = slices.DeleteFunc(e.file.foreignOutputs, func(foreign string) bool { return foreign == agreed })
+		}
+		w.ui.tell("wrote " + strings.Join(parts, ", ") + warnings(report))
 		return e.commit(&draft{r, e.stage})
 	})
 }

@@ -105,9 +105,9 @@ func condition(column rel.Column, cell string, null, keep bool) string {
 
 func (s *stepEditor) mergeLookAlikes(column rel.Column) tea.Cmd {
 	e := s.editor
-	r, session := e.upTo(e.recipe(), e.stage), e.session
+	r, table, session := e.recipe(), e.selected().head(), e.session
 	find := func(ctx context.Context) ([]profile.Variants, error) {
-		rows, err := session.Final(ctx, r)
+		rows, err := session.Final(ctx, r, table)
 		if err != nil || rows.Columns.Index(column.Name) < 0 {
 			return nil, err
 		}

@@ -13,6 +13,7 @@ import (
 	"decant/sessions"
 	"decant/sessions/recipe"
 	"decant/sessions/result"
+	"decant/sessions/workspace"
 	"decant/sources"
 	"decant/tui/theme"
 )
@@ -20,6 +21,7 @@ import (
 // stageReport puts the stages on the screen into words, with what the preview has found for each.
 type stageReport struct {
 	sourceName func() string
+	source     recipe.Source
 	steps      []recipe.Step
 	selected   int
 	preview    *preview
@@ -28,17 +30,21 @@ type stageReport struct {
 func (m *model) report() stageReport {
 	shown := m.editor.shown()
 	table := m.editor.tableOf(shown.recipe)
-	name := func() string { return sourceName(table.Source, m.editor.title()) }
-	return stageReport{sourceName: name, steps: table.Steps, selected: shown.stage, preview: m.preview}
+	name := func() string { return sourceName(shown.recipe, table.Source, m.editor.set) }
+	return stageReport{sourceName: name, source: table.Source, steps: table.Steps, selected: shown.stage, preview: m.preview}
 }
 
-func sourceName(source recipe.Source, title string) string {
+func sourceName(r *recipe.Recipe, source recipe.Source, set map[string]string) string {
+	if table, ok := source.From(); ok {
+		return "from " + table
+	}
+	title := workspace.SourceTitle(r, source, set)
 	switch written := asWritten(source); {
 	case written.File == sources.Stdio:
 		return "standard input"
 	case written.File != "" && !spec.HasReference(written.File):
 		return filepath.Base(written.File)
-	case title != "recipe": // That is the title of a source that has no name.
+	case title != "":
 		return title
 	case written.Query != "":
 		return "query"
@@ -87,6 +93,9 @@ func gist(value *spec.Value) string {
 
 func (r stageReport) faultLines(failed sessions.Outcome, width int) []string {
 	where := "source"
+	if table, ok := r.source.From(); ok {
+		where = "in the table " + table
+	}
 	fault := diag.From(failed.Err)
 	if failed.Stage > 0 && failed.Stage <= len(r.steps) {
 		where = fmt.Sprintf("step %d", failed.Stage)

@@ -2,6 +2,8 @@ package tui
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,13 +15,7 @@ import (
 	"decant/sessions/recipe"
 	"decant/sessions/workspace"
 	"decant/tui/dialogs"
-	"decant/tui/grid"
 )
-
-// sideRecipe returns a recipe for the other side of one of base's steps, with base's parameters.
-func sideRecipe(base *recipe.Recipe, side recipe.Table) *recipe.Recipe {
-	return base.WithOutputs().WithMain(side)
-}
 
 // openSide opens the table in the input in focus as a document of its own, or lets the user choose a source if it has none.
 // draftOf is what the form makes of its values.
@@ -31,12 +27,13 @@ func (s *stepEditor) openSide(f *dialogs.Form, draftOf func(*spec.Value) *draft)
 		f.Inputs.StepRow(1) // With the focus off the side, enter accepts the form.
 		return f.Force()
 	}
-	side := recipe.TableOf(f.Inputs.Value())
+	side := recipe.TableOf(typedSide(e.recipe(), f.Inputs.Value()))
 	if _, err := side.Source.Kind(); err != nil {
-		return s.sources.chooser.browse("The other side", nil, func(source recipe.Source) tea.Cmd {
+		use := func(source recipe.Source) tea.Cmd {
 			f.Inputs.SetValue(source.Fields)
 			return resume()
-		})
+		}
+		return s.sources.chooser.browse("The other side", slices.Concat(s.sources.tableEntries(use)), use)
 	}
 	f.Keys.Stop()
 	embed := func(side recipe.Table) *recipe.Recipe {
@@ -44,9 +41,33 @@ func (s *stepEditor) openSide(f *dialogs.Form, draftOf func(*spec.Value) *draft)
 		return draftOf(f.Inputs.Values()).recipe
 	}
 	e.outer = append(e.outer, outerDocument{document: e.document, embed: embed, resume: resume})
-	*s.grid = grid.Grid{}
-	history := workspace.NewHistory(sideRecipe(e.recipe(), side))
-	return s.sources.enter(&document{history: history, path: "the other side", stage: len(side.Steps)})
+	const title = "the other side"
+	side.Name = e.recipe().FreeName(title)
+	history := workspace.NewHistory(e.recipe().WithTable(side))
+	return s.sources.enter(&document{history: history, path: title, tab: tab{name: side.Name, stage: len(side.Steps)}})
+}
+
+// typedSide returns a step's other side as it is meant. A form takes what is typed for a path, but it may be a table's name.
+func typedSide(r *recipe.Recipe, field *spec.Value) *spec.Value {
+	side := recipe.TableOf(field)
+	name := asWritten(side.Source).File
+	if _, isTable := r.Lookup(name); !isTable {
+		return field
+	}
+	if _, err := os.Stat(filepath.Join(r.Folder, name)); err == nil {
+		return field
+	}
+	return side.WithSource(recipe.SourceFrom(name)).Field()
+}
+
+// withTypedSides is typedSide for each other side among a step's fields.
+func withTypedSides(r *recipe.Recipe, declared *spec.Field, fields *spec.Value) *spec.Value {
+	return fields.MapFields(declared, func(value *spec.Value, field *spec.Field) *spec.Value {
+		if field.Shape != spec.SourceShape {
+			return value
+		}
+		return typedSide(r, value)
+	})
 }
 
 func (s *stepEditor) leaveSide() tea.Cmd {
@@ -55,7 +76,6 @@ func (s *stepEditor) leaveSide() tea.Cmd {
 	outer.embed(e.table())
 	e.outer = e.outer[:len(e.outer)-1]
 	e.switchTo(outer.document)
-	*s.grid = grid.Grid{}
 	return outer.resume()
 }
 
@@ -68,9 +88,9 @@ func (s *stepEditor) joinKeys(declared *spec.Field, at stageRef, isNew bool) *di
 	if side < 0 || declared.Field(keysField) == nil {
 		return nil
 	}
-	input := s.editor.upTo(s.editor.draftAt(at).recipe, at.stage-1)
+	input := stageRef{at.table, at.stage - 1}.head()
 	return &dialogs.JoinKeys{
-		Context: s.ui.ctx, Find: keyFinder(s.editor.session, input),
+		Context: s.ui.ctx, Find: keyFinder(s.editor.session, s.editor.recipe(), input),
 		SideField: declared.Fields[side].Name, KeysField: keysField, Fill: isNew,
 	}
 }
@@ -82,17 +102,17 @@ const (
 )
 
 // keyFinder finds the keys that join another side to the rows of input. It leaves any fault to the preview to report.
-func keyFinder(session *sessions.Session, input *recipe.Recipe) dialogs.KeyFinder {
+func keyFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table) dialogs.KeyFinder {
 	return func(ctx context.Context, field *spec.Value) ([]steps.KeyMatch, string) {
-		side := recipe.TableOf(field)
+		side := recipe.TableOf(typedSide(r, field))
 		if needsTable(side.Source) {
 			return nil, ""
 		}
-		right, whole, err := firstRowsOf(ctx, session, sideRecipe(input, side), sideKeyCells)
+		right, whole, err := firstRowsOf(ctx, session, r, side, sideKeyCells)
 		if err != nil {
 			return nil, ""
 		}
-		left, _, err := firstRowsOf(ctx, session, input, inputKeyCells)
+		left, _, err := firstRowsOf(ctx, session, r, input, inputKeyCells)
 		if err != nil {
 			return nil, ""
 		}
@@ -104,8 +124,10 @@ func keyFinder(session *sessions.Session, input *recipe.Recipe) dialogs.KeyFinde
 	}
 }
 
-func firstRowsOf(ctx context.Context, session *sessions.Session, r *recipe.Recipe, cells int) (view steps.View, whole bool, err error) {
-	rows, err := session.Final(ctx, r)
+func firstRowsOf(
+	ctx context.Context, session *sessions.Session, r *recipe.Recipe, table recipe.Table, cells int,
+) (view steps.View, whole bool, err error) {
+	rows, err := session.Final(ctx, r, table)
 	if err != nil {
 		return view, false, err
 	}

@@ -46,6 +46,9 @@ func (s *sourceEditor) noteColumns() {
 }
 
 func (s *sourceEditor) edit() tea.Cmd {
+	if _, readsTable := s.editor.table().Source.From(); readsTable { // It has no field but the table's name.
+		return s.change()
+	}
 	s.noteColumns()
 	return s.openForm(s.editor.table().Source, "")
 }
@@ -60,8 +63,9 @@ const pagingField = "paging"
 
 // proposePaging asks the service in a url source's form for one page, and fills in the paging that it suggests.
 func (s *sourceEditor) proposePaging(f *dialogs.Form) tea.Cmd {
-	r, session := s.editor.withSource(recipe.Source{Fields: f.Inputs.Values()}), s.editor.session
-	ask := func(ctx context.Context) (*spec.Value, error) { return session.ProposePaging(ctx, r) }
+	source := recipe.Source{Fields: f.Inputs.Values()}
+	r, session := s.editor.recipeFor(source), s.editor.session
+	ask := func(ctx context.Context) (*spec.Value, error) { return session.ProposePaging(ctx, r, source) }
 	return awaitValue(s.ui, "asking for the first page…", ask, func(paging *spec.Value) tea.Cmd {
 		if paging == nil {
 			s.ui.tell("the first page shows no sign of others; if there are, choose a style")
@@ -76,17 +80,21 @@ func (s *sourceEditor) proposePaging(f *dialogs.Form) tea.Cmd {
 // change lets the user choose another source. How the old one was read stays, as far as it applies.
 func (s *sourceEditor) change() tea.Cmd {
 	s.noteColumns()
-	old := s.editor.table().Source
+	tables, _ := s.tableEntries(s.use)
+	return s.chooser.browse("Read another source, and keep the steps", slices.Concat(s.siblings(s.editor.table().Source, s.use), tables), s.redirect)
+}
+
+// siblings lists the other parts of the database or file that a source reads.
+func (s *sourceEditor) siblings(old recipe.Source, use useSource) (leading []dialogs.Entry) {
 	written := asWritten(old)
-	var leading []dialogs.Entry
 	if written.Database != "" {
 		leading = append(leading, dialogs.Entry{Name: "table", About: "Another table of this database", Choose: func() tea.Cmd {
-			return s.chooser.connect(without(old, "table", "query"), s.use)
+			return s.chooser.connect(without(old, "table", "query"), use)
 		}})
 	}
 	// Without its sheet or member, the source fails, and the fix that is offered lists them.
 	another := func(field string) dialogs.Entry {
-		return dialogs.Entry{Name: field, About: "Another " + field + " of this file", Choose: func() tea.Cmd { return s.use(without(old, field)) }}
+		return dialogs.Entry{Name: field, About: "Another " + field + " of this file", Choose: func() tea.Cmd { return use(without(old, field)) }}
 	}
 	if len(written.Sheet) > 0 {
 		leading = append(leading, another("sheet"))
@@ -94,7 +102,7 @@ func (s *sourceEditor) change() tea.Cmd {
 	if written.Member != "" {
 		leading = append(leading, another("member"))
 	}
-	return s.chooser.browse("Read another source, and keep the steps", leading, s.redirect)
+	return leading
 }
 
 // redirect is use for a source that the browser gave. From one file to another, only the path changes.
@@ -112,7 +120,7 @@ func (s *sourceEditor) redirect(chosen recipe.Source) tea.Cmd {
 	param, isParam := fileParam(e.recipe(), old)
 	if _, overridden := e.set[param.Name]; isParam && !overridden {
 		param.Default = path
-		return e.accept(&draft{e.recipe().WithParam(param).MovedAlong(e.recipe(), e.set), e.stage})
+		return e.accept(&draft{e.recipe().WithParam(param).MovedAlong(e.recipe(), e.name, e.set), e.stage})
 	}
 	return s.use(old.Redirect(chosen.Fields))
 }

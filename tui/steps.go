@@ -59,7 +59,12 @@ func (s *stepEditor) add(kind string, fields *spec.Value, skip int) tea.Cmd {
 		return s.ui.complain(err)
 	}
 	f.Inputs.Step(skip)
-	return s.ui.openForm(f)
+	previewing := s.ui.openForm(f)
+	// A step that starts with its other side offers the open tables at once.
+	if tables, _ := s.sources.tableEntries(nil); tables != nil && f.Inputs.Field().Shape == spec.SourceShape {
+		return tea.Batch(previewing, f.OpenSide())
+	}
+	return previewing
 }
 
 // form returns the form that edits a step.
@@ -76,7 +81,8 @@ func (s *stepEditor) form(at stageRef, isNew bool) (*dialogs.Form, error) {
 	inputs.Complete = form.Either(form.Files(s.editor.recipe().Folder), s.inputColumns(at.stage))
 	doc := s.editor.document // The editor moves on to another while the step's other side is edited.
 	draftOf := func(values *spec.Value) *draft {
-		return doc.draftAt(at.withStep(step.WithFields(values.Without(noteField)).WithNote(values.Get(noteField).Text())))
+		fields := withTypedSides(doc.recipe(), kind.Fields(), values.Without(noteField))
+		return doc.draftAt(at.withStep(step.WithFields(fields).WithNote(values.Get(noteField).Text())))
 	}
 	f := s.editor.draftForm(kind.Name+": "+kind.Summary, inputs, draftOf)
 	f.OpenSide = func() tea.Cmd { return s.openSide(f, draftOf) }

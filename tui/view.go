@@ -32,9 +32,9 @@ func (m *model) View() tea.View {
 	if l.dialog != nil {
 		panel = l.panel()
 	}
-	lines := append([]string{m.titleBar()}, m.body(panel)...)
+	lines := slices.Concat([]string{m.titleBar()}, m.tabBar.view(), m.body(panel))
 	messages := theme.Indent(l.messages, 1)
-	panelTop := 2 // Beside the grid, it starts below the title bar and its own title.
+	panelTop := l.bodyTop + 1 // Beside the grid, it starts below its own title.
 	if l.belowLines > 0 {
 		// Messages come and go as the user types. Above a dialog, they take the grid's room and leave the input where it is.
 		if l.bodyLines > 0 {
@@ -79,6 +79,9 @@ func (m *model) titleBar() string {
 // sourcePlace returns where the source reads from. A parameter that names it shows its value.
 // An environment variable does not, since it may hold a secret.
 func sourcePlace(e *editor) string {
+	if table, ok := e.table().Source.From(); ok {
+		return "from the table " + table
+	}
 	if param, ok := fileParam(e.recipe(), e.table().Source); ok {
 		return cmp.Or(e.set[param.Name], param.Default)
 	}

@@ -135,7 +135,7 @@ func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]st
 			})
 		}
 	}
-	table := r.Main()
+	table := r.Origin()
 	// A table and a query exclude each other, so a flag for one takes the recipe's other away.
 	if f.flags.Changed("table") || f.flags.Changed("query") {
 		table.Source.Fields = table.Source.Fields.Without("table", "query")
@@ -145,14 +145,16 @@ func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]st
 			table.Source = table.Source.WithText(flag.field, f.flags.Lookup(flag.flag).Value.String())
 		}
 	}
+	r = r.WithTable(table)
 	if f.steps == nil {
-		return r.WithMain(table), nil
+		return r, nil
 	}
 	typed, err := recipe.TypedSteps(f.steps, cmp.Or(r.Path, "recipe.yaml"))
 	if err != nil {
 		return nil, err
 	}
-	r = r.WithMain(table.WithSteps(append(table.Steps, typed...)))
+	main := r.Main()
+	r = r.WithMain(main.WithSteps(append(main.Steps, typed...)))
 	return r, r.Check()
 }
 
@@ -160,7 +162,7 @@ func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]st
 func (f *recipeFlags) withInputs(r *recipe.Recipe, set map[string]string) (*recipe.Recipe, error) {
 	moved := map[string]bool{}
 	for _, input := range f.inputs {
-		table := r.Main()
+		table := r.Origin()
 		if name, rest, named := strings.Cut(input, "="); named && !exists(input) {
 			found, err := r.Table(name)
 			if err == nil {
@@ -175,9 +177,7 @@ func (f *recipeFlags) withInputs(r *recipe.Recipe, set map[string]string) (*reci
 		moved[table.Name] = true
 		before := r
 		r = r.WithTable(table.WithSource(table.Source.Redirect(place(input, r))))
-		if table.Name == recipe.MainTable {
-			r = r.MovedAlong(before, set)
-		}
+		r = r.MovedAlong(before, table.Name, set)
 	}
 	return r, nil
 }

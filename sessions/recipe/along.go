@@ -6,30 +6,37 @@ import (
 	"decant/sources"
 )
 
-// MovedAlong takes a recipe that was made from before by giving its main source another place. It returns it with every
-// source that still names the old place led to the new one, so that no run mixes the two. set overrides parameters.
-func (r *Recipe) MovedAlong(before *Recipe, set map[string]string) *Recipe {
-	old, main := before.placeOf(before.Main().Source, set), r.Main().Source
-	now := r.placeOf(main, set)
+// MovedAlong takes a recipe that was made from before by giving a table's source another place. It returns it with the
+// sources that still name the old place led to the new one, so that no run mixes the two. set overrides parameters.
+// With the Origin all such sources move, and with any other table only those in its own steps.
+func (r *Recipe) MovedAlong(before *Recipe, name string, set map[string]string) *Recipe {
+	former, _ := before.Lookup(name)
+	table, _ := r.Lookup(name)
+	old, now := before.placeOf(former.Source, set), r.placeOf(table.Source, set)
 	// A file is the whole of a source. The other tables of a database have no place in anything but another database.
 	if now.address == "" || now.is(old) || now.kind != old.kind && old.kind != sources.FileKey {
 		return r
 	}
-	return r.mapSourcesAt(old, set, func(s Source) Source { return s.Redirect(spec.Mapping(now.kind, main.Fields.Get(now.kind))) })
+	move := r.changingAt(old, set, func(s Source) Source { return s.Redirect(spec.Mapping(now.kind, table.Source.Fields.Get(now.kind))) })
+	if name == before.Origin().Name {
+		return r.MapTables(move)
+	}
+	return r.WithTable(table.mapTables(move))
 }
 
-// MapMainPlace returns the recipe with the main source, and every other that names the same place, passed through change.
+// MapMainPlace returns the recipe with the source of its Origin, and every other that names the same place, passed through change.
 func (r *Recipe) MapMainPlace(set map[string]string, change func(Source) Source) *Recipe {
-	return r.mapSourcesAt(r.placeOf(r.Main().Source, set), set, change)
+	return r.MapTables(r.changingAt(r.placeOf(r.Origin().Source, set), set, change))
 }
 
-func (r *Recipe) mapSourcesAt(at place, set map[string]string, change func(Source) Source) *Recipe {
-	return r.MapSources(func(s Source) Source {
-		if r.placeOf(s, set).is(at) {
-			return change(s)
+// changingAt returns what passes a table's source through change if it names a place.
+func (r *Recipe) changingAt(at place, set map[string]string, change func(Source) Source) func(Table) Table {
+	return func(t Table) Table {
+		if r.placeOf(t.Source, set).is(at) {
+			return t.WithSource(change(t.Source))
 		}
-		return s
-	})
+		return t
+	}
 }
 
 // place is the file or address that a source reads, and the key of its kind.
@@ -42,7 +49,7 @@ func (p place) is(other place) bool {
 
 func (r *Recipe) placeOf(s Source, set map[string]string) place {
 	kind, err := s.Kind()
-	if err != nil {
+	if err != nil || kind.Key == FromKey {
 		return place{}
 	}
 	settings, _ := r.Settings(set) // what cannot be resolved is compared as it is written

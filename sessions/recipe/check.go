@@ -78,8 +78,14 @@ func (r *Recipe) checkShape() error {
 	return nil
 }
 
-func (r *Recipe) checkSource(source Source) error {
+// CheckSource reports the first fault in the shape of a source's own fields.
+func CheckSource(source Source) error {
 	_, err := sources.Sources.Decode(source.Fields, shapeOnly)
+	return err
+}
+
+func (r *Recipe) checkSource(source Source) error {
+	err := CheckSource(source)
 	if name, ok := source.From(); ok && err == nil {
 		_, err = r.Table(name)
 	}

@@ -3,7 +3,6 @@
 package recipe
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,20 +78,14 @@ func (r *Recipe) Main() Table {
 func (r *Recipe) Tables() []Table {
 	tables := []Table{r.Main()}
 	for name, fields := range r.get(tablesKey).Pairs() {
-		table := TableOf(fields)
-		table.Name = name
-		tables = append(tables, table)
+		tables = append(tables, TableOf(fields).Named(name))
 	}
 	return tables
 }
 
 // Table returns the table of a name, unless it reads itself.
 func (r *Recipe) Table(name string) (Table, error) {
-	tables := r.Tables()
-	names := make([]string, len(tables))
-	for i, table := range tables {
-		names[i] = table.Name
-	}
+	tables, names := r.Tables(), r.TableNames()
 	at := slices.Index(names, name)
 	if at < 0 {
 		return Table{}, diag.Unknown("table", name, names)
@@ -122,7 +115,7 @@ func (r *Recipe) WithTable(table Table) *Recipe {
 func (r *Recipe) Outputs() (outputs []Output) {
 	if stated := r.get(outputKey); !stated.IsEmpty() {
 		for _, fields := range stated.Items() {
-			outputs = append(outputs, Output{From: cmp.Or(fields.Get(FromKey).Text(), MainTable), Fields: fields.Without(FromKey)})
+			outputs = append(outputs, OutputOf(fields))
 		}
 	}
 	return outputs
@@ -143,10 +136,7 @@ func (r *Recipe) Output() Output { return r.Written()[0] }
 func (r *Recipe) WithOutputs(outputs ...Output) *Recipe {
 	old, list := r.get(outputKey), make([]*spec.Value, len(outputs))
 	for i, output := range outputs {
-		list[i] = output.Fields
-		if output.From != MainTable {
-			list[i] = output.Fields.With(FromKey, spec.Scalar(output.From))
-		}
+		list[i] = output.Entry()
 	}
 	switch {
 	case len(list) == 0:

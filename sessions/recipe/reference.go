@@ -65,6 +65,12 @@ func (s Source) Includes() bool {
 	return err == nil && kind.Key == RecipeKey
 }
 
+// IsReference reports whether the source is another table or recipe, and so has no input of its own.
+func (s Source) IsReference() bool {
+	_, isTable := s.From()
+	return isTable || s.Includes()
+}
+
 // Reads returns the name of each table that a table or one inside its steps reads, as often as it does.
 func (t Table) Reads() (names []string) {
 	if name, ok := t.Source.From(); ok {

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"slices"
 
 	"decant/engine/spec"
@@ -26,6 +27,12 @@ func TableOf(field *spec.Value) Table {
 // Field returns the table as a step's field holds it.
 func (t Table) Field() *spec.Value {
 	return t.Source.Fields.With(spec.StepsKey, stepList(nil, t.Steps))
+}
+
+// Named returns the table under another name.
+func (t Table) Named(name string) Table {
+	t.Name = name
+	return t
 }
 
 // WithSource returns the table with another source.
@@ -113,7 +120,32 @@ type Output struct {
 	// From names the table.
 	From   string
 	Fields *spec.Value
+	// written is the entry that it was read from, which has the place and the comments of from.
+	written *spec.Value
 }
+
+// OutputOf returns the output that an entry of a recipe's output stands for.
+func OutputOf(entry *spec.Value) Output {
+	return Output{From: cmp.Or(entry.Get(FromKey).Text(), MainTable), Fields: entry.Without(FromKey), written: entry}
+}
+
+// Entry returns the output as a recipe holds it.
+func (o Output) Entry() *spec.Value {
+	if o.written.Get(FromKey) == nil {
+		if o.From == MainTable {
+			return o.Fields
+		}
+		return o.Fields.With(FromKey, spec.Scalar(o.From))
+	}
+	var order []string
+	for key := range o.written.Pairs() {
+		order = append(order, key)
+	}
+	return o.Fields.WithInOrder(FromKey, spec.Scalar(o.From), order).Replacing(o.written)
+}
+
+// Address returns the output's path or address as it is written, without any password.
+func (o Output) Address() string { return sources.Outputs.Address(o.Fields) }
 
 // NewOutput returns an output of the main table.
 func NewOutput(fields *spec.Value) Output { return Output{From: MainTable, Fields: fields} }

@@ -32,7 +32,9 @@ type Work struct {
 	Path, Stamp string
 	// Inputs holds the identities, as Identities gives them, that it is offered for.
 	Inputs []string
-	Stage  int
+	// Table and Stage are what was selected.
+	Table string
+	Stage int
 }
 
 // storedWork is the format of an autosave.
@@ -42,6 +44,7 @@ type storedWork struct {
 	Path    string   `json:"path,omitempty"`
 	Stamp   string   `json:"stamp,omitempty"`
 	Folder  string   `json:"folder"`
+	Table   string   `json:"table,omitempty"`
 	Stage   int      `json:"stage"`
 	Recipe  string   `json:"recipe"`
 }
@@ -60,7 +63,7 @@ func (a *Autosave) Keep(work Work) error {
 	}
 	data, err := json.Marshal(storedWork{
 		Version: autosaveVersion, Inputs: work.Inputs, Path: paths.Absolute(work.Path), Stamp: work.Stamp,
-		Folder: paths.Absolute(work.Recipe.Folder), Stage: work.Stage, Recipe: string(text),
+		Folder: paths.Absolute(work.Recipe.Folder), Table: work.Table, Stage: work.Stage, Recipe: string(text),
 	})
 	if err != nil {
 		return err
@@ -149,7 +152,7 @@ func readWork(folder string) (Work, bool) {
 		return Work{}, false
 	}
 	r.Path = paths.Near(stored.Path)
-	return Work{Recipe: r, Path: r.Path, Stamp: stored.Stamp, Inputs: stored.Inputs, Stage: stored.Stage}, true
+	return Work{Recipe: r, Path: r.Path, Stamp: stored.Stamp, Inputs: stored.Inputs, Table: stored.Table, Stage: stored.Stage}, true
 }
 
 // Adopt makes abandoned work this workbench's own, to go on with or to discard.

@@ -28,8 +28,13 @@ var notInName = regexp.MustCompile(`[*?/\[\]]+`)
 
 // Title returns a short name for what a recipe reads, which is fit to name a file.
 func Title(r *recipe.Recipe, set map[string]string) string {
-	title := r.Main().Source.Location(settingsOf(r, set).Params).Title
-	return cmp.Or(strings.Trim(notInName.ReplaceAllString(title, "_"), "_-."), "recipe")
+	return cmp.Or(SourceTitle(r, r.Origin().Source, set), "recipe")
+}
+
+// SourceTitle is Title for any source of a recipe. It is empty for one that has no name.
+func SourceTitle(r *recipe.Recipe, source recipe.Source, set map[string]string) string {
+	title := source.Location(settingsOf(r, set).Params).Title
+	return strings.Trim(notInName.ReplaceAllString(title, "_"), "_-.")
 }
 
 // Identities returns names for what a recipe is about, the most exact first: its file, its table, and the place that it reads.
@@ -38,7 +43,7 @@ func Identities(r *recipe.Recipe, set map[string]string) (names []string) {
 	if r.Path != "" {
 		names = append(names, paths.Absolute(r.Path))
 	}
-	source, params := r.Main().Source, settingsOf(r, set).Params
+	source, params := r.Origin().Source, settingsOf(r, set).Params
 	if _, err := source.Kind(); err != nil {
 		return names
 	}

@@ -34,7 +34,8 @@ func numbered(t *testing.T, rows int, letters string) *result.Result {
 	}
 	session := sessions.New(t.Context(), planner.Options{})
 	t.Cleanup(session.Close)
-	final, err := session.Final(t.Context(), recipe.New(recipe.Source{Fields: sources.Named(path)}))
+	r := recipe.New(recipe.Source{Fields: sources.Named(path)})
+	final, err := session.Final(t.Context(), r, r.Main())
 	if err != nil {
 		t.Fatal(err)
 	}
