@@ -43,6 +43,8 @@ type format struct {
 	onlyMillis bool
 }
 
+const timestampMask = "yyyy/MM/dd HH:mm:ss.SSSSSSSSS"
+
 // formatOf reads a field's type and mask, whose tags each type of step spells in its own way.
 func (s *step) formatOf(field *element) format {
 	name := field.get("type", "value_type", "target_type")
@@ -59,7 +61,7 @@ func (s *step) formatOf(field *element) format {
 		onlyMillis: strings.EqualFold(name, "date"),
 	}
 	if f.mask == "" && strings.EqualFold(name, "timestamp") {
-		f.mask = "yyyy/MM/dd HH:mm:ss.SSSSSSSSS"
+		f.mask = timestampMask
 	}
 	return f
 }

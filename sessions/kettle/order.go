@@ -51,31 +51,57 @@ func uniqueRows(s *step) {
 		}
 		keys = append(keys, c)
 	}
-	if keys == nil && s.open {
-		keys = []column{{name: "*"}}
-	} else if keys == nil {
-		keys = slices.Clone(s.columns)
-	}
-	groups := s.runsOf(keys)
+	groups := s.runsOf(s.orAll(keys))
 	counts := s.on("count_rows")
 	rejects := s.on("reject_duplicate_row")
-	s.routesErrors = true
-	if s.target != nil && s.target == s.errorsTo {
-		s.refuseSet(s.errors, "nr_valuename", "descriptions_valuename", "fields_valuename", "codes_valuename",
-			"max_errors", "max_pct_errors")
-		occurrence := s.running(s.freeName("_place"), "row_number", groups.by)
-		s.add("filter", "where", occurrence.ref()+" > 1")
-		if !rejects {
-			s.add("limit", "rows", 0)
-		}
-		s.drop(append(groups.working, occurrence.name)...)
-		return
-	}
-	if counts && s.get("count_field") != "" {
+	if counts && s.get("count_field") != "" && !s.feedsErrorHop() {
 		s.running(s.freeName(s.get("count_field")), "count", groups.by)
 	}
-	s.add("distinct", "columns", names(groups.by))
-	s.drop(groups.working...)
+	s.keepFirst(groups, rejects)
+}
+
+// uniqueByHashSet keeps the first row of each key, wherever the others stand. Its error hop gets those.
+func uniqueByHashSet(s *step) {
+	keys := s.orAll(s.columnsAt("fields/field/name"))
+	for i := range keys { // Its hash table is case-sensitive.
+		keys[i].ignoresCase = false
+	}
+	if !s.on("store_values") {
+		s.note("the recipe compares values, where Kettle also drops a row whose hash code is another's")
+	}
+	s.markRead("reject_duplicate_row") // The error hop alone decides that.
+	s.keepFirst(s.groupsOf(keys), true)
+}
+
+// orAll returns the keys, or all the columns if there are none.
+func (s *step) orAll(keys []column) []column {
+	switch {
+	case keys != nil:
+		return keys
+	case s.open:
+		return []column{{name: "*"}}
+	}
+	return slices.Clone(s.columns)
+}
+
+func (s *step) feedsErrorHop() bool { return s.target != nil && s.target == s.errorsTo }
+
+// keepFirst keeps the first row of each group. The error hop gets the others if the step rejects them, and otherwise none.
+func (s *step) keepFirst(groups grouping, rejects bool) {
+	s.routesErrors = true
+	if !s.feedsErrorHop() {
+		s.add("distinct", "columns", names(groups.by))
+		s.drop(groups.working...)
+		return
+	}
+	s.refuseSet(s.errors, "nr_valuename", "descriptions_valuename", "fields_valuename", "codes_valuename",
+		"max_errors", "max_pct_errors")
+	occurrence := s.running(s.freeName("_place"), "row_number", groups.by)
+	s.add("filter", "where", occurrence.ref()+" > 1")
+	if !rejects {
+		s.add("limit", "rows", 0)
+	}
+	s.drop(append(groups.working, occurrence.name)...)
 }
 
 // grouping is the columns whose cells tell Kettle's groups apart.

@@ -44,7 +44,11 @@ func replaceInString(s *step) {
 		if out := e.get("out_stream_name"); out != "" {
 			name = s.freeName(out)
 		}
-		s.derive(name, format{kind: text}, "nullif("+s.replacement(e, c.ref())+", '')")
+		replaced := s.replacement(e, c.ref())
+		if !e.on("set_empty_string") {
+			replaced = "nullif(" + replaced + ", '')"
+		}
+		s.derive(name, format{kind: text}, replaced)
 	}
 }
 

@@ -50,6 +50,30 @@ func (n *node) translator() translator {
 		return translator{filterRows, needsRows | rowWise | routes}
 	case "replacestring":
 		return translator{replaceInString, needsRows | rowWise}
+	case "valuemapper":
+		return translator{mapValues, needsRows | rowWise}
+	case "numberrange":
+		return translator{numberRange, needsRows | rowWise}
+	case "ifnull":
+		return translator{ifNull, needsRows | rowWise}
+	case "nullif":
+		return translator{nullIf, needsRows | rowWise}
+	case "coalesce":
+		return translator{coalesce, needsRows | rowWise}
+	case "setvaluefield":
+		return translator{setFieldValue, needsRows | rowWise}
+	case "setvalueconstant":
+		return translator{setConstantValue, needsRows | rowWise}
+	case "concatfields":
+		return translator{concatFields, needsRows | rowWise}
+	case "stringoperations":
+		return translator{stringOperations, needsRows | rowWise}
+	case "stringcut":
+		return translator{cutStrings, needsRows | rowWise}
+	case "regexeval":
+		return translator{evaluateRegex, needsRows | rowWise}
+	case "checksum":
+		return translator{addChecksum, needsRows | rowWise}
 	case "fieldsplitter":
 		return translator{splitFields, needsRows | rowWise}
 	case "normaliser":
@@ -63,6 +87,12 @@ func (n *node) translator() translator {
 		return translator{sortRows, needsRows}
 	case "unique":
 		return translator{uniqueRows, needsRows}
+	case "uniquerowsbyhashset":
+		return translator{uniqueByHashSet, needsRows}
+	case "analyticquery":
+		return translator{analyticQuery, needsRows}
+	case "fieldschangesequence":
+		return translator{changingSequence, needsRows}
 	case "groupby":
 		return translator{sortedGroupBy, needsRows}
 	case "memorygroupby":
