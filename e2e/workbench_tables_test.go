@@ -110,3 +110,22 @@ func TestWorkbenchBranchesFromAnEarlierStep(t *testing.T) {
 	}
 	expectRows(t, replay(t, folder, nil, "r.yaml", "--input", "next.csv"), "region,sku,amount\n西,c,7\n")
 }
+
+func TestWorkbenchSharesSteps(t *testing.T) {
+	t.Parallel()
+	const text = "version: 1\nparams: {least: 1, other: x}\nsource: {file: sales.csv}\nsteps:\n" +
+		"  # no refunds\n  - filter: {where: \"amount >= ${least}\"}\n  - join: {with: {file: names.csv}, keys: [sku]}\n  - drop: {columns: [sku]}\n"
+	folder := folderWith(t, "sales.csv", sales, "names.csv", "sku;name\na;茶\nb;米\n", "r.yaml", text)
+	if err := os.Mkdir(filepath.Join(folder, "lib"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	s := openScreen(t, folder, "r.yaml", "--set", "least=6").shows("2 rows × 3")
+	s.press("H", ctrlU, "r", enter).shows("r.yaml is this recipe")
+	s.press(ctrlU, "lib/tidy", enter).shows("moved 3 steps to lib/tidy.yaml", "step 1 of 1", "2 rows × 3")
+	s.press("H", ctrlU, "lib/tidy", enter).shows("uses lib/tidy.yaml already").press(escape)
+	// The file is replaced by other steps, and the grid must not go on with the first.
+	s.press("u", "]", "]", "[", "H", ctrlU, "lib/tidy", enter).shows("exists").press("y").shows("step 1 of 2", "2 rows × 4")
+	s.press("]").showsRows("region,amount,name\n南,20,米\n北,11,米\n").press(ctrlS).shows("saved")
+	expectText(t, readFile(t, folder, "lib/tidy.yaml"), "# no refunds", "least: 1", "../names.csv", "delimiter: ;")
+	expectRows(t, replay(t, folder, nil, "r.yaml", "--set", "least=12"), "region,amount,name\n南,20,米\n")
+}

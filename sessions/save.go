@@ -8,6 +8,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/infer"
 	"decant/engine/rel"
+	"decant/internal/paths"
 	"decant/sessions/recipe"
 	"decant/sessions/stages"
 	"decant/sessions/workspace"
@@ -26,23 +27,82 @@ func (s *Session) Save(ctx context.Context, r *recipe.Recipe, path, seen string)
 		return "", err
 	}
 	defer end()
+	if err := checkSaving(r, path); err != nil {
+		return "", err
+	}
+	return saveUnlessUnseen(ctx, s.pinned(ctx, r).MovedTo(path), seen)
+}
+
+// Span is some steps of a table: those from one index up to, but without, another.
+type Span struct {
+	Table    string
+	From, To int
+}
+
+// Lift is Save for some of a recipe's steps, which become a recipe of their own. It returns the step that uses that one.
+func (s *Session) Lift(ctx context.Context, r *recipe.Recipe, span Span, path, seen string) (use recipe.Step, stamp string, err error) {
+	ctx, end, err := s.planner.Begin(ctx)
+	if err != nil {
+		return use, "", err
+	}
+	defer end()
+	if err := checkSaving(r, path); err != nil {
+		return use, "", err
+	}
+	if s.used(r, path) != nil {
+		return use, "", diag.Usagef("this recipe uses %s already", path).Hintf("choose another name")
+	}
+	table, _ := s.pinned(ctx, r).Lookup(span.Table)
+	shared, use, err := r.Lift(table.Steps[span.From:span.To], path)
+	if err != nil {
+		return use, "", err
+	}
+	stamp, err = saveUnlessUnseen(ctx, shared, seen)
+	if err != nil {
+		return use, stamp, err
+	}
+	// The planner reads each recipe once, and may hold the one that was at this path before.
+	if known := s.used(r.WithTable(table.WithSteps([]recipe.Step{use})), path); known == nil || !known.Same(shared) {
+		s.Refresh()
+	}
+	return use, stamp, nil
+}
+
+// used returns the recipe at a path as the planner knows it, if r names it at any depth, and otherwise nil.
+func (s *Session) used(r *recipe.Recipe, path string) *recipe.Recipe {
+	scope, err := s.planner.Scope(r)
+	if err != nil {
+		return nil
+	}
+	for _, member := range scope.Family() {
+		if member.IsIncluded() && paths.SameFile(member.Recipe.Path, path) {
+			return member.Recipe
+		}
+	}
+	return nil
+}
+
+func checkSaving(r *recipe.Recipe, path string) error {
 	if !recipe.IsPath(path) {
-		return "", diag.Usagef("a recipe's name ends in .yaml")
+		return diag.Usagef("a recipe's name ends in .yaml")
 	}
 	if err := r.Check(); err != nil {
-		return "", fmt.Errorf("the recipe could not be opened again, so it was not saved: %w", err)
+		return fmt.Errorf("the recipe could not be opened again, so it was not saved: %w", err)
 	}
-	r = s.pinned(ctx, r)
-	// The file is looked at last, since planning may take minutes.
-	stamp = workspace.Stamp(path)
+	return nil
+}
+
+// saveUnlessUnseen looks at the file last of all, since planning may have taken minutes.
+func saveUnlessUnseen(ctx context.Context, r *recipe.Recipe, seen string) (stamp string, err error) {
+	stamp = workspace.Stamp(r.Path)
 	if stamp != "" && stamp != seen {
 		return stamp, ErrUnseen
 	}
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	err = r.MovedTo(path).Save()
-	return workspace.Stamp(path), err
+	err = r.Save()
+	return workspace.Stamp(r.Path), err
 }
 
 // addUses adds what one more table asks of its nodes.

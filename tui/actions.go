@@ -88,6 +88,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "w", footer: "write", help: "Write the result; with several tables or outputs, list the outputs", run: m.outputs.write},
 			{keys: "ctrl+s", footer: "save", help: "Save the recipe", run: m.saver.save},
 			{keys: "S", help: "Save it under another name", run: m.saver.saveAs},
+			{keys: "H", help: "Share steps: move them into a recipe of their own, and use that", run: m.saver.share},
 			{keys: "v", help: "View the recipe", run: m.saver.viewRecipe},
 			{keys: "V", help: "View its plan and SQL", run: m.saver.viewPlan},
 			{keys: "?", footer: "help", help: "Show the keys", run: m.showHelp},

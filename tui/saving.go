@@ -30,12 +30,15 @@ func (s *saver) save() tea.Cmd {
 func (s *saver) saveAs() tea.Cmd {
 	e := s.editor
 	proposed := cmp.Or(e.path, cmp.Or(e.file.importName, e.title())+".yaml")
-	return s.ui.open(dialogs.NewPathForm("Save the recipe", proposed, func(path string) tea.Cmd {
-		if filepath.Ext(path) == "" {
-			path += ".yaml"
-		}
-		return s.saveTo(path)
-	}))
+	return s.ui.open(dialogs.NewPathForm("Save the recipe", proposed, func(path string) tea.Cmd { return s.saveTo(recipePath(path)) }))
+}
+
+// recipePath gives a typed path the extension of a recipe, if it has none.
+func recipePath(typed string) string {
+	if filepath.Ext(typed) == "" {
+		return typed + ".yaml"
+	}
+	return typed
 }
 
 // saveTo saves at once unless the file holds something that this workbench has not seen. Then it asks.

@@ -37,7 +37,7 @@ func NewBrowser(title string, leading []Entry, openable func(path string) bool, 
 }
 
 func (b *browser) find(text string) []Entry {
-	asTyped := Entry{Name: text, About: "Open it as typed", Choose: func() tea.Cmd { return b.open(expandHome(text)) }}
+	asTyped := Entry{Name: text, About: "Open it as typed", Choose: func() tea.Cmd { return b.open(ExpandHome(text)) }}
 	if strings.Contains(text, "://") {
 		asTyped.Name = "open this address"
 		return []Entry{asTyped}
@@ -69,9 +69,9 @@ func isDotFile(e Entry) bool {
 func (b *browser) list(folder string) []Entry {
 	const mostSizes = 2000 // Each size takes a system call.
 	var openable, folders, others []Entry
-	found, _ := os.ReadDir(expandHome(folder) + ".") // A folder that cannot be read has nothing to offer.
+	found, _ := os.ReadDir(ExpandHome(folder) + ".") // A folder that cannot be read has nothing to offer.
 	for i, file := range found {
-		path := expandHome(folder) + file.Name()
+		path := ExpandHome(folder) + file.Name()
 		e := Entry{Name: file.Name(), Choose: func() tea.Cmd { return b.open(path) }}
 		isFolder := file.IsDir()
 		if i < mostSizes || file.Type()&os.ModeSymlink != 0 {
@@ -116,14 +116,14 @@ func NewPathForm(title, proposed string, accept func(path string) tea.Cmd) *Form
 	inputs.Complete = form.Files(".")
 	return &Form{Title: title, Inputs: inputs, Accept: func(values *spec.Value) tea.Cmd {
 		if path := values.Get("file").Text(); path != "" {
-			return accept(expandHome(path))
+			return accept(ExpandHome(path))
 		}
 		return nil
 	}}
 }
 
-// expandHome expands a leading ~ as a shell would.
-func expandHome(path string) string {
+// ExpandHome expands a leading ~ as a shell would.
+func ExpandHome(path string) string {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
 		return home + path[1:]
 	}

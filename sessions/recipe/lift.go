@@ -1,0 +1,50 @@
+package recipe
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"decant/engine/diag"
+	"decant/engine/spec"
+	"decant/engine/steps"
+)
+
+// Lift makes a recipe for a path that has only some of this one's steps. It also returns the use step that stands for them here.
+// Each parameter that they refer to is declared there, and passed on by the step.
+func (r *Recipe) Lift(list []Step, path string) (shared *Recipe, use Step, err error) {
+	table := Table{Steps: list}
+	if names := table.Mentions(); names != nil {
+		return nil, use, diag.Usagef("these steps read the table %s, which another recipe cannot see", names[0]).
+			Hintf("share the steps before or after that one")
+	}
+	shared = &Recipe{Folder: r.Folder, document: spec.Document{Root: spec.Mapping(versionKey, strconv.Itoa(Version))}}
+	shared = shared.WithMain(table)
+	if !shared.Scrubbed().Same(shared) {
+		return nil, use, diag.Usagef("these steps hold a password or token, which no recipe's file may").Hintf("write it as ${env:NAME} first")
+	}
+	var declared, passed *spec.Value
+	for name, value := range r.Scrubbed().get(paramsKey).Pairs() {
+		reference := "${" + name + "}"
+		if !refersTo(shared.get(spec.StepsKey), reference) {
+			continue
+		}
+		if !value.IsScalar() || spec.HasReference(value.Text()) { // It may depend on parameters that stay behind.
+			value = spec.Mapping("required", true)
+		}
+		declared, passed = declared.With(name, value), passed.With(name, spec.Scalar(reference))
+	}
+	shared = shared.with(paramsKey, declared).MovedTo(path)
+
+	// The path is relative to the working folder, and the step's has to be relative to this recipe's.
+	use = NewStep(steps.Use, spec.Mapping(RecipeKey, spec.Plain(path)))
+	use = New(Source{}).WithMain(Table{Steps: []Step{use}}).MovedTo(filepath.Join(r.Folder, "recipe.yaml")).Main().Steps[0]
+	return shared, use.WithFields(use.Fields().With(paramsKey, passed)), shared.checkShape()
+}
+
+func refersTo(value *spec.Value, reference string) bool {
+	return slices.ContainsFunc(slices.Collect(value.All()), func(part *spec.Value) bool {
+		return strings.Contains(strings.ReplaceAll(part.Text(), "$${", ""), reference)
+	})
+}
