@@ -31,6 +31,12 @@ func (s *stepEditor) openMenu() tea.Cmd {
 				return s.add(kind.Name, fields, 0)
 			},
 		})
+		for _, preset := range kind.Presets {
+			entries = append(entries, dialogs.Entry{
+				Name: preset.Name, About: preset.Summary, Aliases: preset.Aliases, Detail: dialogs.Example(preset.Example.Input, preset.Example.Output),
+				Choose: func() tea.Cmd { return s.add(kind.Name, preset.Fields, 0) },
+			})
+		}
 	}
 	menu := dialogs.NewPicker("Add a step", entries)
 	menu.DetailLines = 6

@@ -18,7 +18,9 @@ type binder struct {
 	formula string
 	params  map[string]string // by marker
 	now     time.Time
-	lets    int // how many rel.Let it has made
+	lets    int                          // how many rel.Let it has made
+	cell    *int                         // the column that CellName stands for, if any
+	probed  map[string]duck.ResultColumn // the results of calls, by the SQL that asked for them
 	err     error
 }
 
@@ -125,6 +127,10 @@ func each(terms []term, read func(term) rel.Expr) []rel.Expr {
 }
 
 func (b *binder) name(t term, name string) term {
+	if b.cell != nil && strings.EqualFold(name, CellName) {
+		t.form, t.index = columnTerm, *b.cell
+		return t
+	}
 	t.index = b.schema.Index(name)
 	if t.index >= 0 {
 		t.form = columnTerm

@@ -190,13 +190,11 @@ func (b *binder) typed(t term, name string, args []rel.Expr) term {
 		b.fail(t.at, err)
 		return t
 	}
-	statement, err := b.conn.Prepare(sql)
+	result, err := b.probe(sql)
 	if err != nil {
 		b.fail(t.at, reword(err, call))
 		return t
 	}
-	defer statement.Close()
-	result := statement.Columns()[0]
 	call.T = result.Type
 	t.expr, t.nested = call, result.Nested
 	if result.Zoned {
@@ -205,6 +203,20 @@ func (b *binder) typed(t term, name string, args []rel.Expr) term {
 		t.expr = rel.Convert{Arg: call, T: rel.Exact(call.T.Scale)}
 	}
 	return t
+}
+
+// probe returns the column that a query gives. A formula for many columns asks the same again and again.
+func (b *binder) probe(sql string) (duck.ResultColumn, error) {
+	if known, ok := b.probed[sql]; ok {
+		return known, nil
+	}
+	statement, err := b.conn.Prepare(sql)
+	if err != nil {
+		return duck.ResultColumn{}, err
+	}
+	defer statement.Close()
+	b.probed[sql] = statement.Columns()[0]
+	return b.probed[sql], nil
 }
 
 // reword turns DuckDB's error about a call into one in the terms of a formula.

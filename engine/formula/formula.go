@@ -56,6 +56,21 @@ func (c Compiler) Condition(ctx context.Context, text string, schema rel.Schema)
 	return c.compile(ctx, text, schema, (*binder).condition)
 }
 
+// CellName is what a formula that is applied to several columns calls each of them.
+const CellName = "cell"
+
+// ValueForEach is Value for each of some columns, which the formula calls CellName. It parses the text once.
+func (c Compiler) ValueForEach(ctx context.Context, text string, schema rel.Schema, columns []int) ([]rel.Expr, error) {
+	exprs := make([]rel.Expr, len(columns))
+	err := c.withTree(ctx, text, schema, func(b *binder, tree *syntax) {
+		for i := 0; i < len(columns) && b.err == nil; i++ {
+			b.cell = &columns[i]
+			exprs[i] = b.column(b.bind(tree))
+		}
+	})
+	return exprs, err
+}
+
 // Constant returns what a formula that reads no column comes to, as a cell. Null is empty text.
 func (c Compiler) Constant(ctx context.Context, text string) (string, error) {
 	expr, err := c.Value(ctx, text, nil)
@@ -92,19 +107,25 @@ func ConstantAlone(text string, params spec.Params, now time.Time) (string, erro
 	return Compiler{Connect: db.Connect, Params: params, Now: now}.Constant(context.Background(), text)
 }
 
-func (c Compiler) compile(ctx context.Context, text string, schema rel.Schema, finish func(*binder, term) rel.Expr) (rel.Expr, error) {
+func (c Compiler) compile(ctx context.Context, text string, schema rel.Schema, finish func(*binder, term) rel.Expr) (expr rel.Expr, err error) {
+	err = c.withTree(ctx, text, schema, func(b *binder, tree *syntax) { expr = finish(b, b.bind(tree)) })
+	return expr, err
+}
+
+// withTree parses a formula and has bind type it. It returns the first error of either.
+func (c Compiler) withTree(ctx context.Context, text string, schema rel.Schema, bind func(*binder, *syntax)) error {
 	conn, err := c.Connect()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer conn.Close()
-	b := &binder{conn: conn, schema: schema, formula: text, now: c.Now}
+	b := &binder{conn: conn, schema: schema, formula: text, now: c.Now, probed: map[string]duck.ResultColumn{}}
 	tree, err := b.parse(ctx, c.Params)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	expr := finish(b, b.bind(tree))
-	return expr, b.err
+	bind(b, tree)
+	return b.err
 }
 
 func (b *binder) located(offset int, err error) error {

@@ -16,17 +16,25 @@ func (r run) recode(node *rel.Recode) (engine.Stream, error) {
 	if err != nil {
 		return in, err
 	}
-	return engine.Map(in, func(b *engine.Batch, s *recodeScratch, emit engine.Emit) error {
+	var changed changedCells
+	rows := engine.Map(in, func(b *engine.Batch, s *recodeScratch, emit engine.Emit) error {
 		return b.Bounded(func(part *engine.Batch, _ int) error {
 			s.batch = engine.Batch{Rows: part.Rows, Positions: part.Positions, Columns: append(s.batch.Columns[:0], part.Columns...)}
 			s.columns = engine.Resize(s.columns, len(node.Columns))
 			for i, column := range node.Columns {
 				s.recode(&s.columns[i], part.Columns[column], node.Values)
 				s.batch.Columns[column] = s.columns[i]
+				if node.Counted {
+					changed.add(part.Columns[column], s.columns[i])
+				}
 			}
 			return emit(&s.batch)
 		})
-	}), nil
+	})
+	if node.Counted {
+		rows = changed.tellAfter(rows, r.Log)
+	}
+	return rows, nil
 }
 
 // recode copies a column with its cells swapped. One that stays keeps its form, so a JSON string is still one.

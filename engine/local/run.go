@@ -202,7 +202,7 @@ func (r run) settled(rows engine.Stream) engine.Stream {
 func addsUp(node rel.Node) bool {
 	switch node := node.(type) {
 	case *rel.Aggregate:
-		if slices.ContainsFunc(node.Aggs, func(agg rel.Agg) bool { return agg.Op != rel.First }) {
+		if !node.Survey && slices.ContainsFunc(node.Aggs, func(agg rel.Agg) bool { return agg.Op != rel.First }) {
 			return true
 		}
 	case *rel.Window:

@@ -36,6 +36,7 @@ type scalars struct {
 	readInto []int // the slot of each operand
 	calls    []slottedCall
 	results  []int // the slot of each field that is computed
+	changed  changedCells
 }
 
 type slottedCall struct {
@@ -62,7 +63,11 @@ func (r run) scalars(node *rel.Project) (engine.Stream, error) {
 			p.results[i] = p.slot(field.Expr)
 		}
 	}
-	return engine.Map(in, p.apply), nil
+	rows := engine.Map(in, p.apply)
+	if slices.ContainsFunc(p.calls, func(call slottedCall) bool { return call.Counted }) {
+		rows = p.changed.tellAfter(rows, r.Log)
+	}
+	return rows, nil
 }
 
 // slot returns the slot of an expression. A call comes after those that it reads.
@@ -97,6 +102,11 @@ func (p *scalars) apply(b *engine.Batch, s *scalarScratch, emit engine.Emit) err
 	}
 	if err != nil {
 		return diag.InStep(p.Log.Place(b.Position(0)).Errorf("%w", err), p.Log.Step())
+	}
+	for _, call := range p.calls {
+		if call.Counted {
+			p.changed.add(s.slots[call.args[0]].Vector, s.slots[call.out].Vector)
+		}
 	}
 	s.batch = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: engine.Resize(s.batch.Columns, len(p.node.Fields))}
 	for i, field := range p.node.Fields {

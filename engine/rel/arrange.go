@@ -70,6 +70,8 @@ type Recode struct {
 	Columns []int
 	// Values holds the new text for each old one; nil is null.
 	Values map[string]*string
+	// Counted asks for a note of how many cells change.
+	Counted bool
 }
 
 // Needs implements Node.

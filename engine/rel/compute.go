@@ -211,6 +211,8 @@ type Aggregate struct {
 	Unary
 	Keys []Field
 	Aggs []Agg
+	// Survey says that the result only tells a step what its input is like, so rows that may be totals do no harm.
+	Survey bool
 }
 
 // Schema implements Node.

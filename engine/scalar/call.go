@@ -17,6 +17,15 @@ type Call struct {
 	args    []rel.Expr
 	formula rel.Expr
 	run     func(out *Column, args []Column, zone *time.Location) error
+	// Counted asks for a note of how many of the first argument's cells the call changes.
+	Counted bool
+}
+
+// Counted returns a call that rewrites text with its Counted set.
+func Counted(call rel.Expr) rel.Expr {
+	counted := *call.(*Call)
+	counted.Counted = true
+	return &counted
 }
 
 // Type implements rel.Expr.

@@ -26,15 +26,7 @@ func Replace(text rel.Expr, find, with string) rel.Expr {
 
 // ReplaceMatches puts with in the place of each match of a pattern. In with, \1 is a group and \\ a backslash.
 func ReplaceMatches(text rel.Expr, pattern *regexp.Regexp, with string) rel.Expr {
-	template := []byte(rewriteSign.ReplaceAllStringFunc(with, func(sign string) string {
-		switch sign {
-		case `$`:
-			return `$$`
-		case `\\`:
-			return `\`
-		}
-		return "${" + strings.TrimPrefix(sign, `\`) + "}"
-	}))
+	template := []byte(Template(with))
 	return edit(text, textFormula("regexp_replace", text, pattern.String(), with, "g"), func(out, text []byte) []byte {
 		done := 0
 		for _, match := range pattern.FindAllSubmatchIndex(text, -1) {
@@ -44,6 +36,19 @@ func ReplaceMatches(text rel.Expr, pattern *regexp.Regexp, with string) rel.Expr
 			}
 		}
 		return append(out, text[done:]...)
+	})
+}
+
+// Template returns what ReplaceMatches takes as with, in the syntax of package regexp.
+func Template(with string) string {
+	return rewriteSign.ReplaceAllStringFunc(with, func(sign string) string {
+		switch sign {
+		case `$`:
+			return `$$`
+		case `\\`:
+			return `\`
+		}
+		return "${" + strings.TrimPrefix(sign, `\`) + "}"
 	})
 }
 

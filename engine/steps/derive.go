@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -10,6 +11,7 @@ func init() {
 	register(Kind{
 		Name: "derive", Rank: 11,
 		Summary: "Add or replace a column with a formula",
+		Details: "With columns instead of name, the formula replaces each of them and calls it cell. Any other name in it reads the step's input.",
 		Aliases: []string{"custom column", "mutate", "calculator", "formula", "compute", "计算列", "公式", "新增列"},
 		New:     func() Step { return &deriveStep{} },
 		Propose: func(view View) *spec.Value {
@@ -24,14 +26,40 @@ func init() {
 }
 
 type deriveStep struct {
-	Name    string       `spec:"required" help:"The column to add; one that has this name is replaced"`
+	Name    string       `help:"The column to add; one that has this name is replaced"`
 	Formula spec.Formula `spec:"required" help:"A SQL expression, such as qty * price"`
+	Columns spec.Columns `help:"Instead of name, columns to replace: the formula calls each cell, as in cell / 1000"`
 }
 
 func (s *deriveStep) Build(env Env, in rel.Node) (rel.Node, error) {
+	switch {
+	case s.Name != "" && len(s.Columns) > 0:
+		return nil, diag.Usagef("name adds one column, and columns replaces several").Hintf("leave one of the two out")
+	case len(s.Columns) > 0:
+		return s.replaceEach(env, in)
+	case s.Name == "":
+		return nil, diag.Usagef("name is missing: the column to add").Hintf("or give columns, to replace several")
+	}
 	expr, err := env.Formula(s.Formula, in.Schema())
 	if err != nil {
 		return nil, err
 	}
 	return withColumn(in, rel.Field{Name: s.Name, Expr: expr}), nil
+}
+
+func (s *deriveStep) replaceEach(env Env, in rel.Node) (rel.Node, error) {
+	schema := in.Schema()
+	columns, err := s.Columns.In(schema)
+	if err != nil {
+		return nil, err
+	}
+	exprs, err := env.FormulaForEach(s.Formula, schema, columns)
+	if err != nil {
+		return nil, err
+	}
+	fields := schema.Refs(schema.All())
+	for i, at := range columns {
+		fields[at].Expr = exprs[i]
+	}
+	return rel.NewProject(in, fields), nil
 }

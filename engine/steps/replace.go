@@ -17,7 +17,7 @@ func init() {
 		Details: "find is replaced wherever it stands in a cell. " +
 			"values and nulls match whole cells, each once, so two values may trade places. " +
 			`The columns then get their types from their cells again: "$5" without the "$" is a number. ` +
-			`Digits that were text, by types or as JSON strings, stay text.`,
+			`Digits that were text, by types or as JSON strings, stay text. A note tells how many cells changed.`,
 		Aliases: []string{"substitute", "find and replace", "recode", "value mapper", "replace in string", "gsub", "null if", "替换", "值映射"},
 		New:     func() Step { return &replaceStep{} },
 		Propose: func(view View) *spec.Value {
@@ -60,18 +60,14 @@ func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	}
 	edit := func(cell rel.Expr) rel.Expr { return scalar.Replace(cell, s.Find, s.With) }
 	if s.Regex || s.IgnoreCase {
-		pattern, with, err := s.rewrite()
+		pattern, with, err := search{Find: s.Find, With: s.With, Regex: s.Regex, IgnoreCase: s.IgnoreCase}.compile()
 		if err != nil {
 			return nil, err
 		}
-		compiled, err := regexp.Compile(pattern)
-		if err != nil {
-			return nil, diag.About(s.Find, "find: %w", err)
-		}
-		edit = func(cell rel.Expr) rel.Expr { return scalar.ReplaceMatches(cell, compiled, with) }
+		edit = func(cell rel.Expr) rel.Expr { return scalar.ReplaceMatches(cell, pattern, with) }
 	}
 	toPoint := strings.Contains(s.Find, ",") && strings.Contains(s.With, ".")
-	return retypeEdited(env, in, edited(in, columns, edit), columns, toPoint)
+	return retypeEdited(env, in, edited(in, columns, func(cell rel.Expr) rel.Expr { return scalar.Counted(edit(cell)) }), columns, toPoint)
 }
 
 func (s *replaceStep) recode(env Env, in rel.Node, columns []int) (rel.Node, error) {
@@ -85,13 +81,31 @@ func (s *replaceStep) recode(env Env, in rel.Node, columns []int) (rel.Node, err
 		}
 		values[entry.Key] = &entry.Value
 	}
-	return retypeEdited(env, in, &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: values}, columns, false)
+	return retypeEdited(env, in, &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: values, Counted: true}, columns, false)
 }
 
 var withEscape = regexp.MustCompile(`(?s)\\.?|\$\d`)
 
-// rewrite returns the pattern and its replacement as scalar.ReplaceMatches takes them.
-func (s *replaceStep) rewrite() (pattern, with string, err error) {
+// search is text to look for, and what takes its place.
+type search struct {
+	Find, With        string
+	Regex, IgnoreCase bool
+}
+
+// compile returns the pattern and its replacement as scalar.ReplaceMatches takes them.
+func (s search) compile() (*regexp.Regexp, string, error) {
+	pattern, with, err := s.rewrite()
+	if err != nil {
+		return nil, "", err
+	}
+	compiled, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, "", diag.About(s.Find, "find: %w", err)
+	}
+	return compiled, with, nil
+}
+
+func (s search) rewrite() (pattern, with string, err error) {
 	if s.IgnoreCase {
 		pattern = "(?i)"
 	}

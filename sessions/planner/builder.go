@@ -186,6 +186,10 @@ func (e *stepEnv) Formula(text spec.Formula, schema rel.Schema) (rel.Expr, error
 	return e.builder.planner.compiler(e.builder.Settings).Value(e.ctx, string(text), schema)
 }
 
+func (e *stepEnv) FormulaForEach(text spec.Formula, schema rel.Schema, columns []int) ([]rel.Expr, error) {
+	return e.builder.planner.compiler(e.builder.Settings).ValueForEach(e.ctx, string(text), schema, columns)
+}
+
 func (e *stepEnv) Condition(text spec.Formula, schema rel.Schema) (rel.Expr, error) {
 	return e.builder.planner.compiler(e.builder.Settings).Condition(e.ctx, string(text), schema)
 }
