@@ -64,6 +64,34 @@ func (v Value) Add(w Value) (sum Value, fits bool) {
 	return sum, uint64(sum.High+1<<60) < 1<<61 || sum.isWide()
 }
 
+// Negated returns the opposite of a value that is no float.
+func (v Value) Negated() Value {
+	low, borrow := bits.Sub64(0, v.Low, 0)
+	return Value{Low: low, High: -v.High - int64(borrow)}
+}
+
+// Big returns a value that is no float as a whole number.
+func (v Value) Big() *big.Int {
+	if v.IsInt64() {
+		return big.NewInt(v.Int64())
+	}
+	wide := new(big.Int).Lsh(big.NewInt(v.High), 64)
+	return wide.Add(wide, new(big.Int).SetUint64(v.Low))
+}
+
+// Ratio divides a number or duration by another of its type. It is null if either is, or if the quotient has no finite value.
+// Exact numbers are divided as whole ones, so 0.3 / 0.1 is 3.
+func Ratio(part, whole Value, kind rel.Kind) Value {
+	if part.IsNull() || whole.IsNull() {
+		return NoValue()
+	}
+	quotient := part.Float64(rel.Of(kind)) / whole.Float64(rel.Of(kind))
+	if math.IsInf(quotient, 0) || math.IsNaN(quotient) {
+		return NoValue()
+	}
+	return Float(quotient)
+}
+
 // isWide reports whether a sum lies between -10^38 and 10^38. One of two such numbers that wraps around does not.
 func (v Value) isWide() bool {
 	limit := Value{Low: 0x098a224000000000, High: 0x4b3b4ca85a86c47a}
@@ -78,8 +106,7 @@ func (v Value) AppendExact(out []byte, scale int) []byte {
 	var room [48]byte
 	digits := strconv.AppendInt(room[:0], v.Int64(), 10)
 	if !v.IsInt64() {
-		wide := new(big.Int).Lsh(big.NewInt(v.High), 64)
-		digits = append(room[:0], wide.Add(wide, new(big.Int).SetUint64(v.Low)).String()...)
+		digits = append(room[:0], v.Big().String()...)
 	}
 	switch digits[0] {
 	case '0':

@@ -45,7 +45,9 @@ func (r run) newAggregator(agg rel.Agg, arg operand, account *records.Account) a
 	case rel.Last:
 		return &chosenCells{op: agg.Op, account: account}
 	case rel.Median:
-		return &medians{collection: r.newCollection(records.Layout{}), of: t}
+		return &medians{sortedValues{collection: r.newCollection(records.Layout{}), of: t}}
+	case rel.Percentile:
+		return &percentiles{sortedValues: sortedValues{collection: r.newCollection(records.Layout{}), of: t}, at: agg.At}
 	case rel.Concat:
 		return r.newJoinedTexts(agg.Separator, false)
 	case rel.List:
@@ -116,14 +118,10 @@ func (s *sums) add(groups []int32, values, running []cells.Value) error {
 		case value.IsNull():
 		case total.IsNull():
 			*total = value
-		case isExact:
+		case isExact: // the commonest case is worth saving a call
 			*total, fits = total.Add(value)
-		case s.of.Kind == rel.Float:
-			sum := total.Float64(s.of) + value.Float64(s.of)
-			*total, fits = cells.Float(sum), !math.IsInf(sum, 0)
 		default:
-			*total, _ = total.Add(value)
-			fits = total.IsInt64()
+			*total, fits = plus(*total, value, s.of.Kind)
 		}
 		if !fits {
 			return overflowError{row: row, of: s.of}
@@ -133,6 +131,16 @@ func (s *sums) add(groups []int32, values, running []cells.Value) error {
 		}
 	}
 	return nil
+}
+
+// plus returns the sum of two values of a kind, and whether it is within range.
+func plus(a, b cells.Value, kind rel.Kind) (sum cells.Value, fits bool) {
+	if kind == rel.Float {
+		total := a.Float64(rel.Of(kind)) + b.Float64(rel.Of(kind))
+		return cells.Float(total), !math.IsInf(total, 0)
+	}
+	sum, fits = a.Add(b)
+	return sum, fits && (kind.IsExact() || sum.IsInt64())
 }
 
 func (s *sums) result(group int32, out *result) error {

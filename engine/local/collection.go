@@ -1,6 +1,9 @@
 package local
 
 import (
+	"math"
+	"math/big"
+
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/local/records"
@@ -57,15 +60,16 @@ func (c *collection) next(skip int64) (key, text []byte, err error) {
 	return c.sorted.Next(int(skip))
 }
 
-type medians struct {
+// sortedValues reads the values of a collection, group after group.
+type sortedValues struct {
 	*collection
 	of rel.Type
-	// unread counts the cells of the group before that lie above its middle.
+	// unread counts the values of the group before that lie above those which were read.
 	unread int64
 }
 
-func (m *medians) value(skip int64) (cells.Value, error) {
-	key, _, err := m.next(skip)
+func (s *sortedValues) value(skip int64) (cells.Value, error) {
+	key, _, err := s.next(skip)
 	if err != nil {
 		return cells.Value{}, err
 	}
@@ -74,19 +78,27 @@ func (m *medians) value(skip int64) (cells.Value, error) {
 	return value, nil
 }
 
+// around returns the value that has some below it among the next group's count. With between, high is the one after it.
+func (s *sortedValues) around(count, below int64, between bool) (low, high cells.Value, err error) {
+	low, err = s.value(s.unread + below)
+	s.unread = count - below - 1
+	if err != nil || !between {
+		return low, low, err
+	}
+	s.unread--
+	high, err = s.value(0)
+	return low, high, err
+}
+
+type medians struct{ sortedValues }
+
 func (m *medians) result(group int32, out *result) error {
 	count := *m.counts.rows.At(group)
 	if count == 0 {
 		out.addValue(cells.NoValue())
 		return nil
 	}
-	below := (count - 1) / 2
-	low, err := m.value(m.unread + below)
-	m.unread = below
-	high := low
-	if err == nil && count%2 == 0 {
-		high, err = m.value(0)
-	}
+	low, high, err := m.around(count, (count-1)/2, count%2 == 0)
 	switch total, fits := low.Add(high); {
 	case m.of.Kind == rel.Duration:
 		out.addValue(mean(total, 2, m.of))
@@ -98,4 +110,45 @@ func (m *medians) result(group int32, out *result) error {
 		out.addValue(cells.Float(low.Float64(m.of)/2 + high.Float64(m.of)/2))
 	}
 	return err
+}
+
+// percentiles interpolates between the two nearest values, as SQL's percentile_cont does. It rounds only the result.
+type percentiles struct {
+	sortedValues
+	at *big.Rat
+	// The percentile lies rest/at.Denom() of the way from the value that has below before it to the next.
+	below, rest big.Int
+}
+
+func (p *percentiles) result(group int32, out *result) error {
+	count := *p.counts.rows.At(group)
+	if count == 0 {
+		out.addValue(cells.NoValue())
+		return nil
+	}
+	p.below.Mul(p.below.SetInt64(count-1), p.at.Num())
+	p.below.QuoRem(&p.below, p.at.Denom(), &p.rest)
+	low, high, err := p.around(count, p.below.Int64(), p.rest.Sign() > 0)
+	if err != nil {
+		return err
+	}
+	result := low.Float64(p.of)
+	if low != high {
+		from, between := p.exactly(low), p.exactly(high)
+		between.Sub(between, from).Mul(between, new(big.Rat).SetFrac(&p.rest, p.at.Denom()))
+		result, _ = between.Add(between, from).Float64()
+	}
+	if p.of.Kind == rel.Duration {
+		out.addValue(cells.Int(int64(math.RoundToEven(result))))
+	} else {
+		out.addValue(cells.Float(result))
+	}
+	return nil
+}
+
+func (p *percentiles) exactly(v cells.Value) *big.Rat {
+	if p.of.Kind == rel.Float {
+		return new(big.Rat).SetFloat64(v.Float64(p.of))
+	}
+	return new(big.Rat).SetFrac(v.Big(), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(p.of.Scale)), nil))
 }

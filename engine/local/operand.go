@@ -5,6 +5,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/cells"
+	"decant/engine/collation"
 	"decant/engine/diag"
 	"decant/engine/local/records"
 	"decant/engine/rel"
@@ -19,6 +20,8 @@ type operand struct {
 	// refined makes times order by their nanoseconds, for an operator that only compares them.
 	refined                bool
 	descending, nullsFirst bool
+	// collator, if there is one, puts its keys in the place of the text.
+	collator *collation.Collator
 }
 
 // textOperands reads some columns as text.
@@ -44,10 +47,16 @@ func operandOf(e rel.Expr, schema rel.Schema) operand {
 }
 
 func orderOf(keys []rel.SortKey, schema rel.Schema) []operand {
-	order := make([]operand, len(keys))
-	for i, key := range keys {
-		order[i] = operandOf(key.Expr, schema).compared()
-		order[i].descending, order[i].nullsFirst = key.Descending, key.NullsFirst
+	var order []operand
+	for _, key := range keys {
+		o := operandOf(key.Expr, schema).compared()
+		o.descending, o.nullsFirst = key.Descending, key.NullsFirst
+		if key.Collation != (rel.Collation{}) {
+			collated := o
+			collated.collator = collation.New(key.Collation)
+			order = append(order, collated)
+		}
+		order = append(order, o)
 	}
 	return order
 }
@@ -62,8 +71,9 @@ func (o operand) isText() bool { return o.as.Type.Kind == rel.Unknown || o.as.Ty
 // reading is some operands of one batch. It keeps its memory for the next.
 type reading struct {
 	records.Keys
-	parts  []records.Part
-	values [][]cells.Value
+	parts    []records.Part
+	values   [][]cells.Value
+	collated []engine.Vector
 }
 
 // read reads operands. It returns the number of rows above the first invalid value, and the error for that.
@@ -79,6 +89,11 @@ func (r run) read(operands []operand, b *engine.Batch, into *reading) (rows int,
 		*part = records.Part{Descending: o.descending, NullsFirst: o.nullsFirst}
 		if o.index >= 0 {
 			part.Text = b.Columns[o.index]
+		}
+		if o.collator != nil {
+			into.collated = engine.Resize(into.collated, len(operands))
+			into.collated[i] = o.collator.Keys(into.collated[i], part.Text)
+			part.Text = into.collated[i]
 		}
 		if o.isText() {
 			continue

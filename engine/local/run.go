@@ -206,7 +206,9 @@ func addsUp(node rel.Node) bool {
 			return true
 		}
 	case *rel.Window:
-		if slices.ContainsFunc(node.Added, func(column rel.WindowColumn) bool { return column.Op == rel.RunningSum }) {
+		if slices.ContainsFunc(node.Added, func(column rel.WindowColumn) bool {
+			return slices.Contains([]rel.WindowOp{rel.RunningSum, rel.PartitionSum, rel.MovingSum, rel.MovingMean}, column.Op)
+		}) {
 			return true
 		}
 	case *rel.Query:

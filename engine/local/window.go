@@ -9,7 +9,12 @@ import (
 )
 
 // backwards holds what each op that looks ahead comes to over the rows in reverse.
-var backwards = map[rel.WindowOp]rel.WindowOp{rel.Lead: rel.Lag, rel.FillUp: rel.FillDown, rel.PartitionRows: firstCell}
+var backwards = map[rel.WindowOp]rel.WindowOp{
+	rel.Lead: rel.Lag, rel.FillUp: rel.FillDown, rel.PartitionRows: firstCell, rel.PartitionSum: firstCell,
+}
+
+// soFar holds, for each op on a whole partition, the one whose result in the partition's last row it is.
+var soFar = map[rel.WindowOp]rel.WindowOp{rel.PartitionRows: rel.RowNumber, rel.PartitionSum: rel.RunningSum}
 
 // window streams if it looks back in the order of the input. Otherwise it sorts the rows first, and puts them back after.
 func (r run) window(node *rel.Window) (engine.Stream, error) {
@@ -27,14 +32,23 @@ func (r run) window(node *rel.Window) (engine.Stream, error) {
 			w.added[i].Op = backwards[column.Op]
 		}
 	}
+	if arg := w.added[0].arg; arg.as.Type.Finer {
+		r.warnOfNanoseconds(schema, []int{arg.index})
+	}
+	if op == rel.PartitionOrder {
+		w.added[0].Op, w.added[0].arg = firstCell, operand{index: len(schema)}
+		return r.slide(in.numbered(), w).without(len(schema), len(schema)+1).Stream, nil
+	}
 	if op == rel.Rank || op == rel.DenseRank {
 		w.ranking = order
 	}
 	if len(order) == 0 && !reversed {
 		return r.slide(in, w).Stream, nil
 	}
-	if op == rel.PartitionRows { // that is the last row's number
-		in = r.slide(in, &windowing{by: w.by, added: []sliding{{WindowColumn: rel.WindowColumn{Op: rel.RowNumber}, arg: operandOf(nil, nil)}}})
+	if running, ok := soFar[op]; ok {
+		column := sliding{WindowColumn: w.added[0].WindowColumn, arg: w.added[0].arg}
+		column.Op = running
+		in = r.slide(in, &windowing{by: w.by, added: []sliding{column}})
 		w.added[0].arg, order = operand{index: in.width() - 1}, nil
 	} else if node.Top > 0 {
 		in = r.candidates(in, top{by: w.by, order: order, rows: node.Top, ties: op == rel.Rank})

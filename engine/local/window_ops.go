@@ -35,6 +35,10 @@ func newWindowState(column sliding, account *records.Account) windowState {
 		return &ranks{dense: column.Op == rel.DenseRank, account: account}
 	case rel.RunningSum:
 		return &runningSums{sums{of: column.arg.as.Type}}
+	case rel.Difference, rel.RelativeChange:
+		return &changes{offset: column.Offset, relative: column.Op == rel.RelativeChange, of: column.arg.as.Type, account: account}
+	case rel.MovingSum, rel.MovingMean, rel.MovingMin, rel.MovingMax:
+		return &moving{op: column.Op, rows: column.Rows, of: column.arg.as.Type, account: account}
 	case rel.Lag:
 		return &lags{offset: column.Offset, account: account}
 	case rel.FillDown, firstCell:

@@ -2,6 +2,7 @@ package rel
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -129,6 +130,15 @@ type Sort struct {
 type SortKey struct {
 	Expr                   Expr
 	Descending, NullsFirst bool
+	Collation              Collation
+}
+
+// Collation is an order of text. The zero Collation is that of the code points, which also settles the ties of any other.
+type Collation struct {
+	// Language is a BCP 47 tag. With und, the order is the one that most languages share.
+	Language string
+	// Natural makes each run of digits count by its value.
+	Natural bool
 }
 
 // Exprs implements Computing.
@@ -161,6 +171,7 @@ const (
 	Sum           Op = "sum"
 	Mean          Op = "mean"
 	Median        Op = "median"
+	Percentile    Op = "percentile"
 	Min           Op = "min"
 	Max           Op = "max"
 	Stddev        Op = "stddev"
@@ -175,8 +186,9 @@ type Agg struct {
 	Name      string
 	Op        Op
 	Arg       Expr
-	Separator string // for Concat
-	Distinct  bool   // each value counts once, where it first appears
+	Separator string   // for Concat
+	At        *big.Rat // for Percentile, from 0 to 1
+	Distinct  bool     // each value counts once, where it first appears
 }
 
 // Type returns the type of the aggregate's result.
@@ -184,7 +196,7 @@ func (a Agg) Type() Type {
 	switch a.Op {
 	case Count, CountDistinct:
 		return Of(Integer)
-	case Mean, Median, Stddev:
+	case Mean, Median, Percentile, Stddev:
 		if a.Arg.Type().Kind != Duration {
 			return Of(Float)
 		}

@@ -1,11 +1,15 @@
 package steps
 
 import (
+	"math/big"
+	"strings"
+
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/scalar"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 func init() {
@@ -18,13 +22,14 @@ func init() {
 			"with a warning. " +
 			"count_distinct tells values apart in the same way, as does distinct for concat and list; for other ops, equal numbers are one value. " +
 			"count counts rows, or a column's cells that are not null. first, last and list keep nulls; the other ops skip them. " +
-			"concat and list follow the order of the input. stddev is that of a sample; it and median work on floats. " +
+			"concat and list follow the order of the input. stddev is that of a sample; it, median and percentile give floats. " +
+			"percentile interpolates between the two nearest values, as PERCENTILE.INC and percentile_cont do. " +
 			"window adds the keys window_start and window_end; a window holds its start and not its end. " +
 			"Windows follow the clock in the recipe's " +
 			"timezone: weeks start on Monday, several months or years are counted from 2000, and other sizes from 1970. " +
 			"Rows with no time are a group, and a window with no rows gives none.",
 		Aliases: []string{
-			"aggregate", "summarize", "group by", "frequency", "listagg", "group_concat",
+			"aggregate", "summarize", "group by", "frequency", "listagg", "group_concat", "percentile", "quantile", "quartile", "百分位",
 			"resample", "time bucket", "tumbling window", "时间窗口", "分组", "聚合", "汇总",
 		},
 		New:     func() Step { return &groupStep{} },
@@ -45,8 +50,9 @@ type groupStep struct {
 
 type aggregate struct {
 	Name      string      `help:"The new column; by default the op and the column, as in sum_qty"`
-	Op        rel.Op      `spec:"required" choices:"count|count_distinct|sum|mean|median|min|max|stddev|first|last|concat|list" help:"What to work out"`
+	Op        rel.Op      `spec:"required" choices:"count|count_distinct|sum|mean|median|percentile|min|max|stddev|first|last|concat|list" help:"What to work out"`
 	Column    spec.Column `help:"The column to work on; count needs none"`
+	At        string      `help:"Which percentile, from 0 to 100"`
 	Separator string      `default:"," help:"What concat puts between values"`
 	Distinct  bool        `help:"Take each value once"`
 }
@@ -78,10 +84,45 @@ func (s *groupStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	return groupBy(in, by, bounds, aggs), nil
 }
 
+var percentage = lazy.Regexp(`^(\d*\.?\d+)(%?)$`)
+
+// fraction returns a percentile's place among the values, from 0 to 1.
+func (a aggregate) fraction() (at *big.Rat, err error) {
+	if a.Op != rel.Percentile {
+		if a.At != "" {
+			err = diag.About(a.At, "at goes with the op percentile")
+		}
+		return nil, err
+	}
+	const hint = "write at: 95 for the value that 95%% of the others lie below"
+	if a.At == "" {
+		return nil, diag.About(string(a.Op), "percentile needs at").Hintf(hint)
+	}
+	match := percentage().FindStringSubmatch(a.At)
+	if match != nil {
+		at, _ = new(big.Rat).SetString(match[1] + "e-2")
+	}
+	switch {
+	case at == nil || at.Cmp(big.NewRat(1, 1)) > 0:
+		return nil, diag.About(a.At, "at is a number from 0 to 100, not %q", a.At).Hintf(hint)
+	case match[2] == "" && at.Sign() > 0 && at.Cmp(big.NewRat(1, 100)) < 0: // other tools take 0.95 for 95
+		return nil, diag.About(a.At, "at counts from 0 to 100, so %s would be near the lowest value", a.At).
+			Hintf(hint+", or at: %s%% if that is meant", a.At)
+	}
+	return at, nil
+}
+
 func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {
 	agg = rel.Agg{Name: a.Name, Op: a.Op, Separator: a.Separator}
+	agg.At, err = a.fraction()
+	if err != nil {
+		return agg, err
+	}
 	if a.Name == "" {
 		agg.Name = string(a.Op)
+		if a.Op == rel.Percentile {
+			agg.Name = "p" + strings.TrimSuffix(a.At, "%")
+		}
 		if a.Column != "" {
 			agg.Name += "_" + string(a.Column)
 		}
@@ -115,7 +156,7 @@ func (a aggregate) build(schema rel.Schema) (agg rel.Agg, err error) {
 		agg.Arg, err = formula.ValueOf(schema, at)
 	case rel.Sum:
 		agg.Arg, err = formula.AddendOf(schema, at)
-	case rel.Mean, rel.Median:
+	case rel.Mean, rel.Median, rel.Percentile:
 		agg.Arg, err = formula.QuantityOf(schema, at)
 	case rel.Stddev:
 		agg.Arg, err = formula.NumberOf(schema, at)

@@ -47,7 +47,9 @@ func orderedBy(node rel.Node) (exprs []rel.Expr) {
 		}
 	}
 	for _, key := range keys {
-		exprs = append(exprs, key.Expr)
+		if key.Collation == (rel.Collation{}) {
+			exprs = append(exprs, key.Expr)
+		}
 	}
 	if computing, ok := node.(rel.Computing); ok && len(node.Inputs()) == 1 {
 		for _, expr := range slices.Concat(computing.Exprs()...) {

@@ -56,6 +56,11 @@ func countKeys(in rel.Node, keys []int) (rel.Node, rel.Expr) {
 	return counted, rel.Value{Index: len(in.Schema()), T: rel.Of(rel.Integer)}
 }
 
+// withGroupOrder returns in with one more column, and the cell of that, which orders the groups of some keys by first appearance.
+func withGroupOrder(in rel.Node, keys []int) (rel.Node, rel.Cell) {
+	return &rel.Window{Unary: rel.Over(in), Partition: keys, Added: []rel.WindowColumn{{Op: rel.PartitionOrder}}}, rel.Cell{Index: len(in.Schema())}
+}
+
 // cellsOf reads some columns as text.
 func cellsOf(columns []int) []rel.Expr {
 	texts := make([]rel.Expr, len(columns))

@@ -43,7 +43,8 @@ type pivotStep struct {
 	By         spec.Columns `help:"The columns whose cells make a row; by default all but key and value"`
 	Key        spec.Column  `spec:"required" help:"The column whose cells name the new columns"`
 	Value      spec.Columns `help:"The column that fills them, or several; op count needs none"`
-	Op         rel.Op       `choices:"count|count_distinct|sum|mean|median|min|max|stddev|first|last|concat|list" help:"What to make of several values for one cell, as in group"`
+	Op         rel.Op       `choices:"count|count_distinct|sum|mean|median|percentile|min|max|stddev|first|last|concat|list" help:"What to make of several values for one cell, as in group"`
+	At         string       `help:"Which percentile, from 0 to 100"`
 	Separator  string       `default:"," help:"What concat puts between values"`
 	Names      string       `help:"The new columns' names; by default {key}, or {value}_{key} for several values"`
 	Keys       []string     `help:"A fixed list of keys, outside which a key is an error; by default those in the data"`
@@ -223,7 +224,7 @@ func (s *pivotStep) aggregate(node *rel.Pivot) error {
 		names = []string{""}
 	}
 	for _, name := range names {
-		agg, err := aggregate{Name: name, Op: s.Op, Column: spec.Column(name), Separator: s.Separator}.build(schema)
+		agg, err := aggregate{Name: name, Op: s.Op, Column: spec.Column(name), At: s.At, Separator: s.Separator}.build(schema)
 		if err != nil {
 			return err
 		}

@@ -13,14 +13,18 @@ import (
 func init() {
 	register(Kind{
 		Name: "running", Rank: 27,
-		Summary: "Add a row number, rank, running total, or an earlier or later row's cell",
+		Summary: "Add a rank, running total, share, change, moving mean or previous cell",
 		Details: "The rows stay in their order; order only says how they are counted. Rows that tie share a rank: " +
 			"rank then skips (1, 1, 3) and dense_rank does not (1, 1, 2). Nulls rank last, and a total skips them. " +
 			"count is the size of the row's group. run_number goes up by one at each row whose cells in by differ from the row before. " +
+			"group_total is the sum of the row's group, and share the row's fraction of that. " +
+			"change is the value less that of the row before: days for dates, and a duration for timestamps. percent_change is that as a fraction of the earlier value. " +
+			"A null or a division by zero gives null. sum, mean, min and max take the row and those before it, up to rows in all, and skip nulls. " +
 			"Cells in by are compared as in group.",
 		Aliases: []string{
 			"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence",
-			"序号", "排名", "累计", "窗口函数",
+			"share", "percent of total", "previous", "difference", "growth", "moving average", "rolling",
+			"占比", "环比", "移动平均", "序号", "排名", "累计", "窗口函数",
 		},
 		New: func() Step { return &runningStep{} },
 		Propose: func(view View) *spec.Value {
@@ -39,17 +43,22 @@ func init() {
 
 type runningStep struct {
 	Name   string       `help:"The new column; by default the op"`
-	Op     string       `spec:"required" choices:"row_number|rank|dense_rank|lag|lead|total|count|run_number" help:"What to work out"`
-	Column spec.Column  `help:"The column for lag, lead and total; for a rank with no order, the one to rank by"`
+	Op     string       `spec:"required" choices:"row_number|rank|dense_rank|lag|lead|total|count|run_number|share|group_total|change|percent_change|mean|sum|min|max" help:"What to work out"`
+	Column spec.Column  `help:"The column to work on; for a rank with no order, the one to rank by"`
 	By     spec.Columns `help:"Start afresh for each group of rows that have the same cells in these columns"`
 	Order  []sortKey    `help:"The order in which rows are counted; by default as they come"`
-	Offset int          `default:"1" help:"How many rows back lag looks, or lead ahead"`
+	Offset int          `default:"1" help:"How many rows back lag and the changes look, or lead ahead"`
+	Rows   *int         `help:"How many rows mean, sum, min and max take, up to the row itself; by default all so far"`
 }
 
 func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 	schema := in.Schema()
 	order := s.Order
 	added := rel.WindowColumn{Name: cmp.Or(s.Name, s.Op), Op: rel.WindowOp(s.Op), Offset: s.Offset}
+	added.Rows, err = s.frame()
+	if err != nil {
+		return nil, err
+	}
 	switch added.Op {
 	case rel.RowNumber, "run_number":
 	case "count":
@@ -83,7 +92,31 @@ func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {
 			return nil, err
 		}
 	}
-	return pick(out, append(schema.All(), len(out.Schema())-1)), nil
+	last := len(out.Schema()) - 1
+	if s.Op == "share" {
+		share := rel.Field{Name: added.Name, Expr: scalar.Ratio(added.Arg, rel.Value{Index: last, T: added.Type()})}
+		return rel.NewProject(out, append(schema.Refs(schema.All()), share)), nil
+	}
+	return pick(out, append(schema.All(), last)), nil
+}
+
+// movingOps holds the ops that take rows.
+var movingOps = map[string]rel.WindowOp{
+	"total": rel.MovingSum, "sum": rel.MovingSum, "mean": rel.MovingMean, "min": rel.MovingMin, "max": rel.MovingMax,
+}
+
+// frame returns how many rows a moving op takes, or 0 for all so far.
+func (s *runningStep) frame() (int, error) {
+	const mostRows = 1_000_000 // each group holds that many values in memory
+	switch {
+	case s.Rows == nil:
+		return 0, nil
+	case movingOps[s.Op] == "":
+		return 0, diag.About(s.Op, "rows goes with mean, sum, min and max, not with %s", s.Op).Hintf("offset says how far lag and the changes look back")
+	case *s.Rows < 1 || *s.Rows > mostRows:
+		return 0, diag.Usagef("rows is from 1 to %s", diag.Number(mostRows)).Hintf("leave it out to take all rows so far")
+	}
+	return *s.Rows, nil
 }
 
 // numberRuns adds some columns, of which the last goes up by one at each row where some columns differ from the row before.
@@ -102,7 +135,7 @@ func numberRuns(in rel.Node, columns []int, order []rel.SortKey, name string) (r
 	}}, nil
 }
 
-// columnOp returns the operator and its argument for the ops that read a column: lag, lead and total.
+// columnOp returns the operator and its argument for the ops that read a column.
 func (s *runningStep) columnOp(schema rel.Schema) (rel.WindowOp, rel.Expr, error) {
 	if s.Column == "" {
 		return "", nil, diag.About(s.Op, "%s needs a column", s.Op)
@@ -114,9 +147,22 @@ func (s *runningStep) columnOp(schema rel.Schema) (rel.WindowOp, rel.Expr, error
 	if err != nil {
 		return "", nil, err
 	}
-	if s.Op != "total" {
-		return rel.WindowOp(s.Op), schema.Ref(at), nil
+	op, read := cmp.Or(movingOps[s.Op], rel.WindowOp(s.Op)), formula.QuantityOf
+	switch s.Op {
+	case "lag", "lead":
+		return op, schema.Ref(at), nil
+	case "share", "group_total":
+		op, read = rel.PartitionSum, formula.AddendOf
+	case "total", "sum":
+		read = formula.AddendOf
+		if s.Rows == nil {
+			op = rel.RunningSum
+		}
+	case "change", "min", "max":
+		if schema[at].Type.Kind.IsTime() {
+			read = formula.ValueOf
+		}
 	}
-	number, err := formula.AddendOf(schema, at)
-	return rel.RunningSum, number, err
+	value, err := read(schema, at)
+	return op, value, err
 }

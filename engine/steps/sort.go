@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"decant/engine/collation"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/scalar"
@@ -11,8 +12,11 @@ func init() {
 	register(Kind{
 		Name: "sort", Rank: 12,
 		Summary: "Order the rows",
-		Details: "Rows that tie keep their order, and nulls come last unless nulls_first is set. Text is ordered by Unicode code point.",
-		Aliases: []string{"order by", "arrange", "排序"},
+		Details: "Rows that tie keep their order, and nulls come last unless nulls_first is set. " +
+			"Text is ordered by Unicode code point, unless collate is set. With natural, A2 comes before A10, and a before B. " +
+			"With a language, text is in the order of its dictionaries: zh is by pinyin. Both may be given, as in zh natural. " +
+			"Numbers and times are ordered by value in any case.",
+		Aliases: []string{"order by", "arrange", "natural order", "alphabetical", "pinyin", "排序", "拼音排序"},
 		New:     func() Step { return &sortStep{} },
 		Propose: func(view View) *spec.Value { return spec.Mapping("by", []string{view.Name()}) },
 		Example: Example{
@@ -32,6 +36,7 @@ type sortKey struct {
 	Descending bool        `help:"Largest first"`
 	NullsFirst bool        `help:"Nulls come first"`
 	IgnoreCase bool        `help:"Order text without regard to capitals"`
+	Collate    string      `help:"The order of text: natural (A2 before A10), or a language such as de or zh (pinyin)"`
 }
 
 func (s *sortStep) Build(_ Env, in rel.Node) (rel.Node, error) {
@@ -50,15 +55,34 @@ func sortKeys(by []sortKey, schema rel.Schema) ([]rel.SortKey, error) {
 			return nil, err
 		}
 		for _, at := range columns {
-			value, err := formula.ValueOf(schema, at)
+			built, err := key.build(schema, at)
 			if err != nil {
 				return nil, err
 			}
-			if key.IgnoreCase && value.Type().Kind.IsText() {
-				value = scalar.Lower(value)
-			}
-			keys = append(keys, rel.SortKey{Expr: value, Descending: key.Descending, NullsFirst: key.NullsFirst})
+			keys = append(keys, built)
 		}
 	}
 	return keys, nil
+}
+
+func (k sortKey) build(schema rel.Schema, column int) (key rel.SortKey, err error) {
+	key = rel.SortKey{Descending: k.Descending, NullsFirst: k.NullsFirst}
+	key.Collation, err = collation.Parse(k.Collate)
+	if err != nil {
+		return key, err
+	}
+	if t := schema[column].Type; key.Collation.Natural && t.Kind.IsNumber() && t.HasInvalid { // such as 2, 10 and 10a
+		key.Expr = rel.Cell{Index: column, ByType: true}
+	} else {
+		key.Expr, err = formula.ValueOf(schema, column)
+		if err != nil {
+			return key, err
+		}
+	}
+	if !key.Expr.Type().Kind.IsText() {
+		key.Collation = rel.Collation{}
+	} else if k.IgnoreCase {
+		key.Expr = scalar.Lower(key.Expr)
+	}
+	return key, nil
 }

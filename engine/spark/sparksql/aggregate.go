@@ -107,8 +107,9 @@ func (s *spark) aggregateCall(agg rel.Agg, arg, ordinal string) string {
 		return "listagg(" + arg + ", " + s.Text(agg.Separator) + ")" + within
 	case rel.List:
 		return "concat_ws('', '[', listagg(" + arg + ", ',')" + within + ", ']')"
+	default:
+		return s.refuse("only the local engine works out %s", agg.Op)
 	}
-	return s.refuse("it has no aggregate %s", agg.Op)
 }
 
 // exactMean writes the mean of decimals as a division of two whole numbers. The result is then

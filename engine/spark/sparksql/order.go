@@ -22,6 +22,9 @@ func (s *spark) sort(node *rel.Sort) *sqlgen.Relation {
 
 func (s *spark) orderKeys(keys []rel.SortKey, in *sqlgen.Relation) (order []sqlgen.OrderKey) {
 	for _, key := range keys {
+		if key.Collation != (rel.Collation{}) {
+			s.refuse("its collations differ from those of collate")
+		}
 		if key.NullsFirst {
 			order = append(order, sqlgen.OrderKey{SQL: s.Expr(rel.Apply("is null", rel.Boolean, key.Expr), in), Descending: true})
 		}

@@ -61,12 +61,15 @@ func (s *spark) windowCall(column rel.WindowColumn, arg, over string) string {
 		return "last_value(" + arg + ", true) OVER (" + over + soFar
 	case rel.FillUp: // a frame that ends with the partition would be gone through again for each row
 		return "coalesce(" + arg + ", lead(" + arg + ") IGNORE NULLS OVER (" + over + "))"
+	case rel.PartitionOrder:
+		return s.refuse("only the local engine gives groups in the order of their first rows")
 	case rel.PartitionRows:
 		return "count(*) OVER (" + over + ")"
 	case rel.Lag, rel.Lead:
 		return fmt.Sprintf("%s(%s, %d) OVER (%s)", column.Op, arg, column.Offset, over)
 	case rel.RowNumber, rel.Rank, rel.DenseRank:
 		return string(column.Op) + "() OVER (" + over + ")"
+	default:
+		return s.refuse("only the local engine works out %s", column.Op)
 	}
-	return s.refuse("it has no window function %s", column.Op)
 }
