@@ -131,7 +131,7 @@ func folderWith(t *testing.T, files ...string) string {
 	return folder
 }
 
-func readFile(t *testing.T, path ...string) string {
+func readFile(t testing.TB, path ...string) string {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(path...))
 	if err != nil {

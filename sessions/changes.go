@@ -10,6 +10,8 @@ import (
 type Changes struct {
 	// Changed names those that it worked out anew, or gave another type.
 	Added, Changed, Removed []string
+	// Read names those that it reads to work out the added and changed ones, or to choose and order the rows.
+	Read []string
 }
 
 func changesOf(step rel.Node, before rel.Schema) (c Changes) {
@@ -18,11 +20,12 @@ func changesOf(step rel.Node, before rel.Schema) (c Changes) {
 		old[column.Name] = column.Type
 	}
 	rewritten := rewrittenBy(step.Inputs()[0])
-	for _, column := range step.Schema() {
+	written := make([]rel.Use, len(step.Schema()))
+	for i, column := range step.Schema() {
 		if was, had := old[column.Name]; !had {
-			c.Added = append(c.Added, column.Name)
+			c.Added, written[i] = append(c.Added, column.Name), rel.UseCell
 		} else if rewritten[column.Name] || was.Kind != column.Type.Kind {
-			c.Changed = append(c.Changed, column.Name)
+			c.Changed, written[i] = append(c.Changed, column.Name), rel.UseCell
 		}
 		delete(old, column.Name)
 	}
@@ -31,7 +34,27 @@ func changesOf(step rel.Node, before rel.Schema) (c Changes) {
 			c.Removed = append(c.Removed, column.Name)
 		}
 	}
+	c.Read = readFor(step, written)
 	return c
+}
+
+// readFor returns the input columns that a step reads for some of its own. It returns none if that is all of them.
+func readFor(step rel.Node, uses []rel.Use) (names []string) {
+	node := step
+	for reached := false; !reached; {
+		uses, node = node.Needs(uses)[0], node.Inputs()[0]
+		_, reached = node.(*rel.Step)
+		reached = reached || len(node.Inputs()) == 0
+	}
+	for i, column := range node.Schema() {
+		if uses[i] != 0 {
+			names = append(names, column.Name)
+		}
+	}
+	if len(names) == len(uses) {
+		return nil
+	}
+	return names
 }
 
 // rewrittenBy returns the names that a step's operators give to anything but the input column of that name.

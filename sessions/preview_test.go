@@ -134,7 +134,7 @@ func TestStatistics(t *testing.T) {
 		t.Errorf("numbers too long for a float gave %+v", id)
 	}
 	day, _ := rows.Statistics(1)
-	if day.Min != "31/01/2025" || day.Max != "03/02/2025" || day.Nulls != 1 || day.Distinct != 3 || !slices.Equal(day.Bins, []int64{1, 1, 0, 1}) || !day.Whole {
+	if day.Min != "31/01/2025" || day.Max != "03/02/2025" || day.Nulls != 1 || day.Distinct != 3 || !slices.Equal(profile.Counts(day.Bins), []int64{1, 1, 0, 1}) || !day.Whole {
 		t.Errorf("dates gave %+v", day)
 	}
 }
@@ -142,10 +142,10 @@ func TestStatistics(t *testing.T) {
 func TestChangesOfColumns(t *testing.T) {
 	w := newWorkbench(t, "a,b,c\n1,2,3\n")
 	for step, want := range map[string]Changes{
-		"derive: {name: a, formula: a + 1}":                             {Changed: []string{"a"}},
-		"rename: {columns: {a: x}}":                                     {Added: []string{"x"}, Removed: []string{"a"}},
-		"sort: {by: [a]}":                                               {},
-		"group: {by: [a], aggregates: [{name: b, op: sum, column: b}]}": {Changed: []string{"b"}, Removed: []string{"c"}},
+		"derive: {name: a, formula: a + 1}":                             {Changed: []string{"a"}, Read: []string{"a"}},
+		"rename: {columns: {a: x}}":                                     {Added: []string{"x"}, Removed: []string{"a"}, Read: []string{"a"}},
+		"sort: {by: [a]}":                                               {Read: []string{"a"}},
+		"group: {by: [a], aggregates: [{name: b, op: sum, column: b}]}": {Changed: []string{"b"}, Removed: []string{"c"}, Read: []string{"a", "b"}},
 	} {
 		if got := w.preview("derive: {name: c, formula: c * 2}", step).Changes; !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", step, got, want)

@@ -31,8 +31,12 @@ type action struct {
 	// footer is its word in the footer, if it stands there.
 	footer string
 	help   string
+	// words holds what else people type to find it in the menu, with commas between.
+	words string
 	// readsRows marks an action on what the grid shows. Its key waits until those rows have come.
 	readsRows bool
+	// needsAll marks one that goes by a row's place, so that its key waits for all rows.
+	needsAll bool
 	// offered, if set, says when it stands in the footer.
 	offered func() bool
 	run     func() tea.Cmd
@@ -50,7 +54,7 @@ func (m *model) actionTable() []actionGroup {
 		{inSteps, []action{
 			{keys: "A", footer: "read all", help: "Read all rows that this step needs of a huge table", readsRows: true,
 				offered: m.lacksRows, run: m.readAll},
-			{keys: "a", footer: "add", help: "Add a step after this one", readsRows: true, run: steps.openMenu},
+			{keys: "a", footer: "add", help: "Add a step after this one", readsRows: true, run: m.openMenu},
 			{keys: "e enter", footer: "edit", help: "Edit this step, or the source", run: steps.edit},
 			{keys: "d", footer: "delete", help: "Delete this step", run: steps.delete},
 			{keys: "[", help: "Select the step before", run: by(-1, steps.selectBy)},
@@ -67,20 +71,32 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "R", help: "Refresh: read the sources again", run: e.readAgain},
 		}},
 		{inQuick, []action{
-			{keys: "s", help: "Sort by this column", readsRows: true, run: steps.atCursor(steps.sortBy(false))},
-			{keys: "O", help: "Sort by this column, largest first", readsRows: true, run: steps.atCursor(steps.sortBy(true))},
-			{keys: "-", help: "Drop this column", readsRows: true, run: steps.atCursor(steps.dropColumn)},
-			{keys: "r", help: "Rename this column", readsRows: true, run: steps.atCursor(steps.renameColumn)},
-			{keys: "=", help: "Keep the rows with this value", readsRows: true, run: steps.atCursor(steps.filterBy(true))},
-			{keys: "!", help: "Leave out the rows with this value", readsRows: true, run: steps.atCursor(steps.filterBy(false))},
-			{keys: "m", help: "Merge this column's look-alike values", readsRows: true, run: steps.atCursor(steps.mergeLookAlikes)},
+			{keys: "s", help: "Sort by this column", words: "ascending, 升序", readsRows: true, run: steps.onChosen(steps.sortBy(false))},
+			{keys: "O", help: "Sort by this column, largest first", words: "descending, 降序", readsRows: true,
+				run: steps.onChosen(steps.sortBy(true))},
+			{keys: "-", help: "Drop this column", readsRows: true, run: steps.onChosen(steps.dropColumns)},
+			{keys: "r", help: "Rename this column", readsRows: true, run: steps.onChosen(steps.renameColumns)},
+			{keys: "shift+left (", help: "Move this column to the left", words: "move, reorder, 移动列", readsRows: true,
+				run: steps.onChosen(steps.moveColumns(-1))},
+			{keys: "shift+right )", help: "Move this column to the right", words: "move, reorder, 移动列", readsRows: true,
+				run: steps.onChosen(steps.moveColumns(1))},
+			{keys: "=", help: "Keep the rows with this value, or the marked rows", readsRows: true,
+				run: steps.orMarkedRows(keptRows, steps.onChosen(steps.filterBy(true)))},
+			{keys: "!", help: "Leave out the rows with this value, or the marked rows", words: "exclude, 排除", readsRows: true,
+				run: steps.orMarkedRows(deletedRows, steps.onChosen(steps.filterBy(false)))},
+			{keys: "E f2", help: "Edit this cell", words: "edit, correct, 修改, 编辑", readsRows: true, needsAll: true,
+				run: steps.atCursor(steps.editCell)},
+			{keys: "D delete", help: "Delete this row, or the marked rows", words: "remove row, 删除行", readsRows: true, needsAll: true,
+				run: steps.pickRows(deletedRows)},
+			{keys: "m", help: "Merge this column's look-alike values", words: "fuzzy, cluster, typo, 模糊", readsRows: true,
+				run: steps.atCursor(steps.mergeLookAlikes)},
 		}},
 		{inTables, []action{
 			{keys: "tab", footer: "table", help: "Go to the next table", offered: func() bool { return e.tabs() != nil }, run: by(1, m.tables.cycle)},
 			{keys: "shift+tab", help: "Go to the table before", run: by(-1, m.tables.cycle)},
 			{keys: "b", help: "Branch a new table from this step", run: m.tables.branch},
 			{keys: "T", help: "Open another source as a table", run: m.tables.open},
-			{keys: "# f2", help: "Rename this table", run: m.tables.rename},
+			{keys: "#", help: "Rename this table", run: m.tables.rename},
 			{keys: "X", help: "Delete this table", run: m.tables.delete},
 		}},
 		{inRecipe, []action{
@@ -105,12 +121,18 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "G end", help: "The last row", run: pane.goToRow(math.MaxInt64)},
 			{keys: "0 ^", help: "The first column", run: pane.move(0, -math.MaxInt32)},
 			{keys: "$", help: "The last column", run: pane.move(0, math.MaxInt32)},
-			{keys: "i", footer: "profile", help: "Profile this column: counts, range, top values", readsRows: true,
-				run: pane.onColumn(m.showProfile)},
+			{keys: "'", help: "Mark this row, or clear it", words: "select, 选择", readsRows: true, needsAll: true,
+				run: pane.onCell(pane.markRow)},
+			{keys: ",", help: "Mark this column for the next step, or clear it", words: "select, 选择", readsRows: true,
+				run: pane.onColumn(pane.markColumn)},
+			{keys: "*", help: "Mark the columns from this one on, or clear them", words: "select all, 全选", readsRows: true,
+				run: pane.onColumn(pane.markOnward)},
+			{keys: "i", footer: "profile", help: "Profile this column: counts, sum, quartiles, top values",
+				words: "statistics, histogram, frequency, 统计, 分布", readsRows: true, run: pane.onColumn(m.showProfile)},
 			{keys: "/", footer: "search", help: "Search all rows and columns", run: pane.onColumn(m.search.ask)},
 			{keys: "n", help: "The next match", run: by(1, m.search.findNext)},
 			{keys: "N", help: "The match before", run: by(-1, m.search.findNext)},
-			{keys: "esc", help: "Stop the search, or a table's query", run: m.stop},
+			{keys: "esc", help: "Clear the marks; stop the search, or a table's query", run: m.stop},
 			{keys: "space", footer: "record", help: "Show this row as a record, with JSON as a tree", readsRows: true,
 				run: pane.onCell(pane.showRecord)},
 			{keys: "c", footer: "column", help: "Go to a column by name", run: pane.onColumn(pane.askColumn)},
@@ -119,20 +141,34 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "f", help: "Freeze the columns up to this one, or free them", run: pane.onColumn(pane.freeze)},
 			{keys: "<", help: "Make this column narrower", run: by(-1, pane.widen)},
 			{keys: ">", help: "Make this column wider", run: by(1, pane.widen)},
+			{keys: "z", help: "Hide the step list, or show it", run: m.stepList.toggle},
 			{keys: "L", help: "List each step's rows, columns and notes", run: m.showNotes},
 			{keys: "P", help: "Leave the mouse to the terminal, or take it back", run: m.toggleMouse},
 		}},
 		{dialogs.InPrompt, []action{
-			{keys: "enter", footer: "go", help: "Go there", run: closing(u, (*dialogs.Prompt).Submit)},
+			{keys: "enter", footer: "accept", help: "Accept the answer", run: closing(u, (*dialogs.Prompt).Submit)},
 			{keys: "esc ctrl+c", footer: "back", help: "Go back", run: m.back},
 		}},
 		{dialogs.InProfile, []action{
-			{keys: "enter", footer: "keep these rows", help: "Add the filter that keeps this value", run: on(u, (*dialogs.Profile).Keep)},
+			{keys: "enter =", footer: "keep", help: "Add the filter that keeps what is ticked or selected",
+				run: onBy(u, true, (*dialogs.Profile).Filter)},
+			{keys: "!", footer: "leave out", help: "Add the filter that leaves it out", run: onBy(u, false, (*dialogs.Profile).Filter)},
+			{keys: "esc i q ctrl+c", footer: "close", help: "Close", run: m.back},
+		}},
+		{dialogs.InValues, []action{
+			{keys: "space", footer: "tick", help: "Tick this value, or clear it", run: on(u, (*dialogs.Profile).Tick)},
+			{keys: "tab", footer: "range", help: "Choose a range of the histogram", run: on(u, (*dialogs.Profile).Switch),
+				offered: func() bool { return u.dialogs.Top().(*dialogs.Profile).HasBins() }},
 			{keys: "up k", help: "The value above", run: by(-1, u.scroll)},
-			{keys: "down j", footer: "value", help: "The value below", run: by(1, u.scroll)},
+			{keys: "down j", help: "The value below", run: by(1, u.scroll)},
 			{keys: "left h", help: "The column to the left", run: pane.move(0, -1)},
 			{keys: "right l", footer: "column", help: "The column to the right", run: pane.move(0, 1)},
-			{keys: "esc i q ctrl+c", footer: "close", help: "Close", run: m.back},
+		}},
+		{dialogs.InBins, []action{
+			{keys: "left h", help: "The bar to the left", run: onBy(u, -1, (*dialogs.Profile).MoveBin)},
+			{keys: "right l", footer: "bar", help: "The bar to the right", run: onBy(u, 1, (*dialogs.Profile).MoveBin)},
+			{keys: "space", footer: "from here", help: "Start a range at this bar, or drop it", run: on(u, (*dialogs.Profile).Anchor)},
+			{keys: "tab", footer: "values", help: "Go back to the values", run: on(u, (*dialogs.Profile).Switch)},
 		}},
 		{dialogs.InRecord, []action{
 			{keys: "up k", help: "The line above", run: by(-1, u.scroll)},
@@ -290,8 +326,8 @@ func on[D any](u *ui, run func(D) tea.Cmd) func() tea.Cmd {
 	return func() tea.Cmd { return run(u.dialogs.Top().(D)) }
 }
 
-func onBy[D any](u *ui, n int, run func(D, int) tea.Cmd) func() tea.Cmd {
-	return on(u, func(d D) tea.Cmd { return run(d, n) })
+func onBy[D, A any](u *ui, argument A, run func(D, A) tea.Cmd) func() tea.Cmd {
+	return on(u, func(d D) tea.Cmd { return run(d, argument) })
 }
 
 // closing is on for an answer, which closes its dialog first.
@@ -329,7 +365,7 @@ func (m *model) back() (cmd tea.Cmd) {
 func (m *model) quitting() bool { return !m.editor.isOpen() && m.ui.dialogs.Top() == nil }
 
 func (m *model) showProfile() tea.Cmd {
-	return m.ui.open(dialogs.NewProfile(m.grid, m.statistics.hasFailed, m.steps.keepValue))
+	return m.ui.open(dialogs.NewProfile(m.grid, m.statistics.hasFailed, m.steps.filter))
 }
 
 func (m *model) showNotes() tea.Cmd {
@@ -359,7 +395,7 @@ func (m *model) scopes() []dialogs.Scope {
 }
 
 // narrowSigns maps what a Chinese keyboard gives for some keys that width.Fold does not know.
-var narrowSigns = strings.NewReplacer("【", "[", "】", "]", "「", "{", "」", "}", "《", "<", "》", ">", "、", "/", "￥", "$")
+var narrowSigns = strings.NewReplacer("【", "[", "】", "]", "「", "{", "」", "}", "《", "<", "》", ">", "、", "/", "￥", "$", "‘", "'", "’", "'")
 
 // actionFor returns the action that a key stands for now, and its scope. Both are zero if there is none.
 func (m *model) actionFor(key tea.KeyPressMsg) (action, dialogs.Scope) {

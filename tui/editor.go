@@ -23,6 +23,7 @@ type editor struct {
 	// outer holds the documents that wait while the other side of one of their steps is edited, the outermost first.
 	outer []outerDocument
 	file  recipeFile
+	edits int // How many have been accepted.
 
 	ui       *ui
 	session  *sessions.Session
@@ -163,6 +164,7 @@ func (e *editor) commit(d *draft) tea.Cmd {
 		e.formerColumns = nil
 	}
 	e.history.Edit(d.recipe)
+	e.edits++
 	e.draft = nil
 	e.selectStage(d.stage)
 	return tea.Batch(e.keepWork(), e.show())

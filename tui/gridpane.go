@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,9 +21,12 @@ type gridPane struct {
 	grid   *grid.Grid
 	paging bool // A page is being read.
 
-	// The grid's marks are those of this result and stage.
-	marked      *result.Result
-	markedStage int
+	// The grid's signs are those of this result and stage.
+	signed      *result.Result
+	signedStage int
+
+	edits     int  // How many of the editor's it has seen.
+	revealing bool // The rows of the last edit have yet to come.
 }
 
 func (p *gridPane) loadPage() tea.Cmd {
@@ -45,18 +49,54 @@ func (p *gridPane) loadPage() tea.Cmd {
 	})
 }
 
-// markChanges marks the columns that a stage added or changed.
-func (p *gridPane) markChanges(own sessions.Outcome) {
-	if own.Result == p.marked && own.Stage == p.markedStage {
+// signChanges puts signs on the columns that a stage added or changed.
+func (p *gridPane) signChanges(own sessions.Outcome) {
+	if own.Result == p.signed && own.Stage == p.signedStage {
 		return
 	}
-	p.marked, p.markedStage = own.Result, own.Stage
-	p.grid.Marks = map[string]string{}
+	p.signed, p.signedStage = own.Result, own.Stage
+	p.grid.Signs = map[string]string{}
 	for _, change := range changeLists(own.Changes) {
 		for _, name := range change.names {
-			p.grid.Marks[name] = change.sign
+			p.grid.Signs[name] = change.sign
 		}
 	}
+}
+
+// follow keeps what an open form writes in view. Once an edit is accepted, the marks have served and the cursor comes to what it wrote.
+func (p *gridPane) follow(e *editor) {
+	if p.edits != e.edits {
+		p.edits, p.revealing = e.edits, true
+		p.grid.UseMarks()
+	}
+	own := e.preview.outcome(e.shown().stage)
+	written := slices.Concat(own.Changes.Added, own.Changes.Changed)
+	switch {
+	case e.draft == nil:
+		p.grid.Focus = grid.Focus{}
+	case own.Result != nil:
+		p.grid.Focus = grid.Focus{Written: written, Read: own.Changes.Read}
+	}
+	if p.revealing && (own.Result != nil || !e.preview.working) {
+		p.revealing = false
+		p.grid.Reveal(written)
+	}
+}
+
+func (p *gridPane) markRow() tea.Cmd {
+	p.grid.MarkRow()
+	p.grid.Move(1, 0)
+	return nil
+}
+
+func (p *gridPane) markColumn() tea.Cmd {
+	p.grid.MarkColumn()
+	return nil
+}
+
+func (p *gridPane) markOnward() tea.Cmd {
+	p.grid.MarkOnward()
+	return nil
 }
 
 // onColumn guards an action that needs a column under the cursor.

@@ -23,12 +23,13 @@ func (m *model) awaitedQuery() *sources.Query {
 	return m.editor.session.Queries().Latest()
 }
 
-// stop ends a running search, or else the queries that the preview waits for.
+// stop ends a running search, or else the queries that the preview waits for. It clears the marks too.
 func (m *model) stop() tea.Cmd {
 	if !m.search.running() && m.awaitedQuery() != nil {
 		m.preview.stop(len(m.editor.table().Steps) + 1)
 		m.editor.session.Queries().Stop()
 	}
+	m.grid.ClearMarks()
 	return m.search.clear()
 }
 

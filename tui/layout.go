@@ -25,7 +25,13 @@ type arrangement struct {
 	belowLines int
 }
 
-func (l *arrangement) gridLeft() int { return l.leftWidth + 3 }
+// gridLeft returns where the grid starts: after a border, or with nothing to its left after the cell for an arrow.
+func (l *arrangement) gridLeft() int {
+	if l.leftWidth == 0 {
+		return 1
+	}
+	return l.leftWidth + 3
+}
 
 func (u *ui) tooSmall() bool { return u.width < minWidth || u.height < minHeight }
 
@@ -41,7 +47,9 @@ func (m *model) arrange() {
 	l.bodyTop = 1 + len(m.tabBar.view())
 	l.messages = m.messages()
 	l.dialog = m.ui.dialogs.Shown()
-	l.leftWidth = min(max(m.ui.width/3, 20), 40)
+	if m.editor.isOpen() {
+		l.leftWidth = m.stepList.fit(m.report(), min(max(m.ui.width/3, 20), 48))
+	}
 	room := m.ui.height - l.bodyTop - barsBelow - len(l.messages)
 	switch {
 	case l.dialog == nil:
@@ -56,7 +64,7 @@ func (m *model) arrange() {
 	if !m.editor.isOpen() || l.bodyLines == 0 {
 		return
 	}
-	if !l.beside {
+	if !l.beside && l.leftWidth > 0 {
 		m.stepList.layout(m.report(), l.leftWidth, l.bodyLines)
 	}
 	m.grid.Layout(m.ui.width-l.gridLeft()-1, l.bodyLines)

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -10,9 +11,43 @@ import (
 	"decant/tui/dialogs"
 )
 
-// openMenu lists the steps to add, led by those that the data calls for.
-func (s *stepEditor) openMenu() tea.Cmd {
-	var entries []dialogs.Entry
+// openMenu lists the steps to add. Typing finds the keys too.
+func (m *model) openMenu() tea.Cmd {
+	menu := dialogs.NewPicker("Add a step, or find a key", append(m.steps.menuEntries(), m.keyEntries()...))
+	menu.DetailLines = 6
+	return m.ui.open(menu)
+}
+
+// keyEntries returns an entry for each action that works now.
+func (m *model) keyEntries() (entries []dialogs.Entry) {
+	scopes := m.scopes()
+	for _, group := range m.actions {
+		for _, a := range group.actions {
+			if !slices.Contains(scopes, group.scope) {
+				continue
+			}
+			key, _, _ := strings.Cut(a.keys, " ")
+			entries = append(entries, dialogs.Entry{
+				Name: "key " + key, About: a.help, Aliases: words(a.words), Unlisted: true,
+				Choose: func() tea.Cmd {
+					m.ui.dialogs.Pop()
+					return a.run()
+				},
+			})
+		}
+	}
+	return entries
+}
+
+func words(list string) []string {
+	if list == "" {
+		return nil
+	}
+	return strings.Split(list, ", ")
+}
+
+// menuEntries returns the steps, led by those that the data calls for, and then the jobs that they do.
+func (s *stepEditor) menuEntries() (entries []dialogs.Entry) {
 	if sample, ok := s.sample(); ok {
 		for _, suggestion := range steps.Suggest(sample) {
 			if entry, known := s.suggested(suggestion); known {
@@ -25,8 +60,8 @@ func (s *stepEditor) openMenu() tea.Cmd {
 			Name: kind.Name, About: kind.Summary, Aliases: kind.Aliases, Detail: dialogs.Example(kind.Example.Input, kind.Example.Output),
 			Choose: func() tea.Cmd {
 				fields := spec.Mapping()
-				if sample, ok := s.sample(); ok && kind.Propose != nil {
-					fields = kind.Propose(sample)
+				if sample, ok := s.sample(); ok {
+					fields = kind.Proposal(sample)
 				}
 				return s.add(kind.Name, fields, 0)
 			},
@@ -38,9 +73,7 @@ func (s *stepEditor) openMenu() tea.Cmd {
 			})
 		}
 	}
-	menu := dialogs.NewPicker("Add a step", entries)
-	menu.DetailLines = 6
-	return s.ui.open(menu)
+	return entries
 }
 
 func (s *stepEditor) suggested(suggestion steps.Suggestion) (_ dialogs.Entry, known bool) {

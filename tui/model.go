@@ -177,8 +177,9 @@ func (m *model) showRows() {
 		m.grid.Show(m.preview.result(failed.Stage - 1))
 	}
 	if own := m.preview.outcome(stage); own.Result != nil || !m.preview.working {
-		m.pane.markChanges(own)
+		m.pane.signChanges(own)
 	}
+	m.pane.follow(m.editor)
 }
 
 // tick is the message that has the spinner drawn again.

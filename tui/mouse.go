@@ -30,7 +30,7 @@ func (m *model) click(mouse tea.Mouse) tea.Cmd {
 	m.editor.selectStage(stage)
 	if stage > len(m.editor.table().Steps) {
 		m.showRows() // The menu suggests steps from the rows in the grid.
-		return m.steps.openMenu()
+		return m.openMenu()
 	}
 	return nil
 }

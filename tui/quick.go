@@ -1,8 +1,11 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -16,6 +19,11 @@ import (
 
 // atCursor binds a one-key step to the column under the cursor.
 func (s *stepEditor) atCursor(run func(column rel.Column) tea.Cmd) func() tea.Cmd {
+	return s.onChosen(func(rel.Schema) tea.Cmd { return run(s.grid.Result.Columns[s.grid.Column]) })
+}
+
+// onChosen binds a one-key step to the marked columns, or else to the one under the cursor.
+func (s *stepEditor) onChosen(run func(columns rel.Schema) tea.Cmd) func() tea.Cmd {
 	return func() tea.Cmd {
 		if failed, broken := s.editor.preview.failure(); broken && failed.Stage <= s.editor.stage {
 			return s.ui.complain(errors.New("mend or delete the step marked ✗ first"))
@@ -23,7 +31,7 @@ func (s *stepEditor) atCursor(run func(column rel.Column) tea.Cmd) func() tea.Cm
 		if !s.grid.HasColumns() {
 			return s.ui.complain(errors.New("there is no column yet"))
 		}
-		return run(s.grid.Result.Columns[s.grid.Column])
+		return run(s.grid.Result.Columns.Pick(s.grid.ChosenColumns()))
 	}
 }
 
@@ -37,70 +45,96 @@ func (s *stepEditor) update(fields *spec.Value) tea.Cmd {
 	return s.editor.accept(s.editor.draftAt(s.editor.selected().withFields(fields)))
 }
 
-// sortBy adds a sort. If the selected step sorts by just this column, it sets that step's direction instead.
-func (s *stepEditor) sortBy(descending bool) func(rel.Column) tea.Cmd {
-	return func(column rel.Column) tea.Cmd {
-		name := spec.Plain(column.Name)
-		key := spec.Scalar(name)
-		if descending {
-			key = spec.Mapping("column", name, "descending", true)
+// sortBy adds a sort. If the selected step sorts by just these columns, it sets that step's direction instead.
+func (s *stepEditor) sortBy(descending bool) func(rel.Schema) tea.Cmd {
+	return func(columns rel.Schema) tea.Cmd {
+		var keys []*spec.Value
+		for _, name := range plainNames(columns) {
+			if descending {
+				keys = append(keys, spec.Mapping("column", name, "descending", true))
+			} else {
+				keys = append(keys, spec.Scalar(name))
+			}
 		}
-		fields := spec.Mapping("by", spec.List(key))
-		keys := s.editor.selectedFields("sort").Get("by").Items()
-		if len(keys) == 1 && (keys[0].Text() == name || keys[0].Get("column").Text() == name) {
+		fields := spec.Mapping("by", keys)
+		names := func(key *spec.Value, name string) bool { return cmp.Or(key.Text(), key.Get("column").Text()) == name }
+		if slices.EqualFunc(s.editor.selectedFields("sort").Get("by").Items(), plainNames(columns), names) {
 			return s.update(fields)
 		}
 		return s.insert("sort", fields)
 	}
 }
 
-// dropColumn adds to the selected step if that drops columns.
-func (s *stepEditor) dropColumn(column rel.Column) tea.Cmd {
-	name := spec.Scalar(spec.Plain(column.Name))
-	if fields := s.editor.selectedFields("drop"); fields != nil {
-		return s.update(fields.With("columns", spec.List(append(fields.Get("columns").Items(), name)...)))
+// plainNames returns the names of some columns as a recipe writes them.
+func plainNames(columns rel.Schema) []string {
+	names := columns.Names()
+	for i, name := range names {
+		names[i] = spec.Plain(name)
 	}
-	return s.insert("drop", spec.Mapping("columns", spec.List(name)))
+	return names
 }
 
-// renameColumn opens a rename step's form, with the focus on the new name.
-func (s *stepEditor) renameColumn(column rel.Column) tea.Cmd {
-	name := spec.Plain(column.Name)
-	return s.add("rename", spec.Mapping("columns", spec.Mapping(name, name)), 1)
+// dropColumns adds to the selected step if that drops columns.
+func (s *stepEditor) dropColumns(columns rel.Schema) tea.Cmd {
+	names := spec.Of(plainNames(columns))
+	if fields := s.editor.selectedFields("drop"); fields != nil {
+		return s.update(fields.With("columns", spec.List(slices.Concat(fields.Get("columns").Items(), names.Items())...)))
+	}
+	return s.insert("drop", spec.Mapping("columns", names))
 }
 
-func (s *stepEditor) filterBy(keep bool) func(rel.Column) tea.Cmd {
-	return func(column rel.Column) tea.Cmd {
+// renameColumns asks for each column's new name.
+func (s *stepEditor) renameColumns(columns rel.Schema) tea.Cmd {
+	if len(columns) == 0 {
+		return nil
+	}
+	old := columns[0].Name
+	prompt := dialogs.NewPrompt("Rename "+old, "its new name", func(name string) tea.Cmd {
+		return tea.Batch(s.rename(old, name), s.renameColumns(columns[1:]))
+	})
+	return s.ui.open(prompt.Proposing(old))
+}
+
+// rename adds to the selected step if that only renames columns from a list.
+func (s *stepEditor) rename(old, name string) tea.Cmd {
+	if name == old {
+		return nil
+	}
+	old, name = spec.Plain(old), spec.Plain(name)
+	fields := s.editor.selectedFields("rename")
+	renames := fields.Get("columns")
+	if renames == nil || fields.Len() > 1 {
+		return s.insert("rename", spec.Mapping("columns", spec.Mapping(old, name)))
+	}
+	for original, given := range renames.Pairs() {
+		if given.Text() == old {
+			old = original
+			break
+		}
+	}
+	return s.update(fields.With("columns", renames.With(old, spec.Scalar(name))))
+}
+
+// filterBy keeps or leaves out the rows that agree with the cursor's row in some columns.
+func (s *stepEditor) filterBy(keep bool) func(rel.Schema) tea.Cmd {
+	return func(columns rel.Schema) tea.Cmd {
 		if !s.grid.Loaded(s.grid.Row) {
 			return s.ui.complain(errors.New("there is no value under the cursor"))
 		}
-		cell, null := s.grid.Cell(s.grid.Row, s.grid.Column)
-		return s.insert("filter", spec.Mapping("where", condition(column, string(cell), null, keep)))
+		var tests []string
+		for _, column := range columns {
+			cell, null := s.grid.Cell(s.grid.Row, s.grid.Result.Columns.Index(column.Name))
+			tests = append(tests, formula.OneOf(column, []formula.Cell{{Text: string(cell), Null: null}}, keep))
+		}
+		if keep {
+			return s.filter(strings.Join(tests, " and "))
+		}
+		return s.filter(strings.Join(tests, " or "))
 	}
 }
 
-// keepValue adds the filter for a value that was chosen in a column's profile.
-func (s *stepEditor) keepValue(column rel.Column, value profile.Frequency) tea.Cmd {
-	return s.insert("filter", spec.Mapping("where", condition(column, value.Text, value.Null, true)))
-}
-
-// condition returns the formula that keeps the rows with a value, or all others. Null is one of the others.
-func condition(column rel.Column, cell string, null, keep bool) string {
-	name := formula.Name(column.Name)
-	left, right := name, formula.Literal(column, cell)
-	// Cells are compared as text if the column may hold invalid values, or if 1,500 could be read in two ways.
-	if !column.Type.Trusted() || column.Type.Spelling == rel.DecimalComma {
-		left, right = "cast("+name+" as text)", formula.Text(cell)
-	}
-	switch {
-	case null && keep:
-		return name + " is null"
-	case null:
-		return name + " is not null"
-	case keep:
-		return left + " = " + right
-	}
-	return left + " <> " + right + " or " + name + " is null"
+func (s *stepEditor) filter(where string) tea.Cmd {
+	return s.insert("filter", spec.Mapping("where", where))
 }
 
 func (s *stepEditor) mergeLookAlikes(column rel.Column) tea.Cmd {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"decant/engine/diag"
@@ -116,15 +117,69 @@ func (r stageReport) faultLines(failed sessions.Outcome, width int) []string {
 	return lines
 }
 
-func noteLines(note diag.Note, width int) []string {
+// unplaced returns a note without its step, for where the screen tells that.
+func unplaced(note diag.Note) diag.Note {
 	note.Step = diag.Step{}
+	return note
+}
+
+func noteLines(note diag.Note, width int) []string {
 	style := theme.Plain
 	if note.Warning {
 		style = theme.Caution
 	}
 	lines := theme.Indent(theme.Wrap(note.String(), width-2, style), 2)
-	lines[0] = theme.Caution.Render("!") + lines[0][1:]
+	lines[0] = noteMark(note.Warning) + lines[0][1:]
 	return lines
+}
+
+func isWarning(note diag.Note) bool { return note.Warning }
+
+// noteMark tells a warning from a note, with no colour too.
+func noteMark(warning bool) string {
+	if warning {
+		return theme.Caution.Render("!")
+	}
+	return theme.Faint.Render("i")
+}
+
+// pressingNotes returns the lines for the first notes of the selected stage. The warnings that bear on its rows
+// come first, those of earlier stages too, and the last line counts what is left out.
+func (r stageReport) pressingNotes(width, most int) (lines []string) {
+	var warnings, notes []diag.Note
+	all := 0
+	for stage, own := range slices.Backward(r.preview.stages) {
+		all += len(own.Notes)
+		for _, note := range own.Notes {
+			if stage == r.selected {
+				note = unplaced(note)
+			}
+			if note.Warning && stage <= r.selected {
+				warnings = append(warnings, note)
+			} else if stage == r.selected {
+				notes = append(notes, note)
+			}
+		}
+	}
+	shown := 0
+	for _, note := range append(warnings, notes...) {
+		if len(lines) >= most {
+			break
+		}
+		lines = append(lines, noteLines(note, width)...)
+		shown++
+	}
+	if shown == all && len(lines) <= most {
+		return lines
+	}
+	if len(warnings)+len(notes) == 0 {
+		return []string{noteMark(false) + theme.Faint.Render(" "+diag.Count(all, "note")+" on other steps; L shows all")}
+	}
+	more, style := "L shows all "+diag.Count(all, "note"), theme.Faint
+	if len(warnings) > 0 && len(lines) >= most {
+		more, style = more+", "+diag.Count(len(warnings), "warning")+" among them", theme.Caution
+	}
+	return append(lines[:min(len(lines), most-1)], style.Render("  … "+more))
 }
 
 // notes lists, for every stage, its rows in and out, the columns that it changed, and its notes or fault.
@@ -153,7 +208,7 @@ func (r stageReport) notes(width int) (lines []string) {
 			}
 		}
 		for _, note := range own.Notes {
-			about = append(about, noteLines(note, width)...)
+			about = append(about, noteLines(unplaced(note), width)...)
 		}
 		lines = append(lines, theme.Strong.Render(theme.Clip(title, width)))
 		lines = append(lines, theme.Indent(about, 2)...)

@@ -78,6 +78,11 @@ func cursorStatus(g *grid.Grid, width int) string {
 		statistics, known := g.Result.Statistics(column)
 		return known && !statistics.Whole
 	}
+	if marked := len(g.MarkedRows()); marked > 0 {
+		parts = slices.Insert(parts, 0, diag.Count(marked, "row")+" marked")
+	} else if marked := len(g.MarkedColumns()); marked > 0 {
+		parts = slices.Insert(parts, 0, diag.Count(marked, "column")+" marked")
+	}
 	if g.Result.Exact && slices.ContainsFunc(g.Visible(), partial) {
 		parts = slices.Insert(parts, 1, grid.PartMark+" first rows only")
 	}
@@ -101,28 +106,16 @@ func (m *model) messages() []string {
 		return nil
 	}
 	var lines []string
-	more := "L shows all of it"
 	if failed, broken := m.preview.failure(); broken {
 		lines = m.report().faultLines(failed, width)
 	} else if query := m.awaitedQuery(); query != nil && m.preview.result(m.editor.shown().stage) == nil {
 		lines = theme.Wrap("asking the server: "+query.SQL, width, theme.Faint)
 		return lines[:min(len(lines), mostMessageLines)]
 	} else if top == nil || m.editor.draft != nil || m.file.view != nil { // Any other dialog has more use for the room.
-		own := m.preview.outcome(m.editor.shown().stage).Notes
-		for _, note := range own[:min(len(own), mostMessageLines+1)] {
-			lines = append(lines, noteLines(note, width)...)
-		}
-		all := 0
-		for _, stage := range m.preview.stages {
-			all += len(stage.Notes)
-		}
-		more = "L shows all " + diag.Number(all) + " notes"
-		if all > len(own) && top == nil {
-			lines = append(lines, theme.Faint.Render("! "+diag.Count(all-len(own), "note")+" on other steps; L shows all"))
-		}
+		return m.report().pressingNotes(width, mostMessageLines)
 	}
 	if len(lines) > mostMessageLines && top == nil {
-		return append(lines[:mostMessageLines-1], theme.Faint.Render("  … "+more))
+		return append(lines[:mostMessageLines-1], theme.Faint.Render("  … L shows all of it"))
 	}
 	return lines[:min(len(lines), mostMessageLines)]
 }

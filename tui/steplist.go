@@ -1,7 +1,11 @@
 package tui
 
 import (
+	"slices"
 	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 
 	"decant/engine/diag"
 	"decant/tui/theme"
@@ -13,6 +17,29 @@ type stepList struct {
 	// stages holds the stage that each line belongs to. That of the last line, which adds a step, is one past the end.
 	stages []int
 	top    int
+	width  int
+	hidden bool
+}
+
+func (s *stepList) toggle() tea.Cmd {
+	s.hidden = !s.hidden
+	return nil
+}
+
+// fit returns the width that the list needs, up to some most. It does not narrow while rows are on their way, which would shake the grid.
+func (s *stepList) fit(r stageReport, most int) int {
+	const least, aroundName = 18, 7 // The marker, a space, and the count of a small table.
+	if s.hidden {
+		return 0
+	}
+	if !r.preview.working {
+		s.width = 0
+	}
+	for stage := range len(r.steps) + 1 {
+		count, _ := r.stepCount(stage)
+		s.width = max(s.width, least, theme.Width(r.stageName(stage))+aroundName+max(theme.Width(count)-3, 0))
+	}
+	return min(s.width, most)
 }
 
 // layout lists the stages, and scrolls the selected one into view.
@@ -54,15 +81,26 @@ func (s *stepList) stageAt(y int) (stage int, ok bool) {
 
 // stepLine returns a stage's name, a mark if it has notes, and its number of rows.
 func (r stageReport) stepLine(stage, width int) string {
-	var name string
-	if stage == 0 {
-		name = r.sourceName()
-	} else {
-		name = stepName(r.steps[stage-1])
+	count, style := r.stepCount(stage)
+	marker := "   "
+	if stage == r.selected {
+		marker, style = theme.Accent.Render(" ▸ "), style.Bold(true)
 	}
+	return theme.Spread(marker+style.Render(theme.Clip(r.stageName(stage), width-4-theme.Width(count))), count, width)
+}
+
+func (r stageReport) stageName(stage int) string {
+	if stage == 0 {
+		return r.sourceName()
+	}
+	return stepName(r.steps[stage-1])
+}
+
+// stepCount returns what stands after a stage's name, and the style of that name.
+func (r stageReport) stepCount(stage int) (count string, style lipgloss.Style) {
 	own := r.preview.outcome(stage)
 	failed, broken := r.preview.failure()
-	count, style := theme.Faint.Render("…"), theme.Plain
+	count, style = theme.Faint.Render("…"), theme.Plain
 	switch {
 	case stage > 0 && r.steps[stage-1].Disabled():
 		count, style = theme.Faint.Render("off"), theme.Off
@@ -76,13 +114,9 @@ func (r stageReport) stepLine(stage, width int) string {
 		count = theme.Faint.Render(diag.Number(own.Result.Len()))
 	}
 	if len(own.Notes) > 0 {
-		count = theme.Caution.Render("! ") + count
+		count = noteMark(slices.ContainsFunc(own.Notes, isWarning)) + " " + count
 	}
-	marker := "   "
-	if stage == r.selected {
-		marker, style = theme.Accent.Render(" ▸ "), style.Bold(true)
-	}
-	return theme.Spread(marker+style.Render(theme.Clip(name, width-4-theme.Width(count))), count, width)
+	return count, style
 }
 
 // stepFacts returns the lines below the selected step: its rows in and out, and the columns that it changed.

@@ -33,7 +33,10 @@ func (s *stepEditor) sample() (steps.View, bool) {
 	}
 	rows, row, column := s.grid.Cursor()
 	cell, _ := s.grid.Cell(row, column)
-	return steps.View{Columns: rows.Columns, Column: column, Cell: string(cell), Rows: result.Texts(rows.First.Batch, sampleRows)}, true
+	return steps.View{
+		Columns: rows.Columns, Column: column, Cell: string(cell), Marked: s.grid.MarkedColumns(),
+		Rows: result.Texts(rows.First.Batch, sampleRows),
+	}, true
 }
 
 func (s *stepEditor) selectBy(by int) tea.Cmd {

@@ -97,7 +97,8 @@ func (m *model) mustWait(key tea.KeyPressMsg) bool {
 	pressed, scope := m.actionFor(key)
 	if pressed.readsRows {
 		rowUnread := m.pane.paging && !m.grid.Loaded(m.grid.Row) || p.working && m.grid.AwaitsRow()
-		return stale || m.search.running() || rowUnread
+		partial := pressed.needsAll && p.working && m.grid.Result != nil && !m.grid.Result.Exact
+		return stale || m.search.running() || rowUnread || partial
 	}
 	return stale && scope == inGrid && m.grid.Result == nil
 }

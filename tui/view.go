@@ -104,25 +104,29 @@ func (m *model) body(panel dialogs.Panel) []string {
 		left = theme.Indent(append([]string{title}, panel.Lines...), 1)
 	}
 	lines := theme.Pad(left, l.bodyLines)
+	border := ""
+	if l.leftWidth > 0 {
+		border = theme.Faint.Render(" │")
+	}
 	for i, row := range m.grid.View() {
 		if i == 0 {
 			row = namesLine(m.grid, row, m.ui.width-l.gridLeft()-1)
 		} else {
-			row = theme.Faint.Render(" │ ") + row
+			row = " " + row
 		}
-		lines[i] = theme.Fit(lines[i], l.leftWidth) + row
+		lines[i] = theme.Fit(lines[i], l.leftWidth) + border + row
 	}
 	return lines
 }
 
-// namesLine puts the border before the grid's first line, and an arrow on each side that has more columns.
+// namesLine returns the grid's first line, with an arrow on each side that has more columns.
 func namesLine(g *grid.Grid, names string, width int) string {
 	before, after := g.Hidden()
-	border := theme.Faint.Render(" │ ")
+	line := " "
 	if before {
-		border = theme.Faint.Render(" │") + theme.Accent.Render("‹")
+		line = theme.Accent.Render("‹")
 	}
-	line := border + theme.Fit(names, width)
+	line += theme.Fit(names, width)
 	if after {
 		line += theme.Accent.Render("›")
 	}

@@ -41,6 +41,73 @@ func Equals(column rel.Column, cell string) string {
 	return Name(column.Name) + " = " + Literal(column, cell)
 }
 
+// Cell is a cell as it was read.
+type Cell struct {
+	Text string
+	Null bool
+}
+
+// OneOf returns the condition that a column holds one of some cells or, without keep, none of them. Null counts as a cell.
+func OneOf(column rel.Column, cells []Cell, keep bool) string {
+	name := Name(column.Name)
+	// Cells are compared as text if the column may hold invalid values, or if 1,500 could be read in two ways.
+	asText := !column.Type.Trusted() || column.Type.Spelling == rel.DecimalComma
+	var values []string
+	null := false
+	for _, cell := range cells {
+		switch {
+		case cell.Null:
+			null = true
+		case asText:
+			values = append(values, Text(cell.Text))
+		default:
+			values = append(values, Literal(column, cell.Text))
+		}
+	}
+	operators := [...]string{" is null", " = ", " in "}
+	if !keep {
+		operators = [...]string{" is not null", " <> ", " not in "}
+	}
+	test := name
+	if asText {
+		test = "cast(" + name + " as text)"
+	}
+	switch len(values) {
+	case 0:
+		return name + operators[0]
+	case 1:
+		test += operators[1] + values[0]
+	default:
+		test += operators[2] + "(" + strings.Join(values, ", ") + ")"
+	}
+	if null == keep {
+		return test + " or " + name + " is null"
+	}
+	return test
+}
+
+// Between returns the condition that a column lies between two plain values or, without keep, that it does not, as null does not.
+// One of the two may be empty, for a range that is open there.
+func Between(column rel.Column, least, most string, keep bool) string {
+	name := Name(column.Name)
+	value := func(plain string) string {
+		if column.Type.Kind.IsNumber() {
+			return plain
+		}
+		return Text(plain)
+	}
+	inside, outside := " between "+value(least)+" and "+value(most), " not between "+value(least)+" and "+value(most)
+	if least == "" {
+		inside, outside = " <= "+value(most), " > "+value(most)
+	} else if most == "" {
+		inside, outside = " >= "+value(least), " < "+value(least)
+	}
+	if keep {
+		return name + inside
+	}
+	return name + outside + " or " + name + " is null"
+}
+
 // Literal returns how a formula in a recipe writes a cell of a column: bare if it is a plain number, and otherwise as text.
 func Literal(column rel.Column, cell string) string {
 	_, isNumber := numberLiteral(cell)

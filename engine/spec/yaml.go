@@ -168,7 +168,7 @@ func (v *Value) laidOut(depth int) *yaml.Node {
 	}
 	for _, part := range v.parts {
 		inner := part.laidOut(depth + 1)
-		if v.IsList() && v.line > 0 && part.line == 0 && v.style != yaml.FlowStyle {
+		if v.IsList() && v.line > 0 && part.line == 0 && v.style != yaml.FlowStyle && part.style != yaml.FlowStyle {
 			inner.Style &^= yaml.FlowStyle // a step starts "- kind:"
 		}
 		node.Content = append(node.Content, inner)

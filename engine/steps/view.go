@@ -15,6 +15,8 @@ type View struct {
 	// Column is the index of the cursor's column, and Cell the text under the cursor. Columns is never empty.
 	Column int
 	Cell   string
+	// Marked holds the columns that the user has marked, in that order.
+	Marked []int
 	// Rows holds some of the first rows. Null is empty text.
 	Rows [][]string
 }

@@ -30,13 +30,30 @@ var textSeed = maphash.MakeSeed()
 // accumulator gathers one column's statistics in fixed memory: first counts and range, and then the bins.
 type accumulator struct {
 	Statistics
-	typ         rel.Type
-	reader      cells.Reader
+	span
+	typ       rel.Type
+	reader    cells.Reader
+	sum, step float64
+	bins      []span
+	texts     map[uint64]struct{} // hashes of the different ones, until the column is Varied
+}
+
+// span is the number of some values, and the outermost: as cells, and as points of the column's scale.
+type span struct {
 	values      int64
 	least, most []byte
 	low, high   float64
-	sum, step   float64
-	texts       map[uint64]struct{} // hashes of the different ones, until the column is Varied
+}
+
+// widen adds a value to a span.
+func (a *accumulator) widen(s *span, value float64, text []byte) {
+	if s.values == 0 || value < s.low || value == s.low && a.compare(text, s.least) < 0 {
+		s.low, s.least = value, append(s.least[:0], text...)
+	}
+	if s.values == 0 || value > s.high || value == s.high && a.compare(text, s.most) > 0 {
+		s.high, s.most = value, append(s.most[:0], text...)
+	}
+	s.values++
 }
 
 // accumulate reads a plan, twice if a column has bins, and returns an accumulator for each column.
@@ -65,7 +82,7 @@ func (t Table) accumulate(ctx context.Context, plan rel.Node) ([]*accumulator, e
 	for _, a := range accumulators {
 		a.makeBins()
 	}
-	if !slices.ContainsFunc(accumulators, func(a *accumulator) bool { return a.Bins != nil }) {
+	if !slices.ContainsFunc(accumulators, func(a *accumulator) bool { return a.bins != nil }) {
 		return accumulators, nil
 	}
 	return accumulators, pass((*accumulator).bin)
@@ -94,13 +111,8 @@ func (a *accumulator) count(column engine.Vector) {
 			a.Invalid++
 			continue
 		}
-		if a.values == 0 || value < a.low || value == a.low && a.compare(text, a.least) < 0 {
-			a.low, a.least = value, append(a.least[:0], text...)
-		}
-		if a.values == 0 || value > a.high || value == a.high && a.compare(text, a.most) > 0 {
-			a.high, a.most = value, append(a.most[:0], text...)
-		}
-		a.values, a.sum = a.values+1, a.sum+value
+		a.widen(&a.span, value, text)
+		a.sum += value
 	}
 }
 
@@ -110,8 +122,8 @@ func (a *accumulator) read(text []byte) (value float64, valid bool) {
 		return 0, a.typ.Spelling == rel.Unclear || a.reader.Valid(text)
 	}
 	if a.typ.Kind == rel.Duration {
-		span, ok := a.reader.Duration(text)
-		return span.Seconds(), ok
+		length, ok := a.reader.Duration(text)
+		return length.Seconds(), ok
 	}
 	if a.typ.Kind.IsTime() {
 		var datetime cells.DateTime
@@ -137,13 +149,26 @@ func (a *accumulator) compare(first, second []byte) int {
 		return order
 	}
 	exact := func(text []byte) (value big.Rat) {
-		var number cells.Number
-		a.reader.Number(text, &number)
-		value.SetString(string(number.AppendPlain(nil)))
+		value.SetString(a.plain(text))
 		return value
 	}
 	x, y := exact(first), exact(second)
 	return x.Cmp(&y)
+}
+
+// plain returns a value as a formula would write it, whatever the column's spelling.
+func (a *accumulator) plain(text []byte) string {
+	var number cells.Number
+	var datetime cells.DateTime
+	switch kind := a.typ.Kind; {
+	case kind.IsNumber() && a.reader.Number(text, &number):
+		return string(number.AppendPlain(nil))
+	case kind == rel.Date && a.reader.Time(text, &datetime):
+		return a.reader.Wall(&datetime).Format(time.DateOnly)
+	case kind == rel.Timestamp && a.reader.Time(text, &datetime):
+		return a.reader.Wall(&datetime).Format(time.DateTime + ".999999999")
+	}
+	return string(text)
 }
 
 // makeBins sets the bins up. Whole numbers and days get whole steps, or else an even spread would look like a comb.
@@ -151,25 +176,25 @@ func (a *accumulator) makeBins() {
 	if !Binned(a.typ) || a.values == 0 {
 		return
 	}
-	span, bins := a.high-a.low, float64(maxBins)
+	width, bins := a.high-a.low, float64(maxBins)
 	a.step = a.high/maxBins - a.low/maxBins
-	if span == 0 || a.step == 0 {
+	if width == 0 || a.step == 0 {
 		a.step, bins = 1, 1
 	} else if a.typ.Kind == rel.Integer || a.typ.Kind == rel.Date {
-		a.step = math.Ceil((span + 1) / maxBins)
-		bins = math.Ceil((span + 1) / a.step)
+		a.step = math.Ceil((width + 1) / maxBins)
+		bins = math.Ceil((width + 1) / a.step)
 	}
-	a.Bins = make([]int64, min(max(int(bins), 1), maxBins))
+	a.bins = make([]span, min(max(int(bins), 1), maxBins))
 }
 
 func (a *accumulator) bin(column engine.Vector) {
-	if a.Bins == nil {
+	if a.bins == nil {
 		return
 	}
 	for _, cell := range column.Cells {
 		if text := cells.Trim(cell.In(column.Data)); len(text) > 0 {
 			if value, valid := a.read(text); valid {
-				a.Bins[min(max(int((value-a.low)/a.step), 0), len(a.Bins)-1)]++
+				a.widen(&a.bins[min(max(int((value-a.low)/a.step), 0), len(a.bins)-1)], value, text)
 			}
 		}
 	}
@@ -180,6 +205,9 @@ func (a *accumulator) statistics() Statistics {
 	s.Min, s.Max = string(a.least), string(a.most)
 	if a.values > 0 && a.typ.Kind.IsNumber() {
 		s.Mean = a.sum / float64(a.values)
+	}
+	for _, bin := range a.bins {
+		s.Bins = append(s.Bins, Bin{Count: bin.values, Least: a.plain(bin.least), Most: a.plain(bin.most)})
 	}
 	return s
 }

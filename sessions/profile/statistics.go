@@ -21,9 +21,12 @@ type Statistics struct {
 	Nulls, Empty, Spaced, Invalid int64
 	// Min and Max are cells as read. They are empty if the column has no value.
 	Min, Max string
-	// Mean is for numbers. Bins is for numbers and dates: it counts the values in equal steps from Min to Max.
+	// Mean is for numbers. Bins is for numbers and dates: it parts the values into equal steps from Min to Max.
 	Mean float64
-	Bins []int64
+	Bins []Bin
+	// Sum and Quartiles are for numbers, in a full profile. They leave out the invalid cells.
+	Sum       string
+	Quartiles []string
 	// Top holds the commonest cells, commonest first. Numbers, dates and JSON have it only in a full profile.
 	Top []Frequency
 	// Varied says that the column has more than MostCounted different texts. Only a full profile has Top then.
@@ -31,6 +34,22 @@ type Statistics struct {
 	// Profiled says that this is a full profile. Only that has Distinct, the number of different cells other than null.
 	Profiled bool
 	Distinct int64
+}
+
+// Bin is the values in one step of a column's range.
+type Bin struct {
+	Count int64
+	// Least and Most are its outermost values, in their plain spelling. They are empty if it has none.
+	Least, Most string
+}
+
+// Counts returns the number of values in each bin.
+func Counts(bins []Bin) []int64 {
+	counts := make([]int64, len(bins))
+	for i, bin := range bins {
+		counts[i] = bin.Count
+	}
+	return counts
 }
 
 // Frequency is a cell, and how often its column holds it.

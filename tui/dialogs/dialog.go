@@ -56,8 +56,10 @@ const (
 	InText    Scope = "Help"
 	InConfirm Scope = "Questions"
 	InTask    Scope = "While writing"
-	InPrompt  Scope = "Search and go to"
+	InPrompt  Scope = "A question of one line"
 	InProfile Scope = "Profile"
+	InValues  Scope = "A profile's values"
+	InBins    Scope = "A profile's histogram"
 	InRecord  Scope = "Record"
 
 	InFile      Scope = "The file as it is"

@@ -18,7 +18,9 @@ type Entry struct {
 	Aliases []string
 	// Suggested marks an entry that stands out at the head of the list, until something is typed.
 	Suggested bool
-	Choose    func() tea.Cmd
+	// Unlisted marks an entry that only typing finds.
+	Unlisted bool
+	Choose   func() tea.Cmd
 	// Preview, if set, is called when the entry is selected.
 	Preview func() tea.Cmd
 	// Detail, if set, draws what stands below the list while the entry is selected.
@@ -44,7 +46,7 @@ type Picker struct {
 
 // NewPicker returns a list with its first entry selected.
 func NewPicker(title string, entries []Entry) *Picker {
-	p := &Picker{title: title, entries: entries, shown: entries, search: form.NewInput("")}
+	p := &Picker{title: title, entries: entries, shown: matching(entries, ""), search: form.NewInput("")}
 	p.search.Placeholder = "type to search"
 	return p
 }
@@ -82,7 +84,7 @@ func (p *Picker) narrow() {
 // matching returns the entries that typed finds, the surest first.
 func matching(entries []Entry, typed string) (found []Entry) {
 	if typed == "" {
-		return entries
+		return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Unlisted })
 	}
 	text := strings.ToLower(typed)
 	begins := func(word string) bool { return strings.HasPrefix(strings.ToLower(word), text) }
@@ -95,7 +97,7 @@ func matching(entries []Entry, typed string) (found []Entry) {
 		func(e Entry) bool { return begins(e.Name) },
 		func(e Entry) bool { return slices.ContainsFunc(e.Aliases, begins) },
 		func(e Entry) bool { return holds(e.Name) || slices.ContainsFunc(e.Aliases, holds) || holds(e.About) },
-		func(e Entry) bool { return len(fuzzy.Find(text, []string{e.Name})) > 0 },
+		func(e Entry) bool { return !e.Unlisted && len(fuzzy.Find(text, []string{e.Name})) > 0 },
 	} {
 		var missed []Entry
 		for _, e := range rest {

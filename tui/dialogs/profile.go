@@ -19,34 +19,44 @@ import (
 type Profile struct {
 	cursor Cursor
 	failed func() bool
-	keep   func(column rel.Column, value profile.Frequency) tea.Cmd
+	filter func(where string) tea.Cmd
 
 	// column and statistics are what Layout last saw, so that enter takes the value that the user sees.
 	column     *rel.Column // It is nil while there are no columns.
 	index      int
 	statistics profile.Statistics
 	at, top    int
+	choice
 }
 
 // NewProfile returns the profile of the cursor's column. failed reports whether its statistics will never come.
-// keep is given the value that the user chooses.
-func NewProfile(cursor Cursor, failed func() bool, keep func(rel.Column, profile.Frequency) tea.Cmd) *Profile {
-	return &Profile{cursor: cursor, failed: failed, keep: keep}
+// filter is given the condition for what the user chooses.
+func NewProfile(cursor Cursor, failed func() bool, filter func(where string) tea.Cmd) *Profile {
+	return &Profile{cursor: cursor, failed: failed, filter: filter}
 }
 
 // Scopes implements Dialog.
-func (*Profile) Scopes() []Scope { return []Scope{InProfile} }
+func (p *Profile) Scopes() []Scope {
+	if p.inBins {
+		return []Scope{InBins, InProfile}
+	}
+	return []Scope{InValues, InProfile}
+}
 
 // Placement implements Dialog.
-func (*Profile) Placement() Placement { return Below }
+func (*Profile) Placement() Placement { return Tall }
 
 // Delays implements Loader. The keys that pick a value wait until the newest list of values is shown.
 func (p *Profile) Delays(key string) bool {
 	rows, _, index := p.cursor.Cursor()
-	if rows == nil || len(rows.Columns) == 0 || p.failed() || !slices.Contains([]string{"enter", "up", "k", "down", "j"}, key) {
+	picks := slices.Contains([]string{"enter", "!", "space", "tab", "up", "k", "down", "j"}, key)
+	if rows == nil || len(rows.Columns) == 0 || p.failed() || !picks {
 		return false
 	}
 	newest, _ := rows.Statistics(index)
+	if key == "tab" && rows.Exact && !newest.Whole { // The bins of all rows are others.
+		return true
+	}
 	return !newest.Profiled || !slices.Equal(newest.Top, p.statistics.Top)
 }
 
@@ -62,10 +72,13 @@ func (p *Profile) Layout(_, height int) {
 	}
 	newest, _ := rows.Statistics(index)
 	if index != p.index {
-		p.at, p.top = 0, 0
+		p.at, p.top, p.choice = 0, 0, choice{}
 	} else if p.at > 0 && p.at < len(p.statistics.Top) {
 		was := p.statistics.Top[p.at]
 		p.at = max(slices.IndexFunc(newest.Top, func(v profile.Frequency) bool { return v.Text == was.Text && v.Null == was.Null }), 0)
+	}
+	if !slices.Equal(newest.Bins, p.statistics.Bins) {
+		p.choice = choice{ticked: p.ticked}
 	}
 	p.column, p.index = &rows.Columns[index], index
 	p.statistics = newest
@@ -87,16 +100,21 @@ func (p *Profile) View(width, height int) Panel {
 		cover = "only the first " + diag.Count(s.Rows, "row") + " so far"
 	}
 	factsWidth := min(width*2/5+2, 50)
-	lines := facts(p.column.Type, s, factsWidth, height)
+	lines := p.facts(factsWidth, height)
 	for i, value := range p.valueLines(min(width-factsWidth-4, 80), height) {
 		lines[i] = theme.Fit(lines[i], factsWidth) + "    " + value
+	}
+	if p.inBins {
+		chosen := p.chosenRange()
+		cover = diag.Count(chosen.Count, "row") + " from " + chosen.Least + " to " + chosen.Most
 	}
 	return Panel{Title: theme.Clip(p.column.Name, width/3) + " · " + grid.TypeName(p.column.Type) + " · " + cover, Lines: lines}
 }
 
 // facts returns exactly height lines: the counts, the range and the distribution.
-func facts(t rel.Type, s profile.Statistics, width, height int) (lines []string) {
+func (p *Profile) facts(width, height int) (lines []string) {
 	const labelWidth = 14
+	t, s := p.column.Type, p.statistics
 	add := func(label, value string) {
 		lines = append(lines, theme.Faint.Render(theme.Fit(label, labelWidth))+theme.Clip(value, width-labelWidth))
 	}
@@ -114,25 +132,51 @@ func facts(t rel.Type, s profile.Statistics, width, height int) (lines []string)
 	count("empty", s.Empty)
 	count("stray spaces", s.Spaced)
 	count("not "+t.String(), s.Invalid)
-	if s.Min != "" {
-		add("least", s.Min)
-		add("most", s.Max)
+	// The histogram keeps a line for its bars and one for its ends, so the facts that matter least may be left out.
+	room := height
+	if len(s.Bins) > 1 {
+		room -= 2
+	}
+	short := func(number string) string { return string(grid.Rounded([]byte(number))) }
+	if s.Sum != "" {
+		add("sum", short(s.Sum))
 	}
 	if t.Kind.IsNumber() && s.Bins != nil {
 		add("mean", "≈ "+humanize.Commaf(significant(s.Mean)))
 	}
-	if room := min(height-len(lines)-2, 5); len(s.Bins) > 1 && room > 0 {
-		span := width - width%len(s.Bins) // Every bin is as wide as the others.
-		if span == 0 {
-			span = width
+	if s.Min != "" {
+		add("least", s.Min)
+		for i, quartile := range s.Quartiles {
+			add([]string{"1st quartile", "median", "3rd quartile"}[i], short(quartile))
 		}
-		lines = append(lines, "")
-		for _, bars := range grid.Bars(s.Bins, span, 8*room) {
-			lines = append(lines, theme.Chart.Render(bars))
-		}
-		lines = append(lines, theme.Faint.Render(theme.Spread(theme.Clip(s.Min, span/2-1), theme.Clip(s.Max, span/2), span)))
+		add("most", s.Max)
+	}
+	lines = lines[:min(len(lines), max(room, 0))]
+	if len(s.Bins) > 1 && room > 0 {
+		lines = append(lines, p.histogram(width, min(height-len(lines)-1, 5))...)
 	}
 	return theme.Pad(lines, height)
+}
+
+// histogram returns some lines of bars, and one that tells their range or the part of it that is chosen.
+func (p *Profile) histogram(width, height int) (lines []string) {
+	s := p.statistics
+	each := max(width/len(s.Bins), 1) // Every bin is as wide as the others.
+	span := min(each*len(s.Bins), width)
+	first, last := p.chosenBins()
+	for _, line := range grid.Bars(profile.Counts(s.Bins), span, 8*height) {
+		if bars := []rune(line); p.inBins {
+			from, to := first*span/len(s.Bins), ((last+1)*span-1)/len(s.Bins)+1
+			line = theme.Chart.Render(string(bars[:from])) + theme.Selected.Render(string(bars[from:to])) + theme.Chart.Render(string(bars[to:]))
+		} else {
+			line = theme.Chart.Render(line)
+		}
+		lines = append(lines, line)
+	}
+	if !p.inBins {
+		return append(lines, theme.Faint.Render(theme.Spread(theme.Clip(s.Min, span/2-1), theme.Clip(s.Max, span/2), span)))
+	}
+	return append(lines, theme.Accent.Render(strings.Repeat(" ", first*span/len(s.Bins))+strings.Repeat("▔", (last-first+1)*each)))
 }
 
 // significant rounds to the digits that are worth reading.
@@ -161,24 +205,18 @@ func (p *Profile) valueLines(width, height int) []string {
 	}
 	for i, value := range values[p.top:min(p.top+height-1, len(values))] {
 		text, style := grid.Look([]byte(value.Text), value.Null, textWidth)
-		marker := "  "
-		if p.top+i == p.at {
-			marker, style = theme.Accent.Render("▸ "), theme.Accent
+		marker := " "
+		if p.top+i == p.at && !p.inBins {
+			marker, style = theme.Accent.Render("▸"), theme.Accent
+		}
+		if slices.Contains(p.ticked, cellOf(value)) {
+			marker += theme.Accent.Render(theme.Tick)
+		} else {
+			marker += " "
 		}
 		bar := strings.Repeat("■", int(max(value.Count*int64(barWidth)/values[0].Count, 1)))
 		lines = append(lines, marker+theme.Fit(style.Render(text), textWidth)+theme.FitRight(diag.Number(value.Count), countWidth)+
 			theme.FitRight(theme.Faint.Render(grid.Share(value.Count, p.statistics.Rows)), shareWidth)+" "+theme.Chart.Render(bar))
 	}
 	return theme.Pad(lines, height)
-}
-
-// Scroll implements Scroller.
-func (p *Profile) Scroll(lines int) { p.at = clamp(p.at+lines, len(p.statistics.Top)) }
-
-// Keep chooses the selected value.
-func (p *Profile) Keep() tea.Cmd {
-	if p.at >= len(p.statistics.Top) {
-		return nil
-	}
-	return p.keep(*p.column, p.statistics.Top[p.at])
 }

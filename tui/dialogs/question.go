@@ -48,12 +48,20 @@ type Prompt struct {
 	title  string
 	input  *form.Input
 	accept func(text string) tea.Cmd
+	// TakesEmpty says that no text is an answer too.
+	TakesEmpty bool
 }
 
 // NewPrompt returns a prompt that shows a hint while it is empty.
 func NewPrompt(title, hint string, accept func(text string) tea.Cmd) *Prompt {
 	p := &Prompt{title: title, input: form.NewInput(""), accept: accept}
 	p.input.Placeholder = hint
+	return p
+}
+
+// Proposing fills the prompt in with a text that typing replaces.
+func (p *Prompt) Proposing(text string) *Prompt {
+	p.input.Set(text)
 	return p
 }
 
@@ -80,7 +88,7 @@ func inputLine(input *form.Input, width int) (string, *image.Point) {
 
 // Submit hands the text over, unless there is none.
 func (p *Prompt) Submit() tea.Cmd {
-	if p.input.Text() == "" {
+	if p.input.Text() == "" && !p.TakesEmpty {
 		return nil
 	}
 	return p.accept(p.input.Text())

@@ -54,7 +54,7 @@ func chartLine(t rel.Type, s profile.Statistics, width int) string {
 	if s.Min != "" && s.Min == s.Max && s.Spaced+s.Invalid == 0 {
 		return mark + theme.Faint.Render("same")
 	}
-	counts := s.Bins
+	counts := profile.Counts(s.Bins)
 	if s.Varied && !s.Profiled {
 		return mark + theme.Faint.Render("varied")
 	}

@@ -2,6 +2,8 @@
 package grid
 
 import (
+	"slices"
+
 	"decant/sessions/result"
 	"decant/tui/theme"
 )
@@ -18,24 +20,35 @@ type Grid struct {
 	Result *result.Result
 	Row    int64
 	Column int
-	// Marks holds a sign to go before the names of some columns.
-	Marks map[string]string
+	// Signs holds a sign to go before the names of some columns.
+	Signs map[string]string
+	// Focus, if it names any column, says what is in view in the place of the cursor.
+	Focus Focus
 	// Matches, if set, picks the cells to underline.
 	Matches func(cell []byte) bool
 
-	target int64 // the row that the user went to, which a shorter result may lack
-	page   *result.Page
-	top    int64
-	left   int
-	frozen int            // how many of the first columns stay in view
-	widths map[int]int    // measured when a column first shows
-	chosen map[string]int // the widths that the user set, by name
+	marks    marks
+	toReveal []int
+	target   int64 // the row that the user went to, which a shorter result may lack
+	page     *result.Page
+	top      int64
+	left     int
+	frozen   int            // how many of the first columns stay in view
+	index    map[string]int // the result's columns by name, once one has been looked up
+	widths   map[int]int    // measured when a column first shows
+	chosen   map[string]int // the widths that the user set, by name
 
 	// Layout sets the rest.
 	lines          int // The header's lines and the rows' together.
 	header, height int
 	slots          []slot
-	frozenSlots    int
+	pinnedSlots    int // The first slots, which do not scroll.
+	gutter         int // The cells before the first slot.
+}
+
+// Focus names the columns that a step writes, and those that it reads.
+type Focus struct {
+	Written, Read []string
 }
 
 // slot is where a column stands on the screen.
@@ -55,6 +68,7 @@ func (g *Grid) Show(result *result.Result) {
 		}
 	}
 	g.Result = result
+	g.marks.rows, g.index, g.toReveal = nil, nil, nil
 	g.page, g.slots = nil, nil
 	g.widths = map[int]int{}
 	if result != nil {
@@ -93,6 +107,37 @@ func (g *Grid) GoTo(row int64, column int) {
 	if g.Row < g.top || g.Row >= g.top+g.Height() {
 		g.top = g.Row - g.Height()/2
 	}
+}
+
+// Reveal has the next layout take the cursor to the first of some columns, unless one of them is in view.
+func (g *Grid) Reveal(names []string) { g.toReveal = g.positions(names) }
+
+// focused returns the positions of the focus's columns. A step that writes none has those that it reads in their place.
+func (g *Grid) focused() (written, read []int) {
+	written, read = g.positions(g.Focus.Written), g.positions(g.Focus.Read)
+	if len(written) == 0 {
+		return read, nil
+	}
+	return written, read
+}
+
+// positions returns those of the named columns that the result has, in the order of the names.
+func (g *Grid) positions(names []string) (columns []int) {
+	if len(names) == 0 || g.Result == nil {
+		return nil
+	}
+	if g.index == nil {
+		g.index = make(map[string]int, len(g.Result.Columns))
+		for i, column := range g.Result.Columns {
+			g.index[column.Name] = i
+		}
+	}
+	for _, name := range names {
+		if column, found := g.index[name]; found {
+			columns = append(columns, column)
+		}
+	}
+	return columns
 }
 
 // AwaitsRow reports whether the user went to a row that only the exact result may have.
@@ -155,7 +200,7 @@ func (g *Grid) Hidden() (before, after bool) {
 	if len(g.slots) == 0 {
 		return false, false
 	}
-	last := g.slots[len(g.slots)-1].column
+	last := slices.Max(g.Visible())
 	return last >= len(g.slots), last < len(g.Result.Columns)-1
 }
 
@@ -224,7 +269,7 @@ func (g *Grid) measure(column int) int {
 	width := usualMinWidth
 	for row := 0; row < g.page.Rows && width < usualMaxWidth; row++ {
 		if cell := g.page.Columns[column].Bytes(row); len(cell) > width {
-			text, _ := Look(cell, false, usualMaxWidth)
+			text, _ := Look(g.rounded(column, cell), false, usualMaxWidth)
 			width = max(width, theme.Width(text))
 		}
 	}

@@ -119,3 +119,15 @@ func TestAShareIsRoundedToNeitherNoneNorAll(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyLongFractionsAreRounded(t *testing.T) {
+	for cell, want := range map[string]string{
+		"2.3333333333333335": "≈2.3333", "-0.99999999": "≈-1.0000", "0.000012345678": "≈0.00001235", "1.2345678e-20": "≈1.235e-20",
+		"12345678901234567890.12345678": "≈12345678901234567890.1235",
+		"51.507351":                     "51.507351", "1.50000000": "1.50000000", "0.00000001": "0.00000001", "1.2345678 kg": "1.2345678 kg",
+	} {
+		if got := string(Rounded([]byte(cell))); got != want {
+			t.Errorf("%s: got %s, want %s", cell, got, want)
+		}
+	}
+}

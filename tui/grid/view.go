@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"slices"
 	"strings"
 
 	"decant/tui/theme"
@@ -25,7 +26,13 @@ func (g *Grid) Layout(width, height int) {
 	g.header = min(max(height-leastRows, 1), headerLines)
 	g.height = height - g.header
 	g.top = max(min(max(g.top, g.Row-g.Height()+1), g.Row, g.Result.Len()-g.Height()), 0)
-	g.frozenSlots = g.place(width)
+	g.place(width)
+	reveals := func(s slot) bool { return s.width >= g.width(s.column) && slices.Contains(g.toReveal, s.column) }
+	if len(g.toReveal) > 0 && !slices.ContainsFunc(g.slots, reveals) {
+		g.Column, g.slots = g.toReveal[0], nil
+		g.place(width)
+	}
+	g.toReveal = nil
 }
 
 // View draws the grid in exactly the lines that Layout was given. It changes nothing.
@@ -40,8 +47,9 @@ func (g *Grid) View() []string {
 	}
 	for n := range min(int64(g.lines), int64(g.header)+g.Result.Len()-g.top) {
 		var line strings.Builder
+		line.WriteString(theme.Fit(g.rowMark(n), g.gutter))
 		for i, s := range g.slots {
-			if i > 0 && i == g.frozenSlots {
+			if i > 0 && i == g.pinnedSlots {
 				line.WriteString(theme.Faint.Render("┊") + " ")
 			} else if i > 0 {
 				line.WriteString(strings.Repeat(" ", gap))
@@ -56,63 +64,27 @@ func (g *Grid) View() []string {
 	return lines
 }
 
-// place gives the columns their slots, and returns how many stand frozen. Those never crowd the cursor's column out.
-func (g *Grid) place(width int) (frozen int) {
-	x := 0
-	add := func(column int) {
-		size := min(g.width(column), width-x)
-		g.slots = append(g.slots, slot{column, x, size})
-		x += size + gap
+// rowMark returns what stands before a line of the view.
+func (g *Grid) rowMark(line int64) string {
+	if line >= int64(g.header) && g.marks.rows[g.top+line-int64(g.header)] {
+		return theme.Accent.Render(theme.Tick)
 	}
-	forCursor := min(g.width(g.Column), width/3)
-	for frozen < min(g.frozen, len(g.Result.Columns)) && x+g.width(frozen)+gap+forCursor <= width {
-		add(frozen)
-		frozen++
-	}
-	if frozen == len(g.Result.Columns) {
-		return frozen
-	}
-	g.scroll(frozen, width-x)
-	for column := g.left; column < len(g.Result.Columns) && width-x >= minWidth; column++ {
-		add(column)
-	}
-	// Long text in the last column takes the room that is left.
-	last := &g.slots[len(g.slots)-1]
-	_, chosen := g.chosen[g.Result.Columns[last.column].Name]
-	if last.column == len(g.Result.Columns)-1 && g.widths[last.column] == usualMaxWidth && !chosen {
-		last.width = width - last.x
-	}
-	return frozen
+	return ""
 }
 
-// scroll moves the window over the columns from least on, as little as it takes to show the cursor.
-func (g *Grid) scroll(least, width int) {
-	cursor := max(g.Column, least)
-	first, used := cursor, g.width(cursor)
-	for first > max(min(g.left, cursor), least) && used+gap+g.width(first-1) <= width {
-		first--
-		used += gap + g.width(first)
-	}
-	for last := cursor + 1; last < len(g.Result.Columns) && used <= width; last++ {
-		used += gap + g.width(last)
-	}
-	// Any room to spare shows what lies to the left.
-	for ; first > least && used+gap+g.width(first-1) <= width; first-- {
-		used += gap + g.width(first-1)
-	}
-	g.left = first
-}
-
-// name returns a column's name behind its mark.
+// name returns a column's name behind its mark or sign.
 func (g *Grid) name(column, width int) string {
 	name, style := g.Result.Columns[column].Name, theme.Strong
 	if column == g.Column {
 		style = theme.Accent
 	}
-	if mark := g.Marks[name]; mark != "" {
-		return theme.Good.Render(mark) + style.Render(theme.Clip(Marked(name), width-1))
+	sign := ""
+	if slices.Contains(g.marks.columns, name) {
+		sign = theme.Accent.Render(theme.Tick)
+	} else if g.Signs[name] != "" {
+		sign = theme.Good.Render(g.Signs[name])
 	}
-	return style.Render(theme.Clip(Marked(name), width))
+	return sign + style.Render(theme.Clip(Marked(name), width-theme.Width(sign)))
 }
 
 func (g *Grid) draw(line int, s slot) string {
@@ -134,7 +106,7 @@ func (g *Grid) draw(line int, s slot) string {
 	}
 	row := g.top + int64(line-g.header)
 	cell, null := g.Cell(row, s.column)
-	text, style := Look(cell, null, s.width)
+	text, style := Look(g.rounded(s.column, cell), null, s.width)
 	switch {
 	case !g.Loaded(row):
 		text = "…"

@@ -31,6 +31,9 @@ var (
 	Found    = Strong.Underline(true)
 )
 
+// Tick marks what the user has picked.
+const Tick = "✓"
+
 func in(colour lipgloss.ANSIColor) lipgloss.Style { return Plain.Foreground(colour) }
 
 // Suit picks the colours that read best on a dark or a light background.

@@ -1,0 +1,90 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+const shiftLeft, shiftRight = "\x1b[1;2D", "\x1b[1;2C"
+
+// written has the workbench write its result, and returns that.
+func (s *screen) written(folder string) string {
+	s.t.Helper()
+	s.press("w").shows("file").press(ctrlU, "acts.csv", enter).shows("wrote")
+	return readFile(s.t, folder, "acts.csv")
+}
+
+func TestWorkbenchEditsOfCellsAndRowsGrowOneStep(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "qty,订单号,city\n5,A1,Oslo\n6,A2,Pune\n7,A3,北京\n8,A4,Lima\n9,A5,\n")
+	s := openScreen(t, folder, "in.csv").shows("5 rows")
+	s.press("E", ctrlU, "50", enter, "E", ctrlU, "55", enter).shows("55 A1")
+	s.press(down, "'", "'").shows("2 rows marked", "✓ 6 A2").press("D").shows("5 → 3")
+	s.press("$", "E", ctrlU, enter, down, "E", "${x}", enter).shows("8 A4 ∅", "9 A5 ${x}", "step 1 of 1")
+	s.press("v").shows("- {row: {订单号: A1}, column: qty, was: 5, value: 55}", "- {row: {订单号: A2}}").lacks("value: 50").press(escape)
+	s.press("g", "'", down, "'", "=").shows("5 → 2", "step 1 of 1")
+	if got, want := s.written(folder), "qty,订单号,city\n55,A1,Oslo\n9,A5,${x}\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWorkbenchEditsOneOfRowsThatAreAlike(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "a,b\n"+strings.Repeat("x,1\n", 4)+"y,1\n")
+	s := openScreen(t, folder, "in.csv").shows("5 rows")
+	s.press("D", down, right, "E", ctrlU, "2", enter).shows("step 2 of 2", "x 2")
+	if got, want := s.written(folder), "a,b\nx,1\nx,2\nx,1\ny,1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWorkbenchMovesColumnsInOneStep(t *testing.T) {
+	t.Parallel()
+	s := openScreen(t, folderWith(t, "in.csv", "a,b,c,d,e\n1,2,3,4,5\n"), "in.csv").shows("a b c d e")
+	s.press(shiftRight, shiftRight).shows("b c a d e", "step 1 of 1").press(shiftLeft, shiftLeft).shows("a b c d e", "source ·")
+	s.press(right, right, ",", right, ",", "(", "(").shows("✓c ✓d a b e", "2 columns marked")
+	s.press(escape, "$", shiftLeft).shows("c d a e b").press("v").shows("select: {columns: [c, d, a, e, '*']}")
+}
+
+func TestWorkbenchStepsTakeTheMarkedColumns(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "shop,item,q1,q2\nB,tea,1,2\nA,tea,3,4\nA,rice,5,6\nA,tea,7,8\n")
+	s := openScreen(t, folder, "in.csv").shows("4 rows")
+	s.press(right, ",", left, ",", "s").shows("A rice 5 6\n").lacks("marked").press("v").shows("by: [item, shop]").press(escape, "u")
+	s.press("0", down, ",", right, ",", "!").shows("4 → 2").press("u")
+	s.press("0", ",", right, right, "*", "a", "group", enter, enter).shows("A 15 18")
+	s.press("0", right, "*", "r", ctrlU, "spring", enter, ctrlU, "summer", enter).shows("+spring +summer", "step 2 of 2")
+	s.press("0", right, "*", "-").shows("2 rows × 1 column")
+}
+
+func TestWorkbenchProfileFiltersByValuesAndByRange(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "city,paid,day\nOslo,\"$1,000.00\",31/01/2025\nOslo,$20.00,01/02/2025\nPune,$500.00,03/02/2025\n,$21.00,13/02/2025\n")
+	s := openScreen(t, folder, "in.csv").shows("4 rows")
+	s.press("i", down, " ", " ", enter).shows("4 → 2").press("v").shows("city = 'Pune' or city is null").press(escape, "u")
+	s.press("i", " ", " ", "!").shows("4 → 1").press("u")
+	s.press(right, "i", tab, " ", right).shows("3 rows from 20.00 to 500.00").press(enter).shows("4 → 3").press("u")
+	s.press(right, "i", tab, right, " ", right, enter).shows("4 → 2").press("v").shows("day between '2025-02-01' and '2025-02-03'")
+}
+
+func TestWorkbenchShowsANewColumnBesideWhatItReads(t *testing.T) {
+	t.Parallel()
+	names, cells := "qty", "7"
+	for _, name := range strings.Split("bcdefghijklmnop", "") {
+		names, cells = names+",filler_"+name, cells+",text"
+	}
+	folder := folderWith(t, "in.csv", names+"\n"+cells+"\n", "r.yaml",
+		"version: 1\nsource: {file: in.csv}\nsteps:\n  - derive: {name: third, formula: qty / 3}\n")
+	s := openScreen(t, folder, "r.yaml").shows("exact").lacks("+third")
+	s.press("e").shows("qty┊ +third", "7┊ ≈2.3333").press(escape).lacks("+third")
+	s.press("e").shows("+third").press(enter).lacks("┊").shows("+third", "column 17")
+	s.press("z").lacks("Steps").press(">", ">", ">").shows("2.333333333333333").press("z").shows("Steps")
+}
+
+func TestWorkbenchShowsAWarningBeforeAnyNote(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "a,a,a,a,a,v\n1,2,3,4,5,1.1\n1,2,3,4,5,1.10\n", "r.yaml",
+		"version: 1\nsource: {file: in.csv}\nsteps:\n  - distinct: {columns: [v]}\n  - join: {with: {from: other}, keys: [a]}\n"+
+			"tables: {other: {inline: [{a: 7}]}}\n")
+	openScreen(t, folder, "r.yaml").shows("step 2 of 2", "warning", "1.10")
+}
