@@ -179,12 +179,7 @@ func asInteger(value string, from kind) string {
 // asText returns the formula for a column's values as Kettle writes them.
 func (s *step) asText(c column) string {
 	value := c.ref()
-	if c.kind == unknown && c.mask != "" { // The type is not stated, so the mask decides it.
-		c.kind = date
-		if strings.ContainsAny(c.mask, "#0") {
-			c.kind = number
-		}
-	}
+	c.format = c.typedByMask()
 	switch {
 	case c.kind == text:
 	case c.kind == unknown, c.kind == date && c.raw:

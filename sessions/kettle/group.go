@@ -23,11 +23,13 @@ func memoryGroupBy(s *step) {
 }
 
 // aggregation is how one of Kettle's aggregates is worked out: by the group step's op if there is one, and otherwise in SQL.
-// There, X is the subject, TEXT its text, ROW the row's number and ARG the aggregate's setting.
+// There, X is the subject, TEXT its text, ROW the row's number, ARG the aggregate's setting, and GROUP the keys, each with a comma.
 type aggregation struct {
 	op, sql string
 	gives   kind // unknown for the subject's own
 }
+
+const lastValues = "(partition by GROUP X is null order by ROW rows ARG - 1 preceding)"
 
 var aggregations = map[string]aggregation{
 	"SUM":             {"sum", "sum(X)", unknown},
@@ -53,6 +55,8 @@ var aggregations = map[string]aggregation{
 	"PERCENTILE_NEAREST_RANK": {"", "quantile_disc(X, ARG)", number},
 	"CUM_SUM":                 {"", "sum(X) over so_far", unknown},
 	"CUM_AVG":                 {"", "avg(X) over so_far", number},
+	// It is null until there are ARG values, and nulls do not count.
+	"MOVING_AVG": {"", "if(count(X) over " + lastValues + " = ARG, avg(X) over " + lastValues + ", null)", number},
 }
 
 // aggregate is one of a step's aggregates.
@@ -61,9 +65,10 @@ type aggregate struct {
 	result, subject column
 	setting         string // as a recipe's text
 	only            string // a filter clause
+	group           string // what GROUP stands for
 }
 
-func (a aggregate) isRunning() bool { return strings.HasSuffix(a.sql, "so_far") }
+func (a aggregate) isRunning() bool { return strings.Contains(a.sql, ") over ") }
 
 // truncates reports whether it is the mean of integers, which Kettle keeps an integer.
 func (a aggregate) truncates() bool { return a.op == "mean" && a.subject.kind == integer }
@@ -89,6 +94,8 @@ func (s *step) aggregate(code, name, subject, setting string) aggregate {
 		if err != nil {
 			s.refuse("the percentile %q is no number", setting)
 		}
+	case code == "MOVING_AVG":
+		a.setting = strconv.Itoa(max(s.whole(setting, 1), 1))
 	case code == "STD_DEV_SAMPLE":
 		a.result.nan = true
 		s.note("a standard deviation that has too few values is null, and NaN as text")
@@ -119,7 +126,7 @@ func (s *step) sql(a aggregate, row column) string {
 		setting = quoted(setting)
 		asText = s.asText(a.subject)
 	}
-	sql := strings.NewReplacer("TEXT", asText, "X", a.subject.ref(), "ROW", row.ref(), "ARG", setting).Replace(a.sql) + a.only
+	sql := strings.NewReplacer("TEXT", asText, "X", a.subject.ref(), "ROW", row.ref(), "ARG", setting, "GROUP ", a.group).Replace(a.sql) + a.only
 	if a.truncates() {
 		sql = "cast(trunc(" + sql + ") as bigint)"
 	}
@@ -143,7 +150,7 @@ func (s *step) groupBy(group func([]column) grouping) {
 	case allRows:
 		s.keepAllRows(g, aggregates, lineNumbers)
 	case slices.ContainsFunc(aggregates, aggregate.isRunning):
-		s.refuse("a cumulative aggregate needs all_rows")
+		s.refuse("a cumulative or moving aggregate needs all_rows")
 	case always && keys != nil, slices.ContainsFunc(aggregates, func(a aggregate) bool { return a.op == "" }):
 		s.groupInSQL(keys, g, aggregates, always)
 	default:
@@ -258,6 +265,7 @@ func (s *step) keepAllRows(g grouping, aggregates []aggregate, lineNumbers bool)
 	for _, a := range aggregates {
 		a.result.name = s.freeName(a.result.name)
 		if a.isRunning() {
+			a.group = strings.Join(append(refs(g.by, "input."), ""), ", ")
 			items = append(items, s.sql(a, row))
 		} else {
 			items = append(items, "totals."+a.result.ref())

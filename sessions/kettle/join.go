@@ -92,15 +92,21 @@ func (s *step) joinKeys(other *step, own, theirs []column) (working []string) {
 		} else if (a.kind == date) != (b.kind == date) && (a.kind == unknown || b.kind == unknown) {
 			a.kind, b.kind = date, date
 		}
-		name := s.freeName("_key")
-		for other.index(name) >= 0 {
-			name = s.freeName(name + "_")
-		}
+		name := s.keyName(other)
 		s.derive(name, format{kind: text}, "concat("+asKey(a)+")")
 		other.derive(name, format{kind: text}, "concat("+asKey(b)+")")
 		working = append(working, name)
 	}
 	return working
+}
+
+// keyName returns a name for a working key that neither side has.
+func (s *step) keyName(other *step) string {
+	name := s.freeName("_key")
+	for other.index(name) >= 0 {
+		name = s.freeName(name + "_")
+	}
+	return name
 }
 
 // streamLookup takes the values of the last row that has the key, and the defaults if none has.
@@ -175,6 +181,24 @@ func mergeJoin(s *step) {
 	}
 	keys := s.joinKeys(right, own, theirs)
 	old := names(right.columns)
+	as := s.joinAllFields(right, keys, kind)
+	// A recipe's join puts the rows that only the right side has last. Kettle gives them in the order of their keys.
+	if (kind == "right" || kind == "full") && !s.refused {
+		var by []*spec.Value
+		for i, key := range keys {
+			other := column{name: as[slices.Index(old, theirs[i].name)]}
+			s.derive(key, own[i].format, fmt.Sprintf("coalesce(%s, %s)", own[i].ref(), other.ref()))
+			by = append(by, spec.Mapping("column", key, "nulls_first", true, "ignore_case", own[i].ignoresCase))
+		}
+		s.add("sort", "by", by)
+		s.unsort()
+	}
+	s.drop(keys...)
+}
+
+// joinAllFields joins by working keys, and brings in all the other side's fields. It returns the names that they get.
+func (s *step) joinAllFields(right *step, keys []string, kind string) []string {
+	old := names(right.columns)
 	as := slices.Clone(old)
 	for i, c := range right.columns {
 		if !slices.Contains(keys, c.name) {
@@ -191,16 +215,5 @@ func mergeJoin(s *step) {
 	} else {
 		s.join(right, keys, kind)
 	}
-	// A recipe's join puts the rows that only the right side has last. Kettle gives them in the order of their keys.
-	if (kind == "right" || kind == "full") && !s.refused {
-		var by []*spec.Value
-		for i, key := range keys {
-			other := column{name: as[slices.Index(old, theirs[i].name)]}
-			s.derive(key, own[i].format, fmt.Sprintf("coalesce(%s, %s)", own[i].ref(), other.ref()))
-			by = append(by, spec.Mapping("column", key, "nulls_first", true, "ignore_case", own[i].ignoresCase))
-		}
-		s.add("sort", "by", by)
-		s.unsort()
-	}
-	s.drop(keys...)
+	return as
 }

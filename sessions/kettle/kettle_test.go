@@ -302,7 +302,7 @@ func TestRefusals(t *testing.T) {
 		"option collator_enabled":    after("SortRows", fields("name=«a» collator_enabled=«Y»")),
 		"3 copies":                   after("Sequence", "valuename=«n» copies=«3»"),
 		"calculation SOUNDEX":        after("Calculator", "<calculation>field_name=«b» calc_type=«SOUNDEX» field_a=«a»</calculation>"),
-		"aggregate MOVING_AVG":       after("GroupBy", fields("aggregate=«b» subject=«a» type=«MOVING_AVG»")),
+		"aggregate MODE":             after("GroupBy", fields("aggregate=«b» subject=«a» type=«MODE»")),
 		`no field "b"`:               after("SelectValues", fields("name=«b»")),
 		"regular expression":         after("ReplaceString", fields("in_stream_name=«a» use_regex=«yes» replace_string=«a(?=b)»")),
 		"ww in the date mask":        after("SelectValues", "<fields><meta>name=«a» type=«Date» conversion_mask=«ww»</meta></fields>"),

@@ -120,6 +120,12 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 	s.literal = literal
 }
 
+// blankRow starts the flow with one row that has no fields.
+func (s *step) blankRow() {
+	s.start(recipe.Source{Fields: spec.Mapping("inline", []*spec.Value{spec.Mapping("_blank", inlineCell("", false))})})
+	s.set(column{name: "_blank", scaffold: true})
+}
+
 // inlineCell returns a cell of an inline source. Empty text is null unless setEmpty, and the word null is text.
 func inlineCell(text string, setEmpty bool) *spec.Value {
 	if text == "" && !setEmpty {

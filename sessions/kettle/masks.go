@@ -78,6 +78,17 @@ func (f format) over(other format) format {
 	}
 }
 
+// typedByMask returns the format with the type that its mask suggests, if none is stated.
+func (f format) typedByMask() format {
+	if f.kind == unknown && f.mask != "" {
+		f.kind = date
+		if strings.ContainsAny(f.mask, "#0") {
+			f.kind = number
+		}
+	}
+	return f
+}
+
 func (f format) dateMask() string { return cmp.Or(f.mask, "yyyy/MM/dd HH:mm:ss.SSS") }
 
 var (

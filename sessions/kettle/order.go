@@ -7,12 +7,21 @@ import (
 )
 
 func sortRows(s *step) {
-	var keys []column
+	keys := s.sortBy(func(_ column, e *element) bool { return e.off("case_sensitive") })
+	if s.on("unique_rows") && keys != nil {
+		groups := s.runsOf(keys)
+		s.add("distinct", "columns", names(groups.by))
+		s.drop(groups.working...)
+	}
+}
+
+// sortBy sorts by the step's fields, and returns them.
+func (s *step) sortBy(ignoresCase func(column, *element) bool) (keys []column) {
 	var by []*spec.Value
 	s.unsort()
 	for i, e := range s.all("fields/field") {
 		c := s.column(e.get("name"))
-		c.ignoresCase = e.off("case_sensitive") && (c.kind == text || c.kind == unknown)
+		c.ignoresCase = ignoresCase(c, e) && (c.kind == text || c.kind == unknown)
 		c.sortRank = i + 1
 		key := []any{"column", c.name, "nulls_first", true}
 		if !e.on("ascending") {
@@ -27,11 +36,7 @@ func sortRows(s *step) {
 	if by != nil {
 		s.add("sort", "by", by)
 	}
-	if s.on("unique_rows") && keys != nil {
-		groups := s.runsOf(keys)
-		s.add("distinct", "columns", names(groups.by))
-		s.drop(groups.working...)
-	}
+	return keys
 }
 
 func (f *flow) unsort() {

@@ -59,7 +59,7 @@ func (s *step) overwrite(c column, formula string) {
 
 // given returns the constant that an element gives a column. emptyTag switches it to empty text.
 func (s *step) given(c column, e *element, value, mask, emptyTag string) string {
-	f := format{mask: s.resolve(mask)}.over(c.format)
+	f := format{mask: s.resolve(mask)}.over(c.format).typedByMask()
 	if !e.on(emptyTag) {
 		return s.typed(value, f)
 	}
@@ -83,7 +83,7 @@ func emptyAsNull(c column) string {
 // ifNull fills the nulls of some fields, of the fields of some types, or of all fields.
 func ifNull(s *step) {
 	fill := func(c column, value string) {
-		if value != "null" && !c.nan { // NaN is not null.
+		if value != "null" && !c.nan && !c.scaffold { // NaN is not null.
 			s.overwrite(c, fmt.Sprintf("coalesce(%s, %s)", emptyAsNull(c), value))
 		}
 	}
@@ -167,7 +167,7 @@ func setConstantValue(s *step) {
 		if hasVariables || e.on("set_empty_string") {
 			s.overwrite(c, s.given(c, e, e.get("value"), e.get("mask"), "set_empty_string"))
 		} else {
-			s.overwrite(c, s.typedPlain(e.get("value"), format{mask: e.get("mask")}.over(c.format)))
+			s.overwrite(c, s.typedPlain(e.get("value"), format{mask: e.get("mask")}.over(c.format).typedByMask()))
 		}
 	}
 }

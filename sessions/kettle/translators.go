@@ -35,6 +35,8 @@ func (n *node) translator() translator {
 		return translator{dataGrid, 0}
 	case "rowgenerator":
 		return translator{generateRows, 0}
+	case "systeminfo":
+		return translator{systemInfo, 0}
 	case "getvariable":
 		return translator{getVariables, 0}
 
@@ -74,6 +76,8 @@ func (n *node) translator() translator {
 		return translator{evaluateRegex, needsRows | rowWise}
 	case "checksum":
 		return translator{addChecksum, needsRows | rowWise}
+	case "clonerow":
+		return translator{cloneRows, needsRows | rowWise}
 	case "fieldsplitter":
 		return translator{splitFields, needsRows | rowWise}
 	case "normaliser":
@@ -93,6 +97,16 @@ func (n *node) translator() translator {
 		return translator{analyticQuery, needsRows}
 	case "fieldschangesequence":
 		return translator{changingSequence, needsRows}
+	case "samplerows":
+		return translator{sampleRows, needsRows}
+	case "flattener", "flatterner":
+		return translator{flatten, needsRows}
+	case "detectlastrow":
+		return translator{identifyLastRow, needsRows}
+	case "blockingstep", "blockingtransform":
+		return translator{block, needsRows}
+	case "detectemptystream":
+		return translator{detectEmptyStream, needsRows}
 	case "groupby":
 		return translator{sortedGroupBy, needsRows}
 	case "memorygroupby":
@@ -104,6 +118,12 @@ func (n *node) translator() translator {
 		return translator{streamLookup, needsRows | twoSided}
 	case "mergejoin":
 		return translator{mergeJoin, needsRows | twoSided}
+	case "multiwaymergejoin":
+		return translator{multiwayMergeJoin, needsRows | twoSided}
+	case "joinrows":
+		return translator{joinRows, needsRows | twoSided}
+	case "sortedmerge":
+		return translator{sortedMerge, needsRows | twoSided}
 	case "append":
 		return translator{appendStreams, needsRows | twoSided}
 

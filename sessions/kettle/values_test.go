@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"decant/sessions/kettle"
 )
@@ -107,14 +108,38 @@ func TestValuesAfterAQuery(t *testing.T) {
 	t.Parallel()
 	input := queried("select 1 n, '007' s union all select null, '' union all select 2, null")
 	for want, last := range map[string]string{
-		"n,s\n1,007\n0,0\n2,0\n":    step("s", "IfNull", "selectFields=«Y»"+fields("name=«n» value=«0»", "name=«s» value=«0»")),
-		"n,s\n,007\n,\n2,\n":        step("s", "NullIf", fields("name=«n» value=«1»", "name=«s»")),
-		"n,s\none,007\n,\"\"\n2,\n": step("s", "ValueMapper", "field_to_use=«n»"+fields("source_value=«1» target_value=«one»")),
+		"n,s\n1,007\n0,0\n2,0\n":          step("s", "IfNull", "selectFields=«Y»"+fields("name=«n» value=«0»", "name=«s» value=«0»")),
+		"n,s\n,007\n,\n2,\n":              step("s", "NullIf", fields("name=«n» value=«1»", "name=«s»")),
+		"n,s\none,007\n,\"\"\n2,\n":       step("s", "ValueMapper", "field_to_use=«n»"+fields("source_value=«1» target_value=«one»")),
+		"n,s,c\n1,007,1\n,\"\",\n2,,2\n":  step("s", "Coalesce", "empty_is_null=«Y»"+fields("name=«c» input=«n,s»")),
+		"n,s,r\n1,007,low\n,\"\",\n2,,\n": step("s", "NumberRange", "inputField=«n» outputField=«r»"+list("rule", "upper_bound=«2» value=«low»")),
+		"n,s\n1,07\n,\n2,\n":              step("s", "StringCut", fields("in_stream_name=«s» cut_from=«1» cut_to=«9»")),
+		"n,s\n1,7\n,\"\"\n2,\n":           step("s", "RegexEval", "matcher=«s» script=«0*(.)» allowcapturegroups=«Y» replacefields=«Y»"+fields("name=«s»")),
+		"n,a,b\n,007,\"\"\n2,,\n":         step("s", "Flattener", "field_name=«s»"+fields("name=«a»", "name=«b»")),
 		"c\n1-007\n-\n2-\n": step("s", "ConcatFields", "separator=«-»"+fields("name=«n»", "name=«s»")+
 			"<ConcatFields>targetFieldName=«c» removeSelectedFields=«Y»</ConcatFields>"),
 	} {
 		if got := rows(t, write(t, "t.ktr", transformation("g>s", input, last), "empty.db", ""))[0]; got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestSystemInfo(t *testing.T) {
+	t.Parallel()
+	info := step("s", "SystemInfo", fields("name=«now» type=«system date (fixed)»", "name=«a» type=«yesterday end»",
+		"name=«b» type=«today start»", "name=«c» type=«next month start»", "name=«d» type=«last month end»"))
+	got := strings.Split(strings.Split(rows(t, write(t, "t.ktr", transformation("", info)))[0], "\n")[1], ",")
+	const layout = "2006/01/02 15:04:05.000"
+	now, err := time.Parse(layout, got[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	day := now.Truncate(24 * time.Hour)
+	month := day.AddDate(0, 0, 1-day.Day())
+	for i, want := range []time.Time{day.Add(-time.Millisecond), day, month.AddDate(0, 1, 0), month.Add(-time.Millisecond)} {
+		if got[i+1] != want.Format(layout) {
+			t.Errorf("got %s, want %s", got[i+1], want.Format(layout))
 		}
 	}
 }
