@@ -44,9 +44,9 @@ func concatFields(s *step) {
 	if parts == nil {
 		s.refuse("it has no fields")
 	}
-	joined := fmt.Sprintf("concat_ws(%s, %s)", formula.Text(separator), strings.Join(parts, ", "))
+	joined := fmt.Sprintf("concat_ws(%s,%s)", formula.Text(separator), laidOut(parts, ","))
 	if separator == "" {
-		joined = "nullif(concat(" + strings.Join(parts, ", ") + "), '')"
+		joined = "nullif(concat(" + strings.TrimPrefix(laidOut(parts, ","), " ") + "), '')"
 	}
 	name := s.resolve(s.get("ConcatFields/targetFieldName"))
 	result := s.derive(s.freeName(name), format{kind: text}, joined)
@@ -57,6 +57,16 @@ func concatFields(s *step) {
 	if s.index(name) < 0 { // It takes the name of a field that is removed.
 		s.rename([]string{result.name}, []string{name})
 	}
+}
+
+// laidOut joins the parts of a formula, with a space before each, or a line for each if they are long.
+func laidOut(parts []string, separator string) string {
+	const longestLine = 80
+	space := " "
+	if len(strings.Join(parts, separator)) > longestLine {
+		space = "\n  "
+	}
+	return space + strings.Join(parts, separator+space)
 }
 
 // concatPart returns the formula for a field's text, which is written by the mask that the column has.
@@ -84,7 +94,7 @@ func (s *step) maskedText(c column, trim string) string {
 		sign = negative[:strings.Index(negative, "-")+1]
 	}
 	if trim == "left" || trim == "both" {
-		prefix = ""
+		return fmt.Sprintf("replace(%s, '-', %s)", value, formula.Text(sign))
 	}
 	return fmt.Sprintf("if(%s < 0, replace(%s, '-', %s), %s || %[2]s)", c.ref(), value, formula.Text(sign), formula.Text(prefix))
 }

@@ -50,11 +50,14 @@ func mapValues(s *step) {
 	}
 	mapped := otherwise
 	if order != nil {
-		var arms strings.Builder
+		var arms []string
 		for _, key := range order {
-			fmt.Fprintf(&arms, " when %s then %s", key, targets[key])
+			arms = append(arms, fmt.Sprintf("when %s then %s", key, targets[key]))
 		}
-		mapped = "case " + subject + arms.String() + clause(" else", slices.DeleteFunc([]string{otherwise}, isNull)) + " end"
+		if otherwise != "null" {
+			arms = append(arms, "else "+otherwise)
+		}
+		mapped = "case " + subject + laidOut(arms, "") + " end"
 	}
 	if ofNull := cmp.Or(targets["null"], "null"); ofNull != "null" || !keeps && otherwise != "null" {
 		mapped = fmt.Sprintf("if(%s is null, %s, %s)", emptyAsNull(source), ofNull, mapped)
@@ -65,8 +68,6 @@ func mapValues(s *step) {
 		s.choose(s.freeName(s.get("target_field")), result, mapped)
 	}
 }
-
-func isNull(formula string) bool { return formula == "null" }
 
 // mappedFormat returns the type of a value mapper's result. It is text unless Hop's names one, or Kettle's maps a field in place.
 func (s *step) mappedFormat(source column, inPlace bool) format {
@@ -135,7 +136,7 @@ func numberRange(s *step) {
 	if overlap {
 		labels = fmt.Sprintf("coalesce(nullif(concat_ws(',', case %s end), ''), %s)", strings.Join(arms, " end, case "), labels)
 	} else if arms != nil {
-		labels = fmt.Sprintf("case %s else %s end", strings.Join(arms, " "), labels)
+		labels = "case" + laidOut(append(arms, "else "+labels), "") + " end"
 	}
 	s.derive(s.freeName(s.get("outputField")), asText, labels)
 }

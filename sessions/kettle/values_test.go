@@ -47,6 +47,11 @@ func TestValueMapper(t *testing.T) {
 		mapper("target_field=«b» non_match_default=«?»", "BE>x", "PT>"))
 	gives(t, "null has an entry", "a,i,b BE,1,x be,2, ,3,none PT,4, 007,5,", "g>s", codes, mapper("target_field=«b»", ">none", "BE>x"))
 	gives(t, "integers", "a,b 01,one 2,", "g>s", grid("g", "a:Integer", "01", "2"), mapper("target_field=«b»", "1>one"))
+	var pairs []string
+	for n := range 1500 {
+		pairs = append(pairs, fmt.Sprintf("k%d>v%[1]d", n))
+	}
+	givesIn(t, ".ktr", "a long list", "a v1499 x", grid("g", "a:String", "k1499", "x"), mapper("", pairs...))
 	numbers := grid("g", "a:Number", "1", "2", "2.50")
 	givesIn(t, ".ktr", "numbers", "a,b 1, 2,two 2.50,more", numbers, mapper("target_field=«b»", "1>one", "2.0>two", "2.5>more"))
 	givesIn(t, ".hpl", "numbers", "a,b 1,one 2,two 2.50,more", numbers, mapper("target_field=«b»", "1>one", "2.0>two", "2.5>more"))
