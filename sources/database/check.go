@@ -14,7 +14,7 @@ import (
 
 // check asks whether a table would take rows of some columns, over a connection that cannot write.
 func check(ctx context.Context, address Address, d Destination, schema rel.Schema) error {
-	if _, err := os.Stat(address.File); address.File != "" && errors.Is(err, fs.ErrNotExist) && d.Mode != Delete {
+	if _, err := os.Stat(address.File); address.File != "" && errors.Is(err, fs.ErrNotExist) && !d.Mode.needsTable() {
 		// A write would make the file. The design of its table needs no connection.
 		absent := &conn{Traits: address.dialect.Traits(), given: address, ctx: ctx}
 		w := &writer{conn: absent, Destination: d, schema: schema}
@@ -51,7 +51,7 @@ func (w *writer) check() error {
 	if w.Mode == Delete {
 		return nil
 	}
-	if err := w.matchColumns(w.table); err != nil {
+	if err := w.matchColumns(w.table); err != nil || w.Mode == Update {
 		return err
 	}
 	return w.checkRequired()

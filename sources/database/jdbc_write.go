@@ -17,7 +17,7 @@ func CreateOverJDBC(ctx context.Context, address Address, d Destination, schema 
 ) (bool, error) {
 	server, reachable := address.jdbcServer()
 	needsConverting := func(c rel.Column) bool { return !c.Type.Trusted() || c.Type == driver.BinaryType() }
-	needsChecking := d.Reject || d.Mode == Delete || d.Where != "" || d.Mode.keyed() && len(d.Keys) == 0
+	needsChecking := d.Reject || d.Mode.needsTable() || d.Where != "" || d.Mode.keyed() && len(d.Keys) == 0
 	if !reachable || len(schema) == 0 || slices.ContainsFunc(schema, needsConverting) || needsChecking {
 		return false, nil
 	}

@@ -66,6 +66,26 @@ func TestSyncAndDelete(t *testing.T) {
 	on(t, everyDialect, func(t *testing.T, _ string, db dbtest.Database) { testSyncAndDelete(t, db, "") })
 }
 
+func TestUpdateAddsNoRow(t *testing.T) {
+	test := func(t *testing.T, db dbtest.Database, engine string) {
+		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, a varchar(9), b int NOT NULL)"+engine+"; INSERT INTO t VALUES (1, 'x', 5), (2, 'y', 6)")
+		fails(t, write(t, db.URL, "table: t, mode: update", "id,a\n1,new\n3,z\n"), `no row with the key "3"`)
+		same(t, db.Text(t, "SELECT * FROM t ORDER BY id"), "1|x|5\n2|y|6")
+		succeeds(t, write(t, db.URL, "table: t, mode: update, on_missing: skip", "id,a\n1,new\n3,z\n"))
+		succeeds(t, write(t, db.URL, "table: t, mode: update", "id\n2\n"))
+		same(t, db.Text(t, "SELECT * FROM t ORDER BY id"), "1|new|5\n2|y|6")
+		fails(t, write(t, db.URL, "table: absent, mode: update, keys: [id]", "id\n2\n"), "absent")
+	}
+	on(t, everyDialect, func(t *testing.T, _ string, db dbtest.Database) {
+		test(t, db, "")
+		succeeds(t, write(t, db.URL, "table: t, mode: update, on_bad_row: reject", "id,b\n1,\n2,7\n"))
+		same(t, db.Text(t, "SELECT b FROM t ORDER BY id"), "5\n7")
+	})
+	t.Run("MyISAM", func(t *testing.T) {
+		on(t, mysqls, func(t *testing.T, _ string, db dbtest.Database) { test(t, db, " ENGINE=MyISAM") })
+	})
+}
+
 func TestNightlyModesOnMyISAM(t *testing.T) {
 	on(t, mysqls, func(t *testing.T, _ string, db dbtest.Database) {
 		testSyncAndDelete(t, db, " ENGINE=MyISAM")

@@ -24,10 +24,11 @@ func init() {
 type Output struct {
 	Connection
 	Table      string        `help:"The table to write; in a SQLite file, by default the file's name"`
-	Mode       string        `choices:"create|append|replace|upsert|sync|delete" default:"create" help:"What to do if the table exists; create then fails"`
-	Keys       spec.Columns  `help:"The columns that identify a row: a new table's primary key, and what upsert, sync and delete match on"`
+	Mode       string        `choices:"create|append|replace|upsert|update|sync|delete" default:"create" help:"What to do if the table exists; create then fails"`
+	Keys       spec.Columns  `help:"The columns that identify a row: a new table's primary key, and what upsert, update, sync and delete match on"`
 	Where      spec.Template `help:"For replace, a condition in the server's SQL that picks the rows to replace; each ${name} in it is bound as a value"`
 	AllowEmpty bool          `help:"Let replace or sync go ahead with no rows"`
+	OnMissing  string        `choices:"fail|skip" help:"For update, whether a row whose keys the table lacks fails the write, as by default, or is left out"`
 	OnBadRow   string        `choices:"fail|reject" help:"Whether a row that the table refuses fails the write, as by default, or is left out"`
 }
 
@@ -65,7 +66,7 @@ func checkWhere(where string, params spec.Params) error {
 func (o *Output) Destination(env sources.Env) Destination {
 	return Destination{
 		Table: o.Table, Mode: Mode(o.Mode), Where: string(o.Where), Params: env.Params,
-		AllowEmpty: o.AllowEmpty, Reject: o.OnBadRow == "reject", Shared: env.Staging != nil, Zone: env.Zone,
+		AllowEmpty: o.AllowEmpty, SkipMissing: o.OnMissing == "skip", Reject: o.OnBadRow == "reject", Shared: env.Staging != nil, Zone: env.Zone,
 	}
 }
 
@@ -81,6 +82,9 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	}
 	if to.Where != "" && to.Mode != Replace {
 		return nil, diag.Usagef("where goes only with mode: replace")
+	}
+	if o.OnMissing != "" && to.Mode != Update {
+		return nil, diag.Usagef("on_missing goes only with mode: update")
 	}
 	if err := checkWhere(to.Where, to.Params); err != nil {
 		return nil, err

@@ -80,6 +80,9 @@ func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 	if err := w.load(staging.Name, rows, true); err != nil || !w.updates() {
 		return err
 	}
+	if err := w.checkMissing(table); err != nil {
+		return err
+	}
 	keys := w.QuoteAll(w.Keys)
 	twice, err := driver.Texts(w.Conn, "SELECT "+keys+" FROM "+staging.Name+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
 	switch {
@@ -96,7 +99,34 @@ func repeatedKey(key []string) *driver.Refusal {
 		Hintf("keep one row for each key, with a distinct or group step")}
 }
 
-func (w *writer) updates() bool { return w.Mode == Upsert || w.Mode == Sync }
+func (w *writer) updates() bool { return w.Mode == Upsert || w.Mode == Update || w.Mode == Sync }
+
+// checkMissing fails if Update has a staged row whose keys the table lacks, or else tells how many it leaves out.
+func (w *writer) checkMissing(table driver.TableName) error {
+	if w.Mode != Update {
+		return nil
+	}
+	missing := " FROM " + w.stagedName(table) + " AS _new WHERE " + w.keysAreNew(table)
+	first, err := driver.Texts(w.Conn, "SELECT "+w.QuoteAll(w.Keys)+missing+" LIMIT 1")
+	if len(first) == 0 {
+		return err
+	}
+	key := diag.Quote(strings.Join(first[0], ", "))
+	if !w.SkipMissing {
+		return diag.Errorf("it has no row with the key %s", key).Hintf("on_missing: skip leaves such rows out, and mode: upsert adds them")
+	}
+	count, err := driver.FirstColumn(w.Conn, "SELECT COUNT(*)"+missing)
+	if err != nil {
+		return err
+	}
+	w.Log.Add(0, diag.Notef("%s lacks %s of the keys, such as %s, and their rows are left out", w.Table, count[0], key))
+	return nil
+}
+
+// keysAreNew returns the condition that a table has no row with the keys of a staged row, called _new.
+func (w *writer) keysAreNew(table driver.TableName) string {
+	return "NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _old WHERE " + w.sameKeys("_old") + ")"
+}
 
 // stagedName returns the temporary table of the rows that are to be merged into a table.
 func (w *writer) stagedName(table driver.TableName) string {
@@ -196,7 +226,10 @@ func (w *writer) merge(table driver.TableName, into string, fixed []string, cond
 		return []string{insert}
 	}
 	match := w.sameKeys("_old")
-	insert += " AND NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _old WHERE " + match + ")"
+	var inserts []string
+	if w.Mode != Update {
+		inserts = []string{insert + " AND " + w.keysAreNew(table)}
+	}
 	var assignments, differences []string
 	for _, name := range namesOf(w.columns) {
 		if !slices.Contains(w.Keys, name) && !slices.Contains(fixed, name) {
@@ -205,9 +238,9 @@ func (w *writer) merge(table driver.TableName, into string, fixed []string, cond
 		}
 	}
 	if len(assignments) == 0 {
-		return []string{insert}
+		return inserts
 	}
 	// For a wide table, a chain of ORs would be deeper than SQLite allows.
 	match += " AND " + condition + " AND CASE " + strings.Join(differences, " ") + " ELSE FALSE END"
-	return []string{fmt.Sprintf(w.UpdateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match), insert}
+	return append([]string{fmt.Sprintf(w.UpdateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match)}, inserts...)
 }

@@ -18,7 +18,7 @@ import (
 	"decant/sources/database/driver"
 )
 
-// Mode says what becomes of the rows that a table has. All but Delete make the table if it is absent.
+// Mode says what becomes of the rows that a table has. All but Update and Delete make the table if it is absent.
 type Mode string
 
 // The modes.
@@ -27,12 +27,16 @@ const (
 	Append  Mode = "append"
 	Replace Mode = "replace"
 	Upsert  Mode = "upsert" // a row whose keys are there is updated
+	Update  Mode = "update" // an upsert that adds no row
 	Sync    Mode = "sync"   // an upsert that also deletes the rows whose keys did not come
 	Delete  Mode = "delete" // the rows whose keys came are deleted
 )
 
 // keyed reports whether the mode matches rows by their keys.
-func (m Mode) keyed() bool { return m == Upsert || m == Sync || m == Delete }
+func (m Mode) keyed() bool { return m == Upsert || m == Update || m == Sync || m == Delete }
+
+// needsTable reports whether the mode only changes rows that are there.
+func (m Mode) needsTable() bool { return m == Update || m == Delete }
 
 // Destination says where and how to write rows.
 type Destination struct {
@@ -45,6 +49,8 @@ type Destination struct {
 	Params spec.Params
 	// AllowEmpty lets Replace and Sync go ahead with no rows.
 	AllowEmpty bool
+	// SkipMissing lets Update pass over a row whose keys the table lacks.
+	SkipMissing bool
 	// Reject leaves out a row that the table refuses, where the write would otherwise fail.
 	Reject bool
 	// Shared says that the table is one of several outputs.
@@ -163,7 +169,7 @@ func (w *writer) locate() (err error) {
 	switch {
 	case err != nil:
 		return err
-	case w.kind == driver.Absent && w.Mode == Delete:
+	case w.kind == driver.Absent && w.Mode.needsTable():
 		_, _, err := w.findExisting(w.Table)
 		return err
 	case w.kind == driver.Absent:
