@@ -57,12 +57,17 @@ func tableInput(s *step) {
 	s.limit("limit")
 }
 
-func tableOutput(s *step) {
-	table := s.recipeText(s.get("table"))
-	if schema := s.get("schema"); schema != "" {
+// databaseTable returns the fields that lead to the table which the step names, in tags that start with a prefix.
+func (s *step) databaseTable(prefix string) *spec.Value {
+	table := s.recipeText(s.get(prefix + "table"))
+	if schema := s.get(prefix + "schema"); schema != "" {
 		table = s.recipeText(schema) + "." + table
 	}
-	output := s.connection().With("table", spec.Scalar(table))
+	return s.connection().With("table", spec.Scalar(table))
+}
+
+func tableOutput(s *step) {
+	output := s.databaseTable("")
 	specified := s.on("specify_fields")
 	onlyWithRows := s.on("only_when_have_rows")
 	switch {

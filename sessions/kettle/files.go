@@ -1,12 +1,13 @@
 package kettle
 
 import (
+	"path/filepath"
 	"regexp/syntax"
 	"slices"
 	"strings"
 )
 
-// This file holds what the steps that read a list of files share.
+// This file holds what the steps that read or write files share.
 
 // fileFacts are the tags that add a fact about the file as a field.
 var fileFacts = []string{
@@ -34,6 +35,31 @@ func (s *step) eachFile(read func(part *step, path string)) {
 		s.refuse("it names no file")
 	}
 	s.concat(len(paths), func(part *step, i int) { read(part, paths[i]) })
+}
+
+// filesNamedBy reads the file that each row names. A recipe's sources are fixed, so the rows have to be too.
+func (s *step) filesNamedBy(source column, readFile func(part *step, path string)) {
+	rows := s.literal
+	before := slices.Clone(s.columns)
+	at := s.index(source.name)
+	if rows == nil || at < 0 {
+		s.refuse("file names in the field %q can be carried over only from Get variables, Data grid, Generate rows or Add constants",
+			source.name)
+		return
+	}
+	s.concat(len(rows), func(part *step, i int) {
+		readFile(part, part.file(rows[i][at]))
+		read := slices.Clone(part.columns)
+		for n, c := range before {
+			if part.index(c.name) >= 0 {
+				s.refuse("the field %q is both in its input and in the file", c.name)
+				return
+			}
+			part.constant(c.name, c.format, part.recipeText(rows[i][n]))
+		}
+		columns := slices.Concat(part.columns[len(read):], read)
+		part.pick(columns, names(columns))
+	})
 }
 
 // concat starts the flow with the rows of some parts in turn, which have the same columns.
@@ -78,4 +104,25 @@ func (s *step) glob(mask string) string {
 	}
 	s.note("the files that %s matches are lined up by their columns' names", glob)
 	return glob
+}
+
+// outputName returns the name of the file that the step writes, with its extension.
+func (s *step) outputName() string {
+	name := s.get("file/name", "fileName")
+	if extension := s.get("file/extention", "file/extension", "extension"); extension != "" { //nolint:misspell // it is how Kettle spells the tag
+		name += "." + extension
+	}
+	return name
+}
+
+// outputFile is file for one that the step writes.
+func (s *step) outputFile(name string) string {
+	path := s.file(name)
+	s.markRead("file/do_not_open_newfile_init")
+	makesFolder := s.on("create_parent_folder", "file/create_parent_folder", "createParentFolder", "file/createParentFolder",
+		"filename_create_parent_folders")
+	if folder := filepath.Dir(path); makesFolder && folder != "." {
+		s.note("the folder %s has to exist, since a recipe does not make it", folder)
+	}
+	return path
 }

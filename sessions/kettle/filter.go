@@ -78,10 +78,7 @@ func (s *step) comparison(e *element) string {
 		return ""
 	}
 	left := s.column(e.get("leftvalue"))
-	missing := left.ref() + " is null"
-	if left.kind == text || left.kind == unknown { // To Kettle, empty text is null.
-		missing = "concat(" + left.ref() + ") = ''"
-	}
+	missing := left.missing()
 	var right column
 	if name := e.get("rightvalue"); name != "" {
 		right = s.column(name)

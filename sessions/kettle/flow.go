@@ -44,6 +44,14 @@ type column struct {
 // ref returns how a formula names the column.
 func (c column) ref() string { return formula.Name(c.name) }
 
+// missing returns the condition that the column is null to Kettle, as empty text is.
+func (c column) missing() string {
+	if c.kind == text || c.kind == unknown {
+		return "concat(" + c.ref() + ") = ''"
+	}
+	return c.ref() + " is null"
+}
+
 func names(columns []column) []string {
 	list := make([]string, len(columns))
 	for i, c := range columns {
@@ -188,6 +196,20 @@ func (s *step) pick(columns []column, as []string) {
 	}
 	s.setColumns(picked)
 	s.rename(names(picked), as)
+}
+
+// pickAs keeps the step's fields, if it lists any. One tag has a field's name, and another its new name, if any.
+func (s *step) pickAs(nameTag, newNameTag string) {
+	columns := s.columnsAt("fields/field/" + nameTag)
+	as := names(columns)
+	for i, name := range s.ofEachField(newNameTag) {
+		if name != "" && i < len(as) {
+			as[i] = s.resolve(name)
+		}
+	}
+	if columns != nil {
+		s.pick(columns, as)
+	}
 }
 
 // rename gives columns new names, all at once.

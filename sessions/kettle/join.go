@@ -1,7 +1,6 @@
 package kettle
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,10 +59,12 @@ func (s *step) appendFlow(f *flow) {
 }
 
 // side returns the input that one of the step's tags names.
-func (s *step) side(tags ...string) *step {
-	n := s.named[s.get(tags...)]
+func (s *step) side(tags ...string) *step { return s.sideNamed(s.get(tags...)) }
+
+func (s *step) sideNamed(name string) *step {
+	n := s.named[name]
 	if !slices.Contains(s.from, n) {
-		s.refuse("no hop comes from %q, which it names as an input", s.get(tags...))
+		s.refuse("no hop comes from %q, which it names as an input", name)
 		return s.branch(&flow{refused: true, open: true})
 	}
 	return s.branch(s.input(n))
@@ -107,51 +108,6 @@ func (s *step) keyName(other *step) string {
 		name = s.freeName(name + "_")
 	}
 	return name
-}
-
-// streamLookup takes the values of the last row that has the key, and the defaults if none has.
-func streamLookup(s *step) {
-	s.merge(slices.DeleteFunc(slices.Clone(s.from), func(n *node) bool { return n.name == s.get("from") }))
-	if len(s.from) < 2 {
-		s.refuse("it needs two inputs")
-	}
-	table := s.side("from")
-	if s.refused {
-		return
-	}
-	own := s.columnsAt("lookup/key/name")
-	for i := range own { // Its hash table is case-sensitive.
-		own[i].ignoresCase = false
-	}
-	keys := s.joinKeys(table, own, table.columnsAt("lookup/key/field"))
-	var items []*spec.Value
-	var taken []string
-	values := s.all("lookup/value")
-	for _, e := range values {
-		c := table.column(e.get("name"))
-		result := s.set(column{name: s.freeName(cmp.Or(e.get("rename"), c.name)), format: c.format, raw: c.raw})
-		items = append(items, spec.Mapping("name", result.name, "op", "last", "column", c.name))
-		taken = append(taken, result.name)
-	}
-	found := column{name: s.freeName("_found")}
-	hasDefaults := strings.Join(s.texts("lookup/value/default"), "") != ""
-	working := keys
-	if hasDefaults {
-		items = append(items, spec.Mapping("name", found.name, "op", "count"))
-		working = append(slices.Clone(keys), found.name)
-	}
-	table.add("group", "by", keys, "aggregates", items)
-	s.join(table, keys, "left")
-	for i, e := range values {
-		if value := s.recipeText(e.get("default")); value != "" {
-			c := s.column(taken[i])
-			if c.kind == date || c.kind == boolean {
-				s.refuse("a default for %q, which is a %s, cannot be carried over", c.name, c.kind)
-			}
-			s.derive(c.name, c.format, fmt.Sprintf("if(%s is null, %s, %s)", found.ref(), quoted(value), c.ref()))
-		}
-	}
-	s.drop(working...)
 }
 
 var joinKinds = map[string]string{"INNER": "inner", "LEFT OUTER": "left", "RIGHT OUTER": "right", "FULL OUTER": "full"}

@@ -2,7 +2,6 @@ package kettle
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"decant/engine/extract"
@@ -22,14 +21,15 @@ func jsonInput(s *step) {
 		s.start(recipe.Source{})
 	}
 	fields, paths := s.jsonFields()
+	read := func(part *step, path string) { part.jsonFile(path, fields, paths) }
 	switch {
 	case s.refused:
 	case !inField:
-		s.eachFile(func(part *step, path string) { part.jsonFile(path, fields, paths) })
+		s.eachFile(read)
 	case s.from == nil:
 		s.refuse("no hop leads to it")
 	case isFile:
-		s.jsonFilesNamedBy(s.column(s.get("valueField")), fields, paths)
+		s.filesNamedBy(s.column(s.get("valueField")), read)
 	default:
 		source := s.column(s.get("valueField"))
 		last := s.derive(s.freeName("_json"), source.format, source.ref()) // The new columns take this copy's place, at the end.
@@ -99,23 +99,31 @@ func (s *step) jsonFile(path string, fields []field, paths *spec.Value) {
 	s.readSource(fields)
 }
 
-// jsonFilesNamedBy reads the file that each row names. A recipe's sources are fixed, so the rows have to be too.
-func (s *step) jsonFilesNamedBy(source column, fields []field, paths *spec.Value) {
-	rows := s.literal
-	before := slices.Clone(s.columns)
-	at := s.index(source.name)
-	if rows == nil || at < 0 {
-		s.refuse("file names in the field %q can be carried over only from Get variables, Data grid, Generate rows or Add constants",
-			source.name)
+// jsonOutput writes one object, whose one member lists the rows.
+func jsonOutput(s *step) {
+	s.markRead("AddToResult", "DoNotOpenNewFileInit", "file/DoNotOpenNewFileInit")
+	if operation := s.get("operation_type"); !strings.EqualFold(operation, "writetofile") {
+		s.refuse("JSON in a field cannot be carried over")
+	}
+	if s.whole(s.get("nrRowsInBloc"), 0) > 0 {
+		s.refuse("a file for each block of rows cannot be carried over")
+	}
+	member := s.resolve(s.get("jsonBloc"))
+	if member == "" || s.all("fields/field") == nil {
+		s.refuse("it needs a name for its block, and fields")
+	}
+	output := s.withEncoding(spec.Mapping("file", s.outputFile(s.outputName()), "format", "jsonl"))
+	if s.target != nil {
 		return
 	}
-	s.concat(len(rows), func(part *step, i int) {
-		part.jsonFile(part.file(rows[i][at]), fields, paths)
-		read := slices.Clone(part.columns)
-		for n, c := range before {
-			part.constant(c.name, c.format, part.recipeText(rows[i][n]))
+	s.output = recipe.NewOutput(output)
+	s.pickAs("name", "element")
+	for _, c := range s.columns {
+		if c.kind == date {
+			s.convert(c, format{kind: text})
+		} else if c.kind.isNumber() && c.raw {
+			s.derive(c.name, c.format, asKey(c))
 		}
-		columns := slices.Concat(part.columns[len(read):], read)
-		part.pick(columns, names(columns))
-	})
+	}
+	s.add("nest", "columns", []string{"*"}, "name", member)
 }

@@ -59,6 +59,8 @@ type importer struct {
 	flows map[hop]*flow
 	// results holds the rows of each step that gives the same ones to all its targets.
 	results map[*node]*flow
+	// writers holds the step that writes each file, sheet or table.
+	writers map[string]*node
 	// tables are those of the recipe, other than the main one.
 	tables []recipe.Table
 
@@ -78,7 +80,7 @@ func Import(path string, values map[string]string) (*Imported, error) {
 	}
 	m := &importer{
 		root: document.first("transformation", "pipeline"), path: path,
-		named: map[string]*node{}, flows: map[hop]*flow{}, results: map[*node]*flow{},
+		named: map[string]*node{}, flows: map[hop]*flow{}, results: map[*node]*flow{}, writers: map[string]*node{},
 	}
 	if m.root == nil {
 		return nil, diag.Errorf("%s is neither a Kettle transformation nor a Hop pipeline", path).

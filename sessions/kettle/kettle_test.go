@@ -241,19 +241,12 @@ func TestTablesInAndOut(t *testing.T) {
 		step("out", "TableOutput", "connection=«c» table=«totals» truncate=«Y» specify_fields=«Y»"+
 			fields("stream_name=«tea» column_name=«n»", "stream_name=«shop» column_name=«shop»"))))
 	shop := filepath.Join(filepath.Dir(path), "shop.db")
-	transfer := func(source, output *spec.Value) string {
-		printed, err := replay(t, recipe.New(recipe.Source{Fields: source}).WithOutputs(recipe.NewOutput(output)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return printed
-	}
 	for table, text := range map[string]string{"sales": "shop,item,qty\nb,tea,2\na,tea,1\na,tea,3\nb,tea,5\n",
 		"totals": "shop,n\nold,0\n"} {
-		transfer(spec.Mapping("file", write(t, "rows.csv", text)), spec.Mapping("database", shop, "table", table))
+		transfer(t, spec.Mapping("file", write(t, "rows.csv", text)), spec.Mapping("database", shop, "table", table))
 	}
 	rows(t, path)
-	if got := transfer(spec.Mapping("database", shop, "table", "totals"), nil); got != "shop,n\na,3\nb,7\n" {
+	if got := transfer(t, spec.Mapping("database", shop, "table", "totals"), nil); got != "shop,n\na,3\nb,7\n" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -47,21 +47,21 @@ const timestampMask = "yyyy/MM/dd HH:mm:ss.SSSSSSSSS"
 
 // formatOf reads a field's type and mask, whose tags each type of step spells in its own way.
 func (s *step) formatOf(field *element) format {
-	name := field.get("type", "value_type", "target_type")
+	f := s.formatNamed(field.get("type", "value_type", "target_type"), field.get("format", "conversion_mask", "target_format", "mask"))
+	f.decimal = field.get("decimal", "decimal_symbol", "target_decimal_symbol")
+	f.group = field.get("group", "grouping_symbol", "target_grouping_symbol")
+	return f
+}
+
+// formatNamed returns the format of a type, by Kettle's name for it, with a mask.
+func (s *step) formatNamed(name, mask string) format {
 	k, known := kinds[strings.ToLower(name)]
 	if !known {
 		s.refuse("a field of type %s cannot be carried over", name)
 	}
-	f := format{
-		kind:    k,
-		mask:    s.resolve(field.get("format", "conversion_mask", "target_format", "mask")),
-		decimal: field.get("decimal", "decimal_symbol", "target_decimal_symbol"),
-		group:   field.get("group", "grouping_symbol", "target_grouping_symbol"),
-
-		onlyMillis: strings.EqualFold(name, "date"),
-	}
+	f := format{kind: k, mask: s.resolve(mask), onlyMillis: strings.EqualFold(name, "date")}
 	if f.mask == "" && strings.EqualFold(name, "timestamp") {
-		f.mask = timestampMask
+		f.mask = "yyyy/MM/dd HH:mm:ss.SSSSSSSSS"
 	}
 	return f
 }

@@ -75,6 +75,7 @@ func (s *step) run() {
 		t.translate(s)
 		s.checkSettings(t.role)
 	}
+	s.claimOutput()
 	if s.merges > maxMerges { // A plan is walked along every path, and each split that meets again doubles them.
 		s.refuse("its rows would come by more than the limit of %s", diag.Count(maxMerges, "path"))
 	}
@@ -82,6 +83,19 @@ func (s *step) run() {
 		s.mark()
 	}
 	s.dropScaffold()
+}
+
+// claimOutput refuses an output that an earlier step writes too.
+func (s *step) claimOutput() {
+	if s.output.Fields == nil || s.refused {
+		return
+	}
+	place := s.output.Fields.Only("file", "sheet", "database", "table").Fingerprint()
+	if other := s.writers[place]; other != nil {
+		s.refuse("%q writes to the same place, and a recipe writes each file or table once", other.name)
+		return
+	}
+	s.writers[place] = s.node
 }
 
 // mark puts a todo step in the place of all that was made for this one. Nothing is known of the columns after it.
@@ -131,6 +145,26 @@ func (s *step) checkSettings(role role) {
 		s.refuseWith(diag.Errorf("its error handling, which sends rows to %q, cannot be carried over", s.errorsTo.name).
 			Hintf("see on_error and --rejects"))
 	}
+}
+
+// toErrors reports whether the rows are those for the error hop. A translator that asks deals with that hop.
+func (s *step) toErrors() bool {
+	s.routesErrors = true
+	return s.target != nil && s.target == s.errorsTo
+}
+
+// errorFields adds those fields that the error handling names, given the formula for each.
+func (s *step) errorFields(count, descriptions, fields, codes string) {
+	s.refuseSet(s.errors, "max_errors", "max_pct_errors")
+	add := func(tag string, as kind, formula string) {
+		if name := s.errors.get(tag); name != "" {
+			s.derive(s.freeName(name), format{kind: as}, formula)
+		}
+	}
+	add("nr_valuename", integer, count)
+	add("descriptions_valuename", text, descriptions)
+	add("fields_valuename", text, fields)
+	add("codes_valuename", text, codes)
 }
 
 // distribute keeps the target's share of the rows, where a step hands them out in turn and does not copy them.

@@ -54,7 +54,11 @@ func (s *step) dialect(path string) *spec.Value {
 	} else if enclosure != `"` {
 		s.refuse("the enclosure %s cannot be carried over", enclosure)
 	}
-	fields := spec.Mapping("file", path, "format", "csv", "delimiter", separator)
+	return s.withEncoding(spec.Mapping("file", path, "format", "csv", "delimiter", separator))
+}
+
+// withEncoding returns a file's fields with the step's encoding.
+func (s *step) withEncoding(fields *spec.Value) *spec.Value {
 	if encoding := s.get("encoding"); encoding != "" && !strings.EqualFold(encoding, "UTF-8") {
 		fields = fields.With("encoding", spec.Scalar(s.recipeText(encoding)))
 	}

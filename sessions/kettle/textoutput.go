@@ -2,7 +2,6 @@ package kettle
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,10 +12,7 @@ import (
 
 func textFileOutput(s *step) {
 	s.refuseSet(s.element, "endedLine", "file/splitevery")
-	path := s.get("file/name")
-	if extension := s.get("file/extention", "file/extension"); extension != "" { //nolint:misspell // it is how Kettle spells the tag
-		path += "." + extension
-	}
+	path := s.outputName()
 	switch packing := s.get("compression"); strings.ToLower(packing) {
 	case "", "none":
 	case "gzip":
@@ -24,11 +20,7 @@ func textFileOutput(s *step) {
 	default:
 		s.refuse("the compression %s cannot be carried over", packing)
 	}
-	path = s.file(path)
-	if folder := filepath.Dir(path); s.on("create_parent_folder") && folder != "." {
-		s.note("the folder %s has to exist, since a recipe does not make it", folder)
-	}
-	output := s.dialect(path)
+	output := s.dialect(s.outputFile(path))
 	switch ending := cmp.Or(s.get("format"), "DOS"); strings.ToUpper(ending) {
 	case "UNIX":
 	case "DOS":

@@ -29,6 +29,12 @@ func (n *node) translator() translator {
 		return translator{textFileInput, 0}
 	case "jsoninput":
 		return translator{jsonInput, 0}
+	case "excelinput":
+		return translator{excelInput, 0}
+	case "getxmldata":
+		return translator{xmlInput, 0}
+	case "parquetfileinput":
+		return translator{parquetInput, needsRows}
 	case "tableinput":
 		return translator{tableInput, 0}
 	case "datagrid":
@@ -114,6 +120,21 @@ func (n *node) translator() translator {
 	case "denormaliser":
 		return translator{denormalise, needsRows}
 
+	case "switchcase":
+		return translator{switchCase, needsRows | rowWise | routes}
+	case "validator":
+		return translator{validate, needsRows | rowWise | twoSided}
+	case "abort":
+		return translator{abort, needsRows}
+	case "writetolog":
+		return translator{writeToLog, needsRows | rowWise}
+	case "blockuntilstepsfinish", "blockuntiltransformsfinish":
+		return translator{blockUntilFinished, needsRows | rowWise}
+
+	case "dblookup":
+		return translator{databaseLookup, needsRows | rowWise}
+	case "mergerows":
+		return translator{mergeRows, needsRows | twoSided}
 	case "streamlookup":
 		return translator{streamLookup, needsRows | twoSided}
 	case "mergejoin":
@@ -129,6 +150,18 @@ func (n *node) translator() translator {
 
 	case "textfileoutput", "textfileoutputlegacy":
 		return translator{textFileOutput, needsRows | writes}
+	case "exceloutput", "typeexitexcelwriterstep", "typeexitexcelwritertransform":
+		return translator{excelOutput, needsRows | writes}
+	case "jsonoutput":
+		return translator{jsonOutput, needsRows | writes}
+	case "parquetfileoutput":
+		return translator{parquetOutput, needsRows | writes}
+	case "insertupdate":
+		return translator{insertOrUpdate, needsRows | writes}
+	case "update":
+		return translator{update, needsRows | writes}
+	case "delete":
+		return translator{deleteRows, needsRows | rowWise | writes}
 	case "tableoutput":
 		return translator{tableOutput, needsRows | rowWise | writes}
 	}
