@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"decant/engine/formula"
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 )
@@ -132,6 +133,11 @@ func (s *step) findInTable(table *step, aggregates []*spec.Value, inMemory bool)
 		}
 	}
 	keys := s.joinKeys(table, own, theirs)
+	for i, key := range keys {
+		if !inMemory && (own[i].kind == text || own[i].kind == unknown) { // To a server, null is not the table's empty text.
+			s.derive(key, format{kind: text}, "if("+own[i].ref()+" is null, null, "+formula.Name(key)+")")
+		}
+	}
 	if inMemory || !strings.HasPrefix(table.table.Source.Fields.Get("database").Text(), "mysql:") {
 		found = s.lookUp(table, keys, aggregates)
 		s.drop(keys...)
