@@ -33,18 +33,19 @@ func (s groupStep) apply(in table) (table, error) {
 }
 
 type aggregate struct {
-	Name      string `json:"name"`
-	Op        string `json:"op"`
-	Column    string `json:"column,omitempty"`
-	Separator string `json:"separator,omitempty"`
-	Distinct  bool   `json:"distinct,omitempty"`
+	Name      string  `json:"name"`
+	Op        string  `json:"op"`
+	Column    string  `json:"column,omitempty"`
+	At        float64 `json:"at,omitempty"`
+	Separator string  `json:"separator,omitempty"`
+	Distinct  bool    `json:"distinct,omitempty"`
 }
 
 func (a aggregate) kind(in table) kind {
 	switch a.Op {
 	case "count", "count_distinct":
 		return number
-	case "mean", "median", "stddev":
+	case "mean", "median", "percentile", "stddev":
 		return float
 	case "concat":
 		return text
@@ -112,6 +113,12 @@ func (a aggregate) statistic(k kind, values []value) (cell, error) {
 		return floatCell(nearestFloat(mean(values))), nil
 	case "median":
 		return floatCell(nearestFloat(mean(values[(n-1)/2 : n/2+1]))), nil
+	case "percentile":
+		place := big.NewRat(int64(a.At*10)*int64(n-1), 1000)
+		below := int(nearestFloat(place))
+		low, high := values[below].magnitude, values[min(below+1, n-1)].magnitude
+		place.Sub(place, big.NewRat(int64(below), 1)).Mul(place, new(big.Rat).Sub(high, low))
+		return floatCell(nearestFloat(place.Add(place, low))), nil
 	}
 	centre := mean(values)
 	squares := sum(mapped(values, func(v value) value {

@@ -3,6 +3,7 @@ package reference
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 )
 
@@ -27,9 +28,9 @@ func (g generator) example(mostRows int) example {
 func (g generator) step(in table, fresh string) (string, step) {
 	usable := in.having(exactKinds...)
 	if len(usable) == 0 || g.oneIn(15) {
-		return "limit", limitStep{1 + g.IntN(len(in.rows)+2), g.IntN(len(in.rows)/2 + 1)}
+		return "limit", limitStep{Rows: 1 + g.IntN(len(in.rows)+2), Offset: g.IntN(len(in.rows)/2 + 1)}
 	}
-	switch g.IntN(13) {
+	switch g.IntN(17) {
 	case 0:
 		return "filter", filterStep{g.formulas(in).of(boolean, 1+g.IntN(2))}
 	case 1, 2:
@@ -51,13 +52,21 @@ func (g generator) step(in table, fresh string) (string, step) {
 		return "unpivot", g.unpivot(in, fresh)
 	case 11:
 		return "fill", g.fill(in)
+	case 12:
+		return "limit", limitStep{1 + g.IntN(3), oneOf(g, 0, 0, 1), g.some(usable, 0, 2), g.order(in, 0)}
+	case 13:
+		return "complete", g.complete(in)
 	}
 	return "running", g.running(in, fresh)
 }
 
 func (g generator) order(in table, least int) []sortKey {
 	return mapped(g.some(in.having(exactKinds...), least, 2), func(name string) sortKey {
-		return sortKey{name, g.oneIn(2), g.oneIn(3), in.kind(name) == text && g.oneIn(3)}
+		key := sortKey{Column: name, Descending: g.oneIn(2), NullsFirst: g.oneIn(3)}
+		if in.kind(name) == text {
+			key.IgnoreCase, key.Collate = g.oneIn(3), oneOf(g, "", "", "", "de", "zh", "de natural")
+		}
+		return key
 	})
 }
 
@@ -83,6 +92,9 @@ func (g generator) group(in table, fresh string) step {
 			a.Column = oneOf(g, usable...)
 			a.Op = g.op(in, a.Column)
 			a.Distinct = a.Op != "first" && a.Op != "last" && g.oneIn(4)
+		}
+		if a.Op == "median" && g.oneIn(2) || a.Op == "mean" && g.oneIn(3) {
+			a.Op, a.At = "percentile", oneOf(g, 1, 25, 37.5, 90, 99.5, 100)
 		}
 		if a.Op == "concat" {
 			a.Separator = oneOf(g, "", "、")
@@ -169,10 +181,31 @@ func (g generator) fill(in table) step {
 	return s
 }
 
+var shortInteger = regexp.MustCompile(`^(-?\d{1,5})?$`)
+
+func (g generator) complete(in table) step {
+	whole := kept(in.having(number), func(name string) bool {
+		return !slices.ContainsFunc(in.cells(name), func(c cell) bool { return !shortInteger.MatchString(c.text) })
+	})
+	if len(whole) == 0 {
+		return nil
+	}
+	s := completeStep{Column: oneOf(g, whole...), Range: oneOf(g, "group", "all")}
+	s.By = g.some(without(in.having(exactKinds...), s.Column), 0, 2)
+	s.Every = oneOf[int64](g, 1, 2, 7)
+	if numbers := s.numbers(in); len(numbers) > 0 { // This keeps each group to a few dozen spans.
+		s.Every += (slices.Max(numbers) - slices.Min(numbers)) / 20
+	}
+	return s
+}
+
 func (g generator) running(in table, fresh string) step {
 	usable := in.having(exactKinds...)
 	s := runningStep{Name: fresh, By: g.some(usable, 0, 2), Order: g.order(in, 0)}
 	s.Op = oneOf(g, "row_number", "rank", "dense_rank", "lag", "lead", "total", "total", "count", "run_number")
+	if numbers := in.having(number); len(numbers) > 0 && g.oneIn(2) {
+		s.Op, s.Column = oneOf(g, "group_total", "share", "change", "percent_change", "sum", "mean", "min", "max"), oneOf(g, numbers...)
+	}
 	switch s.Op {
 	case "rank", "dense_rank":
 		s.Order = g.order(in, 1)
@@ -183,7 +216,14 @@ func (g generator) running(in table, fresh string) step {
 			return nil
 		}
 		s.Column = oneOf(g, in.having(number)...)
-	case "count":
+	case "change", "percent_change":
+		s.Offset = g.IntN(3)
+	case "sum", "mean", "min", "max":
+		s.Rows = 1 + g.IntN(5)
+		if len(in.rows) < 100 && g.oneIn(4) { // The reference goes over all rows so far for each.
+			s.Rows = 0
+		}
+	case "count", "group_total", "share":
 		s.Order = nil
 	case "run_number":
 		s.By = g.some(usable, 1, 2)

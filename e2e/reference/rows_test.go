@@ -1,5 +1,7 @@
 package reference
 
+import "slices"
+
 type filterStep struct {
 	Where formula `json:"where"`
 }
@@ -26,13 +28,26 @@ func (s deriveStep) apply(in table) (table, error) {
 }
 
 type limitStep struct {
-	Rows   int `json:"rows"`
-	Offset int `json:"offset"`
+	Rows   int       `json:"rows"`
+	Offset int       `json:"offset"`
+	By     []string  `json:"by,omitempty"`
+	Order  []sortKey `json:"order,omitempty"`
 }
 
 func (s limitStep) apply(in table) (table, error) {
-	n := len(in.rows)
-	return table{in.columns, in.rows[min(s.Offset, n):min(s.Offset+s.Rows, n)]}, nil
+	compare, err := in.ordering(s.Order)
+	if err != nil {
+		return table{}, err
+	}
+	var numbers []int
+	for _, group := range in.groups(s.By) {
+		slices.SortStableFunc(group, compare)
+		numbers = append(numbers, group[min(s.Offset, len(group)):min(s.Offset+s.Rows, len(group))]...)
+	}
+	if len(s.Order) == 0 {
+		slices.Sort(numbers)
+	}
+	return in.take(numbers), nil
 }
 
 type distinctStep struct {

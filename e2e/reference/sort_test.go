@@ -1,8 +1,13 @@
 package reference
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
 )
 
 type sortKey struct {
@@ -10,6 +15,7 @@ type sortKey struct {
 	Descending bool   `json:"descending,omitempty"`
 	NullsFirst bool   `json:"nulls_first,omitempty"`
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
+	Collate    string `json:"collate,omitempty"`
 }
 
 func (k sortKey) compare(a, b value) int {
@@ -25,10 +31,25 @@ func (k sortKey) compare(a, b value) int {
 		a.text, b.text = strings.ToLower(a.text), strings.ToLower(b.text)
 	}
 	if k.Descending {
-		return b.compare(a)
+		a, b = b, a
 	}
-	return a.compare(b)
+	if k.Collate == "" {
+		return a.compare(b)
+	}
+	words := strings.Fields(k.Collate)
+	spelt := func(v value) string {
+		if len(words) == 1 {
+			return v.text
+		}
+		return digitRun.ReplaceAllStringFunc(v.text, func(digits string) string { return strings.Repeat("0", 40-len(digits)) + digits })
+	}
+	return cmp.Or(collators[words[0]].CompareString(spelt(a), spelt(b)), a.compare(b))
 }
+
+var (
+	digitRun  = regexp.MustCompile(`\d+`)
+	collators = map[string]*collate.Collator{"de": collate.New(language.German), "zh": collate.New(language.Chinese)}
+)
 
 // ordering returns a comparison of rows by their numbers.
 func (t table) ordering(keys []sortKey) (func(i, j int) int, error) {

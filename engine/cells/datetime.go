@@ -150,12 +150,17 @@ func (d *DateTime) Wall(spelling rel.Spelling, zone *time.Location) time.Time {
 }
 
 // Instant returns the date and time in UTC. A cell with no offset of its own is on the clocks of zone.
-// As in SQL, a time that they show twice is the later one, and one that they skip has the offset from before.
 func (d *DateTime) Instant(spelling rel.Spelling, zone *time.Location) time.Time {
 	wall := d.Wall(spelling, time.UTC)
 	if d.zoned {
 		return wall
 	}
+	return InstantAt(wall, zone)
+}
+
+// InstantAt returns, in UTC, when the clocks of zone show what those of UTC show at wall.
+// As in SQL, a time that they show twice is the later one, and one that they skip has the offset from before.
+func InstantAt(wall time.Time, zone *time.Location) time.Time {
 	if after := offsetAt(wall.Add(changeReach), zone); offsetAt(wall.Add(-after), zone) == after {
 		return wall.Add(-after)
 	}

@@ -71,6 +71,8 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		return r.cast(node)
 	case *rel.Edit:
 		return r.edit(node)
+	case *rel.Complete:
+		return r.complete(node)
 	case *rel.Extract:
 		return r.extract(node)
 	case *web.Fetch:

@@ -60,7 +60,7 @@ func spansRows(in, out rel.Node, allowed func(rel.Node) bool) bool {
 	}
 	spans := false
 	switch node := out.(type) {
-	case *rel.Aggregate, *rel.Window, *rel.Pivot, *rel.Sort, *rel.Limit, *rel.Sample, *rel.Query, *rel.Transpose:
+	case *rel.Aggregate, *rel.Complete, *rel.Window, *rel.Pivot, *rel.Sort, *rel.Limit, *rel.Sample, *rel.Query, *rel.Transpose:
 		spans = true
 	case *rel.Join:
 		spans = node.Kind == rel.RightJoin || node.Kind == rel.FullJoin

@@ -108,6 +108,8 @@ func (s *spark) operator(node rel.Node) *sqlgen.Relation {
 		return s.refused(node, "only the local engine has the parse step")
 	case *rel.Edit:
 		return s.refused(node, "only the local engine has the edit step")
+	case *rel.Complete:
+		return s.refused(node, "only the local engine has the complete step")
 	case *rel.Sample:
 		return s.refused(node, "Spark would draw other rows")
 	case *rel.Transpose:
