@@ -88,3 +88,19 @@ func TestWorkbenchShowsAWarningBeforeAnyNote(t *testing.T) {
 			"tables: {other: {inline: [{a: 7}]}}\n")
 	openScreen(t, folder, "r.yaml").shows("step 2 of 2", "warning", "1.10")
 }
+
+func TestWorkbenchSearchFindsStepsAndKeys(t *testing.T) {
+	t.Parallel()
+	s := openScreen(t, folderWith(t, "in.csv", "shop,qty\nA,1\nB,3\n"), "in.csv").shows("2 rows").press("a")
+	for word, found := range map[string][]string{
+		"share": {"▸ share"}, "percent": {"▸ share", "growth", "percentile"}, "previous": {"▸ previous", "change"},
+		"money": {"▸ money", "round"}, "fuzzy": {"key m"}, "between": {"▸ between"}, "snake": {"▸ snake_case"},
+		"move": {"▸ key shift+left"}, "edit": {"▸ edit", "key E"}, "band": {"▸ classify"},
+		"行转列": {"pivot Turn rows", "unpivot Turn columns"}, "列转行": {"pivot Turn rows", "unpivot Turn columns"},
+	} {
+		s.press(ctrlU, word).shows(append(found, "› "+word)...)
+	}
+	s.press(ctrlU, "move", down, enter).shows("qty shop")
+	s.press("a", "share", enter, enter).shows("3 B 0.75")
+	s.press("0", "i").shows("sum 4", "1st quartile 1.5", "median 2", "3rd quartile 2.5")
+}

@@ -46,7 +46,7 @@ func words(list string) []string {
 	return strings.Split(list, ", ")
 }
 
-// menuEntries returns the steps, led by those that the data calls for, and then the jobs that they do.
+// menuEntries returns the steps, led by those that the data calls for, and then their presets.
 func (s *stepEditor) menuEntries() (entries []dialogs.Entry) {
 	if sample, ok := s.sample(); ok {
 		for _, suggestion := range steps.Suggest(sample) {
@@ -58,22 +58,26 @@ func (s *stepEditor) menuEntries() (entries []dialogs.Entry) {
 	for _, kind := range steps.Kinds() {
 		entries = append(entries, dialogs.Entry{
 			Name: kind.Name, About: kind.Summary, Aliases: kind.Aliases, Detail: dialogs.Example(kind.Example.Input, kind.Example.Output),
-			Choose: func() tea.Cmd {
-				fields := spec.Mapping()
-				if sample, ok := s.sample(); ok {
-					fields = kind.Proposal(sample)
-				}
-				return s.add(kind.Name, fields, 0)
-			},
+			Choose: s.proposing(kind.Name, kind.Proposal),
 		})
-		for _, preset := range kind.Presets {
-			entries = append(entries, dialogs.Entry{
-				Name: preset.Name, About: preset.Summary, Aliases: preset.Aliases, Detail: dialogs.Example(preset.Example.Input, preset.Example.Output),
-				Choose: func() tea.Cmd { return s.add(kind.Name, preset.Fields, 0) },
-			})
-		}
+	}
+	for _, preset := range steps.Presets() {
+		entries = append(entries, dialogs.Entry{
+			Name: preset.Name, About: preset.Summary, Aliases: preset.Aliases, Detail: dialogs.Example(preset.Example.Input, preset.Example.Output),
+			Choose: s.proposing(preset.Step, preset.Propose),
+		})
 	}
 	return entries
+}
+
+// proposing returns what opens a new step's form, filled in from the grid if that shows anything.
+func (s *stepEditor) proposing(kind string, propose func(steps.View) *spec.Value) func() tea.Cmd {
+	return func() tea.Cmd {
+		if sample, ok := s.sample(); ok {
+			return s.add(kind, propose(sample))
+		}
+		return s.add(kind, spec.Mapping())
+	}
 }
 
 func (s *stepEditor) suggested(suggestion steps.Suggestion) (_ dialogs.Entry, known bool) {
@@ -93,7 +97,7 @@ func (s *stepEditor) suggested(suggestion steps.Suggestion) (_ dialogs.Entry, kn
 		if kind.Name == extractStep {
 			return s.stepTree(s.editor.selected().followedBy(kind.Name, suggestion.Fields))
 		}
-		return s.add(kind.Name, suggestion.Fields, 0)
+		return s.add(kind.Name, suggestion.Fields)
 	}
 	return entry, true
 }
@@ -107,7 +111,7 @@ func (s *stepEditor) readAsNull(column string, words []string) tea.Cmd {
 	}
 	name := spec.Plain(column)
 	if s.editor.stage > 0 || s.editor.table().Source.IsReference() {
-		return s.add("replace", spec.Mapping("columns", []string{name}, nullsField, list), 0)
+		return s.add("replace", spec.Mapping("columns", []string{name}, nullsField, list))
 	}
 	source := s.editor.table().Source
 	nulls := source.Fields.Get(nullsField)

@@ -55,13 +55,12 @@ func (s *stepEditor) edit() tea.Cmd {
 	return s.ui.openForm(f)
 }
 
-// add opens the form of a new step, which goes after the selected one. The focus skips some inputs.
-func (s *stepEditor) add(kind string, fields *spec.Value, skip int) tea.Cmd {
+// add opens the form of a new step, which goes after the selected one.
+func (s *stepEditor) add(kind string, fields *spec.Value) tea.Cmd {
 	f, err := s.form(s.editor.selected().followedBy(kind, fields), true)
 	if err != nil {
 		return s.ui.complain(err)
 	}
-	f.Inputs.Step(skip)
 	previewing := s.ui.openForm(f)
 	// A step that starts with its other side offers the open tables at once.
 	if tables, _ := s.sources.tableEntries(nil); tables != nil && f.Inputs.Field().Shape == spec.SourceShape {

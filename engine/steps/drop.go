@@ -22,12 +22,6 @@ func init() {
 		Whole: func(fields *spec.Value) bool {
 			return spec.AsWritten[dropStep](fields).Empty || spec.HasReference(fields.Get("empty").Text())
 		},
-		Presets: []Preset{{
-			Name: "empty columns", Summary: "Remove the columns that hold nothing",
-			Aliases: []string{"blank columns", "删除空列"},
-			Example: Example{Input: "id,spare\n7,\n", Output: "id\n7\n"},
-			Fields:  spec.Mapping("empty", true),
-		}},
 		Example: Example{
 			Input:  "id,name,tmp_a,tmp_b\n7,Lin,x,y\n",
 			Fields: `{columns: ["tmp_*"]}`,

@@ -49,6 +49,7 @@ var markedProposals = map[string]func(View, *spec.Value) *spec.Value{
 	"unpivot": func(v View, _ *spec.Value) *spec.Value { return spec.Mapping("columns", v.names(v.Marked)) },
 	"filter":  filterMarked,
 	"rename":  renameMarked,
+	"derive":  deriveMarked,
 	"group":   groupMarked,
 	"pivot":   pivotMarked,
 	"running": runningMarked,
@@ -116,15 +117,17 @@ func pivotMarked(v View, usual *spec.Value) *spec.Value {
 	return spec.Mapping("by", names[:last], "key", names[last], "value", v.names(measures), "op", "sum")
 }
 
-// runningMarked works on the first number, within the groups of the other columns.
-func runningMarked(v View, usual *spec.Value) *spec.Value {
-	keys, measures := v.measures()
-	if measures != nil {
-		name := v.Columns[measures[0]].Name
-		usual = spec.Mapping("name", spec.Plain(freeName(v.Columns, "total_"+name)), "op", "total", "column", spec.Plain(name))
+func runningMarked(v View, _ *spec.Value) *spec.Value {
+	if keys, measures := v.measures(); measures == nil {
+		return spec.Mapping("name", freeName(v.Columns, "row"), "op", "row_number", "by", v.names(keys))
 	}
-	if keys == nil {
+	return proposeRunning("total_"+v.Columns[v.measure().Column].Name, "total")(v)
+}
+
+// deriveMarked changes several columns by one formula.
+func deriveMarked(v View, usual *spec.Value) *spec.Value {
+	if len(v.Marked) == 1 {
 		return usual
 	}
-	return usual.With("by", spec.Of(v.names(keys)))
+	return spec.Mapping("formula", "cell", "columns", v.names(v.Marked))
 }

@@ -27,7 +27,7 @@ func init() {
 			"so list them if later steps or an output table rely on them. The result may have " + diag.Count(rel.MaxColumns, "column") + ".",
 		Aliases: []string{
 			"denormaliser", "denormalizer", "pivot_wider", "spread", "crosstab", "unstack", "long to wide", "dcast",
-			"行转列", "透视", "透视列",
+			"行转列", "列转行", "透视", "透视列",
 		},
 		New:     func() Step { return &pivotStep{} },
 		Propose: proposePivot,

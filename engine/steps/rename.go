@@ -22,12 +22,6 @@ func init() {
 		Aliases: []string{"label", "alias", "重命名", "改名"},
 		New:     func() Step { return &renameStep{} },
 		Propose: func(view View) *spec.Value { return spec.Mapping("columns", spec.Mapping(view.Name(), view.Name())) },
-		Presets: []Preset{{
-			Name: "snake_case", Summary: "Rename all columns: Unit Price becomes unit_price",
-			Aliases: []string{"clean names", "tidy names", "下划线命名", "规范列名"},
-			Example: Example{Input: "Order ID,unitPrice\n7,1.50\n", Output: "order_id,unit_price\n7,1.50\n"},
-			Fields:  spec.Mapping("style", "snake"),
-		}},
 		Example: Example{
 			Input:  "id,nm\n7,Lin\n",
 			Fields: `{columns: {nm: 姓名}}`,

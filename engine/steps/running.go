@@ -23,8 +23,7 @@ func init() {
 			"Cells in by are compared as in group.",
 		Aliases: []string{
 			"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence",
-			"share", "percent of total", "previous", "difference", "growth", "moving average", "rolling",
-			"占比", "环比", "移动平均", "序号", "排名", "累计", "窗口函数",
+			"序号", "排名", "累计", "窗口函数",
 		},
 		New: func() Step { return &runningStep{} },
 		Propose: func(view View) *spec.Value {

@@ -52,20 +52,10 @@ type Kind struct {
 	New  func() Step
 	// Propose fills a new step's form in from the data. It may be nil.
 	Propose func(View) *spec.Value
-	Presets []Preset
 	// Server is set for a step that may ask a server. It returns the address in the fields as written, or nothing.
 	Server func(fields *spec.Value) string
 	// Whole reports whether the step, with these fields, means something only for all rows of its input together. It may be nil.
 	Whole   func(fields *spec.Value) bool
-	Example Example
-}
-
-// Preset is a common use of a step that has its own line in the menu, and opens the form filled in.
-type Preset struct {
-	Name, Summary string
-	Aliases       []string
-	Fields        *spec.Value
-	// Example needs only its Input and Output.
 	Example Example
 }
 

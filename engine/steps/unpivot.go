@@ -19,7 +19,7 @@ func init() {
 		Details: "Rows come out one input row at a time, and nulls are kept. In key_pattern, one group gives the label; " +
 			"named groups give several key columns, and the group named value names the value column. " +
 			"With mapping, each column is placed by its key and value, and the other columns are kept.",
-		Aliases: []string{"melt", "normaliser", "normalizer", "pivot_longer", "gather", "wide to long", "stack", "列转行", "逆透视"},
+		Aliases: []string{"melt", "normaliser", "normalizer", "pivot_longer", "gather", "wide to long", "stack", "列转行", "行转列", "逆透视"},
 		New:     func() Step { return &unpivotStep{} },
 		Propose: proposeUnpivot,
 		Example: Example{

@@ -3,11 +3,13 @@ package profile
 
 import (
 	"context"
+	"math/big"
 	"slices"
 	"strconv"
 	"time"
 
 	"decant/engine"
+	"decant/engine/formula"
 	"decant/engine/rel"
 )
 
@@ -90,8 +92,45 @@ func (t Table) Measure(ctx context.Context, columns []int, full bool) ([]Statist
 				return nil, err
 			}
 		}
+		if full && schema[column].Type.Kind.IsNumber() && all[i].Bins != nil {
+			if err := t.addUp(ctx, column, &all[i]); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return all, nil
+}
+
+// addUp finds the sum and the quartiles of a column of numbers, as a group step would if the invalid cells were null.
+// It finds none where that step would stop, as it does at a sum of over 38 digits.
+func (t Table) addUp(ctx context.Context, column int, s *Statistics) error {
+	var numbers rel.Node = rel.NewProject(t.Plan, t.Plan.Schema().Refs([]int{column}))
+	if s.Invalid > 0 {
+		numbers = rel.NewCast(numbers, []int{0}, rel.Conversion{To: numbers.Schema()[0].Type.Kind, Scale: rel.ShortestScale}, rel.Blank)
+	}
+	value, err := formula.NumberOf(numbers.Schema(), 0)
+	if err != nil {
+		return nil
+	}
+	aggs := []rel.Agg{{Name: "sum", Op: rel.Sum, Arg: value}}
+	for quarter := range int64(3) {
+		aggs = append(aggs, rel.Agg{Name: "quartile", Op: rel.Percentile, Arg: value, At: big.NewRat(quarter+1, 4)})
+	}
+	rows, err := t.Open(ctx, &rel.Aggregate{Unary: rel.Over(numbers), Aggs: aggs})
+	if err != nil {
+		return ctx.Err()
+	}
+	err = engine.Each(ctx, rows, func(b *engine.Batch) error {
+		s.Sum = string(b.Columns[0].Bytes(0))
+		for _, quartile := range b.Columns[1:] {
+			s.Quartiles = append(s.Quartiles, string(quartile.Bytes(0)))
+		}
+		return nil
+	})
+	if err != nil {
+		return ctx.Err()
+	}
+	return nil
 }
 
 // countValues finds a column's commonest cells, and for a profile the number of different ones.

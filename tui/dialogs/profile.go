@@ -138,7 +138,9 @@ func (p *Profile) facts(width, height int) (lines []string) {
 		room -= 2
 	}
 	short := func(number string) string { return string(grid.Rounded([]byte(number))) }
-	if s.Sum != "" {
+	if s.Sum != "" && s.Invalid > 0 {
+		add("sum of others", short(s.Sum))
+	} else if s.Sum != "" {
 		add("sum", short(s.Sum))
 	}
 	if t.Kind.IsNumber() && s.Bins != nil {
