@@ -129,3 +129,28 @@ func TestWorkbenchSharesSteps(t *testing.T) {
 	expectText(t, readFile(t, folder, "lib/tidy.yaml"), "# no refunds", "least: 1", "../names.csv", "delimiter: ;")
 	expectRows(t, replay(t, folder, nil, "r.yaml", "--set", "least=12"), "region,amount,name\n南,20,米\n")
 }
+
+func TestWorkbenchJoinsASummaryToItsDetail(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "sales.csv", sales)
+	s := openScreen(t, folder, "sales.csv").shows("4 rows")
+	s.press("b", "sums", enter, "a", "group", enter, enter).shows("2 rows × 2").lacks("accept")
+	s.press(tab, "a", "join", enter, enter).shows("sums Open table, but made from this one").press(enter).shows("branch a new table")
+	s.press(escape, escape, escape, "b", enter).shows("[branch]")
+	s.press("a", "join", enter).shows("▸ sums").press(escape, "sums").shows("100% region = region")
+	// The other side reads main through sums, so it must not take main's place while it is edited.
+	s.press(enter).shows("the other side", "from sums", "2 rows × 2").press("=").shows("1 row × 2")
+	s.press(escape).shows("50% region = region").press(enter).lacks("accept")
+	s.showsRows("region,sku,amount,rows\n北,a,5,2\n南,b,20,\n北,b,11,2\n南,a,0,\n").press("v").shows("from: sums").lacks("other side")
+}
+
+func TestWorkbenchAddsASecondOutput(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", cities, "r.yaml", "version: 1\nsource: {file: in.csv}\noutput: {file: out.csv} # for the shop\n")
+	s := openScreen(t, folder, "r.yaml").shows("3 rows").press("w").shows("ctrl+o outputs").lacks("from")
+	s.press(ctrlO).shows("main → out.csv").press("a", ctrlU, "out.json", enter, "{").shows("▸ main → out.json")
+	s.press(enter).shows("wrote 3 rows to out.json, 3 rows to out.csv").press(ctrlS).shows("saved")
+	if saved := readFile(t, folder, "r.yaml"); strings.Count(saved, "# for the shop") != 1 {
+		t.Errorf("the comment is not there once:\n%s", saved)
+	}
+}

@@ -31,6 +31,8 @@ type Outcome struct {
 	Err error
 	// Doubtful says that Err comes from the first rows, which may lack a column or leave a type open that all rows settle.
 	Doubtful bool
+
+	key stages.Key
 }
 
 // PreviewRequest says what to preview.
@@ -69,25 +71,46 @@ func (s *Session) Preview(ctx context.Context, request PreviewRequest, report fu
 	}
 	stopGlimpse := s.glimpse(ctx, scope, table, report)
 	defer stopGlimpse()
+	keys := make([]stages.Key, len(table.Steps)+1)
+	note := func(o Outcome) {
+		keys[o.Stage] = o.key
+		report(o)
+	}
 	settled, _ := s.preview(ctx, scope.Builder(stages.Head), table, func(o Outcome) {
 		stopGlimpse()
-		report(o)
+		note(o)
 	})
 	if ctx.Err() != nil {
 		return nil
 	}
-	onScreen := len(table.Steps) + 1
-	s.planner.Cache.Trim(onScreen, previewLimits)
+	s.trim(request.Recipe, table.Name, keys)
 	if settled || request.HeadOnly {
 		return nil
 	}
 	select {
 	case <-ctx.Done():
 	case <-time.After(request.Patience):
-		_, withheld = s.preview(ctx, scope.ThriftyBuilder(), table, report)
-		s.planner.Cache.Trim(onScreen, previewLimits)
+		_, withheld = s.preview(ctx, scope.ThriftyBuilder(), table, note)
+		s.trim(request.Recipe, table.Name, keys)
 	}
 	return withheld
+}
+
+// trim notes the stages that a table has shown, and brings the cache within its limits.
+// It spares what each of the recipe's tables showed last, so that long work on one has no other read or computed again.
+func (s *Session) trim(r *recipe.Recipe, table string, keys []stages.Key) {
+	s.shown.Store(table, slices.Clone(keys))
+	spared := map[stages.Key]bool{}
+	for _, name := range append(r.TableNames(), table) {
+		stored, _ := s.shown.Load(name)
+		shown, _ := stored.([]stages.Key)
+		for _, key := range shown {
+			if _, cached := s.planner.Cache.Preview(key); cached { // That makes it one of the latest.
+				spared[key] = true
+			}
+		}
+	}
+	s.planner.Cache.Trim(len(spared), previewLimits)
 }
 
 // Final returns the rows that a table ends with. They are made from all rows of its sources, unless one is a huge table.
@@ -181,7 +204,7 @@ func (s *Session) preview(
 
 // outcomeOf returns the outcome of stage n, given the stage before it.
 func outcomeOf(n int, now, before stages.Preview) Outcome {
-	outcome := Outcome{Stage: n, Result: now.Result}
+	outcome := Outcome{Stage: n, Result: now.Result, key: now.Key}
 	if n == 0 {
 		outcome.Notes, outcome.Drift = now.Result.Notes, infer.DriftOf(now.Node)
 	} else if now.Key != before.Key { // a disabled step has the key of its input

@@ -4,9 +4,12 @@ package sessions
 
 import (
 	"context"
+	"fmt"
+	"sync"
 	"time"
 
 	"decant/engine"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/sessions/planner"
@@ -24,6 +27,8 @@ import (
 type Session struct {
 	planner *planner.Planner
 	options planner.Options // as they were given
+	// shown holds, for each table's name, the []stages.Key of its last preview.
+	shown sync.Map
 }
 
 // New starts a session, which ends with ctx or Close.
@@ -45,10 +50,45 @@ func (s *Session) Release(inUse ...*recipe.Recipe) (closing func()) {
 	return s.planner.Release(inUse...)
 }
 
-// Run writes a recipe's rows to its output.
+// Run writes a recipe's rows to its outputs.
 func (s *Session) Run(ctx context.Context, r *recipe.Recipe, report *replay.Report) error {
 	defer s.stopIfCancelled(ctx)
-	return replay.Run(ctx, s.planner, r, replay.Options{}, report)
+	err := replay.Run(ctx, s.planner, r, replay.Options{}, report)
+	if diag.AsUsage(err) == nil || len(r.Tables()) == 1 {
+		return err
+	}
+	if table := s.tableAtFault(ctx, r, err); table != "" { // It may not be the one on the screen.
+		return fmt.Errorf("in the table %s: %w", table, err)
+	}
+	return err
+}
+
+// tableAtFault returns the table whose own source or steps cannot be planned for some fault, or nothing.
+func (s *Session) tableAtFault(ctx context.Context, r *recipe.Recipe, fault error) (name string) {
+	ctx, end, err := s.planner.Begin(ctx)
+	if err != nil {
+		return ""
+	}
+	defer end()
+	scope, err := s.planner.Scope(r)
+	if err != nil {
+		return ""
+	}
+	var suspects []string
+	for _, output := range r.Written() {
+		suspects = append(suspects, output.From)
+	}
+	for len(suspects) > 0 {
+		table, err := r.Table(suspects[0])
+		if err != nil {
+			return name
+		}
+		suspects = suspects[1:]
+		if _, err := scope.ThriftyBuilder().Table(ctx, table); err != nil && err.Error() == fault.Error() {
+			name, suspects = table.Name, table.Reads() // It may have the fault from one that it reads.
+		}
+	}
+	return name
 }
 
 // Queries returns what the session's tables are asking their servers.

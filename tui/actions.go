@@ -65,7 +65,8 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "u ctrl+z", footer: "undo", help: "Undo", run: e.undo},
 			{keys: "U ctrl+y", help: "Redo", run: e.redo},
 			{keys: "t", help: "Pick values from a tree of this column's JSON, or of the source's", readsRows: true, run: steps.pickJSON},
-			{keys: "I", footer: "file", help: "Show the file as it is, and mark its header, footer or range", run: file.open},
+			{keys: "I", footer: "file", help: "Show the file as it is, and mark its header, footer or range",
+				offered: file.exists, run: file.open},
 			{keys: "o", help: "Read another source, and keep the steps", run: m.sources.change},
 			{keys: "M", help: "Mend the recipe for columns that are renamed, new or gone", readsRows: true, run: m.sources.repairColumns},
 			{keys: "R", help: "Refresh: read the sources again", run: e.readAgain},
@@ -92,7 +93,7 @@ func (m *model) actionTable() []actionGroup {
 				run: steps.atCursor(steps.mergeLookAlikes)},
 		}},
 		{inTables, []action{
-			{keys: "tab", footer: "table", help: "Go to the next table", offered: func() bool { return e.tabs() != nil }, run: by(1, m.tables.cycle)},
+			{keys: "tab", help: "Go to the next table", run: by(1, m.tables.cycle)},
 			{keys: "shift+tab", help: "Go to the table before", run: by(-1, m.tables.cycle)},
 			{keys: "b", help: "Branch a new table from this step", run: m.tables.branch},
 			{keys: "T", help: "Open another source as a table", run: m.tables.open},
@@ -208,7 +209,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "ctrl+p", footer: "paging", help: "Ask for the first page, and propose the paging", run: on(u, m.sources.proposePaging)},
 		}},
 		{inWrite, []action{
-			{keys: "ctrl+t", footer: "table or cluster", help: "Write to a file or a table, or run on a cluster",
+			{keys: "ctrl+t", footer: "target", help: "Write to a file or a table, or run on a cluster",
 				run: on(u, m.outputs.chooseTarget)},
 			{keys: "ctrl+o", footer: "outputs", help: "Keep this output unwritten, and list all outputs", offered: m.outputs.unlisted,
 				run: on(u, m.outputs.keepAndList)},

@@ -36,8 +36,11 @@ type fileViewer struct {
 
 func (v *fileViewer) source() recipe.Source { return v.editor.table().Source }
 
+// exists reports whether the current table reads a file.
+func (v *fileViewer) exists() bool { return asWritten(v.source()).File != "" }
+
 func (v *fileViewer) open() tea.Cmd {
-	if asWritten(v.source()).File == "" {
+	if !v.exists() {
 		return v.ui.complain(sessions.ErrNoFile)
 	}
 	v.view, v.fault, v.surveyed, v.stage = &dialogs.File{Line: 1}, diag.Place{}, "", v.editor.stage
@@ -62,7 +65,7 @@ func (v *fileViewer) close() tea.Cmd {
 func (v *fileViewer) offer(o sessions.Outcome) tea.Cmd {
 	e, top := v.editor, v.ui.dialogs.Top()
 	inView := v.view != nil && top == dialogs.Dialog(v.view) && v.view.Choice == nil
-	if o.Err == nil || o.Stage > 0 || top != nil && !inView || e.offered == e.recipe() || asWritten(v.source()).File == "" {
+	if o.Err == nil || o.Stage > 0 || top != nil && !inView || e.offered == e.recipe() || !v.exists() {
 		return nil
 	}
 	choice, needsChoice := errors.AsType[*sources.Choice](o.Err)

@@ -44,7 +44,7 @@ func (m *model) arrange() {
 	const barsBelow = 2 // The status line and the footer.
 	l := &m.layout
 	m.tabBar.layout(m.editor.tabs(), m.editor.name, m.ui.width)
-	l.bodyTop = 1 + len(m.tabBar.view())
+	l.bodyTop = 1 + len(m.tabBar.view(m.ui.width))
 	l.messages = m.messages()
 	l.dialog = m.ui.dialogs.Shown()
 	if m.editor.isOpen() {

@@ -78,11 +78,12 @@ func (w *outputWriter) edit(at int) tea.Cmd {
 	return w.openForm(w.editor.recipe().Outputs()[at], "")
 }
 
-// add proposes an output of the current table: one more sheet if the last output is a sheet, and otherwise a file.
+// add proposes an output of the current table: one more sheet if the last output is one and the table has none yet, and otherwise a file.
 func (w *outputWriter) add() tea.Cmd {
 	table, outputs := w.editor.name, w.editor.recipe().Outputs()
 	w.editing = len(outputs)
-	if len(outputs) > 0 {
+	hasSheet := func(output recipe.Output) bool { return output.From == table && written(output).Sheet != "" }
+	if len(outputs) > 0 && !slices.ContainsFunc(outputs, hasSheet) {
 		if last := written(outputs[len(outputs)-1]); last.Sheet != "" {
 			return w.openForm(sheetOutput(table, last.File, spec.Plain(w.title(table))), "")
 		}

@@ -53,7 +53,7 @@ func (b *tabBar) layout(tables []string, current string, width int) {
 	b.labels, b.current, b.moreToFollow = all[b.first:end(b.first)], current, end(b.first) < len(all)
 }
 
-func (b *tabBar) view() []string {
+func (b *tabBar) view(width int) []string {
 	if len(b.labels) == 0 {
 		return nil
 	}
@@ -72,7 +72,12 @@ func (b *tabBar) view() []string {
 	if b.moreToFollow {
 		after = theme.Accent.Render(" ›")
 	}
-	return []string{before + strings.Join(parts, " ") + after}
+	line := before + strings.Join(parts, " ") + after
+	hint := theme.Strong.Render("tab") + theme.Faint.Render(" next table ")
+	if theme.Width(line+hint) < width {
+		line = theme.Spread(line, hint, width)
+	}
+	return []string{line}
 }
 
 // tableAt returns the table whose label is at a column of the screen.

@@ -84,6 +84,9 @@ func (t *tableEditor) branch() tea.Cmd {
 func (t *tableEditor) open() tea.Cmd {
 	e := t.editor
 	use := func(source recipe.Source) tea.Cmd {
+		if path := asWritten(source).File; recipe.IsPath(path) {
+			source = recipe.Source{Fields: spec.Mapping(recipe.RecipeKey, path)}
+		}
 		r := e.recipe()
 		name := r.FreeName(cmp.Or(workspace.SourceTitle(r, source, e.set), "table"))
 		return t.add(r, recipe.Table{Name: name, Source: source})
@@ -106,7 +109,7 @@ func (t *tableEditor) add(r *recipe.Recipe, table recipe.Table) tea.Cmd {
 		return t.ui.complain(err)
 	}
 	t.ui.closeDialogs()
-	t.ui.tell("added the table " + table.Name + "; tab goes to the next, and # renames it")
+	t.ui.tell("added the table " + table.Name + "; # renames it, and X deletes it")
 	return t.editor.commitOn(table.Name, r)
 }
 
@@ -150,7 +153,11 @@ func (t *tableEditor) delete() tea.Cmd {
 func (s *sourceEditor) tableEntries(use useSource) (readable, circular []dialogs.Entry) {
 	owner := s.editor.outermost()
 	r := owner.recipe()
-	for _, table := range r.Tables() {
+	_, upstream := r.Needed(owner.name)
+	tables := r.Tables()
+	// A table that this one reads already is the least likely to be wanted.
+	slices.SortStableFunc(tables, func(a, b recipe.Table) int { return min(upstream[a.Name], 1) - min(upstream[b.Name], 1) })
+	for _, table := range tables {
 		_, reads := r.Needed(table.Name)
 		switch {
 		case table.Name == owner.name:

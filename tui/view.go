@@ -32,7 +32,7 @@ func (m *model) View() tea.View {
 	if l.dialog != nil {
 		panel = l.panel()
 	}
-	lines := slices.Concat([]string{m.titleBar()}, m.tabBar.view(), m.body(panel))
+	lines := slices.Concat([]string{m.titleBar()}, m.tabBar.view(width), m.body(panel))
 	messages := theme.Indent(l.messages, 1)
 	panelTop := l.bodyTop + 1 // Beside the grid, it starts below its own title.
 	if l.belowLines > 0 {

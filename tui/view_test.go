@@ -77,6 +77,7 @@ func TestDrawingChangesNoState(t *testing.T) {
 		{"esc o", "Read another source"},
 		{"esc V", "The plan"},
 		{"esc /", "Search all rows"},
+		{"esc b enter w b enter down", "Outputs"},
 		{"esc s q", "Quit all the same?"},
 	} {
 		d.press(c.keys)

@@ -72,6 +72,13 @@ func (v *Value) OnOneLine() *Value {
 	return out
 }
 
+// InBlock returns a mapping that is written with a key to a line, however short.
+func (v *Value) InBlock() *Value {
+	out := v.clone()
+	out.style, out.line = 0, max(v.line, 1)
+	return out
+}
+
 // Replacing returns v with the comments and layout of old, wherever the two have the same part.
 func (v *Value) Replacing(old *Value) *Value {
 	if v == nil || old == nil || v == old {

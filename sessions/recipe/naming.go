@@ -78,6 +78,9 @@ func (r *Recipe) WithNewTable(table Table) (*Recipe, error) {
 	if err := r.checkNewName(table.Name); err != nil {
 		return nil, err
 	}
+	if r.get(tablesKey) == nil {
+		r = r.with(tablesKey, spec.Mapping().InBlock())
+	}
 	return r.WithTable(table), nil
 }
 
@@ -87,12 +90,12 @@ func (r *Recipe) Split(table Table, steps int, name string) (*Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The source is emptied first, since its comments have moved and must not pass to the one that replaces it.
-	table = table.WithSteps(table.Steps[steps:])
 	if table.Name == MainTable {
-		r = r.with(sourceKey, nil)
+		r = r.vacating(sourceKey)
+	} else {
+		r = r.vacating(tablesKey).with(tablesKey, vacated(r.get(tablesKey), table.Name))
 	}
-	return r.WithTable(table.WithSource(SourceFrom(name))), nil
+	return r.WithTable(Table{Name: table.Name, Source: SourceFrom(name), Steps: table.Steps[steps:]}), nil
 }
 
 // Renamed returns the recipe with another name for a table, wherever that is named.

@@ -64,6 +64,23 @@ func (r *Recipe) with(key string, value *spec.Value) *Recipe {
 	return &edited
 }
 
+// vacated returns a mapping in which a key's value has moved elsewhere with its comments, so that the next does not get them too.
+func vacated(mapping *spec.Value, key string) *spec.Value {
+	return mapping.MapParts(func(have string, value *spec.Value) *spec.Value {
+		if have == key {
+			return spec.Blank()
+		}
+		return value
+	})
+}
+
+// vacating is vacated for one of the recipe's own fields.
+func (r *Recipe) vacating(key string) *Recipe {
+	edited := *r
+	edited.document.Root = vacated(r.document.Root, key)
+	return &edited
+}
+
 // Same reports whether two recipes mean the same.
 func (r *Recipe) Same(other *Recipe) bool {
 	return r.document.Root.Fingerprint() == other.document.Root.Fingerprint()
@@ -108,7 +125,12 @@ func (r *Recipe) WithTable(table Table) *Recipe {
 	}
 	old := r.get(tablesKey).Get(table.Name)
 	fields := table.Source.Fields.With(spec.StepsKey, stepList(old.Get(spec.StepsKey), table.Steps))
-	return r.with(tablesKey, r.get(tablesKey).With(table.Name, fields))
+	tables := r.get(tablesKey)
+	if len(table.Steps) > 0 && old.Get(spec.StepsKey) == nil && fields.Line() > 0 { // Steps do not fit on a source's one line.
+		fields, tables = fields.Replacing(old).InBlock(), vacated(tables, table.Name)
+		r = r.vacating(tablesKey)
+	}
+	return r.with(tablesKey, tables.With(table.Name, fields))
 }
 
 // Outputs returns the outputs that the recipe states.
@@ -143,6 +165,8 @@ func (r *Recipe) WithOutputs(outputs ...Output) *Recipe {
 		return r.with(outputKey, nil)
 	case len(list) == 1 && !old.IsList():
 		return r.with(outputKey, list[0])
+	case !old.IsList():
+		r = r.vacating(outputKey)
 	}
 	return r.with(outputKey, old.WithItems(list))
 }
