@@ -23,7 +23,15 @@ func (r run) compute(node rel.Node) (engine.Stream, error) {
 		return engine.Stream{}, err
 	}
 	r.warnOfNanoseconds(c.query.Leaves[0].Node.Schema(), c.query.Leaves[0].Values)
+	if isStacked(node) {
+		return r.stacked(node.(*rel.Project))
+	}
 	return c.perBatch()
+}
+
+func isStacked(node rel.Node) bool {
+	project, ok := node.(*rel.Project)
+	return ok && project.Alike != nil
 }
 
 // warnOfNanoseconds tells of the columns, among those that a formula reads as values, whose times it cannot hold whole.
@@ -43,7 +51,7 @@ func (r run) compile(node rel.Node) (*crossing, error) {
 
 // isLeaf reports whether input is worked out apart from the query that holds parent.
 func (r run) isLeaf(parent, input rel.Node) bool {
-	if !r.fusable(input) {
+	if !r.fusable(input) || isStacked(parent) {
 		return true
 	}
 	computing, ok := parent.(rel.Computing)
@@ -70,7 +78,7 @@ func (r run) fusable(node rel.Node) bool {
 	case *rel.Step:
 		return !r.Counts && r.fusable(node.Input) // rows can be counted only between queries
 	case *rel.Project:
-		return !callsScalars(node)
+		return !callsScalars(node) && !isStacked(node)
 	case *rel.Filter:
 		return true
 	}

@@ -55,21 +55,23 @@ func (c *crossing) perBatch() (engine.Stream, error) {
 		return in, err
 	}
 	// DuckDB plans a prepared query anew each time that it reads a table function, which takes about a millisecond.
-	return engine.Map(engine.Coalesce(in, c.uses[p.leaf.Node]), func(b *engine.Batch, q *batchQuery, emit engine.Emit) error {
-		if err := p.prepare(q); err != nil {
-			return err
+	return engine.Map(engine.Coalesce(in, c.uses[p.leaf.Node]), p.emitResult).AfterClose(p.close), nil
+}
+
+func (p *perBatch) emitResult(b *engine.Batch, q *batchQuery, emit engine.Emit) error {
+	if err := p.prepare(q); err != nil {
+		return err
+	}
+	return b.Bounded(func(part *engine.Batch, _ int) error {
+		fault := p.apply(part, q)
+		if fault != nil {
+			fault = p.upToFault(fault, part, q)
 		}
-		return b.Bounded(func(part *engine.Batch, _ int) error {
-			fault := p.apply(part, q)
-			if fault != nil {
-				fault = p.upToFault(fault, part, q)
-			}
-			if len(q.rows) == 0 {
-				return fault
-			}
-			return cmp.Or(emit(&q.batch), fault)
-		})
-	}).AfterClose(p.close), nil
+		if len(q.rows) == 0 {
+			return fault
+		}
+		return cmp.Or(emit(&q.batch), fault)
+	})
 }
 
 func (p *perBatch) prepare(q *batchQuery) (err error) {
@@ -105,6 +107,9 @@ func (p *perBatch) close() {
 	}
 }
 
+// errTooMuchText is for a result that is too large for cells to point into.
+var errTooMuchText = &duck.Error{Message: "the formulas make more than 4 GB of text from a few megabytes"}
+
 // apply leaves the result for one batch in q.batch.
 func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
 	q.block.Lender = new(runtime.Pinner)
@@ -133,8 +138,8 @@ func (p *perBatch) apply(b *engine.Batch, q *batchQuery) error {
 			q.rows = append(q.rows, int32(row))
 		}
 	})
-	if len(q.data) > math.MaxUint32 { // cells could not point into it
-		return &duck.Error{Message: "the formulas make more than 4 GB of text from a few megabytes"}
+	if len(q.data) > math.MaxUint32 {
+		return errTooMuchText
 	}
 	q.start(b, len(columns), p.positions)
 	for i, column := range columns {

@@ -57,7 +57,10 @@ func passOrRead(needs []Use, expr Expr, use Use) {
 // Project gives one column for each field.
 type Project struct {
 	Unary
-	Fields  []Field
+	Fields []Field
+	// Alike, if set, lets an engine work faster. It lists all computed fields, in sets that have one formula. In that each field
+	// reads the input column at its own index, and those have one type. Every other field passes its own column on.
+	Alike   [][]int
 	columns Schema
 }
 

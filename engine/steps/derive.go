@@ -1,6 +1,9 @@
 package steps
 
 import (
+	"maps"
+	"slices"
+
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/rel"
@@ -61,5 +64,36 @@ func (s *deriveStep) replaceEach(env Env, in rel.Node) (rel.Node, error) {
 	for i, at := range columns {
 		fields[at].Expr = exprs[i]
 	}
-	return rel.NewProject(in, fields), nil
+	out := rel.NewProject(in, fields)
+	out.Alike = alikeColumns(schema, columns, exprs)
+	return out, nil
+}
+
+// alikeColumns returns the sets for rel.Project.Alike, or nil if there are too few columns to gain by them.
+func alikeColumns(schema rel.Schema, columns []int, exprs []rel.Expr) (sets [][]int) {
+	const fewest = 16
+	if len(columns) < fewest {
+		return nil
+	}
+	// A column that the formula also reads by its name needs a set of its own.
+	named := make([]rel.Use, len(schema))
+	for i, at := range columns {
+		if _, passed := exprs[i].(rel.Ref); passed {
+			return nil
+		}
+		before := named[at]
+		rel.Reads(named, exprs[i])
+		named[at] = before
+	}
+	byType := map[rel.Type][]int{}
+	for _, at := range columns {
+		if named[at] != 0 {
+			sets = append(sets, []int{at})
+		} else {
+			byType[schema[at].Type] = append(byType[schema[at].Type], at)
+		}
+	}
+	sets = slices.AppendSeq(sets, maps.Values(byType))
+	slices.SortFunc(sets, slices.Compare)
+	return sets
 }
