@@ -25,6 +25,10 @@ func writeToLog(s *step) {
 	s.note("passed over, since a recipe logs no rows")
 }
 
+func copyToResult(s *step) {
+	s.note("no job takes its rows; another recipe can read a main table with the source recipe")
+}
+
 func blockUntilFinished(s *step) {
 	s.note("passed over, since a recipe writes its outputs together at its end")
 	s.literal = nil // A file that the rows name may be one that it waits for.

@@ -79,4 +79,3 @@ func TestXMLInput(t *testing.T) {
 	gives(t, "the element itself", `tag a b `, "", input("/shop/order/line/tag", "name=«tag» xpath=«.»"))
 	stops(t, write(t, "t.ktr", transformation("", input("/shop/order", "name=«l» xpath=«line»"))), "l has elements inside it")
 }
-

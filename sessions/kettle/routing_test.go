@@ -68,6 +68,7 @@ func TestStepsThatArePassedOver(t *testing.T) {
 	input := grid("g", "k:String|n:Integer", "a|0", "a|2", "b|-1", "a|1")
 	const all = "k,n a,0 a,2 b,-1 a,1"
 	gives(t, "log", all, "g>s", input, step("s", "WriteToLog", "displayHeader=«Y» limitRows=«Y» limitRowsNumber=«1»"))
+	gives(t, "result", all, "g>s", input, step("s", "RowsToResult", ""))
 	gives(t, "wait", all, "g>s", input, step("s", "BlockUntilStepsFinish", ""))
 }
 
@@ -110,5 +111,14 @@ func TestValidator(t *testing.T) {
 			t.Errorf("%s passed %q, want %s", rule, got, want)
 		}
 	}
+	listed := func(name string) string {
+		return "<validator_field>name=«" + name + "» null_allowed=«Y» is_sourcing_values=«Y» sourcing_step=«h» sourcing_field=«ok»</validator_field>"
+	}
+	gives(t, "grouped limit, leading space and two lists", "n,a,b 333333,x, / n 111111 444444 555555", "g>v>good h>v>bad",
+		grid("g", "n:Integer:#,##0|a:String|b:String", "111,111|x|x", "333,333|x|", "444,444|x|y", "555,555| x|x"), grid("h", "ok:String", "x", " x"),
+		step("v", "Validator", listed("a")+listed("b")+
+			"<validator_field>name=«n» data_type=«Integer» conversion_mask=«#,##0» min_value=«200,000»</validator_field>"+
+			"<validator_field>name=«a» start_string_not_allowed=« »</validator_field>"),
+		dummy("good"), step("bad", "SelectValues", fields("name=«n»")), errorHop("v", "bad"))
 	stops(t, write(t, "t.ktr", transformation("g>v", input, step("v", "Validator", rules))), "does not hold")
 }

@@ -126,6 +126,8 @@ func (n *node) translator() translator {
 		return translator{validate, needsRows | rowWise | twoSided}
 	case "abort":
 		return translator{abort, needsRows}
+	case "rowstoresult":
+		return translator{copyToResult, needsRows | rowWise}
 	case "writetolog":
 		return translator{writeToLog, needsRows | rowWise}
 	case "blockuntilstepsfinish", "blockuntiltransformsfinish":
