@@ -38,8 +38,8 @@ type assertStep struct {
 	Unique  spec.Columns `help:"Columns whose cells, taken together, no two rows share"`
 	MinRows int          `help:"The least number of rows"`
 	MaxRows *int         `help:"The greatest number of rows"`
-	After   spec.Source  `help:"Another table that is worked out first, so that its own asserts can stop the run"`
 	OnError string       `default:"fail" choices:"fail|reject" help:"What becomes of a row at fault"`
+	After   spec.Source  `help:"Another table that is worked out first, so that its own asserts can stop the run"`
 }
 
 func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {

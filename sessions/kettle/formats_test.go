@@ -27,7 +27,7 @@ func orders() string {
 func TestExcelOutAndIn(t *testing.T) {
 	t.Parallel()
 	out := write(t, "t.ktr", transformation("g>x", orders(), step("x", "TypeExitExcelWriterStep",
-		"header=«Y» makeSheetActive=«Y» startingCell=«A1» <file>name=«book» extention=«xls» sheetname=«订单» if_file_exists=«new»</file>"+
+		"header=«Y» makeSheetActive=«Y» startingCell=«A1» <file>name=«book» extension=«xls» sheetname=«订单» if_file_exists=«new»</file>"+
 			fields("name=«paid»", "name=«code» title=«编号»", "name=«sum»", "name=«day»"))))
 	rows(t, out)
 	book := beside(out, "book.xlsx")
@@ -60,7 +60,7 @@ func TestParquetOutAndIn(t *testing.T) {
 func TestJSONOutput(t *testing.T) {
 	t.Parallel()
 	path := write(t, "t.ktr", transformation("g>j", orders(), step("j", "JsonOutput",
-		"operation_type=«writetofile» jsonBloc=«data» nrRowsInBloc=«0» <file>name=«out» extention=«js»</file>"+
+		"operation_type=«writetofile» jsonBloc=«data» nrRowsInBloc=«0» <file>name=«out» extension=«js»</file>"+
 			fields("name=«code» element=«id»", "name=«sum» element=«sum»", "name=«day» element=«day»", "name=«paid» element=«paid»"))))
 	rows(t, path)
 	wrote(t, path, "out.js", `{"data":[{"id":"007","sum":2.5,"day":"02/01/2025","paid":true},{"id":null,"sum":null,"day":null,"paid":null},`+

@@ -59,7 +59,7 @@ func uniqueRows(s *step) {
 	groups := s.runsOf(s.orAll(keys))
 	counts := s.on("count_rows")
 	rejects := s.on("reject_duplicate_row")
-	if counts && s.get("count_field") != "" && !s.feedsErrorHop() {
+	if counts && s.get("count_field") != "" && !s.toErrors() {
 		s.running(s.freeName(s.get("count_field")), "count", groups.by)
 	}
 	s.keepFirst(groups, rejects)
@@ -89,12 +89,9 @@ func (s *step) orAll(keys []column) []column {
 	return slices.Clone(s.columns)
 }
 
-func (s *step) feedsErrorHop() bool { return s.target != nil && s.target == s.errorsTo }
-
 // keepFirst keeps the first row of each group. The error hop gets the others if the step rejects them, and otherwise none.
 func (s *step) keepFirst(groups grouping, rejects bool) {
-	s.routesErrors = true
-	if !s.feedsErrorHop() {
+	if !s.toErrors() {
 		s.add("distinct", "columns", names(groups.by))
 		s.drop(groups.working...)
 		return

@@ -114,7 +114,7 @@ func TestValidator(t *testing.T) {
 	listed := func(name string) string {
 		return "<validator_field>name=«" + name + "» null_allowed=«Y» is_sourcing_values=«Y» sourcing_step=«h» sourcing_field=«ok»</validator_field>"
 	}
-	gives(t, "grouped limit, leading space and two lists", "n,a,b 333333,x, / n 111111 444444 555555", "g>v>good h>v>bad",
+	gives(t, "grouped limit, leading space and two lists", `n,a,b "333,333",x, / n "111,111" "444,444" "555,555"`, "g>v>good h>v>bad",
 		grid("g", "n:Integer:#,##0|a:String|b:String", "111,111|x|x", "333,333|x|", "444,444|x|y", "555,555| x|x"), grid("h", "ok:String", "x", " x"),
 		step("v", "Validator", listed("a")+listed("b")+
 			"<validator_field>name=«n» data_type=«Integer» conversion_mask=«#,##0» min_value=«200,000»</validator_field>"+
