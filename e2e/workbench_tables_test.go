@@ -122,7 +122,8 @@ func TestWorkbenchSharesSteps(t *testing.T) {
 	s := openScreen(t, folder, "r.yaml", "--set", "least=6").shows("2 rows × 3")
 	s.press("H", ctrlU, "r", enter).shows("r.yaml is this recipe")
 	s.press(ctrlU, "lib/tidy", enter).shows("moved 3 steps to lib/tidy.yaml", "step 1 of 1", "2 rows × 3")
-	s.press("H", ctrlU, "lib/tidy", enter).shows("uses lib/tidy.yaml already").press(escape)
+	s.press("H", ctrlU, "lib/tidy", enter).shows("uses lib/tidy.yaml already").press(escape).lacks("already")
+	s.press("S", ctrlU, "lib/tidy", enter).shows("uses lib/tidy.yaml already").press(escape)
 	// The file is replaced by other steps, and the grid must not go on with the first.
 	s.press("u", "]", "]", "[", "H", ctrlU, "lib/tidy", enter).shows("exists").press("y").shows("step 1 of 2", "2 rows × 4")
 	s.press("]").showsRows("region,amount,name\n南,20,米\n北,11,米\n").press(ctrlS).shows("saved")
@@ -153,4 +154,22 @@ func TestWorkbenchAddsASecondOutput(t *testing.T) {
 	if saved := readFile(t, folder, "r.yaml"); strings.Count(saved, "# for the shop") != 1 {
 		t.Errorf("the comment is not there once:\n%s", saved)
 	}
+}
+
+func TestWorkbenchOpensARecipeAsATable(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", cities, "in.yaml", "version: 1\nsource: {file: in.csv}\nsteps: [{limit: {rows: 2}}]\n")
+	s := openScreen(t, folder, "in.csv").shows("3 rows").press("T", "in.y", enter).shows("[in]", "2 rows × 2")
+	s.press("w", "b", down, ctrlU, "IN", enter).shows("two sheets are named in")
+	s.press(ctrlU, enter, enter).shows("wrote 3 rows to in-out.xlsx (main), 2 rows to in-out.xlsx (in)")
+	s.press("X").shows("in is read by the output in-out.xlsx").press("w", down, "d", escape, "X").lacks("[in]").shows("3 rows × 2")
+}
+
+func TestWorkbenchBranchesAPipe(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", cities)
+	command := exec.Command("sh", "-c", "cat in.csv | decant")
+	command.Dir, command.Env = folder, environment(folder)
+	s := startScreen(t, command, 80, 24).shows("3 rows", "exact").press("!", "[", "b", enter).shows("[branch]", "3 rows × 2")
+	s.press("w", "b", ctrlU, "out", enter, enter).shows("wrote 2 rows to out.xlsx", "3 rows to out.xlsx (branch)")
 }

@@ -27,7 +27,7 @@ func (s *Session) Save(ctx context.Context, r *recipe.Recipe, path, seen string)
 		return "", err
 	}
 	defer end()
-	if err := checkSaving(r, path); err != nil {
+	if err := s.checkSaving(r, path); err != nil {
 		return "", err
 	}
 	return saveUnlessUnseen(ctx, s.pinned(ctx, r).MovedTo(path), seen)
@@ -46,11 +46,8 @@ func (s *Session) Lift(ctx context.Context, r *recipe.Recipe, span Span, path, s
 		return use, "", err
 	}
 	defer end()
-	if err := checkSaving(r, path); err != nil {
+	if err := s.checkSaving(r, path); err != nil {
 		return use, "", err
-	}
-	if s.used(r, path) != nil {
-		return use, "", diag.Usagef("this recipe uses %s already", path).Hintf("choose another name")
 	}
 	table, _ := s.pinned(ctx, r).Lookup(span.Table)
 	shared, use, err := r.Lift(table.Steps[span.From:span.To], path)
@@ -82,12 +79,15 @@ func (s *Session) used(r *recipe.Recipe, path string) *recipe.Recipe {
 	return nil
 }
 
-func checkSaving(r *recipe.Recipe, path string) error {
+func (s *Session) checkSaving(r *recipe.Recipe, path string) error {
 	if !recipe.IsPath(path) {
 		return diag.Usagef("a recipe's name ends in .yaml")
 	}
 	if err := r.Check(); err != nil {
 		return fmt.Errorf("the recipe could not be opened again, so it was not saved: %w", err)
+	}
+	if s.used(r, path) != nil {
+		return diag.Usagef("this recipe uses %s already", path).Hintf("choose another name")
 	}
 	return nil
 }

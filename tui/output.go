@@ -53,10 +53,11 @@ func (w *outputWriter) write() tea.Cmd {
 
 // title returns a short name for a table's rows, which is fit to name a file.
 func (w *outputWriter) title(table string) string {
-	if table == recipe.MainTable {
-		return w.editor.title()
+	r := w.editor.recipe()
+	if title := w.editor.title(); table == recipe.MainTable && !slices.Contains(r.TableNames(), title) {
+		return title
 	}
-	return workspace.SourceTitle(w.editor.recipe(), recipe.SourceFrom(table), w.editor.set)
+	return workspace.SourceTitle(r, recipe.SourceFrom(table), w.editor.set)
 }
 
 func (w *outputWriter) proposedFile(table string) recipe.Output {

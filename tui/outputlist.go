@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 	"decant/sources"
@@ -165,28 +166,39 @@ func (w *outputWriter) addWorkbook() tea.Cmd {
 	inputs := form.New(workbookRecord(r.TableNames()), spec.Mapping(sources.FileKey, path, "sheets", w.proposedSheets(old)))
 	inputs.Complete = form.Files(r.Folder)
 	return w.ui.openForm(&dialogs.Form{Title: "A workbook with a sheet for each table", Inputs: inputs, Accept: func(values *spec.Value) tea.Cmd {
-		file := values.Get(sources.FileKey).Text()
-		if filepath.Ext(file) == "" && file != "" {
-			file += ".xlsx"
-		}
-		var sheets []recipe.Output
-		for _, row := range values.Get("sheets").Items() {
-			table := row.Get("table").Text()
-			sheet := sheetOutput(table, file, cmp.Or(row.Get(sheetField).Text(), table))
-			if at := slices.IndexFunc(old, func(output recipe.Output) bool { return output.From == table }); at >= 0 { // It keeps its comments.
-				fields := old[at].Fields.With(sources.FileKey, spec.Scalar(file)).With(sheetField, sheet.Fields.Get(sheetField))
-				sheet = old[at]
-				sheet.Fields = fields
-			}
-			sheets = append(sheets, sheet)
-		}
-		if !isWorkbook(file) || sheets == nil {
-			return w.ui.complain(errors.New("a workbook has a name that ends in .xlsx, and at least one sheet"))
+		sheets, err := sheetsOf(values, old)
+		if err != nil {
+			return w.ui.complain(err)
 		}
 		others := slices.DeleteFunc(slices.Clone(outputs), inBook)
 		w.editing = len(others)
 		return w.keep(append(others, sheets...), sheets...)
 	}})
+}
+
+// sheetsOf returns the outputs that a workbook's form stands for. Those that it had before keep their comments.
+func sheetsOf(values *spec.Value, old []recipe.Output) (sheets []recipe.Output, _ error) {
+	file := values.Get(sources.FileKey).Text()
+	if file != "" && filepath.Ext(file) == "" {
+		file += ".xlsx"
+	}
+	for _, row := range values.Get("sheets").Items() {
+		table := row.Get("table").Text()
+		name := cmp.Or(row.Get(sheetField).Text(), table)
+		if slices.ContainsFunc(sheets, func(other recipe.Output) bool { return strings.EqualFold(written(other).Sheet, name) }) {
+			return nil, diag.Errorf("two sheets are named %s", name).Hintf("give each a name of its own")
+		}
+		sheet := sheetOutput(table, file, name)
+		if at := slices.IndexFunc(old, func(output recipe.Output) bool { return output.From == table }); at >= 0 {
+			sheet = old[at]
+			sheet.Fields = sheet.Fields.With(sources.FileKey, spec.Scalar(file)).With(sheetField, spec.Scalar(name))
+		}
+		sheets = append(sheets, sheet)
+	}
+	if !isWorkbook(file) || sheets == nil {
+		return nil, errors.New("a workbook has a name that ends in .xlsx, and at least one sheet")
+	}
+	return sheets, nil
 }
 
 func isWorkbook(path string) bool { return strings.EqualFold(filepath.Ext(path), ".xlsx") }
