@@ -96,7 +96,7 @@ func (s *Speller) appendDuration(out []byte, value Value, like []byte) []byte {
 func (s *Speller) appendTime(out []byte, value Value, like []byte) []byte {
 	at := time.UnixMicro(value.Int64()).UTC()
 	if s.reader.typ.Kind == rel.Date {
-		at = time.Unix(value.Int64()*daySeconds, 0).UTC()
+		at = dayOf(value)
 	}
 	s.tokens = cutTime(s.tokens[:0], like, s.reader.typ.Spelling)
 	if s.reader.typ.Zoned {

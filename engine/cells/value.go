@@ -127,7 +127,7 @@ func (v Value) Append(out []byte, t rel.Type, zone *time.Location) []byte {
 	case t.Kind == rel.Float:
 		return appendFloat(out, v.Float64(t))
 	case t.Kind == rel.Date:
-		return AppendDate(out, time.Unix(v.Int64()*daySeconds, 0).UTC())
+		return AppendDate(out, dayOf(v))
 	case t.Zoned:
 		return AppendInstant(out, time.UnixMicro(v.Int64()), zone)
 	case t.Kind == rel.Timestamp:

@@ -19,7 +19,7 @@ type completion struct {
 	spans  spans
 	// These are known once all rows have been sorted.
 	lowest, highest mark
-	speller         *cells.Speller
+	speller         speller
 
 	// These are about the group at hand.
 	group       []byte
@@ -31,6 +31,12 @@ type completion struct {
 	row   []engine.Cell
 	spelt []byte
 	send  func(engine.Morsel) error
+}
+
+// speller writes new values as a column writes its own.
+type speller interface {
+	Learn(cell []byte)
+	Append(out []byte, value cells.Value, like []byte) []byte
 }
 
 // mark is a row's value, as rel.Spacing counts it, with what it takes to spell another like it or to point at it.
@@ -52,6 +58,10 @@ func (r run) complete(node *rel.Complete) (engine.Stream, error) {
 		run: r, node: node, column: []operand{operandOf(node.Column, node.Input.Schema())},
 		spans:   spans{Spacing: node.Every, of: node.Column.T, zone: r.Zone},
 		speller: cells.NewSpeller(node.Column.T, r.Zone),
+	}
+	if node.Coded {
+		c.column[0].codes = cells.NewCodes(node.Column.T.Kind, node.Every)
+		c.speller = c.column[0].codes
 	}
 	order := append(textOperands(node.Group...), c.column[0].compared())
 	if c.column[0].isText() { // The column is empty.

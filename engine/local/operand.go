@@ -22,6 +22,8 @@ type operand struct {
 	descending, nullsFirst bool
 	// collator, if there is one, puts its keys in the place of the text.
 	collator *collation.Collator
+	// codes, if there are any, read the cells in the place of their type.
+	codes *cells.Codes
 }
 
 // textOperands reads some columns as text.
@@ -100,7 +102,12 @@ func (r run) read(operands []operand, b *engine.Batch, into *reading) (rows int,
 		}
 		into.values[i] = engine.Resize(into.values[i], b.Rows)
 		part.Values = into.values[i]
-		invalid := cells.ReadValues(part.Values, part.Text, o.as.Type, r.Zone, o.instant)
+		var invalid int
+		if o.codes != nil {
+			invalid = o.codes.ReadValues(part.Values, part.Text)
+		} else {
+			invalid = cells.ReadValues(part.Values, part.Text, o.as.Type, r.Zone, o.instant)
+		}
 		if o.refined {
 			cells.Refine(part.Values[:invalid], part.Text)
 		}

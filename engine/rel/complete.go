@@ -8,7 +8,9 @@ type Complete struct {
 	// Group holds the column, if there is one, whose cells tell and order the groups. An added row has its group's cells in By.
 	Group, By []int
 	Column    Value
-	Every     Spacing
+	// Coded says that the cells only stand for values of Column's type, as 2025-01 does for a date and 007 for an integer.
+	Coded bool
+	Every Spacing
 	// Throughout makes each group run from the lowest value of all rows to the highest, and not only between its own.
 	Throughout bool
 	// MaxGap is the most rows that may be added in one place.

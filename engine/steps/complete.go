@@ -24,6 +24,7 @@ func init() {
 		Details: "Groups come in order of first appearance, each sorted by the column, with nulls last. No row is changed or dropped. " +
 			"A day, month or other span is missing if no row falls in it. Its new row has the same place in it as the group's first row has in its own, " +
 			"so month ends give month ends, and is spelt like the row before. " +
+			"Months such as 2025-01, days such as 20250131 and codes such as 007 need no cast. " +
 			"A lone fill goes in the other columns of its kind, such as 0 in those of numbers, or in all of them if there is none. " +
 			"A gap of more than max_gap rows stops the run, since it is most often a mistyped value.",
 		Aliases: []string{
@@ -78,7 +79,9 @@ func (s *completeStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	if slices.Contains(node.By, at) {
 		return nil, diag.About(string(s.Column), "column %q is to be completed, so it cannot stand under by too", s.Column)
 	}
-	node.Column, node.Every, err = s.spacing(schema, at)
+	read := slices.Clone(schema)
+	read[at].Type, node.Coded = s.readAs(schema[at].Type)
+	node.Column, node.Every, err = s.spacing(read, at)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +103,9 @@ func (s *completeStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		node.Group = []int{group.Index}
 	}
 	node.Input, node.Columns = in, slices.Clone(in.Schema())
-	node.Columns[at].Type = node.Column.T
+	if !node.Coded {
+		node.Columns[at].Type = node.Column.T
+	}
 	for column, text := range node.Fills {
 		node.Columns[column].Type = withFill(schema[column].Type, text)
 		node.Fills[column] = formatFor(schema[column].Type, text)
@@ -123,6 +128,18 @@ func (s *completeStep) maxGap(node *rel.Complete) (int64, error) {
 
 var plainNumber = lazy.Regexp(`^(\d*)(?:\.(\d+))?$`)
 
+// readAs returns the type that a column's values have here, and whether its cells are codes for them, such as 2025-01 or 007.
+func (s *completeStep) readAs(t rel.Type) (_ rel.Type, coded bool) {
+	_, err := (&timeWindow{Size: s.Every}).unit()
+	switch inTime := err == nil; {
+	case inTime && (t.Kind == rel.Text || t.Kind == rel.Integer):
+		return rel.Of(rel.Date), true
+	case t.Spelling == rel.Padded && !strings.Contains(s.Every, "."):
+		return rel.Of(rel.Integer), true
+	}
+	return t, false
+}
+
 // spacing returns how a column is read, and its spans.
 func (s *completeStep) spacing(schema rel.Schema, at int) (value rel.Value, every rel.Spacing, err error) {
 	read, err := formula.ValueOf(schema, at)
@@ -137,15 +154,14 @@ func (s *completeStep) spacing(schema rel.Schema, at int) (value rel.Value, ever
 	case kind.IsExact() && number != nil:
 		every.Length, err = inUnits(&value.T, number[1], number[2])
 	case kind.IsExact():
-		err = diag.Typef("column %q holds numbers, so every is a number too, not %q", s.Column, size).
-			Hintf("write every: 1, or cast the column to date first")
+		err = diag.Typef("column %q holds numbers, so every is a number above 0, not %q", s.Column, size)
 	case kind.IsTime() && number != nil:
 		every, err = timeSpacing(size+" days", schema[at])
 	case kind.IsTime() || kind == rel.Duration:
 		every, err = timeSpacing(size, schema[at])
 	default:
 		err = diag.Typef("column %q is %s, but complete takes dates, times or exact numbers", s.Column, kind).
-			Hintf("cast it to date, integer or decimal first")
+			Hintf("for months such as 2025-01, add every: month; otherwise cast it to date, integer or decimal first")
 	}
 	return value, every, err
 }
