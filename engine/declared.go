@@ -132,7 +132,7 @@ func repeatsNoRow(node rel.Node, inputs []rel.Declaration) bool {
 	case *rel.Extract:
 		return node.Paths.Rows == "" && !slices.ContainsFunc(node.Paths.Fields, mayMatchMany.MatchString)
 	case *rel.Join:
-		return node.OnlyFilters() || (node.Kind == rel.LeftJoin || node.Kind == rel.InnerJoin) && matchesOnKey(node, inputs[1])
+		return node.OnlyFilters() || (node.Kind == rel.LeftJoin || node.Kind == rel.InnerJoin) && (node.PicksOne() || matchesOnKey(node, inputs[1]))
 	}
 	return true
 }

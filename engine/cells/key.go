@@ -81,6 +81,10 @@ func (k *Keyer) Key(cell []byte) []byte {
 			return k.key
 		}
 	}
+	if k.rule == rel.Loosely {
+		k.key = AppendLoose(k.key[:0], cell)
+		return k.key
+	}
 	if k.rule == rel.Grouping || isASCII(cell) {
 		return cell
 	}
@@ -93,7 +97,7 @@ func (k *Keyer) number(text []byte) bool {
 		return false
 	}
 	k.key = number.AppendPlain(k.key[:0])
-	if k.rule == rel.Matching {
+	if k.rule != rel.Grouping {
 		k.shorten()
 	}
 	return true
@@ -162,7 +166,7 @@ func isPlainTime(cell []byte) bool {
 // isPlainNumber reports whether a cell is digits, perhaps around a point, that are their own key as a number and as text.
 func (k *Keyer) isPlainNumber(cell []byte) bool {
 	for i, c := range cell {
-		if c-'0' > 9 && (c != '.' || i == 0 || k.reader.mark != '.' || k.rule == rel.Matching && cell[len(cell)-1] == '0') {
+		if c-'0' > 9 && (c != '.' || i == 0 || k.reader.mark != '.' || k.rule != rel.Grouping && cell[len(cell)-1] == '0') {
 			return false
 		}
 	}

@@ -18,6 +18,8 @@ type joining struct {
 	node                *rel.Join
 	leftKeys, rightKeys []operand
 	leftUses, rightUses []rel.Use
+	// outUses is for the left's columns and then, unless the join only filters, the right's and the status.
+	outUses []rel.Use
 
 	mu     sync.Mutex
 	counts rel.JoinCounts
@@ -32,8 +34,7 @@ type buildSide struct {
 }
 
 func (r run) join(node *rel.Join) (engine.Stream, error) {
-	j := &joining{run: r, node: node, leftKeys: textOperands(node.LeftKeys...), rightKeys: textOperands(node.RightKeys...)}
-	j.strays = straysOf(node)
+	r.limited = r.limited && !node.PicksOne()
 	left, err := r.input(node.Left)
 	if err != nil {
 		return engine.Stream{}, err
@@ -42,6 +43,16 @@ func (r run) join(node *rel.Join) (engine.Stream, error) {
 	if err != nil {
 		return engine.Stream{}, err
 	}
+	j := &joining{run: r, node: node, outUses: r.uses[node]}
+	if node.PicksOne() {
+		return j.joinPartners(left, right)
+	}
+	j.leftKeys, j.rightKeys, j.strays = textOperands(node.LeftKeys...), textOperands(node.RightKeys...), straysOf(node)
+	return j.joinEqual(left, right)
+}
+
+// joinEqual joins the rows whose leftKeys and rightKeys are the same.
+func (j *joining) joinEqual(left, right relation) (engine.Stream, error) {
 	j.leftUses, j.rightUses = left.uses, right.uses
 	build, later, err := j.build(right.Stream)
 	if err != nil {
@@ -184,7 +195,7 @@ func (p *prober) count(matched, pairs int64) {
 
 // flush passes on the pairs so far. With no batch, they have no left row.
 func (p *prober) flush(left *engine.Batch, emit engine.Emit) error {
-	uses, width := p.uses[p.node], len(p.leftUses)
+	uses, width := p.outUses, len(p.leftUses)
 	for done := 0; done < len(p.ids); done += p.out.batch.Rows {
 		right := p.build.Rows(p.ids[done:], &p.unpacker)
 		p.out.rows = p.rows[done : done+right.Rows]
@@ -192,6 +203,8 @@ func (p *prober) flush(left *engine.Batch, emit engine.Emit) error {
 		for i, use := range uses {
 			switch {
 			case use == 0:
+			case i == width+len(p.rightUses):
+				p.markSides(i, p.ids[done:], left != nil)
 			case i >= width:
 				p.out.batch.Columns[i] = right.Columns[i-width]
 			case left == nil:
@@ -214,6 +227,25 @@ func (p *prober) flush(left *engine.Batch, emit engine.Emit) error {
 	}
 	p.rows, p.ids = p.rows[:0], p.ids[:0]
 	return nil
+}
+
+// statusWords holds the cells of a status column.
+var statusWords = []byte("bothleftright")
+
+// markSides fills the status column, given the rows' records.
+func (p *prober) markSides(column int, ids []int32, hasLeft bool) {
+	const form = engine.Bare | engine.Simple
+	status := p.out.blank(column, statusWords)
+	for row := range status {
+		switch {
+		case !hasLeft:
+			status[row] = engine.NewCell(len("bothleft"), len("right"), form)
+		case ids[row] == records.Missing:
+			status[row] = engine.NewCell(len("both"), len("left"), form)
+		default:
+			status[row] = engine.NewCell(0, len("both"), form)
+		}
+	}
 }
 
 // emitUnmatched passes on the rows that only the build side has.

@@ -97,7 +97,7 @@ func (j *joining) joinSpilled(leftRows engine.Stream, right *spill) (engine.Stre
 	if err != nil {
 		return engine.Stream{}, err
 	}
-	pairs := j.newSorter(j.uses[j.node], textOperands(len(j.uses[j.node])))
+	pairs := j.newSorter(j.outUses, textOperands(len(j.outUses)))
 	if err := j.joinPartitions(left, right, pairs); err != nil {
 		pairs.Close()
 		return engine.Stream{}, err

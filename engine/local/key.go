@@ -35,7 +35,7 @@ func (r run) keyed(node *rel.Keyed) (engine.Stream, error) {
 		}
 		in = all.Rows()
 	}
-	return r.withKeys(in, node.Keys, func(rel.Key) rel.KeyRule { return node.Rule }), nil
+	return r.withKeys(in, node.Keys, node.RuleOf), nil
 }
 
 // withKeys adds a column for each of some keys.

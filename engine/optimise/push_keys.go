@@ -1,6 +1,8 @@
 package optimise
 
 import (
+	"slices"
+
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/rel"
@@ -10,10 +12,14 @@ import (
 const MostKeys = 10_000
 
 // Lookup returns what gives the right side of a join for some left keys, or nil if its source cannot be asked for them.
-// That function takes, for each of the join's keys, the different values that the left side has. uses is that of the plan.
+// That function takes, for each of the join's LeftKeys, the different values that the left side has. uses is that of the plan.
+// Only keys that have to be equal are asked for, since a server knows nothing of the other ways to match.
 func Lookup(join *rel.Join, uses map[rel.Node][]rel.Use, backend Backend) func(keys [][]string) rel.Node {
 	keyed, ok := join.Right.(*rel.Keyed)
 	if !ok || join.Kind == rel.RightJoin || join.Kind == rel.FullJoin {
+		return nil
+	}
+	if !slices.ContainsFunc(keyed.Keys[:len(join.RightKeys)], func(key rel.Key) bool { return !key.Loose }) {
 		return nil
 	}
 	o := &optimiser{Backend: backend, uses: uses}
@@ -23,12 +29,12 @@ func Lookup(join *rel.Join, uses map[rel.Node][]rel.Use, backend Backend) func(k
 	}
 	return func(keys [][]string) rel.Node {
 		var request engine.Request
-		for i, key := range keyed.Keys {
-			values, listed := keys[i], true
+		for i, values := range keys {
+			key, listed := keyed.Keys[i], true
 			if key.As.Kind.IsText() {
 				values, listed = cells.Spellings(values)
 			}
-			if column := r.columns[key.Column]; column >= 0 && listed {
+			if column := r.columns[key.Column]; column >= 0 && listed && !key.Loose {
 				request.Where = append(request.Where, engine.Condition{
 					Test: engine.OneOf, Column: column, As: key.As.Kind, Values: values, AnyZone: key.As.Zoned,
 				})

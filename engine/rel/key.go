@@ -11,12 +11,16 @@ const (
 	Grouping KeyRule = iota
 	// Matching takes a number by its value, and text in one Unicode form.
 	Matching
+	// Loosely is Matching, and takes text without its case, accents, width and spaces.
+	Loosely
 )
 
 // Key is a column, and the type by which its cells are read as keys.
 type Key struct {
 	Column int
 	As     Type
+	// Loose reads this key Loosely, whatever the rule of the others.
+	Loose bool
 }
 
 // Keyed adds a column of text for each of Keys after its input's, in which cells that count as one are the same.
@@ -41,6 +45,14 @@ const (
 // MayHaveTwins reports whether the column can write one value with different digits.
 func (k Key) MayHaveTwins() bool {
 	return (k.As.Kind == Decimal || k.As.Kind == Float) && k.As.Spelling != Unclear
+}
+
+// RuleOf returns the rule of one of Keys.
+func (k *Keyed) RuleOf(key Key) KeyRule {
+	if key.Loose {
+		return Loosely
+	}
+	return k.Rule
 }
 
 // ColumnOf returns the output column of the given one of Keys.

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"decant/engine"
-	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/scalar"
@@ -27,8 +28,12 @@ func init() {
 			"Rows keep their order; one with several matches is repeated, and those that only the other side has come last. " +
 			"A key that has one name on both sides comes out once, with this side's cell, or the other's in a right join or a row that only it has. " +
 			"Notes count the rows that found no match and those that repeats added, " +
-			"and a warning tells when keys differ only in spelling.",
-		Aliases: []string{"merge", "lookup", "vlookup", "stream lookup", "merge join", "left join", "连接", "关联", "合并查询", "记录集连接"},
+			"and a warning tells when keys differ only in spelling. " +
+			"With match, a key may be spelt loosely, be only similar, or be the nearest date or number; [Joins](joins.md) shows each.",
+		Aliases: []string{
+			"merge", "lookup", "vlookup", "stream lookup", "merge join", "left join", "fuzzy match", "as of", "reconcile",
+			"连接", "关联", "合并查询", "记录集连接", "模糊匹配", "对账",
+		},
 		New:     func() Step { return &joinStep{} },
 		Propose: func(view View) *spec.Value { return spec.Mapping("keys", []string{view.Name()}) },
 		Example: Example{
@@ -44,14 +49,12 @@ type joinStep struct {
 	With    spec.Source  `spec:"required" help:"The other side: a source, which may have steps of its own"`
 	Keys    []joinKey    `spec:"required" help:"The columns to match: a name that both sides have, or left and right"`
 	Kind    rel.JoinKind `default:"left" choices:"left|inner|right|full|semi|anti" help:"Which rows to keep"`
+	Once    bool         `help:"Pair each row of either side at most once, the closest pairs first"`
+	Status  string       `help:"The name of a new column that tells which sides have the row: both, left or right"`
 	Columns []string     `help:"The other side's columns to bring in: names or * patterns; by default all"`
+	Score   string       `help:"The name of a new column that tells how alike the texts of a similar key are, up to 1"`
 	Prefix  string       `default:"right_" help:"What goes before a name of the other side that is taken"`
 	Expect  string       `choices:"many_to_one" help:"many_to_one stops the run if the other side has a key twice"`
-}
-
-type joinKey struct {
-	Left  spec.Column `spec:"required,short" help:"The column on this side"`
-	Right string      `help:"The column on the other side, if its name differs"`
 }
 
 func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
@@ -68,41 +71,50 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 			right = withUnseenColumn(right, name)
 		}
 	}
-	here := &rel.Keyed{Unary: rel.Over(in), Rule: rel.Matching}
-	there := &rel.Keyed{Unary: rel.Over(right), Rule: rel.Matching, Twins: rel.StopAtTwins}
-	join := &rel.Join{Left: here, Right: there, Kind: s.Kind, Report: s.report}
-	var rightColumns []int
-	for i, key := range s.Keys {
-		left, err := key.Left.In(in.Schema())
-		if err != nil {
-			return nil, err
-		}
-		other, err := cmp.Or(spec.Column(key.Right), key.Left).In(right.Schema())
-		if err != nil {
-			return nil, onOtherSide(right, err)
-		}
-		leftAs, rightAs, err := cells.MatchAs(in.Schema()[left], right.Schema()[other])
-		if err != nil {
-			return nil, err
-		}
-		here.Keys = append(here.Keys, rel.Key{Column: left, As: leftAs})
-		there.Keys = append(there.Keys, rel.Key{Column: other, As: rightAs})
-		join.LeftKeys = append(join.LeftKeys, here.ColumnOf(i))
-		join.RightKeys = append(join.RightKeys, there.ColumnOf(i))
-		rightColumns = append(rightColumns, other)
+	keys, err := findKeys(s.Keys, in, right)
+	if err != nil {
+		return nil, err
 	}
+	join, err := joinOn(keys, in, right)
+	if err != nil {
+		return nil, err
+	}
+	join.Kind, join.Once, join.Status, join.Report = s.Kind, s.Once, s.Status != "", s.report
 	if s.Expect != "" {
-		rules := newRules(there)
-		rules.unique(join.RightKeys, rightColumns, "expected many_to_one, but the other side repeats a key")
-		join.Right = rules.assert()
+		join.Right = withUniqueKeys(join, keys)
 	}
-	if !join.OnlyFilters() {
-		return s.arrange(join, here, there)
-	}
-	if len(s.Columns) > 0 {
-		return nil, diag.About(string(s.Kind), "%s only keeps or drops rows, so it takes no columns", s.Kind)
+	switch {
+	case s.Score != "" && join.Similar == nil:
+		return nil, diag.Usagef("score tells how alike two texts are, so it needs a key with match: similar")
+	case !join.OnlyFilters():
+		return s.arrange(join, keys, in, right)
+	case len(s.Columns) > 0 || s.Status != "" || s.Score != "":
+		return nil, diag.About(string(s.Kind), "%s only keeps or drops rows, so it takes no columns, status or score", s.Kind)
 	}
 	return pick(join, in.Schema().All()), nil
+}
+
+// withUniqueKeys returns a join's right side with the check that it has no key twice.
+func withUniqueKeys(join *rel.Join, keys []keyColumns) rel.Node {
+	side, read := join.Right, slices.Clone(join.RightKeys)
+	if join.Similar != nil {
+		read = append(read, join.Similar.Right)
+	}
+	if join.Near != nil {
+		values := &rel.Keyed{Unary: rel.Over(side), Rule: rel.Matching}
+		for i, key := range join.Near {
+			values.Keys = append(values.Keys, rel.Key{Column: key.Right.Index, As: key.Right.T})
+			read = append(read, values.ColumnOf(i))
+		}
+		side = values
+	}
+	var shown []int
+	for _, key := range keys {
+		shown = append(shown, key.right)
+	}
+	rules := newRules(side)
+	rules.unique(read, shown, "expected many_to_one, but the other side repeats a key")
+	return rules.assert()
 }
 
 // onOtherSide returns an error about one of the right side's columns, marked so that it is not taken for one about the input's.
@@ -114,66 +126,87 @@ func onOtherSide(right rel.Node, err error) error {
 	return diag.Errorf("on the other side, %w", err)
 }
 
-// shareName reports whether the recipe can call two keys by one name.
-func shareName(a, b rel.Column) bool { return a.Answers(b.Name) || a.Answers(b.Alias) }
-
 // brought returns the right side's columns that the result has.
-func (s *joinStep) brought(here, there *rel.Keyed) ([]int, error) {
-	left, right := here.Input.Schema(), there.Input.Schema()
-	columns := right.All()
+func (s *joinStep) brought(keys []keyColumns, right rel.Node) ([]int, error) {
+	columns := right.Schema().All()
 	if s.Columns != nil {
 		list := make(spec.Columns, len(s.Columns))
 		for i, name := range s.Columns {
 			list[i] = spec.Column(name)
 		}
 		var err error
-		columns, err = list.In(right)
+		columns, err = list.In(right.Schema())
 		if err != nil {
-			return nil, onOtherSide(there.Input, err)
+			return nil, onOtherSide(right, err)
 		}
 	}
-	for i, key := range there.Keys {
-		if shareName(left[here.Keys[i].Column], right[key.Column]) {
-			columns = slices.DeleteFunc(columns, func(at int) bool { return at == key.Column })
+	// The other side's key is left out where it would only repeat this side's.
+	for _, key := range keys {
+		asked := key.Match == matchLoose && slices.ContainsFunc(s.Columns, right.Schema()[key.right].Answers)
+		if key.shareName && key.isEqual() && !asked {
+			columns = slices.DeleteFunc(columns, func(at int) bool { return at == key.right })
 		}
 	}
 	return columns, nil
 }
 
+// broughtNames returns the names of the columns that are brought in. Those that are taken all get the prefix.
+// If that gives a taken name too, as it does in a second join, they get it with a number, such as right2_.
+func (s *joinStep) broughtNames(left, brought rel.Schema) ([]string, error) {
+	all, clashes := slices.Concat(left, brought), left.Indexes(brought)
+	stem := strings.TrimRight(s.Prefix, "_-. ")
+	for prefix, number := s.Prefix, 2; ; number++ {
+		names, isFree := brought.Names(), true
+		for i, name := range names {
+			if clashes[i] < 0 {
+				continue
+			}
+			if prefix == "" {
+				return nil, diag.Usagef("both sides have a column %q", name).Hintf("give a prefix, or leave it out of columns")
+			}
+			names[i] = prefix + name
+			isFree = isFree && all.Index(names[i]) < 0
+		}
+		if isFree {
+			return names, nil
+		}
+		prefix = stem + strconv.Itoa(number) + s.Prefix[len(stem):]
+	}
+}
+
 // arrange gives the join's final columns.
-func (s *joinStep) arrange(join *rel.Join, here, there *rel.Keyed) (rel.Node, error) {
-	left, right, both := here.Input.Schema(), there.Input.Schema(), join.Schema()
-	firstRight := len(here.Schema())
-	brought, err := s.brought(here, there)
+func (s *joinStep) arrange(join *rel.Join, keys []keyColumns, in, right rel.Node) (rel.Node, error) {
+	left, both := in.Schema(), join.Schema()
+	firstRight := len(join.Left.Schema())
+	brought, err := s.brought(keys, right)
+	if err != nil {
+		return nil, err
+	}
+	names, err := s.broughtNames(left, right.Schema().Pick(brought))
 	if err != nil {
 		return nil, err
 	}
 	fields := left.Refs(left.All())
-	taken := left.Indexes(right)
-	for _, at := range brought {
-		name := right[at].Name
-		if taken[at] >= 0 {
-			name = s.Prefix + name
-			if left.Index(name) >= 0 {
-				return nil, diag.About(s.Prefix, "column %q of the other side cannot be named %q, which is taken", right[at].Name, name).
-					Hintf("choose another prefix")
-			}
-		}
-		fields = append(fields, rel.Field{Name: name, Expr: both.Ref(firstRight + at)})
+	for i, at := range brought {
+		fields = append(fields, rel.Field{Name: names[i], Expr: both.Ref(firstRight + at)})
 	}
-	// A key that has one name on both sides comes out once, with the cell of whichever side has the row.
+	if s.Score != "" {
+		fields = append(fields, rel.Field{Name: s.Score, Expr: both.Ref(len(both) - 1)})
+	}
+	if s.Status != "" {
+		fields = append(fields, rel.Field{Name: s.Status, Expr: both.Ref(firstRight + len(join.Right.Schema()))})
+	}
+	// A key that has one name on both sides has the cell of whichever side has the row.
 	merged := map[int]rel.Type{}
-	for i := range here.Keys {
-		key, other := here.Keys[i].Column, firstRight+there.Keys[i].Column
-		if !shareName(both[key], both[other]) {
-			continue
-		}
-		switch s.Kind {
-		case rel.RightJoin:
-			fields[key].Expr = both.Ref(other)
-		case rel.FullJoin:
-			fields[key].Expr = scalar.Coalesce(rel.Cell{Index: key, ByType: true}, rel.Cell{Index: other, ByType: true})
-			merged[key] = rel.Unify(both[key].Type, both[other].Type)
+	for _, key := range keys {
+		here, there := key.left, firstRight+key.right
+		switch {
+		case !key.shareName || s.Kind != rel.RightJoin && s.Kind != rel.FullJoin:
+		case s.Kind == rel.RightJoin && key.isEqual():
+			fields[here].Expr = both.Ref(there)
+		default:
+			fields[here].Expr = scalar.Coalesce(rel.Cell{Index: here, ByType: true}, rel.Cell{Index: there, ByType: true})
+			merged[here] = rel.Unify(both[here].Type, both[there].Type)
 		}
 	}
 	return withTypes(rel.NewProject(join, fields), merged), nil
@@ -201,6 +234,13 @@ func (s *joinStep) report(counts rel.JoinCounts) (notes []string) {
 	}
 	if counts.Repeated > 0 {
 		notes = append(notes, "repeated rows whose key the other side has more than once, which added "+diag.Count(counts.Repeated, "row"))
+	}
+	if counts.Tied > 0 && s.Kind != rel.SemiJoin && s.Kind != rel.AntiJoin {
+		notes = append(notes, "chose among equally close matches for "+diag.Count(counts.Tied, "row"))
+	}
+	if counts.Inexact > 0 {
+		lowest := float64(counts.LowestScore/(rel.FullScore/100)) / 100
+		notes = append(notes, fmt.Sprintf("matched %s by a text that is only similar; the lowest score is %g", diag.Count(counts.Inexact, "row"), lowest))
 	}
 	return notes
 }

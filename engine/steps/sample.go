@@ -43,14 +43,20 @@ func (s *sampleStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 		sample.Count = int64(*s.Rows)
 		return sample, nil
 	}
-	number, percent := strings.CutSuffix(s.Fraction, "%")
-	fraction, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if percent {
-		fraction /= 100
-	}
-	if inRange := fraction >= 0 && fraction <= 1; err != nil || !inRange {
+	fraction, ok := parseShare(s.Fraction)
+	if !ok {
 		return nil, diag.About(s.Fraction, "fraction is between 0 and 1, as in 0.05 or 5%%, not %q", s.Fraction)
 	}
 	sample.Fraction = fraction
 	return sample, nil
+}
+
+// parseShare reads a number from 0 to 1, which may be written as a percentage.
+func parseShare(text string) (share float64, ok bool) {
+	number, percent := strings.CutSuffix(text, "%")
+	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if percent {
+		share /= 100
+	}
+	return share, err == nil && share >= 0 && share <= 1
 }

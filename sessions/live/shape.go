@@ -63,7 +63,7 @@ func spansRows(in, out rel.Node, allowed func(rel.Node) bool) bool {
 	case *rel.Aggregate, *rel.Complete, *rel.Window, *rel.Pivot, *rel.Sort, *rel.Limit, *rel.Sample, *rel.Query, *rel.Transpose:
 		spans = true
 	case *rel.Join:
-		spans = node.Kind == rel.RightJoin || node.Kind == rel.FullJoin
+		spans = node.Kind == rel.RightJoin || node.Kind == rel.FullJoin || node.Once
 	case *rel.Union:
 		spans = slices.ContainsFunc(node.Parts, func(part rel.Node) bool { return !reads(part, in) })
 	}

@@ -199,6 +199,21 @@ func TestPushedAndUnpushedGiveTheSameRows(t *testing.T) {
 	})
 }
 
+func TestOnlyEqualJoinKeysAreSent(t *testing.T) {
+	on(t, servers, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, "create table t (id int primary key, shop int, name varchar(9))")
+		db.Run(t, "insert into t values (10, 1, 'Globex'), (20, 1, 'Ini tech'), (30, 2, 'Globex')")
+		for key, want := range map[string]string{
+			"{left: name, match: loose}": "", "{left: name, match: similar}": "10", "{left: n, right: id, match: nearest}": "10",
+		} {
+			got, err := replay(t.Context(), t, db.URL, "source: {file: in.csv}\nsteps: [{join: {with: {database: '${db}', table: t}, keys: ["+
+				key+", shop]}}, {select: {columns: [n, id]}}]", "shop,name,n\n1,INITECH,29\n1,Globox,11\n")
+			succeeds(t, err)
+			same(t, got, "n,id\n29,20\n11,"+want)
+		}
+	})
+}
+
 // The view fails if the server works out a row other than those that are wanted.
 func TestTheServerIsAskedForOnlyWhatIsNeeded(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {

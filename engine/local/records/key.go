@@ -1,6 +1,7 @@
 package records
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
@@ -115,6 +116,15 @@ func CutValue(key []byte) (v cells.Value, rest []byte) {
 		v = cells.Value{Low: v.Low<<8 | uint64(b), High: v.High<<8 | int64(v.Low>>56)}
 	}
 	return v, key[end:]
+}
+
+// CutText appends the text that a key starts with, which is ascending and not null, and returns the rest of the key.
+func CutText(out, key []byte) (text, rest []byte) {
+	end := bytes.IndexByte(key, textEnd)
+	for _, b := range key[:end] {
+		out = append(out, b-textShift)
+	}
+	return out, key[end+1:]
 }
 
 // Len returns the number of keys.

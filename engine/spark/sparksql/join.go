@@ -10,6 +10,9 @@ import (
 
 // join is always an outer join and then a filter.
 func (s *spark) join(node *rel.Join) *sqlgen.Relation {
+	if field := localField(node); field != "" {
+		return s.refused(node, "only the local engine joins with %s", field)
+	}
 	left := s.Input(node, node.Left)
 	right := s.Input(node, node.Right)
 	keyed, right := s.Over(right, "")
@@ -39,4 +42,22 @@ func (s *spark) join(node *rel.Join) *sqlgen.Relation {
 	case rel.LeftJoin, rel.FullJoin:
 	}
 	return out
+}
+
+// localField names what a join has that Spark lacks, or is empty.
+func localField(node *rel.Join) string {
+	keyed, _ := node.Left.(*rel.Keyed)
+	switch {
+	case node.Similar != nil:
+		return "match: similar"
+	case node.Near != nil:
+		return "match: " + string(node.Near[0].Direction)
+	case keyed != nil && slices.ContainsFunc(keyed.Keys, func(key rel.Key) bool { return key.Loose }):
+		return "match: loose"
+	case node.Once:
+		return "once"
+	case node.Status:
+		return "status"
+	}
+	return ""
 }
