@@ -21,5 +21,5 @@ func TestAnAutosaveOfVersion1Opens(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(kept, "work.json"), []byte(strings.ReplaceAll(autosaveVersion1, "FOLDER", folder)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	openScreen(t, folder, "in.csv").shows("Restore them?").press("y").shows("Filter qty > 3", "1 row × 1 column")
+	openScreen(t, folder, "in.csv").shows("Restore them?").press("y").shows("Keep qty > 3", "1 row × 1 column")
 }

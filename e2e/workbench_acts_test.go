@@ -10,7 +10,7 @@ const shiftLeft, shiftRight = "\x1b[1;2D", "\x1b[1;2C"
 // written has the workbench write its result, and returns that.
 func (s *screen) written(folder string) string {
 	s.t.Helper()
-	s.press("w").shows("file").press(ctrlU, "acts.csv", enter).shows("wrote")
+	s.press("w").shows("▸ File").press(ctrlU, "acts.csv", enter).shows("wrote")
 	return readFile(s.t, folder, "acts.csv")
 }
 

@@ -53,7 +53,7 @@ func TestWorkbenchAPanicRestoresTheTerminalAndKeepsTheWork(t *testing.T) {
 	if err != nil || modes.Lflag&unix.ECHO == 0 || modes.Lflag&unix.ICANON == 0 || s.emulator.IsAltScreen() {
 		t.Errorf("the terminal was left as the workbench had it: %v", err)
 	}
-	openScreen(t, folder, "in.csv").shows("Restore them?", "Sort qty")
+	openScreen(t, folder, "in.csv").shows("Restore them?", "Sort by qty")
 }
 
 func TestWorkbenchAFullOrReadOnlyDiskKeepsTheRecipeAndTheAutosave(t *testing.T) {

@@ -31,7 +31,7 @@ func TestWorkbenchProfileAddsTheFilterOfAValue(t *testing.T) {
 	s.press("i").shows("城市 · text · all 8 rows", "distinct 4", "null 1 (13%)", "empty 2 (25%)", "stray spaces 1", "▸ 北京 3 38%")
 	s.press(right).shows("qty · integer? · all 8 rows", "least 1", "most 10", "not integer 1", "mean ≈ 4.66667")
 	s.press(left).shows("▸ 北京").press(down).shows(`▸ "" 2`).press(enter).shows("8 → 2 rows", `"" 5`)
-	s.press("u").shows("8 rows × 2").press("i").shows("▸ 北京 3").press(enter).shows("Filter 城市 = '北京'", "8 → 3 rows")
+	s.press("u").shows("8 rows × 2").press("i").shows("▸ 北京 3").press(enter).shows("Keep 城市 = '北京'", "8 → 3 rows")
 }
 
 func TestWorkbenchMovingThroughAllRows(t *testing.T) {

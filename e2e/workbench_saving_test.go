@@ -90,7 +90,7 @@ func TestWorkbenchWorkOutlivesTheProcess(t *testing.T) {
 
 			openScreen(t, folder, "other.csv").shows("1 row × 1 column").press("q").exits()
 			openScreen(t, folder).shows("restore in.csv 2 steps").press(escape).exits()
-			s = openScreen(t, folder, "./in.csv").shows("Restore them?", "Filter no such (").press("y").shows("new recipe *", "step 2 of 2")
+			s = openScreen(t, folder, "./in.csv").shows("Restore them?", "Keep no such (").press("y").shows("new recipe *", "step 2 of 2")
 			s.press("d").replaysAs(t, folder, "in.yaml", "城市,qty\nOslo,20\nPune,11\n")
 			if state := stateOf(t, folder); strings.Contains(state, "filter") {
 				t.Errorf("saved work is still kept: %s", state)
@@ -148,17 +148,17 @@ func TestWorkbenchFormsShowOnlyTheFieldsThatApply(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", cities, "in.json", `[{"n":1}]`)
 	s := openScreen(t, folder, "in.csv").resize(100, 50).shows("3 rows")
-	s.press("w").shows("in-out.csv", "delimiter", "encoding")
-	s.press(ctrlU, "out.xlsx").shows("▸ file out.xlsx").lacks("delimiter").lacks("encoding")
+	s.press("w").shows("in-out.csv", "Delimiter", "Text encoding")
+	s.press(ctrlU, "out.xlsx").shows("▸ File out.xlsx").lacks("Delimiter").lacks("Text encoding")
 	// The format counts for more than the name.
-	s.press(down, "c").shows("▸ format csv", "file out.xlsx", "delimiter")
+	s.press(down, "c").shows("▸ Format csv", "File out.xlsx", "Delimiter")
 	// A field that has a value stays, so that it can be cleared.
-	s.moveTo("delimiter").press(";").shows("▸ delimiter ;").moveTo("format").press(backspace).lacks("encoding").shows("delimiter ;")
-	s.moveTo("delimiter").press(backspace, up).lacks("delimiter").press(enter).shows("wrote 3 rows to out.xlsx")
+	s.moveTo("Delimiter").press(";").shows("▸ Delimiter ;").moveTo("Format").press(backspace).lacks("Text encoding").shows("Delimiter ;")
+	s.moveTo("Delimiter").press(backspace, up).lacks("Delimiter").press(enter).shows("wrote 3 rows to out.xlsx")
 	expectRows(t, replay(t, folder, nil, "out.xlsx"), cities)
 
-	s.press("e").shows("▸ file in.csv", "delimiter").lacks("fields")
-	s.press(ctrlU, "in.json").shows("▸ file in.json", "fields").lacks("delimiter").press(enter).showsRows("n\n1\n")
+	s.press("e").shows("▸ File in.csv", "Delimiter").lacks("Columns to take")
+	s.press(ctrlU, "in.json").shows("▸ File in.json", "Columns to take").lacks("Delimiter").press(enter).showsRows("n\n1\n")
 }
 
 func TestWorkbenchCancellingAWrite(t *testing.T) {

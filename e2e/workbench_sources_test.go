@@ -54,7 +54,7 @@ func TestWorkbenchPasswordsAndSavedConnections(t *testing.T) {
 
 	s = openScreen(t, folder, url).shows("Restore them?").press("y").shows("Password for").press("s3${cret", enter).shows("1 row × 2")
 	s.press("w", ctrlT, "table", enter).shows("订单_out").press(enter).shows("wrote 1 row to 订单_out")
-	s.press("w").shows("订单_out").moveTo("mode").press("r", enter).shows("removes the rows").press("y").shows("wrote 1 row")
+	s.press("w").shows("订单_out").moveTo("If it exists").press("r", enter).shows("removes the rows").press("y").shows("wrote 1 row")
 	s.press(ctrlS, enter).shows("MYSQL_PWD=… decant run 订单.yaml").press("q").exits()
 	expectRows(t, replay(t, folder, []string{"MYSQL_PWD=s3${cret"}, url, "--table", "订单_out"), "id,city\n2,Oslo\n")
 
@@ -79,7 +79,7 @@ func TestWorkbenchAPagedServiceByKeys(t *testing.T) {
 	folder := t.TempDir()
 	s := openScreen(t, folder).shows("An HTTP service").press("url", enter, url+"/list?api_key=k-123456").shows("ctrl+p paging", "k-123456")
 	expectRequests(t, asked, 0)
-	s.press(ctrlP).shows("paging.style offset", "$.total").press(enter).shows("saved as ${env:", "2 rows × 2 columns")
+	s.press(ctrlP).shows("Paging offset", "$.total").press(enter).shows("saved as ${env:", "2 rows × 2 columns")
 
 	s.press("t").shows("[x] 城市", "2 columns · from the first rows")
 	before := asked.Load()

@@ -42,8 +42,8 @@ func TestWorkbenchSuggestionsLeadTheMenu(t *testing.T) {
 	s := openScreen(t, folder, "in.csv").shows("2 rows × 7 columns")
 	s.press("a").shows("▸ unpivot q1_in … q2_out repeat", "extract doc holds JSON", "split tags holds lists", "clean who has stray spaces",
 		"nulls q2_out is numbers but for NA", "shop month1 month2", "shop month count")
-	s.press(down, down, down, down, enter).shows("q2_out NA").press(enter).lacks("delimiter")
-	s.shows("exact").press("a", enter).shows("4 rows × 6 columns").press(enter).lacks("key_pattern").shows("exact")
+	s.press(down, down, down, down, enter).shows("q2_out NA").press(enter).lacks("Words for null")
+	s.shows("exact").press("a", enter).shows("4 rows × 6 columns").press(enter).lacks("Name pattern").shows("exact")
 	s.press("a", enter).shows("Tick the values in doc").press("a", " ", enter).lacks("Tick the")
 	s.shows("Extract", "exact").saves("in.yaml")
 	expectRows(t, replay(t, folder, nil, "in.yaml"),
@@ -58,7 +58,7 @@ func TestWorkbenchOneKeySteps(t *testing.T) {
 	s.press(right, right, down, "=").shows("2 rows × 5 columns")
 	s.press(left, "s").shows("step 3 of 3", "exact").press("O").shows("step 3 of 3", "exact")
 	s.press("$", "-").shows("× 4 columns").press("-").shows("× 3 columns", "step 4 of 4")
-	s.press("r", ctrlU, "大小", enter).lacks("new name")
+	s.press("r", ctrlU, "大小", enter).lacks("New name")
 	s.replaysAs(t, folder, "in.yaml", "城市,qty,大小\n,11,1\nPune,7,1\n")
 }
 

@@ -55,7 +55,7 @@ func TestWorkbenchAsksAboutEachOutput(t *testing.T) {
 	s := startScreen(t, command, 80, 24).shows("3 rows")
 	s.press("w", enter).shows("old.csv exists").press("y").shows("came with the recipe", "$HOST_OF_TEST").press("n").lacks("came with")
 	// An edit is no consent.
-	s.press(down, down, "e").shows("▸ database").moveTo("table").press("2", enter).shows("t2 in mysql")
+	s.press(down, down, "e").shows("▸ Database").moveTo("Table").press("2", enter).shows("t2 in mysql")
 	s.press(enter, "y").shows("came with the recipe").press("n").lacks("came with")
 	expectRows(t, readFile(t, folder, "old.csv"), "old\n")
 	if _, err := os.Stat(filepath.Join(folder, "new.csv")); err == nil {

@@ -66,8 +66,8 @@ func TestWorkbenchWideToLongByKeys(t *testing.T) {
 	s.shows("database").press("database", enter).shows("Connect to a database")
 	s.press(strings.Replace(db.URL, db.Name+"@", "etl@", 1), tab, "wrong", enter).shows("Access denied")
 	s.press(ctrlU, "p@ss:w/rd", enter).shows("2 tables").press("traffic", enter).shows("1 row × 14 columns")
-	s.press("a", "列转行", enter).shows("columns month*", `key_pattern month(\d+)`, "value count")
-	s.press(enter).lacks("key_pattern").showsRows(want).saves("catalog_traffic.yaml")
+	s.press("a", "列转行", enter).shows("Columns to rows month*", `Name pattern month(\d+)`, "Values go in count")
+	s.press(enter).lacks("Name pattern").showsRows(want).saves("catalog_traffic.yaml")
 
 	if saved := readFile(t, folder, "catalog_traffic.yaml"); strings.Contains(saved, "w/rd") {
 		t.Errorf("the password was saved:\n%s", saved)
@@ -85,7 +85,7 @@ func TestWorkbenchKeysAndValuesByKeys(t *testing.T) {
 	s := openScreen(t, folder, db.URL)
 	s.shows("1 table").press("query", enter).shows("A SELECT").press("select * from person order by id", enter).shows("3 rows × 3 columns")
 	s.press("a", "melt", enter).shows("9 rows × 2 columns").press(enter)
-	s.press("a", "group", enter).shows("concat").press(enter).lacks("aggregates").showsRows(want).saves("recipe.yaml")
+	s.press("a", "group", enter).shows("concat").press(enter).lacks("Work out").showsRows(want).saves("recipe.yaml")
 	expectRows(t, replay(t, folder, nil, "recipe.yaml"), want)
 }
 
@@ -97,11 +97,11 @@ func TestWorkbenchNestedJSONByKeys(t *testing.T) {
 	folder := folderWith(t, "pages.json", pages, "later.json", `{"items":[{"form":{"title":"B","details":[{"kind":"x","fee":1}]}}],"count":1}`)
 
 	s := openScreen(t, folder, "pages.json")
-	s.shows("3 rows × 2 columns").press("p").shows("filename pages.json").press(enter).lacks("timezone")
-	s.press("e").shows("${filename}").moveTo("fields")
+	s.shows("3 rows × 2 columns").press("p").shows("filename pages.json").press(enter).lacks("Time zone")
+	s.press("e").shows("${filename}").moveTo("Columns to take")
 	s.press("count", tab, "$.count", tab, "title", tab, "$.items..form.title", tab, "details", tab, "$.items..form.details")
-	s.shows("count title details").press(enter).lacks("fields")
-	s.press("a", "extract", enter).shows("column details").press(enter).lacks("keep_empty").showsRows(want).saves("pages.yaml")
+	s.shows("count title details").press(enter).lacks("Columns to take")
+	s.press("a", "extract", enter).shows("column details").press(enter).lacks("JSON column").showsRows(want).saves("pages.yaml")
 
 	expectRows(t, replay(t, folder, nil, "pages.yaml"), want)
 	expectRows(t, replay(t, folder, nil, "pages.yaml", "--set", "filename=later.json"), "count,title,kind,fee\n1,B,x,1\n")
@@ -135,7 +135,7 @@ steps:
 	s.press("e", backspace, "15").shows("1 row × 2 columns").press(escape).shows("2 rows × 2 columns")
 
 	s.press("[").shows("北京 5").press(right, "a", "rename", enter, tab, ctrlU, "n", enter)
-	s.shows("Rename", `step 2: no column "qty"`, "✗", "Sort qty")
+	s.shows("Rename", `step 2: no column "qty"`, "✗", "Sort by qty")
 	s.press("}", "}").showsRows("城市,n\nPune,11\nOslo,20\n").lacks("✗")
 	s.press("d").lacks("Rename").press("u").shows("Rename").press("U").lacks("Rename").press("u").shows("Rename")
 	s.press(ctrlS).shows("decant run r.yaml").press("q").exits()

@@ -199,8 +199,18 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "tab", footer: "next", help: "Complete the word, or go to the next input", run: on(u, (*dialogs.Form).Tab)},
 			{keys: "shift+tab", help: "The input before", run: onBy(u, -1, (*dialogs.Form).Step)},
 			{keys: "up", help: "The row above", run: onBy(u, -1, (*dialogs.Form).StepRow)},
-			{keys: "down", help: "The row below", run: onBy(u, 1, (*dialogs.Form).StepRow)},
+			{keys: "down", help: "The row below; past the last, the folded fields", run: onBy(u, 1, (*dialogs.Form).StepRow)},
 			{keys: "ctrl+x", footer: "clear", help: "Clear the row", run: on(u, (*dialogs.Form).ClearRow)},
+		}},
+		{dialogs.InTicks, []action{
+			{keys: "space", footer: "tick", help: "Tick the column, or clear it", run: on(u, (*dialogs.Form).Tick)},
+		}},
+		{dialogs.InOptions, []action{
+			{keys: "right", footer: "move", help: "The next option; typing narrows the list", run: onBy(u, 1, (*dialogs.Form).MoveOption)},
+			{keys: "left", help: "The option before", run: onBy(u, -1, (*dialogs.Form).MoveOption)},
+		}},
+		{dialogs.InCode, []action{
+			{keys: "ctrl+g", footer: "editor", help: "Edit the text in $VISUAL or $EDITOR", run: on(u, u.editOutside)},
 		}},
 		{dialogs.InHeld, []action{
 			{keys: "ctrl+r", footer: "preview", help: "Ask the server, and preview it as it stands", run: on(u, dialogs.Previewing.Force)},

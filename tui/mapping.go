@@ -45,8 +45,8 @@ func (s *sourceEditor) offerMapping(o sessions.Outcome) tea.Cmd {
 
 type columnMapping struct {
 	Missing []struct {
-		Needed string      `spec:"required" help:"The name that the steps use"`
-		From   spec.Column `help:"The source's column that takes its place"`
+		Needed string      `label:"The steps need" spec:"required" help:"The name that the steps use"`
+		From   spec.Column `label:"Take it from" help:"The source's column that takes its place"`
 	}
 }
 
@@ -70,7 +70,8 @@ func (s *sourceEditor) mapColumns() tea.Cmd {
 	rows := proposeMapping(name, earlier, e.formerColumns, columns.Names(), recipe.Table{Steps: table.Steps}.Field().Fingerprint())
 	e.formerColumns = nil
 	inputs := form.New(spec.Describe(&columnMapping{}), spec.Mapping("missing", rows))
-	inputs.Complete = form.Columns(columns)
+	inputs.UseColumns(func() rel.Schema { return columns })
+	inputs.Propose()
 	inputs.Step(1)
 	return s.ui.openForm(e.draftForm("Columns are missing: which of the source's stand for them?", inputs, func(values *spec.Value) *draft {
 		renames := spec.Mapping()

@@ -104,6 +104,10 @@ func (w *outputWriter) openForm(output recipe.Output, cluster string) tea.Cmd {
 	narrow := func(values *spec.Value) *spec.Field { return w.withFrom(kind.FieldsFor(values)) }
 	inputs := form.NewNarrowed(w.withFrom(kind.Fields()), output.Entry(), narrow)
 	inputs.Complete = form.Files(w.editor.recipe().Folder)
+	isOutput := func(kept recipe.Output) bool { return kept.Fields.Fingerprint() == output.Fields.Fingerprint() }
+	if !slices.ContainsFunc(w.editor.recipe().Outputs(), isOutput) {
+		inputs.Propose()
+	}
 	title := "Write the result of the last step"
 	switch {
 	case cluster != "":

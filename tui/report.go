@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/formula"
 	"decant/engine/spec"
+	"decant/engine/steps"
 	"decant/sessions"
 	"decant/sessions/recipe"
 	"decant/sessions/result"
@@ -53,43 +53,13 @@ func sourceName(r *recipe.Recipe, source recipe.Source, set map[string]string) s
 	return "source"
 }
 
-// stepName returns a step's kind with its note, or else with what it computes, or its first field.
+// stepName returns a step's kind with its note, or else what it does.
 func stepName(step recipe.Step) string {
-	about := step.Note()
-	if fields := step.Fields(); about == "" && fields.Len() > 0 {
-		about = cmp.Or(computed(fields), gist(fields))
+	kind, err := steps.Find(step.Name())
+	if err != nil || step.Note() != "" {
+		return strings.TrimSpace(spec.InWords(step.Name()) + " " + step.Note())
 	}
-	return strings.ToUpper(step.Name()[:1]) + step.Name()[1:] + " " + about
-}
-
-// computed tells the ops of a step that has any, as in "sum qty by city". They come first, since a narrow list cuts the rest off.
-func computed(fields *spec.Value) string {
-	var ops []string
-	for _, item := range append([]*spec.Value{fields}, fields.Get("aggregates").Items()...) {
-		if op := item.Get("op").Text(); op != "" {
-			ops = append(ops, strings.TrimSpace(op+" "+cmp.Or(gist(item.Get("column")), gist(item.Get("value")))))
-		}
-	}
-	about := strings.Join(ops, ", ")
-	if by := cmp.Or(gist(fields.Get("key")), gist(fields.Get("by"))); by != "" && about != "" {
-		about += " by " + by
-	}
-	return about
-}
-
-// gist returns the text that best tells a value: a list's items, or a mapping's first value.
-func gist(value *spec.Value) string {
-	for _, first := range value.Pairs() {
-		return gist(first)
-	}
-	if !value.IsList() {
-		return value.Text()
-	}
-	var items []string
-	for _, item := range value.Items() {
-		items = append(items, gist(item))
-	}
-	return strings.Join(items, ", ")
+	return kind.Label(step.Fields())
 }
 
 func (r stageReport) faultLines(failed sessions.Outcome, width int) []string {

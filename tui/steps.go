@@ -78,9 +78,14 @@ func (s *stepEditor) form(at stageRef, isNew bool) (*dialogs.Form, error) {
 		return nil, err
 	}
 	record := *kind.Fields()
-	record.Fields = append(slices.Clone(record.Fields), spec.Field{Name: noteField, Help: "A remark for whoever reads the recipe"})
+	note := spec.Field{Name: noteField, Help: "A remark for whoever reads the recipe", Form: spec.Form{More: true}}
+	record.Fields = append(slices.Clone(record.Fields), note)
 	inputs := form.New(&record, step.Fields().With(noteField, step.Entry().Get(noteField)))
-	inputs.Complete = form.Either(form.Files(s.editor.recipe().Folder), s.inputColumns(at.stage))
+	inputs.Complete = form.Files(s.editor.recipe().Folder)
+	inputs.UseColumns(s.inputColumns(at.stage))
+	if isNew {
+		inputs.Propose()
+	}
 	doc := s.editor.document // The editor moves on to another while the step's other side is edited.
 	draftOf := func(values *spec.Value) *draft {
 		fields := withTypedSides(doc.recipe(), kind.Fields(), values.Without(noteField))
@@ -92,18 +97,18 @@ func (s *stepEditor) form(at stageRef, isNew bool) (*dialogs.Form, error) {
 	return f, nil
 }
 
-// inputColumns completes the names of the columns that go into a step.
+// inputColumns gives the columns that go into a step.
 // Each key starts the preview over, so it remembers the last that were known.
-func (s *stepEditor) inputColumns(stage int) form.Completer {
+func (s *stepEditor) inputColumns(stage int) func() rel.Schema {
 	var columns rel.Schema
 	if input := cmp.Or(s.editor.preview.result(stage-1), s.grid.Result); input != nil {
 		columns = input.Columns
 	}
-	return func(field *spec.Field, before string) []form.Completion {
+	return func() rel.Schema {
 		if input := s.editor.preview.result(stage - 1); input != nil {
 			columns = input.Columns
 		}
-		return form.Columns(columns)(field, before)
+		return columns
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 
 // JSON is the fields that say what to take out of JSON.
 type JSON struct {
-	Fields spec.Map[spec.JSONPath] `help:"A path for each column; paths of different depths line up by ancestry"`
-	Rows   spec.JSONPath           `help:"A path to the records, instead of fields; every key becomes a column"`
+	Fields spec.Map[spec.JSONPath] `label:"Columns to take" help:"A path for each column; paths of different depths line up by ancestry"`
+	Rows   spec.JSONPath           `label:"Or records at" help:"A path to the records, instead of fields; every key becomes a column"`
 
 	xml bool
 }

@@ -12,11 +12,11 @@ import (
 
 // Typing is the fields that say how any source's cells are read.
 type Typing struct {
-	Columns []string           `help:"The columns to expect, which find the header; one that is new or gone is a warning. With header: false they are the names"`
-	Aliases spec.Map[[]string] `help:"For a column, the other names that it may come under"`
-	Nulls   spec.Map[[]string] `spec:"any" help:"Words that mean null: a list, or a list for each column pattern"`
-	Types   spec.Map[string]   `help:"A type for each column or pattern, where it should not be found from the cells"`
-	Decimal string             `choices:".|," help:"The decimal mark; by default found from the cells"`
+	Columns []string           `label:"Expected columns" form:"more" help:"The columns to expect, which find the header; one that is new or gone is a warning. With header: false they are the names"`
+	Aliases spec.Map[[]string] `label:"Other names" form:"more" help:"For a column, the other names that it may come under"`
+	Nulls   spec.Map[[]string] `label:"Words for null" spec:"any" form:"more" help:"Words that mean null: a list, or a list for each column pattern"`
+	Types   spec.Map[string]   `label:"Column types" form:"more" help:"A type for each column or pattern, where it should not be found from the cells"`
+	Decimal string             `label:"Decimal mark" choices:".|," form:"more" help:"The decimal mark; by default found from the cells"`
 }
 
 // Plan returns the typed rows of a scan. A column that has a type keeps it unless the recipe states another.

@@ -3,9 +3,15 @@
 //
 // A field's name in a recipe is its Go name in snake case. Its tags are:
 //
+//	label    what a form calls it; by default its name, in words
 //	help     one line for the form and the reference
 //	default  its value when a recipe leaves it out
 //	choices  the values that it may have, with | between them
+//	means    a few words for some of the choices, as in "semi=rows with a match|anti=rows with none"
+//	when     what makes a form show it: another field that is filled in, or one with some values, as in "op=lag|lead"
+//	tells    the fields beside it that a proposed name speaks of, as in "op|column"; a form drops the name when one changes
+//	form     "more" on a field that is folded away until it is asked for; "code" on SQL and the like, which wraps;
+//	         "condition" on a Formula that can also be built as column, test and value
 //	spec     "required"; "short" on the field of a record that a lone scalar stands for;
 //	         "any" on a map whose value may also be given alone, for the key *;
 //	         "late" on a Template that may refer to a value which only its reader knows;
@@ -105,6 +111,8 @@ type Field struct {
 	Nullable   bool    // it is a Cell, which may be null
 	Item       *Field  // of a list or map
 	Fields     []Field // of a record
+	Pointer    bool    // leaving it out differs from giving its zero value
+	Form       Form
 
 	late   bool    // decoding does not check its references
 	index  []int   // of its member in the Go struct; nil if it belongs to a Union
@@ -226,6 +234,8 @@ func describeMember(member reflect.StructField) Field {
 	f.Name, f.Help, f.Default, f.index = snakeCase(member.Name), member.Tag.Get("help"), member.Tag.Get("default"), member.Index
 	f.Required, f.Short, f.Any = slices.Contains(flags, "required"), slices.Contains(flags, "short"), slices.Contains(flags, "any")
 	f.late = slices.Contains(flags, "late")
+	f.Pointer = member.Type.Kind() == reflect.Pointer
+	f.Form = describeForm(member.Tag)
 	if choices := member.Tag.Get("choices"); choices != "" && f.Item != nil {
 		f.Item.Choices = strings.Split(choices, "|")
 	} else if choices != "" {

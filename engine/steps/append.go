@@ -16,6 +16,7 @@ func init() {
 			"Repeated rows are kept; distinct removes them.",
 		Aliases: []string{"union", "union all", "concat", "bind_rows", "cat", "append streams", "追加", "合并行", "纵向合并"},
 		New:     func() Step { return &appendStep{} },
+		Says:    withSideNamed(says("Append {with}")),
 		Propose: func(View) *spec.Value { return spec.Mapping() },
 		Example: Example{
 			Input:  "shop,qty\nA,5\n",
@@ -27,7 +28,7 @@ func init() {
 }
 
 type appendStep struct {
-	With spec.Source `spec:"required" help:"The rows to add: a source, which may have steps of its own"`
+	With spec.Source `label:"Add rows from" spec:"required" help:"The rows to add: a source, which may have steps of its own"`
 }
 
 func (s *appendStep) Build(env Env, in rel.Node) (rel.Node, error) {

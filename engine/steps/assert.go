@@ -23,6 +23,7 @@ func init() {
 			"A preview of the first rows is never stopped.",
 		Aliases: []string{"validate", "check", "expect", "test", "data validator", "abort", "断言", "校验", "数据检验"},
 		New:     func() Step { return &assertStep{} },
+		Says:    says("Check {where}", "Check {unique} is unique", "Check {not_null} is filled", "Check for {min_rows}+ rows", "Check for up to {max_rows} rows"),
 		Propose: func(view View) *spec.Value { return spec.Mapping("not_null", []string{view.Name()}) },
 		Example: Example{
 			Input:  "id,qty\n1,5\n2,-1\n1,7\n3,2\n",
@@ -33,13 +34,13 @@ func init() {
 }
 
 type assertStep struct {
-	Where   spec.Formula `help:"A condition that every row meets"`
-	NotNull spec.Columns `help:"Columns that have no null"`
-	Unique  spec.Columns `help:"Columns whose cells, taken together, no two rows share"`
-	MinRows int          `help:"The least number of rows"`
-	MaxRows *int         `help:"The greatest number of rows"`
-	OnError string       `default:"fail" choices:"fail|reject" help:"What becomes of a row at fault"`
-	After   spec.Source  `help:"Another table that is worked out first, so that its own asserts can stop the run"`
+	Where   spec.Formula `label:"Every row meets" form:"condition" help:"A condition that every row meets"`
+	NotNull spec.Columns `label:"Never empty" help:"Columns that have no null"`
+	Unique  spec.Columns `label:"Never repeated" help:"Columns whose cells, taken together, no two rows share"`
+	MinRows int          `label:"Fewest rows" form:"more" help:"The least number of rows"`
+	MaxRows *int         `label:"Most rows" form:"more" help:"The greatest number of rows"`
+	OnError string       `label:"A row at fault" default:"fail" choices:"fail|reject" means:"fail=stop the run|reject=set the row aside" form:"more" help:"What becomes of a row at fault"`
+	After   spec.Source  `label:"Check after" form:"more" help:"Another table that is worked out first, so that its own asserts can stop the run"`
 }
 
 func (s *assertStep) Build(env Env, in rel.Node) (rel.Node, error) {

@@ -30,6 +30,7 @@ func init() {
 			"A date whose day and month cannot be told apart needs a format, and is never blanked or rejected.",
 		Aliases: []string{"change type", "convert", "astype", "parse date", "format date", "to number", "strptime", "类型转换", "更改类型", "日期格式"},
 		New:     func() Step { return &castStep{} },
+		Says:    says("Convert {columns}[ to {to}]"),
 		Propose: proposeCast,
 		Example: Example{
 			Input:  "id,day\n1,02/01/2025\n2,soon\n",
@@ -41,12 +42,12 @@ func init() {
 
 type castStep struct {
 	Columns  spec.Columns `spec:"required" help:"The columns to convert: names or * patterns"`
-	To       string       `spec:"required" choices:"text|integer|decimal|float|boolean|date|timestamp|time|json" help:"Their new type"`
-	Format   string       `help:"How dates are spelt: a pattern such as %d/%m/%Y %H:%M, epoch_seconds, epoch_milliseconds or excel_serial"`
-	Language string       `choices:"en|de|es|fr|it|nl|pt|zh" help:"The language in which months and weekdays are named; by default English"`
-	Scale    *int         `help:"The digits after a decimal's point, filled with zeros; by default as few as each number needs"`
-	Decimal  string       `choices:".|," help:"The decimal mark in the cells; by default the column's own, or the source's decimal, or a point"`
-	OnError  rel.OnError  `default:"fail" choices:"fail|blank|reject" help:"For a cell that does not convert: stop the run, make it null, or reject its row"`
+	To       string       `label:"Convert to" spec:"required" choices:"text|integer|decimal|float|boolean|date|timestamp|time|json" help:"Their new type"`
+	Format   string       `label:"Dates spelt as" when:"to=date|timestamp|time" help:"How dates are spelt: a pattern such as %d/%m/%Y %H:%M, epoch_seconds, epoch_milliseconds or excel_serial"`
+	Language string       `label:"Month names in" choices:"en|de|es|fr|it|nl|pt|zh" when:"to=date|timestamp" form:"more" help:"The language in which months and weekdays are named; by default English"`
+	Scale    *int         `label:"Decimal places" when:"to=decimal" help:"The digits after a decimal's point, filled with zeros; by default as few as each number needs"`
+	Decimal  string       `label:"Decimal mark" choices:".|," form:"more" help:"The decimal mark in the cells; by default the column's own, or the source's decimal, or a point"`
+	OnError  rel.OnError  `label:"If it fails" default:"fail" choices:"fail|blank|reject" means:"fail=stop the run|blank=leave the cell empty|reject=set the row aside" help:"For a cell that does not convert: stop the run, make it null, or reject its row"`
 }
 
 func (s *castStep) Build(env Env, in rel.Node) (rel.Node, error) {

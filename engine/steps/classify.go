@@ -17,6 +17,7 @@ func init() {
 			"null without quotes is null. The column is of numbers or dates if all the values are, and otherwise text.",
 		Aliases: []string{"conditional column", "case when", "band", "bucket", "bin", "categorise", "number range", "条件列", "分档", "分类", "分箱"},
 		New:     func() Step { return &classifyStep{} },
+		Says:    says("Classify as {name}"),
 		Propose: proposeClassify,
 		Example: Example{
 			Input:  "shop,sales\nA,40\nB,700\nC,2500\n",
@@ -27,14 +28,14 @@ func init() {
 }
 
 type classifyStep struct {
-	Name      string      `spec:"required" help:"The column to add; one that has this name is replaced"`
+	Name      string      `label:"New column" spec:"required" help:"The column to add; one that has this name is replaced"`
 	Rules     []classRule `spec:"required" help:"The rules, in the order in which they are tried"`
 	Otherwise *spec.Cell  `help:"The value where no rule holds; by default null"`
 }
 
 type classRule struct {
-	Where spec.Formula `spec:"required" help:"A condition, such as qty < 10"`
-	Value spec.Cell    `spec:"required" help:"The value where it holds: plain text, not a formula"`
+	Where spec.Formula `label:"Where" spec:"required" help:"A condition, such as qty < 10"`
+	Value spec.Cell    `label:"The value is" spec:"required" help:"The value where it holds: plain text, not a formula"`
 }
 
 func (s *classifyStep) Build(env Env, in rel.Node) (rel.Node, error) {

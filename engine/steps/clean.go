@@ -14,6 +14,7 @@ func init() {
 			"The columns then get their types from their cells again, as after replace.",
 		Aliases: []string{"trim", "strip", "uppercase", "lowercase", "proper", "squish", "string operations", "去空格", "清洗", "大小写", "全角转半角"},
 		New:     func() Step { return &cleanStep{} },
+		Says:    says("Clean {columns}"),
 		Propose: proposeClean,
 		Example: Example{
 			Input:  "name,phone\n\" ada   LOVELACE \",１３８－００１３\n",
@@ -25,11 +26,11 @@ func init() {
 
 type cleanStep struct {
 	Columns     spec.Columns `spec:"required" help:"The columns to tidy"`
-	Trim        bool         `default:"true" help:"Take spaces off both ends"`
-	Collapse    bool         `help:"Turn each run of spaces into one plain space"`
-	Case        string       `choices:"upper|lower|title" help:"Change the letters' case; title gives each word a capital"`
-	HalfWidth   bool         `help:"Turn full-width letters, digits, signs and spaces into plain ones"`
-	EmptyToNull bool         `help:"Text that ends up empty becomes null"`
+	Trim        bool         `label:"Trim the ends" default:"true" help:"Take spaces off both ends"`
+	Collapse    bool         `label:"Single spaces" help:"Turn each run of spaces into one plain space"`
+	Case        string       `label:"Letter case" choices:"upper|lower|title" help:"Change the letters' case; title gives each word a capital"`
+	HalfWidth   bool         `label:"Narrow wide letters" form:"more" help:"Turn full-width letters, digits, signs and spaces into plain ones"`
+	EmptyToNull bool         `label:"Empty text to null" form:"more" help:"Text that ends up empty becomes null"`
 }
 
 func (s *cleanStep) Build(env Env, in rel.Node) (rel.Node, error) {

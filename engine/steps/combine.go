@@ -13,6 +13,7 @@ func init() {
 		Details: "Nulls are skipped, and the result is null if all are. The new column is text, and stands where the first of them stood.",
 		Aliases: []string{"merge columns", "unite", "concatenate", "concat fields", "textjoin", "合并列", "拼接"},
 		New:     func() Step { return &combineStep{} },
+		Says:    says("Combine {columns}[ into {name}]"),
 		Propose: proposeCombine,
 		Example: Example{
 			Input:  "id,given,family\n1,Ada,Lovelace\n2,Lin,\n",
@@ -24,9 +25,9 @@ func init() {
 
 type combineStep struct {
 	Columns     spec.Columns `spec:"required" help:"The columns to join, in order"`
-	Name        string       `spec:"required" help:"The new column"`
-	Separator   string       `default:" " help:"What goes between the cells; by default a space"`
-	KeepColumns bool         `help:"Keep the joined columns too, and add the new one at the end"`
+	Name        string       `label:"New column" spec:"required" help:"The new column"`
+	Separator   string       `label:"With between" default:" " help:"What goes between the cells; by default a space"`
+	KeepColumns bool         `label:"Keep the originals" form:"more" help:"Keep the joined columns too, and add the new one at the end"`
 }
 
 func (s *combineStep) Build(_ Env, in rel.Node) (rel.Node, error) {

@@ -17,6 +17,7 @@ func init() {
 		Details: "With columns instead of name, the formula replaces each of them and calls it cell. Any other name in it reads the step's input.",
 		Aliases: []string{"custom column", "mutate", "calculator", "formula", "compute", "计算列", "公式", "新增列"},
 		New:     func() Step { return &deriveStep{} },
+		Says:    says("Set {columns} to {formula}", "{name} = {formula}"),
 		Propose: func(view View) *spec.Value {
 			return spec.Mapping("name", freeName(view.Columns, "new"), "formula", formula.Name(view.Columns[view.Column].Name))
 		},
@@ -29,9 +30,9 @@ func init() {
 }
 
 type deriveStep struct {
-	Name    string       `help:"The column to add; one that has this name is replaced"`
+	Name    string       `label:"New column" help:"The column to add; one that has this name is replaced"`
 	Formula spec.Formula `spec:"required" help:"A SQL expression, such as qty * price"`
-	Columns spec.Columns `help:"Instead of name, columns to replace: the formula calls each cell, as in cell / 1000"`
+	Columns spec.Columns `label:"Or change columns" form:"more" help:"Instead of name, columns to replace: the formula calls each cell, as in cell / 1000"`
 }
 
 func (s *deriveStep) Build(env Env, in rel.Node) (rel.Node, error) {

@@ -14,6 +14,7 @@ func init() {
 			"Cells are compared as in group, so 2025/3/4 repeats 2025-03-04 and 1,000 repeats 1000, but 1 and 1.0 differ; null is the same as null.",
 		Aliases: []string{"unique", "dedupe", "remove duplicates", "drop_duplicates", "uniq", "unique rows", "去重", "删除重复项", "去除重复记录"},
 		New:     func() Step { return &distinctStep{} },
+		Says:    says("Drop repeats of {columns}", "Drop repeated rows"),
 		Propose: func(View) *spec.Value { return spec.Mapping() },
 		Example: Example{
 			Input:  "email,seen\nlin@example.com,May\nada@example.com,May\nlin@example.com,June\n",
@@ -24,7 +25,7 @@ func init() {
 }
 
 type distinctStep struct {
-	Columns spec.Columns `help:"The columns that make two rows the same; by default all"`
+	Columns spec.Columns `label:"Rows alike in" help:"The columns that make two rows the same; by default all"`
 }
 
 func (s *distinctStep) Build(_ Env, in rel.Node) (rel.Node, error) {

@@ -18,6 +18,7 @@ func init() {
 			"They are found anew on each run, and if no column has a value, all stay.",
 		Aliases: []string{"remove columns", "delete columns", "删除列", "移除字段"},
 		New:     func() Step { return &dropStep{} },
+		Says:    says("Drop {columns}[, empty columns{empty=true|yes}]", "Drop empty columns{empty=true|yes}"),
 		Propose: proposeColumns,
 		Whole: func(fields *spec.Value) bool {
 			return spec.AsWritten[dropStep](fields).Empty || spec.HasReference(fields.Get("empty").Text())
@@ -31,8 +32,8 @@ func init() {
 }
 
 type dropStep struct {
-	Columns spec.Columns `help:"The columns to remove: names or * patterns"`
-	Empty   bool         `help:"Also remove every column that has no value in any row"`
+	Columns spec.Columns `label:"Columns to drop" help:"The columns to remove: names or * patterns"`
+	Empty   bool         `label:"Empty columns too" help:"Also remove every column that has no value in any row"`
 }
 
 func (s *dropStep) Build(env Env, in rel.Node) (rel.Node, error) {

@@ -20,6 +20,7 @@ func init() {
 			"Every entry is checked before the first row goes on, but a preview of the first rows is never stopped.",
 		Aliases: []string{"correct", "fix cell", "set cell", "patch", "delete rows", "keep rows", "修改单元格", "更正", "删除行"},
 		New:     func() Step { return &editStep{} },
+		Says:    saysEdit,
 		Propose: proposeEdit,
 		Whole:   func(*spec.Value) bool { return true },
 		Example: Example{
@@ -31,9 +32,9 @@ func init() {
 }
 
 type editStep struct {
-	Cells  []cellEdit  `help:"The cells to correct"`
-	Delete []rowChoice `help:"The rows to leave out"`
-	Keep   []rowChoice `help:"The only rows to keep"`
+	Cells  []cellEdit  `label:"Change cells" help:"The cells to correct"`
+	Delete []rowChoice `label:"Delete rows" help:"The rows to leave out"`
+	Keep   []rowChoice `label:"Keep only rows" help:"The only rows to keep"`
 }
 
 type rowChoice struct {
@@ -42,15 +43,15 @@ type rowChoice struct {
 }
 
 type repeats struct {
-	Nth int `help:"Which of several matching rows is meant, counted from 1; by default all of them"`
-	Of  int `default:"1" help:"How many rows have to match"`
+	Nth int `label:"Which match" form:"more" help:"Which of several matching rows is meant, counted from 1; by default all of them"`
+	Of  int `label:"Matches" default:"1" form:"more" help:"How many rows have to match"`
 }
 
 type cellEdit struct {
 	Row    spec.Row    `spec:"required" help:"Cells that tell the row from all others, as in {id: 7}"`
 	Column spec.Column `spec:"required" help:"The column to change"`
 	Was    spec.Cell   `help:"What the cell has to hold; by default nothing"`
-	Value  spec.Cell   `spec:"required" help:"What it holds afterwards, or null"`
+	Value  spec.Cell   `label:"Becomes" spec:"required" help:"What it holds afterwards, or null"`
 	repeats
 }
 

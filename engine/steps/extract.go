@@ -16,6 +16,7 @@ func init() {
 			"Such a key whose name is taken is named column.key. The new columns stand where the opened one stood.",
 		Aliases: []string{"json", "jsonpath", "flatten", "unnest", "expand", "json input", "解析JSON", "展开"},
 		New:     func() Step { return &extractStep{} },
+		Says:    says("Extract from {column}"),
 		Propose: proposeExtract,
 		Example: Example{
 			Input:  "id,lines\n1,\"[{\"\"sku\"\":\"\"a\"\",\"\"n\"\":2},{\"\"sku\"\":\"\"b\"\"}]\"\n2,[]\n",
@@ -26,10 +27,10 @@ func init() {
 }
 
 type extractStep struct {
-	Column spec.Column `spec:"required" help:"The column that holds JSON"`
+	Column spec.Column `label:"JSON column" spec:"required" help:"The column that holds JSON"`
 	infer.JSON
-	KeepEmpty  bool `default:"true" help:"A parent whose list is empty or missing keeps one row of nulls"`
-	KeepColumn bool `help:"Keep the opened column too"`
+	KeepEmpty  bool `label:"Keep empty lists" default:"true" form:"more" help:"A parent whose list is empty or missing keeps one row of nulls"`
+	KeepColumn bool `label:"Keep the original" form:"more" help:"Keep the opened column too"`
 }
 
 func (s *extractStep) Build(env Env, in rel.Node) (rel.Node, error) {

@@ -15,6 +15,7 @@ func init() {
 			"Rows keep their order, and a null or empty name gives null. Each URL is asked for once, and a first preview fetches 20 rows.",
 		Aliases: []string{"http", "download", "rest client", "http client", "load file", "read file", "api", "请求", "下载", "读取文件"},
 		New:     func() Step { return &fetchStep{} },
+		Says:    says("Fetch {column}"),
 		Propose: proposeFetch,
 		Server:  func(fields *spec.Value) string { return spec.AsWritten[fetchStep](fields).Origin },
 		Example: Example{
@@ -27,13 +28,13 @@ func init() {
 }
 
 type fetchStep struct {
-	Column      spec.Column `spec:"required" help:"The column that holds paths or URLs"`
-	Folder      spec.File   `help:"The folder that paths are relative to, and cannot leave"`
-	Origin      string      `help:"Instead of a folder, the URL that cells are relative to; they cannot leave its origin"`
-	Name        string      `default:"content" help:"The new column's name"`
-	As          string      `default:"json" choices:"json|text" help:"What the new column holds"`
-	OnMissing   string      `default:"fail" choices:"fail|blank" help:"What a missing file or a 404 does"`
-	Concurrency int         `default:"4" help:"The most that are read at once, up to 32"`
+	Column      spec.Column `label:"Paths or URLs in" spec:"required" help:"The column that holds paths or URLs"`
+	Folder      spec.File   `label:"Within folder" help:"The folder that paths are relative to, and cannot leave"`
+	Origin      string      `label:"Or within URL" help:"Instead of a folder, the URL that cells are relative to; they cannot leave its origin"`
+	Name        string      `label:"New column" default:"content" help:"The new column's name"`
+	As          string      `label:"Read as" default:"json" choices:"json|text" form:"more" help:"What the new column holds"`
+	OnMissing   string      `label:"If not found" default:"fail" choices:"fail|blank" means:"fail=stop the run|blank=leave the cell empty" form:"more" help:"What a missing file or a 404 does"`
+	Concurrency int         `label:"At once" default:"4" form:"more" help:"The most that are read at once, up to 32"`
 	web.Options
 }
 

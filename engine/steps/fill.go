@@ -18,6 +18,7 @@ func init() {
 			"A cell with nothing to fill it stays as it is. by forms groups as in group.",
 		Aliases: []string{"fill down", "fillna", "ffill", "bfill", "if null", "default value", "merged cells", "填充", "向下填充", "空值"},
 		New:     func() Step { return &fillStep{} },
+		Says:    says("Fill {columns} with {value}", "Fill {columns}[ {direction}]"),
 		Propose: func(view View) *spec.Value { return proposeColumns(view).With("direction", spec.Of("down")) },
 		Example: Example{
 			Input:  "region,city\n华南,深圳\n,广州\n华北,北京\n",
@@ -29,10 +30,10 @@ func init() {
 
 type fillStep struct {
 	Columns   spec.Columns `spec:"required" help:"The columns to fill"`
-	Direction string       `choices:"down|up" help:"Copy the nearest cell above (down) or below (up)"`
-	Value     *string      `help:"What to put in"`
-	By        spec.Columns `help:"Copy only among rows that have the same cells in these columns"`
-	Empty     bool         `help:"Fill empty text too"`
+	Direction string       `label:"Copy cells" choices:"down|up" means:"down=from the one above|up=from the one below" help:"Copy the nearest cell above (down) or below (up)"`
+	Value     *string      `label:"Or put in" help:"What to put in"`
+	By        spec.Columns `label:"Within each" form:"more" help:"Copy only among rows that have the same cells in these columns"`
+	Empty     bool         `label:"Empty text too" form:"more" help:"Fill empty text too"`
 }
 
 func (s *fillStep) Build(env Env, in rel.Node) (rel.Node, error) {

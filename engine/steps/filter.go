@@ -13,6 +13,7 @@ func init() {
 		Details: "A row where the condition is null is dropped, as in SQL.",
 		Aliases: []string{"where", "select rows", "search", "过滤", "筛选"},
 		New:     func() Step { return &filterStep{} },
+		Says:    says("Keep {where}"),
 		Propose: func(view View) *spec.Value {
 			return spec.Mapping("where", formula.Equals(view.Columns[view.Column], view.Cell))
 		},
@@ -25,7 +26,7 @@ func init() {
 }
 
 type filterStep struct {
-	Where spec.Formula `spec:"required" help:"A condition, such as qty > 10 and city = 'Oslo'"`
+	Where spec.Formula `label:"Keep rows where" spec:"required" form:"condition" help:"A condition, such as qty > 10 and city = 'Oslo'"`
 }
 
 func (s *filterStep) Build(env Env, in rel.Node) (rel.Node, error) {

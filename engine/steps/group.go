@@ -33,6 +33,7 @@ func init() {
 			"resample", "time bucket", "tumbling window", "时间窗口", "分组", "聚合", "汇总",
 		},
 		New:     func() Step { return &groupStep{} },
+		Says:    saysGroup,
 		Propose: proposeGroup,
 		Example: Example{
 			Input:  "shop,item,qty\nA,tea,2\nB,rice,5\nA,milk,1\n",
@@ -43,18 +44,18 @@ func init() {
 }
 
 type groupStep struct {
-	By         spec.Columns `help:"The columns whose cells make a group; with none, all rows are one"`
-	Window     *timeWindow  `help:"Group by spans of time too"`
-	Aggregates []aggregate  `help:"The columns to work out for each group"`
+	By         spec.Columns `label:"One row for each" help:"The columns whose cells make a group; with none, all rows are one"`
+	Window     *timeWindow  `form:"more" help:"Group by spans of time too"`
+	Aggregates []aggregate  `label:"Work out" help:"The columns to work out for each group"`
 }
 
 type aggregate struct {
-	Name      string      `help:"The new column; by default the op and the column, as in sum_qty"`
-	Op        rel.Op      `spec:"required" choices:"count|count_distinct|sum|mean|median|percentile|min|max|stddev|first|last|concat|list" help:"What to work out"`
-	Column    spec.Column `help:"The column to work on; count needs none"`
-	At        string      `help:"Which percentile, from 0 to 100"`
-	Separator string      `default:"," help:"What concat puts between values"`
-	Distinct  bool        `help:"Take each value once"`
+	Op        rel.Op      `label:"What" spec:"required" choices:"count|count_distinct|sum|mean|median|percentile|min|max|stddev|first|last|concat|list" means:"mean=average|concat=joined as text|list=as JSON" help:"What to work out"`
+	Column    spec.Column `label:"Of column" help:"The column to work on; count needs none"`
+	At        string      `label:"Percentile" when:"op=percentile" help:"Which percentile, from 0 to 100"`
+	Separator string      `label:"With between" default:"," when:"op=concat" help:"What concat puts between values"`
+	Name      string      `label:"Named" tells:"op|column" help:"The new column; by default the op and the column, as in sum_qty"`
+	Distinct  bool        `label:"Each value once" form:"more" help:"Take each value once"`
 }
 
 func (s *groupStep) Build(_ Env, in rel.Node) (rel.Node, error) {

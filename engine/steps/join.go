@@ -35,6 +35,7 @@ func init() {
 			"连接", "关联", "合并查询", "记录集连接", "模糊匹配", "对账",
 		},
 		New:     func() Step { return &joinStep{} },
+		Says:    saysJoin,
 		Propose: func(view View) *spec.Value { return spec.Mapping("keys", []string{view.Name()}) },
 		Example: Example{
 			Input:  "order,customer\n1,c7\n2,c9\n",

@@ -17,6 +17,7 @@ func init() {
 			"Of rows that tie, the earlier are kept. Cells in by are compared as in group. With neither, reading stops at the last row that is kept.",
 		Aliases: []string{"head", "top", "take", "first rows", "skip", "offset", "slice", "top n per group", "largest", "latest", "前几名", "前几行", "限制行数", "跳过"},
 		New:     func() Step { return &limitStep{} },
+		Says:    saysLimit,
 		Propose: func(View) *spec.Value { return spec.Mapping("rows", 10) },
 		Example: Example{
 			Input:  "n\n1\n2\n3\n4\n",
@@ -27,10 +28,10 @@ func init() {
 }
 
 type limitStep struct {
-	Rows   *int         `help:"How many rows to keep; by default all after the offset"`
-	Offset int          `help:"How many rows to skip first"`
-	By     spec.Columns `help:"Keep that many of each group of rows that have the same cells in these columns"`
-	Order  []sortKey    `help:"The order in which rows are counted; by default as they come"`
+	Rows   *int         `label:"Rows to keep" help:"How many rows to keep; by default all after the offset"`
+	Offset int          `label:"Skip first" form:"more" help:"How many rows to skip first"`
+	By     spec.Columns `label:"Within each" help:"Keep that many of each group of rows that have the same cells in these columns"`
+	Order  []sortKey    `label:"In order of" help:"The order in which rows are counted; by default as they come"`
 }
 
 func (s *limitStep) Build(_ Env, in rel.Node) (rel.Node, error) {

@@ -17,6 +17,7 @@ func init() {
 			"extract undoes it, and a JSON output writes the list in place.",
 		Aliases: []string{"to json", "json output", "collect", "implode", "json_agg", "嵌套", "生成JSON"},
 		New:     func() Step { return &nestStep{} },
+		Says:    says("Nest[ {columns}][ by {by}]"),
 		Propose: func(view View) *spec.Value {
 			if len(view.Columns) == 1 {
 				return spec.Mapping("name", "rows")
@@ -32,10 +33,10 @@ func init() {
 }
 
 type nestStep struct {
-	By      spec.Columns `help:"The columns whose cells make a group; by default all that are not nested"`
-	Columns spec.Columns `help:"The columns that go into the objects; by default all that are not in by"`
-	Name    string       `default:"rows" help:"The new column"`
-	Object  bool         `help:"Make no groups: each row keeps its one object"`
+	By      spec.Columns `label:"One row for each" help:"The columns whose cells make a group; by default all that are not nested"`
+	Columns spec.Columns `label:"Columns to nest" help:"The columns that go into the objects; by default all that are not in by"`
+	Name    string       `label:"New column" default:"rows" help:"The new column"`
+	Object  bool         `label:"One object a row" form:"more" help:"Make no groups: each row keeps its one object"`
 }
 
 func (s *nestStep) Build(_ Env, in rel.Node) (rel.Node, error) {

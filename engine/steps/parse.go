@@ -20,6 +20,7 @@ func init() {
 			"and so are all parts of an empty cell. The menu fills this step in for access logs and syslog.",
 		Aliases: []string{"log", "regex", "grok", "dissect", "regex evaluation", "capture groups", "解析", "日志", "正则"},
 		New:     func() Step { return &parseStep{} },
+		Says:    says("Parse {column}"),
 		Propose: proposeParse,
 		Example: Example{
 			Input:  "line\n192.0.2.1 [03/Mar/2025:10:00:01 +0100] GET /a\n",
@@ -31,11 +32,11 @@ func init() {
 
 type parseStep struct {
 	Column     spec.Column `spec:"required" help:"The column to take apart"`
-	Template   string      `help:"The text with a {name} for each new column, as in {ip} [{time}] {rest}"`
-	Pattern    string      `help:"A regular expression with a (?P<name>…) for each new column, instead of template"`
-	Nulls      []string    `help:"Parts that mean null, such as -"`
-	OnError    rel.OnError `default:"fail" choices:"fail|blank|reject" help:"For a cell that does not match: stop the run, make its parts null, or reject its row"`
-	KeepColumn bool        `help:"Keep the column that is taken apart too"`
+	Template   string      `label:"Cells look like" help:"The text with a {name} for each new column, as in {ip} [{time}] {rest}"`
+	Pattern    string      `label:"Regular expression" form:"more" help:"A regular expression with a (?P<name>…) for each new column, instead of template"`
+	Nulls      []string    `label:"Parts that are null" form:"more" help:"Parts that mean null, such as -"`
+	OnError    rel.OnError `label:"If it does not match" default:"fail" choices:"fail|blank|reject" means:"fail=stop the run|blank=leave the parts empty|reject=set the row aside" help:"For a cell that does not match: stop the run, make its parts null, or reject its row"`
+	KeepColumn bool        `label:"Keep the original" form:"more" help:"Keep the column that is taken apart too"`
 }
 
 func (s *parseStep) Build(env Env, in rel.Node) (rel.Node, error) {

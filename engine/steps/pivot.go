@@ -30,6 +30,7 @@ func init() {
 			"行转列", "列转行", "透视", "透视列",
 		},
 		New:     func() Step { return &pivotStep{} },
+		Says:    says("Pivot[ {op} of][ {value}] by {key}"),
 		Propose: proposePivot,
 		Example: Example{
 			Input:  "shop,month,count\nA,Jan,5\nA,Feb,7\nB,Feb,2\n",
@@ -40,16 +41,16 @@ func init() {
 }
 
 type pivotStep struct {
-	By         spec.Columns `help:"The columns whose cells make a row; by default all but key and value"`
-	Key        spec.Column  `spec:"required" help:"The column whose cells name the new columns"`
-	Value      spec.Columns `help:"The column that fills them, or several; op count needs none"`
-	Op         rel.Op       `choices:"count|count_distinct|sum|mean|median|percentile|min|max|stddev|first|last|concat|list" help:"What to make of several values for one cell, as in group"`
-	At         string       `help:"Which percentile, from 0 to 100"`
-	Separator  string       `default:"," help:"What concat puts between values"`
-	Names      string       `help:"The new columns' names; by default {key}, or {value}_{key} for several values"`
-	Keys       []string     `help:"A fixed list of keys, outside which a key is an error; by default those in the data"`
-	DropOthers bool         `help:"Leave out the values whose key is not in keys"`
-	Fill       *string      `help:"What goes in a cell that no row gives; by default null"`
+	By         spec.Columns `label:"One row for each" help:"The columns whose cells make a row; by default all but key and value"`
+	Key        spec.Column  `label:"One column for each" spec:"required" help:"The column whose cells name the new columns"`
+	Value      spec.Columns `label:"Fill cells from" help:"The column that fills them, or several; op count needs none"`
+	Op         rel.Op       `label:"Combine several by" choices:"count|count_distinct|sum|mean|median|percentile|min|max|stddev|first|last|concat|list" help:"What to make of several values for one cell, as in group"`
+	At         string       `label:"Percentile" when:"op=percentile" help:"Which percentile, from 0 to 100"`
+	Separator  string       `label:"With between" default:"," when:"op=concat" help:"What concat puts between values"`
+	Names      string       `label:"Name columns as" form:"more" help:"The new columns' names; by default {key}, or {value}_{key} for several values"`
+	Keys       []string     `label:"Only these columns" form:"more" help:"A fixed list of keys, outside which a key is an error; by default those in the data"`
+	DropOthers bool         `label:"Leave out others" form:"more" help:"Leave out the values whose key is not in keys"`
+	Fill       *string      `label:"In empty cells put" form:"more" help:"What goes in a cell that no row gives; by default null"`
 }
 
 // The names that stand for a null key and for an empty one.

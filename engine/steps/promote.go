@@ -19,6 +19,7 @@ func init() {
 			"The columns get their types from the rows below.",
 		Aliases: []string{"use first row as headers", "header", "row to names", "提升标题", "表头", "首行作为标题"},
 		New:     func() Step { return &promoteStep{} },
+		Says:    says("Take names from row {row}", "Take names from row 1"),
 		Propose: func(view View) *spec.Value {
 			full := slices.IndexFunc(view.Rows, func(row []string) bool { return !slices.Contains(row, "") })
 			return spec.Mapping("row", max(full, 0)+1)
@@ -32,7 +33,7 @@ func init() {
 }
 
 type promoteStep struct {
-	Row int `default:"1" help:"The row that holds the names, counted from 1"`
+	Row int `label:"Names are in row" default:"1" help:"The row that holds the names, counted from 1"`
 }
 
 func (s *promoteStep) Build(env Env, in rel.Node) (rel.Node, error) {

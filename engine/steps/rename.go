@@ -21,6 +21,7 @@ func init() {
 			"Where they would give two columns one name, the later gets a free suffix, with a note; a column that has the name already keeps it.",
 		Aliases: []string{"label", "alias", "重命名", "改名"},
 		New:     func() Step { return &renameStep{} },
+		Says:    saysRename,
 		Propose: func(view View) *spec.Value { return spec.Mapping("columns", spec.Mapping(view.Name(), view.Name())) },
 		Example: Example{
 			Input:  "id,nm\n7,Lin\n",
@@ -31,11 +32,11 @@ func init() {
 }
 
 type renameStep struct {
-	Columns spec.Renames `help:"The new name for each old one"`
-	Style   string       `choices:"snake|lower|upper" help:"How to write all names; snake makes unit_price of Unit Price"`
-	Find    string       `help:"Text to look for in all names"`
-	With    string       `help:"What takes its place; by default nothing"`
-	Regex   bool         `help:"find is a regular expression, and \\1 or $1 in with is its first group"`
+	Columns spec.Renames `label:"Rename" help:"The new name for each old one"`
+	Style   string       `label:"All names to" choices:"snake|lower|upper" help:"How to write all names; snake makes unit_price of Unit Price"`
+	Find    string       `label:"In names, find" help:"Text to look for in all names"`
+	With    string       `label:"Replace with" when:"find" help:"What takes its place; by default nothing"`
+	Regex   bool         `label:"Regular expression" when:"find" help:"find is a regular expression, and \\1 or $1 in with is its first group"`
 }
 
 func (s *renameStep) Build(_ Env, in rel.Node) (rel.Node, error) {

@@ -20,6 +20,7 @@ func init() {
 			`Digits that were text, by types or as JSON strings, stay text. A note tells how many cells changed.`,
 		Aliases: []string{"substitute", "find and replace", "recode", "value mapper", "replace in string", "gsub", "null if", "替换", "值映射"},
 		New:     func() Step { return &replaceStep{} },
+		Says:    says("Replace {find}[ with {with}] in {columns}", "Blank {nulls} in {columns}", "Replace values in {columns}"),
 		Propose: func(view View) *spec.Value {
 			if view.Cell == "" {
 				return spec.Mapping("columns", []string{view.Name()}, "find", " ", "with", " ")
@@ -35,13 +36,13 @@ func init() {
 }
 
 type replaceStep struct {
-	Columns    spec.Columns     `spec:"required" help:"The columns to change"`
+	Columns    spec.Columns     `label:"In columns" spec:"required" help:"The columns to change"`
 	Find       string           `help:"The text to look for"`
-	With       string           `help:"What takes its place; by default nothing"`
-	Regex      bool             `help:"find is a regular expression, and \\1 or $1 in with is its first group"`
-	IgnoreCase bool             `help:"find matches capitals and small letters alike"`
-	Values     spec.Map[string] `help:"A new cell for each old one, instead of find"`
-	Nulls      []string         `help:"Cells that become null, instead of find"`
+	With       string           `label:"Replace with" help:"What takes its place; by default nothing"`
+	Regex      bool             `label:"Regular expression" form:"more" help:"find is a regular expression, and \\1 or $1 in with is its first group"`
+	IgnoreCase bool             `form:"more" help:"find matches capitals and small letters alike"`
+	Values     spec.Map[string] `label:"Whole cells" form:"more" help:"A new cell for each old one, instead of find"`
+	Nulls      []string         `label:"Turn to null" form:"more" help:"Cells that become null, instead of find"`
 }
 
 func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {

@@ -25,7 +25,8 @@ func init() {
 			"window", "row number", "index", "rank", "lag", "lead", "cumsum", "cumulative", "add sequence",
 			"序号", "排名", "累计", "窗口函数",
 		},
-		New: func() Step { return &runningStep{} },
+		New:  func() Step { return &runningStep{} },
+		Says: saysRunning,
 		Propose: func(view View) *spec.Value {
 			if column := view.Columns[view.Column]; column.Type.Kind.IsNumber() && view.Column > 0 {
 				return spec.Mapping("name", spec.Plain(freeName(view.Columns, "total_"+column.Name)), "op", "total", "column", view.Name())
@@ -41,13 +42,13 @@ func init() {
 }
 
 type runningStep struct {
-	Name   string       `help:"The new column; by default the op"`
-	Op     string       `spec:"required" choices:"row_number|rank|dense_rank|lag|lead|total|count|run_number|share|group_total|change|percent_change|mean|sum|min|max" help:"What to work out"`
-	Column spec.Column  `help:"The column to work on; for a rank with no order, the one to rank by"`
-	By     spec.Columns `help:"Start afresh for each group of rows that have the same cells in these columns"`
-	Order  []sortKey    `help:"The order in which rows are counted; by default as they come"`
-	Offset int          `default:"1" help:"How many rows back lag and the changes look, or lead ahead"`
-	Rows   *int         `help:"How many rows mean, sum, min and max take, up to the row itself; by default all so far"`
+	Op     string       `label:"Work out" spec:"required" choices:"row_number|rank|dense_rank|lag|lead|total|count|run_number|share|group_total|change|percent_change|mean|sum|min|max" means:"lag=previous|lead=next|total=so far|share=of the total" help:"What to work out"`
+	Column spec.Column  `label:"Of column" help:"The column to work on; for a rank with no order, the one to rank by"`
+	By     spec.Columns `label:"Within each" help:"Start afresh for each group of rows that have the same cells in these columns"`
+	Order  []sortKey    `label:"In order of" help:"The order in which rows are counted; by default as they come"`
+	Offset int          `label:"Rows away" default:"1" when:"op=lag|lead|change|percent_change" help:"How many rows back lag and the changes look, or lead ahead"`
+	Rows   *int         `label:"Over the last rows" when:"op=mean|sum|min|max" help:"How many rows mean, sum, min and max take, up to the row itself; by default all so far"`
+	Name   string       `label:"New column" tells:"op|column" help:"The new column; by default the op"`
 }
 
 func (s *runningStep) Build(_ Env, in rel.Node) (_ rel.Node, err error) {

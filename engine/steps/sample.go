@@ -17,6 +17,7 @@ func init() {
 			"With fraction, each row has that chance, so their number is close to the share and not exact.",
 		Aliases: []string{"random", "reservoir sampling", "tablesample", "抽样", "采样", "随机"},
 		New:     func() Step { return &sampleStep{} },
+		Says:    says("Sample {rows} rows", "Sample {fraction} of rows"),
 		Propose: func(View) *spec.Value { return spec.Mapping("rows", 100) },
 		Example: Example{
 			Input:  "n\n1\n2\n3\n4\n5\n6\n",
@@ -27,9 +28,9 @@ func init() {
 }
 
 type sampleStep struct {
-	Rows     *int   `help:"How many rows to draw"`
-	Fraction string `help:"The share of rows to draw, such as 0.05 or 5%, instead of rows"`
-	Seed     int    `default:"1" help:"Another seed draws other rows"`
+	Rows     *int   `label:"How many rows" help:"How many rows to draw"`
+	Fraction string `label:"Or what share" help:"The share of rows to draw, such as 0.05 or 5%, instead of rows"`
+	Seed     int    `label:"Random seed" default:"1" form:"more" help:"Another seed draws other rows"`
 }
 
 func (s *sampleStep) Build(_ Env, in rel.Node) (rel.Node, error) {

@@ -11,6 +11,7 @@ func init() {
 		Summary: "Keep some columns, in the order given",
 		Aliases: []string{"choose columns", "keep", "cut", "reorder", "project", "选择列", "字段选择"},
 		New:     func() Step { return &selectStep{} },
+		Says:    says("Keep columns {columns}"),
 		Propose: proposeColumns,
 		Example: Example{
 			Input:  "id,name,q1,q2\n7,Lin,3,4\n",
@@ -21,7 +22,7 @@ func init() {
 }
 
 type selectStep struct {
-	Columns spec.Columns `spec:"required" help:"The columns to keep: names or * patterns"`
+	Columns spec.Columns `label:"Columns to keep" spec:"required" help:"The columns to keep: names or * patterns"`
 }
 
 func (s *selectStep) Build(_ Env, in rel.Node) (rel.Node, error) {

@@ -18,6 +18,7 @@ func init() {
 			"Numbers and times are ordered by value in any case.",
 		Aliases: []string{"order by", "arrange", "natural order", "alphabetical", "pinyin", "排序", "拼音排序"},
 		New:     func() Step { return &sortStep{} },
+		Says:    saysSort,
 		Propose: func(view View) *spec.Value { return spec.Mapping("by", []string{view.Name()}) },
 		Example: Example{
 			Input:  "name,qty\na,9\nb,\nc,10\n",
@@ -28,15 +29,15 @@ func init() {
 }
 
 type sortStep struct {
-	By []sortKey `spec:"required" help:"The columns to order by, the most important first"`
+	By []sortKey `label:"Sort by" spec:"required" help:"The columns to order by, the most important first"`
 }
 
 type sortKey struct {
 	Column     spec.Column `spec:"required,short" help:"The column"`
-	Descending bool        `help:"Largest first"`
-	NullsFirst bool        `help:"Nulls come first"`
-	IgnoreCase bool        `help:"Order text without regard to capitals"`
-	Collate    string      `help:"The order of text: natural (A2 before A10), or a language such as de or zh (pinyin)"`
+	Descending bool        `label:"Largest first" help:"Largest first"`
+	NullsFirst bool        `form:"more" help:"Nulls come first"`
+	IgnoreCase bool        `form:"more" help:"Order text without regard to capitals"`
+	Collate    string      `label:"Text order" form:"more" help:"The order of text: natural (A2 before A10), or a language such as de or zh (pinyin)"`
 }
 
 func (s *sortStep) Build(_ Env, in rel.Node) (rel.Node, error) {

@@ -21,6 +21,7 @@ func init() {
 			"分列", "拆分", "列拆分为多行",
 		},
 		New:     func() Step { return &splitStep{} },
+		Says:    says("Split {column} into rows{rows=true|yes}", "Split {column}[ into {into}]"),
 		Propose: proposeSplit,
 		Example: Example{
 			Input:  "id,place\n1,广东/深圳\n2,北京\n",
@@ -32,14 +33,14 @@ func init() {
 
 type splitStep struct {
 	Column     spec.Column `spec:"required" help:"The column to cut"`
-	Separator  string      `help:"The text between parts"`
-	Pattern    string      `help:"A regular expression for what stands between parts, instead of separator"`
-	Into       []string    `help:"A new column for each part; with rows, one name, by default the column's own"`
-	Rows       bool        `help:"Give each part a row of its own"`
-	Position   string      `help:"With rows, a new column that numbers each cell's parts from 1"`
-	Extra      rel.Surplus `default:"keep" choices:"keep|drop|fail" help:"What becomes of parts beyond the names; keep leaves them in the last column"`
-	Trim       bool        `help:"Take spaces off both ends of each part"`
-	KeepColumn bool        `help:"Keep the column that is cut too"`
+	Separator  string      `label:"Cut at" help:"The text between parts"`
+	Pattern    string      `label:"Regular expression" form:"more" help:"A regular expression for what stands between parts, instead of separator"`
+	Into       []string    `label:"New columns" help:"A new column for each part; with rows, one name, by default the column's own"`
+	Rows       bool        `label:"Into rows instead" help:"Give each part a row of its own"`
+	Position   string      `label:"Number the parts as" when:"rows=true|yes" help:"With rows, a new column that numbers each cell's parts from 1"`
+	Extra      rel.Surplus `label:"Extra parts" default:"keep" choices:"keep|drop|fail" means:"keep=in the last column|drop=leave them out|fail=stop the run" form:"more" help:"What becomes of parts beyond the names; keep leaves them in the last column"`
+	Trim       bool        `label:"Trim the parts" form:"more" help:"Take spaces off both ends of each part"`
+	KeepColumn bool        `label:"Keep the original" form:"more" help:"Keep the column that is cut too"`
 }
 
 func (s *splitStep) Build(env Env, in rel.Node) (rel.Node, error) {

@@ -19,6 +19,7 @@ func init() {
 			"It may take a third of the memory limit, and spills to disk beyond that. Spilling can change the last digits of a sum of floats.",
 		Aliases: []string{"query", "duckdb", "execute sql", "select from", "查询", "SQL查询", "执行SQL"},
 		New:     func() Step { return &sqlStep{} },
+		Says:    says("SQL {query}"),
 		Propose: func(View) *spec.Value { return spec.Mapping("query", "select * from input") },
 		Example: Example{
 			Input:  "shop,qty\nA,2\nB,5\nA,1\n",
@@ -29,8 +30,8 @@ func init() {
 }
 
 type sqlStep struct {
-	Query  spec.Template         `spec:"required" help:"One SELECT, in which the rows so far are the table input"`
-	Tables spec.Map[spec.Source] `help:"More tables: a name for each source, which may have steps of its own"`
+	Query  spec.Template         `label:"SQL" spec:"required" form:"code" help:"One SELECT, in which the rows so far are the table input"`
+	Tables spec.Map[spec.Source] `label:"More tables" form:"more" help:"More tables: a name for each source, which may have steps of its own"`
 }
 
 func (s *sqlStep) Build(env Env, in rel.Node) (rel.Node, error) {

@@ -50,6 +50,8 @@ type Kind struct {
 	// Rank places it in the menu, lowest first.
 	Rank int
 	New  func() Step
+	// Says tells what a step with some fields does, in a few words for the list of steps. It returns nothing if they do not tell yet.
+	Says func(fields *spec.Value) string
 	// Propose fills a new step's form in from the data. It may be nil.
 	Propose func(View) *spec.Value
 	// Server is set for a step that may ask a server. It returns the address in the fields as written, or nothing.

@@ -17,9 +17,9 @@ import (
 )
 
 type timeWindow struct {
-	Column   spec.Column `spec:"required" help:"The column of dates or timestamps"`
-	Size     string      `spec:"required" help:"The length of a window, as in 10s, 5m, 1h, day, week, month, 3 months or year"`
-	Lateness string      `help:"With --every or --once, how long after its end a window still takes rows, as in 30s or 2h; by default 0s"`
+	Column   spec.Column `label:"Time column" spec:"required" help:"The column of dates or timestamps"`
+	Size     string      `label:"Time span" spec:"required" help:"The length of a window, as in 10s, 5m, 1h, day, week, month, 3 months or year"`
+	Lateness string      `label:"Wait for late rows" help:"With --every or --once, how long after its end a window still takes rows, as in 30s or 2h; by default 0s"`
 }
 
 // EventTime says when the windows of a group are complete, for a run that gets their rows in several parts.

@@ -17,6 +17,7 @@ func init() {
 			"The input may have " + diag.Number(rel.MaxColumns-1) + " rows and 1 GB of cells.",
 		Aliases: []string{"flip", "rotate", "转置", "行列互换"},
 		New:     func() Step { return &transposeStep{} },
+		Says:    says("Transpose[ by {header}]"),
 		Propose: func(view View) *spec.Value { return spec.Mapping("header", spec.Plain(view.Columns[0].Name)) },
 		Example: Example{
 			Input:  "item,2024,2025\nsales,5,7\ncosts,3,4\n",
@@ -27,9 +28,9 @@ func init() {
 }
 
 type transposeStep struct {
-	Header   spec.Column `help:"The column whose cells name the new columns; by default the first"`
-	Numbered bool        `help:"Name the new columns row_1, row_2 and so on, instead of by a header"`
-	Name     string      `help:"The new column for the old names; by default the header's name"`
+	Header   spec.Column `label:"Names come from" help:"The column whose cells name the new columns; by default the first"`
+	Numbered bool        `label:"Number them instead" form:"more" help:"Name the new columns row_1, row_2 and so on, instead of by a header"`
+	Name     string      `label:"Old names go in" form:"more" help:"The new column for the old names; by default the header's name"`
 }
 
 func (s *transposeStep) Build(env Env, in rel.Node) (_ rel.Node, err error) {

@@ -21,6 +21,7 @@ func init() {
 			"With mapping, each column is placed by its key and value, and the other columns are kept.",
 		Aliases: []string{"melt", "normaliser", "normalizer", "pivot_longer", "gather", "wide to long", "stack", "列转行", "行转列", "逆透视"},
 		New:     func() Step { return &unpivotStep{} },
+		Says:    says("Unpivot {columns}", "Unpivot {mapping}", "Unpivot all but {keep}"),
 		Propose: proposeUnpivot,
 		Example: Example{
 			Input:  "shop,month1,month2\nA,5,7\nB,,2\n",
@@ -31,19 +32,19 @@ func init() {
 }
 
 type unpivotStep struct {
-	Columns    spec.Columns `help:"The columns that become rows; by default all that are not kept"`
-	Keep       spec.Columns `help:"The columns that stay; by default all that do not become rows"`
-	Key        string       `default:"key" help:"The new column for the labels"`
-	KeyPattern string       `help:"A regular expression whose group is the label in a column's name"`
-	Value      string       `default:"value" help:"The new column for the values"`
-	DropNulls  bool         `help:"Leave out rows with no value"`
-	Mapping    []placement  `help:"A label and a value column for each column, instead of columns and key_pattern"`
+	Columns    spec.Columns `label:"Columns to rows" help:"The columns that become rows; by default all that are not kept"`
+	Keep       spec.Columns `label:"Columns that stay" help:"The columns that stay; by default all that do not become rows"`
+	Key        string       `label:"Names go in" default:"key" help:"The new column for the labels"`
+	KeyPattern string       `label:"Name pattern" form:"more" help:"A regular expression whose group is the label in a column's name"`
+	Value      string       `label:"Values go in" default:"value" help:"The new column for the values"`
+	DropNulls  bool         `label:"Skip empty cells" help:"Leave out rows with no value"`
+	Mapping    []placement  `label:"Column by column" form:"more" help:"A label and a value column for each column, instead of columns and key_pattern"`
 }
 
 type placement struct {
 	Column spec.Column `spec:"required" help:"The input column"`
-	Key    string      `spec:"required" help:"Its label"`
-	Value  string      `help:"The value column that it goes to"`
+	Key    string      `label:"Label" spec:"required" help:"Its label"`
+	Value  string      `label:"Values go in" help:"The value column that it goes to"`
 }
 
 // destination is where one input column goes: its labels fill the key columns, and its cells the named value column.

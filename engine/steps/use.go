@@ -16,6 +16,7 @@ func init() {
 			"It sees only its own parameters and tables.",
 		Aliases: []string{"include", "import", "mapping", "sub-transformation", "macro", "shared steps", "子转换", "映射", "引用"},
 		New:     func() Step { return &useStep{} },
+		Says:    says("Use steps of {recipe}"),
 		Propose: func(View) *spec.Value { return spec.Mapping() },
 		Example: Example{
 			Input:  "item,qty\ntea,1\nrice,4\n",
@@ -29,7 +30,7 @@ func init() {
 // Inclusion is the fields that name another recipe.
 type Inclusion struct {
 	Recipe spec.File               `spec:"required" help:"The other recipe's path"`
-	Params spec.Map[spec.Template] `help:"Values for its parameters"`
+	Params spec.Map[spec.Template] `label:"Its parameters" help:"Values for its parameters"`
 }
 
 type useStep struct{ Inclusion }

@@ -28,9 +28,9 @@ import (
 
 // Options holds the recipe's fields that say how a service is asked.
 type Options struct {
-	Headers spec.Map[string] `help:"Sent to the service's own origin only; a token is saved as a ${env:NAME} reference"`
-	Timeout string           `default:"30s" help:"How long the service may stay silent"`
-	Rate    string           `help:"The most requests in a second, minute or hour, as in 5/s, 100/m or 1000/h"`
+	Headers spec.Map[string] `form:"more" help:"Sent to the service's own origin only; a token is saved as a ${env:NAME} reference"`
+	Timeout string           `default:"30s" form:"more" help:"How long the service may stay silent"`
+	Rate    string           `label:"Rate limit" form:"more" help:"The most requests in a second, minute or hour, as in 5/s, 100/m or 1000/h"`
 }
 
 // Client asks one service. It is safe for use from many goroutines.

@@ -18,10 +18,10 @@ import (
 
 // Login is a request whose answer holds the token for a service.
 type Login struct {
-	URL     spec.Template    `spec:"required" help:"The address that gives out tokens"`
-	Body    spec.Tree        `help:"What is posted: text, or YAML that is sent as JSON, or as a form if it has OAuth2's grant_type"`
-	Headers spec.Map[string] `help:"Sent with the login only"`
-	Token   spec.JSONPath    `spec:"required" help:"The path to the token in the answer, as in $.access_token"`
+	URL     spec.Template    `label:"Login URL" spec:"required" help:"The address that gives out tokens"`
+	Body    spec.Tree        `label:"Login body" help:"What is posted: text, or YAML that is sent as JSON, or as a form if it has OAuth2's grant_type"`
+	Headers spec.Map[string] `label:"Login headers" help:"Sent with the login only"`
+	Token   spec.JSONPath    `label:"Token is at" spec:"required" help:"The path to the token in the answer, as in $.access_token"`
 }
 
 // HeaderTemplates is headers whose values are left as written, since they may hold a ${token} that is not known yet.

@@ -36,8 +36,8 @@ type Top struct {
 
 // Defaults declares the fields that hold for a whole recipe.
 type Defaults struct {
-	Params   spec.Map[declaration] `help:"A default for each ${name}, or a formula for it; --set overrides it"`
-	Timezone string                `default:"UTC" help:"The zone that timestamps are computed in, as in Asia/Shanghai"`
+	Params   spec.Map[declaration] `label:"Parameters" help:"A default for each ${name}, or a formula for it; --set overrides it"`
+	Timezone string                `label:"Time zone" default:"UTC" help:"The zone that timestamps are computed in, as in Asia/Shanghai"`
 }
 
 // The keys of Top.

@@ -24,12 +24,12 @@ func init() {
 type Output struct {
 	Connection
 	Table      string        `help:"The table to write; in a SQLite file, by default the file's name"`
-	Mode       string        `choices:"create|append|replace|upsert|update|sync|delete" default:"create" help:"What to do if the table exists; create then fails"`
-	Keys       spec.Columns  `help:"The columns that identify a row: a new table's primary key, and what upsert, update, sync and delete match on"`
-	Where      spec.Template `help:"For replace, a condition in the server's SQL that picks the rows to replace; each ${name} in it is bound as a value"`
-	AllowEmpty bool          `help:"Let replace or sync go ahead with no rows"`
-	OnMissing  string        `choices:"fail|skip" help:"For update, whether a row whose keys the table lacks fails the write, as by default, or is left out"`
-	OnBadRow   string        `choices:"fail|reject" help:"Whether a row that the table refuses fails the write, as by default, or is left out"`
+	Mode       string        `label:"If it exists" choices:"create|append|replace|upsert|update|sync|delete" default:"create" means:"create=stop|append=add the rows|upsert=update or add|update=by keys|sync=upsert, and delete the rest|delete=these keys" help:"What to do if the table exists; create then fails"`
+	Keys       spec.Columns  `label:"Key columns" help:"The columns that identify a row: a new table's primary key, and what upsert, update, sync and delete match on"`
+	Where      spec.Template `label:"Replace rows where" when:"mode=replace" form:"code" help:"For replace, a condition in the server's SQL that picks the rows to replace; each ${name} in it is bound as a value"`
+	AllowEmpty bool          `label:"Allow no rows" form:"more" help:"Let replace or sync go ahead with no rows"`
+	OnMissing  string        `label:"A row it lacks" choices:"fail|skip" means:"fail=stop the write|skip=leave it out" when:"mode=update" help:"For update, whether a row whose keys the table lacks fails the write, as by default, or is left out"`
+	OnBadRow   string        `label:"A refused row" choices:"fail|reject" means:"fail=stop the write|reject=set it aside" form:"more" help:"Whether a row that the table refuses fails the write, as by default, or is left out"`
 }
 
 // refuseBlankWhere keeps a condition that has gone missing from counting as none, which would replace every row.

@@ -106,9 +106,9 @@ func scrubConnection(fields *spec.Value) *spec.Value {
 type Source struct {
 	Connection
 	Table    string        `help:"The table to read, in the order of its primary key; schema.table names one in another schema"`
-	Query    spec.Template `help:"A SELECT, instead of a table; each ${name} in it is bound as a value"`
-	Cursor   string        `help:"A column whose values only grow, by which --every and --once find new rows"`
-	Lookback string        `help:"How far below the cursor's last value to look again for rows that came late, as in 10m, or 100 for a number"`
+	Query    spec.Template `label:"Or SQL" form:"code" help:"A SELECT, instead of a table; each ${name} in it is bound as a value"`
+	Cursor   string        `label:"New rows by" form:"more" help:"A column whose values only grow, by which --every and --once find new rows"`
+	Lookback string        `label:"Look back" form:"more" help:"How far below the cursor's last value to look again for rows that came late, as in 10m, or 100 for a number"`
 	infer.Typing
 }
 

@@ -21,7 +21,7 @@ import (
 type Output struct {
 	File    spec.File     `spec:"required" help:"The file's path, or - for standard output; .gz, .zst or .zip compresses it"`
 	Format  WriteFormat   `help:"By default found from the name, or else csv"`
-	SplitBy []spec.Column `help:"Write a file for each value of these columns, which the path names as in regions/{region}.csv"`
+	SplitBy []spec.Column `label:"A file for each" form:"more" help:"Write a file for each value of these columns, which the path names as in regions/{region}.csv"`
 	Writers Writers       `spec:"union"`
 }
 

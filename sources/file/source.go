@@ -22,10 +22,10 @@ import (
 type Source struct {
 	File       spec.File  `spec:"required" help:"The file's path, a glob such as logs/*.csv.gz, a folder of Parquet, or - for standard input"`
 	Format     ReadFormat `help:"By default found from the name, or else the content"`
-	Encoding   string     `help:"The text's encoding, such as gb18030, unless it is UTF-8 or has a byte order mark"`
+	Encoding   string     `label:"Text encoding" help:"The text's encoding, such as gb18030, unless it is UTF-8 or has a byte order mark"`
 	Readers    Readers    `spec:"union"`
-	Member     string     `help:"The name or glob of the files to read, if a zip has several"`
-	FileColumn string     `help:"The name of a column to add, which tells each row's file"`
+	Member     string     `label:"File in the zip" form:"more" help:"The name or glob of the files to read, if a zip has several"`
+	FileColumn string     `label:"Add file's name as" form:"more" help:"The name of a column to add, which tells each row's file"`
 	infer.Typing
 }
 

@@ -54,20 +54,20 @@ func init() {
 }
 
 type urlSource struct {
-	URL    spec.Template  `spec:"required,late" help:"The http or https address; a ${name} in it is escaped, unless it begins with one"`
-	Method string         `choices:"GET|POST|get|post" help:"By default POST if there is a body, or else GET"`
-	Body   spec.Tree      `help:"What is posted: text, or YAML that is sent as JSON"`
+	URL    spec.Template  `label:"URL" spec:"required,late" help:"The http or https address; a ${name} in it is escaped, unless it begins with one"`
+	Method string         `choices:"GET|POST|get|post" form:"more" help:"By default POST if there is a body, or else GET"`
+	Body   spec.Tree      `label:"Body to post" help:"What is posted: text, or YAML that is sent as JSON"`
 	Paging *paging.Fields `help:"How to ask for the pages after the first"`
-	OK     spec.JSONPath  `help:"A filter that every answer has to meet, as in $.code == 0"`
+	OK     spec.JSONPath  `label:"Answers must meet" form:"more" help:"A filter that every answer has to meet, as in $.code == 0"`
 	// Headers hides the one in Options, which would be resolved before the login has given a token.
 	Headers web.HeaderTemplates `help:"Sent to the service's own origin only; ${token} is the login's, and a typed token is saved as a ${env:NAME} reference"`
 	web.Options
-	Login    *web.Login      `help:"The request that gives ${token} to the headers or the URL's query; it is asked again at a 401"`
-	MaxSize  string          `default:"2GB" help:"The limit on an answer's size, once it is unpacked"`
-	Format   file.ReadFormat `help:"By default found from the answer's type, name or content"`
-	Encoding string          `help:"The text's encoding; by default the one that the answer states, or else UTF-8"`
+	Login    *web.Login      `form:"more" help:"The request that gives ${token} to the headers or the URL's query; it is asked again at a 401"`
+	MaxSize  string          `label:"Largest answer" default:"2GB" form:"more" help:"The limit on an answer's size, once it is unpacked"`
+	Format   file.ReadFormat `form:"more" help:"By default found from the answer's type, name or content"`
+	Encoding string          `label:"Text encoding" form:"more" help:"The text's encoding; by default the one that the answer states, or else UTF-8"`
 	Readers  file.Readers    `spec:"union"`
-	Member   string          `help:"The name or glob of the files to read, if the answer is a zip of several"`
+	Member   string          `label:"File in the zip" form:"more" help:"The name or glob of the files to read, if the answer is a zip of several"`
 	infer.Typing
 }
 

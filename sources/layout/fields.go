@@ -10,12 +10,12 @@ import (
 
 // Fields is the options of every format whose table lies in a grid of cells.
 type Fields struct {
-	Header    string `help:"The line that names the columns, lines such as 4-5, or false if none does; by default found from the content"`
-	Range     string `help:"The cells that hold the table, such as B3:F20, or B3:F for all rows from there on; in a workbook also a table's name or a defined name"`
-	Footer    *int   `help:"How many lines at the end are no data; by default notes there are found, and 0 reads them as rows"`
-	Totals    string `choices:"skip|keep" help:"Whether rows labelled as totals are left out or are data; by default left out if their numbers are sums of rows above"`
-	BlankRows string `choices:"skip|keep" help:"Whether empty rows, rules of dashes and repeats of the header are left out, as by default, or are data"`
-	OnBadRow  string `choices:"fail|reject" help:"Whether a row that cannot be read stops the run, as by default, or is left out"`
+	Header    string `label:"Header line" help:"The line that names the columns, lines such as 4-5, or false if none does; by default found from the content"`
+	Range     string `label:"Cell range" help:"The cells that hold the table, such as B3:F20, or B3:F for all rows from there on; in a workbook also a table's name or a defined name"`
+	Footer    *int   `label:"Lines to skip at end" form:"more" help:"How many lines at the end are no data; by default notes there are found, and 0 reads them as rows"`
+	Totals    string `label:"Total rows" choices:"skip|keep" form:"more" help:"Whether rows labelled as totals are left out or are data; by default left out if their numbers are sums of rows above"`
+	BlankRows string `choices:"skip|keep" form:"more" help:"Whether empty rows, rules of dashes and repeats of the header are left out, as by default, or are data"`
+	OnBadRow  string `label:"An unreadable row" choices:"fail|reject" means:"fail=stop the run|reject=set it aside" form:"more" help:"Whether a row that cannot be read stops the run, as by default, or is left out"`
 
 	expected []string
 	uncut    bool

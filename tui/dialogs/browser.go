@@ -114,6 +114,7 @@ func NewPathForm(title, proposed string, accept func(path string) tea.Cmd) *Form
 	}
 	inputs := form.New(spec.Describe(&pathFields{}), values)
 	inputs.Complete = form.Files(".")
+	inputs.Propose()
 	return &Form{Title: title, Inputs: inputs, Accept: func(values *spec.Value) tea.Cmd {
 		if path := values.Get("file").Text(); path != "" {
 			return accept(ExpandHome(path))

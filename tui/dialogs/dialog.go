@@ -47,6 +47,9 @@ type Scope string
 // The scopes of the dialogs.
 const (
 	InForm    Scope = "Forms"
+	InTicks   Scope = "A form's list of columns"
+	InOptions Scope = "A form's options"
+	InCode    Scope = "A formula or SQL"
 	InHeld    Scope = "A form or tree that would ask a server"
 	InJoin    Scope = "A join's form"
 	InTree    Scope = "JSON tree"

@@ -57,6 +57,15 @@ func (f *Form) Scopes() []Scope {
 	if f.Keys != nil && len(f.Keys.matches) > 1 {
 		scopes = append(scopes, InJoin)
 	}
+	switch f.Inputs.Control() {
+	case form.Checklist:
+		scopes = append(scopes, InTicks, InOptions)
+	case form.Picker:
+		scopes = append(scopes, InOptions)
+	case form.Paragraph:
+		scopes = append(scopes, InCode)
+	case form.Line:
+	}
 	return scopes
 }
 
@@ -120,10 +129,13 @@ func (f *Form) Cancel() tea.Cmd {
 	return f.Previewer.Revert()
 }
 
-// Submit accepts the values, or opens the source that is in focus.
+// Submit accepts the values, or opens the source that is in focus, or goes to an input that is still needed.
 func (f *Form) Submit() tea.Cmd {
 	if f.OpenSide != nil && f.Inputs.Field().Shape == spec.SourceShape {
 		return f.OpenSide()
+	}
+	if f.Inputs.FocusMissing() {
+		return nil
 	}
 	f.Keys.Stop()
 	return f.Accept(f.Inputs.Values())
@@ -148,6 +160,17 @@ func (f *Form) StepRow(by int) tea.Cmd {
 	f.Inputs.StepRow(by)
 	return nil
 }
+
+// MoveOption moves through the list of the input in focus.
+func (f *Form) MoveOption(by int) tea.Cmd {
+	if f.Inputs.MoveOption(by) {
+		return f.Follow()
+	}
+	return nil
+}
+
+// Tick ticks or clears the column under the list's cursor, unless the space is part of a name that is being typed.
+func (f *Form) Tick() tea.Cmd { return f.Type(tea.KeyPressMsg{Code: tea.KeySpace, Text: " "}) }
 
 // ClearRow empties the row in focus.
 func (f *Form) ClearRow() tea.Cmd {

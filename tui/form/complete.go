@@ -3,9 +3,9 @@ package form
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"decant/engine/formula"
 	"decant/engine/rel"
@@ -24,12 +24,20 @@ type Completion struct {
 type Completer func(field *spec.Field, before string) []Completion
 
 // completions returns none where the text is already whole, so that tab moves on.
-func (f *Form) completions() []Completion {
-	if f.Complete == nil {
+func (f *Form) completions() (offers []Completion) {
+	in := f.focus.input()
+	if in == nil {
 		return nil
 	}
-	before, _ := f.focus.Split()
-	offers := f.Complete(f.focus.field, before)
+	before, _ := in.Split()
+	switch field := f.focus.field; {
+	case field.Shape == spec.FormulaShape:
+		offers = append(columnCompletions(f.columns(), before), functionCompletions(before)...)
+	case field.Form.Code:
+		offers = columnCompletions(f.columns(), before)
+	case f.Complete != nil:
+		offers = f.Complete(field, before)
+	}
 	if slices.ContainsFunc(offers, func(c Completion) bool { return c.Text == before[len(before)-c.Typed:] }) {
 		return nil
 	}
@@ -39,48 +47,52 @@ func (f *Form) completions() []Completion {
 // Finish takes the first completion of a word that has been begun, and reports whether there was one.
 func (f *Form) Finish() bool {
 	offers := f.completions()
-	if len(offers) == 0 || offers[0].Typed == 0 {
+	if len(offers) == 0 || offers[0].Typed == 0 || f.focus.proposed {
 		return false
 	}
-	f.focus.Replace(offers[0].Typed, offers[0].Text)
+	f.focus.input().Replace(offers[0].Typed, offers[0].Text)
 	f.changed()
 	return true
 }
 
-var lastItem = regexp.MustCompile(`[^,，]*$`)
+// token matches the parts of a formula: a text, a quoted name, a word or a number, and any other sign.
+var token = lazy.Regexp(`'(?:[^']|'')*'?|"(?:[^"]|"")*"?|[\p{L}\p{M}\p{N}_]+|\S`)
 
-var lastWord = lazy.Regexp(`("[^"]*|[\p{L}_][\p{L}\p{N}_]*)$`)
-
-// Columns completes the names of a schema's columns, and in a formula those of functions too.
-func Columns(schema rel.Schema) Completer {
-	return func(field *spec.Field, before string) (offers []Completion) {
-		typed, write := before, spec.Plain
-		switch {
-		case field.Shape == spec.ColumnShape:
-		case field.Shape == spec.ListShape && field.Item.Shape == spec.ColumnShape:
-			typed = strings.TrimLeft(lastItem.FindString(before), " ")
-			write = func(name string) string { return ListItem(spec.Plain(name)) }
-		case field.Shape == spec.FormulaShape:
-			typed, write = lastWord().FindString(before), formula.Name
-			if typed == "" || inQuotes(before[:len(before)-len(typed)]) {
-				return nil
-			}
-		default:
-			return nil
+// columnCompletions finishes a column's name. One with dots or spaces in it may have been begun without quotes, several tokens back.
+func columnCompletions(schema rel.Schema, before string) (offers []Completion) {
+	const mostTokens = 12
+	tokens := token().FindAllStringIndex(before, -1)
+	for _, at := range tokens[max(len(tokens)-mostTokens, 0):] {
+		typed := before[at[0]:]
+		begun, quoted := strings.CutPrefix(strings.ToLower(typed), `"`)
+		if !quoted && (typed[0] == '\'' || !strings.ContainsFunc(typed, unicode.IsLetter)) {
+			continue
 		}
-		begun := strings.ToLower(strings.TrimPrefix(typed, `"`))
 		for _, column := range schema {
 			if strings.HasPrefix(strings.ToLower(column.Name), begun) {
-				offers = append(offers, Completion{Text: write(column.Name), Typed: len(typed), Shown: column.Name})
+				offers = append(offers, Completion{Text: formula.Name(column.Name), Typed: len(typed), Shown: column.Name})
 			}
 		}
-		for _, function := range formula.Functions() {
-			if field.Shape == spec.FormulaShape && strings.HasPrefix(function.Name(), strings.ToLower(typed)) {
-				offers = append(offers, Completion{Text: function.Name() + "(", Typed: len(typed), Shown: function.Signature})
-			}
+		if offers != nil {
+			return offers
 		}
-		return offers
 	}
+	return nil
+}
+
+var lastWord = lazy.Regexp(`[\p{L}_][\p{L}\p{N}_.]*$`)
+
+func functionCompletions(before string) (offers []Completion) {
+	typed := lastWord().FindString(before)
+	if typed == "" || inQuotes(before) {
+		return nil
+	}
+	for _, function := range formula.Functions() {
+		if strings.HasPrefix(function.Name(), strings.ToLower(typed)) {
+			offers = append(offers, Completion{Text: function.Name() + "(", Typed: len(typed), Shown: function.Signature})
+		}
+	}
+	return offers
 }
 
 // inQuotes reports whether the start of a formula ends inside a text or a quoted name.
@@ -114,16 +126,6 @@ func Files(folder string) Completer {
 			}
 		}
 		return offers
-	}
-}
-
-// Either completes with the first completer that has something to offer.
-func Either(first, second Completer) Completer {
-	return func(field *spec.Field, before string) []Completion {
-		if offers := first(field, before); offers != nil {
-			return offers
-		}
-		return second(field, before)
 	}
 }
 

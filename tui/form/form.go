@@ -1,27 +1,31 @@
 // Package form edits a mapping of fields. Every form is made from a declaration, never by hand.
 //
-// A single value or a list of them is one line. A map or a list of records is a
+// A single value or a list of them is one input. A map or a list of records is a
 // small table that always ends in a blank row, for adding one more.
 package form
 
 import (
-	"math"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
+	"decant/engine/rel"
 	"decant/engine/spec"
 )
 
 // Form is the inputs for a record's fields.
 type Form struct {
-	// Complete offers ways to finish the text before the cursor. It may be nil.
+	// Complete offers ways to finish a path. It may be nil.
 	Complete Completer
 
 	record   *spec.Field
 	original *spec.Value
 	parts    []*part
+	builders []*builder
 	focus    *cell
+	unfolded bool
+	// columns returns those that the fields can name.
+	columns func() rel.Schema
 	// narrow, if set, returns the fields that apply given some values. applying is its last answer.
 	narrow   func(values *spec.Value) *spec.Field
 	applying *spec.Field
@@ -35,17 +39,55 @@ func New(record *spec.Field, values *spec.Value) *Form { return NewNarrowed(reco
 // NewNarrowed is New for a record whose fields do not all apply at once. After each change, narrow returns those that do.
 // Any other is hidden, unless it holds text or has the focus.
 func NewNarrowed(record *spec.Field, values *spec.Value, narrow func(values *spec.Value) *spec.Field) *Form {
-	f := &Form{record: record, narrow: narrow, applying: record}
-	f.fill(values)
+	f := &Form{record: record, original: values, narrow: narrow, applying: record, columns: func() rel.Schema { return nil }}
+	f.addParts(record, nil, false)
+	isFolded := func(p *part) bool { return p.folded }
+	isOpen := func(p *part) bool { return !p.folded }
+	f.parts = append(slices.DeleteFunc(slices.Clone(f.parts), isFolded), slices.DeleteFunc(f.parts, isOpen)...)
+	f.focus = f.parts[0].rows[0][0]
+	f.findApplying()
 	return f
 }
 
-func (f *Form) fill(values *spec.Value) {
-	f.original = values
-	f.parts = nil
-	f.addParts(f.record, values, nil)
-	f.focus = f.parts[0].rows[0][0]
-	f.findApplying()
+func (f *Form) addParts(record *spec.Field, path []string, folded bool) {
+	for i := range record.Fields {
+		field := &record.Fields[i]
+		p := &part{form: f, path: append(slices.Clone(path), field.Name), field: field}
+		value := valueAt(f.original, p.path)
+		p.folded = (folded || field.Form.More) && value.IsEmpty()
+		if field.Shape == spec.RecordShape {
+			f.addParts(field, p.path, p.folded)
+			continue
+		}
+		p.fill(value)
+		f.parts = append(f.parts, p)
+	}
+}
+
+func valueAt(mapping *spec.Value, path []string) *spec.Value {
+	for _, name := range path {
+		mapping = mapping.Get(name)
+	}
+	return mapping
+}
+
+// UseColumns tells the form where to find the columns that it lists, completes and builds conditions on.
+func (f *Form) UseColumns(columns func() rel.Schema) {
+	f.columns = columns
+	for _, p := range slices.Clone(f.parts) {
+		if p.field.Form.Condition {
+			b := newBuilder(p)
+			f.builders = append(f.builders, b)
+			f.parts = slices.Insert(f.parts, slices.Index(f.parts, p)+1, b.table)
+		}
+	}
+}
+
+// Propose says that the form's values are only proposed, so that typing in an input replaces what it holds.
+func (f *Form) Propose() {
+	for _, p := range f.parts {
+		p.propose()
+	}
 }
 
 func (f *Form) findApplying() {
@@ -54,24 +96,19 @@ func (f *Form) findApplying() {
 	}
 }
 
-// shownParts returns the parts that are not hidden.
-func (f *Form) shownParts() []*part {
-	return slices.DeleteFunc(slices.Clone(f.parts), func(p *part) bool {
-		return f.applying.Field(p.path[0]) == nil && p != f.focus.part && blank(slices.Concat(p.rows...))
-	})
-}
-
-// Put gives a field another value. The focus stays in its field.
+// Put proposes another value for a field. The focus stays in its field.
 func (f *Form) Put(name string, value *spec.Value) {
-	typing := f.focus
-	at := slices.Index(f.parts, typing.part)
-	f.fill(f.Values().With(name, value))
-	if typing.part.path[0] == name {
-		f.Focus(name)
-		return
+	f.original = f.Values().With(name, value)
+	for _, p := range f.parts {
+		if p.path[0] == name {
+			p.fill(valueAt(f.original, p.path))
+			p.propose()
+		}
 	}
-	f.parts[at] = typing.part
-	f.focus = typing
+	if f.focus.part.path[0] == name {
+		f.Focus(name)
+	}
+	f.findApplying()
 }
 
 // Edited reports whether the user has typed in a field since it was filled in.
@@ -80,9 +117,9 @@ func (f *Form) Edited(name string) bool {
 }
 
 // Incomplete reports whether a required field is empty.
-func (f *Form) Incomplete() bool {
-	return slices.ContainsFunc(f.parts, func(p *part) bool { return len(p.path) == 1 && p.field.Required && p.value() == nil })
-}
+func (f *Form) Incomplete() bool { return slices.ContainsFunc(f.parts, missing) }
+
+func missing(p *part) bool { return len(p.path) == 1 && p.field.Required && p.value() == nil }
 
 // Value returns what the input in focus holds, or nil.
 func (f *Form) Value() *spec.Value { return f.focus.value() }
@@ -93,26 +130,14 @@ func (f *Form) SetValue(value *spec.Value) {
 	f.changed()
 }
 
-func (f *Form) addParts(record *spec.Field, values *spec.Value, path []string) {
-	for i := range record.Fields {
-		field := &record.Fields[i]
-		value := values.Get(field.Name)
-		p := &part{path: append(slices.Clone(path), field.Name), field: field}
-		switch {
-		case field.Shape == spec.RecordShape:
-			f.addParts(field, value, p.path)
-			continue
-		case field.Shape == spec.MapShape:
-			p.fillMap(value)
-		case field.Shape == spec.ListShape && field.Item.Shape == spec.RecordShape:
-			p.fillRecords(value)
-		default:
-			p.columns = []*spec.Field{field}
-			p.addRow(value)
-		}
-		p.grow()
-		f.parts = append(f.parts, p)
-	}
+// Text returns the text of the input in focus.
+func (f *Form) Text() string { return f.focus.Text() }
+
+// SetText replaces the text of the input in focus.
+func (f *Form) SetText(text string) {
+	f.focus.Set(text)
+	f.focus.proposed = false
+	f.changed()
 }
 
 // Values returns the mapping as it now stands.
@@ -145,10 +170,19 @@ func withPath(mapping *spec.Value, path []string, value *spec.Value) *spec.Value
 
 // Update gives a key or pasted text to the input in focus, and reports whether a value changed.
 func (f *Form) Update(msg tea.Msg) bool {
-	if paste, ok := msg.(tea.PasteMsg); ok && f.focus.field.Shape == spec.ListShape {
-		msg = tea.PasteMsg{Content: pastedList(paste.Content)}
+	if !f.focus.take(msg) {
+		return false
 	}
-	if !f.focus.Update(msg) {
+	f.changed()
+	return true
+}
+
+// MoveOption moves through the list of the input in focus, and reports whether a value changed.
+func (f *Form) MoveOption(by int) bool {
+	before := f.focus.Text()
+	f.focus.proposed = false
+	f.focus.control.(lister).move(by)
+	if f.focus.Text() == before {
 		return false
 	}
 	f.changed()
@@ -156,55 +190,59 @@ func (f *Form) Update(msg tea.Msg) bool {
 }
 
 func (f *Form) changed() {
-	f.focus.part.edited = true
-	f.focus.part.grow()
+	p := f.focus.part
+	p.edited = true
+	f.dropStaleNames()
+	p.grow()
+	for _, b := range f.builders {
+		b.follow(p)
+	}
 	f.findApplying()
+}
+
+// dropStaleNames empties the proposed names beside the input in focus that tell what it held.
+func (f *Form) dropStaleNames() {
+	var beside []*cell
+	for _, p := range f.parts {
+		for _, row := range p.rows {
+			if slices.Contains(row, f.focus) || !p.isTable() && !f.focus.part.isTable() {
+				beside = append(beside, row...)
+			}
+		}
+	}
+	for _, c := range beside {
+		if c.proposed && slices.Contains(c.field.Form.Tells, f.focus.field.Name) {
+			c.hold(nil)
+			c.part.edited = true
+		}
+	}
 }
 
 // Field returns the declaration of the input in focus.
 func (f *Form) Field() *spec.Field { return f.focus.field }
 
-// Focus moves to the first input of the named field.
-func (f *Form) Focus(name string) {
-	for _, p := range f.parts {
-		if p.path[0] == name {
-			f.focus = p.rows[0][0]
-			return
-		}
+// Control is the way in which an input is edited.
+type Control int
+
+// The controls.
+const (
+	Line      Control = iota // One line of text.
+	Paragraph                // Text that wraps.
+	Picker                   // One option of a list.
+	Checklist                // Several options of a list.
+)
+
+// Control returns the way in which the input in focus is edited.
+func (f *Form) Control() Control {
+	switch f.focus.control.(type) {
+	case *paragraph:
+		return Paragraph
+	case *picker:
+		return Picker
+	case *checklist:
+		return Checklist
 	}
-}
-
-// Reveal is Focus, and scrolls the field to the top, so that its other inputs show too.
-func (f *Form) Reveal(name string) {
-	f.Focus(name)
-	f.window.top = math.MaxInt32
-}
-
-func (f *Form) rows() (rows [][]*cell) {
-	for _, p := range f.shownParts() {
-		rows = append(rows, p.rows...)
-	}
-	return rows
-}
-
-// Step moves the focus by some inputs, round the ends.
-func (f *Form) Step(by int) {
-	f.focus.word = ""
-	cells := slices.Concat(f.rows()...)
-	f.focus = cells[(slices.Index(cells, f.focus)+by+len(cells))%len(cells)]
-}
-
-// StepRow moves the focus by some rows, round the ends.
-func (f *Form) StepRow(by int) {
-	f.focus.word = ""
-	rows := f.rows()
-	at := slices.IndexFunc(rows, func(row []*cell) bool { return slices.Contains(row, f.focus) })
-	next := rows[(at+by+len(rows))%len(rows)]
-	column := 0
-	if next[0].part == f.focus.part && !blank(next) {
-		column = slices.Index(rows[at], f.focus)
-	}
-	f.focus = next[column]
+	return Line
 }
 
 // ClearRow empties the row in focus, which takes it out of a table.
@@ -213,6 +251,7 @@ func (f *Form) ClearRow() {
 		if slices.Contains(row, f.focus) {
 			for _, c := range row {
 				c.Set("")
+				c.proposed = false
 			}
 		}
 	}

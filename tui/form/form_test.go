@@ -21,6 +21,10 @@ type order struct {
 	Secret  spec.Secret
 }
 
+func columnsNamed(names ...string) func() rel.Schema {
+	return func() rel.Schema { return rel.Untyped(names) }
+}
+
 func typeText(f *Form, text string) {
 	for _, r := range text {
 		f.Update(tea.KeyPressMsg{Code: r, Text: string(r)})
@@ -55,9 +59,13 @@ func TestTypedTextBecomesValues(t *testing.T) {
 }
 
 func TestTabCompletesAColumnButNotInsideText(t *testing.T) {
-	for typed, want := range map[string]string{"1 < unit": `1 < "unit price"`, "'unit": "'unit"} {
+	for typed, want := range map[string]string{
+		"1 < unit": `1 < "unit price"`, "'unit": "'unit", "year(date.e": `year("date.entered"`, "date.entered": `"date.entered"`,
+		"a and Unit p": `a and "unit price"`, `"date.`: `"date.entered"`, "x > 2": "x > 2", "2024 s": `"2024 sales"`, "1+数": "1+数量",
+		"'it''s unit": "'it''s unit", "coale": "coalesce(",
+	} {
 		f := New(spec.Describe(&order{}), nil)
-		f.Complete = Columns(rel.Schema{{Name: "unit price"}})
+		f.UseColumns(columnsNamed("unit price", "date.entered", "2024 sales", "数量"))
 		f.Focus("where")
 		typeText(f, typed)
 		f.Finish()
@@ -69,11 +77,11 @@ func TestTabCompletesAColumnButNotInsideText(t *testing.T) {
 
 func TestTheFocusScrollsIntoViewAndSecretsAreHidden(t *testing.T) {
 	f := New(spec.Describe(&order{}), spec.Mapping("name", "mysql://ada:pw1@host/db", "secret", "pw2"))
-	if lines, at := drawn(f, 3); lines[at] != "▸ name mysql://ada:•••@host/db" || !strings.HasSuffix(lines[1], "↓ more") {
+	if lines, at := drawn(f, 3); lines[at] != "▸ Name mysql://ada:•••@host/db" || !strings.HasSuffix(lines[1], "↓ more") {
 		t.Errorf("at first it shows %q", lines)
 	}
 	f.StepRow(-1)
-	if lines, at := drawn(f, 3); len(lines) != 3 || lines[at] != "▸ secret •••" {
+	if lines, at := drawn(f, 3); len(lines) != 3 || lines[at] != "▸ Secret •••" {
 		t.Errorf("on the last field it shows %q", lines)
 	}
 }
@@ -88,11 +96,11 @@ func TestANarrowedFormFollowsThePath(t *testing.T) {
 	before, _ := drawn(f, 30)
 	typeText(f, "xlsx")
 	after, at := drawn(f, 30)
-	hasDelimiter := func(line string) bool { return strings.HasPrefix(line, "delimiter") }
-	if !slices.ContainsFunc(before, hasDelimiter) || slices.ContainsFunc(after, hasDelimiter) || !slices.Contains(after, "encoding big5") {
+	hasDelimiter := func(line string) bool { return strings.HasPrefix(line, "Delimiter") }
+	if !slices.ContainsFunc(before, hasDelimiter) || slices.ContainsFunc(after, hasDelimiter) || !slices.Contains(after, "Text encoding big5") {
 		t.Errorf("it went from %q to %q", before, after)
 	}
-	if after[at] != "▸ file out.xlsx" || len(after) != len(before) {
+	if after[at] != "▸ File out.xlsx" || len(after) != len(before) {
 		t.Errorf("the focus or the height has moved: %q", after)
 	}
 	for range kind.Fields().Fields {
@@ -104,7 +112,7 @@ func TestANarrowedFormFollowsThePath(t *testing.T) {
 	// An input that is emptied stays for as long as it has the focus.
 	f.Focus("encoding")
 	f.ClearRow()
-	if lines, at := drawn(f, 30); !strings.HasPrefix(lines[at], "▸ encoding") {
+	if lines, at := drawn(f, 30); !strings.HasPrefix(lines[at], "▸ Text encoding") {
 		t.Errorf("the input in focus is hidden: %q", lines)
 	}
 }

@@ -1,9 +1,8 @@
 package form
 
 import (
-	"cmp"
-	"slices"
 	"strings"
+	"unicode"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
@@ -15,18 +14,14 @@ import (
 	"decant/tui/theme"
 )
 
-// Input is one line of text being typed, or a choice among some.
+// Input is text being typed.
 type Input struct {
 	// Placeholder shows while it is empty.
 	Placeholder string
-	// Choices, if set, are the values that it offers. A typed word that begins none of them stays as it is, to be refused.
-	Choices []string
-	Hidden  bool
+	Hidden      bool
 
 	// The editor only edits. Drawing is done here, where wide characters and the terminal's own cursor line up.
 	editor textinput.Model
-	// word is what has been typed so far to name a choice.
-	word string
 }
 
 // NewInput returns an input that holds text.
@@ -66,7 +61,6 @@ func (in *Input) Text() string { return fromEditor(in.editor.Value()) }
 
 // Set replaces the text, and puts the cursor at its end.
 func (in *Input) Set(text string) {
-	in.word = ""
 	in.editor.SetValue(toEditor(text))
 	in.editor.CursorEnd()
 }
@@ -85,78 +79,59 @@ func (in *Input) Replace(size int, text string) {
 	in.editor.SetCursor(len([]rune(before)))
 }
 
+// pastedText returns a paste as it was copied. Terminals paste a line break as a carriage return, and a copied line ends in one.
+func pastedText(paste tea.PasteMsg) string {
+	return strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content), "\n")
+}
+
 // Update takes a key or pasted text, and reports whether the text changed.
 func (in *Input) Update(msg tea.Msg) bool {
 	before := in.Text()
 	if paste, ok := msg.(tea.PasteMsg); ok {
-		// Terminals paste a line break as a carriage return, and a copied line ends in one.
-		text := strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content), "\n")
-		msg = tea.PasteMsg{Content: toEditor(text)}
-		if slices.Contains(in.Choices, text) {
-			in.Set(text)
-		}
+		msg = tea.PasteMsg{Content: toEditor(pastedText(paste))}
 	}
-	if in.Choices == nil {
-		in.editor, _ = in.editor.Update(msg) // Its only commands blink a cursor that is not used.
-	} else if key, ok := msg.(tea.KeyPressMsg); ok {
-		in.choose(key)
-	}
+	in.editor, _ = in.editor.Update(msg) // Its only commands blink a cursor that is not used.
 	return in.Text() != before
-}
-
-// choose moves among the choices by arrows or space, or to the one that a typed word begins.
-func (in *Input) choose(key tea.KeyPressMsg) {
-	at, count := slices.Index(in.Choices, in.Text()), len(in.Choices)
-	switch key.String() {
-	case "right", "space":
-		in.Set(in.Choices[(at+1)%count])
-	case "left":
-		in.Set(in.Choices[(max(at, 0)+count-1)%count])
-	case "backspace", "delete", "ctrl+u":
-		in.Set("")
-	default:
-		if key.Text != "" {
-			in.spell(key.Text, at)
-		}
-	}
-}
-
-// spell adds a letter to the word. A first letter that is typed again goes on to the next choice that starts with it.
-func (in *Input) spell(letter string, at int) {
-	word := in.word + letter
-	find := func(choices []string) string {
-		begins := func(choice string) bool { return strings.HasPrefix(strings.ToLower(choice), strings.ToLower(word)) }
-		if found := slices.IndexFunc(choices, begins); found >= 0 {
-			return choices[found]
-		}
-		return ""
-	}
-	choice := find(in.Choices)
-	if slices.Contains(in.Choices, word) {
-		choice = word
-	} else if choice == "" && in.word == letter {
-		word = letter
-		choice = find(slices.Concat(in.Choices[at+1:], in.Choices))
-	}
-	in.Set(cmp.Or(choice, word))
-	in.word = word
 }
 
 func dots(text string) string { return strings.Repeat("•", len([]rune(text))) }
 
+// markEnds shows the spaces at both ends of text, each as one character.
+func markEnds(text string) string {
+	isSpace := func(r rune) bool { return unicode.Is(unicode.Zs, r) }
+	marks := func(spaces string) string { return strings.Repeat("␣", len([]rune(spaces))) }
+	rest := strings.TrimLeftFunc(text, isSpace)
+	middle := strings.TrimRightFunc(rest, isSpace)
+	return marks(text[:len(text)-len(rest)]) + middle + marks(rest[len(middle):])
+}
+
+// masked returns the text with a dot for each character of a password.
+func (in *Input) masked() string {
+	text := in.Text()
+	if in.Hidden {
+		return dots(text)
+	}
+	if _, password := database.SplitPassword(text); password != "" && !spec.IsReference(password) {
+		return strings.Replace(text, ":"+password+"@", ":"+dots(password)+"@", 1)
+	}
+	return text
+}
+
 // View draws the input in exactly width cells, and returns the cell that its cursor is on.
 func (in *Input) View(width int, focused bool) (view string, cursor int) {
 	if in.Text() == "" {
-		return theme.Fit(theme.Faint.Render(theme.Clip(in.Placeholder, width)), width), 0
+		return placeholder(in.Placeholder, width), 0
 	}
-	before, after := in.Split()
-	if in.Hidden {
-		before, after = dots(before), dots(after)
-	} else if _, password := database.SplitPassword(in.Text()); password != "" && !spec.IsReference(password) {
-		shown := []rune(strings.Replace(in.Text(), ":"+password+"@", ":"+dots(password)+"@", 1))
-		before, after = string(shown[:in.editor.Position()]), string(shown[in.editor.Position():])
-	}
-	before, after = diag.Printable(before), diag.Printable(after)
+	shown, at := []rune(markEnds(in.masked())), in.editor.Position()
+	return scrolled(diag.Printable(string(shown[:at])), diag.Printable(string(shown[at:])), width, focused)
+}
+
+func placeholder(text string, width int) string {
+	return theme.Fit(theme.Faint.Render(theme.Clip(markEnds(text), width)), width)
+}
+
+// scrolled fits the styled text on both sides of a cursor into width cells, so that a cursor in focus shows.
+func scrolled(before, after string, width int, focused bool) (view string, cursor int) {
 	if excess := theme.Width(before) - (width - 1); focused && excess > 0 {
 		before = ansi.TruncateLeft(before, excess+2, "…")
 	}

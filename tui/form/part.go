@@ -1,28 +1,37 @@
 package form
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"decant/engine/spec"
 )
 
 // part is one field.
 type part struct {
+	form    *Form
 	path    []string
 	field   *spec.Field
 	columns []*spec.Field // The columns of its rows. Unless it is a table, that is just the field itself.
 	rows    [][]*cell
 	edited  bool // A part that is not edited keeps its value, with its layout and comments.
+	folded  bool // It shows only once the form is unfolded.
 }
 
-// cell is one input of a part.
-type cell struct {
-	*Input
-	part  *part
-	field *spec.Field
-	// original is what the cell held at first, which one line of text may not show exactly.
-	original *spec.Value
-	initial  string
+// fill gives the part the rows for a value.
+func (p *part) fill(value *spec.Value) {
+	p.columns, p.rows, p.edited = nil, nil, false
+	switch {
+	case p.field.Shape == spec.MapShape:
+		p.fillMap(value)
+	case p.field.Shape == spec.ListShape && p.field.Item.Shape == spec.RecordShape:
+		p.fillRecords(value)
+	default:
+		p.columns = []*spec.Field{p.field}
+		p.addRow(value)
+	}
+	p.grow()
 }
 
 func (p *part) fillMap(value *spec.Value) {
@@ -67,34 +76,12 @@ func (p *part) isTable() bool { return p.columns[0] != p.field }
 func (p *part) addRow(values ...*spec.Value) {
 	row := make([]*cell, len(p.columns))
 	for i, field := range p.columns {
-		c := &cell{Input: NewInput(""), part: p, field: field}
+		row[i] = &cell{control: p.form.newControl(field), part: p, field: field}
 		if i < len(values) {
-			c.hold(values[i])
+			row[i].hold(values[i])
 		}
-		c.Placeholder = field.Default
-		c.Choices = field.Choices
-		c.Hidden = field.Shape == spec.SecretShape
-		switch field.Shape {
-		case spec.SourceShape:
-			c.Placeholder = "type a path, or press enter to browse"
-		case spec.BoolShape:
-			c.Choices = []string{"true", "false"}
-			if field.Default == "true" {
-				c.Choices = []string{"false", "true"}
-			}
-		}
-		row[i] = c
 	}
 	p.rows = append(p.rows, row)
-}
-
-func (c *cell) hold(value *spec.Value) {
-	c.Set(toText(value, c.field))
-	c.original, c.initial = value, c.Text()
-}
-
-func blank(row []*cell) bool {
-	return !slices.ContainsFunc(row, func(c *cell) bool { return c.Text() != "" })
 }
 
 func (p *part) grow() {
@@ -103,14 +90,23 @@ func (p *part) grow() {
 	}
 }
 
-func (c *cell) value() *spec.Value {
-	if c.Text() == c.initial && !c.original.IsEmpty() {
-		return c.original
+func (p *part) isBlank() bool {
+	return !slices.ContainsFunc(p.rows, func(row []*cell) bool { return !blank(row) })
+}
+
+// propose marks what the part holds as a proposal.
+func (p *part) propose() {
+	for _, c := range slices.Concat(p.rows...) {
+		c.proposed = filled(c)
 	}
-	if c.field.Shape == spec.SourceShape {
-		return redirected(c.original, c.Text())
-	}
-	return fromText(c.Text(), c.field)
+}
+
+func (p *part) label() string {
+	return cmp.Or(p.field.Form.Label, spec.InWords(strings.Join(p.path, " ")))
+}
+
+func columnLabel(column *spec.Field) string {
+	return cmp.Or(column.Form.Label, spec.InWords(column.Name))
 }
 
 func (p *part) value() *spec.Value {

@@ -25,19 +25,23 @@ func toText(value *spec.Value, field *spec.Field) string {
 	case field.Shape == spec.ListShape && field.Item.IsScalar():
 		var items []string
 		for _, item := range value.Items() {
-			items = append(items, ListItem(item.Text()))
+			items = append(items, item.Text())
 		}
-		return strings.Join(items, ", ")
+		return joinList(items)
 	}
 	return value.OneLine()
 }
 
-// ListItem returns text as it is typed in a list with commas between the items.
-func ListItem(text string) string {
-	if text == "" || text != strings.TrimSpace(text) || strings.ContainsAny(text, ",，\"\r\n") {
-		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+// joinList returns items as they are typed, with commas between them.
+func joinList(items []string) string {
+	typed := make([]string, len(items))
+	for i, item := range items {
+		typed[i] = item
+		if item == "" || item != strings.TrimSpace(item) || strings.ContainsAny(item, ",，\"\r\n") {
+			typed[i] = `"` + strings.ReplaceAll(item, `"`, `""`) + `"`
+		}
 	}
-	return text
+	return strings.Join(typed, ", ")
 }
 
 // fromText returns the value that an input's text stands for, or nil for none.
@@ -86,9 +90,9 @@ func pastedList(text string) string {
 		return text
 	}
 	for i, cell := range cells {
-		cells[i] = ListItem(strings.Trim(cell, ", "))
+		cells[i] = strings.Trim(cell, ", ")
 	}
-	return strings.Join(cells, ", ")
+	return joinList(cells)
 }
 
 // Place returns a source's path or address without any password, or its kind if it has neither.

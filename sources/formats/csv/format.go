@@ -33,8 +33,8 @@ var Tabbed = &formats.Format{
 // Reader is the options for reading delimited text.
 type Reader struct {
 	Delimiter string `help:"The text between cells, or spaces or tabs for any run of them; by default found from the content"`
-	Quote     string `help:"The character around cells, none if quotes are plain characters, or rows if they stand around whole rows; by default found from the content"`
-	Escape    string `choices:"double|backslash|none" help:"How a quote is written inside quotes; backslash also reads \\N, \\t and the like; by default found from the content"`
+	Quote     string `label:"Quote mark" form:"more" help:"The character around cells, none if quotes are plain characters, or rows if they stand around whole rows; by default found from the content"`
+	Escape    string `label:"Quotes escaped by" choices:"double|backslash|none" form:"more" help:"How a quote is written inside quotes; backslash also reads \\N, \\t and the like; by default found from the content"`
 	layout.Fields
 
 	usual string // the format's delimiter, if it has one

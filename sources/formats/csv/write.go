@@ -15,9 +15,9 @@ import (
 // Writer is the options for writing delimited text.
 type Writer struct {
 	Delimiter string `help:"The text between cells"`
-	Header    *bool  `help:"Start CSV or TSV with the columns' names, as by default"`
-	Quote     string `choices:"needed|all" help:"Which cells of CSV or TSV stand in quotes; null never does"`
-	Decimal   string `choices:".|," help:"The decimal mark of numbers in CSV or TSV; by default cells stay as they are"`
+	Header    *bool  `label:"Write the header" form:"more" help:"Start CSV or TSV with the columns' names, as by default"`
+	Quote     string `label:"Quote cells" choices:"needed|all" form:"more" help:"Which cells of CSV or TSV stand in quotes; null never does"`
+	Decimal   string `label:"Decimal mark" choices:".|," form:"more" help:"The decimal mark of numbers in CSV or TSV; by default cells stay as they are"`
 	encode.Options
 
 	usual string // the format's delimiter

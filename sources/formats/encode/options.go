@@ -13,9 +13,9 @@ import (
 
 // Options is the options for writing that all text formats have.
 type Options struct {
-	Encoding   string `help:"The text's encoding, such as gb18030; by default UTF-8"`
-	BOM        *bool  `help:"Start with a byte order mark, by which Excel knows UTF-8; by default only UTF-16 does"`
-	LineEnding string `choices:"lf|crlf" help:"By default lf"`
+	Encoding   string `label:"Text encoding" help:"The text's encoding, such as gb18030; by default UTF-8"`
+	BOM        *bool  `label:"Byte order mark" form:"more" help:"Start with a byte order mark, by which Excel knows UTF-8; by default only UTF-16 does"`
+	LineEnding string `choices:"lf|crlf" form:"more" help:"By default lf"`
 }
 
 // LineEnd returns the text that ends a line.

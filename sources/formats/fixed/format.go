@@ -37,9 +37,9 @@ func IsDrawn(start []byte) bool {
 
 // Reader is the options for reading fixed-width text.
 type Reader struct {
-	Widths   []string `help:"The width of each column, as in [8, 4]; by default found where spaces align them"`
-	WidthsIn string   `choices:"characters|bytes|display" help:"What widths count: characters, as by default, bytes of the file's encoding, or places on a display"`
-	Aligned  bool     `help:"Whether spaces or bars part the cells, so that a line which runs over an edge of widths is a bad row"`
+	Widths   []string `label:"Column widths" form:"more" help:"The width of each column, as in [8, 4]; by default found where spaces align them"`
+	WidthsIn string   `label:"Widths count" choices:"characters|bytes|display" form:"more" help:"What widths count: characters, as by default, bytes of the file's encoding, or places on a display"`
+	Aligned  bool     `label:"Check alignment" form:"more" help:"Whether spaces or bars part the cells, so that a line which runs over an edge of widths is a bad row"`
 	layout.Fields
 
 	encoding content.Encoding

@@ -38,7 +38,7 @@ func resembles(start []byte) bool {
 }
 
 type reader struct {
-	OnBadRow string `choices:"fail|reject" help:"Whether a row that cannot be read stops the run, as by default, or is left out"`
+	OnBadRow string `label:"An unreadable row" choices:"fail|reject" means:"fail=stop the run|reject=set it aside" form:"more" help:"Whether a row that cannot be read stops the run, as by default, or is left out"`
 }
 
 // Open implements formats.Reader.

@@ -20,8 +20,8 @@ import (
 
 // Fields is the options of every format whose files hold sheets.
 type Fields struct {
-	Sheet       []string `help:"The sheet or web page's table to read, by name or number; several, or a pattern such as *, are stacked by column name"`
-	SheetColumn string   `help:"The name of a column to add, which tells each row's sheet"`
+	Sheet       []string `label:"Sheets" help:"The sheet or web page's table to read, by name or number; several, or a pattern such as *, are stacked by column name"`
+	SheetColumn string   `label:"Add sheet's name as" help:"The name of a column to add, which tells each row's sheet"`
 	layout.Fields
 }
 

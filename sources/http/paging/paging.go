@@ -23,16 +23,16 @@ import (
 
 // Fields says how a service cuts its records into pages.
 type Fields struct {
-	Style     string        `spec:"required,short" choices:"offset|page|cursor|link" help:"How the next page is asked for"`
-	Param     string        `help:"The parameter that carries the offset, page number or cursor; by default the style's name"`
-	SizeParam string        `help:"The parameter that carries the page size"`
-	Size      int           `help:"The records to ask for in a page"`
-	Next      spec.JSONPath `help:"The path to the next cursor or link, or to a flag that more pages follow; for link, by default the Link header"`
-	More      spec.JSONPath `help:"The path to a flag that more pages follow; by default one such as has_more, if it stands beside next"`
-	Total     spec.JSONPath `help:"The path to the number of records in all pages"`
-	Start     *int          `help:"The first offset or page number; by default the one in the request, or else offset 0, and page 0 if the service has one"`
-	In        string        `choices:"query|body" help:"Where the parameters go; by default a JSON body if there is one, or else the query"`
-	MaxPages  int           `default:"10000" help:"More pages than this are an error"`
+	Style     string        `label:"Paging" spec:"required,short" choices:"offset|page|cursor|link" help:"How the next page is asked for"`
+	Param     string        `label:"Page parameter" when:"style" help:"The parameter that carries the offset, page number or cursor; by default the style's name"`
+	SizeParam string        `label:"Size parameter" when:"style" help:"The parameter that carries the page size"`
+	Size      int           `label:"Page size" when:"style" help:"The records to ask for in a page"`
+	Next      spec.JSONPath `label:"Next page is at" when:"style" help:"The path to the next cursor or link, or to a flag that more pages follow; for link, by default the Link header"`
+	More      spec.JSONPath `label:"More-pages flag at" when:"style" form:"more" help:"The path to a flag that more pages follow; by default one such as has_more, if it stands beside next"`
+	Total     spec.JSONPath `label:"Total is at" when:"style" form:"more" help:"The path to the number of records in all pages"`
+	Start     *int          `label:"First page" when:"style" form:"more" help:"The first offset or page number; by default the one in the request, or else offset 0, and page 0 if the service has one"`
+	In        string        `label:"Parameters go in" choices:"query|body" when:"style" form:"more" help:"Where the parameters go; by default a JSON body if there is one, or else the query"`
+	MaxPages  int           `label:"Most pages" default:"10000" when:"style" form:"more" help:"More pages than this are an error"`
 }
 
 // The styles.
