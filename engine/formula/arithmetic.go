@@ -15,7 +15,11 @@ func (b *binder) arithmetic(t term, operator string, args []term) term {
 	if b.involvesTime(args) {
 		return b.timeArithmetic(t, operator, args)
 	}
+	failed := b.err != nil
 	values := each(args, b.asNumber)
+	if !failed && b.err != nil && operator == "+" && slices.ContainsFunc(args, func(arg term) bool { return b.typeOf(arg).Kind.IsText() }) {
+		b.advise(joinHint)
+	}
 	left, right := values[0].Type(), values[len(values)-1].Type()
 	result := rel.Exact(max(left.Scale, right.Scale))
 	switch {

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -80,7 +81,7 @@ func (b *binder) bind(node *syntax) term {
 		value, known := b.params["$"+node.Identifier]
 		t.form, t.text = paramTerm, value
 		if !known {
-			b.fail(t.at, diag.Usagef("a parameter is written ${name}"))
+			b.fail(t.at, diag.Usagef("a parameter is written ${name}").Hintf("an amount is written without its currency, as in 1234.5"))
 		}
 	case "FUNCTION":
 		args := make([]*syntax, len(node.Arguments))
@@ -111,6 +112,8 @@ func (b *binder) bind(node *syntax) term {
 		return b.choice(t, whens, append(thens, b.bind(node.Else)))
 	case "CAST":
 		t.expr = b.cast(b.bind(node.Child), node.TypeExpr, node.TryCast)
+	case "STAR":
+		t.expr = b.fail(t.at, diag.Usagef("* does not stand for columns here").Hintf("list them under the derive step's columns, and call each %s", CellName))
 	default:
 		t.expr = b.fail(t.at, diag.Usagef("a formula works on one row and has no %s", strings.ToLower(node.Class)).
 			Hintf("use a group, running or sql step"))
@@ -141,14 +144,11 @@ func (b *binder) name(t term, name string) term {
 		t.expr = now
 		return t
 	}
-	hint := punctuationHint(name)
-	_, isSlip := diag.Nearest(name, b.schema.Names())
-	if strings.Contains(b.formula, `"`+name+`"`) && (hint != "" || !isSlip) {
-		hint = "text goes in single quotes: '" + name + "'"
-	} else if hint == "" {
-		hint = diag.Suggest(name, b.schema.Names())
+	// The parser takes a full-width sign for a letter.
+	if sign, ok := errors.AsType[*Error](b.wideSign()); ok && b.err == nil && hasWideSign(name) {
+		sign.Name, b.err = name, sign
 	}
-	t.expr = b.fail(t.at, diag.NoColumn(name, hint))
+	t.expr = b.fail(t.at, b.noColumn(name))
 	return t
 }
 
@@ -210,16 +210,12 @@ func (b *binder) compare(operator string, terms []term) rel.Expr {
 	}
 	values, _, clash := b.common(terms)
 	if clash != nil {
-		hint := "put the value in single quotes to compare text, or " + cells.InvalidHint
-		if clash.flexible() {
-			hint = "write a number as 1234.5 and a date as 2025-12-31"
-		}
 		other := terms[0]
 		if other.at == clash.at {
 			other = terms[1]
 		}
 		return b.fail(clash.at, diag.Typef("%s cannot be compared with %s", b.describe(other), b.describe(*clash)).
-			Hintf("%s", hint))
+			Hintf("%s", b.comparisonHint(other, *clash)))
 	}
 	return rel.Apply(operator, rel.Boolean, values...)
 }

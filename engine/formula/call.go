@@ -1,9 +1,7 @@
 package formula
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"decant/engine/diag"
 	"decant/engine/duck"
@@ -61,7 +59,8 @@ func (b *binder) call(t term, name string, args []term) term {
 		}
 		return b.unlisted(t, name, args)
 	case !function.takes(len(args)):
-		t.expr = b.fail(t.at, diag.Usagef("%s is called as %s", name, function.Signature))
+		t.expr = b.fail(t.at, diag.Usagef("%s does not take %s", name, diag.Count(len(args), "argument")).
+			Hintf("it is called as %s", function.Signature))
 	default:
 		return b.listed(t, function, args)
 	}
@@ -86,6 +85,9 @@ func (b *binder) listed(t term, function Function, args []term) term {
 	values := make([]rel.Expr, len(args))
 	for i, arg := range args {
 		values[i] = b.argument(arg, function.class(i))
+	}
+	if b.err != nil && len(args) > 1 && isWord().MatchString(name) {
+		b.advise("%s is called as %s", name, function.Signature)
 	}
 	switch {
 	case name == "timezone":
@@ -192,7 +194,7 @@ func (b *binder) typed(t term, name string, args []rel.Expr) term {
 	}
 	result, err := b.probe(sql)
 	if err != nil {
-		b.fail(t.at, reword(err, call))
+		b.fail(t.at, b.refusedCall(err, call))
 		return t
 	}
 	call.T = result.Type
@@ -217,35 +219,4 @@ func (b *binder) probe(sql string) (duck.ResultColumn, error) {
 	defer statement.Close()
 	b.probed[sql] = statement.Columns()[0]
 	return b.probed[sql], nil
-}
-
-// reword turns DuckDB's error about a call into one in the terms of a formula.
-func reword(err error, call rel.Call) error {
-	failure, ok := errors.AsType[*duck.Error](err)
-	switch {
-	case !ok:
-		return err
-	case failure.Class == "Catalog":
-		return diag.Usagef("no function %q", call.Name).Hintf("%s", nearFunction(call.Name))
-	case strings.Contains(failure.Message, "WHERE clause") || strings.Contains(failure.Message, "UNNEST"):
-		return diag.Usagef("a formula works on one row, and %s() on many", call.Name).Hintf("use a group or sql step")
-	case strings.Contains(failure.Message, "No function matches"):
-		kinds := make([]string, len(call.Args))
-		for i, arg := range call.Args {
-			kinds[i] = arg.Type().String()
-		}
-		return diag.Typef("%s does not take %s", call.Name, strings.Join(kinds, " and "))
-	}
-	return diag.Usagef("%s: %w", call.Name, err)
-}
-
-func nearFunction(name string) string {
-	var names []string
-	for _, function := range Functions() {
-		names = append(names, function.Name())
-	}
-	if _, isSlip := diag.Nearest(name, names); isSlip {
-		return diag.Suggest(name, names)
-	}
-	return ""
 }

@@ -100,10 +100,9 @@ func (b *binder) castExact(arg term, t rel.Type, orNull bool) rel.Expr {
 	if t.Scale > 0 {
 		complaint = diag.Errorf("is not a number with at most %d decimals", t.Scale)
 	}
-	complaint = complaint.Hintf("round() it first")
 	switch own := value.Type(); {
 	case own.Kind.IsText():
-		return b.guard(mismatch(fmt.Sprintf(`\d+(\.\d{0,%d}0*)?`, t.Scale)), converted, complaint)
+		return b.guard(mismatch(fmt.Sprintf(`\d+(\.\d{0,%d}0*)?`, t.Scale)), converted, complaint.Hintf("try_cast gives null for such a cell"))
 	case own.Kind == rel.Float || own.Scale > t.Scale:
 		if own.Kind != rel.Float {
 			own = rel.Exact(own.Scale)
@@ -111,7 +110,7 @@ func (b *binder) castExact(arg term, t rel.Type, orNull bool) rel.Expr {
 		rounds := func(c rel.Convert) rel.Expr {
 			return rel.Apply("<>", rel.Boolean, rel.Convert{Arg: c, T: own}, convert(c.Arg, own))
 		}
-		return b.guard(rounds, converted, complaint)
+		return b.guard(rounds, converted, complaint.Hintf("round() it first"))
 	}
 	return converted
 }

@@ -27,7 +27,7 @@ func (b *binder) describe(t term) string {
 		return "the number " + t.text
 	case computedTerm:
 	}
-	return "a value of type " + b.typeOf(t).String()
+	return describeKind(b.typeOf(t).Kind)
 }
 
 // asText reads a term as text: a column as its cell.
@@ -84,7 +84,7 @@ func (b *binder) as(t term, kind rel.Kind, what string) rel.Expr {
 		if literal, ok := literalOf(t.text, kind); ok {
 			return literal
 		}
-		return b.fail(t.at, diag.Usagef("%s is not %s", b.describe(t), what))
+		return b.fail(t.at, diag.Usagef("%s is not %s", b.describe(t), what).Hintf("%s", b.conversionHint(t, kind)))
 	}
 	value := b.asValue(t)
 	switch own := value.Type().Kind; {
@@ -92,11 +92,8 @@ func (b *binder) as(t term, kind rel.Kind, what string) rel.Expr {
 		return rel.Convert{Arg: value, T: rel.Of(kind)}
 	case family(own) == family(kind):
 		return value
-	case t.form == columnTerm:
-		return b.fail(t.at, diag.Typef("%s is not %s", b.describe(t), what).
-			Hintf("if it has odd words, list them under the source's nulls, or else state its type under types or add a cast step"))
 	}
-	return b.fail(t.at, diag.Typef("%s is not %s", b.describe(t), what).Hintf("convert it with cast(… as %s)", kind))
+	return b.fail(t.at, diag.Typef("%s is not %s", b.describe(t), what).Hintf("%s", b.conversionHint(t, kind)))
 }
 
 func (b *binder) asNumber(t term) rel.Expr { return b.as(t, rel.Integer, "a number") }

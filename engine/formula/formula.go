@@ -91,7 +91,7 @@ func (c Compiler) Constant(ctx context.Context, text string) (string, error) {
 	defer conn.Close()
 	rows, err := conn.Strings(ctx, sql)
 	if err != nil {
-		return "", diag.About(text, "%w", err)
+		return "", diag.About(text, "%w", Reword(err))
 	}
 	return rows[0][0], nil
 }

@@ -3,14 +3,11 @@ package formula
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"decant/engine/diag"
 	"decant/engine/duck"
-	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/sqlgen"
 )
@@ -89,16 +86,14 @@ func (b *binder) parse(ctx context.Context, params spec.Params) (*syntax, error)
 	}
 	if parsed.Message != "" {
 		offset, _ := strconv.Atoi(parsed.Position)
-		return nil, b.located(offset-len(opening), diag.About(b.formula, "%s", parsed.Message).
-			Hintf("%s", syntaxHint(b.formula, parsed.Message, b.schema)))
+		return nil, b.unparsed(offset-len(opening), parsed.Message)
 	}
 	var list []*syntax
 	if len(parsed.Statements) == 1 && onlySelects(parsed.Statements[0].Node) {
 		err = json.Unmarshal(parsed.Statements[0].Node["select_list"], &list)
 	}
 	if err != nil || len(list) != 1 || list[0].Alias != "" {
-		return nil, b.located(0, diag.About(b.formula, "a formula is one expression").
-			Hintf(`a column's name with spaces goes in double quotes, as in "unit price"`))
+		return nil, b.notOneExpression()
 	}
 	return list[0], nil
 }
@@ -113,29 +108,6 @@ func onlySelects(node map[string]json.RawMessage) bool {
 		}
 	}
 	return strings.Contains(string(node["from_table"]), `"type":"EMPTY"`) && !strings.Contains(string(node["from_table"]), "table")
-}
-
-var clauseWords = []string{"order", "group", "limit", "offset", "from", "where", "having", "window", "case", "union"}
-
-func syntaxHint(formula, message string, schema rel.Schema) string {
-	for _, column := range schema {
-		// A formula that starts with a keyword, such as order, fails only at what follows that.
-		startsWithKeyword := slices.Contains(clauseWords, strings.ToLower(column.Name)) && strings.HasPrefix(formula, column.Name)
-		if startsWithKeyword || strings.Contains(message, strconv.Quote(column.Name)) {
-			return fmt.Sprintf("if you mean the column, write it in double quotes: %q", column.Name)
-		}
-	}
-	return punctuationHint(formula)
-}
-
-func punctuationHint(text string) string {
-	switch {
-	case strings.Contains(text, "`"):
-		return "a column's name goes in double quotes, not backticks"
-	case strings.ContainsAny(text, "（），＝＞＜‘’“”"):
-		return "use plain brackets, commas and quotes, not full-width ones"
-	}
-	return ""
 }
 
 // markParams puts a SQL parameter in the place of each ${name}, padded to the same length so that

@@ -173,8 +173,11 @@ func (b *binder) unlistedOnTimes(t term, name string, args []term) (term, bool) 
 	return t, false
 }
 
-// checkFormat refuses the parts of a format that DuckDB would get wrong, and reports whether there was none.
+// checkFormat refuses the parts of a format that DuckDB would get wrong, or a format with no parts, and reports whether all is well.
 func (b *binder) checkFormat(function string, format term) bool {
+	if format.form == quotedTerm && !strings.Contains(format.text, "%") {
+		b.fail(format.at, diag.Usagef("the format %s names no part of a time", diag.Quote(format.text)).Hintf("%s", formatHint))
+	}
 	rel.Walk(b.asIs(format), func(e rel.Expr) {
 		literal, _ := e.(rel.Literal)
 		switch parts := strings.ReplaceAll(literal.Text, "%%", ""); {

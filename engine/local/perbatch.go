@@ -11,6 +11,7 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/duck"
+	"decant/engine/formula"
 	"decant/engine/sqlgen"
 )
 
@@ -171,5 +172,5 @@ func (p *perBatch) upToFault(err error, b *engine.Batch, q *batchQuery) error {
 	if _, ok := errors.AsType[*duck.Error](err); !ok {
 		return err
 	}
-	return p.blame(p.Log.Place(b.Position(row)).Errorf("%w", err))
+	return p.blame(p.Log.Place(b.Position(row)).Errorf("%w", formula.Reword(err)))
 }

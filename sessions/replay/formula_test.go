@@ -56,7 +56,7 @@ func TestFormulaFaults(t *testing.T) {
 		usage         bool
 	}{
 		{"prise * 2", `did you mean "price"`, true}, {"code + 1", "not a number", true}, {"code = 7", "single quotes", true},
-		{"n +", "syntax error", true}, {"n, 2", "one expression", true}, {"n from t", "one expression", true},
+		{"n +", "the formula ends after +", true}, {"n, 2", "one expression", true}, {"n from t", "one expression", true},
 		{"sum(n)", "one row", true}, {"(select 1)", "one row", true}, {"uper(code)", `did you mean "upper"`, true},
 		{"left(code)", "left(text, count)", true}, {"random()", "another result", true}, {"day > 'soon'", "cannot be compared", true},
 		{"cast(price as integer)", "in.csv:2", false}, {"cast('1.239' as decimal(9, 2))", "at most 2 decimals", false},
