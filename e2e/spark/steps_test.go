@@ -97,3 +97,17 @@ func TestRandomRecipes(t *testing.T) {
 		})
 	}
 }
+
+func TestStepsOverManyColumns(t *testing.T) {
+	url := clusterURL(t, "4KB")
+	inputs := files{"in.csv": randomTable(rand.New(rand.NewPCG(7, 1)), 200)}
+	agree(t, url, load(t, inputs, `source: {file: in.csv}
+steps:
+- classify: {name: band, rules: [{where: n < 0, value: 1.50}, {where: d > 1, value: null}], otherwise: 10}
+- classify: {name: blank, rules: [{where: n > 99, value: x}], otherwise: " "}
+- classify: {name: late, rules: [{where: id = 199, value: 007}]}
+- derive: {columns: [n, d, band], formula: cell * 2 + n}
+- drop: {empty: true}
+- rename: {style: snake}
+`))
+}
