@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/diag"
+	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/web"
 	"decant/sessions/recipe"
@@ -104,6 +105,9 @@ func (w *outputWriter) openForm(output recipe.Output, cluster string) tea.Cmd {
 	narrow := func(values *spec.Value) *spec.Field { return w.withFrom(kind.FieldsFor(values)) }
 	inputs := form.NewNarrowed(w.withFrom(kind.Fields()), output.Entry(), narrow)
 	inputs.Complete = form.Files(w.editor.recipe().Folder)
+	inputs.UseColumns(func() rel.Schema {
+		return w.columnsOf(cmp.Or(inputs.Values().Get(recipe.FromKey).Text(), recipe.MainTable))
+	})
 	isOutput := func(kept recipe.Output) bool { return kept.Fields.Fingerprint() == output.Fields.Fingerprint() }
 	if !slices.ContainsFunc(w.editor.recipe().Outputs(), isOutput) {
 		inputs.Propose()
@@ -121,6 +125,15 @@ func (w *outputWriter) openForm(output recipe.Output, cluster string) tea.Cmd {
 	}})
 }
 
+// columnsOf returns the columns that a table ends with, if it is the one on the screen.
+func (w *outputWriter) columnsOf(table string) rel.Schema {
+	e := w.editor
+	if last := e.preview.result(len(e.table().Steps)); last != nil && table == e.tab.name {
+		return last.Columns
+	}
+	return nil
+}
+
 // withFrom adds the choice of a table to an output's fields, behind the first. With one table there is no choice.
 func (w *outputWriter) withFrom(record *spec.Field) *spec.Field {
 	tables := w.editor.tabs()
@@ -129,7 +142,9 @@ func (w *outputWriter) withFrom(record *spec.Field) *spec.Field {
 	}
 	extended := *record
 	extended.Fields = slices.Insert(slices.Clone(record.Fields), 1,
-		spec.Field{Name: recipe.FromKey, Choices: tables, Default: recipe.MainTable, Help: "The table that it writes"})
+		spec.Field{
+			Name: recipe.FromKey, Choices: tables, Default: recipe.MainTable, Help: "The table that it writes", Form: spec.Form{Label: "Rows from"},
+		})
 	return &extended
 }
 

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/diag"
+	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/steps"
 	"decant/sessions"
@@ -103,24 +104,24 @@ const (
 
 // keyFinder finds the keys that join another side to the rows of input. It leaves any fault to the preview to report.
 func keyFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table) dialogs.KeyFinder {
-	return func(ctx context.Context, field *spec.Value) ([]steps.KeyMatch, string) {
+	return func(ctx context.Context, field *spec.Value) ([]steps.KeyMatch, string, rel.Schema) {
 		side := recipe.TableOf(typedSide(r, field))
 		if needsTable(side.Source) {
-			return nil, ""
+			return nil, "", nil
 		}
 		right, whole, err := firstRowsOf(ctx, session, r, side, sideKeyCells)
 		if err != nil {
-			return nil, ""
+			return nil, "", nil
 		}
 		left, _, err := firstRowsOf(ctx, session, r, input, inputKeyCells)
 		if err != nil {
-			return nil, ""
+			return nil, "", nil
 		}
 		basis := "Matches among " + diag.Count(len(left.Rows), "row")
 		if !whole {
 			basis += " and the other side's first " + diag.Number(len(right.Rows))
 		}
-		return steps.ProposeKeys(left, right), basis
+		return steps.ProposeKeys(left, right), basis, right.Columns
 	}
 }
 

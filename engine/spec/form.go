@@ -22,13 +22,15 @@ type Form struct {
 	More      bool // it is folded away until it is asked for
 	Code      bool // it wraps over several lines, as a Formula always does
 	Condition bool // it can also be built as column, test and value
+	Other     bool // it names columns of the step's other side
 }
 
 func describeForm(tag reflect.StructTag) Form {
 	flags := strings.Split(tag.Get("form"), ",")
 	form := Form{
 		Label: tag.Get("label"), Means: map[string]string{},
-		More: slices.Contains(flags, "more"), Code: slices.Contains(flags, "code"), Condition: slices.Contains(flags, "condition"),
+		More: slices.Contains(flags, "more"), Code: slices.Contains(flags, "code"),
+		Condition: slices.Contains(flags, "condition"), Other: slices.Contains(flags, "other"),
 	}
 	for pair := range strings.SplitSeq(tag.Get("means"), "|") {
 		if choice, meaning, found := strings.Cut(pair, "="); found {

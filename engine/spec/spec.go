@@ -11,7 +11,8 @@
 //	when     what makes a form show it: another field that is filled in, or one with some values, as in "op=lag|lead"
 //	tells    the fields beside it that a proposed name speaks of, as in "op|column"; a form drops the name when one changes
 //	form     "more" on a field that is folded away until it is asked for; "code" on SQL and the like, which wraps;
-//	         "condition" on a Formula that can also be built as column, test and value
+//	         "condition" on a Formula that can also be built as column, test and value;
+//	         "other" on text, or a list of it, that names columns of the step's other side
 //	spec     "required"; "short" on the field of a record that a lone scalar stands for;
 //	         "any" on a map whose value may also be given alone, for the key *;
 //	         "late" on a Template that may refer to a value which only its reader knows;

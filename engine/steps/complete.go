@@ -32,6 +32,7 @@ func init() {
 			"补全", "补齐日期", "缺失日期", "连续日期",
 		},
 		New:     func() Step { return &completeStep{} },
+		Says:    says("Add missing {column}[ by {by}]"),
 		Propose: proposeComplete,
 		Example: Example{
 			Input:  "day,qty\n2025-02-27,3\n2025-03-02,2\n",
@@ -55,12 +56,12 @@ func proposeComplete(view View) *spec.Value {
 }
 
 type completeStep struct {
-	Column spec.Column      `spec:"required" help:"The column of dates, times or numbers"`
-	Every  string           `help:"How far apart the rows are: day, week, month, quarter, year, hour, 15 minutes or a number; by default a day, or 1"`
-	By     spec.Columns     `help:"Complete each group of rows that have the same cells in these columns"`
-	Fill   spec.Map[string] `spec:"any" help:"What an added row has in the other columns: one value, or one for each column; by default null"`
-	Range  string           `default:"group" choices:"group|all" help:"Go from each group's own first value to its last, or from the first of all rows to the last"`
-	MaxGap int              `help:"The most rows to add in one place; by default 36,500 days or longer spans, and 1,000,000 of any other"`
+	Column spec.Column      `label:"Fill gaps in" spec:"required" help:"The column of dates, times or numbers"`
+	Every  string           `label:"A row every" help:"How far apart the rows are: day, week, month, quarter, year, hour, 15 minutes or a number; by default a day, or 1"`
+	By     spec.Columns     `label:"Within each" help:"Complete each group of rows that have the same cells in these columns"`
+	Fill   spec.Map[string] `label:"Other cells get" spec:"any" help:"What an added row has in the other columns: one value, or one for each column; by default null"`
+	Range  string           `label:"From and to" default:"group" choices:"group|all" means:"group=each group's own ends|all=those of all rows" form:"more" help:"Go from each group's own first value to its last, or from the first of all rows to the last"`
+	MaxGap int              `label:"Longest gap" form:"more" help:"The most rows to add in one place; by default 36,500 days or longer spans, and 1,000,000 of any other"`
 }
 
 const dayMicroseconds = int64(24 * time.Hour / time.Microsecond)

@@ -17,11 +17,11 @@ import (
 // This file turns the keys of a join step into those of its operator.
 
 type joinKey struct {
-	Left       spec.Column `spec:"required,short" help:"The column on this side"`
-	Right      string      `help:"The column on the other side, if its name differs"`
-	Match      string      `default:"equal" choices:"equal|loose|similar|before|after|nearest" help:"loose ignores case, accents, width and spaces; similar allows typos too; before, after and nearest take the closest date or number"`
-	Within     string      `help:"For before, after and nearest, the widest gap, as in 3 days, 90s or 0.05; by default any"`
-	Similarity string      `help:"For similar, the lowest score that matches, up to 1; by default 0.85"`
+	Left       spec.Column `label:"This column" spec:"required,short" help:"The column on this side"`
+	Right      string      `label:"The other's" form:"other" help:"The column on the other side, if its name differs"`
+	Match      string      `label:"Match" default:"equal" choices:"equal|loose|similar|before|after|nearest" help:"loose ignores case, accents, width and spaces; similar allows typos too; before, after and nearest take the closest date or number"`
+	Within     string      `when:"match=before|after|nearest" help:"For before, after and nearest, the widest gap, as in 3 days, 90s or 0.05; by default any"`
+	Similarity string      `label:"At least" when:"match=similar" help:"For similar, the lowest score that matches, up to 1; by default 0.85"`
 }
 
 // The ways to match that are no rel.Direction.

@@ -6,14 +6,15 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/steps"
 	"decant/tui/theme"
 )
 
 // KeyFinder tries the columns of a join's other side against those of its input. It runs off the UI loop.
-// basis says which rows were tried, and is empty if none could be.
-type KeyFinder func(ctx context.Context, side *spec.Value) (matches []steps.KeyMatch, basis string)
+// basis says which rows were tried, and is empty if none could be. columns holds the other side's.
+type KeyFinder func(ctx context.Context, side *spec.Value) (matches []steps.KeyMatch, basis string, columns rel.Schema)
 
 // JoinKeys is the part of a join's form that proposes keys. A nil JoinKeys does nothing.
 type JoinKeys struct {
@@ -39,6 +40,7 @@ type KeysFound struct {
 	search  context.Context
 	matches []steps.KeyMatch
 	basis   string
+	columns rel.Schema
 }
 
 // Stop ends the search that is under way. The form's next change starts it again.
@@ -50,9 +52,9 @@ func (k *JoinKeys) Stop() {
 	}
 }
 
-// Delays implements Loader. The keys that take a proposal wait until it has come.
+// Delays implements Loader. The keys that take a proposal, or that pick among the other side's columns, wait until those have come.
 func (f *Form) Delays(key string) bool {
-	return f.Keys != nil && f.Keys.busy && (key == "ctrl+o" || key == "enter" && f.fillsKeys())
+	return f.Keys != nil && f.Keys.busy && (f.Inputs.Field().Form.Other || key == "ctrl+o" || key == "enter" && f.fillsKeys())
 }
 
 func (f *Form) fillsKeys() bool { return f.Keys.Fill && !f.Inputs.Edited(f.Keys.KeysField) }
@@ -69,6 +71,7 @@ func (f *Form) findKeys() tea.Cmd {
 	}
 	k.Stop()
 	k.matches, k.basis = nil, ""
+	f.Inputs.OtherColumns = nil
 	if side.IsEmpty() {
 		return nil
 	}
@@ -77,8 +80,8 @@ func (f *Form) findKeys() tea.Cmd {
 	k.cancel = cancel
 	k.busy = true
 	return func() tea.Msg {
-		matches, basis := k.Find(ctx, side)
-		return KeysFound{f, ctx, matches, basis}
+		matches, basis, columns := k.Find(ctx, side)
+		return KeysFound{f, ctx, matches, basis, columns}
 	}
 }
 
@@ -89,6 +92,7 @@ func (found KeysFound) Deliver(top Dialog) tea.Cmd {
 	}
 	f, k := found.form, found.form.Keys
 	k.busy = false
+	f.Inputs.OtherColumns = found.columns
 	if top != Dialog(f) {
 		return nil
 	}

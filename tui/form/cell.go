@@ -51,6 +51,10 @@ func (f *Form) newControl(field *spec.Field) control {
 		return newYesOrNo(field)
 	case field.Choices != nil:
 		return newChoice(field)
+	case field.Form.Other && field.Shape == spec.ListShape:
+		return &checklist{list: optionList{all: f.otherOptions}}
+	case field.Form.Other:
+		return &picker{list: optionList{all: f.otherOptions}}
 	case field.Shape == spec.ColumnShape:
 		return &picker{list: optionList{all: f.columnOptions}}
 	case field.Shape == spec.ListShape && field.Item.Shape == spec.ColumnShape:

@@ -51,6 +51,11 @@ func (c *checklist) showAll() {
 	c.list.at = max(slices.Index(c.list.all(), current), 0)
 }
 
+// showTicked puts the cursor on the first option that is ticked by name.
+func (c *checklist) showTicked() {
+	c.list.at = max(slices.IndexFunc(c.list.all(), func(o option) bool { return slices.Contains(c.entries, o.value) }), 0)
+}
+
 func (c *checklist) move(by int) {
 	c.afterComma = false
 	c.list.move(by)

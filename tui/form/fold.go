@@ -68,7 +68,7 @@ func (f *Form) foldedLabels() (labels []string) {
 		}
 		shown := f.shownColumns(p)
 		for i, column := range p.columns {
-			if !slices.Contains(shown, i) && p.columnApplies(column) {
+			if !slices.Contains(shown, i) && p.columnApplies(column) && !slices.Contains(labels, columnLabel(column)) {
 				labels = append(labels, columnLabel(column))
 			}
 		}

@@ -17,6 +17,8 @@ import (
 type Form struct {
 	// Complete offers ways to finish a path. It may be nil.
 	Complete Completer
+	// OtherColumns holds those of the step's other side, once they are known.
+	OtherColumns rel.Schema
 
 	record   *spec.Field
 	original *spec.Value
@@ -75,6 +77,9 @@ func valueAt(mapping *spec.Value, path []string) *spec.Value {
 func (f *Form) UseColumns(columns func() rel.Schema) {
 	f.columns = columns
 	for _, p := range slices.Clone(f.parts) {
+		if list, ok := p.rows[0][0].control.(*checklist); ok {
+			list.showTicked()
+		}
 		if p.field.Form.Condition {
 			b := newBuilder(p)
 			f.builders = append(f.builders, b)

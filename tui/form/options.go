@@ -1,13 +1,13 @@
 package form
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/diag"
+	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/tui/theme"
 )
@@ -19,8 +19,11 @@ type option struct {
 	means string
 }
 
-func (f *Form) columnOptions() []option {
-	columns := f.columns()
+func (f *Form) columnOptions() []option { return optionsOf(f.columns()) }
+
+func (f *Form) otherOptions() []option { return optionsOf(f.OtherColumns) }
+
+func optionsOf(columns rel.Schema) []option {
 	options := make([]option, len(columns))
 	for i, column := range columns {
 		options[i] = option{value: spec.Plain(column.Name), name: column.Name}
@@ -129,6 +132,9 @@ func (l *optionList) completed() (before, after string) {
 // flow sets options side by side in at most height lines, those around the one at the cursor. mark gives what stands before each.
 func flow(options []option, at int, mark func(option) string, width, height int) (lines []string) {
 	const gap, countWidth = 2, 12
+	if len(options) == 0 {
+		return nil
+	}
 	text := func(o option) string {
 		name := mark(o) + theme.Clip(markEnds(o.name), width/2)
 		if o.means == "" {
@@ -166,7 +172,7 @@ func flow(options []option, at int, mark func(option) string, width, height int)
 		lines = append(lines, theme.Fit(line.String(), width))
 	}
 	if paged {
-		place := diag.Number(cmp.Or(at+1, 1)) + "/" + diag.Number(len(options))
+		place := diag.Number(max(at+1, 1)) + "/" + diag.Number(len(options))
 		lines[len(lines)-1] = theme.Spread(strings.TrimRight(lines[len(lines)-1], " "), theme.Faint.Render(place), width)
 	}
 	return lines
