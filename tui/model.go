@@ -152,6 +152,8 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		}
 	case dialogs.KeysFound:
 		return msg.Deliver(m.ui.dialogs.Top())
+	case dialogs.PairsFound:
+		msg.Deliver()
 	case tick:
 		m.ticking = false
 	}

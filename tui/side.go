@@ -90,8 +90,10 @@ func (s *stepEditor) joinKeys(declared *spec.Field, at stageRef, isNew bool) *di
 		return nil
 	}
 	input := stageRef{at.table, at.stage - 1}.head()
+	session, r := s.editor.session, s.editor.recipe()
+	onlyEqual := declared.Field(keysField).Item.Field("match") == nil
 	return &dialogs.JoinKeys{
-		Context: s.ui.ctx, Find: keyFinder(s.editor.session, s.editor.recipe(), input),
+		Context: s.ui.ctx, Find: keyFinder(session, r, input, onlyEqual), FindPairs: pairFinder(session, r, input),
 		SideField: declared.Fields[side].Name, KeysField: keysField, Fill: isNew,
 	}
 }
@@ -103,7 +105,7 @@ const (
 )
 
 // keyFinder finds the keys that join another side to the rows of input. It leaves any fault to the preview to report.
-func keyFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table) dialogs.KeyFinder {
+func keyFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table, onlyEqual bool) dialogs.KeyFinder {
 	return func(ctx context.Context, field *spec.Value) ([]steps.KeyMatch, string, rel.Schema) {
 		side := recipe.TableOf(typedSide(r, field))
 		if needsTable(side.Source) {
@@ -121,7 +123,31 @@ func keyFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table) 
 		if !whole {
 			basis += " and the other side's first " + diag.Number(len(right.Rows))
 		}
-		return steps.ProposeKeys(left, right), basis, right.Columns
+		matches := slices.DeleteFunc(steps.ProposeKeys(left, right), func(m steps.KeyMatch) bool { return onlyEqual && !m.IsEqual() })
+		return matches, basis, right.Columns
+	}
+}
+
+// trialRows is how many of the input's rows a trial pairs, with all of the other side.
+const trialRows = 1000
+
+// pairFinder finds the doubtful pairs of a similar join of input. It leaves any fault to the preview to report.
+func pairFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table) dialogs.PairFinder {
+	return func(ctx context.Context, trial steps.Trial) ([]steps.DoubtfulPair, string) {
+		all, err := session.Final(ctx, r, input)
+		if err != nil {
+			return nil, ""
+		}
+		join := trial.Fields.With("with", typedSide(r, trial.Fields.Get("with")))
+		more := []recipe.Step{recipe.NewStep("limit", spec.Mapping("rows", trialRows)), recipe.NewStep("join", join)}
+		rows, _, err := firstRowsOf(ctx, session, r, input.WithSteps(slices.Concat(input.Steps, more)), sideKeyCells)
+		if err != nil {
+			return nil, ""
+		}
+		if all.Len() > trialRows {
+			return trial.Pairs(rows), "in the first " + diag.Count(trialRows, "row")
+		}
+		return trial.Pairs(rows), "in " + diag.Count(all.Len(), "row")
 	}
 }
 

@@ -2,29 +2,84 @@ package steps
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"decant/engine/cells"
+	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 // KeyMatch is a pair of columns that a join might match by.
 type KeyMatch struct {
 	Left, Right string
 	// Rate is the share of the sampled left rows that find a match among the sampled right ones, from 0 to 1.
+	// For a similar key it counts only the texts that are loosely equal.
 	Rate float64
-	// Unique says that no sampled right row repeats a key, so the join would repeat no row.
+	// Unique says that the join would repeat no sampled left row.
 	Unique bool
 
-	score float64
+	match string // empty for equal
+	// dates makes the pair the amounts of a reconciliation, and status names the column that it adds.
+	dates       *nearDates
+	status      string
+	left, right int
+	score       float64
 }
 
-// Value returns the pair as an item of a join's keys.
-func (m KeyMatch) Value() *spec.Value {
-	if m.Left == m.Right {
-		return spec.Scalar(spec.Plain(m.Left))
+// nearDates is a column of each side, whose dates lie within some days of each other.
+type nearDates struct {
+	left, right string
+	days        int
+}
+
+// IsEqual reports whether the key is only a pair of columns, as other steps than join take one.
+func (m KeyMatch) IsEqual() bool { return m.match == "" && m.dates == nil }
+
+// Fields returns the fields of a join by the match.
+func (m KeyMatch) Fields() *spec.Value {
+	key := keyValue(m.Left, m.Right, m.match)
+	if m.dates == nil {
+		return spec.Mapping("keys", spec.List(key))
 	}
-	return spec.Mapping("left", spec.Plain(m.Left), "right", spec.Plain(m.Right))
+	dates := keyValue(m.dates.left, m.dates.right, string(rel.Nearest)).With("within", spec.Scalar(fmt.Sprint(m.dates.days, " days")))
+	return spec.Mapping("keys", spec.List(key, dates), "kind", string(rel.FullJoin), "once", "true", "status", m.status)
+}
+
+func keyValue(left, right, match string) *spec.Value {
+	if left == right && match == "" {
+		return spec.Scalar(spec.Plain(left))
+	}
+	key := spec.Mapping("left", spec.Plain(left))
+	if left != right {
+		key = key.With("right", spec.Scalar(spec.Plain(right)))
+	}
+	if match != "" {
+		key = key.With("match", spec.Scalar(match))
+	}
+	return key
+}
+
+// String tells the rate, which is rounded down so that 100% means every row, and what is matched.
+func (m KeyMatch) String() string {
+	rate, text := fmt.Sprintf("%d%%", int(100*m.Rate)), m.Left+" = "+m.Right
+	switch {
+	case m.dates != nil:
+		text += fmt.Sprintf(", %s within %d days of %s, each row once", m.dates.left, m.dates.days, m.dates.right)
+	case m.match == matchLoose:
+		text += ", whatever the case, accents and spaces"
+	case m.match == matchSimilar:
+		rate, text = "≥"+rate, m.Left+" is like "+m.Right+", with typos"
+	case m.match != "":
+		text = "the latest " + m.Right + " at or before " + m.Left
+	}
+	if !m.Unique {
+		text += "  (the other side repeats it)"
+	}
+	return fmt.Sprintf("%5s  %s", rate, text)
 }
 
 const (
@@ -35,9 +90,47 @@ const (
 
 // ProposeKeys returns the likeliest keys for joining two sides, best first. It reads only their Columns and Rows.
 func ProposeKeys(left, right View) []KeyMatch {
-	var matches []KeyMatch
+	matches := equalKeys(left, right, rel.Matching)
+	for _, loose := range equalKeys(left, right, rel.Loosely) {
+		isAsGood := func(m KeyMatch) bool { return m.left == loose.left && m.right == loose.right && m.Rate >= loose.Rate }
+		if loose.Rate > 0 && !slices.ContainsFunc(matches, isAsGood) {
+			loose.match = matchLoose
+			matches = append(matches, loose)
+		}
+	}
+	matches = likeliest(matches)
+	for _, match := range matches {
+		a, b := left.at(match.left), right.at(match.right)
+		var other KeyMatch
+		var ok bool
+		switch {
+		case a.columnType().Kind.IsNumber() && b.columnType().Kind.IsNumber():
+			other, ok = match.reconciling(a, b)
+		case a.columnType().Kind.IsTime() && b.columnType().Kind.IsTime():
+			other, ok = match.inForce(a, b)
+		default:
+			other, ok = match.withTypos(a)
+		}
+		if ok && !slices.ContainsFunc(matches, func(m KeyMatch) bool { return m.Fields().Fingerprint() == other.Fields().Fingerprint() }) {
+			matches = append(matches, other)
+		}
+	}
+	return likeliest(matches)
+}
+
+func likeliest(matches []KeyMatch) []KeyMatch {
+	slices.SortStableFunc(matches, func(a, b KeyMatch) int { return cmp.Compare(b.score, a.score) })
+	return matches[:min(len(matches), maxProposedKeys)]
+}
+
+// equalKeys returns the pairs of columns that share keys under a rule, or much of a name.
+func equalKeys(left, right View, rule rel.KeyRule) (matches []KeyMatch) {
 	namesakes := left.Columns.Indexes(right.Columns)
-	for r := range right.Columns {
+	leftKeys := make([][]string, len(left.Columns))
+	for r, column := range right.Columns {
+		if rule == rel.Loosely && !column.Type.Kind.IsText() {
+			continue
+		}
 		var candidates []int
 		if r < maxCrossedColumns {
 			candidates = left.Columns[:min(len(left.Columns), maxCrossedColumns)].All()
@@ -45,25 +138,31 @@ func ProposeKeys(left, right View) []KeyMatch {
 		if l := namesakes[r]; l >= len(candidates) {
 			candidates = append(candidates, l)
 		}
-		keys, filled := right.distinct(r)
-		for _, l := range candidates {
-			match := KeyMatch{Left: left.Columns[l].Name, Right: right.Columns[r].Name, Unique: len(keys) == filled}
-			for _, row := range left.Rows {
-				if keys[row[l]] {
-					match.Rate++
-				}
+		keys, filled := map[string]bool{}, 0
+		for _, key := range right.at(r).keys(rule) {
+			if key != "" {
+				keys[key] = true
+				filled++
 			}
-			match.Rate /= float64(max(len(left.Rows), 1))
-			// Small numbers and flags match by chance, so the score also favours distinct cells and similar names.
-			distinctness := float64(len(keys)) / float64(max(filled, 1))
-			match.score = match.Rate*distinctness + nameLikeness(match.Left, match.Right)*(match.Rate+distinctness)/2
+		}
+		for _, l := range candidates {
+			if leftKeys[l] == nil {
+				leftKeys[l] = left.at(l).keys(rule)
+			}
+			match := KeyMatch{Left: left.Columns[l].Name, Right: column.Name, left: l, right: r, Unique: len(keys) == filled}
+			match.Rate = left.shareOf(countFunc(leftKeys[l], func(key string) bool { return keys[key] }))
+			match.rank(float64(len(keys)) / float64(max(filled, 1)))
 			if match.score > 0 {
 				matches = append(matches, match)
 			}
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b KeyMatch) int { return cmp.Compare(b.score, a.score) })
-	return matches[:min(len(matches), maxProposedKeys)]
+	return matches
+}
+
+// rank sets the score. Small numbers and flags match by chance, so it also favours distinct cells and similar names.
+func (m *KeyMatch) rank(distinctness float64) {
+	m.score = m.Rate*distinctness + nameLikeness(m.Left, m.Right)*(m.Rate+distinctness)/2
 }
 
 // nameLikeness is highest for equal names, and next for a pair such as customer_id and id.
@@ -76,4 +175,105 @@ func nameLikeness(a, b string) float64 {
 		return 0.25
 	}
 	return 0
+}
+
+// keys returns each row's key in the cursor's column.
+func (v View) keys(rule rel.KeyRule) []string {
+	keyer, keys := cells.NewKeyer(v.columnType(), rule, time.UTC), make([]string, len(v.Rows))
+	for i, row := range v.Rows {
+		keys[i] = string(keyer.Key([]byte(row[v.Column])))
+	}
+	return keys
+}
+
+func (v View) shareOf(rows int) float64 { return float64(rows) / float64(max(len(v.Rows), 1)) }
+
+// withTypos returns the similar key that follows a match of names, if that misses some.
+func (m KeyMatch) withTypos(names View) (_ KeyMatch, ok bool) {
+	isName := func(text string) bool { return len(text) > 5 && !strings.ContainsAny(text, "0123456789") }
+	m.match, m.Unique = matchSimilar, true
+	return m, m.Rate < 1 && names.columnType().Kind.IsText() && mostly(names.texts(), isName)
+}
+
+// inForce returns the key that follows a match of dates, if the latest earlier date serves more rows.
+func (m KeyMatch) inForce(left, right View) (_ KeyMatch, ok bool) {
+	starts := slices.DeleteFunc(right.times(), time.Time.IsZero)
+	if len(starts) == 0 || !m.Unique {
+		return m, false
+	}
+	first, equal := slices.MinFunc(starts, time.Time.Compare), m.Rate
+	m.match, m.Rate = string(rel.Before), left.shareOf(len(slices.DeleteFunc(left.times(), first.After)))
+	return m, m.Rate > equal
+}
+
+// times returns each row's time in the cursor's column, which is zero if it has none.
+func (v View) times() []time.Time {
+	reader, times := cells.NewReader(v.columnType(), time.UTC), make([]time.Time, len(v.Rows))
+	for i, row := range v.Rows {
+		var read cells.DateTime
+		if reader.Time(cells.Trim([]byte(row[v.Column])), &read) {
+			times[i] = reader.Instant(&read)
+		}
+	}
+	return times
+}
+
+var moneyName = lazy.Regexp(`(?i)amount|betrag|montant|importe|金额|发生额`)
+
+func (v View) holdsMoney() bool {
+	return v.columnType().Kind == rel.Decimal || v.columnType().Amounts || moneyName().MatchString(v.Name())
+}
+
+// firstDates returns a view of the first few columns of dates.
+func (v View) firstDates() (views []View) {
+	const most = 3
+	for i, column := range v.Columns {
+		if column.Type.Kind.IsTime() && len(views) < most {
+			views = append(views, v.at(i))
+		}
+	}
+	return views
+}
+
+// reconciling returns the keys that go before a match of amounts, if most rows that share an amount are only days apart.
+func (m KeyMatch) reconciling(left, right View) (_ KeyMatch, ok bool) {
+	if !left.holdsMoney() && !right.holdsMoney() {
+		return m, false
+	}
+	amounts, best := m, 0
+	leftAmounts, rightAmounts := left.keys(rel.Matching), right.keys(rel.Matching)
+	for _, there := range right.firstDates() {
+		byAmount := map[string][]time.Time{}
+		for row, at := range there.times() {
+			byAmount[rightAmounts[row]] = append(byAmount[rightAmounts[row]], at)
+		}
+		delete(byAmount, "")
+		for _, times := range byAmount {
+			slices.SortFunc(times, time.Time.Compare)
+		}
+		for _, here := range left.firstDates() {
+			times := here.times()
+			for _, days := range []int{3, 7, 14} { // a wider gap has to serve clearly more rows
+				if near := countNear(leftAmounts, times, byAmount, days); near > best+best/20 {
+					best, m.dates = near, &nearDates{here.Columns[here.Column].Name, there.Columns[there.Column].Name, days}
+				}
+			}
+		}
+	}
+	m.Rate, m.Unique, m.status = left.shareOf(best), true, freeName(slices.Concat(left.Columns, right.Columns), "side")
+	m.rank(1)
+	m.score = max(m.score, amounts.score*1.001)
+	return m, 2*m.Rate > amounts.Rate
+}
+
+// countNear counts the rows whose time lies within some days of one that the other side has for their amount.
+func countNear(amounts []string, times []time.Time, byAmount map[string][]time.Time, days int) (count int) {
+	for row, at := range times {
+		others := byAmount[amounts[row]]
+		next, _ := slices.BinarySearchFunc(others, at.AddDate(0, 0, -days), time.Time.Compare)
+		if !at.IsZero() && next < len(others) && !others[next].After(at.AddDate(0, 0, days)) {
+			count++
+		}
+	}
+	return count
 }

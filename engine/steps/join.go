@@ -51,9 +51,9 @@ type joinStep struct {
 	Keys    []joinKey    `label:"Match on" spec:"required" help:"The columns to match: a name that both sides have, or left and right"`
 	Kind    rel.JoinKind `label:"Rows to keep" default:"left" choices:"left|inner|right|full|semi|anti" means:"left=all of these|inner=matched|right=all of the other's|full=all of both|semi=these, if matched|anti=these, if not" help:"Which rows to keep"`
 	Once    bool         `label:"Pair only once" help:"Pair each row of either side at most once, the closest pairs first"`
-	Status  string       `label:"Tell the side in" help:"The name of a new column that tells which sides have the row: both, left or right"`
+	Status  string       `label:"Status column" help:"The name of a new column that tells which sides have the row: both, left or right"`
 	Columns []string     `label:"Bring in" form:"other" help:"The other side's columns to bring in: names or * patterns; by default all"`
-	Score   string       `label:"Tell the score in" form:"more" help:"The name of a new column that tells how alike the texts of a similar key are, up to 1"`
+	Score   string       `label:"Score column" form:"more" help:"The name of a new column that tells how alike the texts of a similar key are, up to 1"`
 	Prefix  string       `label:"Prefix for clashes" default:"right_" form:"more" help:"What goes before a name of the other side that is taken"`
 	Expect  string       `choices:"many_to_one" means:"many_to_one=no key twice on the other side" form:"more" help:"many_to_one stops the run if the other side has a key twice"`
 }

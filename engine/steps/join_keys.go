@@ -103,7 +103,7 @@ func joinOn(keys []keyColumns, in, right rel.Node) (*rel.Join, error) {
 		return nil, diag.Usagef("only one key may be similar").Hintf("make the others loose, or combine the columns on both sides first")
 	}
 	for _, key := range similar {
-		least, err := LeastScore(key.Similarity)
+		least, err := leastScore(key.Similarity)
 		if err != nil {
 			return nil, err
 		}
@@ -113,8 +113,8 @@ func joinOn(keys []keyColumns, in, right rel.Node) (*rel.Join, error) {
 	return join, nil
 }
 
-// LeastScore reads a key's similarity as a share of rel.FullScore.
-func LeastScore(similarity string) (int, error) {
+// leastScore reads a key's similarity as a share of rel.FullScore.
+func leastScore(similarity string) (int, error) {
 	share, ok := parseShare(cmp.Or(similarity, "0.85"))
 	least := int(math.Round(share * rel.FullScore))
 	if !ok || least == 0 {

@@ -2,7 +2,7 @@ package dialogs
 
 import (
 	"context"
-	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -16,11 +16,12 @@ import (
 // basis says which rows were tried, and is empty if none could be. columns holds the other side's.
 type KeyFinder func(ctx context.Context, side *spec.Value) (matches []steps.KeyMatch, basis string, columns rel.Schema)
 
-// JoinKeys is the part of a join's form that proposes keys. A nil JoinKeys does nothing.
+// JoinKeys is the part of a join's form that proposes keys, and shows the doubtful pairs of a similar one. A nil JoinKeys does nothing.
 type JoinKeys struct {
 	// Context ends every search.
-	Context context.Context
-	Find    KeyFinder
+	Context   context.Context
+	Find      KeyFinder
+	FindPairs PairFinder
 	// SideField and KeysField name the form's fields for the other side and for the keys.
 	SideField, KeysField string
 	// Fill says that the best proposal goes into the form, unless the user has typed keys.
@@ -32,6 +33,8 @@ type JoinKeys struct {
 	matches []steps.KeyMatch
 	basis   string
 	at      int
+	added   []string // The other fields that the proposal has filled in.
+	doubts  doubts
 }
 
 // KeysFound is the message that ends a search for keys.
@@ -45,7 +48,14 @@ type KeysFound struct {
 
 // Stop ends the search that is under way. The form's next change starts it again.
 func (k *JoinKeys) Stop() {
-	if k != nil && k.cancel != nil {
+	if k != nil {
+		k.stopKeys()
+		k.doubts.stop()
+	}
+}
+
+func (k *JoinKeys) stopKeys() {
+	if k.cancel != nil {
 		k.cancel()
 		k.side = ""
 		k.busy = false
@@ -59,17 +69,22 @@ func (f *Form) Delays(key string) bool {
 
 func (f *Form) fillsKeys() bool { return f.Keys.Fill && !f.Inputs.Edited(f.Keys.KeysField) }
 
-// findKeys starts a search, once for each other side.
+// findKeys starts whichever search the form's values call for.
 func (f *Form) findKeys() tea.Cmd {
-	k := f.Keys
-	if k == nil {
+	if f.Keys == nil {
 		return nil
 	}
+	return tea.Batch(f.proposeKeys(), f.findPairs())
+}
+
+// proposeKeys starts a search, once for each other side.
+func (f *Form) proposeKeys() tea.Cmd {
+	k := f.Keys
 	side := f.Inputs.Values().Get(k.SideField)
 	if k.side == side.Fingerprint() {
 		return nil
 	}
-	k.Stop()
+	k.stopKeys()
 	k.matches, k.basis = nil, ""
 	f.Inputs.OtherColumns = nil
 	if side.IsEmpty() {
@@ -111,13 +126,32 @@ func (f *Form) NextKey() tea.Cmd {
 	return f.takeKey()
 }
 
+// takeKey puts the proposal's keys into the form, and those of its other fields that the user has left empty.
 func (f *Form) takeKey() tea.Cmd {
-	f.Inputs.Put(f.Keys.KeysField, spec.List(f.Keys.matches[f.Keys.at].Value()))
+	k := f.Keys
+	for _, name := range slices.DeleteFunc(k.added, f.Inputs.Edited) {
+		f.Inputs.Put(name, nil)
+	}
+	k.added = nil
+	for name, value := range k.matches[k.at].Fields().Pairs() {
+		switch {
+		case name == k.KeysField:
+			f.Inputs.Put(name, value)
+		case !f.Inputs.Edited(name) && f.Inputs.Values().Get(name).IsEmpty():
+			f.Inputs.Put(name, value)
+			k.added = append(k.added, name)
+		}
+	}
 	return f.Follow()
 }
 
 func (k *JoinKeys) view(width, height int) []string {
-	if k == nil || k.basis == "" || height < 2 {
+	switch {
+	case k == nil || height < 2:
+		return nil
+	case k.doubts.basis != "":
+		return k.doubts.view(width, height+1) // Two sides of a threshold need more room than one list.
+	case k.basis == "":
 		return nil
 	}
 	if len(k.matches) == 0 {
@@ -126,16 +160,11 @@ func (k *JoinKeys) view(width, height int) []string {
 	lines := []string{theme.Strong.Render("  " + k.basis)}
 	top := theme.Window(0, k.at, len(k.matches), height-1)
 	for i, match := range k.matches[top:min(top+height-1, len(k.matches))] {
-		// The rate is rounded down, so that 100% means every row.
-		text := fmt.Sprintf("%4d%%  %s = %s", int(100*match.Rate), match.Left, match.Right)
-		if !match.Unique {
-			text += "  (the other side repeats it)"
-		}
 		style := theme.Faint
 		if top+i == k.at {
 			style = theme.Plain
 		}
-		lines = append(lines, " "+style.Render(theme.Clip(text, width-1)))
+		lines = append(lines, " "+style.Render(theme.Clip(match.String(), width-1)))
 	}
 	return lines
 }

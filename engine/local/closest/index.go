@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"decant/engine"
+	"decant/engine/cells"
 	"decant/engine/rel"
 )
 
@@ -154,7 +155,7 @@ func (s *textSearch) search(x *textIndex, text string, least int, found func(poi
 	x.eachPiece(s.runes, func(at, size int, hash uint64) { s.lists[at][size-1] = x.postings[x.starts[hash]:x.starts[hash+1]] })
 	s.costs = engine.Resize(s.costs, length+1)
 	clear(s.costs)
-	for edits := 1; scoreOf(edits, length, length+edits) >= s.least && edits <= max(length, x.entries[len(x.entries)-1].length); edits++ {
+	for edits := 1; cells.Score(edits, length, length+edits) >= s.least && edits <= max(length, x.entries[len(x.entries)-1].length); edits++ {
 		s.searchAt(edits)
 	}
 }
@@ -163,7 +164,7 @@ func (s *textSearch) search(x *textIndex, text string, least int, found func(poi
 func (s *textSearch) searchAt(edits int) {
 	length := len(s.runes)
 	shortest := length - edits
-	if scoreOf(edits, length, length) < s.least { // only a longer text can take so many
+	if cells.Score(edits, length, length) < s.least { // only a longer text can take so many
 		shortest = (edits*rel.FullScore + rel.FullScore - s.least - 1) / (rel.FullScore - s.least)
 	}
 	// With a piece for each character, one is unchanged in any text whose score is above 0.
@@ -216,7 +217,7 @@ func (s *textSearch) scan(postings []uint32, earliest, latest, edits int) {
 
 func (s *textSearch) compare(id int) {
 	e := &s.index.entries[id]
-	if score := scoreOf(s.editsTo(e.text), len(s.runes), e.length); score >= s.least && score < rel.FullScore {
+	if score := cells.Score(s.editsTo(e.text), len(s.runes), e.length); score >= s.least && score < rel.FullScore {
 		s.least = s.found(e.points, score)
 	}
 }

@@ -9,17 +9,10 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"decant/engine"
-	"decant/engine/rel"
 )
 
 // MostCharacters is the length of the longest text that may be compared.
 const MostCharacters = 1000
-
-// scoreOf returns the share of the longer of two texts that needs no edit.
-func scoreOf(edits, length, otherLength int) int {
-	longer := max(length, otherLength)
-	return rel.FullScore * (longer - edits) / longer
-}
 
 // Chinese numerals are part of many names, so they count as a number only after 第 or before one of counted.
 const numerals, counted = "〇零一二三四五六七八九十百", "号號期店厂廠中小院分区區组組队隊楼樓栋棟层層部所局班路街段"
