@@ -3,7 +3,9 @@ package examples
 
 import "embed"
 
+//go:generate go run ./generate
+
 // Files holds each example's recipe and data.
 //
-//go:embed *.yaml *.csv *.json
+//go:embed *.yaml *.csv *.json *.xlsx
 var Files embed.FS

@@ -44,6 +44,8 @@ type recipeFile struct {
 	// An imported recipe is proposed to be saved as importName, and importNotes is what the import had to tell.
 	importName  string
 	importNotes []string
+	// demo is the example that was opened, or is zero.
+	demo workspace.Demo
 }
 
 // outerDocument is a document whose form has opened the other side of a step as a document of its own.

@@ -45,7 +45,7 @@ func (m *model) arrange() {
 	l := &m.layout
 	m.tabBar.layout(m.editor.tabs(), m.editor.name, m.ui.width)
 	l.bodyTop = 1 + len(m.tabBar.view(m.ui.width))
-	l.messages = m.messages()
+	l.messages = append(m.messages(), m.tourLines()...)
 	l.dialog = m.ui.dialogs.Shown()
 	if m.editor.isOpen() {
 		l.leftWidth = m.stepList.fit(m.report(), min(max(m.ui.width/3, 20), 48))

@@ -82,15 +82,18 @@ func (o *opener) startEntries(abandoned []workspace.Abandoned, recent []string) 
 	}
 	return append(entries,
 		dialogs.Entry{Name: "file", About: "Type the path of a data file or a recipe", Choose: askPath},
-		dialogs.Entry{Name: "demo", About: "Three worked examples", Choose: o.chooseDemo})
+		dialogs.Entry{Name: "demo", About: "Worked examples", Choose: o.chooseDemo})
 }
 
 func (o *opener) chooseDemo() tea.Cmd {
 	var entries []dialogs.Entry
 	for _, demo := range workspace.Demos() {
-		entries = append(entries, dialogs.Entry{Name: demo.Name, About: demo.About, Choose: func() tea.Cmd { return o.load(demo.Open) }})
+		entries = append(entries, dialogs.Entry{Name: demo.Name, About: demo.About, Choose: func() tea.Cmd {
+			o.editor.file.demo = demo
+			return o.load(demo.Open)
+		}})
 	}
-	return o.ui.open(dialogs.NewPicker("Examples: open one, then walk its steps with [ and ]", entries))
+	return o.ui.open(dialogs.NewPicker("Examples: open one, and it tells you which keys to press", entries))
 }
 
 // openSource starts a recipe for what was chosen on the start screen, unless that is a recipe or a transformation.

@@ -94,6 +94,19 @@ func cursorStatus(g *grid.Grid, width int) string {
 
 const mostMessageLines = 3
 
+// tourLines returns, in an example, the keys to press next.
+func (m *model) tourLines() []string {
+	e := m.editor
+	if !e.isOpen() || len(e.outer) > 0 {
+		return nil
+	}
+	next := e.file.demo.Next(e.recipe())
+	if next == "" {
+		return nil
+	}
+	return theme.Wrap("Next: "+next, m.ui.width-2, theme.Accent)
+}
+
 // messages returns the lines for the most pressing thing to tell: a notice, a fault, or the selected step's notes.
 func (m *model) messages() []string {
 	width := m.ui.width - 2

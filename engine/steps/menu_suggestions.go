@@ -33,7 +33,7 @@ func Suggest(view View) (found []Suggestion) {
 	}
 	columns := view.fromCursor()
 	for _, suggest := range []func(View) (Suggestion, bool){
-		suggestParse, suggestExtract, suggestSplit, suggestClean, suggestNulls, suggestUnit, suggestCast,
+		suggestParse, suggestExtract, suggestSplit, suggestClean, suggestFill, suggestNulls, suggestUnit, suggestCast,
 	} {
 		for _, column := range columns {
 			if suggestion, ok := suggest(column); ok {
@@ -103,6 +103,20 @@ func suggestClean(view View) (Suggestion, bool) {
 		}
 	}
 	return Suggestion{}, false
+}
+
+// suggestFill finds a column that names each group once, in the first of its rows.
+func suggestFill(view View) (Suggestion, bool) {
+	const labelColumns = 2 // Labels stand at the left. A column of remarks has gaps too.
+	texts := view.texts()
+	if view.Column >= labelColumns || !view.columnType().Kind.IsText() || len(texts) < 2 || 2*len(texts) > len(view.Rows) {
+		return Suggestion{}, false
+	}
+	if view.Rows[0][view.Column] == "" || len(slices.Compact(slices.Clone(texts))) < len(texts) {
+		return Suggestion{}, false
+	}
+	fields := spec.Mapping("columns", []string{view.Name()}, "direction", "down")
+	return view.suggestion("fill", fields, "is blank below each value, as in a report"), true
 }
 
 // invalidValues returns the distinct cells that are not numbers, if the cursor's column is one of numbers.

@@ -1,0 +1,4 @@
+version: 1
+tables:
+  ledger: {file: ledger.csv}
+source: {file: bank.csv}
