@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -13,15 +14,16 @@ import (
 
 // The scopes that are not a dialog's own.
 const (
-	inGrid    dialogs.Scope = "Grid"
-	inSteps   dialogs.Scope = "Steps"
-	inRecipe  dialogs.Scope = "Recipe"
-	inTables  dialogs.Scope = "Tables"
-	inQuick   dialogs.Scope = "One-key steps"
-	inSide    dialogs.Scope = "The other side of a join or append"
-	inURL     dialogs.Scope = "A url source's form"
-	inWrite   dialogs.Scope = "An output's form"
-	inOutputs dialogs.Scope = "The list of outputs"
+	inGrid       dialogs.Scope = "Grid"
+	inSteps      dialogs.Scope = "Steps"
+	inRecipe     dialogs.Scope = "Recipe"
+	inTables     dialogs.Scope = "Tables"
+	inQuick      dialogs.Scope = "One-key steps"
+	inInspection dialogs.Scope = "Rows that are looked into"
+	inSide       dialogs.Scope = "The other side of a join or append"
+	inURL        dialogs.Scope = "A url source's form"
+	inWrite      dialogs.Scope = "An output's form"
+	inOutputs    dialogs.Scope = "The list of outputs"
 )
 
 // action is one row of the table that the keys, the footer, the help and the manual are all made from.
@@ -189,6 +191,13 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "up k", help: "Scroll up", run: by(-1, u.scroll)},
 			{keys: "down j", footer: "scroll", help: "Scroll down", run: by(1, u.scroll)},
 		}},
+		{inInspection, []action{
+			{keys: "[ shift+tab", help: "Show the rows that are listed above", run: by(-1, m.inspector.move)},
+			{keys: "] tab", footer: "other rows", help: "Show the rows that are listed below", run: by(1, m.inspector.move),
+				offered: func() bool { return len(m.inspector.top().sets) > 1 }},
+			{keys: "esc q ctrl+c", footer: "back", help: "Go back", run: m.endInspection},
+			{keys: "?", footer: "help", help: "Show these keys", run: m.showOwnHelp},
+		}},
 		{inSide, []action{
 			{keys: "q esc ctrl+c", footer: "back to the form", help: "Keep the edits, and go back to the form", run: steps.leaveSide},
 			{keys: "?", footer: "help", help: "Show the keys", run: m.showHelp},
@@ -282,7 +291,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "pgdown ctrl+f", help: "One page down", run: by(1, u.scrollPage)},
 			{keys: "g home", help: "The first line", run: by(-math.MaxInt32, u.scroll)},
 			{keys: "G end", help: "The last line", run: by(math.MaxInt32, u.scroll)},
-			{keys: "?", footer: "help", help: "Show these keys", run: m.showFileHelp},
+			{keys: "?", footer: "help", help: "Show these keys", run: m.showOwnHelp},
 		}},
 		{dialogs.InPlainText, []action{
 			{keys: "|", footer: "edge", help: "Read it as fixed-width; then start a column at the cursor, or join two", run: file.markEdge},
@@ -375,8 +384,19 @@ func (m *model) back() (cmd tea.Cmd) {
 // quitting reports whether there is nothing left to show.
 func (m *model) quitting() bool { return !m.editor.isOpen() && m.ui.dialogs.Top() == nil }
 
+func (m *model) endInspection() tea.Cmd {
+	m.search.stop()
+	return m.inspector.close(m.preview.result(m.editor.shown().stage))
+}
+
 func (m *model) showProfile() tea.Cmd {
-	return m.ui.open(dialogs.NewProfile(m.grid, m.statistics.hasFailed, m.steps.filter))
+	filter := m.steps.filter
+	if m.inspector.top() != nil {
+		filter = func(string) tea.Cmd {
+			return m.ui.complain(errors.New("these rows are no step, so they take no filter"))
+		}
+	}
+	return m.ui.open(dialogs.NewProfile(m.grid, m.statistics.hasFailed, filter))
 }
 
 func (m *model) showNotes() tea.Cmd {
@@ -387,8 +407,8 @@ func (m *model) showHelp() tea.Cmd {
 	return m.ui.open(dialogs.NewPager("Keys", helpLines(m.actions, m.ui.width-2)))
 }
 
-// showFileHelp lists only the keys that work in the view of the file.
-func (m *model) showFileHelp() tea.Cmd {
+// showOwnHelp lists only the keys that work now.
+func (m *model) showOwnHelp() tea.Cmd {
 	scopes := m.scopes()
 	groups := slices.DeleteFunc(slices.Clone(m.actions), func(group actionGroup) bool { return !slices.Contains(scopes, group.scope) })
 	return m.ui.open(dialogs.NewPager("Keys", helpLines(groups, m.ui.width-2)))
@@ -399,6 +419,8 @@ func (m *model) scopes() []dialogs.Scope {
 	switch top := m.ui.dialogs.Top(); {
 	case top != nil:
 		return top.Scopes()
+	case m.inspector.top() != nil:
+		return []dialogs.Scope{inInspection, inGrid}
 	case len(m.editor.outer) > 0:
 		return []dialogs.Scope{inSide, inSteps, inQuick, inGrid}
 	}

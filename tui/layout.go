@@ -47,8 +47,11 @@ func (m *model) arrange() {
 	l.bodyTop = 1 + len(m.tabBar.view(m.ui.width))
 	l.messages = append(m.messages(), m.tourLines()...)
 	l.dialog = m.ui.dialogs.Shown()
-	if m.editor.isOpen() {
-		l.leftWidth = m.stepList.fit(m.report(), min(max(m.ui.width/3, 20), 48))
+	mostForList := min(max(m.ui.width/3, 20), 48)
+	if inspected := m.inspector.top(); inspected != nil && !m.stepList.hidden {
+		l.leftWidth = min(inspected.listWidth(), mostForList)
+	} else if m.editor.isOpen() {
+		l.leftWidth = m.stepList.fit(m.report(), mostForList)
 	}
 	room := m.ui.height - l.bodyTop - barsBelow - len(l.messages)
 	switch {

@@ -67,6 +67,7 @@ type model struct {
 	pane       *gridPane
 	search     *search
 	statistics *statisticsLoader
+	inspector  *inspector
 
 	// These decide which dialog opens when.
 	opener  *opener
@@ -94,6 +95,7 @@ func newModel(ctx context.Context, session *sessions.Session, start Start) *mode
 	m.pane = &gridPane{ui: m.ui, grid: m.grid}
 	m.search = &search{ui: m.ui, grid: m.grid, preview: m.preview}
 	m.statistics = &statisticsLoader{ui: m.ui, grid: m.grid}
+	m.inspector = &inspector{ui: m.ui, grid: m.grid}
 	chooser := &sourceChooser{ui: m.ui, editor: m.editor, writes: m.writes}
 	m.sources = &sourceEditor{ui: m.ui, editor: m.editor, chooser: chooser}
 	m.steps = &stepEditor{ui: m.ui, editor: m.editor, grid: m.grid, sources: m.sources}
@@ -170,8 +172,14 @@ func (m *model) settle() tea.Cmd {
 }
 
 // showRows gives the grid the selected stage's rows, or else the last good ones before a failure.
-// While neither has come, the grid keeps what it has.
+// While neither has come, or other rows are inspected, the grid keeps what it has.
 func (m *model) showRows() {
+	m.grid.Stressed = nil
+	if set := m.inspector.shown(); set != nil {
+		m.grid.Stressed = set.stressed
+		m.pane.signChanges(sessions.Outcome{})
+		return
+	}
 	stage := m.editor.shown().stage
 	if rows := m.preview.result(stage); rows != nil {
 		m.grid.Show(rows)

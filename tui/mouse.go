@@ -24,7 +24,7 @@ func (m *model) click(mouse tea.Mouse) tea.Cmd {
 		return nil
 	}
 	stage, ok := m.stepList.stageAt(y)
-	if !ok || profiling {
+	if !ok || profiling || m.inspector.top() != nil {
 		return nil
 	}
 	m.editor.selectStage(stage)
@@ -50,6 +50,8 @@ func (m *model) wheel(mouse tea.Mouse) tea.Cmd {
 		m.grid.Move(0, by)
 	case hasDialog && !overBody:
 		return m.take(tea.KeyPressMsg{Code: key})
+	case overBody && !hasDialog && leftOfGrid && m.inspector.top() != nil:
+		return m.inspector.move(by)
 	case overBody && !hasDialog && leftOfGrid:
 		return m.steps.selectBy(by)
 	default:

@@ -19,6 +19,9 @@ func (m *model) statusLine() string {
 	}
 	width := m.ui.width
 	left := " " + m.report().summary(m.grid.Result != nil)
+	if set := m.inspector.shown(); set != nil {
+		left = " " + set.summary()
+	}
 	right := m.activity(width-theme.Width(left)-3) + " "
 	if gap := width - theme.Width(left+right) - 2; m.layout.belowLines > 0 && gap > 0 {
 		left += " " + theme.Faint.Render(strings.Repeat("─", gap))
@@ -117,6 +120,12 @@ func (m *model) messages() []string {
 	top := m.ui.dialogs.Top()
 	if !m.editor.isOpen() || top != nil && top.Placement() == dialogs.FullScreen {
 		return nil
+	}
+	if inspected := m.inspector.top(); inspected != nil {
+		if inspected.remark == "" {
+			return nil
+		}
+		return theme.Wrap(inspected.remark, width, theme.Caution)
 	}
 	var lines []string
 	if failed, broken := m.preview.failure(); broken {

@@ -99,6 +99,9 @@ func (m *model) body(panel dialogs.Panel) []string {
 		return make([]string, l.bodyLines)
 	}
 	left := m.stepList.view()
+	if inspected := m.inspector.top(); inspected != nil {
+		left = inspected.list(l.leftWidth, l.bodyLines)
+	}
 	if l.beside {
 		title := theme.Strong.Render(theme.Clip(panel.Title, l.dialogWidth))
 		left = theme.Indent(append([]string{title}, panel.Lines...), 1)

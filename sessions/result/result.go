@@ -10,6 +10,7 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/engine/store"
 	"decant/sessions/profile"
 )
 
@@ -52,6 +53,28 @@ func New(ctx context.Context, runner Runner, view View, columns rel.Schema, zone
 // Unfinished returns the same rows as only the start of a source that has more to give.
 func (r *Result) Unfinished() *Result {
 	return &Result{Columns: r.Columns, First: r.First, runner: r.runner, zone: r.zone, view: r.view, statistics: map[int]profile.Statistics{}}
+}
+
+// Pick returns the rows that keep accepts as a result of their own. It is given each row's number, counted from 0, in order.
+func (r *Result) Pick(ctx context.Context, keep func(number int) bool) (*Result, error) {
+	times := func(number int) int {
+		if keep(number) {
+			return 1
+		}
+		return 0
+	}
+	return r.Like(ctx, engine.Repeat(r.Rows(ctx, 0, r.Len()), times), r.Columns)
+}
+
+// Like stores other rows as a result of the same session, which is exact if this one is.
+func (r *Result) Like(ctx context.Context, rows engine.Stream, columns rel.Schema) (*Result, error) {
+	table := store.NewTable(len(columns))
+	if err := table.Append(ctx, rows); err != nil {
+		return nil, err
+	}
+	other, err := New(ctx, r.runner, ViewOf(table, columns), columns, r.zone, new(engine.Log))
+	other.Exact = r.Exact
+	return other, err
 }
 
 // Len returns the number of rows.

@@ -14,6 +14,7 @@ import (
 const (
 	NullMark      = "∅"
 	emptyMark     = `""`
+	stressMark    = "•"
 	spaceMark     = '␣'
 	invisibleMark = '◌'
 )

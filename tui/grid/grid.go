@@ -24,6 +24,8 @@ type Grid struct {
 	Signs map[string]string
 	// Focus, if it names any column, says what is in view in the place of the cursor.
 	Focus Focus
+	// Stressed, if set, picks the cells that get a mark.
+	Stressed func(row int64, column int) bool
 	// Matches, if set, picks the cells to underline.
 	Matches func(cell []byte) bool
 
@@ -260,8 +262,12 @@ func (g *Grid) width(column int) int {
 	if g.widths[column] == 0 {
 		g.widths[column] = g.measure(column)
 	}
+	cells := g.widths[column]
+	if g.Stressed != nil {
+		cells += theme.Width(stressMark)
+	}
 	statistics, _ := g.Result.Statistics(column)
-	return max(g.widths[column], theme.Width(g.name(column, usualMaxWidth)), theme.Width(typeLine(about.Type, statistics)))
+	return max(cells, theme.Width(g.name(column, usualMaxWidth)), theme.Width(typeLine(about.Type, statistics)))
 }
 
 // measure returns the width that the page's cells need.

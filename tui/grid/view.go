@@ -110,6 +110,8 @@ func (g *Grid) draw(line int, s slot) string {
 	switch {
 	case !g.Loaded(row):
 		text = "…"
+	case g.Stressed != nil && g.Stressed(row, s.column):
+		text, style = stressMark+text, theme.Accent
 	case g.Matches != nil && g.Matches(cell[:min(len(cell), searchedBytes)]):
 		style = theme.Found.Inherit(style)
 	}
