@@ -17,10 +17,11 @@ import (
 )
 
 // sideKeys is the keys of one side of a pairing, sorted. Each holds the keys that have to be equal, the numbers in
-// the similar text, that text, the near values, and the row's number. A row that lacks any of them is left out.
+// the similar text, that text, the bands and values of the near keys, and the row's number. A row that lacks any of them is left out.
 type sideKeys struct {
 	*sortedKeys
 	run      run
+	rule     *closest.Rule
 	operands []operand
 	equal    int // how many of them have to be equal
 	similar  bool
@@ -34,8 +35,8 @@ type sideKeys struct {
 }
 
 // newSideKeys takes 0 for a join's left side, and 1 for its right.
-func (r run) newSideKeys(node *rel.Join, side int) *sideKeys {
-	s := &sideKeys{sortedKeys: r.newSortedKeys(), run: r, equal: len(node.LeftKeys), similar: node.Similar != nil}
+func (r run) newSideKeys(node *rel.Join, rule *closest.Rule, side int) *sideKeys {
+	s := &sideKeys{sortedKeys: r.newSortedKeys(), run: r, rule: rule, equal: len(node.LeftKeys), similar: node.Similar != nil}
 	schema := node.Inputs()[side].Schema()
 	s.width = len(schema)
 	for _, key := range node.Exprs()[side] {
@@ -44,7 +45,7 @@ func (r run) newSideKeys(node *rel.Join, side int) *sideKeys {
 	for i, key := range node.Near {
 		s.operands[len(s.operands)-len(node.Near)+i].refined = countsNanoseconds(key)
 	}
-	s.point.Values = make([]cells.Value, len(node.Near))
+	s.point.Values = make([]cells.Value, len(rule.Banded())+len(node.Near))
 	return s
 }
 
@@ -83,7 +84,7 @@ type keyPacking struct {
 	packing
 	numbers  result
 	ordinals []cells.Value
-	all      []records.Part
+	bands    []records.Part
 	whole    []int32 // the rows that lack no key
 }
 
@@ -117,16 +118,40 @@ func (s *sideKeys) pack(b *engine.Batch, _ int, p *keyPacking) error {
 			p.whole = append(p.whole, int32(row))
 		}
 	}
-	p.all = append(append(p.all[:0], p.parts...), records.Part{Values: p.ordinals})
+	firstNear := len(s.operands) - len(s.rule.Axes)
+	s.readyValues(p, firstNear)
+	all := slices.Concat(p.parts[:firstNear], p.bands, p.parts[firstNear:], []records.Part{{Values: p.ordinals}})
 	if s.similar {
 		if err := s.findNumbers(b, &p.numbers); err != nil {
 			return err
 		}
-		p.all = slices.Insert(p.all, s.equal, records.Part{Text: p.numbers.cells})
+		all = slices.Insert(all, s.equal, records.Part{Text: p.numbers.cells})
 	}
-	p.Encode(p.all, b.Rows)
+	p.Encode(all, b.Rows)
 	p.block = p.Pack(records.Layout{}, b, &p.Keys, p.whole)
 	return nil
+}
+
+// readyValues makes each near value one number, and finds its band.
+func (s *sideKeys) readyValues(p *keyPacking, firstNear int) {
+	for i := firstNear; i < len(s.operands); i++ {
+		if s.operands[i].refined {
+			refined := p.parts[i].Values
+			p.parts[i].Values = make([]cells.Value, len(refined)) // two keys of one column share what was read
+			for _, row := range p.whole {
+				p.parts[i].Values[row] = nanoseconds(refined[row])
+			}
+		}
+	}
+	banded := s.rule.Banded()
+	p.bands = engine.Resize(p.bands, len(banded))
+	for i, axis := range banded {
+		values, bands := p.parts[firstNear+axis].Values, &p.bands[i]
+		bands.Values = engine.Resize(bands.Values, len(values))
+		for _, row := range p.whole {
+			bands.Values[row] = s.rule.Axes[axis].Band(values[row])
+		}
+	}
 }
 
 // findNumbers gives the numbers in each similar text, which have to be equal too.
@@ -158,7 +183,7 @@ func (s *sideKeys) cut() {
 		return
 	}
 	rest := s.key
-	for range len(s.operands) - len(s.point.Values) { // the numbers take the place of a similar text
+	for range len(s.operands) - len(s.rule.Axes) { // the numbers take the place of a similar text
 		s.text, rest = records.CutText(s.text[:0], rest)
 	}
 	s.group = s.key[:len(s.key)-len(rest)]
@@ -168,11 +193,8 @@ func (s *sideKeys) cut() {
 			s.point.Text = string(s.text)
 		}
 	}
-	for i, o := range s.operands[len(s.operands)-len(s.point.Values):] {
+	for i := range s.point.Values {
 		s.point.Values[i], rest = records.CutValue(rest)
-		if o.refined {
-			s.point.Values[i] = nanoseconds(s.point.Values[i])
-		}
 	}
 	row, _ := records.CutValue(rest)
 	s.row = row.Int64()

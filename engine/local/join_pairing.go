@@ -40,7 +40,7 @@ func (r run) pair(node *rel.Join, left, right *store.Table, counts *rel.JoinCoun
 		reserved.Use(int(r.engine.memory / 2))
 		defer reserved.Release()
 	}
-	p.left, p.right = r.newSideKeys(node, 0), r.newSideKeys(node, 1)
+	p.left, p.right = r.newSideKeys(node, &p.Rule, 0), r.newSideKeys(node, &p.Rule, 1)
 	defer p.left.Close()
 	defer p.right.Close()
 	if err := p.left.sort(left); err != nil {
@@ -114,7 +114,6 @@ func (p *pairing) pairOnce(group []byte) error {
 func (p *pairing) pairEach(group []byte) error {
 	p.rightPoints.Reset()
 	for p.left.isIn(group) {
-		p.leftPoints.Reset()
 		err := p.load(p.right, p.rightPoints.AddEnds, func() bool {
 			return p.right.isIn(group) && (p.holdsGroups() || p.rightPoints.Len() < pointsAtOnce)
 		})

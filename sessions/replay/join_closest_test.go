@@ -120,20 +120,20 @@ func TestOnceStatusAndSecondJoins(t *testing.T) {
 
 // ledgerRow is a row of either side of a random join. A group below 0 is null.
 type ledgerRow struct {
-	group, at int
-	name      string
+	id, group, at int
+	name          string
 }
 
 func randomLedger(random *rand.Rand, rows, groups, spread int) (all []ledgerRow, csv string) {
 	var text strings.Builder
-	text.WriteString("id,g,at,name\n")
+	text.WriteString("id,n,g,at,name\n")
 	for id := range rows {
-		row := ledgerRow{group: random.IntN(groups+1) - random.IntN(20)/19, at: random.IntN(spread), name: "firm"}
+		row := ledgerRow{id: id, group: random.IntN(groups+1) - random.IntN(20)/19, at: random.IntN(spread), name: "firm"}
 		for range 3 + random.IntN(3) {
 			row.name += string([]rune("ab华美")[random.IntN(4)])
 		}
 		all = append(all, row)
-		fmt.Fprintf(&text, "%d,%s,%d,%s\n", id, strings.TrimSuffix(fmt.Sprint(row.group), "-1"), row.at, row.name)
+		fmt.Fprintf(&text, "%d,%d,%s,%d,%s\n", id, id, strings.TrimSuffix(fmt.Sprint(row.group), "-1"), row.at, row.name)
 	}
 	return all, text.String()
 }
@@ -212,6 +212,9 @@ func TestClosestJoinsAgreeWithAllPairs(t *testing.T) {
 		{", {left: at, match: before, within: 5}", false, 600, 40_000, 0, func(a, b ledgerRow, r int) []int { return rankIf(b.at <= a.at && a.at-b.at <= 5, -b.at, -r) }},
 		{nearKey, false, 20_000, 900, 0, nearest},
 		{", {left: at, match: after}", true, 3000, 3000, 100, func(a, b ledgerRow, _ int) []int { return rankIf(b.at >= a.at, b.at-a.at, b.at, a.at) }},
+		{", {left: n, match: after}" + nearKey, true, 3000, 3000, 0, func(a, b ledgerRow, r int) []int {
+			return rankIf(r >= a.id && max(a.at-b.at, b.at-a.at) <= 30, r-a.id, max(a.at-b.at, b.at-a.at), r)
+		}},
 		{similarKey, false, 3000, 3000, 60, similar},
 		{similarKey, true, 3000, 3000, 60, similar},
 	} {

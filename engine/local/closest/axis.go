@@ -18,6 +18,38 @@ type Axis struct {
 	Floats bool
 }
 
+// A search goes along the first axis, and would pass many points that a later one rules out. So each later axis that
+// has a Within is also cut into bands of about that width, which come before all axes. A partner is in the same band or the next.
+
+// nextBand is how bands pair.
+var nextBand = Axis{Direction: rel.Nearest, Within: cells.Int(1)}
+
+// Banded returns the axes that have bands. A Key holds those before its values.
+func (r *Rule) Banded() (axes []int) {
+	for i, axis := range r.Axes {
+		if i > 0 && !axis.Within.IsNull() {
+			axes = append(axes, i)
+		}
+	}
+	return axes
+}
+
+// Band returns the band that a value falls into.
+func (a *Axis) Band(v cells.Value) cells.Value {
+	if a.Floats {
+		// Beyond so many bands, rounding is wider than one. A Within of 0 leaves only those on either side of 0.
+		const most = 1 << 40
+		t := rel.Of(rel.Float)
+		band := v.Float64(t) / max(2*a.Within.Float64(t), math.SmallestNonzeroFloat64)
+		return cells.Int(int64(math.Floor(min(max(band, -most), most))))
+	}
+	shift := bits.Len64(a.Within.Low)
+	if a.Within.High > 0 {
+		return cells.Int(v.High >> bits.Len64(uint64(a.Within.High)))
+	}
+	return cells.Value{Low: v.Low>>shift | uint64(v.High)<<(64-shift), High: v.High >> shift}
+}
+
 // gap is the distance of two values. It has no sign, so that of any two fits.
 type gap struct{ high, low uint64 }
 

@@ -16,10 +16,14 @@ import (
 	"decant/engine/rel"
 )
 
-func pointsOf(keys []Key) *Points {
-	order := make([]int, len(keys))
-	for i := range order {
-		order[i] = i
+func pointsOf(rule Rule, keys []Key) *Points {
+	keys, order := slices.Clone(keys), make([]int, len(keys))
+	for i, key := range keys {
+		var bands []cells.Value
+		for _, axis := range rule.Banded() {
+			bands = append(bands, rule.Axes[axis].Band(key.Values[axis]))
+		}
+		order[i], keys[i].Values = i, append(bands, key.Values...)
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(strings.Compare(keys[a].Text, keys[b].Text), slices.CompareFunc(keys[a].Values, keys[b].Values, compareValues))
@@ -34,7 +38,7 @@ func pointsOf(keys []Key) *Points {
 func pairsOf(tb testing.TB, rule Rule, left, right []Key) map[int64]Pair {
 	tb.Helper()
 	pairs := map[int64]Pair{}
-	err := (&Pairer{Rule: rule}).Pair(tb.Context(), pointsOf(left), pointsOf(right), func(pair Pair) error {
+	err := (&Pairer{Rule: rule}).Pair(tb.Context(), pointsOf(rule, left), pointsOf(rule, right), func(pair Pair) error {
 		if _, known := pairs[pair.Left]; known {
 			tb.Errorf("row %d has two partners", pair.Left)
 		}
@@ -188,6 +192,28 @@ func TestOnceNestsThePairsOfSidesThatLieApart(t *testing.T) {
 	for i := range int64(rows) {
 		if pairs[i].Right != rows-1-i {
 			t.Fatalf("row %d has %+v", i, pairs[i])
+		}
+	}
+}
+
+func TestPartnersLieInNeighbouringBands(t *testing.T) {
+	wide := func(high int64, low uint64) cells.Value { return cells.Value{High: high, Low: low} }
+	for _, c := range []struct {
+		axis      Axis
+		low, high cells.Value
+	}{
+		{Axis{Within: cells.Int(0)}, cells.Int(-7), cells.Int(-7)},
+		{Axis{Within: cells.Int(8)}, cells.Int(-4), cells.Int(4)},
+		{Axis{Within: cells.Int(8)}, wide(-3, 1<<64-2), wide(-2, 6)},
+		{Axis{Within: wide(0, 1<<64-1)}, wide(4, 1), wide(5, 0)},
+		{Axis{Within: wide(3, 0)}, wide(-2, 9), wide(1, 9)},
+		{Axis{Within: cells.Float(0.05), Floats: true}, cells.Float(1.05), cells.Float(1.1)},
+		{Axis{Within: cells.Float(0), Floats: true}, cells.Float(0.3), cells.Float(0.30000000000000004)},
+		{Axis{Within: cells.Float(1), Floats: true}, cells.Float(1e300), cells.Float(1.0000000000000002e300)},
+	} {
+		_, mayPair := c.axis.between(c.low, c.high)
+		if _, areNeighbours := nextBand.between(c.axis.Band(c.low), c.axis.Band(c.high)); !mayPair || !areNeighbours {
+			t.Errorf("%+v: may pair: %v, neighbours: %v", c, mayPair, areNeighbours)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 // Key is what a row is paired by. Text is empty unless the rule has a similarity.
 type Key struct {
 	Text   string
-	Values []cells.Value // one for each axis
+	Values []cells.Value // one for each of the rule's bands, and then for each axis
 }
 
 // Points is the rows of one side. A point is those that have one Key. The zero Points is empty.

@@ -24,6 +24,7 @@ type searcher struct {
 	key      Key
 	among    *Points
 	fromLeft bool
+	bands    int
 
 	best           match
 	score          int32 // of the text that is being tried
@@ -34,7 +35,8 @@ type searcher struct {
 // closest returns the point that is closest to a key of the other side, among those that have a row left.
 func (s *searcher) closest(rule *Rule, key Key, among *Points, fromLeft bool) match {
 	s.rule, s.key, s.among, s.fromLeft = rule, key, among, fromLeft
-	s.best, s.score, s.gaps = match{point: none}, rel.FullScore, slices.Grow(s.gaps[:0], len(rule.Axes))
+	s.bands = len(key.Values) - len(rule.Axes)
+	s.best, s.score, s.gaps = match{point: none}, rel.FullScore, s.gaps[:0]
 	if rule.Similarity == 0 {
 		s.walk(span{0, int32(among.Len())})
 		return s.best
@@ -60,7 +62,7 @@ func (s *searcher) walk(points span) {
 	if points.from == points.to {
 		return
 	}
-	if axis == len(s.rule.Axes) {
+	if axis == len(s.key.Values) {
 		s.offer(points.from)
 		return
 	}
@@ -78,8 +80,11 @@ func (s *searcher) walk(points span) {
 			point, nearer = below, gapBelow
 		}
 		run := span{point, point + 1}
-		if axis < len(s.rule.Axes)-1 {
+		if axis < len(s.key.Values)-1 {
 			run = p.withValue(points, axis, p.value(point, axis))
+		}
+		if axis < s.bands { // a band says nothing of which pair is closer
+			nearer = gap{}
 		}
 		s.gaps = append(s.gaps, nearer)
 		worthIt := s.compareWithBest() <= 0
@@ -104,7 +109,10 @@ func (s *searcher) gapTo(point int32, among span) (_ gap, ok bool) {
 	if !s.fromLeft {
 		left, right = right, left
 	}
-	return s.rule.Axes[axis].between(left, right)
+	if axis < s.bands {
+		return nextBand.between(left, right)
+	}
+	return s.rule.Axes[axis-s.bands].between(left, right)
 }
 
 // compareWithBest is negative if the score and the gaps so far are better than those of the best match.
@@ -125,7 +133,7 @@ func (s *searcher) offer(point int32) {
 	tied := order == 0
 	if tied {
 		s.best.tied = true
-		order = slices.CompareFunc(p.Key(int(point)).Values, p.Key(int(s.best.point)).Values, compareValues)
+		order = slices.CompareFunc(p.Key(int(point)).Values[s.bands:], p.Key(int(s.best.point)).Values[s.bands:], compareValues)
 	}
 	if order == 0 {
 		order = cmp.Compare(s.rule.rowOf(p, point), s.rule.rowOf(p, s.best.point))
