@@ -100,8 +100,8 @@ func saysSort(fields *spec.Value) string {
 
 func saysLimit(fields *spec.Value) string {
 	fields = fields.With("order", spec.Scalar(orderWords(fields.Get("order"))))
-	return says("Top {rows} by {order}[ per {by}]", "Keep {rows} rows after {offset}[ per {by}]", "First {rows} rows[ per {by}]",
-		"Skip {offset} rows[ per {by}]")(fields)
+	return says("Top {rows} by {order}[ per {by}]", "Keep {rows} after {offset}[ per {by}]", "Keep the first {rows}[ per {by}]",
+		"Skip the first {offset}[ per {by}]")(fields)
 }
 
 func saysRename(fields *spec.Value) string {

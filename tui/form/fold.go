@@ -61,7 +61,7 @@ func (f *Form) shownRows(p *part) [][]*cell {
 func (f *Form) foldedLabels() (labels []string) {
 	for _, p := range f.parts {
 		if !f.shows(p) {
-			if f.applies(p) {
+			if f.applies(p) && !f.builds(p) {
 				labels = append(labels, p.label())
 			}
 			continue
