@@ -128,7 +128,7 @@ func (w *outputWriter) openForm(output recipe.Output, cluster string) tea.Cmd {
 // columnsOf returns the columns that a table ends with, if it is the one on the screen.
 func (w *outputWriter) columnsOf(table string) rel.Schema {
 	e := w.editor
-	if last := e.preview.result(len(e.table().Steps)); last != nil && table == e.tab.name {
+	if last := e.preview.result(len(e.table().Steps)); last != nil && table == e.name {
 		return last.Columns
 	}
 	return nil

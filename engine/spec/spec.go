@@ -9,7 +9,7 @@
 //	choices  the values that it may have, with | between them
 //	means    a few words for some of the choices, as in "semi=rows with a match|anti=rows with none"
 //	when     what makes a form show it: another field that is filled in, or one with some values, as in "op=lag|lead"
-//	tells    the fields beside it that a proposed name speaks of, as in "op|column"; a form drops the name when one changes
+//	tells    the fields beside it that its proposed value goes with, as in "op|column"; a form drops it when one changes
 //	form     "more" on a field that is folded away until it is asked for; "code" on SQL and the like, which wraps;
 //	         "condition" on a Formula that can also be built as column, test and value;
 //	         "other" on text, or a list of it, that names columns of the step's other side

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"decant/engine/cells"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -15,7 +16,11 @@ func init() {
 		New:     func() Step { return &filterStep{} },
 		Says:    says("Keep {where}"),
 		Propose: func(view View) *spec.Value {
-			return spec.Mapping("where", formula.Equals(view.Columns[view.Column], view.Cell))
+			column := view.Columns[view.Column]
+			if cells.DecimalMark(column.Type.Spelling) != '.' { // Its cells are no numbers that a formula could hold.
+				return spec.Mapping("where", formula.OneOf(column, []formula.Cell{{Text: view.Cell, Null: view.Cell == ""}}, true))
+			}
+			return spec.Mapping("where", formula.Equals(column, view.Cell))
 		},
 		Example: Example{
 			Input:  "city,qty\n北京,12\nOslo,3\nPune,40\n",

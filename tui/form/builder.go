@@ -17,7 +17,7 @@ type builder struct {
 type builderRow struct {
 	Column spec.Column `help:"The column to test; a row has to pass every test"`
 	Test   testName    `default:"is" help:"How its cells are tested"`
-	Value  string      `help:"What they are tested against, with no quotes around it; for is one of, with commas between"`
+	Value  string      `tells:"column" help:"The value, with no quotes; for is one of, several with commas between"`
 }
 
 func newBuilder(formula *part) *builder {
@@ -69,6 +69,9 @@ func (b *builder) write() {
 		if c, lacking := b.comparison(row); lacking == nil {
 			terms = append(terms, c.formula())
 		}
+	}
+	if terms == nil && b.unfinished() != nil { // The grid keeps its rows until there is a test to show.
+		return
 	}
 	formula.Set(allOf(terms))
 	b.formula.edited = true

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"decant/engine/cells"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -85,13 +86,23 @@ func (c comparison) formula() string {
 		values = splitList(c.value)
 	}
 	for i, value := range values {
-		// Where the column has a decimal comma, a point may group digits, so the value is left for the column to read.
-		doubtful := c.column.Type.Spelling == rel.DecimalComma && strings.Contains(value, ".")
-		if c.test.textual || !kind.IsNumber() || doubtful || value == "" || plainNumber.FindString(value) != value {
-			values[i] = formula.Text(value)
+		values[i] = formula.Text(value)
+		if number, ok := plain(value, c.column.Type); ok && !c.test.textual {
+			values[i] = number
 		}
 	}
 	return strings.NewReplacer("{column}", name, "{value}", strings.Join(values, ", ")).Replace(pattern)
+}
+
+// plain returns a value for a column of numbers as a formula writes it. It may be typed as the column spells its own, or plainly.
+func plain(value string, t rel.Type) (string, bool) {
+	for _, mark := range []byte{cells.DecimalMark(t.Spelling), '.'} {
+		var number cells.Number
+		if _, ok := number.ParseAmount(cells.Trim([]byte(value)), mark); ok && t.Kind.IsNumber() {
+			return string(number.AppendPlain(nil)), true
+		}
+	}
+	return "", false
 }
 
 // allOf joins conditions with and.

@@ -181,6 +181,21 @@ func TestEveryBuiltConditionIsReadBack(t *testing.T) {
 	}
 }
 
+func TestANumberIsReadAsItsColumnSpellsIt(t *testing.T) {
+	for _, c := range []struct {
+		spelling    rel.Spelling
+		typed, want string
+	}{
+		{rel.DecimalComma, "1.200", "1200"}, {rel.DecimalComma, "30.5", "30.5"}, {rel.Plain, "1.200", "1.200"},
+		{rel.Grouped, "(1,200)", "-1200"}, {rel.Plain, "1 or true", "'1 or true'"},
+	} {
+		column := rel.Column{Name: "n", Type: rel.Type{Kind: rel.Decimal, Spelling: c.spelling}}
+		if got := (comparison{column, findTest("is"), c.typed}).formula(); got != "n = "+c.want {
+			t.Errorf("%s gave %s, want %s", c.typed, got, c.want)
+		}
+	}
+}
+
 func TestAFormulaWrapsAndTheCursorGoesByLines(t *testing.T) {
 	text := strings.Repeat("地区 = '华北' or ", 8) + "\n" + strings.Repeat("x", 70)
 	f := New(spec.Describe(&order{}), spec.Mapping("where", text))

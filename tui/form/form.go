@@ -197,7 +197,7 @@ func (f *Form) MoveOption(by int) bool {
 func (f *Form) changed() {
 	p := f.focus.part
 	p.edited = true
-	f.dropStaleNames()
+	f.dropStaleProposals()
 	p.grow()
 	for _, b := range f.builders {
 		b.follow(p)
@@ -205,8 +205,8 @@ func (f *Form) changed() {
 	f.findApplying()
 }
 
-// dropStaleNames empties the proposed names beside the input in focus that tell what it held.
-func (f *Form) dropStaleNames() {
+// dropStaleProposals empties the proposals beside the input in focus that went with what it held.
+func (f *Form) dropStaleProposals() {
 	var beside []*cell
 	for _, p := range f.parts {
 		for _, row := range p.rows {
