@@ -23,7 +23,7 @@ func pointsOf(rule Rule, keys []Key) *Points {
 		for _, axis := range rule.Banded() {
 			bands = append(bands, rule.Axes[axis].Band(key.Values[axis]))
 		}
-		order[i], keys[i].Values = i, append(bands, key.Values...)
+		order[i], keys[i].Values = i, slices.Concat(bands, key.Values)
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(strings.Compare(keys[a].Text, keys[b].Text), slices.CompareFunc(keys[a].Values, keys[b].Values, compareValues))
