@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -70,7 +72,7 @@ func TestWorkbenchBuildingAFilter(t *testing.T) {
 
 func TestWorkbenchAFormulaInTheEditor(t *testing.T) {
 	t.Parallel()
-	folder := folderWith(t, "in.csv", invoices, "editor.sh", `[ "$1" = --wait ] && [ ! -e used ] && touch used && echo '  * 100 -- cents' >>"$2"`)
+	folder := folderWith(t, "in.csv", invoices, "editor.sh", `[ "$1" = --wait ] && [ ! -e used ] && echo "$2" >used && echo '  * 100 -- cents' >>"$2"`)
 	command := exec.Command(binary, "in.csv")
 	command.Dir, command.Env = folder, append(environment(folder), "EDITOR=sh editor.sh --wait")
 	s := startScreen(t, command, 80, 24).shows("3 rows")
@@ -78,8 +80,8 @@ func TestWorkbenchAFormulaInTheEditor(t *testing.T) {
 	s.press(ctrlG).shows("Formula month(\"date.entered\")\n* 100 -- cents\n", "300")
 	s.press(ctrlG).shows("the editor failed", "* 100 -- cents").press(enter).lacks("accept")
 	s.press("a", "select", enter, "n", enter).replaysAs(t, folder, "in.yaml", "n\n100\n200\n300\n")
-	if left, _ := filepath.Glob(filepath.Join(folder, "decant-*.sql")); left != nil {
-		t.Errorf("the editor's file stayed: %s", left)
+	if _, err := os.Stat(strings.TrimSpace(readFile(t, folder, "used"))); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the editor's file stayed: %v", err)
 	}
 }
 

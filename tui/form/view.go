@@ -88,6 +88,9 @@ func (f *Form) inputLines(width int) (lines []string, cursor image.Point, focusW
 				continue
 			}
 			drawn, within := f.rowLines(row, widths)
+			if at == 0 && p.isTable() && blank(row) {
+				drawn[0] = theme.Faint.Render("type to add")
+			}
 			if at >= 0 {
 				cursor, focusWidth = within.Add(image.Pt(len(indent), len(lines))), widths[at]
 			}
