@@ -18,7 +18,7 @@ func TestWorkbenchEditsOfCellsAndRowsGrowOneStep(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "qty,订单号,city\n5,A1,Oslo\n6,A2,Pune\n7,A3,北京\n8,A4,Lima\n9,A5,\n")
 	s := openScreen(t, folder, "in.csv").shows("5 rows")
-	s.press("E", ctrlU, "50", enter, "E", ctrlU, "55", enter).shows("55 A1")
+	s.press("E", "50", enter, "E", "55", enter).shows("55 A1")
 	s.press(down, "'", "'").shows("2 rows marked", "✓ 6 A2").press("D").shows("5 → 3")
 	s.press("$", "E", ctrlU, enter, down, "E", "${x}", enter).shows("8 A4 ∅", "9 A5 ${x}", "step 1 of 1")
 	s.press("v").shows("- {row: {订单号: A1}, column: qty, was: 5, value: 55}", "- {row: {订单号: A2}}").lacks("value: 50").press(escape)
@@ -53,7 +53,7 @@ func TestWorkbenchStepsTakeTheMarkedColumns(t *testing.T) {
 	s.press(right, ",", left, ",", "s").shows("A rice 5 6\n").lacks("marked").press("v").shows("by: [item, shop]").press(escape, "u")
 	s.press("0", down, ",", right, ",", "!").shows("4 → 2").press("u")
 	s.press("0", ",", right, right, "*", "a", "group", enter, enter).shows("A 15 18")
-	s.press("0", right, "*", "r", ctrlU, "spring", enter, ctrlU, "summer", enter).shows("+spring +summer", "step 2 of 2")
+	s.press("0", right, "*", "r", "spring", enter, "summer", enter).shows("+spring +summer", "step 2 of 2")
 	s.press("0", right, "*", "-").shows("2 rows × 1 column")
 }
 

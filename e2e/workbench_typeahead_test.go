@@ -76,5 +76,5 @@ func TestWorkbenchDemoWithoutAHome(t *testing.T) {
 	command := exec.Command(binary, "demo")
 	command.Dir = folderWith(t, "file", "")
 	command.Env = append(environment(command.Dir), "HOME="+filepath.Join(command.Dir, "file"))
-	startScreen(t, command, 80, 24).shows("Wide to long").press(enter, "-").shows("72 rows × 3 columns")
+	startScreen(t, command, 80, 24).shows("Wide to long").press("wide", enter, "-").shows("72 rows × 3 columns")
 }

@@ -51,3 +51,15 @@ func PackedSize(columns []Vector, row int) (size int) {
 	}
 	return size
 }
+
+// AppendTexts adds bytes that are the same for two rows just when their cells have the same texts and nulls, whatever their forms.
+func AppendTexts(out []byte, columns []Vector, row int) []byte {
+	for i := range columns {
+		size := uint64(0)
+		if cell := columns[i].Cells[row]; !cell.IsNull() {
+			size = uint64(cell.Size()) + 1
+		}
+		out = append(binary.AppendUvarint(out, size), columns[i].Bytes(row)...)
+	}
+	return out
+}

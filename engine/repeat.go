@@ -2,6 +2,16 @@ package engine
 
 import "slices"
 
+// Keep gives the rows of a stream whose numbers keep accepts. They count from 0.
+func Keep(s Stream, keep func(number int) bool) Stream {
+	return Repeat(s, func(number int) int {
+		if keep(number) {
+			return 1
+		}
+		return 0
+	})
+}
+
 // Repeat gives each row of a stream as often as times says for its number, which counts from 0. A row with 0 is left out.
 func Repeat(s Stream, times func(number int) int) Stream {
 	var rows []int32

@@ -282,12 +282,5 @@ func readsTable(node rel.Node) bool {
 }
 
 func (s *Session) allRows(ctx context.Context, node rel.Node, pass engine.Pass) (result.View, *engine.Log, error) {
-	if view, log := result.ViewThrough(node, s.planner.Local.Materialized); log != nil {
-		return view, log, nil
-	}
-	stored, err := s.planner.Local.Materialize(ctx, node, pass)
-	if err != nil {
-		return result.View{}, nil, err
-	}
-	return result.ViewOf(stored.Table, node.Schema()), stored.Log, nil
+	return result.StoredView(ctx, s.planner.Local, node, pass)
 }

@@ -15,6 +15,7 @@ import (
 	"decant/sessions/planner"
 	"decant/sessions/recipe"
 	"decant/sessions/replay"
+	"decant/sessions/trace"
 	"decant/sources"
 	"decant/sources/cluster"
 	"decant/sources/database"
@@ -89,6 +90,15 @@ func (s *Session) tableAtFault(ctx context.Context, r *recipe.Recipe, fault erro
 		}
 	}
 	return name
+}
+
+// Trace returns a table of a recipe as one that can be traced. It refuses to read a huge table.
+func (s *Session) Trace(ctx context.Context, r *recipe.Recipe, table recipe.Table) (*trace.Table, error) {
+	scope, err := s.planner.Scope(r)
+	if err != nil {
+		return nil, err
+	}
+	return trace.Open(ctx, s.planner, scope.ThriftyBuilder(), table)
 }
 
 // Queries returns what the session's tables are asking their servers.

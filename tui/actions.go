@@ -63,6 +63,8 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "]", footer: "step", help: "Select the step after", run: by(1, steps.selectBy)},
 			{keys: "{", help: "Move this step up", run: by(-1, steps.move)},
 			{keys: "}", help: "Move this step down", run: by(1, steps.move)},
+			{keys: "Y", help: "Show the rows that this step dropped, repeated, left unmatched or changed",
+				words: "dropped, unmatched, missing rows, 未匹配", readsRows: true, needsAll: true, run: m.tracer.effects},
 			{keys: "x", help: "Disable or enable this step", run: steps.toggle},
 			{keys: "u ctrl+z", footer: "undo", help: "Undo", run: e.undo},
 			{keys: "U ctrl+y", help: "Redo", run: e.redo},
@@ -132,6 +134,8 @@ func (m *model) actionTable() []actionGroup {
 				run: pane.onColumn(pane.markOnward)},
 			{keys: "i", footer: "profile", help: "Profile this column: counts, sum, quartiles, top values",
 				words: "statistics, histogram, frequency, 统计, 分布", readsRows: true, run: pane.onColumn(m.showProfile)},
+			{keys: "W", footer: "why", help: "Show the rows that made this cell, back to the source",
+				words: "why, trace, lineage, drill down, 溯源, 明细", readsRows: true, needsAll: true, run: pane.onCell(m.tracer.why)},
 			{keys: "/", footer: "search", help: "Search all rows and columns", run: pane.onColumn(m.search.ask)},
 			{keys: "n", help: "The next match", run: by(1, m.search.findNext)},
 			{keys: "N", help: "The match before", run: by(-1, m.search.findNext)},
@@ -409,9 +413,13 @@ func (m *model) showHelp() tea.Cmd {
 
 // showOwnHelp lists only the keys that work now.
 func (m *model) showOwnHelp() tea.Cmd {
+	return m.ui.open(dialogs.NewPager("Keys", helpLines(m.activeGroups(), m.ui.width-2)))
+}
+
+// activeGroups returns the groups whose keys work now.
+func (m *model) activeGroups() []actionGroup {
 	scopes := m.scopes()
-	groups := slices.DeleteFunc(slices.Clone(m.actions), func(group actionGroup) bool { return !slices.Contains(scopes, group.scope) })
-	return m.ui.open(dialogs.NewPager("Keys", helpLines(groups, m.ui.width-2)))
+	return slices.DeleteFunc(slices.Clone(m.actions), func(group actionGroup) bool { return !slices.Contains(scopes, group.scope) })
 }
 
 // scopes returns those whose keys work now. Where two have the same key, the first takes it.

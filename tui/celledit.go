@@ -128,7 +128,7 @@ func rowsBefore(ctx context.Context, edit *spec.Value, input, output *result.Res
 func rowEntry(columns rel.Schema, key result.RowKey) *spec.Value {
 	var cells []any
 	for _, column := range key.Columns {
-		cells = append(cells, spec.Plain(columns[column].Name), key.Row[column].Value())
+		cells = append(cells, spec.Plain(columns[column].Name), key.Row.Cell(column).Value())
 	}
 	if key.Of > 1 {
 		return spec.Mapping("row", spec.Mapping(cells...), "nth", key.Nth, "of", key.Of)
@@ -142,6 +142,6 @@ func withCell(fields *spec.Value, columns rel.Schema, key result.RowKey, column 
 	entries := slices.DeleteFunc(fields.Get(editedCells).Items(), func(other *spec.Value) bool {
 		return other.Only("row", "nth", "of", "column").Fingerprint() == entry.Fingerprint()
 	})
-	entry = entry.With("was", key.Row[column].Value()).With("value", value.Value())
+	entry = entry.With("was", key.Row.Cell(column).Value()).With("value", value.Value())
 	return fields.With(editedCells, fields.Get(editedCells).WithItems(append(entries, entry.OnOneLine())))
 }

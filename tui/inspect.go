@@ -43,8 +43,12 @@ type rowSet struct {
 	// load gives the rows, off the UI loop and when they are first shown. It is nil if rows is set.
 	load func(ctx context.Context) (*result.Result, error)
 	rows *result.Result
-	// stressed, if set, picks the cells to mark. The cursor starts in the column of the first.
+	// stressed, if set, picks the cells to mark. The cursor starts on the last of the first row.
 	stressed func(row int64, column int) bool
+	// lead is the number of columns that stay in view at the left.
+	lead int
+	// why, if set, returns the question of what made one of its cells.
+	why func(title string, row int64, column int) question
 }
 
 func (i *inspector) top() *inspection {
@@ -88,7 +92,6 @@ func (i *inspector) withRows(set *rowSet, selectIt func()) tea.Cmd {
 		for column := range rows.Columns {
 			if set.stressed != nil && rows.Len() > 0 && set.stressed(0, column) {
 				i.grid.GoTo(0, column)
-				break
 			}
 		}
 		return nil

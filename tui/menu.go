@@ -20,12 +20,8 @@ func (m *model) openMenu() tea.Cmd {
 
 // keyEntries returns an entry for each action that works now.
 func (m *model) keyEntries() (entries []dialogs.Entry) {
-	scopes := m.scopes()
-	for _, group := range m.actions {
+	for _, group := range m.activeGroups() {
 		for _, a := range group.actions {
-			if !slices.Contains(scopes, group.scope) {
-				continue
-			}
 			key, _, _ := strings.Cut(a.keys, " ")
 			entries = append(entries, dialogs.Entry{
 				Name: "key " + key, About: a.help, Aliases: words(a.words), Unlisted: true,

@@ -68,6 +68,7 @@ type model struct {
 	search     *search
 	statistics *statisticsLoader
 	inspector  *inspector
+	tracer     *tracer
 
 	// These decide which dialog opens when.
 	opener  *opener
@@ -96,6 +97,7 @@ func newModel(ctx context.Context, session *sessions.Session, start Start) *mode
 	m.search = &search{ui: m.ui, grid: m.grid, preview: m.preview}
 	m.statistics = &statisticsLoader{ui: m.ui, grid: m.grid}
 	m.inspector = &inspector{ui: m.ui, grid: m.grid}
+	m.tracer = &tracer{ui: m.ui, editor: m.editor, grid: m.grid, inspector: m.inspector}
 	chooser := &sourceChooser{ui: m.ui, editor: m.editor, writes: m.writes}
 	m.sources = &sourceEditor{ui: m.ui, editor: m.editor, chooser: chooser}
 	m.steps = &stepEditor{ui: m.ui, editor: m.editor, grid: m.grid, sources: m.sources}
@@ -174,9 +176,9 @@ func (m *model) settle() tea.Cmd {
 // showRows gives the grid the selected stage's rows, or else the last good ones before a failure.
 // While neither has come, or other rows are inspected, the grid keeps what it has.
 func (m *model) showRows() {
-	m.grid.Stressed = nil
+	m.grid.Stressed, m.grid.Lead = nil, 0
 	if set := m.inspector.shown(); set != nil {
-		m.grid.Stressed = set.stressed
+		m.grid.Stressed, m.grid.Lead = set.stressed, set.lead
 		m.pane.signChanges(sessions.Outcome{})
 		return
 	}

@@ -151,10 +151,13 @@ func footerKey(a action) string {
 // footer names the keys that work now. Where they do not all fit, help and quit stay and the last of the others go.
 func (m *model) footer() string {
 	var hints, always []string
-	scopes := m.scopes()
-	for _, group := range m.actions {
+	groups := m.activeGroups()
+	if m.ui.dialogs.Top() == nil && m.inspector.top() != nil {
+		slices.Reverse(groups) // Its own keys matter more than the grid's.
+	}
+	for _, group := range groups {
 		for _, a := range group.actions {
-			if a.footer == "" || !slices.Contains(scopes, group.scope) || a.offered != nil && !a.offered() {
+			if a.footer == "" || a.offered != nil && !a.offered() {
 				continue
 			}
 			key := footerKey(a)

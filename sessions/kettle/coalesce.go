@@ -12,7 +12,8 @@ func coalesce(s *step) {
 	var removed, read []string
 	for i, e := range declared {
 		for name := range strings.SplitSeq(e.get("input"), ",") {
-			if name = strings.TrimSpace(name); name != "" {
+			name = strings.TrimSpace(name)
+			if name != "" {
 				inputs[i] = append(inputs[i], s.column(name))
 			}
 		}

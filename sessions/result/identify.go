@@ -3,7 +3,6 @@ package result
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"slices"
 
 	"decant/engine"
@@ -12,8 +11,11 @@ import (
 	"decant/internal/lazy"
 )
 
-// Row is the cells of one row.
-type Row []spec.Cell
+// Row is one row of a result.
+type Row struct {
+	batch  *engine.Batch
+	number int // in the batch
+}
 
 // RowKey tells a row from the others: it is the Nth of the Of rows that have its cells in Columns.
 type RowKey struct {
@@ -22,40 +24,33 @@ type RowKey struct {
 	Nth, Of int
 }
 
-// rowsAt returns some rows by their numbers, which count from 0.
-func (r *Result) rowsAt(ctx context.Context, numbers []int64) (rows []Row, err error) {
-	for _, number := range numbers {
-		page, err := r.Page(ctx, number)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, rowOf(page.Batch, 0))
-	}
-	return rows, nil
-}
-
-func rowOf(b *engine.Batch, number int) Row {
-	row := make(Row, len(b.Columns))
-	for i, column := range b.Columns {
-		row[i] = spec.Cell{Text: string(column.Bytes(number)), Null: column.Cells[number].IsNull()}
-	}
-	return row
-}
-
-// appendCell adds a cell to the bytes that stand for some cells of a row.
-func appendCell[T string | []byte](key []byte, text T, null bool) []byte {
-	if null {
-		return append(key, 0)
-	}
-	return append(binary.AppendUvarint(key, uint64(len(text))+1), text...)
+// Cell returns the row's cell in a column.
+func (row Row) Cell(column int) spec.Cell {
+	cells := &row.batch.Columns[column]
+	return spec.Cell{Text: string(cells.Bytes(row.number)), Null: cells.Cells[row.number].IsNull()}
 }
 
 func (row Row) key(columns []int) string {
 	var key []byte
 	for _, column := range columns {
-		key = appendCell(key, row[column].Text, row[column].Null)
+		key = engine.AppendTexts(key, row.batch.Columns[column:column+1], row.number)
 	}
 	return string(key)
+}
+
+// rowsAt returns some rows by their numbers, which count from 0.
+func (r *Result) rowsAt(ctx context.Context, numbers []int64) (rows []Row, err error) {
+	page := r.First
+	for _, number := range numbers {
+		if number < page.From || number >= page.From+int64(page.Rows) {
+			page, err = r.Page(ctx, number)
+			if err != nil {
+				return nil, err
+			}
+		}
+		rows = append(rows, Row{page.Batch, int(number - page.From)})
+	}
+	return rows, nil
 }
 
 // alike returns, for each of some rows, the numbers of the result's rows that have its cells in some columns.
@@ -73,10 +68,7 @@ func (r *Result) alike(ctx context.Context, rows []Row, columns []int) ([][]int6
 	number := int64(0)
 	err = engine.Each(ctx, stream, func(b *engine.Batch) error {
 		for row := range b.Rows {
-			key = key[:0]
-			for _, column := range b.Columns {
-				key = appendCell(key, column.Bytes(row), column.Cells[row].IsNull())
-			}
+			key = engine.AppendTexts(key[:0], b.Columns, row)
 			if numbers, wanted := found[string(key)]; wanted {
 				found[string(key)] = append(numbers, number)
 			}
@@ -135,7 +127,7 @@ func (r *Result) likelyKeys(spare int) (sets [][]int) {
 	const mostSingles = 3
 	first := make([]Row, r.First.Rows)
 	for i := range first {
-		first[i] = rowOf(r.First.Batch, i)
+		first[i] = Row{r.First.Batch, i}
 	}
 	distinct := func(columns []int) bool {
 		seen := make(map[string]bool, len(first))

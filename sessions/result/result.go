@@ -57,13 +57,7 @@ func (r *Result) Unfinished() *Result {
 
 // Pick returns the rows that keep accepts as a result of their own. It is given each row's number, counted from 0, in order.
 func (r *Result) Pick(ctx context.Context, keep func(number int) bool) (*Result, error) {
-	times := func(number int) int {
-		if keep(number) {
-			return 1
-		}
-		return 0
-	}
-	return r.Like(ctx, engine.Repeat(r.Rows(ctx, 0, r.Len()), times), r.Columns)
+	return r.Like(ctx, engine.Keep(r.Rows(ctx, 0, r.Len()), keep), r.Columns)
 }
 
 // Like stores other rows as a result of the same session, which is exact if this one is.
@@ -72,7 +66,7 @@ func (r *Result) Like(ctx context.Context, rows engine.Stream, columns rel.Schem
 	if err := table.Append(ctx, rows); err != nil {
 		return nil, err
 	}
-	other, err := New(ctx, r.runner, ViewOf(table, columns), columns, r.zone, new(engine.Log))
+	other, err := New(ctx, r.runner, ViewOf(table, columns), columns, r.zone, engine.NewLog(new(engine.Origins)))
 	other.Exact = r.Exact
 	return other, err
 }

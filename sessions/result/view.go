@@ -41,6 +41,24 @@ func ViewThrough(node rel.Node, materialized func(rel.Node) *store.Materialized)
 	return view, log
 }
 
+// Store is where rows are materialised.
+type Store interface {
+	Materialized(node rel.Node) *store.Materialized
+	Materialize(ctx context.Context, node rel.Node, pass engine.Pass) (*store.Materialized, error)
+}
+
+// StoredView returns the view of all rows of a node, and the log of making them. It materialises them unless ViewThrough has a view.
+func StoredView(ctx context.Context, in Store, node rel.Node, pass engine.Pass) (View, *engine.Log, error) {
+	if view, log := ViewThrough(node, in.Materialized); log != nil {
+		return view, log, nil
+	}
+	stored, err := in.Materialize(ctx, node, pass)
+	if err != nil {
+		return View{}, nil, err
+	}
+	return ViewOf(stored.Table, node.Schema()), stored.Log, nil
+}
+
 func (v View) len() int64 { return v.table.Len() * v.fanOut }
 
 // plan returns the plan of the rows in [from, to).

@@ -46,7 +46,7 @@ func (c *Confirm) Agree() tea.Cmd { return c.yes() }
 type Prompt struct {
 	question
 	title  string
-	input  *form.Input
+	input  *form.Answer
 	accept func(text string) tea.Cmd
 	// TakesEmpty says that no text is an answer too.
 	TakesEmpty bool
@@ -54,14 +54,12 @@ type Prompt struct {
 
 // NewPrompt returns a prompt that shows a hint while it is empty.
 func NewPrompt(title, hint string, accept func(text string) tea.Cmd) *Prompt {
-	p := &Prompt{title: title, input: form.NewInput(""), accept: accept}
-	p.input.Placeholder = hint
-	return p
+	return &Prompt{title: title, input: form.NewAnswer(hint), accept: accept}
 }
 
 // Proposing fills the prompt in with a text that typing replaces.
 func (p *Prompt) Proposing(text string) *Prompt {
-	p.input.Set(text)
+	p.input.Propose(text)
 	return p
 }
 
@@ -70,7 +68,7 @@ func (*Prompt) Scopes() []Scope { return []Scope{InPrompt} }
 
 // Type implements TextInput.
 func (p *Prompt) Type(msg tea.Msg) tea.Cmd {
-	p.input.Update(msg)
+	p.input.Type(msg)
 	return nil
 }
 
@@ -81,7 +79,7 @@ func (p *Prompt) View(width, _ int) Panel {
 }
 
 // inputLine draws an input that has the first line of a panel to itself.
-func inputLine(input *form.Input, width int) (string, *image.Point) {
+func inputLine(input interface{ View(int, bool) (string, int) }, width int) (string, *image.Point) {
 	line, cursor := input.View(width-2, true)
 	return theme.Accent.Render("› ") + line, &image.Point{X: 2 + cursor}
 }

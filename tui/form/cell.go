@@ -147,3 +147,31 @@ func (c *cell) textOrDefault() string { return cmp.Or(c.Text(), c.field.Default)
 func filled(c *cell) bool { return c.Text() != "" }
 
 func blank(row []*cell) bool { return !slices.ContainsFunc(row, filled) }
+
+// Answer is a line of text that is asked for outside any form.
+type Answer struct{ cell cell }
+
+// NewAnswer returns a line that shows a hint while it is empty.
+func NewAnswer(hint string) *Answer {
+	in := NewInput("")
+	in.Placeholder = hint
+	return &Answer{cell{control: line{in}, field: &spec.Field{}}}
+}
+
+// Propose fills the line with a text that typing replaces.
+func (a *Answer) Propose(text string) {
+	a.cell.Set(text)
+	a.cell.proposed = text != ""
+}
+
+// Type takes a key or pasted text.
+func (a *Answer) Type(msg tea.Msg) { a.cell.take(msg) }
+
+// Text returns what the line holds.
+func (a *Answer) Text() string { return a.cell.Text() }
+
+// View draws the line as Input.View does.
+func (a *Answer) View(width int, focused bool) (view string, cursor int) {
+	lines, at := a.cell.view(width, focused)
+	return lines[0], at.X
+}

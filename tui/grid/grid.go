@@ -24,6 +24,8 @@ type Grid struct {
 	Signs map[string]string
 	// Focus, if it names any column, says what is in view in the place of the cursor.
 	Focus Focus
+	// Lead is the number of first columns that stay in view, however few the user has frozen.
+	Lead int
 	// Stressed, if set, picks the cells that get a mark.
 	Stressed func(row int64, column int) bool
 	// Matches, if set, picks the cells to underline.

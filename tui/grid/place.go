@@ -24,7 +24,7 @@ func (g *Grid) place(width int) {
 	}
 	g.pinnedSlots = len(g.slots)
 	least := 0
-	if g.pinnedSlots > g.frozen { // What a step writes stands right beside what it reads.
+	if g.pinnedSlots > g.fixed() { // What a step writes stands right beside what it reads.
 		least = first
 	} else if g.pinnedSlots > 0 {
 		least = g.pinnedSlots
@@ -49,7 +49,7 @@ func (g *Grid) place(width int) {
 
 // plan returns the columns to pin, and the first and last of those to scroll to. The first is the chief one.
 func (g *Grid) plan(width int) (pinned []int, first, last int) {
-	pinned = g.Result.Columns.All()[:min(g.frozen, len(g.Result.Columns))]
+	pinned = g.Result.Columns.All()[:min(g.fixed(), len(g.Result.Columns))]
 	written, read := g.focused()
 	if len(written) == 0 {
 		return pinned, g.Column, g.Column
@@ -60,7 +60,7 @@ func (g *Grid) plan(width int) (pinned []int, first, last int) {
 		return nil, from, last
 	}
 	for _, column := range read {
-		if column >= g.frozen && column < first {
+		if column >= g.fixed() && column < first {
 			pinned = append(pinned, column)
 		}
 	}
@@ -92,3 +92,6 @@ func (g *Grid) scroll(to, least, width int) {
 	}
 	g.left = first
 }
+
+// fixed returns the number of first columns that do not scroll.
+func (g *Grid) fixed() int { return max(g.frozen, g.Lead) }

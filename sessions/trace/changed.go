@@ -1,0 +1,115 @@
+package trace
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"decant/engine"
+	"decant/engine/rel"
+	"decant/engine/store"
+)
+
+// Changed returns the cells that differ from those of the same name in the row that theirs was made from. Each column
+// that has one stands after its old self.
+// It returns no rows for a step that merges or reorders them, since those change no single cell.
+func (t Tracer) Changed(ctx context.Context, e *Effects) (Layer, error) {
+	nothing := Layer{Node: e.step, Cells: noCells(e.step)}
+	own := slices.DeleteFunc(slices.Clone(e.parents), func(parent int) bool { return parent == none })
+	schema := e.step.Schema()
+	var newColumns, oldColumns []int
+	for column, old := range e.input.Schema().Indexes(schema) {
+		if old >= 0 {
+			newColumns, oldColumns = append(newColumns, column), append(oldColumns, old)
+		}
+	}
+	if len(own) == 0 || len(newColumns) == 0 || !slices.IsSorted(own) {
+		return nothing, nil
+	}
+	old, err := t.Open(ctx, only(e.input, oldColumns...))
+	if err != nil {
+		return nothing, err
+	}
+	both := &beside{tracer: t, step: e.step, parents: e.parents, old: store.NewTable(len(oldColumns))}
+	err = both.old.Append(ctx, engine.Repeat(old, func(number int) (times int) {
+		for ; len(own) > 0 && own[0] == number; own = own[1:] {
+			times++
+		}
+		return times
+	}))
+	if err != nil {
+		return nothing, err
+	}
+	wide := &engine.Scan{Source: both, Columns: slices.Concat(schema, e.input.Schema().Pick(oldColumns))}
+	changed := make([]bitset.BitSet, len(newColumns))
+	err = t.scan(ctx, wide, func(b *engine.Batch, row, number int) {
+		for i, column := range newColumns {
+			is, was := &b.Columns[column], &b.Columns[len(schema)+i]
+			if e.parents[number] != none && (is.Cells[row].IsNull() != was.Cells[row].IsNull() || !bytes.Equal(is.Bytes(row), was.Bytes(row))) {
+				changed[i].Set(uint(number))
+			}
+		}
+	})
+	var fields []rel.Field
+	var cells Cells
+	for column, field := range schema.Refs(schema.All()) {
+		var rows *bitset.BitSet
+		if i, shared := slices.BinarySearch(newColumns, column); shared && changed[i].Any() {
+			rows = &changed[i]
+			fields = append(fields, rel.Field{Name: field.Name + " was", Expr: wide.Columns.Ref(len(schema) + i)})
+			cells.columns = append(cells.columns, rows)
+		}
+		fields, cells.columns = append(fields, field), append(cells.columns, rows)
+	}
+	return Layer{Node: rel.NewProject(wide, fields), Cells: cells}, err
+}
+
+// beside is the engine.Source of a step's rows, each followed by the cells of the row that it was made from.
+type beside struct {
+	tracer  Tracer
+	step    rel.Node
+	parents numbers
+	old     *store.Table // a row for each of the step's that has a parent
+}
+
+func (*beside) String() string { return "old beside new" }
+
+func (s *beside) Rows(ctx context.Context, _ engine.Pass, uses []rel.Use) (engine.Stream, error) {
+	rows, err := s.tracer.Open(ctx, s.step)
+	if err != nil {
+		return rows, err
+	}
+	width := len(uses) - len(s.step.Schema())
+	number, taken := 0, int64(0)
+	return engine.InOrder(rows, func(b *engine.Batch, emit engine.Emit) error {
+		parents := s.parents[number:][:b.Rows]
+		number += b.Rows
+		old, cells := engine.NewBuilder(width), make([]engine.Cell, width)
+		defer old.Release()
+		skipAdded := func() {
+			clear(cells)
+			for old.Rows() < b.Rows && parents[old.Rows()] == none {
+				old.AddRow(cells, 0)
+			}
+		}
+		from := taken
+		taken += int64(b.Rows) - int64(parents.lacking(upTo(b.Rows)).Count())
+		err := engine.Each(ctx, s.old.Range(from, taken), func(part *engine.Batch) error {
+			for row := range part.Rows {
+				skipAdded()
+				for i, column := range part.Columns {
+					cells[i] = old.Adopt(column.Cells[row], column.Data)
+				}
+				old.AddRow(cells, 0)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		skipAdded()
+		return emit(b.With(old.Batch().Columns...))
+	}), nil
+}

@@ -1,0 +1,195 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"decant/engine"
+	"decant/engine/diag"
+	"decant/engine/rel"
+	"decant/sessions/recipe"
+	"decant/sessions/result"
+	"decant/sessions/trace"
+	"decant/tui/grid"
+)
+
+// tracer has the actions that ask where a cell comes from, and what a step did to its rows.
+type tracer struct {
+	ui        *ui
+	editor    *editor
+	grid      *grid.Grid
+	inspector *inspector
+}
+
+// inquiry is a table that is being traced.
+type inquiry struct {
+	*trace.Table
+	steps []recipe.Step
+	// like is any result of the session, by which others are made.
+	like *result.Result
+}
+
+// question is asked off the UI loop, and gives what to show.
+type question func(ctx context.Context) (*inspection, error)
+
+func (t *tracer) ask(q question) tea.Cmd {
+	return awaitValue(t.ui, "tracing…", func(ctx context.Context) (*inspection, error) {
+		found, err := q(ctx)
+		if err != nil {
+			return nil, err
+		}
+		first := found.sets[found.at]
+		first.rows, err = first.load(ctx)
+		return found, err
+	}, t.inspector.open)
+}
+
+// aboutStage asks a question about the selected stage.
+func (t *tracer) aboutStage(q func(context.Context, inquiry) (*inspection, error)) tea.Cmd {
+	e := t.editor
+	rows := e.preview.result(e.stage)
+	switch {
+	case rows == nil:
+		return t.ui.complain(errors.New("mend or delete the step marked ✗ first"))
+	case !rows.Exact:
+		return t.ui.complain(diag.Errorf("rows are traced among all rows, and only a part has been read").Hintf(readAllHint))
+	}
+	r, table, session := e.recipe(), e.selected().head(), e.session
+	return t.ask(func(ctx context.Context) (*inspection, error) {
+		traced, err := session.Trace(ctx, r, table)
+		if err != nil {
+			return nil, err
+		}
+		return q(ctx, inquiry{traced, table.Steps, rows})
+	})
+}
+
+// why shows the rows that made the cell under the cursor.
+func (t *tracer) why() tea.Cmd {
+	rows, row, column := t.grid.Cursor()
+	cell, null := t.grid.Cell(row, column)
+	value, _ := grid.Look(grid.Rounded(cell), null, 16)
+	title := "Why is " + rows.Columns[column].Name + " " + value + "?"
+	set := t.inspector.shown()
+	if set == nil {
+		return t.aboutStage(func(ctx context.Context, q inquiry) (*inspection, error) {
+			return q.behind(ctx, title, q.Last(), trace.Cell(q.Last(), row, column))
+		})
+	}
+	if set.why == nil {
+		return t.ui.complain(errors.New("these rows cannot be traced further"))
+	}
+	return t.ask(set.why(title, row, column))
+}
+
+// behind lists the stages that hold what made some cells, from theirs back to the sources, and selects the one before theirs.
+func (q inquiry) behind(ctx context.Context, title string, node rel.Node, cells trace.Cells) (*inspection, error) {
+	layers, err := q.Back(ctx, node, cells)
+	if _, opaque := errors.AsType[*trace.Opaque](err); err != nil && (!opaque || len(layers) < 2) {
+		return nil, err
+	}
+	found := &inspection{title: title}
+	if err != nil {
+		found.remark = err.Error()
+	} else if len(layers) == 1 && !layers[0].IsSource {
+		return nil, errors.New("no row made this cell: the step gave it by itself")
+	}
+	for _, layer := range layers {
+		found.sets = append(found.sets, q.setOf(q.nameOf(layer), layer))
+	}
+	found.at = min(1, len(layers)-1)
+	return found, nil
+}
+
+func (q inquiry) nameOf(layer trace.Layer) string {
+	if stage := slices.Index(q.Stages, layer.Node); stage > 0 {
+		return fmt.Sprintf("%d. %s", stage, stepName(q.steps[stage-1]))
+	}
+	return layer.Name
+}
+
+// setOf returns a layer's rows. Those of a source are led by the place where they were read.
+func (q inquiry) setOf(name string, layer trace.Layer) *rowSet {
+	traced := layer.Rows()
+	set := &rowSet{name: name, count: int64(traced.Count())}
+	var numbers []uint
+	lead := 0
+	if layer.IsSource {
+		lead = 1
+	}
+	set.lead = lead
+	set.load = func(ctx context.Context) (*result.Result, error) {
+		numbers = traced.AsSlice(make([]uint, set.count))
+		rows, err := q.Read(ctx, layer)
+		if err != nil {
+			return nil, err
+		}
+		columns := layer.Node.Schema()
+		if layer.IsSource {
+			place := rel.Column{Name: rel.FreeNames(append(columns.Names(), "place"))[len(columns)], Type: rel.Of(rel.Text)}
+			rows, columns = q.withPlaces(rows), slices.Insert(slices.Clone(columns), 0, place)
+		}
+		return q.like.Like(ctx, rows, columns)
+	}
+	set.stressed = func(row int64, column int) bool { return column >= lead && layer.Has(numbers[row], column-lead) }
+	set.why = func(title string, row int64, column int) question {
+		cells := trace.Row(layer.Node, int64(numbers[row]))
+		if column >= lead {
+			cells = trace.Cell(layer.Node, int64(numbers[row]), column-lead)
+		}
+		return func(ctx context.Context) (*inspection, error) { return q.behind(ctx, title, layer.Node, cells) }
+	}
+	return set
+}
+
+// withPlaces puts a column before the others, which tells each row's file, sheet and line.
+func (q inquiry) withPlaces(rows engine.Stream) engine.Stream {
+	return engine.Map(rows, func(b *engine.Batch, places *engine.Vector, emit engine.Emit) error {
+		places.Data, places.Cells = places.Data[:0], places.Cells[:0]
+		for row := range b.Rows {
+			start := len(places.Data)
+			places.Data = append(places.Data, q.Place(b.Position(row)).String()...)
+			places.Cells = append(places.Cells, engine.NewCell(start, len(places.Data)-start, engine.Bare))
+		}
+		return emit(&engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append([]engine.Vector{*places}, b.Columns...)})
+	})
+}
+
+// effects shows the rows that the selected step dropped, repeated, left unmatched, added or changed.
+func (t *tracer) effects() tea.Cmd {
+	if t.editor.stage == 0 {
+		return t.ui.complain(diag.Errorf("this is the source").Hintf("select a step with ], or press I to see the file as it is"))
+	}
+	return t.aboutStage(func(ctx context.Context, q inquiry) (*inspection, error) {
+		e, err := q.Effects(ctx, q.Last(), q.Stages[len(q.steps)-1])
+		if err != nil {
+			return nil, err
+		}
+		changed, err := q.Changed(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		found := &inspection{title: fmt.Sprintf("What step %d did", len(q.steps))}
+		add := func(name string, layer trace.Layer) *rowSet {
+			set := q.setOf(name, layer)
+			if set.count > 0 {
+				found.sets = append(found.sets, set)
+			}
+			return set
+		}
+		add("changed", changed).why = nil
+		add("dropped", e.Dropped).stressed = nil
+		add("repeated", e.Repeated).stressed = nil
+		add("unmatched", e.Unmatched).stressed = nil
+		add("unused on the other side", e.Unused).stressed = nil
+		add("added", e.Added).stressed = nil
+		if found.sets == nil {
+			return nil, errors.New("this step dropped, repeated and added no row, and changed no cell")
+		}
+		return found, nil
+	})
+}
