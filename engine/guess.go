@@ -41,7 +41,7 @@ func Unchecked(root rel.Node, use rel.Use) bool {
 		switch node := node.(type) {
 		case *rel.Limit:
 			cutShort = true
-		case *rel.Sort, *rel.Aggregate, *rel.Complete: // these read all rows before they give one
+		case *rel.Sort, *rel.Aggregate, *rel.Complete, *rel.Compare: // these read all rows before they give one
 			cutShort = false
 		case *Scan:
 			return cutShort && node.Provisional

@@ -61,13 +61,18 @@ type recipeFlags struct {
 func addRecipeFlags(command *cobra.Command) *recipeFlags {
 	f := &recipeFlags{flags: command.Flags()}
 	f.flags.StringArrayVar(&f.inputs, "input", nil, "read this `INPUT` instead of the recipe's own, or with NAME=INPUT instead of a named table's")
-	f.flags.StringArrayVar(&f.steps, "step", nil, "add a step after the others, as `YAML` such as 'filter: {where: n > 1}'")
-	f.flags.StringArrayVar(&f.set, "set", nil, "give a parameter a value, as `NAME=VALUE`")
-	f.flags.StringVar(&f.memory, "memory", "", "spill to disk beyond this `SIZE`, such as 1GB")
+	f.addRunningFlags()
 	for _, flag := range sourceFlags {
 		f.flags.String(flag.flag, "", flag.help)
 	}
 	return f
+}
+
+// addRunningFlags adds the flags that say nothing of the source.
+func (f *recipeFlags) addRunningFlags() {
+	f.flags.StringArrayVar(&f.steps, "step", nil, "add a step after the others, as `YAML` such as 'filter: {where: n > 1}'")
+	f.flags.StringArrayVar(&f.set, "set", nil, "give a parameter a value, as `NAME=VALUE`")
+	f.flags.StringVar(&f.memory, "memory", "", "spill to disk beyond this `SIZE`, such as 1GB")
 }
 
 // addEngineFlag adds --engine, for a command that can run elsewhere.
@@ -145,7 +150,11 @@ func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]st
 			table.Source = table.Source.WithText(flag.field, f.flags.Lookup(flag.flag).Value.String())
 		}
 	}
-	r = r.WithTable(table)
+	return f.withSteps(r.WithTable(table))
+}
+
+// withSteps applies --step.
+func (f *recipeFlags) withSteps(r *recipe.Recipe) (*recipe.Recipe, error) {
 	if f.steps == nil {
 		return r, nil
 	}

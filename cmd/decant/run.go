@@ -38,8 +38,7 @@ func runCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 	}
 	f := &runFlags{recipeFlags: addRecipeFlags(command)}
-	f.flags.StringVarP(&f.output, "output", "o", "", "write to this `PATH`, or - for standard output")
-	f.flags.StringVar(&f.format, "format", "", "the output's format, if its name does not tell")
+	f.addOutputFlags()
 	f.flags.StringVar(&f.replay.Rejects, "rejects", "", "write rejected rows to this `PATH`, as CSV")
 	f.flags.BoolVar(&f.replay.Strict, "strict", false, "fail on a warning")
 	f.flags.DurationVar(&f.every, "every", 0, "follow the input, and add the new rows' result to the output after each `TIME`, such as 10s")
@@ -51,6 +50,11 @@ func runCommand() *cobra.Command {
 	f.addEngineFlag()
 	command.RunE = func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) }
 	return command
+}
+
+func (f *runFlags) addOutputFlags() {
+	f.flags.StringVarP(&f.output, "output", "o", "", "write to this `PATH`, or - for standard output")
+	f.flags.StringVar(&f.format, "format", "", "the output's format, if its name does not tell")
 }
 
 func (f *runFlags) run(ctx context.Context, name string) error {
@@ -71,6 +75,10 @@ func (f *runFlags) replayInto(ctx context.Context, name string, report *replay.R
 	if err != nil {
 		return err
 	}
+	return f.replayRecipe(ctx, options, r, report)
+}
+
+func (f *runFlags) replayRecipe(ctx context.Context, options planner.Options, r *recipe.Recipe, report *replay.Report) (err error) {
 	options.CountRows = f.replay.Report != ""
 	if f.flags.Changed("max-rejects") {
 		f.replay.MaxRejects = &f.maxRejects

@@ -61,6 +61,8 @@ func (r run) open(node rel.Node) (engine.Stream, error) {
 		return r.group(node)
 	case *rel.Join:
 		return r.join(node)
+	case *rel.Compare:
+		return r.compare(node)
 	case *rel.Sort:
 		return r.sort(node)
 	case *rel.Window:

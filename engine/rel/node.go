@@ -174,6 +174,8 @@ func WithInputs(node Node, inputs ...Node) Node {
 	switch copied := fresh.Interface().(type) {
 	case *Join:
 		copied.Left, copied.Right = inputs[0], inputs[1]
+	case *Compare:
+		copied.New, copied.Old = inputs[0], inputs[1]
 	case *Union:
 		copied.Parts = inputs
 	case *Query:

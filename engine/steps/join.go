@@ -118,13 +118,17 @@ func withUniqueKeys(join *rel.Join, keys []keyColumns) rel.Node {
 	return rules.assert()
 }
 
-// onOtherSide returns an error about one of the right side's columns, marked so that it is not taken for one about the input's.
 func onOtherSide(right rel.Node, err error) error {
+	return diag.Errorf("on the other side, %w", ofOtherSide(right, err))
+}
+
+// ofOtherSide returns an error about one of the right side's columns, marked so that it is not taken for one about the input's.
+func ofOtherSide(right rel.Node, err error) error {
 	if usage := diag.AsUsage(err); usage != nil {
 		usage.NeedsAllRows = engine.Provisional(right) // Its later rows may have the column.
 		usage.MissingColumn = ""
 	}
-	return diag.Errorf("on the other side, %w", err)
+	return err
 }
 
 // brought returns the right side's columns that the result has.

@@ -52,14 +52,17 @@ func retypeEdited(env Env, in, out rel.Node, columns []int, toPoint bool) (rel.N
 		case showsPoint || toPoint:
 			hints[at].Marks = rel.EitherMark
 		}
-		// A text column whose cells all look like another type is text because the recipe or JSON's quotes say so.
-		guess := guessers[i].Type()
-		statedText := t == rel.Of(rel.Text) && guess.Kind != rel.Text && guess.Kind != rel.Unknown && !guess.HasInvalid && !guess.Amounts
+		statedText := t == rel.Of(rel.Text) && isStatedText(guessers[i].Type())
 		if statedText || t.Kind == rel.JSON || t.Spelling == rel.DayFirst || t.Spelling == rel.MonthFirst {
 			hints[at].Pin = rel.Type{Kind: t.Kind, Spelling: t.Spelling}
 		}
 	}
 	return infer.Types(env, out, hints)
+}
+
+// isStatedText takes what a text column's cells look like. If that is another type, the column is text because the recipe or JSON's quotes say so.
+func isStatedText(guess rel.Type) bool {
+	return guess.Kind != rel.Text && guess.Kind != rel.Unknown && !guess.HasInvalid && !guess.Amounts
 }
 
 // guessFromText passes each guesser the first cells of its column as unquoted text, so that only their characters count.

@@ -106,6 +106,8 @@ func (s *spark) operator(node rel.Node) *sqlgen.Relation {
 		return s.refused(node, "a cluster makes no HTTP requests")
 	case *rel.Parse:
 		return s.refused(node, "only the local engine has the parse step")
+	case *rel.Compare:
+		return s.refused(node, "only the local engine has the compare step")
 	case *rel.Edit:
 		return s.refused(node, "only the local engine has the edit step")
 	case *rel.Complete:
