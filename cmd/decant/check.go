@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"decant/engine/diag"
 	"decant/sessions/planner"
+	"decant/sessions/recipe"
 	"decant/sessions/replay"
 )
 
@@ -25,6 +27,10 @@ func checkCommand() *cobra.Command {
 		}
 		var failures []error
 		for _, name := range names {
+			if hasOnlySteps(name) {
+				say("%s has only steps, which are checked with the recipes that use it", name)
+				continue
+			}
 			err := f.check(command.Context(), name, name)
 			if command.Context().Err() != nil {
 				return err
@@ -57,6 +63,15 @@ func (f *recipeFlags) check(ctx context.Context, name, subject string) error {
 		say("%s fits its input, and gives %s%s: %s", subject, whom, diag.Count(len(output.Schema), "column"), diag.List(output.Names()))
 	}
 	return err
+}
+
+// hasOnlySteps reports whether a file is a sound recipe with neither a source nor an output.
+func hasOnlySteps(name string) bool {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+		return false
+	}
+	r, err := recipe.LoadIncluded(name)
+	return err == nil && r.NeedSource() != nil && r.Outputs() == nil
 }
 
 // checked returns the outcome of checking several recipes. It is an error of usage if any recipe is wrong.

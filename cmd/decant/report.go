@@ -74,6 +74,9 @@ func (f *runFlags) writeReport(started time.Time, report *replay.Report, failure
 
 // checkReport refuses to replace a file that is no report. One is written even if the recipe cannot be read, so that file might be an input.
 func checkReport(path string) error {
+	if err := atomicfile.Check(path); err != nil { // After the commit, a failure would have cron repeat a run that counted.
+		return err
+	}
 	if !atomicfile.Replaceable(path) {
 		return nil
 	}

@@ -80,6 +80,9 @@ func (f *runFlags) replayInto(ctx context.Context, name string, report *replay.R
 
 func (f *runFlags) replayRecipe(ctx context.Context, options planner.Options, r *recipe.Recipe, report *replay.Report) (err error) {
 	options.CountRows = f.replay.Report != ""
+	if f.maxRejects < 0 {
+		return diag.Usagef("--max-rejects cannot be negative")
+	}
 	if f.flags.Changed("max-rejects") {
 		f.replay.MaxRejects = &f.maxRejects
 	}

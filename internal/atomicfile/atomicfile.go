@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
 
 	"decant/internal/blocking"
 	"decant/internal/paths"
@@ -28,6 +30,29 @@ func Replaceable(path string) bool {
 	target, descriptor := paths.Follow(path)
 	info, err := os.Stat(target)
 	return descriptor < 0 && (errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular())
+}
+
+// Check returns the error that writing to a path would begin with, as far as that can be told without opening it.
+func Check(path string) error {
+	target, descriptor := paths.Follow(path)
+	switch {
+	case descriptor >= 0:
+		return nil
+	case Replaceable(path):
+		_, err := replaced(target)
+		return Explain(path, cmp.Or(err, unix.Access(filepath.Dir(target), unix.W_OK|unix.X_OK)))
+	}
+	info, err := os.Stat(target)
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = syscall.EISDIR
+	case info.Mode()&fs.ModeSocket != 0:
+		err = errors.New("it is a socket")
+	default:
+		err = unix.Access(target, unix.W_OK)
+	}
+	return Explain(path, err)
 }
 
 // Write gives path the content that write produces. It follows a symbolic link and

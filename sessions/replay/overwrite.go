@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +15,7 @@ import (
 
 // RefuseOverwrite returns an error if the output or the rejects file is one of the inputs, or if they are one file.
 func RefuseOverwrite(inputs []string, output *sources.Output, options Options) error {
-	writes := cmp.Or(output.Writes, paths.Stdout)
+	writes := placeOf(output)
 	if among(inputs, writes) || slices.ContainsFunc(output.Aliases, func(alias string) bool { return among(inputs, alias) }) {
 		return diag.Usagef("the output %s is also an input", cmp.Or(output.Writes, "file")).Hintf("write to another name")
 	}
@@ -40,10 +41,10 @@ func refuseOverwrites(inputs []string, jobs []job, options Options) error {
 		}
 		for _, earlier := range jobs[:i] {
 			other := earlier.writer.Output
-			samePlace := among(append([]string{cmp.Or(other.Writes, paths.Stdout)}, other.Aliases...), cmp.Or(output.Writes, paths.Stdout))
+			samePlace := among(append([]string{placeOf(other)}, other.Aliases...), placeOf(output))
 			if other.Part != "" && output.Part != "" && !samePlace && fileOf(other) == fileOf(output) {
 				if other.Writes != output.Writes {
-					return diag.Usagef("%s and %s may be one file", other.Name, output.Name).Hintf("spell them alike, or further apart")
+					return diag.Usagef("%s and %s may be one file", placeOf(other), placeOf(output)).Hintf("spell them alike, or further apart")
 				}
 				samePlace = true // a pipe
 			}
@@ -67,7 +68,7 @@ func guardClaims(inputs []string, jobs []job, options Options) {
 			}
 		}
 		for _, j := range jobs {
-			reserve("another output", cmp.Or(j.writer.Writes, paths.Stdout))
+			reserve("another output", placeOf(j.writer.Output))
 			reserve("another output", j.writer.Aliases...)
 		}
 		reserve("the rejects file", options.Rejects)
@@ -75,12 +76,22 @@ func guardClaims(inputs []string, jobs []job, options Options) {
 		reserve("an input", inputs...)
 		return uses
 	})
+	const outputFolder = "the folder of another output"
+	folders := map[string]bool{}
 	claim := func(path string) error {
 		id := paths.Identify(path)
 		if use, taken := uses()[id]; taken {
 			return diag.Usagef("the output %s is also %s", path, use).Hintf("split into a folder of its own")
 		}
 		uses()[id] = "another output"
+		for folder := filepath.Dir(path); !folders[folder]; folder = filepath.Dir(folder) {
+			folders[folder] = true
+			id := paths.Identify(folder)
+			if use := uses()[id]; use != "" && use != outputFolder {
+				return diag.Usagef("the folder of the output %s is also %s", path, use).Hintf("split into a folder of its own")
+			}
+			uses()[id] = outputFolder
+		}
 		return nil
 	}
 	for _, j := range jobs {
@@ -88,9 +99,9 @@ func guardClaims(inputs []string, jobs []job, options Options) {
 	}
 }
 
-func fileOf(output *sources.Output) paths.ID {
-	return paths.Identify(cmp.Or(output.Writes, paths.Stdout))
-}
+func placeOf(output *sources.Output) string { return cmp.Or(output.Writes, paths.Stdout) }
+
+func fileOf(output *sources.Output) paths.ID { return paths.Identify(placeOf(output)) }
 
 func among(places []string, place string) bool {
 	return place != "" && slices.ContainsFunc(places, func(other string) bool { return paths.SameFile(place, other) })

@@ -77,9 +77,11 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	if path == sources.Stdio {
 		output.Name, output.Writes, output.Atomic = "standard output", "", false
 		open = func(_ context.Context, write func(io.Writer) error) error { return write(env.Stdout) }
+	} else {
+		output.Check = func(context.Context, rel.Schema, engine.Pass) error { return atomicfile.Check(path) }
 	}
 	if env.Staging != nil && encoder.Sheet != "" {
-		output.Part = encoder.Sheet
+		output.Name, output.Part = "sheet "+encoder.Sheet+" of "+output.Name, encoder.Sheet
 		output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 			book, err := stageBook(ctx, env.Staging, output, open, encoder.NewBook)
 			if err != nil {

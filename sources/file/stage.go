@@ -43,6 +43,11 @@ func stage(ctx context.Context, staging *sources.Staging, output *sources.Output
 	if output.Atomic {
 		return stageFile(staging, output.Writes)
 	}
+	if output.Writes != "" { // It is opened only at the commit, when other outputs count already.
+		if err := atomicfile.Check(output.Writes); err != nil {
+			return nil, err
+		}
+	}
 	return stageStream(ctx, staging, now)
 }
 
