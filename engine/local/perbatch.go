@@ -51,7 +51,9 @@ func (c *crossing) planPerBatch() *perBatch {
 
 func (c *crossing) perBatch() (engine.Stream, error) {
 	p := c.planPerBatch()
-	in, err := c.withPositions().open(p.leaf.Node)
+	below := c.withPositions()
+	below.Log = c.Log.For(p.leaf.Step) // The query may have taken in the last operator of an earlier step.
+	in, err := below.open(p.leaf.Node)
 	if err != nil {
 		return in, err
 	}
