@@ -144,7 +144,9 @@ func TestNoDeletionChangesOrOrphansAHiddenTable(t *testing.T) {
 func TestTheRightsForTheNightlyModesWillDo(t *testing.T) {
 	on(t, mysqls, func(t *testing.T, _ string, db dbtest.Database) {
 		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 1), (2, 2)")
-		url := accountWith(t, db, "SELECT, DELETE, CREATE TEMPORARY TABLES ON "+db.Name+".*")
+		url := accountWith(t, db, "SELECT, DELETE ON "+db.Name+".*")
+		fails(t, write(t, url, "table: t, mode: delete", "id\n1\n"), "grant it CREATE TEMPORARY TABLES")
+		db.Run(t, fmt.Sprintf("GRANT CREATE TEMPORARY TABLES ON %[1]s.* TO %[1]snarrow@localhost", db.Name))
 		succeeds(t, write(t, url, "table: t, mode: delete", "id\n1\n"))
 		db.Run(t, "GRANT INSERT, UPDATE ON t TO "+db.Name+"narrow@localhost")
 		succeeds(t, write(t, url, "table: t, mode: sync", "id,v\n3,3\n"))

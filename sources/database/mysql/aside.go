@@ -12,7 +12,7 @@ import (
 
 // This file holds the SQL that builds a table under another name, or tries a change on a copy.
 
-const errNameTooLong, errWrongTableName, errRowTooLarge, errTableAccessDenied = 1059, 1103, 1118, 1142
+const errDatabaseAccessDenied, errNameTooLong, errWrongTableName, errRowTooLarge, errTableAccessDenied = 1044, 1059, 1103, 1118, 1142
 
 // replacedSuffix is added to an unfinished table's name, to name the table that it has replaced.
 const replacedSuffix = "_old"
@@ -77,7 +77,12 @@ func (Dialect) CreateStaging(c driver.Conn, s driver.Staging) error {
 	if len(indexed) > 0 {
 		definition += ", KEY (" + strings.Join(indexed, ", ") + ")"
 	}
-	return createTable(c, "CREATE TEMPORARY TABLE "+s.Name+" ("+definition+") ENGINE=InnoDB ROW_FORMAT=DYNAMIC AS "+s.Select(quoter))
+	err := createTable(c, "CREATE TEMPORARY TABLE "+s.Name+" ("+definition+") ENGINE=InnoDB ROW_FORMAT=DYNAMIC AS "+s.Select(quoter))
+	if hasNumber(err, errDatabaseAccessDenied) {
+		return diag.Errorf("this mode puts the rows in a temporary table first, which the account may not make").
+			Hintf("grant it CREATE TEMPORARY TABLES on the database")
+	}
+	return err
 }
 
 var takesPrefix = regexp.MustCompile(`^\w*(char|binary|text|blob)\b`)
