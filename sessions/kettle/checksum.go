@@ -11,10 +11,24 @@ import (
 
 var digests = map[string]string{"MD5": "md5", "SHA-1": "sha1", "SHA-256": "sha256"}
 
+// sums holds the checksums that are Integers, each as a query's expression over a list of bytes.
+// CRC32 takes eight rounds for a byte, of which the first mixes the byte in.
+var sums = map[string]string{
+	"CRC32": "xor(list_reduce(flatten(list_transform(%s, lambda byte: [byte, 0, 0, 0, 0, 0, 0, 0])), " +
+		"lambda crc, byte: xor(xor(crc, byte) >> 1, (xor(crc, byte) & 1) * 3988292384), 4294967295), 4294967295)",
+	"ADLER32": "list_reduce(%s, lambda sums, byte: " +
+		"((sums >> 16) + (sums & 65535) + byte) %% 65521 * 65536 + ((sums & 65535) + byte) %% 65521, cast(1 as bigint))",
+}
+
+// bytesOf returns a query's expression for the list of bytes that some hexadecimal digits stand for.
+func bytesOf(digits string) string {
+	return "list_transform(regexp_extract_all(" + digits + ", '..'), lambda pair: cast('0x' || pair as bigint))"
+}
+
 // addChecksum hashes the text of some fields, or of all.
 func addChecksum(s *step) {
-	digest := digests[s.get("checksumtype")]
-	if digest == "" {
+	digest, sum := digests[s.get("checksumtype")], sums[s.get("checksumtype")]
+	if digest == "" && sum == "" {
 		s.refuse("the checksum %s cannot be carried over", s.get("checksumtype"))
 	}
 	columns := s.columnsAt("fields/field/name")
@@ -28,16 +42,21 @@ func addChecksum(s *step) {
 	if s.isHop {
 		hashed = s.hopHashed
 	}
-	c := s.derive(s.freeName(s.get("resultfieldName")), format{kind: text}, digest+"("+hashed(columns)+")")
+	name := s.freeName(s.get("resultfieldName"))
 	s.markRead("compatibilityMode")
+	if sum != "" {
+		c := s.derive(name, format{kind: integer}, hashed(columns))
+		s.recompute(c, fmt.Sprintf(sum, bytesOf("hex(cast("+c.ref()+" as text))")))
+		return
+	}
+	c := s.derive(name, format{kind: text}, digest+"("+hashed(columns)+")")
 	switch result := strings.ToLower(s.get("resultType")); result {
 	case "hexadecimal":
 		if !s.isHop && !s.off("compatibilityMode") {
 			s.refuse("the compatibility mode cannot be carried over")
 		}
 	case "", "string": // The bytes in decimal, as in 227-176-196.
-		s.recompute(c, fmt.Sprintf("array_to_string(list_transform(regexp_extract_all(%s, '..'), "+
-			"lambda byte: cast('0x' || byte as integer)), '-')", c.ref()))
+		s.recompute(c, "array_to_string("+bytesOf(c.ref())+", '-')")
 	default:
 		s.refuse("a %s result cannot be carried over", result)
 	}

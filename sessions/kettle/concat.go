@@ -23,7 +23,7 @@ func concatFields(s *step) {
 	separator, enclosure := s.resolve(s.get("separator")), s.resolve(s.get("enclosure"))
 	forced := s.on("force_enclosure") || s.on("enclosure_forced")
 	enclosesAsNeeded := s.off("enclosure_fix_disabled")
-	isRaw := s.on("file/fast_dump")
+	isRaw, skipsEmpty := s.on("file/fast_dump"), s.on("skip_value_empty")
 	var parts []string
 	for i, c := range columns {
 		e := declared[i]
@@ -35,6 +35,9 @@ func concatFields(s *step) {
 			part = fmt.Sprintf("coalesce(%s, %s)", s.nativeString(c), formula.Text(e.get("nullif")))
 		default:
 			part = enclosed(s.writtenPart(c, e), separator, enclosure, forced, enclosesAsNeeded)
+		}
+		if skipsEmpty { // A null gets neither an enclosure nor a separator.
+			part = "nullif(" + part + ", '')"
 		}
 		if forced && enclosure != "" && (s.isHop || isRaw) {
 			part = fmt.Sprintf("%s || %s || %[1]s", formula.Text(enclosure), part)

@@ -1,5 +1,7 @@
 package kettle
 
+import "decant/engine/diag"
+
 // This file holds the steps that steer or watch a run, and change no row.
 
 func abort(s *step) {
@@ -27,6 +29,13 @@ func writeToLog(s *step) {
 
 func copyToResult(s *step) {
 	s.note("no job takes its rows; another recipe can read a main table with the source recipe")
+}
+
+// setVariables passes its row on. Like Kettle, it fails at a second.
+func setVariables(s *step) {
+	s.markRead("use_formatting")
+	s.stopUnless("max_rows", 1)
+	s.note("no job takes its variables, %s; give their values to another recipe with --set", diag.List(s.ofEachField("variable_name")))
 }
 
 func blockUntilFinished(s *step) {

@@ -45,10 +45,11 @@ func replaceInString(s *step) {
 			name = s.freeName(out)
 		}
 		replaced := s.replacement(e, c.ref())
-		if !e.on("set_empty_string") {
-			replaced = "nullif(" + replaced + ", '')"
+		if e.on("set_empty_string") {
+			s.derive(name, format{kind: text}, replaced)
+		} else {
+			s.deriveText(name, replaced)
 		}
-		s.derive(name, format{kind: text}, replaced)
 	}
 }
 

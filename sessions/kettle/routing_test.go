@@ -63,6 +63,13 @@ func TestAbort(t *testing.T) {
 	}
 }
 
+func TestSetVariablesTakesOneRow(t *testing.T) {
+	t.Parallel()
+	set := step("s", "SetVariable", "use_formatting=«Y»"+fields("field_name=«n» variable_name=«N»"))
+	gives(t, "one", "n 1", "g>s", grid("g", "n:Integer", "1"), set)
+	stops(t, write(t, "t.ktr", transformation("g>s", grid("g", "n:Integer", "1", "2"), set)), "assert")
+}
+
 func TestStepsThatArePassedOver(t *testing.T) {
 	t.Parallel()
 	input := grid("g", "k:String|n:Integer", "a|0", "a|2", "b|-1", "a|1")

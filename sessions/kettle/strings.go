@@ -52,6 +52,12 @@ func (s *step) editStrings(edit func(e *element, from column, name string)) {
 	}
 }
 
+// deriveText sets a column to an edited text. Empty text becomes null, as it does wherever Kettle tests it or stores it.
+func (s *step) deriveText(name, edited string) column {
+	s.note("text that it leaves empty becomes null, which changes a checksum of it")
+	return s.derive(name, format{kind: text}, "nullif("+edited+", '')")
+}
+
 // stringOptions holds a formula over {A} for each choice of the options of String operations that need no more than that.
 var stringOptions = map[string]map[string]string{
 	"trim_type":   {"left": trimmed("{A}", "left"), "right": trimmed("{A}", "right"), "both": trimmed("{A}", "both")},
@@ -69,7 +75,7 @@ func stringOperations(s *step) {
 	s.markRead("fields/field/init_cap")
 	s.editStrings(func(e *element, c column, name string) {
 		apply := func(operation string) {
-			c = s.derive(name, format{kind: text}, "nullif("+strings.ReplaceAll(operation, "{A}", c.ref())+", '')")
+			c = s.deriveText(name, strings.ReplaceAll(operation, "{A}", c.ref()))
 		}
 		for _, tag := range []string{"trim_type", "lower_upper", "padding_type", "init_cap", "mask_xml", "digits", "remove_special_characters"} {
 			switch choice := strings.ToLower(e.get(tag)); {
@@ -125,6 +131,6 @@ func cutStrings(s *step) {
 		case from == 0 && to < 0:
 			cut = fmt.Sprintf("right(%s, %d)", cut, -to)
 		}
-		s.derive(name, format{kind: text}, "nullif("+cut+", '')")
+		s.deriveText(name, cut)
 	})
 }

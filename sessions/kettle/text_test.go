@@ -5,6 +5,8 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
+	"hash/adler32"
+	"hash/crc32"
 	"strings"
 	"testing"
 )
@@ -28,6 +30,7 @@ func TestConcatFields(t *testing.T) {
 	quotes := grid("g", "a:String|b:String", "it's|")
 	givesIn(t, ".ktr", "forced", "c 'it''s';", quotes, concat("enclosure_forced=«Y»", "c"))
 	givesIn(t, ".hpl", "forced", "c 'it's';''", quotes, concat("force_enclosure=«Y»", "c"))
+	givesIn(t, ".hpl", "skipped", "c 'it's'", quotes, concat("force_enclosure=«Y» skip_value_empty=«Y»", "c"))
 }
 
 func TestStringOperations(t *testing.T) {
@@ -91,6 +94,13 @@ func TestChecksums(t *testing.T) {
 	gives(t, "SHA-1", fmt.Sprintf("%s%x", head, sha1.Sum([]byte(hashed))), "g>s", input, checksum("SHA-1", hex))
 	bytes := strings.ReplaceAll(strings.Trim(fmt.Sprint(sha256.Sum256([]byte("x"))), "[]"), " ", "-")
 	givesIn(t, ".hpl", "bytes", "s,c x,"+bytes+" ,", grid("g", "s:String", "x", ""), checksum("SHA-256", "resultType=«string»"))
+	long := strings.Repeat("北京", 400) // Both sums of Adler-32 wrap.
+	for kind, sum := range map[string]func([]byte) uint32{"CRC32": crc32.ChecksumIEEE, "ADLER32": adler32.Checksum} {
+		gives(t, kind, fmt.Sprint("s,i,b,c 北京,1,Y,", sum([]byte(hashed))), "g>s", input, checksum(kind, hex))
+		givesIn(t, ".hpl", kind, fmt.Sprintf("s,c 007,%d , %s,%d", sum([]byte("007")), long, sum([]byte(long))),
+			grid("g", "s:String", "007", "", long), checksum(kind, hex))
+		givesIn(t, ".hpl", kind, fmt.Sprint("i,c 12,", sum([]byte("12"))), grid("g", "i:Integer", "12"), checksum(kind, hex))
+	}
 	gaps := grid("g", "a:String|b:String", "|x", "|")
 	givesIn(t, ".hpl", "nulls", fmt.Sprintf("a,b,c ,x,%x ,,", md5.Sum([]byte("x"))), gaps, checksum("MD5", hex))
 	givesIn(t, ".ktr", "nulls", fmt.Sprintf("a,b,c ,x,%x ,,%x", md5.Sum([]byte("null-x")), md5.Sum([]byte("null-null"))), gaps,

@@ -128,6 +128,8 @@ func (n *node) translator() translator {
 		return translator{abort, needsRows}
 	case "rowstoresult":
 		return translator{copyToResult, needsRows | rowWise}
+	case "setvariable":
+		return translator{setVariables, needsRows}
 	case "writetolog":
 		return translator{writeToLog, needsRows | rowWise}
 	case "blockuntilstepsfinish", "blockuntiltransformsfinish":

@@ -154,7 +154,7 @@ func TestValuesThatAreRefused(t *testing.T) {
 	for says, last := range map[string]string{
 		`"?" is no integer`:  step("s", "IfNull", "replaceAllByValue=«?»"),
 		"differ in type":     step("s", "SetValueField", fields("name=«a» replaceby=«i»")),
-		"checksum CRC32":     step("s", "CheckSum", "checksumtype=«CRC32» resultfieldName=«c»"),
+		"checksum SHA-512":   step("s", "CheckSum", "checksumtype=«SHA-512» resultfieldName=«c»"),
 		"compatibility mode": step("s", "CheckSum", "checksumtype=«MD5» resultfieldName=«c» resultType=«hexadecimal»"+fields("name=«a»")),
 		"escapehtml":         step("s", "StringOperations", fields("in_stream_name=«a» mask_xml=«escapehtml»")),
 		"option canoneq":     step("s", "RegexEval", "script=«a» matcher=«a» resultfieldname=«r» canoneq=«Y»"),
