@@ -113,7 +113,7 @@ func TestWorkbenchBranchesFromAnEarlierStep(t *testing.T) {
 
 func TestWorkbenchSharesSteps(t *testing.T) {
 	t.Parallel()
-	const text = "version: 1\nparams: {least: 1, other: x}\nsource: {file: sales.csv}\nsteps:\n" +
+	const text = "version: 1\nparams:\n  least: 1 # in yuan\n  other: x\nsource: {file: sales.csv}\nsteps:\n" +
 		"  # no refunds\n  - filter: {where: \"amount >= ${least}\"}\n  - join: {with: {file: names.csv}, keys: [sku]}\n  - drop: {columns: [sku]}\n"
 	folder := folderWith(t, "sales.csv", sales, "names.csv", "sku;name\na;茶\nb;米\n", "r.yaml", text)
 	if err := os.Mkdir(filepath.Join(folder, "lib"), 0o700); err != nil {
@@ -127,7 +127,7 @@ func TestWorkbenchSharesSteps(t *testing.T) {
 	// The file is replaced by other steps, and the grid must not go on with the first.
 	s.press("u", "]", "]", "[", "H", ctrlU, "lib/tidy", enter).shows("exists").press("y").shows("step 1 of 2", "2 rows × 4")
 	s.press("]").showsRows("region,amount,name\n南,20,米\n北,11,米\n").press(ctrlS).shows("saved")
-	expectText(t, readFile(t, folder, "lib/tidy.yaml"), "# no refunds", "least: 1", "../names.csv", "delimiter: ;")
+	expectText(t, readFile(t, folder, "lib/tidy.yaml"), "# no refunds", "params:\n  least: 1 # in yuan\n", "../names.csv", "delimiter: ;")
 	expectRows(t, replay(t, folder, nil, "r.yaml", "--set", "least=12"), "region,amount,name\n南,20,米\n")
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -173,7 +174,7 @@ func (v *Value) laidOut(depth int) *yaml.Node {
 		}
 		node.Content = append(node.Content, inner)
 	}
-	if v.line == 0 && depth > 0 && len(v.Fingerprint()) <= shortLine+4*len(v.parts) && v.Get(StepsKey) == nil {
+	if v.line == 0 && depth > 0 && len(v.Fingerprint()) <= shortLine+4*len(v.parts) && v.Get(StepsKey) == nil && !v.holdsComment() {
 		node.Style = yaml.FlowStyle
 	}
 	if v.hasBlank() { // on one line, the encoder would turn it into empty text
@@ -186,6 +187,14 @@ func (v *Value) laidOut(depth int) *yaml.Node {
 		}
 	}
 	return node
+}
+
+// holdsComment reports whether something inside the value has a comment, which would break a line.
+func (v *Value) holdsComment() bool {
+	return slices.ContainsFunc(v.parts, func(part *Value) bool {
+		node := part.node()
+		return node.HeadComment+node.LineComment+node.FootComment != "" || part.holdsComment()
+	})
 }
 
 func (v *Value) hasBlank() bool {
