@@ -262,7 +262,7 @@ func (w *outputWriter) runHere(r *recipe.Recipe) tea.Cmd {
 	return w.run(status, func(ctx context.Context) error { return session.Run(ctx, r, report) }, func() tea.Cmd {
 		var parts []string
 		for i, output := range outputs {
-			parts = append(parts, diag.Count(report.Outputs[i].Rows, "row")+" to "+withSheet(report.Outputs[i].Name, output))
+			parts = append(parts, diag.Count(report.Outputs[i].Rows, "row")+" to "+report.Outputs[i].Name)
 			agreed := output.Fields.Fingerprint()
 			e.file.foreignOutputs = slices.DeleteFunc(e.file.foreignOutputs, func(foreign string) bool { return foreign == agreed })
 		}

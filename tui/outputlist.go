@@ -30,7 +30,7 @@ func (w *outputWriter) openList() tea.Cmd {
 
 func (w *outputWriter) items() (items []dialogs.Item) {
 	for _, output := range w.editor.recipe().Outputs() {
-		place := withSheet(output.Address(), output)
+		place := placeOf(output)
 		if table := written(output).Table; table != "" {
 			place = table + " in " + place
 		}
@@ -39,12 +39,12 @@ func (w *outputWriter) items() (items []dialogs.Item) {
 	return items
 }
 
-// withSheet adds an output's sheet, if it names one, to the name of its file.
-func withSheet(name string, output recipe.Output) string {
+// placeOf returns an output's address, with its sheet if it names one.
+func placeOf(output recipe.Output) string {
 	if sheet := written(output).Sheet; sheet != "" {
-		return name + " (" + sheet + ")"
+		return output.Address() + " (" + sheet + ")"
 	}
-	return name
+	return output.Address()
 }
 
 // unlisted reports whether the list is closed.

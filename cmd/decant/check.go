@@ -67,7 +67,7 @@ func (f *recipeFlags) check(ctx context.Context, name, subject string) error {
 
 // hasOnlySteps reports whether a file is a sound recipe with neither a source nor an output.
 func hasOnlySteps(name string) bool {
-	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+	if info, err := os.Stat(name); err != nil || !recipe.IsPath(name) || !info.Mode().IsRegular() { // a pipe can be read only once
 		return false
 	}
 	r, err := recipe.LoadIncluded(name)

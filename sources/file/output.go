@@ -81,7 +81,7 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 		output.Check = func(context.Context, rel.Schema, engine.Pass) error { return atomicfile.Check(path) }
 	}
 	if env.Staging != nil && encoder.Sheet != "" {
-		output.Name, output.Part = "sheet "+encoder.Sheet+" of "+output.Name, encoder.Sheet
+		output.Name, output.Part = output.Name+" ("+encoder.Sheet+")", encoder.Sheet
 		output.Write = func(ctx context.Context, schema rel.Schema, rows engine.Stream, pass engine.Pass) error {
 			book, err := stageBook(ctx, env.Staging, output, open, encoder.NewBook)
 			if err != nil {
