@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"decant/examples"
 	"decant/sessions/recipe"
 )
 
@@ -29,17 +29,18 @@ func blocks(page, language string) (texts []string) {
 }
 
 // In a console block, each line that starts with $ is run in the examples' folder, and gives the lines below it.
+// `$ cat NAME` makes that file first, unless an earlier command has written it.
 func TestDocumentedCommandsGiveTheirOutput(t *testing.T) {
 	t.Parallel()
 	ran := 0
 	for _, page := range manualPages(t) {
-		folder := t.TempDir()
-		if err := os.CopyFS(folder, examples.Files); err != nil {
-			t.Fatal(err)
-		}
+		folder := examplesFolder(t)
 		for _, block := range blocks(readFile(t, page), "console") {
 			for _, exchange := range regexp.MustCompile(`(?m)^\$ `).Split(block, -1)[1:] {
 				line, want, _ := strings.Cut(exchange, "\n")
+				if name, shows := strings.CutPrefix(line, "cat "); shows && !strings.ContainsAny(name, " *") {
+					provide(t, filepath.Join(folder, name), want)
+				}
 				command := exec.Command("sh", "-c", line)
 				command.Dir, command.Env = folder, environment(folder)
 				if got, _ := command.CombinedOutput(); string(got) != want { // a command may be shown failing
@@ -51,6 +52,16 @@ func TestDocumentedCommandsGiveTheirOutput(t *testing.T) {
 	}
 	if ran == 0 {
 		t.Error("the manual shows no command")
+	}
+}
+
+// provide writes a file unless it is there.
+func provide(t *testing.T, path, text string) {
+	if _, err := os.Stat(path); err == nil {
+		return
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
 	}
 }
 
