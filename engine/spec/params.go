@@ -27,10 +27,20 @@ type Param struct {
 	Name, Value string
 	// Outside means that it came from the command line or the environment, so a path that starts with it is not the recipe's own.
 	Outside bool
+	// MadeFrom holds the outside values that went into it. Any of them may be a secret.
+	MadeFrom []string
 	// Folder is set if another recipe passed it on. A path that starts with it is relative to that one's folder.
 	Folder string
 	// Offset is where it stands in the text being expanded.
 	Offset int
+}
+
+// OutsideValues returns what the value has from the command line or the environment: nothing, or itself and all that it was made from.
+func (p Param) OutsideValues() []string {
+	if !p.Outside && p.MadeFrom == nil {
+		return nil
+	}
+	return append(slices.Clip(p.MadeFrom), p.Value)
 }
 
 // EnvPrefix starts the name of a parameter that is read from the environment.
@@ -77,8 +87,11 @@ func (p Params) Resolve(text string) (resolved Param, err error) {
 		if param.Offset == 0 {
 			resolved.Outside, resolved.Folder = param.Outside, param.Folder
 		}
+		resolved.MadeFrom = append(resolved.MadeFrom, param.OutsideValues()...)
 		return param.Value
 	})
+	slices.Sort(resolved.MadeFrom)
+	resolved.MadeFrom = slices.Compact(resolved.MadeFrom)
 	return resolved, err
 }
 

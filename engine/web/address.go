@@ -52,7 +52,7 @@ func Parse(text string) (*url.URL, error) {
 // and with the parameters that came from outside the recipe left as references.
 func Name(template string, params spec.Params) string {
 	name, _ := params.Expand(strings.TrimSpace(template), func(param spec.Param) string { // Expand reports the error.
-		if param.Outside {
+		if param.OutsideValues() != nil {
 			return "${" + param.Name + "}"
 		}
 		return param.Value

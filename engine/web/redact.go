@@ -69,7 +69,9 @@ func Secrets(fields *spec.Value, params spec.Params) (secrets []string) {
 		secrets = append(secrets, token.value)
 	}
 	_, _ = params.Expand(fields.Fingerprint(), func(param spec.Param) string { // Decoding the fields reports the error.
-		if param.Outside || namesSecret(param.Name) {
+		if outside := param.OutsideValues(); outside != nil {
+			secrets = append(secrets, outside...)
+		} else if namesSecret(param.Name) {
 			secrets = append(secrets, param.Value)
 		}
 		return ""

@@ -177,6 +177,8 @@ func (r *Recipe) resolveParams(s *Settings, given map[string]spec.Param, include
 		case evaluate == nil:
 			continue
 		default:
+			written, _ := s.Params.Resolve(string(d.Formula)) // evaluate reports the error
+			param.MadeFrom = written.MadeFrom
 			param.Value, err = evaluate(string(d.Formula), *s)
 		}
 		fault = cmp.Or(fault, r.Locate(value, paramsKey, err))

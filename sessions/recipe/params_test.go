@@ -1,0 +1,32 @@
+package recipe
+
+import (
+	"slices"
+	"testing"
+
+	"decant/engine/spec"
+	"decant/engine/web"
+)
+
+func TestParameterMadeFromASecretIsHidden(t *testing.T) {
+	t.Setenv("BOT", "hunter2")
+	for _, declaration := range []string{`"bot${env:BOT}"`, `"bot${given}"`, `{formula: "upper('${env:BOT}')"}`} {
+		const url = "https://example.com/${own}/${made}"
+		text := "version: 1\nparams: {own: v1, given: x, made: " + declaration + "}\nsource: {url: '" + url + "'}"
+		r, err := Parse([]byte(text), "r.yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		settings, err := r.Settings(map[string]string{"given": "hunter2"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if name := web.Name(url, settings.Params); name != "https://example.com/v1/${made}" {
+			t.Errorf("%s is shown as %s", declaration, name)
+		}
+		secrets := web.Secrets(spec.Mapping("url", url), settings.Params)
+		if !slices.Contains(secrets, "hunter2") || !slices.Contains(secrets, settings.Params.Values["made"].Value) {
+			t.Errorf("%s has the secrets %q", declaration, secrets)
+		}
+	}
+}
