@@ -122,7 +122,7 @@ func TestSpellingsGiveTypes(t *testing.T) {
 		"k,v\na,01/02/2025\n":                  {Kind: rel.Date, Spelling: rel.Unclear},
 		"k,v\na,2025/1/2 下午3:04\n":             {Kind: rel.Timestamp},
 		"k,v\na,2025年1月2日 3时04分\n":             {Kind: rel.Timestamp},
-		"k,v\na,2025-01-02 03:04:05.0000001\n": {Kind: rel.Timestamp, HasInvalid: true},
+		"k,v\na,2025-01-02 03:04:05.0000001\n": {Kind: rel.Timestamp, HasInvalid: true, Finer: true},
 	} {
 		if r := readSource(fieldsFor(fileWith(t, "in.csv", text), "")); r.failure != nil || r.schema[1].Type != want {
 			t.Errorf("%q: got %#v, %v", text, r.schema, r.failure)
