@@ -27,7 +27,8 @@ var (
 	authScheme   = regexp.MustCompile(`^(?i:bearer|basic|token|appcode|apikey|key|bot|oauth) +`)
 )
 
-func namesSecret(name string) bool {
+// NamesSecret reports whether a name is one that credentials go by.
+func NamesSecret(name string) bool {
 	return secretName.MatchString(name) && !harmless.MatchString(name)
 }
 
@@ -45,7 +46,7 @@ func secretsOf(address *url.URL, headers http.Header) (secrets []string) {
 		secrets = append(secrets, cmp.Or(password, address.User.Username()))
 	}
 	for name, values := range address.Query() {
-		if namesSecret(name) || looksRandom(values[0]) {
+		if NamesSecret(name) || looksRandom(values[0]) {
 			secrets = append(secrets, values...)
 		}
 	}
@@ -71,7 +72,7 @@ func Secrets(fields *spec.Value, params spec.Params) (secrets []string) {
 	_, _ = params.Expand(fields.Fingerprint(), func(param spec.Param) string { // Decoding the fields reports the error.
 		if outside := param.OutsideValues(); outside != nil {
 			secrets = append(secrets, outside...)
-		} else if namesSecret(param.Name) {
+		} else if NamesSecret(param.Name) {
 			secrets = append(secrets, param.Value)
 		}
 		return ""

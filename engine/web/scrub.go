@@ -68,7 +68,7 @@ type scrubber struct {
 
 // isSecret reports whether a named value is a credential. In a login, more of them are.
 func (s *scrubber) isSecret(name, value string) bool {
-	return namesSecret(name) || s.inLogin && (loginSecretName.MatchString(name) || looksRandom(value))
+	return NamesSecret(name) || s.inLogin && (loginSecretName.MatchString(name) || looksRandom(value))
 }
 
 var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)

@@ -9,6 +9,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/engine/steps"
+	"decant/engine/web"
 )
 
 // Lift makes a recipe for a path that has only some of this one's steps. It also returns the use step that stands for them here.
@@ -30,7 +31,8 @@ func (r *Recipe) Lift(list []Step, path string) (shared *Recipe, use Step, err e
 		if !refersTo(shared.get(spec.StepsKey), reference) {
 			continue
 		}
-		if !value.IsScalar() || spec.HasReference(value.Text()) { // It may depend on parameters that stay behind.
+		// A default stays behind if it may depend on other parameters, or may be a secret.
+		if !value.IsScalar() || spec.HasReference(value.Text()) || web.NamesSecret(name) {
 			value = spec.Mapping("required", true)
 		}
 		declared, passed = declared.With(name, value), passed.With(name, spec.Scalar(reference))

@@ -30,3 +30,18 @@ func TestParameterMadeFromASecretIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestSharedStepsGetNoSecretDefault(t *testing.T) {
+	const text = "version: 1\nparams: {api_key: hunter2}\nsource: {file: in.csv}\nsteps: [{derive: {name: s, formula: \"md5('${api_key}')\"}}]"
+	r, err := Parse([]byte(text), "r.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared, _, err := r.Lift(r.Main().Steps, "shared.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if param, isDeclared := shared.Param("api_key"); !isDeclared || param.Default != "" {
+		t.Errorf("got %v, %t", param, isDeclared)
+	}
+}
