@@ -18,6 +18,7 @@ import (
 const (
 	enter, tab, shiftTab, backspace = "\r", "\t", "\x1b[Z", "\x7f"
 	up, down, right, left           = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
+	ctrlD                           = "\x04"
 	ctrlO, ctrlP, ctrlR             = "\x0f", "\x10", "\x12"
 	ctrlS, ctrlT, ctrlU             = "\x13", "\x14", "\x15"
 	// A lone escape byte would join up with the next key, so this is its unambiguous form.

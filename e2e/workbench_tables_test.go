@@ -54,6 +54,7 @@ func TestWorkbenchAsksAboutEachOutput(t *testing.T) {
 	command.Dir, command.Env = folder, append(environment(folder), "HOST_OF_TEST=x")
 	s := startScreen(t, command, 80, 24).shows("3 rows")
 	s.press("w", enter).shows("old.csv exists").press("y").shows("came with the recipe", "$HOST_OF_TEST").press("n").lacks("came with")
+	s.press(ctrlD).shows("holds nothing yet").press(down, down, ctrlD).shows("came with the recipe", "Read it?").press("n", up, up).lacks("came with")
 	// An edit is no consent.
 	s.press(down, down, "e").shows("▸ Database").moveTo("Table").press("2", enter).shows("t2 in mysql")
 	s.press(enter, "y").shows("came with the recipe").press("n").lacks("came with")

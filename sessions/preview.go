@@ -142,12 +142,19 @@ func (s *Session) ReadAll(ctx context.Context, r *recipe.Recipe, table recipe.Ta
 	if err != nil {
 		return err
 	}
-	b := scope.Builder(stages.Exact)
-	return diag.Catch(func() error {
+	_, err = s.lastRows(ctx, scope.Builder(stages.Exact), table)
+	return err
+}
+
+// lastRows returns the rows of a table's last stage.
+func (s *Session) lastRows(ctx context.Context, b *planner.Builder, table recipe.Table) (*result.Result, error) {
+	var last stages.Preview
+	err := diag.Catch(func() error {
 		stage, err := b.Table(ctx, table)
-		_, err = s.show(ctx, b, stage, err)
+		last, err = s.show(ctx, b, stage, err)
 		return err
 	})
+	return last.Result, err
 }
 
 // preview reports each stage of a table in the builder's mode. It returns whether reading all rows

@@ -20,6 +20,7 @@ const (
 	inTables     dialogs.Scope = "Tables"
 	inQuick      dialogs.Scope = "One-key steps"
 	inInspection dialogs.Scope = "Rows that are looked into"
+	inComparison dialogs.Scope = "A comparison with an output"
 	inSide       dialogs.Scope = "The other side of a join or append"
 	inURL        dialogs.Scope = "A url source's form"
 	inWrite      dialogs.Scope = "An output's form"
@@ -107,6 +108,8 @@ func (m *model) actionTable() []actionGroup {
 		{inRecipe, []action{
 			{keys: "p", help: "Edit the parameters", run: m.sources.editParams},
 			{keys: "w", footer: "write", help: "Write the result; with several tables or outputs, list the outputs", run: m.outputs.write},
+			{keys: "ctrl+d", help: "Compare the result with what its output holds now",
+				words: "diff, what changed, changes, overwrite, 对比, 差异", run: m.outputs.compareAny},
 			{keys: "ctrl+s", footer: "save", help: "Save the recipe", run: m.saver.save},
 			{keys: "S", help: "Save it under another name", run: m.saver.saveAs},
 			{keys: "H", help: "Share steps: move them into a recipe of their own, and use that", run: m.saver.share},
@@ -195,6 +198,9 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "up k", help: "Scroll up", run: by(-1, u.scroll)},
 			{keys: "down j", footer: "scroll", help: "Scroll down", run: by(1, u.scroll)},
 		}},
+		{inComparison, []action{
+			{keys: "K", footer: "keys", help: "Pair the rows by other columns", run: m.outputs.comparer.otherKeys},
+		}},
 		{inInspection, []action{
 			{keys: "[ shift+tab", help: "Show the rows that are listed above", run: by(-1, m.inspector.move)},
 			{keys: "] tab", footer: "other rows", help: "Show the rows that are listed below", run: by(1, m.inspector.move),
@@ -241,6 +247,8 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "enter w", footer: "write all", help: "Write all outputs", offered: m.outputs.any, run: m.outputs.writeAll},
 			{keys: "a", footer: "add", help: "Add an output of the table on the screen", run: m.outputs.add},
 			{keys: "b", footer: "workbook", help: "Make tables the sheets of one workbook", run: m.outputs.addWorkbook},
+			{keys: "ctrl+d", footer: "compare", help: "Compare this output's rows with what it holds now", offered: m.outputs.any,
+				run: m.outputs.onSelected(m.outputs.compareListed)},
 			{keys: "e", footer: "edit", help: "Edit this output, or which table it writes", offered: m.outputs.any,
 				run: m.outputs.onSelected(m.outputs.edit)},
 			{keys: "d", footer: "delete", help: "Delete this output", offered: m.outputs.any, run: m.outputs.onSelected(m.outputs.delete)},
@@ -336,6 +344,10 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "y", footer: "yes", help: "Yes", run: closing(u, (*dialogs.Confirm).Agree)},
 			{keys: "n esc ctrl+c", footer: "no", help: "No", run: m.back},
 		}},
+		{dialogs.InOverwrite, []action{
+			{keys: "d ctrl+d", footer: "what would change", help: "First compare the result with what the output holds now",
+				run: on(u, func(d *dialogs.Confirm) tea.Cmd { return d.Compare() })},
+		}},
 		{dialogs.InTask, []action{
 			{keys: "esc ctrl+c", footer: "cancel", help: "Cancel", run: m.back},
 		}},
@@ -428,7 +440,7 @@ func (m *model) scopes() []dialogs.Scope {
 	case top != nil:
 		return top.Scopes()
 	case m.inspector.top() != nil:
-		return []dialogs.Scope{inInspection, inGrid}
+		return []dialogs.Scope{m.inspector.top().scope, inInspection, inGrid}
 	case len(m.editor.outer) > 0:
 		return []dialogs.Scope{inSide, inSteps, inQuick, inGrid}
 	}

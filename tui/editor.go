@@ -124,9 +124,18 @@ func (e *editor) inUse() (recipes []*recipe.Recipe) {
 	return recipes
 }
 
+// release closes the sources that no recipe reads.
+func (e *editor) release() tea.Cmd {
+	closeSources := e.session.Release(e.inUse()...)
+	return func() tea.Msg {
+		closeSources()
+		return nil
+	}
+}
+
 // show previews the recipe on the screen, and closes the sources that it has left behind.
 func (e *editor) show() tea.Cmd {
-	closeSources := e.session.Release(e.inUse()...)
+	closeSources := e.release()
 	table := e.tableOf(e.shown().recipe)
 	request := sessions.PreviewRequest{Recipe: e.shown().recipe, Table: &table}
 	if e.draft != nil {
@@ -134,10 +143,7 @@ func (e *editor) show() tea.Cmd {
 		request.HeadOnly = e.draft.stage == 0
 	}
 	stages := len(table.Steps) + 1
-	return tea.Batch(e.preview.start(e.ui.ctx, e.session, request, stages), func() tea.Msg {
-		closeSources()
-		return nil
-	})
+	return tea.Batch(e.preview.start(e.ui.ctx, e.session, request, stages), closeSources)
 }
 
 // try shows a draft, or with nil the accepted recipe again.

@@ -8,6 +8,7 @@ import (
 
 	"decant/engine/diag"
 	"decant/sessions/result"
+	"decant/tui/dialogs"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
@@ -28,6 +29,8 @@ type inspection struct {
 	remark string
 	sets   []*rowSet
 	at     int
+	// scope, if set, holds keys that work beside those of every inspection.
+	scope dialogs.Scope
 	// closed, if set, is called when the user goes back from it.
 	closed func() tea.Cmd
 

@@ -105,6 +105,7 @@ func newModel(ctx context.Context, session *sessions.Session, start Start) *mode
 	m.file = &fileViewer{ui: m.ui, editor: m.editor}
 	m.opener = &opener{ui: m.ui, editor: m.editor, sources: m.sources, writes: m.writes}
 	m.outputs = &outputWriter{ui: m.ui, editor: m.editor}
+	m.outputs.comparer = &outputComparer{ui: m.ui, editor: m.editor, inspector: m.inspector, caution: m.outputs.caution}
 	m.saver = &saver{ui: m.ui, editor: m.editor, writes: m.writes}
 	m.actions = m.actionTable()
 	return m
@@ -185,6 +186,9 @@ func (m *model) showRows() {
 	stage := m.editor.shown().stage
 	if rows := m.preview.result(stage); rows != nil {
 		m.grid.Show(rows)
+		if stage > 0 {
+			m.grid.Stressed = changeMarks(m.editor.tableOf(m.editor.shown().recipe).Steps[stage-1], m.grid)
+		}
 	} else if failed, broken := m.preview.failure(); broken {
 		m.grid.Show(m.preview.result(failed.Stage - 1))
 	}

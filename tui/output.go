@@ -25,8 +25,9 @@ import (
 
 // outputWriter has the dialogs that edit the outputs and write them: to files, to tables, or from a cluster.
 type outputWriter struct {
-	ui     *ui
-	editor *editor
+	ui       *ui
+	editor   *editor
+	comparer *outputComparer
 	// list is the list of outputs that was opened last, and editing the index there of the output in the open form.
 	list    *dialogs.List
 	editing int
@@ -35,7 +36,7 @@ type outputWriter struct {
 }
 
 // writtenOutput is the fields that the workbench looks at in any kind of output, with their references unresolved.
-type writtenOutput struct{ File, Sheet, Database, Table string }
+type writtenOutput struct{ File, Sheet, Database, Table, Mode, Where string }
 
 func written(output recipe.Output) writtenOutput { return spec.AsWritten[writtenOutput](output.Fields) }
 
@@ -180,32 +181,71 @@ func (w *outputWriter) confirmAndRun(r *recipe.Recipe, cluster string) tea.Cmd {
 	if err != nil {
 		return w.ui.complain(err)
 	}
-	var questions []string
-	ask := func(question string) {
-		if !slices.Contains(questions, question) { // The sheets of a workbook are one file.
-			questions = append(questions, question)
+	var questions []writeQuestion
+	ask := func(text string, overwritten ...recipe.Output) {
+		at := slices.IndexFunc(questions, func(q writeQuestion) bool { return q.text == text })
+		if at < 0 {
+			questions = append(questions, writeQuestion{text, overwritten})
+			return
 		}
+		questions[at].overwritten = append(questions[at].overwritten, overwritten...) // The sheets of a workbook are one file.
 	}
 	for i, output := range r.Outputs() {
 		target := targets[i]
 		if target.Writes == "" {
-			return w.ui.complain(diag.Errorf("the screen is in use").Hintf("name a file in the place of -"))
+			return w.ui.complain(errScreenInUse)
 		}
-		if sends := workspace.WritingSends(r.WithOutputs(output), w.editor.set); sends != "" && w.isForeign(output) {
-			ask("The output " + target.Name + " came with the recipe, and may send " + sends + ". Write to it?")
+		if caution := w.caution(r, output, target.Name); caution != "" {
+			ask(caution + " Write to it?")
 		}
 		_, missing := os.Stat(target.Writes)
 		switch {
 		case target.Overwrites:
-			ask("This changes or removes the rows that are in " + target.Name + ". Go on?")
+			ask("This changes or removes the rows that are in "+target.Name+". Go on?", output)
 		case missing == nil && written(output).File != "" && cluster == "":
-			ask(target.Writes + " exists. Replace it?")
+			ask(target.Writes+" exists. Replace it?", output)
 		}
 	}
 	if cluster != "" {
-		return w.ui.confirm(questions, func() tea.Cmd { return w.runOn(cluster, r) })
+		return w.confirm(r, questions, func() tea.Cmd { return w.runOn(cluster, r) })
 	}
-	return w.ui.confirm(questions, func() tea.Cmd { return w.runHere(r) })
+	return w.confirm(r, questions, func() tea.Cmd { return w.runHere(r) })
+}
+
+var errScreenInUse = diag.Errorf("the screen is in use").Hintf("name a file in the place of -")
+
+// caution says what an output that came with the recipe may send, or nothing. The user has to agree before it is used.
+func (w *outputWriter) caution(r *recipe.Recipe, output recipe.Output, name string) string {
+	sends := workspace.WritingSends(r.WithOutputs(output), w.editor.set)
+	if sends == "" || !w.isForeign(output) {
+		return ""
+	}
+	return "The output " + name + " came with the recipe, and may send " + sends + "."
+}
+
+// writeQuestion is asked before a write. If it is about replacing rows, the user can first compare the outputs that would.
+type writeQuestion struct {
+	text        string
+	overwritten []recipe.Output
+}
+
+func (w *outputWriter) confirm(r *recipe.Recipe, questions []writeQuestion, write func() tea.Cmd) tea.Cmd {
+	if len(questions) == 0 {
+		return write()
+	}
+	question := dialogs.NewConfirm(questions[0].text, func() tea.Cmd { return w.confirm(r, questions[1:], write) })
+	if outputs := questions[0].overwritten; outputs != nil {
+		question.Compare = func() tea.Cmd { return w.comparer.chooseAmong(r, outputs) }
+	}
+	return w.ui.open(question)
+}
+
+func (w *outputWriter) compareAny() tea.Cmd {
+	return w.comparer.chooseAmong(w.editor.recipe(), w.editor.recipe().Outputs())
+}
+
+func (w *outputWriter) compareListed(at int) tea.Cmd {
+	return w.comparer.chooseAmong(w.editor.recipe(), w.editor.recipe().Outputs()[at:at+1])
 }
 
 type clusterFields struct {

@@ -84,16 +84,20 @@ func (s *stepEditor) leaveSide() tea.Cmd {
 const keysField = "keys"
 
 // joinKeys returns what proposes keys for a step that declares another side and keys, and nil for any other.
-func (s *stepEditor) joinKeys(declared *spec.Field, at stageRef, isNew bool) *dialogs.JoinKeys {
+func (s *stepEditor) joinKeys(kind *steps.Kind, at stageRef, isNew bool) *dialogs.JoinKeys {
+	declared := kind.Fields()
 	side := slices.IndexFunc(declared.Fields, func(field spec.Field) bool { return field.Shape == spec.SourceShape })
 	if side < 0 || declared.Field(keysField) == nil {
 		return nil
 	}
 	input := stageRef{at.table, at.stage - 1}.head()
 	session, r := s.editor.session, s.editor.recipe()
-	onlyEqual := declared.Field(keysField).Item.Field("match") == nil
+	propose, none := steps.ProposeKeys, "No column shares values with the other side"
+	if kind.Name == steps.Compare {
+		propose, none = steps.ProposeUniqueKeys, "No few columns that both sides have tell the rows apart"
+	}
 	return &dialogs.JoinKeys{
-		Context: s.ui.ctx, Find: keyFinder(session, r, input, onlyEqual), FindPairs: pairFinder(session, r, input),
+		Context: s.ui.ctx, Find: keyFinder(session, r, input, propose), FindPairs: pairFinder(session, r, input), None: none,
 		SideField: declared.Fields[side].Name, KeysField: keysField, Fill: isNew,
 	}
 }
@@ -105,7 +109,7 @@ const (
 )
 
 // keyFinder finds the keys that join another side to the rows of input. It leaves any fault to the preview to report.
-func keyFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table, onlyEqual bool) dialogs.KeyFinder {
+func keyFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table, propose func(left, right steps.View) []steps.KeyMatch) dialogs.KeyFinder {
 	return func(ctx context.Context, field *spec.Value) ([]steps.KeyMatch, string, rel.Schema) {
 		side := recipe.TableOf(typedSide(r, field))
 		if needsTable(side.Source) {
@@ -123,8 +127,7 @@ func keyFinder(session *sessions.Session, r *recipe.Recipe, input recipe.Table, 
 		if !whole {
 			basis += " and the other side's first " + diag.Number(len(right.Rows))
 		}
-		matches := slices.DeleteFunc(steps.ProposeKeys(left, right), func(m steps.KeyMatch) bool { return onlyEqual && !m.IsEqual() })
-		return matches, basis, right.Columns
+		return propose(left, right), basis, right.Columns
 	}
 }
 

@@ -93,7 +93,7 @@ func (s *stepEditor) form(at stageRef, isNew bool) (*dialogs.Form, error) {
 	}
 	f := s.editor.draftForm(kind.Name+": "+kind.Summary, inputs, draftOf)
 	f.OpenSide = func() tea.Cmd { return s.openSide(f, draftOf) }
-	f.Keys = s.joinKeys(kind.Fields(), at, isNew)
+	f.Keys = s.joinKeys(kind, at, isNew)
 	return f, nil
 }
 

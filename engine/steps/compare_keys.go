@@ -2,6 +2,7 @@ package steps
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,9 +23,14 @@ const (
 	keySampleBytes   = 8 << 20
 )
 
-// ProposeUniqueKeys returns some sets of columns that both sides have, and that tell the sampled rows of each apart.
+// ShareColumns reports whether a compare step would find any column on both sides.
+func ShareColumns(is, was rel.Schema) bool {
+	return slices.ContainsFunc(partnersOf(is, was), func(at int) bool { return at >= 0 })
+}
+
+// ProposeUniqueKeys returns some sets of columns that both sides have, and that tell the first rows of each apart.
 // The likeliest comes first. It reads only the views' Columns and Rows.
-func ProposeUniqueKeys(is, was View) (keys [][]string) {
+func ProposeUniqueKeys(is, was View) (matches []KeyMatch) {
 	partners := partnersOf(is.Columns, was.Columns)
 	odds := make([]int, len(partners))
 	var candidates []int
@@ -34,41 +40,67 @@ func ProposeUniqueKeys(is, was View) (keys [][]string) {
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(odds[b], odds[a]) })
-	var found [][]int
-	var try func(set, rest []int, size int)
-	try = func(set, rest []int, size int) {
-		if len(set) < size {
-			for i, next := range rest {
-				try(append(slices.Clip(set), next), rest[i+1:], size)
-			}
-			return
+	var found []uniqueKey
+	try := func(columns []int) {
+		key := uniqueKey{columns: slices.Sorted(slices.Values(columns)), odds: odds[columns[len(columns)-1]]}
+		for _, at := range key.columns {
+			key.partners = append(key.partners, partners[at])
 		}
-		isWithin := func(smaller []int) bool {
-			return !slices.ContainsFunc(smaller, func(at int) bool { return !slices.Contains(set, at) })
-		}
-		theirs := make([]int, size)
-		for i, at := range set {
-			theirs[i] = partners[at]
-		}
-		if !slices.ContainsFunc(found, isWithin) && is.tellsApart(set) && was.tellsApart(theirs) {
-			found = append(found, slices.Sorted(slices.Values(set)))
+		if !slices.ContainsFunc(found, key.holds) && is.tellsApart(key.columns) && was.tellsApart(key.partners) {
+			found = append(found, key)
 		}
 	}
-	try(nil, candidates, 1)
+	eachSubset(nil, candidates, 1, try)
 	for size := 2; size <= maxKeyColumns; size++ {
-		try(nil, candidates[:min(len(candidates), maxKeyCandidates)], size)
+		eachSubset(nil, candidates[:min(len(candidates), maxKeyCandidates)], size, try)
 	}
-	// A set is as likely as its worst column, so a shop and a day come before an amount that happens never to repeat.
-	worst := func(set []int) int {
-		return odds[slices.MinFunc(set, func(a, b int) int { return cmp.Compare(odds[a], odds[b]) })]
-	}
-	slices.SortStableFunc(found, func(a, b []int) int { return cmp.Compare(worst(b), worst(a)) })
-	for _, set := range found[:min(len(found), maxUniqueKeys)] {
-		if worst(set) >= 0 || worst(found[0]) < 0 {
-			keys = append(keys, is.Columns.Pick(set).Names())
+	// A shop and a day come before an amount that happens never to repeat, and keys usually stand at the left.
+	slices.SortStableFunc(found, func(a, b uniqueKey) int {
+		return cmp.Or(cmp.Compare(b.odds, a.odds), cmp.Compare(slices.Max(a.columns), slices.Max(b.columns)))
+	})
+	for _, key := range found[:min(len(found), maxUniqueKeys)] {
+		if key.odds >= 0 || found[0].odds < 0 {
+			matches = append(matches, KeyMatch{Together: is.Columns.Pick(key.columns).Names(), Rate: key.rate(is, was), Unique: true})
 		}
 	}
-	return keys
+	// A key by which no row pairs, such as an id that each export makes anew, is of little use.
+	slices.SortStableFunc(matches, func(a, b KeyMatch) int { return cmp.Compare(math.Ceil(b.Rate), math.Ceil(a.Rate)) })
+	return matches
+}
+
+// uniqueKey is some new columns, the old ones of their names, and the keyOdds of the least likely.
+type uniqueKey struct {
+	columns, partners []int
+	odds              int
+}
+
+func (k uniqueKey) holds(other uniqueKey) bool {
+	return !slices.ContainsFunc(other.columns, func(at int) bool { return !slices.Contains(k.columns, at) })
+}
+
+// rate returns the share of the new rows whose key an old one has.
+func (k uniqueKey) rate(is, was View) float64 {
+	old, paired := map[keyTexts]bool{}, 0
+	for _, row := range was.Rows {
+		old[keyTextsOf(row, k.partners)] = true
+	}
+	for _, row := range is.Rows {
+		if old[keyTextsOf(row, k.columns)] {
+			paired++
+		}
+	}
+	return float64(paired) / float64(max(len(is.Rows), 1))
+}
+
+// eachSubset passes visit each way to bring chosen up to a size with some of rest, in their order.
+func eachSubset(chosen, rest []int, size int, visit func([]int)) {
+	if len(chosen) == size {
+		visit(chosen)
+		return
+	}
+	for i, next := range rest {
+		eachSubset(append(slices.Clip(chosen), next), rest[i+1:], size, visit)
+	}
 }
 
 // keyOdds is positive for a column that is named like a key, and negative for one that holds measures or has gaps.
@@ -90,14 +122,20 @@ func keyOdds(v View) int {
 	return 0
 }
 
-// tellsApart reports whether no two of the view's rows have the same cells in some columns.
+type keyTexts [maxKeyColumns]string
+
+func keyTextsOf(row []string, columns []int) (key keyTexts) {
+	for i, at := range columns {
+		key[i] = row[at]
+	}
+	return key
+}
+
+// tellsApart reports whether no two of the view's first rows have the same cells in some columns.
 func (v View) tellsApart(columns []int) bool {
-	seen := map[[maxKeyColumns]string]bool{}
-	for _, row := range v.Rows {
-		var key [maxKeyColumns]string
-		for i, at := range columns {
-			key[i] = row[at]
-		}
+	seen := map[keyTexts]bool{}
+	for _, row := range v.Rows[:min(len(v.Rows), keySampleRows)] {
+		key := keyTextsOf(row, columns)
 		if seen[key] {
 			return false
 		}
@@ -128,10 +166,13 @@ func askForKeys(env Env, in, old rel.Node) error {
 		}
 	}
 	var choices []string
-	for _, names := range ProposeUniqueKeys(views[0], views[1]) {
-		choices = append(choices, diag.Quote(strings.Join(names, ",")))
+	for _, match := range ProposeUniqueKeys(views[0], views[1]) {
+		choices = append(choices, diag.Quote(strings.Join(match.Together, ",")))
 	}
 	refusal := diag.Usagef("keys are needed, to tell which rows belong together")
+	if !ShareColumns(in.Schema(), old.Schema()) {
+		return refusal.Hintf("the two sides have no column of the same name, so rename some first")
+	}
 	if choices == nil {
 		return refusal.Hintf("no %d columns that both sides have tell the rows apart; give more, or number the rows with a running step", maxKeyColumns)
 	}

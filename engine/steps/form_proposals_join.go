@@ -21,6 +21,8 @@ type KeyMatch struct {
 	Rate float64
 	// Unique says that the join would repeat no sampled left row.
 	Unique bool
+	// Together takes the place of Left and Right in the keys of a compare step, which have the same names on both sides.
+	Together []string
 
 	match string // empty for equal
 	// dates makes the pair the amounts of a reconciliation, and status names the column that it adds.
@@ -36,11 +38,11 @@ type nearDates struct {
 	days        int
 }
 
-// IsEqual reports whether the key is only a pair of columns, as other steps than join take one.
-func (m KeyMatch) IsEqual() bool { return m.match == "" && m.dates == nil }
-
 // Fields returns the fields of a join by the match.
 func (m KeyMatch) Fields() *spec.Value {
+	if m.Together != nil {
+		return spec.Mapping("keys", spec.Of(m.Together).MapTexts(spec.Plain))
+	}
 	key := keyValue(m.Left, m.Right, m.match)
 	if m.dates == nil {
 		return spec.Mapping("keys", spec.List(key))
@@ -67,6 +69,8 @@ func keyValue(left, right, match string) *spec.Value {
 func (m KeyMatch) String() string {
 	rate, text := fmt.Sprintf("%d%%", int(100*m.Rate)), m.Left+" = "+m.Right
 	switch {
+	case m.Together != nil:
+		text = strings.Join(m.Together, ", ")
 	case m.dates != nil:
 		text += fmt.Sprintf(", %s within %d days of %s, each row once", m.dates.left, m.dates.days, m.dates.right)
 	case m.match == matchLoose:

@@ -61,6 +61,7 @@ type Planner struct {
 	resolved sync.Map // what remembered holds
 	// refreshes counts the times that the user has asked for the sources to be read again. It is part of every key.
 	refreshes atomic.Int64
+	readings  atomic.Int64 // of sources that were opened afresh
 
 	mu   sync.Mutex
 	busy sync.WaitGroup // work that Close waits for

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"strconv"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
@@ -77,6 +78,13 @@ func (s *Scope) Opened(source recipe.Source) *sources.Input {
 // Substitute makes plans read the given input in the place of a source that has not been opened.
 func (s *Scope) Substitute(source recipe.Source, input *sources.Input) {
 	s.planner.Cache.AddInput(s.key(source.Fields), input)
+}
+
+// Afresh opens a source even if it is open already, and returns the source that stands for this reading of it.
+func (s *Scope) Afresh(ctx context.Context, source recipe.Source) (recipe.Source, error) {
+	reading := source.WithText("reading", strconv.FormatInt(s.planner.readings.Add(1), 10))
+	_, err := s.input(ctx, s.key(reading.Fields), source)
+	return reading, err
 }
 
 // Reads returns the places that a stage's sources read.

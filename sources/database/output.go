@@ -89,8 +89,8 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	if err := checkWhere(to.Where, to.Params); err != nil {
 		return nil, err
 	}
-	if to.Table == "" && address.File != "" {
-		to.Table = strings.TrimSuffix(filepath.Base(address.File), filepath.Ext(address.File))
+	if to.Table == "" {
+		to.Table = address.DefaultTable()
 	}
 	if to.Table == "" {
 		return nil, diag.Usagef("table is missing: the table to write")
@@ -117,6 +117,14 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 		return Write(ctx, address, to, schema, rows)
 	}
 	return output, nil
+}
+
+// DefaultTable returns the table that an output which names none writes: in a SQLite file the file's name, and otherwise nothing.
+func (a Address) DefaultTable() string {
+	if a.File == "" {
+		return ""
+	}
+	return strings.TrimSuffix(filepath.Base(a.File), filepath.Ext(a.File))
 }
 
 // complete adds to a Destination what only a plan can tell.

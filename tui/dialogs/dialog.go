@@ -65,6 +65,8 @@ const (
 	InBins    Scope = "A profile's histogram"
 	InRecord  Scope = "Record"
 
+	InOverwrite Scope = "Before overwriting"
+
 	InFile      Scope = "The file as it is"
 	InPlainText Scope = "A text as it is"
 	InAligned   Scope = "Aligned text as it is"

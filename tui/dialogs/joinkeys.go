@@ -24,6 +24,8 @@ type JoinKeys struct {
 	FindPairs PairFinder
 	// SideField and KeysField name the form's fields for the other side and for the keys.
 	SideField, KeysField string
+	// None is what shows if there is no proposal.
+	None string
 	// Fill says that the best proposal goes into the form, unless the user has typed keys.
 	Fill bool
 
@@ -155,7 +157,7 @@ func (k *JoinKeys) view(width, height int) []string {
 		return nil
 	}
 	if len(k.matches) == 0 {
-		return []string{theme.Caution.Render("  No column shares values with the other side")}
+		return []string{theme.Caution.Render("  " + k.None)}
 	}
 	lines := []string{theme.Strong.Render("  " + k.basis)}
 	top := theme.Window(0, k.at, len(k.matches), height-1)

@@ -26,13 +26,20 @@ type Confirm struct {
 	question
 	text string
 	yes  func() tea.Cmd
+	// Compare is set on a question about overwriting, and shows what would change.
+	Compare func() tea.Cmd
 }
 
 // NewConfirm returns a question, and calls yes if that is the answer.
 func NewConfirm(text string, yes func() tea.Cmd) *Confirm { return &Confirm{text: text, yes: yes} }
 
 // Scopes implements Dialog.
-func (*Confirm) Scopes() []Scope { return []Scope{InConfirm} }
+func (c *Confirm) Scopes() []Scope {
+	if c.Compare != nil {
+		return []Scope{InConfirm, InOverwrite}
+	}
+	return []Scope{InConfirm}
+}
 
 // View implements Dialog.
 func (c *Confirm) View(width, _ int) Panel {
