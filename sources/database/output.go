@@ -27,7 +27,7 @@ type Output struct {
 	Mode       string        `label:"If it exists" choices:"create|append|replace|upsert|update|sync|delete" default:"create" means:"create=stop|append=add the rows|upsert=update or add|update=by keys|sync=upsert, and delete the rest|delete=these keys" help:"What to do if the table exists; create then fails"`
 	Keys       spec.Columns  `label:"Key columns" help:"The columns that identify a row: a new table's primary key, and what upsert, update, sync and delete match on"`
 	Where      spec.Template `label:"Replace rows where" when:"mode=replace" form:"code" help:"For replace, a condition in the server's SQL that picks the rows to replace; each ${name} in it is bound as a value"`
-	AllowEmpty bool          `label:"Allow no rows" form:"more" help:"Let replace or sync go ahead with no rows"`
+	AllowEmpty bool          `label:"Allow no rows" form:"more" help:"Let replace or sync go ahead with no rows, and any mode with all its rows rejected"`
 	OnMissing  string        `label:"A row it lacks" choices:"fail|skip" means:"fail=stop the write|skip=leave it out" when:"mode=update" help:"For update, whether a row whose keys the table lacks fails the write, as by default, or is left out"`
 	OnBadRow   string        `label:"A refused row" choices:"fail|reject" means:"fail=stop the write|reject=set it aside" form:"more" help:"Whether a row that the table refuses fails the write, as by default, or is left out"`
 }
@@ -140,6 +140,7 @@ func (o *Output) complete(to Destination, schema rel.Schema, pass engine.Pass) (
 // repeated returns an output whose Write adds rows each time that it is called, in a transaction of its own.
 func (o *Output) repeated(env sources.Env) (*sources.Output, error) {
 	adding := *o
+	adding.AllowEmpty = true // a window may hold nothing but one bad row
 	switch Mode(o.Mode) {
 	case Replace, Sync:
 		return nil, diag.Usagef("each window would replace the one before").Hintf("give mode: append or upsert")

@@ -178,8 +178,8 @@ func (w *writer) endSearch() error {
 		}
 		return nil
 	})
-	if err == nil && w.Mode == Replace && len(s.reasons) == s.rows && !w.AllowEmpty {
-		return diag.Errorf("every row is refused, so none would replace the old ones. The first: %s", s.reasons[1])
+	if err == nil && s.rows > 0 && len(s.reasons) == s.rows && !w.AllowEmpty {
+		return diag.Errorf("every row is refused. The first: %s", s.reasons[1]).Hintf("if that is to be expected, add allow_empty: true")
 	}
 	return err
 }

@@ -111,11 +111,17 @@ func TestRefusedRowsAreRejected(t *testing.T) {
 func TestRejectingLosesNoOldRows(t *testing.T) {
 	on(t, all, func(t *testing.T, kind string, db dbtest.Database) {
 		db.Run(t, guarded)
-		for fields, words := range map[string]string{"mode: replace": "every row is refused", "mode: sync": "does not go with"} {
+		for fields, words := range map[string]string{
+			"mode: replace": "every row is refused", "mode: append": "every row is refused", "mode: upsert": "every row is refused",
+			"mode: sync": "does not go with",
+		} {
 			_, _, err := reject(t, db.URL, "table: t, "+fields, among(2, map[int]string{2: "-1,a,-1,1,"}), false)
 			fails(t, err, words)
 		}
-		_, _, err := reject(t, db.URL, "table: t, mode: replace", among(5, map[int]string{3: badRows[3]}), true)
+		rejects, _, err := reject(t, db.URL, "table: t, mode: append, allow_empty: true", among(2, map[int]string{2: "-1,a,1,1,"}), false)
+		succeeds(t, err)
+		same(t, fmt.Sprint(len(rejects)), "1")
+		_, _, err = reject(t, db.URL, "table: t, mode: replace", among(5, map[int]string{3: badRows[3]}), true)
 		fails(t, err, "--strict")
 		if kind == "postgresql" { // the source's error is of the same class as a refusal
 			_, err := read(t, db.URL, "query: \"SELECT n AS id, 'a' AS name, 1 + 0 / (9000 - n) AS qty FROM generate_series(1, 9999) n\"",

@@ -47,7 +47,7 @@ type Destination struct {
 	// Where is a condition in the server's SQL, which limits Replace to the rows that meet it. Params are bound to it.
 	Where  string
 	Params spec.Params
-	// AllowEmpty lets Replace and Sync go ahead with no rows.
+	// AllowEmpty lets Replace and Sync go ahead with no rows, and any mode with all its rows rejected.
 	AllowEmpty bool
 	// SkipMissing lets Update pass over a row whose keys the table lacks.
 	SkipMissing bool
