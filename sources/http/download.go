@@ -22,6 +22,8 @@ import (
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/file"
+	"decant/sources/formats"
+	"decant/sources/formats/json"
 	"decant/sources/http/paging"
 )
 
@@ -69,7 +71,7 @@ func (s *urlSource) download(ctx context.Context, env sources.Env, service *serv
 	if err != nil {
 		return err
 	}
-	if err := s.checkNoFailure(page, service); err != nil {
+	if err := s.checkNoFailure(page, file.FormatOf(string(asFile.Format), answer.URL.Path), service); err != nil {
 		return diag.Place{Name: service.name}.Errorf("%w", err)
 	}
 	if err := asFile.Read(ctx, env, body, env.Origins.Named(service.name), input); err != nil {
@@ -90,11 +92,21 @@ func asPage(body *download, answer web.Answer) (*paging.Page, error) {
 	return &paging.Page{Document: document, Answer: answer}, nil
 }
 
-// checkNoFailure keeps an error's body from being read as no rows, where the source names a list of records and has no ok.
-func (s *urlSource) checkNoFailure(page *paging.Page, service *service) error {
+// checkNoFailure keeps an error's body from being read as no rows, or as a record, where the source has no ok.
+// The format is nil unless it is known before the answer is read.
+func (s *urlSource) checkNoFailure(page *paging.Page, format *formats.Format, service *service) error {
+	if page == nil || s.OK != "" {
+		return nil
+	}
 	paths := s.jsonPaths()
+	if paths.Rows == "" && len(paths.Fields) == 0 {
+		if format != nil && format.Name != json.Format.Name { // the only line of a log may well tell of an error
+			return nil
+		}
+		return paging.CheckRecord(page, service.client)
+	}
 	plan, malformed := extract.Compile(paths) // the reader reports that, with its place
-	if page == nil || s.OK != "" || malformed != nil || plan.List() == "" {
+	if malformed != nil || plan.List() == "" {
 		return nil
 	}
 	wantsArray := slices.ContainsFunc(append(paths.Fields, paths.Rows), func(path string) bool { return strings.HasPrefix(path, plan.List()+"[") })

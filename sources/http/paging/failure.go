@@ -81,6 +81,10 @@ var (
 	failureWords = regexp.MustCompile(`(?i)error|fail|denied|expired|invalid|exceed|quota|limit|too many|unauthori[sz]ed|forbidden|` +
 		`time[d ]*out|unavailable|错误|失败|异常|频繁|过期|超限`)
 	digit = regexp.MustCompile(`\d`)
+	// What an error's body has beside its code and its message.
+	contextName = regexp.MustCompile(`^((request|req|trace|log|correlation)id|time(stamp)?|ts|path|type|title|instance|details|description|` +
+		`retryafter|(documentation|docs?|help)(url)?|jsonrpc|version)$`)
+	topMember = regexp.MustCompile(`^\$\.[^.\[]+`)
 )
 
 // statedFailure returns the path of a top member that declares a page failed, whatever records it has, or nothing.
@@ -160,6 +164,58 @@ func (p *Pager) checkTop(page *Page) error {
 		}
 	}
 	return nil
+}
+
+// CheckRecord fails if an answer in which no path has named the records is an error's body.
+// A record may have a status of its own, so a code or a message counts only in an answer that holds nothing else.
+func CheckRecord(page *Page, client *web.Client) error {
+	outline, err := page.Outline()
+	if err != nil {
+		return err
+	}
+	for _, list := range outline.Lists() {
+		if name, _ := topName(topMember.FindString(list)); !errorName.MatchString(name) {
+			return nil
+		}
+	}
+	p := &Pager{client: client}
+	suspect, hasData := "", false
+	for _, path := range slices.Concat(outline.Lists(), outline.Others()) {
+		top := topMember.FindString(path)
+		value, err := page.Value(cmp.Or(top, path))
+		if err != nil {
+			return err
+		}
+		name, _ := topName(top)
+		switch {
+		case value.Form == engine.Null:
+		case declaresFailure(name, value):
+			return p.failure(top, page)
+		case tellsOfFailure(name, value, false):
+			suspect = cmp.Or(suspect, top)
+		case isSet(value) && !describesAnswer(name):
+			hasData = true
+		}
+	}
+	if suspect == "" || hasData {
+		return nil
+	}
+	return p.failure(suspect, page)
+}
+
+// declaresFailure reports whether a member leaves no doubt. A number or a list called errors may be data.
+func declaresFailure(name string, value extract.Value) bool {
+	if successName.MatchString(name) {
+		return value.Text == "false"
+	}
+	isMeasure := value.Form != engine.Quoted && strings.IndexAny(value.Text, "[-0123456789") == 0
+	return errorName.MatchString(name) && !isMeasure && tellsOfFailure(name, value, false)
+}
+
+// describesAnswer reports whether a member is about the answer itself, and so is no data.
+func describesAnswer(name string) bool {
+	return slices.ContainsFunc([]*regexp.Regexp{successName, errorName, statusName, messageName, contextName},
+		func(names *regexp.Regexp) bool { return names.MatchString(name) })
 }
 
 // topName returns the plainName of the member that a path leads to, and whether that is at the top.
