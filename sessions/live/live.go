@@ -59,6 +59,10 @@ func Follow(ctx context.Context, r *recipe.Recipe, options Options) error {
 	if !options.Once && options.Every < MinEvery {
 		return diag.Usagef("--every takes a time of at least %s, such as 10s", MinEvery)
 	}
+	r, err := inlineMain(r)
+	if err != nil {
+		return err
+	}
 	p := planner.New(ctx, options.Planner)
 	defer p.Close()
 	f := &follower{Options: options, recipe: r, interrupted: ctx}
@@ -80,7 +84,7 @@ func Follow(ctx context.Context, r *recipe.Recipe, options Options) error {
 	if f.Once {
 		run = f.once
 	}
-	err := run(ctx)
+	err = run(ctx)
 	if f.streamFile != nil {
 		err = errors.Join(err, f.streamFile.Close())
 	}

@@ -10,6 +10,28 @@ import (
 	"decant/sessions/recipe"
 )
 
+// inlineMain returns the recipe with its main table reading the growing source itself, through the steps of the tables that it reads from.
+func inlineMain(r *recipe.Recipe) (*recipe.Recipe, error) {
+	main, err := r.Table(recipe.MainTable)
+	if err != nil {
+		return nil, err
+	}
+	_, readers := r.Needed(recipe.MainTable)
+	for name, ok := main.Source.From(); ok; name, ok = main.Source.From() {
+		inner, err := r.Table(name)
+		if err != nil {
+			return nil, err
+		}
+		if readers[name] > 1 {
+			return nil, diag.Usagef("--every and --once read only the new rows of table %q, so no step can read it too", name).
+				Hintf("give that step a source of its own")
+		}
+		main = main.WithSource(inner.Source).WithSteps(slices.Concat(inner.Steps, main.Steps))
+		r = r.WithMain(main)
+	}
+	return r, nil
+}
+
 // windowedStep returns the index of the first step that groups by event time, or -1.
 func windowedStep(table recipe.Table) int {
 	return slices.IndexFunc(table.Steps, func(s recipe.Step) bool { return !s.Disabled() && steps.HasWindow(s.Name(), s.Fields()) })
