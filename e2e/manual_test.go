@@ -29,10 +29,10 @@ func blocks(page, language string) (texts []string) {
 }
 
 // In a console block, each line that starts with $ is run in the examples' folder, and gives the lines below it.
-// `$ cat NAME` makes that file first, unless an earlier command has written it.
+// `$ cat NAME` makes that file first, unless an earlier command has written it. $API is the address of manualAPI.
 func TestDocumentedCommandsGiveTheirOutput(t *testing.T) {
 	t.Parallel()
-	ran := 0
+	api, ran := manualAPI(t), 0
 	for _, page := range manualPages(t) {
 		folder := examplesFolder(t)
 		for _, block := range blocks(readFile(t, page), "console") {
@@ -42,7 +42,7 @@ func TestDocumentedCommandsGiveTheirOutput(t *testing.T) {
 					provide(t, filepath.Join(folder, name), want)
 				}
 				command := exec.Command("sh", "-c", line)
-				command.Dir, command.Env = folder, environment(folder)
+				command.Dir, command.Env = folder, append(environment(folder), api...)
 				if got, _ := command.CombinedOutput(); string(got) != want { // a command may be shown failing
 					t.Errorf("%s: %s gave\n%s", page, line, got)
 				}
