@@ -26,23 +26,23 @@ func manualAPI(t *testing.T) []string {
 		}
 		offset, _ := strconv.Atoi(r.FormValue("offset")) // none is 0
 		page := found[min(offset, len(found)):min(offset+2, len(found))]
-		fmt.Fprintf(w, `{"total": %d, "items": [%s]}`, len(found), strings.Join(page, ", "))
+		respond(w, `{"total": %d, "items": [%s]}`, len(found), strings.Join(page, ", "))
 	}
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /orders", listOrders)
 	routes.HandleFunc("GET /orders/{id}", func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `{"carrier": "post", "parcel": "P-00%s"}`, r.PathValue("id"))
+		respond(w, `{"carrier": "post", "parcel": "P-00%s"}`, r.PathValue("id"))
 	})
 	routes.HandleFunc("GET /stock", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"state": "busy", "items": []}`)
+		respond(w, `{"state": "busy", "items": []}`)
 	})
 	routes.HandleFunc("POST /oauth/token", func(w http.ResponseWriter, r *http.Request) {
 		if r.PostFormValue("client_secret") != secret {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		fmt.Fprintf(w, `{"access_token": %q}`, token)
+		respond(w, `{"access_token": %q}`, token)
 	})
 	routes.HandleFunc("GET /my/orders", func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer "+token {
@@ -54,4 +54,8 @@ func manualAPI(t *testing.T) []string {
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
 	return []string{"API=" + server.URL, "SECRET=" + secret, "TOKEN=" + token}
+}
+
+func respond(w http.ResponseWriter, format string, args ...any) {
+	_, _ = fmt.Fprintf(w, format, args...) // the example that asked then fails
 }
