@@ -30,8 +30,26 @@ func (w workbench) outcome(step string, fields *spec.Value) string {
 func TestPresetsGiveTheirExamples(t *testing.T) {
 	for _, preset := range steps.Presets() {
 		w := newWorkbench(t, preset.Example.Input)
-		if got := w.outcome(preset.Step, preset.Propose(w.view())); got != preset.Example.Output {
+		fields := preset.Propose(w.view())
+		for name, value := range spec.ParseLine("{" + preset.Example.Fields + "}").Pairs() {
+			fields = fields.With(name, value)
+		}
+		if got := w.outcome(preset.Step, fields); got != preset.Example.Output {
 			t.Errorf("%s gave %q, want %q", preset.Name, got, preset.Example.Output)
+		}
+	}
+}
+
+func TestProposedRangesSuitTheColumnsSpelling(t *testing.T) {
+	presets := steps.Presets()
+	between := presets[slices.IndexFunc(presets, func(p steps.Preset) bool { return p.Name == "between" })]
+	for column, want := range map[string]string{
+		"14/01/2026\n03/01/2026\n01/02/2026\n": "14/01/2026\n03/01/2026\n",
+		"\"$1,000\"\n$200\n$5\n":               "$1,000\n$200\n",
+	} {
+		w := newWorkbench(t, "v\n"+column)
+		if got := w.outcome("filter", between.Propose(w.view())); got != "v\n"+want {
+			t.Errorf("of %q it kept %q", column, got)
 		}
 	}
 }

@@ -3,7 +3,9 @@ package formula
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"decant/engine/cells"
 	"decant/engine/rel"
 	"decant/engine/spec"
 	"decant/engine/sqlgen"
@@ -38,7 +40,7 @@ func Equals(column rel.Column, cell string) string {
 	if cell == "" {
 		return Name(column.Name) + " is null"
 	}
-	return Name(column.Name) + " = " + Literal(column, cell)
+	return Name(column.Name) + " = " + cellLiteral(column, cell)
 }
 
 // Cell is a cell as it was read.
@@ -48,20 +50,20 @@ type Cell struct {
 }
 
 // OneOf returns the condition that a column holds one of some cells or, without keep, none of them. Null counts as a cell.
-func OneOf(column rel.Column, cells []Cell, keep bool) string {
+func OneOf(column rel.Column, choices []Cell, keep bool) string {
 	name := Name(column.Name)
 	// Cells are compared as text if the column may hold invalid values, or if 1,500 could be read in two ways.
 	asText := !column.Type.Trusted() || column.Type.Spelling == rel.DecimalComma
 	var values []string
 	null := false
-	for _, cell := range cells {
+	for _, cell := range choices {
 		switch {
 		case cell.Null:
 			null = true
 		case asText:
 			values = append(values, Text(cell.Text))
 		default:
-			values = append(values, Literal(column, cell.Text))
+			values = append(values, cellLiteral(column, cell.Text))
 		}
 	}
 	operators := [...]string{" is null", " = ", " in "}
@@ -108,11 +110,36 @@ func Between(column rel.Column, least, most string, keep bool) string {
 	return name + outside + " or " + name + " is null"
 }
 
-// Literal returns how a formula in a recipe writes a cell of a column: bare if it is a plain number, and otherwise as text.
-func Literal(column rel.Column, cell string) string {
+// cellLiteral returns how a formula in a recipe writes a cell of a column: bare if it is a plain number, and otherwise as text.
+func cellLiteral(column rel.Column, cell string) string {
 	_, isNumber := numberLiteral(cell)
 	if isNumber && column.Type.Kind.IsNumber() && column.Type.Trusted() && column.Type.Spelling == rel.Plain && !column.Type.Amounts {
 		return cell
 	}
 	return Text(cell)
+}
+
+// Bound returns how a formula in a recipe writes a value that a column is compared with. The value may be spelt
+// plainly, or as the column spells its own, as in $1,200 or 31/12/2025. One that is neither is written as text.
+func Bound(column rel.Column, value string) string {
+	t, trimmed := column.Type, cells.Trim([]byte(value))
+	for _, mark := range []byte{cells.DecimalMark(t.Spelling), '.'} {
+		var number cells.Number
+		if _, ok := number.ParseAmount(trimmed, mark); ok && t.Kind.IsNumber() {
+			return string(number.AppendPlain(nil))
+		}
+	}
+	var read cells.DateTime
+	reader := cells.NewReader(t, time.UTC)
+	if _, isPlain := literalOf(value, t.Kind); isPlain || !t.Kind.IsTime() || !reader.ParseTime(trimmed, &read) {
+		return Text(value)
+	}
+	switch wall := reader.Wall(&read); {
+	case read.Zoned():
+		return Text(wall.Format(time.RFC3339Nano))
+	case read.HasTime:
+		return Text(wall.Format(cells.TimestampLayout))
+	default:
+		return Text(wall.Format(cells.DateLayout))
+	}
 }

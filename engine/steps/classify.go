@@ -71,7 +71,7 @@ func proposeClassify(view View) *spec.Value {
 	column := view.Columns[view.Column]
 	where, value, otherwise := formula.Equals(column, view.Cell), "yes", "no"
 	if kind := column.Type.Kind; view.Cell != "" && (kind.IsNumber() || kind.IsTime()) {
-		where, value, otherwise = formula.Name(column.Name)+" < "+formula.Literal(column, view.Cell), "low", "high"
+		where, value, otherwise = formula.Name(column.Name)+" < "+formula.Bound(column, view.Cell), "low", "high"
 	}
 	rules := spec.List(spec.Mapping("where", where, "value", value))
 	return spec.Mapping("name", freeName(view.Columns, "class"), "rules", rules, "otherwise", otherwise)

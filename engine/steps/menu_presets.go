@@ -2,6 +2,7 @@ package steps
 
 import (
 	"slices"
+	"strconv"
 
 	"decant/engine/formula"
 	"decant/engine/rel"
@@ -13,7 +14,7 @@ type Preset struct {
 	Step, Name, Summary string
 	Aliases             []string
 	Propose             func(View) *spec.Value
-	// Example has no Fields, since it shows what is proposed with the cursor in the first column. It runs as a test.
+	// Example shows what is proposed with the cursor in the first column. Its Fields are those that the user has to add. It runs as a test.
 	Example Example
 }
 
@@ -76,6 +77,18 @@ func Presets() []Preset {
 			Aliases: []string{"range", "date range", "介于", "范围"},
 			Propose: proposeBetween,
 			Example: Example{Input: "qty\n2\n6\n12\n", Output: "qty\n2\n6\n"},
+		},
+		{
+			Step: "join", Name: "fuzzy join", Summary: "Join on names that are spelt a little differently",
+			Aliases: []string{"fuzzy", "fuzzy merge", "fuzzy match", "similar", "模糊匹配"},
+			Propose: func(v View) *spec.Value {
+				name := v.Columns[v.Column].Name
+				return spec.Mapping("keys", spec.List(keyValue(name, name, matchSimilar)))
+			},
+			Example: Example{
+				Input: "firm\nGlobex Limted\n", Fields: "with: {inline: [{firm: Globex Limited, city: Oslo}]}, columns: [city]",
+				Output: "firm,city\nGlobex Limted,Oslo\n",
+			},
 		},
 		{
 			Step: "cast", Name: "money", Summary: "Make plain numbers of amounts such as $1,234.50 or (200)",
@@ -168,7 +181,13 @@ func proposeBetween(v View) *spec.Value {
 	}
 	bounds := append(v.texts(), "0", "0")[:2]
 	column := v.Columns[v.Column]
-	least, most := formula.Literal(column, bounds[0]), formula.Literal(column, bounds[1])
+	least, most := formula.Bound(column, bounds[0]), formula.Bound(column, bounds[1])
+	// A date is no number, and sorts as its text does.
+	a, _ := strconv.ParseFloat(least, 64)
+	b, _ := strconv.ParseFloat(most, 64)
+	if a > b || a == b && least > most {
+		least, most = most, least
+	}
 	return spec.Mapping("where", formula.Name(column.Name)+" between "+least+" and "+most)
 }
 

@@ -17,7 +17,7 @@ type builder struct {
 type builderRow struct {
 	Column spec.Column `help:"The column to test; a row has to pass every test"`
 	Test   testName    `default:"is" help:"How its cells are tested"`
-	Value  string      `tells:"column" help:"The value, with no quotes; for is one of, several with commas between"`
+	Value  string      `tells:"column" help:"With no quotes. For is one of: a, b, c. For between: 1 and 9"`
 }
 
 func newBuilder(formula *part) *builder {
@@ -90,7 +90,7 @@ func (b *builder) comparison(row []*cell) (c comparison, lacking *cell) {
 		return c, test
 	}
 	c.value = value.value().Text()
-	if c.test.operands == one && !filled(value) || c.test.operands == several && len(splitList(c.value)) == 0 {
+	if c.test.operands == one && !filled(value) || !c.complete() {
 		return c, value
 	}
 	return c, nil

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"decant/engine/cells"
 	"decant/engine/formula"
 	"decant/engine/rel"
 	"decant/engine/spec"
@@ -24,6 +23,7 @@ type operands int
 const (
 	one operands = iota
 	none
+	two
 	several
 )
 
@@ -44,6 +44,7 @@ var tests = []*test{
 	{name: ">=", formula: "{column} >= {value}"},
 	{name: "<", formula: "{column} < {value}"},
 	{name: "<=", formula: "{column} <= {value}"},
+	{name: "between", formula: "{column} between {value}", operands: two},
 	{name: "contains", formula: "contains({column}, {value})", textual: true},
 	{name: "lacks", formula: "not contains({column}, {value}) or {column} is null", textual: true},
 	{name: "starts with", formula: "starts_with({column}, {value})", textual: true},
@@ -81,28 +82,45 @@ func (c comparison) formula() string {
 	if kind != rel.Text && c.test.textual {
 		name = "cast(" + name + " as text)"
 	}
-	values := []string{c.value}
-	if c.test.operands == several {
-		values = splitList(c.value)
-	}
+	values := c.values()
 	for i, value := range values {
-		values[i] = formula.Text(value)
-		if number, ok := plain(value, c.column.Type); ok && !c.test.textual {
-			values[i] = number
+		if c.test.textual {
+			values[i] = formula.Text(value)
+		} else {
+			values[i] = formula.Bound(c.column, value)
 		}
 	}
-	return strings.NewReplacer("{column}", name, "{value}", strings.Join(values, ", ")).Replace(pattern)
+	separator := ", "
+	if c.test.operands == two {
+		separator = " and "
+	}
+	return strings.NewReplacer("{column}", name, "{value}", strings.Join(values, separator)).Replace(pattern)
 }
 
-// plain returns a value for a column of numbers as a formula writes it. It may be typed as the column spells its own, or plainly.
-func plain(value string, t rel.Type) (string, bool) {
-	for _, mark := range []byte{cells.DecimalMark(t.Spelling), '.'} {
-		var number cells.Number
-		if _, ok := number.ParseAmount(cells.Trim([]byte(value)), mark); ok && t.Kind.IsNumber() {
-			return string(number.AppendPlain(nil)), true
+// values returns the operands that the value holds. The ends of a range have "and" between them, since an amount may hold commas.
+func (c comparison) values() []string {
+	switch c.test.operands {
+	case several:
+		return splitList(c.value)
+	case two:
+		if least, most, found := strings.Cut(c.value, " and "); found {
+			return []string{strings.TrimSpace(least), strings.TrimSpace(most)}
 		}
+	case one, none:
 	}
-	return "", false
+	return []string{c.value}
+}
+
+// complete reports whether the value holds as many operands as the test takes.
+func (c comparison) complete() bool {
+	switch values := c.values(); c.test.operands {
+	case two:
+		return len(values) == 2 && !slices.Contains(values, "")
+	case several:
+		return len(values) > 0
+	default:
+		return true
+	}
 }
 
 // allOf joins conditions with and.
@@ -148,9 +166,14 @@ func readComparisons(text string, columns rel.Schema) (read []comparison) {
 }
 
 func splitAtAnd(text string) (terms []string) {
-	start := 0
+	start, inRange := 0, false
 	for _, at := range token().FindAllStringIndex(text, -1) {
-		if text[at[0]:at[1]] == "and" {
+		switch word := text[at[0]:at[1]]; {
+		case word == "between":
+			inRange = true
+		case word == "and" && inRange:
+			inRange = false
+		case word == "and":
 			terms, start = append(terms, strings.TrimSpace(text[start:at[0]])), at[1]
 		}
 	}
@@ -180,6 +203,8 @@ func readComparison(term string, byName map[string]rel.Column) (comparison, bool
 			c := comparison{column: column, test: t, value: joinList(values)}
 			if t.operands == one && len(values) > 0 {
 				c.value = values[0]
+			} else if t.operands == two {
+				c.value = strings.Join(values, " and ")
 			}
 			if written := c.formula(); term == written || term == operand(written) {
 				return c, true

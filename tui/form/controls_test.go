@@ -160,6 +160,23 @@ func TestTheBuilderAddsToATypedFormula(t *testing.T) {
 	}
 }
 
+func TestTheBuilderTakesValuesAsTheColumnSpellsThem(t *testing.T) {
+	day := rel.Column{Name: "day", Type: rel.Type{Kind: rel.Date, Spelling: rel.DayFirst}}
+	paid := rel.Column{Name: "paid", Type: rel.Type{Kind: rel.Decimal, Amounts: true}}
+	for want, c := range map[string]comparison{
+		"day > '2026-01-03'":                        {day, findTest(">"), "03/01/2026"},
+		"day between '2026-01-14' and '2026-02-01'": {day, findTest("between"), "14/01/2026 and 2026-02-01"},
+		"paid between 5 and 1200":                   {paid, findTest("between"), "$5 and $1,200"},
+	} {
+		if got := c.formula(); got != want || !c.complete() {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	if (comparison{paid, findTest("between"), "1,200"}).complete() {
+		t.Error("a range with one end was let through")
+	}
+}
+
 func TestEveryBuiltConditionIsReadBack(t *testing.T) {
 	columns := rel.Schema{
 		{Name: "contains", Type: rel.Type{Kind: rel.Text}}, {Name: `a "and" b`, Type: rel.Type{Kind: rel.Decimal}}, {Name: "列2", Type: rel.Type{Kind: rel.Date}},
@@ -167,6 +184,9 @@ func TestEveryBuiltConditionIsReadBack(t *testing.T) {
 	for _, column := range columns {
 		for _, test := range tests {
 			for _, value := range []string{"-1.5", "it's and ${x}", "{column}, 2", "' or ''='"} {
+				if test.operands == two {
+					value = "0 and " + value
+				}
 				term := comparison{column, test, value}.formula()
 				text := allOf([]string{term, term})
 				var terms []string
