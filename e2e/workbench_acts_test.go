@@ -94,7 +94,8 @@ func TestWorkbenchSearchFindsStepsAndKeys(t *testing.T) {
 	s := openScreen(t, folderWith(t, "in.csv", "shop,qty\nA,1\nB,3\n"), "in.csv").shows("2 rows").press("a")
 	for word, found := range map[string][]string{
 		"share": {"▸ share"}, "percent": {"▸ share", "growth", "percentile"}, "previous": {"▸ previous", "change"},
-		"money": {"▸ money", "round"}, "fuzzy": {"key m"}, "between": {"▸ between"}, "snake": {"▸ snake_case"},
+		"money": {"▸ money", "round"}, "fuzzy": {"▸ fuzzy join", "key m"}, "split column": {"▸ split"},
+		"between": {"▸ between"}, "snake": {"▸ snake_case"},
 		"move": {"▸ key shift+left"}, "edit": {"▸ edit", "key E"}, "band": {"▸ classify"},
 		"行转列": {"pivot Turn rows", "unpivot Turn columns"}, "列转行": {"pivot Turn rows", "unpivot Turn columns"},
 	} {
@@ -103,4 +104,43 @@ func TestWorkbenchSearchFindsStepsAndKeys(t *testing.T) {
 	s.press(ctrlU, "move", down, enter).shows("qty shop")
 	s.press("a", "share", enter, enter).shows("3 B 0.75")
 	s.press("0", "i").shows("sum 4", "1st quartile 1.5", "median 2", "3rd quartile 2.5")
+}
+
+func TestWorkbenchMenuEditsTheCursorsRow(t *testing.T) {
+	t.Parallel()
+	s := openScreen(t, folderWith(t, "in.csv", "id,qty\n1,5\n2,5\n"), "in.csv").shows("2 rows")
+	s.press(down, right, "a", "edit", enter, "9", enter).shows("Edit 1 cell", "1 5\n", "2 9\n")
+}
+
+func TestWorkbenchShiftAndAnArrowMarkRows(t *testing.T) {
+	t.Parallel()
+	const shiftUp, shiftDown = "\x1b[1;2A", "\x1b[1;2B"
+	folder := folderWith(t, "in.csv", "id\n1\n2\n3\n4\n5\n")
+	s := openScreen(t, folder, "in.csv").shows("5 rows")
+	s.press(down, shiftDown, shiftDown, shiftUp).shows("2 rows marked", "D deletes these rows").press("D").shows("5 → 3")
+	expectRows(t, s.written(folder), "id\n1\n4\n5\n")
+}
+
+func TestWorkbenchMergesLookAlikesInEachMarkedColumn(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "city,id,item\nOslo,1,Tea\nOslo,2,Tea\nOSLO,3,tea\n")
+	s := openScreen(t, folder, "in.csv").shows("3 rows")
+	s.press("*", "m").shows("look-alikes in city").press(enter).shows("look-alikes in item").press(enter).shows("step 2 of 2")
+	expectRows(t, s.written(folder), "city,id,item\nOslo,1,Tea\nOslo,2,Tea\nOslo,3,Tea\n")
+}
+
+func TestWorkbenchJoinKeepsTheKeyChosenOnTheGrid(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "id,firm\n1,Globex Limted\n2,Initech Ltd\n", "other.csv", "id,name\n2,Globex Limited\n1,Initech Ltd\n")
+	s := openScreen(t, folder, "in.csv").shows("2 rows")
+	s.press(right, ",", "a", "join", enter, "other.csv").shows("enter open it", "Matches among").lacks("enter accept")
+	s.press(down, enter).shows("step 1 of 1").press("v").shows("keys: [{left: firm, right: name}]").press(escape, "u")
+	s.press("$", "a", "fuzzy", enter, "other.csv").shows("Doubtful pairs").press(down, enter)
+	s.press("v").shows("{left: firm, right: name, match:")
+}
+
+func TestWorkbenchTellsWhereTheFieldsOfAFaultAre(t *testing.T) {
+	t.Parallel()
+	s := openScreen(t, folderWith(t, "in.csv", "Order ID\n1\n"), "in.csv").shows("1 row")
+	s.press("a", "snake", enter, down, "\x18").shows("give columns, style or find", `style is "All names to"`)
 }

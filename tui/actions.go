@@ -95,7 +95,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "D delete", help: "Delete this row, or the marked rows", words: "remove row, 删除行", readsRows: true, needsAll: true,
 				run: steps.pickRows(deletedRows)},
 			{keys: "m", help: "Merge this column's look-alike values", words: "fuzzy, cluster, typo, 模糊", readsRows: true,
-				run: steps.atCursor(steps.mergeLookAlikes)},
+				run: steps.onChosen(steps.mergeLookAlikes)},
 		}},
 		{inTables, []action{
 			{keys: "tab", help: "Go to the next table", run: by(1, m.tables.cycle)},
@@ -131,6 +131,8 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "$", help: "The last column", run: pane.move(0, math.MaxInt32)},
 			{keys: "'", help: "Mark this row, or clear it", words: "select, 选择", readsRows: true, needsAll: true,
 				run: pane.onCell(pane.markRow)},
+			{keys: "shift+up", help: "Mark rows upwards", readsRows: true, needsAll: true, run: pane.onCell(by(-1, pane.extendMarks))},
+			{keys: "shift+down", help: "Mark rows downwards", readsRows: true, needsAll: true, run: pane.onCell(by(1, pane.extendMarks))},
 			{keys: ",", help: "Mark this column for the next step, or clear it", words: "select, 选择", readsRows: true,
 				run: pane.onColumn(pane.markColumn)},
 			{keys: "*", help: "Mark the columns from this one on, or clear them", words: "select all, 全选", readsRows: true,
@@ -213,13 +215,18 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "?", footer: "help", help: "Show the keys", run: m.showHelp},
 		}},
 		{dialogs.InForm, []action{
-			{keys: "enter", footer: "accept", help: "Accept the form", run: on(u, (*dialogs.Form).Submit)},
+			{keys: "enter", footer: "accept", help: "Accept the form", offered: func() bool { return !u.dialogs.Top().(*dialogs.Form).OnSide() },
+				run: on(u, (*dialogs.Form).Submit)},
 			{keys: "esc ctrl+c", footer: "back", help: "Go back, changing nothing", run: m.back},
 			{keys: "tab", footer: "next", help: "Complete the word, or go to the next input", run: on(u, (*dialogs.Form).Tab)},
 			{keys: "shift+tab", help: "The input before", run: onBy(u, -1, (*dialogs.Form).Step)},
 			{keys: "up", help: "The row above", run: onBy(u, -1, (*dialogs.Form).StepRow)},
 			{keys: "down", help: "The row below; past the last, the folded fields", run: onBy(u, 1, (*dialogs.Form).StepRow)},
 			{keys: "ctrl+x", footer: "clear", help: "Clear the row", run: on(u, (*dialogs.Form).ClearRow)},
+		}},
+		{dialogs.InSide, []action{
+			{keys: "enter", footer: "open it", help: "Choose a source, or open the one that is there to give it steps",
+				run: on(u, func(f *dialogs.Form) tea.Cmd { return f.OpenSide() })},
 		}},
 		{dialogs.InTicks, []action{
 			{keys: "space", footer: "tick", help: "Tick the column, or clear it", run: on(u, (*dialogs.Form).Tick)},

@@ -86,16 +86,32 @@ func (p *gridPane) follow(e *editor) {
 func (p *gridPane) markRow() tea.Cmd {
 	p.grid.MarkRow()
 	p.grid.Move(1, 0)
-	return nil
+	return p.explainMarks()
+}
+
+func (p *gridPane) extendMarks(by int) tea.Cmd {
+	p.grid.ExtendMarks(int64(by))
+	return p.explainMarks()
 }
 
 func (p *gridPane) markColumn() tea.Cmd {
 	p.grid.MarkColumn()
-	return nil
+	return p.explainMarks()
 }
 
 func (p *gridPane) markOnward() tea.Cmd {
 	p.grid.MarkOnward()
+	return p.explainMarks()
+}
+
+// explainMarks tells what the marks are for, since the footer has no room for those keys.
+func (p *gridPane) explainMarks() tea.Cmd {
+	switch {
+	case p.grid.MarkedRows() != nil:
+		return p.ui.tell("D deletes these rows, = keeps only them, and esc clears the marks")
+	case p.grid.MarkedColumns() != nil:
+		return p.ui.tell("a adds a step on these columns, - drops them, and esc clears the marks")
+	}
 	return nil
 }
 

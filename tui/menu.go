@@ -52,9 +52,13 @@ func (s *stepEditor) menuEntries() (entries []dialogs.Entry) {
 		}
 	}
 	for _, kind := range steps.Kinds() {
+		choose := s.proposing(kind.Name, kind.Proposal)
+		if kind.Name == editStep { // Only the grid can tell the cursor's row from all others.
+			choose = s.atCursor(s.editCell)
+		}
 		entries = append(entries, dialogs.Entry{
 			Name: kind.Name, About: kind.Summary, Aliases: kind.Aliases, Detail: dialogs.Example(kind.Example.Input, kind.Example.Output),
-			Choose: s.proposing(kind.Name, kind.Proposal),
+			Choose: choose,
 		})
 	}
 	for _, preset := range steps.Presets() {

@@ -56,12 +56,12 @@ func (s *stepEditor) sortBy(descending bool) func(rel.Schema) tea.Cmd {
 				keys = append(keys, spec.Scalar(name))
 			}
 		}
-		fields := spec.Mapping("by", keys)
+		fields := s.editor.selectedFields("sort")
 		names := func(key *spec.Value, name string) bool { return cmp.Or(key.Text(), key.Get("column").Text()) == name }
-		if slices.EqualFunc(s.editor.selectedFields("sort").Get("by").Items(), plainNames(columns), names) {
-			return s.update(fields)
+		if slices.EqualFunc(fields.Get("by").Items(), plainNames(columns), names) {
+			return s.update(fields.With("by", spec.Of(keys)))
 		}
-		return s.insert("sort", fields)
+		return s.insert("sort", spec.Mapping("by", keys))
 	}
 }
 
@@ -137,29 +137,50 @@ func (s *stepEditor) filter(where string) tea.Cmd {
 	return s.insert("filter", spec.Mapping("where", where))
 }
 
-func (s *stepEditor) mergeLookAlikes(column rel.Column) tea.Cmd {
+// mergeLookAlikes offers the look-alike values of each column that has any, one column after another.
+func (s *stepEditor) mergeLookAlikes(columns rel.Schema) tea.Cmd {
 	e := s.editor
 	r, table, session := e.recipe(), e.selected().head(), e.session
+	rest := columns // The first of them is the one whose look-alikes were found.
 	find := func(ctx context.Context) ([]profile.Variants, error) {
 		rows, err := session.Final(ctx, r, table)
-		if err != nil || rows.Columns.Index(column.Name) < 0 {
+		if err != nil {
 			return nil, err
 		}
 		if !rows.Exact {
 			return nil, diag.Errorf("look-alikes are found among all rows, and only a part has been read").Hintf(readAllHint)
 		}
-		return rows.LookAlikes(ctx, rows.Columns.Index(column.Name))
+		for ; len(rest) > 0; rest = rest[1:] {
+			at := rows.Columns.Index(rest[0].Name)
+			if at < 0 {
+				continue
+			}
+			groups, err := rows.LookAlikes(ctx, at)
+			if err != nil || len(groups) > 0 {
+				return groups, err
+			}
+		}
+		return nil, nil
 	}
 	merge := func(replacements *spec.Value) tea.Cmd {
-		if replacements.Len() == 0 {
+		var merged tea.Cmd
+		switch {
+		case replacements.Len() > 0:
+			merged = s.insert("replace", spec.Mapping("columns", plainNames(rest[:1]), "values", replacements))
+		case len(rest) == 1:
 			return s.ui.complain(errors.New("tick a cluster with space"))
+		default:
+			s.ui.closeDialogs()
 		}
-		return s.insert("replace", spec.Mapping("columns", []string{spec.Plain(column.Name)}, "values", replacements))
+		if len(rest) == 1 {
+			return merged
+		}
+		return tea.Batch(merged, s.mergeLookAlikes(rest[1:]))
 	}
 	return awaitValue(s.ui, "looking at all rows…", find, func(groups []profile.Variants) tea.Cmd {
 		if len(groups) == 0 {
-			return s.ui.tell("no values of " + column.Name + " look alike")
+			return s.ui.tell("no values of " + someNames(columns.Names(), s.ui.width/2) + " look alike")
 		}
-		return s.ui.open(dialogs.NewMerge(column.Name, groups, merge))
+		return s.ui.open(dialogs.NewMerge(rest[0].Name, groups, merge))
 	})
 }

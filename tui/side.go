@@ -96,10 +96,16 @@ func (s *stepEditor) joinKeys(kind *steps.Kind, at stageRef, isNew bool) *dialog
 	if kind.Name == steps.Compare {
 		propose, none = steps.ProposeUniqueKeys, "No few columns that both sides have tell the rows apart"
 	}
-	return &dialogs.JoinKeys{
+	keys := &dialogs.JoinKeys{
 		Context: s.ui.ctx, Find: keyFinder(session, r, input, propose), FindPairs: pairFinder(session, r, input), None: none,
 		SideField: declared.Fields[side].Name, KeysField: keysField, Fill: isNew,
 	}
+	proposed := at.step().Fields().Get(keysField)
+	saysHow := func(key *spec.Value) bool { return key.Get("match") != nil }
+	if isNew && (s.grid.MarkedColumns() != nil || slices.ContainsFunc(proposed.Items(), saysHow)) {
+		keys.Chosen = proposed
+	}
+	return keys
 }
 
 // The most cells of each side that keys are tried on. The other side has more, since a key that it lacks counts as no match.

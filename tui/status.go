@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"decant/engine/diag"
+	"decant/sessions"
 	"decant/tui/dialogs"
 	"decant/tui/grid"
 	"decant/tui/theme"
@@ -129,7 +130,7 @@ func (m *model) messages() []string {
 	}
 	var lines []string
 	if failed, broken := m.preview.failure(); broken {
-		lines = m.report().faultLines(failed, width)
+		lines = append(m.report().faultLines(failed, width), m.legend(failed, width)...)
 	} else if query := m.awaitedQuery(); query != nil && m.preview.result(m.editor.shown().stage) == nil {
 		lines = theme.Wrap("asking the server: "+query.SQL, width, theme.Faint)
 		return lines[:min(len(lines), mostMessageLines)]
@@ -140,6 +141,20 @@ func (m *model) messages() []string {
 		return append(lines[:mostMessageLines-1], theme.Faint.Render("  … L shows all of it"))
 	}
 	return lines[:min(len(lines), mostMessageLines)]
+}
+
+// legend returns a line with the open form's labels for the fields that its step's fault names, if it names any.
+func (m *model) legend(failed sessions.Outcome, width int) []string {
+	f, inForm := m.ui.dialogs.Top().(*dialogs.Form)
+	fault := diag.From(failed.Err)
+	if !inForm || failed.Stage != m.editor.shown().stage || !fault.Usage || fault.Subject != "" || fault.NeedsAllRows {
+		return nil
+	}
+	legend := f.Inputs.Legend(fault.Reason + " " + fault.Hint)
+	if legend == "" {
+		return nil
+	}
+	return []string{theme.Faint.Render(theme.Clip("  here "+legend, width))}
 }
 
 // footerKey returns how the footer writes an action's first key. Where that is one of a pair, it stands for both.

@@ -53,9 +53,10 @@ func (s *stepList) layout(r stageReport, width, height int) {
 	}
 	var first, last int // The lines of the selected stage.
 	for stage := range len(r.steps) + 1 {
-		add(stage, r.stepLine(stage, width))
+		start := len(s.lines)
+		add(stage, r.stepLines(stage, width)...)
 		if stage == r.selected {
-			first = len(s.lines) - 1
+			first = start
 			add(stage, r.stepFacts(stage, width)...)
 			last = len(s.lines) - 1
 		}
@@ -79,14 +80,26 @@ func (s *stepList) stageAt(y int) (stage int, ok bool) {
 	return s.stages[line], true
 }
 
-// stepLine returns a stage's name, a mark if it has notes, and its number of rows.
-func (r stageReport) stepLine(stage, width int) string {
+// stepLines returns a stage's name, a mark if it has notes, and its number of rows. Only the selected step's name may take several lines.
+func (r stageReport) stepLines(stage, width int) []string {
+	const mostLines = 3
 	count, style := r.stepCount(stage)
-	marker := "   "
+	name, room := r.stageName(stage), width-4-theme.Width(count)
+	marker, lines := "   ", []string{theme.Clip(name, room)}
 	if stage == r.selected {
 		marker, style = theme.Accent.Render(" ▸ "), style.Bold(true)
 	}
-	return theme.Spread(marker+style.Render(theme.Clip(r.stageName(stage), width-4-theme.Width(count))), count, width)
+	if stage == r.selected && stage > 0 {
+		lines = theme.Wrap(name, room, theme.Plain)
+	}
+	if len(lines) > mostLines {
+		lines = append(lines[:mostLines-1], theme.Clip(lines[mostLines-1]+"…", room))
+	}
+	for i, line := range lines {
+		lines[i] = theme.Spread(marker+style.Render(line), count, width)
+		marker, count = "   ", ""
+	}
+	return lines
 }
 
 func (r stageReport) stageName(stage int) string {

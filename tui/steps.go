@@ -63,7 +63,7 @@ func (s *stepEditor) add(kind string, fields *spec.Value) tea.Cmd {
 	}
 	previewing := s.ui.openForm(f)
 	// A step that starts with its other side offers the open tables at once.
-	if tables, _ := s.sources.tableEntries(nil); tables != nil && f.Inputs.Field().Shape == spec.SourceShape {
+	if tables, _ := s.sources.tableEntries(nil); tables != nil && f.OnSide() {
 		return tea.Batch(previewing, f.OpenSide())
 	}
 	return previewing

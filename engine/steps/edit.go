@@ -21,7 +21,6 @@ func init() {
 		Aliases: []string{"correct", "fix cell", "set cell", "patch", "delete rows", "keep rows", "修改单元格", "更正", "删除行"},
 		New:     func() Step { return &editStep{} },
 		Says:    saysEdit,
-		Propose: proposeEdit,
 		Whole:   func(*spec.Value) bool { return true },
 		Example: Example{
 			Input:  "id,qty\n7,5.00\n8,5.00\n9,test\n",
@@ -116,19 +115,4 @@ func (c rowChoice) in(schema rel.Schema) (rel.Selector, error) {
 		selector.Cells = append(selector.Cells, cells[column])
 	}
 	return selector, nil
-}
-
-// proposeEdit corrects the cursor's cell, in the first row that holds it. The row goes by the first column that could be a key.
-func proposeEdit(view View) *spec.Value {
-	at := slices.IndexFunc(view.Rows, func(row []string) bool { return row[view.Column] == view.Cell })
-	key := slices.IndexFunc(view.Columns.All(), func(column int) bool {
-		set, _ := view.distinct(column)
-		return len(set) == len(view.Rows)
-	})
-	cell := spec.Cell{Text: view.Cell, Null: view.Cell == ""}.Value()
-	row := spec.Mapping(view.Name(), cell)
-	if at >= 0 && key >= 0 {
-		row = spec.Mapping(view.at(key).Name(), spec.Cell{Text: view.Rows[at][key]}.Value())
-	}
-	return spec.Mapping("cells", spec.List(spec.Mapping("row", row, "column", view.Name(), "was", cell, "value", cell)))
 }

@@ -51,6 +51,16 @@ func (m KeyMatch) Fields() *spec.Value {
 	return spec.Mapping("keys", spec.List(key, dates), "kind", string(rel.FullJoin), "once", "true", "status", m.status)
 }
 
+// Completes reports whether the match is on the one key that the user has begun, which names a column and maybe a way to match.
+func (m KeyMatch) Completes(keys *spec.Value) bool {
+	items := keys.Items()
+	if len(items) != 1 {
+		return false
+	}
+	left, match := cmp.Or(items[0].Get("left").Text(), items[0].Text()), items[0].Get("match").Text()
+	return left == spec.Plain(m.Left) && (match == "" || match == m.match)
+}
+
 func keyValue(left, right, match string) *spec.Value {
 	if left == right && match == "" {
 		return spec.Scalar(spec.Plain(left))

@@ -121,6 +121,15 @@ func saysJoin(fields *spec.Value) string {
 		"Join {with}[ on {keys}]"))(fields.With("keys", spec.Scalar(keys)))
 }
 
+// saysSelect tells a list that ends in "*", and so only moves columns, from one that leaves some out.
+func saysSelect(fields *spec.Value) string {
+	columns := fields.Get("columns").Items()
+	if last := len(columns) - 1; last > 0 && columns[last].Text() == "*" {
+		return says("Put {columns} first")(fields.With("columns", spec.List(columns[:last]...)))
+	}
+	return says("Keep columns {columns}")(fields)
+}
+
 func saysEdit(fields *spec.Value) string {
 	var acts []string
 	count := func(verb, field, noun string) {

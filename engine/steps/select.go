@@ -11,7 +11,7 @@ func init() {
 		Summary: "Keep some columns, in the order given",
 		Aliases: []string{"choose columns", "keep", "cut", "reorder", "project", "选择列", "字段选择"},
 		New:     func() Step { return &selectStep{} },
-		Says:    says("Keep columns {columns}"),
+		Says:    saysSelect,
 		Propose: proposeColumns,
 		Example: Example{
 			Input:  "id,name,q1,q2\n7,Lin,3,4\n",

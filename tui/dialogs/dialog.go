@@ -47,6 +47,7 @@ type Scope string
 // The scopes of the dialogs.
 const (
 	InForm    Scope = "Forms"
+	InSide    Scope = "A form's other side"
 	InTicks   Scope = "A form's list of columns"
 	InOptions Scope = "A form's options"
 	InCode    Scope = "A formula or SQL"

@@ -51,6 +51,9 @@ type Form struct {
 // Scopes implements Dialog.
 func (f *Form) Scopes() []Scope {
 	scopes := []Scope{f.Extra, InForm}
+	if f.OnSide() {
+		scopes = slices.Insert(scopes, 0, InSide)
+	}
 	if f.held {
 		scopes = append(scopes, InHeld)
 	}
@@ -129,11 +132,11 @@ func (f *Form) Cancel() tea.Cmd {
 	return f.Previewer.Revert()
 }
 
-// Submit accepts the values, or opens the source that is in focus, or goes to an input that is still needed.
+// OnSide reports whether the input in focus holds a source that can be opened.
+func (f *Form) OnSide() bool { return f.OpenSide != nil && f.Inputs.Field().Shape == spec.SourceShape }
+
+// Submit accepts the values, or goes to an input that is still needed.
 func (f *Form) Submit() tea.Cmd {
-	if f.OpenSide != nil && f.Inputs.Field().Shape == spec.SourceShape {
-		return f.OpenSide()
-	}
 	if f.Inputs.FocusMissing() {
 		return nil
 	}

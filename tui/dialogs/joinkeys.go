@@ -28,13 +28,15 @@ type JoinKeys struct {
 	None string
 	// Fill says that the best proposal goes into the form, unless the user has typed keys.
 	Fill bool
+	// Chosen, if set, holds the keys that the user has begun on the grid. Only a proposal that completes them fills the form.
+	Chosen *spec.Value
 
 	side    string // The fingerprint of the side that the proposals are for.
 	cancel  context.CancelFunc
 	busy    bool
 	matches []steps.KeyMatch
 	basis   string
-	at      int
+	at      int      // The proposal that was taken, or -1.
 	added   []string // The other fields that the proposal has filled in.
 	doubts  doubts
 }
@@ -115,7 +117,10 @@ func (found KeysFound) Deliver(top Dialog) tea.Cmd {
 	}
 	k.matches, k.basis = found.matches, found.basis
 	k.at = 0
-	if len(k.matches) == 0 || !f.fillsKeys() {
+	if k.Chosen != nil {
+		k.at = slices.IndexFunc(k.matches, func(m steps.KeyMatch) bool { return m.Completes(k.Chosen) })
+	}
+	if len(k.matches) == 0 || k.at < 0 || !f.fillsKeys() {
 		return nil
 	}
 	return f.takeKey()

@@ -87,6 +87,7 @@ func matching(entries []Entry, typed string) (found []Entry) {
 		return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Unlisted })
 	}
 	text := strings.ToLower(typed)
+	words := strings.Fields(text)
 	begins := func(word string) bool { return strings.HasPrefix(strings.ToLower(word), text) }
 	holds := func(word string) bool { return strings.Contains(strings.ToLower(word), text) }
 	rest := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Suggested })
@@ -97,6 +98,11 @@ func matching(entries []Entry, typed string) (found []Entry) {
 		func(e Entry) bool { return begins(e.Name) },
 		func(e Entry) bool { return slices.ContainsFunc(e.Aliases, begins) },
 		func(e Entry) bool { return holds(e.Name) || slices.ContainsFunc(e.Aliases, holds) || holds(e.About) },
+		func(e Entry) bool { return slices.Contains(words, strings.ToLower(e.Name)) },
+		func(e Entry) bool {
+			all := strings.ToLower(strings.Join(append([]string{e.Name, e.About}, e.Aliases...), " "))
+			return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) })
+		},
 		func(e Entry) bool { return !e.Unlisted && len(fuzzy.Find(text, []string{e.Name})) > 0 },
 	} {
 		var missed []Entry

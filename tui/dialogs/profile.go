@@ -169,7 +169,7 @@ func (p *Profile) histogram(width, height int) (lines []string) {
 	for _, line := range grid.Bars(profile.Counts(s.Bins), span, 8*height) {
 		if bars := []rune(line); p.inBins {
 			from, to := first*span/len(s.Bins), ((last+1)*span-1)/len(s.Bins)+1
-			line = theme.Chart.Render(string(bars[:from])) + theme.Selected.Render(string(bars[from:to])) + theme.Chart.Render(string(bars[to:]))
+			line = theme.Faint.Render(string(bars[:from])) + theme.Accent.Render(string(bars[from:to])) + theme.Faint.Render(string(bars[to:]))
 		} else {
 			line = theme.Chart.Render(line)
 		}

@@ -168,6 +168,19 @@ func (f *Form) hintLines(width, height int) []string {
 	return lines
 }
 
+// Legend tells where the form shows the fields that a message calls by their names in a recipe. It is empty if there are none.
+func (f *Form) Legend(message string) string {
+	words := slices.DeleteFunc(token().FindAllString(message, -1), isQuoted)
+	var entries []string
+	for _, p := range f.parts {
+		name := p.path[len(p.path)-1]
+		if slices.Contains(words, name) && !strings.EqualFold(p.label(), name) && !f.builds(p) {
+			entries = append(entries, name+` is "`+p.label()+`"`)
+		}
+	}
+	return strings.Join(entries, ", ")
+}
+
 func (f *Form) hint() string {
 	help := cmp.Or(f.focus.field.Help, f.focus.part.field.Help)
 	in := f.focus.input()

@@ -24,6 +24,20 @@ func (g *Grid) MarkRow() {
 	g.marks.rows[g.Row] = true
 }
 
+// ExtendMarks moves the cursor by a row, and marks both rows. Going back onto a marked row clears the one that was left.
+func (g *Grid) ExtendMarks(by int64) {
+	from := g.Row
+	g.Move(by, 0)
+	if g.marks.rows == nil {
+		g.marks.rows = map[int64]bool{}
+	}
+	if g.Row != from && g.marks.rows[g.Row] && g.marks.rows[from] {
+		delete(g.marks.rows, from)
+	} else {
+		g.marks.rows[from], g.marks.rows[g.Row] = true, true
+	}
+}
+
 // MarkedRows returns the marked rows in order. Their marks go when another result is shown.
 func (g *Grid) MarkedRows() []int64 { return slices.Sorted(maps.Keys(g.marks.rows)) }
 
