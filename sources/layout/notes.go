@@ -70,8 +70,8 @@ func (s *sieve) isNote(e entry) bool {
 		return true
 	case lone && setApart:
 		return isWord && (underNotes || amongValues || e.flaw.Short || isSentence(text) || isCaption(text) || s.totals.justAbove != nil)
-	case lone:
-		return amongValues && isSentence(text)
+	case lone: // Standing alone tells nothing where rows of data do too.
+		return s.profile.loneValues < 2 && amongValues && isSentence(text)
 	case setApart && isCaption(text):
 		return amongValues || e.Filled() < s.profile.filled || underNotes
 	}

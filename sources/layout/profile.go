@@ -13,6 +13,8 @@ type profile struct {
 	columns []columnProfile
 	// filled is how many cells of a usual row have text.
 	filled int
+	// loneValues is how many rows hold one value and nothing else.
+	loneValues int
 }
 
 type columnProfile struct {
@@ -34,6 +36,9 @@ func profileOf(f *finder, first, width int) profile {
 	for _, row := range f.rows[first:min(first+enough, len(f.rows))] {
 		if _, label := labelOf(row); label <= leading && (row.Filled() > 1 || width == 1) {
 			rows, filled = append(rows, row), append(filled, row.Filled())
+		}
+		if row.Filled() == 1 && slices.ContainsFunc(row.Cells, func(cell string) bool { return classOf(cell).isValue() }) {
+			p.loneValues++
 		}
 	}
 	if len(filled) > 0 {
