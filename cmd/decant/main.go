@@ -60,6 +60,6 @@ func execute() int {
 func rootCommand() *cobra.Command {
 	root := workbenchCommand()
 	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
-	root.AddCommand(runCommand(), diffCommand(), checkCommand(), explainCommand(), whyCommand(), importCommand(), demoCommand(), schemaCommand(), manCommand())
+	root.AddCommand(runCommand(), diffCommand(), checkCommand(), explainCommand(), learnCommand(), whyCommand(), importCommand(), demoCommand(), schemaCommand(), manCommand())
 	return root
 }

@@ -78,6 +78,8 @@ func (b *binder) listed(t term, function Function, args []term) term {
 		return b.pick(t, name, args)
 	case "greatest", "least":
 		return b.extreme(t, name, args)
+	case "format_number":
+		return b.formatNumber(t, args[0], args[1])
 	}
 	if timed, ok := b.onDurations(t, name, args); ok {
 		return timed

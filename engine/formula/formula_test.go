@@ -166,7 +166,7 @@ func TestEveryListedFunctionCompiles(t *testing.T) {
 	arguments := map[class]string{
 		textClass: "name", countClass: "1", numberClass: "price", floatClass: "x", timeClass: "day", instantClass: "day", valueClass: "n",
 	}
-	constants := map[string]string{"condition": "true", "unit": "'day'", "format": "'%Y'", "flags": "'i'", "pattern": "'(a)'"}
+	constants := map[string]string{"condition": "true", "unit": "'day'", "format": "'%Y'", "flags": "'i'", "pattern": "'(a)'", "mask": "'0.0'"}
 	for _, function := range Functions() {
 		names, _ := function.parameters()
 		args := make([]string, len(names))

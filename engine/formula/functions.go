@@ -56,6 +56,7 @@ var functions = []Function{
 	{"floor(number)", "Rounded down"},
 	{"ceil(number)", "Rounded up"},
 	{"trunc(number)", "Rounded towards zero"},
+	{"format_number(number, mask)", "Rounded and written as in '#,##0.00', '000' or '0.0#': 0 is a digit, and # one that shows unless it is a needless zero"},
 	{"sqrt(x)", "The square root"},
 	{"pow(x, y)", "x to the power of y"},
 	{"exp(x)", "e to the power of x"},

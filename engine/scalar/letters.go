@@ -18,6 +18,12 @@ func Lower(text rel.Expr) rel.Expr { return edit(text, textFormula("lower", text
 // Title starts each word with a capital, and writes the rest of it in small letters.
 func Title(text rel.Expr) rel.Expr { return edit(text, textFormula("initcap", text), appendTitle) }
 
+// UpperText is what Upper gives for one text.
+func UpperText(text string) string { return string(toUpper(nil, []byte(text))) }
+
+// TitleText is what Title gives for one text.
+func TitleText(text string) string { return string(appendTitle(nil, []byte(text))) }
+
 // HalfWidth turns full-width letters, digits, signs and spaces into plain ones.
 func HalfWidth(text rel.Expr) rel.Expr {
 	// translate is slow in SQL, so it runs only on the cells that need it.

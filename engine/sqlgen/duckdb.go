@@ -56,6 +56,8 @@ func (d DuckDB) Call(call rel.Call, args []string) (string, error) {
 	case "initcap":
 		return "array_to_string(list_transform(regexp_extract_all(" + args[0] + ", " + d.Text(WordOrSign) +
 			"), lambda w: upper(left(w, 1)) || lower(substr(w, 2))), '')", nil
+	case "format_number":
+		return args[0], nil
 	case "try":
 		return "TRY(" + args[0] + ")", nil
 	case "array_slice":
