@@ -141,6 +141,8 @@ func (m *model) actionTable() []actionGroup {
 				words: "statistics, histogram, frequency, 统计, 分布", readsRows: true, run: pane.onColumn(m.showProfile)},
 			{keys: "W", footer: "why", help: "Show the rows that made this cell, back to the source",
 				words: "why, trace, lineage, drill down, 溯源, 明细", readsRows: true, needsAll: true, run: pane.onCell(m.tracer.why)},
+			{keys: "C", help: "Draw a chart of the marked columns, or of this one", readsRows: true,
+				words: "chart, plot, graph, bars, scatter, 图表, 画图", run: pane.onColumn(m.showChart)},
 			{keys: "/", footer: "search", help: "Search all rows and columns", run: pane.onColumn(m.search.ask)},
 			{keys: "n", help: "The next match", run: by(1, m.search.findNext)},
 			{keys: "N", help: "The match before", run: by(-1, m.search.findNext)},
@@ -182,6 +184,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "space", footer: "from here", help: "Start a range at this bar, or drop it", run: on(u, (*dialogs.Profile).Anchor)},
 			{keys: "tab", footer: "values", help: "Go back to the values", run: on(u, (*dialogs.Profile).Switch)},
 		}},
+		{dialogs.InChart, m.chartActions()},
 		{dialogs.InRecord, []action{
 			{keys: "up k", help: "The line above", run: by(-1, u.scroll)},
 			{keys: "down j", footer: "line", help: "The line below", run: by(1, u.scroll)},

@@ -69,6 +69,7 @@ type model struct {
 	statistics *statisticsLoader
 	inspector  *inspector
 	tracer     *tracer
+	charter    *charter
 
 	// These decide which dialog opens when.
 	opener  *opener
@@ -98,6 +99,7 @@ func newModel(ctx context.Context, session *sessions.Session, start Start) *mode
 	m.statistics = &statisticsLoader{ui: m.ui, grid: m.grid}
 	m.inspector = &inspector{ui: m.ui, grid: m.grid}
 	m.tracer = &tracer{ui: m.ui, editor: m.editor, grid: m.grid, inspector: m.inspector}
+	m.charter = &charter{ui: m.ui, preview: m.preview, inspector: m.inspector, report: m.report}
 	chooser := &sourceChooser{ui: m.ui, editor: m.editor, writes: m.writes}
 	m.sources = &sourceEditor{ui: m.ui, editor: m.editor, chooser: chooser}
 	m.steps = &stepEditor{ui: m.ui, editor: m.editor, grid: m.grid, sources: m.sources}
@@ -168,10 +170,10 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 // settle follows every change. It lays the screen out, and then starts reading what is in view and missing.
 func (m *model) settle() tea.Cmd {
 	m.showRows()
-	resumed, surveying := m.search.resume(), m.file.follow()
+	resumed, surveying, charting := m.search.resume(), m.file.follow(), m.charter.follow()
 	m.arrange()
 	_, profiling := m.ui.dialogs.Top().(*dialogs.Profile)
-	return tea.Batch(resumed, surveying, m.pane.loadPage(), m.statistics.load(profiling, m.preview.working), m.spin())
+	return tea.Batch(resumed, surveying, charting, m.pane.loadPage(), m.statistics.load(profiling, m.preview.working), m.spin())
 }
 
 // showRows gives the grid the selected stage's rows, or else the last good ones before a failure.
@@ -204,7 +206,7 @@ type tick struct{}
 // spin keeps the screen moving for as long as there is work, and no longer.
 func (m *model) spin() tea.Cmd {
 	_, waiting := m.ui.dialogs.Top().(*dialogs.Task)
-	busy := waiting || m.preview.working || m.search.running() || m.statistics.all.running()
+	busy := waiting || m.preview.working || m.search.running() || m.statistics.all.running() || m.charter.working()
 	if !busy || m.ticking {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/rel"
+	"decant/sessions/plot"
 	"decant/sessions/profile"
 )
 
@@ -36,14 +37,7 @@ func (r *Result) Measure(ctx context.Context, request Request) error {
 	if request.FirstPage {
 		rows = min(rows, PageRows)
 	}
-	table := profile.Table{
-		// The view's own plan may leave out the types, which the stage gave its columns after they were stored.
-		Plan: &rel.Typed{Unary: rel.Over(r.view.plan(0, rows)), Columns: r.Columns}, Zone: r.zone,
-		Open: func(ctx context.Context, plan rel.Node) (engine.Stream, error) {
-			return r.runner.Open(ctx, plan, r.zone)
-		},
-	}
-	measured, err := table.Measure(ctx, request.Columns, request.Profile)
+	measured, err := r.table(rows).Measure(ctx, request.Columns, request.Profile)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i, statistics := range measured {
@@ -54,6 +48,41 @@ func (r *Result) Measure(ctx context.Context, request Request) error {
 		}
 	}
 	return err
+}
+
+// table returns some number of first rows, for plans to be built on.
+func (r *Result) table(rows int64) profile.Table {
+	return profile.Table{
+		// The view's own plan may leave out the types, which the stage gave its columns after they were stored.
+		Plan: &rel.Typed{Unary: rel.Over(r.view.plan(0, rows)), Columns: r.Columns}, Zone: r.zone,
+		Open: func(ctx context.Context, plan rel.Node) (engine.Stream, error) {
+			return r.runner.Open(ctx, plan, r.zone)
+		},
+	}
+}
+
+// Plot works out a chart of all rows.
+func (r *Result) Plot(ctx context.Context, request plot.Request) (*plot.Chart, error) {
+	ctx, end, err := r.runner.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	return plot.Make(ctx, r.table(r.Len()), request)
+}
+
+// Behind returns the rows in some slots of a chart that Plot has given.
+func (r *Result) Behind(ctx context.Context, chart *plot.Chart, slots []int) (*Result, error) {
+	ctx, end, err := r.runner.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	keep, err := chart.RowsOf(ctx, slots)
+	if err != nil {
+		return nil, err
+	}
+	return r.Pick(ctx, keep)
 }
 
 // LookAlikes finds the values of a column that may be one, the surest and largest groups first.

@@ -65,6 +65,7 @@ const (
 	InValues  Scope = "A profile's values"
 	InBins    Scope = "A profile's histogram"
 	InRecord  Scope = "Record"
+	InChart   Scope = "Chart"
 
 	InOverwrite Scope = "Before overwriting"
 
