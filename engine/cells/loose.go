@@ -7,15 +7,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
-
-	"decant/engine/rel"
 )
-
-// Score returns the share of the longer of two texts that needs no edit, out of rel.FullScore.
-func Score(edits, length, otherLength int) int {
-	longer := max(length, otherLength)
-	return rel.FullScore * (longer - edits) / longer
-}
 
 // plainLetters spells the letters whose accent or second half Unicode does not take apart.
 var plainLetters = map[rune]string{'ø': "o", 'ł': "l", 'đ': "d", 'ħ': "h", 'ı': "i", 'æ': "ae", 'œ': "oe"}

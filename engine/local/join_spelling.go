@@ -76,7 +76,11 @@ func (j *joining) warnOfSpellings() error {
 	if err == nil && left != right {
 		show := func(key string) string { return diag.Quote(strings.ReplaceAll(key, keySeparator, ", ")) }
 		const reason = "some keys differ only in spelling and did not match, such as %s here and %s on the other side"
-		j.Log.Add(0, diag.Warnf(reason, show(left), show(right)).Hintf("give the key match: loose, or cast or clean it on both sides"))
+		hint := "cast or clean the key on both sides"
+		if bytes.Equal(cells.AppendLoose(nil, []byte(left)), cells.AppendLoose(nil, []byte(right))) {
+			hint = "give the key match: loose, or cast or clean it on both sides"
+		}
+		j.Log.Add(0, diag.Warnf(reason, show(left), show(right)).Hintf("%s", hint))
 	}
 	return err
 }

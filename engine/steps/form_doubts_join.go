@@ -3,7 +3,6 @@ package steps
 import (
 	"cmp"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -56,7 +55,7 @@ func (t Trial) Pairs(result View) (pairs []DoubtfulPair) {
 	for _, row := range result.Rows {
 		pair := DoubtfulPair{Left: row[left], Right: row[len(row)-1]}
 		if a, b := loose(pair.Left), loose(pair.Right); a != b {
-			pair.Score = cells.Score(levenshtein.ComputeDistance(a, b), utf8.RuneCountInString(a), utf8.RuneCountInString(b))
+			pair.Score = cells.NameOf(a).Score(levenshtein.ComputeDistance(a, b), cells.NameOf(b))
 			pairs = append(pairs, pair)
 		}
 	}

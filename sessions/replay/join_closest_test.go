@@ -28,9 +28,9 @@ func TestLooseAndSimilarJoins(t *testing.T) {
 		{name: "loose takes every match", input: "k\na\n", other: "k,v\nA,1\n a,2\n", steps: joinOther(loose + ", columns: [k, v]"), want: "k,right_k,v\na,A,1\na, a,2\n"},
 		{name: "loose numbers are values", input: "k\n1.50\n", other: "k,v\n1.5,a\n", steps: joinOther(loose), want: "k,v\n1.50,a\n", quiet: true},
 		{
-			name: "the closest text and its score", steps: joinOther(similar + ", score: s"), says: "matched 2 rows by a text that is only similar; the lowest score is 0.9",
+			name: "the closest text and its score", steps: joinOther(similar + ", score: s"), says: "matched 2 rows by a text that is only similar; the lowest score is 0.83",
 			input: "k\nGlobex Limted\nINITECH\n北京华为技朮有限公司\nnobody\n", other: "k\nGlobe Limited\nGlobex Limited\nInitech\n北京华为技术有限公司\n",
-			want: "k,right_k,s\nGlobex Limted,Globex Limited,0.92\nINITECH,Initech,1\n北京华为技朮有限公司,北京华为技术有限公司,0.9\nnobody,,\n",
+			want: "k,right_k,s\nGlobex Limted,Globex Limited,0.92\nINITECH,Initech,1\n北京华为技朮有限公司,北京华为技术有限公司,0.83\nnobody,,\n",
 		},
 		{
 			name: "numbers have to agree", steps: joinOther(similar), input: "k\nStore 12\nStoer No 013\nStore\n市第一人民医院\n",
@@ -38,7 +38,15 @@ func TestLooseAndSimilarJoins(t *testing.T) {
 		},
 		{name: "leading zeros are only edits", input: "k\nStore 013\n", other: "k\nStore 13\n", steps: joinOther(similar), want: "k,right_k\nStore 013,Store 13\n"},
 		{name: "a score at the threshold", input: "k\nabcde\n", other: "k\nabcdx\n", steps: joinOther("keys: [{left: k, match: similar, similarity: 80%}], kind: semi"), want: "k\nabcde\n"},
-		{name: "another firm of the same trade", input: "k\n北京华为科技有限公司\n", other: "k\n北京小米科技有限公司\n", steps: joinOther("keys: [{left: k, match: similar}], kind: semi"), want: "k\n"},
+		{
+			name: "common words make no firms alike", steps: joinOther("keys: [{left: k, match: similar}], kind: inner, score: s"),
+			input: "k\nABC Holdings Limited\nSony Corporation\n\"Delta Trading Co., Ltd.\"\n深圳市华联国际贸易有限公司\n北京小米科技有限责任公司\n" +
+				"Globx Limited\nGlobex Limted\nAcme Inc\n深圳市腾迅计算机系统有限公司\n",
+			other: "k\nABD Holdings Limited\nTony Corporation\n\"Delco Trading Co., Ltd.\"\n深圳市华润国际贸易有限公司\n北京小桔科技有限责任公司\n" +
+				"Globex Limited\nAcme Inc.\n深圳市腾讯计算机系统有限公司\n",
+			want: "k,right_k,s\nGlobx Limited,Globex Limited,0.87\nGlobex Limted,Globex Limited,0.92\nAcme Inc,Acme Inc.,0.85\n" +
+				"深圳市腾迅计算机系统有限公司,深圳市腾讯计算机系统有限公司,0.88\n",
+		},
 		{name: "blanks match nothing", input: "k,n\n\" \",1\n,2\n", other: "k,v\n\" \",a\n,b\n", steps: joinOther(similar + ", kind: anti"), want: "k,n\n ,1\n,2\n"},
 		{name: "a tie goes to the first", input: "k\nsmith\n", other: "k\nsmyth\nsmeth\n", steps: joinOther(similar), want: "k,right_k\nsmith,smyth\n", says: "equally close matches for 1 row"},
 		{
@@ -242,7 +250,7 @@ func TestClosestJoinsAgreeWithAllPairs(t *testing.T) {
 func TestASimilarJoinStopsAtItsShareOfMemory(t *testing.T) {
 	t.Parallel()
 	var names strings.Builder
-	for i := range 2000 {
+	for i := range 4000 {
 		fmt.Fprintf(&names, "%s\n", strings.Repeat(string(rune('丂'+i)), 250))
 	}
 	r, err := load(t, map[string]string{"in.csv": "k\nacme\n", "other.csv": "k\n" + names.String()}, joinOther("keys: [{left: k, match: similar}]"))

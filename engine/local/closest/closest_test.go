@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -55,8 +54,7 @@ func pairsOf(tb testing.TB, rule Rule, left, right []Key) map[int64]Pair {
 func closeness(rule Rule, a, b Key) []int64 {
 	rank := []int64{-rel.FullScore}
 	if rule.Similarity > 0 {
-		longer := max(utf8.RuneCountInString(a.Text), utf8.RuneCountInString(b.Text))
-		score := rel.FullScore * (longer - levenshtein.ComputeDistance(a.Text, b.Text)) / longer
+		score := cells.NameOf(a.Text).Score(levenshtein.ComputeDistance(a.Text, b.Text), cells.NameOf(b.Text))
 		if score < rule.Similarity {
 			return nil
 		}
@@ -139,7 +137,7 @@ func randomCase(random *rand.Rand) (rule Rule, sides [2][]Key) {
 		longest := []int{3, 8, 8, 20, 20, 20, 100, 400}[random.IntN(8)]
 		rows = min(rows, 4000/longest+20)
 		for range 1 + random.IntN(20) {
-			stems = append(stems, misspelt(random, "a", alphabet, random.IntN(3*longest))+[]string{"", "ltd", "有限公司"}[random.IntN(3)])
+			stems = append(stems, misspelt(random, "a", alphabet, random.IntN(3*longest))+[]string{"", "ltd", "有限公司", "holdingslimited"}[random.IntN(4)])
 		}
 	}
 	for range axes {

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sort"
 	"strings"
-	"unicode/utf8"
 
 	"decant/engine"
 	"decant/engine/cells"
@@ -26,7 +26,8 @@ const fewTexts = 24
 // MostPoints is the most points with a text that a side may have, since a posting has 24 bits for a text's number.
 const MostPoints = 1 << 24
 
-// textIndex finds the texts that hold a piece. It numbers the different texts by their length, the shortest first.
+// textIndex finds the texts that hold a piece. It numbers the different texts by their length, the shortest first,
+// and then by how much of them is common words.
 type textIndex struct {
 	entries []entry
 	bags    []bag
@@ -42,22 +43,24 @@ type textIndex struct {
 type entry struct {
 	text   string
 	points span
-	length int
+	name   cells.Name
 }
 
 func newTextIndex(texts []string) *textIndex {
 	x, characters := &textIndex{}, 0
 	for point, text := range texts {
 		if point == 0 || text != texts[point-1] {
-			length := utf8.RuneCountInString(text)
-			x.entries, characters = append(x.entries, entry{text, span{from: int32(point)}, length}), characters+length
+			name := cells.NameOf(text)
+			x.entries, characters = append(x.entries, entry{text, span{from: int32(point)}, name}), characters+int(name.Length)
 		}
 		x.entries[len(x.entries)-1].points.to = int32(point + 1)
 	}
 	if len(x.entries) <= fewTexts {
 		return x
 	}
-	slices.SortFunc(x.entries, func(a, b entry) int { return cmp.Compare(a.length, b.length) })
+	slices.SortFunc(x.entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.name.Length, b.name.Length), cmp.Compare(a.name.Common, b.name.Common))
+	})
 	x.packTexts()
 	width := min(bits.Len(uint(characters/4)), 22)
 	x.starts, x.shift, x.bags = make([]uint32, 1<<width+2), 64-width, make([]bag, len(x.entries))
@@ -66,7 +69,7 @@ func newTextIndex(texts []string) *textIndex {
 	for id, e := range x.entries {
 		runes = appendRunes(runes[:0], e.text)
 		x.bags[id] = bagOf(runes)
-		for len(x.byLength) <= e.length {
+		for len(x.byLength) <= int(e.name.Length) {
 			x.byLength = append(x.byLength, uint32(id))
 		}
 		x.eachPiece(runes, func(_, _ int, hash uint64) { x.starts[hash+2]++ })
@@ -126,6 +129,7 @@ func (x *textIndex) firstOfLength(length int) uint32 {
 type textSearch struct {
 	pattern
 	index *textIndex
+	name  cells.Name
 	bag   bag
 	least int
 	found func(points span, score int) (least int)
@@ -142,7 +146,7 @@ type textSearch struct {
 // search passes found each other text that has at least some score. found may raise that, so the closest texts are tried first.
 func (s *textSearch) search(x *textIndex, text string, least int, found func(points span, score int) (least int)) {
 	s.set(text)
-	s.index, s.least, s.found = x, least, found
+	s.index, s.name, s.least, s.found = x, cells.NameOf(text), least, found
 	if x.postings == nil {
 		for id := range x.entries {
 			s.compare(id)
@@ -155,7 +159,7 @@ func (s *textSearch) search(x *textIndex, text string, least int, found func(poi
 	x.eachPiece(s.runes, func(at, size int, hash uint64) { s.lists[at][size-1] = x.postings[x.starts[hash]:x.starts[hash+1]] })
 	s.costs = engine.Resize(s.costs, length+1)
 	clear(s.costs)
-	for edits := 1; cells.Score(edits, length, length+edits) >= s.least && edits <= max(length, x.entries[len(x.entries)-1].length); edits++ {
+	for edits := 1; cells.Score(edits, length, length+edits) >= s.least && edits <= max(length, int(x.entries[len(x.entries)-1].name.Length)); edits++ {
 		s.searchAt(edits)
 	}
 }
@@ -185,13 +189,15 @@ func (s *textSearch) searchAt(edits int) {
 		list := s.lists[at][size-1]
 		from, _ := slices.BinarySearch(list, s.index.firstOfLength(shortest)<<8)
 		for list = list[from:]; len(list) > 0; {
-			otherLength := s.index.entries[list[0]>>8].length
+			otherLength := int(s.index.entries[list[0]>>8].name.Length)
 			growth := otherLength - length
 			if growth > edits {
 				break
 			}
 			end, _ := slices.BinarySearch(list, s.index.firstOfLength(otherLength+1)<<8)
-			s.scan(list[:end], at+max(-before, growth-after), at+min(before, growth+after), edits)
+			// Common words leave room for fewer edits, so the texts that have the most need no look.
+			inReach := sort.Search(end, func(i int) bool { return s.name.Score(edits, s.index.entries[list[i]>>8].name) < s.least })
+			s.scan(list[:inReach], at+max(-before, growth-after), at+min(before, growth+after), edits)
 			list = list[end:]
 		}
 	}
@@ -217,7 +223,7 @@ func (s *textSearch) scan(postings []uint32, earliest, latest, edits int) {
 
 func (s *textSearch) compare(id int) {
 	e := &s.index.entries[id]
-	if score := cells.Score(s.editsTo(e.text), len(s.runes), e.length); score >= s.least && score < rel.FullScore {
+	if score := s.name.Score(s.editsTo(e.text), e.name); score >= s.least && score < rel.FullScore {
 		s.least = s.found(e.points, score)
 	}
 }

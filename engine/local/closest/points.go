@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"unicode/utf8"
 
 	"decant/engine/cells"
 )
@@ -26,7 +27,7 @@ type Points struct {
 	values    []cells.Value
 	rows      []int64
 	unpaired  []span // for each point, its part of rows
-	textBytes int
+	textBytes int    // of the texts, and of their pieces in the index
 
 	// up and down lead past the points that have no row left. An entry is the number of points to skip.
 	up, down []int32
@@ -46,8 +47,8 @@ func (p *Points) Rows() int { return len(p.rows) }
 
 // Bytes returns about how much memory the points take, once they are indexed and searched.
 func (p *Points) Bytes() int64 {
-	const perRow, perPoint, perAxis, perText, perTextByte = 10, 36, 20, 72, 15
-	return int64(perRow*len(p.rows) + (perPoint+perAxis*p.axes)*p.Len() + perText*len(p.texts) + perTextByte*p.textBytes)
+	const perRow, perPoint, perAxis, perText = 10, 36, 20, 72
+	return int64(perRow*len(p.rows) + (perPoint+perAxis*p.axes)*p.Len() + perText*len(p.texts) + p.textBytes)
 }
 
 // Add adds a row. Rows have to come in the order of their keys, and those of one key in their own.
@@ -55,7 +56,9 @@ func (p *Points) Add(key Key, row int64) {
 	if !p.endsIn(key) {
 		p.axes, p.values = len(key.Values), append(p.values, key.Values...)
 		if key.Text != "" {
-			p.texts, p.textBytes = append(p.texts, key.Text), p.textBytes+len(key.Text)
+			const copies, perCharacter = 2, 4*longestPiece + 1
+			p.texts = append(p.texts, key.Text)
+			p.textBytes += copies*len(key.Text) + perCharacter*utf8.RuneCountInString(key.Text)
 		}
 		p.unpaired = append(p.unpaired, span{int32(len(p.rows)), int32(len(p.rows))})
 		p.up, p.down = append(p.up, 0), append(p.down, 0)
