@@ -81,7 +81,7 @@ func (r stageReport) faultLines(failed sessions.Outcome, width int) []string {
 	}
 	lines := theme.Wrap(lead+fault.Error(), width, style)
 	if inFormula, ok := errors.AsType[*formula.Error](failed.Err); ok && len(lines) == 1 {
-		text, pointer := inFormula.Pointer()
+		text, pointer := inFormula.Pointer(width - 2)
 		lines = append(lines, "  "+theme.Clip(text, width-2), "  "+style.Render(pointer))
 	}
 	return lines

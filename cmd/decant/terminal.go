@@ -25,7 +25,8 @@ func say(format string, args ...any) {
 func complain(err error) {
 	say("decant: %s", strings.ReplaceAll(err.Error(), "\n", "; "))
 	if inFormula, ok := errors.AsType[*formula.Error](err); ok {
-		text, pointer := inFormula.Pointer()
+		const width = 76 // with the indent, that of a small terminal
+		text, pointer := inFormula.Pointer(width)
 		say("    %s", text)
 		say("    %s", pointer)
 	}

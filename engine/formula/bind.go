@@ -93,6 +93,9 @@ func (b *binder) bind(node *syntax) term {
 		}
 		return b.call(t, strings.ToLower(node.FunctionName), b.bindAll(args...))
 	case "COMPARISON":
+		if !strings.Contains(node.Type, "DISTINCT") {
+			b.refuseNull(node.Left, node.Right)
+		}
 		t.expr = b.compare(comparisons[node.Type], b.bindAll(node.Left, node.Right))
 	case "BETWEEN":
 		t.expr = b.shareFirst(b.bindAll(node.Input, node.Lower, node.Upper), func(terms []term) rel.Expr {
@@ -102,6 +105,9 @@ func (b *binder) bind(node *syntax) term {
 		operator := strings.ToLower(strings.TrimPrefix(node.Type, "CONJUNCTION_"))
 		t.expr = rel.Apply(operator, rel.Boolean, each(b.bindAll(node.Children...), b.condition)...)
 	case "OPERATOR":
+		if node.Type == "COMPARE_IN" || node.Type == "COMPARE_NOT_IN" {
+			b.refuseNull(node.Children...)
+		}
 		return b.operator(t, node.Type, b.bindAll(node.Children...))
 	case "CASE":
 		var whens, thens []term

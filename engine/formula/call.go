@@ -46,6 +46,8 @@ func (b *binder) call(t term, name string, args []term) term {
 		t.expr = rel.Null
 	case slices.Contains([]string{"+", "-", "*", "/", "//", "%"}, name):
 		return b.arithmetic(t, name, args)
+	case name == "&" && b.joinsNumbers(args):
+		t.expr = b.fail(t.at, diag.Usagef("& would take the bits that two numbers share").Hintf("%s; bits are tested with a constant, as in flags & 4", joinHint))
 	case slices.Contains(unrepeatable, name):
 		t.expr = b.fail(t.at, diag.Usagef("%s() would give another result on each run", name).
 			Hintf("the sample step takes a seed"))

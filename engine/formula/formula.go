@@ -40,10 +40,17 @@ func (e *Error) Error() string { return e.Err.Error() }
 func (e *Error) Unwrap() error { return e.Err }
 
 // Pointer returns the line of the formula that holds the fault, and a line to go under it that points at the place.
-func (e *Error) Pointer() (text, pointer string) {
+// If the line is wider than width, its start is cut so that the place is within that.
+func (e *Error) Pointer(width int) (text, pointer string) {
 	start := strings.LastIndex(e.Formula[:e.Offset], "\n") + 1
-	text, _, _ = strings.Cut(e.Formula[start:], "\n")
-	return text, strings.Repeat(" ", displaywidth.String(diag.Printable(e.Formula[start:e.Offset]))) + "^"
+	rest, _, _ := strings.Cut(e.Formula[e.Offset:], "\n")
+	before, rest := diag.Printable(e.Formula[start:e.Offset]), diag.Printable(rest)
+	room := max(width-displaywidth.String(rest), width/2)
+	if excess := displaywidth.String(before) - room; excess > 0 {
+		cut := displaywidth.TruncateString(before, excess+2, "") // one for the mark, and one in case of a wide character
+		before = "…" + strings.TrimPrefix(before, cut)
+	}
+	return before + rest, strings.Repeat(" ", displaywidth.String(before)) + "^"
 }
 
 // Value compiles a formula that gives a column. One that is just a column's name gives its Ref.
@@ -125,6 +132,7 @@ func (c Compiler) withTree(ctx context.Context, text string, schema rel.Schema, 
 		return err
 	}
 	bind(b, tree)
+	b.refuseBareDate()
 	return b.err
 }
 

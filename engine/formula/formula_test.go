@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"decant/engine/diag"
 	"decant/engine/duck"
 	"decant/engine/rel"
@@ -155,9 +157,20 @@ func TestErrorsPointAtTheirCause(t *testing.T) {
 
 func TestThePointerCountsColumnsOfTheScreen(t *testing.T) {
 	const formula = "n > 1 and\n单价 < nope\nor x"
-	text, pointer := (&Error{Formula: formula, Offset: strings.Index(formula, "nope")}).Pointer()
+	text, pointer := (&Error{Formula: formula, Offset: strings.Index(formula, "nope")}).Pointer(80)
 	if text != "单价 < nope" || pointer != "       ^" {
 		t.Errorf("got\n%s\n%s", text, pointer)
+	}
+}
+
+func TestThePointerStaysInViewInALongFormula(t *testing.T) {
+	for _, c := range [][2]string{{"", "…数量 + 数量 + nope"}, {strings.Repeat(" + n", 9), "… 数量 + nope + n"}} {
+		formula := strings.Repeat("数量 + ", 30) + "nope" + c[0]
+		text, pointer := (&Error{Formula: formula, Offset: strings.Index(formula, "nope")}).Pointer(20)
+		before, _, _ := strings.Cut(text, "nope")
+		if !strings.HasPrefix(text, c[1]) || len(pointer) != displaywidth.String(before)+1 {
+			t.Errorf("got\n%s\n%s", text, pointer)
+		}
 	}
 }
 
