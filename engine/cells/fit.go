@@ -41,6 +41,9 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 			var alone Guesser
 			alone.add(text, cell.Form())
 			fits = t.Spelling != rel.Measured && alone.Type() == rel.Of(rel.Text) && alone.amounts.count == 0
+			if t.Spelling == rel.Months {
+				fits = alone.months+alone.inOrder > 0
+			}
 		case rel.JSON:
 			fits = true
 		case rel.Unknown, rel.Other:

@@ -36,6 +36,7 @@ type Guesser struct {
 	amounts            amountStatistics
 	dates              dateStatistics
 	durations          durationStatistics
+	months, inOrder    int // months such as Jan 2025, and those such as 2025-01, which are in order as text
 	bools, documents   int
 	total, placeholder int // the cells that are not empty, and the placeholders among them
 }
@@ -123,6 +124,7 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 	pinned := g.Hint.Pin.Kind != rel.Unknown
 	var datetime DateTime
 	var duration Duration
+	var month Month
 	literal := form != engine.Quoted || pinned // a JSON string is no number or boolean, unless the recipe says so
 	switch {
 	case literal && g.addNumber(text, form):
@@ -141,11 +143,17 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 		return
 	case literal && g.addAmount(text, form):
 		g.settled = g.padded && !pinned
+	case month.Parse(text):
+		if month.InOrder {
+			g.inOrder++
+		} else {
+			g.months++
+		}
 	case literal:
 		g.amounts.addMeasure(text)
 	}
 	if !pinned && g.total-g.placeholder == verdictCells && g.Type().Kind == rel.Text {
-		g.settled = true
+		g.settled = g.settled || 2*g.inOrder < verdictCells // 2025-1 may still follow 2024-12
 	}
 }
 
@@ -229,6 +237,8 @@ func (g *Guesser) Type() rel.Type {
 		return rel.Type{Kind: rel.Boolean, HasInvalid: g.bools < g.total}
 	case most(numbers + g.amounts.measures + g.durations.count):
 		return rel.Type{Kind: rel.Text, Spelling: rel.Measured}
+	case pin.Kind == rel.Unknown && g.months > 0 && 2*g.months >= meant-g.inOrder:
+		return rel.Type{Kind: rel.Text, Spelling: rel.Months}
 	case g.total == 0:
 		return rel.Type{}
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/language"
 
 	"decant/engine"
+	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
 )
@@ -46,6 +48,7 @@ func isKnown(tag language.Tag) bool {
 // Collator makes the keys of a collation, on any core.
 type Collator struct {
 	natural, pinyin bool
+	months          bool
 	workers         sync.Pool
 }
 
@@ -55,8 +58,11 @@ type worker struct {
 	text   []byte
 }
 
-// New returns the Collator of a collation that Parse gave.
+// New returns the Collator of a collation that Parse gave, or of months.
 func New(order rel.Collation) *Collator {
+	if order.Months {
+		return &Collator{months: true}
+	}
 	tag := language.Make(order.Language)
 	base, _ := tag.Base()
 	script, _ := tag.Script()
@@ -72,6 +78,9 @@ func New(order rel.Collation) *Collator {
 // Keys returns, in the memory of into, a column of ASCII that orders by its bytes as the given one does in the collation.
 // Texts that differ may have one key.
 func (c *Collator) Keys(into, column engine.Vector) engine.Vector {
+	if c.months {
+		return monthKeys(into, column)
+	}
 	const mostBytes = 1000 // of a text; a key is several times as long
 	w := c.workers.Get().(*worker)
 	defer c.workers.Put(w)
@@ -93,6 +102,24 @@ func (c *Collator) Keys(into, column engine.Vector) engine.Vector {
 		w.buffer.Reset()
 		data = appendSevenBits(data, w.Key(&w.buffer, text))
 		keys[row] = engine.NewCell(start, len(data)-start, engine.Bare)
+	}
+	return engine.Vector{Data: data, Cells: keys}
+}
+
+func monthKeys(into, column engine.Vector) engine.Vector {
+	const afterAll = 99999 // as long as the number of any month
+	data, keys := into.Data[:0], engine.Resize(into.Cells, len(column.Cells))
+	for row, cell := range column.Cells {
+		var month cells.Month
+		if !month.Parse(cells.Trim(cell.In(column.Data))) {
+			month.Number = afterAll
+		}
+		start := len(data)
+		data = strconv.AppendInt(data, int64(month.Number), 10)
+		keys[row] = engine.NewCell(start, len(data)-start, engine.Bare)
+		if cell.IsNull() {
+			keys[row] = 0
+		}
 	}
 	return engine.Vector{Data: data, Cells: keys}
 }

@@ -70,7 +70,7 @@ func Pin(fields *spec.Value, source *rel.Typed, uses []rel.Use) *spec.Value {
 	types := fields.Get("types")
 	for i, use := range uses {
 		column := source.Columns[i]
-		open := column.Type.Spelling == rel.Unclear || column.Type.Spelling == rel.Measured // a pin would answer for the user
+		open := column.Type.Spelling == rel.Unclear || column.Type.Spelling.MisleadsAsText() // a pin would answer for the user
 		if !use.Typed() || !source.Found[i] || column.Type.Kind == rel.Unknown || open {
 			continue
 		}

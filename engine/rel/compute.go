@@ -142,6 +142,8 @@ type Collation struct {
 	Language string
 	// Natural makes each run of digits count by its value.
 	Natural bool
+	// Months stands alone. It orders months such as Jan 2025 by the calendar, and any other text after them.
+	Months bool
 }
 
 // Exprs implements Computing.

@@ -56,6 +56,7 @@ const (
 	Hex                          // text that stands for bytes, as in \x00ff
 	PointOrComma                 // 1,5 and 2.5: each cell tells its own mark, and computing stops at one like 1.234
 	Measured                     // text made of numbers with a unit that is not known, as in 12 kg, so ordering it is refused
+	Months                       // text made of months that are not in order as text, such as Jan 2025 and 2025年9月
 	NoSeconds                    // durations that all have two parts, as 8:15 has, which may be hours or minutes
 	HoursMinutes                 // NoSeconds where the first part is known to be hours
 	TwelveHour                   // times of day such as 9:05 AM, which are not added up
@@ -65,6 +66,9 @@ const (
 
 // TwoParts reports whether durations are written without their third part, unless they need it.
 func (s Spelling) TwoParts() bool { return s == NoSeconds || s == HoursMinutes }
+
+// MisleadsAsText reports whether a column is text, though its cells have an order that is not that of text.
+func (s Spelling) MisleadsAsText() bool { return s == Measured || s == Months }
 
 // The digits that an exact number holds, without and with Type.Wide.
 const (
@@ -159,6 +163,8 @@ func Unify(a, b Type) Type {
 		return Type{Kind: Text, Spelling: Padded}
 	case a.Spelling == Measured && b.Kind == Text, b.Spelling == Measured && a.Kind == Text:
 		return Type{Kind: Text, Spelling: Measured}
+	case a.Spelling == Months && b.Kind == Text, b.Spelling == Months && a.Kind == Text:
+		return Type{Kind: Text, Spelling: Months}
 	case b.Kind.IsNumber(), b.Kind.IsTime() && !a.Kind.IsNumber(), b.Kind == Duration && a.Kind == Text:
 		b.HasInvalid = true
 		return b

@@ -15,7 +15,7 @@ func init() {
 		Details: "Rows that tie keep their order, and nulls come last unless nulls_first is set. " +
 			"Text is ordered by Unicode code point, unless collate is set. With natural, A2 comes before A10, and a before B. " +
 			"With a language, text is in the order of its dictionaries: zh is by pinyin. Both may be given, as in zh natural. " +
-			"Numbers and times are ordered by value in any case.",
+			"Numbers, times and months such as Jan 2025 are ordered by value in any case.",
 		Aliases: []string{"order by", "arrange", "natural order", "alphabetical", "pinyin", "排序", "拼音排序"},
 		New:     func() Step { return &sortStep{} },
 		Says:    saysSort,
@@ -80,9 +80,12 @@ func (k sortKey) build(schema rel.Schema, column int) (key rel.SortKey, err erro
 			return key, err
 		}
 	}
-	if !key.Expr.Type().Kind.IsText() {
+	switch {
+	case !key.Expr.Type().Kind.IsText():
 		key.Collation = rel.Collation{}
-	} else if k.IgnoreCase {
+	case schema[column].Type.Spelling == rel.Months:
+		key.Collation = rel.Collation{Months: true}
+	case k.IgnoreCase:
 		key.Expr = scalar.Lower(key.Expr)
 	}
 	return key, nil

@@ -119,7 +119,7 @@ func (k *Kind) Build(env Env, fields *spec.Value, params spec.Params, in rel.Nod
 	if err != nil {
 		return nil, err
 	}
-	return out, cmp.Or(checkColumns(out.Schema()), refuseOrderedMeasures(out))
+	return out, cmp.Or(checkColumns(out.Schema()), refuseOrderAsText(out))
 }
 
 // subjectOf returns the name that a step's error is about, if there is one.

@@ -17,7 +17,7 @@ func (s *spark) fits(column *sqlgen.Column, t rel.Type, pinned bool) string {
 	if !t.Trusted() {
 		return "false"
 	}
-	if t.Amounts || t.Spelling == rel.Measured || t.Kind == rel.Duration { // only all rows tell whether these hold
+	if t.Amounts || t.Spelling.MisleadsAsText() || t.Kind == rel.Duration { // only all rows tell whether these hold
 		return "false"
 	}
 	if t.Kind == rel.JSON {

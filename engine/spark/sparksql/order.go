@@ -22,7 +22,9 @@ func (s *spark) sort(node *rel.Sort) *sqlgen.Relation {
 
 func (s *spark) orderKeys(keys []rel.SortKey, in *sqlgen.Relation) (order []sqlgen.OrderKey) {
 	for _, key := range keys {
-		if key.Collation != (rel.Collation{}) {
+		if key.Collation.Months {
+			s.refuse("it orders months such as Jan 2025 only once they are cast to dates")
+		} else if key.Collation != (rel.Collation{}) {
 			s.refuse("its collations differ from those of collate")
 		}
 		if key.NullsFirst {

@@ -7,22 +7,26 @@ import (
 	"decant/engine/rel"
 )
 
-// refuseOrderedMeasures refuses a step that would order cells such as 12 kg as text, which puts 12 before 3.
+// refuseOrderAsText refuses a step that would order cells such as 12 kg or Jan 2025 as text.
 // node is the last of the step's operators.
-func refuseOrderedMeasures(node rel.Node) error {
+func refuseOrderAsText(node rel.Node) error {
 	if _, earlier := node.(*rel.Step); earlier {
 		return nil
 	}
 	for _, expr := range orderedBy(node) {
 		value, isColumn := expr.(rel.Value)
-		if isColumn && value.T.Spelling == rel.Measured {
-			name := node.Inputs()[0].Schema()[value.Index].Name
-			return diag.Typef("column %q holds numbers with a unit, which as text would put 12 before 3", name).
-				Hintf("take the unit off with a replace step, or add types: {%s: text} to the source to order it as text", name)
+		if !isColumn || !value.T.Spelling.MisleadsAsText() {
+			continue
 		}
+		name := node.Inputs()[0].Schema()[value.Index].Name
+		reason, remedy := "numbers with a unit, which as text would put 12 before 3", "take the unit off with a replace step"
+		if value.T.Spelling == rel.Months {
+			reason, remedy = "months, which as text are out of order", "cast it to date, with a format such as '%b %Y' or '%Y年%m月'"
+		}
+		return diag.Typef("column %q holds %s", name, reason).Hintf("%s, or add types: {%s: text} to the source to order it as text", remedy, name)
 	}
 	for _, input := range node.Inputs() {
-		if err := refuseOrderedMeasures(input); err != nil {
+		if err := refuseOrderAsText(input); err != nil {
 			return err
 		}
 	}
