@@ -41,12 +41,12 @@ func (f *finder) hasValues(row int) bool { return slices.ContainsFunc(f.classesO
 func (f *finder) find() span {
 	var found *span
 	for last := 0; last < len(f.rows)-1; last++ {
-		if !f.hasValues(last+1) || !f.namesColumns(last) || f.namesColumns(last+1) && f.isSeries(last+1) {
+		if !f.hasValues(last+1) || !f.namesColumns(last) {
 			continue
 		}
 		below := f.bodyFrom(last + 1)
 		header := span{f.top(last, below), last + 1}
-		if !f.onlyTitlesAbove(header, below) {
+		if f.goesOn(header, below) || !f.onlyTitlesAbove(header, below) {
 			continue
 		}
 		found = &header
@@ -65,6 +65,17 @@ func (f *finder) find() span {
 		return span{first, first}
 	}
 	return span{first, first + 1}
+}
+
+// goesOn reports whether the values below a header are its last row, as a run of years is.
+func (f *finder) goesOn(header span, below body) bool {
+	next := header.end
+	if !f.namesColumns(next) || !f.isSeries(next) {
+		return false
+	}
+	names := join(f.rows[header.top:next], below.reach)
+	isComplete := next-header.top > 1 && !hasRepeats(names) && !slices.Contains(names, "")
+	return !isComplete || !f.risesByChance(next)
 }
 
 // namesColumns reports whether a row may be a header's last: it stands out from values below it.

@@ -11,12 +11,7 @@ import (
 
 // isSeries reports whether a row's values are years, dates or steps such as 1, 2, 3, unlike those of the next row.
 func (f *finder) isSeries(row int) bool {
-	var columns []int
-	for column, class := range f.classesOf(row) {
-		if class.isValue() {
-			columns = append(columns, column)
-		}
-	}
+	columns := f.valueColumns(row)
 	if len(columns) == 0 {
 		return false
 	}
@@ -37,6 +32,23 @@ func (f *finder) isSeries(row int) bool {
 		return ok && !startsAlike && (!again || step == 1 && start <= 1) || f.risesAboveFractions(row, columns)
 	}
 	return false
+}
+
+func (f *finder) valueColumns(row int) []int {
+	var columns []int
+	for column, class := range f.classesOf(row) {
+		if class.isValue() {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// risesByChance reports whether a series may as well be data, as 10, 20, 30 may. Years and dates name columns, and 1, 2, 3 numbers them.
+func (f *finder) risesByChance(row int) bool {
+	columns := f.valueColumns(row)
+	start, step, _ := f.progression(row, columns)
+	return f.class(row, columns[0]) == numeric && (start > 1 || step != 1)
 }
 
 // lookBelow is how many rows show what stands below another.
