@@ -73,7 +73,11 @@ func oddNumber(text []byte, column rel.Column) (oddity, hint string) {
 // Unclear returns the error for computing on a column whose spelling cannot be told.
 func Unclear(column rel.Column) error {
 	if column.Type.Kind == rel.Duration {
-		return diag.Typef("column %q has times with and without seconds, so one like 58:20 may be hours or minutes", column.Name).
+		reason := "column %q has times with and without seconds, so one like 58:20 may be hours or minutes"
+		if column.Type.Spelling == rel.NoSeconds {
+			reason = "in column %q, a time like 4:35 may be hours or minutes"
+		}
+		return diag.Typef(reason, column.Name).
 			Hintf("add types: {%s: time hours-first} or minutes-first to the source, under the name that the column has there", column.Name)
 	}
 	if column.Type.Kind.IsTime() {

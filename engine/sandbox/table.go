@@ -20,7 +20,12 @@ import (
 
 // isTyped is false of times such as 09:05, which text orders rightly.
 func isTyped(t rel.Type) bool {
-	return !t.Kind.IsText() && t.Kind != rel.Unknown && t.Spelling != rel.Unclear && !t.Clock
+	return !t.Kind.IsText() && t.Kind != rel.Unknown && !isUnclear(t) && !t.Clock
+}
+
+// isUnclear is also true of times such as 4:35, since an interval has to be hours or minutes.
+func isUnclear(t rel.Type) bool {
+	return t.Spelling == rel.Unclear || t.Spelling == rel.NoSeconds && !t.Clock
 }
 
 func mayBeInvalid(t rel.Type) bool { return isTyped(t) && t.HasInvalid }
@@ -134,7 +139,7 @@ func (db *DB) readColumn(i int, column rel.Column) string {
 		return "NULL"
 	case t.Kind == rel.JSON:
 		return fmt.Sprintf("CASE WHEN json_valid(%[1]s) THEN CAST(%[1]s AS JSON) ELSE to_json(%[1]s) END", value)
-	case t.Spelling == rel.Unclear:
+	case isUnclear(t):
 		message := dialect.Text(cells.Unclear(column).Error())
 		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN CAST(error(%s) AS %s) END", valueName(i), message, dialect.TypeName(t))
 	case mayBeInvalid(t):
