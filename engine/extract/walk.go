@@ -17,6 +17,8 @@ type Run struct {
 	log     *engine.Log
 	matched []atomic.Bool // for each column
 	anyRow  atomic.Bool
+	// lacking is the path to an inner list that some parent in a source does not have.
+	lacking atomic.Pointer[string]
 }
 
 // Start begins a run that tells log what it pads and what it misses.
@@ -30,6 +32,9 @@ func (r *Run) Finish() error {
 		if r.anyRow.Load() && !r.matched[column].Load() {
 			r.log.Add(0, diag.Warnf("path %s matched nothing, so its column is empty", path))
 		}
+	}
+	if list := r.lacking.Load(); list != nil && !r.anyRow.Load() {
+		r.log.Add(0, diag.Warnf("no rows came, and there is no list at %s", *list))
 	}
 	return nil
 }
@@ -131,12 +136,16 @@ func (w *walker) level(depth int, n node, at *members) error {
 			return err
 		}
 	}
+	lacksList := !state.list.exists() || !state.list.isContainer() && state.list.kind() != 'n'
 	if depth == 0 && w.inSource {
-		if !state.list.exists() || !state.list.isContainer() && state.list.kind() != 'n' {
+		if lacksList {
 			w.log.Add(w.positionOf(n),
 				diag.Countf(1, "document", "no rows came from %s with no list at %s", level.hop.list).AsWarning())
 		}
 		return nil
+	}
+	if lacksList && w.inSource {
+		w.lacking.Store(&level.hop.list)
 	}
 	return w.empty(depth, n)
 }

@@ -42,6 +42,11 @@ func (x Extraction) Mark(scan *engine.Scan) {
 	scan.Ragged = !scan.Stated
 }
 
+// PlanSource is Plan for a source. Only fields can take cells from a parent, so with rows an empty list gives no row.
+func (j JSON) PlanSource(sampler Sampler, records func(Extraction) rel.Node) (Extraction, error) {
+	return j.Plan(sampler, len(j.Fields) > 0, records)
+}
+
 // Plan checks the paths and finds the columns. With neither field, each document is a record.
 // records returns the relation that has nothing but the given paths' columns.
 func (j JSON) Plan(sampler Sampler, keepEmpty bool, records func(Extraction) rel.Node) (Extraction, error) {

@@ -220,7 +220,7 @@ func (f *clusterFile) openLines(ctx context.Context) (*sources.Input, error) {
 	}
 	plan := func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
 		var unread error
-		found, err := f.Readers.For(json.Lines).(*json.Reader).Plan(sampler, true, func(x infer.Extraction) rel.Node {
+		found, err := f.Readers.For(json.Lines).(*json.Reader).PlanSource(sampler, func(x infer.Extraction) rel.Node {
 			var records engine.Scan
 			records, unread = scanFor(x)
 			return &records

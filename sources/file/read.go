@@ -181,7 +181,7 @@ func (s *Source) readNested(ctx context.Context, documents []document, input *so
 		return parts
 	}
 	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
-		found, err := nested.Paths.Plan(sampler, true, func(x infer.Extraction) rel.Node {
+		found, err := nested.Paths.PlanSource(sampler, func(x infer.Extraction) rel.Node {
 			records, _ := scanOf(input.Name, partsOf(x), "") // one column is never too many
 			return &records
 		})

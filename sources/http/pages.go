@@ -58,7 +58,7 @@ func (s *urlSource) openPages(ctx context.Context, service *service, origin engi
 		return scan
 	}
 	input.Plan = func(_ context.Context, sampler infer.Sampler) (rel.Node, error) {
-		found, err := paths.Plan(sampler, true, func(x infer.Extraction) rel.Node { return scan(x) })
+		found, err := paths.PlanSource(sampler, func(x infer.Extraction) rel.Node { return scan(x) })
 		if err != nil {
 			return nil, err
 		}
