@@ -38,6 +38,12 @@ func TestWorkbenchEditsOneOfRowsThatAreAlike(t *testing.T) {
 	}
 }
 
+func TestWorkbenchNamesARowByItsIDThoughOthersRepeat(t *testing.T) {
+	t.Parallel()
+	s := openScreen(t, folderWith(t, "in.csv", "ref,payee,paid\nA1,Acme,7\n,fee,5\n,fee,5\n"), "in.csv").shows("3 rows")
+	s.press("D").shows("3 → 2").press("v").shows("{row: {ref: A1}}")
+}
+
 func TestWorkbenchMovesColumnsInOneStep(t *testing.T) {
 	t.Parallel()
 	s := openScreen(t, folderWith(t, "in.csv", "a,b,c,d,e\n1,2,3,4,5\n"), "in.csv").shows("a b c d e")
@@ -94,7 +100,7 @@ func TestWorkbenchSearchFindsStepsAndKeys(t *testing.T) {
 	s := openScreen(t, folderWith(t, "in.csv", "shop,qty\nA,1\nB,3\n"), "in.csv").shows("2 rows").press("a")
 	for word, found := range map[string][]string{
 		"share": {"▸ share"}, "percent": {"▸ share", "growth", "percentile"}, "previous": {"▸ previous", "change"},
-		"money": {"▸ money", "round"}, "fuzzy": {"▸ fuzzy join", "key m"}, "split column": {"▸ split"},
+		"money": {"▸ money", "round"}, "fuzzy": {"▸ fuzzy join", "key m"}, "split column": {"▸ split"}, "merge queries": {"▸ join"},
 		"between": {"▸ between"}, "snake": {"▸ snake_case"},
 		"move": {"▸ key shift+left"}, "edit": {"▸ edit", "key E"}, "band": {"▸ classify"},
 		"行转列": {"pivot Turn rows", "unpivot Turn columns"}, "列转行": {"pivot Turn rows", "unpivot Turn columns"},

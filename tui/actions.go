@@ -217,6 +217,10 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "q esc ctrl+c", footer: "back to the form", help: "Keep the edits, and go back to the form", run: steps.leaveSide},
 			{keys: "?", footer: "help", help: "Show the keys", run: m.showHelp},
 		}},
+		{dialogs.InSide, []action{
+			{keys: "enter", footer: "open it", help: "Choose a source, or open the one that is there to give it steps",
+				run: on(u, func(f *dialogs.Form) tea.Cmd { return f.OpenSide() })},
+		}},
 		{dialogs.InForm, []action{
 			{keys: "enter", footer: "accept", help: "Accept the form", offered: func() bool { return !u.dialogs.Top().(*dialogs.Form).OnSide() },
 				run: on(u, (*dialogs.Form).Submit)},
@@ -226,10 +230,6 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "up", help: "The row above", run: onBy(u, -1, (*dialogs.Form).StepRow)},
 			{keys: "down", help: "The row below; past the last, the folded fields", run: onBy(u, 1, (*dialogs.Form).StepRow)},
 			{keys: "ctrl+x", footer: "clear", help: "Clear the row", run: on(u, (*dialogs.Form).ClearRow)},
-		}},
-		{dialogs.InSide, []action{
-			{keys: "enter", footer: "open it", help: "Choose a source, or open the one that is there to give it steps",
-				run: on(u, func(f *dialogs.Form) tea.Cmd { return f.OpenSide() })},
 		}},
 		{dialogs.InTicks, []action{
 			{keys: "space", footer: "tick", help: "Tick the column, or clear it", run: on(u, (*dialogs.Form).Tick)},

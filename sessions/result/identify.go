@@ -129,13 +129,16 @@ func (r *Result) likelyKeys(spare int) (sets [][]int) {
 	for i := range first {
 		first[i] = Row{r.First.Batch, i}
 	}
-	distinct := func(columns []int) bool {
+	kinds := func(columns []int) int {
 		seen := make(map[string]bool, len(first))
 		for _, row := range first {
 			seen[row.key(columns)] = true
 		}
-		return len(seen) == len(first)
+		return len(seen)
 	}
+	// No key tells apart rows that are repeated whole, so they count against none.
+	all := kinds(r.Columns.All())
+	distinct := func(columns []int) bool { return kinds(columns) == all }
 	// Amounts are corrected and rounded, so they make poor keys.
 	rank := func(column int) int {
 		switch kind := r.Columns[column].Type.Kind; {

@@ -103,6 +103,7 @@ func matching(entries []Entry, typed string) (found []Entry) {
 			all := strings.ToLower(strings.Join(append([]string{e.Name, e.About}, e.Aliases...), " "))
 			return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(all, word) })
 		},
+		func(e Entry) bool { return len(words) > 1 && slices.Contains(e.Aliases, words[0]) },
 		func(e Entry) bool { return !e.Unlisted && len(fuzzy.Find(text, []string{e.Name})) > 0 },
 	} {
 		var missed []Entry
