@@ -20,7 +20,9 @@ func (b *binder) refuseNull(sides ...*syntax) {
 
 // joinsNumbers reports whether the sides of & are numbers of which none is a constant mask, as in year & month.
 func (b *binder) joinsNumbers(sides []term) bool {
-	return !slices.ContainsFunc(sides, func(side term) bool { return side.form == numberTerm || side.form == paramTerm || !b.typeOf(side).Kind.IsNumber() })
+	return !slices.ContainsFunc(sides, func(side term) bool {
+		return side.form == numberTerm || side.form == paramTerm || !b.typeOf(side).Kind.IsNumber()
+	})
 }
 
 var bareDate = lazy.Regexp(`(?:^|[^\pL\pN_.])((?:19|20)\d\d(?:-\d\d?-|/\d\d?/)\d\d?|\d\d?(?:-\d\d?-|/\d\d?/)(?:19|20)\d\d)(?:$|[^\d.])`)

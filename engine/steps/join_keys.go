@@ -176,7 +176,7 @@ func (k keyColumns) nearTypes(left, right rel.Column) (a, b rel.Type, err error)
 	sides := []rel.Column{left, right}
 	if at := slices.IndexFunc(sides, func(c rel.Column) bool { return !hasDistance(c.Type) }); at >= 0 {
 		return a, b, diag.Typef("%s needs numbers or times, but column %q is of type %s", k.Match, sides[at].Name, sides[at].Type).
-			Hintf("cast the column first; for text, use match: similar")
+			Hintf("cast the column first, with a format such as '%%Y-%%m' if it holds months; for text, use match: similar")
 	}
 	if left.Type.Spelling == rel.Unclear {
 		return a, b, cells.Unclear(left)

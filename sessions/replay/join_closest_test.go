@@ -26,6 +26,7 @@ func TestLooseAndSimilarJoins(t *testing.T) {
 			want:  "k,v\nZURICH  re,1\nstrasse,2\nlodz,3\nΟΔΟΣ,4\n张 三（ＡＢ）,5\nｶﾞｽ,6\nカス,\nмой,\nZurich-Re,\n",
 		},
 		{name: "loose takes every match", input: "k\na\n", other: "k,v\nA,1\n a,2\n", steps: joinOther(loose + ", columns: [k, v]"), want: "k,right_k,v\na,A,1\na, a,2\n"},
+		{name: "loose is no remedy for zeros", input: "k\n007\n", other: "k,v\n7,a\n", steps: joinOther(loose), want: "k,v\n007,\n", says: "cast or clean the key"},
 		{name: "loose numbers are values", input: "k\n1.50\n", other: "k,v\n1.5,a\n", steps: joinOther(loose), want: "k,v\n1.50,a\n", quiet: true},
 		{
 			name: "the closest text and its score", steps: joinOther(similar + ", score: s"), says: "matched 2 rows by a text that is only similar; the lowest score is 0.83",
@@ -94,7 +95,7 @@ func TestNearJoins(t *testing.T) {
 		{name: "no rows at all", input: "k\n", other: "k,v\n", steps: near("nearest, within: 1 day"), want: "k,v\n"},
 		{name: "a late decimal", input: "k\n" + strings.Repeat("1\n", pastTheHead) + "2.6\n", other: "k,v\n2,a\n3,b\n", steps: near("nearest, within: 0.5") + "\n- filter: {where: v is not null}", want: "k,v\n2.6,b\n"},
 		{name: "a word", input: "k\n1\n2\n3\nn/a\n", other: "k,v\n1,a\n", steps: near("before"), says: "in.csv:5|not a number"},
-		{name: "text", input: "k\na\n", other: "k,v\nb,a\n", steps: near("before"), says: "numbers or times", usage: true},
+		{name: "text", input: "k\na\n", other: "k,v\nb,a\n", steps: near("before"), says: "numbers or times|'%Y-%m'", usage: true},
 		{name: "two currencies", input: "k\n$1\n", other: "k,v\n€1,a\n", steps: near("nearest"), says: "amounts in €", usage: true},
 		{name: "days of numbers", input: "k\n1\n", other: "k,v\n1,a\n", steps: near("nearest, within: 3 days"), says: "plain number", usage: true},
 		{name: "a repeated key", input: days, other: rates, steps: joinOther("keys: [{left: k, match: before}], expect: many_to_one"), says: "other.csv:4"},
