@@ -32,6 +32,17 @@ func Guesses(root rel.Node, use rel.Use) bool {
 	return Provisional(root)
 }
 
+// ChecksFirst reports whether a plan has read all rows of its sources, and so checked its guesses, by the time that it is open.
+func ChecksFirst(root rel.Node) bool {
+	switch root.(type) {
+	case *rel.Step, *rel.Note:
+		return ChecksFirst(root.Inputs()[0])
+	case *rel.Compare:
+		return true
+	}
+	return false
+}
+
 // Unchecked reports whether reading root could end well although a guess that the outcome depends on is wrong.
 // That is so if a limit may end the reading early, or if the cells of other columns could put a decimal mark in doubt.
 func Unchecked(root rel.Node, use rel.Use) bool {

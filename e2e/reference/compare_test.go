@@ -156,3 +156,26 @@ func checkCompare(t *testing.T, cases, mostRows int, memory int64) {
 		t.Errorf("%d of %d cases have a repeated key", refused, cases)
 	}
 }
+
+// A pipe cannot start over, yet a comparison runs on guessed types. Here the last row shows that 1.1 and 1.10 are two codes.
+func TestCompareStartsOverBeforeItsFirstRow(t *testing.T) {
+	folder := t.TempDir()
+	rows := []byte("id,n\n1.1,a\n1.10,b\n")
+	for id := range 200_000 {
+		rows = fmt.Appendf(rows, "%d,c\n", id+2)
+	}
+	for name, last := range map[string]string{"old.csv": "007,d\n", "new.csv": "007,e\n"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(string(rows)+last), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const text = "version: 1\nsource: {file: new.csv}\nsteps: [{compare: {with: {file: old.csv}, keys: [id]}}]"
+	r, err := recipe.Parse([]byte(text), filepath.Join(folder, "recipe.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, _, err := replaytest.Run(t.Context(), r, planner.Options{})
+	if err != nil || got != "change,id,column,old,new\nchanged,007,n,d,e\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

@@ -38,8 +38,9 @@ func (r run) newChangeList(node *rel.Compare) *changeList {
 		sorter: r.newSorter(uses, textOperands(width)), node: node,
 		made: engine.NewBuilder(width), row: make([]engine.Cell, width), rowCounts: map[rel.RowChange]int64{},
 	}
+	names := node.New.Schema().Names()
 	for _, compared := range node.Compared {
-		c.columns = append(c.columns, newComparedColumn(compared, node, r.Zone))
+		c.columns = append(c.columns, newComparedColumn(compared, names[compared.Column], node.Exact, r.Zone))
 	}
 	return c
 }
@@ -217,12 +218,12 @@ type comparedColumn struct {
 	readAlike bool
 }
 
-func newComparedColumn(compared rel.Compared, node *rel.Compare, zone *time.Location) comparedColumn {
+func newComparedColumn(compared rel.Compared, name string, exact bool, zone *time.Location) comparedColumn {
 	is, was := compared.NewAs, compared.OldAs
 	return comparedColumn{
-		index: compared.Column, name: []byte(node.New.Schema()[compared.Column].Name),
+		index: compared.Column, name: []byte(name),
 		is: cells.NewKeyer(is, rel.Matching, zone), was: cells.NewKeyer(was, rel.Matching, zone),
-		exact: node.Exact, booleans: is.Kind == rel.Boolean || was.Kind == rel.Boolean,
+		exact: exact, booleans: is.Kind == rel.Boolean || was.Kind == rel.Boolean,
 		readAlike: is == was || !rel.Unify(is, was).Doubtful(),
 	}
 }

@@ -88,14 +88,15 @@ func (s *compareStep) Build(env Env, in rel.Node) (rel.Node, error) {
 // partnersOf returns, for each new column, the old one of its name, or else one that differs only in case or spaces, or -1.
 func partnersOf(is, was rel.Schema) []int {
 	partners := was.Indexes(is)
-	lone := unpaired(was, partners)
+	alike := map[string][]int{}
+	for _, at := range unpaired(was, partners) {
+		folded := rel.Fold(was[at].Name)
+		alike[folded] = append(alike[folded], at)
+	}
 	for i, column := range is {
-		if partners[i] >= 0 {
-			continue
-		}
-		if at := was.Pick(lone).Alike(column.Name); at >= 0 {
-			partners[i] = lone[at]
-			lone = slices.Delete(lone, at, at+1)
+		if folded := rel.Fold(column.Name); partners[i] < 0 && len(alike[folded]) == 1 {
+			partners[i] = alike[folded][0]
+			delete(alike, folded)
 		}
 	}
 	return partners
@@ -119,19 +120,22 @@ func (c *comparison) gone() []int { return unpaired(c.old.Schema(), c.partners) 
 // noteColumns tells of the columns that came, went or are spelt otherwise. ignored counts the gone columns after the new ones.
 func (c *comparison) noteColumns(ignored []int) {
 	is, was := c.new.Schema(), c.old.Schema()
-	var came, went []string
+	var came, went, respelt []string
 	for i, partner := range c.partners {
 		switch {
 		case partner < 0 && !slices.Contains(ignored, i):
 			came = append(came, diag.Quote(is[i].Name))
 		case partner >= 0 && was[partner].Name != is[i].Name:
-			c.notes = append(c.notes, fmt.Sprintf("column %s was %s in the old rows", diag.Quote(is[i].Name), diag.Quote(was[partner].Name)))
+			respelt = append(respelt, diag.Quote(is[i].Name)+" was "+diag.Quote(was[partner].Name))
 		}
 	}
 	for i, at := range c.gone() {
 		if !slices.Contains(ignored, len(is)+i) {
 			went = append(went, diag.Quote(was[at].Name))
 		}
+	}
+	if respelt != nil {
+		c.notes = append(c.notes, "column "+diag.List(respelt)+" in the old rows")
 	}
 	if came != nil {
 		c.notes = append(c.notes, fmt.Sprintf("added %s: %s", diag.Count(len(came), "column"), diag.List(came)))

@@ -93,7 +93,7 @@ func (s *Scope) attempt(ctx context.Context, mode stages.Mode, goal Goal, run fu
 	}
 	first, use := plans[0].Node, goal.Wanted[0].Use
 	guesses := mode == stages.Guess && engine.Guesses(first, use)
-	if guesses && !goal.LookOnly && (!goal.Restartable || engine.Unchecked(first, use)) {
+	if guesses && !goal.LookOnly && (!goal.Restartable && !engine.ChecksFirst(first) || engine.Unchecked(first, use)) {
 		return true, nil
 	}
 	for i := range plans {
