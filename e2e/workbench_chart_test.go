@@ -36,4 +36,5 @@ func TestWorkbenchChartsGoByTheTypes(t *testing.T) {
 	s.resize(40, 12).shows("1 row · amount -$650.00").resize(80, 24)
 	s.press(escape, escape, "a", "图表").shows("key C").press(enter, right).shows("rows by qty", "2 · 2 rows (40%)")
 	s.press(enter).shows("$400.00", "$300.50").lacks("$1,200.00")
+	s.press("G", "W").shows("Why is", "in.csv:", "$300.50").lacks("$400.00")
 }

@@ -75,6 +75,9 @@ func (t *tracer) why() tea.Cmd {
 	value, _ := grid.Look(grid.Rounded(cell), null, 16)
 	title := "Why is " + rows.Columns[column].Name + " " + value + "?"
 	set := t.inspector.shown()
+	if set != nil && rows.PickedFrom != nil && rows.PickedFrom == t.editor.preview.result(t.editor.stage) {
+		set, row = nil, rows.Numbers[row]
+	}
 	if set == nil {
 		return t.aboutStage(func(ctx context.Context, q inquiry) (*inspection, error) {
 			return q.behind(ctx, title, q.Last(), trace.Cell(q.Last(), row, column))

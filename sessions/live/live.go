@@ -177,8 +177,10 @@ func (f *follower) resume() error {
 		return f.journal.Reset()
 	}
 	if found && err == nil {
-		log.Add(0, diag.Notef("resuming where the last run stopped, as %s records", f.journal.Path).
-			Hintf("--from-start reads all rows again"))
+		if !f.Once { // Resuming is all that --once is for, and cron would mail the note each night.
+			log.Add(0, diag.Notef("resuming where the last run stopped, as %s records", f.journal.Path).
+				Hintf("--from-start reads all rows again"))
+		}
 		return f.Replay.CheckWarnings(log)
 	}
 	return err

@@ -180,6 +180,10 @@ func (r *Recipe) resolveParams(s *Settings, given map[string]spec.Param, include
 			written, _ := s.Params.Resolve(string(d.Formula)) // evaluate reports the error
 			param.MadeFrom = written.MadeFrom
 			param.Value, err = evaluate(string(d.Formula), *s)
+			if err != nil && slices.ContainsFunc(param.MadeFrom, func(outside string) bool { return quotes(err, outside) }) {
+				err = diag.Usagef("the formula of %s fails on a value from the environment or --set", name).
+					Hintf("it is not shown, since it may be a secret")
+			}
 		}
 		fault = cmp.Or(fault, r.Locate(value, paramsKey, err))
 		if err == nil || param.Value != "" {
@@ -187,6 +191,12 @@ func (r *Recipe) resolveParams(s *Settings, given map[string]spec.Param, include
 		}
 	}
 	return fault
+}
+
+// quotes reports whether an error shows a value, or the start to which a long one is cut, in any case.
+func quotes(err error, value string) bool {
+	const shown = 8
+	return value != "" && strings.Contains(strings.ToLower(err.Error()), strings.ToLower(value[:min(len(value), shown)]))
 }
 
 // evaluated holds what evaluateOnce has worked out, since a screen asks again at each key.

@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"decant/engine/spec"
@@ -43,5 +44,21 @@ func TestSharedStepsGetNoSecretDefault(t *testing.T) {
 	}
 	if param, isDeclared := shared.Param("api_key"); !isDeclared || param.Default != "" {
 		t.Errorf("got %v, %t", param, isDeclared)
+	}
+}
+
+func TestAFailingFormulaDoesNotShowAnOutsideValue(t *testing.T) {
+	t.Setenv("BOT", "hunter2")
+	for formula, want := range map[string]string{
+		"cast('${env:BOT}' as integer)": "may be a secret", "upper('${env:BOT}') + 1": "", "uper('${env:BOT}')": "upper",
+	} {
+		r, err := Parse([]byte("version: 1\nparams: {made: {formula: \""+formula+"\"}}\nsource: {file: in.csv}"), "r.yaml")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = r.Settings(nil)
+		if err == nil || strings.Contains(strings.ToLower(err.Error()), "hunter2") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", formula, err)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -262,6 +263,11 @@ func write(ctx context.Context, jobs []job, options Options, report *Report) (er
 	report.Outputs = nil
 	log, staging := jobs[0].Pass.Log, jobs[0].staging
 	var names []string
+	concluded := false
+	finish := func() error {
+		concluded = true
+		return conclude(ctx, log, options)
+	}
 	for i := 0; i < len(jobs) && err == nil; i++ {
 		j, before, rejected := jobs[i], report.Rows.Load(), log.Rejected(engine.OutputStep())
 		if staging != nil {
@@ -272,7 +278,7 @@ func write(ctx context.Context, jobs []job, options Options, report *Report) (er
 			if staging != nil {
 				return rows
 			}
-			return rows.AfterFinish(func() error { return conclude(ctx, log, options) })
+			return rows.AfterFinish(finish)
 		})
 		report.Rows.Add(rejected - log.Rejected(engine.OutputStep()))
 		report.Outputs = append(report.Outputs, Written{Name: j.writer.Name, Table: j.table, Rows: report.Rows.Load() - before})
@@ -285,7 +291,12 @@ func write(ctx context.Context, jobs []job, options Options, report *Report) (er
 			report.Outputs[i].Rows -= j.writer.RejectedLate
 		}
 		if err == nil {
-			err = conclude(ctx, log, options)
+			err = finish()
+		}
+	}
+	if !concluded && log.AllRejected() > 0 && ctx.Err() == nil { // The rejected rows may tell why it failed.
+		if unwritten := options.writeRejects(ctx, log); unwritten != nil {
+			err = errors.Join(err, unwritten)
 		}
 	}
 	report.Output, report.Notes, report.Counts, report.Rejected = diag.List(names), log.Notes(), log.Counts(), log.AllRejected()
@@ -294,15 +305,20 @@ func write(ctx context.Context, jobs []job, options Options, report *Report) (er
 
 // conclude runs after the last row, while the output can still be given up.
 func conclude(ctx context.Context, log *engine.Log, options Options) error {
-	if options.Rejects != "" {
-		if err := atomicfile.WriteContext(ctx, options.Rejects, 0o666, log.WriteRejects); err != nil {
-			return err
-		}
+	if err := options.writeRejects(ctx, log); err != nil {
+		return err
 	}
 	if rejected := log.AllRejected(); options.MaxRejects != nil && rejected > *options.MaxRejects {
 		return fmt.Errorf("rejected %s, and --max-rejects is %d", diag.Count(rejected, "row"), *options.MaxRejects)
 	}
 	return options.CheckWarnings(log)
+}
+
+func (o Options) writeRejects(ctx context.Context, log *engine.Log) error {
+	if o.Rejects == "" {
+		return nil
+	}
+	return atomicfile.WriteContext(ctx, o.Rejects, 0o666, log.WriteRejects)
 }
 
 // CheckWarnings fails if the options are strict and a log has a warning.

@@ -30,6 +30,9 @@ type Result struct {
 	Notes []diag.Note
 	// First is the page that starts at the first row.
 	First *Page
+	// PickedFrom is the result that Pick took the rows from, if it did, and Numbers holds their numbers there.
+	PickedFrom *Result
+	Numbers    []int64
 
 	runner Runner
 	zone   *time.Location
@@ -57,7 +60,19 @@ func (r *Result) Unfinished() *Result {
 
 // Pick returns the rows that keep accepts as a result of their own. It is given each row's number, counted from 0, in order.
 func (r *Result) Pick(ctx context.Context, keep func(number int) bool) (*Result, error) {
-	return r.Like(ctx, engine.Keep(r.Rows(ctx, 0, r.Len()), keep), r.Columns)
+	var numbers []int64
+	picked, err := r.Like(ctx, engine.Keep(r.Rows(ctx, 0, r.Len()), func(number int) bool {
+		kept := keep(number)
+		if kept {
+			numbers = append(numbers, int64(number))
+		}
+		return kept
+	}), r.Columns)
+	if err != nil {
+		return nil, err
+	}
+	picked.PickedFrom, picked.Numbers = r, numbers
+	return picked, nil
 }
 
 // Like stores other rows as a result of the same session, which is exact if this one is.
