@@ -147,7 +147,12 @@ func (l *Learner) lookups(examples []Example) (found []Formula) {
 				values = appendNew(values, value)
 			}
 		}
-		if len(values) > mostValues || 2*len(values) > len(cells) {
+		// Values that stand only in their examples would tell those rows, and nothing of the others.
+		repeats := func(example Example) bool {
+			first := slices.Index(cells, example.Row[c.index])
+			return first >= 0 && slices.Contains(cells[first+1:], cells[first])
+		}
+		if len(values) > mostValues || 2*len(values) > len(cells) || !slices.ContainsFunc(examples, repeats) {
 			continue
 		}
 		if f, ok := lookup(c, examples); ok {

@@ -106,7 +106,7 @@ func (l *Learnt) Guess(row Row) Guess {
 }
 
 // Hint is the advice that goes with a NoFormulaError.
-const Hint = "check for a slip; a formula can join parts of cells, and change their case or the spelling of dates and numbers"
+const Hint = "check for a slip; it can join parts of cells, change their case, and respell dates and numbers"
 
 // NoFormulaError says that no formula was found.
 type NoFormulaError struct {

@@ -55,6 +55,7 @@ const (
 	InJoin    Scope = "A join's form"
 	InTree    Scope = "JSON tree"
 	InMerge   Scope = "Look-alikes"
+	InFill    Scope = "A column by example"
 	InRestore Scope = "Unsaved work"
 	InList    Scope = "Lists"
 	InText    Scope = "Help"
