@@ -101,10 +101,10 @@ func (l *Learner) branches(ctx context.Context, examples []Example) (found []For
 	return found
 }
 
-// branch returns the best formula for the rows on one side of a condition, if it takes most of its text from them.
-// Any two examples could be given by two constants.
+// branch returns the best formula for the rows on one side of a condition, if it is plain and takes much of its text from them.
+// Any two examples could be given by two constants, or pieced together from scraps.
 func (l *Learner) branch(ctx context.Context, k condition, side bool, examples []Example) (Formula, bool) {
-	const mostRows = 500
+	const mostRows, leastCopied, mostCost = 500, 0.4, 22
 	var rows []Row
 	for _, row := range firstOf(l.columns[0].rows, 10*mostRows) {
 		if len(rows) < mostRows && k.holds(row[k.column]) == side {
@@ -119,7 +119,7 @@ func (l *Learner) branch(ctx context.Context, k condition, side bool, examples [
 	if len(found) == 0 {
 		return Formula{}, false
 	}
-	return found[0], len(found[0].Columns) > 0 && found[0].copied > 0.4
+	return found[0], len(found[0].Columns) > 0 && found[0].copied > leastCopied && found[0].cost < mostCost
 }
 
 func choose(k condition, then, otherwise Formula, cost float64) Formula {
