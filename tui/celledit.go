@@ -116,7 +116,7 @@ func rowsBefore(ctx context.Context, edit *spec.Value, input, output *result.Res
 	}
 	var edited []int
 	for _, entry := range edit.Get(editedCells).Items() {
-		edited = append(edited, slices.Index(plainNames(input.Columns), entry.Get("column").Text()))
+		edited = append(edited, slices.Index(spec.PlainNames(input.Columns), entry.Get("column").Text()))
 	}
 	if slices.Contains(edited, -1) {
 		return nil, nil

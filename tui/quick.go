@@ -17,6 +17,8 @@ import (
 	"decant/tui/dialogs"
 )
 
+var errBrokenStep = errors.New("mend or delete the step marked ✗ first")
+
 // atCursor binds a one-key step to the column under the cursor.
 func (s *stepEditor) atCursor(run func(column rel.Column) tea.Cmd) func() tea.Cmd {
 	return s.onChosen(func(rel.Schema) tea.Cmd { return run(s.grid.Result.Columns[s.grid.Column]) })
@@ -26,7 +28,7 @@ func (s *stepEditor) atCursor(run func(column rel.Column) tea.Cmd) func() tea.Cm
 func (s *stepEditor) onChosen(run func(columns rel.Schema) tea.Cmd) func() tea.Cmd {
 	return func() tea.Cmd {
 		if failed, broken := s.editor.preview.failure(); broken && failed.Stage <= s.editor.stage {
-			return s.ui.complain(errors.New("mend or delete the step marked ✗ first"))
+			return s.ui.complain(errBrokenStep)
 		}
 		if !s.grid.HasColumns() {
 			return s.ui.complain(errors.New("there is no column yet"))
@@ -49,7 +51,7 @@ func (s *stepEditor) update(fields *spec.Value) tea.Cmd {
 func (s *stepEditor) sortBy(descending bool) func(rel.Schema) tea.Cmd {
 	return func(columns rel.Schema) tea.Cmd {
 		var keys []*spec.Value
-		for _, name := range plainNames(columns) {
+		for _, name := range spec.PlainNames(columns) {
 			if descending {
 				keys = append(keys, spec.Mapping("column", name, "descending", true))
 			} else {
@@ -58,25 +60,16 @@ func (s *stepEditor) sortBy(descending bool) func(rel.Schema) tea.Cmd {
 		}
 		fields := s.editor.selectedFields("sort")
 		names := func(key *spec.Value, name string) bool { return cmp.Or(key.Text(), key.Get("column").Text()) == name }
-		if slices.EqualFunc(fields.Get("by").Items(), plainNames(columns), names) {
+		if slices.EqualFunc(fields.Get("by").Items(), spec.PlainNames(columns), names) {
 			return s.update(fields.With("by", spec.Of(keys)))
 		}
 		return s.insert("sort", spec.Mapping("by", keys))
 	}
 }
 
-// plainNames returns the names of some columns as a recipe writes them.
-func plainNames(columns rel.Schema) []string {
-	names := columns.Names()
-	for i, name := range names {
-		names[i] = spec.Plain(name)
-	}
-	return names
-}
-
 // dropColumns adds to the selected step if that drops columns.
 func (s *stepEditor) dropColumns(columns rel.Schema) tea.Cmd {
-	names := spec.Of(plainNames(columns))
+	names := spec.Of(spec.PlainNames(columns))
 	if fields := s.editor.selectedFields("drop"); fields != nil {
 		return s.update(fields.With("columns", spec.List(slices.Concat(fields.Get("columns").Items(), names.Items())...)))
 	}
@@ -166,7 +159,7 @@ func (s *stepEditor) mergeLookAlikes(columns rel.Schema) tea.Cmd {
 		var merged tea.Cmd
 		switch {
 		case replacements.Len() > 0:
-			merged = s.insert("replace", spec.Mapping("columns", plainNames(rest[:1]), "values", replacements))
+			merged = s.insert("replace", spec.Mapping("columns", spec.PlainNames(rest[:1]), "values", replacements))
 		case len(rest) == 1:
 			return s.ui.complain(errors.New("tick a cluster with space"))
 		default:

@@ -16,8 +16,8 @@ const allOthers = "*"
 // moveColumns moves some columns one place to the left or right. All moves in a row share one select step.
 func (s *stepEditor) moveColumns(by int) func(rel.Schema) tea.Cmd {
 	return func(columns rel.Schema) tea.Cmd {
-		before := plainNames(s.grid.Result.Columns)
-		moving := plainNames(columns)
+		before := spec.PlainNames(s.grid.Result.Columns)
+		moving := spec.PlainNames(columns)
 		order := shifted(before, moving, by)
 		if slices.Equal(order, before) {
 			return nil
@@ -37,12 +37,12 @@ func (s *stepEditor) reorder(before, order []string) tea.Cmd {
 	switch {
 	case slices.Equal(listed, before):
 		return s.update(spec.Mapping("columns", order))
-	case input == nil || !slices.Equal(listed, selection(plainNames(input.Columns), before)):
+	case input == nil || !slices.Equal(listed, selection(spec.PlainNames(input.Columns), before)):
 		return s.insert("select", spec.Mapping("columns", selection(before, order)))
-	case slices.Equal(order, plainNames(input.Columns)):
+	case slices.Equal(order, spec.PlainNames(input.Columns)):
 		return s.changeList(func(list []recipe.Step, at int) ([]recipe.Step, int) { return slices.Delete(list, at, at+1), at })
 	}
-	return s.update(spec.Mapping("columns", selection(plainNames(input.Columns), order)))
+	return s.update(spec.Mapping("columns", selection(spec.PlainNames(input.Columns), order)))
 }
 
 // shifted returns an order in which some names have passed their neighbours on one side, as far as they can.

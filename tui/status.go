@@ -1,14 +1,11 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"decant/engine/diag"
-	"decant/sessions"
-	"decant/tui/dialogs"
 	"decant/tui/grid"
 	"decant/tui/theme"
 )
@@ -94,101 +91,4 @@ func cursorStatus(g *grid.Grid, width int) string {
 		parts = parts[:len(parts)-1]
 	}
 	return theme.Faint.Render(strings.Join(parts, " · "))
-}
-
-const mostMessageLines = 3
-
-// tourLines returns, in an example, the keys to press next.
-func (m *model) tourLines() []string {
-	e := m.editor
-	if !e.isOpen() || len(e.outer) > 0 {
-		return nil
-	}
-	next := e.file.demo.Next(e.recipe())
-	if next == "" {
-		return nil
-	}
-	return theme.Wrap("Next: "+next, m.ui.width-2, theme.Accent)
-}
-
-// messages returns the lines for the most pressing thing to tell: a notice, a fault, or the selected step's notes.
-func (m *model) messages() []string {
-	width := m.ui.width - 2
-	if notice := m.ui.notice; notice.text != "" {
-		lines := theme.Wrap(notice.text, width, notice.style)
-		return lines[:min(len(lines), max(m.ui.height/4, 6))]
-	}
-	top := m.ui.dialogs.Top()
-	if !m.editor.isOpen() || top != nil && top.Placement() == dialogs.FullScreen {
-		return nil
-	}
-	if inspected := m.inspector.top(); inspected != nil {
-		if inspected.remark == "" {
-			return nil
-		}
-		return theme.Wrap(inspected.remark, width, theme.Caution)
-	}
-	var lines []string
-	if failed, broken := m.preview.failure(); broken {
-		lines = append(m.report().faultLines(failed, width), m.legend(failed, width)...)
-	} else if query := m.awaitedQuery(); query != nil && m.preview.result(m.editor.shown().stage) == nil {
-		lines = theme.Wrap("asking the server: "+query.SQL, width, theme.Faint)
-		return lines[:min(len(lines), mostMessageLines)]
-	} else if top == nil || m.editor.draft != nil || m.file.view != nil { // Any other dialog has more use for the room.
-		return m.report().pressingNotes(width, mostMessageLines)
-	}
-	if len(lines) > mostMessageLines && top == nil {
-		return append(lines[:mostMessageLines-1], theme.Faint.Render("  … L shows all of it"))
-	}
-	return lines[:min(len(lines), mostMessageLines)]
-}
-
-// legend returns a line with the open form's labels for the fields that its step's fault names, if it names any.
-func (m *model) legend(failed sessions.Outcome, width int) []string {
-	f, inForm := m.ui.dialogs.Top().(*dialogs.Form)
-	fault := diag.From(failed.Err)
-	if !inForm || failed.Stage != m.editor.shown().stage || !fault.Usage || fault.Subject != "" || fault.NeedsAllRows {
-		return nil
-	}
-	legend := f.Inputs.Legend(fault.Reason + " " + fault.Hint)
-	if legend == "" {
-		return nil
-	}
-	return []string{theme.Faint.Render(theme.Clip("  here "+legend, width))}
-}
-
-// footerKey returns how the footer writes an action's first key. Where that is one of a pair, it stands for both.
-func footerKey(a action) string {
-	key, _, _ := strings.Cut(a.keys, " ")
-	return cmp.Or(map[string]string{"down": "↑↓", "right": "←→", "]": "[ ]"}[key], key)
-}
-
-// footer names the keys that work now. Where they do not all fit, help and quit stay and the last of the others go.
-func (m *model) footer() string {
-	var hints, always []string
-	groups := m.activeGroups()
-	if m.ui.dialogs.Top() == nil && m.inspector.top() != nil {
-		slices.Reverse(groups) // Its own keys matter more than the grid's.
-	}
-	for _, group := range groups {
-		for _, a := range group.actions {
-			if a.footer == "" || a.offered != nil && !a.offered() {
-				continue
-			}
-			key := footerKey(a)
-			hint := theme.Strong.Render(key) + " " + theme.Faint.Render(a.footer)
-			if key == "?" || key == "q" {
-				always = append(always, hint)
-			} else {
-				hints = append(hints, hint)
-			}
-		}
-	}
-	for {
-		line := " " + strings.Join(slices.Concat(hints, always), "  ")
-		if len(hints) == 0 || theme.Width(line) <= m.ui.width {
-			return line
-		}
-		hints = hints[:len(hints)-1]
-	}
 }

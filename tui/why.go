@@ -54,7 +54,7 @@ func (t *tracer) aboutStage(q func(context.Context, inquiry) (*inspection, error
 	rows := e.preview.result(e.stage)
 	switch {
 	case rows == nil:
-		return t.ui.complain(errors.New("mend or delete the step marked ✗ first"))
+		return t.ui.complain(errBrokenStep)
 	case !rows.Exact:
 		return t.ui.complain(diag.Errorf("rows are traced among all rows, and only a part has been read").Hintf(readAllHint))
 	}

@@ -59,3 +59,12 @@ func (c Column) Matches(schema rel.Schema) (positions []int) {
 	}
 	return positions
 }
+
+// PlainNames returns the names of some columns as a recipe writes them.
+func PlainNames(columns rel.Schema) []string {
+	names := columns.Names()
+	for i, name := range names {
+		names[i] = Plain(name)
+	}
+	return names
+}

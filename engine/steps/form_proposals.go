@@ -69,7 +69,7 @@ func proposeClean(view View) *spec.Value {
 func proposeCombine(view View) *spec.Value {
 	first := max(0, min(view.Column, len(view.Columns)-2))
 	pair := view.Columns[first:min(first+2, len(view.Columns))]
-	return spec.Mapping("columns", plainNames(pair), "name", freeName(view.Columns, "combined"))
+	return spec.Mapping("columns", spec.PlainNames(pair), "name", freeName(view.Columns, "combined"))
 }
 
 // proposeExtract takes the cursor's column if it holds JSON, and otherwise the first that does.
@@ -120,7 +120,7 @@ func proposePivot(view View) *spec.Value {
 			}
 		}
 	}
-	by := plainNames(view.Columns.Pick(view.Columns.Except(key, value)))
+	by := spec.PlainNames(view.Columns.Pick(view.Columns.Except(key, value)))
 	return spec.Mapping("by", by, "key", view.at(key).Name(), "value", []string{view.at(value).Name()})
 }
 
@@ -157,12 +157,4 @@ func commonestSeparator(texts []string) string {
 		}
 	}
 	return best
-}
-
-// plainNames returns the names of some columns as a recipe writes them.
-func plainNames(columns rel.Schema) (names []string) {
-	for _, column := range columns {
-		names = append(names, spec.Plain(column.Name))
-	}
-	return names
 }

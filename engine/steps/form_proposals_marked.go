@@ -56,7 +56,7 @@ var markedProposals = map[string]func(View, *spec.Value) *spec.Value{
 }
 
 // names returns the names of some columns as a recipe writes them.
-func (v View) names(columns []int) []string { return plainNames(v.Columns.Pick(columns)) }
+func (v View) names(columns []int) []string { return spec.PlainNames(v.Columns.Pick(columns)) }
 
 // measures parts the marked columns into those to group by and those to add up. A whole number that is marked first, as a year is, groups.
 func (v View) measures() (keys, measures []int) {

@@ -173,7 +173,7 @@ func columnsOf(schema rel.Schema, group []*family, turned []int) *spec.Value {
 	if kept := schema.Except(turned...); len(kept) > 0 && len(kept) < len(turned) {
 		field, listed = "keep", kept
 	}
-	return spec.Mapping(field, plainNames(schema.Pick(listed)))
+	return spec.Mapping(field, spec.PlainNames(schema.Pick(listed)))
 }
 
 var groupName = regexp.MustCompile(`^\w+$`)
