@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,12 +86,24 @@ func TestDocumentedRecipesLoad(t *testing.T) {
 	}
 }
 
+// anchors returns what a link may name of a page's headings.
+func anchors(page string) (names []string) {
+	signs := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(signs.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
+}
+
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	t.Parallel()
-	for _, page := range manualPages(t) {
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+\.(?:md|png))[#)]`).FindAllStringSubmatch(readFile(t, page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s: %v", page, err)
+	links := regexp.MustCompile(`\]\(([\w./-]+\.(?:md|png))?(?:#([^)]+))?\)`)
+	for _, page := range append(manualPages(t), "../CHANGELOG.md") {
+		for _, link := range links.FindAllStringSubmatch(readFile(t, page), -1) {
+			target, anchor := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))), link[2]
+			text, err := os.ReadFile(target)
+			if err != nil || anchor != "" && !slices.Contains(anchors(string(text)), anchor) {
+				t.Errorf("%s: %s leads nowhere", page, link[0])
 			}
 		}
 	}
