@@ -82,7 +82,8 @@ func (o *optimiser) filterFile(filter *rel.Filter) (input rel.Node, exact bool) 
 		return filter.Input, false
 	}
 	for i, use := range rel.Reads(make([]rel.Use, len(r.columns)), filter.Where) {
-		if use.Typed() && filter.Schema()[i].Type != scan.Columns[r.columns[i]].Type {
+		at := r.columns[i]
+		if use.Typed() && (at < 0 || filter.Schema()[i].Type != scan.Columns[at].Type) {
 			return filter.Input, false
 		}
 	}
