@@ -45,7 +45,7 @@ func (r *ranking) of(b *block, row int) int {
 	}
 	b.key = b.key[:0]
 	for _, f := range r.fields {
-		b.key = appendKey(b.key, &b.Columns[f.index], row)
+		b.key = appendKey(b.key, &b.Columns[f.key], row)
 	}
 	if at, ok := r.index[string(b.key)]; ok {
 		return at
@@ -107,7 +107,7 @@ func (s *source) rank(ctx context.Context, most int, number *field, mean bool) (
 				size = math.Abs(position(values[row], sizeType))
 			}
 			if size > floor {
-				largest = append(largest, categoryAt(b.Columns[:last], row, size))
+				largest = append(largest, s.categoryAt(b.Columns, row, size))
 			}
 			if len(largest) == 2*most {
 				prune(most)
@@ -131,18 +131,24 @@ func (s *source) rank(ctx context.Context, most int, number *field, mean bool) (
 	return r, err
 }
 
-func categoryAt(columns []engine.Vector, row int, size float64) category {
+// categoryAt reads a row of the plan that grouped gives.
+func (s *source) categoryAt(columns []engine.Vector, row int, size float64) category {
 	var key []byte
 	var label Label
-	for i := range columns {
+	spellings := columns[len(s.categories)+1:]
+	for i, f := range s.categories {
 		key = appendKey(key, &columns[i], row)
-		text := columns[i].Bytes(row)
-		label.Cells = append(label.Cells, Cell{Text: string(text[:min(len(text), longestCell)]), Null: columns[i].Cells[row].IsNull()})
+		shown := &columns[i]
+		if f.key != f.index {
+			shown, spellings = &spellings[0], spellings[1:]
+		}
+		text := shown.Bytes(row)
+		label.Cells = append(label.Cells, Cell{Text: string(text[:min(len(text), longestCell)]), Null: shown.Cells[row].IsNull()})
 	}
 	return category{string(key), label, size}
 }
 
-// grouped returns the plan of a row for each category: its cells, and then its amount.
+// grouped returns the plan of a row for each category: its keys, its amount, and the first spelling of each key that is not its own cell.
 func (s *source) grouped(number *field, mean bool) (rel.Node, error) {
 	input, amount := s.Plan, rel.Agg{Name: "amount", Op: rel.Count}
 	if number != nil {
@@ -160,7 +166,10 @@ func (s *source) grouped(number *field, mean bool) (rel.Node, error) {
 	}
 	group := &rel.Aggregate{Unary: rel.Over(input), Aggs: []rel.Agg{amount}}
 	for _, f := range s.categories {
-		group.Keys = append(group.Keys, rel.Field{Name: f.Name, Expr: rel.Cell{Index: f.index}})
+		group.Keys = append(group.Keys, rel.Field{Name: f.Name, Expr: rel.Cell{Index: f.key}})
+		if f.key != f.index {
+			group.Aggs = append(group.Aggs, rel.Agg{Name: f.Name, Op: rel.First, Arg: input.Schema().Ref(f.index)})
+		}
 	}
 	return group, nil
 }

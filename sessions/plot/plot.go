@@ -71,6 +71,7 @@ func Make(ctx context.Context, table profile.Table, request Request) (*Chart, er
 	if err := c.survey(ctx); err != nil {
 		return nil, err
 	}
+	s.addKeys()
 	return c, fill(ctx, request)
 }
 

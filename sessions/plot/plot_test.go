@@ -231,3 +231,15 @@ func BenchmarkPlot(b *testing.B) {
 		})
 	}
 }
+
+func TestCategoriesAreComparedAsInAGroup(t *testing.T) {
+	for csv, want := range map[string]string{
+		"day,n\n2025/3/4,1\n2025-03-05,2\n2025-03-04,4\n,8\n": "sum of n by day | 2025/3/4=5 | 2025-03-05=2 | null=8",
+		"price,shop\n\"$1,200\",A\n$1200,A\n$5,A\n":           "rows by price, shop | $5A=1 | $1,200A=2",
+		"day,n\n01/02/2025,1\n01/02/2025,2\n02/01/2025,4\n":   "sum of n by day | 02/01/2025=4 | 01/02/2025=3",
+	} {
+		if got := describe(chartOf(t, rowsOf(t, csv), plot.Request{AsBars: true})); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

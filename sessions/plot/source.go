@@ -24,6 +24,8 @@ type source struct {
 type field struct {
 	rel.Column
 	index int
+	// key is the column that tells a category's values apart: its own, unless a value can be spelt in several ways.
+	key int
 	// months, if set, reads text such as 2025-01 as dates.
 	months *cells.Codes
 
@@ -32,6 +34,21 @@ type field struct {
 	low, high       float64
 	// grain is, for a time, the longest period that every value starts.
 	grain Period
+}
+
+// addKeys has the categories compared as a group step compares them, so that 2025/3/4 and 2025-03-04 share a bar.
+func (s *source) addKeys() {
+	keyed := &rel.Keyed{Unary: rel.Over(s.Plan), Rule: rel.Grouping}
+	for _, f := range s.categories {
+		f.key = f.index
+		if !cells.GroupsAsRead(f.Type) {
+			f.key = keyed.ColumnOf(len(keyed.Keys))
+			keyed.Keys = append(keyed.Keys, rel.Key{Column: f.index, As: f.Type})
+		}
+	}
+	if keyed.Keys != nil {
+		s.Plan = keyed
+	}
 }
 
 // block is a batch with its times and numbers read, and its rows placed.
