@@ -1,6 +1,9 @@
 package e2e
 
-import "testing"
+import (
+	"path/filepath"
+	"testing"
+)
 
 func whyFolder(t *testing.T, steps string) string {
 	return folderWith(t, "in.csv", "店,jan,feb\nA,5,0\nB,1,1\nC,2,9\n", "shops.csv", "店,region\nC,北\nA,北\nZ,南\n",
@@ -35,4 +38,13 @@ func TestWorkbenchShowsWhatAStepDid(t *testing.T) {
 	s.press("[", "Y").shows("dropped, repeated and added no row")
 	s.press("[", "Y").shows("What step 2 did", "▸ dropped 1", "unmatched 1", "B 1 1").press("]", "]").shows("shops.csv:4┊ Z 南")
 	s.press(escape, "[", "Y").shows("▸ changed 1", "feb was feb", "C 2 •9 •81")
+}
+
+func TestWorkbenchWhyKeepsTheLineOfALongNameInView(t *testing.T) {
+	t.Parallel()
+	const name = "sales-of-all-shops-in-the-north-2025-final.csv"
+	path := filepath.Join(folderWith(t, name, "shop,n\nA,5\nA,7\n"), name)
+	s := openScreen(t, folderWith(t, "r.yaml", "version: 1\nsource: {file: "+path+"}\nsteps: [{group: {by: [shop]}}]\n"), "r.yaml").shows("step 1 of 1", "exact")
+	s.press("Y").shows("every row went into this step's result")
+	s.press("W").shows("sales-of-…north-2025-final.csv:3")
 }

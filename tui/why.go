@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -15,6 +16,7 @@ import (
 	"decant/sessions/result"
 	"decant/sessions/trace"
 	"decant/tui/grid"
+	"decant/tui/theme"
 )
 
 // tracer has the actions that ask where a cell comes from, and what a step did to its rows.
@@ -112,7 +114,26 @@ func (q inquiry) nameOf(layer trace.Layer) string {
 	if stage := slices.Index(q.Stages, layer.Node); stage > 0 {
 		return fmt.Sprintf("%d. %s", stage, stepName(q.steps[stage-1]))
 	}
+	if layer.IsSource {
+		return strings.TrimPrefix(layer.Name, folderOf(layer.Name))
+	}
 	return layer.Name
+}
+
+// folderOf returns the start of a source's name that all its files share, up to a slash.
+func folderOf(source string) string {
+	fixed := source[:strings.IndexAny(source+"*", "*?[{")]
+	return fixed[:strings.LastIndexByte(fixed, '/')+1]
+}
+
+// shortPlace writes a place without a folder, and without the middle of a long name, so that its sheet and line are in view.
+func shortPlace(place diag.Place, folder string) string {
+	const most, start = 32, 10
+	text := strings.TrimPrefix(place.String(), folder)
+	if len(text) <= most || theme.Width(text) <= most {
+		return text
+	}
+	return theme.Clip(text, start) + theme.From(text, theme.Width(text)-most+start)
 }
 
 // setOf returns a layer's rows. Those of a source are led by the place where they were read.
@@ -134,7 +155,7 @@ func (q inquiry) setOf(name string, layer trace.Layer) *rowSet {
 		columns := layer.Node.Schema()
 		if layer.IsSource {
 			place := rel.Column{Name: rel.FreeNames(append(columns.Names(), "place"))[len(columns)], Type: rel.Of(rel.Text)}
-			rows, columns = q.withPlaces(rows), slices.Insert(slices.Clone(columns), 0, place)
+			rows, columns = q.withPlaces(rows, folderOf(layer.Name)), slices.Insert(slices.Clone(columns), 0, place)
 		}
 		return q.like.Like(ctx, rows, columns)
 	}
@@ -150,12 +171,12 @@ func (q inquiry) setOf(name string, layer trace.Layer) *rowSet {
 }
 
 // withPlaces puts a column before the others, which tells each row's file, sheet and line.
-func (q inquiry) withPlaces(rows engine.Stream) engine.Stream {
+func (q inquiry) withPlaces(rows engine.Stream, folder string) engine.Stream {
 	return engine.Map(rows, func(b *engine.Batch, places *engine.Vector, emit engine.Emit) error {
 		places.Data, places.Cells = places.Data[:0], places.Cells[:0]
 		for row := range b.Rows {
 			start := len(places.Data)
-			places.Data = append(places.Data, q.Place(b.Position(row)).String()...)
+			places.Data = append(places.Data, shortPlace(q.Place(b.Position(row)), folder)...)
 			places.Cells = append(places.Cells, engine.NewCell(start, len(places.Data)-start, engine.Bare))
 		}
 		return emit(&engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append([]engine.Vector{*places}, b.Columns...)})
@@ -187,9 +208,18 @@ func (t *tracer) effects() tea.Cmd {
 		add("changed", changed).why = nil
 		add("dropped", e.Dropped).stressed = nil
 		add("repeated", e.Repeated).stressed = nil
-		add("unmatched", e.Unmatched).stressed = nil
-		add("unused on the other side", e.Unused).stressed = nil
+		for i, join := range e.Joins {
+			which := ""
+			if len(e.Joins) > 1 {
+				which = fmt.Sprintf("join %d: ", i+1)
+			}
+			add(which+"unmatched", join.Unmatched).stressed = nil
+			add(which+"unused on the other side", join.Unused).stressed = nil
+		}
 		add("added", e.Added).stressed = nil
+		if found.sets == nil && e.Merges() {
+			return nil, errors.New("every row went into this step's result; W on a cell shows which made it")
+		}
 		if found.sets == nil {
 			return nil, errors.New("this step dropped, repeated and added no row, and changed no cell")
 		}

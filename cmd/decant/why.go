@@ -109,6 +109,9 @@ func (f *whyFlags) cellsOfRow(ctx context.Context, t *trace.Table) (node rel.Nod
 	case !f.flags.Changed("column"):
 		return node, trace.Row(node, f.row-1), nil
 	}
+	if alike := node.Schema().Alike(f.column); alike >= 0 {
+		return node, trace.Cell(node, f.row-1, alike), nil
+	}
 	column, err := spec.Column(f.column).In(node.Schema())
 	if err != nil {
 		return nil, cells, err
@@ -121,5 +124,6 @@ func droppedRows(ctx context.Context, t *trace.Table) (rel.Node, trace.Cells, er
 	if err != nil {
 		return nil, trace.Cells{}, err
 	}
-	return effects.Dropped.Node, effects.Dropped.Cells, nil
+	dropped := effects.Dropped
+	return dropped.Node, trace.RowsAsSuch(dropped.Node, dropped.Rows()), nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -14,7 +15,7 @@ import (
 
 // Changed returns the cells that differ from those of the same name in the row that theirs was made from. Each column
 // that has one stands after its old self.
-// It returns no rows for a step that merges or reorders them, since those change no single cell.
+// It returns no rows for a step that merges them.
 func (t Tracer) Changed(ctx context.Context, e *Effects) (Layer, error) {
 	nothing := Layer{Node: e.step, Cells: noCells(e.step)}
 	own := slices.DeleteFunc(slices.Clone(e.parents), func(parent int) bool { return parent == none })
@@ -25,20 +26,15 @@ func (t Tracer) Changed(ctx context.Context, e *Effects) (Layer, error) {
 			newColumns, oldColumns = append(newColumns, column), append(oldColumns, old)
 		}
 	}
-	if len(own) == 0 || len(newColumns) == 0 || !slices.IsSorted(own) {
+	if len(own) == 0 || len(newColumns) == 0 {
 		return nothing, nil
 	}
-	old, err := t.Open(ctx, only(e.input, oldColumns...))
+	old, err := t.rowsAt(ctx, only(e.input, oldColumns...), own)
 	if err != nil {
 		return nothing, err
 	}
 	both := &beside{tracer: t, step: e.step, parents: e.parents, old: store.NewTable(len(oldColumns))}
-	err = both.old.Append(ctx, engine.Repeat(old, func(number int) (times int) {
-		for ; len(own) > 0 && own[0] == number; own = own[1:] {
-			times++
-		}
-		return times
-	}))
+	err = both.old.Append(ctx, old)
 	if err != nil {
 		return nothing, err
 	}
@@ -64,6 +60,46 @@ func (t Tracer) Changed(ctx context.Context, e *Effects) (Layer, error) {
 		fields, cells.columns = append(fields, field), append(cells.columns, rows)
 	}
 	return Layer{Node: rel.NewProject(wide, fields), Cells: cells}, err
+}
+
+// rowsAt returns the rows of a node that have some numbers, in the order of those, which may repeat.
+func (t Tracer) rowsAt(ctx context.Context, node rel.Node, wanted numbers) (engine.Stream, error) {
+	if !slices.IsSorted(wanted) {
+		columns, right := node.Schema().All(), withNumber(node)
+		left := &engine.Scan{Source: &listed{wanted}, Columns: right.Schema()[len(columns):]}
+		joined := &rel.Join{Left: left, Right: right, Kind: rel.InnerJoin, LeftKeys: []int{0}, RightKeys: []int{len(columns)}}
+		return t.Open(ctx, only(joined, joined.Schema().All()[1:][:len(columns)]...))
+	}
+	rows, err := t.Open(ctx, node)
+	if err != nil {
+		return rows, err
+	}
+	return engine.Repeat(rows, func(number int) (times int) {
+		for ; len(wanted) > 0 && wanted[0] == number; wanted = wanted[1:] {
+			times++
+		}
+		return times
+	}), nil
+}
+
+// listed is the engine.Source of one column that holds some numbers, counted from 1.
+type listed struct{ numbers numbers }
+
+func (*listed) String() string { return "row numbers" }
+
+func (l *listed) Rows(context.Context, engine.Pass, []rel.Use) (engine.Stream, error) {
+	const batchRows = 32 << 10
+	var morsels []engine.Morsel
+	for part := range slices.Chunk(l.numbers, batchRows) {
+		morsels = append(morsels, func(emit engine.Emit) error {
+			b := engine.NewBuilder(1)
+			for _, number := range part {
+				b.AddRow([]engine.Cell{b.AddString(strconv.Itoa(number+1), engine.Bare)}, 0)
+			}
+			return b.Morsel()(emit)
+		})
+	}
+	return engine.Morsels(morsels...), nil
 }
 
 // beside is the engine.Source of a step's rows, each followed by the cells of the row that it was made from.

@@ -16,13 +16,19 @@ type Effects struct {
 	Dropped, Repeated Layer
 	// Added holds the step's own rows that no input row gave.
 	Added Layer
-	// Unmatched and Unused are the rows of a join's two sides that have no partner.
-	Unmatched, Unused Layer
+	// Joins has an entry for each of the step's joins, in their order. Only a use step has several.
+	Joins []Lone
 
 	step, input rel.Node
 	// parents holds the input row of each of the step's. It is nil if the step merges rows.
 	parents numbers
 }
+
+// Lone is the rows of a join's two sides that have no partner.
+type Lone struct{ Unmatched, Unused Layer }
+
+// Merges reports whether the step makes a row from several, so that none of its cells has an old self.
+func (e *Effects) Merges() bool { return e.parents == nil }
 
 // Effects returns what a step did to the stage before it.
 func (t Tracer) Effects(ctx context.Context, step, input rel.Node) (*Effects, error) {
@@ -36,7 +42,7 @@ func (t Tracer) Effects(ctx context.Context, step, input rel.Node) (*Effects, er
 	}
 	e := &Effects{step: step, input: input}
 	empty := layerOf(input, new(bitset.BitSet))
-	e.Dropped, e.Repeated, e.Added, e.Unmatched, e.Unused = empty, empty, empty, empty, empty
+	e.Repeated, e.Added = empty, empty
 	e.parents = make(numbers, count)
 	for row := range e.parents {
 		e.parents[row] = row
@@ -60,7 +66,7 @@ func (t Tracer) Effects(ctx context.Context, step, input rel.Node) (*Effects, er
 		}
 	}
 	e.Dropped = layerOf(input, upTo(before).Difference(kept))
-	if e.parents != nil {
+	if !e.Merges() {
 		seen, again := new(bitset.BitSet), new(bitset.BitSet)
 		for _, parent := range e.parents {
 			if parent != none {
@@ -131,7 +137,8 @@ func (t Tracer) findLone(ctx context.Context, node *rel.Join, e *Effects) error 
 	if err != nil {
 		return err
 	}
-	for i, lone := range []*Layer{&e.Unmatched, &e.Unused} {
+	var found Lone
+	for i, lone := range []*Layer{&found.Unmatched, &found.Unused} {
 		side := node.Inputs()[i]
 		for !isStage(side) && keepsRows(side) {
 			side = side.Inputs()[0]
@@ -142,6 +149,7 @@ func (t Tracer) findLone(ctx context.Context, node *rel.Join, e *Effects) error 
 		}
 		*lone = layerOf(side, upTo(count).Difference([]numbers{left, right}[i].all()))
 	}
+	e.Joins = slices.Insert(e.Joins, 0, found)
 	return nil
 }
 
@@ -151,5 +159,9 @@ func isStage(node rel.Node) bool {
 }
 
 func layerOf(node rel.Node, rows *bitset.BitSet) Layer {
-	return Layer{Node: node, Cells: Rows(node, rows), IsSource: scanOf(node) != nil}
+	layer := Layer{Node: node, Cells: Rows(node, rows)}
+	if scan := scanOf(node); scan != nil {
+		layer.Name, layer.IsSource = scan.Source.String(), true
+	}
+	return layer
 }

@@ -40,10 +40,9 @@ func (t Tracer) group(ctx context.Context, node *rel.Aggregate, asked Cells) (Ce
 		if err != nil {
 			return Cells{}, err
 		}
-		if counted.None() { // The null, or the count of 0, comes from all that were passed over.
-			counted = rows
-		}
-		cells.add(counted, columnsIn(agg.Arg)...)
+		// A group's null, or its count of 0, comes from all that were passed over.
+		passedOver := members(groups.of(rows).Difference(groups.of(counted)))
+		cells.add(counted.Union(passedOver), columnsIn(agg.Arg)...)
 	}
 	return cells, nil
 }

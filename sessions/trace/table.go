@@ -82,9 +82,12 @@ func (t *Table) SourceRows(ctx context.Context, node rel.Node, cells Cells, visi
 		place diag.Place
 		text  string
 	}
+	lastReader, err := t.lastReaders(ctx, layers)
+	if err != nil {
+		return err
+	}
 	visitedBy := map[sourceRow]int{} // Two sources may read one file.
 	for i, layer := range layers {
-		readAgain := slices.ContainsFunc(layers[i+1:], func(other Layer) bool { return other.Name == layer.Name })
 		rows, err := t.Read(ctx, layer)
 		if err != nil {
 			return err
@@ -95,7 +98,7 @@ func (t *Table) SourceRows(ctx context.Context, node rel.Node, cells Cells, visi
 				if by, visited := visitedBy[row]; visited && by < i {
 					continue
 				}
-				if readAgain {
+				if lastReader[row.place.Name] > i {
 					visitedBy[row] = i
 				}
 				if err := visit(row.place, row.text); err != nil {
@@ -109,4 +112,19 @@ func (t *Table) SourceRows(ctx context.Context, node rel.Node, cells Cells, visi
 		}
 	}
 	return nil
+}
+
+// lastReaders returns, for each file or table that a layer after the first has rows of, the last such layer.
+// It goes by the rows, since a source may name its files by a pattern.
+func (t *Table) lastReaders(ctx context.Context, layers []Layer) (map[string]int, error) {
+	last := map[string]int{}
+	for i := 1; i < len(layers); i++ {
+		err := t.scan(ctx, only(first(layers[i].Node, layers[i].end())), func(b *engine.Batch, row, _ int) {
+			last[t.Place(b.Position(row)).Name] = i
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return last, nil
 }

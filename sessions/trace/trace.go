@@ -44,6 +44,14 @@ func Rows(node rel.Node, rows *bitset.BitSet) Cells {
 	return Cells{columns: slices.Repeat([]*bitset.BitSet{rows}, len(node.Schema())), rows: rows}
 }
 
+// RowsAsSuch returns some rows of a node without their cells. They lead to the rows that they were made from,
+// and not to those that only lent them a cell, as the row above does in a fill.
+func RowsAsSuch(node rel.Node, rows *bitset.BitSet) Cells {
+	cells := noCells(node)
+	cells.add(rows)
+	return cells
+}
+
 // Has reports whether a cell is among them.
 func (c Cells) Has(row uint, column int) bool {
 	return c.columns[column] != nil && c.columns[column].Test(row)

@@ -151,6 +151,28 @@ func TestACellComesFromTheCellsThatCounted(t *testing.T) {
 	}
 }
 
+func TestAGroupThatCountsNothingStillWeighsInAMean(t *testing.T) {
+	table, err := open(t, []string{
+		"group: {by: [shop, day], aggregates: [{name: n, op: count, column: qty}]}", "group: {aggregates: [{op: mean, column: n}]}",
+	}, "in.csv", sales)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := lines(t, table, Cell(table.Last(), 0, 0))["in.csv"]; !slices.Equal(got, []int64{2, 3, 4, 5, 6}) {
+		t.Errorf("got the lines %v", got)
+	}
+}
+
+func TestAFileThatAPatternReadsAgainGivesItsRowsOnce(t *testing.T) {
+	table, err := open(t, []string{"append: {with: {file: 'in*.csv'}}", "group: {by: [shop]}"}, "in.csv", sales, "in2.csv", sales)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(lines(t, table, Row(table.Last(), 1))); got != "map[in.csv:[3 6] in2.csv:[3 6]]" {
+		t.Errorf("got the lines %v", got)
+	}
+}
+
 func TestSQLIsNeverGuessedAt(t *testing.T) {
 	table, err := open(t, []string{"sql: {query: from input}", "limit: {rows: 1}"}, "in.csv", sales)
 	if err != nil {
@@ -172,6 +194,8 @@ func TestEffectsOfAStep(t *testing.T) {
 		"distinct: {columns: [shop]}": "dropped {2,3,4}",
 		"sort: {by: [qty]}":           "",
 		"group: {by: [shop]}":         "",
+		"use: {recipe: sorts.yaml}":   "changed [A,2,,7,z,z B,1,9,9,,x;y]",
+		"use: {recipe: joins.yaml}":   "dropped {1,4} unmatched {1,4} unused {0} unmatched {0,2}",
 		"pivot: {by: [day], key: shop, value: [qty], keys: [A], drop_others: true}": "dropped {1,4}",
 		join + "left}":                      "repeated {0,2,3} unmatched {1,4} unused {0}",
 		join + "semi}":                      "dropped {1,4} unmatched {1,4} unused {0}",
@@ -181,7 +205,9 @@ func TestEffectsOfAStep(t *testing.T) {
 		"fill: {columns: [qty, note], direction: down}":                                                "changed [B,1,9,9,,x;y A,2,,9,z,z]",
 		"edit: {delete: [{row: {note: z}}], cells: [{row: {note: w}, column: qty, was: 7, value: 8}]}": "dropped {2} changed [A,4,7,8,w]",
 	} {
-		table, err := open(t, []string{step}, "in.csv", sales, "shops.csv", shops)
+		table, err := open(t, []string{step}, "in.csv", sales, "shops.csv", shops,
+			"sorts.yaml", "version: 1\nsteps: [{sort: {by: [{column: day, descending: true}]}}, {fill: {columns: [qty, note]}}]",
+			"joins.yaml", "version: 1\nsteps:\n- "+join+"semi}\n- join: {with: {inline: [{day: 2}]}, keys: [day]}")
 		if err != nil {
 			t.Fatalf("%s: %v", step, err)
 		}
@@ -190,9 +216,13 @@ func TestEffectsOfAStep(t *testing.T) {
 			t.Fatalf("%s: %v", step, err)
 		}
 		var got []string
-		for i, layer := range []Layer{e.Dropped, e.Repeated, e.Added, e.Unmatched, e.Unused} {
+		layers, names := []Layer{e.Dropped, e.Repeated, e.Added}, []string{"dropped", "repeated", "added"}
+		for _, join := range e.Joins {
+			layers, names = append(layers, join.Unmatched, join.Unused), append(names, "unmatched", "unused")
+		}
+		for i, layer := range layers {
 			if rows := layer.Rows(); rows.Any() {
-				got = append(got, []string{"dropped", "repeated", "added", "unmatched", "unused"}[i]+" "+rows.String())
+				got = append(got, names[i]+" "+rows.String())
 			}
 		}
 		changed, err := table.Changed(t.Context(), e)
