@@ -38,6 +38,8 @@ func TestWorkbenchShowsWhatAStepDid(t *testing.T) {
 	s.press("[", "Y").shows("dropped, repeated and added no row")
 	s.press("[", "Y").shows("What step 2 did", "▸ dropped 1", "unmatched 1", "B 1 1").press("]", "]").shows("shops.csv:4┊ Z 南")
 	s.press(escape, "[", "Y").shows("▸ changed 1", "feb was feb", "C 2 •9 •81")
+	s.press("W").shows("Why is feb 81?", "in.csv:4 ┊ C 2 •9").press(escape).shows("▸ changed 1")
+	s.press(left, "W").shows("Why is feb was 9?", "in.csv:4 ┊ C 2 •9")
 }
 
 func TestWorkbenchWhyKeepsTheLineOfALongNameInView(t *testing.T) {
@@ -47,4 +49,12 @@ func TestWorkbenchWhyKeepsTheLineOfALongNameInView(t *testing.T) {
 	s := openScreen(t, folderWith(t, "r.yaml", "version: 1\nsource: {file: "+path+"}\nsteps: [{group: {by: [shop]}}]\n"), "r.yaml").shows("step 1 of 1", "exact")
 	s.press("Y").shows("every row went into this step's result")
 	s.press("W").shows("sales-of-…north-2025-final.csv:3")
+}
+
+func TestWorkbenchWhyTellsFilesOfOneNameApart(t *testing.T) {
+	t.Parallel()
+	a, b := folderWith(t, "in.csv", "n\n5\n"), folderWith(t, "in.csv", "n\n7\n")
+	recipe := "version: 1\nsource: {file: " + a + "/in.csv}\nsteps: [{append: {with: {file: " + b + "/in.csv}}}, {group: {aggregates: [{op: sum, column: n}]}}]\n"
+	s := openScreen(t, folderWith(t, "r.yaml", recipe), "r.yaml").shows("step 2 of 2", "exact")
+	s.press("W", "]").shows(filepath.Base(a) + "/in.csv:2").press("]").shows(filepath.Base(b) + "/in.csv:2")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -103,27 +104,38 @@ func (q inquiry) behind(ctx context.Context, title string, node rel.Node, cells 
 	} else if len(layers) == 1 && !layers[0].IsSource {
 		return nil, errors.New("no row made this cell: the step gave it by itself")
 	}
+	folder := folderOf(layers...)
 	for _, layer := range layers {
-		found.sets = append(found.sets, q.setOf(q.nameOf(layer), layer))
+		found.sets = append(found.sets, q.setOf(q.nameOf(layer, folder), layer, folder))
 	}
 	found.at = min(1, len(layers)-1)
 	return found, nil
 }
 
-func (q inquiry) nameOf(layer trace.Layer) string {
+func (q inquiry) nameOf(layer trace.Layer, folder string) string {
 	if stage := slices.Index(q.Stages, layer.Node); stage > 0 {
 		return fmt.Sprintf("%d. %s", stage, stepName(q.steps[stage-1]))
 	}
 	if layer.IsSource {
-		return strings.TrimPrefix(layer.Name, folderOf(layer.Name))
+		return strings.TrimPrefix(layer.Name, folder)
 	}
 	return layer.Name
 }
 
-// folderOf returns the start of a source's name that all its files share, up to a slash.
-func folderOf(source string) string {
-	fixed := source[:strings.IndexAny(source+"*", "*?[{")]
-	return fixed[:strings.LastIndexByte(fixed, '/')+1]
+// folderOf returns the folder that holds all files of the sources among some layers, with its slash.
+func folderOf(layers ...trace.Layer) string {
+	sources := slices.DeleteFunc(slices.Clone(layers), func(layer trace.Layer) bool { return !layer.IsSource })
+	if len(sources) == 0 {
+		return ""
+	}
+	name := sources[0].Name
+	folder, _ := path.Split(name[:strings.IndexAny(name+"*", "*?[{")])
+	for _, other := range sources[1:] {
+		for !strings.HasPrefix(other.Name, folder) {
+			folder, _ = path.Split(folder[:len(folder)-1])
+		}
+	}
+	return folder
 }
 
 // shortPlace writes a place without a folder, and without the middle of a long name, so that its sheet and line are in view.
@@ -137,7 +149,7 @@ func shortPlace(place diag.Place, folder string) string {
 }
 
 // setOf returns a layer's rows. Those of a source are led by the place where they were read.
-func (q inquiry) setOf(name string, layer trace.Layer) *rowSet {
+func (q inquiry) setOf(name string, layer trace.Layer, folder string) *rowSet {
 	traced := layer.Rows()
 	set := &rowSet{name: name, count: int64(traced.Count())}
 	var numbers []uint
@@ -155,7 +167,7 @@ func (q inquiry) setOf(name string, layer trace.Layer) *rowSet {
 		columns := layer.Node.Schema()
 		if layer.IsSource {
 			place := rel.Column{Name: rel.FreeNames(append(columns.Names(), "place"))[len(columns)], Type: rel.Of(rel.Text)}
-			rows, columns = q.withPlaces(rows, folderOf(layer.Name)), slices.Insert(slices.Clone(columns), 0, place)
+			rows, columns = q.withPlaces(rows, folder), slices.Insert(slices.Clone(columns), 0, place)
 		}
 		return q.like.Like(ctx, rows, columns)
 	}
@@ -199,13 +211,19 @@ func (t *tracer) effects() tea.Cmd {
 		}
 		found := &inspection{title: fmt.Sprintf("What step %d did", len(q.steps))}
 		add := func(name string, layer trace.Layer) *rowSet {
-			set := q.setOf(name, layer)
+			set := q.setOf(name, layer, folderOf(layer))
 			if set.count > 0 {
 				found.sets = append(found.sets, set)
 			}
 			return set
 		}
-		add("changed", changed).why = nil
+		add("changed", changed.Layer).why = func(title string, row int64, column int) question {
+			return func(ctx context.Context) (*inspection, error) {
+				number := changed.Rows().Select(uint(row))
+				node, cell := changed.Origin(int64(number), column)
+				return q.behind(ctx, title, node, cell)
+			}
+		}
 		add("dropped", e.Dropped).stressed = nil
 		add("repeated", e.Repeated).stressed = nil
 		for i, join := range e.Joins {

@@ -13,11 +13,28 @@ import (
 	"decant/engine/store"
 )
 
+// Changes is a step's changed cells, each beside its old self.
+type Changes struct {
+	Layer
+	effects *Effects
+	// origins holds each column's place among the step's columns, which are followed by the input's.
+	origins []int
+}
+
+// Origin returns one of the cells as a cell of the step or, if it is an old one, of the step's input.
+func (c Changes) Origin(row int64, column int) (rel.Node, Cells) {
+	e, at := c.effects, c.origins[column]
+	if width := len(e.step.Schema()); at >= width {
+		return e.input, Cell(e.input, int64(e.parents[row]), at-width)
+	}
+	return e.step, Cell(e.step, row, at)
+}
+
 // Changed returns the cells that differ from those of the same name in the row that theirs was made from. Each column
 // that has one stands after its old self.
 // It returns no rows for a step that merges them.
-func (t Tracer) Changed(ctx context.Context, e *Effects) (Layer, error) {
-	nothing := Layer{Node: e.step, Cells: noCells(e.step)}
+func (t Tracer) Changed(ctx context.Context, e *Effects) (Changes, error) {
+	nothing := Changes{Layer: Layer{Node: e.step, Cells: noCells(e.step)}}
 	own := slices.DeleteFunc(slices.Clone(e.parents), func(parent int) bool { return parent == none })
 	schema := e.step.Schema()
 	var newColumns, oldColumns []int
@@ -50,16 +67,18 @@ func (t Tracer) Changed(ctx context.Context, e *Effects) (Layer, error) {
 	})
 	var fields []rel.Field
 	var cells Cells
+	var origins []int
 	for column, field := range schema.Refs(schema.All()) {
 		var rows *bitset.BitSet
 		if i, shared := slices.BinarySearch(newColumns, column); shared && changed[i].Any() {
 			rows = &changed[i]
 			fields = append(fields, rel.Field{Name: field.Name + " was", Expr: wide.Columns.Ref(len(schema) + i)})
-			cells.columns = append(cells.columns, rows)
+			cells.columns, origins = append(cells.columns, rows), append(origins, len(schema)+oldColumns[i])
 		}
 		fields, cells.columns = append(fields, field), append(cells.columns, rows)
+		origins = append(origins, column)
 	}
-	return Layer{Node: rel.NewProject(wide, fields), Cells: cells}, err
+	return Changes{Layer{Node: rel.NewProject(wide, fields), Cells: cells}, e, origins}, err
 }
 
 // rowsAt returns the rows of a node that have some numbers, in the order of those, which may repeat.
