@@ -21,12 +21,8 @@ func Provisional(root rel.Node) bool {
 // Guesses reports whether reading root could fail with ErrWrongGuess.
 func Guesses(root rel.Node, use rel.Use) bool {
 	for node, uses := range rel.Uses(root, use) {
-		if typed, ok := node.(*rel.Typed); ok {
-			for i, guessed := range typed.Guessed {
-				if guessed && uses[i].Typed() {
-					return true
-				}
-			}
+		if typed, ok := node.(*rel.Typed); ok && typed.Checked(uses) != nil {
+			return true
 		}
 	}
 	return Provisional(root)
@@ -61,8 +57,8 @@ func Unchecked(root rel.Node, use rel.Use) bool {
 				return true
 			}
 		case *rel.Typed:
-			for i, guessed := range node.Guessed {
-				if guessed && uses[node][i].Typed() && (cutShort || slices.Contains(node.Presumed, i)) {
+			for _, i := range node.Checked(uses[node]) {
+				if cutShort || slices.Contains(node.Presumed, i) {
 					return true
 				}
 			}

@@ -1,7 +1,5 @@
 package engine
 
-import "slices"
-
 // Keep gives the rows of a stream whose numbers keep accepts. They count from 0.
 func Keep(s Stream, keep func(number int) bool) Stream {
 	return Repeat(s, func(number int) int {
@@ -15,6 +13,7 @@ func Keep(s Stream, keep func(number int) bool) Stream {
 // Repeat gives each row of a stream as often as times says for its number, which counts from 0. A row with 0 is left out.
 func Repeat(s Stream, times func(number int) int) Stream {
 	var rows []int32
+	var picked Batch
 	next := 0
 	return InOrder(s, func(b *Batch, emit Emit) error {
 		rows = rows[:0]
@@ -27,15 +26,10 @@ func Repeat(s Stream, times func(number int) int) Stream {
 		if len(rows) == 0 {
 			return nil
 		}
-		picked := &Batch{Rows: len(rows), Columns: slices.Clone(b.Columns)}
-		if b.Positions != nil {
-			picked.Positions = Gather(nil, b.Positions, rows)
-		}
+		picked = Batch{Rows: len(rows), Columns: Resize(picked.Columns, len(b.Columns)), Positions: Gather(picked.Positions, b.Positions, rows)}
 		for i, column := range b.Columns {
-			if column.Cells != nil {
-				picked.Columns[i].Cells = Gather(nil, column.Cells, rows)
-			}
+			picked.Columns[i] = Vector{Data: column.Data, Cells: Gather(picked.Columns[i].Cells, column.Cells, rows)}
 		}
-		return emit(picked)
+		return emit(&picked)
 	})
 }

@@ -59,13 +59,18 @@ func (*Scan) Needs([]rel.Use) [][]rel.Use { return nil }
 
 func (s *Scan) String() string { return "read " + s.Source.String() }
 
+// HasNullWords reports whether the recipe names words for null in any column.
+func (s *Scan) HasNullWords() bool {
+	return slices.ContainsFunc(s.Nulls, func(words []string) bool { return words != nil })
+}
+
 // Rows reads the source in this process, and makes null the words in Nulls.
 func (s *Scan) Rows(ctx context.Context, pass Pass, uses []rel.Use) (Stream, error) {
 	for _, note := range s.Notes {
 		pass.Log.Add(0, note)
 	}
 	rows, err := s.read(ctx, pass, uses)
-	if err != nil || !slices.ContainsFunc(s.Nulls, func(words []string) bool { return words != nil }) {
+	if err != nil || !s.HasNullWords() {
 		return rows, err
 	}
 	type scratch struct {

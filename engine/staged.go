@@ -11,6 +11,7 @@ import (
 // batch and scratch. One that fails may first shorten the batch to the rows above the fault, which still go on.
 type Stages[Scratch any] struct {
 	// Prepare runs on all cores, Step for one batch at a time and in order, and Finish on all cores again.
+	// Prepare may be nil, and so may Finish, which then passes the batch on as it is.
 	Prepare, Step func(b *Batch, scratch *Scratch) error
 	Finish        func(b *Batch, scratch *Scratch, emit Emit) error
 }
@@ -57,6 +58,9 @@ func (stages Stages[Scratch]) Over(s Stream, uses []rel.Use) Stream {
 func (stages Stages[Scratch]) run(b Batch, scratch *Scratch, turn Turn, afterStep func(), emit Emit) error {
 	var fault error
 	for i, stage := range []func(*Batch, *Scratch) error{stages.Prepare, stages.Step} {
+		if stage == nil {
+			continue
+		}
 		if i > 0 {
 			turn.Wait()
 		}
@@ -68,5 +72,8 @@ func (stages Stages[Scratch]) run(b Batch, scratch *Scratch, turn Turn, afterSte
 		}
 	}
 	afterStep()
+	if stages.Finish == nil {
+		return cmp.Or(emit(&b), fault)
+	}
 	return cmp.Or(stages.Finish(&b, scratch, emit), fault)
 }

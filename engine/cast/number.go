@@ -139,13 +139,8 @@ func toFloat(room []byte, number decimal) (Value, error) {
 	if back.point != number.point || !bytes.Equal(back.digits, number.digits) {
 		return Value{}, errNoFloat
 	}
-	// These are the bounds within which a computed float is written without an exponent.
-	format := byte('f')
-	if value < 1e-4 || value >= 1e16 {
-		format = 'e'
-	}
 	if number.negative {
 		value = -value
 	}
-	return Value{Text: strconv.AppendFloat(room, value, format, -1, 64), Form: plain}, nil
+	return Value{Text: cells.AppendFloat(room, value), Form: plain}, nil
 }

@@ -134,7 +134,7 @@ func takeApart(text []byte) (p amountParts) {
 		switch {
 		case lead > 0:
 			p.before, text = text[:lead], text[lead:]
-			p.glued = p.before[lead-1]|0x20-'a' < 26 && len(Trim(text)) == len(text)
+			p.glued = isLetter(p.before[lead-1]) && len(Trim(text)) == len(text)
 		case tail > 0:
 			p.after, text = text[len(text)-tail:], text[:len(text)-tail]
 		case p.signed:
@@ -160,8 +160,6 @@ func takeApart(text []byte) (p amountParts) {
 // currencyWords leaves out the codes that are also common words or names, such as TOP, ALL and PHP. A longer word comes first.
 var currencyWords = strings.Fields(`美元 港元 欧元 日元 元 円 圆 원 zł Kč Ft lei kr. kr Rs. Rs Fr. руб.
 	USD EUR GBP JPY CNY RMB HKD TWD CHF CAD AUD NZD SGD INR KRW SEK NOK DKK PLN CZK HUF BRL MXN RUB ZAR`)
-
-func isDigit(c byte) bool { return c-'0' <= 9 }
 
 // currencyPrefix returns the size of the currency that text starts with. A sign may follow a country's letters, as in HK$.
 func currencyPrefix(text []byte) int {

@@ -150,11 +150,7 @@ func (n *Number) groups(text []byte, at, whole int) (int, int) {
 
 // Fits reports whether an exact type holds the number without rounding.
 func (n *Number) Fits(t rel.Type) bool {
-	room := rel.NarrowDigits
-	if t.Wide {
-		room = rel.WideDigits
-	}
-	return !n.Exponent && n.Scale <= t.Scale && n.Digits+t.Scale <= room
+	return !n.Exponent && n.Scale <= t.Scale && n.Digits <= t.WholeDigits()
 }
 
 // IsLong reports whether the number is whole and has more digits than a float always holds.

@@ -154,7 +154,7 @@ func nearest(constant string, t rel.Type) (floor, ceiling Value, ok bool) {
 		units.SetInt64(floor.Int64())
 	}
 	if t.Kind == rel.Date {
-		units.SetFrac64(floor.Int64(), daySeconds*1e6)
+		units.SetFrac64(floor.Int64(), DayMicroseconds)
 	}
 	if !ok {
 		return floor, floor, false

@@ -16,7 +16,7 @@ type scanner struct {
 func (s *scanner) done() bool { return s.at == len(s.text) }
 
 func (s *scanner) number() (value, width int) {
-	for ; s.at < len(s.text) && s.text[s.at]-'0' <= 9; s.at++ {
+	for ; s.at < len(s.text) && isDigit(s.text[s.at]); s.at++ {
 		value, width = value*10+int(s.text[s.at]-'0'), width+1
 	}
 	return value, width
@@ -58,7 +58,7 @@ func (s *scanner) anyWord(words ...string) bool { return slices.ContainsFunc(wor
 
 func (s *scanner) monthName(into *int) bool {
 	end := s.at
-	for end < len(s.text) && (s.text[end]|0x20)-'a' < 26 {
+	for end < len(s.text) && isLetter(s.text[end]) {
 		end++
 	}
 	for month := time.January; month <= time.December && end-s.at >= 3; month++ {
@@ -70,3 +70,7 @@ func (s *scanner) monthName(into *int) bool {
 	}
 	return false
 }
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }

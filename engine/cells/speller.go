@@ -65,7 +65,7 @@ func (s *Speller) appendNumber(out []byte, value Value, like []byte) []byte {
 	}
 	whole, fraction, _ := bytes.Cut(value.AppendExact(nil, s.reader.typ.Scale), []byte("."))
 	if _, theirs, _ := bytes.Cut(like, []byte{mark}); len(theirs) > len(fraction) && len(bytes.Trim(theirs, "0123456789")) == 0 {
-		fraction = append(fraction, bytes.Repeat([]byte("0"), len(theirs)-len(fraction))...)
+		fraction = AppendZeros(fraction, len(theirs)-len(fraction))
 	}
 	out = append(out, whole...)
 	if len(fraction) > 0 {
@@ -242,5 +242,3 @@ func leading(text []byte, is func(byte) bool) (size int) {
 	}
 	return size
 }
-
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }

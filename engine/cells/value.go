@@ -119,13 +119,16 @@ func (v Value) AppendExact(out []byte, scale int) []byte {
 
 const daySeconds = 24 * 60 * 60
 
+// DayMicroseconds is what turns the Value of a date into that of its midnight.
+const DayMicroseconds int64 = daySeconds * 1e6
+
 // Append appends a value as a computed cell of its type is spelt. An instant is shown on the clocks of zone.
 func (v Value) Append(out []byte, t rel.Type, zone *time.Location) []byte {
 	switch {
 	case t.Kind.IsExact():
 		return v.AppendExact(out, t.Scale)
 	case t.Kind == rel.Float:
-		return appendFloat(out, v.Float64(t))
+		return AppendFloat(out, v.Float64(t))
 	case t.Kind == rel.Date:
 		return AppendDate(out, dayOf(v))
 	case t.Zoned:
@@ -138,8 +141,8 @@ func (v Value) Append(out []byte, t rel.Type, zone *time.Location) []byte {
 	return strconv.AppendBool(out, v.Low != 0)
 }
 
-// appendFloat writes the fewest digits that tell a float apart, with an exponent where formulas write one.
-func appendFloat(out []byte, f float64) []byte {
+// AppendFloat writes the fewest digits that tell a float apart, with an exponent where formulas write one.
+func AppendFloat(out []byte, f float64) []byte {
 	if size := math.Abs(f); size == 0 || 1e-4 <= size && size < 1e16 {
 		return strconv.AppendFloat(out, f, 'f', -1, 64)
 	}

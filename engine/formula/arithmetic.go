@@ -29,7 +29,7 @@ func (b *binder) arithmetic(t term, operator string, args []term) term {
 	case operator == "//" && (left.Kind == rel.Float || right.Kind == rel.Float):
 		t.expr = rel.Apply("trunc", rel.Float, b.arithmetic(t, "/", args).expr)
 		return t
-	case operator == "/" && left.Kind.IsExact() && right.Kind.IsExact() && result.Scale > 0 && result.Scale <= floatDigits:
+	case operator == "/" && left.Kind.IsExact() && right.Kind.IsExact() && result.Scale > 0 && result.Scale <= rel.FloatDigits:
 		t.expr = rel.Apply("/", rel.Float, inUnits(values[0], result.Scale), inUnits(values[1], result.Scale))
 		return t
 	case operator == "/" || left.Kind == rel.Float || right.Kind == rel.Float:
@@ -51,9 +51,6 @@ func (b *binder) arithmetic(t term, operator string, args []term) term {
 	t.expr = rel.Call{Name: operator, Args: values, T: result}
 	return t
 }
-
-// floatDigits is how many digits a float always holds.
-const floatDigits = 15
 
 // inUnits counts an exact number in units of 10^-scale. A float holds whole numbers exactly, so 0.3 / 0.1 is 3.
 func inUnits(value rel.Expr, scale int) rel.Expr {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"decant/engine/rel"
+	"decant/engine/scalar"
 )
 
 // chosen is the other reading of a choice among cells: as they were spelt.
@@ -179,10 +180,6 @@ func (b *binder) choose(arms []term, values []rel.Expr, common rel.Type, among f
 	return &chosen{cell: cell, before: cell, typ: typ}
 }
 
-// blanks are what a cell with no value may hold.
-const blanks = " \t\n\v\f\r\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
-	"\u2028\u2029\u202f\u205f\u3000"
-
 // spelling returns the cell for one arm of a choice, and the type that reads it.
 func (b *binder) spelling(arm term, value rel.Expr) (rel.Expr, rel.Type) {
 	own := b.typeOf(arm)
@@ -193,7 +190,7 @@ func (b *binder) spelling(arm term, value rel.Expr) (rel.Expr, rel.Type) {
 		cell := rel.Cell{Index: arm.index, ByType: true}
 		empty := rel.Apply("is null", rel.Boolean, b.asValue(arm))
 		if own.HasInvalid || own.Kind == rel.Unknown { // passing an odd cell on is no computing
-			empty = rel.Apply("=", rel.Boolean, rel.Apply("trim", rel.Text, cell, rel.TextOf(blanks)), rel.TextOf(""))
+			empty = rel.Apply("=", rel.Boolean, rel.Apply("trim", rel.Text, cell, rel.TextOf(scalar.Spaces)), rel.TextOf(""))
 		}
 		return rel.If(empty, rel.Null, cell), own
 	case own.Kind == rel.Unknown:

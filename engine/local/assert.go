@@ -48,7 +48,7 @@ func (r run) assert(node *rel.Assert) (engine.Stream, error) {
 	}
 	held := store.NewTable(node.Width)
 	err = held.Append(r.ctx, rows)
-	if err != nil || r.Head && r.Log.Partial() {
+	if err != nil || r.isPartial() {
 		return held.Rows(), err
 	}
 	if deferred != nil {

@@ -46,9 +46,6 @@ type repeatedKey struct {
 	key, hint    string
 }
 
-// beyondOrdinals is above the ordinal of any row.
-const beyondOrdinals = 1 << (7*ordinalBytes - 1)
-
 func (r run) compare(node *rel.Compare) (engine.Stream, error) {
 	r.limited = false
 	c := &comparing{run: r, node: node, keys: textOperands(node.New.Schema().All()[node.Width():]...), firstNew: beyondOrdinals}
@@ -93,7 +90,7 @@ func (c *comparing) readAll() error {
 		}
 	}
 	// The first rows of a source may give a key twice where all rows would not.
-	if c.repeat != nil && !c.changes.isPartial() {
+	if c.repeat != nil && !c.isPartial() {
 		return c.repeatError()
 	}
 	return c.endTable()

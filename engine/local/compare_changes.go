@@ -45,9 +45,6 @@ func (r run) newChangeList(node *rel.Compare) *changeList {
 	return c
 }
 
-// isPartial reports whether only the first rows of a source were read, so that a row's partner may be among the rest.
-func (c *changeList) isPartial() bool { return c.run.Head && c.run.Log.Partial() }
-
 // addLone tells of a row that only one side has.
 func (c *changeList) addLone(change rel.RowChange, b *engine.Batch, row int, from keyedRow) error {
 	c.rowCounts[change]++
@@ -170,7 +167,7 @@ func (c *changeList) rows() (engine.Stream, error) {
 		return engine.Stream{}, err
 	}
 	sorted = arrange(sorted, c.node.Columns.All())
-	if c.isPartial() {
+	if c.run.isPartial() { // a row that seems added or removed may have its partner among the rest
 		return onlyChanged(sorted), nil
 	}
 	c.report()

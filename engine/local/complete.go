@@ -68,10 +68,7 @@ func (r run) complete(node *rel.Complete) (engine.Stream, error) {
 		in, err = r.sorted(in, textOperands(node.Group...))
 		return in.Stream, err
 	}
-	in.Stream = engine.Stages[reading]{
-		Prepare: c.readValues, Step: c.survey,
-		Finish: func(b *engine.Batch, _ *reading, emit engine.Emit) error { return emit(b) },
-	}.Over(in.Stream, in.uses)
+	in.Stream = engine.Stages[reading]{Prepare: c.readValues, Step: c.survey}.Over(in.Stream, in.uses)
 	in, err = r.withPositions().sorted(in, order)
 	if err != nil {
 		return engine.Stream{}, err
@@ -100,7 +97,7 @@ func (c *completion) readValues(b *engine.Batch, s *reading) error {
 		switch {
 		case value.IsNull():
 		case c.node.Column.T.Kind == rel.Date:
-			values[row] = cells.Int(value.Int64() * dayMicroseconds)
+			values[row] = cells.Int(value.Int64() * cells.DayMicroseconds)
 		case !value.IsInt64() || value.Int64() >= most || value.Int64() <= -most:
 			return diag.InStep(c.Log.Place(b.Position(row)).Errorf("column %q: %s has more than the %d digits that complete takes",
 				c.column[0].as.Name, diag.Quote(string(s.parts[0].Text.Bytes(row))), rel.NarrowDigits), c.Log.Step())
@@ -235,7 +232,7 @@ func (c *completion) fill(from, to mark, withFrom, withTo bool) error {
 			continue
 		}
 		if c.node.Column.T.Kind == rel.Date {
-			value /= dayMicroseconds
+			value /= cells.DayMicroseconds
 		}
 		for i, held := range c.added {
 			c.row[i] = c.out.Add(held.text, held.cell.Form())

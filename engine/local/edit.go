@@ -41,7 +41,7 @@ func (r run) edit(node *rel.Edit) (engine.Stream, error) {
 	// The rows are held, so that no later limit can end the reading before all entries are checked.
 	held := store.NewTable(len(e.schema))
 	err = held.Append(r.ctx, stages.Over(in, node.Needs(r.uses[node])[0]))
-	if err != nil || r.Head && r.Log.Partial() {
+	if err != nil || r.isPartial() {
 		return held.Rows(), err
 	}
 	return held.Rows(), diag.InStep(e.check(), r.Log.Step())
@@ -184,4 +184,11 @@ func (e *editor) describe(entry int) string {
 		return "cannot delete the row where " + where
 	}
 	return "cannot keep the row where " + where
+}
+
+func textOrEmpty(cell *string) string {
+	if cell == nil {
+		return ""
+	}
+	return *cell
 }

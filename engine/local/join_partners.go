@@ -83,7 +83,6 @@ func (p *partners) beside(left relation) relation {
 	}
 	var next int64
 	rows := engine.Stages[scratch]{
-		Prepare: func(*engine.Batch, *scratch) error { return nil },
 		Step: func(b *engine.Batch, s *scratch) error {
 			s.partners = s.partners[:0]
 			s.scores.reset()

@@ -12,16 +12,13 @@ import (
 // rows as fit, probes that with the left rows of the same partitions, and so on. A partition may span several
 // tables, so one key may have any number of rows. In the end, the pairs are sorted by their left rows' ordinals.
 
-// firstRightOrdinal puts the rows that only the right side has after all others.
-const firstRightOrdinal = 1 << (7*ordinalBytes - 1)
-
 // spillBuildSide moves a table's rows to a new spill.
 func (j *joining) spillBuildSide(build *buildSide) (*spill, error) {
 	defer build.Release()
 	r := j.run
 	r.positions = false
 	later := r.newSpill(j.rightUses)
-	later.next = firstRightOrdinal
+	later.next = beyondOrdinals // the rows that only the right side has come after all others
 	var unpacker records.Unpacker
 	var keys reading
 	var ids []int32

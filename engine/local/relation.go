@@ -50,6 +50,9 @@ const (
 	partitionBytes = 2
 )
 
+// beyondOrdinals is above the ordinal of any row. Adding it to some ordinals sorts their rows last.
+const beyondOrdinals = 1 << (7*ordinalBytes - 1)
+
 // ordinals returns the column of some numbers, in the memory of into.
 func ordinals(into engine.Vector, rows, size int, number func(row int) int64) engine.Vector {
 	into.Data, into.Cells = engine.Resize(into.Data, rows*size+engine.Slack), engine.Resize(into.Cells, rows)
@@ -77,7 +80,6 @@ func (in relation) numbered() relation {
 	}
 	var next int64
 	return in.widened(engine.Stages[scratch]{
-		Prepare: func(*engine.Batch, *scratch) error { return nil },
 		Step: func(b *engine.Batch, s *scratch) error {
 			s.first, next = next, next+int64(b.Rows)
 			return nil

@@ -147,6 +147,9 @@ func (r run) Holds(node rel.Node) bool { return r.engine.Materialized(node) != n
 // IsHead implements optimise.Backend.
 func (r run) IsHead() bool { return r.Head }
 
+// isPartial reports whether the pass has left out the later rows of some source. It is known once the input has been read.
+func (r run) isPartial() bool { return r.Head && r.Log.Partial() }
+
 // Evaluate implements optimise.Backend. An error is left for the rows to meet.
 func (r run) Evaluate(constant rel.Expr) (cell string, ok bool) {
 	sql, err := sqlgen.Constant(constant, sqlgen.DuckDB{Zone: r.Zone})

@@ -1,7 +1,6 @@
 package local
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -44,10 +43,12 @@ func newSelection(selectors []rel.Selector) *selection {
 			index = &selectorIndex{columns: selector.Columns, byKey: map[string]*matching{}}
 			byColumns[name], s.indexes = index, append(s.indexes, index)
 		}
-		var key []byte
-		for _, cell := range selector.Cells {
-			key = appendCellKey(key, []byte(textOrEmpty(cell)), cell == nil)
+		wanted := make([]engine.Vector, len(selector.Cells))
+		for n, text := range selector.Cells {
+			wanted[n].Cells = make([]engine.Cell, 1)
+			setCell(&wanted[n], 0, text)
 		}
+		key := engine.AppendTexts(nil, wanted, 0)
 		rows := index.byKey[string(key)]
 		if rows == nil {
 			rows = &matching{byNth: map[int][]int{}}
@@ -59,20 +60,6 @@ func newSelection(selectors []rel.Selector) *selection {
 	return s
 }
 
-func appendCellKey(key, text []byte, null bool) []byte {
-	if null {
-		return append(key, 0)
-	}
-	return append(binary.AppendUvarint(key, uint64(len(text))+1), text...)
-}
-
-func textOrEmpty(cell *string) string {
-	if cell == nil {
-		return ""
-	}
-	return *cell
-}
-
 // find appends the hits of a batch, in the order of its rows. It may run on all cores.
 func (s *selection) find(hits []hit, b *engine.Batch) []hit {
 	var key []byte
@@ -80,8 +67,7 @@ func (s *selection) find(hits []hit, b *engine.Batch) []hit {
 		for _, index := range s.indexes {
 			key = key[:0]
 			for _, at := range index.columns {
-				column := &b.Columns[at]
-				key = appendCellKey(key, column.Bytes(row), column.Cells[row].IsNull())
+				key = engine.AppendTexts(key, b.Columns[at:at+1], row)
 			}
 			if rows := index.byKey[string(key)]; rows != nil {
 				hits = append(hits, hit{row, rows})

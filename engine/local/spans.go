@@ -7,8 +7,6 @@ import (
 	"decant/engine/rel"
 )
 
-const dayMicroseconds = int64(24 * time.Hour / time.Microsecond)
-
 // spans cuts a column's values into the spans that complete wants a row in. Values count as rel.Spacing says.
 type spans struct {
 	rel.Spacing

@@ -43,7 +43,6 @@ func (r run) watchForTwins(node *rel.Keyed, in engine.Stream) engine.Stream {
 			}
 			return stored.Add(&s.cells)
 		},
-		Finish: func(b *engine.Batch, _ *scratch, emit engine.Emit) error { return emit(b) },
 	}.Over(in, r.uses[node.Input]).AfterFinish(func() error {
 		var suspects []int
 		for i, style := range styles {
@@ -71,7 +70,7 @@ func (r run) tellOfTwins(node *rel.Keyed, stored *store.Table, suspects []int) e
 		}
 		return err
 	}
-	if r.Head && r.Log.Partial() {
+	if r.isPartial() {
 		return nil
 	}
 	for _, suspect := range suspects {

@@ -8,14 +8,9 @@ import (
 
 // typed checks the guessed types that the outcome depends on.
 func (r run) typed(node *rel.Typed) (engine.Stream, error) {
-	var checked []int
-	for i, guessed := range node.Guessed {
-		if guessed && r.uses[node][i].Typed() && !r.Head {
-			checked = append(checked, i)
-		}
-	}
+	checked := node.Checked(r.uses[node])
 	in, err := r.open(node.Input)
-	if err != nil || checked == nil {
+	if err != nil || checked == nil || r.Head {
 		return in, err
 	}
 	return engine.Map(in, func(b *engine.Batch, _ *struct{}, emit engine.Emit) error {

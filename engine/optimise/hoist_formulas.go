@@ -30,7 +30,8 @@ func hoistFormulas(node rel.Node) rel.Node {
 			return h.without(&window)
 		}
 	case *rel.Aggregate:
-		group := &rel.Aggregate{Keys: slices.Clone(node.Keys), Aggs: slices.Clone(node.Aggs)}
+		group := *node
+		group.Keys, group.Aggs = slices.Clone(node.Keys), slices.Clone(node.Aggs)
 		for i, key := range group.Keys {
 			if !isColumn(key.Expr) {
 				group.Keys[i].Expr = rel.Ref{Index: h.add(key.Expr), T: key.Expr.Type()}
@@ -41,7 +42,7 @@ func hoistFormulas(node rel.Node) rel.Node {
 		}
 		if h.fields != nil {
 			group.Input = h.project()
-			return group
+			return &group
 		}
 	}
 	return node

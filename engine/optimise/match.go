@@ -55,15 +55,9 @@ func (o *optimiser) isComputed(node rel.Node) bool {
 
 // mayOverflow reports whether an expression converts some exact number to a type that may have no room for it.
 func mayOverflow(e rel.Expr) (may bool) {
-	room := func(t rel.Type) int {
-		if t.Wide {
-			return rel.WideDigits - t.Scale
-		}
-		return rel.NarrowDigits - t.Scale
-	}
 	rel.Walk(e, func(e rel.Expr) {
 		if convert, ok := e.(rel.Convert); ok && convert.T.Kind.IsExact() {
-			may = may || room(convert.T) < room(convert.Arg.Type())
+			may = may || convert.T.WholeDigits() < convert.Arg.Type().WholeDigits()
 		}
 	})
 	return may
@@ -98,18 +92,11 @@ func (o *optimiser) filterFile(filter *rel.Filter) (input rel.Node, exact bool) 
 	filtered := *scan
 	filtered.Source, filtered.Filter = narrow, how.Test
 	o.uses[&filtered] = o.uses[scan]
-	hasNullWords := slices.ContainsFunc(scan.Nulls, func(words []string) bool { return words != nil })
-	return o.reroute(r, &filtered), how.Exact && !hasNullWords
+	return o.reroute(r, &filtered), how.Exact && !scan.HasNullWords()
 }
 
 // checksGuess reports whether a node has to see every row, to tell if a type that matters was rightly guessed.
 func (o *optimiser) checksGuess(node rel.Node) bool {
-	if typed, ok := node.(*rel.Typed); ok {
-		for i, guessed := range typed.Guessed {
-			if guessed && o.uses[typed][i].Typed() {
-				return true
-			}
-		}
-	}
-	return false
+	typed, ok := node.(*rel.Typed)
+	return ok && typed.Checked(o.uses[typed]) != nil
 }

@@ -71,12 +71,7 @@ func passedOn(e rel.Expr) int {
 // Where a server gives no type, the column holds numbers, and only their scale is guessed.
 func (o *optimiser) needsAllRows(typed *rel.Typed) bool {
 	scan, overScan := typed.Input.(*engine.Scan)
-	for i, guessed := range typed.Guessed {
-		if guessed && o.uses[typed][i].Typed() && (!overScan || scan.Columns[i].Type.Kind != rel.Unknown) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(typed.Checked(o.uses[typed]), func(i int) bool { return !overScan || scan.Columns[i].Type.Kind != rel.Unknown })
 }
 
 // ask returns the route's top node over a scan whose request has been added to.

@@ -80,9 +80,7 @@ func (c *Cast) Schema() Schema { return c.Columns }
 func (c *Cast) Needs(out []Use) [][]Use {
 	needs := slices.Clone(out)
 	if c.OnError == Reject {
-		for i := range needs {
-			needs[i] |= UseCell
-		}
+		needs = withCells(needs) // a rejected row is written whole
 	}
 	use := UseType // the type tells how the cells are spelt
 	hasPattern := strings.Contains(c.Format, "%")

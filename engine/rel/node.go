@@ -156,6 +156,16 @@ type Typed struct {
 	Presumed []int
 }
 
+// Checked returns the guessed columns whose type the outcome depends on, given what is asked of each.
+func (t *Typed) Checked(uses []Use) (columns []int) {
+	for i, guessed := range t.Guessed {
+		if guessed && uses[i].Typed() {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
 // Schema implements Node.
 func (t *Typed) Schema() Schema { return t.Columns }
 

@@ -26,9 +26,7 @@ func (p *Parse) Schema() Schema { return slices.Concat(p.Input.Schema(), Untyped
 func (p *Parse) Needs(out []Use) [][]Use {
 	needs := slices.Clone(out[:len(out)-len(p.Into)])
 	if p.OnError == Reject {
-		for i := range needs {
-			needs[i] |= UseCell
-		}
+		needs = withCells(needs) // a rejected row is written whole
 	}
 	return [][]Use{Reads(needs, Cell{Index: p.Column})}
 }

@@ -129,6 +129,14 @@ func (t Type) Computed() Type {
 	}
 }
 
+// WholeDigits returns how many digits an exact type has room for before the point.
+func (t Type) WholeDigits() int {
+	if t.Wide {
+		return WideDigits - t.Scale
+	}
+	return NarrowDigits - t.Scale
+}
+
 // Doubtful reports whether the spelling is in such doubt that a typed output keeps the cells as text.
 func (t Type) Doubtful() bool { return t.Spelling == Unclear || t.Spelling == PointOrComma }
 

@@ -26,8 +26,6 @@ type Windows struct {
 	Origin time.Time
 }
 
-const dayMicroseconds = int64(24 * time.Hour / time.Microsecond)
-
 // Bounds gives the start and the end of the window that each time falls in. They are dates if the times and the length are whole days.
 // own reads a column's dates, timestamps or instants, and onClock is the formula for what the clocks show then.
 func (w Windows) Bounds(own, onClock rel.Expr) (start, end rel.Expr) {
@@ -75,11 +73,11 @@ func mapTimes(times, formula rel.Expr, newChange func(zone *time.Location) chang
 			}
 			at := values[row].Int64()
 			if fromDates {
-				at *= dayMicroseconds
+				at *= cells.DayMicroseconds
 			}
 			at = change(at)
 			if toDates {
-				at /= dayMicroseconds
+				at /= cells.DayMicroseconds
 			}
 			return cells.Int(at)
 		})
@@ -113,8 +111,8 @@ func byDay(ofMidnight change) change {
 		known            bool
 	}
 	return func(at int64) int64 {
-		midnight := at - remainder(at, dayMicroseconds)
-		day := &recent[uint64(midnight/dayMicroseconds)%uint64(len(recent))]
+		midnight := at - remainder(at, cells.DayMicroseconds)
+		day := &recent[uint64(midnight/cells.DayMicroseconds)%uint64(len(recent))]
 		if !day.known || day.midnight != midnight {
 			day.midnight, day.result, day.known = midnight, ofMidnight(midnight), true
 		}
@@ -124,7 +122,7 @@ func byDay(ofMidnight change) change {
 
 func (w Windows) microseconds() int64 {
 	if w.Unit == Days {
-		return w.Count * dayMicroseconds
+		return w.Count * cells.DayMicroseconds
 	}
 	return w.Count * time.Millisecond.Microseconds()
 }

@@ -60,11 +60,7 @@ func (s *compareStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if err != nil {
 		return nil, diag.Errorf("in the new rows, %w", err)
 	}
-	for _, key := range keys {
-		if name := in.Schema()[key].Name; mayBeUnseen(old, name) {
-			old = withUnseenColumn(old, name)
-		}
-	}
+	old = withUnseenColumns(old, in.Schema().Pick(keys).Names())
 	c := &comparison{env: env, new: in, old: old, partners: partnersOf(in.Schema(), old.Schema())}
 	for _, key := range keys {
 		if c.partners[key] < 0 {

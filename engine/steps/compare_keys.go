@@ -89,7 +89,7 @@ func (k uniqueKey) rate(is, was View) float64 {
 			paired++
 		}
 	}
-	return float64(paired) / float64(max(len(is.Rows), 1))
+	return is.shareOf(paired)
 }
 
 // eachSubset passes visit each way to bring chosen up to a size with some of rest, in their order.

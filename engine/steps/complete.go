@@ -64,8 +64,6 @@ type completeStep struct {
 	MaxGap int              `label:"Longest gap" form:"more" help:"The most rows to add in one place; by default 36,500 days or longer spans, and 1,000,000 of any other"`
 }
 
-const dayMicroseconds = int64(24 * time.Hour / time.Microsecond)
-
 func (s *completeStep) Build(_ Env, in rel.Node) (rel.Node, error) {
 	schema := in.Schema()
 	at, err := s.Column.In(schema)
@@ -121,7 +119,7 @@ func (s *completeStep) maxGap(node *rel.Complete) (int64, error) {
 		return 0, diag.Usagef("max_gap cannot be negative")
 	case s.MaxGap > 0:
 		return int64(s.MaxGap), nil
-	case node.Column.T.Kind.IsTime() && (node.Every.Months > 0 || node.Every.Length >= dayMicroseconds):
+	case node.Column.T.Kind.IsTime() && (node.Every.Months > 0 || node.Every.Length >= cells.DayMicroseconds):
 		return centuryOfDays, nil
 	}
 	return ofOthers, nil
@@ -191,12 +189,12 @@ func timeSpacing(size string, column rel.Column) (every rel.Spacing, err error) 
 	case scalar.Months:
 		every.Months = unit.count
 	case scalar.Days:
-		every.Length = unit.count * dayMicroseconds
+		every.Length = unit.count * cells.DayMicroseconds
 	case scalar.Milliseconds:
 		every.Length = unit.count * time.Millisecond.Microseconds()
 	}
 	switch t := column.Type; {
-	case t.Kind == rel.Date && every.Length%dayMicroseconds != 0:
+	case t.Kind == rel.Date && every.Length%cells.DayMicroseconds != 0:
 		err = diag.Typef("column %q holds dates, which cannot be %s apart", column.Name, size).Hintf("cast it to timestamp first")
 	case t.Kind == rel.Duration && every.Months > 0:
 		err = diag.Typef("column %q holds times, which have no months", column.Name)

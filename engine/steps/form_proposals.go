@@ -115,8 +115,8 @@ func proposePivot(view View) *spec.Value {
 		key = max(value-1, 0)
 		fewest := len(view.Rows) + 1
 		for _, column := range view.Columns.Except(value) {
-			if distinct, _ := view.distinct(column); len(distinct) > 1 && len(distinct) <= fewest {
-				key, fewest = column, len(distinct)
+			if distinct := view.at(column).countDistinct(); distinct > 1 && distinct <= fewest {
+				key, fewest = column, distinct
 			}
 		}
 	}

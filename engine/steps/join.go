@@ -67,11 +67,7 @@ func (s *joinStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	for _, key := range s.Keys {
 		named = append(named, cmp.Or(key.Right, string(key.Left)))
 	}
-	for _, name := range named {
-		if mayBeUnseen(right, name) {
-			right = withUnseenColumn(right, name)
-		}
-	}
+	right = withUnseenColumns(right, named)
 	keys, err := findKeys(s.Keys, in, right)
 	if err != nil {
 		return nil, err

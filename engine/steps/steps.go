@@ -143,6 +143,16 @@ func withUnseenColumn(in rel.Node, name string) rel.Node {
 	return withNotes(withColumn(in, rel.Field{Name: name, Expr: rel.Null}), []string{note})
 }
 
+// withUnseenColumns adds an empty column for each of some names that mayBeUnseen.
+func withUnseenColumns(in rel.Node, names []string) rel.Node {
+	for _, name := range names {
+		if mayBeUnseen(in, name) {
+			in = withUnseenColumn(in, name)
+		}
+	}
+	return in
+}
+
 func checkColumns(schema rel.Schema) error {
 	if len(schema) > rel.MaxColumns {
 		return diag.Usagef("the result would have %s", diag.Count(len(schema), "column")).

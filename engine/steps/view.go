@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -51,14 +52,11 @@ func (v View) texts() (texts []string) {
 	return texts
 }
 
-// distinct returns the set of a column's cells that are not empty, and how many rows have such a cell.
-func (v View) distinct(column int) (set map[string]bool, filled int) {
-	texts := v.at(column).texts()
-	set = map[string]bool{}
-	for _, text := range texts {
-		set[text] = true
-	}
-	return set, len(texts)
+// countDistinct returns how many different cells the cursor's column has, apart from empty ones.
+func (v View) countDistinct() int {
+	texts := v.texts()
+	slices.Sort(texts)
+	return len(slices.Compact(texts))
 }
 
 // HoldsJSON reports whether most cells of the cursor's column are JSON objects or lists.
