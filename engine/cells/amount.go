@@ -15,40 +15,12 @@ import (
 	"decant/engine/rel"
 )
 
-// ParseNumber reads a number of any size that is spelt in the column's way.
-func (r *Reader) ParseNumber(text []byte, into *Number) bool {
-	if into.Parse(text, r.mark) {
-		return true
-	}
-	if !r.typ.Amounts {
-		return false
-	}
-	unit, ok := into.ParseAmount(text, r.mark)
-	return ok && CheckUnit(unit, r.typ) == nil
-}
-
 // CheckUnit refuses an amount's unit if it is not the column's. The error completes a sentence about the cell.
 func CheckUnit(unit []byte, t rel.Type) error {
 	if len(unit) == 0 || string(unit) == t.Unit {
 		return nil
 	}
 	return fmt.Errorf("is in %s, and others are in %s", string(unit), t.Unit)
-}
-
-// Quantity is ParseNumber for an output that would drop leading zeros. It refuses a code such as 007.
-func (r *Reader) Quantity(text []byte, into *Number) bool {
-	return r.ParseNumber(text, into) && !into.Padded
-}
-
-// Number reads a number that the column's type holds. An exact type holds it without rounding, and a float rounds no id.
-func (r *Reader) Number(text []byte, into *Number) bool {
-	if !r.ParseNumber(text, into) {
-		return false
-	}
-	if r.typ.Kind == rel.Float {
-		return !r.typ.Long || !into.IsLong() || into.isExactFloat()
-	}
-	return into.Fits(r.typ)
 }
 
 // KeptAsText reports whether an output whose numbers are floats, as JSON's and Excel's are, writes a column's cells as text.

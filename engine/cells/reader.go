@@ -22,6 +22,34 @@ func NewReader(t rel.Type, zone *time.Location) Reader {
 	return Reader{typ: t, zone: zone, mark: DecimalMark(t.Spelling)}
 }
 
+// ParseNumber reads a number of any size that is spelt in the column's way.
+func (r *Reader) ParseNumber(text []byte, into *Number) bool {
+	if into.Parse(text, r.mark) {
+		return true
+	}
+	if !r.typ.Amounts {
+		return false
+	}
+	unit, ok := into.ParseAmount(text, r.mark)
+	return ok && CheckUnit(unit, r.typ) == nil
+}
+
+// Quantity is ParseNumber for an output that would drop leading zeros. It refuses a code such as 007.
+func (r *Reader) Quantity(text []byte, into *Number) bool {
+	return r.ParseNumber(text, into) && !into.Padded
+}
+
+// Number reads a number that the column's type holds. An exact type holds it without rounding, and a float rounds no id.
+func (r *Reader) Number(text []byte, into *Number) bool {
+	if !r.ParseNumber(text, into) {
+		return false
+	}
+	if r.typ.Kind == rel.Float {
+		return !r.typ.Long || !into.IsLong() || into.isExactFloat()
+	}
+	return into.Fits(r.typ)
+}
+
 // ParseTime reads a date, with or without a time of day, that exists in the column's order of day and month.
 func (r *Reader) ParseTime(text []byte, into *DateTime) bool {
 	return into.Parse(text) && into.Valid(r.typ.Spelling)

@@ -16,8 +16,6 @@ import (
 	"decant/engine/rel"
 )
 
-var errFound = errors.New("what was looked for is found")
-
 // keySeparator stands between the cells of a key.
 const keySeparator = "\x1f"
 

@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,6 +29,9 @@ type run struct {
 	// addsUp says that the plan works something out from several rows, so it is wrong if one of them is no data.
 	addsUp bool
 }
+
+// errFound ends a search through rows early. It never leaves the operator that searches.
+var errFound = errors.New("what was looked for is found")
 
 // open returns the rows of a node. Each kind of node has its operator here.
 func (r run) open(node rel.Node) (engine.Stream, error) {

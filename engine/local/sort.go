@@ -75,3 +75,37 @@ func (s *sorter) add(b *engine.Batch) error {
 		return s.commit(part, &s.own)
 	})
 }
+
+// sortedKeys is records that have no cells. It takes them in any order, and after start gives them one by one.
+type sortedKeys struct {
+	*records.Sorter
+	cursor records.Cursor
+	unread int64
+	key    []byte // nil after the last
+}
+
+func (r run) newSortedKeys() *sortedKeys {
+	return &sortedKeys{Sorter: records.NewSorter(r.ctx, records.Layout{}, r.engine.budget)}
+}
+
+func (s *sortedKeys) add(block []byte, keys int) error {
+	s.unread += int64(keys)
+	return s.Add(block, keys)
+}
+
+func (s *sortedKeys) start() (err error) {
+	s.cursor, err = s.Cursor()
+	if err != nil {
+		return err
+	}
+	return s.advance()
+}
+
+func (s *sortedKeys) advance() (err error) {
+	s.key = nil
+	if s.unread > 0 {
+		s.unread--
+		s.key, _, err = s.cursor.Next(0)
+	}
+	return err
+}

@@ -206,3 +206,12 @@ func Holds[N Node](root Node) bool {
 	_, is := root.(N)
 	return is || slices.ContainsFunc(root.Inputs(), Holds[N])
 }
+
+// withCells returns uses in which the cells of every column are read too.
+func withCells(uses []Use) []Use {
+	uses = slices.Clone(uses)
+	for i := range uses {
+		uses[i] |= UseCell
+	}
+	return uses
+}

@@ -129,7 +129,7 @@ var plainNumber = lazy.Regexp(`^(\d*)(?:\.(\d+))?$`)
 
 // readAs returns the type that a column's values have here, and whether its cells are codes for them, such as 2025-01 or 007.
 func (s *completeStep) readAs(t rel.Type) (_ rel.Type, coded bool) {
-	_, err := (&timeWindow{Size: s.Every}).unit()
+	_, err := parseSize(s.Every)
 	switch inTime := err == nil; {
 	case inTime && (t.Kind == rel.Text || t.Kind == rel.Integer):
 		return rel.Of(rel.Date), true
@@ -179,7 +179,7 @@ func inUnits(t *rel.Type, whole, fraction string) (int64, error) {
 
 // timeSpacing returns the spans of a group's windows of some size.
 func timeSpacing(size string, column rel.Column) (every rel.Spacing, err error) {
-	unit, err := (&timeWindow{Size: size}).unit()
+	unit, err := parseSize(size)
 	if err != nil {
 		return every, diag.About(size, "every is a length of time, not %q", size).
 			Hintf("write day, week, month, quarter, year or hour, or a count and a unit, as in 15 minutes")

@@ -200,8 +200,6 @@ func (v View) keys(rule rel.KeyRule) []string {
 	return keys
 }
 
-func (v View) shareOf(rows int) float64 { return float64(rows) / float64(max(len(v.Rows), 1)) }
-
 // withTypos returns the similar key that follows a match of names, if that misses some.
 func (m KeyMatch) withTypos(names View) (_ KeyMatch, ok bool) {
 	isName := func(text string) bool { return len(text) > 5 && !strings.ContainsAny(text, "0123456789") }

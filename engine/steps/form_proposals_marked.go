@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"decant/engine/formula"
-	"decant/engine/rel"
 	"decant/engine/spec"
 )
 
@@ -53,22 +52,6 @@ var markedProposals = map[string]func(View, *spec.Value) *spec.Value{
 	"group":   groupMarked,
 	"pivot":   pivotMarked,
 	"running": runningMarked,
-}
-
-// names returns the names of some columns as a recipe writes them.
-func (v View) names(columns []int) []string { return spec.PlainNames(v.Columns.Pick(columns)) }
-
-// measures parts the marked columns into those to group by and those to add up. A whole number that is marked first, as a year is, groups.
-func (v View) measures() (keys, measures []int) {
-	for i, column := range v.Marked {
-		kind := v.Columns[column].Type.Kind
-		if isKey := i == 0 && len(v.Marked) > 1 && kind == rel.Integer; kind.IsNumber() && !isKey || kind == rel.Duration {
-			measures = append(measures, column)
-		} else {
-			keys = append(keys, column)
-		}
-	}
-	return keys, measures
 }
 
 func filterMarked(v View, usual *spec.Value) *spec.Value {

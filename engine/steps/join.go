@@ -213,18 +213,6 @@ func (s *joinStep) arrange(join *rel.Join, keys []keyColumns, in, right rel.Node
 	return withTypes(rel.NewProject(join, fields), merged), nil
 }
 
-// withTypes returns in with other types for some columns, whose cells stay as they are.
-func withTypes(in rel.Node, types map[int]rel.Type) rel.Node {
-	if len(types) == 0 {
-		return in
-	}
-	typed := withSchema(in, slices.Clone(in.Schema()))
-	for at, t := range types {
-		typed.Columns[at].Type = t
-	}
-	return typed
-}
-
 func (s *joinStep) report(counts rel.JoinCounts) (notes []string) {
 	if counts.Unmatched > 0 && s.Kind != rel.AntiJoin {
 		note := fmt.Sprintf("no match for %s of %s", diag.Number(counts.Unmatched), diag.Count(counts.LeftRows, "row"))

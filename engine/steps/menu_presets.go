@@ -119,42 +119,6 @@ func Presets() []Preset {
 	}
 }
 
-// measure returns the view with its cursor on the number that is most likely meant: a marked one, the cursor's, or the last.
-func (v View) measure() View {
-	isNumber := func(column int) bool { return v.Columns[column].Type.Kind.IsNumber() }
-	if _, measures := v.measures(); measures != nil {
-		return v.at(measures[0])
-	}
-	if isNumber(v.Column) && v.Column > 0 { // A number in the first column is mostly an id or a year.
-		return v
-	}
-	for _, column := range slices.Backward(v.Columns.All()) {
-		if isNumber(column) {
-			return v.at(column)
-		}
-	}
-	return v
-}
-
-// withMeasure returns the view with a number among its marked columns. If none is marked, the cursor's column counts as marked.
-func (v View) withMeasure() View {
-	if v.Marked == nil {
-		v.Marked = []int{v.Column}
-	}
-	if measure := v.measure().Column; !slices.Contains(v.Marked, measure) {
-		v.Marked = append(slices.Clone(v.Marked), measure)
-	}
-	return v
-}
-
-// chosenNames returns the names of the marked columns, or else of the cursor's.
-func (v View) chosenNames() []string {
-	if v.Marked == nil {
-		return []string{v.Name()}
-	}
-	return v.names(v.Marked)
-}
-
 // proposeRunning works on a number, within the groups of the other marked columns.
 func proposeRunning(name, op string) func(View) *spec.Value {
 	return func(v View) *spec.Value {

@@ -69,3 +69,15 @@ func cellsOf(columns []int) []rel.Expr {
 	}
 	return texts
 }
+
+// withTypes returns in with other types for some columns, whose cells stay as they are.
+func withTypes(in rel.Node, types map[int]rel.Type) rel.Node {
+	if len(types) == 0 {
+		return in
+	}
+	typed := withSchema(in, slices.Clone(in.Schema()))
+	for at, t := range types {
+		typed.Columns[at].Type = t
+	}
+	return typed
+}

@@ -84,3 +84,57 @@ func countFunc(texts []string, holds func(string) bool) (count int) {
 	}
 	return count
 }
+
+// names returns the names of some columns as a recipe writes them.
+func (v View) names(columns []int) []string { return spec.PlainNames(v.Columns.Pick(columns)) }
+
+// measures parts the marked columns into those to group by and those to add up. A whole number that is marked first, as a year is, groups.
+func (v View) measures() (keys, measures []int) {
+	for i, column := range v.Marked {
+		kind := v.Columns[column].Type.Kind
+		if isKey := i == 0 && len(v.Marked) > 1 && kind == rel.Integer; kind.IsNumber() && !isKey || kind == rel.Duration {
+			measures = append(measures, column)
+		} else {
+			keys = append(keys, column)
+		}
+	}
+	return keys, measures
+}
+
+// measure returns the view with its cursor on the number that is most likely meant: a marked one, the cursor's, or the last.
+func (v View) measure() View {
+	isNumber := func(column int) bool { return v.Columns[column].Type.Kind.IsNumber() }
+	if _, measures := v.measures(); measures != nil {
+		return v.at(measures[0])
+	}
+	if isNumber(v.Column) && v.Column > 0 { // A number in the first column is mostly an id or a year.
+		return v
+	}
+	for _, column := range slices.Backward(v.Columns.All()) {
+		if isNumber(column) {
+			return v.at(column)
+		}
+	}
+	return v
+}
+
+// withMeasure returns the view with a number among its marked columns. If none is marked, the cursor's column counts as marked.
+func (v View) withMeasure() View {
+	if v.Marked == nil {
+		v.Marked = []int{v.Column}
+	}
+	if measure := v.measure().Column; !slices.Contains(v.Marked, measure) {
+		v.Marked = append(slices.Clone(v.Marked), measure)
+	}
+	return v
+}
+
+// chosenNames returns the names of the marked columns, or else of the cursor's.
+func (v View) chosenNames() []string {
+	if v.Marked == nil {
+		return []string{v.Name()}
+	}
+	return v.names(v.Marked)
+}
+
+func (v View) shareOf(rows int) float64 { return float64(rows) / float64(max(len(v.Rows), 1)) }
