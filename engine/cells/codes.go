@@ -35,7 +35,7 @@ func NewCodes(kind rel.Kind, every rel.Spacing) *Codes {
 	return &Codes{layouts: layouts, refuted: make([]bool, len(layouts))}
 }
 
-// ReadValues is the function ReadValues for codes. It is safe for concurrent use.
+// ReadValues reads a column of codes, and returns the row of the first invalid one, or the number of rows. It is safe for concurrent use.
 func (c *Codes) ReadValues(into []Value, column engine.Vector) int {
 	for row := range column.Cells {
 		value, ok := c.read(string(Trim(column.Bytes(row))))

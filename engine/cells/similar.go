@@ -15,8 +15,8 @@ func Score(edits, length, otherLength int) int {
 	return rel.FullScore * max(longer-edits, 0) / longer
 }
 
-// Name is the size of a text that AppendLoose gave, in characters.
-type Name struct {
+// NameSize is the size of a text that AppendLoose gave, in characters.
+type NameSize struct {
 	Length int32
 	// Common is how many of them are in words that the names of many firms have, and so tell none from another.
 	Common int32
@@ -25,13 +25,14 @@ type Name struct {
 // commonCredit is how many characters the common words of two names count as, all together.
 const commonCredit = 2
 
-// Score is the function Score without most of the common words that both names have, so it is never higher than that.
-func (n Name) Score(edits int, other Name) int {
+// Score returns how alike two names are that lie some edits apart. It leaves most of their common words out of
+// the lengths, so it is never higher than the function Score gives.
+func (n NameSize) Score(edits int, other NameSize) int {
 	discount := max(min(n.Common, other.Common)-commonCredit, 0)
 	return Score(edits, int(n.Length-discount), int(other.Length-discount))
 }
 
-// commonWords count anywhere in a name. Of two that start alike, the longer comes first.
+// commonWords are found anywhere in a name. Of two that start alike, the longer comes first.
 const commonWords = `limited incorporated corporation company holdings holding group international enterprises industries
 	partners associates services solutions systems technologies technology consulting management investments trading gmbh
 	有限 责任 責任 股份 分公司 公司 集团 集團 控股 合伙 企业 企業 株式会社 株式會社 国际 國際 科技 技术 技術 信息 网络 網絡 电子 電子
@@ -50,8 +51,8 @@ var commonWordsByStart = sync.OnceValue(func() map[rune][]string {
 	return byStart
 })
 
-// NameOf measures a text that AppendLoose gave.
-func NameOf(text string) Name {
+// MeasureName measures a text that AppendLoose gave.
+func MeasureName(text string) NameSize {
 	length := utf8.RuneCountInString(text)
 	own, byStart := 0, commonWordsByStart()
 	for rest := withoutCommonEndings(text); rest != ""; {
@@ -64,7 +65,7 @@ func NameOf(text string) Name {
 		}
 		rest = rest[size:]
 	}
-	return Name{Length: int32(length), Common: int32(length - own)}
+	return NameSize{Length: int32(length), Common: int32(length - own)}
 }
 
 func withoutCommonEndings(text string) string {

@@ -62,8 +62,8 @@ var (
 // filler stands for each byte of quoted text.
 const filler = "_"
 
-// bare returns the formula without what stands inside quotes. Offsets stay the same.
-func (b *binder) bare() string {
+// masked returns the formula with filler in the place of quoted text and comments. Offsets stay the same.
+func (b *binder) masked() string {
 	return quotedPart().ReplaceAllStringFunc(b.formula, func(part string) string {
 		return part[:1] + strings.Repeat(filler, len(part)-2) + part[:1]
 	})
@@ -71,7 +71,7 @@ func (b *binder) bare() string {
 
 // mistake returns the error for the first usual mistake that the formula has, or nil. The parser stopped at offset.
 func (b *binder) mistake(offset int) error {
-	text := b.bare()
+	text := b.masked()
 	if err := cmp.Or(b.wideSign(), b.unclosedQuote(), b.bracketedColumn(), b.unquotedColumn(text, offset)); err != nil {
 		return err
 	}
@@ -92,11 +92,11 @@ func (b *binder) unparsed(offset int, message string) error {
 	if err := b.mistake(offset); err != nil {
 		return err
 	}
-	if match := endsEarly().FindStringSubmatchIndex(b.bare()); match != nil {
+	if match := endsEarly().FindStringSubmatchIndex(b.masked()); match != nil {
 		return b.syntaxError(match[2], "the formula ends after "+b.formula[match[2]:match[3]], "add what should follow it")
 	}
 	if strings.Contains(message, "Chained comparisons") {
-		if at := strings.Index(b.bare(), "||"); at >= 0 {
+		if at := strings.Index(b.masked(), "||"); at >= 0 {
 			return b.syntaxError(at, "|| joins text", "for either of two conditions, write or")
 		}
 		return b.syntaxError(offset, "a comparison has only two sides", "write qty > 1 and qty < 5, or qty between 1 and 5")
@@ -112,7 +112,7 @@ func (b *binder) notOneExpression() error {
 	if err := b.mistake(len(b.formula)); err != nil {
 		return err
 	}
-	if match := intervalUnit().FindStringSubmatchIndex(b.bare()); match != nil {
+	if match := intervalUnit().FindStringSubmatchIndex(b.masked()); match != nil {
 		return b.located(match[2], diag.Unknown("unit", b.formula[match[2]:match[3]], units))
 	}
 	return b.syntaxError(0, "a formula is one expression", "put an operator such as * or and between its parts; "+nameHint)
@@ -125,7 +125,7 @@ var plainSigns = map[rune]string{
 
 // wideSign finds a sign that only looks like one of a formula's, outside quotes and the names of columns.
 func (b *binder) wideSign() error {
-	text := b.bare()
+	text := b.masked()
 	for _, column := range b.schema {
 		if hasWideSign(column.Name) {
 			text = strings.ReplaceAll(text, column.Name, strings.Repeat(filler, len(column.Name)))
@@ -171,7 +171,7 @@ func (b *binder) unclosedQuote() error {
 
 // bracketedColumn finds a column's name as Power Query and Excel write it.
 func (b *binder) bracketedColumn() error {
-	for _, match := range bracketed().FindAllStringSubmatchIndex(b.bare(), -1) {
+	for _, match := range bracketed().FindAllStringSubmatchIndex(b.masked(), -1) {
 		if name := b.formula[match[2]:match[3]]; b.schema.Index(name) >= 0 {
 			return b.syntaxError(match[0], "square brackets make a list, not a column", "write "+Name(name))
 		}

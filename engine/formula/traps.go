@@ -9,7 +9,7 @@ import (
 
 // This file refuses what is valid SQL, but means something else to those who write it.
 
-// refuseNull takes the sides of a comparison.
+// refuseNull refuses a comparison of which one side is the constant null.
 func (b *binder) refuseNull(sides ...*syntax) {
 	for _, side := range sides {
 		if side.Class == "CONSTANT" && side.Literal.Kind == "NULL_LITERAL" {
@@ -28,7 +28,7 @@ func (b *binder) joinsNumbers(sides []term) bool {
 var bareDate = lazy.Regexp(`(?:^|[^\pL\pN_.])((?:19|20)\d\d(?:-\d\d?-|/\d\d?/)\d\d?|\d\d?(?:-\d\d?-|/\d\d?/)(?:19|20)\d\d)(?:$|[^\d.])`)
 
 func (b *binder) refuseBareDate() {
-	if match := bareDate().FindStringSubmatchIndex(b.bare()); match != nil {
+	if match := bareDate().FindStringSubmatchIndex(b.masked()); match != nil {
 		b.fail(match[2], diag.Usagef("%s would be worked out as a number", b.formula[match[2]:match[3]]).
 			Hintf("%s; for arithmetic, put spaces around the signs", dateHint))
 	}

@@ -38,8 +38,8 @@ type keyedRow struct {
 	at      engine.Position
 }
 
-// recordedRowBytes is the size of a keyedRow.
-const recordedRowBytes = 16
+// keyedRowBytes is the size of a keyedRow.
+const keyedRowBytes = 16
 
 type repeatedKey struct {
 	first, again keyedRow
@@ -142,7 +142,7 @@ func (c *comparing) foldMarked(b *engine.Batch, keys *reading) error {
 func (c *comparing) fold(b *engine.Batch, keys *records.Keys, ordinalOf func(row int) int64) error {
 	known := c.table.Len()
 	c.found = c.table.Assign(b, keys, c.found)
-	c.table.Use((c.table.Len() - known) * recordedRowBytes)
+	c.table.Use((c.table.Len() - known) * keyedRowBytes)
 	c.pairRows, c.pairIDs, c.added = c.pairRows[:0], c.pairIDs[:0], c.added[:0]
 	if c.table.Len() == known {
 		c.latest.Fetch(c.found)

@@ -18,13 +18,13 @@ type completion struct {
 	column []operand // the one that is completed
 	spans  spans
 	// These are known once all rows have been sorted.
-	lowest, highest mark
+	lowest, highest rowValue
 	speller         speller
 
 	// These are about the group at hand.
 	group       []byte
 	added       []heldCell // a new row, but for the completed column
-	first, last mark
+	first, last rowValue
 	open        bool // rows may still be missing at its end
 
 	out   *engine.Builder
@@ -39,8 +39,8 @@ type speller interface {
 	Append(out []byte, value cells.Value, like []byte) []byte
 }
 
-// mark is a row's value, as rel.Spacing counts it, with what it takes to spell another like it or to point at it.
-type mark struct {
+// rowValue is a row's value, as rel.Spacing counts it, with its cell, which new values are spelt like, and its position for a message.
+type rowValue struct {
 	known    bool
 	value    int64
 	text     []byte
@@ -106,9 +106,9 @@ func (c *completion) readValues(b *engine.Batch, s *reading) error {
 	return nil
 }
 
-func (m *mark) set(b *engine.Batch, s *reading, row int) {
+func (m *rowValue) set(b *engine.Batch, s *reading, row int) {
 	part := &s.parts[0]
-	*m = mark{true, part.Values[row].Int64(), append(m.text[:0], part.Text.Bytes(row)...), part.Text.Cells[row].Form(), b.Position(row)}
+	*m = rowValue{true, part.Values[row].Int64(), append(m.text[:0], part.Text.Bytes(row)...), part.Text.Cells[row].Form(), b.Position(row)}
 }
 
 // survey notes the range of the values and how they are spelt.
@@ -130,7 +130,7 @@ func (c *completion) survey(b *engine.Batch, s *reading) error {
 
 // copyRows passes on sorted rows, each after those that are missing before it.
 func (c *completion) copyRows(b *engine.Batch, s *reading) error {
-	var own mark
+	var own rowValue
 	for row, value := range s.parts[0].Values {
 		if err := c.enterGroup(b, row); err != nil {
 			return err
@@ -187,7 +187,7 @@ func (c *completion) enterGroup(b *engine.Batch, row int) error {
 }
 
 // reach adds the rows that are missing before a value.
-func (c *completion) reach(to mark) error {
+func (c *completion) reach(to rowValue) error {
 	switch {
 	case c.last.known && c.last.value == to.value:
 		return nil
@@ -213,8 +213,9 @@ func (c *completion) closeGroup() error {
 	return c.fill(c.lowest, c.highest, true, true)
 }
 
-// fill adds a row for each span between two values, and for the span of either if that is another group's value.
-func (c *completion) fill(from, to mark, withFrom, withTo bool) error {
+// fill adds a row for each span between two values. withFrom and withTo add one for that value's own span too,
+// which the group lacks if the value is the lowest or highest of all rows.
+func (c *completion) fill(from, to rowValue, withFrom, withTo bool) error {
 	gap := c.spans.between(c.first.value, from.value, to.value)
 	first, last := int64(1), gap.last-1
 	if withFrom {
@@ -250,7 +251,7 @@ func (c *completion) fill(from, to mark, withFrom, withTo bool) error {
 	return nil
 }
 
-func (c *completion) refuse(from, to mark, rows int64) error {
+func (c *completion) refuse(from, to rowValue, rows int64) error {
 	err := c.Log.Place(to.position).Errorf("column %q: %s would be added between %s (%s) and %s",
 		c.column[0].as.Name, diag.Count(rows, "row"), diag.Quote(string(from.text)), c.Log.Place(from.position), diag.Quote(string(to.text)))
 	return diag.InStep(err.Hintf("is one of the two mistyped? If both are right, add max_gap: %d", rows), c.Log.Step())

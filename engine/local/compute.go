@@ -10,8 +10,8 @@ import (
 	"decant/engine/sqlgen"
 )
 
-// crossing is a run of filters and formulas, which is one query.
-type crossing struct {
+// fusedQuery is some consecutive filters and formulas, compiled into one query.
+type fusedQuery struct {
 	run
 	node  rel.Node
 	query *sqlgen.Query
@@ -44,9 +44,9 @@ func (r run) warnOfNanoseconds(schema rel.Schema, read []int) {
 	}
 }
 
-func (r run) compile(node rel.Node) (*crossing, error) {
+func (r run) compile(node rel.Node) (*fusedQuery, error) {
 	query, err := sqlgen.Compile(node, r.Log.Step(), sqlgen.Target{Dialect: sqlgen.DuckDB{Zone: r.Zone}, IsLeaf: r.isLeaf})
-	return &crossing{run: r, node: node, query: query}, err
+	return &fusedQuery{run: r, node: node, query: query}, err
 }
 
 // isLeaf reports whether input is worked out apart from the query that holds parent.
@@ -108,4 +108,4 @@ func feedColumns(leaf *sqlgen.Leaf) []duck.FeedColumn {
 func text(column *sqlgen.Column) string { return "CAST(" + column.Cell() + " AS VARCHAR)" }
 
 // blame leads an error of DuckDB's with the steps that it may have come from.
-func (c *crossing) blame(err error) error { return diag.InStep(err, c.query.Steps...) }
+func (c *fusedQuery) blame(err error) error { return diag.InStep(err, c.query.Steps...) }

@@ -21,9 +21,9 @@ type joining struct {
 	// outUses is for the left's columns and then, unless the join only filters, the right's and the status.
 	outUses []rel.Use
 
-	mu     sync.Mutex
-	counts rel.JoinCounts
-	strays *strays // nil if keys cannot differ in spelling alone
+	mu        sync.Mutex
+	counts    rel.JoinCounts
+	unmatched *unmatchedKeys // nil if keys cannot differ in spelling alone
 }
 
 // buildSide is the right side's rows, or as many as fit in memory.
@@ -47,7 +47,7 @@ func (r run) join(node *rel.Join) (engine.Stream, error) {
 	if node.PicksOne() {
 		return j.joinPartners(left, right)
 	}
-	j.leftKeys, j.rightKeys, j.strays = textOperands(node.LeftKeys...), textOperands(node.RightKeys...), straysOf(node)
+	j.leftKeys, j.rightKeys, j.unmatched = textOperands(node.LeftKeys...), textOperands(node.RightKeys...), unmatchedKeysOf(node)
 	return j.joinEqual(left, right)
 }
 
@@ -188,8 +188,8 @@ func (p *prober) count(matched, pairs int64) {
 	if !p.node.OnlyFilters() {
 		p.counts.Repeated += pairs - matched
 	}
-	if p.strays != nil {
-		p.strays.add(p.keys.parts, p.lone)
+	if p.unmatched != nil {
+		p.unmatched.add(p.keys.parts, p.lone)
 	}
 }
 

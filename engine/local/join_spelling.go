@@ -19,27 +19,27 @@ import (
 // keySeparator stands between the cells of a key.
 const keySeparator = "\x1f"
 
-// strays is some of the left keys that found no match: the lowest, since that does not depend on the order in which they came.
-type strays struct {
+// unmatchedKeys is some of the left keys that found no match: the lowest, since that does not depend on the order in which they came.
+type unmatchedKeys struct {
 	keys []string // sorted
 	key  []byte
 }
 
-const mostStrays = 1000
+const mostUnmatchedKeys = 1000
 
-// straysOf returns nil for a join that reads all its keys by value.
-func straysOf(join *rel.Join) *strays {
+// unmatchedKeysOf returns nil for a join that reads all its keys by value.
+func unmatchedKeysOf(join *rel.Join) *unmatchedKeys {
 	for _, side := range join.Inputs() {
 		keyed, ok := side.(*rel.Keyed)
 		byText := func(key rel.Key) bool { return key.As.Kind.IsText() || !key.As.Trusted() }
 		if !ok || slices.ContainsFunc(keyed.Keys, byText) {
-			return &strays{}
+			return &unmatchedKeys{}
 		}
 	}
 	return nil
 }
 
-func (s *strays) add(keys []records.Part, rows []int32) {
+func (s *unmatchedKeys) add(keys []records.Part, rows []int32) {
 	for _, row := range rows {
 		s.key = s.key[:0]
 		for i := range keys {
@@ -48,22 +48,22 @@ func (s *strays) add(keys []records.Part, rows []int32) {
 			}
 			s.key = append(s.key, keys[i].Text.Bytes(int(row))...)
 		}
-		if len(s.key) == 0 || len(s.keys) == mostStrays && string(s.key) >= s.keys[mostStrays-1] {
+		if len(s.key) == 0 || len(s.keys) == mostUnmatchedKeys && string(s.key) >= s.keys[mostUnmatchedKeys-1] {
 			continue
 		}
 		if at, known := slices.BinarySearch(s.keys, string(s.key)); !known {
-			s.keys = slices.Insert(s.keys[:min(len(s.keys), mostStrays-1)], at, string(s.key))
+			s.keys = slices.Insert(s.keys[:min(len(s.keys), mostUnmatchedKeys-1)], at, string(s.key))
 		}
 	}
 }
 
 // warnOfSpellings reads the right side again if some keys found no match, to see whether it spells them otherwise.
 func (j *joining) warnOfSpellings() error {
-	if j.strays == nil || len(j.strays.keys) == 0 {
+	if j.unmatched == nil || len(j.unmatched.keys) == 0 {
 		return nil
 	}
 	byLikeness := map[string]string{}
-	for _, key := range j.strays.keys {
+	for _, key := range j.unmatched.keys {
 		var likeness []byte
 		for cell := range strings.SplitSeq(key, keySeparator) {
 			likeness = appendLikeness(likeness, []byte(cell))
@@ -85,7 +85,7 @@ func (j *joining) warnOfSpellings() error {
 
 // findAlike returns an unmatched left key and the first right key that differs from it only in spelling.
 // The two are equal if there is no such pair.
-func (r run) findAlike(join *rel.Join, strays map[string]string) (left, right string, err error) {
+func (r run) findAlike(join *rel.Join, unmatched map[string]string) (left, right string, err error) {
 	keys := rel.NewProject(join.Right, join.Right.Schema().Refs(join.RightKeys))
 	r.Log = r.Log.Fresh() // the first reading has logged its notes already
 	r.uses = rel.Uses(keys, rel.UseCell)
@@ -104,8 +104,8 @@ func (r run) findAlike(join *rel.Join, strays map[string]string) (left, right st
 				key[i] = b.Columns[i].Bytes(row)
 				likeness = appendLikeness(likeness, key[i])
 			}
-			if stray, ok := strays[string(likeness)]; ok && len(key[0]) > 0 {
-				*found = pair{stray, string(bytes.Join(key, []byte(keySeparator)))}
+			if leftKey, ok := unmatched[string(likeness)]; ok && len(key[0]) > 0 {
+				*found = pair{leftKey, string(bytes.Join(key, []byte(keySeparator)))}
 			}
 		}
 		return nil

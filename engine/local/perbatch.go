@@ -18,7 +18,7 @@ import (
 // perBatch runs filters and formulas as one query for each batch. Order, bounded
 // memory and all cores come for free, and cells that are not computed on never enter DuckDB.
 type perBatch struct {
-	*crossing
+	*fusedQuery
 	leaf     *sqlgen.Leaf
 	items    []string
 	computed []int // the output columns that follow the ordinal in the select list
@@ -38,8 +38,8 @@ type batchQuery struct {
 	data      []byte
 }
 
-func (c *crossing) planPerBatch() *perBatch {
-	p := &perBatch{crossing: c, leaf: c.query.Leaves[0], items: []string{c.query.Leaves[0].Ordinal()}}
+func (c *fusedQuery) planPerBatch() *perBatch {
+	p := &perBatch{fusedQuery: c, leaf: c.query.Leaves[0], items: []string{c.query.Leaves[0].Ordinal()}}
 	for i, column := range c.query.Result.Columns {
 		if column.Leaf == nil {
 			p.items = append(p.items, text(column))
@@ -49,7 +49,7 @@ func (c *crossing) planPerBatch() *perBatch {
 	return p
 }
 
-func (c *crossing) perBatch() (engine.Stream, error) {
+func (c *fusedQuery) perBatch() (engine.Stream, error) {
 	p := c.planPerBatch()
 	below := c.withPositions()
 	below.Log = c.Log.For(p.leaf.Step) // The query may have taken in the last operator of an earlier step.

@@ -44,7 +44,7 @@ func newWindowState(column sliding, account *records.Account) windowState {
 	case rel.FillDown, firstCell:
 		return &fills{keepsFirst: column.Op == firstCell, account: account}
 	case firstSeen:
-		return &novelties{}
+		return &firstAppearances{}
 	default:
 		return &rowNumbers{}
 	}
@@ -66,16 +66,16 @@ func (n *rowNumbers) advance(in windowRows, out *result) error {
 type ranks struct {
 	dense   bool
 	account *records.Account
-	states  records.Array[standing]
+	states  records.Array[rankState]
 }
 
-type standing struct {
+type rankState struct {
 	rows, rank int64
 	key        []byte // of the last row
 }
 
 func (r *ranks) advance(in windowRows, out *result) error {
-	r.states.Extend(in.count, standing{})
+	r.states.Extend(in.count, rankState{})
 	for row, group := range in.groups {
 		s, key := r.states.At(group), in.ranking.At(row)
 		s.rows++
@@ -165,10 +165,10 @@ func (f *fills) advance(in windowRows, out *result) error {
 	return nil
 }
 
-// novelties needs no state for a group, since their ids count up.
-type novelties struct{ seen int32 }
+// firstAppearances works out firstSeen. A group is new just when its id is the next one, so it needs no state for each.
+type firstAppearances struct{ seen int32 }
 
-func (n *novelties) advance(in windowRows, out *result) error {
+func (n *firstAppearances) advance(in windowRows, out *result) error {
 	for row, group := range in.groups {
 		if group == n.seen {
 			n.seen++

@@ -32,7 +32,7 @@ func Lookup(join *rel.Join, uses map[rel.Node][]rel.Use, backend Backend) func(k
 		for i, values := range keys {
 			key, listed := keyed.Keys[i], true
 			if key.As.Kind.IsText() {
-				values, listed = cells.Spellings(values)
+				values, listed = cells.UnicodeForms(values)
 			}
 			if column := r.columns[key.Column]; column >= 0 && listed && !key.Loose {
 				request.Where = append(request.Where, engine.Condition{

@@ -40,7 +40,7 @@ type Join struct {
 const FullScore = 1_000_000
 
 // SimilarKey is a column of each side whose texts hold the same numbers, and otherwise may differ by some edits.
-// Their score is the share of the longer one that needs no edit.
+// Their score is the share of the longer one that needs no edit, in which words such as Ltd count for little.
 type SimilarKey struct {
 	Left, Right int
 	Least       int // the lowest score of a match, out of FullScore

@@ -204,19 +204,20 @@ func (c *comparison) readAs(column int, exact bool) (newAs, oldAs rel.Type, err 
 	if holdsBooleans(is.Type.Kind, was.Type.Kind) || holdsBooleans(was.Type.Kind, is.Type.Kind) {
 		return is.Type, was.Type, nil
 	}
-	var lent bool
+	// A side that is text only because of stray words or quotes is read by the other side's type.
+	var borrowsType bool
 	switch {
 	case is.Type == text && hasDistance(was.Type):
-		lent, err = c.mayHoldValues(c.new, column)
+		borrowsType, err = c.mayHoldValues(c.new, column)
 	case was.Type == text && hasDistance(is.Type):
-		lent, err = c.mayHoldValues(c.old, c.partners[column])
+		borrowsType, err = c.mayHoldValues(c.old, c.partners[column])
 	}
 	if err != nil {
 		return text, text, err
 	}
-	if lent && is.Type == text {
+	if borrowsType && is.Type == text {
 		is.Type = was.Type
-	} else if lent {
+	} else if borrowsType {
 		was.Type = is.Type
 	}
 	newAs, oldAs, unclear := cells.MatchAs(is, was)

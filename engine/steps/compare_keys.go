@@ -32,21 +32,21 @@ func ShareColumns(is, was rel.Schema) bool {
 // The likeliest comes first. It reads only the views' Columns and Rows.
 func ProposeUniqueKeys(is, was View) (matches []KeyMatch) {
 	partners := partnersOf(is.Columns, was.Columns)
-	odds := make([]int, len(partners))
+	likeness := make([]int, len(partners))
 	var candidates []int
 	for at, partner := range partners {
 		if partner >= 0 {
-			candidates, odds[at] = append(candidates, at), keyOdds(is.at(at))
+			candidates, likeness[at] = append(candidates, at), keyLikeness(is.at(at))
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(odds[b], odds[a]) })
+	slices.SortStableFunc(candidates, func(a, b int) int { return cmp.Compare(likeness[b], likeness[a]) })
 	var found []uniqueKey
 	try := func(columns []int) {
-		key := uniqueKey{columns: slices.Sorted(slices.Values(columns)), odds: odds[columns[len(columns)-1]]}
+		key := uniqueKey{columns: slices.Sorted(slices.Values(columns)), likeness: likeness[columns[len(columns)-1]]}
 		for _, at := range key.columns {
 			key.partners = append(key.partners, partners[at])
 		}
-		if !slices.ContainsFunc(found, key.holds) && is.tellsApart(key.columns) && was.tellsApart(key.partners) {
+		if !slices.ContainsFunc(found, key.includes) && is.tellsApart(key.columns) && was.tellsApart(key.partners) {
 			found = append(found, key)
 		}
 	}
@@ -56,10 +56,10 @@ func ProposeUniqueKeys(is, was View) (matches []KeyMatch) {
 	}
 	// A shop and a day come before an amount that happens never to repeat, and keys usually stand at the left.
 	slices.SortStableFunc(found, func(a, b uniqueKey) int {
-		return cmp.Or(cmp.Compare(b.odds, a.odds), cmp.Compare(slices.Max(a.columns), slices.Max(b.columns)))
+		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(slices.Max(a.columns), slices.Max(b.columns)))
 	})
 	for _, key := range found[:min(len(found), maxUniqueKeys)] {
-		if key.odds >= 0 || found[0].odds < 0 {
+		if key.likeness >= 0 || found[0].likeness < 0 {
 			matches = append(matches, KeyMatch{Together: is.Columns.Pick(key.columns).Names(), Rate: key.rate(is, was), Unique: true})
 		}
 	}
@@ -68,13 +68,14 @@ func ProposeUniqueKeys(is, was View) (matches []KeyMatch) {
 	return matches
 }
 
-// uniqueKey is some new columns, the old ones of their names, and the keyOdds of the least likely.
+// uniqueKey is some new columns, the old ones of their names, and the keyLikeness of the least likely.
 type uniqueKey struct {
 	columns, partners []int
-	odds              int
+	likeness          int
 }
 
-func (k uniqueKey) holds(other uniqueKey) bool {
+// includes reports whether the key has all the columns of another, and so is needlessly long.
+func (k uniqueKey) includes(other uniqueKey) bool {
 	return !slices.ContainsFunc(other.columns, func(at int) bool { return !slices.Contains(k.columns, at) })
 }
 
@@ -92,7 +93,7 @@ func (k uniqueKey) rate(is, was View) float64 {
 	return is.shareOf(paired)
 }
 
-// eachSubset passes visit each way to bring chosen up to a size with some of rest, in their order.
+// eachSubset visits each combination of some size that starts with chosen and goes on with elements of rest, in their order.
 func eachSubset(chosen, rest []int, size int, visit func([]int)) {
 	if len(chosen) == size {
 		visit(chosen)
@@ -103,8 +104,8 @@ func eachSubset(chosen, rest []int, size int, visit func([]int)) {
 	}
 }
 
-// keyOdds is positive for a column that is named like a key, and negative for one that holds measures or has gaps.
-func keyOdds(v View) int {
+// keyLikeness is positive for a column that is named like a key, and negative for one that holds measures or has gaps.
+func keyLikeness(v View) int {
 	name, t := v.Columns[v.Column].Name, v.columnType()
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 	isKeyWord := func(word string) bool {

@@ -165,7 +165,7 @@ func (s *completeStep) spacing(schema rel.Schema, at int) (value rel.Value, ever
 	return value, every, err
 }
 
-// inUnits counts a number in the last digit of a type, to which it adds the decimals that this takes.
+// inUnits returns a number in units of a type's last digit. It first raises the type's scale, if the number has more decimals.
 func inUnits(t *rel.Type, whole, fraction string) (int64, error) {
 	if len(fraction) > t.Scale {
 		t.Kind, t.Scale, t.Wide = rel.Decimal, len(fraction), true
@@ -177,7 +177,7 @@ func inUnits(t *rel.Type, whole, fraction string) (int64, error) {
 	return strconv.ParseInt(digits, 10, 64)
 }
 
-// timeSpacing returns the spans of a group's windows of some size.
+// timeSpacing returns spans of some size, which start where the windows of a group step would.
 func timeSpacing(size string, column rel.Column) (every rel.Spacing, err error) {
 	unit, err := parseSize(size)
 	if err != nil {

@@ -13,9 +13,9 @@ import (
 
 // Trial is a join with a low threshold, which finds the doubtful pairs of a similar join for its form.
 type Trial struct {
-	// Fields stays the same while only the other join's threshold moves, so that needs no new trial.
+	// Fields is the trial's own join. It stays the same while the user moves the threshold, so that needs no new trial.
 	Fields *spec.Value
-	// Least is that threshold, out of rel.FullScore, or 0 while it is no valid one.
+	// Least is the user's threshold, out of rel.FullScore, or 0 while the form holds no valid one.
 	Least int
 
 	left string
@@ -55,7 +55,7 @@ func (t Trial) Pairs(result View) (pairs []DoubtfulPair) {
 	for _, row := range result.Rows {
 		pair := DoubtfulPair{Left: row[left], Right: row[len(row)-1]}
 		if a, b := loose(pair.Left), loose(pair.Right); a != b {
-			pair.Score = cells.NameOf(a).Score(levenshtein.ComputeDistance(a, b), cells.NameOf(b))
+			pair.Score = cells.MeasureName(a).Score(levenshtein.ComputeDistance(a, b), cells.MeasureName(b))
 			pairs = append(pairs, pair)
 		}
 	}

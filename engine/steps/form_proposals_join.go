@@ -13,13 +13,13 @@ import (
 	"decant/internal/lazy"
 )
 
-// KeyMatch is a pair of columns that a join might match by.
+// KeyMatch is the keys that a form proposes: a pair of columns for a join, or some columns together for a compare step.
 type KeyMatch struct {
 	Left, Right string
 	// Rate is the share of the sampled left rows that find a match among the sampled right ones, from 0 to 1.
 	// For a similar key it counts only the texts that are loosely equal.
 	Rate float64
-	// Unique says that the join would repeat no sampled left row.
+	// Unique says that a join would repeat no sampled left row.
 	Unique bool
 	// Together takes the place of Left and Right in the keys of a compare step, which have the same names on both sides.
 	Together []string
@@ -121,7 +121,7 @@ func ProposeKeys(left, right View) []KeyMatch {
 		case a.columnType().Kind.IsNumber() && b.columnType().Kind.IsNumber():
 			other, ok = match.reconciling(a, b)
 		case a.columnType().Kind.IsTime() && b.columnType().Kind.IsTime():
-			other, ok = match.inForce(a, b)
+			other, ok = match.asOf(a, b)
 		default:
 			other, ok = match.withTypos(a)
 		}
@@ -200,15 +200,15 @@ func (v View) keys(rule rel.KeyRule) []string {
 	return keys
 }
 
-// withTypos returns the similar key that follows a match of names, if that misses some.
+// withTypos turns a match of names into a similar key. That is worth proposing if equal names leave some rows unmatched.
 func (m KeyMatch) withTypos(names View) (_ KeyMatch, ok bool) {
 	isName := func(text string) bool { return len(text) > 5 && !strings.ContainsAny(text, "0123456789") }
 	m.match, m.Unique = matchSimilar, true
 	return m, m.Rate < 1 && names.columnType().Kind.IsText() && mostly(names.texts(), isName)
 }
 
-// inForce returns the key that follows a match of dates, if the latest earlier date serves more rows.
-func (m KeyMatch) inForce(left, right View) (_ KeyMatch, ok bool) {
+// asOf turns a match of dates into one with the latest earlier date. That is worth proposing if it matches more rows.
+func (m KeyMatch) asOf(left, right View) (_ KeyMatch, ok bool) {
 	starts := slices.DeleteFunc(right.times(), time.Time.IsZero)
 	if len(starts) == 0 || !m.Unique {
 		return m, false
@@ -247,7 +247,8 @@ func (v View) firstDates() (views []View) {
 	return views
 }
 
-// reconciling returns the keys that go before a match of amounts, if most rows that share an amount are only days apart.
+// reconciling adds a key of near dates to a match of amounts, and ranks it just above that.
+// It is worth proposing if most rows that share an amount are only days apart.
 func (m KeyMatch) reconciling(left, right View) (_ KeyMatch, ok bool) {
 	if !left.holdsMoney() && !right.holdsMoney() {
 		return m, false

@@ -12,7 +12,7 @@ import (
 
 // This file holds the labels that take more than a phrase. Any other stands in its step's declaration.
 
-// withSideNamed has says see a short name in the place of the source in the field with.
+// withSideNamed wraps a Kind.Says, so that {with} in its phrases is the short name of that source.
 func withSideNamed(says func(*spec.Value) string) func(*spec.Value) string {
 	return func(fields *spec.Value) string {
 		return says(fields.With("with", spec.Scalar(sideName(fields.Get("with")))))
@@ -39,15 +39,15 @@ func sideName(source *spec.Value) string {
 	return ""
 }
 
-// opWords holds the words for those ops whose names are none.
+// opWords holds what a label says for each op whose name does not read well.
 var opWords = map[string]string{
 	"count_distinct": "count distinct", "concat": "join up", "stddev": "deviation of", "lag": "previous", "lead": "next",
 	"total": "running total of", "share": "share of", "group_total": "total of", "change": "change in", "percent_change": "% change in",
 	"row_number": "number rows", "run_number": "number runs", "dense_rank": "rank",
 }
 
-// measure tells what an op works out, as in "sum qty".
-func measure(fields *spec.Value) string {
+// opLabel tells what an op works out, as in "sum qty".
+func opLabel(fields *spec.Value) string {
 	op, column := fields.Get("op").Text(), gist(fields.Get("column"))
 	if op == "count" && column == "" {
 		return "count rows"
@@ -65,7 +65,7 @@ func capitalised(text string) string {
 
 func saysGroup(fields *spec.Value) string {
 	by := listed(spec.Of(append(fields.Get("by").Items(), fields.Get("window").Get("size"))), gist)
-	label := capitalised(cmp.Or(listed(fields.Get("aggregates"), measure), "group"))
+	label := capitalised(cmp.Or(listed(fields.Get("aggregates"), opLabel), "group"))
 	if by == "" {
 		return label
 	}
@@ -73,7 +73,7 @@ func saysGroup(fields *spec.Value) string {
 }
 
 func saysRunning(fields *spec.Value) string {
-	label := measure(fields)
+	label := opLabel(fields)
 	if op := fields.Get("op").Text(); slices.Contains([]string{"count", "mean", "sum", "min", "max"}, op) {
 		span := "moving "
 		if fields.Get("rows").IsEmpty() {

@@ -54,7 +54,7 @@ func pairsOf(tb testing.TB, rule Rule, left, right []Key) map[int64]Pair {
 func closeness(rule Rule, a, b Key) []int64 {
 	rank := []int64{-rel.FullScore}
 	if rule.Similarity > 0 {
-		score := cells.NameOf(a.Text).Score(levenshtein.ComputeDistance(a.Text, b.Text), cells.NameOf(b.Text))
+		score := cells.MeasureName(a.Text).Score(levenshtein.ComputeDistance(a.Text, b.Text), cells.MeasureName(b.Text))
 		if score < rule.Similarity {
 			return nil
 		}

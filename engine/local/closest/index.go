@@ -43,14 +43,14 @@ type textIndex struct {
 type entry struct {
 	text   string
 	points span
-	name   cells.Name
+	name   cells.NameSize
 }
 
 func newTextIndex(texts []string) *textIndex {
 	x, characters := &textIndex{}, 0
 	for point, text := range texts {
 		if point == 0 || text != texts[point-1] {
-			name := cells.NameOf(text)
+			name := cells.MeasureName(text)
 			x.entries, characters = append(x.entries, entry{text, span{from: int32(point)}, name}), characters+int(name.Length)
 		}
 		x.entries[len(x.entries)-1].points.to = int32(point + 1)
@@ -129,7 +129,7 @@ func (x *textIndex) firstOfLength(length int) uint32 {
 type textSearch struct {
 	pattern
 	index *textIndex
-	name  cells.Name
+	name  cells.NameSize
 	bag   bag
 	least int
 	found func(points span, score int) (least int)
@@ -146,7 +146,7 @@ type textSearch struct {
 // search passes found each other text that has at least some score. found may raise that, so the closest texts are tried first.
 func (s *textSearch) search(x *textIndex, text string, least int, found func(points span, score int) (least int)) {
 	s.set(text)
-	s.index, s.name, s.least, s.found = x, cells.NameOf(text), least, found
+	s.index, s.name, s.least, s.found = x, cells.MeasureName(text), least, found
 	if x.postings == nil {
 		for id := range x.entries {
 			s.compare(id)

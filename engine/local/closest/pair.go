@@ -17,7 +17,7 @@ type Rule struct {
 	Once bool
 }
 
-// takesLast reports whether the last of equally close rows wins: what is in force is what was entered last.
+// takesLast reports whether the last of equally close rows wins. It does for an as-of join, where a later entry replaces an earlier one.
 func (r *Rule) takesLast() bool {
 	return !r.Once && slices.ContainsFunc(r.Axes, func(axis Axis) bool { return axis.Direction == rel.Before })
 }

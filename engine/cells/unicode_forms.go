@@ -21,9 +21,9 @@ var duplicates = sync.OnceValue(func() map[rune][]rune {
 	return found
 })
 
-// Spellings returns every text that has one of some keys under rel.Matching. It gives up where they would be many,
+// UnicodeForms returns every text that has one of some keys under rel.Matching. It gives up where they would be many,
 // as for a letter with an accent, which may be written apart from it.
-func Spellings(keys []string) (texts []string, ok bool) {
+func UnicodeForms(keys []string) (texts []string, ok bool) {
 	const mostForKey = 64
 	for _, key := range keys {
 		if norm.NFD.String(key) != key || strings.ContainsFunc(key, unicode.IsMark) {
