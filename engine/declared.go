@@ -84,8 +84,10 @@ func passedColumns(node rel.Node) []int {
 		}
 	}
 	switch node := node.(type) {
-	case *rel.Step, *rel.Typed, *rel.Note, *rel.Filter, *rel.Sort, *rel.Limit, *rel.Sample, *rel.Assert, *rel.Join:
+	case *rel.Step, *rel.Typed, *rel.Note, *rel.Filter, *rel.Sort, *rel.Limit, *rel.Sample, *rel.Assert:
 		passFirst(len(from))
+	case *rel.Join: // its status and score come after the columns of both sides, and are its own
+		passFirst(min(len(from), len(node.Left.Schema())+len(node.Right.Schema())))
 	case *rel.Window, *rel.Keyed, *rel.Parse, *rel.Split:
 		passFirst(len(node.Inputs()[0].Schema()))
 	case *rel.Cast:
