@@ -35,14 +35,19 @@ type Value struct {
 	Cut bool
 }
 
+// The hints for ErrAmbiguous, which every backend gives.
+const (
+	OrderHint = "give a format that tells the order of day, month and year, such as %d/%m/%Y"
+	MarkHint  = `say which the decimal mark is, with decimal: "," or decimal: "."`
+)
+
 // The errors of Cast complete a sentence about the cell.
 var (
 	// ErrAmbiguous is for a cell that casts doubt on how its whole column is read, so it must not be blanked or rejected.
 	ErrAmbiguous = errors.New("cannot be read with certainty")
 
-	errNoOrder = diag.Errorf("%w", ErrAmbiguous).
-			Hintf("give a format that tells the order of day, month and year, such as %%d/%%m/%%Y")
-	errNoMark      = diag.Errorf("%w", ErrAmbiguous).Hintf(`say which the decimal mark is, with decimal: "," or decimal: "."`)
+	errNoOrder     = diag.Errorf("%w", ErrAmbiguous).Hintf("%s", OrderHint)
+	errNoMark      = diag.Errorf("%w", ErrAmbiguous).Hintf("%s", MarkHint)
 	errNotBoolean  = errors.New("is not true or false")
 	errNotDuration = errors.New("is not a time such as 9:05 AM or 36:30:00")
 	errNotJSON     = errors.New("is not JSON")

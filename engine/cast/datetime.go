@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ncruces/go-strftime"
-
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/diag"
@@ -31,8 +29,16 @@ var (
 // underscore replaces "_" in both the layout and the cell.
 const underscore = "\x1f"
 
-// epochDigits holds the number of digits that lie between each epoch's unit and a microsecond.
-var epochDigits = map[string]int{rel.EpochSeconds: 6, rel.EpochMilliseconds: 3}
+// EpochDigits returns the number of digits that lie between an epoch format's unit and a microsecond, or 0 for any other format.
+func EpochDigits(format string) int {
+	switch format {
+	case rel.EpochSeconds:
+		return 6
+	case rel.EpochMilliseconds:
+		return 3
+	}
+	return 0
+}
 
 func (c *Caster) countsFromEpoch() bool {
 	return c.Format == rel.EpochSeconds || c.Format == rel.EpochMilliseconds || c.Format == rel.ExcelSerial
@@ -181,7 +187,7 @@ func (c *Caster) readEpoch(text []byte) (time.Time, error) {
 		return time.Time{}, errNotNumber
 	}
 	if !number.isZero() {
-		number.point += epochDigits[c.Format]
+		number.point += EpochDigits(c.Format)
 	}
 	if number.point > rel.NarrowDigits {
 		return time.Time{}, errNoEpoch
@@ -235,7 +241,7 @@ func (c *Caster) appendCount(out []byte, instant time.Time) ([]byte, error) {
 		_, offset := instant.Zone()
 		return appendSerial(out, instant.UTC().Add(time.Duration(offset)*time.Second))
 	}
-	return fmt.Appendf(out, "%de-%d", instant.UnixMicro(), epochDigits[c.Format]), nil
+	return fmt.Appendf(out, "%de-%d", instant.UnixMicro(), EpochDigits(c.Format)), nil
 }
 
 // instant returns a datetime as a time in the recipe's zone.

@@ -152,7 +152,7 @@ func (s *Shape) looksKeyed() bool {
 	if len(s.Members) < 2 {
 		return false
 	}
-	if all(func(m *Shape) bool { return strings.IndexFunc(m.Name, unicode.IsDigit) == 0 }) {
+	if all(func(m *Shape) bool { return startsWithDigit(m.Name) }) {
 		return true
 	}
 	keys, held := map[string]bool{}, 0

@@ -113,10 +113,7 @@ func onlySelects(node map[string]json.RawMessage) bool {
 // markParams puts a SQL parameter in the place of each ${name}, padded to the same length so that
 // offsets stay right. Values go into the tree after parsing, so none is ever read as SQL.
 func (b *binder) markParams(params spec.Params) (string, error) {
-	stem := "$q"
-	for strings.Contains(b.formula, stem) {
-		stem += "q"
-	}
+	stem := sqlgen.FreeParameter(b.formula)
 	b.params = map[string]string{}
 	return params.Expand(b.formula, func(p spec.Param) string {
 		marker := stem + strconv.Itoa(len(b.params)) + "_"

@@ -27,10 +27,7 @@ func (db *DB) resolve(ctx context.Context, text string, params spec.Params) (str
 	if len(text) > maxQueryBytes {
 		return "", diag.Usagef("the query is longer than the limit of %d KB", maxQueryBytes>>10)
 	}
-	stem := "$q"
-	for strings.Contains(text, stem) {
-		stem += "q"
-	}
+	stem := sqlgen.FreeParameter(text)
 	values := map[string]string{} // by marker
 	marked, err := params.Expand(text, func(param spec.Param) string {
 		marker := stem + strconv.Itoa(len(values)) + "_"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"decant/engine/diag"
 	"decant/engine/rel"
@@ -102,23 +103,12 @@ func (b *Builder) Input(parent, node rel.Node) *Relation {
 	for i := range node.Schema() {
 		out.Columns = append(out.Columns, &Column{
 			Leaf: leaf, Index: i,
-			Cell:   Once(func() string { leaf.Cells = append(leaf.Cells, i); return leaf.CellName(i) }),
-			Value:  Once(func() string { leaf.Values = append(leaf.Values, i); return leaf.ValueName(i) }),
-			Quoted: Once(func() string { leaf.Quoted = append(leaf.Quoted, i); return leaf.QuotedName(i) }),
+			Cell:   sync.OnceValue(func() string { leaf.Cells = append(leaf.Cells, i); return leaf.CellName(i) }),
+			Value:  sync.OnceValue(func() string { leaf.Values = append(leaf.Values, i); return leaf.ValueName(i) }),
+			Quoted: sync.OnceValue(func() string { leaf.Quoted = append(leaf.Quoted, i); return leaf.QuotedName(i) }),
 		})
 	}
 	return out
-}
-
-// Once returns a function that makes its SQL the first time that it is asked for.
-func Once(sql func() string) func() string {
-	made := ""
-	return func() string {
-		if made == "" {
-			made = sql()
-		}
-		return made
-	}
 }
 
 // Computed returns the column whose value has the given name.
@@ -134,7 +124,7 @@ func (b *Builder) chosen(e rel.Chosen, c *CTE, in *Relation) *Column {
 	cell := b.Add(c, b.Expr(e.Cell, in))
 	column := &Column{Cell: func() string { return cell }}
 	if b.target.Parse == nil {
-		column.Value = Once(func() string { return b.Add(c, b.Expr(e.Value, in)) })
+		column.Value = sync.OnceValue(func() string { return b.Add(c, b.Expr(e.Value, in)) })
 	}
 	return column
 }

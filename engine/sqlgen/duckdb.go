@@ -26,6 +26,15 @@ func (d DuckDB) Text(text string) string {
 // Identifier quotes a name.
 func (DuckDB) Identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
+// FreeParameter returns the name of a DuckDB parameter that stands nowhere in some SQL, and so is the start of none there.
+func FreeParameter(sql string) string {
+	name := "$q"
+	for strings.Contains(sql, name) {
+		name += "q"
+	}
+	return name
+}
+
 // TypeName implements Dialect.
 func (d DuckDB) TypeName(t rel.Type) string {
 	if t.Kind == rel.Integer && t.Wide {

@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"decant/engine/diag"
 	"decant/engine/rel"
@@ -113,12 +114,12 @@ func Probe(e rel.Expr, dialect Dialect) (string, error) {
 			index = e.Index
 		}
 		for len(in.Columns) <= index {
-			in.Columns = append(in.Columns, &Column{Cell: Once(func() string {
+			in.Columns = append(in.Columns, &Column{Cell: sync.OnceValue(func() string {
 				return b.Add(columns, "CAST(NULL AS "+dialect.TypeName(rel.Of(rel.Text))+")")
 			})})
 		}
 		if value, ok := e.(rel.Value); ok {
-			in.Columns[index].Value = Once(func() string { return b.Add(columns, "CAST(NULL AS "+dialect.TypeName(value.T)+")") })
+			in.Columns[index].Value = sync.OnceValue(func() string { return b.Add(columns, "CAST(NULL AS "+dialect.TypeName(value.T)+")") })
 		}
 	})
 	sql := b.Expr(e, in)

@@ -73,14 +73,11 @@ func (c caster) complain(complaint fault) string {
 	return c.raise("", c.text, complaint)
 }
 
-// epochDigits holds the number of digits that lie between each epoch's unit and a microsecond.
-var epochDigits = map[string]int{rel.EpochSeconds: 6, rel.EpochMilliseconds: 3}
-
 // convert returns the new cell, and the complaint about a cell that does not convert. It sets to.Quoted.
 func (c caster) convert(from, to *sqlgen.Column) (cell string, complaint fault) {
 	notDate := fault{reason: "is not a date in a known spelling", hint: "a format, such as %Y%m%d or epoch_seconds, reads others"}
 	zone := c.Text(c.Zone.String())
-	digits := epochDigits[c.Format]
+	digits := casting.EpochDigits(c.Format)
 	if c.To == rel.Text {
 		to.Quoted = named("true")
 	}
@@ -121,7 +118,7 @@ func (c caster) convert(from, to *sqlgen.Column) (cell string, complaint fault) 
 	}
 	number := c.number(c.text)
 	if t := c.from.Type; c.Mark == 0 && (!t.Kind.IsNumber() || t.Spelling == rel.PointOrComma) { // a point is only presumed
-		doubt := c.complain(fault{reason: casting.ErrAmbiguous.Error(), hint: `say which the decimal mark is, with decimal: "," or decimal: "."`})
+		doubt := c.complain(fault{reason: casting.ErrAmbiguous.Error(), hint: casting.MarkHint})
 		*c.rows = *c.where(c.rows, "if("+number+" IS NULL AND "+c.plainNumber(c.text, rel.DecimalComma)+" IS NOT NULL, "+doubt+", true)")
 	}
 	return c.formatNumber(number)
@@ -129,10 +126,7 @@ func (c caster) convert(from, to *sqlgen.Column) (cell string, complaint fault) 
 
 // anyDate reads a date in any known spelling. One that could be two dates stops the run, whatever on_error says.
 func (c caster) anyDate() string {
-	ambiguous := c.complain(fault{
-		reason: casting.ErrAmbiguous.Error(),
-		hint:   "give a format that tells the order of day, month and year, such as %d/%m/%Y",
-	})
+	ambiguous := c.complain(fault{reason: casting.ErrAmbiguous.Error(), hint: casting.OrderHint})
 	read := func(order rel.Spelling) string {
 		t := rel.Type{Kind: rel.Timestamp, Spelling: order}
 		return c.bind(c.rows, c.withFastPath(c.text, t, unchanged, func(text string) string { return c.datetime(text, t) }))

@@ -61,13 +61,10 @@ func (s *spark) withFastPath(cell string, t rel.Type, usual, otherwise func(stri
 
 // digitsOf returns how many digits a type holds before and after the point.
 func digitsOf(t rel.Type) (whole, fraction int) {
-	switch {
-	case t.Kind == rel.Float:
+	if t.Kind == rel.Float {
 		return rel.WideDigits, rel.WideDigits
-	case t.Wide:
-		return rel.WideDigits - t.Scale, t.Scale
 	}
-	return rel.NarrowDigits - t.Scale, t.Scale
+	return t.WholeDigits(), t.Scale
 }
 
 const noAmounts = "it does not read numbers that have a currency, a percent sign, brackets or full-width digits"

@@ -2,6 +2,7 @@ package sparksql
 
 import (
 	"slices"
+	"sync"
 
 	"decant/engine/sqlgen"
 )
@@ -47,7 +48,7 @@ func (s *spark) merge(from []*sqlgen.Column, table [][]string, names *[]string) 
 func (s *spark) changed(c *sqlgen.CTE, from *sqlgen.Column, where, cell string) *sqlgen.Column {
 	column := &sqlgen.Column{Cell: named(s.Add(c, "if("+where+", "+cell+", "+from.Cell()+")"))}
 	if from.Quoted != nil {
-		column.Quoted = sqlgen.Once(func() string { return s.Add(c, "if("+where+", NULL, "+from.Quoted()+")") })
+		column.Quoted = sync.OnceValue(func() string { return s.Add(c, "if("+where+", NULL, "+from.Quoted()+")") })
 	}
 	return column
 }
@@ -57,10 +58,10 @@ func (s *spark) changed(c *sqlgen.CTE, from *sqlgen.Column, where, cell string) 
 func carried(name string, from *sqlgen.Column, through func(value string) string) *sqlgen.Column {
 	column := &sqlgen.Column{Cell: func() string { return name }}
 	if from.Value != nil {
-		column.Value = sqlgen.Once(func() string { return through(from.Value()) })
+		column.Value = sync.OnceValue(func() string { return through(from.Value()) })
 	}
 	if from.Quoted != nil {
-		column.Quoted = sqlgen.Once(func() string { return through(from.Quoted()) })
+		column.Quoted = sync.OnceValue(func() string { return through(from.Quoted()) })
 	}
 	return column
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync"
 
 	"decant/engine/extract"
 	"decant/engine/rel"
@@ -83,7 +84,7 @@ func (w *jsonWalk) run(document string, width int, where string) []*sqlgen.Colum
 // set returns a function that adds a cell to a CTE, and records it as the given columns of the result.
 func (w *jsonWalk) set(columns []int, cell, quoted string) func(*sqlgen.CTE) {
 	return func(c *sqlgen.CTE) {
-		column := &sqlgen.Column{Cell: named(w.Add(c, cell)), Quoted: sqlgen.Once(func() string { return w.Add(c, quoted) })}
+		column := &sqlgen.Column{Cell: named(w.Add(c, cell)), Quoted: sync.OnceValue(func() string { return w.Add(c, quoted) })}
 		for _, i := range columns {
 			w.found[i] = column
 		}

@@ -63,16 +63,16 @@ func (s *spark) typed(node *rel.Typed) *sqlgen.Relation {
 	out := new(*in)
 	before := node.Input.Schema()
 	out.Columns = make([]*sqlgen.Column, len(in.Columns))
-	var checks []string
 	for i, column := range in.Columns {
 		t := node.Columns[i].Type
 		out.Columns[i] = column
 		if t != before[i].Type {
 			out.Columns[i] = &sqlgen.Column{Cell: column.Cell, Quoted: column.Quoted}
 		}
-		if node.Guessed[i] && s.uses[node][i].Typed() {
-			checks = append(checks, s.fits(column, t, node.Pinned[i]))
-		}
+	}
+	var checks []string
+	for _, i := range node.Checked(s.uses[node]) {
+		checks = append(checks, s.fits(in.Columns[i], node.Columns[i].Type, node.Pinned[i]))
 	}
 	return s.checked(out, checks)
 }

@@ -34,11 +34,11 @@ func (s *spark) join(node *rel.Join) *sqlgen.Relation {
 	out.Order = slices.Concat(left.Order, right.Order)
 	switch node.Kind {
 	case rel.InnerJoin, rel.SemiJoin:
-		_, out = s.Over(out, " WHERE "+rightKeys[0]+" IS NOT NULL")
+		out = s.where(out, rightKeys[0]+" IS NOT NULL")
 	case rel.RightJoin:
-		_, out = s.Over(out, " WHERE "+right.Order[len(right.Order)-1].SQL+" IS NOT NULL")
+		out = s.where(out, right.Order[len(right.Order)-1].SQL+" IS NOT NULL")
 	case rel.AntiJoin:
-		_, out = s.Over(out, " WHERE "+rightKeys[0]+" IS NULL")
+		out = s.where(out, rightKeys[0]+" IS NULL")
 	case rel.LeftJoin, rel.FullJoin:
 	}
 	return out

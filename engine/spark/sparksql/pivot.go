@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"decant/engine/cells"
 	"decant/engine/rel"
@@ -54,7 +55,7 @@ func (s *spark) pivot(node *rel.Pivot) *sqlgen.Relation {
 			kept.Cell = named(s.Add(grouped, "min_by("+text(in.Columns[column].Cell())+", "+ordinal+")"))
 		}
 		if from := in.Columns[column]; from.Quoted != nil {
-			kept.Quoted = sqlgen.Once(func() string { return s.Add(grouped, "min_by("+from.Quoted()+", "+ordinal+")") })
+			kept.Quoted = sync.OnceValue(func() string { return s.Add(grouped, "min_by("+from.Quoted()+", "+ordinal+")") })
 		}
 		out.Columns = append(out.Columns, kept)
 		shown = append(shown, s.Text(", where "+in.Names[column]+" is "), quoted(by[i]))

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"decant/engine"
 	"decant/engine/diag"
@@ -95,7 +96,7 @@ func (layout Parquet) read(s *spark, _ *Table, columns rel.Schema) *sqlgen.Relat
 		case layout.Types[i] == "binary":
 			cell = "concat(" + s.Text(`\x`) + ", lower(hex(" + value + ")))"
 		}
-		read.Columns = append(read.Columns, &sqlgen.Column{Cell: sqlgen.Once(func() string {
+		read.Columns = append(read.Columns, &sqlgen.Column{Cell: sync.OnceValue(func() string {
 			if t.Kind == rel.JSON && nestedBytes.MatchString(layout.Types[i]) {
 				return s.refuse("it spells the bytes inside column %q differently", column.Name)
 			}
@@ -116,7 +117,7 @@ func (layout Database) read(s *spark, _ *Table, columns rel.Schema) *sqlgen.Rela
 		if slices.Contains(layout.Singles, i) {
 			cell = s.FormatValue("double(string(float("+cell+")))", rel.Of(rel.Float))
 		}
-		out.Columns = append(out.Columns, &sqlgen.Column{Cell: sqlgen.Once(func() string { return s.Add(c, cell) })})
+		out.Columns = append(out.Columns, &sqlgen.Column{Cell: sync.OnceValue(func() string { return s.Add(c, cell) })})
 	}
 	return out
 }

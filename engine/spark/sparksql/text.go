@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"decant/engine"
 	"decant/engine/rel"
@@ -76,7 +77,7 @@ func (layout *Delimited) read(s *spark, table *Table, columns rel.Schema) *sqlge
 	const unquote = `CASE WHEN startswith(ltrim(@1), '"') THEN replace(substr(trim(@1), 2, length(trim(@1)) - 2), '""', '"') ` +
 		`WHEN @1 <> '' THEN @1 END`
 	for i := range columns {
-		out.Columns = append(out.Columns, &sqlgen.Column{Cell: sqlgen.Once(func() string {
+		out.Columns = append(out.Columns, &sqlgen.Column{Cell: sync.OnceValue(func() string {
 			return s.Add(c, strings.ReplaceAll(unquote, "@1", fmt.Sprintf("%s[%d]", cells, i)))
 		})})
 	}
