@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ncruces/go-strftime"
+
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/diag"

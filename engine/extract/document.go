@@ -66,11 +66,3 @@ func (d *Document) Outline() (*Outline, error) {
 
 // Compact returns the document's text on one line.
 func (d *Document) Compact() []byte { return appendCompact(nil, bytes.TrimSpace(d.tape.data)) }
-
-// List returns the path to the outermost list that the plan's paths go through, or nothing if they name none.
-func (p *Plan) List() string {
-	if hop := p.levels[0].hop; hop != nil && !hop.descend {
-		return hop.list
-	}
-	return ""
-}

@@ -192,3 +192,11 @@ func (p *Plan) follow(subject, text string) (*level, *tree, error) {
 	}
 	return p.levels[depth], at, nil
 }
+
+// List returns the path to the outermost list that the plan's paths go through, or nothing if they name none.
+func (p *Plan) List() string {
+	if hop := p.levels[0].hop; hop != nil && !hop.descend {
+		return hop.list
+	}
+	return ""
+}

@@ -24,7 +24,7 @@ type tape struct {
 	tokens []token
 	base   int64  // the line that token lines count from
 	lines  uint32 // line breaks passed so far
-	spaced bool   // what appendCompact rewrites was seen
+	spaced bool   // the text has white space or a number that JSON lacks, so a container needs appendCompact
 	marked bool   // see Text.Marked
 	open   []uint32
 }

@@ -230,8 +230,8 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	case origin == g.origin:
 		request = request.Clone(request.Context())
 		maps.Copy(request.Header, g.headers)
-		if pass, _ := g.session.current(); pass != nil {
-			pass.addTo(request)
+		if granted, _ := g.session.current(); granted != nil {
+			granted.addTo(request)
 		}
 		request.Host = cmp.Or(g.headers.Get("Host"), request.Host)
 	case g.originOnly || request.URL.Scheme != "http" && request.URL.Scheme != "https":

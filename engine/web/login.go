@@ -81,14 +81,14 @@ func CutTokenQuery(template string) (rest, query string) {
 	return parts.String(), strings.Join(using, "&")
 }
 
-// pass is a token in the places where the service takes it.
-type pass struct {
+// credentials is a token, put in the places where the service takes it.
+type credentials struct {
 	headers http.Header
 	query   url.Values
 }
 
 // addTo puts the token into a request. It takes the place of an older one that a next link repeats.
-func (p *pass) addTo(request *http.Request) {
+func (p *credentials) addTo(request *http.Request) {
 	maps.Copy(request.Header, p.headers)
 	for _, name := range slices.Sorted(maps.Keys(p.query)) {
 		request.URL.RawQuery = WithQueryValue(request.URL.RawQuery, name, p.query.Get(name))
@@ -104,9 +104,9 @@ type session struct {
 	uses      TokenUses
 	params    spec.Params
 
-	mu     sync.Mutex
-	pass   *pass    // nil before the first login
-	tokens []string // the encodings of every token so far, for Redact
+	mu      sync.Mutex
+	granted *credentials // nil before the first login
+	tokens  []string     // the encodings of every token so far, for Redact
 }
 
 // UseLogin makes the client log in before its first request, and again at a 401.
@@ -156,19 +156,19 @@ func (c *Client) UseLogin(login Login, uses TokenUses, params spec.Params) error
 
 // doLoggedIn is Do for a client with a login. A request logs in again once at most, so a token that never works is an error.
 func (c *Client) doLoggedIn(ctx context.Context, request Request, into Sink) (Answer, error) {
-	if pass, _ := c.session.current(); pass == nil {
+	if granted, _ := c.session.current(); granted == nil {
 		if err := c.logIn(ctx); err != nil {
 			return Answer{}, err
 		}
 	}
-	answer, err := c.persist(ctx, request, into)
+	answer, err := c.doWithRetries(ctx, request, into)
 	if StatusOf(err) != http.StatusUnauthorized {
 		return answer, err
 	}
 	if err := c.logIn(ctx); err != nil {
 		return Answer{}, err
 	}
-	answer, err = c.persist(ctx, request, into)
+	answer, err = c.doWithRetries(ctx, request, into)
 	if StatusOf(err) == http.StatusUnauthorized {
 		return answer, diag.Errorf("%w", err).Hintf("it refuses the token of a new login too")
 	}
@@ -194,18 +194,18 @@ func (s *session) renew(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pass, err := s.uses.with(token, s.params)
+	granted, err := s.uses.with(token, s.params)
 	if err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pass, s.tokens = pass, longestFirst(s.tokens, encodings([]string{token}))
+	s.granted, s.tokens = granted, longestFirst(s.tokens, encodings([]string{token}))
 	return nil
 }
 
 // with returns the places with a token in them.
-func (u TokenUses) with(token string, params spec.Params) (*pass, error) {
+func (u TokenUses) with(token string, params spec.Params) (*credentials, error) {
 	params = WithToken(params, token)
 	headers, err := ResolveHeaders(u.Headers, params)
 	if err != nil {
@@ -215,7 +215,7 @@ func (u TokenUses) with(token string, params spec.Params) (*pass, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &pass{headers: http.Header{}}
+	p := &credentials{headers: http.Header{}}
 	p.query, err = url.ParseQuery(query)
 	if err != nil {
 		return nil, diag.Usagef("the URL's query is not well formed around ${token}").Hintf("write %% as %%25 and ; as %%3B")
@@ -243,12 +243,12 @@ func tokenIn(text []byte, path string) (string, error) {
 	return "", diag.Errorf("there is no token at %s", path).Hintf("the answer has %s", diag.List(outline.Others()))
 }
 
-// current returns the pass to send and the tokens to hide. A nil session has neither.
-func (s *session) current() (*pass, []string) {
+// current returns the credentials to send and the tokens to hide. A nil session has neither.
+func (s *session) current() (*credentials, []string) {
 	if s == nil {
 		return nil, nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.pass, s.tokens
+	return s.granted, s.tokens
 }

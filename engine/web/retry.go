@@ -77,10 +77,10 @@ func (c *Client) Do(ctx context.Context, request Request, into Sink) (Answer, er
 	if c.session != nil {
 		return c.doLoggedIn(ctx, request, into)
 	}
-	return c.persist(ctx, request, into)
+	return c.doWithRetries(ctx, request, into)
 }
 
-func (c *Client) persist(ctx context.Context, request Request, into Sink) (Answer, error) {
+func (c *Client) doWithRetries(ctx context.Context, request Request, into Sink) (Answer, error) {
 	started := time.Now()
 	for attempts := 1; ; attempts++ {
 		answer, err := c.attempt(ctx, request, into)
