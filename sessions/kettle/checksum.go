@@ -3,7 +3,6 @@ package kettle
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"decant/engine/formula"
@@ -33,10 +32,7 @@ func addChecksum(s *step) {
 	}
 	columns := s.columnsAt("fields/field/name")
 	if columns == nil {
-		if s.open {
-			s.refuse("it hashes all the fields, and a query's are not known")
-		}
-		columns = slices.Clone(s.columns)
+		columns = s.allColumns("hashes")
 	}
 	hashed := s.kettleHashed
 	if s.isHop {
@@ -84,7 +80,7 @@ func (s *step) kettleHashed(columns []column) string {
 	method = strings.ToUpper(cmp.Or(s.get("evaluationMethod"), method))
 	var parts []string
 	for _, c := range columns {
-		if method == "PENTAHO_STRINGS" && c.kind != text && c.kind != unknown {
+		if method == "PENTAHO_STRINGS" && !c.kind.mayBeText() {
 			s.refuse("%q is hashed as its mask and length write it, which cannot be carried over", c.name)
 		}
 		ofNull := "'null'"

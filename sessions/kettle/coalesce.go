@@ -67,7 +67,7 @@ func (s *step) firstOf(name string, inputs []column, f format, skipsEmpty bool) 
 			value = emptyAsNull(c)
 		}
 		switch {
-		case as == text && c.kind != text && c.kind != unknown:
+		case as == text && !c.kind.mayBeText():
 			value = s.asText(c)
 		case as == text && c.kind == unknown:
 			value = "cast(" + value + " as text)"

@@ -14,10 +14,7 @@ func concatFields(s *step) {
 	declared := s.all("fields/field")
 	columns := s.columnsAt("fields/field/name")
 	if declared == nil {
-		if s.open {
-			s.refuse("it joins all the fields, and a query's are not known")
-		}
-		columns = slices.Clone(s.columns)
+		columns = s.allColumns("joins")
 		declared = make([]*element, len(columns))
 	}
 	separator, enclosure := s.resolve(s.get("separator")), s.resolve(s.get("enclosure"))
@@ -115,7 +112,7 @@ func (s *step) writtenPart(c column, e *element) string {
 	c.raw = c.raw && (own.mask == "" || own.mask == c.mask)
 	c.format = own.over(c.format)
 	part := s.concatPart(c, e)
-	if length := s.whole(e.get("length"), -1); length >= 0 && c.kind == text {
+	if length := s.intSetting(e.get("length"), -1); length >= 0 && c.kind == text {
 		return fmt.Sprintf("if(%s is null, %s, rpad(%[2]s, %d, ' '))", emptyAsNull(c), part, length)
 	}
 	return part

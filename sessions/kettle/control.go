@@ -6,7 +6,7 @@ import "decant/engine/diag"
 
 func abort(s *step) {
 	s.markRead("always_log_rows", "abort_with_error")
-	s.stopUnless("max_rows", max(s.whole(s.get("row_threshold"), 0), 0))
+	s.stopUnless("max_rows", max(s.intSetting(s.get("row_threshold"), 0), 0))
 	if message := s.get("message"); message != "" && !s.refused {
 		last := &s.table.Steps[len(s.table.Steps)-1]
 		*last = last.WithNote(s.name + ": " + message)

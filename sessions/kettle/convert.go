@@ -140,7 +140,7 @@ func (s *step) convert(c column, to format) column {
 		c.raw = c.raw && to.mask == c.mask
 		c.format = format{kind: from, onlyMillis: c.onlyMillis}.over(to)
 		return s.derive(c.name, format{kind: text, mask: to.mask}, s.asText(c))
-	case to.kind.isNumber() && (from == text || from == unknown):
+	case to.kind.isNumber() && from.mayBeText():
 		if from == text && !to.hasPlainMarks() {
 			s.derive(c.name, to, to.withPlainMarks(value))
 		}
@@ -152,7 +152,7 @@ func (s *step) convert(c column, to format) column {
 		value = s.readDate("strptime", "nullif(trim("+value+"), '')", to)
 	case to.kind == date && from == unknown:
 		value = fmt.Sprintf("coalesce(%s, cast(%s as timestamp))", s.readDate("try_strptime", "concat("+value+")", to), value)
-	case to.kind == boolean && (from == text || from == unknown):
+	case to.kind == boolean && from.mayBeText():
 		value = fmt.Sprintf("upper(nullif(trim(%s), '')) in ('Y', 'YES', 'TRUE', '1')", value)
 	case to.kind == boolean && from.isNumber():
 		value = "trunc(" + value + ") <> 0"
@@ -204,19 +204,6 @@ func (s *step) formatAll() {
 			s.convert(c, format{kind: text})
 		}
 	}
-}
-
-// asKey returns the formula whose text is the same for two cells just when Kettle takes them as equal.
-func asKey(c column) string {
-	switch {
-	case c.ignoresCase:
-		return "lower(" + c.ref() + ")"
-	case c.kind.isNumber() && c.raw:
-		return c.ref() + " + 0"
-	case c.kind == date:
-		return "cast(" + c.ref() + " as timestamp)"
-	}
-	return c.ref()
 }
 
 var (

@@ -115,7 +115,7 @@ func (s *step) pivotInSQL(g grouping, label column, used []string, targets []tar
 	items := []string{"max(" + row.ref() + ") as _last"}
 	for _, t := range targets {
 		t.only = fmt.Sprintf(" filter (where cast(%s as text) = %s)", label.ref(), quoted(t.key))
-		items = append(items, s.sql(t.aggregate, row))
+		items = append(items, s.selectItem(t.aggregate, row))
 		s.set(t.result)
 	}
 	for i, name := range gone {

@@ -49,7 +49,7 @@ func mergeRows(s *step) {
 	s.appendFlow(deleted.flow)
 	var by []*spec.Value
 	for _, c := range append(keys, place) {
-		by = append(by, spec.Mapping("column", c.name, "nulls_first", true, "ignore_case", c.ignoresCase))
+		by = append(by, mergeOrder(c))
 	}
 	s.add("sort", "by", by)
 	for i, c := range keys {

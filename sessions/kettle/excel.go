@@ -10,6 +10,7 @@ import (
 
 	"decant/engine/spec"
 	"decant/sessions/recipe"
+	"decant/sources/layout"
 )
 
 // excelInput takes each sheet's cells by their position, from a starting row and column.
@@ -36,10 +37,10 @@ func excelInput(s *step) {
 		if extension := strings.ToLower(filepath.Ext(path)); extension == ".xls" || extension == ".ods" {
 			s.refuse("a workbook in the format %s cannot be read; save it as .xlsx", extension)
 		}
-		part.concat(len(sheets), func(part *step, i int) { part.sheet(path, sheets[i], fields) })
+		part.appendParts(len(sheets), func(part *step, i int) { part.sheet(path, sheets[i], fields) })
 	})
 	if name := s.get("rownumfield"); name != "" {
-		s.running(s.freeName(name), "row_number", nil)
+		s.numberRowsAs(name)
 	}
 	s.limit("limit")
 	s.note("text in a merged cell repeats down its rows, and a String field gets a date or number cell in its plain form")
@@ -64,7 +65,7 @@ func (s *step) sheet(path string, e *element, fields []field) {
 		filled = append(filled, "not ("+c.missing()+")")
 	}
 	source := spec.Mapping("file", path, "format", "xlsx", "sheet", []string{name},
-		"range", fmt.Sprintf("%s%d:%s", columnLetters(first), max(row, 0)+1, columnLetters(first+len(fields)-1)),
+		"range", fmt.Sprintf("%s%d:%s", layout.ColumnName(max(first, 0)), max(row, 0)+1, layout.ColumnName(max(first+len(fields)-1, 0))),
 		"header", false, "columns", names(cells), "blank_rows", "keep", "totals", "keep", "footer", 0, "types", spec.Mapping("*", "text"))
 	if sheetField := s.resolve(s.get("sheetfield")); sheetField != "" {
 		source = source.With("sheet_column", spec.Scalar(sheetField))
@@ -74,7 +75,7 @@ func (s *step) sheet(path string, e *element, fields []field) {
 	s.open = true
 	s.pick(cells, names(cells))
 	if s.on("noempty") {
-		s.add("filter", "where", strings.Join(filled, " or "))
+		s.filter(strings.Join(filled, " or "))
 	}
 	for _, f := range fields {
 		s.readCell(f)
@@ -95,14 +96,6 @@ func (s *step) readCell(f field) {
 	default:
 		s.convert(c, f.format)
 	}
-}
-
-// columnLetters names a sheet's column, counted from 0.
-func columnLetters(index int) (letters string) {
-	for n := max(index, 0) + 1; n > 0; n = (n - 1) / 26 {
-		letters = string(rune('A'+(n-1)%26)) + letters
-	}
-	return letters
 }
 
 // excelOutput is for both Excel output and Excel writer.

@@ -34,7 +34,7 @@ func (s *step) eachFile(read func(part *step, path string)) {
 	if paths == nil {
 		s.refuse("it names no file")
 	}
-	s.concat(len(paths), func(part *step, i int) { read(part, paths[i]) })
+	s.appendParts(len(paths), func(part *step, i int) { read(part, paths[i]) })
 }
 
 // filesNamedBy reads the file that each row names. A recipe's sources are fixed, so the rows have to be too.
@@ -47,7 +47,7 @@ func (s *step) filesNamedBy(source column, readFile func(part *step, path string
 			source.name)
 		return
 	}
-	s.concat(len(rows), func(part *step, i int) {
+	s.appendParts(len(rows), func(part *step, i int) {
 		readFile(part, part.file(rows[i][at]))
 		read := slices.Clone(part.columns)
 		for n, c := range before {
@@ -62,8 +62,8 @@ func (s *step) filesNamedBy(source column, readFile func(part *step, path string
 	})
 }
 
-// concat starts the flow with the rows of some parts in turn, which have the same columns.
-func (s *step) concat(count int, build func(part *step, i int)) {
+// appendParts starts the flow with the rows of some parts in turn, which have the same columns.
+func (s *step) appendParts(count int, build func(part *step, i int)) {
 	for i := range count {
 		if i == 0 {
 			build(s, i)
@@ -125,4 +125,12 @@ func (s *step) outputFile(name string) string {
 		s.note("the folder %s has to exist, since a recipe does not make it", folder)
 	}
 	return path
+}
+
+// numberAndLimit applies the options with which most inputs number their rows and keep only the first.
+func (s *step) numberAndLimit() {
+	if s.on("rownum") {
+		s.numberRowsAs(s.get("rownum_field"))
+	}
+	s.limit("limit")
 }

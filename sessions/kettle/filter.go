@@ -24,7 +24,7 @@ func filterRows(s *step) {
 			s.refuse("the hop to %q is neither its true nor its false one", name)
 		}
 	}
-	s.add("filter", "where", where)
+	s.filter(where)
 }
 
 // condition returns the formula for a condition, whose parts Kettle works out from left to right.

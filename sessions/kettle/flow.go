@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"decant/engine/diag"
-	"decant/engine/formula"
 	"decant/engine/spec"
 	"decant/sessions/recipe"
 )
@@ -28,36 +27,6 @@ type flow struct {
 	refused bool
 	// literal holds the rows as long as all their cells are written in the transformation. Variables are not yet replaced in them.
 	literal [][]string
-}
-
-// column is a field as Kettle sees it.
-type column struct {
-	name string
-	format
-	raw         bool // Its cells are as they were read, so one value may be written in several ways.
-	ignoresCase bool // A sort has made it compare without regard to case.
-	sortRank    int  // It counts from 1 among the keys that the rows are sorted by, and is 0 for other columns.
-	nan         bool // Null stands for Kettle's NaN.
-	scaffold    bool // It is there only because a recipe's rows need a column.
-}
-
-// ref returns how a formula names the column.
-func (c column) ref() string { return formula.Name(c.name) }
-
-// missing returns the condition that the column is null to Kettle, as empty text is.
-func (c column) missing() string {
-	if c.kind == text || c.kind == unknown {
-		return "concat(" + c.ref() + ") = ''"
-	}
-	return c.ref() + " is null"
-}
-
-func names(columns []column) []string {
-	list := make([]string, len(columns))
-	for i, c := range columns {
-		list[i] = c.name
-	}
-	return list
 }
 
 // branch returns a step that builds on a copy of another flow, for the other side of a join or append.
@@ -160,7 +129,12 @@ func (s *step) derive(name string, f format, formula string) column {
 }
 
 // numberRows adds a working column that numbers the rows.
-func (s *step) numberRows() column { return s.running(s.freeName("_row"), "row_number", nil) }
+func (s *step) numberRows() column { return s.numberRowsAs("_row") }
+
+// numberRowsAs is numberRows for a field that the step names.
+func (s *step) numberRowsAs(name string) column {
+	return s.running(s.freeName(name), "row_number", nil)
+}
 
 func (s *step) running(name, op string, by []column) column {
 	fields := []any{"name", name, "op", op}
@@ -247,4 +221,23 @@ func (s *step) limit(path string) {
 	if rows := strings.TrimSpace(s.get(path)); rows != "" && strings.TrimSpace(s.resolve(rows)) != "0" {
 		s.add("limit", "rows", s.recipeText(rows))
 	}
+}
+
+func (s *step) filter(where string) { s.add("filter", "where", where) }
+
+func (s *step) dropAllRows() { s.add("limit", "rows", 0) }
+
+// allColumns returns every column, for a step that lists no fields. verb says what it does to them.
+func (s *step) allColumns(verb string) []column {
+	if s.open {
+		s.refuse("it %s all the fields, and a query's are not known", verb)
+	}
+	return slices.Clone(s.columns)
+}
+
+// choose sets a column by a formula that only chooses among cells and constants, and so leaves numbers as they are spelt.
+func (s *step) choose(name string, f format, formula string) column {
+	c := s.derive(name, f, formula)
+	c.raw = f.kind.isNumber()
+	return s.set(c)
 }

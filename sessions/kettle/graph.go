@@ -141,11 +141,13 @@ func (m *importer) refuseLoops() error {
 // Among equals, an end after an error hop or a false hop comes later.
 func (m *importer) ends() []*node {
 	ends := slices.DeleteFunc(slices.Clone(m.nodes), func(n *node) bool { return n.to != nil && n.translator().role&writes == 0 })
-	rank := func(n *node) (rank int) {
+	const output, unwritten, aborted = 0, 2, 4 // The odd ranks between them are for the later among equals.
+	rank := func(n *node) int {
+		rank := output
 		if strings.EqualFold(n.kind, "abort") {
-			rank = 4
+			rank = aborted
 		} else if n.translator().role&writes == 0 {
-			rank = 2
+			rank = unwritten
 		}
 		for ; len(n.from) > 0; n = n.from[0] {
 			if before := n.from[0]; before.errorsTo == n || before.get("send_false_to") == n.name {

@@ -16,9 +16,7 @@ func sortedGroupBy(s *step) { s.groupBy(s.runsOf) }
 func memoryGroupBy(s *step) {
 	s.note("groups come in order of first appearance, where Kettle's order is left to chance")
 	s.unsort()
-	for i := range s.columns { // Its hash table is case-sensitive.
-		s.columns[i].ignoresCase = false
-	}
+	matchCase(s.columns)
 	s.groupBy(s.groupsOf)
 }
 
@@ -95,7 +93,7 @@ func (s *step) aggregate(code, name, subject, setting string) aggregate {
 			s.refuse("the percentile %q is no number", setting)
 		}
 	case code == "MOVING_AVG":
-		a.setting = strconv.Itoa(max(s.whole(setting, 1), 1))
+		a.setting = strconv.Itoa(max(s.intSetting(setting, 1), 1))
 	case code == "STD_DEV_SAMPLE":
 		a.result.nan = true
 		s.note("a standard deviation that has too few values is null, and NaN as text")
@@ -110,7 +108,7 @@ func (s *step) aggregate(code, name, subject, setting string) aggregate {
 
 // isWrittenAsRead reports whether a column's cells are already the text that Kettle would write for them.
 func (c column) isWrittenAsRead() bool {
-	return c.kind == text || c.kind == unknown || c.kind == integer && !c.raw
+	return c.kind.mayBeText() || c.kind == integer && !c.raw
 }
 
 // lastOf returns the aggregate that gives a key from the last row of its group, which is the one that Kettle shows.
@@ -118,8 +116,8 @@ func lastOf(key column) aggregate {
 	return aggregate{aggregation: aggregations["LAST_INCL_NULL"], result: key, subject: key}
 }
 
-// sql returns an aggregate as an item of a select list.
-func (s *step) sql(a aggregate, row column) string {
+// selectItem returns an aggregate as an item of a select list.
+func (s *step) selectItem(a aggregate, row column) string {
 	setting := a.setting
 	var asText string
 	if a.gives == text {
@@ -194,7 +192,7 @@ func (s *step) groupStep(keys []column, g grouping, aggregates []aggregate, alwa
 	s.add("group", "by", by, "aggregates", items)
 	s.setColumns(columns)
 	if keys == nil && !always {
-		s.add("filter", "where", formula.Name(working[0])+" > 0")
+		s.filter(formula.Name(working[0]) + " > 0")
 	}
 	s.drop(working...)
 	for _, a := range aggregates {
@@ -204,39 +202,15 @@ func (s *step) groupStep(keys []column, g grouping, aggregates []aggregate, alwa
 	}
 }
 
-// query adds a sql step, which gives every value in its plain format.
-func (s *step) query(sql string) {
-	s.add("sql", "query", sql)
-	for i := range s.columns {
-		s.columns[i].raw = false
-	}
-}
-
-func refs(columns []column, prefix string) []string {
-	list := make([]string, len(columns))
-	for i, c := range columns {
-		list[i] = prefix + c.ref()
-	}
-	return list
-}
-
-// clause returns some words and a list, or nothing if the list is empty.
-func clause(words string, list []string) string {
-	if len(list) == 0 {
-		return ""
-	}
-	return words + " " + strings.Join(list, ", ")
-}
-
 func (s *step) groupInSQL(keys []column, g grouping, aggregates []aggregate, always bool) {
 	row := s.numberRows()
 	var items []string
 	for _, key := range keys {
-		items = append(items, s.sql(lastOf(key), row))
+		items = append(items, s.selectItem(lastOf(key), row))
 	}
 	columns := slices.Clone(keys)
 	for _, a := range aggregates {
-		items = append(items, s.sql(a, row))
+		items = append(items, s.selectItem(a, row))
 		columns = append(columns, a.result)
 	}
 	from := "input"
@@ -266,10 +240,10 @@ func (s *step) keepAllRows(g grouping, aggregates []aggregate, lineNumbers bool)
 		a.result.name = s.freeName(a.result.name)
 		if a.isRunning() {
 			a.group = strings.Join(append(refs(g.by, "input."), ""), ", ")
-			items = append(items, s.sql(a, row))
+			items = append(items, s.selectItem(a, row))
 		} else {
 			items = append(items, "totals."+a.result.ref())
-			inner = append(inner, s.sql(a, row))
+			inner = append(inner, s.selectItem(a, row))
 		}
 		s.set(a.result)
 	}

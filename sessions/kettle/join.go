@@ -124,9 +124,8 @@ func mergeJoin(s *step) {
 		s.refuse("the join type %q cannot be carried over", s.get("join_type"))
 	}
 	own, theirs := s.columnsAt("keys_1/key"), right.columnsAt("keys_2/key")
-	if !sortedBy(own) || !sortedBy(theirs) {
-		s.note("the recipe finds every match, where Kettle misses some if its inputs are not sorted")
-	}
+	s.noteUnsorted(own)
+	s.noteUnsorted(theirs)
 	for _, c := range slices.Concat(own, theirs) { // Of a query's columns, only the keys become known.
 		if slices.Contains(own, c) && s.index(c.name) < 0 {
 			s.set(c)
@@ -144,7 +143,7 @@ func mergeJoin(s *step) {
 		for i, key := range keys {
 			other := column{name: as[slices.Index(old, theirs[i].name)]}
 			s.derive(key, own[i].format, fmt.Sprintf("coalesce(%s, %s)", own[i].ref(), other.ref()))
-			by = append(by, spec.Mapping("column", key, "nulls_first", true, "ignore_case", own[i].ignoresCase))
+			by = append(by, mergeOrder(column{name: key, ignoresCase: own[i].ignoresCase}))
 		}
 		s.add("sort", "by", by)
 		s.unsort()
@@ -172,4 +171,16 @@ func (s *step) joinAllFields(right *step, keys []string, kind string) []string {
 		s.join(right, keys, kind)
 	}
 	return as
+}
+
+// noteUnsorted tells of a side of a merge join that is not known to be sorted by its keys.
+func (s *step) noteUnsorted(keys []column) {
+	if !sortedBy(keys) {
+		s.note("the recipe finds every match, where Kettle misses some if its inputs are not sorted")
+	}
+}
+
+// mergeOrder returns the key of a sort step that orders a column as Kettle's merging steps give their rows.
+func mergeOrder(c column) *spec.Value {
+	return spec.Mapping("column", c.name, "nulls_first", true, "ignore_case", c.ignoresCase)
 }

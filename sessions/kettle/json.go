@@ -40,10 +40,7 @@ func jsonInput(s *step) {
 	if inField && removeSource && !s.refused {
 		s.drop(s.column(s.get("valueField")).name)
 	}
-	if s.on("rownum") {
-		s.running(s.freeName(s.get("rownum_field")), "row_number", nil)
-	}
-	s.limit("limit")
+	s.numberAndLimit()
 }
 
 func (s *step) jsonFields() (fields []field, paths *spec.Value) {
@@ -105,7 +102,7 @@ func jsonOutput(s *step) {
 	if operation := s.get("operation_type"); !strings.EqualFold(operation, "writetofile") {
 		s.refuse("JSON in a field cannot be carried over")
 	}
-	if s.whole(s.get("nrRowsInBloc"), 0) > 0 {
+	if s.intSetting(s.get("nrRowsInBloc"), 0) > 0 {
 		s.refuse("a file for each block of rows cannot be carried over")
 	}
 	member := s.resolve(s.get("jsonBloc"))

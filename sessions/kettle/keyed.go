@@ -66,7 +66,7 @@ func (s *step) writeKeyed(keys, values []assignment, options ...string) {
 	keyFields, keyNames := fieldsAndTargets(keys)
 	by := s.groupsOf(keyFields).by
 	place, count := s.running(s.freeName("_place"), "row_number", by), s.running(s.freeName("_count"), "count", by)
-	s.add("filter", "where", place.ref()+" = "+count.ref())
+	s.filter(place.ref() + " = " + count.ref())
 	s.pick(fieldsAndTargets(slices.Concat(keys, values)))
 	output := s.databaseTable("lookup/").With("keys", spec.Of(keyNames))
 	for option := range slices.Chunk(options, 2) {
@@ -82,7 +82,7 @@ func (s *step) dropNullKeys(keys []assignment) {
 	for _, key := range keys {
 		present = append(present, key.field.ref()+" is not null")
 	}
-	s.add("filter", "where", strings.Join(present, " and "))
+	s.filter(strings.Join(present, " and "))
 }
 
 func insertOrUpdate(s *step) {

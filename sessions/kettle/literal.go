@@ -43,13 +43,6 @@ func getVariables(s *step) {
 
 func addConstants(s *step) { s.constants("nullif", spec.Plain) }
 
-func (s *step) ofEachField(tag string) (values []string) {
-	for _, e := range s.all("fields/field") {
-		values = append(values, e.get(tag))
-	}
-	return values
-}
-
 // constants adds the step's fields, which keep their values in the given tag.
 func (s *step) constants(tag string, write func(string) string) {
 	literal := s.literal
@@ -99,17 +92,17 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 			pairs = append(pairs, f.name, inlineCell(write(cells[n]), declared[n].on("set_empty_string")))
 		}
 		if fields == nil {
-			pairs = []any{"_blank", inlineCell("", false)}
+			pairs = []any{scaffoldName, inlineCell("", false)}
 		}
 		items = append(items, spec.Mapping(pairs...))
 	}
 	list := names(s.columns)
 	s.start(recipe.Source{Fields: spec.Mapping("inline", items, "types", typesOf(fields, list))})
 	if fields == nil {
-		s.set(column{name: "_blank", scaffold: true})
+		s.set(column{name: scaffoldName, scaffold: true})
 	}
 	if len(rows) == 0 {
-		s.add("limit", "rows", 0)
+		s.dropAllRows()
 	}
 	s.readSource(fields)
 	for n, f := range fields {
@@ -120,10 +113,13 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 	s.literal = literal
 }
 
+// scaffoldName names the column of rows that have no fields.
+const scaffoldName = "_blank"
+
 // blankRow starts the flow with one row that has no fields.
 func (s *step) blankRow() {
-	s.start(recipe.Source{Fields: spec.Mapping("inline", []*spec.Value{spec.Mapping("_blank", inlineCell("", false))})})
-	s.set(column{name: "_blank", scaffold: true})
+	s.start(recipe.Source{Fields: spec.Mapping("inline", []*spec.Value{spec.Mapping(scaffoldName, inlineCell("", false))})})
+	s.set(column{name: scaffoldName, scaffold: true})
 }
 
 // inlineCell returns a cell of an inline source. Empty text is null unless setEmpty, and the word null is text.

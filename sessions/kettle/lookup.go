@@ -22,9 +22,7 @@ func streamLookup(s *step) {
 		return
 	}
 	own := s.columnsAt("lookup/key/name")
-	for i := range own { // Its hash table is case-sensitive.
-		own[i].ignoresCase = false
-	}
+	matchCase(own)
 	keys := s.joinKeys(table, own, table.columnsAt("lookup/key/field"))
 	taken, aggregates := s.lookupValues(table, "last")
 	found := s.lookUp(table, keys, aggregates)
@@ -82,16 +80,16 @@ func databaseLookup(s *step) {
 	}
 	eats := s.on("lookup/eat_row_on_failure")
 	if s.toErrors() {
-		s.add("filter", "where", found.ref()+" is null")
+		s.filter(found.ref() + " is null")
 		if eats {
-			s.add("limit", "rows", 0)
+			s.dropAllRows()
 		}
 		s.drop(append(names(taken), found.name)...)
 		s.errorFields("1", "'No lookup found'", "null", "'DBL001'")
 		return
 	}
 	if eats || s.errorsTo != nil {
-		s.add("filter", "where", found.ref()+" is not null")
+		s.filter(found.ref() + " is not null")
 	}
 	for i, e := range s.all("lookup/value") {
 		f := field{name: taken[i].name, format: s.formatOf(e), trim: e.get("trim_type")}
@@ -124,17 +122,17 @@ func (s *step) findInTable(table *step, aggregates []*spec.Value, inMemory bool)
 			key.ignoresCase = false
 			own, theirs = append(own, key), append(theirs, c)
 			if !inMemory {
-				table.add("filter", "where", c.ref()+" is not null")
+				table.filter(c.ref() + " is not null")
 			}
 		case "is null", "is not null":
-			table.add("filter", "where", c.ref()+" "+condition)
+			table.filter(c.ref() + " " + condition)
 		default:
 			s.refuse("the key condition %s cannot be carried over", e.get("condition"))
 		}
 	}
 	keys := s.joinKeys(table, own, theirs)
 	for i, key := range keys {
-		if !inMemory && (own[i].kind == text || own[i].kind == unknown) { // To a server, null is not the table's empty text.
+		if !inMemory && own[i].kind.mayBeText() { // To a server, null is not the table's empty text.
 			s.derive(key, format{kind: text}, "if("+own[i].ref()+" is null, null, "+formula.Name(key)+")")
 		}
 	}

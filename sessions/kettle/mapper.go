@@ -3,9 +3,6 @@ package kettle
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -14,10 +11,10 @@ func mapValues(s *step) {
 	source := s.column(s.get("field_to_use"))
 	inPlace := s.get("target_field") == ""
 	result := s.mappedFormat(source, inPlace)
-	target := s.typedPlain
+	target := s.typedLiteral
 	subject, keys := source.ref(), format{kind: source.kind}
 	if s.isHop {
-		target = s.typed
+		target = s.typedText
 	} else {
 		subject, keys = s.javaString(source), format{kind: text}
 	}
@@ -39,7 +36,7 @@ func mapValues(s *step) {
 	var order []string
 	targets := map[string]string{}
 	for _, e := range s.all("fields/field") {
-		key, value := s.typedPlain(e.get("source_value"), keys), target(e.get("target_value"), result)
+		key, value := s.typedLiteral(e.get("source_value"), keys), target(e.get("target_value"), result)
 		if e.off("empty_string_equals_null") && value == "null" && result.kind == text {
 			value = "''"
 		}
@@ -100,67 +97,4 @@ func (s *step) javaString(c column) string {
 		c.mask = ""
 	}
 	return s.asText(c)
-}
-
-// span is a rule of a number range. It holds its lower bound and not its upper one.
-type span struct {
-	lower, upper float64
-	label        string
-}
-
-// numberRange labels a number by every rule that holds it, with commas between the labels.
-func numberRange(s *step) {
-	c := s.column(s.get("inputField"))
-	value := c.ref()
-	switch c.kind {
-	case text:
-		value = "cast(" + c.withPlainMarks("nullif(trim("+value+"), '')") + " as double)"
-	case date, boolean:
-		s.refuse("%q is no number", c.name)
-	}
-	var spans []span
-	overlap := false
-	for _, e := range s.all("rules/rule") {
-		next := span{s.bound(e.get("lower_bound"), -math.MaxFloat64), s.bound(e.get("upper_bound"), math.MaxFloat64), e.get("value")}
-		if next.label != "" {
-			overlap = overlap || slices.ContainsFunc(spans, func(other span) bool { return next.lower < other.upper && other.lower < next.upper })
-			spans = append(spans, next)
-		}
-	}
-	asText := format{kind: text}
-	var arms []string
-	for _, rule := range spans {
-		arms = append(arms, fmt.Sprintf("when %s then %s", rule.holds(value), s.typedPlain(rule.label, asText)))
-	}
-	labels := s.typedPlain(s.get("fallBackValue"), asText)
-	if overlap {
-		labels = fmt.Sprintf("coalesce(nullif(concat_ws(',', case %s end), ''), %s)", strings.Join(arms, " end, case "), labels)
-	} else if arms != nil {
-		labels = "case" + laidOut(append(arms, "else "+labels), "") + " end"
-	}
-	s.derive(s.freeName(s.get("outputField")), asText, labels)
-}
-
-func (s *step) bound(written string, open float64) float64 {
-	written = strings.TrimSpace(s.resolve(written))
-	if written == "" {
-		return open
-	}
-	bound, err := strconv.ParseFloat(written, 64)
-	if err != nil || math.IsNaN(bound) {
-		s.refuse("the bound %q is no number", written)
-	}
-	return bound
-}
-
-// holds returns the condition that a value lies in the span.
-func (r span) holds(value string) string {
-	var tests []string
-	if r.lower > -math.MaxFloat64 {
-		tests = append(tests, value+" >= "+strconv.FormatFloat(r.lower, 'f', -1, 64))
-	}
-	if r.upper < math.MaxFloat64 {
-		tests = append(tests, value+" < "+strconv.FormatFloat(r.upper, 'f', -1, 64))
-	}
-	return cmp.Or(strings.Join(tests, " and "), value+" is not null")
 }

@@ -11,7 +11,7 @@ func analyticQuery(s *step) {
 	for _, e := range s.all("fields/field") {
 		c := s.column(e.get("subject"))
 		name := s.freeName(e.get("aggregate"))
-		switch op, offset := strings.ToLower(e.get("type")), s.whole(e.get("valuefield"), -1); {
+		switch op, offset := strings.ToLower(e.get("type")), s.intSetting(e.get("valuefield"), -1); {
 		case op != "lag" && op != "lead", offset < 0:
 			s.refuse("%s by %q rows cannot be carried over", e.get("type"), e.get("valuefield"))
 		case offset == 0:
@@ -32,7 +32,7 @@ func analyticQuery(s *step) {
 func changingSequence(s *step) {
 	groups := s.runsOf(s.orAll(s.columnsAt("fields/field/name")))
 	c := s.running(s.freeName(s.get("resultfieldName")), "row_number", groups.by)
-	if start, increment := s.whole(s.get("start"), 1), s.whole(s.get("increment"), 1); start != 1 || increment != 1 {
+	if start, increment := s.intSetting(s.get("start"), 1), s.intSetting(s.get("increment"), 1); start != 1 || increment != 1 {
 		s.derive(c.name, c.format, fmt.Sprintf("%d + (%s - 1) * (%d)", start, c.ref(), increment))
 	}
 	s.drop(groups.working...)

@@ -1,8 +1,10 @@
 package kettle
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -10,11 +12,7 @@ var lineRange = regexp.MustCompile(`^(\d{1,10})(?:\.\.(\d{1,10}))?$`)
 
 // sampleRows keeps the rows whose numbers are in a list such as 1,5..9.
 func sampleRows(s *step) {
-	name := "_row"
-	if s.get("linenumfield") != "" {
-		name = s.get("linenumfield")
-	}
-	row := s.running(s.freeName(name), "row_number", nil)
+	row := s.numberRowsAs(cmp.Or(s.get("linenumfield"), "_row"))
 	tests := []string{"false"}
 	for part := range strings.SplitSeq(s.resolve(s.get("linesrange")), ",") {
 		switch bounds := lineRange.FindStringSubmatch(part); {
@@ -26,7 +24,7 @@ func sampleRows(s *step) {
 			tests = append(tests, fmt.Sprintf("%s between %s and %s", row.ref(), bounds[1], bounds[2]))
 		}
 	}
-	s.add("filter", "where", strings.TrimPrefix(strings.Join(tests, " or "), "false or "))
+	s.filter(strings.TrimPrefix(strings.Join(tests, " or "), "false or "))
 	if s.get("linenumfield") == "" {
 		s.drop(row.name)
 	}
@@ -34,7 +32,7 @@ func sampleRows(s *step) {
 
 // cloneRows follows each row with its copies. A list with an item for each of them is split into rows.
 func cloneRows(s *step) {
-	copies := fmt.Sprint(s.whole(s.get("nrclones"), 0))
+	copies := fmt.Sprint(s.intSetting(s.get("nrclones"), 0))
 	if s.on("nrcloneinfield") {
 		c := s.column(s.get("nrclonefield"))
 		if c.kind != unknown && !c.kind.isNumber() {
@@ -64,7 +62,7 @@ func flatten(s *step) {
 	}
 	value := column{name: s.freeName("_value"), format: source.format} // A target may take the field's name.
 	s.rename([]string{source.name}, []string{value.name})
-	row, total := s.numberRows(), s.running(s.freeName("_rows"), "count", nil)
+	row, total := s.numberAndCountRows()
 	batch := s.derive(s.freeName("_batch"), format{kind: integer}, fmt.Sprintf("(%s - 1) // %d", row.ref(), len(targets)))
 	var made []string
 	for i, target := range targets {
@@ -72,13 +70,18 @@ func flatten(s *step) {
 		made = append(made, s.choose(s.freeName(target), source.format, cell).name)
 	}
 	s.add("fill", "columns", made, "direction", "down", "by", []string{batch.name})
-	s.add("filter", "where", fmt.Sprintf("%s %% %d = 0 or %[1]s = %[3]s", row.ref(), len(targets), total.ref()))
+	s.filter(fmt.Sprintf("%s %% %d = 0 or %[1]s = %[3]s", row.ref(), len(targets), total.ref()))
 	s.drop(value.name, row.name, total.name, batch.name)
+}
+
+// numberAndCountRows adds two working columns: each row's number, and how many rows there are.
+func (s *step) numberAndCountRows() (row, total column) {
+	return s.numberRows(), s.running(s.freeName("_rows"), "count", nil)
 }
 
 // lastRow adds working columns, and returns their names and the condition that holds for the last row alone.
 func (s *step) lastRow() (isLast string, working []string) {
-	row, total := s.numberRows(), s.running(s.freeName("_rows"), "count", nil)
+	row, total := s.numberAndCountRows()
 	return row.ref() + " = " + total.ref(), []string{row.name, total.name}
 }
 
@@ -94,7 +97,7 @@ func block(s *step) {
 		return
 	}
 	isLast, working := s.lastRow()
-	s.add("filter", "where", isLast)
+	s.filter(isLast)
 	s.drop(working...)
 }
 
@@ -102,4 +105,34 @@ func block(s *step) {
 func detectEmptyStream(s *step) {
 	s.add("limit", "rows", 1)
 	s.query("select input.* from (select 1) left join input on true where not exists (from input)")
+}
+
+func addSequence(s *step) {
+	const usualMaximum = 999_999_999
+	s.markRead("use_counter")
+	counter := func(n *node) string { return cmp.Or(n.get("counter_name"), n.get("valuename")) }
+	for _, other := range s.nodes {
+		if other != s.node && other.kind == s.kind && counter(other) == counter(s.node) {
+			s.refuse("it shares its counter with %q, and which of them gets a number is left to chance", other.name)
+		}
+	}
+	setting := func(tag string, usual int64) int64 {
+		value, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(s.resolve(s.get(tag))), strconv.FormatInt(usual, 10)), 10, 64)
+		if err != nil {
+			s.refuse("%s is no whole number", tag)
+		}
+		return value
+	}
+	start := setting("start_at", 1)
+	increment := setting("increment_by", 1)
+	maximum := setting("max_value", usualMaximum)
+	c := s.numberRowsAs(s.get("valuename"))
+	turn := "(" + c.ref() + " - 1)"
+	startsOver := increment > 0 && maximum > start && maximum < usualMaximum || increment < 0 && maximum < start
+	if startsOver {
+		turn = fmt.Sprintf("(%s %% %d)", turn, (maximum-start)/increment+1)
+	} else if start == 1 && increment == 1 {
+		return
+	}
+	s.derive(c.name, c.format, fmt.Sprintf("%d + %s * (%d)", start, turn, increment))
 }

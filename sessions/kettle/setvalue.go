@@ -9,20 +9,20 @@ import (
 	"decant/engine/spec"
 )
 
-// typed returns the formula for a constant in a field's type. It is given as Kettle's text, and empty text is null.
-func (s *step) typed(value string, f format) string {
-	if value != "" && (f.kind == text || f.kind == unknown) {
+// typedText returns the formula for a constant in a field's type. It is given as Kettle's text, and empty text is null.
+func (s *step) typedText(value string, f format) string {
+	if value != "" && f.kind.mayBeText() {
 		return quoted(s.recipeText(value))
 	}
-	return s.typedPlain(s.resolve(value), f)
+	return s.typedLiteral(s.resolve(value), f)
 }
 
-// typedPlain is typed for a constant in which Kettle replaces no variables.
-func (s *step) typedPlain(value string, f format) string {
+// typedLiteral is typedText for a constant in which Kettle replaces no variables.
+func (s *step) typedLiteral(value string, f format) string {
 	switch {
 	case value == "":
 		return "null"
-	case f.kind == text, f.kind == unknown:
+	case f.kind.mayBeText():
 		return quoted(spec.Plain(value))
 	case !f.kind.isNumber():
 		return s.comparand(value, f, f.kind)
@@ -42,13 +42,6 @@ func (s *step) typedPlain(value string, f format) string {
 	return digits
 }
 
-// choose sets a column by a formula that only chooses among cells and constants, and so leaves numbers as they are spelt.
-func (s *step) choose(name string, f format, formula string) column {
-	c := s.derive(name, f, formula)
-	c.raw = f.kind.isNumber()
-	return s.set(c)
-}
-
 // overwrite is choose for a column that keeps its name, its type, and how it compares.
 func (s *step) overwrite(c column, formula string) {
 	changed := s.choose(c.name, c.format, formula)
@@ -57,27 +50,16 @@ func (s *step) overwrite(c column, formula string) {
 	s.set(changed)
 }
 
-// given returns the constant that an element gives a column. emptyTag switches it to empty text.
-func (s *step) given(c column, e *element, value, mask, emptyTag string) string {
+// replacementConstant returns the constant that an element gives a column. emptyTag switches it to empty text.
+func (s *step) replacementConstant(c column, e *element, value, mask, emptyTag string) string {
 	f := format{mask: s.resolve(mask)}.over(c.format).typedByMask()
 	if !e.on(emptyTag) {
-		return s.typed(value, f)
+		return s.typedText(value, f)
 	}
-	if c.kind == text || c.kind == unknown {
+	if c.kind.mayBeText() {
 		return "''"
 	}
 	return "null"
-}
-
-// emptyAsNull returns the formula for a column's cells with null for empty text, which Kettle mostly takes as the same.
-func emptyAsNull(c column) string {
-	switch c.kind {
-	case text:
-		return "nullif(" + c.ref() + ", '')"
-	case unknown:
-		return fmt.Sprintf("if(concat(%s) = '', null, %[1]s)", c.ref())
-	}
-	return c.ref()
 }
 
 // ifNull fills the nulls of some fields, of the fields of some types, or of all fields.
@@ -93,7 +75,7 @@ func ifNull(s *step) {
 	case byField:
 		for _, e := range s.all("fields/field") {
 			c := s.column(e.get("name"))
-			fill(c, s.given(c, e, e.get("value"), e.get("mask"), "set_empty_string"))
+			fill(c, s.replacementConstant(c, e, e.get("value"), e.get("mask"), "set_empty_string"))
 		}
 	case s.open:
 		s.refuse("it goes through all the fields, and a query's are not known")
@@ -106,32 +88,24 @@ func ifNull(s *step) {
 			if c.kind == unknown && !c.scaffold {
 				s.refuse("the type of %q is not known", c.name)
 			} else if e := ofType[c.typeName()]; e != nil {
-				fill(c, s.given(c, e, e.get("value"), e.get("mask"), "set_type_empty_string"))
+				fill(c, s.replacementConstant(c, e, e.get("value"), e.get("mask"), "set_type_empty_string"))
 			}
 		}
 	default:
 		for _, c := range slices.Clone(s.columns) {
 			if c.kind == date { // Only dates take the mask, and they are never set to empty text.
-				fill(c, s.given(c, nil, s.get("replaceAllByValue"), s.get("replaceAllMask"), ""))
+				fill(c, s.replacementConstant(c, nil, s.get("replaceAllByValue"), s.get("replaceAllMask"), ""))
 			} else {
-				fill(c, s.given(c, s.element, s.get("replaceAllByValue"), "", "setEmptyStringAll"))
+				fill(c, s.replacementConstant(c, s.element, s.get("replaceAllByValue"), "", "setEmptyStringAll"))
 			}
 		}
 	}
 }
 
-// typeName returns Kettle's name for the type.
-func (f format) typeName() string {
-	if f.kind == date && !f.onlyMillis && f.mask != "" {
-		return "Timestamp"
-	}
-	return [...]string{"None", "String", "Integer", "Number", "BigNumber", "Boolean", "Date"}[f.kind]
-}
-
 func nullIf(s *step) {
 	for _, e := range s.all("fields/field") {
 		c := s.column(e.get("name"))
-		value := s.typedPlain(e.get("value"), c.format)
+		value := s.typedLiteral(e.get("value"), c.format)
 		switch {
 		case value == "null":
 			s.overwrite(c, emptyAsNull(c))
@@ -165,9 +139,9 @@ func setConstantValue(s *step) {
 	for _, e := range s.all("fields/field") {
 		c := s.column(e.get("name"))
 		if hasVariables || e.on("set_empty_string") {
-			s.overwrite(c, s.given(c, e, e.get("value"), e.get("mask"), "set_empty_string"))
+			s.overwrite(c, s.replacementConstant(c, e, e.get("value"), e.get("mask"), "set_empty_string"))
 		} else {
-			s.overwrite(c, s.typedPlain(e.get("value"), format{mask: e.get("mask")}.over(c.format).typedByMask()))
+			s.overwrite(c, s.typedLiteral(e.get("value"), format{mask: e.get("mask")}.over(c.format).typedByMask()))
 		}
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"decant/engine/spec"
 )
 
-// mark stands for a delimiter inside a cell. It is a Unicode noncharacter, which real text does not hold.
-const mark = "\uffff"
+// delimiterMark stands for a delimiter inside a cell. It is a Unicode noncharacter, which real text does not hold.
+const delimiterMark = "\uffff"
 
 // separatorFor returns the split step's separator for a column. Where delimiters may be enclosed, the real ones are marked first.
 func (s *step) separatorFor(c column, delimiter string) string {
@@ -26,7 +26,7 @@ func (s *step) separatorFor(c column, delimiter string) string {
 	part := fmt.Sprintf(`(?s)(%s.*?%[1]s|.*?)%s`, regexp.QuoteMeta(enclosure), regexp.QuoteMeta(delimiter))
 	s.derive(c.name, c.format, fmt.Sprintf(`regexp_replace(regexp_replace(%s || %s, %s, '\1' || chr(65535), 'g'), '.$', '')`,
 		c.ref(), formula.Text(delimiter), formula.Text(part)))
-	return mark
+	return delimiterMark
 }
 
 func splitFields(s *step) {
@@ -111,6 +111,6 @@ func splitToRows(s *step) {
 		s.cast([]string{part.name}, text)
 	}
 	if numbered && !afresh {
-		s.running(s.freeName(s.get("rownum_field")), "row_number", nil)
+		s.numberRowsAs(s.get("rownum_field"))
 	}
 }

@@ -46,7 +46,7 @@ func (m *importer) flowOn(h hop) *flow {
 	}
 	s.distribute()
 	if s.refused {
-		s.mark()
+		s.replaceWithTodo()
 	}
 	m.flows[h] = s.flow
 	return s.flow
@@ -80,7 +80,7 @@ func (s *step) run() {
 		s.refuse("its rows would come by more than the limit of %s", diag.Count(maxMerges, "path"))
 	}
 	if s.problems != nil {
-		s.mark()
+		s.replaceWithTodo()
 	}
 	s.dropScaffold()
 }
@@ -98,8 +98,8 @@ func (s *step) claimOutput() {
 	s.writers[place] = s.node
 }
 
-// mark puts a todo step in the place of all that was made for this one. Nothing is known of the columns after it.
-func (s *step) mark() {
+// replaceWithTodo puts a todo step in the place of all that was made for this one. Nothing is known of the columns after it.
+func (s *step) replaceWithTodo() {
 	var reasons, inputs []string
 	for _, problem := range s.problems {
 		reasons = append(reasons, problem.Reason)
@@ -125,25 +125,6 @@ func (s *step) mark() {
 	s.columns, s.open = nil, true
 	if s.to != nil {
 		s.note("the steps after it are translated with no knowledge of its fields, as after a query")
-	}
-}
-
-// checkSettings refuses what a step has switched on and its translator has not dealt with.
-func (s *step) checkSettings(role role) {
-	if !s.refused {
-		for _, tag := range s.unreadOptions() {
-			s.refuse("the option %s cannot be carried over", tag)
-		}
-	}
-	if copies := s.get("copies"); copies != "" && copies != "1" && role&rowWise == 0 {
-		s.refuse("it runs in %s copies, each of which sees only some rows", copies)
-	}
-	if method := s.get("partitioning/method"); method != "" && !strings.EqualFold(method, "none") {
-		s.refuse("partitioning cannot be carried over")
-	}
-	if s.errorsTo != nil && !s.routesErrors {
-		s.refuseWith(diag.Errorf("its error handling, which sends rows to %q, cannot be carried over", s.errorsTo.name).
-			Hintf("see on_error and --rejects"))
 	}
 }
 
@@ -176,7 +157,7 @@ func (s *step) distribute() {
 	}
 	s.note("it deals its rows out in turn to %d steps, and so does the recipe", len(targets))
 	row := s.numberRows()
-	s.add("filter", "where", fmt.Sprintf("(%s - 1) %% %d = %d", row.ref(), len(targets), turn))
+	s.filter(fmt.Sprintf("(%s - 1) %% %d = %d", row.ref(), len(targets), turn))
 	s.drop(row.name)
 }
 
@@ -196,12 +177,3 @@ func (s *step) refuseWith(problem *diag.Error) {
 
 // note records a small difference between the step and its translation.
 func (s *step) note(format string, args ...any) { s.addNote(s.label(), diag.Notef(format, args...)) }
-
-// refuseSet refuses each of some options that has a value.
-func (s *step) refuseSet(e *element, paths ...string) {
-	for _, path := range paths {
-		if value := strings.TrimSpace(e.get(path)); value != "" && value != "0" && value != "N" {
-			s.refuse("the option %s cannot be carried over", path)
-		}
-	}
-}

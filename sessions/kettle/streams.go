@@ -39,7 +39,7 @@ func joinRows(s *step) {
 	}
 	condition := s.first("compare/condition")
 	if condition.get("leftvalue") != "" || condition.all("conditions/condition") != nil {
-		s.add("filter", "where", s.condition(condition, false))
+		s.filter(s.condition(condition, false))
 	} else {
 		condition.markRead("negated", "value/isnull")
 	}
@@ -59,10 +59,8 @@ func multiwayMergeJoin(s *step) {
 		for name := range strings.SplitSeq(list, ",") {
 			theirs = append(theirs, other.column(name))
 		}
-		if !sortedBy(theirs) {
-			s.note("the recipe finds every match, where Kettle misses some if its inputs are not sorted")
-		}
-		rowNumbers = append(rowNumbers, other.running(other.freeName(fmt.Sprint("_row", i)), "row_number", nil).name)
+		s.noteUnsorted(theirs)
+		rowNumbers = append(rowNumbers, other.numberRowsAs(fmt.Sprint("_row", i)).name)
 		if i == 0 {
 			s.flow, keys = other.flow, theirs
 			continue
@@ -76,7 +74,7 @@ func multiwayMergeJoin(s *step) {
 	}
 	var by []*spec.Value
 	for _, c := range keys {
-		by = append(by, spec.Mapping("column", c.name, "nulls_first", true, "ignore_case", c.ignoresCase))
+		by = append(by, mergeOrder(c))
 	}
 	for _, name := range slices.Backward(rowNumbers) {
 		by = append(by, spec.Mapping("column", name))

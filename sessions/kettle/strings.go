@@ -3,7 +3,6 @@ package kettle
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -19,15 +18,6 @@ func trimmed(value, trim string) string {
 	return fmt.Sprintf(`%s(%s, ' ' || chr(9) || chr(10) || chr(13) || chr(12288))`, function, value)
 }
 
-// whole reads a setting that is a whole number. Like Kettle, it takes the usual one for anything else.
-func (s *step) whole(written string, usual int) int {
-	value, err := strconv.ParseInt(s.resolve(written), 10, 32)
-	if err != nil {
-		return usual
-	}
-	return int(value)
-}
-
 // editStrings calls edit for each of the step's fields, with the column to read and the name of the one to set.
 // Every field reads the row as it came, so those that change a column in place come last.
 func (s *step) editStrings(edit func(e *element, from column, name string)) {
@@ -35,7 +25,7 @@ func (s *step) editStrings(edit func(e *element, from column, name string)) {
 	inPlace := map[string]*element{}
 	for _, e := range s.all("fields/field") {
 		c := s.column(e.get("in_stream_name"))
-		if c.kind != text && c.kind != unknown {
+		if !c.kind.mayBeText() {
 			s.refuse("%q is no text", c.name)
 		}
 		if out := e.get("out_stream_name"); out != "" {
@@ -83,7 +73,7 @@ func stringOperations(s *step) {
 			case stringOptions[tag][choice] != "":
 				apply(stringOptions[tag][choice])
 			case tag == "padding_type" && (choice == "left" || choice == "right"):
-				c = s.derive(name, format{kind: text}, padded(c.ref(), choice, s.resolve(e.get("pad_char")), s.whole(e.get("pad_len"), 0)))
+				c = s.derive(name, format{kind: text}, padded(c.ref(), choice, s.resolve(e.get("pad_char")), s.intSetting(e.get("pad_len"), 0)))
 			case tag == "init_cap" && isYes(choice):
 				if c.name != name {
 					apply("{A}")
@@ -98,11 +88,6 @@ func stringOperations(s *step) {
 			apply("{A}")
 		}
 	})
-}
-
-// recompute replaces a column by a query, for an expression with a lambda, which no formula can hold.
-func (s *step) recompute(c column, expression string) {
-	s.query(fmt.Sprintf("select * replace (%s as %s) from input", expression, c.ref()))
 }
 
 // padded returns the formula that fills text up to a length. It cuts nothing, and leaves empty text alone.
@@ -121,7 +106,7 @@ func padded(value, side, filler string, length int) string {
 // cutStrings keeps the characters between two positions, which count from 0, or back from the end if they are negative.
 func cutStrings(s *step) {
 	s.editStrings(func(e *element, c column, name string) {
-		from, to := s.whole(e.get("cut_from"), 0), s.whole(e.get("cut_to"), 0)
+		from, to := s.intSetting(e.get("cut_from"), 0), s.intSetting(e.get("cut_to"), 0)
 		cut := c.ref()
 		switch {
 		case from >= 0 && to > 0, from > 0 && to == 0:

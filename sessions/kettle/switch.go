@@ -41,7 +41,7 @@ func switchCase(s *step) {
 	if s.target == nil || s.target.name == s.get("default_target_step", "default_target_transform") {
 		wanted = append(wanted, noneOf(tests))
 	}
-	s.add("filter", "where", cmp.Or(strings.Join(wanted, " or "), "false"))
+	s.filter(cmp.Or(strings.Join(wanted, " or "), "false"))
 	s.drop(working...)
 }
 

@@ -30,7 +30,7 @@ func (m *importer) compose() (_ *recipe.Recipe, names []string) {
 			outputs = append(outputs, recipe.Output{From: name, Fields: f.output.Fields})
 		case i == 0:
 		case f.mayStop: // No output needs the table, so nothing else would work it out.
-			check := recipe.NewStep("assert", spec.Mapping("after", tableSource(name).Fields))
+			check := recipe.NewStep("assert", spec.Mapping("after", recipe.SourceFrom(name).Fields))
 			main.Steps = append(slices.Clip(main.Steps), check.WithNote(end.name))
 		case end.problems == nil:
 			m.addNote(end.label(), diag.Notef("its rows are the table %s, which is not written", name).
@@ -70,11 +70,7 @@ func (m *importer) share(f *flow, of *node) (name string) {
 	name, isNamed := f.table.Source.From()
 	if !isNamed || f.table.Steps != nil {
 		name = m.addTable(f.table, of)
-		f.table = recipe.Table{Source: tableSource(name)}
+		f.table = recipe.Table{Source: recipe.SourceFrom(name)}
 	}
 	return name
-}
-
-func tableSource(table string) recipe.Source {
-	return recipe.Source{Fields: spec.Mapping(recipe.FromKey, table)}
 }

@@ -20,7 +20,7 @@ func csvInput(s *step) {
 	s.refuseSet(s.element, "filename_field")
 	s.delimited(s.file(s.get("filename")), true)
 	if name := s.get("rownum_field"); name != "" {
-		s.running(s.freeName(name), "row_number", nil)
+		s.numberRowsAs(name)
 	}
 }
 
@@ -37,10 +37,7 @@ func textFileInput(s *step) {
 		s.note("a blank line gives no row")
 	}
 	s.eachFile(func(part *step, path string) { part.delimited(path, false) })
-	if s.on("rownum") {
-		s.running(s.freeName(s.get("rownum_field")), "row_number", nil)
-	}
-	s.limit("limit")
+	s.numberAndLimit()
 }
 
 // dialect returns the fields that a text file's source and output share.

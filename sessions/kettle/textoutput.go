@@ -51,12 +51,12 @@ func textFileOutput(s *step) {
 	}
 	for i, c := range s.columns {
 		if fields == nil {
-			s.write(c, field{})
+			s.formatForOutput(c, field{})
 		} else {
 			f := s.fieldOf(fields[i])
 			f.kind = s.formatOf(fields[i]).kind // An output's field with no type is not taken to be text.
 			f.nullIf = fields[i].get("nullif")
-			s.write(c, f)
+			s.formatForOutput(c, f)
 		}
 	}
 	if slices.ContainsFunc(s.ofEachField("length"), func(length string) bool { return length != "" && length[0] > '0' }) {
@@ -64,8 +64,8 @@ func textFileOutput(s *step) {
 	}
 }
 
-// write turns a column into the text that the output's field asks for.
-func (s *step) write(c column, f field) {
+// formatForOutput turns a column into the text that the output's field asks for.
+func (s *step) formatForOutput(c column, f field) {
 	if s.on("file/fast_dump") {
 		f = field{}
 	}

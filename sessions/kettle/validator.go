@@ -48,7 +48,7 @@ func validate(s *step) {
 	case s.toErrors():
 		s.failedRows(checks)
 	case s.errorsTo != nil:
-		s.add("filter", "where", noneOf(failures))
+		s.filter(noneOf(failures))
 	default:
 		for _, fails := range failures { // An assert for each, so that the error shows the one at fault.
 			s.stopUnless("where", noneOf([]string{fails}))
@@ -157,7 +157,7 @@ func (s *step) valueChecks(rule *element, c column, stated format, listed string
 // failedRows keeps the rows for the error hop: one for a row's first failure, one for each, or one that tells of them all.
 func (s *step) failedRows(checks []check) {
 	if checks == nil {
-		s.add("limit", "rows", 0)
+		s.dropAllRows()
 		s.errorFields("1", "null", "null", "null")
 		return
 	}
@@ -181,7 +181,7 @@ func (s *step) failedRows(checks []check) {
 		marks = "coalesce(" + marks + ")"
 	}
 	failed := s.derive(s.freeName("_failed"), format{kind: text}, marks)
-	s.add("filter", "where", failed.ref()+" is not null")
+	s.filter(failed.ref() + " is not null")
 	if all && !s.on("concat_errors") {
 		s.add("split", "column", failed.name, "separator", ",", "rows", true)
 	}

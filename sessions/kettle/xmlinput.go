@@ -31,10 +31,7 @@ func xmlInput(s *step) {
 	default:
 		s.refuse("XML in a field cannot be carried over")
 	}
-	if s.on("rownum") {
-		s.running(s.freeName(s.get("rownum_field")), "row_number", nil)
-	}
-	s.limit("limit")
+	s.numberAndLimit()
 }
 
 var xmlName = regexp.MustCompile(`^[\pL_][\pL\pN_.:-]*$`)
@@ -70,7 +67,7 @@ func (s *step) xmlFile(path string, loop []string) {
 		}
 	}
 	s.table.Source.Fields = spec.Mapping("file", path, "format", "xml", "fields", spec.Mapping(pairs...), "types", spec.Mapping("*", "text"))
-	s.add("filter", "where", index.ref()+" is not null")
+	s.filter(index.ref() + " is not null")
 	for _, f := range fields {
 		if inner, isElement := texts[f.name]; isElement {
 			s.derive(f.name, format{kind: text}, fmt.Sprintf(

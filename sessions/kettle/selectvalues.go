@@ -2,9 +2,7 @@ package kettle
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -57,34 +55,4 @@ func (s *step) metadataTab() {
 		renamed = append(renamed, s.resolve(cmp.Or(e.get("rename"), c.name)))
 	}
 	s.rename(old, renamed)
-}
-
-func addSequence(s *step) {
-	const usualMaximum = 999_999_999
-	s.markRead("use_counter")
-	counter := func(n *node) string { return cmp.Or(n.get("counter_name"), n.get("valuename")) }
-	for _, other := range s.nodes {
-		if other != s.node && other.kind == s.kind && counter(other) == counter(s.node) {
-			s.refuse("it shares its counter with %q, and which of them gets a number is left to chance", other.name)
-		}
-	}
-	setting := func(tag string, usual int64) int64 {
-		value, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(s.resolve(s.get(tag))), strconv.FormatInt(usual, 10)), 10, 64)
-		if err != nil {
-			s.refuse("%s is no whole number", tag)
-		}
-		return value
-	}
-	start := setting("start_at", 1)
-	increment := setting("increment_by", 1)
-	maximum := setting("max_value", usualMaximum)
-	c := s.running(s.freeName(s.get("valuename")), "row_number", nil)
-	turn := "(" + c.ref() + " - 1)"
-	startsOver := increment > 0 && maximum > start && maximum < usualMaximum || increment < 0 && maximum < start
-	if startsOver {
-		turn = fmt.Sprintf("(%s %% %d)", turn, (maximum-start)/increment+1)
-	} else if start == 1 && increment == 1 {
-		return
-	}
-	s.derive(c.name, c.format, fmt.Sprintf("%d + %s * (%d)", start, turn, increment))
 }
