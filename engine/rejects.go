@@ -28,18 +28,6 @@ const RejectsHint = "--rejects writes them to a file"
 // OutputStep returns the step under which an output rejects rows.
 func OutputStep() diag.Step { return diag.Step{Name: "output"} }
 
-// Rejected counts the rows that have been rejected under a step.
-func (l *Log) Rejected(step diag.Step) (count int64) {
-	l.shared.mu.Lock()
-	defer l.shared.mu.Unlock()
-	for _, rows := range l.shared.rejects {
-		if rows.step == step {
-			count += rows.count
-		}
-	}
-	return count
-}
-
 // AllRejected counts the rows that have been rejected under any step.
 func (l *Log) AllRejected() (count int64) {
 	l.shared.mu.Lock()

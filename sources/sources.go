@@ -126,8 +126,8 @@ type Output struct {
 	Order func(schema rel.Schema) ([]rel.SortKey, error)
 	// Claim is set by whoever runs an output that names its files after its rows. It refuses a file that the run has another use for.
 	Claim func(path string) error
-	// RejectedLate counts the rows that it rejected after Write had returned, while a Staging was prepared.
-	RejectedLate int64
+	// LeftOut counts the rows that it was given and has rejected or skipped. It is set by Write, or while a Staging is prepared.
+	LeftOut int64
 	// Check asks the place whether it would take rows of some columns, and writes nothing. It may be nil.
 	Check func(ctx context.Context, schema rel.Schema, pass engine.Pass) error
 	// Write writes all rows of a stream. It need not close the stream if it fails.

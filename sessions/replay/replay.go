@@ -35,7 +35,7 @@ type Options struct {
 // Report tells how a replay went.
 type Report struct {
 	// Rows counts the rows handed to the outputs so far, and may be read while the replay runs.
-	// In the end it leaves out those that an output rejected.
+	// In the end it leaves out those that an output rejected or skipped.
 	Rows atomic.Int64
 	// These are set when the replay has ended. Output names all of Outputs.
 	Output   string
@@ -45,7 +45,7 @@ type Report struct {
 	Rejected int64
 }
 
-// Written is the rows that one output was given.
+// Written is the rows that one output took.
 type Written struct {
 	Name, Table string
 	Rows        int64
@@ -269,7 +269,7 @@ func write(ctx context.Context, jobs []job, options Options, report *Report) (er
 		return conclude(ctx, log, options)
 	}
 	for i := 0; i < len(jobs) && err == nil; i++ {
-		j, before, rejected := jobs[i], report.Rows.Load(), log.Rejected(engine.OutputStep())
+		j, before := jobs[i], report.Rows.Load()
 		if staging != nil {
 			staging.Begin(j.writer.Name)
 		}
@@ -280,27 +280,34 @@ func write(ctx context.Context, jobs []job, options Options, report *Report) (er
 			}
 			return rows.AfterFinish(finish)
 		})
-		report.Rows.Add(rejected - log.Rejected(engine.OutputStep()))
 		report.Outputs = append(report.Outputs, Written{Name: j.writer.Name, Table: j.table, Rows: report.Rows.Load() - before})
 		names = append(names, j.writer.Name)
 	}
 	if staging != nil && err == nil {
 		err = staging.Prepare()
-		for i, j := range jobs {
-			report.Rows.Add(-j.writer.RejectedLate)
-			report.Outputs[i].Rows -= j.writer.RejectedLate
-		}
 		if err == nil {
 			err = finish()
 		}
+	}
+	for i := range report.Outputs {
+		report.Rows.Add(-jobs[i].writer.LeftOut)
+		report.Outputs[i].Rows -= jobs[i].writer.LeftOut
 	}
 	if !concluded && log.AllRejected() > 0 && ctx.Err() == nil { // The rejected rows may tell why it failed.
 		if unwritten := options.writeRejects(ctx, log); unwritten != nil {
 			err = errors.Join(err, unwritten)
 		}
 	}
-	report.Output, report.Notes, report.Counts, report.Rejected = diag.List(names), log.Notes(), log.Counts(), log.AllRejected()
+	report.Output, report.Notes, report.Counts, report.Rejected = diag.List(names), notesBeside(err, log), log.Counts(), log.AllRejected()
 	return err
+}
+
+// notesBeside returns a log's notes without the warning that stopped the run, which its failure repeats.
+func notesBeside(failure error, log *engine.Log) []diag.Note {
+	stop, explained := errors.AsType[*diag.Error](failure)
+	return slices.DeleteFunc(log.Notes(), func(note diag.Note) bool {
+		return explained && note.Unsettled && note.Place == stop.Place && note.Reason() == stop.Reason
+	})
 }
 
 // conclude runs after the last row, while the output can still be given up.

@@ -11,7 +11,7 @@ import (
 
 // CreateOverJDBC makes a new table that a cluster fills over JDBC, given the options for Spark's writer.
 // The table has another name until every task has committed. It reports false, having done nothing,
-// if the rows have to go through Write: to be checked against a table that exists, or to be converted.
+// if the rows have to go through this process: to be checked against a table that exists, or to be converted.
 func CreateOverJDBC(ctx context.Context, address Address, d Destination, schema rel.Schema,
 	fill func(options map[string]string) error,
 ) (bool, error) {
@@ -40,7 +40,7 @@ func CreateOverJDBC(ctx context.Context, address Address, d Destination, schema 
 	if err != nil {
 		return false, err
 	}
-	// Only Write sees the cells, and knows how to send them to a type such as BIT or TIME.
+	// Only writeAlone sees the cells, and knows how to send them to a type such as BIT or TIME.
 	needsCells := func(c driver.NewColumn) bool {
 		return design.checksCells(c) || c.Size.SQL != "" && c.Size.Kind == rel.Unknown
 	}

@@ -114,7 +114,8 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 		case to.Shared:
 			return enlist(ctx, env.Staging, address, &member{Destination: to, output: output, schema: schema}, rows)
 		}
-		return Write(ctx, address, to, schema, rows)
+		output.LeftOut, err = writeAlone(ctx, address, to, schema, rows)
+		return err
 	}
 	return output, nil
 }

@@ -71,7 +71,7 @@ func (t *transaction) outputs() (names []string) {
 	return names
 }
 
-// prepare writes every table, short of the commit. As in Write, a refusal starts it over, to name or to reject the row.
+// prepare writes every table, short of the commit. As in writeAlone, a refusal starts it over, to name or to reject the row.
 func (t *transaction) prepare() error {
 	var sought *writer // the one whose refused row is being looked for
 	for {
@@ -286,13 +286,13 @@ func (t *transaction) conclude() error {
 		return t.cannotCommit(err)
 	}
 	for i, w := range t.writers {
+		t.members[i].output.LeftOut = w.leftOut()
 		if w.search == nil {
 			continue
 		}
 		if err := w.endSearch(); err != nil {
 			return w.blame(err)
 		}
-		t.members[i].output.RejectedLate = int64(len(w.search.reasons))
 	}
 	return t.conn.ignoreInterrupts()
 }

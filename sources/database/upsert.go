@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"decant/engine"
@@ -80,16 +81,21 @@ func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 	if err := w.load(staging.Name, rows, true); err != nil || !w.updates() {
 		return err
 	}
-	if err := w.checkMissing(table); err != nil {
+	if err := w.checkRepeats(staging.Name); err != nil {
 		return err
 	}
+	return w.checkMissing(table) // last, so that no row counts as both rejected and skipped
+}
+
+// checkRepeats fails if two staged rows have the same keys. A search leaves the later ones out.
+func (w *writer) checkRepeats(staged string) error {
 	keys := w.QuoteAll(w.Keys)
-	twice, err := driver.Texts(w.Conn, "SELECT "+keys+" FROM "+staging.Name+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
+	twice, err := driver.Texts(w.Conn, "SELECT "+keys+" FROM "+staged+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
 	switch {
 	case len(twice) == 0:
 		return err
 	case w.search != nil:
-		return w.dropRepeats(staging.Name)
+		return w.dropRepeats(staged)
 	}
 	return repeatedKey(twice[0])
 }
@@ -119,6 +125,7 @@ func (w *writer) checkMissing(table driver.TableName) error {
 	if err != nil {
 		return err
 	}
+	w.skipped, _ = strconv.ParseInt(count[0], 10, 64) // the server wrote it
 	w.Log.Add(0, diag.Notef("%s lacks %s of the keys, such as %s, and their rows are left out", w.Table, count[0], key))
 	return nil
 }

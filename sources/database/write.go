@@ -73,6 +73,8 @@ type writer struct {
 	columns []target
 	// loaded counts the rows that have gone to the server.
 	loaded atomic.Int64
+	// skipped counts those of them whose keys the table lacks, under SkipMissing.
+	skipped int64
 	// kept holds the rows that have been read, so that a refused one can be looked for. It is nil where none can.
 	kept *store.Table
 	// search is set while the rows are written in parts.
@@ -95,8 +97,8 @@ func newWriter(c *conn, d Destination, schema rel.Schema) *writer {
 	return &writer{conn: c, Destination: d, schema: schema, offset: offset}
 }
 
-// Write writes all the rows that it does not reject or, if it fails, none.
-func Write(ctx context.Context, address Address, d Destination, schema rel.Schema, rows engine.Stream) error {
+// writeAlone writes a table in a transaction of its own: all the rows that it does not leave out or, if it fails, none.
+func writeAlone(ctx context.Context, address Address, d Destination, schema rel.Schema, rows engine.Stream) (leftOut int64, err error) {
 	var kept *store.Table
 	var conclude func() error
 	if d.Reject {
@@ -121,7 +123,7 @@ func Write(ctx context.Context, address Address, d Destination, schema rel.Schem
 	}
 	w, err := attempt(nil, rows)
 	if w == nil {
-		return err
+		return 0, err
 	}
 	kept, schema = w.kept, w.schema
 	refusal, refused := errors.AsType[*driver.Refusal](err)
@@ -129,12 +131,24 @@ func Write(ctx context.Context, address Address, d Destination, schema rel.Schem
 	switch {
 	case !refused || kept == nil:
 	case d.Reject:
-		_, err = attempt(newSearch(nil), kept.Rows())
+		inParts, err := attempt(newSearch(nil), kept.Rows())
+		if err != nil {
+			return 0, w.blame(err)
+		}
+		return inParts.leftOut(), nil
 	case !placed:
 		_, end := attempt(newSearch(refusal), kept.Rows())
 		err = cmp.Or(w.placeRow(end), err)
 	}
-	return w.blame(err)
+	return w.leftOut(), w.blame(err)
+}
+
+// leftOut counts the rows that were skipped or refused.
+func (w *writer) leftOut() int64 {
+	if w.search == nil {
+		return w.skipped
+	}
+	return w.skipped + int64(len(w.search.reasons))
 }
 
 // placeRow returns the refusal that ended a search, at the place of its row. It is nil if the search found none.
