@@ -41,21 +41,17 @@ type KeysError struct{ error }
 // With no keys, it takes the output's own, or else the likeliest. The output stays open until the next Release.
 func (s *Session) CompareWithOutput(ctx context.Context, r *recipe.Recipe, output recipe.Output, keys []string) (*Comparison, error) {
 	defer s.stopIfCancelled(ctx)
-	ctx, end, err := s.planner.Begin(ctx)
+	ctx, scope, end, err := s.planner.BeginScope(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	defer end()
-	scope, err := s.planner.Scope(r)
-	if err != nil {
-		return nil, err
-	}
 	b, table := scope.Builder(stages.Exact), recipe.Table{Source: recipe.SourceFrom(output.From)}
-	is, err := s.lastRows(ctx, b, table)
+	now, err := s.lastRows(ctx, b, table)
 	if err != nil {
 		return nil, err
 	}
-	held, err := output.ReadBack(is.Columns.Names(), scope.Params)
+	held, err := output.ReadBack(now.Columns.Names(), scope.Params)
 	if err == nil {
 		held, err = scope.Afresh(ctx, held)
 	}
@@ -67,10 +63,10 @@ func (s *Session) CompareWithOutput(ctx context.Context, r *recipe.Recipe, outpu
 		return nil, err
 	}
 	if keys == nil {
-		keys, err = keysOfOutput(output, scope.Params, is.Columns)
+		keys, err = keysOfOutput(output, scope.Params, now.Columns)
 	}
 	if len(keys) == 0 && err == nil {
-		keys, err = likeliestKeys(ctx, is, was)
+		keys, err = likeliestKeys(ctx, now, was)
 	}
 	if err != nil {
 		return nil, err
@@ -83,7 +79,7 @@ func (s *Session) CompareWithOutput(ctx context.Context, r *recipe.Recipe, outpu
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{Keys: keys, Notes: diag.Added(all.Notes, slices.Concat(is.Notes, was.Notes))}
+	c := &Comparison{Keys: keys, Notes: diag.Added(all.Notes, slices.Concat(now.Notes, was.Notes))}
 	return c, c.split(ctx, all)
 }
 
@@ -96,17 +92,17 @@ func keysOfOutput(output recipe.Output, params spec.Params, columns rel.Schema) 
 	return columns.Pick(keys).Names(), err
 }
 
-func likeliestKeys(ctx context.Context, is, was *result.Result) ([]string, error) {
+func likeliestKeys(ctx context.Context, now, was *result.Result) ([]string, error) {
 	const sampleCells = 200_000
 	var views [2]steps.View
-	for i, side := range []*result.Result{is, was} {
+	for i, side := range []*result.Result{now, was} {
 		rows, err := side.FirstTexts(ctx, sampleCells)
 		if err != nil {
 			return nil, err
 		}
 		views[i] = steps.View{Columns: side.Columns, Rows: rows}
 	}
-	if !steps.ShareColumns(is.Columns, was.Columns) {
+	if !steps.ShareColumns(now.Columns, was.Columns) {
 		return nil, diag.Errorf("the output holds none of the result's columns").Hintf("it has %s", diag.List(was.Columns.Names()))
 	}
 	proposed := steps.ProposeUniqueKeys(views[0], views[1])
@@ -119,11 +115,11 @@ func likeliestKeys(ctx context.Context, is, was *result.Result) ([]string, error
 // split parts the whole rows that a compare step gave by their change.
 func (c *Comparison) split(ctx context.Context, all *result.Result) (err error) {
 	columns := all.Columns[1 : len(all.Columns)-1]
-	c.Added, err = all.Like(ctx, rowsThatWere(ctx, all, rel.Added, nil), columns)
+	c.Added, err = all.Like(ctx, rowsOfChange(ctx, all, rel.Added, nil), columns)
 	if err != nil {
 		return err
 	}
-	c.Removed, err = all.Like(ctx, rowsThatWere(ctx, all, rel.Removed, nil), columns)
+	c.Removed, err = all.Like(ctx, rowsOfChange(ctx, all, rel.Removed, nil), columns)
 	if err != nil {
 		return err
 	}
@@ -132,7 +128,7 @@ func (c *Comparison) split(ctx context.Context, all *result.Result) (err error) 
 		texts[i].Type = rel.Of(rel.Text)
 	}
 	var cellsBefore int64
-	c.Changed, err = all.Like(ctx, rowsThatWere(ctx, all, rel.Changed, func(made *engine.Builder, row []engine.Cell, old []byte) {
+	c.Changed, err = all.Like(ctx, rowsOfChange(ctx, all, rel.Changed, func(made *engine.Builder, row []engine.Cell, old []byte) {
 		was := OldCells(old)
 		for i, column := range columns {
 			if text, differs := was[column.Name]; differs {
@@ -145,8 +141,8 @@ func (c *Comparison) split(ctx context.Context, all *result.Result) (err error) 
 	return err
 }
 
-// rowsThatWere returns the rows of one change, without the step's own columns. edit, if set, is given each with its old cells.
-func rowsThatWere(
+// rowsOfChange returns the rows of one change, without the step's own columns. edit, if set, is given each with its old cells.
+func rowsOfChange(
 	ctx context.Context, all *result.Result, change rel.RowChange, edit func(made *engine.Builder, row []engine.Cell, old []byte),
 ) engine.Stream {
 	last := len(all.Columns) - 1

@@ -133,15 +133,11 @@ func (s *Session) Final(ctx context.Context, r *recipe.Recipe, table recipe.Tabl
 // ReadAll works out the last stage of a table from all rows, however large its sources are. Previews then find it, and build on it.
 func (s *Session) ReadAll(ctx context.Context, r *recipe.Recipe, table recipe.Table) error {
 	defer s.stopIfCancelled(ctx)
-	ctx, end, err := s.planner.Begin(ctx)
+	ctx, scope, end, err := s.planner.BeginScope(ctx, r)
 	if err != nil {
 		return err
 	}
 	defer end()
-	scope, err := s.planner.Scope(r)
-	if err != nil {
-		return err
-	}
 	_, err = s.lastRows(ctx, scope.Builder(stages.Exact), table)
 	return err
 }

@@ -66,15 +66,11 @@ func (s *Session) Run(ctx context.Context, r *recipe.Recipe, report *replay.Repo
 
 // tableAtFault returns the table whose own source or steps cannot be planned for some fault, or nothing.
 func (s *Session) tableAtFault(ctx context.Context, r *recipe.Recipe, fault error) (name string) {
-	ctx, end, err := s.planner.Begin(ctx)
+	ctx, scope, end, err := s.planner.BeginScope(ctx, r)
 	if err != nil {
 		return ""
 	}
 	defer end()
-	scope, err := s.planner.Scope(r)
-	if err != nil {
-		return ""
-	}
 	var suspects []string
 	for _, output := range r.Written() {
 		suspects = append(suspects, output.From)

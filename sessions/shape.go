@@ -18,15 +18,11 @@ func (s *Session) Shape(ctx context.Context, r *recipe.Recipe, source recipe.Sou
 	if source.IsReference() {
 		return nil, source, ErrNotJSON
 	}
-	ctx, end, err := s.planner.Begin(ctx)
+	ctx, scope, end, err := s.planner.BeginScope(ctx, r)
 	if err != nil {
 		return nil, source, err
 	}
 	defer end()
-	scope, err := s.planner.Scope(r)
-	if err != nil {
-		return nil, source, err
-	}
 	input, err := scope.Input(ctx, source)
 	if choice, ok := errors.AsType[*sources.Choice](err); ok && choice.Field == sources.RecordsField {
 		input, err = scope.Input(ctx, source.WithText(sources.RecordsField, "$"))

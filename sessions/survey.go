@@ -34,15 +34,11 @@ func (s *Session) Survey(ctx context.Context, r *recipe.Recipe, source recipe.So
 
 // Choice returns what has to be chosen before a source can be opened, or nil if there is nothing.
 func (s *Session) Choice(ctx context.Context, r *recipe.Recipe, source recipe.Source) (*sources.Choice, error) {
-	ctx, end, err := s.planner.Begin(ctx)
+	ctx, scope, end, err := s.planner.BeginScope(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	defer end()
-	scope, err := s.planner.Scope(r)
-	if err != nil {
-		return nil, err
-	}
 	_, err = scope.Input(ctx, source)
 	if choice, ok := errors.AsType[*sources.Choice](err); ok {
 		return choice, nil

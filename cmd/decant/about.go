@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -37,10 +36,7 @@ func schemaCommand() *cobra.Command {
 		Short: "Print the JSON Schema of a recipe, for editors",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			encoder := json.NewEncoder(newStdout(command.Context()))
-			encoder.SetIndent("", "  ")
-			encoder.SetEscapeHTML(false)
-			return encoder.Encode(recipe.Schema())
+			return writeJSON(newStdout(command.Context()), recipe.Schema())
 		},
 	}
 }

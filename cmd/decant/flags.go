@@ -112,13 +112,15 @@ func (f *recipeFlags) options(ctx context.Context) (options planner.Options, err
 		return options, err
 	}
 	options.Memory, err = parseMemory(f.memory)
+	if err != nil {
+		return options, err
+	}
 	// Left alone, the collector lets garbage grow as large as what is held. Below the floor, it would run all the time.
 	const floor = 256 << 20
 	debug.SetMemoryLimit(max(cmp.Or(options.Memory, planner.DefaultMemory()), floor))
-	if err != nil || f.engine == "" {
-		return options, err
+	if f.engine != "" {
+		options.Backend, err = cluster.At(f.engine)
 	}
-	options.Backend, err = cluster.At(f.engine)
 	return options, err
 }
 
@@ -185,7 +187,7 @@ func (f *recipeFlags) withInputs(r *recipe.Recipe, set map[string]string) (*reci
 		}
 		moved[table.Name] = true
 		before := r
-		r = r.WithTable(table.WithSource(table.Source.Redirect(place(input, r))))
+		r = r.WithTable(table.WithSource(table.Source.Redirect(namedFor(input, r))))
 		r = r.MovedAlong(before, table.Name, set)
 	}
 	return r, nil
@@ -206,8 +208,8 @@ func (f *recipeFlags) load(name string) (*recipe.Recipe, error) {
 	return recipe.New(recipe.Source{Fields: sources.Named(name)}), nil
 }
 
-// place is sources.Named for use in a recipe: a path on the command line is relative to the working folder.
-func place(name string, r *recipe.Recipe) *spec.Value {
+// namedFor is sources.Named for use in a recipe: a path on the command line is relative to the working folder.
+func namedFor(name string, r *recipe.Recipe) *spec.Value {
 	if r.Folder == "." {
 		return sources.Named(name)
 	}

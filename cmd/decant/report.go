@@ -64,12 +64,15 @@ func (f *runFlags) writeReport(started time.Time, report *replay.Report, failure
 			out.Outputs[i].Rows = 0
 		}
 	}
-	return atomicfile.Write(f.replay.Report, 0o666, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(out)
-	})
+	return atomicfile.Write(f.replay.Report, 0o666, func(w io.Writer) error { return writeJSON(w, out) })
+}
+
+// writeJSON writes a value for people to read too.
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
 // checkReport refuses to replace a file that is no report. One is written even if the recipe cannot be read, so that file might be an input.

@@ -93,7 +93,7 @@ func (f *runFlags) replayRecipe(ctx context.Context, options planner.Options, r 
 	if f.replay.Rejects != "" && writesDatabaseFile(r, options.Set, f.replay.Rejects) {
 		return diag.Usagef("the rejects file %s is also the output's database", f.replay.Rejects).Hintf("write to another name")
 	}
-	tell := func(notes []diag.Note) { f.tell(ctx, notes) }
+	tellRun := func(notes []diag.Note) { f.tellRun(ctx, notes) }
 	prompt := &passwordPrompt{}
 	if canPrompt() {
 		options.AskPassword = prompt.ask
@@ -106,7 +106,7 @@ func (f *runFlags) replayRecipe(ctx context.Context, options planner.Options, r 
 	case following && f.engine != "":
 		return diag.Usagef("--every and --once run on this machine, so they do not go with --engine")
 	case following:
-		return live.Follow(ctx, r, live.Options{Planner: options, Replay: f.replay, Every: f.every, Once: f.once, FromStart: f.fromStart, Tell: tell})
+		return live.Follow(ctx, r, live.Options{Planner: options, Replay: f.replay, Every: f.every, Once: f.once, FromStart: f.fromStart, Tell: tellRun})
 	case f.fromStart:
 		return diag.Usagef("--from-start goes with --every or --once")
 	}
@@ -116,7 +116,7 @@ func (f *runFlags) replayRecipe(ctx context.Context, options planner.Options, r 
 	rowsOnScreen := r.Output().Location(spec.Params{}).Stdio && term.IsTerminal(os.Stdout.Fd())
 	hidden := func() bool { return rowsOnScreen || prompt.waiting.Load() }
 	err = withProgress(report, options.Files, !f.replay.DryRun, hidden, func() error { return replay.Run(ctx, p, r, f.replay, report) })
-	tell(report.Notes)
+	tellRun(report.Notes)
 	if err == nil && f.replay.DryRun {
 		for _, output := range report.Outputs {
 			say("would write %s to %s", diag.Count(output.Rows, "row"), output.Name)
@@ -134,14 +134,14 @@ func writesDatabaseFile(r *recipe.Recipe, set map[string]string, path string) bo
 	})
 }
 
-// tell shows a run's notes, without advice that it has taken already.
-func (f *runFlags) tell(ctx context.Context, notes []diag.Note) {
+// tellRun shows a run's notes, without advice that it has taken already.
+func (f *runFlags) tellRun(ctx context.Context, notes []diag.Note) {
 	for i, note := range notes {
 		if note.Hint == engine.RejectsHint && f.replay.Rejects != "" {
 			notes[i] = note.Hintf("see %s", f.replay.Rejects)
 		}
 	}
-	_ = blocking.Do(ctx, func() error { tell(notes); return nil }) // nobody reads what it fails to tell
+	_ = blocking.Do(ctx, func() error { tell(notes); return nil }) // it fails only at an interrupt, while standard error is blocked
 }
 
 // withOutput applies -o and --format. Where the recipe has several outputs, -o writes the main table in the place of them all.
@@ -156,7 +156,7 @@ func (f *runFlags) withOutput(r *recipe.Recipe) (*recipe.Recipe, error) {
 	}
 	output := r.Output()
 	if f.output != "" {
-		output = output.Redirect(place(f.output, r))
+		output = output.Redirect(namedFor(f.output, r))
 	}
 	if f.format != "" {
 		output.Fields = output.Fields.With("format", spec.Scalar(f.format))

@@ -14,9 +14,9 @@ func (p *Planner) resolver() recipe.Resolver {
 		Load: func(path string) (*recipe.Recipe, error) {
 			return remembered(p, "load "+path, func() (*recipe.Recipe, error) { return recipe.LoadIncluded(path) })
 		},
-		Evaluate: func(text string, so recipe.Settings) (string, error) {
-			return remembered(p, "evaluate "+so.Fingerprint(spec.Scalar(text)), func() (string, error) {
-				return p.compiler(so).Constant(p.ctx, text)
+		Evaluate: func(text string, settings recipe.Settings) (string, error) {
+			return remembered(p, "evaluate "+settings.Fingerprint(spec.Scalar(text)), func() (string, error) {
+				return p.compiler(settings).Constant(p.ctx, text)
 			})
 		},
 	}

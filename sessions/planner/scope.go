@@ -115,3 +115,17 @@ func (s *Scope) label(step recipe.Step) diag.Step {
 	}
 	return s.Recipe.Label(step.Entry(), step.Name())
 }
+
+// BeginScope is Begin for work on one recipe, whose scope it also returns.
+func (p *Planner) BeginScope(ctx context.Context, r *recipe.Recipe) (_ context.Context, _ *Scope, end func(), err error) {
+	ctx, end, err = p.Begin(ctx)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	scope, err := p.Scope(r)
+	if err != nil {
+		end()
+		return nil, nil, nil, err
+	}
+	return ctx, scope, end, nil
+}

@@ -39,9 +39,8 @@ func (r *Recipe) Lift(list []Step, path string) (shared *Recipe, use Step, err e
 	}
 	shared = shared.with(paramsKey, declared).MovedTo(path)
 
-	// The path is relative to the working folder, and the step's has to be relative to this recipe's.
 	use = NewStep(steps.Use, spec.Mapping(RecipeKey, spec.Plain(path)))
-	use = New(Source{}).WithMain(Table{Steps: []Step{use}}).MovedTo(filepath.Join(r.Folder, "recipe.yaml")).Main().Steps[0]
+	use = stepsMovedTo(filepath.Join(r.Folder, "recipe.yaml"), use)[0]
 	return shared, use.WithFields(use.Fields().With(paramsKey, passed)), shared.checkShape()
 }
 

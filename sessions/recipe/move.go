@@ -25,6 +25,11 @@ func (r *Recipe) MovedTo(path string) *Recipe {
 	return moved
 }
 
+// stepsMovedTo returns steps whose paths are relative to the working folder as they have to read in a recipe at some path.
+func stepsMovedTo(path string, list ...Step) []Step {
+	return New(Source{}).WithMain(Table{Steps: list}).MovedTo(path).Main().Steps
+}
+
 // mover rewrites paths that are relative to one folder so that they are relative to another.
 type mover struct {
 	from, to    string

@@ -10,9 +10,6 @@ import (
 	"decant/engine/spec"
 )
 
-// SourceFrom returns the source that reads one of the recipe's tables.
-func SourceFrom(table string) Source { return Source{spec.Mapping(FromKey, table)} }
-
 // TableNames returns the names of Tables.
 func (r *Recipe) TableNames() []string {
 	names := []string{MainTable}
@@ -143,15 +140,4 @@ func (r *Recipe) WithoutTable(name string) (*Recipe, error) {
 		tables = nil
 	}
 	return r.with(tablesKey, tables), nil
-}
-
-// Mentions is Reads, with what the disabled steps would read too.
-func (t Table) Mentions() (names []string) {
-	t.mapTables(func(inner Table) Table {
-		if name, ok := inner.Source.From(); ok {
-			names = append(names, name)
-		}
-		return inner
-	})
-	return names
 }

@@ -1,14 +1,11 @@
 package recipe
 
 import (
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"decant/engine/diag"
 	"decant/engine/spec"
 	"decant/sources"
 	"decant/sources/database"
+	"decant/sources/file"
 )
 
 // ReadBack returns the source that reads what the output holds, given the columns that it writes.
@@ -16,11 +13,11 @@ func (o Output) ReadBack(columns []string, params spec.Params) (Source, error) {
 	if o.Fields.Get(sources.FileKey) == nil {
 		return o.readTableBack(params)
 	}
-	format, extension := o.Fields.Get("format").Text(), strings.ToLower(filepath.Ext(o.Fields.Get(sources.FileKey).Text()))
+	format := file.FormatOf(o.Fields.Get("format").Text(), o.Fields.Get(sources.FileKey).Text())
 	switch {
 	case !o.Fields.Get("split_by").IsEmpty():
 		return Source{}, diag.Usagef("an output that is split has many files, and cannot be read back as one")
-	case format == "markdown" || format == "table" || format == "" && slices.Contains([]string{".md", ".markdown"}, extension):
+	case format != nil && format.NewReader == nil:
 		return Source{}, diag.Usagef("the output is laid out for people, and cannot be read back")
 	}
 	// Every row that was written is data, whatever it looks like.

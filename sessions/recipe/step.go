@@ -28,15 +28,15 @@ func NewStep(kind string, fields *spec.Value) Step { return Step{spec.Mapping(ki
 
 // TypedSteps reads steps as a command line gives them, for a recipe at some path. Their own paths are relative to the working folder.
 func TypedSteps(texts []string, path string) ([]Step, error) {
-	var table Table
+	var typed []Step
 	for _, text := range texts {
 		entry, err := spec.ParseTyped(text, "--step")
 		if err != nil {
 			return nil, err
 		}
-		table.Steps = append(table.Steps, Step{entry})
+		typed = append(typed, Step{entry})
 	}
-	return New(Source{}).WithMain(table).MovedTo(path).Main().Steps, nil
+	return stepsMovedTo(path, typed...), nil
 }
 
 func stepsOf(mapping *spec.Value) (list []Step) {

@@ -65,52 +65,6 @@ func Run(ctx context.Context, p *planner.Planner, r *recipe.Recipe, options Opti
 	return settle(ctx, p, r, options, writes, func(ctx context.Context, jobs []job) error { return write(ctx, jobs, options, report) })
 }
 
-// Columns is the columns that one output would get, and what it says of them.
-type Columns struct {
-	Output string
-	rel.Schema
-	Notes []diag.Note
-}
-
-// Check plans a recipe against its inputs' columns, and returns those of each output if it would take them. It writes nothing.
-func Check(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (all []Columns, err error) {
-	err = settle(ctx, p, r, Options{}, looks, func(ctx context.Context, jobs []job) error {
-		all = make([]Columns, len(jobs))
-		for i, j := range jobs {
-			notes, err := j.check(ctx)
-			if err != nil {
-				all = nil
-				return err
-			}
-			all[i] = Columns{j.writer.Name, j.Node.Schema(), notes}
-		}
-		return nil
-	})
-	return all, err
-}
-
-// check asks the output whether it would take the columns, and returns the notes that it adds.
-func (j job) check(ctx context.Context) ([]diag.Note, error) {
-	if j.writer.Check == nil {
-		return nil, nil
-	}
-	pass := j.Pass
-	pass.Plan = j.Node
-	known := pass.Log.Notes()
-	err := j.writer.Check(ctx, j.Node.Schema(), pass)
-	if usage := diag.AsUsage(err); usage != nil && (usage.NeedsAllRows || engine.Provisional(j.Node)) {
-		return nil, doubtful{err}
-	}
-	return slices.DeleteFunc(pass.Log.Notes(), func(note diag.Note) bool {
-		return slices.ContainsFunc(known, func(old diag.Note) bool { return old.Reason() == note.Reason() })
-	}), err
-}
-
-// doubtful is a refusal of columns that were guessed from the first rows. The planner then looks at all rows.
-type doubtful struct{ error }
-
-func (e doubtful) Unwrap() []error { return []error{e.error, engine.ErrWrongGuess} }
-
 // Explain describes how a recipe would run. It writes nothing.
 func Explain(ctx context.Context, p *planner.Planner, r *recipe.Recipe) (string, error) {
 	var parts []string
@@ -142,15 +96,11 @@ func settle(
 	if err := r.NeedFinished(); err != nil {
 		return err
 	}
-	ctx, end, err := p.Begin(ctx)
+	ctx, scope, end, err := p.BeginScope(ctx, r)
 	if err != nil {
 		return err
 	}
 	defer end()
-	scope, err := p.Scope(r)
-	if err != nil {
-		return err
-	}
 	var staging sources.Staging
 	defer staging.Close()
 	jobs, err := jobsOf(ctx, p, scope, &staging, options)

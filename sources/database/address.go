@@ -155,3 +155,11 @@ func (a Address) realSocket() string {
 	path, _ := filepath.EvalSymlinks(a.endpoint.Host) // nothing can connect to one that is absent
 	return cmp.Or(path, a.endpoint.Host)
 }
+
+// DefaultTable returns the table that an output which names none writes: in a SQLite file the file's name, and otherwise nothing.
+func (a Address) DefaultTable() string {
+	if a.File == "" {
+		return ""
+	}
+	return strings.TrimSuffix(filepath.Base(a.File), filepath.Ext(a.File))
+}

@@ -83,8 +83,10 @@ func (c *conn) uniqueKeys(table driver.TableName) (primary []string, all map[str
 type referrer struct {
 	table driver.TableName
 	shown string
-	// itself says that the two are one, and cascades that deleting the other's rows changes its own.
-	itself, cascades bool
+	// itself says that the table refers to its own rows.
+	itself bool
+	// cascades says that deleting a row changes those that refer to it.
+	cascades bool
 }
 
 // referrers returns the tables that refer to a table.
@@ -97,8 +99,8 @@ func (c *conn) referrers(table driver.TableName) ([]referrer, error) {
 	return referrers, err
 }
 
-// refuseNamesake keeps rows that are meant for a table from going to a new one whose name differs only in case.
-func (c *conn) refuseNamesake(table driver.TableName) error {
+// refuseOtherCase keeps rows that are meant for a table from going to a new one whose name differs only in case.
+func (c *conn) refuseOtherCase(table driver.TableName) error {
 	for _, name := range []string{strings.ToLower(table.Name), strings.ToUpper(table.Name)} {
 		rows, err := driver.Texts(c.Conn, c.Catalog.Find, table.Sibling(name).Args()...)
 		if err != nil {

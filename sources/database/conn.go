@@ -3,6 +3,7 @@ package database
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -107,4 +108,22 @@ func (c *conn) addresses() ([]Address, error) {
 		}
 	}
 	return all, nil
+}
+
+// ignoreInterrupts lets the connection outlive its context. It fails if that has ended already.
+func (c *conn) ignoreInterrupts() error {
+	if !c.detach() {
+		return c.ctx.Err()
+	}
+	c.detach = func() bool { return true }
+	return nil
+}
+
+// runLast runs the statements that end a write.
+func (c *conn) runLast(statements ...string) error {
+	err := driver.ExecAll(c.Conn, statements...)
+	if errors.Is(err, driver.ErrConnectionLost) {
+		return diag.Errorf("%w at the very end, so look whether the table has the rows", err)
+	}
+	return err
 }

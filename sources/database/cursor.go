@@ -13,7 +13,7 @@ import (
 
 // afterCursor returns the condition for the rows after the cursor, and finds the last of them.
 // The condition ends at that row, since a table without transactions may grow between the two queries.
-func (c *conn) afterCursor(query *sourceQuery, from string, s Selection) (condition string, err error) {
+func (c *conn) afterCursor(query *sourceQuery, s Selection) (condition string, err error) {
 	names := columnNames(query.Columns)
 	at := slices.Index(names, s.Cursor)
 	if at < 0 {
@@ -43,7 +43,7 @@ func (c *conn) afterCursor(query *sourceQuery, from string, s Selection) (condit
 			condition += " AND " + name + " > " + fmt.Sprintf(c.NearUTC, placeholder(after))
 		}
 	}
-	greatest := driver.SelectExact(c.Quoter, []driver.Column{cursor}, from) + " WHERE " + condition + " ORDER BY " + name + " DESC LIMIT 1"
+	greatest := driver.SelectExact(c.Quoter, []driver.Column{cursor}, query.from) + " WHERE " + condition + " ORDER BY " + name + " DESC LIMIT 1"
 	last, err := driver.FirstColumn(c.Conn, greatest, query.Args...)
 	if len(last) == 0 {
 		query.last = s.After

@@ -55,7 +55,7 @@ func (w *writer) deleteRows(table driver.TableName) error {
 		if w.Mode == Sync {
 			picked = " WHERE NOT EXISTS "
 		}
-		return w.delete(driver.Change{Table: table, SQL: w.deleteByKeys(table, name)}, picked+w.stagedTwin(table, name))
+		return w.delete(driver.Change{Table: table, SQL: w.deleteByKeys(table, name)}, picked+w.stagedMatch(table, name))
 	}
 	if w.deletesAll() {
 		return w.delete(driver.Change{Table: table, SQL: "DELETE FROM " + name, All: true}, "")
@@ -113,8 +113,8 @@ func (w *writer) refuseInstants(table driver.TableName) error {
 	return err
 }
 
-// stagedTwin returns the subquery for the staged row that has the keys of a table's row.
-func (w *writer) stagedTwin(table driver.TableName, of string) string {
+// stagedMatch returns the subquery for the staged row that has the keys of a table's row.
+func (w *writer) stagedMatch(table driver.TableName, of string) string {
 	return "(SELECT 1 FROM " + w.stagedName(table) + " AS _new WHERE " + w.sameKeys(of) + ")"
 }
 
@@ -122,7 +122,7 @@ func (w *writer) stagedTwin(table driver.TableName, of string) string {
 func (w *writer) deleteByKeys(table driver.TableName, from string) string {
 	switch w.Mode {
 	case Sync:
-		return "DELETE FROM " + from + " WHERE NOT EXISTS " + w.stagedTwin(table, from)
+		return "DELETE FROM " + from + " WHERE NOT EXISTS " + w.stagedMatch(table, from)
 	case Delete:
 		return fmt.Sprintf(w.DeleteUsing, from, w.stagedName(table), w.sameKeys(from))
 	}
@@ -138,9 +138,9 @@ func (w *writer) whereClause() (string, []driver.Argument, error) {
 	return " WHERE (" + condition + "\n)", args, err // it may end in a comment
 }
 
-// refuseStrays fails unless all the new rows meet the condition, since the next run would add any other again.
+// refuseRowsOutsideWhere fails unless all the new rows meet the condition, since the next run would add any other again.
 // The table is asked, and not the rows, so that its defaults and generated columns count.
-func (w *writer) refuseStrays(table string) error {
+func (w *writer) refuseRowsOutsideWhere(table string) error {
 	where, args, err := w.whereClause()
 	if err != nil || where == "" {
 		return err

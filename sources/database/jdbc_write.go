@@ -32,7 +32,7 @@ func CreateOverJDBC(ctx context.Context, address Address, d Destination, schema 
 		return false, c.explain(err)
 	}
 	if d.Mode != Create {
-		if err := c.refuseNamesake(table); err != nil {
+		if err := c.refuseOtherCase(table); err != nil {
 			return false, w.cannotWrite(err)
 		}
 	}

@@ -2,7 +2,6 @@ package database
 
 import (
 	"context"
-	"path/filepath"
 	"strings"
 
 	"decant/engine"
@@ -120,14 +119,6 @@ func (o *Output) Output(env sources.Env) (*sources.Output, error) {
 	return output, nil
 }
 
-// DefaultTable returns the table that an output which names none writes: in a SQLite file the file's name, and otherwise nothing.
-func (a Address) DefaultTable() string {
-	if a.File == "" {
-		return ""
-	}
-	return strings.TrimSuffix(filepath.Base(a.File), filepath.Ext(a.File))
-}
-
 // complete adds to a Destination what only a plan can tell.
 func (o *Output) complete(to Destination, schema rel.Schema, pass engine.Pass) (Destination, error) {
 	keys, err := o.Keys.In(schema)
@@ -138,8 +129,8 @@ func (o *Output) complete(to Destination, schema rel.Schema, pass engine.Pass) (
 	return to, nil
 }
 
-// repeated returns an output whose Write adds rows each time that it is called, in a transaction of its own.
-func (o *Output) repeated(env sources.Env) (*sources.Output, error) {
+// forWindows returns an output whose Write adds rows each time that it is called, in a transaction of its own.
+func (o *Output) forWindows(env sources.Env) (*sources.Output, error) {
 	adding := *o
 	adding.AllowEmpty = true // a window may hold nothing but one bad row
 	switch Mode(o.Mode) {
@@ -153,6 +144,6 @@ func (o *Output) repeated(env sources.Env) (*sources.Output, error) {
 
 // Appending implements sources.Appendable.
 func (o *Output) Appending(env sources.Env) (*sources.Appending, error) {
-	output, err := o.repeated(env)
+	output, err := o.forWindows(env)
 	return &sources.Appending{Output: output}, err
 }

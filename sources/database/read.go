@@ -71,7 +71,7 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	places, err := c.placesOf() // now, since the connection is busy once the rows are coming
+	places, err := c.placeFinder() // now, since the connection is busy once the rows are coming
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +113,8 @@ func schemaOf(columns []driver.Column) rel.Schema {
 	return schema
 }
 
-// placesOf returns what gives Rows.Reads for a table, or none, and the columns that are read.
-func (c *conn) placesOf() (func(driver.TableName, []driver.Column) []string, error) {
+// placeFinder asks the server now, and returns a function that gives Rows.Reads later. A query has no table to pass to it.
+func (c *conn) placeFinder() (func(driver.TableName, []driver.Column) []string, error) {
 	defaultSchemas, err := driver.FirstColumn(c.Conn, c.Catalog.Schemas)
 	if err != nil {
 		return nil, err
@@ -187,7 +187,7 @@ func (c *conn) prepare(s Selection) (query sourceQuery, err error) {
 	}
 	var condition string
 	if s.Cursor != "" {
-		condition, err = c.afterCursor(&query, query.from, s)
+		condition, err = c.afterCursor(&query, s)
 		if err != nil {
 			return query, err
 		}

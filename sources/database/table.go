@@ -89,7 +89,7 @@ func (t *table) describe(c *conn, s Selection) (err error) {
 	if err != nil {
 		return err
 	}
-	places, err := c.placesOf()
+	places, err := c.placeFinder()
 	if err != nil {
 		return err
 	}

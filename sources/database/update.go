@@ -19,11 +19,11 @@ func (w *writer) runMerge(table driver.TableName, fixed []string) error {
 	if updates {
 		// Locking a row asks the policies for UPDATE.
 		forbidden := " AND NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _open WHERE " + w.sameKeys("_open") + " FOR UPDATE)"
-		if err := w.refuseProtected("update", w.differingRows(table, values)+forbidden); err != nil {
+		if err := w.refuseProtected("update", w.differingRows("1", table, values)+forbidden); err != nil {
 			return err
 		}
 	}
-	if w.search != nil { // that of a Sync only names a row, and commits nothing
+	if w.search != nil { // under Sync a search only names a row and commits nothing, so it needs no check of cascades
 		return w.mergeInParts(table, fixed)
 	}
 	if updates {
@@ -91,16 +91,59 @@ func (w *writer) changesReferable(table driver.TableName, columns []string) (boo
 	if err != nil || len(columns) == 0 {
 		return false, err
 	}
-	rows, err := driver.Texts(w.Conn, w.differingRows(table, columns)+" LIMIT 1")
+	rows, err := driver.Texts(w.Conn, w.differingRows("1", table, columns)+" LIMIT 1")
 	return len(rows) > 0, err
 }
 
-// differingRows returns a query for the staged rows that differ from the table's in any of some columns.
-func (w *writer) differingRows(table driver.TableName, columns []string) string {
+// differingRows returns a query with a select list, for the staged rows that differ from the table's in any of some columns.
+func (w *writer) differingRows(list string, table driver.TableName, columns []string) string {
 	differences := make([]string, len(columns))
 	for i, name := range columns {
 		differences[i] = fmt.Sprintf(w.Differs, w.Quote(name))
 	}
-	return fmt.Sprintf("SELECT 1 FROM %s AS _old JOIN %s AS _new ON %s WHERE (%s)",
-		w.QuoteTable(table), w.stagedName(table), w.sameKeys("_old"), strings.Join(differences, " OR "))
+	return fmt.Sprintf("SELECT %s FROM %s AS _old JOIN %s AS _new ON %s WHERE (%s)",
+		list, w.QuoteTable(table), w.stagedName(table), w.sameKeys("_old"), strings.Join(differences, " OR "))
+}
+
+// checkIdentities returns the columns that no update may set. It fails if a staged row would change one.
+func (w *writer) checkIdentities(table driver.TableName) ([]string, error) {
+	if w.Catalog.Identities == "" || !w.updates() {
+		return nil, nil
+	}
+	identities, err := driver.FirstColumn(w.Conn, w.Catalog.Identities, table.Args()...)
+	if err != nil {
+		return nil, err
+	}
+	return identities, w.refuseChanges(table, identities, "it is an identity")
+}
+
+// refuseUpdateCascades fails if Sync would change other rows by updating a column to which they refer.
+func (w *writer) refuseUpdateCascades(table driver.TableName) error {
+	if w.Mode != Sync {
+		return nil
+	}
+	referenced, err := driver.FirstColumn(w.Conn, w.Catalog.CascadingColumns, table.Args()...)
+	if err != nil {
+		return err
+	}
+	return w.refuseChanges(table, referenced, "other rows would change with it, through a foreign key")
+}
+
+// refuseChanges fails if a staged row would update one of some columns.
+func (w *writer) refuseChanges(table driver.TableName, columns []string, reason string) error {
+	for _, name := range columns {
+		if slices.Contains(w.Keys, name) || !slices.Contains(namesOf(w.columns), name) {
+			continue
+		}
+		oldAndNew := fmt.Sprintf("_old.%[1]s, _new.%[1]s", w.Quote(name))
+		changed, err := driver.Texts(w.Conn, w.differingRows(oldAndNew, table, []string{name})+" LIMIT 1")
+		if err != nil {
+			return err
+		}
+		if len(changed) > 0 {
+			return diag.Errorf("column %q cannot change from %s to %s: %s", name, diag.Quote(changed[0][0]), diag.Quote(changed[0][1]), reason).
+				Hintf("drop the column from the rows")
+		}
+	}
+	return nil
 }

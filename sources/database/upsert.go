@@ -163,52 +163,9 @@ func (w *writer) changeByStaging(table driver.TableName, rows engine.Stream) pha
 			if err := w.runMerge(table, identities); err != nil {
 				return err
 			}
-			return w.refuseStrays(w.QuoteTable(table))
+			return w.refuseRowsOutsideWhere(w.QuoteTable(table))
 		},
 	}
-}
-
-// checkIdentities returns the columns that no update may set. It fails if a staged row would change one.
-func (w *writer) checkIdentities(table driver.TableName) ([]string, error) {
-	if w.Catalog.Identities == "" || !w.updates() {
-		return nil, nil
-	}
-	identities, err := driver.FirstColumn(w.Conn, w.Catalog.Identities, table.Args()...)
-	if err != nil {
-		return nil, err
-	}
-	return identities, w.refuseChanges(table, identities, "it is an identity")
-}
-
-// refuseUpdateCascades fails if Sync would change other rows by updating a column to which they refer.
-func (w *writer) refuseUpdateCascades(table driver.TableName) error {
-	if w.Mode != Sync {
-		return nil
-	}
-	referenced, err := driver.FirstColumn(w.Conn, w.Catalog.CascadingColumns, table.Args()...)
-	if err != nil {
-		return err
-	}
-	return w.refuseChanges(table, referenced, "other rows would change with it, through a foreign key")
-}
-
-// refuseChanges fails if a staged row would update one of some columns.
-func (w *writer) refuseChanges(table driver.TableName, columns []string, reason string) error {
-	for _, name := range columns {
-		if slices.Contains(w.Keys, name) || !slices.Contains(namesOf(w.columns), name) {
-			continue
-		}
-		changed, err := driver.Texts(w.Conn, fmt.Sprintf("SELECT _old.%[1]s, _new.%[1]s FROM %s AS _old JOIN %s AS _new ON %s WHERE %s LIMIT 1",
-			w.Quote(name), w.QuoteTable(table), w.stagedName(table), w.sameKeys("_old"), fmt.Sprintf(w.Differs, w.Quote(name))))
-		if err != nil {
-			return err
-		}
-		if len(changed) > 0 {
-			return diag.Errorf("column %q cannot change from %s to %s: %s", name, diag.Quote(changed[0][0]), diag.Quote(changed[0][1]), reason).
-				Hintf("drop the column from the rows")
-		}
-	}
-	return nil
 }
 
 // sameKeys returns the condition that a staged row, called _new, has the keys of a table's row.

@@ -121,27 +121,3 @@ func (d *document) addPartitions(table *formats.Table) {
 		return widen(rows), how
 	}
 }
-
-// withConstants adds a column for each value, which every row has.
-func withConstants(rows engine.Stream, values []string) engine.Stream {
-	type scratch struct {
-		batch   engine.Batch
-		columns []engine.Vector
-	}
-	return engine.Map(rows, func(b *engine.Batch, s *scratch, emit engine.Emit) error {
-		s.batch = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append(s.batch.Columns[:0], b.Columns...)}
-		s.columns = engine.Resize(s.columns, len(values))
-		for i, value := range values {
-			column := &s.columns[i]
-			if len(column.Cells) < b.Rows {
-				var cell engine.Cell
-				if value != "" {
-					cell = engine.NewCell(0, len(value), engine.Bare)
-				}
-				*column = engine.Vector{Data: []byte(value), Cells: slices.Repeat([]engine.Cell{cell}, b.Rows)}
-			}
-			s.batch.Columns = append(s.batch.Columns, engine.Vector{Data: column.Data, Cells: column.Cells[:b.Rows]})
-		}
-		return emit(&s.batch)
-	})
-}

@@ -157,10 +157,17 @@ func (q *sequence) partRows(ctx context.Context, p *part, files *opener, pass en
 		return rows, p.orChanged(err)
 	}
 	rows = p.verified(rows).AfterClose(sync.OnceFunc(letGo))
-	if len(q.labels) == 0 && len(p.columns) == len(from) && slices.IsSorted(from) {
+	if len(p.columns) != len(from) || !slices.IsSorted(from) {
+		rows = lineUp(rows, from)
+	}
+	if len(q.labels) == 0 {
 		return rows, nil
 	}
-	return q.lineUp(rows, from, p), nil
+	labels := make([]string, len(q.labels))
+	for i, text := range q.labels {
+		labels[i] = text(p)
+	}
+	return withConstants(rows, labels), nil
 }
 
 func (q *sequence) noteMissing(p *part, from []int, log *engine.Log) {
@@ -181,15 +188,10 @@ func (q *sequence) noteMissing(p *part, from []int, log *engine.Log) {
 }
 
 // lineUp gives a part's rows the sequence's columns. from has the part's index for each, or -1.
-func (q *sequence) lineUp(rows engine.Stream, from []int, p *part) engine.Stream {
-	labels := make([][]byte, len(q.labels))
-	for i, text := range q.labels {
-		labels[i] = []byte(text(p))
-	}
+func lineUp(rows engine.Stream, from []int) engine.Stream {
 	type scratch struct {
-		batch  engine.Batch
-		nulls  []engine.Cell
-		labels [][]engine.Cell
+		batch engine.Batch
+		nulls []engine.Cell
 	}
 	return engine.Map(rows, func(b *engine.Batch, s *scratch, emit engine.Emit) error {
 		s.batch = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: s.batch.Columns[:0]}
@@ -201,16 +203,29 @@ func (q *sequence) lineUp(rows engine.Stream, from []int, p *part) engine.Stream
 			}
 			s.batch.Columns = append(s.batch.Columns, column)
 		}
-		s.labels = engine.Resize(s.labels, len(labels))
-		for i, text := range labels {
-			var cell engine.Cell // null for the sheet of a file that has none
-			if len(text) > 0 {
-				cell = engine.NewCell(0, len(text), engine.Bare)
+		return emit(&s.batch)
+	})
+}
+
+// withConstants adds a column for each value, which every row has. An empty value is null.
+func withConstants(rows engine.Stream, values []string) engine.Stream {
+	type scratch struct {
+		batch   engine.Batch
+		columns []engine.Vector
+	}
+	return engine.Map(rows, func(b *engine.Batch, s *scratch, emit engine.Emit) error {
+		s.batch = engine.Batch{Rows: b.Rows, Positions: b.Positions, Columns: append(s.batch.Columns[:0], b.Columns...)}
+		s.columns = engine.Resize(s.columns, len(values))
+		for i, value := range values {
+			column := &s.columns[i]
+			if len(column.Cells) < b.Rows {
+				var cell engine.Cell
+				if value != "" {
+					cell = engine.NewCell(0, len(value), engine.Bare)
+				}
+				*column = engine.Vector{Data: []byte(value), Cells: slices.Repeat([]engine.Cell{cell}, b.Rows)}
 			}
-			for len(s.labels[i]) < b.Rows {
-				s.labels[i] = append(s.labels[i], cell)
-			}
-			s.batch.Columns = append(s.batch.Columns, engine.Vector{Data: text, Cells: s.labels[i][:b.Rows]})
+			s.batch.Columns = append(s.batch.Columns, engine.Vector{Data: column.Data, Cells: column.Cells[:b.Rows]})
 		}
 		return emit(&s.batch)
 	})

@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -63,7 +62,7 @@ func (Dialect) Apply(c driver.Conn, statement driver.Change) error {
 	return ch.watchRows()
 }
 
-func inDoubt() error {
+func errCascadeUnknown() error {
 	return diag.Errorf("this account cannot tell whether a foreign key would carry the change to a table that it cannot see").
 		Hintf("GRANT REFERENCES ON *.* shows it every key, and no rows")
 }
@@ -87,7 +86,7 @@ func (c change) watchTables() error {
 	if err != nil || tried[affectedRows] == 0 {
 		return err
 	}
-	return inDoubt()
+	return errCascadeUnknown()
 }
 
 // watchRows is for MySQL, which counts cascaded rows: for the session since 9.6, and before that only for the whole server.
@@ -111,7 +110,7 @@ func (c change) watchRows() error {
 		}
 	}
 	checked, err := c.try(true)
-	if err != nil || checked[affectedRows] == 0 || checked.anyones() <= checked[affectedRows] {
+	if err != nil || checked[affectedRows] == 0 || checked.allSessions() <= checked[affectedRows] {
 		return err
 	}
 	unreferenced, err := c.unreferenced()
@@ -132,14 +131,14 @@ func (c change) watchRows() error {
 		return err
 	case countsOwn && again.own() <= unchecked.own():
 		return nil
-	case min(checked.anyones(), again.anyones()) <= min(unchecked.own(), unchecked.anyones()):
+	case min(checked.allSessions(), again.allSessions()) <= min(unchecked.own(), unchecked.allSessions()):
 		return nil
 	case c.cascading > 0 || c.leavesFirst:
-		return inDoubt()
-	case countsOwn, again.anyones() == checked.anyones() && unchecked.anyones() <= unchecked.own(): // other sessions are hardly so regular
+		return errCascadeUnknown()
+	case countsOwn, again.allSessions() == checked.allSessions() && unchecked.allSessions() <= unchecked.own(): // other sessions are hardly so regular
 		return driver.ErrCascades
 	}
-	return inDoubt()
+	return errCascadeUnknown()
 }
 
 // unreferenced reports whether surely no foreign key leads to the table, however busy the server is.
@@ -218,9 +217,9 @@ type rise map[string]int64
 // affectedRows is the key of a rise for the rows that the statement itself reports.
 const affectedRows = "rows"
 
-// own counts the rows that the session tried to delete or update, and anyones those that all sessions did.
-func (r rise) own() int64     { return r["Handler_delete"] + r["Handler_update"] }
-func (r rise) anyones() int64 { return r["Innodb_rows_deleted"] + r["Innodb_rows_updated"] }
+// own counts the rows that the session tried to delete or update, and allSessions those that all sessions did.
+func (r rise) own() int64         { return r["Handler_delete"] + r["Handler_update"] }
+func (r rise) allSessions() int64 { return r["Innodb_rows_deleted"] + r["Innodb_rows_updated"] }
 
 func (c change) watch(statement string, args ...driver.Argument) (rise, error) {
 	const counters = `SHOW SESSION STATUS WHERE Variable_name IN ('Handler_delete', 'Handler_update',
@@ -251,10 +250,10 @@ func (c change) watch(statement string, args ...driver.Argument) (rise, error) {
 // refuseMisreading fails if the last statement misread a value. Even a strict MariaDB only warns
 // when a DELETE takes empty text for 0, or a word for a date before all others.
 func refuseMisreading(c driver.Conn) error {
-	warnings, err := driver.Texts(c, "SHOW WARNINGS")
-	for _, warning := range warnings {
-		if level, code, message := warning[0], warning[1], warning[2]; level != "Note" && slices.Contains(misreadings, code) {
-			return errors.New(message)
+	warnings, err := lastWarnings(c)
+	for _, w := range warnings {
+		if w.level != "Note" && w.isMisreading() {
+			return errors.New(w.message)
 		}
 	}
 	return err

@@ -102,10 +102,10 @@ func (c *conn) instantSQL(sent *time.Location) (string, error) {
 // failOnWarning turns the last statement's warning into an error.
 // LOAD DATA LOCAL skips or alters a bad row with only a warning, whatever the sql_mode.
 func (c *conn) failOnWarning() error {
-	warnings, err := driver.Texts(c, "SHOW WARNINGS")
-	for _, warning := range warnings {
-		if code, message := warning[1], warning[2]; code != fmt.Sprint(errUnsafeForBinaryLog) {
-			return refusal(code, message, nil)
+	warnings, err := lastWarnings(c)
+	for _, w := range warnings {
+		if w.code != fmt.Sprint(errUnsafeForBinaryLog) {
+			return refusal(w.code, w.message, nil)
 		}
 	}
 	return err

@@ -56,9 +56,6 @@ func (d Dialect) KeepDigits(c driver.Conn, st driver.Statement) driver.Statement
 	return st
 }
 
-// misreadings are the codes of the warnings that a value was truncated or is wrong for its type.
-var misreadings = []string{"1292", "1525"}
-
 // CheckArguments implements driver.Dialect. Where MySQL needs a number, it reads '1,2' as 1 with only a warning.
 // Empty text is let through, since queries use it to switch a condition off.
 func (Dialect) CheckArguments(c driver.Conn, r *driver.Result, args []driver.Argument) {
@@ -67,16 +64,15 @@ func (Dialect) CheckArguments(c driver.Conn, r *driver.Result, args []driver.Arg
 		if err := next(out, row); !errors.Is(err, io.EOF) {
 			return err
 		}
-		warnings, err := driver.Texts(c, "SHOW WARNINGS")
+		warnings, err := lastWarnings(c)
 		if err != nil {
 			return err
 		}
-		for _, warning := range warnings {
-			code, message := warning[1], warning[2]
+		for _, w := range warnings {
 			at := slices.IndexFunc(args, func(arg driver.Argument) bool {
-				return arg.Text != "" && strings.Contains(message, ": '"+arg.Text+"'")
+				return arg.Text != "" && strings.Contains(w.message, ": '"+arg.Text+"'")
 			})
-			if at >= 0 && slices.Contains(misreadings, code) {
+			if at >= 0 && w.isMisreading() {
 				return diag.Usagef("the parameter %s is not one value of the type that its place in the query needs", diag.Quote(args[at].Text))
 			}
 		}

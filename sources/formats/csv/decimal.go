@@ -24,7 +24,7 @@ func withDecimalMark(layout encode.Layout, schema rel.Schema, mark byte) encode.
 			case t.Spelling == rel.Unclear:
 				return nil, cells.Unclear(column)
 			case cells.DecimalMark(t.Spelling) != mark:
-				marked.Columns[i] = remarked(b.Columns[i], t, mark)
+				marked.Columns[i] = withMarksSwapped(b.Columns[i], t, mark)
 			}
 		}
 		return encodeRows(out, &marked, textBytes)
@@ -32,8 +32,8 @@ func withDecimalMark(layout encode.Layout, schema rel.Schema, mark byte) encode.
 	return layout
 }
 
-// remarked returns a column in whose numbers points and commas have changed places, unless they have the mark already.
-func remarked(column engine.Vector, t rel.Type, mark byte) engine.Vector {
+// withMarksSwapped returns a column in whose numbers points and commas have changed places, unless they have the mark already.
+func withMarksSwapped(column engine.Vector, t rel.Type, mark byte) engine.Vector {
 	var number cells.Number
 	out := engine.Vector{Cells: make([]engine.Cell, len(column.Cells))}
 	for row, cell := range column.Cells {

@@ -258,9 +258,9 @@ func (s sniffed) oddities() int {
 	return count
 }
 
-// misfits counts the rows that have a fault or another length than the header, down to the last that has its length.
+// unevenRows counts the rows that have a fault or another length than the header, down to the last that has its length.
 // Notes may follow that one.
-func (s sniffed) misfits() (count int) {
+func (s sniffed) unevenRows() (count int) {
 	const notes = 5
 	end := len(s.rows)
 	for end > max(2, len(s.rows)-notes) && s.rows[end-1].AfterGap && len(s.rows[end-1].Cells) < s.width() {
@@ -276,11 +276,11 @@ func (s sniffed) misfits() (count int) {
 
 // isEven reports whether nearly all rows have one length, which is the header's or, as R writes them, one more.
 func (s sniffed) isEven() bool {
-	return 20*s.misfits() <= len(s.rows) || s.isNameShort() && (s.Delimiter != " " && s.Delimiter != runsOfSpaces || isQuoting(s.rows[0]))
+	return 20*s.unevenRows() <= len(s.rows) || s.headerLacksOneName() && (s.Delimiter != " " && s.Delimiter != runsOfSpaces || isQuoting(s.rows[0]))
 }
 
-// isNameShort reports whether every row has one cell more than a header of several.
-func (s sniffed) isNameShort() bool {
+// headerLacksOneName reports whether every row has one cell more than a header of several.
+func (s sniffed) headerLacksOneName() bool {
 	return s.width() > 1 && len(s.rows) > 1 && !slices.ContainsFunc(s.rows[1:], func(row layout.Row) bool { return len(row.Cells) != s.width()+1 })
 }
 
@@ -300,7 +300,7 @@ func (s sniffed) splits() bool {
 
 // agreement returns the share of rows that have the header's cells. A header that is one name short is taken at its word.
 func (s sniffed) agreement() float64 {
-	if s.isNameShort() {
+	if s.headerLacksOneName() {
 		return 1
 	}
 	agreeing, header := 0, s.rows[0]

@@ -24,7 +24,7 @@ func sniffQuoting(start text, given Dialect, find bool) sniffed {
 	}
 	best := withEscapes(start, usual, find)
 	if given.Quote == "" && best.hasWrappedRows() {
-		if rows := with(aroundRows, best.Escape); rows.misfits() == 0 && rows.width() > 1 {
+		if rows := with(aroundRows, best.Escape); rows.unevenRows() == 0 && rows.width() > 1 {
 			return rows
 		}
 	}
@@ -37,8 +37,8 @@ func sniffQuoting(start text, given Dialect, find bool) sniffed {
 		}
 	}
 	if given.Escape == "" && given.Quote != none && len(best.faults) > 0 {
-		if loose := with(given.Quote, none); len(loose.faults) == 0 && loose.misfits() <= best.misfits()-len(best.faults) ||
-			len(loose.faults) == 0 && loose.misfits() == 0 {
+		loose := with(given.Quote, none)
+		if len(loose.faults) == 0 && loose.unevenRows() <= best.unevenRows()-len(best.faults) {
 			return loose
 		}
 	}
@@ -57,9 +57,9 @@ func withEscapes(start text, plain sniffed, find bool) sniffed {
 		return plain
 	}
 	strays, controls := countEscapes(start.data, dialect.syntax())
-	mends := escaped.misfits() == 0 && plain.misfits() > 0
+	mends := escaped.unevenRows() == 0 && plain.unevenRows() > 0
 	if len(plain.faults) > 0 && escaped.width() > 1 || (len(plain.faults) > 0 || strays == 0) && mends ||
-		strays == 0 && escaped.misfits() <= plain.misfits() && plain.writesNulls(controls > 0) {
+		strays == 0 && escaped.unevenRows() <= plain.unevenRows() && plain.writesNulls(controls > 0) {
 		return escaped
 	}
 	return plain
@@ -131,17 +131,17 @@ func isQuoting(row layout.Row) bool { return slices.Contains(row.Quoted, true) }
 
 // quotesText reports whether this reading's quote is one, given the reading in which it is a plain character.
 func (s sniffed) quotesText(plain sniffed) bool {
-	if len(s.faults) > 0 || s.swallowing > 0 || s.quoting == 0 || s.misfits() > plain.misfits() {
+	if len(s.faults) > 0 || s.swallowing > 0 || s.quoting == 0 || s.unevenRows() > plain.unevenRows() {
 		return false
 	}
-	return s.misfits() == 0 && plain.misfits() > 0 || s.width() > 1 && s.quoting > 1 && (s.quotesWords() || !slices.Contains(s.rows[0].Quoted, false))
+	return s.unevenRows() == 0 && plain.unevenRows() > 0 || s.width() > 1 && s.quoting > 1 && (s.quotesWords() || !slices.Contains(s.rows[0].Quoted, false))
 }
 
 // hasPlainQuotes reports whether quotes are characters like any other, given the reading in which they are not.
 // Commas and semicolons are so often in cells that their files are expected to quote, so one odd quote there is a fault.
 func (s sniffed) hasPlainQuotes(quoted sniffed) bool {
 	isQuoted := func(cell string) bool { return len(cell) > 1 && cell[0] == '"' && cell[len(cell)-1] == '"' }
-	if s.misfits() > 0 || s.width() < 2 || slices.ContainsFunc(s.rows[0].Cells, func(cell string) bool { return strings.HasPrefix(cell, `"`) }) {
+	if s.unevenRows() > 0 || s.width() < 2 || slices.ContainsFunc(s.rows[0].Cells, func(cell string) bool { return strings.HasPrefix(cell, `"`) }) {
 		return false
 	}
 	whole, odd := 0, 0 // the rows with a cell in quotes, and with other quotes
