@@ -204,7 +204,7 @@ func TestOnlyEqualJoinKeysAreSent(t *testing.T) {
 		db.Run(t, "create table t (id int primary key, shop int, name varchar(9))")
 		db.Run(t, "insert into t values (10, 1, 'Globex'), (20, 1, 'Ini tech'), (30, 2, 'Globex')")
 		for key, want := range map[string]string{
-			"{left: name, match: loose}": "", "{left: name, match: similar}": "10", "{left: n, right: id, match: nearest}": "10",
+			"{left: name, match: loose}": "", "{left: name, match: similar, similarity: 0.8}": "10", "{left: n, right: id, match: nearest}": "10",
 		} {
 			got, err := replay(t.Context(), t, db.URL, "source: {file: in.csv}\nsteps: [{join: {with: {database: '${db}', table: t}, keys: ["+
 				key+", shop]}}, {select: {columns: [n, id]}}]", "shop,name,n\n1,INITECH,29\n1,Globox,11\n")
