@@ -84,3 +84,11 @@ func Streaming(backend engine.Backend, output *Output) *Writer {
 		Explain: func(plan rel.Node, pass engine.Pass) (string, error) { return backend.Explain(plan, pass, output.Use) },
 	}
 }
+
+// MaybeWrongGuess marks an error that may be due to columns or types guessed from the first rows.
+// It keeps its message and is also an engine.ErrWrongGuess, so the planner starts over from all rows.
+func MaybeWrongGuess(err error) error { return maybeWrongGuess{err} }
+
+type maybeWrongGuess struct{ error }
+
+func (e maybeWrongGuess) Unwrap() []error { return []error{e.error, engine.ErrWrongGuess} }

@@ -14,6 +14,7 @@ import (
 	"decant/sessions/recipe"
 	"decant/sources"
 	"decant/sources/content"
+	"decant/sources/layout"
 )
 
 func csvInput(s *step) {
@@ -89,7 +90,7 @@ func (s *step) delimited(path string, byName bool) {
 	}
 	found, seen := s.readHeader(recipe.Source{Fields: source})
 	if !seen && header == "false" {
-		found = rel.FreeNames(make([]string, len(fields)))
+		found = layout.Unnamed(len(fields))
 	} else if !seen {
 		s.note("%s could not be read now, so its header is taken to have the fields' names", path)
 		found = declared

@@ -9,6 +9,7 @@ import (
 	"decant/engine/rel"
 	"decant/sessions/planner"
 	"decant/sessions/recipe"
+	"decant/sources"
 )
 
 // Columns is the columns that one output would get, and what it says of them.
@@ -45,14 +46,9 @@ func (j job) check(ctx context.Context) ([]diag.Note, error) {
 	known := pass.Log.Notes()
 	err := j.writer.Check(ctx, j.Node.Schema(), pass)
 	if usage := diag.AsUsage(err); usage != nil && (usage.NeedsAllRows || engine.Provisional(j.Node)) {
-		return nil, doubtful{err}
+		return nil, sources.MaybeWrongGuess(err)
 	}
 	return slices.DeleteFunc(pass.Log.Notes(), func(note diag.Note) bool {
 		return slices.ContainsFunc(known, func(old diag.Note) bool { return old.Reason() == note.Reason() })
 	}), err
 }
-
-// doubtful is a refusal of columns that were guessed from the first rows. The planner then looks at all rows.
-type doubtful struct{ error }
-
-func (e doubtful) Unwrap() []error { return []error{e.error, engine.ErrWrongGuess} }

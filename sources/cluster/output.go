@@ -64,7 +64,7 @@ func (b *backend) Writer(ctx context.Context, fields *spec.Value, env sources.En
 // explainGuess makes a failure an engine.ErrWrongGuess only if planning from all rows could mend it.
 func explainGuess(err error, guessed bool) error {
 	if _, ofRow := errors.AsType[*sparksql.DataError](err); ofRow && guessed {
-		return maybeWrongGuess{err}
+		return sources.MaybeWrongGuess(err) // Spark may parse a cell before it checks the guess about its column
 	}
 	if errors.Is(err, engine.ErrWrongGuess) && !guessed {
 		return diag.Errorf("the JSON records have more than %d different sets of keys, or have changed during the run", sparksql.MaxShapes).
@@ -72,11 +72,6 @@ func explainGuess(err error, guessed bool) error {
 	}
 	return err
 }
-
-// maybeWrongGuess is a fault in a row of a guessed plan. Spark may parse a cell before it checks the guess about its column.
-type maybeWrongGuess struct{ error }
-
-func (e maybeWrongGuess) Unwrap() []error { return []error{e.error, engine.ErrWrongGuess} }
 
 // FolderFields returns the fields of a file output that keep their meaning on a cluster. Any other is refused.
 func FolderFields() []string {

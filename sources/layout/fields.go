@@ -118,3 +118,6 @@ func (o Options) Start() int {
 	}
 	return max(o.Header.First, o.Range.First, 1)
 }
+
+// Has reports whether a line is one of them.
+func (l Lines) Has(line int) bool { return l.First <= line && line <= l.Last }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"decant/engine/cells"
+	"decant/sources/content"
 )
 
 // screen picks out the few rows that may be no data, at a cost that a clean file does not notice.
@@ -46,7 +47,7 @@ const labelColumns = 3
 
 func newScreen(t *Table) *screen {
 	s := &screen{}
-	starts := []string{byteOrderMark, "  ", "**"}
+	starts := []string{content.BOM, "  ", "**"}
 	for _, sign := range ruleSigns {
 		starts = append(starts, strings.Repeat(string(sign), 2), "+"+string(sign), ":"+string(sign), " "+string(sign))
 	}
@@ -80,8 +81,6 @@ func newScreen(t *Table) *screen {
 	return s
 }
 
-const byteOrderMark = "\ufeff"
-
 func (s *screen) catches(text []byte) bool {
 	last := len(text) - 1
 	return s.starts.has(text[0], text[min(1, last)]) || s.ends.has(text[max(last-1, 0)], text[last])
@@ -97,7 +96,7 @@ func (s *screen) mayBeName(text []byte) bool {
 func (s *screen) startsOddRow(text []byte) bool {
 	text = cells.Trim(text)
 	if len(text) == 0 || (text[0]|0x20)-'a' >= 26 && text[0]-'0' > 9 &&
-		(bytes.HasPrefix(text, []byte(byteOrderMark)) || len(bytes.TrimLeft(text, ruleSigns+ruleJoints)) == 0) {
+		(bytes.HasPrefix(text, []byte(content.BOM)) || len(bytes.TrimLeft(text, ruleSigns+ruleJoints)) == 0) {
 		return true
 	}
 	for _, name := range s.names {

@@ -11,6 +11,7 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/sources/content"
 )
 
 // maxHeld is the most rows that wait for a later one to tell whether they are data.
@@ -219,18 +220,18 @@ func (s *sieve) noteBlank(e entry) {
 	s.log.Add(e.at, diag.Countf(1, "blank row", "skipped %s").Hintf("blank_rows: keep reads such rows as nulls"))
 }
 
-// undelay sorts the first rows that were delayed, which are now known to be above the footer.
+// undelay sifts the first rows that were delayed, which are now known to be above the footer.
 func (s *sieve) undelay(count int) {
 	for _, e := range s.delayed[:count] {
 		if s.failure == nil {
-			s.sort(e)
+			s.siftRow(e)
 		}
 	}
 	s.delayed = slices.Delete(s.delayed, 0, count)
 }
 
-// sort keeps a row, leaves it out, or holds it until a later one tells.
-func (s *sieve) sort(e entry) {
+// siftRow keeps a row, leaves it out, or holds it until a later one tells.
+func (s *sieve) siftRow(e entry) {
 	e.labelAt, e.label = labelOf(e.Row)
 	switch {
 	case e.lead() < 0 && e.flaw.Reason == "":
@@ -246,7 +247,7 @@ func (s *sieve) sort(e entry) {
 		s.trace.mark(Rule, e)
 		s.log.Add(e.at, diag.Countf(1, "line", "left out %s of dashes"))
 	case e.label != unlabelled && !s.KeepTotals && e.flaw.Reason == "" && s.hasNumbers(e):
-		s.sortTotal(e)
+		s.siftTotal(e)
 	case s.startsBreakdown(e), len(s.held) > 0 && s.held[len(s.held)-1].role == breakdown:
 		s.hold(e, breakdown)
 	case !s.KeepNotes && s.isNote(e):
@@ -262,7 +263,7 @@ func (s *sieve) sort(e entry) {
 }
 
 func (s *sieve) isHeaderAgain(e entry) bool {
-	e.Cells = slices.Concat([]string{strings.Trim(e.Cells[0], byteOrderMark+`"`)}, e.Cells[1:])
+	e.Cells = slices.Concat([]string{strings.Trim(e.Cells[0], content.BOM+`"`)}, e.Cells[1:])
 	mayBeData := len(s.Names) == 1 && !s.profile.columns[0].values
 	return !mayBeData && slices.ContainsFunc(s.header, func(row Row) bool { return sameCells(row, e.Row) })
 }

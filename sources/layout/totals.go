@@ -50,8 +50,8 @@ func (s *sieve) lacksLabels(e entry) bool {
 	return false
 }
 
-// sortTotal leaves out a labelled row whose numbers are sums of the rows above it, and holds any other.
-func (s *sieve) sortTotal(e entry) {
+// siftTotal leaves out a labelled row whose numbers are sums of the rows above it, and holds any other.
+func (s *sieve) siftTotal(e entry) {
 	column, label := e.labelAt, e.label
 	if s.endsBreakdown(e) {
 		return

@@ -2,11 +2,8 @@ package layout
 
 import (
 	"context"
-	"io"
 	"maps"
 	"strings"
-
-	"decant/engine"
 )
 
 // Role is what a pass took a line for, in a word.
@@ -87,9 +84,6 @@ func (t *Trace) reach(rows *Batch) {
 // Reached returns the line on which the last row that was read starts.
 func (t *Trace) Reached() int { return t.reached }
 
-// Has reports whether a line is one of them.
-func (l Lines) Has(line int) bool { return l.First <= line && line <= l.Last }
-
 // Role returns the role of a line that the pass has gone through.
 func (t *Trace) Role(line int) Role {
 	table := t.table
@@ -112,41 +106,4 @@ func (t *Trace) Columns() (left, right int) {
 		return 0, 0
 	}
 	return t.table.Left, t.table.Left + len(t.table.Names)
-}
-
-// Uncut makes a format read its whole grid as it is, from cell A1 on.
-func (f *Fields) Uncut() { *f = Fields{uncut: true} }
-
-// uncutTable returns the table that covers a grid. It has room for stray cells that the sample does not show.
-func uncutTable(sample Sample, origin engine.Origin, options Options) *Table {
-	const spareColumns = 26
-	reach := 0
-	for _, row := range sample.Rows {
-		reach = max(reach, row.Reach())
-	}
-	return &Table{Options: options, Origin: origin, Names: Unnamed(reach + spareColumns), Start: 1, sheet: sample.Sheet}
-}
-
-// unsifted returns all rows of some blocks.
-func unsifted(blocks Blocks) engine.Stream {
-	ended := false
-	return engine.Stream{Next: func() (engine.Morsel, error) {
-		if ended {
-			return nil, io.EOF
-		}
-		block, final, err := blocks()
-		if err != nil {
-			return nil, err
-		}
-		ended = final
-		return func(emit engine.Emit) error {
-			return block(func(rows *Batch, _ bool) error {
-				rows.begin()
-				for i := range rows.Columns {
-					rows.column(i)
-				}
-				return emit(&rows.Batch)
-			})
-		}, nil
-	}}
 }

@@ -80,13 +80,14 @@ func Check(text []byte, origin engine.Origin, line engine.Position) error {
 	for {
 		r, size := utf8.DecodeRune(text[at:])
 		if r == utf8.RuneError && size == 1 {
-			return notUTF8(origin.Place(line + engine.Position(CountBreaks(text[:at]))))
+			return NotUTF8(origin.Place(line + engine.Position(CountBreaks(text[:at]))))
 		}
 		at += size
 	}
 }
 
-func notUTF8(place diag.Place) error {
+// NotUTF8 is the error for text at a place that is not UTF-8.
+func NotUTF8(place diag.Place) error {
 	return place.Errorf("%w", diag.ErrNotUTF8).
 		Hintf("name its encoding with --encoding or the source's encoding field, such as gb18030 or windows-1252")
 }
@@ -99,7 +100,7 @@ func Start(c io.ReaderAt, origin engine.Origin) (start []byte, whole bool, err e
 			return nil, false, err
 		}
 		if end := bytes.IndexAny(start, "\r\n"); bytes.Count(start[:cmp.Or(end+1, len(start))], []byte{0}) > 1 {
-			return nil, false, notUTF8(origin.Place(origin.At(1))) // UTF-16 without its mark, or no text at all
+			return nil, false, NotUTF8(origin.Place(origin.At(1))) // UTF-16 without its mark, or no text at all
 		}
 		if len(start) < size {
 			return start, true, nil

@@ -11,6 +11,7 @@ import (
 	"decant/engine"
 	"decant/engine/diag"
 	"decant/sources/content"
+	"decant/sources/formats/decode"
 )
 
 // maxTokenBytes bounds one tag or run of text, which is held in memory.
@@ -116,5 +117,5 @@ func checkText(text []byte, place diag.Place) error {
 	if utf8.Valid(text) {
 		return nil
 	}
-	return place.Errorf("%w", diag.ErrNotUTF8).Hintf("name its encoding with --encoding or the source's encoding field, such as gb18030 or windows-1252")
+	return decode.NotUTF8(place)
 }
