@@ -13,7 +13,7 @@ import (
 // gaps holds why each step that a cluster refuses is refused. One that starts to work fails its test.
 var gaps = map[string]string{
 	"sql": "DuckDB's SQL", "fetch": "HTTP", "sample": "other rows", "transpose": "all rows into one", "parse": "parse step",
-	"edit": "edit step",
+	"edit": "edit step", "complete": "complete step", "compare": "compare step",
 }
 
 // exampleOf returns the inputs and the recipe of a step's example.

@@ -1,14 +1,17 @@
 package replay_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"decant/engine/diag"
 	"decant/sessions"
 	"decant/sessions/planner"
 	"decant/sessions/recipe"
@@ -16,6 +19,8 @@ import (
 	"decant/sources/formats/csv"
 	"decant/sources/formats/encode"
 )
+
+const firstRows = "limit: {rows: 3}"
 
 // Each of these keeps the columns k, n and s, so they follow one another in any order.
 var chainable = []string{
@@ -33,6 +38,34 @@ var chainable = []string{
 	"group: {by: [n, k], aggregates: [{name: s, op: last, column: s}]}",
 	"group: {by: [s], aggregates: [{name: n, op: mean, column: n}, {name: k, op: first, column: n}]}",
 	"unpivot: {keep: [n], key: k, value: s, drop_nulls: true}",
+	"clean: {columns: [s, k], case: upper}",
+	"replace: {columns: [n], find: '1', with: '2'}",
+	"replace: {columns: [s], values: {a: b}}",
+	"cast: {columns: [n], to: decimal, on_error: reject}",
+	"cast: {columns: [k], to: text}",
+	"fill: {columns: [n, s], direction: down, by: [k]}",
+	"fill: {columns: [n], value: 0}",
+	"distinct: {columns: [k, s]}",
+	"filter: {where: \"s = 'A' or s = 'a'\"}",
+	"filter: {where: k between 1 and 2}",
+	firstRows,
+	"limit: {rows: 1, by: [k], order: [{column: n, descending: true}]}",
+	"sort: {by: [{column: s, collate: zh}]}",
+	"select: {columns: [s, n, k]}",
+	"derive: {columns: [n, k], formula: cell * 2}",
+	"classify: {name: s, rules: [{where: n > 2, value: a}], otherwise: b}",
+	"split: {column: s, separator: 京, rows: true}",
+	"complete: {column: k, every: 1, by: [s]}",
+	"assert: {where: n < 12, on_error: reject}",
+	"append: {with: {file: in.csv, steps: [{drop: {columns: [padding]}}]}}",
+	"join: {with: {file: in.csv}, keys: [k], kind: semi}",
+	"join: {with: {inline: [{k: 1}, {k: 9}]}, keys: [{left: k, match: nearest}], kind: anti, once: true}",
+	"group: {by: [k, s], aggregates: [{name: n, op: percentile, at: 30, column: n}]}",
+	"running: {name: r, op: share, column: n, by: [s]}\n- drop: {columns: [n]}\n- rename: {columns: {r: n}}",
+	"running: {name: r, op: change, column: n, order: [k]}\n- drop: {columns: [n]}\n- rename: {columns: {r: n}}",
+	"running: {name: r, op: rank, order: [n]}\n- filter: {where: r <= 2}\n- drop: {columns: [r]}",
+	"pivot: {by: [k], key: s, value: [n], op: max}\n- unpivot: {keep: [k], key: s, value: n}",
+	"combine: {columns: [k, s], name: s}\n- derive: {name: k, formula: length(s)}",
 }
 
 // A replay fuses steps and guesses types; a preview keeps each step's rows and knows the types.
@@ -68,6 +101,12 @@ func TestExactPreviewEqualsReplay(t *testing.T) {
 		out := t.TempDir() + "/out.csv"
 		_, err = run(t, r.WithOutputs(recipe.NewOutput(sources.Named(out))), planner.Options{})
 		replayed, _ := os.ReadFile(out)
+		if bug, crashed := errors.AsType[*diag.Bug](errors.Join(err, last.Err)); crashed {
+			draw.Fatalf("%v\n%s", bug, bug.Stack)
+		}
+		if err == nil && last.Err != nil && slices.Contains(list, firstRows) { // A replay reads no further than a limit needs.
+			return
+		}
 		if (err == nil) != (last.Err == nil) || string(replayed) != previewed.String() {
 			draw.Fatal(fmt.Sprint("the preview gave\n", &previewed, last.Err, "\nand the replay\n", string(replayed), err))
 		}
