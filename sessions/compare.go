@@ -132,7 +132,11 @@ func (c *Comparison) split(ctx context.Context, all *result.Result) (err error) 
 		was := OldCells(old)
 		for i, column := range columns {
 			if text, differs := was[column.Name]; differs {
-				row[i] = made.AddString(orNullMark(text)+" → "+orNullMark(string(row[i].In(made.Data))), engine.Bare)
+				var is *string
+				if !row[i].IsNull() {
+					is = new(string(row[i].In(made.Data)))
+				}
+				row[i] = made.AddString(textOrMark(text)+" → "+textOrMark(is), engine.Bare)
 				c.changedCells = append(c.changedCells, cellsBefore+int64(i))
 			}
 		}
@@ -168,17 +172,20 @@ func rowsOfChange(
 	}).AfterClose(made.Release)
 }
 
-// OldCells reads the last cell of a whole row that a compare step gave. Null is empty text, and a row that has not changed gives none.
-func OldCells(object []byte) (byColumn map[string]string) {
+// OldCells reads the last cell of a whole row that a compare step gave. Null is nil, and a row that has not changed gives none.
+func OldCells(object []byte) (byColumn map[string]*string) {
 	if json.Unmarshal(object, &byColumn) != nil {
 		return nil
 	}
 	return byColumn
 }
 
-func orNullMark(text string) string {
-	if text == "" {
+func textOrMark(text *string) string {
+	switch {
+	case text == nil:
 		return "∅"
+	case *text == "":
+		return `""`
 	}
-	return text
+	return *text
 }

@@ -70,6 +70,19 @@ func TestAComparisonReadsTheOutputAfresh(t *testing.T) {
 	}
 }
 
+func TestAComparisonTellsNullFromEmptyText(t *testing.T) {
+	w := newWorkbench(t, "id,a,b\n1,,\"\"\n2,x,y\n")
+	w.write("o.csv", "id,a,b\n1,\"\",\n2,x,y\n")
+	r := w.withOutput("{file: o.csv}")
+	c, err := w.CompareWithOutput(t.Context(), r, r.Output(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := result.Texts(c.Changed.First.Batch, 3); len(got) != 1 || !slices.Equal(got[0], []string{"1", `"" → ∅`, `∅ → ""`}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestOutputsThatCannotBeComparedSayWhy(t *testing.T) {
 	for output, want := range map[string]string{
 		"{file: o.md}": "cannot be read back", `{file: "{id}.csv", split_by: [id]}`: "many files", "{file: other.csv}": "none of the result's columns",

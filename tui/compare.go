@@ -168,7 +168,7 @@ func changeMarks(step recipe.Step, g *grid.Grid) func(row int64, column int) boo
 			return column >= last-1 && string(change) == string(rel.Changed)
 		}
 	}
-	readRow, was := int64(-1), map[string]string(nil)
+	readRow, was := int64(-1), map[string]*string(nil)
 	return func(row int64, column int) bool {
 		if row != readRow {
 			object, _ := g.Cell(row, last)

@@ -35,7 +35,7 @@ func diffCommand() *cobra.Command {
 	f.flags.StringSliceVarP(&f.keys, "keys", "k", nil, "the `COLUMNS` that together tell the rows apart, such as shop,day")
 	f.flags.StringSliceVar(&f.ignore, "ignore", nil, "the `COLUMNS` whose changes do not count: names or * patterns")
 	f.flags.StringVar(&f.show, "show", "", "cells for a row for each changed cell, which is the default, or rows for whole rows")
-	f.flags.BoolVar(&f.exact, "exact", false, "compare cells as they are spelt, so that 5.00 is not 5 and null is not empty text")
+	f.flags.BoolVar(&f.exact, "exact", false, "compare cells as they are spelt, so that 5.00 is not 5")
 	f.addOutputFlags()
 	f.addRunningFlags()
 	for _, flag := range sourceFlags {

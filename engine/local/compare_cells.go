@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"decant/engine"
 	"decant/engine/cells"
 	"decant/engine/rel"
@@ -16,6 +18,9 @@ type comparedColumn struct {
 	is, was  cells.Keyer
 	exact    bool
 	booleans bool
+	json     bool
+	// emptyIsNull says that the column holds no text, so that empty text is only another way to write no value.
+	emptyIsNull bool
 	// readAlike says that one text is one value on both sides, which 1,234 and 01/02/2025 need not be.
 	readAlike bool
 }
@@ -25,8 +30,9 @@ func newComparedColumn(compared rel.Compared, name string, exact bool, zone *tim
 	return comparedColumn{
 		index: compared.Column, name: []byte(name),
 		is: cells.NewKeyer(is, rel.Matching, zone), was: cells.NewKeyer(was, rel.Matching, zone),
-		exact: exact, booleans: is.Kind == rel.Boolean || was.Kind == rel.Boolean,
-		readAlike: is == was || !rel.Unify(is, was).Doubtful(),
+		exact: exact, booleans: is.Kind == rel.Boolean || was.Kind == rel.Boolean, json: is.Kind == rel.JSON,
+		emptyIsNull: !is.Kind.IsText(),
+		readAlike:   is == was || !rel.Unify(is, was).Doubtful(),
 	}
 }
 
@@ -51,8 +57,19 @@ func (c *comparedColumn) same(is, was []byte) bool {
 		a, isBool := booleanOf(is)
 		b, wasBool := booleanOf(was)
 		return isBool && wasBool && a == b
+	case c.json:
+		return bytes.Equal(normalJSON(is), normalJSON(was))
 	}
 	return bytes.Equal(c.is.Key(is), c.was.Key(was))
+}
+
+// normalJSON leaves out a value's spaces and sorts its members, as MySQL and PostgreSQL keep neither as they were given.
+func normalJSON(cell []byte) []byte {
+	normal, err := jsontext.AppendFormat(nil, cell, jsontext.ReorderRawObjects(true))
+	if err != nil {
+		return cell
+	}
+	return normal
 }
 
 func booleanOf(cell []byte) (value, ok bool) {

@@ -23,8 +23,8 @@ type changeList struct {
 	differ   []bool // for each pair of rows, whether any of their cells may differ
 	object   []byte
 
-	rowCounts                         map[rel.RowChange]int64
-	pairs, changedCells, emptiedCells int64
+	rowCounts           map[rel.RowChange]int64
+	pairs, changedCells int64
 }
 
 func (r run) newChangeList(node *rel.Compare) *changeList {
@@ -77,10 +77,7 @@ func (c *changeList) addPair(b *engine.Batch, row int, old *engine.Batch, oldRow
 		column := &c.columns[i]
 		is, was := &b.Columns[column.index], &old.Columns[column.index]
 		nullsDiffer := is.Cells[row].IsNull() != was.Cells[oldRow].IsNull()
-		if column.same(is.Bytes(row), was.Bytes(oldRow)) && (!nullsDiffer || !c.node.Exact) {
-			if nullsDiffer {
-				c.emptiedCells++
-			}
+		if column.same(is.Bytes(row), was.Bytes(oldRow)) && (!nullsDiffer || column.emptyIsNull) {
 			continue
 		}
 		if c.changedCells == before {
@@ -186,9 +183,6 @@ func onlyChanged(all engine.Stream) engine.Stream {
 
 func (c *changeList) report() {
 	log, changed, added, removed := c.run.Log, c.rowCounts[rel.Changed], c.rowCounts[rel.Added], c.rowCounts[rel.Removed]
-	if c.emptiedCells > 0 {
-		log.Add(0, diag.Notef("took null and empty text as the same in %s", diag.Count(c.emptiedCells, "cell")).Hintf("exact tells them apart"))
-	}
 	if changed+added+removed == 0 {
 		log.Add(0, diag.Notef("no change in %s", diag.Count(c.pairs, "row")))
 		return

@@ -23,7 +23,7 @@ type Compare struct {
 	// Keys lists the columns that messages show as a row's key.
 	Keys     []int
 	Compared []Compared
-	// Exact compares cells by their text alone, and tells null from empty text.
+	// Exact compares cells by their text alone.
 	Exact bool
 	// Whole gives a row for each changed row, and not for each changed cell.
 	Whole   bool

@@ -39,10 +39,10 @@ func init() {
 
 type compareStep struct {
 	With   spec.Source  `spec:"required" label:"Old rows" help:"The old rows: a source, which may have steps of its own"`
-	Keys   spec.Columns `label:"Rows pair by" help:"The columns that together tell the rows apart; without them, the error says which would do"`
+	Keys   spec.Columns `label:"Rows pair by" help:"The columns that together tell the rows apart"`
 	Ignore spec.Columns `label:"Do not compare" help:"Columns whose changes do not count: names or * patterns"`
 	Show   string       `default:"cells" choices:"cells|rows" means:"cells=a row for each changed cell|rows=whole rows" help:"cells gives a row for each changed cell; rows gives whole rows, with the old cells that changed as JSON"`
-	Exact  bool         `label:"Compare as spelt" form:"more" help:"Compare cells as they are spelt, so that 5.00 is not 5 and null is not empty text"`
+	Exact  bool         `label:"Compare as spelt" form:"more" help:"Compare cells as they are spelt, so that 5.00 is not 5"`
 }
 
 // ShowRows is the choice that gives whole rows.
@@ -56,6 +56,7 @@ func (s *compareStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if len(s.Keys) == 0 {
 		return nil, askForKeys(env, in, old)
 	}
+	in, old = withColumnsOf(in, old), withColumnsOf(old, in)
 	keys, err := s.Keys.In(in.Schema())
 	if err != nil {
 		return nil, diag.Errorf("in the new rows, %w", err)
@@ -79,6 +80,18 @@ func (s *compareStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		return nil, err
 	}
 	return withNotes(node, c.notes), nil
+}
+
+// withColumnsOf gives a side that has no columns, as an empty file has none, those of the other side.
+func withColumnsOf(side, other rel.Node) rel.Node {
+	if len(side.Schema()) > 0 {
+		return side
+	}
+	var fields []rel.Field
+	for _, name := range other.Schema().Names() {
+		fields = append(fields, rel.Field{Name: name, Expr: rel.Null})
+	}
+	return rel.NewProject(side, fields)
 }
 
 // partnersOf returns, for each new column, the old one of its name, or else one that differs only in case or spaces, or -1.
@@ -202,6 +215,9 @@ func (c *comparison) readAs(column int, exact bool) (newAs, oldAs rel.Type, err 
 	// MySQL and SQLite keep a boolean as 1 or 0.
 	holdsBooleans := func(a, b rel.Kind) bool { return a == rel.Boolean && (b == rel.Boolean || b == rel.Integer) }
 	if holdsBooleans(is.Type.Kind, was.Type.Kind) || holdsBooleans(was.Type.Kind, is.Type.Kind) {
+		return is.Type, was.Type, nil
+	}
+	if is.Type.Kind == rel.JSON && was.Type.Kind == rel.JSON {
 		return is.Type, was.Type, nil
 	}
 	// A side that is text only because of stray words or quotes is read by the other side's type.
