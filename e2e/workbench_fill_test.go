@@ -20,6 +20,13 @@ func TestWorkbenchFillsAColumnByExample(t *testing.T) {
 	}
 }
 
+func TestWorkbenchFillShowsBothChoicesOfADoubt(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "contact,city\n\"Haddad, Omar\",Santa Cruz de la Sierra\n\"Lindqvist, Eva Maria\",Oslo\n\"Wu, Jian\",Pune\n")
+	s := openScreen(t, folder, "in.csv").shows("3 rows")
+	s.press("F", "Omar HADDAD").shows(`Oslo ? "Maria LINDQVIST" or "Eva LINDQVIST"?`)
+}
+
 func TestWorkbenchFillSaysHowFarItLooked(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "day,n\n"+strings.Repeat("2025-03-04,7\n2024-12-31,8\n", 50_001))

@@ -62,7 +62,13 @@ func (f *Fill) View(width, height int) Panel {
 	panel.Lines = append(panel.Lines, f.doubtSummary(width))
 	for i, row := range ahead {
 		guess, _ := f.guess(row)
-		panel.Lines = append(panel.Lines, sources[len(rows)+i]+theme.Caution.Render(theme.Clip("? "+guess.Question(), width-theme.Width(heading))))
+		// The row's last cells give way to the question, which is of no use without its second choice.
+		question := theme.Clip("? "+guess.Question(), width*2/3)
+		cells := sources[len(rows)+i]
+		if room := width - theme.Width(question); theme.Width(cells) > room {
+			cells = theme.Fit(strings.TrimRight(cells, " "), room-1) + " "
+		}
+		panel.Lines = append(panel.Lines, cells+theme.Caution.Render(question))
 	}
 	panel.Lines = theme.Pad(panel.Lines, height)
 	return panel
