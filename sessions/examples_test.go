@@ -64,6 +64,7 @@ var (
 			"upper(left(v, 1)) || '. ${ ' || split_part(split_part(v, ',', 1), ' ', -1)", "initcap(split_part(v, ',', 1))", "trim(split_part(v, ',', 2))",
 			"lpad(regexp_extract(v, '\\d+'), 5, '0')", "replace(v, ' ', '_')", "right(v, 3) || substr(v, 2, 2)", "regexp_extract(v, ' (.*),', 1)",
 			"if(contains(v, ', '), upper(v), split_part(v, ',', 1))", "regexp_replace(v, '\\P{Lu}', '', 'g')", "left(v, -2)",
+			"upper(replace(split_part(v, ',', 1), ' ', '.'))", "regexp_replace(v, '^Omar ', '')", "left(v, 2) || repeat('*', length(v) - 2)",
 		}},
 		{func(r *rand.Rand) string {
 			return oneOf(r, "广东", "黑龙江") + "省" + oneOf(r, "深圳", "哈尔滨", "佛山") + "市" + strconv.Itoa(r.IntN(300)) + "号"
@@ -75,6 +76,7 @@ var (
 		{timesIn(time.RFC3339), readAs("v", clockFormulas...)},
 		{timesIn("2 Jan 06", "January 2, 2006", "01022006", "2006年1月2日"), readAs("try_strptime(v, ['%d %b %y', '%B %d, %Y', '%m%d%Y', '%Y年%m月%d日'])", dateFormulas...)},
 		{timesIn("3:04 PM", "15:04:05"), readAs("try_strptime(v, ['%I:%M %p', '%H:%M:%S'])", clockFormulas...)},
+		{func(r *rand.Rand) string { return fmt.Sprintf("%d,%02d €", r.IntN(900), r.IntN(100)) }, readAs("v", numberFormulas...)},
 	}
 )
 

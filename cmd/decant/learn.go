@@ -112,6 +112,11 @@ func (w *worksheet) learn(ctx context.Context, learner *examples.Learner) error 
 	if err != nil {
 		return err
 	}
+	// Any one value is some constant, so it takes a second example to show that one is meant.
+	if len(learnt.Columns) == 0 && len(w.examples) == 1 {
+		return w.log.Place(w.filledAt[0]).Errorf("no formula gives %s from the other columns", diag.Quote(w.examples[0].Want)).
+			Hintf("check for a slip, or fill in another row if it is a constant or a word for one of a column's values")
+	}
 	if _, err := fmt.Fprintln(newStdout(ctx), learnt.Text); err != nil {
 		return err
 	}

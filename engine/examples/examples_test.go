@@ -51,6 +51,14 @@ func TestLearnsTheFormulaThatIsMeant(t *testing.T) {
 		`case a when 'M' then 'male' when 'F' then 'w' end`: {"M|male", "F|w", "M|", "F|", "M|"},
 		`if(b is null, a, a || ' (' || b || ')')`:           {"Omar|sales|Omar (sales)", "Eva||Eva", "Jian|it|", "Li||"},
 
+		`initcap(replace(split_part(a, '@', 1), '.', ' '))`:                {"omar.haddad@a.com|Omar Haddad", "eva.m.berg@b.org|Eva M Berg", "wu@c.cn|"},
+		`regexp_replace(split_part(a, '/', 3), '^www\.', '', 'g')`:         {"http://www.a.com/x|a.com", "http://news.b.co.uk/y|news.b.co.uk", "https://www.c.dev|"},
+		`regexp_replace(a, '有限公司$', '', 'g')`:                              {"远山科技有限公司|远山科技", "河东商业银行|河东商业银行", "青松有限公司|"},
+		`lower(regexp_replace(a, '(\p{Ll})(\p{Lu})', '\1_\2', 'g'))`:       {"firstName|first_name", "orderLineId|order_line_id", "id|"},
+		`left(a, 1) || repeat('*', length(a) - 1)`:                         {"张三|张*", "李小龙|李**", "欧阳娜娜|"},
+		`strftime(try_strptime(substr(a, 7, 8), '%Y%m%d'), '%Y年%-m月%-d日')`: {"110101199003071234|1990年3月7日", "31011519851225567X|"},
+		`format_number(a, '0.00')`:                                         {"1.234,56 €|1234.56", "12,50 €|12.50", "1.000.000,00 €|"},
+
 		`(floor(a / 10) * 10) || '-' || (floor(a / 10) * 10 + 9)`:       {"34|30-39", "7|", "120|"},
 		`strftime(try_strptime(a, ['%d %b %Y', '%m%d%Y']), '%Y-%m-%d')`: {"17 Dec 1973|1973-12-17", "01311846|", "3 Feb 2001|"},
 		`strftime(time_bucket(interval 15 minute, a), '%H:%M')`:         {"2025-03-04 09:52:10|09:45", "2025-03-05 17:20:00|17:15"},
@@ -61,6 +69,21 @@ func TestLearnsTheFormulaThatIsMeant(t *testing.T) {
 			t.Errorf("%s: %v", want, err)
 		} else if learnt.Text != want {
 			t.Errorf("got  %s\nwant %s", learnt.Text, want)
+		}
+	}
+}
+
+func TestCommasWithinTextKeepTheirMeaning(t *testing.T) {
+	for want, lines := range map[string][]string{
+		"12.5":     {"net 1.234,56 kg|1234.6", "net 12,50 kg|"},
+		"125000.0": {"net 12.57 kg|12.6", "net 1,25,000 kg|125000.0", "net 1,25,000.04 kg|"},
+	} {
+		l, rows, given := table(lines...)
+		learnt, err := l.Learn(t.Context(), given)
+		if err != nil {
+			t.Errorf("%v: %v", lines, err)
+		} else if got := learnt.Guess(rows[len(rows)-1]).Text; got != want {
+			t.Errorf("%s gives %s, want %s", learnt.Text, got, want)
 		}
 	}
 }

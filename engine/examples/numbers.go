@@ -11,6 +11,7 @@ import (
 
 	"decant/engine/cells"
 	"decant/engine/rel"
+	"decant/internal/lazy"
 )
 
 const numberPattern = `-?\d+(?:\.\d+)?`
@@ -32,9 +33,15 @@ var numberTokens = sync.OnceValue(func() (ops []op) {
 	}
 })
 
+var (
+	// decimalComma finds a comma that cannot part groups of digits, whether of three or, as in 1,25,000, of two.
+	decimalComma  = lazy.Regexp(`\d,\d\d?(?:[^\d,]|$)`)
+	groupingComma = lazy.Regexp(`\d,\d{3}`)
+)
+
 // numberSources returns the column itself if it holds numbers, and otherwise the numbers within its text.
 func numberSources(column *expr) (sources []numberSource) {
-	if t := column.column.Type; t.Kind.IsNumber() && t.Trusted() && t.Spelling != rel.PointOrComma {
+	if t := column.column.Type; t.Kind.IsNumber() && !t.HasInvalid && t.Spelling != rel.Unclear {
 		return []numberSource{{from: column, isFloat: t.Kind == rel.Float, read: func(text string) *big.Rat {
 			var number cells.Number
 			if reader := cells.NewReader(t, nil); !reader.Number([]byte(text), &number) {
@@ -51,7 +58,13 @@ func numberSources(column *expr) (sources []numberSource) {
 		return nil
 	}
 	from := []*expr{column}
-	if strings.Contains(text, ",") {
+	someCell := func(pattern *regexp.Regexp) bool {
+		return slices.ContainsFunc(slices.Concat(column.values, column.onSample()), func(value cell) bool { return pattern.MatchString(value.Text) })
+	}
+	switch {
+	case someCell(decimalComma()): // Without its comma, 12,50 would be 1250.
+		from = append(from, column.then(replace(",", ".", 0.8)), column.then(replace(".", "", 0.2)).then(replace(",", ".", 0.8)))
+	case someCell(groupingComma()):
 		from = append(from, column.then(replace(",", "", 0.8)))
 	}
 	const decimals, wholeDigits = 10, 28

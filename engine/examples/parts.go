@@ -53,25 +53,9 @@ func nthMatch(pattern *regexp.Regexp, index int, cost float64) op {
 	}
 }
 
-// cleanings returns the ops that rewrite a whole text.
-var cleanings = sync.OnceValue(func() (ops []op) {
-	for _, edit := range []struct {
-		pattern, with string
-		cost          float64
-	}{
-		{`\D`, "", 1.7}, {`[^\d.-]`, "", 2}, {`\d`, "", 2}, {`[^\p{L}\d]`, "", 2.1}, {`\s+`, " ", 1.8},
-		{`\P{Lu}`, "", 2.2}, {`(\S)\S*\s*`, `\1`, 2.6}, {`(\S)\S*\s*`, `\1.`, 3}, {`(\p{Ll})(\p{Lu})`, `\1 \2`, 2.6},
-	} {
-		pattern, template := regexp.MustCompile(edit.pattern), strings.NewReplacer(`\1`, "${1}", `\2`, "${2}").Replace(edit.with)
-		apply := func(text string) string { return pattern.ReplaceAllString(text, template) }
-		ops = append(ops, call("regexp_replace", edit.cost, apply, quote(edit.pattern), quote(edit.with), "'g'"))
-	}
-	return ops
-})
-
 // offerParts offers a column's parts between separators. A thorough search adds their parts, its tokens and its rewritings.
 func (c *collector) offerParts(column *expr, thorough bool) {
-	const fromStart, fromEnd, mostSeparators, mostSplitAgain = 12, 3, 10, 40
+	const fromStart, fromEnd, mostSeparators, mostSplitAgain, mostRewritten = 12, 3, 10, 40, 24
 	var texts []string
 	for _, value := range slices.Concat(column.values, column.onSample()) {
 		texts = append(texts, value.Text)
@@ -108,6 +92,14 @@ func (c *collector) offerParts(column *expr, thorough bool) {
 		}
 	}
 	c.offerRewritings(column, separators)
+	c.offerWithoutAffixes(column)
+	c.offerMasks(column)
+	for _, part := range firstOf(parts, mostRewritten) {
+		if text, _ := part.longest(); len(text) <= longCell {
+			c.offerRewritten(part, c.replacements(separatorsIn(2, text)))
+			c.offerWithoutAffixes(part)
+		}
+	}
 }
 
 func splits(e *expr, separators []string, fromStart, fromEnd int) (parts []*expr) {
@@ -124,34 +116,6 @@ func splits(e *expr, separators []string, fromStart, fromEnd int) (parts []*expr
 		}
 	}
 	return parts
-}
-
-// offerRewritings offers a column with some kind of character removed or replaced throughout.
-func (c *collector) offerRewritings(column *expr, separators []string) {
-	if text, example := column.longest(); len(text) > longCell+2*len(c.folded[example]) {
-		return
-	}
-	ops := slices.Clone(cleanings())
-	for _, old := range separators {
-		ops = append(ops, replace(old, "", 1.5))
-		for _, with := range separatorsIn(4, c.examples[0].Want) {
-			ops = append(ops, replace(old, with, 1.6))
-		}
-	}
-	ops = append(ops, call("ltrim", 1.6, func(text string) string { return strings.TrimLeft(text, "0") }, "'0'"))
-	for i, o := range ops {
-		switch rewritten := column.then(o); {
-		case slices.Equal(rewritten.values, column.values):
-		case i == 0: // The digits alone are what phone numbers and the like are cut from.
-			if !rewritten.uneven() && column.uneven() {
-				rewritten.total -= o.cost / 2
-			}
-			c.offerText(rewritten)
-		default:
-			c.offerCased(rewritten)
-			c.offerCased(rewritten.then(trim))
-		}
-	}
 }
 
 const initialCost = 1.1

@@ -15,7 +15,7 @@ type piece struct {
 	directive string
 	// field tells which part of a time it writes, if any.
 	field timeField
-	// computed marks a number, whose shape says nothing.
+	// computed marks a number or a mask, whose shape says nothing.
 	computed bool
 }
 

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"decant/internal/lazy"
 )
@@ -193,6 +194,8 @@ var timeWithin = lazy.Regexp(func() string {
 	return `(?i)` + date + `(?:[ T:]` + clock + `)?|` + clock
 }())
 
+var dateAmongDigits = lazy.Regexp(`\d((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)`)
+
 // timesWithin returns the ops that take a time out of texts like this one.
 func timesWithin(text string) (ops []op) {
 	const most = 2
@@ -205,6 +208,10 @@ func timesWithin(text string) (ops []op) {
 		patterns = append(patterns, pattern)
 		nth := len(patterns) - slices.Index(patterns, pattern)
 		ops = append(ops, nthMatch(regexp.MustCompile(pattern), nth, 1.2))
+	}
+	// A date among other digits, as in an identity number, is found only by its place.
+	for _, at := range dateAmongDigits().FindAllStringSubmatchIndex(text, most) {
+		ops = append(ops, substr(utf8.RuneCountInString(text[:at[2]]), at[3]-at[2], 1.3))
 	}
 	return ops
 }
