@@ -24,7 +24,7 @@ var formulas = []string{
 	"i + d", "i - d * d", "d / i", "i // 2", "7 // i", "d // 2", "i % 3", "d % 0.3", "f % 2", "5 % i", "-d", "f * 3", "f / 3", "f + 0",
 	"f * 1e15", "-f / 1e300",
 
-	"i > d", "s < p", "i between -2 and 2", "s in ('', 'a')", "i not in (2, null)", "ok and i > 0", "not ok", "s is null",
+	"i > d", "s < p", "i between -2 and 2", "s in ('', 'a')", "i not in (2, nullif(2, 2))", "ok and i > 0", "not ok", "s is null",
 	"d is not distinct from 0", "case when i > 0 then d when i < 0 then i end", "if(ok, s, i)", "coalesce(d, i, 9)", "nullif(i, 2)",
 	"greatest(i, d)", "least(s, p)", "greatest(day, ts)", "null",
 
