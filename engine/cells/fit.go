@@ -41,8 +41,8 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 			var alone Guesser
 			alone.add(text, cell.Form())
 			fits = t.Spelling != rel.Measured && alone.Type() == rel.Of(rel.Text) && alone.amounts.count == 0
-			if t.Spelling == rel.Months {
-				fits = alone.months+alone.inOrder > 0
+			if t.Spelling == rel.Months || t.Spelling == rel.MonthsOrDays {
+				fits = alone.months+alone.inOrder > 0 && (!alone.monthOrDay || t.Spelling == rel.MonthsOrDays)
 			}
 		case rel.JSON:
 			fits = true

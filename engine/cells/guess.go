@@ -36,7 +36,8 @@ type Guesser struct {
 	amounts            amountStatistics
 	dates              dateStatistics
 	durations          durationStatistics
-	months, inOrder    int // months such as Jan 2025, and those such as 2025-01, which are in order as text
+	months, inOrder    int  // months such as Jan 2025, and those such as 2025-01, which are in order as text
+	monthOrDay         bool // one of the months is such as Jan-25
 	bools, documents   int
 	total, placeholder int // the cells that are not empty, and the placeholders among them
 }
@@ -144,6 +145,7 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 	case literal && g.addAmount(text, form):
 		g.settled = g.padded && !pinned
 	case month.Parse(text):
+		g.monthOrDay = g.monthOrDay || month.OrDay
 		if month.InOrder {
 			g.inOrder++
 		} else {
@@ -238,6 +240,9 @@ func (g *Guesser) Type() rel.Type {
 	case most(numbers + g.amounts.measures + g.durations.count):
 		return rel.Type{Kind: rel.Text, Spelling: rel.Measured}
 	case pin.Kind == rel.Unknown && g.months > 0 && 2*g.months >= meant-g.inOrder:
+		if g.monthOrDay {
+			return rel.Type{Kind: rel.Text, Spelling: rel.MonthsOrDays}
+		}
 		return rel.Type{Kind: rel.Text, Spelling: rel.Months}
 	case g.total == 0:
 		return rel.Type{}

@@ -137,7 +137,7 @@ func TestOtherColumnsNeverDecideADecimalMark(t *testing.T) {
 func TestCellsThatFitDoNotChangeAGuess(t *testing.T) {
 	pool := []string{
 		"", "1", "-25", "007", "1.5", "2.25", "1,234", "1e3", strings.Repeat("9", 19), `"3"`, "NA", "x", "true",
-		"$5", "€5", "(5)", "5%", "3 kg", "Jan 2025", "2025-10", "1,25,000", strings.Repeat("9", 16),
+		"$5", "€5", "(5)", "5%", "3 kg", "Jan 2025", "Jan-25", "2025-10", "1,25,000", strings.Repeat("9", 16),
 		"2025-01-02", "13/2/2025", "2/13/2025", "1/2/2025", "2025-01-02 03:04", "2025-01-02 03:04:05.1234567",
 	}
 	fitted := 0

@@ -6,6 +6,8 @@ type Month struct {
 	Number int
 	// InOrder says that cells of this spelling are in order as text, as 2025-03 is.
 	InOrder bool
+	// OrDay says that the cell is one such as Mar-25, which may also be a day. It has no Number.
+	OrDay bool
 }
 
 // Parse reads a trimmed cell, and reports whether it is a month.
@@ -16,7 +18,7 @@ func (m *Month) Parse(text []byte) bool {
 	}
 	s := scanner{text: text}
 	var year, month, width int
-	m.InOrder = false
+	m.InOrder, m.OrDay = false, false
 	switch first, digits := s.number(); {
 	case digits == yearDigits:
 		chinese := s.word("年")
@@ -31,7 +33,8 @@ func (m *Month) Parse(text []byte) bool {
 	case digits == 0 && s.monthName(&month) && s.anyWord(", ", " ", "-"), digits > 0 && digits <= 2 && s.oneOf("-/") != 0:
 		year, width = s.number()
 		if width != yearDigits {
-			return false
+			m.OrDay = digits == 0 && width == 2 && s.done()
+			return m.OrDay
 		}
 		month = max(month, first)
 	}

@@ -57,6 +57,7 @@ const (
 	PointOrComma                 // 1,5 and 2.5: each cell tells its own mark, and computing stops at one like 1.234
 	Measured                     // text made of numbers with a unit that is not known, as in 12 kg, so ordering it is refused
 	Months                       // text made of months that are not in order as text, such as Jan 2025 and 2025年9月
+	MonthsOrDays                 // text such as Jan-25, which may end in a year or a day, so ordering it is refused
 	NoSeconds                    // durations that all have two parts, as 8:15 has, which may be hours or minutes
 	HoursMinutes                 // NoSeconds where the first part is known to be hours
 	TwelveHour                   // times of day such as 9:05 AM, which are not added up
@@ -68,7 +69,7 @@ const (
 func (s Spelling) TwoParts() bool { return s == NoSeconds || s == HoursMinutes }
 
 // MisleadsAsText reports whether a column is text, though its cells have an order that is not that of text.
-func (s Spelling) MisleadsAsText() bool { return s == Measured || s == Months }
+func (s Spelling) MisleadsAsText() bool { return s == Measured || s == Months || s == MonthsOrDays }
 
 // The digits that an exact number holds, without and with Type.Wide.
 const (
@@ -171,6 +172,8 @@ func Unify(a, b Type) Type {
 		return Type{Kind: Text, Spelling: Padded}
 	case a.Spelling == Measured && b.Kind == Text, b.Spelling == Measured && a.Kind == Text:
 		return Type{Kind: Text, Spelling: Measured}
+	case a.Spelling == MonthsOrDays && b.Kind == Text, b.Spelling == MonthsOrDays && a.Kind == Text:
+		return Type{Kind: Text, Spelling: MonthsOrDays}
 	case a.Spelling == Months && b.Kind == Text, b.Spelling == Months && a.Kind == Text:
 		return Type{Kind: Text, Spelling: Months}
 	case b.Kind.IsNumber(), b.Kind.IsTime() && !a.Kind.IsNumber(), b.Kind == Duration && a.Kind == Text:

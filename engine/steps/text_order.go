@@ -20,8 +20,11 @@ func refuseOrderAsText(node rel.Node) error {
 		}
 		name := node.Inputs()[0].Schema()[value.Index].Name
 		reason, remedy := "numbers with a unit, which as text would put 12 before 3", "take the unit off with a replace step"
-		if value.T.Spelling == rel.Months {
+		switch value.T.Spelling {
+		case rel.Months:
 			reason, remedy = "months, which as text are out of order", "cast it to date, with a format such as '%b %Y' or '%Y年%m月'"
+		case rel.MonthsOrDays:
+			reason, remedy = "cells such as Jan-25, which may be months or days", "for months, cast it to date with the format '%b-%y'"
 		}
 		return diag.Typef("column %q holds %s", name, reason).Hintf("%s, or add types: {%s: text} to the source to order it as text", remedy, name)
 	}

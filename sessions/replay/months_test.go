@@ -22,6 +22,8 @@ func TestMonthsAreOrderedByTheCalendar(t *testing.T) {
 		{name: "a few among words", input: "m\nLot 2025\nMay 2025\nKit 2025\n", steps: sort, want: "m\nKit 2025\nLot 2025\nMay 2025\n"},
 		{name: "a max", input: "m\nSep 2025\nOct 2025\n", steps: "- group: {aggregates: [{op: max, column: m}]}", says: "holds months|cast it to date", usage: true},
 		{name: "a comparison", input: "m\nSep 2025\nOct 2025\n", steps: `- filter: {where: "m > 'Sep 2025'"}`, says: "holds months", usage: true},
+		{name: "a year or a day", input: "m\nFeb-25\nJan-26\n", steps: sort, says: "may be months or days|%b-%y", usage: true},
+		{name: "cast as the error says", input: "m\nJan-26\nFeb-25\n", steps: "- cast: {columns: [m], to: date, format: '%b-%y'}\n" + sort, want: "m\n2025-02-01\n2026-01-01\n"},
 		{name: "equality", input: "m\nSep 2025\nOct 2025\n", steps: `- filter: {where: "m = 'Sep 2025'"}`, want: "m\nSep 2025\n"},
 		{name: "a max of those that are in order", input: "m\n2025-09\n2025-10\n", steps: "- group: {aggregates: [{op: max, column: m}]}", want: "max_m\n2025-10\n"},
 		{
