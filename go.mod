@@ -10,6 +10,7 @@ require (
 	github.com/PaesslerAG/gval v1.2.4
 	github.com/adrg/xdg v0.5.3
 	github.com/agnivade/levenshtein v1.2.2
+	github.com/bits-and-blooms/bitset v1.30.0
 	github.com/charmbracelet/colorprofile v0.4.3
 	github.com/charmbracelet/x/ansi v0.12.0
 	github.com/charmbracelet/x/term v0.2.2
@@ -43,8 +44,6 @@ require (
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
 )
-
-require github.com/bits-and-blooms/bitset v1.30.0
 
 require (
 	github.com/google/uuid v1.6.0 // indirect

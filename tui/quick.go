@@ -117,7 +117,7 @@ func (s *stepEditor) filterBy(keep bool) func(rel.Schema) tea.Cmd {
 		var tests []string
 		for _, column := range columns {
 			cell, null := s.grid.Cell(s.grid.Row, s.grid.Result.Columns.Index(column.Name))
-			tests = append(tests, formula.OneOf(column, []formula.Cell{{Text: string(cell), Null: null}}, keep))
+			tests = append(tests, formula.OneOf(column, []spec.Cell{{Text: string(cell), Null: null}}, keep))
 		}
 		if keep {
 			return s.filter(strings.Join(tests, " and "))

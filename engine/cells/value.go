@@ -148,3 +148,11 @@ func AppendFloat(out []byte, f float64) []byte {
 	}
 	return strconv.AppendFloat(out, f, 'e', -1, 64)
 }
+
+// FloorDiv divides by a positive number and rounds down, so that a time before 1970 falls into the span that holds it.
+func FloorDiv(n, divisor int64) int64 {
+	if n%divisor < 0 {
+		return n/divisor - 1
+	}
+	return n / divisor
+}

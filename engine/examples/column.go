@@ -4,11 +4,11 @@ import (
 	"sync"
 	"time"
 
-	"decant/engine/formula"
 	"decant/engine/rel"
+	"decant/engine/spec"
 )
 
-type cell = formula.Cell
+type cell = spec.Cell
 
 var null = cell{Null: true}
 

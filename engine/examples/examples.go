@@ -13,12 +13,12 @@ import (
 	"time"
 
 	"decant/engine/diag"
-	"decant/engine/formula"
 	"decant/engine/rel"
+	"decant/engine/spec"
 )
 
 // Row is the cells of one row, as they were read.
-type Row = []formula.Cell
+type Row = []spec.Cell
 
 // Example is a row with the text that the formula has to give for it.
 type Example struct {

@@ -43,14 +43,8 @@ func Equals(column rel.Column, cell string) string {
 	return Name(column.Name) + " = " + cellLiteral(column, cell)
 }
 
-// Cell is a cell as it was read.
-type Cell struct {
-	Text string
-	Null bool
-}
-
 // OneOf returns the condition that a column holds one of some cells or, without keep, none of them. Null counts as a cell.
-func OneOf(column rel.Column, choices []Cell, keep bool) string {
+func OneOf(column rel.Column, choices []spec.Cell, keep bool) string {
 	name := Name(column.Name)
 	// Cells are compared as text if the column may hold invalid values, or if 1,500 could be read in two ways.
 	asText := !column.Type.Trusted() || column.Type.Spelling == rel.DecimalComma

@@ -46,14 +46,16 @@ func (s spans) onClocks(first, from, to int64) stretch {
 	if s.Months > 0 {
 		return s.ofMonths(time.UnixMicro(first).UTC(), time.UnixMicro(from).UTC(), time.UnixMicro(to).UTC())
 	}
-	number := func(value int64) int64 { return floorDiv(value-s.Origin, s.Length) }
+	number := func(value int64) int64 { return cells.FloorDiv(value-s.Origin, s.Length) }
 	start, length := first+(number(from)-number(first))*s.Length, s.Length
 	return stretch{number(to) - number(from), func(span int64) int64 { return start + span*length }}
 }
 
 func (s spans) ofMonths(first, from, to time.Time) stretch {
 	month := func(t time.Time) int64 { return int64(t.Year())*12 + int64(t.Month()) }
-	number := func(t time.Time) int64 { return floorDiv(month(t)-month(time.UnixMicro(s.Origin).UTC()), s.Months) }
+	number := func(t time.Time) int64 {
+		return cells.FloorDiv(month(t)-month(time.UnixMicro(s.Origin).UTC()), s.Months)
+	}
 	start, months := month(first)+(number(from)-number(first))*s.Months, s.Months
 	return stretch{number(to) - number(from), func(span int64) int64 {
 		end := time.Date(0, time.Month(start+span*months+1), 0, first.Hour(), first.Minute(), first.Second(), first.Nanosecond(), time.UTC)
@@ -85,11 +87,4 @@ func (s spans) clock(instant int64) int64 {
 
 func (s spans) instant(clock int64) int64 {
 	return cells.InstantAt(time.UnixMicro(clock).UTC(), s.zone).UnixMicro()
-}
-
-func floorDiv(n, divisor int64) int64 {
-	if n%divisor < 0 {
-		return n/divisor - 1
-	}
-	return n / divisor
 }

@@ -18,7 +18,7 @@ func init() {
 		Propose: func(view View) *spec.Value {
 			column := view.Columns[view.Column]
 			if cells.DecimalMark(column.Type.Spelling) != '.' { // Its cells are no numbers that a formula could hold.
-				return spec.Mapping("where", formula.OneOf(column, []formula.Cell{{Text: view.Cell, Null: view.Cell == ""}}, true))
+				return spec.Mapping("where", formula.OneOf(column, []spec.Cell{{Text: view.Cell, Null: view.Cell == ""}}, true))
 			}
 			return spec.Mapping("where", formula.Equals(column, view.Cell))
 		},

@@ -47,7 +47,7 @@ func textFileOutput(s *step) {
 		columns := s.columnsAt("fields/field/name")
 		s.pick(columns, names(columns))
 	} else if s.open {
-		s.note("a query's dates and numbers are written as the database gives them")
+		s.note("the dates and numbers of fields that the import does not know, such as a query's, are written as they come")
 	}
 	for i, c := range s.columns {
 		if fields == nil {

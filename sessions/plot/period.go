@@ -3,6 +3,8 @@ package plot
 import (
 	"fmt"
 	"time"
+
+	"decant/engine/cells"
 )
 
 // Period is a length of time that rows are gathered by. Periods go by the recipe's clocks, and a week starts on Monday.
@@ -64,10 +66,10 @@ const firstMonday = 4 * daySeconds
 // number counts the periods up to the one that holds a time, which is given in seconds.
 func (p Period) number(seconds int64) int64 {
 	if length := periods[p].seconds; length > 0 {
-		return floorDiv(seconds-firstMonday, length)
+		return cells.FloorDiv(seconds-firstMonday, length)
 	}
 	year, month, _ := time.Unix(seconds, 0).UTC().Date()
-	return floorDiv(int64(year)*12+int64(month)-1, periods[p].months)
+	return cells.FloorDiv(int64(year)*12+int64(month)-1, periods[p].months)
 }
 
 // start is the inverse of number.
@@ -86,14 +88,7 @@ func (p Period) startedBy(seconds int64) Period {
 	return p
 }
 
-func floorDiv(n, by int64) int64 {
-	if n%by < 0 {
-		return n/by - 1
-	}
-	return n / by
-}
-
-func unixSeconds(microseconds int64) int64 { return floorDiv(microseconds, 1e6) }
+func unixSeconds(microseconds int64) int64 { return cells.FloorDiv(microseconds, 1e6) }
 
 // isLikelyDay reports whether a day, counted from 1970, lies in the years 1900 to 2099.
 func isLikelyDay(day int64) bool {

@@ -7,12 +7,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"decant/engine/formula"
+	"decant/engine/spec"
 	"decant/sessions/profile"
 )
 
 // choice is what the user has picked in a profile: some values, or a range of the histogram.
 type choice struct {
-	ticked []formula.Cell
+	ticked []spec.Cell
 
 	inBins bool
 	bin    int
@@ -21,8 +22,8 @@ type choice struct {
 	anchored bool
 }
 
-func cellOf(value profile.Frequency) formula.Cell {
-	return formula.Cell{Text: value.Text, Null: value.Null}
+func cellOf(value profile.Frequency) spec.Cell {
+	return spec.Cell{Text: value.Text, Null: value.Null}
 }
 
 // Scroll implements Scroller.
@@ -101,7 +102,7 @@ func (p *Profile) Filter(keep bool) tea.Cmd {
 	case len(p.ticked) > 0:
 		return p.filter(formula.OneOf(*p.column, p.ticked, keep))
 	case p.at < len(p.statistics.Top):
-		return p.filter(formula.OneOf(*p.column, []formula.Cell{cellOf(p.statistics.Top[p.at])}, keep))
+		return p.filter(formula.OneOf(*p.column, []spec.Cell{cellOf(p.statistics.Top[p.at])}, keep))
 	}
 	return nil
 }
