@@ -44,7 +44,7 @@ type Client struct {
 	// firstWait is the wait before the second attempt.
 	firstWait time.Duration
 	limiter   *rate.Limiter
-	// secrets holds the texts that Redact removes, the longest first.
+	// secrets holds the texts that Redact removes.
 	secrets []string
 	session *session // nil without a login
 }

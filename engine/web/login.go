@@ -146,7 +146,7 @@ func (c *Client) UseLogin(login Login, uses TokenUses, params spec.Params) error
 	if asker.origin == c.origin {
 		asker.limiter = c.limiter
 	}
-	c.secrets = longestFirst(c.secrets, asker.secrets)
+	c.secrets = append(c.secrets, asker.secrets...)
 	c.session = &session{
 		name: Name(string(login.URL), params), client: asker, request: request,
 		tokenPath: string(login.Token), uses: uses, params: params,
@@ -200,7 +200,7 @@ func (s *session) renew(ctx context.Context) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.granted, s.tokens = granted, longestFirst(s.tokens, encodings([]string{token}))
+	s.granted, s.tokens = granted, slices.Concat(s.tokens, encodings([]string{token}))
 	return nil
 }
 

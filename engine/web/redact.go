@@ -66,52 +66,45 @@ func secretsOf(address *url.URL, headers http.Header) (secrets []string) {
 // Secrets returns the tokens in a source's fields: those typed there, and whatever comes from outside the recipe.
 func Secrets(fields *spec.Value, params spec.Params) (secrets []string) {
 	_, tokens := Scrub(fields)
-	for _, token := range tokens {
-		secrets = append(secrets, token.value)
-	}
 	_, _ = params.Expand(fields.Fingerprint(), func(param spec.Param) string { // Decoding the fields reports the error.
 		if outside := param.OutsideValues(); outside != nil {
 			secrets = append(secrets, outside...)
+			var whole scrubber // The value may be a whole body, of which a service quotes one member.
+			whole.bodyText(param.Value)
+			tokens = append(tokens, whole.tokens...)
 		} else if NamesSecret(param.Name) {
 			secrets = append(secrets, param.Value)
 		}
 		return ""
 	})
+	for _, token := range tokens {
+		secrets = append(secrets, token.value)
+	}
 	return secrets
 }
 
-// encodings returns each secret as it is, as in a URL and as in JSON, the longest first.
-// Services escape signs such as = and + in many more ways, so the long runs between those count by themselves.
+// encodings returns the texts by which secrets are found in an answer.
+// A service may quote only a part of a token, so the long runs between signs such as = and + count by themselves.
 func encodings(secrets []string) (all []string) {
 	const shortest = 4 // Redacting a shorter secret would blank out parts of ordinary words.
 	for _, secret := range secrets {
+		secret = strings.TrimSpace(secret)
 		if len(secret) < shortest {
 			continue
 		}
-		quoted := QuoteJSON(secret)
-		inJSON := quoted[1 : len(quoted)-1]
-		all = append(all, secret, Escape(secret), url.QueryEscape(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+		all = append(all, spellings(secret)...)
 		if looksRandom(strings.Join(unescapedRun.FindAllString(secret, -1), "")) {
 			all = append(all, unescapedRun.FindAllString(secret, -1)...)
 		}
 	}
-	return longestFirst(all)
-}
-
-// longestFirst orders secrets so that one which holds another is blanked out whole.
-func longestFirst(lists ...[]string) []string {
-	all := slices.Concat(lists...)
-	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	slices.Sort(all)
 	return slices.Compact(all)
 }
 
 // Redact returns text without any of the client's secrets.
 func (c *Client) Redact(text string) string {
 	_, tokens := c.session.current()
-	for _, secret := range longestFirst(c.secrets, tokens) {
-		text = strings.ReplaceAll(text, secret, "***")
-	}
-	return text
+	return blankOut(text, slices.Concat(c.secrets, tokens))
 }
 
 // excerptBytes is how much of a body Excerpt looks at.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -65,8 +66,12 @@ func (c *Client) statusError(response *http.Response) error {
 		message += fmt.Sprintf(" at %s, which is another origin and so got no credentials", origin)
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, excerptBytes)) // The status is reported even if the body breaks off.
-	if excerpt := c.Excerpt(body); excerpt != "" && !strings.HasPrefix(excerpt, "<") {
-		message += ": " + excerpt
+	if text, err := (Answer{Header: response.Header}).Decode(body, ""); err == nil {
+		body = text
+	}
+	body = bytes.TrimSpace(body)
+	if len(body) > 0 && body[0] != '<' {
+		message += ": " + c.Excerpt(body)
 	}
 	return &statusError{response, message}
 }

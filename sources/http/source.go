@@ -119,6 +119,9 @@ func (s *urlSource) service(params spec.Params) (*service, error) {
 	}
 	request.Method = cmp.Or(strings.ToUpper(s.Method), request.Method)
 	written := spec.Mapping("url", string(s.URL)).With("body", s.Body.Value)
+	for _, header := range s.Headers { // a service may quote only the part that a reference gave
+		written = written.With("header "+header.Key, header.Value.Value)
+	}
 	client, err := web.NewClient(address, options, web.Secrets(written, headerParams)...)
 	if err == nil && s.Login != nil {
 		err = client.UseLogin(*s.Login, uses, params)
