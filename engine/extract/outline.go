@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -14,6 +16,7 @@ type Outline struct {
 	mu     sync.Mutex
 	lists  map[string]bool // paths to the elements of outermost lists of objects
 	others map[string]bool // paths to all else that is not an object
+	vacant map[string]bool // paths to the elements of empty lists, and of nulls at the top that are named as such
 	// quick stops at the first large list, to spare reading it.
 	quick bool
 	xml   bool
@@ -26,6 +29,37 @@ var errSeenEnough = errors.New("the outline has reached a large list")
 
 // Lists returns the paths to the elements of each outermost list of objects.
 func (o *Outline) Lists() []string { return o.sorted(&o.lists) }
+
+// The paths of lists whose names say that they hold an answer's records, or only remarks on it.
+var (
+	recordsName = regexp.MustCompile(`(?i)\.(items|data|results?|records|rows|list|values?|entries|hits|content)\[\*]$`)
+	remarksName = regexp.MustCompile(`(?i)(warnings?|errors?|notices?|messages?|links|facets|included|meta(data)?)\[\*]$`)
+)
+
+// Candidates returns Lists, and the empty lists that are more likely by their names to be the records than the only one of those.
+// A day with no records and one warning must not make a table of the warning.
+func (o *Outline) Candidates() []string {
+	lists := o.Lists()
+	if len(lists) != 1 {
+		return lists
+	}
+	likelihood := func(path string) int {
+		switch {
+		case remarksName.MatchString(path):
+			return -1
+		case recordsName.MatchString(path):
+			return 1
+		}
+		return 0
+	}
+	for _, path := range o.sorted(&o.vacant) {
+		if likelihood(path) > likelihood(lists[0]) {
+			lists = append(lists, path)
+		}
+	}
+	slices.Sort(lists)
+	return lists
+}
 
 // Others returns the paths to the values outside those lists.
 func (o *Outline) Others() []string { return o.sorted(&o.others) }
@@ -41,7 +75,7 @@ func (o *Outline) add(root node, xml bool) error {
 	defer o.mu.Unlock()
 	o.xml = xml
 	if o.lists == nil {
-		o.lists, o.others = map[string]bool{}, map[string]bool{}
+		o.lists, o.others, o.vacant = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	}
 	return o.visit(root, "$")
 }
@@ -72,6 +106,13 @@ func (o *Outline) visit(n node, path string) (err error) {
 			}
 		} else if found {
 			record(o.others, path)
+		} else {
+			record(o.vacant, path+"[*]")
+		}
+	case 'n':
+		record(o.others, path)
+		if strings.Count(path, ".") == 1 && recordsName.MatchString(path+"[*]") {
+			record(o.vacant, path+"[*]")
 		}
 	default:
 		record(o.others, path)

@@ -76,7 +76,7 @@ func FindRecords(ctx context.Context, text extract.Text) (string, error) {
 	if err != nil || lines {
 		return "", err
 	}
-	lists := outline.Lists()
+	lists := outline.Candidates()
 	if len(lists) > 1 {
 		return "", sources.ChooseRecords(text.Origin.Name, lists)
 	}
@@ -146,7 +146,7 @@ func (x Extraction) Rows(ctx context.Context, file content.Content, pass engine.
 
 // reportOutside tells of what the whole text holds beside the chosen list.
 func (x Extraction) reportOutside(outline *extract.Outline, log *engine.Log) error {
-	if lists := outline.Lists(); len(lists) > 0 && !slices.Equal(lists, []string{x.Chosen}) {
+	if lists := outline.Candidates(); len(lists) > 0 && !slices.Equal(lists, []string{x.Chosen}) {
 		return sources.ChooseRecords(x.Origin.Name, lists)
 	}
 	if others := outline.Others(); len(others) > 0 {
