@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -43,6 +44,22 @@ func (a Answer) NextLink() string {
 		}
 	}
 	return ""
+}
+
+var contentRange = regexp.MustCompile(`(\d+)-(\d+)/(\d+)$`)
+
+// Reach reports whether the body has the start and the end of what was asked for. Only under status 206 may it lack either.
+func (a Answer) Reach() (start, end bool) {
+	if a.Status != http.StatusPartialContent {
+		return true, true
+	}
+	span := contentRange.FindStringSubmatch(a.Header.Get("Content-Range"))
+	if span == nil {
+		return false, false
+	}
+	last, _ := strconv.Atoi(span[2]) // The pattern has matched digits.
+	size, _ := strconv.Atoi(span[3])
+	return span[1] == "0", last+1 >= size
 }
 
 // MediaType returns the body's stated type, or nothing.

@@ -115,6 +115,8 @@ type Request struct {
 	Limit int64
 	// Final is a status that is not tried again, though it usually would be.
 	Final int
+	// Paged takes a partial answer that states its range, since the caller will ask for the rest.
+	Paged bool
 }
 
 // Sink takes a body. It is reset when a dropped connection makes the body start over.
@@ -122,6 +124,9 @@ type Sink interface {
 	io.Writer
 	Reset()
 }
+
+// ErrPartial is the error for an answer that has only a part of what was asked for.
+var ErrPartial = errors.New("the service answered 206 Partial Content, so the rest is missing")
 
 // ErrTooLarge is the error for a body beyond its request's limit.
 var ErrTooLarge = errors.New("the answer is larger than the limit")
@@ -160,6 +165,11 @@ func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answe
 	if response.StatusCode/100 != 2 || response.StatusCode == http.StatusAccepted {
 		return Answer{}, c.statusError(response)
 	}
+	answer := Answer{Status: response.StatusCode, Header: response.Header, URL: response.Request.URL}
+	isMeant := c.headers.Get("Range") != "" || request.Paged && answer.Header.Get("Content-Range") != ""
+	if start, end := answer.Reach(); (!start || !end) && !isMeant {
+		return Answer{}, permanent{ErrPartial}
+	}
 	if response.ContentLength > request.Limit {
 		return Answer{}, TooLarge(request.Limit)
 	}
@@ -179,7 +189,7 @@ func (c *Client) attempt(ctx context.Context, request Request, into Sink) (Answe
 	if size > request.Limit {
 		return Answer{}, TooLarge(request.Limit)
 	}
-	return Answer{Status: response.StatusCode, Header: response.Header, URL: response.Request.URL}, nil
+	return answer, nil
 }
 
 type writerFunc func([]byte) (int, error)

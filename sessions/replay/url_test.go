@@ -173,7 +173,7 @@ func TestEmptyPages(t *testing.T) {
 		want   string
 	}{
 		{"paging: {style: cursor, next: $.c}", []string{`{"a": [{"id": 1}], "c": 1}`, `{"a": [], "c": 2}`, `{"a": [{"id": 2}], "c": 3}`, `{"a": [], "c": 3}`}, "id\n1\n2\n"},
-		{"paging: page", []string{`{"a": [{"id": 1}]}`, `{"a": null}`}, "id\n1\n"},
+		{"paging: {style: page, more: $.a}", []string{`{"a": [{"id": 1}]}`, `{"a": null}`}, "id\n1\n"},
 		{"paging: page", []string{`[{"id": 1}]`, `[]`}, "id\n1\n"},
 		{"paging: page, fields: {id: '$.a[*].id'}", []string{`{"a": []}`}, "id\n"},
 	} {

@@ -79,7 +79,7 @@ var (
 	messageName  = regexp.MustCompile(`(msg|message|^reason|^detail|^info)$`)
 	usualSuccess = regexp.MustCompile(`(?i)^(0*|2\d\d|1|10000?|20000|ok|success\w*|true|成功)$`)
 	failureWords = regexp.MustCompile(`(?i)error|fail|denied|expired|invalid|exceed|quota|limit|too many|unauthori[sz]ed|forbidden|` +
-		`time[d ]*out|unavailable|错误|失败|异常|频繁|过期|超限`)
+		`time[d ]*out|unavailable|busy|try again|overload|throttl|繁忙|错误|失败|异常|频繁|过期|超限`)
 	digit = regexp.MustCompile(`\d`)
 	// What an error's body has beside its code and its message.
 	contextName = regexp.MustCompile(`^((request|req|trace|log|correlation)id|time(stamp)?|ts|path|type|title|instance|details|description|` +

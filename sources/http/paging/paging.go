@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -27,6 +26,7 @@ type Fields struct {
 	Param     string        `label:"Page parameter" when:"style" help:"The parameter that carries the offset, page number or cursor; by default the style's name"`
 	SizeParam string        `label:"Size parameter" when:"style" help:"The parameter that carries the page size"`
 	Size      int           `label:"Page size" when:"style" help:"The records to ask for in a page"`
+	Step      int           `label:"Offset moves by" when:"style" form:"more" help:"How far the offset moves for each page; by default the number of records received"`
 	Next      spec.JSONPath `label:"Next page is at" when:"style" help:"The path to the next cursor or link, or to a flag that more pages follow; for link, by default the Link header"`
 	More      spec.JSONPath `label:"More-pages flag at" when:"style" form:"more" help:"The path to a flag that more pages follow; by default one such as has_more, if it stands beside next"`
 	Total     spec.JSONPath `label:"Total is at" when:"style" form:"more" help:"The path to the number of records in all pages"`
@@ -67,14 +67,22 @@ type Pager struct {
 	start    int    // the first offset or page number
 	asked    int    // the pages so far
 	received int    // the records so far
-	total    int    // as last stated, or -1
+	offset   int    // how far the offset has moved
+	latest   int    // the records of the last page that had any
+	longest  int    // the most records in a page
+	total    int    // the greatest that was stated, or -1
 	empties  int    // the empty pages in a row
 	seen     map[[sha256.Size]byte]int
-	done     bool
-	promised bool   // the last page's flag says that more follow
-	mayEnd   bool   // the last page leads on, though its total or its cursor of 0 says that it is the last
-	checking bool   // nothing leads on, and the next page is asked for only to check the total
-	lack     string // what the first page lacks to lead on, if it is taken for the only one for that reason
+	repeats  repeats
+	// grown and short are reasons why records may come twice: the total has grown, or the last page had fewer than were asked for.
+	grown, short *diag.Error
+	sizeless     bool // the service has shown that it ignores the size that is asked for
+	done         bool
+	ended        bool   // the last page's flag says that none follow
+	promised     bool   // the last page's flag says that more follow
+	mayEnd       bool   // the last page leads on, though its total or its cursor of 0 says that it is the last
+	checking     bool   // nothing leads on, and the next page is asked for only to check the total
+	lack         string // what the first page lacks to lead on, if it is taken for the only one for that reason
 }
 
 // Page is one answer.
@@ -90,7 +98,7 @@ var (
 
 // Fetch asks for one page.
 func Fetch(ctx context.Context, client *web.Client, request web.Request) (*Page, error) {
-	request.Limit = min(request.Limit, MaxPageBytes)
+	request.Limit, request.Paged = min(request.Limit, MaxPageBytes), true
 	text, answer, err := client.Bytes(ctx, request)
 	if err != nil {
 		return nil, err
@@ -145,8 +153,10 @@ func (p *Pager) prepare() (err error) {
 	switch {
 	case f.Style == byCursor && f.Next == "":
 		return diag.Usagef("paging by cursor needs next, the path to the next cursor in a page")
-	case f.Size < 0 || f.MaxPages < 1:
-		return diag.Usagef("size and max_pages are at least 1")
+	case f.Size < 0 || f.Step < 0 || f.MaxPages < 1:
+		return diag.Usagef("size, step and max_pages are at least 1")
+	case f.Step > 0 && f.Style != byOffset:
+		return diag.Usagef("step goes with paging by offset")
 	case f.SizeParam != "" && f.Size == 0:
 		return diag.About(f.SizeParam, "size_param needs a size")
 	case f.In == inBody && !p.request.Body.IsJSON() && !p.request.Body.IsForm():
@@ -203,7 +213,7 @@ func (p *Pager) Next(ctx context.Context) (*Page, error) {
 	page, err := Fetch(ctx, p.client, p.request)
 	p.answer = page
 	if err == nil {
-		err = p.take(page)
+		err = p.take(ctx, page)
 	}
 	if p.isBeyondLast(page, err) {
 		p.done = true
@@ -252,30 +262,39 @@ func (p *Pager) refusesBeyondTotal(page *Page, err error) bool {
 }
 
 // take counts a page's records, and works out what follows it.
-func (p *Pager) take(page *Page) error {
+func (p *Pager) take(ctx context.Context, page *Page) error {
 	count, err := p.count(page)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(p.checkNotRestarted(page, count), p.readTotal(page)); err != nil {
+	if err := cmp.Or(p.checkNotRestarted(page, count), p.readTotal(page, count)); err != nil {
 		return err
 	}
 	p.received += count
 	p.empties++
 	if count > 0 {
-		p.empties = 0
+		p.empties, p.latest, p.longest = 0, count, max(p.longest, count)
 		if p.asked > p.fields.MaxPages {
 			return p.tooMany()
 		}
 	}
-	more, err := p.advance(page, count)
+	if err := p.checkRepeats(count); err != nil {
+		return err
+	}
+	more, err := p.advance(ctx, page, count)
 	p.done = !more
 	if err != nil {
 		return err
 	}
+	if _, end := page.Reach(); p.done && count > 0 && !end {
+		return web.ErrPartial
+	}
 	if reached, noun := p.progress(); p.done && reached < p.total && p.startsAtFirst() {
 		return diag.Errorf("the pages end after %s, and the service states %s at %s",
 			diag.Count(reached, noun), diag.Number(p.total), p.fields.Total)
+	}
+	if err := p.checkNull(page); err != nil {
+		return err
 	}
 	if more && p.empties >= maxEmptyPages && !p.promised {
 		return diag.Errorf("%d pages in a row are empty, and still lead on", p.empties).Hintf("name the flag that ends them as paging's more")
@@ -288,36 +307,4 @@ func (p *Pager) take(page *Page) error {
 
 func (p *Pager) tooMany() error {
 	return diag.Errorf("the service has more pages than max_pages, which is %s", diag.Number(p.fields.MaxPages))
-}
-
-var countsPages = regexp.MustCompile(`(?i)(pages|page_?(count|total)|(total|last|max)_?page)\W*$`)
-
-// progress returns how far paging has come, in the unit of the stated total.
-func (p *Pager) progress() (int, string) {
-	if countsPages.MatchString(string(p.fields.Total)) {
-		return p.asked - p.empties, "page"
-	}
-	if p.fields.Style == byOffset && !p.startsAtFirst() {
-		// If offsets count from 0, this is one short. Paging then goes on, and ends at the empty page.
-		return p.start - 1 + p.received, "record"
-	}
-	return p.received, "record"
-}
-
-// startsAtFirst reports whether the user asked for all records, and not those from some point on.
-func (p *Pager) startsAtFirst() bool { return p.start <= 1 }
-
-func (p *Pager) readTotal(page *Page) error {
-	if p.fields.Total == "" {
-		return nil
-	}
-	value, err := page.Value(string(p.fields.Total))
-	if err != nil || value.Form == engine.Null && p.total >= 0 { // some services state it once
-		return err
-	}
-	p.total, err = strconv.Atoi(value.Text)
-	if err != nil || p.total < 0 {
-		return diag.Errorf("there is no count at %s: %s", p.fields.Total, p.client.Excerpt(page.Compact()))
-	}
-	return nil
 }

@@ -116,10 +116,7 @@ func Propose(request web.Request, page *Page) (*spec.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	asked, _ := url.ParseQuery(request.URL.RawQuery) // it keeps the pairs that it can read
-	for name, value := range gjson.Parse(request.Body.Text).Map() {
-		asked.Set(name, value.String())
-	}
+	asked := paramsOf(request)
 	// The request's own names are certain, and a page's are a fair guess.
 	names := slices.Concat(slices.Sorted(maps.Keys(asked)), slices.Sorted(maps.Keys(found.numbered)))
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
@@ -163,6 +160,19 @@ func Propose(request web.Request, page *Page) (*spec.Value, error) {
 		}
 	}
 	return proposal, nil
+}
+
+// paramsOf returns the parameters in a request's query and at the top of its body.
+func paramsOf(request web.Request) url.Values {
+	query := request.URL.RawQuery
+	if request.Body.IsForm() {
+		query += "&" + request.Body.Text
+	}
+	params, _ := url.ParseQuery(query) // it keeps the pairs that it can read
+	for name, value := range gjson.Parse(request.Body.Text).Map() {
+		params.Set(name, value.String())
+	}
+	return params
 }
 
 // recordsIn returns the length of a page's longest list of objects.

@@ -1,6 +1,7 @@
 package paging
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ func (p *Pager) count(page *Page) (int, error) {
 		return 0, diag.Errorf("%w of page %s", errRepeated, diag.Number(earlier)).Hintf("%s", p.whyRepeated())
 	}
 	p.seen[digest] = p.asked
+	p.repeats.add(records, p.asked)
 	return count, nil
 }
 
@@ -39,7 +41,7 @@ func (p *Pager) records(page *Page) (string, int, error) {
 		if err != nil {
 			return "", 0, err
 		}
-		lists := outline.Lists()
+		lists := outline.Candidates()
 		if len(lists) > 1 {
 			return "", 0, &SeveralLists{lists}
 		}
@@ -63,6 +65,22 @@ func (p *Pager) records(page *Page) (string, int, error) {
 		return "", 0, p.checkEmpty(page)
 	}
 	return records.Text, count, nil
+}
+
+// checkNull fails at a page that has null for its list, unless something else shows that no records are due.
+// Some services write an empty list so, and others answer so when they are busy.
+func (p *Pager) checkNull(page *Page) error {
+	records, err := page.Value(cmp.Or(p.list, "$"))
+	if err != nil || records.Form != engine.Null || p.ok != "" || p.ended {
+		return err
+	}
+	reached, _ := p.progress()
+	isNumbered := p.fields.Style == byOffset || p.fields.Style == byPage
+	if p.done && (p.total >= 0 && reached >= p.total || isNumbered && p.latest < p.longest) || !p.done && !isNumbered {
+		return nil
+	}
+	return diag.Errorf("%s is null, so the service may have been too busy to answer: %s", p.list, p.client.Excerpt(page.Compact())).
+		Hintf("if it ends its pages so, name that list as paging's more")
 }
 
 // listOf returns the path to a list, given that to its elements.

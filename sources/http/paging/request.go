@@ -2,6 +2,7 @@ package paging
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -67,7 +68,7 @@ func (p *Pager) set(param string, value extract.Value) (err error) {
 }
 
 // advance makes the request that follows a page of count records, and reports whether there is one.
-func (p *Pager) advance(page *Page, count int) (bool, error) {
+func (p *Pager) advance(ctx context.Context, page *Page, count int) (bool, error) {
 	signs, err := signsOf(page)
 	if err != nil {
 		return false, err
@@ -76,7 +77,8 @@ func (p *Pager) advance(page *Page, count int) (bool, error) {
 	var flag extract.Value
 	if path != "" {
 		flag, err = page.Value(path)
-		if err != nil || flag.Found && !isSet(flag) {
+		p.ended = flag.Found && !isSet(flag)
+		if err != nil || p.ended {
 			return false, err
 		}
 	}
@@ -98,7 +100,7 @@ func (p *Pager) advance(page *Page, count int) (bool, error) {
 		return false, err
 	}
 	p.mayEnd = reached == p.total || p.fields.Style == byCursor && isEndCursor(next.Text)
-	more, err := p.follow(page, count, next)
+	more, err := p.follow(ctx, page, count, next)
 	if err == nil && !more && p.promised {
 		return false, diag.Errorf("%s says that more records follow, but the page leads to none: %s", path, p.client.Excerpt(page.Compact()))
 	}
@@ -122,14 +124,16 @@ func (p *Pager) checkNotRestarted(page *Page, count int) error {
 }
 
 // follow makes the request that a page's pointer leads to, and reports whether there is one.
-func (p *Pager) follow(page *Page, count int, next extract.Value) (more bool, err error) {
+func (p *Pager) follow(ctx context.Context, page *Page, count int, next extract.Value) (more bool, err error) {
 	if next.Text == "" || next.Text == "false" {
 		return false, nil
 	}
 	before := p.request
 	switch p.fields.Style {
 	case byOffset:
-		return count > 0, p.set(p.fields.Param, number(p.start+p.received))
+		// With a step, a page may be empty because all its records are hidden.
+		hidden := p.fields.Step > 0 && (p.promised || p.start+p.offset+p.fields.Step < p.total)
+		return count > 0 || hidden, p.moveOffset(ctx, page, count)
 	case byPage:
 		return count > 0 || p.promised, p.set(p.fields.Param, number(p.start+p.asked))
 	case byCursor:
