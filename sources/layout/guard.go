@@ -10,7 +10,7 @@ import (
 
 // Guard returns what describes the rows that Rows might leave out. It reports false if the table does not fill the grid below its header.
 func (t *Table) Guard() (engine.RowGuard, bool) {
-	guard := engine.RowGuard{Hint: `tot|sum|sam|[^\x00-\x7f]|[-=_:]`, LabelColumns: labelColumns, Sparse: max(1, t.profile.filled/2)}
+	guard := engine.RowGuard{Hint: `tot|sum|sam|rge|[^\x00-\x7f]|[-=_:]`, LabelColumns: t.profile.labelColumns, Sparse: max(1, t.profile.filled/2)}
 	if !t.KeepTotals {
 		var whole []string
 		for _, word := range slices.Sorted(maps.Keys(labels)) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -25,20 +26,35 @@ const (
 // labels holds the words in small letters, without spaces or signs.
 var labels = func() map[string]label {
 	labels := map[string]label{}
-	for _, word := range strings.Fields("total totale totaal sum summe suma gesamt всего 总额 总数 总和") {
+	for _, word := range strings.Fields("total totale totali totales totaal sum summe summa suma gesamt ergebnis всего итог 总额 总数 总和 累计 累計") {
 		labels[word] = plainly
 	}
-	for _, word := range strings.Fields(`totals subtotal subtotals grandtotal overalltotal soustotal totalgénéral totalgeneral
-		zwischensumme gesamtsumme gesamtergebnis insgesamt итого 合计 总计 小计 共计 汇总 总合计 合計 總計 総計 小計 합계 소계 총계`) {
+	for _, word := range strings.Fields(`totals subtotal subtotals grandtotal overalltotal soustotal totaux totalgénéral totalgeneral
+		subtotaal eindtotaal subtotale totalecomplessivo zwischensumme gesamtsumme gesamtergebnis insgesamt итого общийитог
+		合计 总计 小计 共计 汇总 总合计 本日合计 本页合计 本月合计 本期合计 本年合计 本月累计 本期累计 本年累计
+		合計 總計 総計 小計 集計 本月合計 本年累計 합계 소계 총계`) {
 		labels[word] = surely
 	}
 	return labels
 }()
 
 // labelParts are the words that make a total of a longer label which starts or ends with one.
-var labelParts = []string{"total", "totals", "subtotal", "合计", "总计", "小计", "汇总", "合計", "總計", "小計"}
+var labelParts = strings.Fields(`total totals subtotal totale totaux totaal summe zwischensumme gesamt ergebnis итого итог
+	合计 总计 小计 汇总 累计 合計 總計 小計 集計 累計 합계 소계`)
+
+// labelColumnsOf returns how many columns at a row's start may hold a total's label beside other text.
+// A ledger has it in the column that describes each entry, wherever that is.
+func labelColumnsOf(names []string) int {
+	const usual = 3
+	return max(usual, 1+slices.IndexFunc(names, func(name string) bool {
+		return slices.Contains([]string{"摘要", "particulars", "narration"}, strings.ToLower(strings.Join(strings.Fields(name), "")))
+	}))
+}
 
 const longestLabel = 80
+
+// threeByteLead is the least first byte of the characters of scripts that put no spaces between words.
+const threeByteLead = 0xe0
 
 func labelIn(cell []byte) (found label) {
 	if len(cell) > longestLabel || !hasStem(cell) {
@@ -57,7 +73,7 @@ func labelIn(cell []byte) (found label) {
 		return label
 	}
 	for _, part := range labelParts {
-		isHan := part[0] > unicode.MaxASCII
+		isHan := part[0] >= threeByteLead
 		if string(words[len(words)-1]) == part || isHan && bytes.HasSuffix(joined, []byte(part)) {
 			return trailing
 		}
@@ -69,7 +85,7 @@ func labelIn(cell []byte) (found label) {
 }
 
 // labelOf returns the surest label at a row's start, and its column.
-func labelOf(row Row) (column int, found label) {
+func labelOf(row Row, labelColumns int) (column int, found label) {
 	for at := max(row.lead(), 0); at < len(row.Cells) && (at < labelColumns || at == row.lead()); at++ {
 		if label := labelIn([]byte(row.Cells[at])); label > found {
 			column, found = at, label
@@ -84,10 +100,10 @@ func hasStem(cell []byte) bool {
 		switch r {
 		case '计', '計', '总', '總', '계', 'г', 'Г':
 			return true
-		case 't', 'T', 's', 'S':
+		case 't', 'T', 's', 'S', 'r', 'R':
 			if i+3 <= len(cell) {
 				switch [3]byte{cell[i] | 0x20, cell[i+1] | 0x20, cell[i+2] | 0x20} {
-				case [3]byte{'t', 'o', 't'}, [3]byte{'s', 'u', 'm'}, [3]byte{'s', 'a', 'm'}:
+				case [3]byte{'t', 'o', 't'}, [3]byte{'s', 'u', 'm'}, [3]byte{'s', 'a', 'm'}, [3]byte{'r', 'g', 'e'}:
 					return true
 				}
 			}
@@ -96,7 +112,7 @@ func hasStem(cell []byte) bool {
 	return false
 }
 
-// mayHaveStem rules out most cells that lack a stem, a word at a time: each stem has an m, an o or a byte that is not ASCII.
+// mayHaveStem rules out most cells that lack a stem, a word at a time: each stem has a g, an m, an o or a byte that is not ASCII.
 func mayHaveStem(cell []byte) bool {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	if cap(cell) < len(cell)+8 {
@@ -104,8 +120,9 @@ func mayHaveStem(cell []byte) bool {
 	}
 	for at := 0; at < len(cell); at += 8 {
 		word := binary.LittleEndian.Uint64(cell[at : at+8])
-		others := (word | ones*('m'^'O')) ^ ones*'o' // zero for m, M, o and O
-		if found := ((others-ones)&^others | word) & highs; found != 0 {
+		notMO := (word | ones*('m'^'O')) ^ ones*'o' // zero for m, M, o and O
+		notG := (word | ones*('g'^'G')) ^ ones*'g'
+		if found := ((notMO-ones)&^notMO | (notG-ones)&^notG | word) & highs; found != 0 {
 			return at+bits.TrailingZeros64(found)/8 < len(cell)
 		}
 	}

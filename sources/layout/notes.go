@@ -11,7 +11,7 @@ var noteStart = regexp.MustCompile(`(?i)^(?:` +
 	`(?:(?:data )?sources?|notes?|nb|remarks?|date|total (?:records|rows|count)|(?:record|row) count|quelle|stand|fuente|nota)\s*\d*\s*[:：]|` +
 	`(?:generated|printed|exported|prepared|created|compiled|downloaded|extracted|(?:last )?updated)(?: on| by| at| from|\s*:)|` +
 	`(?:(?:数据|资料)?来源|备?注释?|说明|制表人?|审核人?|复核人?|填报人|单位|(?:导出|打印|制表)(?:时间|日期))\s*\d*\s*[:：]|` +
-	`page \d+|第\s*\d+\s*页|共\s*\d+\s*[条笔页]|\(?\d+ (?:rows?|records?)\b|end of |copyright|©|[*#†]+.* |-{3,}.)`)
+	`page \d+|第\s*\d+\s*页|共\s*\d+\s*[条笔页]|\(?\d+ (?:rows?|records?)\b|end of |copyright|©|[*#†]+.* |-{3,}.|\x1a$)`)
 
 // titleStart matches those of noteStart that also begin the names of films, tasks and the like, and titleEnd what a note then goes on with.
 var (

@@ -14,7 +14,8 @@ type profile struct {
 	// filled is how many cells of a usual row have text.
 	filled int
 	// loneValues is how many rows hold one value and nothing else.
-	loneValues int
+	loneValues   int
+	labelColumns int
 }
 
 type columnProfile struct {
@@ -28,13 +29,14 @@ type columnProfile struct {
 }
 
 // profileOf describes a finder's rows from an index on.
-func profileOf(f *finder, first, width int) profile {
+func profileOf(f *finder, first int, names []string) profile {
 	const enough = 200
-	p := profile{columns: make([]columnProfile, width)}
+	width := len(names)
+	p := profile{columns: make([]columnProfile, width), labelColumns: labelColumnsOf(names)}
 	var rows []Row
 	var filled []int
 	for _, row := range f.rows[first:min(first+enough, len(f.rows))] {
-		if _, label := labelOf(row); label <= leading && (row.Filled() > 1 || width == 1) {
+		if _, label := labelOf(row, p.labelColumns); label <= leading && (row.Filled() > 1 || width == 1) {
 			rows, filled = append(rows, row), append(filled, row.Filled())
 		}
 		if row.Filled() == 1 && slices.ContainsFunc(row.Cells, func(cell string) bool { return classOf(cell).isValue() }) {

@@ -42,9 +42,6 @@ func (s *pairSet) add(first, second byte) {
 
 func (s *pairSet) has(a, b byte) bool { return s[uint(a)<<2|uint(b)>>6]>>(b&63)&1 != 0 }
 
-// labelColumns is how many columns at a row's start may hold a total's label beside other text.
-const labelColumns = 3
-
 func newScreen(t *Table) *screen {
 	s := &screen{}
 	starts := []string{content.BOM, "  ", "**"}
@@ -64,7 +61,9 @@ func newScreen(t *Table) *screen {
 		starts = append(starts, label, strings.ToUpper(label), " "+label)
 	}
 	for _, label := range labelParts {
-		s.ends.add(label[len(label)-2], label[len(label)-1])
+		for _, label := range []string{label, strings.ToUpper(label)} {
+			s.ends.add(label[len(label)-2], label[len(label)-1])
+		}
 		s.ends.add(label[len(label)-1], ':')
 		s.ends.add(label[len(label)-1], ' ')
 	}
@@ -73,7 +72,7 @@ func newScreen(t *Table) *screen {
 			s.starts.add(start[0], start[min(1, len(start)-1)])
 		}
 	}
-	for column := 1; column < min(labelColumns, len(t.Names)); column++ {
+	for column := 1; column < min(t.profile.labelColumns, len(t.Names)); column++ {
 		if t.profile.columns[column].words {
 			s.labelled = append(s.labelled, column)
 		}

@@ -54,6 +54,8 @@ type entry struct {
 	// label says whether it is called a total, and labelAt its column.
 	label   label
 	labelAt int
+	// addsUp says that its numbers are sums of the rows above, which may be chance.
+	addsUp bool
 }
 
 // role is what a held row is taken for.
@@ -61,7 +63,7 @@ type role uint8
 
 const (
 	note role = iota
-	// unproven is a row that is labelled as a total and does not add up, and bare one that has nothing but numbers.
+	// unproven is a row that is labelled as a total and not proven to be one, and bare one that has nothing but numbers.
 	unproven
 	bare
 	// breakdown is a row under "Of which", which the total above has counted already.
@@ -232,7 +234,7 @@ func (s *sieve) undelay(count int) {
 
 // siftRow keeps a row, leaves it out, or holds it until a later one tells.
 func (s *sieve) siftRow(e entry) {
-	e.labelAt, e.label = labelOf(e.Row)
+	e.labelAt, e.label = labelOf(e.Row, s.profile.labelColumns)
 	switch {
 	case e.lead() < 0 && e.flaw.Reason == "":
 		s.hold(e, blank)

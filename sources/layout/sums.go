@@ -3,6 +3,7 @@ package layout
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"decant/engine"
 	"decant/engine/cells"
@@ -15,6 +16,8 @@ type sums struct {
 	checkpoint
 	// latest holds the numbers of the last row.
 	latest []float64
+	// section holds, for each column in which a label may stand, the cells of the first and the last row since the latest mark.
+	section [][2]string
 	// marks is where a total's rows may start: the table's start, and then ever lower levels.
 	marks []checkpoint
 }
@@ -29,6 +32,7 @@ type checkpoint struct {
 
 func newSums(p profile) *sums {
 	s := &sums{columns: p.columns, latest: make([]float64, len(p.columns))}
+	s.section = make([][2]string, min(p.labelColumns, len(p.columns)))
 	s.values = make([]float64, len(p.columns))
 	s.mark(math.MaxInt)
 	return s
@@ -49,6 +53,15 @@ func (s *sums) markTotal(from int) {
 }
 
 func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
+	for i := range s.section {
+		if s.columns[i].words {
+			vector := cellsOf(i)
+			if s.rows == s.marks[len(s.marks)-1].rows {
+				s.section[i][0] = string(cells.Trim(vector.Bytes(from)))
+			}
+			s.section[i][1] = string(cells.Trim(vector.Bytes(to - 1)))
+		}
+	}
 	s.rows += int64(to - from)
 	for i, column := range s.columns {
 		if !column.summed {
@@ -71,6 +84,13 @@ func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
 		s.values[i] += units / math.Pow10(column.typ.Scale)
 		s.latest[i], _, _ = column.read(vector.Bytes(to - 1))
 	}
+}
+
+// namesSection reports whether a label repeats a cell above it in its column, as "Total for North" repeats North.
+func (s *sums) namesSection(label string, column int) bool {
+	return column < len(s.section) && slices.ContainsFunc(s.section[column][:], func(name string) bool {
+		return name != "" && name != label && (strings.HasPrefix(label, name) || strings.HasSuffix(strings.TrimRight(label, ":：)"), name))
+	})
 }
 
 // read returns a cell's number or seconds, and the size of its last digit.

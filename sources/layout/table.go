@@ -98,7 +98,7 @@ func Find(sample Sample, origin engine.Origin, options Options) (*Table, error) 
 		return nil, err
 	}
 	t.nameBlanks(written, data)
-	t.profile = profileOf(f, header.end, len(t.Names))
+	t.profile = profileOf(f, header.end, t.Names)
 	return t, nil
 }
 

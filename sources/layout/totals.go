@@ -63,13 +63,24 @@ func (s *sieve) siftTotal(e entry) {
 		return
 	}
 	isSure := label == surely || s.lacksLabels(e)
+	namesSection := s.sums.namesSection(e.cell(column), column)
 	for from := len(s.sums.marks) - 1; from >= 0 && (isSure || s.totals.names < 2); from-- {
 		found := s.sums.compare(e.Row, s.sums.marks[from])
-		enough := found.rows > 1 || found.rows == 1 && (isSure || found.telling || found.equal > 1 || s.totals.dropped > 0)
-		if label == leading { // as companies and measures are named
-			enough = found.rows > 1 && (isSure || found.telling && 2*found.equal > found.numbers)
+		if found.rows == 0 || found.equal == 0 {
+			continue
 		}
-		if enough && found.equal > 0 && (isSure || found.telling || 2*found.equal > found.numbers) {
+		mostEqual := 2*found.equal > found.numbers
+		proven := mostEqual && (namesSection || s.totals.dropped > 0)
+		switch label { // companies and products have such words in their names, so there small numbers prove nothing
+		case leading:
+			proven = proven || found.rows > 1 && (isSure || found.telling && mostEqual)
+		case trailing:
+			proven = proven || isSure || found.telling
+		default:
+			proven = proven || isSure || found.telling || mostEqual && (found.rows > 1 || found.equal > 1)
+		}
+		e.addsUp = e.addsUp || mostEqual && label < plainly
+		if proven {
 			s.sums.markTotal(from)
 			s.dropTotal(e, diag.Quote(e.cell(column))+", whose numbers are the sums of rows above")
 			return
@@ -94,7 +105,7 @@ func (s *sieve) dropTotal(e entry, what string) {
 	s.log.Add(e.at, note)
 }
 
-// keepsUnproven reports whether a labelled row that does not add up is data, and tells of it.
+// keepsUnproven reports whether a labelled row that is not proven to be a total is data, and tells of it.
 // If it looks like a total all the same, adding rows up has to wait until the recipe says which it is.
 func (s *sieve) keepsUnproven(e entry, last bool) bool {
 	column, label := e.labelAt, e.label
@@ -109,7 +120,7 @@ func (s *sieve) keepsUnproven(e entry, last bool) bool {
 		return found.rows > 1 && found.near+found.equal > 0
 	})
 	isName := s.totals.names >= 2
-	doubtful := label == surely || s.lacksLabels(e) && !isName && (label > leading || near) || last && !isName && (label == plainly || near) ||
+	doubtful := label == surely || e.addsUp || s.lacksLabels(e) && !isName && (label > leading || near) || last && !isName && (label == plainly || near) ||
 		label == plainly && s.totals.dropped >= 2
 	switch {
 	case s.SkipTotals && (doubtful || label == plainly):
@@ -121,8 +132,11 @@ func (s *sieve) keepsUnproven(e entry, last bool) bool {
 		if s.totals.names > 0 && last { // skip would take the other rows of that name too
 			hint = fmt.Sprintf("add footer: %d to the source to leave it out, or totals: keep if it is data", s.lastLine-e.Line+1)
 		}
-		s.log.Add(e.at, diag.Countf(1, "row", "%s labelled %s may be a total, but the rows above do not add up to it", text).
-			AsUnsettled().Hintf("%s", hint))
+		doubt := "the rows above do not add up to it"
+		if e.addsUp {
+			doubt = "the rows above may add up to it by chance"
+		}
+		s.log.Add(e.at, diag.Countf(1, "row", "%s labelled %s may be a total, but %s", text, doubt).AsUnsettled().Hintf("%s", hint))
 	case label == plainly:
 		s.totals.names++
 	}

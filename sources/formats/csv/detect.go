@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"decant/engine"
+	"decant/engine/cells"
 	"decant/sources/formats/decode"
 	"decant/sources/layout"
 )
@@ -77,6 +78,11 @@ func detect(start text, given Dialect, find bool) sniffed {
 			cmp.Compare(b.rows[0].Filled(), a.rows[0].Filled()),
 		)
 	})
+	if best.Delimiter == "," {
+		if at := slices.IndexFunc(candidates, func(s sniffed) bool { return s.skipped <= best.skipped && s.explainsCommas() }); at >= 0 {
+			best = candidates[at]
+		}
+	}
 	if blank, found := detectBlanks(start, best, given, find); found {
 		return blank
 	}
@@ -256,6 +262,16 @@ func (s sniffed) oddities() int {
 		count++
 	}
 	return count
+}
+
+// explainsCommas reports whether another delimiter makes an even table in which each comma is punctuation or a decimal mark.
+func (s sniffed) explainsCommas() bool {
+	isUnexplained := func(cell string) bool {
+		_, isAmount := new(cells.Number).ParseAmount(cells.Trim([]byte(cell)), ',')
+		return !isAmount && strings.Count(cell, ",") > strings.Count(cell, ", ")
+	}
+	return s.Delimiter != "," && len(s.rows) > 1 && s.unevenRows() == 0 &&
+		!slices.ContainsFunc(s.rows, func(row layout.Row) bool { return slices.ContainsFunc(row.Cells, isUnexplained) })
 }
 
 // unevenRows counts the rows that have a fault or another length than the header, down to the last that has its length.
