@@ -36,6 +36,8 @@ type Scan struct {
 	Marks rel.Marks
 	// Stored means that the source holds numbers as numbers, as a database does.
 	Stored bool
+	// SimpleIsStored means that it does so for the cells that are Simple, as a workbook does.
+	SimpleIsStored bool
 	// Nulls holds, for each column, the words that the recipe names as null. It may be nil.
 	Nulls [][]string
 	// Declare asks a database what it declares of the columns. It is nil for any other source.

@@ -60,6 +60,9 @@ func (n *Number) ParseAmount(text []byte, mark byte) (unit []byte, ok bool) {
 		text = width.Fold.Bytes(text)
 	}
 	parts := takeApart(text)
+	if len(parts.digits) == 0 && parts.negative && (parts.before == nil) != (parts.after == nil) { // Excel's accounting format has $- for zero
+		parts.digits, parts.negative = []byte("0"), false
+	}
 	if len(parts.digits) == 0 || parts.digits[0] == '-' || parts.digits[0] == '+' || !n.parseMagnitude(parts.digits, mark) {
 		return nil, false
 	}
@@ -130,8 +133,11 @@ func takeApart(text []byte) (p amountParts) {
 }
 
 // currencyWords leaves out the codes that are also common words or names, such as TOP, ALL and PHP. A longer word comes first.
-var currencyWords = strings.Fields(`美元 港元 欧元 日元 元 円 圆 원 zł Kč Ft lei kr. kr Rs. Rs Fr. руб.
-	USD EUR GBP JPY CNY RMB HKD TWD CHF CAD AUD NZD SGD INR KRW SEK NOK DKK PLN CZK HUF BRL MXN RUB ZAR`)
+var currencyWords = strings.Fields(`美元 港元 欧元 日元 元 円 圆 원 zł Kč Ft lei kr. kr Rs. Rs Rp. Rp Fr. руб.
+	USD EUR GBP JPY CNY RMB HKD TWD CHF CAD AUD NZD SGD INR KRW SEK NOK DKK PLN CZK HUF BRL MXN RUB ZAR IDR MYR THB VND AED NGN`)
+
+// pointCurrencies are those whose users mostly write a decimal point, so that $3.459 in a file with commas is a price of fuel.
+var pointCurrencies = strings.Fields("$ US$ £ ¥ 元 USD GBP CNY RMB")
 
 // currencyPrefix returns the size of the currency that text starts with. A sign may follow a country's letters, as in HK$.
 func currencyPrefix(text []byte) int {
@@ -195,14 +201,19 @@ func (n *Number) divideByHundred() {
 
 var (
 	measure = regexp.MustCompile(`^[-+−]?\d[\d.,]* ?([\p{L}°℃℉‰][\p{L}/²³]{0,5})$`)
+	// Only cents or groups of digits tell an amount such as RM 900.00 from a name such as Rm 900.
+	leadingUnit = regexp.MustCompile(`^([A-Z][A-Za-z]{0,2}[./]?) ?-?\d[\d.,]*[.,]\d{2,3}$`)
 	// 3A is a seat or a class, and 3rd a rank.
 	notUnit = regexp.MustCompile(`^(?:[A-Z]|st|nd|rd|th)$`)
 	// Years have one width, so text orders them rightly.
 	namedYear = regexp.MustCompile(`^(?:19|20)\d\d ?[年년]`)
 )
 
-// UnknownUnit returns the unit of trimmed text that is a number with a short word behind it, such as 12 kg, or else nothing.
+// UnknownUnit returns the unit of trimmed text that is a number with a short word beside it, such as 12 kg, or else nothing.
 func UnknownUnit(text []byte) string {
+	if found := leadingUnit.FindSubmatch(text); found != nil && (len(found[1]) > 1 || text[1] == ' ') { // E11.65 is a diagnosis
+		return string(found[1])
+	}
 	found := measure.FindSubmatch(text)
 	if found == nil || namedYear.Match(text) || notUnit.Match(found[1]) && !bytes.ContainsRune(text, ' ') {
 		return ""

@@ -1,6 +1,8 @@
 package cells
 
 import (
+	"bytes"
+
 	"decant/engine"
 	"decant/engine/rel"
 )
@@ -15,7 +17,7 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 	var number Number
 	var datetime DateTime
 	var duration Duration
-	reader, short := NewReader(t, nil), ReadsShort(t)
+	reader, short := NewReader(t, nil), ReadsShort(t) && t.Unit != percent
 	for _, cell := range v.Cells {
 		if short && (pinned || cell.Form() != engine.Quoted) {
 			if _, ok := Short(v.Data, cell, t.Scale); ok {
@@ -30,7 +32,10 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 		switch t.Kind {
 		case rel.Integer, rel.Decimal, rel.Float:
 			fits = fits && reader.Number(text, &number) && (pinned || !number.Padded) && (t.Spelling != rel.Plain || !number.Grouped) &&
-				(t.Long || !number.IsLong() || cell.Form() == engine.Literal)
+				(t.Long || !number.IsLong() || cell.Form() == engine.Literal) &&
+				(t.Unit != percent || number.Digits == 0 || bytes.Contains(text, []byte(percent)))
+			mayBeStored := cell.Form() == engine.Literal || cell.IsSimple()
+			fits = fits && (t.Spelling != rel.DecimalComma || !mayBeStored || !number.Grouped)
 		case rel.Date, rel.Timestamp:
 			fits = reader.Time(text, &datetime) && !datetime.Finer && (t.Zoned || !datetime.Zoned())
 		case rel.Duration:
@@ -39,8 +44,8 @@ func AllFit(v engine.Vector, t rel.Type, pinned bool) bool {
 			fits = fits && reader.Valid(text)
 		case rel.Text:
 			var alone Guesser
-			alone.add(text, cell.Form())
-			fits = t.Spelling != rel.Measured && alone.Type() == rel.Of(rel.Text) && alone.amounts.count == 0
+			alone.add(text, cell)
+			fits = !t.Spelling.MisleadsAsText() && alone.Type() == rel.Of(rel.Text) && alone.amounts.count == 0 && alone.numerals.count == 0
 			if t.Spelling == rel.Months || t.Spelling == rel.MonthsOrDays {
 				fits = alone.months+alone.inOrder > 0 && (!alone.monthOrDay || t.Spelling == rel.MonthsOrDays)
 			}

@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,6 +22,9 @@ type Hint struct {
 	Marks rel.Marks
 	// Stored means that the source holds numbers as numbers, so a long one is not taken for an id.
 	Stored bool
+	// SimpleIsStored means that the source holds some numbers as numbers and some as text, as a workbook does,
+	// and marks the former engine.Simple. Like JSON's, they have a point whatever mark the text has.
+	SimpleIsStored bool
 }
 
 // Guesser finds a column's type from its cells, which it must see in order.
@@ -33,11 +37,15 @@ type Guesser struct {
 	point, comma       numberStatistics // the cells as read with each decimal mark
 	twoReadings        bool             // some cell is a different number with each mark
 	long               bool             // some whole number from text may be an id
+	storedPoint        bool             // some number was stored as one, and has a fraction
+	textMarks          bool             // some other number has a decimal mark or groups of digits
+	numerals           numeralStatistics
 	amounts            amountStatistics
 	dates              dateStatistics
 	durations          durationStatistics
 	months, inOrder    int  // months such as Jan 2025, and those such as 2025-01, which are in order as text
 	monthOrDay         bool // one of the months is such as Jan-25
+	unreadDates        int
 	bools, documents   int
 	total, placeholder int // the cells that are not empty, and the placeholders among them
 }
@@ -55,6 +63,23 @@ func (t *numberStatistics) add(n *Number) {
 	t.grouped = t.grouped || n.Grouped
 }
 
+// numeralStatistics is about the JSON strings that hold numbers.
+type numeralStatistics struct {
+	count, digits int
+	// uneven says that one has a sign, or another number of digits before its point, so that text does not order them.
+	uneven bool
+}
+
+func (t *numeralStatistics) add(text []byte) bool {
+	var n Number
+	if !n.Parse(text, '.') || n.Padded {
+		return false
+	}
+	t.uneven = t.uneven || n.Negative || t.count > 0 && max(n.Digits, 1) != t.digits
+	t.count, t.digits = t.count+1, max(n.Digits, 1)
+	return true
+}
+
 // maxUnits is how many words may stand behind a column's numbers for those to be units, and not names of streets.
 const maxUnits = 4
 
@@ -62,7 +87,9 @@ type amountStatistics struct {
 	count    int
 	unit     string // the first currency or percent sign
 	twoUnits bool
-	labels   int // cells such as (3), (1.2) and 3-, which are negative only among other numbers
+	// bareWhole says that some number with no unit is 1 or more. Beside 10%, it may be a percentage that lacks its sign.
+	bareWhole bool
+	labels    int // cells such as (3), (1.2) and 3-, which are negative only among other numbers
 
 	measures     int // numbers with a unit that is not known
 	unknownUnits []string
@@ -109,27 +136,32 @@ func (g *Guesser) Add(v engine.Vector) {
 			return
 		}
 		// Once the verdict has been passed, a short whole number only has to be counted.
-		if _, whole := Short(v.Data, cell, 0); whole && cell.Form() != engine.Quoted && g.total-g.placeholder >= verdictCells {
+		if value, whole := Short(v.Data, cell, 0); whole && cell.Form() != engine.Quoted && g.total-g.placeholder >= verdictCells {
 			number := Number{Digits: cell.Size()}
 			g.total++
+			g.amounts.bareWhole = g.amounts.bareWhole || value != 0
 			g.point.add(&number)
 			g.comma.add(&number)
 		} else if text := Trim(cell.In(v.Data)); len(text) > 0 {
-			g.add(text, cell.Form())
+			g.add(text, cell)
 		}
 	}
 }
 
-func (g *Guesser) add(text []byte, form engine.Form) {
+func (g *Guesser) add(text []byte, cell engine.Cell) {
 	g.total++
+	form := cell.Form()
 	pinned := g.Hint.Pin.Kind != rel.Unknown
 	var datetime DateTime
 	var duration Duration
 	var month Month
 	literal := form != engine.Quoted || pinned // a JSON string is no number or boolean, unless the recipe says so
 	switch {
-	case literal && g.addNumber(text, form):
+	case literal && g.addNumber(text, cell):
 		g.settled = g.padded && !pinned
+	case !pinned && isNationalID(text):
+		g.padded, g.settled = true, true
+	case !literal && g.numerals.add(text):
 	case form == engine.Literal && (text[0] == '{' || text[0] == '['):
 		g.documents++
 	case datetime.Parse(text) && g.dates.add(&datetime):
@@ -151,6 +183,8 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 		} else {
 			g.months++
 		}
+	case isUnreadDate(text):
+		g.unreadDates++
 	case literal:
 		g.amounts.addMeasure(text)
 	}
@@ -159,14 +193,20 @@ func (g *Guesser) add(text []byte, form engine.Form) {
 	}
 }
 
-func (g *Guesser) addNumber(text []byte, form engine.Form) bool {
+func (g *Guesser) addNumber(text []byte, cell engine.Cell) bool {
 	var point, comma Number
-	isPoint := point.Parse(text, '.')
-	if isPoint && point.Scale == 0 && !point.Grouped {
-		return g.addReadings(&point, &point, true, true, form)
+	isPoint, isComma := point.Parse(text, '.'), false
+	switch {
+	case isPoint && point.Scale == 0 && !point.Grouped:
+		comma, isComma = point, true
+	case isPoint && (cell.Form() == engine.Literal || g.Hint.SimpleIsStored && cell.IsSimple()):
+		g.storedPoint = true
+	default:
+		isComma = comma.Parse(text, ',')
+		g.textMarks = g.textMarks || isPoint || isComma
 	}
-	isComma := comma.Parse(text, ',')
-	return g.addReadings(&point, &comma, isPoint, isComma, form)
+	g.amounts.bareWhole = g.amounts.bareWhole || isPoint && point.Digits > 0 || isComma && comma.Digits > 0
+	return g.addReadings(&point, &comma, isPoint, isComma, cell.Form())
 }
 
 func (g *Guesser) addAmount(text []byte, form engine.Form) bool {
@@ -178,6 +218,7 @@ func (g *Guesser) addAmount(text []byte, form engine.Form) bool {
 	} else if isComma {
 		g.amounts.add(&comma, commaUnit, text)
 	}
+	g.textMarks = g.textMarks || (isPoint || isComma) && bytes.ContainsAny(text, ".,")
 	return g.addReadings(&point, &comma, isPoint, isComma, form)
 }
 
@@ -239,6 +280,10 @@ func (g *Guesser) Type() rel.Type {
 		return rel.Type{Kind: rel.Boolean, HasInvalid: g.bools < g.total}
 	case most(numbers + g.amounts.measures + g.durations.count):
 		return rel.Type{Kind: rel.Text, Spelling: rel.Measured}
+	case g.unreadDates > 0 && most(g.unreadDates+g.dates.count):
+		return rel.Type{Kind: rel.Text, Spelling: rel.UnreadDates}
+	case g.numerals.uneven && most(g.numerals.count+numbers):
+		return rel.Type{Kind: rel.Text, Spelling: rel.Numerals}
 	case pin.Kind == rel.Unknown && g.months > 0 && 2*g.months >= meant-g.inOrder:
 		if g.monthOrDay {
 			return rel.Type{Kind: rel.Text, Spelling: rel.MonthsOrDays}
@@ -262,18 +307,24 @@ func (g *Guesser) marks() rel.Marks {
 	}
 }
 
-// Presumes reports whether the column is read with a point only for want of any sign of a comma, as 1.234 is between tabs.
+// Presumes reports whether the column is read with a point only for want of any sign of a comma,
+// as 1.234 is between tabs, and "1,234" between commas.
 func (g *Guesser) Presumes() bool {
-	return g.marks() == rel.EitherMark && g.twoReadings && g.point.count == g.comma.count && g.Type().Kind.IsNumber()
+	isOpen := g.marks() == rel.EitherMark || g.marks() == rel.PointLikely && g.point.grouped && g.point.scale == 0
+	return isOpen && g.twoReadings && g.point.count == g.comma.count && g.Type().Kind.IsNumber()
 }
 
 // numberSpelling chooses the decimal mark, and returns the statistics of the cells as read with it.
 func (g *Guesser) numberSpelling() (numberStatistics, rel.Spelling) {
 	seen, spelling := g.point, rel.Plain
 	marks, commaTells := g.marks(), g.comma.count > g.point.count
-	oddMoney := g.amounts.unit != "" && g.amounts.unit != percent && g.point.scale > 0 // 1.234 € is more likely thousands
+	oddMoney := g.amounts.unit != "" && g.amounts.unit != percent && g.point.scale > 0 && // 1.234 € is more likely thousands
+		(marks == rel.EitherMark || marks == rel.PointLikely && !slices.Contains(pointCurrencies, g.amounts.unit))
 	switch {
-	case marks == rel.PointMark:
+	case marks == rel.PointMark, g.storedPoint && !g.textMarks:
+	case g.storedPoint && (marks == rel.CommaMark || commaTells):
+		seen.digits, seen.scale, spelling = max(seen.digits, g.comma.digits), max(seen.scale, g.comma.scale), rel.PointOrComma
+		seen.count = 0 // a cell such as 1.234 is invalid
 	case marks == rel.MixedMarks && (commaTells || g.twoReadings):
 		spelling = rel.Unclear
 		if commaTells {
@@ -285,7 +336,7 @@ func (g *Guesser) numberSpelling() (numberStatistics, rel.Spelling) {
 		seen, spelling = g.comma, rel.PointOrComma
 	case commaTells:
 		seen, spelling = g.comma, rel.Unclear
-	case (marks == rel.OpenMark || marks == rel.EitherMark && oddMoney) && g.twoReadings && g.point.count == g.comma.count:
+	case (marks == rel.OpenMark || oddMoney) && g.twoReadings && g.point.count == g.comma.count:
 		spelling = rel.Unclear
 	}
 	if spelling == rel.Plain && seen.grouped {
@@ -300,6 +351,9 @@ func (g *Guesser) numberType() rel.Type {
 	seen, spelling := g.numberSpelling()
 	t := rel.Type{Kind: rel.Integer, Spelling: spelling, HasInvalid: seen.count < g.total || g.amounts.twoUnits}
 	t.Amounts, t.Unit, t.Long = g.amounts.count > 0, g.amounts.unit, g.long
+	if t.Unit == percent && g.amounts.bareWhole {
+		t.Unit, t.HasInvalid = "", true
+	}
 	digits := max(seen.digits, 1) + seen.scale
 	switch {
 	case g.Hint.Pin.Kind == rel.Float || seen.exponent:

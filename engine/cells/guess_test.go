@@ -9,7 +9,8 @@ import (
 	"decant/engine/rel"
 )
 
-// column returns the cells that stand between bars. One in double quotes is a JSON string, and one in brackets is JSON.
+// column returns the cells that stand between bars. One in double quotes is a JSON string, one in brackets is JSON,
+// and one after = is a number of JSON.
 func column(cells string) (v engine.Vector) {
 	for cell := range strings.SplitSeq(cells, "|") {
 		form := engine.Bare
@@ -17,6 +18,8 @@ func column(cells string) (v engine.Vector) {
 			cell, form = strings.Trim(cell, `"`), engine.Quoted
 		} else if strings.HasPrefix(cell, "[") {
 			form = engine.Literal
+		} else if strings.HasPrefix(cell, "=") {
+			cell, form = cell[1:], engine.Literal
 		}
 		v.Cells = append(v.Cells, engine.NewCell(len(v.Data), len(cell), form))
 		v.Data = append(v.Data, cell...)
@@ -73,6 +76,21 @@ func TestGuesser(t *testing.T) {
 		{cells: "12 kg|3kg|500 g", want: rel.Type{Kind: rel.Text, Spelling: rel.Measured}},
 		{cells: "1 Elm|2 Oak|3 Ash|4 Fir|5 Yew", want: text},
 		{cells: "3A|12B|1st|2nd", want: text},
+		{cells: "RM 900.00|RM1,200.00", want: rel.Type{Kind: rel.Text, Spelling: rel.Measured}},
+		{cells: "Rm 900|E11.65|E11.21", want: text},
+		{cells: "Rp 900|Rp 12", want: rel.Type{Kind: rel.Integer, Amounts: true, Unit: "Rp"}},
+		{cells: "$5.00|$-|$ -", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, Unit: "$"}},
+		{cells: "10%|15", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, HasInvalid: true}},
+		{cells: "10%|0|0.15", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, Unit: "%"}},
+		{cells: "1.200 €|900 €", want: rel.Type{Kind: rel.Decimal, Scale: 3, Spelling: rel.Unclear, Amounts: true, Unit: "€"}},
+		{cells: "$3.459", want: rel.Type{Kind: rel.Decimal, Scale: 3, Amounts: true, Unit: "$"}},
+		{cells: "110101199003071234|110101199003071235|11010119900307123X", want: code},
+		{cells: `"9"|"10.50"`, want: rel.Type{Kind: rel.Text, Spelling: rel.Numerals}},
+		{cells: `"007"|"10"`, want: text},
+		{cells: "=1.234|=2", hint: Hint{Marks: rel.CommaMark}, want: decimal(3, rel.Plain)},
+		{cells: `=2.5|"1,25"`, hint: Hint{Pin: decimal(0, rel.DecimalComma)}, want: rel.Type{
+			Kind: rel.Decimal, Scale: 2, Spelling: rel.PointOrComma, HasInvalid: true,
+		}},
 
 		{cells: "1.234", hint: Hint{Marks: rel.OpenMark, Pin: decimal(0, rel.Grouped)}, want: decimal(3, rel.Plain)},
 		{cells: "1,234", hint: Hint{Marks: rel.PointMark, Pin: decimal(0, rel.DecimalComma)}, want: decimal(3, rel.DecimalComma)},
@@ -108,6 +126,23 @@ func TestGuesser(t *testing.T) {
 	}
 }
 
+func TestDatesThatAreNotReadAreNotPlainText(t *testing.T) {
+	for _, cell := range []string{
+		"5. März 2025", "Mar 5th, 2025", "Wed, 5 Mar 2025 10:00:00 GMT", "Wednesday, March 5, 2025", "Mar. 5, 2025", "5 de marzo de 2025",
+		"05.03.25", "05MAR2025", "2025年3月5日 星期三", "2025. 3. 5.", "2025년 3월 5일", "Wed Mar 05 10:00:00 CST 2025", "Wed Mar  5 10:00:00 2025",
+		"3/5/2025 10:00 EST", "5. 3. 2025", "3月5日", "Q4 2024",
+	} {
+		if got := TypeOf(cell); got.Spelling != rel.UnreadDates {
+			t.Errorf("%s has the type %#v", cell, got)
+		}
+	}
+	for _, cell := range []string{"2025-03-05 10:00 CST", "1.2.10", "10.20.30", "INV-2025-001", "Windows 2019", "12 Elm Road", "2025 Q1"} {
+		if got := TypeOf(cell); got != rel.Of(rel.Text) {
+			t.Errorf("%s has the type %#v", cell, got)
+		}
+	}
+}
+
 func TestEnoughWordsSettleAColumnAsText(t *testing.T) {
 	numbers := strings.Repeat("1|", 3*verdictCells)
 	for words, want := range map[int]rel.Kind{verdictCells / 2: rel.Integer, verdictCells: rel.Text} {
@@ -132,12 +167,17 @@ func TestOtherColumnsNeverDecideADecimalMark(t *testing.T) {
 			t.Errorf("with marks %d and beside %s, 1.234 has spelling %d, want %d", c.marks, c.beside, got, c.want)
 		}
 	}
+	for beside, want := range map[string]rel.Spelling{"2,5": rel.Unclear, "2.5": rel.Grouped} {
+		if got := Types([]Guesser{guess(Hint{}, "1,250"), guess(Hint{}, beside)})[0].Spelling; got != want {
+			t.Errorf("between commas and beside %s, 1,250 has spelling %d, want %d", beside, got, want)
+		}
+	}
 }
 
 func TestCellsThatFitDoNotChangeAGuess(t *testing.T) {
 	pool := []string{
 		"", "1", "-25", "007", "1.5", "2.25", "1,234", "1e3", strings.Repeat("9", 19), `"3"`, "NA", "x", "true",
-		"$5", "€5", "(5)", "5%", "3 kg", "Jan 2025", "Jan-25", "2025-10", "1,25,000", strings.Repeat("9", 16),
+		`"12"`, "5 mars 2025", "0", "$5", "€5", "(5)", "5%", "3 kg", "Jan 2025", "Jan-25", "2025-10", "1,25,000", strings.Repeat("9", 16),
 		"2025-01-02", "13/2/2025", "2/13/2025", "1/2/2025", "2025-01-02 03:04", "2025-01-02 03:04:05.1234567",
 	}
 	fitted := 0

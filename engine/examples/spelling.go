@@ -67,9 +67,8 @@ func (s spelling) text() (head, tail string) {
 
 func (s spelling) write(x *big.Rat, isFloat bool) string {
 	if isFloat {
-		unit := new(big.Rat).SetFloat64(math.Pow10(s.mostDecimals))
-		units := new(big.Rat).SetInt(toWhole(asFloat(new(big.Rat).Mul(x, unit)), "round"))
-		x = units.Quo(units, unit)
+		nearest, _ := x.Float64()
+		x = rational(decimalText(nearest))
 	}
 	digits, negative := strings.CutPrefix(x.FloatString(s.mostDecimals), "-")
 	whole, fraction, _ := strings.Cut(digits, ".")

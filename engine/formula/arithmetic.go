@@ -58,6 +58,27 @@ func inUnits(value rel.Expr, scale int) rel.Expr {
 	return rel.Apply("round", rel.Float, rel.Apply("*", rel.Float, convert(value, rel.Of(rel.Float)), units))
 }
 
+// round takes a number and perhaps its digits. A float such as 2.01 / 2 lies just below the half that it stands for,
+// so it is first moved away from zero by its own error, and by at most a thousandth of the last digit that stays.
+func (b *binder) round(t term, values []rel.Expr) term {
+	t = b.typed(t, "round", values)
+	call, ok := t.expr.(rel.Call)
+	if !ok || call.T.Kind != rel.Float {
+		return t
+	}
+	float := func(text string) rel.Expr { return rel.Literal{Text: text, T: call.T} }
+	apply := func(name string, args ...rel.Expr) rel.Expr { return rel.Apply(name, rel.Float, args...) }
+	t.expr = b.share(values, len(values), func(args []rel.Expr) rel.Expr {
+		most := float("1e-3")
+		if len(args) > 1 {
+			most = apply("*", most, apply("pow", float("0.1"), convert(args[1], call.T)))
+		}
+		nudge := apply("greatest", apply("least", apply("*", args[0], float("1e-15")), most), apply("-", most))
+		return apply("round", slices.Concat([]rel.Expr{apply("+", args[0], nudge)}, args[1:])...)
+	})
+	return t
+}
+
 // digitsOf returns an exact number without its point, at the scale of t. Multiplying for that could overflow.
 func digitsOf(value rel.Expr, t rel.Type) rel.Expr {
 	text := rel.Convert{Arg: rel.Convert{Arg: value, T: t}, T: rel.Of(rel.Text)}

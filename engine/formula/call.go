@@ -96,6 +96,8 @@ func (b *binder) listed(t term, function Function, args []term) term {
 	switch {
 	case name == "timezone":
 		t.expr = atTimeZone(values[1], values[0])
+	case name == "round":
+		return b.round(t, values)
 	case name == "date_diff":
 		return b.dateDiff(t, values[0], values[1], values[2])
 	case name == "date_trunc":

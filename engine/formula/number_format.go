@@ -26,7 +26,7 @@ func (b *binder) formatNumber(t, number, mask term) term {
 			Args: []rel.Expr{rel.Apply("length", rel.Integer, digits), count(1)}})
 	}
 	decimals := len(parts[2]) + len(parts[3])
-	rounded := b.typed(t, "round", []rel.Expr{b.argument(number, numberClass), count(decimals)}).expr
+	rounded := b.round(t, []rel.Expr{b.argument(number, numberClass), count(decimals)}).expr
 	plain := rel.Format{Arg: rel.Convert{Arg: rounded, T: rel.Exact(decimals)}}
 	text := b.share([]rel.Expr{plain}, 1, func(shared []rel.Expr) rel.Expr {
 		point := rel.TextOf(".")

@@ -26,7 +26,7 @@ func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.No
 	}
 	hints := make([]cells.Hint, len(scan.Columns))
 	for i, column := range scan.Columns {
-		hints[i] = cells.Hint{Known: column.Type.Kind != rel.Unknown, Marks: marks, Stored: scan.Stored}
+		hints[i] = cells.Hint{Known: column.Type.Kind != rel.Unknown, Marks: marks, Stored: scan.Stored, SimpleIsStored: scan.SimpleIsStored}
 	}
 	scan.Marks = marks
 	scan.Nulls = make([][]string, len(scan.Columns))
@@ -58,6 +58,10 @@ func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.No
 			return nil, err
 		}
 		for _, i := range match("types", entry.Key) {
+			pin := pin
+			if scan.Columns[i].Type.Kind.IsNumber() && pin.Kind.IsNumber() { // the source has spelt these numbers, and no person
+				pin.Spelling = rel.Grouped
+			}
 			hints[i].Pin = pin
 			hints[i].Known = hints[i].Known && scan.Columns[i].Type.Kind == pin.Kind
 		}

@@ -2,7 +2,10 @@
 // made of. It knows no engine and imports nothing of decant's but diag.
 package rel
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Kind says how arithmetic, comparison, sorting and typed outputs read a column's cells.
 type Kind uint8
@@ -58,6 +61,8 @@ const (
 	Measured                     // text made of numbers with a unit that is not known, as in 12 kg, so ordering it is refused
 	Months                       // text made of months that are not in order as text, such as Jan 2025 and 2025年9月
 	MonthsOrDays                 // text such as Jan-25, which may end in a year or a day, so ordering it is refused
+	UnreadDates                  // text such as 5. März 2025, which only cast reads, so ordering it is refused
+	Numerals                     // JSON strings such as "9" and "10", which are not in order as text, so ordering them is refused
 	NoSeconds                    // durations that all have two parts, as 8:15 has, which may be hours or minutes
 	HoursMinutes                 // NoSeconds where the first part is known to be hours
 	TwelveHour                   // times of day such as 9:05 AM, which are not added up
@@ -69,7 +74,10 @@ const (
 func (s Spelling) TwoParts() bool { return s == NoSeconds || s == HoursMinutes }
 
 // MisleadsAsText reports whether a column is text, though its cells have an order that is not that of text.
-func (s Spelling) MisleadsAsText() bool { return s == Measured || s == Months || s == MonthsOrDays }
+func (s Spelling) MisleadsAsText() bool { return slices.Contains(misleading, s) }
+
+// misleading lists the spellings of such text. Where two meet in a column, it gets the earlier.
+var misleading = []Spelling{Measured, UnreadDates, MonthsOrDays, Months, Numerals}
 
 // The digits that an exact number holds, without and with Type.Wide.
 const (
@@ -106,6 +114,9 @@ type Type struct {
 
 // Of returns the plain type of a kind.
 func Of(kind Kind) Type { return Type{Kind: kind} }
+
+// IsPlainText reports whether t is text that is neither a code nor a value in a spelling that is not read.
+func (t Type) IsPlainText() bool { return t == Of(Text) || t == Type{Kind: Text, Spelling: Numerals} }
 
 // Instant returns the type of instants.
 func Instant() Type { return Type{Kind: Timestamp, Zoned: true} }
@@ -170,12 +181,9 @@ func Unify(a, b Type) Type {
 		return Type{Kind: Duration, Spelling: unifyDurations(a, b), Clock: a.Clock && b.Clock, HasInvalid: a.HasInvalid || b.HasInvalid}
 	case a.Spelling == Padded || b.Spelling == Padded:
 		return Type{Kind: Text, Spelling: Padded}
-	case a.Spelling == Measured && b.Kind == Text, b.Spelling == Measured && a.Kind == Text:
-		return Type{Kind: Text, Spelling: Measured}
-	case a.Spelling == MonthsOrDays && b.Kind == Text, b.Spelling == MonthsOrDays && a.Kind == Text:
-		return Type{Kind: Text, Spelling: MonthsOrDays}
-	case a.Spelling == Months && b.Kind == Text, b.Spelling == Months && a.Kind == Text:
-		return Type{Kind: Text, Spelling: Months}
+	case a.Spelling.MisleadsAsText() && b.Kind == Text, b.Spelling.MisleadsAsText() && a.Kind == Text:
+		first := slices.IndexFunc(misleading, func(s Spelling) bool { return s == a.Spelling || s == b.Spelling })
+		return Type{Kind: Text, Spelling: misleading[first]}
 	case b.Kind.IsNumber(), b.Kind.IsTime() && !a.Kind.IsNumber(), b.Kind == Duration && a.Kind == Text:
 		b.HasInvalid = true
 		return b

@@ -37,7 +37,7 @@ func typeNewColumns(env Env, in, out rel.Node, columns []int) (rel.Node, error) 
 func retypeEdited(env Env, in, out rel.Node, columns []int, toPoint bool) (rel.Node, error) {
 	before := in.Schema()
 	guessers := make([]cells.Guesser, len(columns))
-	if slices.ContainsFunc(columns, func(at int) bool { return before[at].Type == rel.Of(rel.Text) }) {
+	if slices.ContainsFunc(columns, func(at int) bool { return before[at].Type.IsPlainText() }) {
 		if _, err := guessFromText(env, in, columns, guessers); err != nil {
 			return nil, err
 		}
@@ -52,7 +52,7 @@ func retypeEdited(env Env, in, out rel.Node, columns []int, toPoint bool) (rel.N
 		case showsPoint || toPoint:
 			hints[at].Marks = rel.EitherMark
 		}
-		statedText := t == rel.Of(rel.Text) && isStatedText(guessers[i].Type())
+		statedText := t.IsPlainText() && isStatedText(guessers[i].Type())
 		if statedText || t.Kind == rel.JSON || t.Spelling == rel.DayFirst || t.Spelling == rel.MonthFirst {
 			hints[at].Pin = rel.Type{Kind: t.Kind, Spelling: t.Spelling}
 		}

@@ -23,6 +23,10 @@ func refuseOrderAsText(node rel.Node) error {
 		switch value.T.Spelling {
 		case rel.Months:
 			reason, remedy = "months, which as text are out of order", "cast it to date, with a format such as '%b %Y' or '%Y年%m月'"
+		case rel.UnreadDates:
+			reason, remedy = "dates in a spelling that would be ordered as text", "cast it to date, with a format and perhaps a language"
+		case rel.Numerals:
+			reason, remedy = "numbers in JSON strings, which as text would put 12 before 3", "cast it to decimal"
 		case rel.MonthsOrDays:
 			reason, remedy = "cells such as Jan-25, which may be months or days", "for months, cast it to date with the format '%b-%y'"
 		}

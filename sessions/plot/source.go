@@ -138,7 +138,7 @@ func (s *source) findMonths(ctx context.Context) error {
 		return err
 	}
 	months := cells.NewCodes(rel.Integer, rel.Spacing{Months: 1})
-	candidates := slices.DeleteFunc(slices.Clone(s.categories), func(f *field) bool { return f.Type != rel.Of(rel.Text) })
+	candidates := slices.DeleteFunc(slices.Clone(s.categories), func(f *field) bool { return !f.Type.IsPlainText() })
 	filled := map[*field]bool{}
 	err = engine.Each(ctx, rows, func(b *engine.Batch) error {
 		values := make([]cells.Value, b.Rows)

@@ -95,7 +95,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 	}
 	var parts []part
 	var renames []diag.Note
-	marks, hasMarks := rel.PointLikely, false
+	marks, hasMarks, simpleIsStored := rel.PointLikely, false, true
 	for i, d := range documents {
 		if err := refuseMixed(documents[0], d); err != nil {
 			return err
@@ -105,6 +105,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 			return err
 		}
 		d.addPartitions(table)
+		simpleIsStored = simpleIsStored && table.SimpleIsStored
 		documents[i].detected = slices.Concat(d.detected, table.Detected)
 		for _, p := range partsIn(d, table) {
 			var notes []diag.Note
@@ -133,7 +134,7 @@ func (s *Source) readTables(ctx context.Context, documents []document, input *so
 		if err != nil {
 			return nil, err
 		}
-		scan.Provisional, scan.Notes = provisional || firstKeys, renames
+		scan.Provisional, scan.Notes, scan.SimpleIsStored = provisional || firstKeys, renames, simpleIsStored
 		scan.Ragged = slices.ContainsFunc(parts, func(p part) bool { return p.keyed != nil })
 		return s.Plan(sampler, scan, marks)
 	}

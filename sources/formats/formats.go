@@ -88,6 +88,8 @@ type Table struct {
 	Rejects bool
 	// Marks is what the file's dialect says of its decimal mark.
 	Marks rel.Marks
+	// SimpleIsStored says that the cells which are engine.Simple are those that the file stores as numbers.
+	SimpleIsStored bool
 	// Detected holds the options that were found out and not given, which saving pins.
 	Detected spec.Map[string]
 	// Nested takes the place of Columns and Rows in a format that has a Syntax.

@@ -239,7 +239,7 @@ func (s *spark) round(call rel.Call, args []string) string {
 	case digits < 0:
 		return fmt.Sprintf("round(%s / 1e%d) * 1e%[2]d", args[0], -digits)
 	}
-	// Spark would round the float's shortest spelling, which takes 1.005 to 1.01.
+	// Spark would round the float's shortest spelling, and DuckDB does this.
 	return fmt.Sprintf("round(%s * 1e%d) / 1e%[2]d", args[0], digits)
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // mayHaveType matches the text that a Guesser might take for something other than a word.
-const mayHaveType = `(?s:(?:[-+.,(\s\p{Sc}−－＋（]|\p{L}{1,3}(?=[\p{Sc}.]))*(?:\p{L}{1,3}\s?-?)?[\d０-９].*|\w{3,9} \d.*)|(?i:true|false)`
+const mayHaveType = `(?s:(?:[-+.,(\s\p{Sc}−－＋（]|\p{L}{1,3}(?=[\p{Sc}.]))*(?:\p{L}{1,3}\s?-?)?[\d０-９].*|\p{L}{2,10}[.,]{0,2}[ /-](?:\p{L}{3,10}\.? +)?\d.*)|(?i:true|false)`
 
 // fits returns a condition like cells.AllFit. It may be false for a cell that does fit, which only costs a second plan.
 func (s *spark) fits(column *sqlgen.Column, t rel.Type, pinned bool) string {

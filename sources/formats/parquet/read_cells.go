@@ -30,7 +30,7 @@ func (c storedColumn) cellSQL(value string, column duck.ResultColumn, sqlType st
 		return hexText(value), rel.Type{Kind: rel.Text, Spelling: rel.Hex}
 	case column.Zoned:
 		return asText(value), rel.Instant()
-	case sqlType == "TIMESTAMP_NS", sqlType == "TIME", sqlType == "INTERVAL":
+	case sqlType == "TIMESTAMP_NS", sqlType == "TIMESTAMPTZ_NS", sqlType == "TIME", sqlType == "INTERVAL":
 		return asText(value), rel.Type{}
 	case t.Kind == rel.Decimal && t.Scale == 0:
 		return asText(value), rel.Type{Kind: rel.Integer, Wide: t.Wide}

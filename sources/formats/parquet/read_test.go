@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"decant/engine"
+	"decant/engine/cells"
 	"decant/engine/rel"
 	"decant/sources/content"
 )
@@ -77,6 +78,25 @@ func TestValuesKeepTheirDigits(t *testing.T) {
 func TestInt96KeepsNanosecondsAndFarYears(t *testing.T) {
 	want := `2025-01-02 03:04:05.123456789|9999-12-31 23:59:59|["2025-01-02 03:04:05.123456789",null]` + "\n|0001-01-01 00:00:00|"
 	if got, err := readFile(t, "testdata/int96.parquet", 3); got != want || err != nil {
+		t.Errorf("got %s: %v", got, err)
+	}
+}
+
+func TestInstantsInNanosecondsAreNotText(t *testing.T) {
+	s, err := start(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.close()
+	const instant = "2025-03-01 18:30:00.123456789+00"
+	if err := s.Exec(t.Context(), "COPY (SELECT '"+instant+"'::TIMESTAMPTZ_NS AS v) TO "+dialect.Text(s.path)+" (USE_TMP_FILE false)"); err != nil {
+		t.Fatal(err)
+	}
+	var opened table
+	if err := opened.describe(t.Context(), s); err != nil || opened.columns[0].Type.Kind != rel.Unknown {
+		t.Fatalf("its cells do not tell the type of %v: %v", opened.columns, err)
+	}
+	if got, err := readFile(t, s.path, 1); got != instant || !cells.TypeOf(got).Zoned {
 		t.Errorf("got %s: %v", got, err)
 	}
 }

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 
@@ -109,7 +110,7 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 		return 0, r.origin.Place(r.position()).Errorf("a cell is outside Excel's columns")
 	}
 	text, start := *r.text, len(*r.text)
-	present, formula := false, false
+	present, formula, form := false, false, engine.Bare
 	for inside := !r.empty; inside && err == nil && r.next(); {
 		switch string(r.name) {
 		case "c":
@@ -126,6 +127,9 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 			if r.closes && len(r.before) > 0 && !present && !isPlaceholder {
 				text, err = r.appendValue(text, r.before, kind, format)
 				present = true
+				if (len(kind) == 0 || string(kind) == "n") && !bytes.ContainsAny(r.before, ",\"\r\n") {
+					form |= engine.Simple
+				}
 			}
 		}
 	}
@@ -134,7 +138,7 @@ func (r *rowReader) readCell(column int) (_ int, err error) {
 		for len(r.cells) <= column {
 			r.cells = append(r.cells, 0)
 		}
-		r.cells[column] = engine.NewCell(start, len(text)-start, engine.Bare)
+		r.cells[column] = engine.NewCell(start, len(text)-start, form)
 	} else if formula && r.area.Holds(column, r.line) {
 		r.uncomputed.Add(r.position(), 1)
 	}

@@ -61,6 +61,7 @@ func (r *reader) Open(_ context.Context, file content.Content, origin engine.Ori
 	if err != nil {
 		return nil, err
 	}
+	table.SimpleIsStored = true
 	table.Book.Share = func(file content.Content) (content.Content, error) {
 		book, err := openWorkbook(file, origin)
 		return openFile{file, book}, err
