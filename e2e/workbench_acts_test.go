@@ -21,7 +21,7 @@ func TestWorkbenchEditsOfCellsAndRowsGrowOneStep(t *testing.T) {
 	s.press("E", "50", enter, "E", "55", enter).shows("55 A1")
 	s.press(down, "'", "'").shows("2 rows marked", "✓ 6 A2").press("D").shows("5 → 3")
 	s.press("$", "E", ctrlU, enter, down, "E", "${x}", enter).shows("8 A4 ∅", "9 A5 ${x}", "step 1 of 1")
-	s.press("v").shows("- {row: {订单号: A1}, column: qty, was: 5, value: 55}", "- {row: {订单号: A2}}").lacks("value: 50").press(escape)
+	s.press("v").shows("- {row: {订单号: A1, city: Oslo}, column: qty, was: 5, value: 55}", "- {row: {订单号: A2, qty: 6}}").lacks("value: 50").press(escape)
 	s.press("g", "'", down, "'", "=").shows("5 → 2", "step 1 of 1")
 	if got, want := s.written(folder), "qty,订单号,city\n55,A1,Oslo\n9,A5,${x}\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -41,7 +41,32 @@ func TestWorkbenchEditsOneOfRowsThatAreAlike(t *testing.T) {
 func TestWorkbenchNamesARowByItsIDThoughOthersRepeat(t *testing.T) {
 	t.Parallel()
 	s := openScreen(t, folderWith(t, "in.csv", "ref,payee,paid\nA1,Acme,7\n,fee,5\n,fee,5\n"), "in.csv").shows("3 rows")
-	s.press("D").shows("3 → 2").press("v").shows("{row: {ref: A1}}")
+	s.press("D").shows("3 → 2").press("v").shows("{row: {ref: A1, payee: Acme}}")
+}
+
+func TestWorkbenchEditsFindNoOtherRowInTheNextFile(t *testing.T) {
+	t.Parallel()
+	const (
+		numbered, renumbered = "序号,编号,地区,客户,数量\n1,1,北,甲,5\n2,2,北,乙,5\n", "序号,编号,地区,客户,数量\n1,1,北,丙,5\n2,2,北,丁,5\n"
+		paid, paidAgain      = "payer,amount\nAcme,0.01\nTarn,9.50\n", "payer,amount\nAcme,700.00\nTarn,3.25\n"
+	)
+	for name, c := range map[string]struct {
+		first, next string
+		keys        []string
+	}{
+		"deleted by a running number": {numbered, renumbered, []string{"D"}},
+		"edited by a running number":  {numbered, renumbered, []string{"$", "E", "50", enter}},
+		"kept by a running number":    {numbered, renumbered, []string{"'", "="}},
+		"unique by chance":            {paid, paidAgain, []string{"D"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folder := folderWith(t, "in.csv", c.first, "next.csv", c.next)
+			s := openScreen(t, folder, "in.csv").shows("2 rows")
+			s.press(c.keys...).shows("step 1 of 1", "exact")
+			s.press("o").shows("next.csv").press("next", enter).shows("✗ step 1", "such row")
+		})
+	}
 }
 
 func TestWorkbenchMovesColumnsInOneStep(t *testing.T) {

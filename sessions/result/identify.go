@@ -110,8 +110,9 @@ func (r *Result) Identify(ctx context.Context, numbers []int64, spare int) ([]Ro
 		if err != nil {
 			return nil, err
 		}
+		checked := r.withCheck(columns, spare)
 		for i, row := range rows {
-			keys[i] = RowKey{Row: row, Columns: columns, Nth: slices.Index(alike[i], numbers[i]) + 1, Of: len(alike[i])}
+			keys[i] = RowKey{Row: row, Columns: checked, Nth: slices.Index(alike[i], numbers[i]) + 1, Of: len(alike[i])}
 		}
 		if !slices.ContainsFunc(keys, func(key RowKey) bool { return key.Of > 1 }) {
 			break
@@ -120,25 +121,53 @@ func (r *Result) Identify(ctx context.Context, numbers []int64, spare int) ([]Ro
 	return keys, nil
 }
 
+// withCheck returns a key's columns with one more, if there is one besides the column to spare.
+// A key may be a running number, or unique only by chance. Without the check it would find another row in the next file.
+func (r *Result) withCheck(key []int, spare int) []int {
+	others := slices.DeleteFunc(r.Columns.Except(key...), func(column int) bool { return column == spare })
+	if good := slices.DeleteFunc(slices.Clone(others), r.isPoorCheck); len(good) > 0 {
+		others = good
+	}
+	best, most := -1, 0
+	for _, column := range others {
+		if variety := r.variety([]int{column}); variety > most {
+			best, most = column, variety
+		}
+	}
+	if best < 0 {
+		return key
+	}
+	return append(slices.Clone(key), best)
+}
+
+// isPoorCheck reports whether a column may be a running number too, is likely to be computed, or would swell the recipe.
+func (r *Result) isPoorCheck(column int) bool {
+	const longCell = 100
+	for row := range r.First.Rows {
+		if len(r.First.Columns[column].Bytes(row)) > longCell {
+			return true
+		}
+	}
+	return idName().MatchString(r.Columns[column].Name) || r.Columns[column].Type.Kind == rel.Float
+}
+
+// variety returns how many of the first page's rows differ in some columns.
+func (r *Result) variety(columns []int) int {
+	seen := make(map[string]bool, r.First.Rows)
+	for number := range r.First.Rows {
+		seen[Row{r.First.Batch, number}.key(columns)] = true
+	}
+	return len(seen)
+}
+
 var idName = lazy.Regexp(`(?i)(^|[^\pL])(id|key|no|nr|number|code|sku|ref)\.?$|(?-i:[a-z]I[Dd])$|号$|编码$|代码$`)
 
 // likelyKeys returns the sets of columns to try as a key, the best first. The last is all columns.
 func (r *Result) likelyKeys(spare int) (sets [][]int) {
 	const mostSingles = 3
-	first := make([]Row, r.First.Rows)
-	for i := range first {
-		first[i] = Row{r.First.Batch, i}
-	}
-	kinds := func(columns []int) int {
-		seen := make(map[string]bool, len(first))
-		for _, row := range first {
-			seen[row.key(columns)] = true
-		}
-		return len(seen)
-	}
 	// No key tells apart rows that are repeated whole, so they count against none.
-	all := kinds(r.Columns.All())
-	distinct := func(columns []int) bool { return kinds(columns) == all }
+	all := r.variety(r.Columns.All())
+	distinct := func(columns []int) bool { return r.variety(columns) == all }
 	// Amounts are corrected and rounded, so they make poor keys.
 	rank := func(column int) int {
 		switch kind := r.Columns[column].Type.Kind; {
