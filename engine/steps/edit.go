@@ -80,7 +80,7 @@ func (s *editStep) Build(env Env, in rel.Node) (rel.Node, error) {
 	if len(node.Changes) == 0 {
 		return node, nil
 	}
-	return retypeEdited(env, in, node, node.Changed(), false)
+	return retypeEdited(env, in, node, node.Changed(), markStays)
 }
 
 func selectors(choices []rowChoice, schema rel.Schema) (list []rel.Selector, err error) {

@@ -67,8 +67,11 @@ func (s *replaceStep) Build(env Env, in rel.Node) (rel.Node, error) {
 		}
 		edit = func(cell rel.Expr) rel.Expr { return scalar.ReplaceMatches(cell, pattern, with) }
 	}
-	toPoint := strings.Contains(s.Find, ",") && strings.Contains(s.With, ".")
-	return retypeEdited(env, in, edited(in, columns, func(cell rel.Expr) rel.Expr { return scalar.Counted(edit(cell)) }), columns, toPoint)
+	rule := markMayChange
+	if strings.Contains(s.Find, ",") && strings.Contains(s.With, ".") {
+		rule = markToPoint
+	}
+	return retypeEdited(env, in, edited(in, columns, func(cell rel.Expr) rel.Expr { return scalar.Counted(edit(cell)) }), columns, rule)
 }
 
 func (s *replaceStep) recode(env Env, in rel.Node, columns []int) (rel.Node, error) {
@@ -82,7 +85,7 @@ func (s *replaceStep) recode(env Env, in rel.Node, columns []int) (rel.Node, err
 		}
 		values[entry.Key] = &entry.Value
 	}
-	return retypeEdited(env, in, &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: values, Counted: true}, columns, false)
+	return retypeEdited(env, in, &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: values, Counted: true}, columns, markMayChange)
 }
 
 var withEscape = regexp.MustCompile(`(?s)\\.?|\$\d`)

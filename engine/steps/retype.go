@@ -31,10 +31,19 @@ func typeNewColumns(env Env, in, out rel.Node, columns []int) (rel.Node, error) 
 	return infer.Types(env, out, hintsFor(in, out.Schema(), columns))
 }
 
+// markRule says what an edit may do to a column's decimal mark.
+type markRule int
+
+const (
+	markMayChange markRule = iota // the mark stays, unless the new cells could only have the other
+	markToPoint                   // the edit turns commas into points
+	markStays                     // single cells change, which must not give the others new values
+)
+
 // retypeEdited types the columns whose cells a step has edited. They have the same indexes in both in and out.
 // It carries over what the cells alone would not show: JSON, the order of day and month, digits that are text,
-// and the decimal mark. With toPoint, the edit turns commas into points, so a decimal comma is not carried over.
-func retypeEdited(env Env, in, out rel.Node, columns []int, toPoint bool) (rel.Node, error) {
+// and the decimal mark as the rule says.
+func retypeEdited(env Env, in, out rel.Node, columns []int, rule markRule) (rel.Node, error) {
 	before := in.Schema()
 	guessers := make([]cells.Guesser, len(columns))
 	if slices.ContainsFunc(columns, func(at int) bool { return before[at].Type.IsPlainText() }) {
@@ -47,9 +56,13 @@ func retypeEdited(env Env, in, out rel.Node, columns []int, toPoint bool) (rel.N
 		t := before[at].Type
 		showsPoint := t.Kind.IsNumber() && !t.Doubtful() && (t.Kind != rel.Integer || t.Spelling == rel.Grouped)
 		switch {
-		case t.Spelling == rel.DecimalComma && !toPoint:
+		case t.Spelling == rel.DecimalComma && rule == markStays:
+			hints[at].Marks = rel.CommaMark
+		case showsPoint && rule == markStays:
+			hints[at].Marks = rel.PointMark
+		case t.Spelling == rel.DecimalComma && rule == markMayChange:
 			hints[at].Marks = rel.CommaLikely
-		case showsPoint || toPoint:
+		case showsPoint || rule == markToPoint:
 			hints[at].Marks = rel.EitherMark
 		}
 		statedText := t.IsPlainText() && isStatedText(guessers[i].Type())
@@ -86,7 +99,7 @@ func guessFromText(env Env, in rel.Node, columns []int, guessers []cells.Guesser
 
 // editCells returns in with edit applied to the text of some columns, which are then typed again.
 func editCells(env Env, in rel.Node, columns []int, edit func(cell rel.Expr) rel.Expr) (rel.Node, error) {
-	return retypeEdited(env, in, edited(in, columns, edit), columns, false)
+	return retypeEdited(env, in, edited(in, columns, edit), columns, markMayChange)
 }
 
 // edited is editCells without the typing. edit is passed a rel.Cell.
