@@ -69,6 +69,16 @@ func TestWorkbenchEditsFindNoOtherRowInTheNextFile(t *testing.T) {
 	}
 }
 
+func TestWorkbenchEditsTellOfACellThatDoesNotFitItsColumn(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "ref;paid;day\nA;1.200,50;2025-01-31\nB;7,25;2025-02-01\nC;3,00;2025-02-02\n")
+	s := openScreen(t, folder, "in.csv").shows("3 rows")
+	s.press(right, "E", "700.00", enter).shows("Edit 1 cell", `"700.00" in column "paid" is not a number`)
+	s.press("E", "700,125", enter).shows("A 700,125", "exact").lacks("is not a")
+	s.press(right, "E", "2025-02-30", enter).shows("Edit 2 cells", `"2025-02-30" in column "day" is not a date`)
+	s.press("E", "2025-02-28 09:30", enter).shows("timestamp", "exact").lacks("is not a")
+}
+
 func TestWorkbenchMovesColumnsInOneStep(t *testing.T) {
 	t.Parallel()
 	s := openScreen(t, folderWith(t, "in.csv", "a,b,c,d,e\n1,2,3,4,5\n"), "in.csv").shows("a b c d e")

@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"decant/engine/cells"
+	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/sessions"
 	"decant/sessions/result"
 	"decant/tui/dialogs"
 )
@@ -39,12 +43,37 @@ func (s *stepEditor) editCell(column rel.Column) tea.Cmd {
 		if text == emptyText {
 			value.Text = ""
 		}
-		return s.editRows(rows, []int64{row}, at, func(fields *spec.Value, keys []result.RowKey) *spec.Value {
-			return withCell(fields, rows.Columns, keys[0], at, value)
+		return s.editRows(rows, []int64{row}, at, func(fields *spec.Value, keys []result.RowKey, accept acceptFields) tea.Cmd {
+			previewing := accept(withCell(fields, rows.Columns, keys[0], at, value))
+			s.editor.preview.typed = typedCell{s.editor.stage, at, cells.Trim([]byte(value.Text))}
+			return previewing
 		})
 	})
 	prompt.TakesEmpty = true
 	return s.ui.open(prompt.Proposing(old))
+}
+
+// typedCell is the text that an edit step was just given for a cell.
+type typedCell struct {
+	stage, column int
+	text          []byte
+}
+
+// checkTyped warns of a typed cell that a later step would stop at. The edit stands, since a word among numbers may be meant.
+// It waits for all rows of the step, because an edit types its column again.
+func (s *stepEditor) checkTyped(o sessions.Outcome) tea.Cmd {
+	typed := s.editor.preview.typed
+	if len(typed.text) == 0 || typed.stage != o.Stage || o.Result == nil || !o.Result.Exact {
+		return nil
+	}
+	column := o.Result.Columns[typed.column]
+	reader := cells.NewReader(column.Type, time.UTC)
+	if column.Type.Doubtful() || reader.Valid(typed.text) {
+		return nil
+	}
+	invalid := cells.InvalidValue(diag.Place{}, column, typed.text)
+	invalid.Hint = "E edits it again"
+	return s.ui.complain(invalid)
 }
 
 // pickRows deletes or keeps the marked rows, or else the one under the cursor.
@@ -57,7 +86,7 @@ func (s *stepEditor) pickRows(list string) func() tea.Cmd {
 		if numbers == nil {
 			numbers = []int64{s.grid.Row}
 		}
-		return s.editRows(rows, numbers, -1, func(fields *spec.Value, keys []result.RowKey) *spec.Value {
+		return s.editRows(rows, numbers, -1, func(fields *spec.Value, keys []result.RowKey, accept acceptFields) tea.Cmd {
 			if above, _ := slices.BinarySearch(numbers, s.grid.Row); list == deletedRows {
 				s.grid.Move(-int64(above), 0) // The cursor stays on its row.
 			}
@@ -65,7 +94,7 @@ func (s *stepEditor) pickRows(list string) func() tea.Cmd {
 			for _, key := range keys {
 				entries = append(entries, rowEntry(rows.Columns, key).OnOneLine())
 			}
-			return fields.With(list, fields.Get(list).WithItems(entries))
+			return accept(fields.With(list, fields.Get(list).WithItems(entries)))
 		})
 	})
 }
@@ -80,9 +109,12 @@ func (s *stepEditor) orMarkedRows(list string, byValue func() tea.Cmd) func() te
 	}
 }
 
+// acceptFields puts an edit step with these fields into the recipe.
+type acceptFields func(fields *spec.Value) tea.Cmd
+
 // editRows finds the keys of some rows, and has change add them to an edit step: the selected one if it can grow, and else a new one.
 func (s *stepEditor) editRows(
-	rows *result.Result, numbers []int64, spare int, change func(fields *spec.Value, keys []result.RowKey) *spec.Value,
+	rows *result.Result, numbers []int64, spare int, change func(fields *spec.Value, keys []result.RowKey, accept acceptFields) tea.Cmd,
 ) tea.Cmd {
 	fields, input := s.editor.selectedFields(editStep), s.editor.preview.result(s.editor.stage-1)
 	if input == nil || input.Exact != rows.Exact || fields.Get(keptRows) != nil {
@@ -103,9 +135,9 @@ func (s *stepEditor) editRows(
 	}
 	return awaitValue(s.ui, "looking for what tells the rows apart…", identify, func(keys []result.RowKey) tea.Cmd {
 		if fields == nil {
-			return s.insert(editStep, change(spec.Mapping(), keys))
+			return change(spec.Mapping(), keys, func(made *spec.Value) tea.Cmd { return s.insert(editStep, made) })
 		}
-		return s.update(change(fields, keys))
+		return change(fields, keys, s.update)
 	})
 }
 
@@ -126,14 +158,14 @@ func rowsBefore(ctx context.Context, edit *spec.Value, input, output *result.Res
 
 // rowEntry returns the entry of an edit step that finds a row.
 func rowEntry(columns rel.Schema, key result.RowKey) *spec.Value {
-	var cells []any
+	var pairs []any
 	for _, column := range key.Columns {
-		cells = append(cells, spec.Plain(columns[column].Name), key.Row.Cell(column).Value())
+		pairs = append(pairs, spec.Plain(columns[column].Name), key.Row.Cell(column).Value())
 	}
 	if key.Of > 1 {
-		return spec.Mapping("row", spec.Mapping(cells...), "nth", key.Nth, "of", key.Of)
+		return spec.Mapping("row", spec.Mapping(pairs...), "nth", key.Nth, "of", key.Of)
 	}
-	return spec.Mapping("row", spec.Mapping(cells...))
+	return spec.Mapping("row", spec.Mapping(pairs...))
 }
 
 // withCell returns an edit step that also sets one cell. An earlier entry for that cell makes way.

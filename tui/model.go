@@ -155,7 +155,7 @@ func (m *model) handle(msg tea.Msg) tea.Cmd {
 		return msg()
 	case stageReported:
 		if m.preview.record(msg) {
-			return tea.Batch(m.preview.awaitStage, m.file.offer(msg.outcome), m.steps.offerFix(msg.outcome))
+			return tea.Batch(m.preview.awaitStage, m.file.offer(msg.outcome), m.steps.offerFix(msg.outcome), m.steps.checkTyped(msg.outcome))
 		}
 	case dialogs.KeysFound:
 		return msg.Deliver(m.ui.dialogs.Top())

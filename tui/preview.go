@@ -26,6 +26,8 @@ type preview struct {
 	stages []sessions.Outcome
 	// withheld is the huge table, if any, of which some stages have only a part. It is set when the request ends.
 	withheld *sources.HugeTable
+	// typed is the cell whose edit led to the request, if one did.
+	typed typedCell
 	// awaitStage waits for the next report.
 	awaitStage tea.Cmd
 }
