@@ -69,7 +69,7 @@ func (m *model) actionTable() []actionGroup {
 			{keys: "t", help: "Pick values from a tree of this column's JSON, or of the source's", readsRows: true, run: steps.pickJSON},
 			{keys: "I", footer: "file", help: "Show the file as it is, and mark its header, footer or range",
 				offered: file.exists, run: file.open},
-			{keys: "o", help: "Read another source, and keep the steps", run: m.sources.change},
+			{keys: "o", help: "Read another source, and keep the steps", run: m.sources.changeOrigin},
 			{keys: "M", help: "Mend the recipe for columns that are renamed, new or gone", readsRows: true, run: m.sources.repairColumns},
 			{keys: "R", help: "Refresh: read the sources again", run: e.readAgain},
 		}},

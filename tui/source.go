@@ -77,11 +77,30 @@ func (s *sourceEditor) proposePaging(f *dialogs.Form) tea.Cmd {
 	})
 }
 
+// changeOrigin is change for the table in which the rows begin. A branch that read the new source itself
+// would skip the steps of the table that it is made from, and that table would keep the old rows.
+func (s *sourceEditor) changeOrigin() tea.Cmd {
+	e := s.editor
+	origin := e.recipe().OriginOf(e.table()).Name
+	if origin == e.name || e.tabs() == nil {
+		return s.change()
+	}
+	s.ui.tell("the rows of " + e.name + " begin in " + origin + ", so this changes the source of " + origin)
+	e.turnTo(origin)
+	return tea.Batch(e.show(), s.change())
+}
+
 // change lets the user choose another source. How the old one was read stays, as far as it applies.
 func (s *sourceEditor) change() tea.Cmd {
-	s.noteColumns()
-	tables, _ := s.tableEntries(s.use)
-	return s.chooser.browse("Read another source, and keep the steps", slices.Concat(s.siblings(s.editor.table().Source, s.use), tables), s.redirect)
+	noting := func(use useSource) useSource {
+		return func(source recipe.Source) tea.Cmd {
+			s.noteColumns()
+			return use(source)
+		}
+	}
+	tables, _ := s.tableEntries(noting(s.use))
+	leading := slices.Concat(s.siblings(s.editor.table().Source, noting(s.use)), tables)
+	return s.chooser.browse("Read another source, and keep the steps", leading, noting(s.redirect))
 }
 
 // siblings lists the other parts of the database or file that a source reads.
@@ -137,7 +156,8 @@ func (s *sourceEditor) editParams() tea.Cmd {
 	s.noteColumns()
 	e := s.editor
 	base := e.recipe()
-	file := asWritten(e.table().Source).File
+	source := base.OriginOf(e.table()).Source
+	file := asWritten(source).File
 	if len(base.Params()) == 0 && file != "" && file != sources.Stdio && !spec.HasReference(file) {
 		base = base.WithParam(recipe.Param{Name: "filename", Default: file})
 	}
@@ -150,9 +170,10 @@ func (s *sourceEditor) editParams() tea.Cmd {
 		r := e.recipe().WithDefaults(values)
 		for _, param := range r.Params() {
 			if file != "" && param.Default == file {
-				table := e.tableOf(r)
-				table.Source.Fields = table.Source.Fields.With(sources.FileKey, spec.Scalar("${"+param.Name+"}"))
-				r = e.withTable(r, table)
+				// Each source of that file takes it, or another value would mix two files in one run.
+				r = r.MapPlace(source, e.set, func(reader recipe.Source) recipe.Source {
+					return recipe.Source{Fields: reader.Fields.With(sources.FileKey, spec.Scalar("${"+param.Name+"}"))}
+				})
 			}
 		}
 		return &draft{r, e.stage}

@@ -137,7 +137,7 @@ func (f *recipeFlags) recipe(ctx context.Context, name string, set map[string]st
 	// These tell how the file is written, and not which part of it to read, so they hold for whatever source reads it.
 	for _, flag := range sourceFlags {
 		if f.flags.Changed(flag.flag) && slices.Contains([]string{"format", "encoding", "delimiter", "quote", "escape"}, flag.field) {
-			r = r.MapMainPlace(set, func(s recipe.Source) recipe.Source {
+			r = r.MapPlace(r.Origin().Source, set, func(s recipe.Source) recipe.Source {
 				return s.WithText(flag.field, f.flags.Lookup(flag.flag).Value.String())
 			})
 		}

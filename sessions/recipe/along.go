@@ -24,9 +24,9 @@ func (r *Recipe) MovedAlong(before *Recipe, name string, set map[string]string) 
 	return r.WithTable(table.mapTables(move))
 }
 
-// MapMainPlace returns the recipe with the source of its Origin, and every other that names the same place, passed through change.
-func (r *Recipe) MapMainPlace(set map[string]string, change func(Source) Source) *Recipe {
-	return r.MapTables(r.changingAt(r.placeOf(r.Origin().Source, set), set, change))
+// MapPlace returns the recipe with every source that names the same place as like passed through change.
+func (r *Recipe) MapPlace(like Source, set map[string]string, change func(Source) Source) *Recipe {
+	return r.MapTables(r.changingAt(r.placeOf(like, set), set, change))
 }
 
 // changingAt returns what passes a table's source through change if it names a place.

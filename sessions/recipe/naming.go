@@ -28,9 +28,11 @@ func (r *Recipe) Lookup(name string) (_ Table, found bool) {
 	return TableOf(fields).Named(name), fields != nil
 }
 
-// Origin returns the table in which the main table's rows begin: the main one, unless its source is another table.
-func (r *Recipe) Origin() Table {
-	table := r.Main()
+// Origin returns the table in which the main table's rows begin.
+func (r *Recipe) Origin() Table { return r.OriginOf(r.Main()) }
+
+// OriginOf returns the table in which a table's rows begin: that one, unless its source is another table.
+func (r *Recipe) OriginOf(table Table) Table {
 	for range r.get(tablesKey).Len() { // a circle ends too
 		name, isTable := table.Source.From()
 		earlier, found := r.Lookup(name)
