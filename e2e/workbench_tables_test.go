@@ -37,6 +37,9 @@ func TestWorkbenchBuildsATwoSheetReport(t *testing.T) {
 		expectRows(t, replay(t, folder, nil, "report.xlsx", "--sheet", "Summary"), "region,rows\n"+summary)
 	}
 	check("北,a,5\n南,b,20\n北,b,11\n", "北,2\n南,1\n")
+	s.press("w", enter).shows("Replace the whole workbook? Its other sheets")
+	s.press("d").shows("report.xlsx (Detail) with the rows of main").press(down, enter).shows("report.xlsx (Summary): no change")
+	s.press(escape).shows("whole workbook").press("n").lacks("whole workbook").press("q").lacks("Outputs")
 
 	s.saves("sales.yaml")
 	rewrite(t, folder, "sales.csv", "region,sku,amount\n东,c,0\n西,c,7\n")

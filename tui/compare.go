@@ -53,7 +53,8 @@ func (c *outputComparer) chooseAmong(r *recipe.Recipe, outputs []recipe.Output) 
 	var entries []dialogs.Entry
 	for i, output := range outputs {
 		target := targets[i]
-		entries = append(entries, dialogs.Entry{Name: target.Name, About: "with the rows of " + output.From, Choose: func() tea.Cmd {
+		name := withSheet(target.Name, output)
+		entries = append(entries, dialogs.Entry{Name: name, About: "with the rows of " + output.From, Choose: func() tea.Cmd {
 			c.ui.dialogs = slices.Clone(under)
 			if target.Writes == "" {
 				return c.ui.complain(errScreenInUse)
@@ -67,7 +68,7 @@ func (c *outputComparer) chooseAmong(r *recipe.Recipe, outputs []recipe.Output) 
 				questions = []string{caution + " Read it?"}
 			}
 			return c.ui.confirm(questions, func() tea.Cmd {
-				return c.compare(comparedOutput{recipe: r, output: output, name: target.Name, under: under})
+				return c.compare(comparedOutput{recipe: r, output: output, name: name, under: under})
 			})
 		}})
 	}

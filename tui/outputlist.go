@@ -30,7 +30,7 @@ func (w *outputWriter) openList() tea.Cmd {
 
 func (w *outputWriter) items() (items []dialogs.Item) {
 	for _, output := range w.editor.recipe().Outputs() {
-		place := placeOf(output)
+		place := withSheet(output.Address(), output)
 		if table := written(output).Table; table != "" {
 			place = table + " in " + place
 		}
@@ -39,12 +39,12 @@ func (w *outputWriter) items() (items []dialogs.Item) {
 	return items
 }
 
-// placeOf returns an output's address, with its sheet if it names one.
-func placeOf(output recipe.Output) string {
+// withSheet returns the name of an output's place, with its sheet if it has one.
+func withSheet(place string, output recipe.Output) string {
 	if sheet := written(output).Sheet; sheet != "" {
-		return output.Address() + " (" + sheet + ")"
+		return place + " (" + sheet + ")"
 	}
-	return output.Address()
+	return place
 }
 
 // unlisted reports whether the list is closed.

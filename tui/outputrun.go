@@ -45,13 +45,21 @@ func (w *outputWriter) confirmAndRun(r *recipe.Recipe, cluster string) tea.Cmd {
 		case target.Overwrites:
 			ask("This changes or removes the rows that are in "+target.Name+". Go on?", output)
 		case missing == nil && written(output).File != "" && cluster == "":
-			ask(target.Writes+" exists. Replace it?", output)
+			ask(replaceQuestion(target.Writes), output)
 		}
 	}
 	if cluster != "" {
 		return w.confirm(r, questions, func() tea.Cmd { return w.runOn(cluster, r) })
 	}
 	return w.confirm(r, questions, func() tea.Cmd { return w.runHere(r) })
+}
+
+// replaceQuestion asks about a file that exists. An output that names a sheet may seem to leave the other sheets alone.
+func replaceQuestion(path string) string {
+	if isWorkbook(path) {
+		return path + " exists. Replace the whole workbook? Its other sheets will be gone."
+	}
+	return path + " exists. Replace it?"
 }
 
 var errScreenInUse = diag.Errorf("the screen is in use").Hintf("name a file in the place of -")
