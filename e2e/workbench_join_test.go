@@ -24,3 +24,19 @@ func TestWorkbenchShowsDoubtfulPairsAsTheThresholdMoves(t *testing.T) {
 	s.press(tab, tab, tab, "0.9").shows("1 taken, 2 not", "✗ 0.85 Initach").press(enter)
 	s.replaysAs(t, folder, "in.yaml", "who,right_who,id\nZürich Re,Zürich Re,1\nGlobex Limted,Globex Limited,2\nInitach,,\nAcne Inds,,\n")
 }
+
+func TestWorkbenchFuzzyJoinStartsOnText(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "day,payer\n2025-03-04,Globex Limted\n2025-03-05,Initech\n", "firms.csv", "name,id\nGlobex Limited,1\nInitech,2\n")
+	s := openScreen(t, folder, "in.csv").shows("2 rows")
+	s.press("a", "fuzzy", enter, "firms.csv").shows("payer name similar", "✓ 0.92 Globex Limted ~ Globex Limited")
+}
+
+func TestWorkbenchOffersTheBestKeyFirstToAJoinThatHasAnother(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "id,city\n1,Oslo\n2,Pune\n", "other.csv", "id,city\n1,Oslo\n2,Lima\n",
+		"r.yaml", "version: 1\nsource: {file: in.csv}\nsteps: [{join: {with: {file: other.csv}, keys: [city]}}]\n")
+	s := openScreen(t, folder, "r.yaml").shows("exact")
+	s.press("e").shows("100% id = id").lacks("› 100%")
+	s.press(ctrlO).shows("› 100% id = id", "Join other on id")
+}

@@ -82,7 +82,10 @@ func Presets() []Preset {
 			Step: "join", Name: "fuzzy join", Summary: "Join on names that are spelt a little differently",
 			Aliases: []string{"fuzzy", "fuzzy merge", "fuzzy match", "similar", "模糊匹配"},
 			Propose: func(v View) *spec.Value {
-				name := v.Columns[v.Column].Name
+				// Only text can be similar, so a cursor on a date or a number gives way.
+				views := v.fromCursor()
+				text := views[max(slices.IndexFunc(views, func(at View) bool { return at.columnType().Kind.IsText() }), 0)]
+				name := v.Columns[text.Column].Name
 				return spec.Mapping("keys", spec.List(keyValue(name, name, matchSimilar)))
 			},
 			Example: Example{

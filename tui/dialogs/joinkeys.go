@@ -121,6 +121,7 @@ func (found KeysFound) Deliver(top Dialog) tea.Cmd {
 		k.at = slices.IndexFunc(k.matches, func(m steps.KeyMatch) bool { return m.Completes(k.Chosen) })
 	}
 	if len(k.matches) == 0 || k.at < 0 || !f.fillsKeys() {
+		k.at = -1
 		return nil
 	}
 	return f.takeKey()
@@ -167,11 +168,11 @@ func (k *JoinKeys) view(width, height int) []string {
 	lines := []string{theme.Strong.Render("  " + k.basis)}
 	top := theme.Window(0, k.at, len(k.matches), height-1)
 	for i, match := range k.matches[top:min(top+height-1, len(k.matches))] {
-		style := theme.Faint
+		marker, style := " ", theme.Faint
 		if top+i == k.at {
-			style = theme.Plain
+			marker, style = "›", theme.Plain
 		}
-		lines = append(lines, " "+style.Render(theme.Clip(match.String(), width-1)))
+		lines = append(lines, marker+style.Render(theme.Clip(match.String(), width-1)))
 	}
 	return lines
 }
