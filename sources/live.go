@@ -15,6 +15,10 @@ import (
 type Feed struct {
 	// Place names the source for good, and holds no password. It is empty for a pipe, which cannot be resumed.
 	Place string
+	// Home is where a recipe's source stays when it is edited: the file, or the database.
+	Home string
+	// Counted is set, before Start, if the rows are added up. A row that was edited is then not given again.
+	Counted bool
 	// Selection is what else a position depends on, such as a query.
 	Selection string
 	// Start opens the source at a position.
@@ -40,11 +44,12 @@ type Cut struct {
 // Position is how far a feed has been read.
 type Position struct {
 	File tail.Position `json:"file,omitzero"`
-	// Cursor is the value up to which a table is done with. Seen holds the digests of the rows above it that have been taken.
+	// Cursor is the value of a Column up to which a table is done with.
+	Column string `json:"column,omitzero"`
 	Cursor string `json:"cursor,omitzero"`
-	Seen   string `json:"seen,omitzero"`
-	// Last is the cursor's cell in the last of those rows.
-	Last string `json:"last,omitzero"`
+	// Taken holds digests of the rows above it that have been taken, and Columns the names that their cells had.
+	Taken   string `json:"taken,omitzero"`
+	Columns string `json:"columns,omitzero"`
 }
 
 // Followable is a Source that can be a Feed.

@@ -135,7 +135,7 @@ func (f *follower) open(ctx context.Context, p *planner.Planner) error {
 	if err := replay.RefuseOverwrite([]string{f.feed.Place, r.Path}, output.Output, f.Replay); err != nil {
 		return err
 	}
-	f.zone = scope.Zone
+	f.zone, f.feed.Counted = scope.Zone, addsUp(scope, output.Overwrites)
 	if f.feed.Place == "" && f.Once {
 		return diag.Usagef("--once has to remember how far it has read, which a pipe does not allow").Hintf("read a file, or a table with a cursor")
 	}

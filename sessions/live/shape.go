@@ -37,13 +37,25 @@ func windowedStep(table recipe.Table) int {
 	return slices.IndexFunc(table.Steps, func(s recipe.Step) bool { return !s.Disabled() && steps.HasWindow(s.Name(), s.Fields()) })
 }
 
+// mainRecipes returns the recipes whose main steps the growing source's rows may pass.
+func mainRecipes(scope *planner.Scope) []*planner.Scope {
+	if !slices.ContainsFunc(scope.Recipe.Main().Steps, usesRecipe) {
+		return scope.Family()[:1]
+	}
+	return scope.Family()
+}
+
+// addsUp reports whether a row that came twice would count twice. An output that overwrites takes the later result for the earlier.
+func addsUp(scope *planner.Scope, overwrites bool) bool {
+	groups := func(step recipe.Step) bool { return !step.Disabled() && (step.Name() == "group" || step.Name() == "pivot") }
+	return windowedStep(scope.Recipe.Main()) >= 0 || !overwrites && slices.ContainsFunc(mainRecipes(scope), func(member *planner.Scope) bool {
+		return slices.ContainsFunc(member.Recipe.Main().Steps, groups)
+	})
+}
+
 // refuseWhole refuses a step on the growing source that would go wrong on a part of its rows.
 func refuseWhole(scope *planner.Scope) error {
-	family := scope.Family()
-	if !slices.ContainsFunc(scope.Recipe.Main().Steps, usesRecipe) {
-		family = family[:1]
-	}
-	for _, member := range family {
+	for _, member := range mainRecipes(scope) {
 		for _, step := range member.Recipe.Main().Steps {
 			kind, err := step.Kind()
 			if err == nil && !step.Disabled() && kind.Whole != nil && kind.Whole(step.Fields()) {

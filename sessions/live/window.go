@@ -34,6 +34,11 @@ func (f *follower) window(ctx context.Context, r *recipe.Recipe, last bool) (mor
 	if err := f.Replay.CheckWarnings(log); err != nil {
 		return false, diag.Errorf("%w", err).Hintf("one run without it goes on from here")
 	}
+	if log.AllRejected() > 0 {
+		if err := f.addRejects(log); err != nil {
+			return false, err
+		}
+	}
 	moved := cut.After != f.journal.Position
 	f.journal.Position = cut.After
 	windowed := windowedStep(table)

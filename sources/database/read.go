@@ -21,8 +21,9 @@ type Selection struct {
 	Zone         *time.Location
 	Origins      *engine.Origins
 	// Cursor names a column that grows. Only the rows in which it exceeds After are read, in its order.
-	// If After is empty, every row in which it is not null is read.
+	// If After is empty, every row is read.
 	Cursor, After string
+	back          lookback
 }
 
 // Name is what messages call the rows.
@@ -35,8 +36,7 @@ type Rows struct {
 	Schema rel.Schema
 	// Reads holds the Address.Place of each table that the columns come from.
 	Reads []string
-	// Last is the cursor's value in the last row, or the selection's After if there is no row.
-	Last string
+	Resumption
 }
 
 // sourceQuery is the statement that reads a selection.
@@ -48,8 +48,7 @@ type sourceQuery struct {
 	// from is what follows FROM, order the columns of ORDER BY, and setUp a statement that has to come first.
 	from, setUp string
 	order       []string
-	// last becomes Rows.Last.
-	last string
+	Resumption
 }
 
 // Read starts a query on a connection of its own, which lasts until ctx ends or the stream is closed.
@@ -93,7 +92,7 @@ func (c *conn) read(s Selection) (*Rows, error) {
 	}
 	return &Rows{
 		Stream: c.stream(s.Origins.Named(s.Name()), result), Schema: schemaOf(result.Columns),
-		Reads: places(query.table, result.Columns), Last: query.last,
+		Reads: places(query.table, result.Columns), Resumption: query.Resumption,
 	}, nil
 }
 

@@ -138,7 +138,7 @@ func TestTablesAreListedAndReadInKeyOrder(t *testing.T) {
 	})
 }
 
-func TestCursorReadsEachRowOnce(t *testing.T) {
+func TestCursorResumesAtItsLastValue(t *testing.T) {
 	on(t, all, func(t *testing.T, kind string, db dbtest.Database) {
 		instant := map[bool]string{true: "timestamptz", false: "timestamp"}[kind == "postgresql"]
 		db.Run(t, "CREATE TABLE t (id bigint, at "+instant+" NULL)")
@@ -161,14 +161,15 @@ func TestCursorReadsEachRowOnce(t *testing.T) {
 					return nil
 				}))
 				same(t, got, want)
-				selection.After = rows.Last
+				selection.After = rows.Next
 			}
 		}
 		poll("")
 		db.Run(t, "INSERT INTO t VALUES (9007199254740992, '2025-01-01 00:00:02'), (9, '2025-01-01 00:00:01')")
 		poll("9 9007199254740992")
-		poll("")
+		poll("9007199254740992")
 		db.Run(t, "INSERT INTO t VALUES (9007199254740993, '2025-01-01 00:00:03')")
+		poll("9007199254740992 9007199254740993")
 		poll("9007199254740993")
 	})
 }

@@ -53,7 +53,7 @@ func readAfter(t *testing.T, url string, s database.Selection) (firsts, last str
 		}
 		return nil
 	}))
-	return firsts, rows.Last
+	return firsts, rows.Next
 }
 
 func TestServerWhoseClocksChange(t *testing.T) {
@@ -70,7 +70,7 @@ func TestServerWhoseClocksChange(t *testing.T) {
 
 func TestCursorThatWasSavedInUTCResumes(t *testing.T) {
 	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
-		db.Run(t, "CREATE TABLE t (id int, at "+instantType(kind)+"); INSERT INTO t VALUES (1, '2025-01-01 08:00'), (2, '2025-01-01 08:00:01.5')")
+		db.Run(t, "CREATE TABLE t (id int, at "+instantType(kind)+"); INSERT INTO t VALUES (1, '2025-01-01 08:00'), (2, '2025-01-01 08:00:01.5'), (3, '2025-01-01 08:00:02')")
 		computed, offset := "CAST(at AS datetime(3))", ""
 		if kind == "postgresql" {
 			computed, offset = "at::timestamp", "+00"
@@ -83,7 +83,7 @@ func TestCursorThatWasSavedInUTCResumes(t *testing.T) {
 			{Query: query, Cursor: "seen", After: saved},
 			{Query: query + " WHERE id > 1", Cursor: "seen"},
 		} {
-			for _, want := range []string{"2", ""} {
+			for _, want := range []string{"2 3", "3", "3"} {
 				var ids string
 				ids, s.After = readAfter(t, db.URL, s)
 				same(t, ids, want)

@@ -77,7 +77,7 @@ func (t *growingText) pipeFeed(open func() (*os.File, error)) *sources.Feed {
 func (t *growingText) fileFeed() (*sources.Feed, error) {
 	path := string(t.source.File)
 	place, err := filepath.Abs(path)
-	feed := &sources.Feed{Place: place}
+	feed := &sources.Feed{Place: place, Home: place}
 	feed.Start = func(at sources.Position) error {
 		file, err := tail.OpenFile(path, at.File, t.detect)
 		if err != nil {
