@@ -50,6 +50,9 @@ type growingText struct {
 }
 
 func (t *growingText) pipeFeed(open func() (*os.File, error)) *sources.Feed {
+	if t.fields.Get("totals").IsEmpty() { // a pipe's rows come once, so a doubt must not stop the run
+		t.fields = t.fields.With("totals", spec.Scalar("keep"))
+	}
 	feed := &sources.Feed{}
 	feed.Start = func(sources.Position) error {
 		stream, err := blocking.Call(t.ctx, open)
@@ -114,6 +117,9 @@ func (t *growingText) cut(ctx context.Context, env sources.Env, part *tail.Part)
 	}
 	if t.growth.Prepare != nil {
 		t.growth.Prepare(source.Reader(t.format))
+	}
+	if reader, ok := source.Reader(t.format).(formats.Continuing); ok && part.Skipped > 0 {
+		reader.Continue()
 	}
 	origin := env.Origins.Named(t.name)
 	origin.Start += engine.Position(part.Skipped)

@@ -166,6 +166,11 @@ type Follower interface {
 	Follow(file Beginning) (*Growth, error)
 }
 
+// Continuing is a Follower that reads a part of a file in another way if rows came before it.
+type Continuing interface {
+	Continue()
+}
+
 // ErrNotFollowed is a Follower's answer for a file that cannot be cut into parts.
 var ErrNotFollowed = errors.New("the file cannot be read while it grows")
 

@@ -17,12 +17,16 @@ type Fields struct {
 	BlankRows string `choices:"skip|keep" form:"more" help:"Whether empty rows, rules of dashes and repeats of the header are left out, as by default, or are data"`
 	OnBadRow  string `label:"An unreadable row" choices:"fail|reject" means:"fail=stop the run|reject=set it aside" form:"more" help:"Whether a row that cannot be read stops the run, as by default, or is left out"`
 
-	expected []string
-	uncut    bool
+	expected  []string
+	uncut     bool
+	continued bool
 }
 
 // Expect implements formats.Expecting.
 func (f *Fields) Expect(names []string) { f.expected = names }
+
+// Continue implements formats.Continuing.
+func (f *Fields) Continue() { f.continued = true }
 
 // Options is what a recipe says about a table.
 type Options struct {
@@ -44,6 +48,8 @@ type Options struct {
 	Reject bool
 	// Uncut asks for the whole grid as it is.
 	Uncut bool
+	// Continued says that the table has rows above these, which a total may sum too.
+	Continued bool
 }
 
 // Lines is some lines of a file or rows of a sheet, counted from 1.
@@ -71,7 +77,7 @@ func (f Fields) NamesRange() bool { return f.Range != "" && !strings.Contains(f.
 // Options returns what the fields say.
 func (f Fields) Options() (options Options, err error) {
 	options = Options{
-		NoHeader: strings.EqualFold(f.Header, "false"), Expected: f.expected, Uncut: f.uncut,
+		NoHeader: strings.EqualFold(f.Header, "false"), Expected: f.expected, Uncut: f.uncut, Continued: f.continued,
 		SkipTotals: f.Totals == "skip", KeepTotals: f.Totals == "keep", KeepBlank: f.BlankRows == "keep", Reject: f.OnBadRow == "reject",
 	}
 	if f.Footer != nil {

@@ -305,14 +305,13 @@ func (t *Table) Describe(open func(content.Content, *engine.Log) (Blocks, error)
 }
 
 // Growth returns how a text that starts with this table is read while it grows, given the recipe's fields.
-// No later part is searched for titles, and none has an end at which totals or notes could stand.
+// No later part is searched for titles, and none has an end at which notes could stand.
 func (t *Table) Growth(given Fields) *formats.Growth {
 	growth := &formats.Growth{HeaderLines: t.Header.Last}
 	settle := func(field, value string) {
 		growth.Settled = append(growth.Settled, spec.Entry[string]{Key: field, Value: value})
 	}
 	settle("footer", "0")
-	settle("totals", cmp.Or(given.Totals, "keep"))
 	switch {
 	case len(t.Names) == 0:
 		growth.HeaderLines = 1

@@ -110,6 +110,11 @@ func (s *sieve) dropTotal(e entry, what string) {
 func (s *sieve) keepsUnproven(e entry, last bool) bool {
 	column, label := e.labelAt, e.label
 	text := diag.Quote(e.cell(column))
+	if s.Continued && (label > leading || last || s.lacksLabels(e)) && !s.SkipTotals {
+		s.failure = s.log.Place(e.at).Errorf("the row labelled %s may be a total of rows that were taken earlier", text).
+			Hintf("add totals: skip to the source to leave such rows out, or totals: keep if they are data")
+		return false
+	}
 	if s.sums.rows == 0 && !s.SkipTotals {
 		s.detach(&e)
 		s.totals.first = &e
