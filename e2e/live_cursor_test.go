@@ -82,3 +82,13 @@ func TestOnceCountsAnEditedRowOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestOnceStopsAtANullCursor(t *testing.T) {
+	t.Parallel()
+	db := dbtest.SQLite(t)
+	db.Run(t, "create table t (id int, c int); insert into t values (1, 1), (2, null)")
+	run := startLive(t, folderWith(t, "r.yaml", "version: 1\nsource: {database: '"+db.URL+"', table: t, cursor: c}\n"), "r.yaml")
+	if status, said := run.stop(nil), run.file("stderr"); status != 1 || !strings.Contains(said, `"c" is null in 1 row`) {
+		t.Errorf("exit status %d: %s", status, said)
+	}
+}

@@ -24,11 +24,11 @@ import (
 
 type runFlags struct {
 	*recipeFlags
-	output, format  string
-	replay          replay.Options
-	once, fromStart bool
-	every           time.Duration
-	maxRejects      int64
+	output, format          string
+	replay                  replay.Options
+	once, fromStart, resume bool
+	every                   time.Duration
+	maxRejects              int64
 }
 
 func runCommand() *cobra.Command {
@@ -44,6 +44,7 @@ func runCommand() *cobra.Command {
 	f.flags.DurationVar(&f.every, "every", 0, "follow the input, and add the new rows' result to the output after each `TIME`, such as 10s")
 	f.flags.BoolVar(&f.once, "once", false, "add the result of the rows that are new since the last good run to the output, and exit")
 	f.flags.BoolVar(&f.fromStart, "from-start", false, "with --every or --once, read all rows again and do not resume")
+	f.flags.BoolVar(&f.resume, "resume", false, "with --every or --once, go on from the last run although the output or the query has changed")
 	f.flags.Int64Var(&f.maxRejects, "max-rejects", 0, "fail if more than `N` rows are rejected")
 	f.flags.BoolVar(&f.replay.DryRun, "dry-run", false, "work every row out, and write to no output")
 	f.flags.StringVar(&f.replay.Report, "report", "", "write how the run went to this `PATH`, as JSON, also if it fails")
@@ -101,14 +102,18 @@ func (f *runFlags) replayRecipe(ctx context.Context, options planner.Options, r 
 	switch following := f.flags.Changed("every") || f.once; {
 	case f.once && f.flags.Changed("every"):
 		return diag.Usagef("give --every or --once, not both")
+	case f.fromStart && f.resume:
+		return diag.Usagef("give --from-start or --resume, not both")
 	case following && (f.replay.DryRun || f.replay.Report != "" || f.replay.MaxRejects != nil):
 		return diag.Usagef("--every and --once do not go with --dry-run, --report or --max-rejects")
 	case following && f.engine != "":
 		return diag.Usagef("--every and --once run on this machine, so they do not go with --engine")
 	case following:
-		return live.Follow(ctx, r, live.Options{Planner: options, Replay: f.replay, Every: f.every, Once: f.once, FromStart: f.fromStart, Tell: tellRun})
-	case f.fromStart:
-		return diag.Usagef("--from-start goes with --every or --once")
+		return live.Follow(ctx, r, live.Options{
+			Planner: options, Replay: f.replay, Every: f.every, Once: f.once, FromStart: f.fromStart, Resume: f.resume, Tell: tellRun,
+		})
+	case f.fromStart || f.resume:
+		return diag.Usagef("--from-start and --resume go with --every or --once")
 	}
 	p := planner.New(ctx, options)
 	defer p.Close()

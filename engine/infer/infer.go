@@ -18,6 +18,11 @@ type Sampler interface {
 	Sample(node rel.Node, visit engine.Emit) (whole bool, err error)
 }
 
+// Recaller is a Sampler that has seen earlier rows of a source, and adds what they showed to each column's hint.
+type Recaller interface {
+	Recall(column string, hint *cells.Hint)
+}
+
 var errSettled = errors.New("every type is settled")
 
 // Types gives the columns of node their types, with one hint for each.

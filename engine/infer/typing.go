@@ -66,6 +66,11 @@ func (t Typing) Plan(sampler Sampler, scan engine.Scan, marks rel.Marks) (rel.No
 			hints[i].Known = hints[i].Known && scan.Columns[i].Type.Kind == pin.Kind
 		}
 	}
+	if earlier, ok := sampler.(Recaller); ok {
+		for i, column := range scan.Columns {
+			earlier.Recall(column.Name, &hints[i])
+		}
+	}
 	return Types(sampler, &scan, hints)
 }
 

@@ -34,6 +34,8 @@ type Options struct {
 	Once bool
 	// FromStart sets aside where an earlier run stopped.
 	FromStart bool
+	// Resume goes on from an earlier run that had another output or query.
+	Resume bool
 	// Tell gets the notes of each window.
 	Tell func([]diag.Note)
 }
@@ -45,6 +47,7 @@ type follower struct {
 	zone    *time.Location
 	feed    *sources.Feed
 	journal *journal.Journal
+	own     journal.Run
 	// interrupted ends a wait for the output, even in a window that goes on after an interrupt.
 	interrupted context.Context
 
@@ -147,6 +150,7 @@ func (f *follower) open(ctx context.Context, p *planner.Planner) error {
 	if output.Encode != nil {
 		writes = paths.Absolute(writes)
 	}
+	f.own = journal.Run{Family: family(r, f.feed, f.Planner.Set), Output: writes}
 	f.journal, err = journal.Open(f.feed.Place, identity(f.feed.Selection, paths.Absolute(r.Path), writes, f.Planner.Set))
 	return err
 }
@@ -170,20 +174,30 @@ func (f *follower) resume() error {
 	if found {
 		err = f.journal.Recover(f.interrupted, log)
 	}
+	if !found && err == nil && !f.FromStart {
+		found, err = f.succeed(log)
+	}
 	if err := f.interrupted.Err(); err != nil {
 		return err
 	}
 	if f.FromStart { // which is also the cure for a state that cannot be used
-		return f.journal.Reset()
+		return f.journal.Reset(f.own)
 	}
-	if found && err == nil {
-		if !f.Once { // Resuming is all that --once is for, and cron would mail the note each night.
-			log.Add(0, diag.Notef("resuming where the last run stopped, as %s records", f.journal.Path).
-				Hintf("--from-start reads all rows again"))
+	stored := f.journal.Run
+	f.journal.Run = f.own
+	if !found || err != nil {
+		return err
+	}
+	if stored != f.own {
+		if err := f.journal.Save(); err != nil {
+			return err
 		}
-		return f.Replay.CheckWarnings(log)
 	}
-	return err
+	if !f.Once { // Resuming is all that --once is for, and cron would mail the note each night.
+		log.Add(0, diag.Notef("resuming where the last run stopped, as %s records", f.journal.Path).
+			Hintf("--from-start reads all rows again"))
+	}
+	return f.Replay.CheckWarnings(log)
 }
 
 func (f *follower) loop(ctx context.Context) error {

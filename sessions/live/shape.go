@@ -47,7 +47,9 @@ func mainRecipes(scope *planner.Scope) []*planner.Scope {
 
 // addsUp reports whether a row that came twice would count twice. An output that overwrites takes the later result for the earlier.
 func addsUp(scope *planner.Scope, overwrites bool) bool {
-	groups := func(step recipe.Step) bool { return !step.Disabled() && (step.Name() == "group" || step.Name() == "pivot") }
+	groups := func(step recipe.Step) bool {
+		return !step.Disabled() && (step.Name() == "group" || step.Name() == "pivot")
+	}
 	return windowedStep(scope.Recipe.Main()) >= 0 || !overwrites && slices.ContainsFunc(mainRecipes(scope), func(member *planner.Scope) bool {
 		return slices.ContainsFunc(member.Recipe.Main().Steps, groups)
 	})

@@ -52,6 +52,7 @@ func (f *follower) window(ctx context.Context, r *recipe.Recipe, last bool) (mor
 		}
 		return cut.More, err
 	}
+	cut.Input = f.withEarlierSpellings(cut.Input)
 	if cut.Ragged {
 		cut.Input = f.withEarlierColumns(cut.Input)
 	}

@@ -17,7 +17,8 @@ type Position struct {
 	Offset int64 `json:"offset"`
 	Lines  int64 `json:"lines"`
 	// Mark is a digest of the bytes at the start and before the offset. It tells the file from one that took its place.
-	Mark string `json:"mark"`
+	Mark    string  `json:"mark"`
+	Opening Opening `json:"opening,omitzero"`
 }
 
 // File follows a path through rotation and truncation.
@@ -27,6 +28,8 @@ type File struct {
 	at   Position
 	// rotated says that file is no longer the one at the path, and drained that all of it has been cut.
 	rotated, drained bool
+	// watched says that the file has been seen at the position, so what replaces it from now on is a new file.
+	watched bool
 }
 
 // OpenFile follows a file from a position on.
@@ -55,6 +58,7 @@ func (f *File) Cut(log *engine.Log) (part *Part, more bool, err error) {
 	if err := f.keepUp(log); err != nil {
 		return nil, false, err
 	}
+	f.watched = true
 	info, err := f.file.Stat()
 	if err != nil {
 		return nil, false, err
@@ -62,7 +66,10 @@ func (f *File) Cut(log *engine.Log) (part *Part, more bool, err error) {
 	part, end, err := f.cut(f.file, f.at.Offset, info.Size(), f.rotated)
 	f.drained = f.rotated
 	if part != nil {
-		f.at = Position{Offset: end, Lines: f.lines, Mark: mark(f.file, end)}
+		f.at.Offset, f.at.Lines, f.at.Mark = end, f.lines, mark(f.file, end)
+		if f.at.Opening == (Opening{}) {
+			f.at.Opening = openingOf(f.file, f.header)
+		}
 		file, cutAt := f.file, f.at
 		part.rewritten = func() bool { return mark(file, end) != cutAt.Mark }
 	}
@@ -79,6 +86,10 @@ func (f *File) keepUp(log *engine.Log) error {
 		if f.rotated {
 			log.Add(0, diag.Notef("%s was rotated", f.name).Hintf("its last rows come from %s", f.file.Name()))
 			return nil
+		}
+		if doubt := f.at.Opening.doubt(f.file); doubt != "" && !f.watched {
+			return diag.Errorf("%s was rewritten and %s, so it may hold rows that were taken already", f.name, doubt).
+				Hintf("--from-start reads all its rows; move the output away first if it has some of them")
 		}
 		log.Add(0, diag.Warnf("%s was truncated or replaced, so it is read from its start", f.name).
 			Hintf("rows that it held after the last window are lost"))

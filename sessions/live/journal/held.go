@@ -101,7 +101,7 @@ func (j *Journal) heldFile(second bool, size int64) (_ *os.File, err error) {
 	if j.held[i] == nil && j.Path == "" {
 		j.held[i], err = scratch.File()
 	} else if j.held[i] == nil {
-		j.held[i], err = os.OpenFile(fmt.Sprintf("%s.held%d", strings.TrimSuffix(j.Path, ".json"), i), os.O_RDWR|os.O_CREATE, 0o600)
+		j.held[i], err = os.OpenFile(j.heldPath(i), os.O_RDWR|os.O_CREATE, 0o600)
 	}
 	if err != nil {
 		return nil, err
@@ -110,6 +110,10 @@ func (j *Journal) heldFile(second bool, size int64) (_ *os.File, err error) {
 		return nil, j.errHeldLost()
 	}
 	return j.held[i], nil
+}
+
+func (j *Journal) heldPath(index int) string {
+	return fmt.Sprintf("%s.held%d", strings.TrimSuffix(j.Path, stateSuffix), index)
 }
 
 func heldIndex(second bool) int {

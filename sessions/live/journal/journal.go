@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/adrg/xdg"
 
@@ -23,20 +24,37 @@ import (
 	"decant/sources"
 )
 
-// Version is that of the state's format. Version 1 lacks only what holds windows open and what tells rows of one cursor value apart.
+// Version is that of the state's format. Version 1 lacks some fields, and has none that has changed.
 const Version = 2
 
 // State is what a run has done.
 type State struct {
 	Version  int              `json:"version"`
 	Source   string           `json:"source"` // for whoever looks into the folder
+	Run      Run              `json:"run,omitzero"`
 	Position sources.Position `json:"position"`
 	// The columns that the source has had, and those in the output's header.
 	SourceColumns []string `json:"source_columns,omitzero"`
 	OutputColumns []string `json:"output_columns,omitzero"`
 	Pending       *pending `json:"pending,omitzero"`
 	Held          Held     `json:"held,omitzero"`
+	// Spellings holds, by name, what the source's columns have shown.
+	Spellings map[string]Spelling `json:"spellings,omitzero"`
 }
+
+// Spelling is how a column writes its numbers or its dates.
+type Spelling string
+
+// The spellings. With OpenMark, the cells have left the decimal mark in doubt.
+const (
+	Point      Spelling = "point"
+	Comma      Spelling = "comma"
+	OpenMark   Spelling = "open mark"
+	DayFirst   Spelling = "day first"
+	MonthFirst Spelling = "month first"
+)
+
+const stateSuffix = ".json"
 
 // Journal is the state of one run, which only one process has open.
 type Journal struct {
@@ -61,12 +79,16 @@ func Open(source, identity string) (*Journal, error) {
 		return nil, fmt.Errorf("no place for the run's state (XDG_STATE_HOME names its folder): %w", err)
 	}
 	id := sha256.Sum256([]byte(source + "\x00" + identity))
-	stem := filepath.Join(folder, fmt.Sprintf("%x", id[:12]))
-	window, err := os.OpenFile(stem+".window", os.O_RDWR|os.O_CREATE, 0o600)
+	return lock(filepath.Join(folder, fmt.Sprintf("%x", id[:12])+stateSuffix), source)
+}
+
+// lock returns the journal whose state is at a path, unless another process has it open.
+func lock(path, source string) (*Journal, error) {
+	window, err := os.OpenFile(strings.TrimSuffix(path, stateSuffix)+".window", os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{State: State{Version: Version, Source: source}, Path: stem + ".json", window: window}
+	j := &Journal{State: State{Version: Version, Source: source}, Path: path, window: window}
 	err = filelock.Try(window)
 	if errors.Is(err, filelock.ErrHeld) {
 		err = fmt.Errorf("another decant is following %s into the same output", source)
@@ -118,8 +140,8 @@ func (j *Journal) Save() error {
 }
 
 // Reset stores the state of a run that has read nothing.
-func (j *Journal) Reset() error {
-	j.State = State{Version: Version, Source: j.Source}
+func (j *Journal) Reset(run Run) error {
+	j.State = State{Version: Version, Source: j.Source, Run: run}
 	return j.Save()
 }
 
