@@ -31,6 +31,8 @@ func (f *Form) completions() (offers []Completion) {
 	}
 	before, _ := in.Split()
 	switch field := f.focus.field; {
+	case (field.Shape == spec.FormulaShape || field.Form.Code) && closingWord().MatchString(before) && !inQuotes(before):
+		return nil
 	case field.Shape == spec.FormulaShape:
 		offers = append(columnCompletions(f.columns(), before), functionCompletions(before)...)
 	case field.Form.Code:
@@ -43,6 +45,9 @@ func (f *Form) completions() (offers []Completion) {
 	}
 	return offers
 }
+
+// closingWord matches a formula that ends in a whole word of SQL, although a name such as nullif starts with it too.
+var closingWord = lazy.Regexp(`(?is)\b(null|true|false)$|\bcase\b.*\send$`)
 
 // Finish takes the first completion of a word that has been begun, and reports whether there was one.
 func (f *Form) Finish() bool {

@@ -63,9 +63,10 @@ func TestTabCompletesAColumnButNotInsideText(t *testing.T) {
 		"1 < unit": `1 < "unit price"`, "'unit": "'unit", "year(date.e": `year("date.entered"`, "date.entered": `"date.entered"`,
 		"a and Unit p": `a and "unit price"`, `"date.`: `"date.entered"`, "x > 2": "x > 2", "2024 s": `"2024 sales"`, "1+数": "1+数量",
 		"'it''s unit": "'it''s unit", "coale": "coalesce(",
+		"a is null": "a is null", "nulli": "nullif(", "case when a then 1 END": "case when a then 1 END", "1 + end": "1 + end_day",
 	} {
 		f := New(spec.Describe(&order{}), nil)
-		f.UseColumns(columnsNamed("unit price", "date.entered", "2024 sales", "数量"))
+		f.UseColumns(columnsNamed("unit price", "date.entered", "2024 sales", "数量", "end_day"))
 		f.Focus("where")
 		typeText(f, typed)
 		f.Finish()
