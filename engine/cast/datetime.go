@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/internal/lazy"
 )
 
 var (
@@ -21,7 +21,7 @@ var (
 			Hintf("a format, such as %%Y%%m%%d or epoch_seconds, reads others")
 	errNoEpoch = errors.New("is no moment of the years 1 to 9999 in this unit")
 
-	directive = regexp.MustCompile(`%[-:]?.?`)
+	directive = lazy.Regexp(`%[-:]?.?`)
 	// Go reads any fraction after the seconds if a layout has none, and takes an underscore in a layout for padding.
 	forReading = strings.NewReplacer(
 		"%%", "%%", "%S.%f", "%S", "%S,%f", "%S", "%S.%L", "%S", "%S,%L", "%S", "%:z", "%z", "_", underscore,
@@ -60,7 +60,7 @@ func (c *Caster) checkFormat() error {
 			c.Format, rel.EpochSeconds, rel.EpochMilliseconds, rel.ExcelSerial)
 	}
 	probe := time.Date(2031, time.November, 23, 17, 48, 59, 0, time.UTC)
-	for _, part := range directive.FindAllString(c.Format, -1) {
+	for _, part := range directive().FindAllString(c.Format, -1) {
 		if strftime.Format(part, probe) == part {
 			return diag.About(c.Format, "format has the unknown part %q", part).Hintf("write %%%% for a plain %%")
 		}
@@ -122,11 +122,11 @@ func (c *Caster) toTime(room, text []byte) (Value, error) {
 	return Value{Text: cells.AppendTimestamp(room, wall), Form: plain, Cut: wall.Nanosecond()%int(time.Microsecond) != 0}, err
 }
 
-var nanoseconds = regexp.MustCompile(`:\d\d?\.\d{6}0{0,2}[1-9]`)
+var nanoseconds = lazy.Regexp(`:\d\d?\.\d{6}0{0,2}[1-9]`)
 
 // submicroseconds returns a nanosecond if the text has digits beyond the microsecond, so that the value counts as cut.
 func submicroseconds(text []byte) time.Duration {
-	if len(text) >= len("2025-1-2 3:4:5.1234567") && bytes.Contains(text, []byte(".")) && nanoseconds.Match(text) {
+	if len(text) >= len("2025-1-2 3:4:5.1234567") && bytes.Contains(text, []byte(".")) && nanoseconds().Match(text) {
 		return time.Nanosecond
 	}
 	return 0

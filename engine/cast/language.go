@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"decant/engine/diag"
+	"decant/internal/lazy"
 )
 
 // language holds the names of the months from January, and of the weekdays from Sunday.
@@ -116,7 +117,7 @@ func (c *Caster) checkLanguage() error {
 	if !c.To.IsTime() && c.Format == "" {
 		return diag.Usagef("language is for the names of months: it goes with a cast to date or timestamp, or with a format")
 	}
-	for _, part := range directive.FindAllString(c.Format, -1) {
+	for _, part := range directive().FindAllString(c.Format, -1) {
 		if strings.ContainsAny(part, "cv+") {
 			return diag.About(c.Format, "the part %q of format is always in English", part).Hintf("spell it out with %%a, %%b and the like")
 		}
@@ -126,7 +127,7 @@ func (c *Caster) checkLanguage() error {
 
 // formatFor returns a format with the names of a time's month and weekday filled in.
 func (l language) formatFor(format string, t time.Time) string {
-	return directive.ReplaceAllStringFunc(format, func(part string) string {
+	return directive().ReplaceAllStringFunc(format, func(part string) string {
 		n, short := l.namesOf(part)
 		at := int(t.Weekday())
 		if n == l.months {
@@ -144,11 +145,11 @@ func (l language) formatFor(format string, t time.Time) string {
 
 func capitals(text string) string { return strings.ToUpper(norm.NFC.String(text)) }
 
-var partOrWord = regexp.MustCompile(directive.String() + `|[^%]+`)
+var partOrWord = lazy.Regexp(directive().String() + `|[^%]+`)
 
 // layoutInCapitals returns the layout for what inEnglish gives, so that words such as the de of "2 de enero" match in any case.
 func layoutInCapitals(layout string) string {
-	return partOrWord.ReplaceAllStringFunc(layout, func(piece string) string {
+	return partOrWord().ReplaceAllStringFunc(layout, func(piece string) string {
 		if piece[0] == '%' {
 			return strings.Replace(piece, "P", "p", 1)
 		}
@@ -161,7 +162,7 @@ func layoutInCapitals(layout string) string {
 func (l language) inEnglish(text, format string) string {
 	var out strings.Builder
 	rest := capitals(text)
-	for _, at := range directive.FindAllStringIndex(format, -1) {
+	for _, at := range directive().FindAllStringIndex(format, -1) {
 		n, short := l.namesOf(format[at[0]:at[1]])
 		if n == nil {
 			continue
@@ -183,19 +184,19 @@ func (l language) inEnglish(text, format string) string {
 }
 
 var (
-	dayBefore  = regexp.MustCompile(`^(\d\d?)(?:ER|\.?[º°])?(?:[-./ ]|DE)*$`)
-	yearAfter  = regexp.MustCompile(`^(?:[-./, ]|DEL?)*(\d\d.*)$`)
-	yearBefore = regexp.MustCompile(`^(\d{4}) ?年 ?$`)
-	dayAfter   = regexp.MustCompile(`^ ?(\d\d?) ?[日号](.*)$`)
+	dayBefore  = lazy.Regexp(`^(\d\d?)(?:ER|\.?[º°])?(?:[-./ ]|DE)*$`)
+	yearAfter  = lazy.Regexp(`^(?:[-./, ]|DEL?)*(\d\d.*)$`)
+	yearBefore = lazy.Regexp(`^(\d{4}) ?年 ?$`)
+	dayAfter   = lazy.Regexp(`^ ?(\d\d?) ?[日号](.*)$`)
 )
 
 // respell turns a date such as "3. März 2025" or "2 de enero de 2025" into one that needs no format. It gives nil for other text.
 func (l language) respell(text []byte) []byte {
 	before, month, after, _ := l.months.cut(capitals(string(text)))
-	if day, year := dayBefore.FindStringSubmatch(before), yearAfter.FindStringSubmatch(after); day != nil && year != nil {
+	if day, year := dayBefore().FindStringSubmatch(before), yearAfter().FindStringSubmatch(after); day != nil && year != nil {
 		return []byte(day[1] + " " + month + " " + year[1])
 	}
-	if year, day := yearBefore.FindStringSubmatch(before), dayAfter.FindStringSubmatch(after); year != nil && day != nil {
+	if year, day := yearBefore().FindStringSubmatch(before), dayAfter().FindStringSubmatch(after); year != nil && day != nil {
 		return []byte(day[1] + " " + month + " " + year[1] + day[2])
 	}
 	return nil

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"decant/internal/lazy"
 )
 
 // span is a run of whole tokens that a cell shares with its example.
@@ -105,10 +107,10 @@ type fragment struct {
 
 var classPatterns = map[class]string{digit: `\d`, letter: `\p{L}`, han: `\p{Han}`}
 
-var runOfSpaces = regexp.MustCompile(`  +`)
+var runOfSpaces = lazy.Regexp(`  +`)
 
 func literalPattern(text string) string {
-	return runOfSpaces.ReplaceAllString(regexp.QuoteMeta(text), " +")
+	return runOfSpaces().ReplaceAllString(regexp.QuoteMeta(text), " +")
 }
 
 // shapePattern matches what has the same signs and classes as some tokens and, if counted, as many digits and capitals.

@@ -101,7 +101,7 @@ func (r reach) decodeMembers(n node) (_ any, err error) {
 
 func standardFilter(rfc *spec.FilterSelector) (*filter, error) {
 	f := &filter{holds: func(candidate, root any) (bool, error) { return rfc.Eval(candidate, root), nil }}
-	for _, word := range lexeme.FindAllString(rfc.String(), -1) {
+	for _, word := range lexeme().FindAllString(rfc.String(), -1) {
 		f.note(word)
 		// Numbers are compared as floats, where a long id would equal its neighbours.
 		if whole, err := strconv.ParseUint(word, 10, 64); err == nil && whole > 1<<53 {
@@ -136,7 +136,7 @@ func exactFloat(number string) (float64, error) {
 // isScript reports whether a filter has arithmetic, =~ or in.
 func isScript(source string) bool {
 	operand := false // the last lexeme ended one, so a sign here is an operator
-	for _, word := range lexeme.FindAllString(source, -1) {
+	for _, word := range lexeme().FindAllString(source, -1) {
 		if word == "in" || strings.HasPrefix(word, "=~") || operand && len(word) == 1 && strings.ContainsAny(word, "+-*/%") {
 			return true
 		}
@@ -151,7 +151,7 @@ func scriptFilter(source string) (*filter, error) {
 	var script strings.Builder
 	last := 0        // the end of the last lexeme
 	pattern := false // the next text is a regular expression
-	for _, at := range lexeme.FindAllStringIndex(source, -1) {
+	for _, at := range lexeme().FindAllStringIndex(source, -1) {
 		word := source[at[0]:at[1]]
 		rewritten, err := scriptWord(word, pattern)
 		if err != nil {

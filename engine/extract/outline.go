@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"decant/internal/lazy"
 )
 
 // Outline is what documents hold outside their lists. It is safe for use from many goroutines.
@@ -32,8 +33,8 @@ func (o *Outline) Lists() []string { return o.sorted(&o.lists) }
 
 // The paths of lists whose names say that they hold an answer's records, or only remarks on it.
 var (
-	recordsName = regexp.MustCompile(`(?i)\.(items|data|results?|records|rows|list|values?|entries|hits|content)\[\*]$`)
-	remarksName = regexp.MustCompile(`(?i)(warnings?|errors?|notices?|messages?|links|facets|included|meta(data)?)\[\*]$`)
+	recordsName = lazy.Regexp(`(?i)\.(items|data|results?|records|rows|list|values?|entries|hits|content)\[\*]$`)
+	remarksName = lazy.Regexp(`(?i)(warnings?|errors?|notices?|messages?|links|facets|included|meta(data)?)\[\*]$`)
 )
 
 // Candidates returns Lists, and the empty lists that are more likely by their names to be the records than the only one of those.
@@ -45,9 +46,9 @@ func (o *Outline) Candidates() []string {
 	}
 	likelihood := func(path string) int {
 		switch {
-		case remarksName.MatchString(path):
+		case remarksName().MatchString(path):
 			return -1
-		case recordsName.MatchString(path):
+		case recordsName().MatchString(path):
 			return 1
 		}
 		return 0
@@ -111,7 +112,7 @@ func (o *Outline) visit(n node, path string) (err error) {
 		}
 	case 'n':
 		record(o.others, path)
-		if strings.Count(path, ".") == 1 && recordsName.MatchString(path+"[*]") {
+		if strings.Count(path, ".") == 1 && recordsName().MatchString(path+"[*]") {
 			record(o.vacant, path+"[*]")
 		}
 	default:

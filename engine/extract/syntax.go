@@ -3,7 +3,6 @@ package extract
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -135,7 +134,7 @@ func parse(text string) ([]segment, error) {
 // dottedWildcards tells for each wildcard outside filters whether it follows a dot, which the parser does not keep.
 func dottedWildcards(text string) (dotted []bool) {
 	depth, before := 0, ""
-	for _, word := range lexeme.FindAllString(text, -1) {
+	for _, word := range lexeme().FindAllString(text, -1) {
 		switch {
 		case word == "[":
 			depth++
@@ -160,7 +159,7 @@ func syntaxHint(text string, err error) error {
 const quotedText = `"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'`
 
 // lexeme matches the parts of a path or filter, so that nothing inside quotes is taken for syntax.
-var lexeme = regexp.MustCompile(quotedText +
+var lexeme = lazy.Regexp(quotedText +
 	`|=~\s*/(?:\\.|[^/\\])*/i?` +
 	`|[@$](?:\.[\p{L}_][\p{L}\p{N}_]*|\[\s*(?:-?\d+|` + quotedText + `)\s*\])*` +
 	`|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|[\p{L}_][\p{L}\p{N}_]*|=~|\S`)
@@ -169,7 +168,7 @@ func replaceScripts(text string, scripts map[string]selector) (string, error) {
 	var out strings.Builder
 	copied, depth := 0, 0
 	body := -1 // where the open filter's text starts
-	for _, at := range lexeme.FindAllStringIndex(text, -1) {
+	for _, at := range lexeme().FindAllStringIndex(text, -1) {
 		switch word := text[at[0]:at[1]]; {
 		case word == "[":
 			depth++

@@ -7,6 +7,7 @@ import (
 
 	"decant/engine"
 	"decant/engine/rel"
+	"decant/internal/lazy"
 )
 
 // Replace puts with in the place of each find, which is not empty.
@@ -41,7 +42,7 @@ func ReplaceMatches(text rel.Expr, pattern *regexp.Regexp, with string) rel.Expr
 
 // Template returns what ReplaceMatches takes as with, in the syntax of package regexp.
 func Template(with string) string {
-	return rewriteSign.ReplaceAllStringFunc(with, func(sign string) string {
+	return rewriteSign().ReplaceAllStringFunc(with, func(sign string) string {
 		switch sign {
 		case `$`:
 			return `$$`
@@ -52,4 +53,4 @@ func Template(with string) string {
 	})
 }
 
-var rewriteSign = regexp.MustCompile(`\\[\\\d]|\$`)
+var rewriteSign = lazy.Regexp(`\\[\\\d]|\$`)

@@ -9,6 +9,7 @@ import (
 
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 // labelKind is a kind of label that stands in the names of repeated columns.
@@ -137,11 +138,11 @@ func proposeUnpivot(view View) *spec.Value {
 	return fields.With("value", spec.Scalar(spec.Plain(freeName(kept, value))))
 }
 
-var year = regexp.MustCompile(`^(19|20)\d\d$`)
+var year = lazy.Regexp(`^(19|20)\d\d$`)
 
 // key returns a name for the column of labels. word is what stands beside them in every name.
 func (f *family) key(word string) string {
-	if !slices.ContainsFunc(f.labels, func(label string) bool { return !year.MatchString(label) }) {
+	if !slices.ContainsFunc(f.labels, func(label string) bool { return !year().MatchString(label) }) {
 		return "year"
 	}
 	if f.kind.key == "key" && word != "" {
@@ -176,7 +177,7 @@ func columnsOf(schema rel.Schema, group []*family, turned []int) *spec.Value {
 	return spec.Mapping(field, spec.PlainNames(schema.Pick(listed)))
 }
 
-var groupName = regexp.MustCompile(`^\w+$`)
+var groupName = lazy.Regexp(`^\w+$`)
 
 // severalValues returns the pattern for families side by side, such as q1_sales and q1_cost: each is a value column.
 func severalValues(group []*family, kept rel.Schema) string {
@@ -195,7 +196,7 @@ func severalValues(group []*family, kept rel.Schema) string {
 		shared = first.prefix
 	}
 	key := first.key(strings.Trim(shared, joiners))
-	if !groupName.MatchString(key) || key == "value" { // A group in a regular expression must have an ASCII name.
+	if !groupName().MatchString(key) || key == "value" { // A group in a regular expression must have an ASCII name.
 		key = "key"
 	}
 	label := "(?P<" + freeName(kept, key) + ">" + first.label() + "?)"

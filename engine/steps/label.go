@@ -1,11 +1,11 @@
 package steps
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 // Label says what a step does, given its fields as they are written, which may be incomplete.
@@ -19,8 +19,8 @@ func (k *Kind) Label(fields *spec.Value) string {
 }
 
 var (
-	labelField    = regexp.MustCompile(`\{[^{}]*\}`)
-	labelOptional = regexp.MustCompile(`\[[^\[\]]*\]|[^\[\]]+`)
+	labelField    = lazy.Regexp(`\{[^{}]*\}`)
+	labelOptional = lazy.Regexp(`\[[^\[\]]*\]|[^\[\]]+`)
 )
 
 // says returns a Kind.Says that takes the first phrase whose fields all have values. In a phrase, {name} is a field's value,
@@ -37,9 +37,9 @@ func says(phrases ...string) func(*spec.Value) string {
 }
 
 func fillPhrase(phrase string, fields *spec.Value) (label string, whole bool) {
-	for _, part := range labelOptional.FindAllString(phrase, -1) {
+	for _, part := range labelOptional().FindAllString(phrase, -1) {
 		lacking := false
-		filled := labelField.ReplaceAllStringFunc(strings.Trim(part, "[]"), func(reference string) string {
+		filled := labelField().ReplaceAllStringFunc(strings.Trim(part, "[]"), func(reference string) string {
 			name, values, isTest := strings.Cut(strings.Trim(reference, "{}"), "=")
 			text := gist(fields.Get(name))
 			if isTest {

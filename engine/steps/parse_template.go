@@ -2,10 +2,10 @@ package steps
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"decant/engine/diag"
+	"decant/internal/lazy"
 )
 
 // lineTemplate matches text in one pass, with no going back.
@@ -20,12 +20,12 @@ type templatePart struct {
 	after           []byte
 }
 
-var templateToken = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}|[{}]|[^{}]+`)
+var templateToken = lazy.Regexp(`\{\{|\}\}|\{[^{}]*\}|[{}]|[^{}]+`)
 
 func compileTemplate(text string) (_ *lineTemplate, names []string, err error) {
 	t := &lineTemplate{}
 	plain := &t.lead
-	for _, token := range templateToken.FindAllString(text, -1) {
+	for _, token := range templateToken().FindAllString(text, -1) {
 		switch {
 		case token == "{{" || token == "}}":
 			*plain = append(*plain, token[0])

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -11,6 +10,7 @@ import (
 	"decant/engine/rel"
 	"decant/engine/scalar"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 func init() {
@@ -114,7 +114,7 @@ func (s *renameStep) rule() (func(string) string, error) {
 }
 
 var (
-	nameWord = regexp.MustCompile(`[\p{L}\p{M}\p{N}]+`)
+	nameWord = lazy.Regexp(`[\p{L}\p{M}\p{N}]+`)
 	// A percent sign is spelt out, since it is often all that tells a rate from an amount.
 	nameSigns = strings.NewReplacer("'", "", "’", "", "%", " percent ")
 )
@@ -122,7 +122,7 @@ var (
 // snakeCase returns a name's words in small letters, joined by underscores. A name with no word stays as it is.
 func snakeCase(name string) string {
 	var snake []rune
-	for _, word := range nameWord.FindAllString(nameSigns.Replace(norm.NFKC.String(name)), -1) {
+	for _, word := range nameWord().FindAllString(nameSigns.Replace(norm.NFKC.String(name)), -1) {
 		letters := []rune(word)
 		for i, r := range letters {
 			if snake != nil && (i == 0 || startsWord(letters, i)) {

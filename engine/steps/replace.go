@@ -8,6 +8,7 @@ import (
 	"decant/engine/rel"
 	"decant/engine/scalar"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 func init() {
@@ -88,7 +89,7 @@ func (s *replaceStep) recode(env Env, in rel.Node, columns []int) (rel.Node, err
 	return retypeEdited(env, in, &rel.Recode{Unary: rel.Over(in), Columns: columns, Values: values, Counted: true}, columns, markMayChange)
 }
 
-var withEscape = regexp.MustCompile(`(?s)\\.?|\$\d`)
+var withEscape = lazy.Regexp(`(?s)\\.?|\$\d`)
 
 // search is text to look for, and what takes its place.
 type search struct {
@@ -121,7 +122,7 @@ func (s search) rewrite() (pattern, with string, err error) {
 		return "", "", diag.About(s.Find, "find: %w", err)
 	}
 	plain := map[string]string{`\\`: `\\`, `\$`: "$", `\n`: "\n", `\t`: "\t"}
-	with = withEscape.ReplaceAllStringFunc(s.With, func(escape string) string {
+	with = withEscape().ReplaceAllStringFunc(s.With, func(escape string) string {
 		if text, ok := plain[escape]; ok {
 			return text
 		}

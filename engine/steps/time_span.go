@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,14 +37,14 @@ var (
 		{"q quarter 季度", 3, scalar.Months, year2000},
 		{"y year 年", 12, scalar.Months, year2000},
 	}
-	countAndUnit = regexp.MustCompile(`^([1-9]\d{0,4})? *(\D+)$`)
+	countAndUnit = lazy.Regexp(`^([1-9]\d{0,4})? *(\D+)$`)
 	noSpan       = lazy.Regexp(`^0 *\pL*$`)
 )
 
 // parseSize reads a count and a unit, as in 3 months, and returns them as one longer unit.
 func parseSize(size string) (timeUnit, error) {
 	// A capital M is refused, since it is a month to some tools and a minute to others.
-	if match := countAndUnit.FindStringSubmatch(strings.TrimSpace(size)); match != nil && match[2] != "M" {
+	if match := countAndUnit().FindStringSubmatch(strings.TrimSpace(size)); match != nil && match[2] != "M" {
 		count, _ := strconv.ParseInt(match[1], 10, 64) // It is 0 if the size has no count.
 		for _, unit := range timeUnits {
 			if unit.isNamed(match[2]) {

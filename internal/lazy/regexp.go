@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// Regexp returns a function that compiles a pattern when it is first called. It pays for one with Unicode classes or long repeats.
+// Regexp returns a function that compiles a pattern when it is first called.
 func Regexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 // connection is a database connection, with the names that it has in Hop's metadata.
@@ -124,17 +124,17 @@ func tlsMode(options url.Values) string {
 	return ""
 }
 
-var notInVariables = regexp.MustCompile(`[^A-Z0-9]+`)
+var notInVariables = lazy.Regexp(`[^A-Z0-9]+`)
 
 // passwordVariable names the environment variable for a connection's password. A password that came from a variable keeps
 // its name if it can. Any other name ends in a hash, so that a-b and a_b get two variables, and the same two in every file.
 func passwordVariable(connection, password string) string {
 	words, source := connection+"_PASSWORD", "connection "+connection
-	if parts := reference.FindStringSubmatch(password); parts != nil && parts[0] == password && parts[3] == "" {
+	if parts := reference().FindStringSubmatch(password); parts != nil && parts[0] == password && parts[3] == "" {
 		words = parts[1] + parts[2]
 		source = words
 	}
-	stem := strings.Trim(notInVariables.ReplaceAllString(strings.ToUpper(words), "_"), "_")
+	stem := strings.Trim(notInVariables().ReplaceAllString(strings.ToUpper(words), "_"), "_")
 	if stem == "" || stem == "PASSWORD" || stem[0] <= '9' {
 		stem = "DB_" + cmp.Or(stem, "PASSWORD")
 	}

@@ -3,12 +3,12 @@ package kettle
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine/formula"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 )
 
 // field is the declaration of a column that is read from text.
@@ -207,13 +207,13 @@ func (s *step) formatAll() {
 }
 
 var (
-	plainNumber  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
-	plainInteger = regexp.MustCompile(`^(0|-?[1-9]\d*|)$`)
+	plainNumber  = lazy.Regexp(`^-?(0|[1-9]\d*)(\.\d+)?$`)
+	plainInteger = lazy.Regexp(`^(0|-?[1-9]\d*|)$`)
 )
 
 // constant adds a column with one value, given as a recipe's text. Empty text is null.
 func (s *step) constant(name string, f format, value string) column {
-	isLiteral := plainNumber.MatchString(value) && (f.kind != integer || plainInteger.MatchString(value))
+	isLiteral := plainNumber().MatchString(value) && (f.kind != integer || plainInteger().MatchString(value))
 	if f.kind.isNumber() && f.hasPlainMarks() && isLiteral {
 		c := s.derive(name, f, value)
 		c.raw = f.kind != integer

@@ -1,26 +1,26 @@
 package kettle
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine/spec"
+	"decant/internal/lazy"
 	"decant/sessions/recipe"
 )
 
 // spliced finds a variable in SQL that stands for a list, a name or a part of a name.
-var spliced = regexp.MustCompile(`(?i)(\b(from|join|by|select)\s+|\bin\s*\(\s*|[\w."` + "`" + `])\$\{|\}[\w."` + "`" + `]`)
+var spliced = lazy.Regexp(`(?i)(\b(from|join|by|select)\s+|\bin\s*\(\s*|[\w."` + "`" + `])\$\{|\}[\w."` + "`" + `]`)
 
-var quotedSQL = regexp.MustCompile(`'[^']*'`)
+var quotedSQL = lazy.Regexp(`'[^']*'`)
 
 // shapesQuery reports whether a variable is a piece of the SQL, and not one value. Outside quotes, only a number is a value.
 func (s *step) shapesQuery(sql string) bool {
-	unquoted := quotedSQL.ReplaceAllString(sql, "''")
+	unquoted := quotedSQL().ReplaceAllString(sql, "''")
 	unquoted = expand(unquoted, unchanged, func(name string) string { return "${" + name + "}" })
-	return spliced.MatchString(unquoted) || slices.ContainsFunc(reference.FindAllStringSubmatch(unquoted, -1), func(parts []string) bool {
+	return spliced().MatchString(unquoted) || slices.ContainsFunc(reference().FindAllStringSubmatch(unquoted, -1), func(parts []string) bool {
 		value := strings.TrimSpace(s.defaults[parts[1]])
-		return value != "" && !anyNumber.MatchString(value)
+		return value != "" && !anyNumber().MatchString(value)
 	})
 }
 
@@ -28,7 +28,7 @@ func (s *step) shapesQuery(sql string) bool {
 func (s *step) pasted(sql string) string {
 	var out strings.Builder
 	from := 0
-	for _, match := range quotedSQL.FindAllStringIndex(sql, -1) {
+	for _, match := range quotedSQL().FindAllStringIndex(sql, -1) {
 		out.WriteString(spec.Plain(s.resolve(sql[from:match[0]])) + s.recipeText(sql[match[0]:match[1]]))
 		from = match[1]
 	}

@@ -3,20 +3,20 @@ package kettle
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine/formula"
+	"decant/internal/lazy"
 )
 
 func (f format) dateMask() string { return cmp.Or(f.mask, "yyyy/MM/dd HH:mm:ss.SSS") }
 
 var (
 	// readableDate matches the masks that a source reads unaided. Its groups are year first, day first, month first and the time.
-	readableDate = regexp.MustCompile(`^(?:(yyyy[-/]MM?[-/]dd?)|(dd?[-/.]MM?[-/.]yyyy)|(MM?[-/]dd?[-/]yyyy))` +
+	readableDate = lazy.Regexp(`^(?:(yyyy[-/]MM?[-/]dd?)|(dd?[-/.]MM?[-/.]yyyy)|(MM?[-/]dd?[-/]yyyy))` +
 		`((?: |'T')HH:mm(?::ss(?:\.SSSSSS)?)?)?$`)
-	dateLetters = regexp.MustCompile(`'[^']*'|y+|M+|d+|D+|H+|h+|m+|s+|S+|E+|a+|Z+|X+|[A-Za-z]+|%`)
+	dateLetters = lazy.Regexp(`'[^']*'|y+|M+|d+|D+|H+|h+|m+|s+|S+|E+|a+|Z+|X+|[A-Za-z]+|%`)
 	dateCodes   = map[string]string{
 		"yyyy": "%Y", "y": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%-m",
 		"dd": "%d", "d": "%-d", "DDD": "%j", "D": "%-j",
@@ -29,7 +29,7 @@ var (
 
 // dateFormat returns a Java date mask as strftime and strptime take it.
 func (s *step) dateFormat(f format) string {
-	return dateLetters.ReplaceAllStringFunc(f.dateMask(), func(letters string) string {
+	return dateLetters().ReplaceAllStringFunc(f.dateMask(), func(letters string) string {
 		code, known := dateCodes[letters]
 		switch {
 		case !known && letters[0] == '\'':
@@ -72,12 +72,12 @@ var (
 	// asDigits writes a layout's numbers as zeros. Their widths matter only where no other text parts them.
 	asDigits = strings.NewReplacer("%%", "%", "%Y", "0000", "%j", "000", "%y", "00", "%m", "00", "%d", "00", "%H", "00", "%I", "00",
 		"%M", "00", "%S", "00", "%-j", "0", "%-m", "0", "%-d", "0", "%-H", "0", "%-I", "0", "%-M", "0", "%-S", "0")
-	endedNumber = regexp.MustCompile(`\d\D`)
+	endedNumber = lazy.Regexp(`\d\D`)
 )
 
 // beforeMillis returns the pattern of what stands before the milliseconds in a layout's dates.
 func beforeMillis(layout string) string {
 	before, _, _ := strings.Cut(asDigits.Replace(layout), "%g")
 	adjoining := len(before) - len(strings.TrimRight(before, "0123456789"))
-	return fmt.Sprintf(`\D*(?:\d+\D+){%d}\d{%d}`, len(endedNumber.FindAllString(before, -1)), adjoining)
+	return fmt.Sprintf(`\D*(?:\d+\D+){%d}\d{%d}`, len(endedNumber().FindAllString(before, -1)), adjoining)
 }

@@ -3,11 +3,11 @@ package kettle
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine/formula"
+	"decant/internal/lazy"
 )
 
 func filterRows(s *step) {
@@ -159,7 +159,7 @@ func (s *step) comparand(constant string, own format, as kind) string {
 		if strings.Contains(own.mask, ",") {
 			digits = strings.ReplaceAll(digits, ",", "")
 		}
-		if !anyNumber.MatchString(digits) {
+		if !anyNumber().MatchString(digits) {
 			s.refuse("%q is compared with a number, and is none", constant)
 		} else if as == integer && strings.Contains(digits, ".") {
 			return asInteger(digits, own.kind)
@@ -169,7 +169,7 @@ func (s *step) comparand(constant string, own format, as kind) string {
 	return formula.Text(constant)
 }
 
-var anyNumber = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+var anyNumber = lazy.Regexp(`^-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 // textTest is for the functions that read both sides as text. constant is the right side, if that is no field.
 func (s *step) textTest(left column, function, right, constant string) string {

@@ -1,12 +1,12 @@
 package kettle
 
 import (
-	"regexp"
 	"strings"
 
 	"decant/engine/extract"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 	"decant/sessions/recipe"
 )
 
@@ -64,7 +64,7 @@ func (s *step) jsonFields() (fields []field, paths *spec.Value) {
 	return fields, spec.Mapping(pairs...)
 }
 
-var pathPart = regexp.MustCompile(`\[(?:'[^']*'|"[^"]*"|[^\]])*\]|\.{1,2}\[?[^.\[]*`)
+var pathPart = lazy.Regexp(`\[(?:'[^']*'|"[^"]*"|[^\]])*\]|\.{1,2}\[?[^.\[]*`)
 
 // standardPath rewrites what Kettle's JSONPath allows and RFC 9535 does not:
 // no $, a dot before a bracket, and any name after a dot.
@@ -74,7 +74,7 @@ func standardPath(path string) string {
 		path = "$." + strings.TrimPrefix(path, ".")
 	}
 	path = strings.NewReplacer("..[", "..[", ".[", "[").Replace(path)
-	return pathPart.ReplaceAllStringFunc(path, func(part string) string {
+	return pathPart().ReplaceAllStringFunc(path, func(part string) string {
 		name := strings.TrimLeft(part, ".")
 		if name == "" || name == "*" || strings.ContainsAny(name, "[]()") {
 			return part

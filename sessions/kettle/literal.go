@@ -106,7 +106,7 @@ func (s *step) inline(rows [][]string, write func(string) string) {
 	}
 	s.readSource(fields)
 	for n, f := range fields {
-		if f.kind == integer && !slices.ContainsFunc(literal, func(row []string) bool { return !plainInteger.MatchString(row[n]) }) {
+		if f.kind == integer && !slices.ContainsFunc(literal, func(row []string) bool { return !plainInteger().MatchString(row[n]) }) {
 			s.columns[n].raw = false
 		}
 	}

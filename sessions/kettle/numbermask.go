@@ -3,10 +3,10 @@ package kettle
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"decant/engine/formula"
+	"decant/internal/lazy"
 )
 
 // hasPlainMarks reports whether the format's numbers have the decimal and grouping marks that a recipe expects.
@@ -23,11 +23,11 @@ func (f format) withPlainMarks(value string) string {
 }
 
 // numberMask is a Java mask of digits alone, perhaps with the usual part for negative numbers.
-var numberMask = regexp.MustCompile(`^ *([#,]*)([0,]*)(?:\.(0*)(#*))?(?:; *-[#0,.]+)?$`)
+var numberMask = lazy.Regexp(`^ *([#,]*)([0,]*)(?:\.(0*)(#*))?(?:; *-[#0,.]+)?$`)
 
 // numberText returns the formula that writes a number by a mask. Like Java, it rounds halves to even.
 func (s *step) numberText(value string, f format) string {
-	parts := numberMask.FindStringSubmatch(f.mask)
+	parts := numberMask().FindStringSubmatch(f.mask)
 	if parts == nil {
 		s.refuse("the number mask %q cannot be carried over", f.mask)
 		return value

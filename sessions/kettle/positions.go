@@ -3,19 +3,20 @@ package kettle
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"decant/internal/lazy"
 )
 
-var lineRange = regexp.MustCompile(`^(\d{1,10})(?:\.\.(\d{1,10}))?$`)
+var lineRange = lazy.Regexp(`^(\d{1,10})(?:\.\.(\d{1,10}))?$`)
 
 // sampleRows keeps the rows whose numbers are in a list such as 1,5..9.
 func sampleRows(s *step) {
 	row := s.numberRowsAs(cmp.Or(s.get("linenumfield"), "_row"))
 	tests := []string{"false"}
 	for part := range strings.SplitSeq(s.resolve(s.get("linesrange")), ",") {
-		switch bounds := lineRange.FindStringSubmatch(part); {
+		switch bounds := lineRange().FindStringSubmatch(part); {
 		case bounds == nil:
 			s.note("%q is no number or range, and is passed over as it is in Kettle", part)
 		case bounds[2] == "":

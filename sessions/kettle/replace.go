@@ -8,18 +8,19 @@ import (
 	"unicode"
 
 	"decant/engine/formula"
+	"decant/internal/lazy"
 )
 
 var (
-	javaEscape   = regexp.MustCompile(`\\\\|\\u[0-9A-Fa-f]{4}`)
-	intersection = regexp.MustCompile(`\[[^\]]*&&`)
-	asciiClass   = regexp.MustCompile(`\\[wWdDsSbB]`)
-	javaRewrite  = regexp.MustCompile(`(?s)\\.?|\$\d`)
+	javaEscape   = lazy.Regexp(`\\\\|\\u[0-9A-Fa-f]{4}`)
+	intersection = lazy.Regexp(`\[[^\]]*&&`)
+	asciiClass   = lazy.Regexp(`\\[wWdDsSbB]`)
+	javaRewrite  = lazy.Regexp(`(?s)\\.?|\$\d`)
 )
 
 // regex returns a Java regular expression as RE2 takes it.
 func (s *step) regex(java string) string {
-	pattern := javaEscape.ReplaceAllStringFunc(java, func(escape string) string {
+	pattern := javaEscape().ReplaceAllStringFunc(java, func(escape string) string {
 		if escape == `\\` {
 			return escape
 		}
@@ -27,7 +28,7 @@ func (s *step) regex(java string) string {
 	})
 	if _, err := regexp.Compile(pattern); err != nil {
 		s.refuse("the regular expression %q cannot be carried over: %v", java, err)
-	} else if intersection.MatchString(pattern) {
+	} else if intersection().MatchString(pattern) {
 		s.refuse("the regular expression %q cannot be carried over: it has && in a class", java)
 	}
 	return pattern
@@ -75,7 +76,7 @@ func (s *step) replacement(e *element, value string) string {
 	if wholeWord {
 		pattern = `\b` + pattern + `\b`
 	}
-	if isUnicode && asciiClass.MatchString(pattern) {
+	if isUnicode && asciiClass().MatchString(pattern) {
 		s.refuse(`is_unicode cannot be carried over for %q, since \w, \d, \s and \b know only ASCII here`, find)
 	}
 	if !exactCase {
@@ -103,7 +104,7 @@ func (s *step) rewrite(with string, groups int) string {
 	if s.isHop {
 		with = strings.ReplaceAll(with, `\`, `\\`)
 	}
-	return javaRewrite.ReplaceAllStringFunc(with, func(escape string) string {
+	return javaRewrite().ReplaceAllStringFunc(with, func(escape string) string {
 		switch {
 		case escape == `\\`:
 			return escape

@@ -46,7 +46,7 @@ func (s *step) metadataTab() {
 		}
 		locale := e.get("date_format_locale")
 		isName := func(letters string) bool { return strings.HasPrefix(letters, "MMM") || letters[0] == 'E' }
-		hasNames := slices.ContainsFunc(dateLetters.FindAllString(e.get("conversion_mask"), -1), isName)
+		hasNames := slices.ContainsFunc(dateLetters().FindAllString(e.get("conversion_mask"), -1), isName)
 		if locale != "" && !strings.HasPrefix(locale, "en") && hasNames {
 			s.refuse("names of months and weekdays in the locale %s cannot be carried over", locale)
 		}

@@ -36,7 +36,7 @@ func (s *step) typedLiteral(value string, f format) string {
 	} else if strings.Contains(f.mask, ",") {
 		digits = strings.ReplaceAll(digits, ",", "")
 	}
-	if !anyNumber.MatchString(digits) || f.kind == integer && strings.ContainsAny(digits, ".eE") {
+	if !anyNumber().MatchString(digits) || f.kind == integer && strings.ContainsAny(digits, ".eE") {
 		s.refuse("%q is no %s", value, f.kind)
 	}
 	return digits

@@ -88,7 +88,7 @@ func (f format) typedByMask() format {
 
 // pin returns the entry of a source's types that reads the format's cells, or nothing if they need a step.
 func (f format) pin() string {
-	parts := readableDate.FindStringSubmatch(f.dateMask())
+	parts := readableDate().FindStringSubmatch(f.dateMask())
 	switch {
 	case f.kind.isNumber() && f.hasPlainMarks():
 		return f.kind.String()

@@ -4,13 +4,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"decant/engine/diag"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 	"decant/sessions/recipe"
 )
 
@@ -21,12 +21,12 @@ type variables struct {
 }
 
 var (
-	reference   = regexp.MustCompile(`\$\{([^{}]+)\}|%%([\w.]+)%%|\$\[([0-9A-Fa-f]{2}(?:,[0-9A-Fa-f]{2})*)\]`)
-	ownFolder   = regexp.MustCompile(`^Internal\.((Transformation|Pipeline)\.Filename|Entry\.Current)\.(Directory|Folder)$`)
-	secretName  = regexp.MustCompile(`(?i)passw|pwd|(^|[^a-z])pass($|[^a-z])|secret|token|密码`)
-	otherScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]+:`)
+	reference   = lazy.Regexp(`\$\{([^{}]+)\}|%%([\w.]+)%%|\$\[([0-9A-Fa-f]{2}(?:,[0-9A-Fa-f]{2})*)\]`)
+	ownFolder   = lazy.Regexp(`^Internal\.((Transformation|Pipeline)\.Filename|Entry\.Current)\.(Directory|Folder)$`)
+	secretName  = lazy.Regexp(`(?i)passw|pwd|(^|[^a-z])pass($|[^a-z])|secret|token|密码`)
+	otherScheme = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9]+:`)
 	separators  = strings.NewReplacer(`\`, "/", "${file.separator}", "/", "%%file.separator%%", "/")
-	driveLetter = regexp.MustCompile(`^/?[a-zA-Z]:/`)
+	driveLetter = lazy.Regexp(`^/?[a-zA-Z]:/`)
 )
 
 const projectHome = "PROJECT_HOME"
@@ -48,7 +48,7 @@ func (m *importer) declare(values map[string]string) {
 	passwords := strings.Join(m.root.texts("connection/password"), " ")
 	maps.DeleteFunc(m.defaults, func(name, value string) bool {
 		inPassword := strings.Contains(passwords, "{"+name+"}") || strings.Contains(passwords, "%"+name+"%")
-		return inPassword || secretName.MatchString(name) || strings.HasPrefix(value, "Encrypted ")
+		return inPassword || secretName().MatchString(name) || strings.HasPrefix(value, "Encrypted ")
 	})
 }
 
@@ -68,9 +68,9 @@ func (m *importer) project() string {
 func expand(text string, plain, variable func(string) string) string {
 	var out strings.Builder
 	from := 0
-	for _, match := range reference.FindAllStringIndex(text, -1) {
+	for _, match := range reference().FindAllStringIndex(text, -1) {
 		out.WriteString(plain(text[from:match[0]]))
-		parts := reference.FindStringSubmatch(text[match[0]:match[1]])
+		parts := reference().FindStringSubmatch(text[match[0]:match[1]])
 		from = match[1]
 		if parts[3] == "" {
 			out.WriteString(variable(parts[1] + parts[2]))
@@ -93,10 +93,10 @@ func (s *step) recipeText(text string) string {
 
 // param declares a parameter, after those that its default refers to, and returns the reference to it.
 func (s *step) param(name string, isPath bool) string {
-	if ownFolder.MatchString(name) && isPath {
+	if ownFolder().MatchString(name) && isPath {
 		return "."
 	}
-	if ownFolder.MatchString(name) {
+	if ownFolder().MatchString(name) {
 		return spec.Plain(s.folder)
 	}
 	if !slices.ContainsFunc(s.params, func(p recipe.Param) bool { return p.Name == name }) {
@@ -130,7 +130,7 @@ func (s *step) defaultOf(name string, isPath bool) string {
 func (s *step) resolve(text string) string {
 	resolved := expand(text, unchanged, func(name string) string {
 		value, known := s.defaults[name]
-		if !known || reference.MatchString(value) {
+		if !known || reference().MatchString(value) {
 			s.refuseWith(diag.Errorf("the value of the variable %s is needed now", name).Hintf("give it with --set %s=VALUE", name))
 			return name
 		}
@@ -146,9 +146,9 @@ func (s *step) resolve(text string) string {
 // recipePath is recipeText for a path. It turns backslashes into slashes, and refuses any scheme but file.
 func (s *step) recipePath(path string) string {
 	path = strings.TrimPrefix(separators.Replace(path), "file://")
-	if driveLetter.MatchString(path) {
+	if driveLetter().MatchString(path) {
 		s.note("%s is a Windows path, which needs changing", path)
-	} else if scheme := otherScheme.FindString(path); scheme != "" {
+	} else if scheme := otherScheme().FindString(path); scheme != "" {
 		s.refuse("a file behind %s cannot be carried over", scheme)
 	}
 	return expand(path, spec.Plain, func(name string) string { return s.param(name, true) })
@@ -160,7 +160,7 @@ func (s *step) file(path string) string {
 		s.refuse("it names no file")
 	}
 	written := s.recipePath(path)
-	isAbsolute := strings.HasPrefix(written, "/") || driveLetter.MatchString(written)
+	isAbsolute := strings.HasPrefix(written, "/") || driveLetter().MatchString(written)
 	startsWithVariable := strings.HasPrefix(path, "${") || strings.HasPrefix(path, "%%")
 	if !isAbsolute && !startsWithVariable {
 		s.note("%s is taken to be relative to the transformation, and not to the working folder", path)

@@ -2,13 +2,13 @@ package kettle
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine/extract"
 	"decant/engine/formula"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 	"decant/sessions/recipe"
 )
 
@@ -17,7 +17,7 @@ func xmlInput(s *step) {
 	s.refuseSet(s.element, fileFacts...)
 	s.markRead("doNotFailIfNoFile", "IsIgnoreEmptyFile", "ignorecomments")
 	loop := strings.Split(strings.TrimPrefix(strings.TrimSpace(s.resolve(s.get("loopxpath"))), "/"), "/")
-	if slices.ContainsFunc(loop, func(name string) bool { return !xmlName.MatchString(name) }) {
+	if slices.ContainsFunc(loop, func(name string) bool { return !xmlName().MatchString(name) }) {
 		s.refuse("the loop XPath %q says more than a path of names", s.get("loopxpath"))
 		return
 	}
@@ -34,7 +34,7 @@ func xmlInput(s *step) {
 	s.numberAndLimit()
 }
 
-var xmlName = regexp.MustCompile(`^[\pL_][\pL\pN_.:-]*$`)
+var xmlName = lazy.Regexp(`^[\pL_][\pL\pN_.:-]*$`)
 
 // textWithAttributes matches the JSON of an element that has attributes, and no element inside it.
 const textWithAttributes = `\{("(@[^"]*|#text)":("(\\.|[^"\\])*"|[^,{\["]*),?)*\}`
@@ -106,7 +106,7 @@ func (s *step) fieldPath(e *element, loop []string) (path string, isAttribute bo
 		isLast := i == len(parts)-1
 		isAttribute = isLast && (marked || strings.HasPrefix(strings.ToLower(e.get("element_type")), "attribut"))
 		switch {
-		case !xmlName.MatchString(name), marked && !isLast:
+		case !xmlName().MatchString(name), marked && !isLast:
 			s.refuse("the XPath %q says more than a path of names", xpath)
 		case isAttribute:
 			path += extract.Member("@" + name)

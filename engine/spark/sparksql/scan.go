@@ -3,7 +3,6 @@ package sparksql
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 	"decant/engine/diag"
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
+	"decant/internal/lazy"
 )
 
 func (s *spark) scan(node *engine.Scan) *sqlgen.Relation {
@@ -78,7 +78,7 @@ func ParquetType(name string) rel.Type {
 }
 
 // nestedBytes matches the name of a list, struct or map type that holds bytes.
-var nestedBytes = regexp.MustCompile(`[<:,]binary[>,]`)
+var nestedBytes = lazy.Regexp(`[<:,]binary[>,]`)
 
 func (layout Parquet) read(s *spark, _ *Table, columns rel.Schema) *sqlgen.Relation {
 	c, read := s.from("parquet."+Identifier(layout.Path), layout.Files, "_metadata.row_index")
@@ -97,7 +97,7 @@ func (layout Parquet) read(s *spark, _ *Table, columns rel.Schema) *sqlgen.Relat
 			cell = "concat(" + s.Text(`\x`) + ", lower(hex(" + value + ")))"
 		}
 		read.Columns = append(read.Columns, &sqlgen.Column{Cell: sync.OnceValue(func() string {
-			if t.Kind == rel.JSON && nestedBytes.MatchString(layout.Types[i]) {
+			if t.Kind == rel.JSON && nestedBytes().MatchString(layout.Types[i]) {
 				return s.refuse("it spells the bytes inside column %q differently", column.Name)
 			}
 			return s.Add(c, cell)

@@ -2,13 +2,13 @@ package sparksql
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
+	"decant/internal/lazy"
 )
 
 // where returns the rows of in for which a condition holds.
@@ -18,9 +18,9 @@ func (s *spark) where(in *sqlgen.Relation, condition string) *sqlgen.Relation {
 }
 
 var (
-	placeholder = regexp.MustCompile(`@[1-9]`)
+	placeholder = lazy.Regexp(`@[1-9]`)
 	// cheap matches SQL that costs nothing to write twice: a name, or a constant.
-	cheap = regexp.MustCompile(`^(\w+|r?'.*'|(CAST\()+(\w+|'[^']*')( AS [\w(),]+\))+)$`)
+	cheap = lazy.Regexp(`^(\w+|r?'.*'|(CAST\()+(\w+|'[^']*')( AS [\w(),]+\))+)$`)
 )
 
 // fill puts arguments for @1, @2 and so on. One that is needed twice is worked out once,
@@ -29,18 +29,18 @@ func (s *spark) fill(template string, args ...string) string {
 	args = slices.Clone(args)
 	var before, after string
 	for i, arg := range args {
-		if strings.Count(template, "@"+strconv.Itoa(i+1)) > 1 && !cheap.MatchString(arg) {
+		if strings.Count(template, "@"+strconv.Itoa(i+1)) > 1 && !cheap().MatchString(arg) {
 			args[i] = s.NewName("v")
 			before += "transform(array(" + arg + "), " + args[i] + " -> "
 			after += ")[0]"
 		}
 	}
-	return before + placeholder.ReplaceAllStringFunc(template, func(at string) string { return args[at[1]-'1'] }) + after
+	return before + placeholder().ReplaceAllStringFunc(template, func(at string) string { return args[at[1]-'1'] }) + after
 }
 
 // let returns body's SQL, which may use value any number of times. Spark has no LET, so a lambda gives the value a name.
 func (s *spark) let(value string, body func(name string) string) string {
-	if cheap.MatchString(value) {
+	if cheap().MatchString(value) {
 		return body(value)
 	}
 	name := s.NewName("v")

@@ -1,11 +1,11 @@
 package sparksql
 
 import (
-	"regexp"
 	"strings"
 
 	"decant/engine/rel"
 	"decant/engine/sqlgen"
+	"decant/internal/lazy"
 )
 
 // Spark's own parsers are lenient in other places than the local engine's, so text is cut into
@@ -18,11 +18,11 @@ const (
 	timePieces  = "${y};${mo};${d};0${h};0${mi};0${s}.${f};${half};${zone};${sign}1;0${zh};0${zm}"
 )
 
-var pieceName = regexp.MustCompile(`\$\{(\w+)\}`)
+var pieceName = lazy.Regexp(`\$\{(\w+)\}`)
 
 // timestampOf reads text by a pattern whose groups are named as in timePieces. It gives the wall-clock time, or null.
 func (s *spark) timestampOf(text, pattern string) string {
-	replacement := pieceName.ReplaceAllStringFunc(timePieces, func(piece string) string {
+	replacement := pieceName().ReplaceAllStringFunc(timePieces, func(piece string) string {
 		if name := piece[2 : len(piece)-1]; !strings.Contains(pattern, "(?<"+name+">") {
 			return map[string]string{"y": "1900", "mo": "1", "d": "1"}[name]
 		}
@@ -81,7 +81,7 @@ var timeParts = map[string]struct{ write, read string }{
 }
 
 var (
-	formatPart = regexp.MustCompile(`%[-:]?.?|[^%]+`)
+	formatPart = lazy.Regexp(`%[-:]?.?|[^%]+`)
 	shorthands = strings.NewReplacer("%%", "%%", "%F", "%Y-%m-%d", "%T", "%H:%M:%S", "%:z", "%z")
 	fractions  = strings.NewReplacer("%%", "%%", "%S.%f", "%S", "%S,%f", "%S")
 )
@@ -90,7 +90,7 @@ var (
 func (s *spark) writeTime(value, format string) string {
 	return s.let(value, func(value string) string {
 		parts := []string{"if(" + value + " IS NULL, NULL, '')"}
-		for _, part := range formatPart.FindAllString(shorthands.Replace(format), -1) {
+		for _, part := range formatPart().FindAllString(shorthands.Replace(format), -1) {
 			if pattern := timeParts[part].write; pattern != "" {
 				parts = append(parts, "date_format("+value+", '"+pattern+"')")
 			} else if part == "%%" || part[0] != '%' {
@@ -106,7 +106,7 @@ func (s *spark) writeTime(value, format string) string {
 // readTime reads text in a strftime format. It gives a timestamp, or null.
 func (s *spark) readTime(text, format string) string {
 	pattern := ""
-	for _, part := range formatPart.FindAllString(fractions.Replace(shorthands.Replace(format)), -1) {
+	for _, part := range formatPart().FindAllString(fractions.Replace(shorthands.Replace(format)), -1) {
 		if read := timeParts[part].read; read != "" && !strings.Contains(pattern, read[:strings.Index(read, ">")+1]) {
 			pattern += read
 		} else if part == "%%" || part[0] != '%' {

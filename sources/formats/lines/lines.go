@@ -4,10 +4,10 @@ package lines
 import (
 	"bytes"
 	"context"
-	"regexp"
 
 	"decant/engine"
 	"decant/engine/rel"
+	"decant/internal/lazy"
 	"decant/sources/content"
 	"decant/sources/formats"
 	"decant/sources/formats/decode"
@@ -17,14 +17,14 @@ import (
 var Format = &formats.Format{Name: "lines", Title: "lines of text", NewReader: func() formats.Reader { return &reader{} }}
 
 // logLine matches a line in which words follow a time of day before any delimiter does.
-var logLine = regexp.MustCompile(`^(?:<\d+>)?[^,;\t|"{<=]{0,100}?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?` +
+var logLine = lazy.Regexp(`^(?:<\d+>)?[^,;\t|"{<=]{0,100}?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d)?` +
 	`(?:\]:? +\S|:? +[^\s,;|]+ +[^\s\d,;|]| +[A-Z]{4,}\b)|^\[(?i:debug|info|notice|warn|warning|error|fatal)\] |^(?:DEBUG|INFO|WARNING|ERROR|CRITICAL):[\w.]+:`)
 
 // IsLog reports whether a text starts as a log does, whatever else its lines may look like.
 func IsLog(start []byte) bool {
 	const enough = 300
 	first, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte{'\n'})
-	return logLine.Match(first[:min(len(first), enough)])
+	return logLine().Match(first[:min(len(first), enough)])
 }
 
 type reader struct{}

@@ -3,12 +3,12 @@ package xlsx
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"decant/engine"
 	"decant/engine/diag"
+	"decant/internal/lazy"
 	"decant/sources"
 	"decant/sources/layout"
 )
@@ -34,7 +34,7 @@ type definedName struct {
 }
 
 // oneBlock matches a formula that is nothing but a sheet's name and a range.
-var oneBlock = regexp.MustCompile(`^(?:'((?:[^']|'')+)'|([^'!(),]+))!([$A-Z\d]+)(?::([$A-Z\d]+))?$`)
+var oneBlock = lazy.Regexp(`^(?:'((?:[^']|'')+)'|([^'!(),]+))!([$A-Z\d]+)(?::([$A-Z\d]+))?$`)
 
 // areasOn returns a sheet's tables, and then the defined names that stand for one block of its cells.
 func (b *workbook) areasOn(sheet sheetEntry) (areas []area, err error) {
@@ -55,7 +55,7 @@ func (b *workbook) areasOn(sheet sheetEntry) (areas []area, err error) {
 		}
 	}
 	for _, defined := range b.names {
-		parts := oneBlock.FindStringSubmatch(strings.TrimSpace(defined.Formula))
+		parts := oneBlock().FindStringSubmatch(strings.TrimSpace(defined.Formula))
 		if parts != nil && !defined.Hidden && strings.EqualFold(strings.ReplaceAll(parts[1], "''", "'")+parts[2], sheet.name) {
 			areas = append(areas, area{Name: strings.TrimPrefix(defined.Name, "_xlnm."), Cells: parts[3] + ":" + cmp.Or(parts[4], parts[3])})
 		}

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"decant/engine/cells"
+	"decant/internal/lazy"
 )
 
 // timeFormat is what a cell's format makes of its number, which counts days.
@@ -41,17 +41,17 @@ func builtInTimeFormat(id int) timeFormat {
 }
 
 var (
-	formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|general|am/pm`)
-	formatElapsed  = regexp.MustCompile(`\[(h+|m+|s+)\]`)
-	formatBrackets = regexp.MustCompile(`\[[^\]]*\]`)
+	formatLiterals = lazy.Regexp(`"[^"]*"|[\\_*].|general|am/pm`)
+	formatElapsed  = lazy.Regexp(`\[(h+|m+|s+)\]`)
+	formatBrackets = lazy.Regexp(`\[[^\]]*\]`)
 )
 
 func timeFormatOf(code string) (format timeFormat) {
-	code = formatLiterals.ReplaceAllString(strings.ToLower(code), "")
-	if formatElapsed.MatchString(code) {
+	code = formatLiterals().ReplaceAllString(strings.ToLower(code), "")
+	if formatElapsed().MatchString(code) {
 		return showsElapsed
 	}
-	code, _, _ = strings.Cut(formatBrackets.ReplaceAllString(code, ""), ";")
+	code, _, _ = strings.Cut(formatBrackets().ReplaceAllString(code, ""), ";")
 	if strings.ContainsAny(code, "#?") || strings.Contains(code, "0") && !strings.Contains(code, "s.0") {
 		return 0 // a number with a unit that is not quoted
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -16,6 +15,7 @@ import (
 	"decant/engine/cells"
 	"decant/engine/diag"
 	"decant/engine/rel"
+	"decant/internal/lazy"
 	"decant/sources/content"
 	"decant/sources/formats"
 )
@@ -37,11 +37,11 @@ func (w *writer) Encoder() (formats.Encoder, error) {
 }
 
 // notInSheetName also matches the form in which a workbook escapes a character, since readers disagree on it in a name.
-var notInSheetName = regexp.MustCompile(`[:\\/?*\[\]\p{Cc}\x{fffe}\x{ffff}]|_x[[:xdigit:]]{4}_`)
+var notInSheetName = lazy.Regexp(`[:\\/?*\[\]\p{Cc}\x{fffe}\x{ffff}]|_x[[:xdigit:]]{4}_`)
 
 func checkSheetName(name string) error {
 	const maxChars = 31
-	switch found := notInSheetName.FindString(name); {
+	switch found := notInSheetName().FindString(name); {
 	case len(utf16.Encode([]rune(name))) > maxChars:
 		return diag.Usagef("the sheet name %s is longer than Excel's limit of %d characters", diag.Quote(name), maxChars).Hintf("shorten it")
 	case found != "":

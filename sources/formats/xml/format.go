@@ -5,13 +5,13 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"regexp"
 
 	"decant/engine"
 	"decant/engine/extract"
 	"decant/engine/infer"
 	"decant/engine/rel"
 	"decant/engine/spec"
+	"decant/internal/lazy"
 	"decant/sources"
 	"decant/sources/content"
 	"decant/sources/formats"
@@ -23,20 +23,20 @@ var Format = &formats.Format{
 	Name: "xml", Title: "XML", Syntax: "XML",
 	Extensions: []string{".xml", ".rss", ".atom", ".gpx", ".kml"},
 	MediaTypes: []string{"application/xml", "text/xml", "application/rss+xml", "application/atom+xml", "application/soap+xml"},
-	Resembles:  func(start []byte) bool { return markup.Match(start) && !webPage.Match(start) },
+	Resembles:  func(start []byte) bool { return markup().Match(start) && !webPage().Match(start) },
 	Declared:   declared,
 	NewReader:  func() formats.Reader { return &reader{} },
 }
 
 var (
-	markup      = regexp.MustCompile(`(?s)^\s*<(\?xml|!--|!DOCTYPE|[\pL_][\pL\pN_.:-]*(\s[^<>]*)?>\s*<)`)
-	webPage     = regexp.MustCompile(`(?is)^\s*(<\?.*?\?>\s*|<!--.*?-->\s*)*<(!DOCTYPE\s+)?(html|head|body|meta|div|style)\b|<t[dh][\s>]`)
-	declaration = regexp.MustCompile(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
+	markup      = lazy.Regexp(`(?s)^\s*<(\?xml|!--|!DOCTYPE|[\pL_][\pL\pN_.:-]*(\s[^<>]*)?>\s*<)`)
+	webPage     = lazy.Regexp(`(?is)^\s*(<\?.*?\?>\s*|<!--.*?-->\s*)*<(!DOCTYPE\s+)?(html|head|body|meta|div|style)\b|<t[dh][\s>]`)
+	declaration = lazy.Regexp(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)`)
 )
 
 // declared passes over UTF-16: a declaration that can be read as it stands is not in that encoding.
 func declared(start []byte) string {
-	match := declaration.FindSubmatch(start)
+	match := declaration().FindSubmatch(start)
 	if match == nil || bytes.HasPrefix(bytes.ToLower(match[1]), []byte("utf-16")) {
 		return ""
 	}
