@@ -178,7 +178,7 @@ func offsetAt(instant time.Time, zone *time.Location) time.Duration {
 // AppendInstant appends what the clocks of zone show at an instant. If they show that twice, the offset tells which is meant.
 func AppendInstant(out []byte, instant time.Time, zone *time.Location) []byte {
 	layout := TimestampLayout
-	if showsTwice(instant.In(zone)) {
+	if ShowsTwice(instant.In(zone)) {
 		layout += "-07:00"
 	}
 	return instant.In(zone).AppendFormat(out, layout)

@@ -126,7 +126,7 @@ func (k *Keyer) time(text []byte) bool {
 	}
 	wall := k.reader.Wall(&read)
 	if read.Zoned() {
-		if instant := k.utc.Wall(&read); showsTwice(instant.In(k.reader.zone)) {
+		if instant := k.utc.Wall(&read); ShowsTwice(instant.In(k.reader.zone)) {
 			k.key = instant.AppendFormat(k.key[:0], time.RFC3339Nano)
 			return true
 		}
@@ -137,8 +137,8 @@ func (k *Keyer) time(text []byte) bool {
 
 var midnight = []byte(" 00:00:00")
 
-// showsTwice reports whether the clocks of t's zone show its time at another instant too, because they are set back.
-func showsTwice(t time.Time) bool {
+// ShowsTwice reports whether the clocks of t's zone show its time at another instant too, because they are set back.
+func ShowsTwice(t time.Time) bool {
 	_, offset := t.Zone()
 	for _, near := range [...]time.Duration{-day, day} {
 		_, other := t.Add(near).Zone()

@@ -106,6 +106,8 @@ type Type struct {
 	// Zoned says that the timestamps are instants. A cell with no offset is on the clocks of the recipe's zone.
 	// The value of an expression of such a type is on those of UTC.
 	Zoned bool
+	// FromInstants says that the timestamps are what some clocks showed at instants, so one with no offset may stand for either of two.
+	FromInstants bool
 	// Finer says that some timestamps have digits beyond the microsecond. It comes with HasInvalid, so typed outputs keep them as text.
 	Finer bool
 	// Clock says that every duration starts with two digits below 24, as 09:05 and 09:05:30 do.
@@ -171,7 +173,7 @@ func Unify(a, b Type) Type {
 		both.Amounts, both.Unit, both.Long = a.Amounts || b.Amounts, cmp.Or(a.Unit, b.Unit), a.Long || b.Long
 		twoUnits := a.Unit != "" && b.Unit != "" && a.Unit != b.Unit
 		both.HasInvalid = both.HasInvalid || twoUnits || both.Long && both.Kind == Float
-		both.Zoned, both.Finer = a.Zoned || b.Zoned, a.Finer || b.Finer
+		both.Zoned, both.FromInstants, both.Finer = a.Zoned || b.Zoned, a.FromInstants || b.FromInstants, a.Finer || b.Finer
 		if both.Kind.IsExact() {
 			both.Scale = max(a.Scale, b.Scale)
 			both.Wide = a.Wide || b.Wide || a.Scale != b.Scale

@@ -99,6 +99,9 @@ func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine
 		if errors.Is(err, errNoNumber) || errors.Is(err, errNoDate) {
 			refusal = refusal.Hintf("%s", cells.InvalidHint)
 		}
+		if errors.Is(err, driver.ErrShownTwice) {
+			refusal = refusal.Hintf(driver.ShownTwiceHint)
+		}
 		return 0, refusal
 	}
 	out.Data = formatted

@@ -59,9 +59,12 @@ func (t *target) appendTime(out, text []byte, as driver.Class) ([]byte, error) {
 	if t.serverZone {
 		zone = cmp.Or(t.clock, time.UTC)
 	}
-	instant := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), zone)
+	instant := cells.InstantAt(wall, zone).In(zone)
 	if instant.Hour() != wall.Hour() || instant.Minute() != wall.Minute() {
 		return nil, fmt.Errorf("is a time that the clocks of %s skip, and would be moved", zone)
+	}
+	if t.from.FromInstants && cells.ShowsTwice(instant) {
+		return nil, driver.ErrShownTwice
 	}
 	if t.serverZone {
 		return wall.AppendFormat(out, cells.TimestampLayout), nil

@@ -33,6 +33,9 @@ func (w *writer) load(into string, rows engine.Stream, staging bool) error {
 	load := driver.Load{Table: into, Columns: namesOf(w.columns), Offset: w.offset}
 	for _, column := range w.columns {
 		load.Classes = append(load.Classes, column.Class)
+		if column.from.FromInstants && column.serverZone {
+			load.FromInstants = append(load.FromInstants, column.Name)
+		}
 	}
 	if w.search != nil {
 		return w.loadInParts(load, rows, staging)

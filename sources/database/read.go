@@ -184,6 +184,11 @@ func (c *conn) prepare(s Selection) (query sourceQuery, err error) {
 	if err != nil {
 		return query, err
 	}
+	if s.Table != "" && !query.isView {
+		for i, column := range query.Columns {
+			query.Columns[i].Exact = cmp.Or(column.ExactInTable, column.Exact)
+		}
+	}
 	var condition string
 	if s.Cursor != "" {
 		condition, err = c.afterCursor(&query, s)

@@ -109,3 +109,57 @@ func TestZoneBeyondMariaDBsOffsets(t *testing.T) {
 		}
 	})
 }
+
+// repeatedHour makes a table with a row before, in each pass of, and after the hour that Berlin's clocks repeat.
+const repeatedHour = `CREATE TABLE t (id int PRIMARY KEY, at timestamp(1) NULL); CREATE TABLE twin LIKE t; SET time_zone = '+00:00';
+	INSERT INTO t VALUES (1, '2025-10-25 23:30'), (2, '2025-10-26 00:30:00.5'), (3, '2025-10-26 01:30'), (4, '2025-10-26 02:30');
+	SET time_zone = DEFAULT`
+
+const shifts = "SELECT GROUP_CONCAT(ROUND(UNIX_TIMESTAMP(twin.at) - UNIX_TIMESTAMP(t.at))) FROM t JOIN twin USING (id)"
+
+func TestCopyMovesNoTimeOfARepeatedHour(t *testing.T) {
+	t.Parallel()
+	db, _ := dbtest.StrictMariaDB(t)
+	db.Run(t, repeatedHour)
+	const output = "output: {database: '${db}', table: twin, mode: replace}"
+	for _, source := range []string{"table: t", "query: SELECT * FROM t ORDER BY id"} {
+		_, err := read(t, db.URL, source, output)
+		fails(t, err, `:2: "2025-10-26 02:30:00.5" is a TIMESTAMP from an hour that the clocks show twice`)
+		for _, zone := range []string{inUTC, "timezone: Europe/Berlin"} {
+			reads(t, db.URL, source, "", output, zone)
+			same(t, db.Text(t, shifts), "0,0,0,0")
+		}
+	}
+	reads(t, db.URL, "query: 'SELECT * FROM t WHERE id IN (1, 4)'", "", output)
+	same(t, db.Text(t, shifts), "0,0")
+	succeeds(t, write(t, db.URL, "table: twin, mode: append", "id,at\n9,2025-10-26 02:30\n")) // it never was an instant
+
+	pg := dbtest.PostgreSQL(t)
+	pg.Run(t, "CREATE TABLE twin (id int, at timestamptz); ALTER DATABASE "+pg.Name+" SET timezone = 'Europe/Berlin'")
+	_, err := read(t, db.URL, "table: t", "output: {database: '"+pg.URL+"', table: twin, mode: append}")
+	fails(t, err, "the clocks show twice")
+}
+
+func TestRepeatedHourInAZoneThatTheServerKnows(t *testing.T) {
+	on(t, mysqls, func(t *testing.T, _ string, db dbtest.Database) {
+		// Other tests need a server that lacks Berlin, so it learns one autumn of Paris.
+		db.Run(t, repeatedHour+`; INSERT IGNORE INTO mysql.time_zone VALUES (1, 'N'); INSERT IGNORE INTO mysql.time_zone_name VALUES ('Europe/Paris', 1);
+			INSERT IGNORE INTO mysql.time_zone_transition_type VALUES (1, 0, 3600, 0, 'CET'), (1, 1, 7200, 1, 'CEST');
+			INSERT IGNORE INTO mysql.time_zone_transition VALUES (1, 1743296400, 1), (1, 1761440400, 0)`)
+		const zone, output = "timezone: Europe/Paris", "output: {database: '${db}', table: twin, mode: replace}"
+		reads(t, db.URL, "table: t",
+			"id,at\n1,2025-10-26 01:30:00.0\n2,2025-10-26 02:30:00.5+02:00\n3,2025-10-26 02:30:00.0+01:00\n4,2025-10-26 03:30:00.0", zone)
+		reads(t, db.URL, "table: t", "", output, zone)
+		same(t, db.Text(t, shifts), "0,0,0,0")
+		_, err := read(t, db.URL, "query: SELECT * FROM t ORDER BY id", output, zone)
+		fails(t, err, "the clocks show twice")
+	})
+}
+
+func TestRepeatedHourWithNoOffsetIsTheLaterOne(t *testing.T) {
+	on(t, servers, func(t *testing.T, kind string, db dbtest.Database) {
+		db.Run(t, "CREATE TABLE t (at "+instantType(kind)+")")
+		succeeds(t, write(t, db.URL, "table: t, mode: append", "at\n2025-11-02 01:30\n", "timezone: America/New_York"))
+		same(t, db.Text(t, "SELECT COUNT(*) FROM t WHERE at = '2025-11-02 14:30'"), "1") // the servers are at +08:00
+	})
+}

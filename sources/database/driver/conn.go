@@ -101,6 +101,8 @@ type Column struct {
 	Textual bool
 	// Exact is set if the server would round the column. It is a format that turns its name into SQL for all its digits.
 	Exact string
+	// ExactInTable takes the place of Exact where the column is read straight from its table. It may be empty.
+	ExactInTable string
 	// Garbled says that the values cannot be read unless they are selected through Exact.
 	Garbled bool
 	// InUTC is set for an instant that the server shows with no offset. It is a format that turns its name into SQL for its time in UTC.

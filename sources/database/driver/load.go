@@ -21,7 +21,9 @@ type Load struct {
 	// Offset is the fixed zone in which the values of ClassInstant are written, each ending in it.
 	// A value that ends in no offset is a time in the server's own zone.
 	Offset *time.Location
-	Rows   engine.Stream
+	// FromInstants names the columns in which such a value is refused with ErrShownTwice, if the server's clocks show it twice.
+	FromInstants []string
+	Rows         engine.Stream
 }
 
 // Refusal is a statement's failure that some row's values are the cause of.

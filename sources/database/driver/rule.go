@@ -65,6 +65,12 @@ var (
 	ErrCut     = errors.New("would be cut")
 )
 
+// ErrShownTwice refuses a time that was read from an instant, and no longer tells which.
+var ErrShownTwice = errors.New("is a TIMESTAMP from an hour that the clocks show twice, and might be moved")
+
+// ShownTwiceHint goes with ErrShownTwice.
+const ShownTwiceHint = "give the recipe timezone: UTC, which copies every instant as it is"
+
 // Refuse returns a Rule.Check that gives a reason for the values that meet a condition.
 func Refuse(reason error, when func(value []byte) bool) func([]byte) error {
 	return func(value []byte) error {

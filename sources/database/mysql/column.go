@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
-	"time"
 
 	"decant/engine/rel"
 	"decant/sources/database/driver"
@@ -94,10 +93,7 @@ func (c *conn) column(f field) driver.Column {
 	case typeDatetime, typeTimestamp:
 		column.Type = rel.Type{Kind: rel.Timestamp, HasInvalid: true}
 		if f.kind == typeTimestamp {
-			column.InUTC = "TIMESTAMP '1970-01-01 00:00:00' + INTERVAL IF(%[1]s IS NULL, NULL, COALESCE(UNIX_TIMESTAMP(%[1]s), 0)) SECOND"
-		}
-		if f.kind == typeTimestamp && c.sessionZone != c.zone {
-			column.Format = c.appendInZone
+			c.describeInstants(&column)
 		}
 	case typeJSON:
 		column.Type = rel.Of(rel.JSON)
@@ -146,16 +142,6 @@ func appendBits(out, data []byte) []byte {
 func appendFloat32(out, text []byte) []byte {
 	value, _ := strconv.ParseFloat(string(text), 32) // the server wrote it
 	return driver.AppendFloat(out, value, 32)
-}
-
-// appendInZone turns a time in the session's zone into one in the recipe's zone.
-func (c *conn) appendInZone(out, text []byte) []byte {
-	whole := min(len(text), len(time.DateTime))
-	instant, err := time.ParseInLocation(time.DateTime, string(text[:whole]), c.sessionZone)
-	if err != nil { // the zero time
-		return append(out, text...)
-	}
-	return append(instant.In(c.zone).AppendFormat(out, time.DateTime), text[whole:]...)
 }
 
 // findJSON tells MariaDB's JSON columns from other text, by the check that it puts on them.

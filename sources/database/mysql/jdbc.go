@@ -40,6 +40,7 @@ func (Dialect) AsText(expression string, column driver.Column, zone *time.Locati
 	switch {
 	case column.Type == driver.BinaryType():
 		return "CONCAT(CHAR(92 USING utf8mb4), 'x', LOWER(HEX(" + expression + ")))", nil
+	case column.ExactInTable != "": // the session is in the zone already
 	case column.Type.Kind == rel.Timestamp && column.Format != nil:
 		return "", diag.Unsupportedf("the server does not know the zone %s, in which the TIMESTAMP column %q is to be read", zone, column.Name).
 			Hintf("load its time zone tables")

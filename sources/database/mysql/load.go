@@ -9,9 +9,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	gomysql "github.com/go-sql-driver/mysql"
 
@@ -66,7 +64,7 @@ func (c *conn) valuesSQL(load driver.Load) (values []string, err error) {
 		case driver.ClassBits:
 			values[i] = "CAST(CONCAT(?) AS UNSIGNED)" // MySQL would read a bare parameter as a signed number
 		case driver.ClassInstant:
-			values[i], err = c.instantSQL(load.Offset)
+			values[i], err = c.instantSQL(load.Offset, slices.Contains(load.FromInstants, load.Columns[i]))
 		default:
 			values[i] = "?"
 		}
@@ -75,28 +73,6 @@ func (c *conn) valuesSQL(load driver.Load) (values []string, err error) {
 		}
 	}
 	return values, nil
-}
-
-// instantSQL puts the session at the offset that the server's zone has now, and returns the expression that brings
-// a time there. The table's defaults and triggers then see the server's clock, and yet no hour comes twice.
-func (c *conn) instantSQL(sent *time.Location) (string, error) {
-	own := literal(c.serverZone)
-	seconds, err := driver.FirstColumn(c, "SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', "+own+"))")
-	if err != nil {
-		return "", err
-	}
-	east, err := strconv.Atoi(seconds[0])
-	if err != nil {
-		return "", err
-	}
-	session := time.FixedZone("", east)
-	from, to := offsetLiteral(sent), offsetLiteral(session)
-	clock := "TRIM(TRAILING " + from + " FROM ?)"
-	zone := "IF(RIGHT(?, 6) = " + from + ", " + from + ", " + own + ")"
-	moved := "CONVERT_TZ(" + clock + ", " + zone + ", " + to + ")"
-	// CONVERT_TZ would move a time that the clocks skip. The text in its place makes the server refuse the row.
-	return "CASE WHEN LEFT(?, 4) = '0000' THEN " + clock + " WHEN CONVERT_TZ(" + moved + ", " + to + ", " + zone + ") = " + clock +
-		" THEN " + moved + " ELSE CONCAT('not on the clocks of this server: ', ?) END", c.setOffset(session)
 }
 
 // failOnWarning turns the last statement's warning into an error.
@@ -122,6 +98,9 @@ func isOfRow(failure *gomysql.MySQLError) bool {
 var atRow = regexp.MustCompile(` at row \d+$`)
 
 func refusal(code, message string, cause error) error {
+	if unfit := clockFault(message); unfit != nil {
+		return &driver.Refusal{Fault: code, Cause: unfit}
+	}
 	return &driver.Refusal{Fault: code, Cause: driver.ServerError{Message: atRow.ReplaceAllString(message, ""), Cause: cause}}
 }
 
