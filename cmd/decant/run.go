@@ -142,8 +142,12 @@ func writesDatabaseFile(r *recipe.Recipe, set map[string]string, path string) bo
 // tellRun shows a run's notes, without advice that it has taken already.
 func (f *runFlags) tellRun(ctx context.Context, notes []diag.Note) {
 	for i, note := range notes {
-		if note.Hint == engine.RejectsHint && f.replay.Rejects != "" {
+		switch {
+		case note.Hint != engine.RejectsHint || f.replay.Rejects == "":
+		case f.replay.WritesRejects():
 			notes[i] = note.Hintf("see %s", f.replay.Rejects)
+		default:
+			notes[i] = note.Hintf("a dry run leaves %s alone, and --rejects /dev/stdout shows the rows", f.replay.Rejects)
 		}
 	}
 	_ = blocking.Do(ctx, func() error { tell(notes); return nil }) // it fails only at an interrupt, while standard error is blocked

@@ -28,7 +28,7 @@ type Options struct {
 	MaxRejects *int64
 	// Report is the file that the caller reports to, which no output may write.
 	Report string
-	// DryRun works every row out, and writes to no output.
+	// DryRun works every row out, and writes to no output and no rejects file.
 	DryRun bool
 }
 
@@ -275,7 +275,15 @@ func (o Options) writeRejects(ctx context.Context, log *engine.Log) error {
 	if o.Rejects == "" {
 		return nil
 	}
+	if !o.WritesRejects() {
+		return atomicfile.Check(o.Rejects)
+	}
 	return atomicfile.WriteContext(ctx, o.Rejects, 0o666, log.WriteRejects)
+}
+
+// WritesRejects reports whether the rejected rows are written. A dry run gives them only to a pipe or a terminal.
+func (o Options) WritesRejects() bool {
+	return o.Rejects != "" && (!o.DryRun || !atomicfile.Replaceable(o.Rejects))
 }
 
 // CheckWarnings fails if the options are strict and a log has a warning.
