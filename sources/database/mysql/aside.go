@@ -138,9 +138,8 @@ func (Dialect) TwinDefinition(c driver.Conn, table driver.TableName) (string, er
 
 // seesTriggers reports whether the catalog shows the account a table's triggers. MariaDB always does, and MySQL with that privilege.
 func seesTriggers(c driver.Conn, table driver.TableName) (bool, error) {
-	version, err := driver.FirstColumn(c, "SELECT VERSION()")
-	if err != nil || strings.Contains(version[0], "MariaDB") {
-		return true, err
+	if c.(*conn).isMariaDB {
+		return true, nil
 	}
 	return granted(c, table, "TRIGGER")
 }

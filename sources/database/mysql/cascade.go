@@ -3,7 +3,6 @@ package mysql
 import (
 	"errors"
 	"strconv"
-	"strings"
 
 	"decant/engine/diag"
 	"decant/sources/database/driver"
@@ -32,7 +31,7 @@ func (Dialect) Apply(c driver.Conn, statement driver.Change) error {
 		event = "UPDATE"
 	}
 	restricts := event + "_rule IN ('RESTRICT', 'NO ACTION')"
-	facts, err := driver.Texts(c, `SELECT VERSION(), COUNT(DISTINCT IF(`+restricts+`, NULL, constraint_schema), table_name),
+	facts, err := driver.Texts(c, `SELECT COUNT(DISTINCT IF(`+restricts+`, NULL, constraint_schema), table_name),
 		COUNT(IF(`+restricts+` AND constraint_schema = unique_constraint_schema AND table_name = referenced_table_name, 1, NULL)),
 		(SELECT COUNT(*) FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?
 			AND event_manipulation = '`+event+`')
@@ -41,7 +40,7 @@ func (Dialect) Apply(c driver.Conn, statement driver.Change) error {
 	if err != nil {
 		return err
 	}
-	version, cascading, holdingItself, triggers := facts[0][0], facts[0][1], facts[0][2], facts[0][3]
+	cascading, holdingItself, triggers := facts[0][0], facts[0][1], facts[0][2]
 	ch := change{
 		Conn: c, Change: statement, table: quoter.QuoteTable(statement.Table),
 		cascading: count(cascading), hasTriggers: triggers != "0", leavesFirst: statement.All && holdingItself != "0",
@@ -56,7 +55,7 @@ func (Dialect) Apply(c driver.Conn, statement driver.Change) error {
 	switch {
 	case seesEveryKey:
 		return ch.run()
-	case strings.Contains(version, "MariaDB"):
+	case c.(*conn).isMariaDB:
 		return ch.watchTables()
 	}
 	return ch.watchRows()

@@ -38,6 +38,7 @@ type conn struct {
 	serverZone, serverMode string
 	// keepsServerZone says that the recipe names no zone.
 	keepsServerZone bool
+	isMariaDB       bool
 }
 
 // The server's error numbers.
@@ -113,10 +114,11 @@ func (Dialect) Dial(ctx context.Context, e driver.Endpoint, options driver.Optio
 }
 
 func (c *conn) setUp(options driver.Options) error {
-	session, err := driver.Texts(c, "SELECT CONNECTION_ID(), IF(@@max_error_count > 1, @@max_error_count, 0), @@time_zone, @@sql_mode")
+	session, err := driver.Texts(c, "SELECT CONNECTION_ID(), IF(@@max_error_count > 1, @@max_error_count, 0), @@time_zone, @@sql_mode, VERSION()")
 	if err != nil {
 		return err
 	}
+	c.isMariaDB = strings.Contains(session[0][4], "MariaDB")
 	c.id, c.serverZone, c.serverMode, c.keepsServerZone = session[0][0], session[0][2], session[0][3], options.ServerZone
 	c.zone, c.sessionZone = options.Zone, options.Zone
 	// The server would drop a connection that waits a minute, as one side of a join or the output of a sort may.
@@ -240,7 +242,7 @@ func (c *conn) Query(sql string, args []driver.Argument) (*driver.Result, error)
 		for i, arg := range args {
 			value := literal(arg.Text)
 			variables[i] = fmt.Sprint("@decant", i)
-			if arg.Number {
+			if arg.Number || c.needsNumber(sql, i, arg.Text) {
 				value = arg.Text
 			}
 			settings = append(settings, variables[i]+" = "+value)
