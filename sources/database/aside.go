@@ -36,7 +36,6 @@ func (w *writer) buildAside(dialect driver.NonTransactional, table driver.TableN
 		return err
 	}
 	aside := unfinishedBeside(table)
-	name := w.QuoteTable(aside)
 	if err := dialect.CreateUnfinished(w.Conn, aside, definition); err != nil {
 		return err
 	}
@@ -44,7 +43,7 @@ func (w *writer) buildAside(dialect driver.NonTransactional, table driver.TableN
 	if err := w.Exec(w.Begin); err != nil {
 		return err
 	}
-	if err := w.insert(aside, name, rows); err != nil {
+	if err := w.insert(aside, rows); err != nil {
 		return err
 	}
 	if err := w.Exec("COMMIT"); err != nil {
@@ -98,12 +97,20 @@ func (w *writer) writeWithoutRollback(dialect driver.NonTransactional, table dri
 		return err
 	}
 	trial := table.Sibling("_decant_trial")
-	change := func(name string) []string {
-		return append([]string{w.deleteByKeys(table, name)}, w.merge(table, name, nil, "TRUE")...)
-	}
-	// The trial looks for old rows in the table itself, where a row that Sync deletes matches no new one either.
-	if err := driver.ExecAll(w.Conn, append(dialect.CopyForTrial(table, trial), change(w.QuoteTable(trial))...)...); err != nil {
+	if err := driver.ExecAll(w.Conn, dialect.CopyForTrial(table, trial)...); err != nil {
 		return err
 	}
-	return w.publish(change(w.QuoteTable(table))...)
+	// The trial looks for old rows in the table itself, where a row that Sync deletes matches no new one either.
+	change := func(of driver.TableName, run func(...string) error) error {
+		name := w.QuoteTable(of)
+		insert, err := w.insertSQL(table, name, "TRUE")
+		if err != nil {
+			return err
+		}
+		return run(w.deleteByKeys(table, name), w.updateSQL(table, name, nil, "TRUE"), insert)
+	}
+	if err := change(trial, func(statements ...string) error { return driver.ExecAll(w.Conn, statements...) }); err != nil {
+		return err
+	}
+	return change(table, w.publish)
 }

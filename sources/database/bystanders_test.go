@@ -179,7 +179,9 @@ func TestRowSecuritySparesNoRowInSilence(t *testing.T) {
 	for fields, input := range deletingTwo {
 		fails(t, write(t, guest.String(), fields, input), "account delete")
 	}
-	fails(t, write(t, guest.String(), "table: t, mode: upsert", "id,v\n1,5\n2,5\n"), "account update")
+	for _, mode := range []string{"upsert", "update"} {
+		fails(t, write(t, guest.String(), "table: t, mode: "+mode, "id,v\n1,5\n2,5\n"), "account update")
+	}
 	succeeds(t, write(t, guest.String(), "table: t, mode: sync", "id,v\n1,7\n2,0\n3,7\n"))
 	succeeds(t, write(t, guest.String(), "table: t, mode: delete", "id\n3\n"))
 	same(t, db.Text(t, "SELECT * FROM t ORDER BY id"), "1|7\n2|0")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
 
 	"decant/engine/diag"
 	"decant/engine/rel"
@@ -59,8 +58,7 @@ func (w *writer) check() error {
 
 // checkRequired fails if the rows lack a column that every new row needs. A mode that may add no row only warns.
 func (w *writer) checkRequired() error {
-	required, err := driver.FirstColumn(w.Conn, w.Catalog.Required, w.table.Args()...)
-	lacking := slices.DeleteFunc(required, func(name string) bool { return slices.Contains(namesOf(w.columns), name) })
+	lacking, err := w.lackingColumns(w.Catalog.Required, w.table)
 	if err != nil || len(lacking) == 0 {
 		return err
 	}

@@ -233,7 +233,7 @@ func (w *writer) creation(definition string, rows engine.Stream) phases {
 			if err != nil {
 				return err
 			}
-			return w.insert(made, w.QuoteTable(made), rows)
+			return w.insert(made, rows)
 		},
 	}
 }

@@ -14,23 +14,37 @@ import (
 
 // This file sends rows to a table's columns, and keeps them in case one is refused.
 
-// insert loads rows into a table, whose name is quoted and whose columns are those of like.
-func (w *writer) insert(like driver.TableName, into string, rows engine.Stream) error {
+// insert loads rows into a table.
+func (w *writer) insert(table driver.TableName, rows engine.Stream) error {
 	if len(w.schema) == 0 {
 		return w.expectNone(rows)
 	}
-	if err := w.matchColumns(like); err != nil {
+	if err := w.matchColumns(table); err != nil {
 		return err
 	}
-	if err := w.load(into, rows, false); err != nil {
+	lacking, err := w.lackingColumns(w.Catalog.WithoutDefault, table)
+	if err != nil {
 		return err
 	}
-	return w.refuseRowsOutsideWhere(into)
+	load := driver.Load{Table: w.QuoteTable(table), LacksValues: len(lacking) > 0}
+	if err := w.load(load, rows, false); err != nil {
+		return err
+	}
+	return w.refuseRowsOutsideWhere(load.Table)
 }
 
-// load converts rows for the matched columns, and adds them to a table whose name is quoted.
-func (w *writer) load(into string, rows engine.Stream, staging bool) error {
-	load := driver.Load{Table: into, Columns: namesOf(w.columns), Offset: w.offset}
+// lackingColumns returns the columns that a query of the catalog gives, which may be empty, and that the rows lack.
+func (w *writer) lackingColumns(query string, table driver.TableName) ([]string, error) {
+	if query == "" {
+		return nil, nil
+	}
+	names, err := driver.FirstColumn(w.Conn, query, table.Args()...)
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(namesOf(w.columns), name) }), err
+}
+
+// load converts rows for the matched columns, and completes and runs a load with them.
+func (w *writer) load(load driver.Load, rows engine.Stream, staging bool) error {
+	load.Columns, load.Offset = namesOf(w.columns), w.offset
 	for _, column := range w.columns {
 		load.Classes = append(load.Classes, column.Class)
 		if column.from.FromInstants && column.serverZone {

@@ -323,3 +323,32 @@ func TestSyncCascadesNoUpdate(t *testing.T) {
 		same(t, db.Text(t, "SELECT * FROM child"), "5")
 	})
 }
+
+func TestRowsThatLackARequiredColumnOnlyUpdate(t *testing.T) {
+	test := func(t *testing.T, db dbtest.Database, engine string) {
+		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, a int, needed int NOT NULL)"+engine+"; INSERT INTO t VALUES (1, 0, 7), (2, 0, 8)")
+		succeeds(t, write(t, db.URL, "table: t, mode: upsert", "id,a\n1,1\n"))
+		succeeds(t, write(t, db.URL, "table: t, mode: sync", "id\n1\n"))
+		for _, mode := range []string{"upsert", "sync", "append", "replace"} {
+			fails(t, write(t, db.URL, "table: t, mode: "+mode, "id,a\n3,3\n"), "needed")
+		}
+		same(t, db.Text(t, "SELECT * FROM t"), "1|1|7")
+	}
+	on(t, all, func(t *testing.T, _ string, db dbtest.Database) {
+		test(t, db, "")
+		rejects, _, err := reject(t, db.URL, "table: t, mode: upsert", "id,a\n3,3\n1,2\n", false)
+		succeeds(t, err)
+		same(t, fmt.Sprint(len(rejects), " ", db.Text(t, "SELECT * FROM t")), "1 1|2|7")
+	})
+	t.Run("MyISAM", func(t *testing.T) {
+		on(t, mysqls, func(t *testing.T, _ string, db dbtest.Database) { test(t, db, " ENGINE=MyISAM") })
+	})
+}
+
+func TestTriggerMaySetARequiredColumn(t *testing.T) {
+	on(t, mysqls, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, `CREATE TABLE t (id int, twice int NOT NULL); CREATE TRIGGER doubles BEFORE INSERT ON t FOR EACH ROW SET NEW.twice = 2 * NEW.id`)
+		succeeds(t, write(t, db.URL, "table: t, mode: append", "id\n4\n"))
+		same(t, db.Text(t, "SELECT * FROM t"), "4|8")
+	})
+}

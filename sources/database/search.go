@@ -149,11 +149,15 @@ func (w *writer) mergeInParts(table driver.TableName, fixed []string) error {
 	if err := driver.ExecAll(w.Conn, strings.ReplaceAll(w.Analyze, "%s", w.stagedName(table))); err != nil {
 		return err
 	}
-	merge := func(from, to int) []string {
-		return w.merge(table, w.QuoteTable(table), fixed, fmt.Sprintf("_new.%s BETWEEN %d AND %d", driver.RowNumber, from+1, to))
+	update := func(condition string) error {
+		return driver.ExecAll(w.Conn, w.updateSQL(table, w.QuoteTable(table), fixed, condition))
 	}
-	for statement := range merge(0, 0) {
-		if err := w.inParts(0, w.search.rows, func(from, to int) error { return w.Exec(merge(from, to)[statement]) }); err != nil {
+	insert := func(condition string) error { return w.addNew(table, condition) }
+	for _, merge := range []func(string) error{update, insert} {
+		err := w.inParts(0, w.search.rows, func(from, to int) error {
+			return merge(fmt.Sprintf("_new.%s BETWEEN %d AND %d", driver.RowNumber, from+1, to))
+		})
+		if err != nil {
 			return err
 		}
 	}

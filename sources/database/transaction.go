@@ -276,7 +276,7 @@ func (t *transaction) creationAside(w *writer, dialect driver.NonTransactional, 
 			t.unfinished, t.finished = append(t.unfinished, aside), append(t.finished, table)
 			return dialect.CreateUnfinished(w.Conn, aside, definition)
 		},
-		fill: func() error { return w.insert(aside, w.QuoteTable(aside), rows) },
+		fill: func() error { return w.insert(aside, rows) },
 	}
 }
 

@@ -11,12 +11,11 @@ import (
 
 // This file sees to it that an update reaches all the rows that differ, and under Sync no others.
 
-// runMerge runs the statements of merge, of which the first is the UPDATE if there are two.
+// runMerge updates the table's rows from the staged ones, and then adds those that are new.
 func (w *writer) runMerge(table driver.TableName, fixed []string) error {
-	statements := w.merge(table, w.QuoteTable(table), fixed, "TRUE")
+	update := w.updateSQL(table, w.QuoteTable(table), fixed, "TRUE")
 	values := slices.DeleteFunc(namesOf(w.columns), func(name string) bool { return slices.Contains(w.Keys, name) })
-	updates := len(statements) == 2
-	if updates {
+	if update != "" {
 		// Locking a row asks the policies for UPDATE.
 		forbidden := " AND NOT EXISTS (SELECT 1 FROM " + w.QuoteTable(table) + " AS _open WHERE " + w.sameKeys("_open") + " FOR UPDATE)"
 		if err := w.refuseProtected("update", w.differingRows("1", table, values)+forbidden); err != nil {
@@ -26,13 +25,12 @@ func (w *writer) runMerge(table driver.TableName, fixed []string) error {
 	if w.search != nil { // under Sync a search only names a row and commits nothing, so it needs no check of cascades
 		return w.mergeInParts(table, fixed)
 	}
-	if updates {
-		if err := w.update(table, statements[0], values); err != nil {
+	if update != "" {
+		if err := w.update(table, update, values); err != nil {
 			return err
 		}
-		statements = statements[1:]
 	}
-	return driver.ExecAll(w.Conn, statements...)
+	return w.addNew(table, "TRUE")
 }
 
 // update runs the UPDATE of some columns. Under Sync it fails if other rows change with them.

@@ -78,7 +78,7 @@ func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 			return err
 		}
 	}
-	if err := w.load(staging.Name, rows, true); err != nil || !w.updates() {
+	if err := w.load(driver.Load{Table: staging.Name}, rows, true); err != nil || !w.updates() {
 		return err
 	}
 	if err := w.checkRepeats(staging.Name); err != nil {
@@ -177,23 +177,9 @@ func (w *writer) sameKeys(table string) string {
 	return strings.Join(same, " AND ")
 }
 
-// merge returns the statements that bring the staged rows that meet a condition into a table, and update none of the fixed columns.
-// The servers' own upserts are not used: MySQL's updates whichever row clashes on any unique index.
-func (w *writer) merge(table driver.TableName, into string, fixed []string, condition string) []string {
-	if w.Mode == Delete {
-		return nil
-	}
-	list := w.QuoteAll(namesOf(w.columns))
-	insert := fmt.Sprintf("%s %s (%s) %s SELECT %s FROM %s AS _new WHERE %s",
-		w.InsertInto, into, list, w.InsertOptions, list, w.stagedName(table), condition)
-	if !w.updates() {
-		return []string{insert}
-	}
-	match := w.sameKeys("_old")
-	var inserts []string
-	if w.Mode != Update {
-		inserts = []string{insert + " AND " + w.keysAreNew(table)}
-	}
+// updateSQL returns the statement that updates a table's rows from the staged ones that meet a condition, but for the fixed columns.
+// It is empty if there is nothing to update. The servers' own upserts are not used: MySQL's updates whichever row clashes on any unique index.
+func (w *writer) updateSQL(table driver.TableName, into string, fixed []string, condition string) string {
 	var assignments, differences []string
 	for _, name := range namesOf(w.columns) {
 		if !slices.Contains(w.Keys, name) && !slices.Contains(fixed, name) {
@@ -201,10 +187,36 @@ func (w *writer) merge(table driver.TableName, into string, fixed []string, cond
 			differences = append(differences, "WHEN "+fmt.Sprintf(w.Differs, w.Quote(name))+" THEN TRUE")
 		}
 	}
-	if len(assignments) == 0 {
-		return inserts
+	if !w.updates() || len(assignments) == 0 {
+		return ""
 	}
 	// For a wide table, a chain of ORs would be deeper than SQLite allows.
-	match += " AND " + condition + " AND CASE " + strings.Join(differences, " ") + " ELSE FALSE END"
-	return append([]string{fmt.Sprintf(w.UpdateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match)}, inserts...)
+	match := w.sameKeys("_old") + " AND " + condition + " AND CASE " + strings.Join(differences, " ") + " ELSE FALSE END"
+	return fmt.Sprintf(w.UpdateFrom, into, w.stagedName(table), strings.Join(assignments, ", "), match)
+}
+
+// insertSQL returns the statement that adds the new ones among the staged rows that meet a condition.
+// It is empty if there are none, since MariaDB refuses even an INSERT of no rows that lacks a NOT NULL column.
+func (w *writer) insertSQL(table driver.TableName, into, condition string) (string, error) {
+	if w.Mode.needsTable() {
+		return "", nil
+	}
+	from := " FROM " + w.stagedName(table) + " AS _new WHERE " + condition
+	if w.updates() {
+		from += " AND " + w.keysAreNew(table)
+	}
+	if first, err := driver.Texts(w.Conn, "SELECT 1"+from+" LIMIT 1"); len(first) == 0 {
+		return "", err
+	}
+	list := w.QuoteAll(namesOf(w.columns))
+	return fmt.Sprintf("%s %s (%s) %s SELECT %s%s", w.InsertInto, into, list, w.InsertOptions, list, from), nil
+}
+
+// addNew runs insertSQL on the table itself.
+func (w *writer) addNew(table driver.TableName, condition string) error {
+	insert, err := w.insertSQL(table, w.QuoteTable(table), condition)
+	if err != nil {
+		return err
+	}
+	return driver.ExecAll(w.Conn, insert)
 }

@@ -278,7 +278,7 @@ func (w *writer) change(rows engine.Stream) phases {
 	}
 	return phases{
 		clear: func() error { return w.deleteRows(w.table) },
-		fill:  func() error { return w.insert(w.table, w.QuoteTable(w.table), rows) },
+		fill:  func() error { return w.insert(w.table, rows) },
 	}
 }
 

@@ -222,6 +222,8 @@ type Catalog struct {
 	Referrers string
 	// Required gives the columns that an INSERT has to set. It gives none if a trigger may set them.
 	Required string
+	// WithoutDefault is Required whatever the triggers. It is empty if Conn.Load need not know of such columns.
+	WithoutDefault string
 	// CascadingColumns gives the columns whose update changes the rows that refer to them.
 	CascadingColumns string
 	// Referable gives the columns whose update may set off a foreign key that the account cannot see. It takes the

@@ -23,7 +23,9 @@ type Load struct {
 	Offset *time.Location
 	// FromInstants names the columns in which such a value is refused with ErrShownTwice, if the server's clocks show it twice.
 	FromInstants []string
-	Rows         engine.Stream
+	// LacksValues says that the rows lack a column of Catalog.WithoutDefault.
+	LacksValues bool
+	Rows        engine.Stream
 }
 
 // Refusal is a statement's failure that some row's values are the cause of.

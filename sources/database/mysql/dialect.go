@@ -25,6 +25,11 @@ func (Dialect) Traits() driver.Traits { return traits }
 
 const quoter driver.Quoter = "`"
 
+// withoutDefault gives the columns that are NOT NULL and have no default. That of an ENUM is its first member.
+const withoutDefault = `SELECT column_name FROM information_schema.columns c WHERE table_schema = ? AND table_name = ?
+	AND is_nullable = 'NO' AND column_default IS NULL AND data_type <> 'enum'
+	AND extra NOT LIKE '%auto_increment%' AND COALESCE(generation_expression, '') = ''`
+
 var traits = driver.Traits{
 	Quoter: quoter,
 	Scheme: "mysql", DefaultPort: "3306", PasswordVariable: "MYSQL_PWD", PasswordFile: "~/.my.cnf",
@@ -76,10 +81,8 @@ var traits = driver.Traits{
 		Referrers: `SELECT DISTINCT constraint_schema, table_name, table_name,
 			constraint_schema = unique_constraint_schema AND table_name = referenced_table_name, delete_rule NOT IN ('RESTRICT', 'NO ACTION')
 			FROM information_schema.referential_constraints WHERE unique_constraint_schema = ? AND referenced_table_name = ?`,
-		// An ENUM takes its first member.
-		Required: `SELECT column_name FROM information_schema.columns c WHERE table_schema = ? AND table_name = ?
-			AND is_nullable = 'NO' AND column_default IS NULL AND data_type <> 'enum'
-			AND extra NOT LIKE '%auto_increment%' AND COALESCE(generation_expression, '') = ''
+		WithoutDefault: withoutDefault,
+		Required: withoutDefault + `
 			AND NOT EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = c.table_schema
 			AND event_object_table = c.table_name AND event_manipulation = 'INSERT' AND action_timing = 'BEFORE') ORDER BY ordinal_position`,
 	},

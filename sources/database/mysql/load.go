@@ -22,6 +22,12 @@ func (c *conn) Load(ctx context.Context, load driver.Load) error {
 	if err != nil {
 		return err
 	}
+	insert := func() error {
+		return driver.InsertEach(ctx, load.Rows, func(b *engine.Batch) error { return c.insert(ctx, load, values, b) })
+	}
+	if load.LacksValues { // MySQL's LOAD DATA would make up 0 or empty text with no warning, and MariaDB's would not wait for a trigger
+		return insert()
+	}
 	var list, assignments []string
 	for i, name := range load.Columns {
 		variable := fmt.Sprint("@decant", i)
@@ -46,7 +52,7 @@ func (c *conn) Load(ctx context.Context, load driver.Load) error {
 	})
 	_, ofRows := errors.AsType[driver.RowsError](err)
 	if !ofRows && hasNumber(err, errLocalInfileNotAllowed, errLocalInfileOffMySQL, errLocalInfileOffMariaDB) {
-		return driver.InsertEach(ctx, load.Rows, func(b *engine.Batch) error { return c.insert(ctx, load, values, b) })
+		return insert()
 	}
 	if err != nil {
 		return err
@@ -89,9 +95,10 @@ func (c *conn) failOnWarning() error {
 
 // isOfRow reports whether an error is about a row's values: they are bad data, or break a constraint, or a trigger signals.
 func isOfRow(failure *gomysql.MySQLError) bool {
-	const errTruncated, errIncorrectValue, errNoPartition, errCheckViolated, errCannotConvert, errImpossibleConversion = 1265, 1366, 1526, 3819, 3854, 3988
+	const errTruncated, errNoDefault, errIncorrectValue, errNoPartition = 1265, 1364, 1366, 1526
+	const errCheckViolated, errCannotConvert, errImpossibleConversion = 3819, 3854, 3988
 	return slices.Contains([]string{"22", "23", "45"}, string(failure.SQLState[:2])) ||
-		hasNumber(failure, errTruncated, errIncorrectValue, errNoPartition, errCheckViolated, errCannotConvert, errImpossibleConversion)
+		hasNumber(failure, errTruncated, errNoDefault, errIncorrectValue, errNoPartition, errCheckViolated, errCannotConvert, errImpossibleConversion)
 }
 
 // atRow matches the server's count of a statement's rows, which is not the source's.
@@ -104,7 +111,7 @@ func refusal(code, message string, cause error) error {
 	return &driver.Refusal{Fault: code, Cause: driver.ServerError{Message: atRow.ReplaceAllString(message, ""), Cause: cause}}
 }
 
-// insert adds a batch by prepared statements, for a server that forbids LOAD DATA LOCAL.
+// insert adds a batch by prepared statements, where LOAD DATA LOCAL is forbidden or would not do.
 func (c *conn) insert(ctx context.Context, load driver.Load, values []string, b *engine.Batch) error {
 	const mostArguments = 1<<16 - 1
 	head := "INSERT INTO " + load.Table + " (" + quoter.QuoteAll(load.Columns) + ") VALUES "
