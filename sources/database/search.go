@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -23,6 +24,14 @@ type search struct {
 	reasons map[int]string
 	// step is the number of rows to try next.
 	step int
+	// repeats holds the staged rows whose keys an earlier one has, in their order.
+	repeats []repeat
+}
+
+// repeat is a row that has the keys of an earlier one. It is staged under its negative number, which no range holds.
+type repeat struct {
+	number, first int
+	key           []string
 }
 
 // mostStep bounds the work that one refused row undoes.
@@ -124,27 +133,31 @@ func (w *writer) loadInParts(load driver.Load, rows engine.Stream, numbered bool
 	})
 }
 
-// dropRepeats takes from the staged rows each whose keys an earlier one has.
-func (w *writer) dropRepeats(staged string) error {
-	repeats, err := driver.Texts(w.Conn, fmt.Sprintf("SELECT %[1]s, %[2]s FROM (SELECT %[1]s, %[2]s, "+
-		"ROW_NUMBER() OVER (PARTITION BY %[2]s ORDER BY %[1]s) AS _decant_turn FROM %[3]s) AS _new WHERE _decant_turn > 1 ORDER BY 1",
-		driver.RowNumber, w.QuoteAll(w.Keys), staged))
+// holdRepeats sets aside each staged row whose keys an earlier one has, until it is known whether the table takes that one.
+func (w *writer) holdRepeats(staged string) error {
+	rows, err := driver.Texts(w.Conn, fmt.Sprintf("SELECT * FROM (SELECT %[1]s, MIN(%[1]s) OVER (PARTITION BY %[2]s) AS _decant_first, %[2]s "+
+		"FROM %[3]s) AS _new WHERE %[1]s > _decant_first ORDER BY 1", driver.RowNumber, w.QuoteAll(w.Keys), staged))
 	if err != nil {
 		return err
 	}
-	for _, repeat := range repeats {
-		number, _ := strconv.Atoi(repeat[0]) // the server wrote it
-		if err := w.search.refuse(number, repeatedKey(repeat[1:])); err != nil {
+	for _, row := range rows {
+		r := repeat{key: row[2:]}
+		r.number, _ = strconv.Atoi(row[0]) // the server wrote both
+		r.first, _ = strconv.Atoi(row[1])
+		if w.search.sought != nil {
+			if err := w.search.refuse(r.number, repeatedKey(r.key)); err != nil {
+				return err
+			}
+		}
+		if err := w.Exec(fmt.Sprintf("UPDATE %s SET %[2]s = -%[2]s WHERE %[2]s = %[3]d", staged, driver.RowNumber, r.number)); err != nil {
 			return err
 		}
-		if err := w.Exec(fmt.Sprintf("DELETE FROM %s WHERE %s = %d", staged, driver.RowNumber, number)); err != nil {
-			return err
-		}
+		w.search.repeats = append(w.search.repeats, r)
 	}
 	return nil
 }
 
-// mergeInParts runs the statements of merge in a search. As in one write, all updates come before the first insert.
+// mergeInParts is runMerge in a search. As in one write, all updates come before the first insert.
 func (w *writer) mergeInParts(table driver.TableName, fixed []string) error {
 	if err := driver.ExecAll(w.Conn, strings.ReplaceAll(w.Analyze, "%s", w.stagedName(table))); err != nil {
 		return err
@@ -157,6 +170,30 @@ func (w *writer) mergeInParts(table driver.TableName, fixed []string) error {
 		err := w.inParts(0, w.search.rows, func(from, to int) error {
 			return merge(fmt.Sprintf("_new.%s BETWEEN %d AND %d", driver.RowNumber, from+1, to))
 		})
+		if err != nil {
+			return err
+		}
+	}
+	return w.mergeRepeats(func(condition string) error {
+		if err := update(condition); err != nil {
+			return err
+		}
+		return insert(condition)
+	})
+}
+
+// mergeRepeats tries each repeat whose forerunners have all been refused, and refuses the others.
+func (w *writer) mergeRepeats(merge func(condition string) error) error {
+	s := w.search
+	tried := map[int]int{} // the last row that was tried, by the first with its keys
+	for _, r := range s.repeats {
+		var err error
+		if _, refused := s.reasons[cmp.Or(tried[r.first], r.first)]; refused {
+			tried[r.first] = r.number
+			err = w.inParts(r.number-1, 1, func(_, _ int) error { return merge(fmt.Sprintf("_new.%s = %d", driver.RowNumber, -r.number)) })
+		} else {
+			err = s.refuse(r.number, repeatedKey(r.key))
+		}
 		if err != nil {
 			return err
 		}

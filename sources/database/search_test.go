@@ -136,3 +136,20 @@ func TestRejectingLosesNoOldRows(t *testing.T) {
 		same(t, db.Text(t, "SELECT id, name FROM t"), "-1|old")
 	})
 }
+
+func TestRefusedRowDoesNotTakeItsKeyWithIt(t *testing.T) {
+	on(t, all, func(t *testing.T, _ string, db dbtest.Database) {
+		db.Run(t, "CREATE TABLE t (id int PRIMARY KEY, qty int CHECK (qty > 0))")
+		const input = "id,qty\n1,-1\n2,-1\n1,-2\n3,3\n1,5\n2,6\n1,7\n3,-3\n"
+		for mode, want := range map[string]string{
+			"upsert":                   "3 written, 5 rejected: 1|5\n2|6\n3|3",
+			"replace":                  "3 written, 5 rejected: 1|5\n2|6\n3|3",
+			"update, on_missing: skip": "1 written, 5 rejected: 1|5",
+		} {
+			db.Run(t, "DELETE FROM t; INSERT INTO t VALUES (1, 1)")
+			rejects, written, err := reject(t, db.URL, "table: t, mode: "+mode, input, false)
+			succeeds(t, err)
+			same(t, fmt.Sprintf("%d written, %d rejected: %s", written, len(rejects), db.Text(t, "SELECT * FROM t ORDER BY id")), want)
+		}
+	})
+}

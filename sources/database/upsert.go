@@ -84,10 +84,10 @@ func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 	if err := w.checkRepeats(staging.Name); err != nil {
 		return err
 	}
-	return w.checkMissing(table) // last, so that no row counts as both rejected and skipped
+	return w.checkMissing(table)
 }
 
-// checkRepeats fails if two staged rows have the same keys. A search leaves the later ones out.
+// checkRepeats fails if two staged rows have the same keys. A search sets the later ones aside.
 func (w *writer) checkRepeats(staged string) error {
 	keys := w.QuoteAll(w.Keys)
 	twice, err := driver.Texts(w.Conn, "SELECT "+keys+" FROM "+staged+" GROUP BY "+keys+" HAVING COUNT(*) > 1 LIMIT 1")
@@ -95,7 +95,7 @@ func (w *writer) checkRepeats(staged string) error {
 	case len(twice) == 0:
 		return err
 	case w.search != nil:
-		return w.dropRepeats(staged)
+		return w.holdRepeats(staged)
 	}
 	return repeatedKey(twice[0])
 }
@@ -121,7 +121,7 @@ func (w *writer) checkMissing(table driver.TableName) error {
 	if !w.SkipMissing {
 		return diag.Errorf("it has no row with the key %s", key).Hintf("on_missing: skip leaves such rows out, and mode: upsert adds them")
 	}
-	count, err := driver.FirstColumn(w.Conn, "SELECT COUNT(*)"+missing)
+	count, err := driver.FirstColumn(w.Conn, "SELECT COUNT(*) FROM (SELECT DISTINCT "+w.QuoteAll(w.Keys)+missing+") AS _keys") // a repeat is rejected
 	if err != nil {
 		return err
 	}
