@@ -26,7 +26,7 @@ func check(ctx context.Context, address Address, d Destination, schema rel.Schem
 	}
 	defer c.Close()
 	w := newWriter(c, d, schema)
-	return w.blame(w.check())
+	return w.blame(inTurn(w.check, w.prepareWhere))
 }
 
 func (w *writer) check() error {

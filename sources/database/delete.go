@@ -60,17 +60,13 @@ func (w *writer) deleteRows(table driver.TableName) error {
 	if w.deletesAll() {
 		return w.delete(driver.Change{Table: table, SQL: "DELETE FROM " + name, All: true}, "")
 	}
-	where, args, err := w.whereClause()
-	if err != nil {
-		return err
-	}
 	return w.AsReader(func(roughZone bool) error {
 		if roughZone {
 			if err := w.refuseInstants(table); err != nil {
 				return err
 			}
 		}
-		return w.delete(driver.Change{Table: table, SQL: "DELETE FROM " + name + where, Args: args}, where)
+		return w.delete(driver.Change{Table: table, SQL: "DELETE FROM " + name + w.where.SQL, Args: w.where.Args}, w.where.SQL)
 	})
 }
 
@@ -129,25 +125,15 @@ func (w *writer) deleteByKeys(table driver.TableName, from string) string {
 	return ""
 }
 
-// whereClause returns what follows a table's name to pick the rows that Replace is about.
-func (w *writer) whereClause() (string, []driver.Argument, error) {
-	if w.Where == "" {
-		return "", nil, nil
-	}
-	condition, args, err := bind(w.Syntax, w.Where, w.Params)
-	return " WHERE (" + condition + "\n)", args, err // it may end in a comment
-}
-
 // refuseRowsOutsideWhere fails unless all the new rows meet the condition, since the next run would add any other again.
 // The table is asked, and not the rows, so that its defaults and generated columns count.
 func (w *writer) refuseRowsOutsideWhere(table string) error {
-	where, args, err := w.whereClause()
-	if err != nil || where == "" {
-		return err
+	if w.Where == "" {
+		return nil
 	}
 	var inside []string
-	err = w.AsReader(func(bool) (err error) {
-		inside, err = driver.FirstColumn(w.Conn, "SELECT COUNT(*) FROM "+table+where, args...)
+	err := w.AsReader(func(bool) (err error) {
+		inside, err = driver.FirstColumn(w.Conn, "SELECT COUNT(*) FROM "+table+w.where.SQL, w.where.Args...)
 		return err
 	})
 	if loaded := strconv.FormatInt(w.written(), 10); err == nil && inside[0] != loaded {

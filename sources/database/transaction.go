@@ -190,7 +190,7 @@ func (t *transaction) locate() (*writer, error) {
 		default:
 			w.search = newSearch(m.refusal)
 		}
-		if err := w.locate(); err != nil {
+		if err := inTurn(w.locate, w.prepareWhere); err != nil {
 			return w, err
 		}
 		if t.writerOf(w.table) != nil {

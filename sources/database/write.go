@@ -81,6 +81,8 @@ type writer struct {
 	// table and kind are what locate found.
 	table driver.TableName
 	kind  driver.TableKind
+	// where follows the table's name to pick the rows that Replace is about. prepareWhere sets it.
+	where driver.Statement
 	// number tells apart the writers of one transaction, and emptied holds the tables that they leave no old row in.
 	number  int
 	emptied []driver.TableName
@@ -194,7 +196,7 @@ func (w *writer) locate() (err error) {
 }
 
 func (w *writer) write(rows engine.Stream) error {
-	if err := w.locate(); err != nil {
+	if err := inTurn(w.locate, w.prepareWhere); err != nil {
 		return err
 	}
 	if w.kind == driver.Absent {

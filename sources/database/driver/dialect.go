@@ -151,6 +151,8 @@ type Traits struct {
 	SocketHasPort bool
 	// DatabaseIsSchema says that the schema in schema.table is another database of the same server.
 	DatabaseIsSchema bool
+	// Untyped says that any column may hold any value, so that only the values tell how they compare.
+	Untyped bool
 	// MaxNameBytes is the length at which the server silently truncates a name, or 0.
 	MaxNameBytes int
 

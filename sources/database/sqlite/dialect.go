@@ -25,7 +25,7 @@ const quoter driver.Quoter = "`"
 
 var traits = driver.Traits{
 	Quoter: quoter,
-	Scheme: "sqlite",
+	Scheme: "sqlite", Untyped: true,
 	Syntax: driver.Syntax{
 		Tokens:      driver.Tokens(`--[^\n]*`, "\"[^\"]*\"|`[^`]*`|\\[[^\\]]*\\]", `'(?:[^']|'')*'`),
 		Unquote:     func(token string) string { return driver.Unquote(token) },
