@@ -1,6 +1,7 @@
 package database
 
 import (
+	"bytes"
 	"errors"
 	"regexp"
 	"time"
@@ -29,6 +30,8 @@ type target struct {
 	clock      *time.Location
 	// takesIntegers says that a whole number of a few digits needs no closer look.
 	takesIntegers bool
+	// isKey says that rows are matched by the column.
+	isKey bool
 }
 
 func (w *writer) newTarget(from rel.Type, definition driver.ColumnDefinition) target {
@@ -45,6 +48,7 @@ var (
 	errNoNumber  = errors.New("is not a number")
 	errNoDate    = errors.New("is not a date")
 	errZerosLost = errors.New("would lose its leading zeros or sign")
+	errRespelt   = errors.New("is text, and would become a number with other digits")
 )
 
 // convert formats rows as their columns take them, and fails on a value that one would change.
@@ -96,10 +100,12 @@ func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine
 	}
 	if err != nil {
 		refusal := diag.Errorf("%s %w in column %q (%s)", diag.Quote(text), err, t.Name, t.FullType)
-		if errors.Is(err, errNoNumber) || errors.Is(err, errNoDate) {
+		switch {
+		case errors.Is(err, errNoNumber), errors.Is(err, errNoDate):
 			refusal = refusal.Hintf("%s", cells.InvalidHint)
-		}
-		if errors.Is(err, driver.ErrShownTwice) {
+		case errors.Is(err, errRespelt):
+			refusal = refusal.Hintf("declare the table's column as TEXT, or cast the rows' to decimal")
+		case errors.Is(err, driver.ErrShownTwice):
 			refusal = refusal.Hintf(driver.ShownTwiceHint)
 		}
 		return 0, refusal
@@ -166,12 +172,18 @@ func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engi
 	switch {
 	case (t.from == driver.BinaryType() || t.TypeName == "BLOB") && cells.IsHex(text):
 		return append(out, text...), engine.Literal, nil
+	case t.isKey && !t.Coerces && losesZeros.Match(text): // as numbers, the versions 1.1 and 1.10 would be one key
 	case kind == rel.Boolean && isBoolean, mayBeNumber && t.parseNumber(trimmed, &number):
 		as := driver.ClassFloat64
 		if t.TypeName != "REAL" && isInt64(&number) {
 			as = driver.ClassExact
 		}
+		start := len(out)
 		out, err = t.appendNumber(out, trimmed, as)
+		isText := kind.IsText() && (t.isKey || !t.HoldsFractions)
+		if err == nil && isText && (number.Exponent || number.Scale > 0 && bytes.HasSuffix(trimmed, []byte("0")) || !bytes.Equal(out[start:], trimmed)) {
+			err = errRespelt
+		}
 		return out, engine.Literal, err
 	case kind.IsTime() && t.reader.ParseTime(trimmed, &datetime) && !isoDate.Match(trimmed):
 		as := driver.ClassDate
@@ -184,4 +196,8 @@ func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engi
 	return append(out, text...), engine.Bare, nil
 }
 
-var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+var (
+	isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	// losesZeros matches the decimals that a float does not give back as they are. It gives 1.0 back.
+	losesZeros = regexp.MustCompile(`^-?\d+\.\d+0$`)
+)

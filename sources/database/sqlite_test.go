@@ -1,6 +1,7 @@
 package database_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -66,4 +67,68 @@ func TestSQLiteTakesLongQueries(t *testing.T) {
 	db := dbtest.SQLite(t)
 	db.Run(t, "CREATE TABLE t (id)")
 	reads(t, db.URL, "query: 'SELECT "+strings.Repeat("1+", 900)+"1 AS n, floor(log10(1e15)) AS digits'", "n,digits\n901,15.0")
+}
+
+func TestSQLiteMatchesKeysInAnySpelling(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ declared, held, key string }{
+		{"DATE", "'2025-03-01'", "01.03.2025"},
+		{"DATE", "'01.03.2025'", "01.03.2025"},
+		{"DATE", "'2025/3/1'", "2025-03-01"},
+		{"DATE", "'13/03/2025'", "13/03/2025"},
+		{"TEXT", "'2025-03-01 00:00:00'", "2025-03-01"},
+		{"TEXT", "'2025-03-01'", "1 Mar 2025"},
+		{"DATETIME", "'2025-03-01T10:00:00.000Z'", "2025-03-01 10:00"},
+		{"DATETIME", "'2025-03-01 10:00:00'", "2025-03-01T12:00:00+02:00"},
+		{"", "'7'", "7"},
+		{"", "7", "7.0"},
+		{"", "'1.10'", "1.10"},
+		{"BLOB", "'1.5'", "1.5"},
+	} {
+		db := dbtest.SQLite(t)
+		db.Run(t, "CREATE TABLE t (k "+c.declared+", shop TEXT COLLATE NOCASE, v, PRIMARY KEY (k, shop)); "+
+			"INSERT INTO t VALUES ("+c.held+", 'a', 0), ("+c.held+", 'b', 0)")
+		for i, mode := range []string{"upsert", "update", "upsert, on_bad_row: reject", "sync"} {
+			succeeds(t, write(t, db.URL, "table: t, mode: "+mode, fmt.Sprintf("k,shop,v\n%s,A,%d\n", c.key, i+1)))
+			same(t, db.Text(t, "SELECT quote(k), v FROM t WHERE shop = 'a'"), fmt.Sprint(c.held, "|", i+1))
+		}
+		succeeds(t, write(t, db.URL, "table: t, mode: delete", "k,shop\n"+c.key+",a\n"))
+		same(t, db.Text(t, "SELECT count(*) FROM t"), "0")
+	}
+}
+
+func TestSQLiteTakesUnclearDatesAsText(t *testing.T) {
+	t.Parallel()
+	db := dbtest.SQLite(t)
+	db.Run(t, "CREATE TABLE t (k TEXT PRIMARY KEY); INSERT INTO t VALUES ('01/03/2025')")
+	succeeds(t, write(t, db.URL, "table: t, mode: upsert", "k\n01/03/2025\n03/01/2025\n"))
+	same(t, db.Text(t, "SELECT k FROM t ORDER BY k"), "01/03/2025\n03/01/2025")
+}
+
+func TestSQLiteRefusesKeysInDoubt(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ declared, held, key, words string }{
+		{"DATE", "('01/03/2025')", "2025-03-01", "does not tell which date"},
+		{"DATETIME", "(1740787200)", "2025-03-01", "does not tell which date"},
+		{"DATE", "('2025/03/01'), ('01.03.2025')", "2025-03-01", "more than once"},
+		{"", "(1.1)", "1.10", "may be versions"},
+		{"", "('1.10')", "1.1", "may be versions"},
+		{"NUMERIC", "(1.1)", "1.10\n1.2.3\n1.2.4", "other digits"},
+	} {
+		db := dbtest.SQLite(t)
+		db.Run(t, "CREATE TABLE t (k "+c.declared+" PRIMARY KEY); INSERT INTO t VALUES "+c.held)
+		fails(t, write(t, db.URL, "table: t, mode: upsert", "k\n"+c.key+"\n"), c.words)
+	}
+}
+
+func TestSQLiteKeepsVersionsApart(t *testing.T) {
+	t.Parallel()
+	db := dbtest.SQLite(t)
+	db.Run(t, "CREATE TABLE t (k PRIMARY KEY, name STRING, price DECIMAL)")
+	for range 2 {
+		succeeds(t, write(t, db.URL, "table: t, mode: upsert", "k\n1.1\n1.10\n"))
+	}
+	succeeds(t, write(t, db.URL, "table: t, mode: upsert", "k,name,price\n1.1,a,12.50\n1.100,b,ask\nx,c,ask\ny,d,ask\nz,e,ask\n"))
+	same(t, db.Text(t, "SELECT k, price FROM t WHERE k < 'a' ORDER BY k"), "1.1|12.5\n1.10|NULL\n1.100|ask")
+	fails(t, write(t, db.URL, "table: t, mode: append", "k,name\n7,1.10\n8,beta\n9,gamma\n"), "other digits")
 }

@@ -65,8 +65,9 @@ func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 		staging.Keys = w.Keys
 	}
 	for i, column := range w.columns {
-		staging.Columns = append(staging.Columns, column.ColumnDefinition)
+		staging.Columns, staging.Types = append(staging.Columns, column.ColumnDefinition), append(staging.Types, column.from)
 		if slices.Contains(staging.Keys, column.Name) {
+			w.columns[i].isKey = true
 			w.columns[i].Nullable = false // a null key matches no row, so every run would add it again
 		}
 	}
@@ -78,7 +79,10 @@ func (w *writer) stage(table driver.TableName, rows engine.Stream) error {
 			return err
 		}
 	}
-	if err := w.load(driver.Load{Table: staging.Name}, rows, true); err != nil || !w.updates() {
+	if err := w.load(driver.Load{Table: staging.Name}, rows, true); err != nil {
+		return err
+	}
+	if err := w.dialect.RespellKeys(w.Conn, staging); err != nil || !w.updates() {
 		return err
 	}
 	if err := w.checkRepeats(staging.Name); err != nil {

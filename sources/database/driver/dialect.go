@@ -33,6 +33,8 @@ type Dialect interface {
 
 	// CreateStaging makes an empty temporary table, which no later user of a pooled connection finds.
 	CreateStaging(Conn, Staging) error
+	// RespellKeys gives each staged key the spelling in which the table holds its value, if the table could hold several.
+	RespellKeys(Conn, Staging) error
 	// Apply deletes or updates rows in the open transaction. It fails if a key that the catalog hides may change another table's.
 	Apply(Conn, Change) error
 	// CheckDeferred fails if the open transaction breaks a constraint that would be checked only at its commit.
@@ -53,6 +55,8 @@ type Staging struct {
 	// Like is the table that has the Columns.
 	Like    TableName
 	Columns []ColumnDefinition
+	// Types holds for each column the type of the cells that it is filled from.
+	Types []rel.Type
 	// Keys are the columns of one of its unique indexes, or none. They have to compare as they do there.
 	Keys []string
 	// Numbered asks for one more column, RowNumber, which is its primary key.
@@ -93,6 +97,9 @@ func (Defaults) Apply(c Conn, change Change) error {
 	_, err := Texts(c, change.SQL, change.Args...)
 	return err
 }
+
+// RespellKeys implements Dialect, for a database whose types hold each value in one way.
+func (Defaults) RespellKeys(Conn, Staging) error { return nil }
 
 // KeepOrder implements Dialect.
 func (Defaults) KeepOrder(query string) string { return query }

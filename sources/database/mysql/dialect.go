@@ -16,7 +16,7 @@ import (
 )
 
 // Dialect implements driver.NonTransactional.
-type Dialect struct{}
+type Dialect struct{ driver.Defaults }
 
 var _ driver.NonTransactional = Dialect{}
 

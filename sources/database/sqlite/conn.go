@@ -58,8 +58,12 @@ func (Dialect) Dial(_ context.Context, e driver.Endpoint, options driver.Options
 	} else if err != nil {
 		return nil, errors.Unwrap(err)
 	}
+	opener, err := newDriver(options.Zone)
+	if err != nil {
+		return nil, err
+	}
 	// A reader opens the file for writing too, so that it can undo what a killed writer left. A protected file opens for reading alone.
-	opened, err := new(sqlite.Driver).Open((&url.URL{Scheme: "file", Path: path}).String())
+	opened, err := opener.Open((&url.URL{Scheme: "file", Path: path}).String())
 	if err != nil {
 		return nil, reword(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"decant/engine/rel"
+	"decant/internal/lazy"
 	"decant/sources/database/driver"
 )
 
@@ -102,8 +103,10 @@ func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
 	case d.TypeName == "TEXT":
 		return driver.Rule{Class: driver.ClassText}
 	}
-	return driver.Rule{Class: driver.ClassAny, Coerces: d.TypeName == "NUMERIC" || d.TypeName == "REAL"}
+	return driver.Rule{Class: driver.ClassAny, Coerces: d.TypeName == "NUMERIC" || d.TypeName == "REAL", HoldsFractions: fractional().MatchString(d.FullType)}
 }
+
+var fractional = lazy.Regexp(`(?i)dec|real|floa|doub|money|,`)
 
 // newColumn gives a column the type that is declared for it, where the cells could not tell it.
 // Any column may hold any value, so most are typed like a file's.
