@@ -3,6 +3,7 @@ package database
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"decant/engine/diag"
@@ -61,6 +62,27 @@ func bind(s driver.Syntax, query string, params spec.Params) (sql string, args [
 		}
 	}
 	return sql + query[done:], args, nil
+}
+
+// refuseDoubtfulDates fails if the server would read an argument as a date, and has to guess the order of its parts.
+func (c *conn) refuseDoubtfulDates(st driver.Statement) error {
+	if len(st.Args) == 0 {
+		return nil
+	}
+	literal := func(c *constant) bool { return c.argument == nil }
+	for n, arg := range slices.DeleteFunc(constantsOf(c.Syntax, st.SQL, st.Args), literal) {
+		if !doubtfulDate().MatchString(arg.text) {
+			continue
+		}
+		isTime, err := c.dialect.TakesAsTime(c.Conn, st, n)
+		if err != nil {
+			return err
+		}
+		if isTime || arg.ordered { // as text, such dates are not in order
+			return diag.Usagef("in the query, %w", errDoubtfulDate(arg.text))
+		}
+	}
+	return nil
 }
 
 // fill returns what quoted text stands for, with values in its holes.

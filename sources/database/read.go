@@ -170,6 +170,9 @@ func (c *conn) prepare(s Selection) (query sourceQuery, err error) {
 		if err != nil {
 			return query, err
 		}
+		if err := c.refuseDoubtfulDates(query.Statement); err != nil {
+			return query, err
+		}
 		if s.Cursor == "" {
 			return sourceQuery{Statement: c.dialect.KeepDigits(c.Conn, query.Statement)}, nil
 		}

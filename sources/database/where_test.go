@@ -123,3 +123,27 @@ func TestWhereDropsNoZ(t *testing.T) {
 		fails(t, write(t, db.URL, `table: t, mode: replace, where: "at >= '2025-03-01T00:00:00Z'"`, "at\n2025-03-02 00:00\n"), "leave the Z out")
 	})
 }
+
+func TestQueryTakesNoDateInDoubt(t *testing.T) {
+	t.Setenv("DECANT_TEST_DAY", "01.03.25")
+	for kind, open := range servers {
+		db := open(t)
+		db.Run(t, "CREATE TABLE t (day date, seen "+instantType(kind)+", label varchar(9)); INSERT INTO t VALUES ('2025-03-01', NULL, '01.03.25')")
+		query := func(where string) string {
+			return fmt.Sprintf("query: %q", "SELECT day FROM t WHERE "+strings.ReplaceAll(where, "@", "${env:DECANT_TEST_DAY}"))
+		}
+		for _, where := range []string{"day = @", "seen >= @", "label <> ${who} AND DATE(day) >= '@'", "day IN (@, ${day})", "day BETWEEN @ AND ${day}", "day = DATE '@'"} {
+			t.Run(kind+" "+where, func(t *testing.T) {
+				_, err := read(t, db.URL, query(where))
+				fails(t, err, "as another date")
+			})
+		}
+		formatted := "day = STR_TO_DATE(@, '%d.%m.%y')"
+		if kind == "postgresql" {
+			formatted = "day = to_date(@, 'DD.MM.YY')"
+		}
+		for _, where := range []string{"label = @", "label IN (@, ${who}) AND day > ${day}", formatted} {
+			reads(t, db.URL, query(where), "day\n2025-03-01")
+		}
+	}
+}

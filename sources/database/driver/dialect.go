@@ -44,6 +44,8 @@ type Dialect interface {
 	KeepOrder(query string) string
 	// KeepDigits rewrites a user's query so that the server rounds none of its values.
 	KeepDigits(Conn, Statement) Statement
+	// TakesAsTime reports whether the server reads a query's nth argument, counted from 0, as a date or a time.
+	TakesAsTime(c Conn, st Statement, n int) (bool, error)
 	// CheckArguments makes the result of a user's query fail at its end if the server misread an argument.
 	CheckArguments(Conn, *Result, []Argument)
 }
@@ -106,6 +108,9 @@ func (Defaults) KeepOrder(query string) string { return query }
 
 // KeepDigits implements Dialect.
 func (Defaults) KeepDigits(_ Conn, st Statement) Statement { return st }
+
+// TakesAsTime implements Dialect, for a database that has no dates.
+func (Defaults) TakesAsTime(Conn, Statement, int) (bool, error) { return false, nil }
 
 // CheckArguments implements Dialect.
 func (Defaults) CheckArguments(Conn, *Result, []Argument) {}

@@ -240,12 +240,9 @@ func (c *conn) Query(sql string, args []driver.Argument) (*driver.Result, error)
 		settings := []string{"@decant = " + literal(sql)}
 		variables := make([]string, len(args))
 		for i, arg := range args {
-			value := literal(arg.Text)
+			arg.Number = arg.Number || c.needsNumber(sql, i, arg.Text)
 			variables[i] = fmt.Sprint("@decant", i)
-			if arg.Number || c.needsNumber(sql, i, arg.Text) {
-				value = arg.Text
-			}
-			settings = append(settings, variables[i]+" = "+value)
+			settings = append(settings, variables[i]+" = "+argumentSQL(arg))
 		}
 		if err := driver.ExecAll(c, "SET "+strings.Join(settings, ", "), "PREPARE decant FROM @decant"); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -223,6 +224,18 @@ func (c *conn) Query(sql string, args []driver.Argument) (*driver.Result, error)
 		}
 		return nil
 	}}, nil
+}
+
+// TakesAsTime implements driver.Dialect.
+func (Dialect) TakesAsTime(c driver.Conn, st driver.Statement, n int) (bool, error) {
+	own := c.(*conn)
+	own.busy.Store(true)
+	defer own.busy.Store(false)
+	described, err := own.client.Prepare(context.Background(), "", st.SQL, nil)
+	if err != nil || n >= len(described.ParamOIDs) {
+		return false, translate(err)
+	}
+	return slices.Contains([]uint32{oidDate, oidTimestamp, oidTimestamptz}, described.ParamOIDs[n]), nil
 }
 
 func (c *conn) Load(ctx context.Context, load driver.Load) error {

@@ -106,7 +106,7 @@ func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
 	return driver.Rule{Class: driver.ClassAny, Coerces: d.TypeName == "NUMERIC" || d.TypeName == "REAL", HoldsFractions: fractional().MatchString(d.FullType)}
 }
 
-var fractional = lazy.Regexp(`(?i)dec|real|floa|doub|money|,`)
+var fractional = lazy.Regexp(`(?i)dec|real|floa|double|money|,`)
 
 // newColumn gives a column the type that is declared for it, where the cells could not tell it.
 // Any column may hold any value, so most are typed like a file's.
