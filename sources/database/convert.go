@@ -104,7 +104,7 @@ func (t *target) add(out *engine.Builder, cell engine.Cell, data []byte) (engine
 		case errors.Is(err, errNoNumber), errors.Is(err, errNoDate):
 			refusal = refusal.Hintf("%s", cells.InvalidHint)
 		case errors.Is(err, errRespelt):
-			refusal = refusal.Hintf("declare the table's column as TEXT, or cast the rows' to decimal")
+			refusal = refusal.Hintf("declare the table's column as TEXT, or if these are numbers, cast them to decimal")
 		case errors.Is(err, driver.ErrShownTwice):
 			refusal = refusal.Hintf(driver.ShownTwiceHint)
 		}
@@ -180,7 +180,7 @@ func (t *target) appendAny(out, text []byte, form engine.Form) (_ []byte, _ engi
 		}
 		start := len(out)
 		out, err = t.appendNumber(out, trimmed, as)
-		isText := kind.IsText() && (t.isKey || !t.HoldsFractions)
+		isText := t.Declared == rel.Text || kind.IsText() && (t.isKey || t.Declared != rel.Decimal)
 		if err == nil && isText && (number.Exponent || number.Scale > 0 && bytes.HasSuffix(trimmed, []byte("0")) || !bytes.Equal(out[start:], trimmed)) {
 			err = errRespelt
 		}

@@ -131,4 +131,5 @@ func TestSQLiteKeepsVersionsApart(t *testing.T) {
 	succeeds(t, write(t, db.URL, "table: t, mode: upsert", "k,name,price\n1.1,a,12.50\n1.100,b,ask\nx,c,ask\ny,d,ask\nz,e,ask\n"))
 	same(t, db.Text(t, "SELECT k, price FROM t WHERE k < 'a' ORDER BY k"), "1.1|12.5\n1.10|NULL\n1.100|ask")
 	fails(t, write(t, db.URL, "table: t, mode: append", "k,name\n7,1.10\n8,beta\n9,gamma\n"), "other digits")
+	fails(t, write(t, db.URL, "table: t, mode: append", "k,name\n7,1.10\n"), "other digits")
 }

@@ -36,7 +36,11 @@ func (w *writer) prepareWhere() error {
 			o = w.askOperand(c.operand)
 			operands[c.operand] = o
 		}
-		if err := c.check(o); err != nil {
+		err := c.check(o)
+		if err == nil && o != nil && w.MixesAsFloats {
+			err = c.checkQuotes(o)
+		}
+		if err != nil {
 			return diag.Usagef("in where, %w", err)
 		}
 	}
@@ -114,6 +118,8 @@ func (c *constant) check(o *operand) error {
 		return errDoubtfulDate(c.text)
 	case o.Type.Kind.IsTime():
 		return c.checkTime(o)
+	case o.Type.Kind == rel.Duration && isNumber(c.text) && c.text != "0":
+		return diag.Errorf("the server could read %s as another time", diag.Quote(c.text)).Hintf("write it as in 10:30:00")
 	case looksLikeDate(o.sample):
 		if err := c.checkDateAsText(o); err != nil {
 			return err
@@ -155,7 +161,7 @@ func (c *constant) checkDateAsText(o *operand) error {
 		return diag.Errorf("%s holds text such as %s, whose order is not that of the dates", c.operand, diag.Quote(o.sample)).
 			Hintf("list the days with IN")
 	}
-	if !inOrder || c.text == "" || !c.ordered && !looksLikeDate(c.text) {
+	if !inOrder && !orderedDate().MatchString(c.text) || c.text == "" || !c.ordered && !looksLikeDate(c.text) {
 		return nil
 	}
 	own, held := shapeOf(c.text), shapeOf(o.sample)
@@ -191,6 +197,18 @@ func (c *constant) matchSample(o *operand) error {
 		return diag.Errorf("%s gives numbers, which '%s' is not", c.operand, c.text).Hintf("take the quotes away")
 	case isComputed && o.holds == rel.Text && !c.quoted && isNumber(o.sample):
 		return diag.Errorf("%s gives text, which %s is not", c.operand, c.text).Hintf("put it in quotes")
+	}
+	return nil
+}
+
+// checkQuotes refuses a literal that would be compared as a float, by which 7 equals '007' and a long id its neighbours.
+func (c *constant) checkQuotes(o *operand) error {
+	switch {
+	case c.argument != nil || !isNumber(c.text):
+	case !c.quoted && !c.ordered && o.Compares == driver.AsText && o.Table.Name != "":
+		return diag.Errorf("%s is text, and the number %s would match other spellings too", c.operand, c.text).Hintf("put it in quotes")
+	case c.quoted && o.Compares == driver.AsNumber && len(c.text) > driver.FloatDigits:
+		return diag.Errorf("as text, '%s' could match its neighbours too", c.text).Hintf("take the quotes away")
 	}
 	return nil
 }

@@ -73,6 +73,7 @@ func TestWhereReadsValuesAsDecantDoes(t *testing.T) {
 		{"label >= @", "01.01.25", "order is not that of the dates"},
 		{"seen >= @", "2024-02-01T12:00:00+09:00", refused},
 		{"n >= @", "1,5", "1,5"},
+		{"label = @", "2025-03-02", "compared as text"},
 		{"day >= @", "2025-03-01", ""},
 		{"day BETWEEN @ AND '2025-12-31' -- it's 01.03.25", "2025-03-01", ""},
 		{"seen >= @ AND seen < '2025-03-02 12:00'", "2025-03-01", ""},
@@ -84,8 +85,14 @@ func TestWhereReadsValuesAsDecantDoes(t *testing.T) {
 		{"n + 2 >= '@'", "4", ""},
 		{"n IN (SELECT 2 UNION SELECT @)", "3", ""},
 	}
-	servers := []condition{{"day >= @", "2024-02-01 12:00", "time of day"}, {"day >= DATE '@'", "01.03.25", refused}, {"day >= @", "20250301", ""}}
-	mysql := append([]condition{{"day >= STR_TO_DATE(@, '%d.%m.%y')", "01.03.25", ""}}, servers...)
+	servers := []condition{
+		{"CAST(seen AS time) >= @", "1030", "another time"}, {"day >= @", "2024-02-01 12:00", "time of day"}, {"day >= DATE '@'", "01.03.25", refused}, {"day >= @", "20250301", ""},
+	}
+	mysql := append([]condition{
+		{"day >= STR_TO_DATE(@, '%d.%m.%y')", "01.03.25", ""},
+		{"version = 1.10", "", "put it in quotes"},
+		{"n IN (2, 3, '12345678901234567890')", "", "take the quotes away"},
+	}, servers...)
 	own := map[string][]condition{
 		"mariadb": mysql, "mysql": mysql,
 		"postgresql": append([]condition{{"day >= to_date(@, 'DD.MM.YY')", "01.03.25", ""}, {"day >= @", "1 Mar 2025", ""}}, servers...),

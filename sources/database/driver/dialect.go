@@ -165,6 +165,8 @@ type Traits struct {
 	DatabaseIsSchema bool
 	// Untyped says that any column may hold any value, so that only the values tell how they compare.
 	Untyped bool
+	// MixesAsFloats says that the server may compare text with a number by making floats of both.
+	MixesAsFloats bool
 	// MaxNameBytes is the length at which the server silently truncates a name, or 0.
 	MaxNameBytes int
 

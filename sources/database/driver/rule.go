@@ -55,8 +55,8 @@ type Rule struct {
 	KeepsZeros bool
 	// Coerces says that text which looks like a number becomes one.
 	Coerces bool
-	// HoldsFractions says of such a column that it is declared for them, so that 12.50 is an amount and no version.
-	HoldsFractions bool
+	// Declared is what the name of such a column's type suggests: rel.Decimal, in which 12.50 is an amount, rel.Text, or neither.
+	Declared rel.Kind
 	// Check may refuse a value for a reason of the dialect's own. Its error continues a sentence that starts with the value.
 	Check func(value []byte) error
 }

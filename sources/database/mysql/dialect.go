@@ -33,7 +33,7 @@ const withoutDefault = `SELECT column_name FROM information_schema.columns c WHE
 var traits = driver.Traits{
 	Quoter: quoter,
 	Scheme: "mysql", DefaultPort: "3306", PasswordVariable: "MYSQL_PWD", PasswordFile: "~/.my.cnf",
-	DatabaseIsSchema: true,
+	DatabaseIsSchema: true, MixesAsFloats: true,
 	Syntax: driver.Syntax{
 		Tokens: driver.Tokens(`(?:--\s|#)[^\n]*`, "`[^`]*`", `'(?:[^'\\]|\\.|'')*'|"(?:[^"\\]|\\.|"")*"`),
 		Unquote: func(token string) string {

@@ -103,7 +103,14 @@ func (Dialect) Rule(d driver.ColumnDefinition) driver.Rule {
 	case d.TypeName == "TEXT":
 		return driver.Rule{Class: driver.ClassText}
 	}
-	return driver.Rule{Class: driver.ClassAny, Coerces: d.TypeName == "NUMERIC" || d.TypeName == "REAL", HoldsFractions: fractional().MatchString(d.FullType)}
+	rule := driver.Rule{Class: driver.ClassAny, Coerces: d.TypeName == "NUMERIC" || d.TypeName == "REAL"}
+	switch {
+	case strings.HasPrefix(strings.ToUpper(d.FullType), "STRING"):
+		rule.Declared = rel.Text
+	case fractional().MatchString(d.FullType):
+		rule.Declared = rel.Decimal
+	}
+	return rule
 }
 
 var fractional = lazy.Regexp(`(?i)dec|real|floa|double|money|,`)
