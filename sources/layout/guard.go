@@ -17,7 +17,8 @@ func (t *Table) Guard() (engine.RowGuard, bool) {
 			whole = append(whole, strings.Join(strings.Split(word, ""), `\PL*`))
 		}
 		parts := strings.Join(labelParts, "|")
-		guard.Label = `^\PL*(?:` + strings.Join(whole, "|") + `)\PL*$|^\PL*(?:` + parts + `)(?:[^a-z]|$)|(?:^|[^a-z])(?:` + parts + `)\PL*$`
+		guard.Label = `^\PL*(?:` + strings.Join(whole, "|") + `)\PL*(?:$|[(（])|^\PL*(?:(?:sub|grand)\PL+)?(?:` + parts + `)(?:[^a-z]|$)|` +
+			`(?:^|[^a-z])(?:` + parts + `)\PL*$`
 		guard.NeedsFirst = len(t.Names) > 1 && t.profile.columns[0].always
 	}
 	if !t.KeepBlank {

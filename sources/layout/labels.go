@@ -26,7 +26,8 @@ const (
 // labels holds the words in small letters, without spaces or signs.
 var labels = func() map[string]label {
 	labels := map[string]label{}
-	for _, word := range strings.Fields("total totale totali totales totaal sum summe summa suma gesamt ergebnis всего итог 总额 总数 总和 累计 累計") {
+	for _, word := range strings.Fields(`total totale totali totales totaal sum summe summa suma gesamt gesamtbetrag ergebnis
+		всего итог 总额 总数 总和 累计 累計 計`) {
 		labels[word] = plainly
 	}
 	for _, word := range strings.Fields(`totals subtotal subtotals grandtotal overalltotal soustotal totaux totalgénéral totalgeneral
@@ -39,8 +40,8 @@ var labels = func() map[string]label {
 }()
 
 // labelParts are the words that make a total of a longer label which starts or ends with one.
-var labelParts = strings.Fields(`total totals subtotal totale totaux totaal summe zwischensumme gesamt ergebnis итого итог
-	合计 总计 小计 汇总 累计 合計 總計 小計 集計 累計 합계 소계`)
+var labelParts = strings.Fields(`total totals subtotal grandtotal totale totaux totaal summe zwischensumme gesamt ergebnis итого итог
+	合计 总计 小计 汇总 合計 總計 小計 集計 합계 소계`)
 
 // labelColumnsOf returns how many columns at a row's start may hold a total's label beside other text.
 // A ledger has it in the column that describes each entry, wherever that is.
@@ -71,6 +72,12 @@ func labelIn(cell []byte) (found label) {
 	}
 	if label, ok := labels[string(joined)]; ok || len(words) == 0 {
 		return label
+	}
+	if at := bytes.IndexAny(cell, "(（"); at > 0 && labelIn(cell[:at]) == surely { // a unit follows
+		return surely
+	}
+	if len(words) > 2 && slices.Contains(labelParts, string(joined[:len(words[0])+len(words[1])])) { // Sub Total A
+		found = leading
 	}
 	for _, part := range labelParts {
 		isHan := part[0] >= threeByteLead

@@ -288,7 +288,9 @@ func (s *sieve) release() {
 	held := s.held
 	s.held = s.held[:0]
 	for _, e := range held {
-		if e.role != unproven || s.keepsUnproven(e, false) {
+		if e.role == unproven {
+			s.settleUnproven(e, false)
+		} else {
 			s.keep(e)
 		}
 	}
@@ -313,7 +315,10 @@ func (s *sieve) finish() {
 	}
 	s.dropNotes("below the table")
 	for _, e := range s.held {
-		if (e.role != unproven || s.keepsUnproven(e, true)) && (e.role != bare || !s.isBareTotal(e)) {
+		switch {
+		case e.role == unproven:
+			s.settleUnproven(e, true)
+		case e.role != bare || !s.isBareTotal(e):
 			s.keep(e)
 		}
 	}

@@ -12,12 +12,14 @@ import (
 
 // sums adds up the columns of a table's data. They are only evidence, so floats will do.
 type sums struct {
-	columns []columnProfile
+	profile
 	checkpoint
 	// latest holds the numbers of the last row.
 	latest []float64
-	// section holds, for each column in which a label may stand, the cells of the first and the last row since the latest mark.
-	section [][2]string
+	// opening and closing hold the cells that are not summed of the first and the last row since the latest mark.
+	opening, closing []string
+	// headed says that the first of those rows has no numbers, like a heading.
+	headed bool
 	// marks is where a total's rows may start: the table's start, and then ever lower levels.
 	marks []checkpoint
 }
@@ -31,8 +33,8 @@ type checkpoint struct {
 }
 
 func newSums(p profile) *sums {
-	s := &sums{columns: p.columns, latest: make([]float64, len(p.columns))}
-	s.section = make([][2]string, min(p.labelColumns, len(p.columns)))
+	s := &sums{profile: p, latest: make([]float64, len(p.columns))}
+	s.opening, s.closing = make([]string, len(p.columns)), make([]string, len(p.columns))
 	s.values = make([]float64, len(p.columns))
 	s.mark(math.MaxInt)
 	return s
@@ -53,21 +55,22 @@ func (s *sums) markTotal(from int) {
 }
 
 func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
-	for i := range s.section {
-		if s.columns[i].words {
-			vector := cellsOf(i)
-			if s.rows == s.marks[len(s.marks)-1].rows {
-				s.section[i][0] = string(cells.Trim(vector.Bytes(from)))
-			}
-			s.section[i][1] = string(cells.Trim(vector.Bytes(to - 1)))
-		}
-	}
+	opens := s.sectionRows() == 0
+	s.headed = s.headed || opens
 	s.rows += int64(to - from)
 	for i, column := range s.columns {
-		if !column.summed {
+		if !column.summed && i >= s.labelColumns {
 			continue
 		}
 		vector, short := cellsOf(i), cells.ReadsShort(column.typ)
+		if !column.summed {
+			if opens {
+				s.opening[i] = string(cells.Trim(vector.Bytes(from)))
+			}
+			s.closing[i] = string(cells.Trim(vector.Bytes(to - 1)))
+			continue
+		}
+		s.headed = s.headed && (!opens || len(vector.Bytes(from)) == 0)
 		var units float64
 		for _, cell := range vector.Cells[from:to] {
 			if short {
@@ -86,11 +89,27 @@ func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
 	}
 }
 
-// namesSection reports whether a label repeats a cell above it in its column, as "Total for North" repeats North.
-func (s *sums) namesSection(label string, column int) bool {
-	return column < len(s.section) && slices.ContainsFunc(s.section[column][:], func(name string) bool {
-		return name != "" && name != label && (strings.HasPrefix(label, name) || strings.HasSuffix(strings.TrimRight(label, ":：)"), name))
-	})
+// sectionRows returns the number of rows since the latest mark.
+func (s *sums) sectionRows() int64 { return s.rows - s.marks[len(s.marks)-1].rows }
+
+// namesSection reports whether a label repeats the heading of the rows above it, or the name that several of them have,
+// as "Total for North" repeats North. One row would not do, since Colgate Total may follow Colgate.
+func (s *sums) namesSection(e entry) bool {
+	label, name := e.cell(e.labelAt), s.opening[e.labelAt]
+	return s.sectionRows() > 1 && (s.headed || name == s.closing[e.labelAt]) && name != "" && name != label &&
+		(strings.HasPrefix(label, name) || strings.HasSuffix(strings.TrimRight(label, ":：)"), name))
+}
+
+// hasOwnKey reports whether a row has an id, a date or a name beside its label that the row above lacks, as a record does.
+func (s *sums) hasOwnKey(e entry) bool {
+	for i, column := range s.columns[:min(s.labelColumns, len(s.columns))] {
+		value, _, _ := column.read([]byte(e.Cells[i]))
+		differs := !column.summed && e.cell(i) != s.closing[i] || column.summed && i < e.labelAt && value != s.latest[i]
+		if differs && column.always && i != e.labelAt && e.cell(i) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // read returns a cell's number or seconds, and the size of its last digit.

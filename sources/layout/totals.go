@@ -63,14 +63,15 @@ func (s *sieve) siftTotal(e entry) {
 		return
 	}
 	isSure := label == surely || s.lacksLabels(e)
-	namesSection := s.sums.namesSection(e.cell(column), column)
+	isRecord := !isSure && s.sums.hasOwnKey(e)
+	fitsReport := !isRecord && (s.sums.namesSection(e) || s.totals.dropped > 0)
 	for from := len(s.sums.marks) - 1; from >= 0 && (isSure || s.totals.names < 2); from-- {
 		found := s.sums.compare(e.Row, s.sums.marks[from])
 		if found.rows == 0 || found.equal == 0 {
 			continue
 		}
 		mostEqual := 2*found.equal > found.numbers
-		proven := mostEqual && (namesSection || s.totals.dropped > 0)
+		proven := mostEqual && fitsReport
 		switch label { // companies and products have such words in their names, so there small numbers prove nothing
 		case leading:
 			proven = proven || found.rows > 1 && (isSure || found.telling && mostEqual)
@@ -79,7 +80,7 @@ func (s *sieve) siftTotal(e entry) {
 		default:
 			proven = proven || isSure || found.telling || mostEqual && (found.rows > 1 || found.equal > 1)
 		}
-		e.addsUp = e.addsUp || mostEqual && label < plainly
+		e.addsUp = e.addsUp || mostEqual && label < plainly && (found.rows > 1 || !isRecord)
 		if proven {
 			s.sums.markTotal(from)
 			s.dropTotal(e, diag.Quote(e.cell(column))+", whose numbers are the sums of rows above")
@@ -105,20 +106,21 @@ func (s *sieve) dropTotal(e entry, what string) {
 	s.log.Add(e.at, note)
 }
 
-// keepsUnproven reports whether a labelled row that is not proven to be a total is data, and tells of it.
+// settleUnproven keeps a labelled row that is not proven to be a total, unless the recipe skips those.
 // If it looks like a total all the same, adding rows up has to wait until the recipe says which it is.
-func (s *sieve) keepsUnproven(e entry, last bool) bool {
+func (s *sieve) settleUnproven(e entry, last bool) {
 	column, label := e.labelAt, e.label
 	text := diag.Quote(e.cell(column))
 	if s.Continued && (label > leading || last || s.lacksLabels(e)) && !s.SkipTotals {
 		s.failure = s.log.Place(e.at).Errorf("the row labelled %s may be a total of rows that were taken earlier", text).
 			Hintf("add totals: skip to the source to leave such rows out, or totals: keep if they are data")
-		return false
+		return
 	}
 	if s.sums.rows == 0 && !s.SkipTotals {
+		s.keep(e)
 		s.detach(&e)
 		s.totals.first = &e
-		return true
+		return
 	}
 	near := slices.ContainsFunc(s.sums.marks, func(mark checkpoint) bool {
 		found := s.sums.compare(e.Row, mark)
@@ -126,11 +128,12 @@ func (s *sieve) keepsUnproven(e entry, last bool) bool {
 	})
 	isName := s.totals.names >= 2
 	doubtful := label == surely || e.addsUp || s.lacksLabels(e) && !isName && (label > leading || near) || last && !isName && (label == plainly || near) ||
-		label == plainly && s.totals.dropped >= 2
+		label == plainly && s.totals.dropped >= 2 || near && !s.sums.hasOwnKey(e) && (s.sums.namesSection(e) || s.totals.dropped > 0)
 	switch {
 	case s.SkipTotals && (doubtful || label == plainly):
 		s.dropTotal(e, text)
-		return false
+		s.totals.gap = true
+		return
 	case doubtful:
 		s.trace.mark(Doubtful, e)
 		hint := "add totals: skip to the source to leave such rows out, or totals: keep if they are data"
@@ -145,8 +148,8 @@ func (s *sieve) keepsUnproven(e entry, last bool) bool {
 	case label == plainly:
 		s.totals.names++
 	}
-	s.totals.gap = s.totals.gap || doubtful
-	return true
+	s.keep(e)
+	s.totals.gap = doubtful
 }
 
 // checkFirstTotal tells of a total that stands above its rows, which has been passed on by the time that it can be checked.

@@ -264,14 +264,24 @@ func (s sniffed) oddities() int {
 	return count
 }
 
-// explainsCommas reports whether another delimiter makes an even table in which each comma is punctuation or a decimal mark.
+// explainsCommas reports whether another delimiter makes an even table in which some commas are decimal marks, and the rest punctuation.
 func (s sniffed) explainsCommas() bool {
-	isUnexplained := func(cell string) bool {
-		_, isAmount := new(cells.Number).ParseAmount(cells.Trim([]byte(cell)), ',')
-		return !isAmount && strings.Count(cell, ",") > strings.Count(cell, ", ")
+	if s.Delimiter == "," || len(s.rows) < 2 || s.unevenRows() > 0 {
+		return false
 	}
-	return s.Delimiter != "," && len(s.rows) > 1 && s.unevenRows() == 0 &&
-		!slices.ContainsFunc(s.rows, func(row layout.Row) bool { return slices.ContainsFunc(row.Cells, isUnexplained) })
+	hasMarks := false
+	for _, row := range s.rows {
+		for _, cell := range row.Cells {
+			if strings.Count(cell, ",") == strings.Count(cell, ", ") {
+				continue
+			}
+			_, hasMarks = new(cells.Number).ParseAmount(cells.Trim([]byte(cell)), ',')
+			if !hasMarks {
+				return false
+			}
+		}
+	}
+	return hasMarks
 }
 
 // unevenRows counts the rows that have a fault or another length than the header, down to the last that has its length.
