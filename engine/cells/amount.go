@@ -2,6 +2,7 @@ package cells
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,6 +20,9 @@ import (
 func CheckUnit(unit []byte, t rel.Type) error {
 	if len(unit) == 0 || string(unit) == t.Unit {
 		return nil
+	}
+	if t.Unit == "" && string(unit) == percent {
+		return errors.New("is a percentage, and others are numbers of 1 or more with no percent sign")
 	}
 	return fmt.Errorf("is in %s, and others are in %s", string(unit), t.Unit)
 }
@@ -47,6 +51,23 @@ func UnitNotes(schema rel.Schema) (notes []diag.Note) {
 	return notes
 }
 
+// TextNotes tells of the columns of numbers that KeptAsText makes text of, since some of their values are in doubt.
+func TextNotes(schema rel.Schema) (notes []diag.Note) {
+	for _, column := range schema {
+		note := func(reason string) diag.Note {
+			return diag.Notef("column %s is written as text, since %s", diag.Quote(column.Name), reason)
+		}
+		switch t := column.Type; {
+		case t.Kind.IsNumber() && t.Doubtful():
+			notes = append(notes, note("its decimal mark cannot be told").
+				Hintf("for numbers, add types: {%s: decimal comma} or decimal point to the source", column.Name))
+		case t.Amounts && t.HasInvalid:
+			notes = append(notes, note("not all its cells are amounts of one unit").Hintf("for numbers, mend those with a replace step"))
+		}
+	}
+	return notes
+}
+
 const percent = "%"
 
 // ParseAmount reads trimmed text as people write a number in accounts: $1,234.50, 12,50 €, (200.00), 200.00-, −8,
@@ -60,7 +81,8 @@ func (n *Number) ParseAmount(text []byte, mark byte) (unit []byte, ok bool) {
 		text = width.Fold.Bytes(text)
 	}
 	parts := takeApart(text)
-	if len(parts.digits) == 0 && parts.negative && (parts.before == nil) != (parts.after == nil) { // Excel's accounting format has $- for zero
+	hasOneCurrency := (parts.before == nil) != (parts.after == nil) && string(parts.after) != percent
+	if len(parts.digits) == 0 && parts.negative && hasOneCurrency { // Excel's accounting format has $- for zero
 		parts.digits, parts.negative = []byte("0"), false
 	}
 	if len(parts.digits) == 0 || parts.digits[0] == '-' || parts.digits[0] == '+' || !n.parseMagnitude(parts.digits, mark) {

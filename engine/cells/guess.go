@@ -72,7 +72,11 @@ type numeralStatistics struct {
 
 func (t *numeralStatistics) add(text []byte) bool {
 	var n Number
-	if !n.Parse(text, '.') || n.Padded {
+	_, isNumber := n.ParseAmount(text, '.')
+	if !isNumber {
+		_, isNumber = n.ParseAmount(text, ',')
+	}
+	if !isNumber || n.Padded {
 		return false
 	}
 	t.uneven = t.uneven || n.Negative || t.count > 0 && max(n.Digits, 1) != t.digits
@@ -185,7 +189,7 @@ func (g *Guesser) add(text []byte, cell engine.Cell) {
 		}
 	case isUnreadDate(text):
 		g.unreadDates++
-	case literal:
+	default:
 		g.amounts.addMeasure(text)
 	}
 	if !pinned && g.total-g.placeholder == verdictCells && g.Type().Kind == rel.Text {

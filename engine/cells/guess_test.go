@@ -80,12 +80,16 @@ func TestGuesser(t *testing.T) {
 		{cells: "Rm 900|E11.65|E11.21", want: text},
 		{cells: "Rp 900|Rp 12", want: rel.Type{Kind: rel.Integer, Amounts: true, Unit: "Rp"}},
 		{cells: "$5.00|$-|$ -", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, Unit: "$"}},
+		{cells: "5%|-%", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, Unit: "%", HasInvalid: true}},
 		{cells: "10%|15", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, HasInvalid: true}},
 		{cells: "10%|0|0.15", want: rel.Type{Kind: rel.Decimal, Scale: 2, Amounts: true, Unit: "%"}},
 		{cells: "1.200 €|900 €", want: rel.Type{Kind: rel.Decimal, Scale: 3, Spelling: rel.Unclear, Amounts: true, Unit: "€"}},
 		{cells: "$3.459", want: rel.Type{Kind: rel.Decimal, Scale: 3, Amounts: true, Unit: "$"}},
 		{cells: "110101199003071234|110101199003071235|11010119900307123X", want: code},
 		{cells: `"9"|"10.50"`, want: rel.Type{Kind: rel.Text, Spelling: rel.Numerals}},
+		{cells: `"$9.00"|"$10.00"`, want: rel.Type{Kind: rel.Text, Spelling: rel.Numerals}},
+		{cells: `"9,5"|"10,5"`, want: rel.Type{Kind: rel.Text, Spelling: rel.Numerals}},
+		{cells: `"9 kg"|"10 kg"`, want: rel.Type{Kind: rel.Text, Spelling: rel.Measured}},
 		{cells: `"007"|"10"`, want: text},
 		{cells: "=1.234|=2", hint: Hint{Marks: rel.CommaMark}, want: decimal(3, rel.Plain)},
 		{cells: `=2.5|"1,25"`, hint: Hint{Pin: decimal(0, rel.DecimalComma)}, want: rel.Type{
@@ -136,7 +140,7 @@ func TestDatesThatAreNotReadAreNotPlainText(t *testing.T) {
 			t.Errorf("%s has the type %#v", cell, got)
 		}
 	}
-	for _, cell := range []string{"2025-03-05 10:00 CST", "1.2.10", "10.20.30", "INV-2025-001", "Windows 2019", "12 Elm Road", "2025 Q1"} {
+	for _, cell := range []string{"2025-03-05 10:00 CST", "1.2.10", "10.20.30", "INV-2025-001", "INV-12-2024", "12-ABC-2024", "Windows 2019", "12 Elm Road", "2025 Q1"} {
 		if got := TypeOf(cell); got != rel.Of(rel.Text) {
 			t.Errorf("%s has the type %#v", cell, got)
 		}

@@ -58,8 +58,8 @@ func oddNumber(text []byte, column rel.Column) (oddity, hint string) {
 	switch {
 	case otherUnit != nil && column.Type.Unit != "":
 		return otherUnit.Error(), "filter the rows to one of them, and take its sign off with a replace step"
-	case string(unit) == percent && column.Type.Amounts:
-		return "is a percentage, and others are numbers of 1 or more with no percent sign", "give all the sign, or none, with a replace step"
+	case string(unit) == percent && otherUnit != nil && column.Type.Amounts:
+		return otherUnit.Error(), "give all the sign, or none, with a replace step"
 	case !isAmount && (withPoint || withComma):
 		return fmt.Sprintf("is not a number with the column's decimal mark, %q", string(mark)), "mend it with a replace step"
 	case UnknownUnit(text) != "":

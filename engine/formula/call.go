@@ -69,6 +69,9 @@ func (b *binder) call(t term, name string, args []term) term {
 	return t
 }
 
+// tidying lists the functions after which months, or numbers with a unit, are still out of order as text.
+var tidying = []string{"trim", "ltrim", "rtrim", "upper", "lower"}
+
 func (b *binder) listed(t term, function Function, args []term) term {
 	name := function.Name()
 	switch name {
@@ -96,6 +99,8 @@ func (b *binder) listed(t term, function Function, args []term) term {
 	switch {
 	case name == "timezone":
 		t.expr = atTimeZone(values[1], values[0])
+	case slices.Contains(tidying, name) && len(args) == 1 && b.typeOf(args[0]).Spelling.MisleadsAsText():
+		t.expr = rel.Call{Name: name, Args: values, T: b.typeOf(args[0])}
 	case name == "round":
 		return b.round(t, values)
 	case name == "date_diff":

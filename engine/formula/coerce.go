@@ -198,10 +198,20 @@ func convert(value rel.Expr, t rel.Type) rel.Expr {
 	return rel.Convert{Arg: value, T: t}
 }
 
+// stillMisleading gives text that is passed on the spelling, such as that of months, which keeps it from being ordered as text.
+func (b *binder) stillMisleading(t rel.Type, from []term) rel.Type {
+	for _, one := range from {
+		if own := b.typeOf(one); t.Kind == rel.Text && own.Spelling.MisleadsAsText() {
+			t = rel.Unify(t, own)
+		}
+	}
+	return t
+}
+
 // blend is common for values that end up in one column: if they have no common type, they are text.
 func (b *binder) blend(terms []term) ([]rel.Expr, rel.Type) {
 	if values, t, clash := b.common(terms); clash == nil {
-		return values, t
+		return values, b.stillMisleading(t, terms)
 	}
 	texts := each(terms, b.asText)
 	for i, t := range terms {

@@ -24,13 +24,13 @@ func refuseOrderAsText(node rel.Node) error {
 		case rel.Months:
 			reason, remedy = "months, which as text are out of order", "cast it to date, with a format such as '%b %Y' or '%Y年%m月'"
 		case rel.UnreadDates:
-			reason, remedy = "dates in a spelling that would be ordered as text", "cast it to date, with a format and perhaps a language"
+			reason, remedy = "dates in a spelling that would be ordered as text", "cast it to date, with a format and perhaps a language, or derive a key to order by"
 		case rel.Numerals:
-			reason, remedy = "numbers in JSON strings, which as text would put 12 before 3", "cast it to decimal"
+			reason, remedy = "numbers in JSON strings, which as text would put 12 before 3", "state it as decimal under the source's types"
 		case rel.MonthsOrDays:
 			reason, remedy = "cells such as Jan-25, which may be months or days", "for months, cast it to date with the format '%b-%y'"
 		}
-		return diag.Typef("column %q holds %s", name, reason).Hintf("%s, or add types: {%s: text} to the source to order it as text", remedy, name)
+		return diag.Typef("column %q holds %s", name, reason).Hintf("%s; to order it as text, cast it to text or add types: {%s: text} to the source", remedy, name)
 	}
 	for _, input := range node.Inputs() {
 		if err := refuseOrderAsText(input); err != nil {

@@ -22,7 +22,7 @@ type writer struct {
 func (w *writer) Encoder() (formats.Encoder, error) {
 	encoder, err := w.EncoderOf(func(schema rel.Schema) encode.Layout {
 		layout := w.layout(schema, w.LineEnd())
-		layout.Notes = cells.UnitNotes(schema)
+		layout.Notes = slices.Concat(cells.UnitNotes(schema), cells.TextNotes(schema))
 		return layout
 	})
 	write := encoder.Encode

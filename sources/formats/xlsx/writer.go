@@ -84,7 +84,7 @@ func (b *outBook) Add(ctx context.Context, name string, schema rel.Schema, rows 
 	}
 	// A currency or percent sign lives on in the cells' format.
 	unitless := slices.DeleteFunc(slices.Clone(schema), func(column rel.Column) bool { return column.Type.Unit != "" })
-	for _, note := range cells.UnitNotes(unitless) {
+	for _, note := range slices.Concat(cells.UnitNotes(unitless), cells.TextNotes(schema)) {
 		pass.Log.Add(0, note)
 	}
 	member, err := content.AddMember(b.archive, "xl/"+sheetPart(len(b.sheets)+1))
