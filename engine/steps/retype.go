@@ -16,7 +16,7 @@ func hintsFor(in rel.Node, out rel.Schema, columns []int) []cells.Hint {
 		return c.Type.Kind.IsNumber() && (c.Type.Spelling == rel.DecimalComma || c.Type.Doubtful())
 	}
 	marks := infer.SourceMarks(in)
-	if marks == rel.EitherMark && slices.ContainsFunc(in.Schema(), mayHaveComma) {
+	if marks == rel.EitherMark && slices.ContainsFunc(in.Schema(), mayHaveComma) || marks == rel.CommaLikely && storesNumbers(in) {
 		marks = rel.OpenMark
 	}
 	hints := slices.Repeat([]cells.Hint{{Known: true}}, len(out))
@@ -24,6 +24,12 @@ func hintsFor(in rel.Node, out rel.Schema, columns []int) []cells.Hint {
 		hints[at] = cells.Hint{Marks: marks}
 	}
 	return hints
+}
+
+// storesNumbers reports whether a source holds numbers as numbers, which have a point whatever mark its text has.
+func storesNumbers(node rel.Node) bool {
+	scan, isScan := node.(*engine.Scan)
+	return isScan && (scan.Stored || scan.SimpleIsStored) || slices.ContainsFunc(node.Inputs(), storesNumbers)
 }
 
 // typeNewColumns types the given columns of out by their cells.
