@@ -14,13 +14,13 @@ func refuseOrderAsText(node rel.Node) error {
 		return nil
 	}
 	for _, expr := range orderedBy(node) {
-		value, isColumn := expr.(rel.Value)
-		if !isColumn || !value.T.Spelling.MisleadsAsText() {
+		column, misleads := misleadingColumn(expr, node)
+		if !misleads {
 			continue
 		}
-		name := node.Inputs()[0].Schema()[value.Index].Name
+		name := column.Name
 		reason, remedy := "numbers with a unit, which as text would put 12 before 3", "take the unit off with a replace step"
-		switch value.T.Spelling {
+		switch column.Type.Spelling {
 		case rel.Months:
 			reason, remedy = "months, which as text are out of order", "cast it to date, with a format such as '%b %Y' or '%Y年%m月'"
 		case rel.UnreadDates:
@@ -38,6 +38,30 @@ func refuseOrderAsText(node rel.Node) error {
 		}
 	}
 	return nil
+}
+
+// misleadingColumn returns the column whose cells an expression of a node passes on, if those are out of order as text.
+func misleadingColumn(expr rel.Expr, node rel.Node) (column rel.Column, found bool) {
+	spelling := expr.Type().Spelling
+	if value, isColumn := expr.(rel.Value); isColumn {
+		spelling = value.T.Spelling
+	}
+	if !spelling.MisleadsAsText() {
+		return column, false
+	}
+	rel.Walk(expr, func(part rel.Expr) {
+		at := -1
+		switch part := part.(type) {
+		case rel.Value:
+			at = part.Index
+		case rel.Cell:
+			at = part.Index
+		}
+		if schema := node.Inputs()[0].Schema(); at >= 0 && !found && schema[at].Type.Spelling == spelling {
+			column, found = schema[at], true
+		}
+	})
+	return column, found
 }
 
 var orderingCalls = []string{"<", "<=", ">", ">=", "between", "least", "greatest"}

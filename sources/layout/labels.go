@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"decant/internal/lazy"
 )
 
 // label says how surely a row's words call it a total.
@@ -40,8 +42,11 @@ var labels = func() map[string]label {
 }()
 
 // labelParts are the words that make a total of a longer label which starts or ends with one.
-var labelParts = strings.Fields(`total totals subtotal grandtotal totale totaux totaal summe zwischensumme gesamt ergebnis итого итог
-	合计 总计 小计 汇总 合計 總計 小計 集計 합계 소계`)
+var labelParts = strings.Fields(`total totals subtotal grandtotal totale totaux totaal summe zwischensumme gesamt gesamtbetrag ergebnis итого итог
+	合计 总计 小计 汇总 累计 合計 總計 小計 集計 累計 합계 소계`)
+
+// accumulated matches the accounts of depreciation, which start as a running total does.
+var accumulated = lazy.Regexp(`^累[计計][折摊攤]`)
 
 // labelColumnsOf returns how many columns at a row's start may hold a total's label beside other text.
 // A ledger has it in the column that describes each entry, wherever that is.
@@ -72,6 +77,9 @@ func labelIn(cell []byte) (found label) {
 	}
 	if label, ok := labels[string(joined)]; ok || len(words) == 0 {
 		return label
+	}
+	if accumulated().Match(cell) {
+		return unlabelled
 	}
 	if at := bytes.IndexAny(cell, "(（"); at > 0 && labelIn(cell[:at]) == surely { // a unit follows
 		return surely

@@ -97,7 +97,7 @@ func (s *sums) sectionRows() int64 { return s.rows - s.marks[len(s.marks)-1].row
 func (s *sums) namesSection(e entry) bool {
 	label, name := e.cell(e.labelAt), s.opening[e.labelAt]
 	return s.sectionRows() > 1 && (s.headed || name == s.closing[e.labelAt]) && name != "" && name != label &&
-		(strings.HasPrefix(label, name) || strings.HasSuffix(strings.TrimRight(label, ":：)"), name))
+		(strings.HasPrefix(label, name) || strings.HasSuffix(strings.TrimRight(label, ":：)"), name)) && !s.hasOwnKey(e)
 }
 
 // hasOwnKey reports whether a row has an id, a date or a name beside its label that the row above lacks, as a record does.
@@ -135,12 +135,14 @@ type evidence struct {
 	rows int64
 	// numbers leaves out zeros, and those that repeat the row above, as a year does.
 	numbers, equal, near int
+	// rounded counts the near ones that rounding each row would explain.
+	rounded int
 	// telling says that an equal one has too many digits to be so by chance, and is no copy of the row above.
 	telling bool
 }
 
-// compare sets a row's numbers against the sums since a checkpoint.
-func (s *sums) compare(row Row, since checkpoint) evidence {
+// compare sets a row's numbers against the sums since a checkpoint. One before its label that is no sum is a code or a row's number.
+func (s *sums) compare(row entry, since checkpoint) evidence {
 	found := evidence{rows: s.rows - since.rows}
 	for i, column := range s.columns {
 		value, unit, ok := column.read([]byte(row.Cells[i]))
@@ -156,8 +158,13 @@ func (s *sums) compare(row Row, since checkpoint) evidence {
 		case off <= slack:
 			found.equal++
 			found.telling = found.telling || math.Abs(value) >= 100*unit && value != s.latest[i]
+		case i < row.labelAt:
+			continue
 		case off <= math.Abs(sum)/10:
 			found.near++
+			if off <= slack+unit*float64(found.rows)/2 {
+				found.rounded++
+			}
 		case value == s.latest[i]:
 			continue
 		}

@@ -63,10 +63,9 @@ func (s *sieve) siftTotal(e entry) {
 		return
 	}
 	isSure := label == surely || s.lacksLabels(e)
-	isRecord := !isSure && s.sums.hasOwnKey(e)
-	fitsReport := !isRecord && (s.sums.namesSection(e) || s.totals.dropped > 0)
+	fitsReport := s.totals.dropped > 0 || s.sums.namesSection(e)
 	for from := len(s.sums.marks) - 1; from >= 0 && (isSure || s.totals.names < 2); from-- {
-		found := s.sums.compare(e.Row, s.sums.marks[from])
+		found := s.sums.compare(e, s.sums.marks[from])
 		if found.rows == 0 || found.equal == 0 {
 			continue
 		}
@@ -80,7 +79,7 @@ func (s *sieve) siftTotal(e entry) {
 		default:
 			proven = proven || isSure || found.telling || mostEqual && (found.rows > 1 || found.equal > 1)
 		}
-		e.addsUp = e.addsUp || mostEqual && label < plainly && (found.rows > 1 || !isRecord)
+		e.addsUp = e.addsUp || mostEqual && label < plainly
 		if proven {
 			s.sums.markTotal(from)
 			s.dropTotal(e, diag.Quote(e.cell(column))+", whose numbers are the sums of rows above")
@@ -122,13 +121,15 @@ func (s *sieve) settleUnproven(e entry, last bool) {
 		s.totals.first = &e
 		return
 	}
-	near := slices.ContainsFunc(s.sums.marks, func(mark checkpoint) bool {
-		found := s.sums.compare(e.Row, mark)
-		return found.rows > 1 && found.near+found.equal > 0
-	})
+	near, rounded := false, false
+	for _, mark := range s.sums.marks {
+		if found := s.sums.compare(e, mark); found.rows > 1 {
+			near, rounded = near || found.near+found.equal > 0, rounded || found.rounded > 0
+		}
+	}
 	isName := s.totals.names >= 2
 	doubtful := label == surely || e.addsUp || s.lacksLabels(e) && !isName && (label > leading || near) || last && !isName && (label == plainly || near) ||
-		label == plainly && s.totals.dropped >= 2 || near && !s.sums.hasOwnKey(e) && (s.sums.namesSection(e) || s.totals.dropped > 0)
+		label == plainly && s.totals.dropped >= 2 || rounded && (s.sums.namesSection(e) || s.totals.dropped > 0)
 	switch {
 	case s.SkipTotals && (doubtful || label == plainly):
 		s.dropTotal(e, text)
@@ -163,7 +164,7 @@ func (s *sieve) checkFirstTotal() {
 	for i, profile := range s.profile.columns {
 		own.values[i], _, _ = profile.read([]byte(first.Cells[i]))
 	}
-	if found := s.sums.compare(first.Row, own); label == surely || found.rows > 1 && 2*found.equal > found.numbers {
+	if found := s.sums.compare(*first, own); label == surely || found.rows > 1 && 2*found.equal > found.numbers {
 		s.trace.mark(Doubtful, *first)
 		s.log.Add(first.at, diag.Notef("the row labelled %s may be the total of those below it", diag.Quote(first.cell(column))).
 			AsUnsettled().Hintf("add totals: skip to the source to leave it out, or totals: keep if it is data"))
@@ -188,7 +189,7 @@ func (s *sieve) isBareTotal(e entry) bool {
 	if !s.needSums() {
 		return false
 	}
-	found := s.sums.compare(e.Row, s.sums.marks[0])
+	found := s.sums.compare(e, s.sums.marks[0])
 	if found.rows < 2 || found.equal == 0 || found.equal < found.numbers || !found.telling && found.equal < 2 {
 		return false
 	}

@@ -264,7 +264,8 @@ func (s sniffed) oddities() int {
 	return count
 }
 
-// explainsCommas reports whether another delimiter makes an even table in which some commas are decimal marks, and the rest punctuation.
+// explainsCommas reports whether another delimiter makes an even table in which each comma is punctuation or a decimal mark.
+// Without such a mark, only tabs or a header with semicolons tell it from a list in a cell of a file with ", " between cells.
 func (s sniffed) explainsCommas() bool {
 	if s.Delimiter == "," || len(s.rows) < 2 || s.unevenRows() > 0 {
 		return false
@@ -281,7 +282,8 @@ func (s sniffed) explainsCommas() bool {
 			}
 		}
 	}
-	return hasMarks
+	hasDigits := func(cell string) bool { return strings.ContainsAny(cell, "0123456789") }
+	return hasMarks || s.Delimiter == "\t" || s.Delimiter == ";" && !slices.ContainsFunc(s.rows[0].Cells, hasDigits)
 }
 
 // unevenRows counts the rows that have a fault or another length than the header, down to the last that has its length.
