@@ -230,3 +230,16 @@ func TestWorkbenchFormsDoNotAskAServerAtEachKey(t *testing.T) {
 	s.press("u").lacks("local").shows("2 rows × 1 column", "exact")
 	expectRequests(t, asked, 3)
 }
+
+func TestWorkbenchAnOutputsKeysAreFoundByTyping(t *testing.T) {
+	t.Parallel()
+	folder := folderWith(t, "in.csv", "qty,sku\n5,a\n",
+		"r.yaml", "version: 1\nsource: {file: in.csv}\noutput: {database: shop.db, table: stock, mode: upsert}\n")
+	s := openScreen(t, folder, "r.yaml").shows("1 row × 2")
+	s.press("w").shows("stock").moveTo("Key columns").shows("[ ] qty", "[ ] sku").press("sk").lacks("[ ] qty").press(enter)
+	s.shows("Go on?").press("y").shows("wrote 1 row")
+	s.press(ctrlS).shows("saved")
+	if saved := readFile(t, folder, "r.yaml"); !strings.Contains(saved, "keys: [sku]") {
+		t.Errorf("the recipe lacks the key:\n%s", saved)
+	}
+}

@@ -102,7 +102,7 @@ func (w *outputWriter) openForm(output recipe.Output, cluster string) tea.Cmd {
 	inputs := form.NewNarrowed(w.withFrom(kind.Fields()), output.Entry(), narrow)
 	inputs.Complete = form.Files(w.editor.recipe().Folder)
 	inputs.UseColumns(func() rel.Schema {
-		return w.columnsOf(cmp.Or(inputs.Values().Get(recipe.FromKey).Text(), recipe.MainTable))
+		return w.columnsOf(cmp.Or(inputs.Get(recipe.FromKey).Text(), recipe.MainTable))
 	})
 	isOutput := func(kept recipe.Output) bool { return kept.Fields.Fingerprint() == output.Fields.Fingerprint() }
 	if !slices.ContainsFunc(w.editor.recipe().Outputs(), isOutput) {

@@ -163,6 +163,14 @@ func (f *Form) Values() *spec.Value {
 	return ordered
 }
 
+// Get returns what a field of one input holds. Unlike Values it asks no other input, so a list of columns may depend on it.
+func (f *Form) Get(name string) *spec.Value {
+	if at := slices.IndexFunc(f.parts, func(p *part) bool { return p.edited && p.path[0] == name }); at >= 0 {
+		return f.parts[at].value()
+	}
+	return f.original.Get(name)
+}
+
 func withPath(mapping *spec.Value, path []string, value *spec.Value) *spec.Value {
 	if len(path) > 1 {
 		value = withPath(mapping.Get(path[0]), path[1:], value)
