@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -99,6 +100,9 @@ func (s *screen) press(keys ...string) *screen {
 	return s
 }
 
+// crashReport matches the start of what Go prints as it dies, which has scrolled off the screen by then.
+var crashReport = regexp.MustCompile(`(?s)(?:fatal error|panic|SIG[A-Z]+|runtime):.{0,1000}.{0,1000}.{0,1000}.{0,1000}`)
+
 // until waits for a screen that passes a test, in which runs of spaces count as one.
 func (s *screen) until(what string, holds func(text string) bool) *screen {
 	s.t.Helper()
@@ -107,7 +111,7 @@ func (s *screen) until(what string, holds func(text string) bool) *screen {
 		select {
 		case <-s.changed:
 		case <-s.ended:
-			s.t.Fatalf("decant ended before the screen showed %s:\n%s", what, s.text())
+			s.t.Fatalf("decant ended before the screen showed %s:\n%s\n%s", what, s.text(), crashReport.FindString(s.raw.String()))
 		case <-timeout:
 			s.t.Fatalf("the screen never showed %s:\n%s", what, s.text())
 		}

@@ -89,7 +89,7 @@ func TestWorkbenchAJoinListsTheOtherSidesColumns(t *testing.T) {
 	t.Parallel()
 	folder := folderWith(t, "in.csv", "id\n7\n8\n", "customers.csv", "id,junk,home town\n7,x,北京\n")
 	s := openScreen(t, folder, "in.csv").shows("2 rows")
-	s.press("a", "join", enter, enter, "cust", enter).shows("50% id = id").moveTo("Rows to keep").shows("inner (matched)").press("matched")
+	s.press("a", "join", enter, enter, "cust", enter).shows("50% id = id").press(down).moveTo("Rows to keep").shows("inner (matched)").press("matched")
 	s.moveTo("Bring in").shows("[ ] junk", "[ ] home town").press("town", enter).shows("Join customers on")
 	s.replaysAs(t, folder, "in.yaml", "id,home town\n7,北京\n")
 }

@@ -107,17 +107,23 @@ func TestWorkbenchNestedJSONByKeys(t *testing.T) {
 	expectRows(t, replay(t, folder, nil, "pages.yaml", "--set", "filename=later.json"), "count,title,kind,fee\n1,B,x,1\n")
 }
 
-// moveTo goes down a form to the named field.
+// moveTo goes down a form to the named field, past fields of one row.
 func (s *screen) moveTo(field string) *screen {
 	s.t.Helper()
 	for tries := 0; !strings.Contains(squeeze(s.text()), "▸ "+field); tries++ {
-		before := s.text()
-		s.press(down).until("another field", func(text string) bool { return text != squeeze(before) })
+		before := fieldInFocus(s.text())
+		s.press(down).until("another field", func(string) bool { return fieldInFocus(s.text()) != before })
 		if tries > 50 {
 			s.t.Fatalf("no field %s:\n%s", field, s.text())
 		}
 	}
 	return s
+}
+
+// fieldInFocus returns the label of a form's field in focus. The rest of a screen also changes as previews arrive.
+func fieldInFocus(text string) string {
+	label, _, _ := strings.Cut(text[strings.LastIndex(text, "▸ ")+1:], "  ")
+	return label
 }
 
 func TestWorkbenchEditingSteps(t *testing.T) {
