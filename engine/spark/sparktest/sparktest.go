@@ -79,8 +79,8 @@ spark.sql.adaptive.coalescePartitions.enabled false
 spark.task.maxFailures 1
 spark.driver.memory 2g
 spark.executor.memory 1g
-spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
-spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=400m -Xmn600m
+spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=400m -Xmn600m
 `
 
 func (c *cluster) start() (url string, err error) {
