@@ -110,6 +110,7 @@ func TestWorkbenchNestedJSONByKeys(t *testing.T) {
 // moveTo goes down a form to the named field, past fields of one row.
 func (s *screen) moveTo(field string) *screen {
 	s.t.Helper()
+	s.shows("esc back") // the form is open
 	for tries := 0; !strings.Contains(squeeze(s.text()), "▸ "+field); tries++ {
 		before := fieldInFocus(s.text())
 		s.press(down).until("another field", func(string) bool { return fieldInFocus(s.text()) != before })
