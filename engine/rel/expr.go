@@ -190,6 +190,25 @@ func Walk(e Expr, visit func(Expr)) {
 	}
 }
 
+// ColumnsIn returns the columns that some expressions read.
+func ColumnsIn(exprs ...Expr) (columns []int) {
+	for _, expr := range exprs {
+		Walk(expr, func(e Expr) {
+			switch e := e.(type) {
+			case Ref:
+				columns = append(columns, e.Index)
+			case Cell:
+				columns = append(columns, e.Index)
+			case Value:
+				columns = append(columns, e.Index)
+			case Quoted:
+				columns = append(columns, e.Index)
+			}
+		})
+	}
+	return columns
+}
+
 // ReadsColumn reports whether an expression depends on its row.
 func ReadsColumn(e Expr) (reads bool) {
 	Walk(e, func(e Expr) {

@@ -41,27 +41,21 @@ func refuseOrderAsText(node rel.Node) error {
 }
 
 // misleadingColumn returns the column whose cells an expression of a node passes on, if those are out of order as text.
-func misleadingColumn(expr rel.Expr, node rel.Node) (column rel.Column, found bool) {
+func misleadingColumn(expr rel.Expr, node rel.Node) (rel.Column, bool) {
 	spelling := expr.Type().Spelling
 	if value, isColumn := expr.(rel.Value); isColumn {
 		spelling = value.T.Spelling
 	}
 	if !spelling.MisleadsAsText() {
-		return column, false
+		return rel.Column{}, false
 	}
-	rel.Walk(expr, func(part rel.Expr) {
-		at := -1
-		switch part := part.(type) {
-		case rel.Value:
-			at = part.Index
-		case rel.Cell:
-			at = part.Index
+	schema := node.Inputs()[0].Schema()
+	for _, at := range rel.ColumnsIn(expr) {
+		if schema[at].Type.Spelling == spelling {
+			return schema[at], true
 		}
-		if schema := node.Inputs()[0].Schema(); at >= 0 && !found && schema[at].Type.Spelling == spelling {
-			column, found = schema[at], true
-		}
-	})
-	return column, found
+	}
+	return rel.Column{}, false
 }
 
 var orderingCalls = []string{"<", "<=", ">", ">=", "between", "least", "greatest"}

@@ -29,7 +29,7 @@ func (t Tracer) group(ctx context.Context, node *rel.Aggregate, asked Cells) (Ce
 	cells := noCells(node.Input)
 	cells.add(members(asked.rows))
 	for column, key := range node.Keys {
-		cells.add(members(asked.columns[column]), columnsIn(key.Expr)...)
+		cells.add(members(asked.columns[column]), rel.ColumnsIn(key.Expr)...)
 	}
 	for i, agg := range node.Aggs {
 		rows := members(asked.columns[len(node.Keys)+i])
@@ -42,7 +42,7 @@ func (t Tracer) group(ctx context.Context, node *rel.Aggregate, asked Cells) (Ce
 		}
 		// A group's null, or its count of 0, comes from all that were passed over.
 		passedOver := members(groups.of(rows).Difference(groups.of(counted)))
-		cells.add(counted.Union(passedOver), columnsIn(agg.Arg)...)
+		cells.add(counted.Union(passedOver), rel.ColumnsIn(agg.Arg)...)
 	}
 	return cells, nil
 }
@@ -113,7 +113,7 @@ func (t Tracer) filled(ctx context.Context, node rel.Node, arg rel.Expr) (*bitse
 	_, asRead := arg.(rel.Ref)
 	takesBlanks := asRead || arg.Type().Kind.IsText()
 	rows := new(bitset.BitSet)
-	err := t.scan(ctx, only(node, columnsIn(arg)...), func(b *engine.Batch, row, number int) {
+	err := t.scan(ctx, only(node, rel.ColumnsIn(arg)...), func(b *engine.Batch, row, number int) {
 		for _, column := range b.Columns {
 			if !column.Cells[row].IsNull() && (takesBlanks || len(bytes.TrimSpace(column.Bytes(row))) > 0) {
 				rows.Set(uint(number))

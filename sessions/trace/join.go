@@ -47,7 +47,7 @@ func (t Tracer) join(ctx context.Context, node *rel.Join, asked Cells) ([]Cells,
 		}
 		return sides, err
 	}
-	keys := [][]int{columnsIn(node.Exprs()[0]...), columnsIn(node.Exprs()[1]...)}
+	keys := [][]int{rel.ColumnsIn(node.Exprs()[0]...), rel.ColumnsIn(node.Exprs()[1]...)}
 	parents, column := []numbers{left, right}, 0
 	for side, own := range parents {
 		other := 1 - side

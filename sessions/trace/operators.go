@@ -61,7 +61,7 @@ func inputColumns(node rel.Node) func(column int) []int {
 		*rel.Assert, *rel.Cast, *rel.Recode, *rel.Edit, *rel.Complete:
 		return func(column int) []int { return []int{column} }
 	case *rel.Project:
-		return func(column int) []int { return columnsIn(node.Fields[column].Expr) }
+		return func(column int) []int { return rel.ColumnsIn(node.Fields[column].Expr) }
 	case *rel.Keyed:
 		return adding(func(added int) int { return node.Keys[added].Column })
 	case *rel.Split:
@@ -83,25 +83,6 @@ func inputColumns(node rel.Node) func(column int) []int {
 		}
 	}
 	return nil
-}
-
-// columnsIn returns the columns that some expressions read.
-func columnsIn(exprs ...rel.Expr) (columns []int) {
-	for _, expr := range exprs {
-		rel.Walk(expr, func(e rel.Expr) {
-			switch e := e.(type) {
-			case rel.Ref:
-				columns = append(columns, e.Index)
-			case rel.Cell:
-				columns = append(columns, e.Index)
-			case rel.Value:
-				columns = append(columns, e.Index)
-			case rel.Quoted:
-				columns = append(columns, e.Index)
-			}
-		})
-	}
-	return columns
 }
 
 // keepsRows reports whether a node gives each row of its input, once and in its place.

@@ -22,10 +22,10 @@ func (t Tracer) window(ctx context.Context, node *rel.Window, asked Cells) (Cell
 		if err != nil {
 			return Cells{}, err
 		}
-		columns := columnsIn(added.Arg)
+		columns := rel.ColumnsIn(added.Arg)
 		if added.Op == rel.Rank || added.Op == rel.DenseRank || added.Op == rel.RowNumber {
 			for _, key := range node.Order {
-				columns = append(columns, columnsIn(key.Expr)...)
+				columns = append(columns, rel.ColumnsIn(key.Expr)...)
 			}
 		}
 		cells.add(frame, columns...)

@@ -55,22 +55,17 @@ func (s *sums) markTotal(from int) {
 }
 
 func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
-	opens := s.sectionRows() == 0
-	s.headed = s.headed || opens
+	if s.sectionRows() == 0 {
+		s.copyWords(s.opening, cellsOf, from)
+		s.headed = s.lacksNumbers(cellsOf, from)
+	}
+	s.copyWords(s.closing, cellsOf, to-1)
 	s.rows += int64(to - from)
 	for i, column := range s.columns {
-		if !column.summed && i >= s.labelColumns {
+		if !column.summed {
 			continue
 		}
 		vector, short := cellsOf(i), cells.ReadsShort(column.typ)
-		if !column.summed {
-			if opens {
-				s.opening[i] = string(cells.Trim(vector.Bytes(from)))
-			}
-			s.closing[i] = string(cells.Trim(vector.Bytes(to - 1)))
-			continue
-		}
-		s.headed = s.headed && (!opens || len(vector.Bytes(from)) == 0)
 		var units float64
 		for _, cell := range vector.Cells[from:to] {
 			if short {
@@ -87,6 +82,25 @@ func (s *sums) add(cellsOf func(column int) engine.Vector, from, to int) {
 		s.values[i] += units / math.Pow10(column.typ.Scale)
 		s.latest[i], _, _ = column.read(vector.Bytes(to - 1))
 	}
+}
+
+// copyWords copies a row's cells that are not summed, of the columns in which a label may stand.
+func (s *sums) copyWords(into []string, cellsOf func(column int) engine.Vector, row int) {
+	for i, column := range s.columns[:min(s.labelColumns, len(s.columns))] {
+		if !column.summed {
+			vector := cellsOf(i)
+			into[i] = string(cells.Trim(vector.Bytes(row)))
+		}
+	}
+}
+
+func (s *sums) lacksNumbers(cellsOf func(column int) engine.Vector, row int) bool {
+	for i, column := range s.columns {
+		if column.summed && cellsOf(i).Cells[row].Size() > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // sectionRows returns the number of rows since the latest mark.

@@ -50,6 +50,9 @@ func (s *sieve) lacksLabels(e entry) bool {
 	return false
 }
 
+// fitsReport reports whether more than its numbers speaks for a total: others came before it, or it names the rows above.
+func (s *sieve) fitsReport(e entry) bool { return s.totals.dropped > 0 || s.sums.namesSection(e) }
+
 // siftTotal leaves out a labelled row whose numbers are sums of the rows above it, and holds any other.
 func (s *sieve) siftTotal(e entry) {
 	column, label := e.labelAt, e.label
@@ -63,7 +66,7 @@ func (s *sieve) siftTotal(e entry) {
 		return
 	}
 	isSure := label == surely || s.lacksLabels(e)
-	fitsReport := s.totals.dropped > 0 || s.sums.namesSection(e)
+	fitsReport := s.fitsReport(e)
 	for from := len(s.sums.marks) - 1; from >= 0 && (isSure || s.totals.names < 2); from-- {
 		found := s.sums.compare(e, s.sums.marks[from])
 		if found.rows == 0 || found.equal == 0 {
@@ -129,7 +132,7 @@ func (s *sieve) settleUnproven(e entry, last bool) {
 	}
 	isName := s.totals.names >= 2
 	doubtful := label == surely || e.addsUp || s.lacksLabels(e) && !isName && (label > leading || near) || last && !isName && (label == plainly || near) ||
-		label == plainly && s.totals.dropped >= 2 || rounded && (s.sums.namesSection(e) || s.totals.dropped > 0)
+		label == plainly && s.totals.dropped >= 2 || rounded && s.fitsReport(e)
 	switch {
 	case s.SkipTotals && (doubtful || label == plainly):
 		s.dropTotal(e, text)

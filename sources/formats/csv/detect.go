@@ -276,10 +276,10 @@ func (s sniffed) explainsCommas() bool {
 			if strings.Count(cell, ",") == strings.Count(cell, ", ") {
 				continue
 			}
-			_, hasMarks = new(cells.Number).ParseAmount(cells.Trim([]byte(cell)), ',')
-			if !hasMarks {
+			if !hasMark(cells.Trim([]byte(cell)), ',') {
 				return false
 			}
+			hasMarks = true
 		}
 	}
 	hasDigits := func(cell string) bool { return strings.ContainsAny(cell, "0123456789") }
